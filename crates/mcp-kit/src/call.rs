@@ -1,0 +1,133 @@
+//! What a running tool knows of its call.
+
+use std::any::{Any, TypeId};
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::net::SocketAddr;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use tokio::sync::watch;
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+use crate::{Pager, Paging, ToolError};
+
+/// How a call arrived.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Transport {
+    Stdio,
+    Sse,
+    /// Streamable HTTP, which is stateless.
+    Stream,
+}
+
+impl Transport {
+    pub fn is_http(self) -> bool {
+        self != Self::Stdio
+    }
+}
+
+/// The other end of a call.
+#[derive(Clone)]
+pub(crate) struct Caller {
+    transport: Transport,
+    pub(crate) address: Option<SocketAddr>,
+    state: Option<Arc<ConnectionState>>,
+}
+
+type ConnectionState = Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>;
+
+impl Caller {
+    pub(crate) fn new(transport: Transport, address: Option<SocketAddr>) -> Self {
+        Self {
+            transport,
+            address,
+            state: (transport != Transport::Stream).then(Arc::default),
+        }
+    }
+}
+
+/// The context of one tool call. Clones refer to the same call.
+#[derive(Clone)]
+pub struct Call {
+    pub(crate) caller: Caller,
+    pub(crate) deadline: Instant,
+    pub(crate) cancellation: CancellationToken,
+    pub(crate) status: watch::Sender<Option<String>>,
+    pub(crate) budget: usize,
+    /// A hash of the tool's name and its arguments other than `limit` and `cursor`.
+    pub(crate) query: u64,
+}
+
+impl Call {
+    pub fn transport(&self) -> Transport {
+        self.caller.transport
+    }
+
+    /// The socket's peer, over HTTP.
+    pub fn peer(&self) -> Option<SocketAddr> {
+        self.caller.address
+    }
+
+    /// This connection's one value of type `T`, made on first use and dropped with the
+    /// connection. `None` on Streamable HTTP, where nothing outlives a call.
+    ///
+    /// A tool that changes it should be a [`barrier`](crate::Tool::barrier).
+    pub fn connection<T: Default + Send + Sync + 'static>(&self) -> Option<Arc<T>> {
+        let state = self.caller.state.as_ref()?;
+        let mut values = state.lock().unwrap_or_else(PoisonError::into_inner);
+        let value = values
+            .entry(TypeId::of::<T>())
+            .or_insert_with(|| Arc::new(T::default()));
+        Arc::clone(value).downcast().ok()
+    }
+
+    /// When to stop and return what there is. A second later the call is ended with an error.
+    pub fn deadline(&self) -> Instant {
+        self.deadline
+    }
+
+    /// Whether nobody waits for the answer any more. A reading tool's future is simply dropped
+    /// then; this is for blocking work, and for a writer that can stop at a safe point.
+    pub fn is_cancelled(&self) -> bool {
+        self.cancellation.is_cancelled()
+    }
+
+    /// Completes once [`is_cancelled`](Self::is_cancelled) holds.
+    pub async fn cancelled(&self) {
+        self.cancellation.cancelled().await;
+    }
+
+    /// Sets the message of the progress notifications, which are sent without the tool's help.
+    pub fn report_progress(&self, message: impl Into<String>) {
+        self.status.send_replace(Some(message.into()));
+    }
+
+    /// The most bytes that the result may hold; `usize::MAX` if the limit is lifted.
+    pub fn max_result_bytes(&self) -> usize {
+        self.budget
+    }
+
+    /// Starts a page of a list, or fails if the cursor is not one of this query's.
+    ///
+    /// A cursor is tied to the tool, its other arguments, and `scope`: whatever else selects the
+    /// list, such as the connection's state. Pass `()` if nothing does.
+    pub fn pager(&self, paging: &Paging, scope: impl Hash) -> Result<Pager, ToolError> {
+        Pager::new(paging, (self.query, scope), self.budget, self.deadline)
+    }
+
+    /// Runs work that computes or blocks on a thread of its own, so that other calls go on.
+    pub async fn blocking<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Call) -> Result<T, ToolError> + Send + 'static,
+    ) -> Result<T, ToolError> {
+        let call = self.clone();
+        match tokio::task::spawn_blocking(move || work(&call)).await {
+            Ok(result) => result,
+            Err(error) => match error.try_into_panic() {
+                Ok(panic) => std::panic::resume_unwind(panic),
+                Err(_) => Err(ToolError::new("the server is shutting down")),
+            },
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! A TCP listener that serves any routes behind the access check, and can be stopped.
+
+use std::net::SocketAddr;
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::extract::ConnectInfo;
+use axum::{Extension, Router, middleware};
+use hyper::server::conn::http1;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::service::TowerToHyperService;
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::Semaphore;
+use tokio::time::{sleep, timeout};
+use tokio_rustls::TlsAcceptor;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use super::access::{self, Access};
+use super::tls;
+use crate::execution::TIME_LIMIT;
+use crate::{AccessSettings, ServeError};
+
+/// Enough for a call that has just begun to end and be sent.
+pub(crate) const SHUTDOWN_GRACE: Duration = TIME_LIMIT.saturating_add(Duration::from_secs(5));
+/// Further clients wait in the kernel's backlog.
+const MAX_CONNECTIONS: usize = 1024;
+const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
+/// Longer than clients keep an idle connection (Go: 90 s), so that they are the ones to close it.
+const IDLE_TIME: Duration = Duration::from_secs(120);
+const LINGER_TIME: Duration = Duration::from_secs(2);
+const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(250);
+
+/// The handle of a running listener. Dropping it stops the listener without waiting.
+#[derive(Debug)]
+pub struct Listener {
+    address: SocketAddr,
+    is_tls: bool,
+    lifetime: Lifetime,
+}
+
+/// Ties work to a listener: it learns when to stop, and is waited for.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Lifetime {
+    pub(super) stopping: CancellationToken,
+    pub(super) tasks: TaskTracker,
+}
+
+impl Listener {
+    /// Serves `routes` in the background, under the same rules of access as MCP. Handlers can
+    /// extract the peer as `ConnectInfo<SocketAddr>`.
+    pub async fn start(
+        address: SocketAddr,
+        access: &AccessSettings,
+        routes: Router,
+    ) -> Result<Self, ServeError> {
+        Self::start_within(Lifetime::default(), address, access, routes).await
+    }
+
+    pub(super) async fn start_within(
+        lifetime: Lifetime,
+        address: SocketAddr,
+        settings: &AccessSettings,
+        routes: Router,
+    ) -> Result<Self, ServeError> {
+        let access = Arc::new(Access::new(settings, address)?);
+        let tls = tls::acceptor(settings)?;
+        let cannot_bind = |cause| ServeError::Bind { address, cause };
+        let socket = TcpListener::bind(address).await.map_err(cannot_bind)?;
+        let listener = Self {
+            address: socket.local_addr().map_err(cannot_bind)?,
+            is_tls: tls.is_some(),
+            lifetime: lifetime.clone(),
+        };
+        let acceptor = Acceptor {
+            routes: routes.layer(middleware::from_fn_with_state(access, access::guard)),
+            tls,
+            lifetime: lifetime.clone(),
+        };
+        let accepting = lifetime
+            .stopping
+            .run_until_cancelled_owned(acceptor.accept(socket));
+        lifetime.tasks.spawn(accepting);
+        Ok(listener)
+    }
+
+    /// The bound address, with the port that was picked for port 0.
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// `http://ADDR` or `https://ADDR`.
+    pub fn url(&self) -> String {
+        let scheme = if self.is_tls { "https" } else { "http" };
+        format!("{scheme}://{}", self.address)
+    }
+
+    /// Frees the port, and waits until running requests are answered.
+    pub async fn stop(self) {
+        let Lifetime { stopping, tasks } = &self.lifetime;
+        stopping.cancel();
+        tasks.close();
+        if timeout(SHUTDOWN_GRACE, tasks.wait()).await.is_err() {
+            tracing::warn!("stopped waiting for the clients of {}", self.url());
+        }
+    }
+}
+
+impl Drop for Listener {
+    fn drop(&mut self) {
+        self.lifetime.stopping.cancel();
+    }
+}
+
+#[derive(Clone)]
+struct Acceptor {
+    routes: Router,
+    tls: Option<TlsAcceptor>,
+    lifetime: Lifetime,
+}
+
+impl Acceptor {
+    async fn accept(self, socket: TcpListener) {
+        let slots = Arc::new(Semaphore::new(MAX_CONNECTIONS));
+        while let Ok(slot) = Arc::clone(&slots).acquire_owned().await {
+            match socket.accept().await {
+                Ok((stream, peer)) => {
+                    let acceptor = self.clone();
+                    self.lifetime.tasks.spawn(async move {
+                        acceptor.secure_and_serve(stream, peer).await;
+                        drop(slot);
+                    });
+                }
+                // Usually the process is out of file descriptors, which passes.
+                Err(error) => {
+                    tracing::warn!("cannot accept a connection: {error}");
+                    sleep(ACCEPT_RETRY_DELAY).await;
+                }
+            }
+        }
+    }
+
+    async fn secure_and_serve(&self, stream: TcpStream, peer: SocketAddr) {
+        // Otherwise each small SSE event waits for the last one's delayed ACK.
+        let _ = stream.set_nodelay(true);
+        let Some(tls) = &self.tls else {
+            return self.serve(stream, peer).await;
+        };
+        let handshake = timeout(HANDSHAKE_TIME, tls.accept(stream));
+        match self.lifetime.stopping.run_until_cancelled(handshake).await {
+            Some(Ok(Ok(stream))) => self.serve(stream, peer).await,
+            Some(Ok(Err(error))) => tracing::debug!("TLS handshake with {peer} failed: {error}"),
+            Some(Err(_)) | None => {}
+        }
+    }
+
+    async fn serve(&self, mut stream: impl AsyncRead + AsyncWrite + Unpin, peer: SocketAddr) {
+        let stopping = &self.lifetime.stopping;
+        {
+            let service =
+                TowerToHyperService::new(self.routes.clone().layer(Extension(ConnectInfo(peer))));
+            let mut connection = pin!(
+                http1::Builder::new()
+                    .timer(TokioTimer::new())
+                    .header_read_timeout(IDLE_TIME)
+                    .serve_connection(TokioIo::new(&mut stream), service)
+            );
+            if stopping
+                .run_until_cancelled(connection.as_mut())
+                .await
+                .is_none()
+            {
+                connection.as_mut().graceful_shutdown();
+                let _ = timeout(SHUTDOWN_GRACE, connection).await;
+            }
+        }
+        // Closing with unread input resets the connection, and a client that is still sending a
+        // refused body would never see why (RFC 9112, section 9.6).
+        let mut nowhere = tokio::io::sink();
+        let linger = timeout(LINGER_TIME, tokio::io::copy(&mut stream, &mut nowhere));
+        stopping.run_until_cancelled(linger).await;
+    }
+}

@@ -1,0 +1,108 @@
+//! Lists that are cut into pages by `limit` and by the size budget.
+//!
+//! A tool gets a [`Pager`] from its call, hands it a lazy sequence, and ends with
+//! [`Listing::object`] or [`Listing::array`]. `fill` chooses what goes on the page, `split` divides
+//! an item that is too large for any page, and `abridge` is the last resort.
+
+pub(crate) mod abridge;
+mod cursor;
+mod fill;
+mod listing;
+mod split;
+
+use std::hash::Hash;
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::value::RawValue;
+use tokio::time::Instant;
+
+pub(crate) use cursor::query_hash;
+use cursor::{Position, Seal};
+pub use listing::Listing;
+
+use crate::ToolError;
+
+/// The `limit` and `cursor` arguments; add them to a tool's with `#[serde(flatten)]`.
+///
+/// A tool whose `limit` has a maximum or a default declares both itself, and builds this from them.
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
+pub struct Paging {
+    /// Most items to return.
+    #[schemars(range(min = 1))]
+    pub limit: Option<usize>,
+    /// `next_cursor` of the previous page.
+    pub cursor: Option<String>,
+}
+
+/// Where a page starts and how much it may hold.
+#[derive(Debug)]
+pub struct Pager {
+    start: Position,
+    limit: Option<usize>,
+    seal: Seal,
+    budget: usize,
+    deadline: Instant,
+}
+
+impl Pager {
+    pub(crate) fn new(
+        paging: &Paging,
+        query: impl Hash,
+        budget: usize,
+        deadline: Instant,
+    ) -> Result<Self, ToolError> {
+        // The budget decides how an oversized item is split, and so what a position in it means.
+        let seal = Seal::new((query, budget));
+        Ok(Self {
+            start: match &paging.cursor {
+                Some(cursor) => seal.open(cursor)?,
+                None => Position::default(),
+            },
+            limit: paging.limit,
+            seal,
+            budget,
+            deadline,
+        })
+    }
+
+    /// For a [keyed](Listing::keyed_by) list: the key that the sequence must start after, or
+    /// `None` on the first page.
+    pub fn after<K: DeserializeOwned>(&self) -> Result<Option<K>, ToolError> {
+        let key = self.start.after.as_ref().map(K::deserialize);
+        key.transpose().map_err(|_| cursor::refusal())
+    }
+
+    /// The list to take the page from, in a fixed order.
+    ///
+    /// `matches` should yield cheap handles, such as references or indexes. Those of earlier pages
+    /// are skipped with `nth`, and only those of this page are built into items.
+    pub fn of<'a, I: IntoIterator>(self, matches: I) -> Listing<'a, I::IntoIter> {
+        Listing::new(self, matches.into_iter())
+    }
+}
+
+/// An item on the page. It serializes as the JSON that was built for it, cut if it had to be.
+#[derive(Clone, Debug)]
+pub struct Entry<M> {
+    source: M,
+    json: Arc<RawValue>,
+}
+
+impl<M> Entry<M> {
+    /// The element of the sequence that it was built from.
+    pub fn source(&self) -> &M {
+        &self.source
+    }
+
+    fn size(&self) -> usize {
+        self.json.get().len()
+    }
+}
+
+impl<M> Serialize for Entry<M> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.json.serialize(serializer)
+    }
+}

@@ -1,0 +1,198 @@
+//! The list of a server's tools, and which of them the settings leave on.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use futures::future::BoxFuture;
+use rmcp::model::JsonObject;
+
+use crate::arguments::Signature;
+use crate::settings::MIN_RESULT_BYTES;
+use crate::{Call, FailureFormat, ServeError, Server, Tool, ToolResult, ToolSettings};
+
+/// Everything that a server with the shared state `S` can offer.
+pub struct Registry<S> {
+    identity: Identity,
+    failure_format: FailureFormat,
+    toolsets: Vec<Toolset<S>>,
+}
+
+pub(crate) struct Identity {
+    pub(crate) name: &'static str,
+    pub(crate) version: &'static str,
+    pub(crate) instructions: &'static str,
+}
+
+struct Toolset<S> {
+    name: &'static str,
+    on_by_default: bool,
+    tools: Vec<Tool<S>>,
+}
+
+/// A registry with its state and settings applied.
+pub(crate) struct Catalog {
+    pub(crate) identity: Identity,
+    pub(crate) failure_format: FailureFormat,
+    pub(crate) budget: usize,
+    tools: Vec<BoundTool>,
+    by_name: HashMap<&'static str, usize>,
+}
+
+pub(crate) struct BoundTool {
+    pub(crate) name: &'static str,
+    pub(crate) listing: rmcp::model::Tool,
+    pub(crate) signature: Signature,
+    pub(crate) writes: bool,
+    pub(crate) barrier: bool,
+    /// Why the settings forbid it, if they do.
+    pub(crate) refusal: Option<String>,
+    pub(crate) run: Box<dyn Fn(Call, JsonObject) -> BoxFuture<'static, ToolResult> + Send + Sync>,
+}
+
+impl<S: Send + Sync + 'static> Registry<S> {
+    /// `instructions` is a few sentences that tell a model where to begin.
+    pub fn new(name: &'static str, version: &'static str, instructions: &'static str) -> Self {
+        Self {
+            identity: Identity {
+                name,
+                version,
+                instructions,
+            },
+            failure_format: FailureFormat::default(),
+            toolsets: Vec::new(),
+        }
+    }
+
+    pub fn failure_format(mut self, format: FailureFormat) -> Self {
+        self.failure_format = format;
+        self
+    }
+
+    /// Adds tools that are on by default. `tools/list` keeps the order of adding.
+    pub fn toolset(self, name: &'static str, tools: impl IntoIterator<Item = Tool<S>>) -> Self {
+        self.add(name, true, tools)
+    }
+
+    /// Adds tools that are off until `--toolsets` names them.
+    pub fn optional_toolset(
+        self,
+        name: &'static str,
+        tools: impl IntoIterator<Item = Tool<S>>,
+    ) -> Self {
+        self.add(name, false, tools)
+    }
+
+    fn add(
+        mut self,
+        name: &'static str,
+        on_by_default: bool,
+        tools: impl IntoIterator<Item = Tool<S>>,
+    ) -> Self {
+        self.toolsets.push(Toolset {
+            name,
+            on_by_default,
+            tools: tools.into_iter().collect(),
+        });
+        self
+    }
+
+    /// Checks every declaration, also of tools that are off, and the settings.
+    pub fn build(self, state: Arc<S>, settings: &ToolSettings) -> Result<Server, ServeError> {
+        self.check_toolset_names(settings)?;
+        let budget = match settings.max_result_bytes {
+            0 => usize::MAX,
+            bytes @ ..MIN_RESULT_BYTES => return Err(ServeError::ResultLimitTooSmall(bytes)),
+            bytes => bytes,
+        };
+        let mut catalog = Catalog {
+            identity: self.identity,
+            failure_format: self.failure_format,
+            budget,
+            tools: Vec::new(),
+            by_name: HashMap::new(),
+        };
+        for toolset in self.toolsets {
+            let is_on = match &settings.toolsets {
+                Some(chosen) => chosen.iter().any(|name| name == toolset.name),
+                None => toolset.on_by_default,
+            };
+            for tool in toolset.tools {
+                let name = tool.declaration.name;
+                let refusal = if tool.declaration.writes && settings.read_only {
+                    Some(format!(
+                        "`{name}` writes, and the server runs with --read-only"
+                    ))
+                } else if !is_on {
+                    Some(format!(
+                        "`{name}` is in the toolset `{}`, which is off; name it in the server's --toolsets",
+                        toolset.name
+                    ))
+                } else {
+                    None
+                };
+                catalog
+                    .add(tool, Arc::clone(&state), refusal)
+                    .map_err(|problem| ServeError::Declaration {
+                        tool: name,
+                        problem,
+                    })?;
+            }
+        }
+        Ok(Server::new(catalog))
+    }
+
+    fn check_toolset_names(&self, settings: &ToolSettings) -> Result<(), ServeError> {
+        let valid: Vec<_> = self.toolsets.iter().map(|toolset| toolset.name).collect();
+        let mut chosen = settings.toolsets.iter().flatten();
+        match chosen.find(|name| !valid.contains(&name.as_str())) {
+            Some(name) => Err(ServeError::UnknownToolset {
+                name: name.clone(),
+                valid,
+            }),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Catalog {
+    fn add<S: Send + Sync + 'static>(
+        &mut self,
+        Tool { declaration, run }: Tool<S>,
+        state: Arc<S>,
+        refusal: Option<String>,
+    ) -> Result<(), String> {
+        declaration.check()?;
+        for name in [&declaration.name].into_iter().chain(&declaration.aliases) {
+            if self.by_name.insert(name, self.tools.len()).is_some() {
+                return Err(format!("the name `{name}` is taken"));
+            }
+        }
+        let annotations = declaration.annotations();
+        let signature = Signature::new(&declaration.schema, declaration.conventions)?;
+        let listing = rmcp::model::Tool::new(
+            declaration.name,
+            declaration.description,
+            signature.schema(),
+        )
+        .with_annotations(annotations);
+        self.tools.push(BoundTool {
+            name: declaration.name,
+            listing,
+            signature,
+            writes: declaration.writes,
+            barrier: declaration.barrier,
+            refusal,
+            run: Box::new(move |call, given| run(Arc::clone(&state), call, given)),
+        });
+        Ok(())
+    }
+
+    /// The tool with this name or alias, even if it is refused.
+    pub(crate) fn find(&self, name: &str) -> Option<&BoundTool> {
+        self.by_name.get(name).map(|&index| &self.tools[index])
+    }
+
+    pub(crate) fn offered(&self) -> impl Iterator<Item = &BoundTool> {
+        self.tools.iter().filter(|tool| tool.refusal.is_none())
+    }
+}

@@ -1,0 +1,76 @@
+//! A server that is ready to answer, and the ways to serve it.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use tokio::io::{AsyncRead, AsyncWrite};
+
+use crate::registry::Catalog;
+use crate::{
+    AccessSettings, HttpTransports, Listener, ServeError, Settings, http, shutdown_signal, stdio,
+};
+
+/// Made by [`Registry::build`](crate::Registry::build). Clones share the tools and their state.
+#[derive(Clone)]
+pub struct Server {
+    pub(crate) catalog: Arc<Catalog>,
+}
+
+impl Server {
+    pub(crate) fn new(catalog: Catalog) -> Self {
+        Self {
+            catalog: Arc::new(catalog),
+        }
+    }
+
+    /// Serves HTTP if `settings` has an address, and stdio otherwise, until a signal or the end
+    /// of input. Running calls are answered first.
+    pub async fn run(&self, settings: &Settings) -> Result<(), ServeError> {
+        let shutdown = shutdown_signal()?;
+        let Some(address) = settings.listen else {
+            return self.serve_stdio(shutdown).await;
+        };
+        let listener = self
+            .listen(address, settings.transport, &settings.access)
+            .await?;
+        shutdown.await;
+        if let Some(listener) = listener {
+            listener.stop().await;
+        }
+        Ok(())
+    }
+
+    /// Serves this process's stdin and stdout, as [`serve_lines`](Self::serve_lines) does.
+    pub async fn serve_stdio(&self, shutdown: impl Future<Output = ()>) -> Result<(), ServeError> {
+        self.serve_lines(stdio::detached_stdin(), tokio::io::stdout(), shutdown)
+            .await
+    }
+
+    /// Serves one connection with a message on each line, until `input` ends or `shutdown`
+    /// completes and every request read by then is answered.
+    pub async fn serve_lines(
+        &self,
+        input: impl AsyncRead + Unpin,
+        output: impl AsyncWrite + Unpin,
+        shutdown: impl Future<Output = ()>,
+    ) -> Result<(), ServeError> {
+        stdio::serve(Arc::clone(&self.catalog), input, output, shutdown).await
+    }
+
+    /// Starts serving HTTP in the background and logs the address. With
+    /// [`HttpTransports::Off`] it opens no port and returns `None`.
+    pub async fn listen(
+        &self,
+        address: SocketAddr,
+        transports: HttpTransports,
+        access: &AccessSettings,
+    ) -> Result<Option<Listener>, ServeError> {
+        if transports == HttpTransports::Off {
+            tracing::info!("MCP over HTTP is off (--transport off)");
+            return Ok(None);
+        }
+        let listener = http::listen(&self.catalog, address, transports, access).await?;
+        tracing::info!("listening on {}", listener.url());
+        Ok(Some(listener))
+    }
+}
