@@ -1,0 +1,277 @@
+//! The only way from this crate to the files of a project.
+//!
+//! Everything that is read is remembered, so an index is a function of what [`Disk`] holds, and
+//! is current exactly when all of that still is. Links are resolved here, so this is also where
+//! reading is confined to one directory.
+
+mod cache;
+mod stamp;
+
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use encoding_rs::{Encoding, UTF_8};
+use foldhash::HashMap;
+use path_clean::PathClean;
+use rayon::prelude::*;
+
+use self::cache::{Cache, Outcome};
+use crate::source::Source;
+use crate::{MAX_FILE_BYTES, ReadError};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum EntryKind {
+    File,
+    Directory,
+    Link,
+}
+
+/// A directory's entries in order of name, without the files that cannot matter to a project.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Listing(pub(crate) Vec<(OsString, EntryKind)>);
+
+impl Listing {
+    pub(crate) fn kind(&self, name: impl AsRef<OsStr>) -> Option<EntryKind> {
+        let position = self
+            .0
+            .binary_search_by(|(entry, _)| entry.as_os_str().cmp(name.as_ref()))
+            .ok()?;
+        Some(self.0[position].1)
+    }
+
+    pub(crate) fn has_any(&self, names: &[&str]) -> bool {
+        names.iter().any(|name| self.kind(name).is_some())
+    }
+}
+
+/// Where a path leads once its links are followed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Target {
+    pub(crate) real: PathBuf,
+    pub(crate) is_directory: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Change {
+    None,
+    /// The same files, of which some were edited.
+    Contents,
+    Layout,
+}
+
+pub(crate) struct Disk {
+    boundary: Option<PathBuf>,
+    /// Whether a file of this name belongs in a listing.
+    matters: fn(&OsStr) -> bool,
+    encoding: &'static Encoding,
+    /// With whether each was asked for since the last sweep.
+    targets: HashMap<PathBuf, (Outcome<Target>, bool)>,
+    listings: Cache<Arc<Listing>>,
+    texts: Cache<Arc<str>>,
+    sources: Cache<Arc<Source>>,
+}
+
+impl Disk {
+    pub(crate) fn new(boundary: Option<PathBuf>, matters: fn(&OsStr) -> bool) -> Disk {
+        Disk {
+            boundary,
+            matters,
+            encoding: UTF_8,
+            targets: HashMap::default(),
+            listings: Cache::new(),
+            texts: Cache::new(),
+            sources: Cache::new(),
+        }
+    }
+
+    pub(crate) fn set_encoding(&mut self, encoding: &'static Encoding) {
+        if encoding != self.encoding {
+            self.encoding = encoding;
+            self.sources = Cache::new();
+        }
+    }
+
+    pub(crate) fn resolve(&mut self, path: &Path) -> Outcome<Target> {
+        let boundary = self.boundary.as_deref();
+        let (target, used) = self
+            .targets
+            .entry(path.to_owned())
+            .or_insert_with(|| (resolve(path, boundary), true));
+        *used = true;
+        target.clone()
+    }
+
+    pub(crate) fn resolve_directory(&mut self, path: &Path) -> Outcome<PathBuf> {
+        self.resolve(path)?.into_directory()
+    }
+
+    /// `real` must have come from [`Disk::resolve`], or be a directory in a listing.
+    pub(crate) fn listing(&mut self, real: &Path) -> Outcome<Arc<Listing>> {
+        self.listings.get(real, |path| list(path, self.matters))
+    }
+
+    /// Finds the file `name` under the directory `real`. It goes by listings, so that any number
+    /// of absent names cost nothing to check again.
+    pub(crate) fn find_file(&mut self, real: &Path, name: &str) -> Option<PathBuf> {
+        let mut target = Target {
+            real: real.to_owned(),
+            is_directory: true,
+        };
+        let mut parts = name.split('/').peekable();
+        while let Some(part) = parts.next() {
+            let directory = target.into_directory().ok()?;
+            let real = directory.join(part);
+            let unlisted = parts.peek().is_none() && !(self.matters)(part.as_ref());
+            target = match self.listing(&directory).ok()?.kind(part) {
+                Some(EntryKind::Link) => self.resolve(&real).ok()?,
+                Some(kind) => Target {
+                    real,
+                    is_directory: kind == EntryKind::Directory,
+                },
+                None if unlisted => self.resolve(&real).ok()?,
+                None => return None,
+            };
+        }
+        (!target.is_directory).then_some(target.real)
+    }
+
+    /// A configuration file, or `None` if there is none.
+    pub(crate) fn text(&mut self, path: &Path) -> Outcome<Option<Arc<str>>> {
+        match self.resolve(path) {
+            Ok(target) => self.texts.get(&target.real, read_text).map(Some),
+            Err(ReadError::Missing) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Parses files in parallel, ahead of [`Disk::source`].
+    pub(crate) fn prefetch_sources<'a>(&mut self, reals: impl Iterator<Item = &'a Path>) {
+        self.sources
+            .prefetch(reals, |path| read_source(path, self.encoding));
+    }
+
+    pub(crate) fn source(&mut self, real: &Path) -> Outcome<Arc<Source>> {
+        self.sources
+            .get(real, |path| read_source(path, self.encoding))
+    }
+
+    /// Forgets what is no longer so.
+    pub(crate) fn refresh(&mut self) -> Change {
+        let boundary = self.boundary.as_deref();
+        let moved = self
+            .targets
+            .par_iter()
+            .any(|(path, (target, _))| resolve(path, boundary) != *target);
+        if moved {
+            self.targets.clear();
+        }
+        let listings = self
+            .listings
+            .forget_changed(|path, old| list(path, self.matters) == *old);
+        let texts = self
+            .texts
+            .forget_changed(|path, old| read_text(path) == *old);
+        let sources =
+            self.sources
+                .forget_changed(|path, old| match (read(path, self.encoding), old) {
+                    (Ok((text, garbled)), Ok(old)) => {
+                        text == old.syntax.source() && garbled == old.garbled
+                    }
+                    (Err(error), Err(old)) => error == *old,
+                    _ => false,
+                });
+        if moved || listings || texts {
+            Change::Layout
+        } else if sources {
+            Change::Contents
+        } else {
+            Change::None
+        }
+    }
+
+    /// Forgets the files that the latest index did not need and, if it was laid out anew, the
+    /// directories too.
+    pub(crate) fn sweep(&mut self, change: Change) {
+        self.sources.forget_unused();
+        if change == Change::Layout {
+            self.targets.retain(|_, (_, used)| std::mem::take(used));
+            self.listings.forget_unused();
+            self.texts.forget_unused();
+        }
+    }
+}
+
+impl Target {
+    pub(crate) fn into_directory(self) -> Outcome<PathBuf> {
+        if self.is_directory {
+            Ok(self.real)
+        } else {
+            Err(ReadError::NotDirectory)
+        }
+    }
+}
+
+pub(crate) fn resolve(path: &Path, boundary: Option<&Path>) -> Outcome<Target> {
+    let real = fs::canonicalize(path);
+    // An absent path is judged by its spelling, so that a refusal does not tell what exists outside.
+    if let Some(boundary) = boundary
+        && !real.as_ref().map_or_else(
+            |_| path.clean().starts_with(boundary),
+            |real| real.starts_with(boundary),
+        )
+    {
+        return Err(ReadError::Outside(boundary.to_owned()));
+    }
+    let real = real?;
+    Ok(Target {
+        is_directory: fs::metadata(&real)?.is_dir(),
+        real,
+    })
+}
+
+fn list(path: &Path, matters: fn(&OsStr) -> bool) -> Outcome<Arc<Listing>> {
+    let mut entries = Vec::new();
+    for entry in fs::read_dir(path)? {
+        let entry = entry?;
+        let (name, file_type) = (entry.file_name(), entry.file_type()?);
+        if file_type.is_dir() {
+            entries.push((name, EntryKind::Directory));
+        } else if file_type.is_symlink() {
+            entries.push((name, EntryKind::Link));
+        } else if matters(&name) {
+            entries.push((name, EntryKind::File));
+        }
+    }
+    entries.sort_unstable();
+    Ok(Arc::new(Listing(entries)))
+}
+
+/// The text of a file, and whether some of its bytes were invalid.
+fn read(path: &Path, encoding: &'static Encoding) -> Outcome<(String, bool)> {
+    // Checked before opening, which blocks on a named pipe.
+    let metadata = fs::symlink_metadata(path)?;
+    if !metadata.is_file() {
+        return Err(ReadError::NotFile);
+    }
+    if metadata.len() > MAX_FILE_BYTES {
+        return Err(ReadError::TooLarge);
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    fs::File::open(path)?
+        .take(metadata.len())
+        .read_to_end(&mut bytes)?;
+    let (text, _, garbled) = encoding.decode(&bytes);
+    Ok((text.into_owned(), garbled))
+}
+
+fn read_text(path: &Path) -> Outcome<Arc<str>> {
+    Ok(read(path, UTF_8)?.0.into())
+}
+
+fn read_source(path: &Path, encoding: &'static Encoding) -> Outcome<Arc<Source>> {
+    let (text, garbled) = read(path, encoding)?;
+    Source::parse(text, garbled).map(Arc::new)
+}

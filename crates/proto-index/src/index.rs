@@ -1,0 +1,145 @@
+//! A project at one moment, and the lists of what it declares.
+
+use memchr::memmem::Finder;
+
+use crate::layout::Origin;
+use crate::link::{FileId, Linked};
+use crate::schema::{Declaration, SchemaFile};
+use crate::scope::Scopes;
+use crate::source::{Declared, Source, Symbol};
+
+pub struct Index {
+    pub(crate) linked: Linked,
+    pub(crate) scopes: Scopes,
+    origin: Origin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Message,
+    Service,
+    Enum,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counts {
+    pub services: usize,
+    pub messages: usize,
+    pub enums: usize,
+}
+
+impl FromIterator<Kind> for Counts {
+    fn from_iter<I: IntoIterator<Item = Kind>>(kinds: I) -> Counts {
+        let mut counts = Counts::default();
+        for kind in kinds {
+            *match kind {
+                Kind::Service => &mut counts.services,
+                Kind::Message => &mut counts.messages,
+                Kind::Enum => &mut counts.enums,
+            } += 1;
+        }
+        counts
+    }
+}
+
+/// How well a name matches, best first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    FullName,
+    FullNameInOtherCase,
+    LastParts,
+    LastPartsInOtherCase,
+    Substring,
+}
+
+impl Index {
+    pub(crate) fn new(linked: Linked, origin: Origin) -> Index {
+        Index {
+            scopes: Scopes::new(linked.files.len()),
+            linked,
+            origin,
+        }
+    }
+
+    /// Whether a `.protobuf-mcp.yml` decided which files these are.
+    pub fn has_config(&self) -> bool {
+        self.origin == Origin::Config
+    }
+
+    /// A few lines on what could not be read or found.
+    pub fn warnings(&self) -> &[String] {
+        &self.linked.warnings
+    }
+
+    /// The project's own files, in order of path. Those that are only imported are not among them.
+    pub fn files(&self) -> impl ExactSizeIterator<Item = SchemaFile<'_>> {
+        (0..self.linked.listed as FileId).map(|id| SchemaFile { index: self, id })
+    }
+
+    pub fn counts(&self) -> Counts {
+        self.files()
+            .flat_map(|file| &file.source().symbols)
+            .filter_map(kind)
+            .collect()
+    }
+
+    /// The declarations whose full name contains `name`, in any case and without a leading dot.
+    /// Exact matches come first; the rest are in the order of their files.
+    pub fn find(&self, name: &str, only: Option<Kind>) -> Vec<Declaration<'_>> {
+        let name = name.strip_prefix('.').unwrap_or(name);
+        let lowercase = name.to_ascii_lowercase();
+        let finder = Finder::new(&lowercase);
+        let contains = |text: &str| finder.find(text.as_bytes()).is_some();
+
+        let (mut exact, mut others) = (Vec::new(), Vec::new());
+        for file in self
+            .files()
+            .filter(|file| contains(file.source().lowercase_names()))
+        {
+            let source = file.source();
+            for symbol in &source.symbols {
+                if only.is_some_and(|only| kind(symbol) != Some(only))
+                    || !contains(source.lowercase_name(symbol))
+                {
+                    continue;
+                }
+                let Some(declaration) = Declaration::new(file, symbol) else {
+                    continue;
+                };
+                match rank(source, symbol, name, &lowercase) {
+                    Rank::Substring => others.push(declaration),
+                    rank => exact.push((rank, declaration)),
+                }
+            }
+        }
+        exact.sort_by_key(|(rank, _)| *rank);
+        exact
+            .into_iter()
+            .map(|(_, declaration)| declaration)
+            .chain(others)
+            .collect()
+    }
+}
+
+fn kind(symbol: &Symbol) -> Option<Kind> {
+    match symbol.declared {
+        Declared::Message(_) => Some(Kind::Message),
+        Declared::Enum(_) => Some(Kind::Enum),
+        Declared::Service(_) => Some(Kind::Service),
+        Declared::Extension { .. } => None,
+    }
+}
+
+fn rank(source: &Source, symbol: &Symbol, name: &str, lowercase: &str) -> Rank {
+    let same_case = source.full_name(symbol).ends_with(name);
+    match (
+        source.lowercase_name(symbol).strip_suffix(lowercase),
+        same_case,
+    ) {
+        (Some(""), true) => Rank::FullName,
+        (Some(""), false) => Rank::FullNameInOtherCase,
+        (Some(scope), true) if scope.ends_with('.') => Rank::LastParts,
+        (Some(scope), false) if scope.ends_with('.') => Rank::LastPartsInOtherCase,
+        _ => Rank::Substring,
+    }
+}

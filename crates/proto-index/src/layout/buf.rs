@@ -1,0 +1,219 @@
+//! The layout that buf's files state, and its dependencies in the local cache.
+//!
+//! <https://buf.build/docs/configuration/v2/buf-yaml/>
+
+use std::path::{Path, PathBuf};
+
+use path_clean::PathClean;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use super::patterns::{Pattern, add_matches};
+use super::{ImportRoot, Survey, parse_yaml};
+use crate::Error;
+
+const MODULE_FILE: &str = "buf.yaml";
+const WORKSPACE_FILE: &str = "buf.work.yaml";
+pub(super) const FILES: [&str; 2] = [MODULE_FILE, WORKSPACE_FILE];
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct WorkspaceFile {
+    directories: Vec<PathBuf>,
+}
+
+/// Versions v1beta1 and v1 have `build`; v2 has `modules`.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ModuleFile {
+    build: Option<Build>,
+    modules: Vec<ModuleEntry>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Build {
+    roots: Vec<PathBuf>,
+    excludes: Vec<PathBuf>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ModuleEntry {
+    path: PathBuf,
+    includes: Vec<PathBuf>,
+    excludes: Vec<PathBuf>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct LockFile {
+    deps: Vec<LockedModule>,
+}
+
+/// Version v1 gives the name in three parts; v2 gives it whole.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct LockedModule {
+    name: String,
+    remote: String,
+    owner: String,
+    repository: String,
+    commit: String,
+}
+
+/// With absolute paths.
+struct Module {
+    directory: PathBuf,
+    includes: Vec<PathBuf>,
+    excludes: Vec<PathBuf>,
+}
+
+/// Returns false if the project has no buf file at its top.
+pub(super) fn apply(survey: &mut Survey) -> Result<bool, Error> {
+    let modules = modules(survey, survey.root)?;
+    for module in &modules {
+        let mut exclude: Vec<_> = module.excludes.iter().cloned().map(Pattern::path).collect();
+        exclude.extend(Pattern::parse("**/node_modules", &module.directory));
+        let includes = if module.includes.is_empty() {
+            std::slice::from_ref(&module.directory)
+        } else {
+            &module.includes
+        };
+        for include in includes {
+            if add_matches(survey, &Pattern::path(include.clone()), &exclude)? == 0 {
+                survey
+                    .layout
+                    .warnings
+                    .empty_module(&super::relative(include, survey.root));
+            }
+        }
+    }
+    adopt(survey, survey.root, &modules);
+    Ok(!modules.is_empty())
+}
+
+/// Takes the import roots and dependencies from a buf file that detection came upon.
+pub(super) fn add_nested(survey: &mut Survey, directory: &Path) {
+    // The project did not ask for this file, so a fault in it is not the project's.
+    let modules = modules(survey, directory).unwrap_or_default();
+    adopt(survey, directory, &modules);
+}
+
+fn adopt(survey: &mut Survey, directory: &Path, modules: &[Module]) {
+    survey.layout.roots.extend(
+        modules
+            .iter()
+            .map(|module| ImportRoot::new(module.directory.clone())),
+    );
+    add_dependencies(survey, directory);
+}
+
+/// Adds the cached modules that are locked in `directory`, or in an import root.
+pub(super) fn add_dependencies(survey: &mut Survey, directory: &Path) {
+    let Some(cache) = &survey.environment.buf_cache else {
+        return;
+    };
+    let roots = survey
+        .layout
+        .roots
+        .iter()
+        .map(|root| root.directory.clone())
+        .filter(|root| root.starts_with(directory));
+    let directories: Vec<_> = [directory.to_owned()].into_iter().chain(roots).collect();
+    for directory in directories {
+        let lock: LockFile = match read(survey, &directory.join("buf.lock")) {
+            Ok(lock) => lock.unwrap_or_default(),
+            Err(error) => {
+                survey.layout.warnings.lock_file(&error);
+                continue;
+            }
+        };
+        for module in lock.deps {
+            let name: PathBuf = [
+                module.name,
+                module.remote,
+                module.owner,
+                module.repository,
+                module.commit,
+            ]
+            .iter()
+            .collect();
+            // The cache is split by the kind of digest, and its layout changed with buf 1.32.
+            let places = [
+                ("v3/modules/b5", "files"),
+                ("v3/modules/shake256", "files"),
+                ("v1/module/data", ""),
+            ];
+            let cached = places.iter().find_map(|(store, files)| {
+                survey
+                    .disk
+                    .resolve_directory(&cache.join(store).join(&name).join(files))
+                    .ok()
+            });
+            if let Some(cached) =
+                cached.filter(|cached| !survey.layout.dependencies.contains(cached))
+            {
+                survey.layout.dependencies.push(cached);
+            }
+        }
+    }
+}
+
+fn read<T: DeserializeOwned + Default>(
+    survey: &mut Survey,
+    path: &Path,
+) -> Result<Option<T>, Error> {
+    survey
+        .text(path)?
+        .map(|text| parse_yaml(path, &text))
+        .transpose()
+}
+
+fn modules(survey: &mut Survey, directory: &Path) -> Result<Vec<Module>, Error> {
+    let Some(workspace) = read::<WorkspaceFile>(survey, &directory.join(WORKSPACE_FILE))? else {
+        let file: Option<ModuleFile> = read(survey, &directory.join(MODULE_FILE))?;
+        return Ok(file
+            .map(|file| file.into_modules(directory))
+            .unwrap_or_default());
+    };
+    let mut modules = Vec::new();
+    for member in workspace.directories {
+        let member = directory.join(member).clean();
+        let file: Option<ModuleFile> = read(survey, &member.join(MODULE_FILE))?;
+        modules.extend(file.unwrap_or_default().into_modules(&member));
+    }
+    Ok(modules)
+}
+
+impl ModuleFile {
+    /// Every path in the file is relative to the file, not to its module.
+    fn into_modules(self, directory: &Path) -> Vec<Module> {
+        let absolute = |paths: &[PathBuf]| {
+            paths
+                .iter()
+                .map(|path| directory.join(path).clean())
+                .collect()
+        };
+        let Build {
+            mut roots,
+            excludes,
+        } = self.build.unwrap_or_default();
+        if roots.is_empty() && self.modules.is_empty() {
+            roots.push(PathBuf::new());
+        }
+        let older = roots.into_iter().map(|path| ModuleEntry {
+            path,
+            includes: Vec::new(),
+            excludes: excludes.clone(),
+        });
+        older
+            .chain(self.modules)
+            .map(|entry| Module {
+                directory: directory.join(entry.path).clean(),
+                includes: absolute(&entry.includes),
+                excludes: absolute(&entry.excludes),
+            })
+            .collect()
+    }
+}

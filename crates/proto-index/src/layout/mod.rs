@@ -1,0 +1,208 @@
+//! Which files make up a project, and where their imports are looked for.
+//!
+//! The first of these that applies decides: `.protobuf-mcp.yml`, a buf file, or detection.
+
+mod buf;
+mod config;
+mod detect;
+mod gitignore;
+mod patterns;
+mod starter;
+mod walk;
+
+use std::env;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use encoding_rs::{Encoding, UTF_8};
+use serde::de::DeserializeOwned;
+
+pub(crate) use self::starter::starter_config;
+use crate::disk::Disk;
+use crate::warnings::Warnings;
+use crate::{Error, ReadError};
+
+pub const CONFIG_FILE: &str = ".protobuf-mcp.yml";
+
+/// What a project takes from outside its own directory.
+#[derive(Clone, Debug, Default)]
+pub struct Environment {
+    /// Where buf keeps the dependencies that it has downloaded.
+    pub buf_cache: Option<PathBuf>,
+    /// The user's own gitignore file, for all repositories.
+    pub git_excludes: Option<PathBuf>,
+}
+
+impl Environment {
+    /// As buf and git would find them for this process.
+    pub fn of_user() -> Environment {
+        let variable = |name| {
+            env::var_os(name)
+                .filter(|value| !value.is_empty())
+                .map(PathBuf::from)
+        };
+        let user_cache = || {
+            variable("XDG_CACHE_HOME")
+                .or_else(|| variable("LOCALAPPDATA"))
+                .or_else(|| Some(env::home_dir()?.join(".cache")))
+        };
+        Environment {
+            buf_cache: variable("BUF_CACHE_DIR").or_else(|| Some(user_cache()?.join("buf"))),
+            git_excludes: ignore::gitignore::gitconfig_excludes_path(),
+        }
+    }
+}
+
+/// A `.proto` file, by one of the paths that lead to it.
+#[derive(Clone, Debug)]
+pub(crate) struct Found {
+    /// Absolute, and perhaps through links.
+    pub(crate) path: PathBuf,
+    pub(crate) real: PathBuf,
+    /// The directory above it that is named and placed like build output.
+    pub(crate) output_directory: Option<&'static str>,
+}
+
+/// A directory that imports are relative to.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct ImportRoot {
+    /// What the names of its files begin with: empty, or ending in `/`.
+    pub(crate) prefix: String,
+    pub(crate) directory: PathBuf,
+}
+
+impl ImportRoot {
+    pub(crate) fn new(directory: PathBuf) -> ImportRoot {
+        ImportRoot {
+            prefix: String::new(),
+            directory,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Origin {
+    Config,
+    Buf,
+    /// More import roots are to be inferred from the files.
+    Detection,
+}
+
+pub(crate) struct Layout {
+    pub(crate) origin: Origin,
+    pub(crate) files: Vec<Found>,
+    /// Directories that were passed over on purpose.
+    pub(crate) skipped: Vec<PathBuf>,
+    pub(crate) roots: Vec<ImportRoot>,
+    /// Modules in the buf cache, searched after the roots.
+    pub(crate) dependencies: Vec<PathBuf>,
+    pub(crate) encoding: &'static Encoding,
+    pub(crate) warnings: Warnings,
+}
+
+impl Layout {
+    pub(crate) fn survey(
+        disk: &mut Disk,
+        root: &Path,
+        environment: &Environment,
+    ) -> Result<Layout, Error> {
+        let mut survey = Survey::new(disk, root, environment);
+        if config::apply(&mut survey)? {
+            survey.layout.origin = Origin::Config;
+        } else if buf::apply(&mut survey)? {
+            survey.layout.origin = Origin::Buf;
+        } else {
+            detect::apply(&mut survey)?;
+        }
+        Ok(survey.layout)
+    }
+}
+
+/// A layout in the making.
+struct Survey<'a> {
+    disk: &'a mut Disk,
+    root: &'a Path,
+    environment: &'a Environment,
+    /// How many have been searched.
+    directories: usize,
+    layout: Layout,
+}
+
+impl<'a> Survey<'a> {
+    fn new(disk: &'a mut Disk, root: &'a Path, environment: &'a Environment) -> Survey<'a> {
+        Survey {
+            disk,
+            root,
+            environment,
+            directories: 0,
+            layout: Layout {
+                origin: Origin::Detection,
+                files: Vec::new(),
+                skipped: Vec::new(),
+                roots: Vec::new(),
+                dependencies: Vec::new(),
+                encoding: UTF_8,
+                warnings: Warnings::default(),
+            },
+        }
+    }
+
+    fn text(&mut self, path: &Path) -> Result<Option<Arc<str>>, Error> {
+        self.disk.text(path).map_err(|cause| Error::Unreadable {
+            path: path.to_owned(),
+            cause,
+        })
+    }
+
+    fn unreadable(&mut self, path: &Path, cause: &ReadError) {
+        self.layout
+            .warnings
+            .unreadable(&relative(path, self.root), cause);
+    }
+}
+
+/// An empty file gives the default.
+fn parse_yaml<T: DeserializeOwned + Default>(path: &Path, text: &str) -> Result<T, Error> {
+    let parsed: Result<Option<T>, _> = serde_saphyr::from_str(text);
+    parsed
+        .map(Option::unwrap_or_default)
+        .map_err(|error| Error::Invalid {
+            path: path.to_owned(),
+            problem: error.without_snippet().to_string(),
+        })
+}
+
+pub(crate) fn is_proto(name: &OsStr) -> bool {
+    name.as_encoded_bytes().ends_with(b".proto")
+}
+
+/// Whether a file of this name can change a project's layout.
+pub(crate) fn matters(name: &OsStr) -> bool {
+    is_proto(name) || detect::is_marker(name)
+}
+
+/// Whether `directory` looks like the top of a project, and not just any directory.
+pub(crate) fn is_project_root(directory: &Path) -> bool {
+    [CONFIG_FILE, ".git"]
+        .iter()
+        .chain(&buf::FILES)
+        .any(|name| directory.join(name).exists())
+}
+
+/// `path` as seen from `root`, with `/` between its parts.
+pub(crate) fn relative(path: &Path, root: &Path) -> String {
+    let text = match path.strip_prefix(root) {
+        Ok(inside) => inside.to_string_lossy().into_owned(),
+        Err(_) => pathdiff::diff_paths(path, root)
+            .as_deref()
+            .unwrap_or(path)
+            .to_string_lossy()
+            .into_owned(),
+    };
+    if cfg!(windows) {
+        text.replace('\\', "/")
+    } else {
+        text
+    }
+}

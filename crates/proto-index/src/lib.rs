@@ -1,0 +1,34 @@
+//! Finds a project's `.proto` files, links them, and answers questions about them.
+//!
+//! A [`Project`] hands out an [`Index`], which is a snapshot of the files as they are at that
+//! moment. Broken input gives a partial index with [`Index::warnings`], not an error. Names are
+//! resolved when they are asked for, so an edit costs one parse and no pass over every field.
+//!
+//! This crate knows nothing of MCP or of the form that answers take.
+
+mod disk;
+mod error;
+mod index;
+mod layout;
+mod link;
+mod project;
+mod schema;
+mod scope;
+mod source;
+mod warnings;
+mod well_known;
+
+pub use error::{Error, ReadError};
+pub use index::{Counts, Index, Kind};
+pub use layout::{CONFIG_FILE, Environment};
+pub use project::{Project, Projects};
+pub use schema::*;
+
+/// The largest file that is read, in bytes.
+pub const MAX_FILE_BYTES: u64 = 64 << 20;
+
+/// The most `.proto` files in a project.
+pub const MAX_FILES: usize = 200_000;
+
+/// The most directories that are searched for them.
+pub const MAX_DIRECTORIES: usize = 500_000;

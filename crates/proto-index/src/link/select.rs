@@ -1,0 +1,104 @@
+//! Reads the files that were found, once each, and tells the project's own from stray copies.
+
+use std::ffi::OsStr;
+use std::path::Path;
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use crate::disk::Disk;
+use crate::layout::{Found, relative};
+use crate::source::Source;
+use crate::warnings::Warnings;
+use crate::{Error, MAX_FILES};
+
+const VENDOR_DIRECTORIES: [&str; 2] = ["vendor", "node_modules"];
+
+pub(crate) struct Candidate<'a> {
+    pub(crate) real: &'a Path,
+    /// Every path by which it was found.
+    pub(crate) paths: Vec<&'a Path>,
+    /// The one to show, from the project root.
+    pub(crate) path: String,
+    pub(crate) source: Arc<Source>,
+    /// Otherwise it counts only if something imports it.
+    pub(crate) listed: bool,
+}
+
+/// In order of path, with vendored files last.
+pub(super) fn candidates<'a>(
+    disk: &mut Disk,
+    root: &Path,
+    files: &'a [Found],
+    warnings: &mut Warnings,
+) -> Result<Vec<Candidate<'a>>, Error> {
+    let mut by_real: HashMap<&OsStr, Vec<&Found>> = HashMap::default();
+    for found in files {
+        by_real
+            .entry(found.real.as_os_str())
+            .or_default()
+            .push(found);
+    }
+    if by_real.len() > MAX_FILES {
+        return Err(Error::TooManyFiles);
+    }
+    disk.prefetch_sources(by_real.keys().map(Path::new));
+
+    let mut distinct: Vec<_> = by_real
+        .into_values()
+        .map(|ways| {
+            let Found { real, path, .. } = ways[0];
+            let path = relative(if real.starts_with(root) { real } else { path }, root);
+            (is_vendored(&path), path, ways)
+        })
+        .collect();
+    distinct.sort_unstable_by(|a, b| (a.0, &a.1).cmp(&(b.0, &b.1)));
+
+    let mut candidates = Vec::with_capacity(distinct.len());
+    for (_, path, ways) in distinct {
+        let real = &ways[0].real;
+        match disk.source(real) {
+            Ok(source) => candidates.push(Candidate {
+                real,
+                paths: ways.iter().map(|found| found.path.as_path()).collect(),
+                path,
+                listed: !ways.iter().all(|found| is_build_output(found, &source)),
+                source,
+            }),
+            Err(cause) => warnings.unreadable(&path, &cause),
+        }
+    }
+    unlist_vendored_copies(&mut candidates);
+    Ok(candidates)
+}
+
+fn is_vendored(path: &str) -> bool {
+    path.split('/')
+        .any(|part| VENDOR_DIRECTORIES.contains(&part))
+}
+
+/// `build/bazel/remote/…` is the source of the package `build.bazel.remote`.
+fn is_build_output(found: &Found, source: &Source) -> bool {
+    found
+        .output_directory
+        .is_some_and(|name| source.package.split('.').next() != Some(name))
+}
+
+/// A vendored file is a copy if it declares a name that an earlier file does.
+fn unlist_vendored_copies(candidates: &mut [Candidate]) {
+    if !candidates
+        .last()
+        .is_some_and(|last| is_vendored(&last.path))
+    {
+        return;
+    }
+    let mut declared = HashSet::default();
+    for candidate in candidates.iter_mut().filter(|candidate| candidate.listed) {
+        let names = candidate.source.symbols.iter().map(|symbol| symbol.hash);
+        if is_vendored(&candidate.path) && names.clone().any(|name| declared.contains(&name)) {
+            candidate.listed = false;
+        } else {
+            declared.extend(names);
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! Projects that stay current between calls.
+
+use std::collections::VecDeque;
+use std::fs::OpenOptions;
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crate::disk::{self, Change, Disk};
+use crate::layout::{self, Layout};
+use crate::link::{self, Selection};
+use crate::well_known::WellKnown;
+use crate::{CONFIG_FILE, Environment, Error, Index, ReadError};
+
+/// How many projects stay in memory. Another is read again when it is next asked for.
+const KEPT_PROJECTS: usize = 8;
+
+/// Opens projects, and keeps those last used.
+pub struct Projects {
+    environment: Environment,
+    boundary: Option<PathBuf>,
+    recent: Mutex<VecDeque<Arc<Project>>>,
+}
+
+impl Projects {
+    pub fn new(environment: Environment) -> Projects {
+        Projects {
+            environment,
+            boundary: None,
+            recent: Mutex::default(),
+        }
+    }
+
+    /// Projects that open nothing outside `directory`, wherever links and configs point.
+    pub fn confined(environment: Environment, directory: &Path) -> Result<Projects, Error> {
+        Ok(Projects {
+            boundary: Some(real_directory(directory, None)?),
+            ..Projects::new(environment)
+        })
+    }
+
+    pub fn open(&self, directory: &Path) -> Result<Arc<Project>, Error> {
+        let root = real_directory(directory, self.boundary.as_deref())?;
+        let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        let kept = recent
+            .iter()
+            .position(|project| project.root == root)
+            .and_then(|position| recent.remove(position));
+        let project = kept.unwrap_or_else(|| {
+            let (environment, boundary) = (self.environment.clone(), self.boundary.clone());
+            Arc::new(Project {
+                root,
+                environment,
+                boundary,
+                well_known: WellKnown::default(),
+                state: Mutex::default(),
+            })
+        });
+        recent.push_front(Arc::clone(&project));
+        recent.truncate(KEPT_PROJECTS);
+        Ok(project)
+    }
+}
+
+fn real_directory(path: &Path, boundary: Option<&Path>) -> Result<PathBuf, Error> {
+    let absolute = std::path::absolute(path).map_err(ReadError::from);
+    let real = absolute.and_then(|path| disk::resolve(&path, boundary)?.into_directory());
+    real.map_err(|cause| Error::Root {
+        path: path.to_owned(),
+        cause,
+    })
+}
+
+pub struct Project {
+    root: PathBuf,
+    environment: Environment,
+    boundary: Option<PathBuf>,
+    well_known: WellKnown,
+    state: Mutex<Option<State>>,
+}
+
+struct State {
+    disk: Disk,
+    /// Absent after a failure, which leaves the parsed files for the next try.
+    current: Option<(Layout, Arc<Index>)>,
+}
+
+impl Project {
+    /// Whether `directory` holds a config, a buf file or `.git`.
+    pub fn is_marked(directory: &Path) -> bool {
+        layout::is_project_root(directory)
+    }
+
+    /// Absolute, with links resolved.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    fn new_disk(&self) -> Disk {
+        Disk::new(self.boundary.clone(), layout::matters)
+    }
+
+    /// The project as it is on disk now. Only what has changed since the last call is read again.
+    pub fn index(&self) -> Result<Arc<Index>, Error> {
+        // The state is taken out while it is changed, so a panic leaves none and not a broken one.
+        let mut slot = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut state = slot.take().unwrap_or_else(|| State {
+            disk: self.new_disk(),
+            current: None,
+        });
+        let index = self.update(&mut state);
+        *slot = Some(state);
+        index
+    }
+
+    fn update(&self, State { disk, current }: &mut State) -> Result<Arc<Index>, Error> {
+        let change = disk.refresh();
+        if let (Change::None, Some((_, index))) = (change, &current) {
+            return Ok(Arc::clone(index));
+        }
+        let (layout, change) = match current.take() {
+            Some((layout, _)) if change == Change::Contents => (layout, change),
+            _ => (
+                Layout::survey(disk, &self.root, &self.environment)?,
+                Change::Layout,
+            ),
+        };
+        disk.set_encoding(layout.encoding);
+        let linked = link::link(disk, &self.well_known, &self.root, &layout)?;
+        disk.sweep(change);
+        let index = Arc::new(Index::new(linked, layout.origin));
+        *current = Some((layout, Arc::clone(&index)));
+        Ok(index)
+    }
+
+    /// Writes a config that states the layout found without one. It never overwrites, and never
+    /// writes through a link.
+    pub fn write_config(&self) -> Result<(), Error> {
+        let path = self.root.join(CONFIG_FILE);
+        if path.symlink_metadata().is_ok() {
+            return Err(Error::AlreadyInitialized);
+        }
+        let text = self.starter_config()?;
+        let file = OpenOptions::new().write(true).create_new(true).open(&path);
+        file.and_then(|mut file| file.write_all(text.as_bytes()))
+            .map_err(|cause| match cause.kind() {
+                ErrorKind::AlreadyExists => Error::AlreadyInitialized,
+                _ => Error::Write { path, cause },
+            })
+    }
+
+    fn starter_config(&self) -> Result<String, Error> {
+        let disk = &mut self.new_disk();
+        let layout = Layout::survey(disk, &self.root, &self.environment)?;
+        let selection = Selection::new(disk, &self.root, &layout)?;
+        let listed = selection
+            .candidates
+            .iter()
+            .filter(|candidate| candidate.listed);
+        let paths: Vec<&Path> = listed
+            .flat_map(|candidate| candidate.paths.iter().copied())
+            .collect();
+        layout::starter_config(disk, &self.root, &layout, &paths, &selection.roots)
+    }
+}

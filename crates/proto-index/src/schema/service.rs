@@ -1,0 +1,71 @@
+//! Services and their methods.
+
+use proto_syntax as syntax;
+
+use super::options::{self, OptionValue};
+use super::{SchemaFile, Type};
+
+#[derive(Clone, Copy)]
+pub struct Service<'a> {
+    pub(super) file: SchemaFile<'a>,
+    pub(super) full_name: &'a str,
+    pub(super) syntax: &'a syntax::Service,
+}
+
+impl<'a> Service<'a> {
+    pub fn methods(self) -> impl ExactSizeIterator<Item = Method<'a>> {
+        self.syntax.methods.iter().map(move |syntax| Method {
+            service: self,
+            syntax,
+        })
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Method<'a> {
+    service: Service<'a>,
+    syntax: &'a syntax::Method,
+}
+
+/// What a method takes or returns.
+pub struct Payload<'a> {
+    pub message: Type<'a>,
+    pub streaming: bool,
+}
+
+impl<'a> Method<'a> {
+    pub fn name(self) -> &'a str {
+        self.service.file.syntax().text(self.syntax.name)
+    }
+
+    pub fn input(self) -> Payload<'a> {
+        self.payload(self.syntax.input)
+    }
+
+    pub fn output(self) -> Payload<'a> {
+        self.payload(self.syntax.output)
+    }
+
+    fn payload(self, payload: syntax::Payload) -> Payload<'a> {
+        let Service {
+            file, full_name, ..
+        } = self.service;
+        Payload {
+            message: Type::named(file, full_name, file.syntax().name(payload.message)),
+            streaming: payload.streaming,
+        }
+    }
+
+    pub fn description(self) -> String {
+        self.service.file.syntax().method_description(self.syntax)
+    }
+
+    pub fn options(self) -> Vec<OptionValue> {
+        options::interpret(
+            self.service.file,
+            self.service.full_name,
+            "MethodOptions",
+            &self.syntax.options,
+        )
+    }
+}

@@ -1,0 +1,193 @@
+//! Finds what a name refers to, by protoc's rules: from the innermost scope outwards, among the
+//! files that the referring file can see.
+
+use std::sync::OnceLock;
+
+use foldhash::HashSet;
+use proto_syntax::ImportKind;
+
+use crate::Index;
+use crate::link::FileId;
+use crate::schema::SchemaFile;
+use crate::source::{Declared, Symbol, hash_name};
+
+/// What a name is looked up for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Wanted {
+    Type,
+    /// An extension, which `import option` can bring too.
+    Option,
+}
+
+/// Tables that are built when a name first needs them.
+pub(crate) struct Scopes {
+    /// Every symbol of every file, in order.
+    symbols: OnceLock<Vec<Entry>>,
+    /// For each file, by [`Wanted`].
+    views: Vec<[OnceLock<Box<View>>; 2]>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Entry {
+    hash: u64,
+    file: FileId,
+    symbol: u32,
+}
+
+/// What one file can see: itself, its imports, and all that those import publicly.
+struct View {
+    /// In order.
+    files: Vec<FileId>,
+    /// The hashes of their packages, and of every package above those.
+    packages: HashSet<u64>,
+    lacks_import: bool,
+}
+
+impl Scopes {
+    pub(crate) fn new(files: usize) -> Scopes {
+        Scopes {
+            symbols: OnceLock::new(),
+            views: (0..files).map(|_| Default::default()).collect(),
+        }
+    }
+}
+
+impl View {
+    fn new(index: &Index, from: FileId, wanted: Wanted) -> View {
+        let mut view = View {
+            files: vec![from],
+            packages: HashSet::default(),
+            lacks_import: false,
+        };
+        let mut seen = HashSet::from_iter([from]);
+        let mut next = 0;
+        while let Some(&id) = view.files.get(next) {
+            let file = &index.linked.files[id as usize];
+            view.packages
+                .extend(enclosing_scopes(&file.source.package).map(hash_name));
+            for (import, target) in file.source.syntax.tree().imports.iter().zip(&file.imports) {
+                let visible = match import.kind {
+                    ImportKind::Public => true,
+                    ImportKind::Plain | ImportKind::Weak => id == from,
+                    ImportKind::Option => id == from && wanted == Wanted::Option,
+                };
+                if visible {
+                    view.lacks_import |= target.is_none();
+                    view.files
+                        .extend(target.filter(|target| seen.insert(*target)));
+                }
+            }
+            next += 1;
+        }
+        view.files.sort_unstable();
+        view
+    }
+}
+
+/// `a.b.c`, `a.b` and `a`, for `a.b.c`.
+fn enclosing_scopes(scope: &str) -> impl Iterator<Item = &str> {
+    let outer = scope.rmatch_indices('.').map(|(dot, _)| &scope[..dot]);
+    (!scope.is_empty())
+        .then_some(scope)
+        .into_iter()
+        .chain(outer)
+}
+
+impl<'a> SchemaFile<'a> {
+    fn view(self, wanted: Wanted) -> &'a View {
+        self.index.scopes.views[self.id as usize][wanted as usize]
+            .get_or_init(|| Box::new(View::new(self.index, self.id, wanted)))
+    }
+
+    /// Whether an import that was not found may explain a name that does not resolve.
+    pub fn lacks_import(self) -> bool {
+        self.view(Wanted::Option).lacks_import
+    }
+
+    /// Resolves `name` as written inside `scope`, which is a full name.
+    pub(crate) fn resolve(
+        self,
+        scope: &str,
+        name: &str,
+        wanted: Wanted,
+    ) -> Option<(SchemaFile<'a>, &'a Symbol)> {
+        let view = self.view(wanted);
+        let is_extension = |symbol: &Symbol| matches!(symbol.declared, Declared::Extension { .. });
+        let find_wanted = |full_name: &str| {
+            self.find(view, full_name)
+                .filter(|(_, symbol)| match wanted {
+                    Wanted::Type => {
+                        matches!(symbol.declared, Declared::Message(_) | Declared::Enum(_))
+                    }
+                    Wanted::Option => is_extension(symbol),
+                })
+        };
+        if let Some(full_name) = name.strip_prefix('.') {
+            return find_wanted(full_name);
+        }
+        let first_part = name.split_once('.').map(|(first, _)| first);
+        for scope in enclosing_scopes(scope) {
+            let full_name = format!("{scope}.{name}");
+            let Some(first_part) = first_part else {
+                match find_wanted(&full_name) {
+                    None => continue,
+                    found => return found,
+                }
+            };
+            // The first part alone picks the scope, even if the rest is not there.
+            let head = &full_name[..scope.len() + 1 + first_part.len()];
+            if view.packages.contains(&hash_name(head))
+                || self
+                    .find(view, head)
+                    .is_some_and(|(_, symbol)| !is_extension(symbol))
+            {
+                return find_wanted(&full_name);
+            }
+        }
+        find_wanted(name)
+    }
+
+    fn find(self, view: &View, full_name: &str) -> Option<(SchemaFile<'a>, &'a Symbol)> {
+        let table = self
+            .index
+            .scopes
+            .symbols
+            .get_or_init(|| symbol_table(self.index));
+        let hash = hash_name(full_name);
+        let rest = &table[table.partition_point(|entry| entry.hash < hash)..];
+        let copies = &rest[..rest.partition_point(|entry| entry.hash == hash)];
+        let in_file = |id: FileId| {
+            let file = SchemaFile { id, ..self };
+            let entry = copies
+                .get(copies.partition_point(|entry| entry.file < id))
+                .filter(|entry| entry.file == id)?;
+            let symbol = &file.source().symbols[entry.symbol as usize];
+            (file.source().full_name(symbol) == full_name).then_some((file, symbol))
+        };
+        // Either list can be long: a name copied into every file, or a file that imports them all.
+        in_file(self.id).or_else(|| {
+            if copies.len() < view.files.len() {
+                copies
+                    .iter()
+                    .map(|entry| entry.file)
+                    .filter(|id| view.files.binary_search(id).is_ok())
+                    .find_map(in_file)
+            } else {
+                view.files.iter().copied().find_map(in_file)
+            }
+        })
+    }
+}
+
+fn symbol_table(index: &Index) -> Vec<Entry> {
+    let mut table = Vec::new();
+    for (file, linked) in (0..).zip(&index.linked.files) {
+        table.extend((0..).zip(&linked.source.symbols).map(|(symbol, it)| Entry {
+            hash: it.hash,
+            file,
+            symbol,
+        }));
+    }
+    table.sort_unstable();
+    table
+}

@@ -1,0 +1,152 @@
+//! What is wrong with a project, in a few lines however much it is: they go with every answer.
+
+use std::collections::BTreeMap;
+
+use proto_syntax::Severity;
+
+use crate::source::Source;
+use crate::{CONFIG_FILE, Error, ReadError};
+
+/// How many cases of one kind are spelled out.
+const EXAMPLES: usize = 3;
+
+/// Absent dependencies are the usual case, and each needs its own remedy.
+const MISSING_IMPORT_EXAMPLES: usize = 5;
+
+#[derive(Clone, Default)]
+struct Cases {
+    examples: Vec<String>,
+    count: usize,
+}
+
+impl Cases {
+    fn push(&mut self, describe: impl FnOnce() -> String) {
+        if self.examples.len() < EXAMPLES {
+            let example = describe();
+            if self.examples.contains(&example) {
+                return;
+            }
+            self.examples.push(example);
+        }
+        self.count += 1;
+    }
+
+    /// A line for each example, and one for the rest.
+    fn lines(&self, rest: &str) -> impl Iterator<Item = String> {
+        let more = self.count - self.examples.len();
+        self.examples
+            .iter()
+            .cloned()
+            .chain((more > 0).then(|| format!("{more} more {rest}")))
+    }
+
+    fn in_one_line(&self) -> Option<String> {
+        (self.count > 0).then(|| and_more(&self.examples, self.count))
+    }
+}
+
+fn and_more(examples: &[String], count: usize) -> String {
+    match count - examples.len() {
+        0 => examples.join(", "),
+        more => format!("{} and {more} more", examples.join(", ")),
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Warnings {
+    settings: Cases,
+    unreadable: Cases,
+    syntax_errors: Cases,
+    later_editions: Cases,
+    garbled: Cases,
+    /// With the first file that imports each, and how many do.
+    missing_imports: BTreeMap<String, (String, usize)>,
+}
+
+impl Warnings {
+    pub(crate) fn config(&mut self, problem: String) {
+        self.settings.push(|| format!("{CONFIG_FILE}: {problem}"));
+    }
+
+    pub(crate) fn empty_module(&mut self, directory: &str) {
+        self.settings
+            .push(|| format!("the buf module at ./{directory} has no .proto file"));
+    }
+
+    pub(crate) fn lock_file(&mut self, error: &Error) {
+        self.settings.push(|| error.to_string());
+    }
+
+    pub(crate) fn unreadable(&mut self, path: &str, cause: &ReadError) {
+        self.unreadable
+            .push(|| format!("{path} is left out: {cause}"));
+    }
+
+    pub(crate) fn missing_import(&mut self, name: &str, importer: &str) {
+        self.missing_imports
+            .entry(name.to_owned())
+            .or_insert_with(|| (importer.to_owned(), 0))
+            .1 += 1;
+    }
+
+    /// Notes what is wrong within one file.
+    pub(crate) fn inspect(&mut self, path: &str, source: &Source) {
+        let first = |severity| {
+            source
+                .syntax
+                .diagnostics()
+                .iter()
+                .find(|it| it.severity == severity)
+        };
+        if let Some(error) = first(Severity::Error) {
+            self.syntax_errors.push(|| {
+                let position = source.syntax.position(error.offset);
+                format!(
+                    "{path}:{}:{}: syntax error: {}",
+                    position.line, position.column, error.message
+                )
+            });
+        }
+        if source.syntax.tree().edition == proto_syntax::Edition::Later {
+            self.later_editions.push(|| path.to_owned());
+        }
+        if source.garbled {
+            self.garbled.push(|| path.to_owned());
+        }
+    }
+
+    pub(crate) fn lines(&self, encoding: &str) -> Vec<String> {
+        let later_editions = self
+            .later_editions
+            .in_one_line()
+            .map(|files| format!("{files}: an edition after 2024 is read as 2024"));
+        let garbled = self.garbled.in_one_line().map(|files| {
+            format!("{files}: not valid {encoding}, so comments are garbled; set `encoding` (such as Shift_JIS) in {CONFIG_FILE}")
+        });
+        self.settings
+            .lines("faults in the settings")
+            .chain(self.unreadable.lines("files or directories are left out"))
+            .chain(self.syntax_errors.lines("files have syntax errors"))
+            .chain(later_editions)
+            .chain(garbled)
+            .chain(self.missing_imports_line())
+            .collect()
+    }
+
+    fn missing_imports_line(&self) -> Option<String> {
+        let mut missing: Vec<_> = self.missing_imports.iter().collect();
+        missing.sort_by_key(|(_, (_, importers))| std::cmp::Reverse(*importers));
+        let examples: Vec<_> = missing
+            .iter()
+            .take(MISSING_IMPORT_EXAMPLES)
+            .map(|(name, (importer, count))| match count {
+                1 => format!("{name:.200} (in {importer})"),
+                _ => format!("{name:.200} (in {count} files)"),
+            })
+            .collect();
+        (!missing.is_empty()).then(|| {
+            let names = and_more(&examples, missing.len());
+            format!("import not found: {names}; their types and options are shown as written. Add their directory to import_paths in {CONFIG_FILE}")
+        })
+    }
+}

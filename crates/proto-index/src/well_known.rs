@@ -1,0 +1,30 @@
+//! The `google/protobuf/*.proto` files, which every project may import.
+
+use std::sync::{Arc, OnceLock};
+
+use crate::source::Source;
+
+const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/well_known.rs"));
+
+/// Declares the standard options.
+pub(crate) const DESCRIPTOR: &str = "google/protobuf/descriptor.proto";
+
+pub(crate) fn contains(name: &str) -> bool {
+    FILES.iter().any(|(known, _)| *known == name)
+}
+
+/// Parses each file at most once.
+#[derive(Default)]
+pub(crate) struct WellKnown([OnceLock<Option<Arc<Source>>>; FILES.len()]);
+
+impl WellKnown {
+    pub(crate) fn source(&self, name: &str) -> Option<Arc<Source>> {
+        let position = FILES.iter().position(|(known, _)| *known == name)?;
+        let parse = || {
+            Source::parse(FILES[position].1.to_owned(), false)
+                .ok()
+                .map(Arc::new)
+        };
+        self.0[position].get_or_init(parse).clone()
+    }
+}

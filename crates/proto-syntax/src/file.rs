@@ -1,0 +1,115 @@
+//! A parsed file: the source, its tree, and the text behind the tree's spans.
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+use crate::lexer::Lexer;
+use crate::{
+    Comments, Diagnostic, DottedName, Method, Span, StringLiteral, Tree, comments, literal,
+};
+
+#[derive(Debug)]
+pub struct File {
+    source: String,
+    tree: Tree,
+    diagnostics: Vec<Diagnostic>,
+    newlines: OnceLock<Vec<u32>>,
+}
+
+/// Both start at 1. The column counts characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    pub line: u32,
+    pub column: u32,
+}
+
+impl File {
+    pub(crate) fn new(source: String, tree: Tree, diagnostics: Vec<Diagnostic>) -> File {
+        File {
+            source,
+            tree,
+            diagnostics,
+            newlines: OnceLock::new(),
+        }
+    }
+
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
+    pub fn tree(&self) -> &Tree {
+        &self.tree
+    }
+
+    /// In source order.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        span.text(&self.source)
+    }
+
+    /// The name without any blanks or comments between its parts.
+    pub fn name(&self, name: DottedName) -> Cow<'_, str> {
+        let text = self.text(name.0);
+        if text
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.'))
+        {
+            return Cow::Borrowed(text);
+        }
+        Lexer::new(text)
+            .map(|token| token.span.text(text))
+            .collect()
+    }
+
+    /// The bytes that a string literal stands for.
+    pub fn bytes(&self, string: StringLiteral) -> Vec<u8> {
+        literal::string_bytes(self.text(string.0))
+    }
+
+    pub fn string(&self, string: StringLiteral) -> String {
+        String::from_utf8_lossy(&self.bytes(string)).into_owned()
+    }
+
+    /// The leading comment as protoc gives it, else the trailing one; trimmed, with `\n` line ends.
+    pub fn description(&self, comments: Comments) -> String {
+        let leading = comments::leading(&self.source, comments.before);
+        if leading.is_empty() {
+            comments::trailing(&self.source, comments.after)
+        } else {
+            leading
+        }
+    }
+
+    /// As [`File::description`], but also finds the comment in `rpc … {} // this`, which protoc drops.
+    pub fn method_description(&self, method: &Method) -> String {
+        let description = self.description(method.comments);
+        match method.after_body {
+            Some(offset) if description.is_empty() => comments::trailing(&self.source, offset),
+            _ => description,
+        }
+    }
+
+    pub fn line(&self, offset: u32) -> u32 {
+        let newlines = self.newlines.get_or_init(|| {
+            memchr::memchr_iter(b'\n', self.source.as_bytes())
+                .map(|at| at as u32)
+                .collect()
+        });
+        newlines.partition_point(|&newline| newline < offset) as u32 + 1
+    }
+
+    pub fn position(&self, offset: u32) -> Position {
+        let column = self.source[..offset as usize]
+            .chars()
+            .rev()
+            .take_while(|&c| c != '\n')
+            .count();
+        Position {
+            line: self.line(offset),
+            column: column as u32 + 1,
+        }
+    }
+}

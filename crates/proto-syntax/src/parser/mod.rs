@@ -1,0 +1,186 @@
+//! A recursive-descent parser. This module moves over the tokens; its children hold the grammar.
+
+mod block;
+mod enumeration;
+mod field;
+mod file;
+mod message;
+mod option;
+mod service;
+
+use std::fmt::Arguments;
+
+use crate::lexer::{Kind, Lexer, Token};
+use crate::literal::{self, Number};
+use crate::{Diagnostic, DottedName, Severity, Span, StringLiteral, Tree};
+
+/// The statement cannot be read. Its diagnostic is already recorded.
+struct Failed;
+
+type Parsed<T> = Result<T, Failed>;
+
+/// `unclosed` holds, in order, the offset of each `{` that is known to have no `}`.
+pub(crate) fn parse(source: &str, unclosed: &[u32]) -> (Tree, Vec<Diagnostic>) {
+    let mut lexer = Lexer::new(source);
+    let mut parser = Parser {
+        source,
+        token: lexer.token(),
+        lexer,
+        previous_end: 0,
+        depth: 0,
+        unclosed,
+        rewind_budget: source.len(),
+        tree: Tree::default(),
+    };
+    parser.file();
+    let mut tree = parser.tree;
+    tree.messages.shrink_to_fit();
+    tree.enums.shrink_to_fit();
+    tree.options.shrink_to_fit();
+    (tree, parser.lexer.diagnostics.finish())
+}
+
+struct Parser<'a> {
+    source: &'a str,
+    lexer: Lexer<'a>,
+    token: Token,
+    previous_end: u32,
+    depth: usize,
+    unclosed: &'a [u32],
+    /// Bytes that recovery may still read a second time, which keeps parsing linear.
+    rewind_budget: usize,
+    tree: Tree,
+}
+
+impl<'a> Parser<'a> {
+    fn advance(&mut self) -> Span {
+        let span = self.token.span;
+        self.previous_end = span.end;
+        self.token = self.lexer.token();
+        span
+    }
+
+    /// The `N` tokens after the current one.
+    fn peek<const N: usize>(&mut self) -> [Token; N] {
+        let tokens = std::array::from_fn(|_| self.lexer.token());
+        self.lexer.resume_after(self.token);
+        tokens
+    }
+
+    /// The text of the current token. A keyword is a word like any other, and only its place makes it one.
+    fn text(&self) -> &'a str {
+        self.token.span.text(self.source)
+    }
+
+    fn span_from(&self, start: u32) -> Span {
+        Span {
+            start,
+            end: self.previous_end,
+        }
+    }
+
+    fn at(&self, symbol: u8) -> bool {
+        self.token.kind == Kind::Symbol(symbol)
+    }
+
+    fn eat(&mut self, symbol: u8) -> bool {
+        let found = self.at(symbol);
+        if found {
+            self.advance();
+        }
+        found
+    }
+
+    fn eat_keyword(&mut self, keyword: &str) -> bool {
+        let found = self.text() == keyword;
+        if found {
+            self.advance();
+        }
+        found
+    }
+
+    fn error(&mut self, offset: u32, message: Arguments) -> Failed {
+        self.lexer
+            .diagnostics
+            .push(Severity::Error, offset, message);
+        Failed
+    }
+
+    fn expected(&mut self, what: impl std::fmt::Display) -> Failed {
+        let (offset, found) = (self.token.span.start, self.text());
+        if self.token.kind == Kind::End {
+            self.error(
+                offset,
+                format_args!("expected {what}, found the end of the file"),
+            )
+        } else {
+            self.error(offset, format_args!("expected {what}, found `{found:.40}`"))
+        }
+    }
+
+    fn expect(&mut self, symbol: u8) -> Parsed<()> {
+        if self.eat(symbol) {
+            Ok(())
+        } else {
+            Err(self.expected(format_args!("`{}`", char::from(symbol))))
+        }
+    }
+
+    /// A statement that lacks only its `;` is kept.
+    fn end_statement(&mut self) {
+        let _ = self.expect(b';');
+    }
+
+    fn word(&mut self, what: &str) -> Parsed<Span> {
+        if self.token.kind == Kind::Word {
+            Ok(self.advance())
+        } else {
+            Err(self.expected(what))
+        }
+    }
+
+    fn dotted_name(&mut self, what: &str) -> Parsed<DottedName> {
+        let start = self.token.span.start;
+        self.eat(b'.');
+        self.word(what)?;
+        while self.eat(b'.') {
+            self.word("a name after `.`")?;
+        }
+        Ok(DottedName(self.span_from(start)))
+    }
+
+    fn string(&mut self, what: &str) -> Parsed<StringLiteral> {
+        let start = self.token.span.start;
+        if self.token.kind != Kind::String {
+            return Err(self.expected(what));
+        }
+        while self.token.kind == Kind::String {
+            self.advance();
+        }
+        Ok(StringLiteral(self.span_from(start)))
+    }
+
+    fn integer(&mut self, what: &str) -> Parsed<i32> {
+        let start = self.token.span.start;
+        let sign = if self.eat(b'-') { -1 } else { 1 };
+        let (Kind::Number, Some(Number::Integer(magnitude))) =
+            (self.token.kind, literal::number(self.text()))
+        else {
+            return Err(self.expected(what));
+        };
+        self.advance();
+        i32::try_from(sign * i128::from(magnitude))
+            .map_err(|_| self.error(start, format_args!("{what} must fit in 32 bits")))
+    }
+
+    fn comma_separated<T>(
+        &mut self,
+        mut item: impl FnMut(&mut Self) -> Parsed<T>,
+    ) -> Parsed<Vec<T>> {
+        let mut items = vec![item(self)?];
+        while self.eat(b',') {
+            items.push(item(self)?);
+        }
+        Ok(items)
+    }
+}
