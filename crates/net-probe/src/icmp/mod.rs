@@ -1,0 +1,86 @@
+//! ICMP echo over IPv4 and IPv6.
+//!
+//! What the network did with an echo is an [`Outcome`]. What went wrong on this machine is a
+//! [`PingError`], and is never passed off as a timeout.
+
+mod channel;
+mod error;
+mod message;
+mod pending;
+mod pinger;
+#[cfg_attr(target_os = "linux", path = "socket_linux.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "socket_unsupported.rs")]
+mod socket;
+mod statistics;
+
+use std::net::IpAddr;
+use std::num::NonZeroU8;
+use std::time::Duration;
+
+pub use error::PingError;
+pub use pinger::Pinger;
+pub use statistics::{RoundTrips, Statistics};
+
+/// What to send, and how long to wait.
+#[derive(Clone, Copy, Debug)]
+pub struct Echo {
+    /// Without the ICMP and IP headers. An echo larger than the path's MTU is fragmented.
+    pub payload_bytes: u16,
+    pub ttl: NonZeroU8,
+    pub timeout: Duration,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Answered(Answer),
+    Timeout,
+}
+
+/// An ICMP message that an echo brought back, from its target or from a router on the way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Answer {
+    pub kind: AnswerKind,
+    pub sender: IpAddr,
+    pub round_trip: Duration,
+    /// What was left of the answer's own TTL or hop limit.
+    pub ttl: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AnswerKind {
+    Reply,
+    TimeExceeded,
+    Unreachable,
+    /// A link's MTU is too small, and fragmenting to the size that the router gave did not help.
+    TooBig,
+}
+
+impl Outcome {
+    pub fn answer(self) -> Option<Answer> {
+        match self {
+            Self::Answered(answer) => Some(answer),
+            Self::Timeout => None,
+        }
+    }
+
+    /// The answer, if it came from the target.
+    pub fn reply(self) -> Option<Answer> {
+        self.answer()
+            .filter(|answer| answer.kind == AnswerKind::Reply)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Family {
+    V4,
+    V6,
+}
+
+impl Family {
+    fn of(address: IpAddr) -> Self {
+        match address {
+            IpAddr::V4(_) => Self::V4,
+            IpAddr::V6(_) => Self::V6,
+        }
+    }
+}
