@@ -1,0 +1,241 @@
+//! `do_ping`.
+
+use std::num::NonZeroU8;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::TryStreamExt;
+use jiff::Zoned;
+use mcp_kit::{Call, Reply, Tool, ToolError, ToolResult};
+use net_probe::icmp::{Answer, AnswerKind, Echo, Outcome, Statistics};
+use net_probe::{ResolveError, resolve};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::State;
+use crate::twsnmp::{self, GoDuration, ResponseFrom};
+
+/// The longest call must end within 25 s: 8 s to resolve, 19 of these, 1 s to send, 10 s to wait.
+const INTERVAL: Duration = Duration::from_millis(200);
+
+pub(super) fn tool() -> Tool<State> {
+    let description = "Pings a host (ICMP echo, IPv4 or IPv6). Result is ok, timeout, \
+        timeExceeded, unreachable or error; ResponseFrom is the host or router that answered.";
+    Tool::reads("do_ping", description, do_ping)
+        .open_world()
+        .zero_is_absent(&["size", "ttl", "timeout"])
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Arguments {
+    /// An IP address or a host name.
+    target: String,
+    /// Payload bytes.
+    #[serde(default = "default_size")]
+    #[schemars(range(min = 1, max = 1500))]
+    size: u16,
+    /// IP time to live, in hops.
+    #[serde(default = "default_ttl")]
+    #[schemars(range(min = 1, max = 255))]
+    ttl: NonZeroU8,
+    /// Seconds to wait for each answer.
+    #[serde(default = "default_timeout")]
+    #[schemars(range(min = 1, max = 10))]
+    timeout: u8,
+    /// Send this many echoes, and add Sent, Received, Loss (%), Min, Avg, Max and Jitter.
+    #[schemars(range(min = 1, max = 20))]
+    count: Option<u8>,
+}
+
+fn default_size() -> u16 {
+    64
+}
+
+fn default_ttl() -> NonZeroU8 {
+    const { NonZeroU8::new(254).unwrap() }
+}
+
+fn default_timeout() -> u8 {
+    2
+}
+
+async fn do_ping(state: Arc<State>, call: Call, arguments: Arguments) -> ToolResult {
+    let address = match resolve(arguments.target.trim()).await {
+        Ok(address) => address,
+        // TWSNMP's callers expect a result for this, and not a failed call.
+        Err(malformed @ ResolveError::MalformedIpv4(_)) => {
+            return Reply::json(&PingResult {
+                result: Verdict::Error,
+                error: Some(malformed.to_string()),
+                ..PingResult::new(&arguments, &[], &Zoned::now())
+            });
+        }
+        Err(cause) => return Err(ToolError::new(format!("target ip not found: {cause}"))),
+    };
+    let target = state.policy.permit(address)?;
+    let echo = Echo {
+        payload_bytes: arguments.size,
+        ttl: arguments.ttl,
+        timeout: Duration::from_secs(arguments.timeout.into()),
+    };
+    let count = arguments.count.unwrap_or(1);
+
+    let mut series = state.pinger.ping_series(target, echo, count, INTERVAL);
+    let mut outcomes = Vec::new();
+    loop {
+        call.report_progress(format!(
+            "pinging {address}: {} of {count} done",
+            outcomes.len()
+        ));
+        match series.try_next().await? {
+            Some(outcome) => outcomes.push(outcome),
+            None => return Reply::json(&PingResult::new(&arguments, &outcomes, &Zoned::now())),
+        }
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "PascalCase")]
+struct PingResult {
+    result: Verdict,
+    time: String,
+    #[serde(rename = "RTT")]
+    rtt: GoDuration,
+    #[serde(rename = "RTTNano")]
+    rtt_nanoseconds: u64,
+    size: u16,
+    #[serde(rename = "TTL")]
+    ttl: u8,
+    #[serde(flatten)]
+    response_from: ResponseFrom,
+    location: &'static str,
+    #[serde(flatten)]
+    series: Option<Series>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+enum Verdict {
+    Ok,
+    Timeout,
+    TimeExceeded,
+    Unreachable,
+    Error,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "PascalCase")]
+struct Series {
+    sent: usize,
+    received: usize,
+    loss: f64,
+    min: GoDuration,
+    avg: GoDuration,
+    max: GoDuration,
+    jitter: GoDuration,
+}
+
+impl PingResult {
+    fn new(arguments: &Arguments, outcomes: &[Outcome], now: &Zoned) -> Self {
+        let answer = most_telling(outcomes);
+        let round_trip = answer.map(|answer| answer.round_trip).unwrap_or_default();
+        Self {
+            result: match answer.map(|answer| answer.kind) {
+                Some(AnswerKind::Reply) => Verdict::Ok,
+                Some(AnswerKind::TimeExceeded) => Verdict::TimeExceeded,
+                Some(AnswerKind::Unreachable | AnswerKind::TooBig) => Verdict::Unreachable,
+                None => Verdict::Timeout,
+            },
+            time: twsnmp::time(now),
+            rtt: GoDuration(round_trip),
+            rtt_nanoseconds: round_trip.as_nanos() as u64,
+            size: arguments.size,
+            ttl: answer.map_or(0, |answer| answer.ttl),
+            response_from: ResponseFrom::new(answer.map(|answer| answer.sender)),
+            location: answer.map_or("", |answer| twsnmp::location(answer.sender)),
+            series: arguments.count.map(|_| Statistics::of(outcomes).into()),
+            error: None,
+        }
+    }
+}
+
+/// The last reply, or else the last ICMP error: a host that replied even once is up.
+fn most_telling(outcomes: &[Outcome]) -> Option<Answer> {
+    let last = |pick: fn(Outcome) -> Option<Answer>| outcomes.iter().copied().rev().find_map(pick);
+    last(Outcome::reply).or_else(|| last(Outcome::answer))
+}
+
+impl From<Statistics> for Series {
+    fn from(statistics: Statistics) -> Self {
+        let round_trips = statistics.round_trips.unwrap_or_default();
+        Self {
+            sent: statistics.sent,
+            received: statistics.received,
+            loss: (statistics.loss_percent() * 100.0).round() / 100.0,
+            min: GoDuration(round_trips.min),
+            avg: GoDuration(round_trips.mean),
+            max: GoDuration(round_trips.max),
+            jitter: GoDuration(round_trips.jitter),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn answered(kind: AnswerKind, sender: &str, nanoseconds: u64) -> Outcome {
+        let (sender, round_trip) = (sender.parse().unwrap(), Duration::from_nanos(nanoseconds));
+        Outcome::Answered(Answer {
+            kind,
+            sender,
+            round_trip,
+            ttl: 63,
+        })
+    }
+
+    fn render(count: Value, outcomes: &[Outcome]) -> String {
+        let arguments = serde_json::from_value(json!({ "target": "a", "count": count })).unwrap();
+        let now = "2026-06-01T09:00:00.5+09:00[+09:00]".parse().unwrap();
+        serde_json::to_string(&PingResult::new(&arguments, outcomes, &now)).unwrap()
+    }
+
+    #[test]
+    fn a_single_reply_has_twsnmps_fields_and_no_others() {
+        insta::assert_snapshot!(
+            render(Value::Null, &[answered(AnswerKind::Reply, "10.0.0.1", 412_500)]),
+            @r#"{"Result":"ok","Time":"2026-06-01T09:00:00+09:00","RTT":"412.5µs","RTTNano":412500,"Size":64,"TTL":63,"ResponseFrom":"10.0.0.1","ResponceFrom":"10.0.0.1","Location":"LOCAL,0,0,"}"#
+        );
+    }
+
+    #[test]
+    fn no_answer_gives_zeros_and_empty_strings() {
+        insta::assert_snapshot!(
+            render(json!(1), &[Outcome::Timeout]),
+            @r#"{"Result":"timeout","Time":"2026-06-01T09:00:00+09:00","RTT":"0s","RTTNano":0,"Size":64,"TTL":0,"ResponseFrom":"","ResponceFrom":"","Location":"","Sent":1,"Received":0,"Loss":100.0,"Min":"0s","Avg":"0s","Max":"0s","Jitter":"0s"}"#
+        );
+    }
+
+    #[test]
+    fn a_series_shows_its_last_reply_even_after_an_icmp_error() {
+        let outcomes = [
+            answered(AnswerKind::Reply, "10.0.0.1", 1_000_000),
+            answered(AnswerKind::Reply, "10.0.0.1", 4_000_000),
+            answered(AnswerKind::Unreachable, "10.0.0.254", 9),
+        ];
+        insta::assert_snapshot!(
+            render(json!(3), &outcomes),
+            @r#"{"Result":"ok","Time":"2026-06-01T09:00:00+09:00","RTT":"4ms","RTTNano":4000000,"Size":64,"TTL":63,"ResponseFrom":"10.0.0.1","ResponceFrom":"10.0.0.1","Location":"LOCAL,0,0,","Sent":3,"Received":2,"Loss":33.33,"Min":"1ms","Avg":"2.5ms","Max":"4ms","Jitter":"3ms"}"#
+        );
+    }
+
+    #[test]
+    fn an_icmp_error_tells_more_than_a_later_timeout() {
+        let error = answered(AnswerKind::Unreachable, "10.0.0.254", 9);
+        assert_eq!(most_telling(&[error, Outcome::Timeout]), error.answer());
+    }
+}

@@ -1,0 +1,79 @@
+//! Values written as TWSNMP FK writes them, so that its callers can read them.
+
+mod duration;
+mod old_spellings;
+
+use std::net::IpAddr;
+
+use jiff::Zoned;
+use net_probe::is_global_unicast;
+
+pub(crate) use duration::GoDuration;
+pub(crate) use old_spellings::ResponseFrom;
+
+/// RFC 3339 in whole seconds, with the local offset.
+pub(crate) fn time(time: &Zoned) -> String {
+    let format = if time.offset().is_zero() {
+        "%FT%TZ"
+    } else {
+        "%FT%T%:z"
+    };
+    time.strftime(format).to_string()
+}
+
+/// `country,latitude,longitude,city`. Without a GeoIP database a public address has none.
+pub(crate) fn location(address: IpAddr) -> &'static str {
+    let is_private = match address.to_canonical() {
+        IpAddr::V4(address) => address.is_private(),
+        IpAddr::V6(address) => address.is_unique_local(),
+    };
+    if is_private || !is_global_unicast(address) {
+        "LOCAL,0,0,"
+    } else {
+        ""
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn utc_is_written_as_z_and_other_zones_as_offsets() {
+        let written = |zoned: &str| time(&zoned.parse().unwrap());
+        assert_eq!(
+            written("2026-01-02T03:04:05.9+00:00[UTC]"),
+            "2026-01-02T03:04:05Z"
+        );
+        assert_eq!(
+            written("2026-01-02T03:04:05-03:30[-03:30]"),
+            "2026-01-02T03:04:05-03:30"
+        );
+    }
+
+    #[test]
+    fn private_and_non_global_addresses_are_local() {
+        for address in [
+            "10.0.0.1",
+            "172.31.0.1",
+            "192.168.0.1",
+            "127.0.0.1",
+            "::1",
+            "fe80::1",
+            "fc00::1",
+        ] {
+            assert_eq!(
+                location(address.parse().unwrap()),
+                "LOCAL,0,0,",
+                "{address}"
+            );
+        }
+    }
+
+    #[test]
+    fn public_addresses_have_no_location() {
+        for address in ["172.32.0.1", "203.0.113.1", "2001:db8::1"] {
+            assert_eq!(location(address.parse().unwrap()), "", "{address}");
+        }
+    }
+}
