@@ -22,6 +22,7 @@ pub use error::{Error, ReadError};
 pub use index::{Counts, Index, Kind};
 pub use layout::{CONFIG_FILE, Environment};
 pub use project::{Project, Projects};
+pub use proto_syntax::Scalar;
 pub use schema::*;
 
 /// The largest file that is read, in bytes.

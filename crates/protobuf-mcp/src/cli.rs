@@ -1,0 +1,123 @@
+//! The command line.
+
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{ArgAction, CommandFactory, Parser, Subcommand};
+use mcp_kit::{ServerFlags, Settings};
+use proto_index::{CONFIG_FILE, Environment, Projects};
+
+use crate::{Workspace, tools};
+
+const MAX_PARALLELISM: &str = "PROTOBUF_MCP_MAX_PARALLELISM";
+
+#[derive(Parser)]
+#[command(
+    version,
+    about,
+    disable_version_flag = true,
+    after_help = format!("Environment:\n  {MAX_PARALLELISM}  The most threads that parse files [default: one for each core]")
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print version
+    #[arg(short, long, action = ArgAction::Version)]
+    version: (),
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve MCP on standard input and output, or over HTTP with --listen
+    Server {
+        /// The project to answer about until another is activated. Over HTTP, nothing outside it
+        /// is read [default: the working directory]
+        #[arg(long, value_name = "DIR")]
+        project: Option<PathBuf>,
+        #[command(flatten)]
+        server: Box<ServerFlags>,
+    },
+    /// Write .protobuf-mcp.yml from the detected layout; never overwrites
+    Init {
+        /// The project's directory
+        #[arg(default_value = ".")]
+        dir: PathBuf,
+    },
+    /// Print version
+    Version,
+}
+
+/// Runs the command that this process's arguments name.
+pub fn run() -> ExitCode {
+    let command = Cli::parse().command;
+    mcp_kit::log_to_stderr();
+    match execute(command) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn execute(command: Command) -> anyhow::Result<()> {
+    cap_threads()?;
+    match command {
+        Command::Server { project, server } => serve(project, &server.over(Settings::default())),
+        Command::Init { dir } => init(&dir),
+        Command::Version => {
+            print!("{}", Cli::command().render_version());
+            Ok(())
+        }
+    }
+}
+
+fn cap_threads() -> anyhow::Result<()> {
+    let Some(value) = std::env::var_os(MAX_PARALLELISM).filter(|value| !value.is_empty()) else {
+        return Ok(());
+    };
+    match value.to_string_lossy().trim().parse::<NonZero<usize>>() {
+        Ok(cap) => {
+            let threads = cap.min(std::thread::available_parallelism()?);
+            rayon::ThreadPoolBuilder::new()
+                .num_threads(threads.get())
+                .build_global()?;
+        }
+        Err(_) => tracing::warn!("{MAX_PARALLELISM} is ignored: {value:?} is not a number from 1"),
+    }
+    Ok(())
+}
+
+fn serve(project: Option<PathBuf>, settings: &Settings) -> anyhow::Result<()> {
+    let environment = Environment::of_user();
+    let workspace = match settings.listen {
+        Some(_) => Workspace::confined(environment, project)?,
+        None => Workspace::new(environment, project),
+    };
+    let server = tools::server(workspace, &settings.tools)?;
+    // Every tool works on a blocking thread, so one is enough for the transports.
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
+    let served = runtime.block_on(server.run(settings));
+    // A load that ran past its deadline is still going, and freeing an index only takes time.
+    runtime.shutdown_background();
+    std::mem::forget(server);
+    Ok(served?)
+}
+
+fn init(directory: &Path) -> anyhow::Result<()> {
+    let project = Projects::new(Environment::of_user()).open(directory)?;
+    project.write_config()?;
+    let index = project.index()?;
+    println!(
+        "Wrote {}, which finds {} .proto files.",
+        project.root().join(CONFIG_FILE).display(),
+        index.files().len()
+    );
+    for warning in index.warnings() {
+        eprintln!("warning: {}", warning.replace(char::is_control, " "));
+    }
+    Ok(())
+}

@@ -1,0 +1,12 @@
+//! The `protobuf-mcp` executable: its command line, its tools and their wire types.
+//!
+//! What the schemas say is left to `proto-index`, and the protocol to `mcp-kit`.
+
+mod cli;
+mod tools;
+mod wire;
+mod workspace;
+
+pub use cli::run;
+pub use tools::server;
+pub use workspace::Workspace;

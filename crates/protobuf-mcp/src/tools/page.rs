@@ -1,0 +1,121 @@
+//! One page of declarations, as `list_services` and `get_schema` return it.
+
+use std::cell::RefCell;
+
+use mcp_kit::{Call, Entry, Paging, ToolResult};
+use proto_index::{Counts, Declaration, Index, Kind};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::NO_FILES;
+use crate::Workspace;
+use crate::wire::{self, Spelling};
+
+/// How many unresolved names a warning spells out.
+const EXAMPLES: usize = 3;
+
+/// The arguments that every query takes.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Query {
+    /// A project's root directory, for this call only. Default: the active project.
+    project_path: Option<String>,
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+/// A declaration with its place among the matches.
+pub(super) type Match<'a> = (usize, Declaration<'a>);
+
+/// What one tool makes of its matches.
+pub(super) trait Form {
+    const SPELLING: Spelling;
+
+    fn message(totals: Counts) -> String;
+
+    /// The fields of the result that hold the items.
+    fn body<'a>(entries: Vec<Entry<Match<'a>>>) -> impl Serialize + 'a;
+}
+
+#[derive(Serialize)]
+struct Page<'a, B> {
+    success: bool,
+    message: &'a str,
+    #[serde(flatten)]
+    body: B,
+    count: usize,
+    total: usize,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<String>,
+}
+
+pub(super) fn answer<F: Form>(
+    workspace: &Workspace,
+    call: &Call,
+    query: &Query,
+    name: &str,
+    only: Option<Kind>,
+) -> ToolResult {
+    let project = workspace.project(call, query.project_path.as_deref())?;
+    let pager = call.pager(&query.paging, project.root())?;
+    let index = project.index()?;
+    let matches = index.find(name, only);
+    let message = F::message(
+        matches
+            .iter()
+            .map(|declaration| declaration.kind())
+            .collect(),
+    );
+
+    let unresolved = RefCell::new(Vec::new());
+    pager.of(matches.iter().copied().enumerate()).object(
+        |&(place, declaration)| {
+            let (item, names) = wire::item(declaration, F::SPELLING);
+            unresolved
+                .borrow_mut()
+                .extend(names.into_iter().map(|name| (place, name)));
+            item
+        },
+        |entries| {
+            // More items are built than fit, and a warning about one that is not shown would mislead.
+            let last = entries.last().map(|entry| entry.source().0);
+            let unresolved = unresolved.borrow();
+            let shown = unresolved
+                .iter()
+                .filter(|(place, _)| Some(*place) <= last)
+                .map(|(_, name)| name.as_str());
+            Page {
+                success: true,
+                message: &message,
+                count: entries.len(),
+                total: matches.len(),
+                warnings: warnings(&index, shown),
+                body: F::body(entries),
+            }
+        },
+    )
+}
+
+fn warnings<'a>(index: &Index, unresolved: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let mut warnings = index.warnings().to_vec();
+    if index.files().len() == 0 {
+        warnings.push(NO_FILES.to_owned());
+    }
+    let mut examples = Vec::new();
+    for name in unresolved {
+        if examples.contains(&name) {
+            continue;
+        }
+        if examples.len() == EXAMPLES {
+            examples.push("and more");
+            break;
+        }
+        examples.push(name);
+    }
+    if !examples.is_empty() {
+        warnings.push(format!(
+            "not defined in the file or its imports, so shown as written: {}",
+            examples.join(", ")
+        ));
+    }
+    warnings
+}

@@ -1,0 +1,96 @@
+//! Which project a call is about.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use mcp_kit::{Call, ToolError};
+use proto_index::{Environment, Error, Project, Projects};
+
+/// The projects that one server may answer about.
+pub struct Workspace {
+    projects: Projects,
+    /// What a relative path starts from; empty for the working directory.
+    base: PathBuf,
+    /// From `--project`.
+    default: Option<PathBuf>,
+}
+
+/// A connection's choice. It holds the path, so that an idle connection keeps no index in memory.
+#[derive(Default)]
+struct ActiveProject(Mutex<Option<PathBuf>>);
+
+impl Workspace {
+    /// For a client on the same machine, which may name any directory.
+    pub fn new(environment: Environment, default: Option<PathBuf>) -> Workspace {
+        Workspace {
+            projects: Projects::new(environment),
+            base: PathBuf::new(),
+            default,
+        }
+    }
+
+    /// For clients over HTTP, which may read only under `default`, or else the working directory.
+    pub fn confined(
+        environment: Environment,
+        default: Option<PathBuf>,
+    ) -> Result<Workspace, Error> {
+        let base = default.clone().unwrap_or_else(|| ".".into());
+        Ok(Workspace {
+            projects: Projects::confined(environment, &base)?,
+            base,
+            default,
+        })
+    }
+
+    pub(crate) fn open(&self, project_path: &str) -> Result<Arc<Project>, Error> {
+        self.projects.open(&self.base.join(project_path))
+    }
+
+    /// Returns false if the transport has no connection to remember it for.
+    pub(crate) fn activate(&self, call: &Call, project: &Project) -> bool {
+        let Some(active) = call.connection::<ActiveProject>() else {
+            return false;
+        };
+        *active.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(project.root().to_owned());
+        true
+    }
+
+    /// The project of a query.
+    pub(crate) fn project(
+        &self,
+        call: &Call,
+        project_path: Option<&str>,
+    ) -> Result<Arc<Project>, ToolError> {
+        if let Some(project_path) = project_path {
+            return Ok(self.open(project_path)?);
+        }
+        let connection = call.connection::<ActiveProject>();
+        let active = connection.as_ref().and_then(|active| {
+            active
+                .0
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .clone()
+        });
+        let working_directory =
+            || Some(Path::new(".")).filter(|directory| Project::is_marked(directory));
+        match active
+            .as_deref()
+            .or(self.default.as_deref())
+            .or_else(working_directory)
+        {
+            Some(directory) => Ok(self.projects.open(directory)?),
+            None => {
+                let error = ToolError::new("No project activated. Use activate_project first.");
+                Err(if connection.is_some() {
+                    error
+                } else {
+                    error.with("hint", STATELESS)
+                })
+            }
+        }
+    }
+}
+
+pub(crate) const STATELESS: &str =
+    "This transport keeps nothing between calls, so pass project_path with each one.";

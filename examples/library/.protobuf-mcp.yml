@@ -1,0 +1,4 @@
+proto_files:
+  - "proto/**/*.proto"
+import_paths:
+  - proto
