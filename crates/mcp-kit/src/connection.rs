@@ -4,7 +4,7 @@
 //! five seconds after the end of input. So messages are admitted here, one by one, and the end of
 //! input is passed on only when everything is answered.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::io;
 use std::sync::Arc;
 
@@ -17,7 +17,7 @@ use tokio::sync::{mpsc, watch};
 
 use crate::call::Caller;
 use crate::handler::Handler;
-use crate::order::Order;
+use crate::order::{Order, Turn};
 use crate::registry::Catalog;
 
 /// With this many requests unanswered, the connection reads no further request.
@@ -34,7 +34,8 @@ pub(crate) struct Queues {
     pub(crate) refusals: mpsc::Sender<String>,
 }
 
-type Unanswered = watch::Sender<HashSet<RequestId>>;
+/// A call's turn is held here until its answer is queued, so that answers keep the order too.
+type Unanswered = watch::Sender<HashMap<RequestId, Option<Arc<Turn>>>>;
 
 /// The queues of a new connection, and the future that serves it to its end.
 pub(crate) fn open(
@@ -73,22 +74,28 @@ async fn serve(
         rmcp::service::serve_directly(Handler::new(catalog, caller, None), transport, None);
     let answer_everything = async {
         while let Some(mut message) = received.recv().await {
+            let is_handshake = matches!(
+                &message,
+                JsonRpcMessage::Request(request) if matches!(request.request, ClientRequest::InitializeRequest(_))
+            );
             admission.admit(&mut message).await;
             if to_service.send(message).await.is_err() {
                 return;
             }
+            // It settles the revision in which later requests are answered.
+            if is_handshake {
+                admission.all_answered().await;
+            }
         }
-        let _ = admission
-            .unanswered
-            .subscribe()
-            .wait_for(HashSet::is_empty)
-            .await;
+        admission.all_answered().await;
     };
     tokio::select! {
         () = answer_everything => {}
-        () = to_client.closed() => {}
+        () = to_client.closed() => service.cancellation_token().cancel(),
     }
-    let _ = service.cancel().await;
+    drop(to_service);
+    let _ = service.waiting().await;
+    admission.unanswered.send_replace(HashMap::new());
     // A writer runs to its end even if nobody waits for its answer.
     admission.order.all_ended().await;
 }
@@ -104,26 +111,44 @@ impl Admission {
         match message {
             JsonRpcMessage::Request(request) => {
                 // Lines written by hand often share an id, and rmcp would answer only one of them.
-                let has_room =
-                    |ids: &HashSet<_>| ids.len() < MAX_UNANSWERED && !ids.contains(&request.id);
+                let has_room = |ids: &HashMap<_, _>| {
+                    ids.len() < MAX_UNANSWERED && !ids.contains_key(&request.id)
+                };
                 let _ = self.unanswered.subscribe().wait_for(has_room).await;
-                self.unanswered
-                    .send_if_modified(|ids| ids.insert(request.id.clone()));
-                if let ClientRequest::CallToolRequest(call) = &mut request.request {
-                    let tool = self.catalog.find(&call.params.name);
-                    let barrier = tool.is_some_and(|tool| tool.barrier && tool.refusal.is_none());
-                    call.extensions.insert(Arc::new(self.order.join(barrier)));
-                }
+                let turn = self.give_turn(&mut request.request);
+                self.unanswered.send_modify(|ids| {
+                    ids.insert(request.id.clone(), turn);
+                });
             }
             JsonRpcMessage::Notification(notice) => {
                 if let ClientNotification::CancelledNotification(cancelled) = &notice.notification
                     && let Some(id) = &cancelled.params.request_id
                 {
-                    self.unanswered.send_if_modified(|ids| ids.remove(id));
+                    self.unanswered
+                        .send_if_modified(|ids| ids.remove(id).is_some());
                 }
             }
             JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_) => {}
         }
+    }
+
+    fn give_turn(&mut self, request: &mut ClientRequest) -> Option<Arc<Turn>> {
+        let ClientRequest::CallToolRequest(call) = request else {
+            return None;
+        };
+        let tool = self.catalog.find(&call.params.name);
+        let barrier = tool.is_some_and(|tool| tool.barrier && tool.refusal.is_none());
+        let turn = Arc::new(self.order.join(barrier));
+        call.extensions.insert(Arc::clone(&turn));
+        Some(turn)
+    }
+
+    async fn all_answered(&self) {
+        let _ = self
+            .unanswered
+            .subscribe()
+            .wait_for(HashMap::is_empty)
+            .await;
     }
 }
 
@@ -150,7 +175,7 @@ impl rmcp::transport::Transport<RoleServer> for QueueTransport {
                 JsonRpcMessage::Request(_) | JsonRpcMessage::Notification(_) => None,
             };
             if let Some(id) = answered {
-                unanswered.send_if_modified(|ids| ids.remove(id));
+                unanswered.send_if_modified(|ids| ids.remove(id).is_some());
             }
             Ok(())
         }

@@ -2,9 +2,12 @@
 
 use std::fmt::{self, Display, Write};
 
-use serde_json::{Map, Value};
+use serde_json::{Value, json};
 
 use crate::paging::abridge;
+
+/// What one byte of a message can grow to in JSON.
+const LONGEST_ESCAPE: &str = r"\u0000";
 
 /// How a server writes every failure: a tool's own, bad arguments, a refusal, a timeout, a panic.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -79,23 +82,19 @@ impl ToolError {
     }
 
     fn as_json(&self, room: usize) -> String {
-        let object = |fields: &[(&str, Value)]| {
-            let mut object = Map::new();
-            object.insert("success".into(), false.into());
-            object.insert("message".into(), self.message.as_str().into());
-            object.extend(
-                fields
-                    .iter()
-                    .map(|(name, value)| ((*name).into(), value.clone())),
-            );
-            Value::Object(object)
+        let failure = |message: &str| json!({ "success": false, "message": message });
+        let mut whole = failure(&self.message);
+        for (name, value) in &self.fields {
+            whole[name] = value.clone();
+        }
+        let least = || {
+            let room = room.saturating_sub(failure("").to_string().len());
+            failure(&abridge::text(&self.message, room / LONGEST_ESCAPE.len()))
         };
-        abridge::to_fit(&object(&self.fields), room)
-            .or_else(|| abridge::to_fit(&object(&[]), room))
-            .map_or_else(
-                || r#"{"success":false,"message":"…"}"#.to_owned(),
-                |value| value.to_string(),
-            )
+        abridge::to_fit(&whole, room)
+            .or_else(|| abridge::to_fit(&failure(&self.message), room))
+            .unwrap_or_else(least)
+            .to_string()
     }
 }
 

@@ -6,7 +6,7 @@ use serde_json::Value;
 const MIN_TEXT_BYTES: usize = 96;
 /// Likewise the members of an ordinary object.
 const MIN_MEMBERS: usize = 32;
-const MARK: &str = "…[cut]";
+pub(super) const MARK: &str = "…[cut]";
 
 /// The size of `value` as compact JSON.
 pub(super) fn size(value: &Value) -> usize {

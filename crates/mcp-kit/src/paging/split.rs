@@ -30,7 +30,7 @@ struct InnerList<'a> {
 /// `budget` selects the lists, since `room` varies from page to page.
 pub(super) fn part(item: &RawValue, start: usize, room: usize, budget: usize) -> Option<Part> {
     let Ok(members) = serde_json::from_str(item.get()) else {
-        let json = abridge::to_fit(&parse(item)?, room)?;
+        let json = abridge_plain_item(&parse(item)?, room)?;
         return Some(Part { json, next: None });
     };
     let (frame, lists) = separate(members, budget)?;
@@ -63,6 +63,18 @@ pub(super) fn part(item: &RawValue, start: usize, room: usize, budget: usize) ->
         json: assemble(fitted_frame, &lists, start..end, taken, abridged),
         next: (end < elements.len()).then_some(end),
     })
+}
+
+/// An item that is no object has no place for the note, so a row that loses cells ends in a mark.
+fn abridge_plain_item(item: &Value, room: usize) -> Option<Value> {
+    let mark = Value::from(abridge::MARK);
+    let mut json = abridge::to_fit(item, room.checked_sub(abridge::size(&mark) + 1)?)?;
+    if let (Some(kept), Some(all)) = (json.as_array_mut(), item.as_array())
+        && kept.len() < all.len()
+    {
+        kept.push(mark);
+    }
+    Some(json)
 }
 
 /// Takes the longest list out of an object, and any other that would crowd a page.

@@ -1,0 +1,19 @@
+//! The behaviour that `docs/mcp.md` describes, as a client sees it.
+
+mod access;
+mod arguments;
+mod bare_arrays;
+mod calls;
+#[path = "../fixture/tools.rs"]
+mod fixture;
+mod flags;
+mod paging;
+mod paging_properties;
+#[cfg(unix)]
+mod process;
+mod registry;
+mod results;
+mod sse;
+mod stdio;
+mod streamable_http;
+mod support;
