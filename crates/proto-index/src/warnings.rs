@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use proto_syntax::Severity;
+use proto_syntax::{Edition, Severity};
 
 use crate::source::Source;
 use crate::{CONFIG_FILE, Error, ReadError};
@@ -107,7 +107,7 @@ impl Warnings {
                 )
             });
         }
-        if source.syntax.tree().edition == proto_syntax::Edition::Later {
+        if source.syntax.tree().edition > Edition::Edition2024 {
             self.later_editions.push(|| path.to_owned());
         }
         if source.garbled {
@@ -116,10 +116,9 @@ impl Warnings {
     }
 
     pub(crate) fn lines(&self, encoding: &str) -> Vec<String> {
-        let later_editions = self
-            .later_editions
-            .in_one_line()
-            .map(|files| format!("{files}: an edition after 2024 is read as 2024"));
+        let later_editions = self.later_editions.in_one_line().map(|files| {
+            format!("{files}: an edition after 2024 is read with the features of 2024")
+        });
         let garbled = self.garbled.in_one_line().map(|files| {
             format!("{files}: not valid {encoding}, so comments are garbled; set `encoding` (such as Shift_JIS) in {CONFIG_FILE}")
         });

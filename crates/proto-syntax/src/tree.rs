@@ -39,6 +39,8 @@ pub enum Edition {
     Edition2024,
     /// One that this parser does not know, read by the rules of the latest that it does.
     Later,
+    /// protoc's testing ground, in which the integer types have other names.
+    Unstable,
 }
 
 /// Everything that a file declares. Messages, enums and extends are listed flat, in source order,
@@ -175,7 +177,21 @@ impl Scalar {
         (Scalar::Sfixed64, "sfixed64"),
     ];
 
-    pub(crate) fn from_keyword(word: &str) -> Option<Scalar> {
+    pub(crate) fn from_keyword(word: &str, edition: Edition) -> Option<Scalar> {
+        let word = match word {
+            _ if edition != Edition::Unstable => word,
+            "int32" => "sfixed32",
+            "int64" => "sfixed64",
+            "uint32" => "fixed32",
+            "uint64" => "fixed64",
+            "varint32" => "int32",
+            "varint64" => "int64",
+            "uvarint32" => "uint32",
+            "uvarint64" => "uint64",
+            "zigzag32" => "sint32",
+            "zigzag64" => "sint64",
+            _ => word,
+        };
         let (scalar, _) = Self::KEYWORDS
             .iter()
             .find(|(_, keyword)| *keyword == word)?;

@@ -15,7 +15,6 @@ use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8};
 use foldhash::HashMap;
-use path_clean::PathClean;
 use rayon::prelude::*;
 
 use self::cache::{Cache, Outcome};
@@ -216,12 +215,19 @@ impl Target {
 
 pub(crate) fn resolve(path: &Path, boundary: Option<&Path>) -> Outcome<Target> {
     let real = fs::canonicalize(path);
-    // An absent path is judged by its spelling, so that a refusal does not tell what exists outside.
+    // An absent path is judged by the part of it that exists, so that a refusal does not tell
+    // what is outside.
+    let existing_part = || {
+        path.ancestors()
+            .find_map(|part| fs::canonicalize(part).ok())
+    };
     if let Some(boundary) = boundary
-        && !real.as_ref().map_or_else(
-            |_| path.clean().starts_with(boundary),
-            |real| real.starts_with(boundary),
-        )
+        && !real
+            .as_ref()
+            .ok()
+            .cloned()
+            .or_else(existing_part)
+            .is_some_and(|real| real.starts_with(boundary))
     {
         return Err(ReadError::Outside(boundary.to_owned()));
     }

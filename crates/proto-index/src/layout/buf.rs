@@ -5,8 +5,8 @@
 use std::path::{Path, PathBuf};
 
 use path_clean::PathClean;
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer};
 
 use super::patterns::{Pattern, add_matches};
 use super::{ImportRoot, Survey, parse_yaml};
@@ -19,6 +19,7 @@ pub(super) const FILES: [&str; 2] = [MODULE_FILE, WORKSPACE_FILE];
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct WorkspaceFile {
+    #[serde(deserialize_with = "or_default")]
     directories: Vec<PathBuf>,
 }
 
@@ -26,14 +27,18 @@ struct WorkspaceFile {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct ModuleFile {
-    build: Option<Build>,
+    #[serde(deserialize_with = "or_default")]
+    build: Build,
+    #[serde(deserialize_with = "or_default")]
     modules: Vec<ModuleEntry>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Build {
+    #[serde(deserialize_with = "or_default")]
     roots: Vec<PathBuf>,
+    #[serde(deserialize_with = "or_default")]
     excludes: Vec<PathBuf>,
 }
 
@@ -41,13 +46,16 @@ struct Build {
 #[serde(default)]
 struct ModuleEntry {
     path: PathBuf,
+    #[serde(deserialize_with = "or_default")]
     includes: Vec<PathBuf>,
+    #[serde(deserialize_with = "or_default")]
     excludes: Vec<PathBuf>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct LockFile {
+    #[serde(deserialize_with = "or_default")]
     deps: Vec<LockedModule>,
 }
 
@@ -60,6 +68,13 @@ struct LockedModule {
     owner: String,
     repository: String,
     commit: String,
+}
+
+/// A key with nothing after it, as when its last item was commented out, is null.
+fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
+    input: D,
+) -> Result<T, D::Error> {
+    Option::deserialize(input).map(Option::unwrap_or_default)
 }
 
 /// With absolute paths.
@@ -139,17 +154,14 @@ pub(super) fn add_dependencies(survey: &mut Survey, directory: &Path) {
             ]
             .iter()
             .collect();
-            // The cache is split by the kind of digest, and its layout changed with buf 1.32.
-            let places = [
-                ("v3/modules/b5", "files"),
-                ("v3/modules/shake256", "files"),
-                ("v1/module/data", ""),
-            ];
-            let cached = places.iter().find_map(|(store, files)| {
-                survey
-                    .disk
-                    .resolve_directory(&cache.join(store).join(&name).join(files))
-                    .ok()
+            // The cache is split by the kind of digest.
+            let cached = ["b5", "shake256"].iter().find_map(|digest| {
+                let files = cache
+                    .join("v3/modules")
+                    .join(digest)
+                    .join(&name)
+                    .join("files");
+                survey.disk.resolve_directory(&files).ok()
             });
             if let Some(cached) =
                 cached.filter(|cached| !survey.layout.dependencies.contains(cached))
@@ -198,7 +210,7 @@ impl ModuleFile {
         let Build {
             mut roots,
             excludes,
-        } = self.build.unwrap_or_default();
+        } = self.build;
         if roots.is_empty() && self.modules.is_empty() {
             roots.push(PathBuf::new());
         }

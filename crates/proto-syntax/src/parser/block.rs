@@ -2,7 +2,7 @@
 
 use super::{Parsed, Parser};
 use crate::lexer::{Kind, Token};
-use crate::{Comments, MAX_NESTING};
+use crate::{Comments, MAX_NESTING, Span};
 
 /// Where a declaration begins.
 #[derive(Clone, Copy)]
@@ -35,6 +35,16 @@ impl Parser<'_> {
         }
     }
 
+    /// The name before a `{`. A word on a later line with no `{` after it starts another statement.
+    pub(super) fn block_name(&mut self, what: &str) -> Parsed<Span> {
+        let on_later_line = self.token.starts_line;
+        let name = self.word(what)?;
+        if on_later_line && !self.at(b'{') {
+            return Err(self.expected("`{`"));
+        }
+        Ok(name)
+    }
+
     /// Reads `{ statements }`, and returns the comments of the declaration that it belongs to.
     pub(super) fn block(
         &mut self,
@@ -63,6 +73,7 @@ impl Parser<'_> {
     /// Runs `read` one level deeper, within the limit.
     pub(super) fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.depth == MAX_NESTING {
+            self.too_deep = true;
             let offset = self.token.span.start;
             return Err(self.error(
                 offset,
@@ -95,7 +106,7 @@ impl Parser<'_> {
             return true;
         }
         let ends = self.token.kind == Kind::End || block.lacks_brace && self.is_outside(block);
-        if ends {
+        if ends && !self.too_deep {
             self.error(block.offset, format_args!("this `{{` has no closing `}}`"));
         }
         ends
@@ -127,7 +138,7 @@ impl Parser<'_> {
     }
 
     /// Moves to the end of the broken statement that `head` is in: its `;`, the `}` of the block
-    /// around it, or the next line that is not indented as its continuation.
+    /// around it, or the next line that starts with a word and is not indented within brackets.
     pub(super) fn skip_broken(&mut self, Head { first, .. }: Head) {
         // A half-written line takes the start of the next one for its own, so go back for that.
         let distance = (self.token.span.start - first.span.start) as usize;
@@ -136,13 +147,16 @@ impl Parser<'_> {
             self.token = first;
             self.lexer.resume_after(first);
         }
+        let mut brackets = 0_usize;
         while self.token.kind != Kind::End {
             let token = self.token;
-            let next_statement =
-                token.kind == Kind::Word && token.starts_line && token.indent <= first.indent;
+            let continues = brackets > 0 && token.indent > first.indent;
+            let next_statement = token.kind == Kind::Word && token.starts_line && !continues;
             if token.span != first.span && (next_statement || self.at(b';') || self.at(b'}')) {
                 return;
             }
+            brackets =
+                (brackets + usize::from(self.at(b'['))).saturating_sub(usize::from(self.at(b']')));
             let opens_block = self.at(b'{') && !self.at_unclosed_brace();
             self.advance();
             if opens_block {

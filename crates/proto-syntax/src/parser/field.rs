@@ -74,7 +74,7 @@ impl Parser<'_> {
     }
 
     fn type_name(&mut self) -> Parsed<TypeName> {
-        let Some(scalar) = Scalar::from_keyword(self.text()) else {
+        let Some(scalar) = Scalar::from_keyword(self.text(), self.tree.edition) else {
             return self.dotted_name("a type").map(TypeName::Named);
         };
         self.advance();

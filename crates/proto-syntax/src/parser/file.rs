@@ -59,12 +59,16 @@ impl Parser<'_> {
             (_, "2024") => Edition::Edition2024,
             _ => {
                 let message = format_args!(
-                    "edition \"{name:.40}\" is not known, and is read as edition 2024"
+                    "edition \"{name:.40}\" is not known, and is read with the features of 2024"
                 );
                 self.lexer
                     .diagnostics
                     .push(Severity::Warning, span.start, message);
-                Edition::Later
+                if name == "UNSTABLE" {
+                    Edition::Unstable
+                } else {
+                    Edition::Later
+                }
             }
         };
         self.end_statement();
@@ -114,10 +118,10 @@ impl Parser<'_> {
             Visibility::Unstated
         };
         if self.eat_keyword("message") {
-            let name = self.word("a message name")?;
+            let name = self.block_name("a message name")?;
             self.message(head, name, parent, visibility);
         } else if self.eat_keyword("enum") {
-            let name = self.word("an enum name")?;
+            let name = self.block_name("an enum name")?;
             self.enumeration(head, name, parent, visibility);
         } else {
             return Err(self.expected("`message` or `enum`"));

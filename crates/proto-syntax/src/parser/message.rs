@@ -56,7 +56,7 @@ impl Parser<'_> {
     fn oneof(&mut self, id: MessageId, message: &mut Message) -> Parsed<()> {
         let head = self.head();
         self.advance();
-        let name = self.word("a oneof name")?;
+        let name = self.block_name("a oneof name")?;
         let index = message.oneofs.len() as u32;
         let mut options = Vec::new();
         let comments = self.block(head, |parser| {

@@ -28,6 +28,7 @@ pub(crate) fn parse(source: &str, unclosed: &[u32]) -> (Tree, Vec<Diagnostic>) {
         lexer,
         previous_end: 0,
         depth: 0,
+        too_deep: false,
         unclosed,
         rewind_budget: source.len(),
         tree: Tree::default(),
@@ -46,6 +47,8 @@ struct Parser<'a> {
     token: Token,
     previous_end: u32,
     depth: usize,
+    /// The limit was passed, which says more than each brace that is then left open.
+    too_deep: bool,
     unclosed: &'a [u32],
     /// Bytes that recovery may still read a second time, which keeps parsing linear.
     rewind_budget: usize,

@@ -8,7 +8,7 @@ impl Parser<'_> {
         let head = self.head();
         self.advance();
         let mut service = Service {
-            name: self.word("a service name")?,
+            name: self.block_name("a service name")?,
             ..Service::default()
         };
         service.comments = self.block(head, |parser| {

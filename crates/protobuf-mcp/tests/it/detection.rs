@@ -1,0 +1,143 @@
+//! Projects with no config.
+
+use serde_json::json;
+
+use crate::fixture::Project;
+
+#[tokio::test]
+async fn activation_works_by_detection_and_hints_at_onboarding() {
+    let project = Project::new(&[("deep/a.proto", "message A {}")]);
+    let result = project
+        .client()
+        .call("activate_project", json!({"project_path": project.root}))
+        .await;
+    assert_eq!(result["proto_files"], 1);
+    assert!(result["hint"].as_str().unwrap().contains("onboarding"));
+}
+
+#[tokio::test]
+async fn what_git_ignores_is_left_out() {
+    let project = Project::new(&[
+        ("../.git/info/exclude", "private.proto"),
+        ("../.gitignore", "*.tmp.proto"),
+        (".gitignore", "/generated/\n*.gen.proto\r\n"),
+        ("api/.gitignore", "!kept.gen.proto"),
+        ("api/kept.gen.proto", "message Kept {}"),
+        ("api/generated/a.proto", "message Nested {}"),
+        ("api/other.gen.proto", "message No {}"),
+        ("generated/a.proto", "message No {}"),
+        ("a.tmp.proto", "message No {}"),
+        ("private.proto", "message No {}"),
+    ]);
+    project.schema().await.assert_clean(&["Nested", "Kept"]);
+}
+
+#[tokio::test]
+async fn a_project_inside_an_ignored_directory_is_still_read() {
+    let project = Project::new(&[
+        ("../.git/HEAD", ""),
+        ("../.gitignore", "*"),
+        ("a.proto", "message A {}"),
+    ]);
+    project.schema().await.assert_clean(&["A"]);
+}
+
+#[tokio::test]
+async fn build_output_is_left_out_but_a_package_named_build_is_not() {
+    let project = Project::new(&[
+        ("build/copy.proto", "package app; message No {}"),
+        (
+            "build/bazel/remote.proto",
+            "package build.bazel; message Remote {}",
+        ),
+        ("java/pom.xml", ""),
+        ("java/target/classes/a.proto", "message No {}"),
+        ("env/pyvenv.cfg", ""),
+        ("env/lib/a.proto", "message No {}"),
+        ("bazel-out/a.proto", "message No {}"),
+        ("tools/build/v1/event.proto", "package ci; message Event {}"),
+    ]);
+    project
+        .schema()
+        .await
+        .assert_clean(&["build.bazel.Remote", "ci.Event"]);
+}
+
+#[tokio::test]
+async fn import_roots_are_inferred_from_the_imports() {
+    let project = Project::new(&[
+        (
+            "src/main/proto/acme/a.proto",
+            "import 'acme/b.proto'; import 'money/m.proto'; message A { optional B b = 1; optional M m = 2; }",
+        ),
+        ("src/main/proto/acme/b.proto", "message B {}"),
+        ("third_party/money/m.proto", "enum M { ZERO = 0; }"),
+    ]);
+    let schema = project.schema().await;
+    schema.assert_clean(&["A", "B", "M"]);
+    assert_eq!(
+        ["A", "B", "M"].map(|name| &schema.item(name)["file"]),
+        ["acme/a.proto", "acme/b.proto", "money/m.proto"]
+    );
+    assert_eq!(schema.field("A.m")["type"], "enum");
+}
+
+#[tokio::test]
+async fn copies_of_a_symbol_coexist_and_each_file_resolves_through_its_own_imports() {
+    let project = Project::new(&[
+        (
+            "one/api/a.proto",
+            "import 'common.proto'; message One { optional Id id = 1; }",
+        ),
+        ("one/shared/common.proto", "message Id {}"),
+        (
+            "two/a.proto",
+            "import 'common.proto'; message Two { optional Id id = 1; }",
+        ),
+        ("two/common.proto", "enum Id { NONE = 0; }"),
+    ]);
+    let schema = project.schema().await;
+    schema.assert_clean(&["One", "Id", "Two", "Id"]);
+    assert_eq!(
+        ["One.id", "Two.id"].map(|name| &schema.field(name)["type"]),
+        ["message", "enum"]
+    );
+}
+
+#[tokio::test]
+async fn imports_may_begin_with_the_repositorys_name_or_go_module() {
+    for prefix in ["project", "example.com/team/repository"] {
+        let importer = format!("import '{prefix}/b.proto'; message A {{ optional B b = 1; }}");
+        let schema = Project::new(&[("api/a.proto", &importer), ("b.proto", "message B {}")])
+            .schema()
+            .await;
+        schema.assert_clean(&["A", "B"]);
+        assert_eq!(schema.item("B")["file"], format!("{prefix}/b.proto"));
+    }
+}
+
+#[tokio::test]
+async fn an_absent_dependency_is_not_mistaken_for_a_file_that_ends_alike() {
+    let project = Project::new(&[
+        (
+            "a.proto",
+            "import 'google/api/http.proto'; import 'validate/validate.proto';",
+        ),
+        ("api/http.proto", ""),
+        ("validate.proto", ""),
+    ]);
+    project
+        .schema()
+        .await
+        .assert_warns("google/api/http.proto (in a.proto), validate/validate.proto (in a.proto)");
+}
+
+#[tokio::test]
+async fn well_known_types_are_built_in_and_not_listed() {
+    let source =
+        "import 'google/protobuf/struct.proto'; import 'google/protobuf/compiler/plugin.proto';
+        message A { optional google.protobuf.NullValue null = 1; }";
+    let schema = Project::new(&[("a.proto", source)]).schema().await;
+    schema.assert_clean(&["A"]);
+    assert_eq!(schema.field("A.null")["type"], "enum");
+}

@@ -1,0 +1,142 @@
+//! `google/` and `grafeas/` of googleapis, with no config, beside protoc and buf.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::Context;
+use serde_json::json;
+
+use super::measure::{cost, median, repeat, succeed};
+use super::session::{Session, first_answer};
+use super::{Places, Report};
+
+const ROUNDS: usize = 3;
+const QUERIES: usize = 21;
+const NAME: &str = "google.pubsub.v1.Topic";
+
+/// Nearly every service imports it, so an edit to it reaches as far as one can.
+const EDITED: &str = "google/api/annotations.proto";
+
+pub(super) fn measure(places: &Places, report: &mut Report) -> anyhow::Result<()> {
+    let archive = places.corpora.join("protos/googleapis.tar.xz");
+    succeed(
+        Command::new("tar")
+            .arg("-xf")
+            .arg(archive)
+            .arg("-C")
+            .arg(&places.scratch)
+            .args(["googleapis/google", "googleapis/grafeas"]),
+    )?;
+    let project = places.scratch.join("googleapis");
+    let files = Command::new("find")
+        .current_dir(&project)
+        .args(["-name", "*.proto"])
+        .output()?
+        .stdout;
+    let files = String::from_utf8(files)?;
+
+    let mut protoc = Command::new(places.peers.join("python/bin/python"));
+    protoc.args([
+        "-m",
+        "grpc_tools.protoc",
+        "-I.",
+        "--include_source_info",
+        "--include_imports",
+        "-o/dev/null",
+    ]);
+    // It warns of every unused import.
+    protoc
+        .args(files.lines())
+        .current_dir(&project)
+        .stderr(Stdio::null());
+    let mut buf = Command::new(buf_executable(&places.peers)?);
+    buf.args(["build", "-o", "/dev/null"]).current_dir(&project);
+
+    // In turns, so that a busy moment on the machine does not fall on one of them alone.
+    let rounds = repeat(ROUNDS, |round| {
+        eprintln!(
+            "protoc, buf and protobuf-mcp on {} files, round {} of {ROUNDS}",
+            files.lines().count(),
+            round + 1
+        );
+        let (protoc, buf) = (
+            cost(|| succeed(&mut protoc))?.0,
+            cost(|| succeed(&mut buf))?.0,
+        );
+        Ok((protoc, buf, first_answer(&places.server, &project, NAME)?))
+    })?;
+    let protoc_cpu = ("protoc", median(&rounds, |(protoc, ..)| protoc.cpu_seconds));
+    let buf_wall = ("buf build", median(&rounds, |(_, buf, _)| buf.wall_seconds));
+    report.against_peer(
+        "Start to first answer, CPU",
+        median(&rounds, |(.., ours)| ours.0.cpu_seconds),
+        protoc_cpu,
+        10.0,
+    );
+    report.memory(
+        "Start to first answer, peak memory",
+        median(&rounds, |(.., ours)| ours.1),
+        250.0,
+    );
+
+    let mut session = Session::start(&places.server, &project)?;
+    session.query("get_schema", &json!({"name": NAME}))?;
+    for (measure, tool, arguments) in [
+        (
+            "Later `get_schema` of one name",
+            "get_schema",
+            json!({"name": NAME}),
+        ),
+        (
+            "Later `get_schema` of everything, first page",
+            "get_schema",
+            json!({}),
+        ),
+        (
+            "Later `list_services`, first page",
+            "list_services",
+            json!({}),
+        ),
+    ] {
+        let times = repeat(QUERIES, |_| session.query(tool, &arguments))?;
+        report.against_peer(measure, median(&times, |time| *time), buf_wall, 200.0);
+    }
+
+    let original = fs::read_to_string(project.join(EDITED))?;
+    for (measure, is_new_file) in [
+        ("Edit one file, then query", false),
+        ("Add one file, then query", true),
+    ] {
+        let times = repeat(QUERIES, |number| {
+            let name = format!(
+                "Benchmark{}{number}",
+                if is_new_file { "Added" } else { "Edited" }
+            );
+            let path = if is_new_file {
+                format!("google/api/{name}.proto")
+            } else {
+                EDITED.to_owned()
+            };
+            fs::write(
+                project.join(path),
+                format!("{original}\nmessage {name} {{ HttpRule rule = 1; }}\n"),
+            )?;
+            session.query("get_schema", &json!({"name": name}))
+        })?;
+        report.against_peer(measure, median(&times, |time| *time), buf_wall, 50.0);
+    }
+    session.finish().map(drop)
+}
+
+/// The native program, without the Node.js script that npm puts before it.
+fn buf_executable(peers: &Path) -> anyhow::Result<PathBuf> {
+    let packages = fs::read_dir(peers.join("node/node_modules/@bufbuild"))?.flatten();
+    let mut native =
+        packages.filter(|package| package.file_name().to_string_lossy().starts_with("buf-"));
+    Ok(native
+        .next()
+        .context("buf has no package for this platform")?
+        .path()
+        .join("bin/buf"))
+}

@@ -1,0 +1,94 @@
+//! The figures as a Markdown table, each against its target.
+
+use anyhow::ensure;
+
+#[derive(Default)]
+pub(super) struct Report {
+    rows: Vec<String>,
+    misses: usize,
+}
+
+fn time(seconds: f64) -> String {
+    if seconds < 1.0 {
+        format!("{:.0} ms", seconds * 1e3)
+    } else {
+        format!("{seconds:.2} s")
+    }
+}
+
+impl Report {
+    fn row(&mut self, cells: [&str; 5], met: bool) {
+        self.misses += usize::from(!met);
+        self.rows.push(format!(
+            "| {} |{}",
+            cells.join(" | "),
+            if met { "" } else { " MISSED" }
+        ));
+    }
+
+    /// `ours` is to be at most one part in `parts` of the peer's time.
+    pub(super) fn against_peer(
+        &mut self,
+        measure: &str,
+        ours: f64,
+        (peer, theirs): (&str, f64),
+        parts: f64,
+    ) {
+        let (peer, ratio) = (
+            format!("{peer} {}", time(theirs)),
+            format!("1/{:.0}", theirs / ours),
+        );
+        self.row(
+            [measure, &time(ours), &peer, &ratio, &format!("1/{parts}")],
+            ours * parts <= theirs,
+        );
+    }
+
+    pub(super) fn memory(&mut self, measure: &str, megabytes: f64, most: f64) {
+        self.row(
+            [
+                measure,
+                &format!("{megabytes:.0} MB"),
+                "",
+                "",
+                &format!("{most} MB"),
+            ],
+            megabytes <= most,
+        );
+    }
+
+    pub(super) fn time_growth(&mut self, measure: &str, seconds: [f64; 2], most: f64) {
+        self.growth(measure, seconds.map(time), seconds[1] / seconds[0], most);
+    }
+
+    pub(super) fn memory_growth(&mut self, measure: &str, megabytes: [f64; 2], most: f64) {
+        self.growth(
+            measure,
+            megabytes.map(|it| format!("{it:.0} MB")),
+            megabytes[1] / megabytes[0],
+            most,
+        );
+    }
+
+    fn growth(&mut self, measure: &str, [small, large]: [String; 2], factor: f64, most: f64) {
+        self.row(
+            [
+                measure,
+                &large,
+                &small,
+                &format!("{factor:.1}×"),
+                &format!("{most}×"),
+            ],
+            factor <= most,
+        );
+    }
+
+    pub(super) fn finish(self) -> anyhow::Result<()> {
+        println!(
+            "| Measure | protobuf-mcp | Against | Ratio | Target, at most |\n|---|---|---|---|---|"
+        );
+        println!("{}", self.rows.join("\n"));
+        ensure!(self.misses == 0, "{} targets were missed", self.misses);
+        Ok(())
+    }
+}

@@ -1,0 +1,84 @@
+//! A release build of `protobuf-mcp`, driven over stdio.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Child, ChildStdout, Command, Stdio};
+use std::time::Instant;
+
+use anyhow::{Context, ensure};
+use serde_json::{Value, json};
+
+use super::measure::{Cost, cost};
+
+pub(super) struct Session {
+    child: Child,
+    output: BufReader<ChildStdout>,
+}
+
+impl Session {
+    pub(super) fn start(server: &Path, project: &Path) -> anyhow::Result<Session> {
+        let mut command = Command::new(server);
+        command
+            .args(["server", "--project"])
+            .arg(project)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped());
+        let mut child = command.spawn()?;
+        let output = BufReader::new(child.stdout.take().context("stdout is piped")?);
+        Ok(Session { child, output })
+    }
+
+    /// The seconds until the answer has arrived. One that is empty or has warnings is an error,
+    /// since it may have been quick for the wrong reason.
+    pub(super) fn query(&mut self, tool: &str, arguments: &Value) -> anyhow::Result<f64> {
+        let request = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool, "arguments": arguments}});
+        let request = format!("{request}\n");
+        let mut line = String::new();
+        let start = Instant::now();
+        self.child
+            .stdin
+            .as_ref()
+            .context("stdin is piped")?
+            .write_all(request.as_bytes())?;
+        self.output.read_line(&mut line)?;
+        let seconds = start.elapsed().as_secs_f64();
+
+        let response: Value = serde_json::from_str(&line)?;
+        let result: Value = serde_json::from_str(
+            response["result"]["content"][0]["text"]
+                .as_str()
+                .unwrap_or_default(),
+        )?;
+        ensure!(
+            result["count"].as_u64() > Some(0) && result["warnings"].is_null(),
+            "{tool} {arguments} gave {result}"
+        );
+        Ok(seconds)
+    }
+
+    /// Ends the server, and returns the most memory that it held, in MB.
+    pub(super) fn finish(mut self) -> anyhow::Result<f64> {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.child.id()))?;
+        let peak = status
+            .lines()
+            .find_map(|line| line.strip_prefix("VmHWM:"))
+            .context("no VmHWM")?;
+        let kibibytes: f64 = peak.trim_end_matches("kB").trim().parse()?;
+        ensure!(self.child.wait()?.success(), "the server failed");
+        Ok(kibibytes * 1024.0 / 1e6)
+    }
+}
+
+/// From process start to exit, with one `get_schema` between; and the peak memory in MB.
+pub(super) fn first_answer(
+    server: &Path,
+    project: &Path,
+    name: &str,
+) -> anyhow::Result<(Cost, f64)> {
+    cost(|| {
+        let mut session = Session::start(server, project)?;
+        session.query("get_schema", &json!({"name": name}))?;
+        session.finish()
+    })
+}
