@@ -4,8 +4,10 @@
 //! the policy. Scheduling, retries and states belong to the caller.
 
 pub mod icmp;
+mod invalid;
 mod policy;
 mod resolve;
 
+pub use invalid::InvalidCheck;
 pub use policy::{AddressRange, InvalidRange, Refusal, Target, TargetPolicy};
 pub use resolve::{RESOLVE_TIMEOUT, ResolveError, is_global_unicast, resolve};

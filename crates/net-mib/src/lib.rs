@@ -1,0 +1,1 @@
+//! MIB names, OIDs, indexes and value rendering.

@@ -1,0 +1,59 @@
+//! The things that are watched.
+
+use crate::word::word_enum;
+use crate::{NetworkId, NodeId, SnmpSettings};
+
+pub const DEFAULT_SITE: &str = "default";
+
+/// A host. Its state is that of its worst polling.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Node {
+    pub id: NodeId,
+    pub site: String,
+    /// Unique among the nodes of its site.
+    pub name: String,
+    /// An IP address or a host name.
+    pub host: String,
+    /// Empty if not known.
+    pub mac: String,
+    pub icon: String,
+    pub description: String,
+    pub x: i32,
+    pub y: i32,
+    pub snmp: SnmpSettings,
+}
+
+/// A switch with its ports; neither a subnet nor a node.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Network {
+    pub id: NetworkId,
+    pub site: String,
+    /// Unique among the networks of its site.
+    pub name: String,
+    /// An IP address or a host name.
+    pub host: String,
+    pub description: String,
+    pub x: i32,
+    pub y: i32,
+    pub snmp: SnmpSettings,
+    /// In order of index.
+    pub ports: Vec<Port>,
+    /// Why the ports could not be read the last time, or empty.
+    pub error: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Port {
+    /// Its `ifIndex`.
+    pub index: u32,
+    pub name: String,
+    pub state: PortState,
+}
+
+word_enum! {
+    PortState {
+        Up = "up",
+        Down = "down",
+        Unknown = "unknown",
+    }
+}

@@ -1,0 +1,178 @@
+//! How to log in to an SNMP agent.
+
+use std::net::IpAddr;
+use std::str::FromStr;
+
+use encoding_rs::Encoding;
+use ipnet::IpNet;
+
+use crate::word::word_enum;
+use crate::{Secret, UnknownWord};
+
+pub const SNMP_PORT: u16 = 161;
+
+word_enum! {
+    AuthProtocol {
+        Md5 = "MD5",
+        Sha1 = "SHA-1",
+        Sha224 = "SHA-224",
+        Sha256 = "SHA-256",
+        Sha384 = "SHA-384",
+        Sha512 = "SHA-512",
+    }
+}
+
+word_enum! {
+    /// The longer AES keys are extended as Blumenthal proposed, or with `-C` as Cisco does.
+    PrivacyProtocol {
+        Des = "DES",
+        TripleDes = "3DES",
+        Aes128 = "AES-128",
+        Aes192 = "AES-192",
+        Aes256 = "AES-256",
+        Aes192Cisco = "AES-192-C",
+        Aes256Cisco = "AES-256-C",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Credentials {
+    V1(Secret),
+    V2c(Secret),
+    V3 {
+        user: String,
+        auth: Option<(AuthProtocol, Secret)>,
+        /// Only with `auth`.
+        privacy: Option<(PrivacyProtocol, Secret)>,
+    },
+}
+
+word_enum! {
+    /// A version with its protocols, where one password serves for both.
+    SnmpMode {
+        V1 = "v1",
+        V2c = "v2c",
+        V3Auth = "v3auth",
+        V3AuthPriv = "v3authpriv",
+        V3AuthPrivEx = "v3authprivex",
+        V3Sha256Aes128 = "v3sha256aes128",
+        V3Sha512Aes256 = "v3sha512aes256",
+    }
+}
+
+impl SnmpMode {
+    pub fn is_v3(self) -> bool {
+        self > SnmpMode::V2c
+    }
+
+    /// `secret` is the community or the password. `user` counts only in v3.
+    pub fn credentials(self, user: &str, secret: &Secret) -> Credentials {
+        use {AuthProtocol::*, PrivacyProtocol::*};
+        let (auth, privacy) = match self {
+            SnmpMode::V1 => return Credentials::V1(secret.clone()),
+            SnmpMode::V2c => return Credentials::V2c(secret.clone()),
+            SnmpMode::V3Auth => (Sha1, None),
+            SnmpMode::V3AuthPriv => (Sha1, Some(Aes128)),
+            SnmpMode::V3AuthPrivEx => (Sha256, Some(Aes256)),
+            SnmpMode::V3Sha256Aes128 => (Sha256, Some(Aes128)),
+            SnmpMode::V3Sha512Aes256 => (Sha512, Some(Aes256)),
+        };
+        Credentials::V3 {
+            user: user.to_owned(),
+            auth: Some((auth, secret.clone())),
+            privacy: privacy.map(|privacy| (privacy, secret.clone())),
+        }
+    }
+}
+
+/// Credentials that the config names, for use with any address in `networks`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Profile {
+    pub name: String,
+    pub credentials: Credentials,
+    pub networks: Vec<IpNet>,
+}
+
+impl Profile {
+    pub fn may_be_sent_to(&self, address: IpAddr) -> bool {
+        self.networks
+            .iter()
+            .any(|network| network.contains(&address.to_canonical()))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum SnmpLogin {
+    Own {
+        mode: SnmpMode,
+        /// Empty before v3.
+        user: String,
+        /// The community or the password.
+        secret: Secret,
+    },
+    /// The name of a [`Profile`].
+    Profile(String),
+}
+
+/// What is stored with a node or a network.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SnmpSettings {
+    pub login: Option<SnmpLogin>,
+    pub port: u16,
+    pub charset: Charset,
+}
+
+impl Default for SnmpSettings {
+    fn default() -> SnmpSettings {
+        SnmpSettings {
+            login: None,
+            port: SNMP_PORT,
+            charset: Charset::default(),
+        }
+    }
+}
+
+/// All that a request needs besides the address, with any profile looked up and allowed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SnmpAccess {
+    pub port: u16,
+    pub credentials: Credentials,
+    /// The v3 context name, or empty.
+    pub context: String,
+    pub charset: Charset,
+}
+
+/// The encoding of a device's text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Charset(pub &'static Encoding);
+
+impl Default for Charset {
+    fn default() -> Charset {
+        Charset(encoding_rs::UTF_8)
+    }
+}
+
+impl Charset {
+    pub fn name(self) -> &'static str {
+        self.0.name()
+    }
+}
+
+impl FromStr for Charset {
+    type Err = UnknownWord;
+
+    fn from_str(label: &str) -> Result<Charset, UnknownWord> {
+        let valid = &[
+            "UTF-8",
+            "Shift_JIS",
+            "EUC-JP",
+            "or another WHATWG encoding label",
+        ];
+        Encoding::for_label_no_replacement(label.as_bytes())
+            .map(Charset)
+            .ok_or_else(|| UnknownWord {
+                given: label.to_owned(),
+                valid,
+            })
+    }
+}

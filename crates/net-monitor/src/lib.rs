@@ -1,0 +1,1 @@
+//! What runs all the time: the scheduler, states and the event log.

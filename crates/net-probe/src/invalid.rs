@@ -1,0 +1,8 @@
+/// Why a polling's `mode` or `params` cannot be used.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("`{argument}`: {problem}")]
+pub struct InvalidCheck {
+    pub argument: &'static str,
+    /// With what to give instead.
+    pub problem: String,
+}

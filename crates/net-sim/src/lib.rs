@@ -1,0 +1,1 @@
+//! Simulated devices that answer real packets, from scenario files.
