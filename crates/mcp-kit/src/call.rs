@@ -32,6 +32,7 @@ impl Transport {
 pub(crate) struct Caller {
     transport: Transport,
     pub(crate) address: Option<SocketAddr>,
+    pub(crate) attachment: Option<Arc<dyn Any + Send + Sync>>,
     state: Option<Arc<ConnectionState>>,
 }
 
@@ -42,6 +43,7 @@ impl Caller {
         Self {
             transport,
             address,
+            attachment: None,
             state: (transport != Transport::Stream).then(Arc::default),
         }
     }
@@ -80,6 +82,11 @@ impl Call {
             .entry(TypeId::of::<T>())
             .or_insert_with(|| Arc::new(T::default()));
         Arc::clone(value).downcast().ok()
+    }
+
+    /// The [attachment](crate::RelayContext::attachment) of a relayed call, if it is a `T`.
+    pub fn attachment<T: Send + Sync + 'static>(&self) -> Option<Arc<T>> {
+        self.caller.attachment.clone()?.downcast().ok()
     }
 
     /// When to stop and return what there is. A second later the call is ended with an error.

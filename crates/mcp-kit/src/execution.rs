@@ -17,12 +17,15 @@ use crate::{Call, ToolError, ToolResult, paging};
 pub(crate) const TIME_LIMIT: Duration = Duration::from_secs(25);
 /// What a tool has, after its deadline, to hand over a partial result.
 const WRAP_UP_TIME: Duration = Duration::from_secs(1);
+/// From the arrival of a call to its deadline.
+pub(crate) const WORKING_TIME: Duration = TIME_LIMIT.saturating_sub(WRAP_UP_TIME);
 
 pub(crate) struct Execution<'a> {
     pub(crate) tool: &'a BoundTool,
     pub(crate) caller: Caller,
     /// `None` for a stateless call, which has no order to keep.
     pub(crate) turn: Option<&'a Turn>,
+    pub(crate) deadline: Instant,
     pub(crate) cancellation: CancellationToken,
     pub(crate) status: watch::Sender<Option<String>>,
     pub(crate) budget: usize,
@@ -32,8 +35,7 @@ impl Execution<'_> {
     pub(crate) async fn run(self, arguments: JsonObject) -> ToolResult {
         let (tool, cancellation) = (self.tool, self.cancellation);
         let (name, seconds) = (tool.name, TIME_LIMIT.as_secs());
-        let end = Instant::now() + TIME_LIMIT;
-        let deadline = end - WRAP_UP_TIME;
+        let (deadline, end) = (self.deadline, self.deadline + WRAP_UP_TIME);
         let cancelled = || ToolError::new(format!("`{name}` was cancelled"));
 
         if let Some(refusal) = &tool.refusal {

@@ -26,6 +26,8 @@ pub struct ToolError {
     fields: Vec<(&'static str, Value)>,
     /// A second text item: the rows of a bare array that were read before the failure.
     rows: Option<String>,
+    /// The text items, if another process has already made them.
+    rendered: Option<Vec<String>>,
 }
 
 impl ToolError {
@@ -35,6 +37,7 @@ impl ToolError {
             message: message.into(),
             fields: Vec::new(),
             rows: None,
+            rendered: None,
         }
     }
 
@@ -54,6 +57,13 @@ impl ToolError {
         self
     }
 
+    pub(crate) fn already_rendered(texts: Vec<String>) -> Self {
+        Self {
+            rendered: Some(texts),
+            ..Self::new("")
+        }
+    }
+
     pub(crate) fn too_large(size: usize, budget: usize, remedy: &str) -> Self {
         Self::new(format!(
             "the result is {size} bytes and the limit is {budget} (--max-result-bytes); {remedy}"
@@ -62,6 +72,9 @@ impl ToolError {
 
     /// The text items, which together take at most `budget` bytes.
     pub(crate) fn render(self, format: FailureFormat, budget: usize) -> Vec<String> {
+        if let Some(texts) = self.rendered {
+            return texts;
+        }
         let room = budget.saturating_sub(self.rows.as_ref().map_or(0, String::len));
         let cause = match format {
             FailureFormat::Text => abridge::text(&self.as_text(), room),

@@ -89,19 +89,22 @@ fn given_or<T>(given: Vec<T>, base: Vec<T>) -> Vec<T> {
     if given.is_empty() { base } else { given }
 }
 
-fn parse_address(text: &str) -> Result<SocketAddr, &'static str> {
+/// The value of `--listen`.
+pub fn parse_address(text: &str) -> Result<SocketAddr, &'static str> {
     text.replacen("localhost:", "127.0.0.1:", 1)
         .parse()
         .map_err(|_| "give an IP address and a port, such as 127.0.0.1:8089 or [::1]:8089")
 }
 
-fn parse_network(text: &str) -> Result<IpNet, &'static str> {
+/// A value of `--allow-from`.
+pub fn parse_network(text: &str) -> Result<IpNet, &'static str> {
     text.parse()
         .or_else(|_| text.parse::<IpAddr>().map(IpNet::from))
         .map_err(|_| "give a network such as 192.0.2.0/24, or one IP address")
 }
 
-fn parse_host_name(text: &str) -> Result<String, &'static str> {
+/// A value of `--allow-host`.
+pub fn parse_host_name(text: &str) -> Result<String, &'static str> {
     let in_name = |c: char| c.is_ascii_alphanumeric() || "-._".contains(c);
     if text.is_empty() || !text.chars().all(in_name) {
         return Err("give a host name alone, with no scheme, port or wildcard");

@@ -14,13 +14,14 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio::sync::watch;
+use tokio::time::Instant;
 use tokio_util::task::task_tracker::TaskTrackerToken;
 
 use crate::call::Caller;
-use crate::execution::Execution;
+use crate::execution::{Execution, WORKING_TIME};
 use crate::order::Turn;
 use crate::registry::Catalog;
-use crate::suggest;
+use crate::{Answer, suggest};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -103,8 +104,14 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools = self.catalog.offered().map(|tool| tool.listing.clone());
-        Ok(ListToolsResult::with_all_items(tools.collect()))
+        let offered = self.catalog.offered();
+        let mut tools: Vec<_> = offered.map(|tool| tool.listing.clone()).collect();
+        if let Some(upstream) = &self.catalog.upstream
+            && let Some(offered_there) = upstream.offered_tools().await
+        {
+            tools.retain(|tool| offered_there.iter().any(|name| *name == tool.name));
+        }
+        Ok(ListToolsResult::with_all_items(tools))
     }
 
     async fn call_tool(
@@ -121,6 +128,7 @@ impl ServerHandler for Handler {
             tool,
             caller: self.caller(&context),
             turn: context.extensions.get::<Arc<Turn>>().map(Arc::as_ref),
+            deadline: Instant::now() + WORKING_TIME,
             cancellation: context.ct.child_token(),
             status,
             budget: catalog.budget,
@@ -130,12 +138,12 @@ impl ServerHandler for Handler {
             outcome = execution.run(request.arguments.unwrap_or_default()) => outcome,
             never = send_progress(&context, latest_status) => match never {},
         };
-        let content = |texts: Vec<String>| texts.into_iter().map(ContentBlock::text).collect();
-        let result = match outcome.and_then(|reply| reply.render(catalog.budget)) {
-            Ok(texts) => CallToolResult::success(content(texts)),
-            Err(error) => CallToolResult::error(content(
-                error.render(catalog.failure_format, catalog.budget),
-            )),
+        let Answer { is_error, texts } = catalog.render(outcome, catalog.budget);
+        let content = texts.into_iter().map(ContentBlock::text).collect();
+        let result = if is_error {
+            CallToolResult::error(content)
+        } else {
+            CallToolResult::success(content)
         };
         Ok(result.into())
     }

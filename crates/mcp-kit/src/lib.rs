@@ -52,7 +52,8 @@
 //! ```
 //!
 //! A request goes from a transport (`stdio`, `http`) through `connection` and `handler`, which
-//! are all that know rmcp's service loop, to `execution`, which runs one tool.
+//! are all that know rmcp's service loop, to `execution`, which runs one tool. In a `relay`,
+//! running a tool is forwarding the call to another process.
 
 #![cfg(feature = "server")]
 
@@ -70,11 +71,12 @@ mod order;
 mod paging;
 mod process;
 mod registry;
+mod relay;
 mod reply;
 mod server;
 mod settings;
 mod stdio;
-mod suggest;
+pub mod suggest;
 pub mod testing;
 mod tool;
 
@@ -82,11 +84,12 @@ pub use arguments::NoArguments;
 pub use call::{Call, Transport};
 pub use error::ServeError;
 pub use failure::{FailureFormat, ToolError};
-pub use flags::{ServerFlags, ToolFlags};
+pub use flags::{ServerFlags, ToolFlags, parse_address, parse_host_name, parse_network};
 pub use http::Listener;
 pub use paging::{Entry, Listing, Pager, Paging};
-pub use process::{log_to_stderr, shutdown_signal};
+pub use process::{log_crates_to_stderr, log_to_stderr, shutdown_signal};
 pub use registry::Registry;
+pub use relay::{Answer, RelayContext, RelayedCall, Upstream};
 pub use reply::{Reply, ToolResult};
 pub use server::Server;
 pub use settings::{AccessSettings, HttpTransports, Settings, ToolSettings};

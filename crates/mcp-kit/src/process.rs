@@ -8,14 +8,19 @@ use crate::ServeError;
 
 /// Sends logs to stderr, at the levels that `RUST_LOG` names (default `info`).
 pub fn log_to_stderr() {
+    // Below `error`, rmcp logs whole messages, and a tool's arguments may hold a password.
+    log_crates_to_stderr(|target| !target.starts_with("rmcp"));
+}
+
+/// The same, but a module for whose path `is_trusted` is false logs only its errors.
+pub fn log_crates_to_stderr(is_trusted: fn(&str) -> bool) {
     let levels = std::env::var("RUST_LOG")
         .ok()
         .filter(|levels| !levels.is_empty())
         .and_then(|levels| levels.parse().ok())
         .unwrap_or_else(|| Targets::new().with_default(Level::INFO));
-    // Below `error`, rmcp logs whole messages, and a tool's arguments may hold a password.
     let no_payloads =
-        filter_fn(|event| !event.target().starts_with("rmcp") || *event.level() == Level::ERROR);
+        filter_fn(move |event| is_trusted(event.target()) || *event.level() == Level::ERROR);
     let output = tracing_subscriber::fmt::layer()
         .with_writer(std::io::stderr)
         .with_target(false);

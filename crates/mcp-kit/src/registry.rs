@@ -8,7 +8,11 @@ use rmcp::model::JsonObject;
 
 use crate::arguments::Signature;
 use crate::settings::MIN_RESULT_BYTES;
-use crate::{Call, FailureFormat, ServeError, Server, Tool, ToolResult, ToolSettings};
+use crate::tool::{Declaration, Run};
+use crate::{
+    Answer, Call, FailureFormat, ServeError, Server, Tool, ToolResult, ToolSettings, Upstream,
+    relay,
+};
 
 /// Everything that a server with the shared state `S` can offer.
 pub struct Registry<S> {
@@ -32,8 +36,9 @@ struct Toolset<S> {
 /// A registry with its state and settings applied.
 pub(crate) struct Catalog {
     pub(crate) identity: Identity,
-    pub(crate) failure_format: FailureFormat,
+    failure_format: FailureFormat,
     pub(crate) budget: usize,
+    pub(crate) upstream: Option<Arc<dyn Upstream>>,
     tools: Vec<BoundTool>,
     by_name: HashMap<&'static str, usize>,
 }
@@ -46,8 +51,11 @@ pub(crate) struct BoundTool {
     pub(crate) barrier: bool,
     /// Why the settings forbid it, if they do.
     pub(crate) refusal: Option<String>,
-    pub(crate) run: Box<dyn Fn(Call, JsonObject) -> BoxFuture<'static, ToolResult> + Send + Sync>,
+    pub(crate) run: BoundRun,
 }
+
+pub(crate) type BoundRun =
+    Box<dyn Fn(Call, JsonObject) -> BoxFuture<'static, ToolResult> + Send + Sync>;
 
 impl<S: Send + Sync + 'static> Registry<S> {
     /// `instructions` is a few sentences that tell a model where to begin.
@@ -98,6 +106,32 @@ impl<S: Send + Sync + 'static> Registry<S> {
 
     /// Checks every declaration, also of tools that are off, and the settings.
     pub fn build(self, state: Arc<S>, settings: &ToolSettings) -> Result<Server, ServeError> {
+        let catalog = self.bind(settings, |_, run| {
+            let state = Arc::clone(&state);
+            Box::new(move |call, given| run(Arc::clone(&state), call, given))
+        })?;
+        Ok(Server::new(catalog))
+    }
+
+    /// A server with no state of its own, whose calls `upstream` answers. A tool is offered only
+    /// if the settings of both leave it on, and the smaller limit on results applies.
+    pub fn relay(
+        self,
+        upstream: Arc<dyn Upstream>,
+        settings: &ToolSettings,
+    ) -> Result<Server, ServeError> {
+        let mut catalog = self.bind(settings, |declaration, _| {
+            relay::forwarder(Arc::clone(&upstream), declaration)
+        })?;
+        catalog.upstream = Some(upstream);
+        Ok(Server::new(catalog))
+    }
+
+    fn bind(
+        self,
+        settings: &ToolSettings,
+        bind_run: impl Fn(&Declaration, Run<S>) -> BoundRun,
+    ) -> Result<Catalog, ServeError> {
         self.check_toolset_names(settings)?;
         let budget = match settings.max_result_bytes {
             0 => usize::MAX,
@@ -108,6 +142,7 @@ impl<S: Send + Sync + 'static> Registry<S> {
             identity: self.identity,
             failure_format: self.failure_format,
             budget,
+            upstream: None,
             tools: Vec::new(),
             by_name: HashMap::new(),
         };
@@ -116,9 +151,9 @@ impl<S: Send + Sync + 'static> Registry<S> {
                 Some(chosen) => chosen.iter().any(|name| name == toolset.name),
                 None => toolset.on_by_default,
             };
-            for tool in toolset.tools {
-                let name = tool.declaration.name;
-                let refusal = if tool.declaration.writes && settings.read_only {
+            for Tool { declaration, run } in toolset.tools {
+                let name = declaration.name;
+                let refusal = if declaration.writes && settings.read_only {
                     Some(format!(
                         "`{name}` writes, and the server runs with --read-only"
                     ))
@@ -130,15 +165,16 @@ impl<S: Send + Sync + 'static> Registry<S> {
                 } else {
                     None
                 };
-                catalog
-                    .add(tool, Arc::clone(&state), refusal)
-                    .map_err(|problem| ServeError::Declaration {
+                let run = bind_run(&declaration, run);
+                catalog.add(declaration, run, refusal).map_err(|problem| {
+                    ServeError::Declaration {
                         tool: name,
                         problem,
-                    })?;
+                    }
+                })?;
             }
         }
-        Ok(Server::new(catalog))
+        Ok(catalog)
     }
 
     fn check_toolset_names(&self, settings: &ToolSettings) -> Result<(), ServeError> {
@@ -155,10 +191,10 @@ impl<S: Send + Sync + 'static> Registry<S> {
 }
 
 impl Catalog {
-    fn add<S: Send + Sync + 'static>(
+    fn add(
         &mut self,
-        Tool { declaration, run }: Tool<S>,
-        state: Arc<S>,
+        declaration: Declaration,
+        run: BoundRun,
         refusal: Option<String>,
     ) -> Result<(), String> {
         declaration.check()?;
@@ -182,7 +218,7 @@ impl Catalog {
             writes: declaration.writes,
             barrier: declaration.barrier,
             refusal,
-            run: Box::new(move |call, given| run(Arc::clone(&state), call, given)),
+            run,
         });
         Ok(())
     }
@@ -190,6 +226,14 @@ impl Catalog {
     /// The tool with this name or alias, even if it is refused.
     pub(crate) fn find(&self, name: &str) -> Option<&BoundTool> {
         self.by_name.get(name).map(|&index| &self.tools[index])
+    }
+
+    pub(crate) fn render(&self, outcome: ToolResult, budget: usize) -> Answer {
+        let rendered = outcome.and_then(|reply| reply.render(budget));
+        Answer {
+            is_error: rendered.is_err(),
+            texts: rendered.unwrap_or_else(|error| error.render(self.failure_format, budget)),
+        }
     }
 
     pub(crate) fn offered(&self) -> impl Iterator<Item = &BoundTool> {

@@ -10,7 +10,7 @@ pub(crate) fn excerpt(given: &str) -> &str {
 }
 
 /// The nearest valid name, if one is near, and then all of them.
-pub(crate) fn remedy(given: &str, valid: &[&str]) -> String {
+pub fn remedy(given: &str, valid: &[&str]) -> String {
     let given = excerpt(given).to_lowercase();
     let nearest = valid
         .iter()

@@ -12,6 +12,7 @@ mod paging_properties;
 #[cfg(unix)]
 mod process;
 mod registry;
+mod relay;
 mod results;
 mod sse;
 mod stdio;
