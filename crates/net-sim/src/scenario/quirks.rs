@@ -1,0 +1,42 @@
+use serde::Deserialize;
+
+use super::NumericOid;
+
+/// Ways in which real SNMP agents misbehave. All are off by default.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Quirks {
+    /// OIDs that differ only in their last number come in descending order.
+    pub(crate) out_of_order: bool,
+    /// After the second OID, the first comes again. They may be the same.
+    pub(crate) cycle: Option<[NumericOid; 2]>,
+    pub(crate) reply_from_other_address: bool,
+    pub(crate) duplicate_replies: bool,
+    pub(crate) delay_ms: u32,
+    /// Only this many replies are delayed.
+    pub(crate) delay_first: Option<u64>,
+    /// Nothing is sent after this many replies.
+    pub(crate) silent_after: Option<u64>,
+    /// A reply of more values than this becomes `tooBig`.
+    pub(crate) too_big_above: Option<usize>,
+    /// A GETBULK that asks for more values than this gets no reply.
+    pub(crate) drop_bulk_above: Option<usize>,
+    pub(crate) bulk: Bulk,
+    pub(crate) no_uptime: bool,
+    pub(crate) no_if_x_table: bool,
+    /// Text ends in a NUL.
+    pub(crate) trailing_nul: bool,
+}
+
+/// What becomes of a GETBULK.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Bulk {
+    #[default]
+    Answered,
+    /// A success with no values.
+    Empty,
+    /// `genErr`.
+    Error,
+    Ignored,
+}

@@ -1,0 +1,5 @@
+mod agent;
+mod manager;
+mod quirks;
+mod scenario;
+mod services;
