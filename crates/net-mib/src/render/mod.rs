@@ -1,0 +1,70 @@
+//! Values as text, in the forms that TWSNMP FK uses.
+
+mod octets;
+
+use mib_rs::mib::display_hint::{HexCase, format_integer};
+use net_model::Charset;
+
+use crate::mibs::Mibs;
+use crate::object::{Object, Syntax};
+use crate::value::Value;
+
+const TICKS_PER_DAY: u32 = 24 * 3600 * 100;
+
+impl Mibs {
+    /// The value of the instance `oid`, as its object's type says to show it.
+    pub fn render(&self, oid: &[u32], value: &Value, charset: Charset) -> String {
+        let object = self.locate(oid).map(|(object, _)| object);
+        let syntax = object.and_then(Object::syntax);
+        match value {
+            Value::Integer(integer) => match syntax.and_then(|syntax| syntax.label(*integer)) {
+                Some(label) => format!("{integer}({label})"),
+                None => number((*integer).into(), object),
+            },
+            Value::Counter32(unsigned) | Value::Gauge32(unsigned) => {
+                number((*unsigned).into(), object)
+            }
+            Value::Counter64(counter) => number((*counter).into(), object),
+            Value::TimeTicks(ticks) => time_ticks(*ticks),
+            Value::OctetString(bytes) => octets::render(bytes, syntax, charset),
+            Value::Opaque(bytes) => octets::opaque(bytes),
+            Value::ObjectIdentifier(oid) => self.name(oid),
+            Value::IpAddress(address) => address.to_string(),
+            Value::Null => String::new(),
+            Value::NoSuchObject => "noSuchObject".to_owned(),
+            Value::NoSuchInstance => "noSuchInstance".to_owned(),
+            Value::EndOfMibView => "endOfMibView".to_owned(),
+        }
+    }
+}
+
+fn number(number: i128, object: Option<Object>) -> String {
+    let hint = object.and_then(Object::syntax).map_or("", Syntax::hint);
+    let text = (i64::try_from(number).ok())
+        .and_then(|number| format_integer(hint, number, HexCase::Upper))
+        .unwrap_or_else(|| number.to_string());
+    match object.map_or("", Object::units) {
+        "" => text,
+        units => format!("{text} {units}"),
+    }
+}
+
+fn time_ticks(ticks: u32) -> String {
+    if ticks > TICKS_PER_DAY {
+        let (days, rest) = (ticks / TICKS_PER_DAY, ticks % TICKS_PER_DAY);
+        format!("{ticks}({days} days, {})", go_duration(rest))
+    } else {
+        format!("{ticks}({})", go_duration(ticks))
+    }
+}
+
+/// Hundredths of a second, as Go prints a duration.
+fn go_duration(ticks: u32) -> String {
+    let seconds = f64::from(ticks % 6000) / 100.0;
+    match (ticks / 360_000, ticks / 6000 % 60) {
+        _ if (1..100).contains(&ticks) => format!("{ticks}0ms"),
+        (0, 0) => format!("{seconds}s"),
+        (0, minutes) => format!("{minutes}m{seconds}s"),
+        (hours, minutes) => format!("{hours}h{minutes}m{seconds}s"),
+    }
+}

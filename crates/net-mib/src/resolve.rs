@@ -1,0 +1,152 @@
+//! Names and numbers, as people type them, to OIDs.
+
+use crate::mibs::Mibs;
+use crate::object::Object;
+
+/// RFC 2578, 3.5.
+pub(crate) const MAX_ARCS: usize = 128;
+/// The SMI allows no longer name, and comparing or repeating a huge one would only cost time.
+const MAX_NAME_BYTES: usize = 64;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ResolveError {
+    #[error("unknown MIB name `{name}`; {}", remedy(.nearest))]
+    UnknownName {
+        name: String,
+        nearest: Option<String>,
+    },
+    #[error("unknown MIB module `{module}`; {}", remedy(.nearest))]
+    UnknownModule {
+        module: String,
+        nearest: Option<String>,
+    },
+    #[error(
+        "`{text}` is not an OID: {problem}; write it like ifDescr.1, IF-MIB::ifDescr or .1.3.6.1.2.1.1"
+    )]
+    Malformed { text: String, problem: &'static str },
+}
+
+fn remedy(nearest: &Option<String>) -> String {
+    match nearest {
+        Some(nearest) => format!("did you mean `{nearest}`?"),
+        None => "use a numeric OID, or add its MIB file with `network-mcp mib add`".to_owned(),
+    }
+}
+
+impl Mibs {
+    /// Reads `ifDescr.1`, `IF-MIB::ifDescr`, `.1.3.6.1`, `system.sysName.0`, and net-snmp's string
+    /// indexes: `."text"` with its length, `.'text'` without.
+    pub fn resolve(&self, text: &str) -> Result<Vec<u32>, ResolveError> {
+        let text = text.trim();
+        let malformed = |problem| ResolveError::Malformed {
+            text: excerpt(text).to_owned(),
+            problem,
+        };
+        let mut oid = Vec::new();
+        let mut rest = text.strip_prefix('.').unwrap_or(text);
+        loop {
+            let (part, after) =
+                split_part(rest).ok_or_else(|| malformed("a quote is not closed"))?;
+            match part.as_bytes() {
+                [] => return Err(malformed("a part is empty")),
+                digits if digits.iter().all(u8::is_ascii_digit) => oid.push(
+                    part.parse()
+                        .map_err(|_| malformed("a number is above 4294967295"))?,
+                ),
+                [quote @ (b'"' | b'\''), string @ .., _] if !oid.is_empty() => {
+                    oid.extend((*quote == b'"').then_some(string.len() as u32));
+                    oid.extend(string.iter().map(|&byte| u32::from(byte)));
+                }
+                _ if oid.is_empty() => oid = self.find(part)?.oid(),
+                _ => {
+                    oid.push(self.arc_named(&oid, part).ok_or_else(|| {
+                        malformed("a part is neither a number nor a child's name")
+                    })?)
+                }
+            }
+            if oid.len() > MAX_ARCS {
+                return Err(malformed("it has more than 128 numbers"));
+            }
+            match after.strip_prefix('.') {
+                Some(next) => rest = next,
+                None if after.is_empty() => break,
+                None => return Err(malformed("a dot must follow a closing quote")),
+            }
+        }
+        // Nothing else can be put on the wire (X.690, 8.19.4).
+        match oid[..] {
+            [(3..), ..] => Err(malformed("the first number must be 0, 1 or 2")),
+            [0 | 1, (40..), ..] => Err(malformed("the second number must be below 40")),
+            _ => Ok(oid),
+        }
+    }
+
+    /// The object called `name` or `MODULE::name`.
+    pub fn find(&self, name: &str) -> Result<Object<'_>, ResolveError> {
+        let unknown = |nearest| ResolveError::UnknownName {
+            name: excerpt(name).to_owned(),
+            nearest,
+        };
+        let Some((module, bare)) = name.split_once("::") else {
+            let found = self.named(name).next();
+            return found.ok_or_else(|| unknown(self.nearest_name(name).map(str::to_owned)));
+        };
+        // Where a user's module moves a built-in name, the bare name still reaches the built-in one.
+        if let Some(object) = self.named(bare).filter(|it| it.module() == module).last() {
+            return Ok(object);
+        }
+        if !self.modules().any(|(known, _)| known == module) {
+            return Err(ResolveError::UnknownModule {
+                module: excerpt(module).to_owned(),
+                nearest: nearest(module, self.modules().map(|(name, _)| name)).map(str::to_owned),
+            });
+        }
+        let candidates = (self.nearest_name(bare).into_iter()).flat_map(|name| self.named(name));
+        let best = candidates.min_by_key(|object| object.module() != module);
+        Err(unknown(
+            best.map(|it| format!("{}::{}", it.module(), it.name())),
+        ))
+    }
+
+    pub(crate) fn nearest_name(&self, given: &str) -> Option<&str> {
+        nearest(given, self.objects().map(Object::name))
+    }
+
+    fn arc_named(&self, parent: &[u32], name: &str) -> Option<u32> {
+        let mut children = self.branch(parent)?.children();
+        let child = children.find(|child| child.objects().any(|object| object.name() == name))?;
+        Some(child.arc())
+    }
+}
+
+/// The first part, and what follows it.
+fn split_part(text: &str) -> Option<(&str, &str)> {
+    let end = match text.chars().next() {
+        Some(quote @ ('"' | '\'')) => text[1..].find(quote)? + 2,
+        _ => text.find('.').unwrap_or(text.len()),
+    };
+    Some(text.split_at(end))
+}
+
+fn excerpt(given: &str) -> &str {
+    &given[..given.floor_char_boundary(MAX_NAME_BYTES)]
+}
+
+/// The name that is fewest edits away, ignoring case, or failing that the longest that `given`
+/// spells out further, as `ifDescription` does `ifDescr`.
+fn nearest<'a>(given: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let given = excerpt(given).to_ascii_lowercase();
+    let most_edits = (given.len() / 4).clamp(1, 3);
+    let distance = |name: &str| {
+        let edits = (name.len().abs_diff(given.len()) <= most_edits)
+            .then(|| strsim::osa_distance(&given, &name.to_ascii_lowercase()))
+            .filter(|&edits| edits <= most_edits);
+        edits.or_else(|| {
+            let is_prefix = given.get(..name.len())?.eq_ignore_ascii_case(name);
+            (is_prefix && 2 * name.len() > given.len())
+                .then(|| most_edits + given.len() - name.len())
+        })
+    };
+    let best = names.filter_map(|name| Some((distance(name)?, name))).min();
+    best.map(|(_, name)| name)
+}
