@@ -1,5 +1,6 @@
 //! What a child process costs.
 
+use std::fs;
 use std::process::Command;
 use std::time::Instant;
 
@@ -23,6 +24,19 @@ pub(super) fn succeed(command: &mut Command) -> anyhow::Result<()> {
     Ok(())
 }
 
+/// What a command that must succeed prints.
+pub(super) fn output(command: &mut Command) -> anyhow::Result<String> {
+    let done = command
+        .output()
+        .with_context(|| format!("cannot run {command:?}"))?;
+    ensure!(
+        done.status.success(),
+        "{command:?} failed: {}",
+        String::from_utf8_lossy(&done.stderr)
+    );
+    Ok(String::from_utf8(done.stdout)?)
+}
+
 /// Counts the CPU time of the children that `work` starts and waits for.
 pub(super) fn cost<T>(work: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Result<(Cost, T)> {
     let cpu_seconds = || {
@@ -38,6 +52,30 @@ pub(super) fn cost<T>(work: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Resul
         },
         result,
     ))
+}
+
+/// The most memory that a running process has held.
+pub(super) fn peak_megabytes(pid: u32) -> anyhow::Result<f64> {
+    let status = fs::read_to_string(format!("/proc/{pid}/status"))?;
+    let peak = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:"))
+        .context("no VmHWM")?;
+    let kibibytes: f64 = peak.trim_end_matches("kB").trim().parse()?;
+    Ok(kibibytes * 1024.0 / 1e6)
+}
+
+/// The user and system time of a running process so far.
+pub(super) fn cpu_seconds_of(pid: u32) -> anyhow::Result<f64> {
+    // Linux fixes USER_HZ at this.
+    const TICKS_PER_SECOND: f64 = 100.0;
+    let stat = fs::read_to_string(format!("/proc/{pid}/stat"))?;
+    let (_, after_name) = stat.rsplit_once(") ").context("no process name")?;
+    let utime_and_stime = after_name.split(' ').skip(11).take(2);
+    Ok(utime_and_stime
+        .map(str::parse::<f64>)
+        .sum::<Result<f64, _>>()?
+        / TICKS_PER_SECOND)
 }
 
 pub(super) fn repeat<T>(

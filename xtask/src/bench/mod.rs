@@ -1,65 +1,54 @@
-//! Benchmarks. Each figure is a ratio to a peer, or to a smaller job, measured in the same run.
+//! Benchmarks. Each time is a ratio to a peer, or to a smaller job, measured in the same run.
 
-mod googleapis;
-mod growth;
 mod measure;
+mod network;
+mod protobuf;
 mod report;
-mod session;
+mod workspace;
 
-use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::{env, fs};
+use std::path::PathBuf;
 
-use anyhow::Context;
+use anyhow::ensure;
+use clap::ValueEnum;
 
-use self::measure::succeed;
-use self::report::Report;
+use self::workspace::Workspace;
 
-struct Places {
-    server: PathBuf,
-    peers: PathBuf,
-    corpora: PathBuf,
-    /// Empty at the start.
-    scratch: PathBuf,
+#[derive(Clone, Copy, ValueEnum)]
+enum Suite {
+    /// protobuf-mcp beside protoc and buf; needs WIRELORE_CORPORA
+    Protobuf,
+    /// network-mcp pinging many nodes, beside fping; needs `unshare -rn`
+    Network,
 }
 
-pub(crate) fn run() -> anyhow::Result<()> {
-    let corpora = env::var_os("WIRELORE_CORPORA")
-        .context("set WIRELORE_CORPORA to the folder that holds protos/googleapis.tar.xz")?;
-    let root = Path::new(env!("CARGO_MANIFEST_DIR"))
-        .parent()
-        .context("xtask is in a workspace")?;
-    let target = root.join("target");
-    let places = Places {
-        server: target.join("release/protobuf-mcp"),
-        peers: target.join("peers"),
-        corpora: corpora.into(),
-        scratch: target.join("corpora/bench"),
-    };
-    succeed(&mut Command::new(root.join("scripts/install-peers")))?;
-    let build = [
-        "build",
-        "--release",
-        "--locked",
-        "--bin",
-        "protobuf-mcp",
-        "--package",
-        "protobuf-mcp",
-        "--target-dir",
-    ];
-    succeed(
-        Command::new(env!("CARGO"))
-            .current_dir(root)
-            .args(build)
-            .arg(&target),
-    )?;
-    if places.scratch.exists() {
-        fs::remove_dir_all(&places.scratch)?;
-    }
-    fs::create_dir_all(&places.scratch)?;
+#[derive(clap::Args)]
+pub(crate) struct Options {
+    /// All of them by default
+    suites: Vec<Suite>,
+    /// How many nodes the network suite pings
+    #[arg(long, default_value_t = 10_000, value_parser = clap::value_parser!(u32).range(100..=1_000_000))]
+    nodes: u32,
+    /// Measure this executable in place of a release build
+    #[arg(long, value_name = "FILE")]
+    network_mcp: Option<PathBuf>,
+}
 
-    let mut report = Report::default();
-    googleapis::measure(&places, &mut report)?;
-    growth::measure(&places, &mut report)?;
-    report.finish()
+pub(crate) fn run(options: Options) -> anyhow::Result<()> {
+    let workspace = Workspace::new(options.network_mcp)?;
+    let suites = if options.suites.is_empty() {
+        Suite::value_variants()
+    } else {
+        &options.suites
+    };
+    let mut misses = 0;
+    for suite in suites {
+        let report = match suite {
+            Suite::Protobuf => protobuf::measure(&workspace)?,
+            Suite::Network => network::measure(&workspace, options.nodes)?,
+        };
+        println!("{report}");
+        misses += report.misses();
+    }
+    ensure!(misses == 0, "{misses} targets were missed");
+    Ok(())
 }

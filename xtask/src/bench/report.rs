@@ -1,9 +1,9 @@
 //! The figures as a Markdown table, each against its target.
 
-use anyhow::ensure;
+use std::fmt;
 
-#[derive(Default)]
 pub(super) struct Report {
+    subject: &'static str,
     rows: Vec<String>,
     misses: usize,
 }
@@ -17,7 +17,16 @@ fn time(seconds: f64) -> String {
 }
 
 impl Report {
-    fn row(&mut self, cells: [&str; 5], met: bool) {
+    pub(super) fn new(subject: &'static str) -> Report {
+        Report {
+            subject,
+            rows: Vec::new(),
+            misses: 0,
+        }
+    }
+
+    /// The cells are the measure, our figure, what it is set against, their ratio and the target.
+    pub(super) fn row(&mut self, cells: [&str; 5], met: bool) {
         self.misses += usize::from(!met);
         self.rows.push(format!(
             "| {} |{}",
@@ -39,7 +48,7 @@ impl Report {
             format!("1/{:.0}", theirs / ours),
         );
         self.row(
-            [measure, &time(ours), &peer, &ratio, &format!("1/{parts}")],
+            [measure, &time(ours), &peer, &ratio, &format!("≤ 1/{parts}")],
             ours * parts <= theirs,
         );
     }
@@ -51,7 +60,7 @@ impl Report {
                 &format!("{megabytes:.0} MB"),
                 "",
                 "",
-                &format!("{most} MB"),
+                &format!("≤ {most} MB"),
             ],
             megabytes <= most,
         );
@@ -77,18 +86,25 @@ impl Report {
                 &large,
                 &small,
                 &format!("{factor:.1}×"),
-                &format!("{most}×"),
+                &format!("≤ {most}×"),
             ],
             factor <= most,
         );
     }
 
-    pub(super) fn finish(self) -> anyhow::Result<()> {
-        println!(
-            "| Measure | protobuf-mcp | Against | Ratio | Target, at most |\n|---|---|---|---|---|"
-        );
-        println!("{}", self.rows.join("\n"));
-        ensure!(self.misses == 0, "{} targets were missed", self.misses);
-        Ok(())
+    pub(super) fn misses(&self) -> usize {
+        self.misses
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(
+            formatter,
+            "| Measure | {} | Against | Ratio | Target |",
+            self.subject
+        )?;
+        writeln!(formatter, "|---|---|---|---|---|")?;
+        writeln!(formatter, "{}", self.rows.join("\n"))
     }
 }

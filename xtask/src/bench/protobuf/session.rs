@@ -1,6 +1,5 @@
 //! A release build of `protobuf-mcp`, driven over stdio.
 
-use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
@@ -9,7 +8,7 @@ use std::time::Instant;
 use anyhow::{Context, ensure};
 use serde_json::{Value, json};
 
-use super::measure::{Cost, cost};
+use crate::bench::measure::{Cost, cost, peak_megabytes};
 
 pub(super) struct Session {
     child: Child,
@@ -59,14 +58,9 @@ impl Session {
 
     /// Ends the server, and returns the most memory that it held, in MB.
     pub(super) fn finish(mut self) -> anyhow::Result<f64> {
-        let status = fs::read_to_string(format!("/proc/{}/status", self.child.id()))?;
-        let peak = status
-            .lines()
-            .find_map(|line| line.strip_prefix("VmHWM:"))
-            .context("no VmHWM")?;
-        let kibibytes: f64 = peak.trim_end_matches("kB").trim().parse()?;
+        let megabytes = peak_megabytes(self.child.id())?;
         ensure!(self.child.wait()?.success(), "the server failed");
-        Ok(kibibytes * 1024.0 / 1e6)
+        Ok(megabytes)
     }
 }
 

@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::Path;
 
-use super::measure::{median, repeat};
 use super::session::first_answer;
 use super::{Places, Report};
+use crate::bench::measure::{median, repeat};
 
 const RUNS: usize = 7;
 const MOST_GROWTH: f64 = 12.0;

@@ -7,9 +7,9 @@ use std::process::{Command, Stdio};
 use anyhow::Context;
 use serde_json::json;
 
-use super::measure::{cost, median, repeat, succeed};
 use super::session::{Session, first_answer};
 use super::{Places, Report};
+use crate::bench::measure::{cost, median, repeat, succeed};
 
 const ROUNDS: usize = 3;
 const QUERIES: usize = 21;

@@ -1,0 +1,31 @@
+//! `protobuf-mcp` beside protoc and buf, and against itself on a smaller project.
+
+mod googleapis;
+mod growth;
+mod session;
+
+use std::path::PathBuf;
+
+use super::report::Report;
+use super::workspace::Workspace;
+
+struct Places {
+    server: PathBuf,
+    peers: PathBuf,
+    corpora: PathBuf,
+    /// Empty at the start.
+    scratch: PathBuf,
+}
+
+pub(super) fn measure(workspace: &Workspace) -> anyhow::Result<Report> {
+    let places = Places {
+        corpora: workspace.corpora()?,
+        peers: workspace.install_peers()?,
+        server: workspace.release_build("protobuf-mcp")?,
+        scratch: workspace.scratch("protobuf")?,
+    };
+    let mut report = Report::new("protobuf-mcp");
+    googleapis::measure(&places, &mut report)?;
+    growth::measure(&places, &mut report)?;
+    Ok(report)
+}

@@ -1,0 +1,77 @@
+//! What a suite needs before it can measure. Each suite asks only for its own.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::Context;
+
+use super::measure::succeed;
+
+pub(super) struct Workspace {
+    root: &'static Path,
+    /// Used in place of a release build of `network-mcp`.
+    network_mcp: Option<PathBuf>,
+}
+
+impl Workspace {
+    pub(super) fn new(network_mcp: Option<PathBuf>) -> anyhow::Result<Workspace> {
+        let root = Path::new(env!("CARGO_MANIFEST_DIR"))
+            .parent()
+            .context("xtask is in a workspace")?;
+        Ok(Workspace { root, network_mcp })
+    }
+
+    pub(super) fn corpora(&self) -> anyhow::Result<PathBuf> {
+        let corpora = env::var_os("WIRELORE_CORPORA").context(
+            "set WIRELORE_CORPORA to the folder of third-party test data; see docs/testing.md",
+        )?;
+        Ok(corpora.into())
+    }
+
+    /// Returns the folder that holds them.
+    pub(super) fn install_peers(&self) -> anyhow::Result<PathBuf> {
+        succeed(&mut Command::new(self.root.join("scripts/install-peers")))?;
+        Ok(self.root.join("target/peers"))
+    }
+
+    pub(super) fn release_build(&self, package: &str) -> anyhow::Result<PathBuf> {
+        let target = self.root.join("target");
+        let build = [
+            "build",
+            "--release",
+            "--locked",
+            "--bin",
+            package,
+            "--package",
+            package,
+            "--target-dir",
+        ];
+        succeed(
+            Command::new(env!("CARGO"))
+                .current_dir(self.root)
+                .args(build)
+                .arg(&target),
+        )?;
+        Ok(target.join("release").join(package))
+    }
+
+    pub(super) fn network_mcp(&self) -> anyhow::Result<PathBuf> {
+        match &self.network_mcp {
+            Some(path) => {
+                fs::canonicalize(path).with_context(|| format!("cannot find {}", path.display()))
+            }
+            None => self.release_build("network-mcp"),
+        }
+    }
+
+    /// An empty folder.
+    pub(super) fn scratch(&self, suite: &str) -> anyhow::Result<PathBuf> {
+        let scratch = self.root.join("target/corpora/bench").join(suite);
+        if scratch.exists() {
+            fs::remove_dir_all(&scratch)?;
+        }
+        fs::create_dir_all(&scratch)?;
+        Ok(scratch)
+    }
+}
