@@ -1,0 +1,59 @@
+//! SNMP v1, v2c and v3. Only this module knows async-snmp.
+//!
+//! One [`Snmp`] holds the sockets and what has been learnt of each agent. A [`Session`] is a cheap
+//! view of it for one agent, and gets, sets and walks.
+
+mod agents;
+mod binding;
+mod check;
+mod error;
+mod ports;
+mod recent;
+mod security;
+mod session;
+mod table;
+mod transport;
+mod walk;
+
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use net_model::SnmpAccess;
+
+pub use binding::{Binding, CONCEALED};
+pub use check::SnmpCheck;
+pub use error::{Problem, SnmpError};
+pub use ports::read_ports;
+pub use session::Session;
+pub use table::{Row, TableWalk};
+pub use walk::{MAX_WALK_VALUES, Walk};
+
+use crate::Target;
+
+/// How long to wait for an agent when no polling sets the time.
+pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(3);
+
+/// Share one in a process. It opens at most four sockets, each on first use.
+#[derive(Default)]
+pub struct Snmp {
+    sockets: transport::Sockets,
+    agents: agents::Agents,
+    keys: security::Keys,
+}
+
+impl Snmp {
+    /// Sends nothing yet. An agent that says nothing for `timeout` is taken to be silent.
+    pub fn session<'a>(
+        &'a self,
+        target: Target,
+        access: &'a SnmpAccess,
+        timeout: Duration,
+    ) -> Session<'a> {
+        Session::new(
+            self,
+            SocketAddr::new(target.address(), access.port),
+            access,
+            timeout,
+        )
+    }
+}

@@ -1,0 +1,121 @@
+//! Credentials in async-snmp's terms, with each password's key derived once.
+
+use std::convert::Infallible;
+use std::sync::{Arc, OnceLock};
+
+use async_snmp::{Auth, DesSaltState, MasterKeys, PersistedDesSaltState, PrivProtocol, UsmConfig};
+use jiff::Timestamp;
+use net_model::{AuthProtocol, Credentials, PrivacyProtocol, Secret};
+use tokio::sync::OnceCell;
+
+use super::Problem;
+use super::recent::Recent;
+
+/// RFC 3414, section 11.2.
+const MIN_PASSWORD_BYTES: usize = 8;
+const MAX_USER_BYTES: usize = 32;
+
+type Passwords = ((AuthProtocol, Secret), Option<(PrivacyProtocol, Secret)>);
+
+#[derive(Default)]
+pub(super) struct Keys {
+    derived: Recent<Passwords, Arc<OnceCell<MasterKeys>>>,
+    des_salts: OnceLock<Option<DesSaltState>>,
+}
+
+impl Keys {
+    pub(super) async fn auth(
+        &self,
+        credentials: &Credentials,
+        context: &str,
+    ) -> Result<Auth, Problem> {
+        let (user, auth, privacy) = match credentials {
+            Credentials::V1(community) => return Ok(Auth::v1(community.expose())),
+            Credentials::V2c(community) => return Ok(Auth::v2c(community.expose())),
+            Credentials::V3 {
+                user,
+                auth,
+                privacy,
+            } => (user, auth, privacy),
+        };
+        if !(1..=MAX_USER_BYTES).contains(&user.len()) {
+            return Err(Problem::Unsendable(format!(
+                "an SNMPv3 user name has 1 to {MAX_USER_BYTES} bytes"
+            )));
+        }
+        let usm = UsmConfig::new(user.clone()).context_name(context.to_owned());
+        let Some(auth) = auth else {
+            return Ok(usm.into());
+        };
+        let passwords = (auth.clone(), privacy.clone());
+        let cell = self.derived.get_or_default(&passwords);
+        // A derivation hashes a megabyte, which would hold up every poll on this thread.
+        let derived = cell.get_or_try_init(|| async {
+            tokio::task::spawn_blocking(move || derive(&passwords))
+                .await
+                .map_err(Problem::unsendable)?
+        });
+        Ok(usm
+            .with_master_keys(derived.await?.clone())
+            .map_err(Problem::unsendable)?
+            .into())
+    }
+
+    /// A DES salt starts with a number that must differ on each start (RFC 3414, section 8.1.1.1).
+    /// The time of first use does, with nothing to store.
+    pub(super) fn des_salts(&self) -> Option<DesSaltState> {
+        let start = || {
+            let seconds = Timestamp::now().as_second().rem_euclid(1 << 30) as u32;
+            let previous = PersistedDesSaltState::new(seconds + 1).ok()?;
+            DesSaltState::restart(previous, |_| Ok::<(), Infallible>(())).ok()
+        };
+        self.des_salts.get_or_init(start).clone()
+    }
+}
+
+fn derive(((protocol, password), privacy): &Passwords) -> Result<MasterKeys, Problem> {
+    let keys = MasterKeys::new(auth_protocol(*protocol), long_enough(password, "password")?);
+    match privacy {
+        None => keys,
+        Some((protocol, same)) if same == password => {
+            keys.and_then(|keys| keys.with_privacy_same_password(privacy_protocol(*protocol)))
+        }
+        Some((protocol, other)) => {
+            let other = long_enough(other, "privacy password")?;
+            keys.and_then(|keys| keys.with_privacy(privacy_protocol(*protocol), other))
+        }
+    }
+    .map_err(Problem::unsendable)
+}
+
+fn long_enough<'a>(password: &'a Secret, role: &str) -> Result<&'a [u8], Problem> {
+    match password.expose().as_bytes() {
+        bytes if bytes.len() >= MIN_PASSWORD_BYTES => Ok(bytes),
+        _ => Err(Problem::Unsendable(format!(
+            "the {role} is wrong, since SNMPv3 needs at least {MIN_PASSWORD_BYTES} characters"
+        ))),
+    }
+}
+
+fn auth_protocol(protocol: AuthProtocol) -> async_snmp::AuthProtocol {
+    match protocol {
+        AuthProtocol::Md5 => async_snmp::AuthProtocol::Md5,
+        AuthProtocol::Sha1 => async_snmp::AuthProtocol::Sha1,
+        AuthProtocol::Sha224 => async_snmp::AuthProtocol::Sha224,
+        AuthProtocol::Sha256 => async_snmp::AuthProtocol::Sha256,
+        AuthProtocol::Sha384 => async_snmp::AuthProtocol::Sha384,
+        AuthProtocol::Sha512 => async_snmp::AuthProtocol::Sha512,
+    }
+}
+
+fn privacy_protocol(protocol: PrivacyProtocol) -> PrivProtocol {
+    match protocol {
+        PrivacyProtocol::Des => PrivProtocol::Des,
+        PrivacyProtocol::TripleDes => PrivProtocol::Des3,
+        PrivacyProtocol::Aes128 => PrivProtocol::Aes128,
+        PrivacyProtocol::Aes192 => PrivProtocol::Aes192Blumenthal,
+        PrivacyProtocol::Aes256 => PrivProtocol::Aes256Blumenthal,
+        PrivacyProtocol::Aes192Cisco => PrivProtocol::Aes192Reeder,
+        PrivacyProtocol::Aes256Cisco => PrivProtocol::Aes256Reeder,
+    }
+}

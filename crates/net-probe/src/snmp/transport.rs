@@ -1,0 +1,141 @@
+//! The shared sockets, and one agent's use of them.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
+use std::pin::pin;
+use std::time::Duration;
+
+use async_snmp::message::V3Message;
+use async_snmp::v3::classify_report;
+use async_snmp::{
+    Candidate, DecodeConfig, Error, MAX_UDP_PAYLOAD, ReceiveLimits, RequestRegistration, Transport,
+    UdpHandle, UdpTransport,
+};
+use bytes::Bytes;
+use tokio::sync::OnceCell;
+use tokio::time::timeout;
+
+use super::Problem;
+
+/// Room for a burst of answers. The kernel may grant less.
+const BUFFER_BYTES: usize = 4 << 20;
+
+/// A datagram to a dead neighbour stays in its socket's send buffer until ARP gives up, and a few
+/// hundred fill it. So in each family, the agents that answered last time have a socket of their own.
+#[derive(Default)]
+pub(super) struct Sockets([[OnceCell<UdpTransport>; 2]; 2]);
+
+impl Sockets {
+    pub(super) async fn handle(
+        &self,
+        agent: SocketAddr,
+        answered_last_time: bool,
+    ) -> Result<UdpHandle, Problem> {
+        let socket = &self.0[usize::from(agent.is_ipv6())][usize::from(answered_last_time)];
+        let socket = socket.get_or_try_init(|| open(agent.ip())).await?;
+        socket.handle(agent).map_err(Problem::unsendable)
+    }
+}
+
+async fn open(peer: IpAddr) -> Result<UdpTransport, Problem> {
+    let any: IpAddr = if peer.is_ipv6() {
+        Ipv6Addr::UNSPECIFIED.into()
+    } else {
+        Ipv4Addr::UNSPECIFIED.into()
+    };
+    let cannot_open = |cause: &dyn std::error::Error| {
+        Problem::Unsendable(format!("no UDP socket could be opened: {cause}"))
+    };
+    // async-snmp sets SO_REUSEADDR, with which Linux may give two sockets the same free port.
+    let free = UdpSocket::bind((any, 0))
+        .and_then(|socket| socket.local_addr())
+        .map_err(|cause| cannot_open(&cause))?;
+    let builder = UdpTransport::builder()
+        .bind(free.to_string())
+        .max_message_size(MAX_UDP_PAYLOAD)
+        .recv_buffer_size(BUFFER_BYTES)
+        .send_buffer_size(BUFFER_BYTES)
+        .warn_on_source_mismatch(false);
+    builder.build().await.map_err(|cause| cannot_open(&cause))
+}
+
+/// Repeats a request under the same ID, so that a late answer to any copy counts, and turns an
+/// answer that async-snmp would ignore into an error, so that it does not pass for silence.
+pub(super) struct Link {
+    pub(super) socket: UdpHandle,
+    /// Doubles with each copy. `None` sends only one.
+    pub(super) resend_after: Option<Duration>,
+}
+
+impl Link {
+    /// An agent cannot sign its report of a wrong user, password or engine ID (RFC 3414, section 3.2).
+    fn explain(&self, rejected: Bytes) -> Box<Error> {
+        let target = self.peer_addr();
+        let message = V3Message::decode(rejected, DecodeConfig::default()).ok();
+        Box::new(
+            match message.and_then(|message| classify_report(message.value.pdu()?).ok()) {
+                Some(status) => Error::Report {
+                    target,
+                    status: Box::new(status),
+                    metadata: Box::default(),
+                },
+                None => Error::MalformedResponse { target },
+            },
+        )
+    }
+}
+
+impl Transport for Link {
+    async fn request_with<T, F>(
+        &self,
+        data: &[u8],
+        registration: RequestRegistration,
+        mut validate: F,
+    ) -> async_snmp::Result<T>
+    where
+        T: Send,
+        F: FnMut(Bytes, SocketAddr) -> async_snmp::Result<Candidate<T>> + Send,
+    {
+        let judge = |answer: Bytes, source| match validate(answer.clone(), source)? {
+            Candidate::Reject => Err(self.explain(answer)),
+            accepted => Ok(accepted),
+        };
+        let mut answer = pin!(self.socket.request_with(data, registration, judge));
+        let Some(mut pause) = self.resend_after else {
+            return answer.await;
+        };
+        loop {
+            if let Ok(result) = timeout(pause, &mut answer).await {
+                return result;
+            }
+            pause *= 2;
+            // A copy that finds no room at once is not worth the wait.
+            if let Ok(sent) = timeout(Duration::ZERO, self.socket.send(data)).await {
+                sent?;
+            }
+        }
+    }
+
+    async fn send(&self, data: &[u8]) -> async_snmp::Result<()> {
+        self.socket.send(data).await
+    }
+
+    fn peer_addr(&self) -> SocketAddr {
+        self.socket.peer_addr()
+    }
+
+    fn local_addr(&self) -> SocketAddr {
+        self.socket.local_addr()
+    }
+
+    fn is_reliable(&self) -> bool {
+        false
+    }
+
+    fn receive_limits(&self) -> ReceiveLimits {
+        self.socket.receive_limits()
+    }
+
+    fn send_capacity(&self) -> usize {
+        self.socket.send_capacity()
+    }
+}

@@ -1,0 +1,156 @@
+//! Reads a subtree value by value, at whatever pace the agent can bear.
+
+use std::collections::{HashSet, VecDeque};
+use std::hash::BuildHasher;
+
+use async_snmp::{Oid, VarBind};
+use net_mib::Value;
+use tokio::time::sleep;
+
+use super::error::NO_SUCH_NAME;
+use super::session::Request;
+use super::{Binding, Problem, Session, SnmpError};
+
+pub const MAX_WALK_VALUES: usize = 200_000;
+
+/// It asks for more only when [`next`](Self::next) needs it, so what was read before a failure is
+/// already with the caller.
+pub struct Walk<'a> {
+    session: &'a Session<'a>,
+    root: Vec<u32>,
+    last: Oid,
+    /// Whether `root` itself, which GETNEXT passes over, may be the one value wanted.
+    root_may_be_value: bool,
+    unread: VecDeque<VarBind>,
+    /// Hashes of OIDs. Agents do return rows out of order, so only a repeat proves a loop.
+    seen: HashSet<u64>,
+    ended: bool,
+}
+
+impl Session<'_> {
+    /// The values under `root`, in the agent's order; or `root`'s own, if there are none.
+    pub fn walk(&self, root: &[u32]) -> Walk<'_> {
+        // An OID on the wire has at least two arcs.
+        let padding = (root.len() == 1).then_some(0);
+        Walk {
+            session: self,
+            root: root.to_vec(),
+            last: Oid::new(root.iter().copied().chain(padding)),
+            root_may_be_value: padding.is_none(),
+            unread: VecDeque::new(),
+            seen: HashSet::new(),
+            ended: false,
+        }
+    }
+
+    /// The values under `root` that follow `last`.
+    pub fn walk_after(&self, root: &[u32], last: &[u32]) -> Walk<'_> {
+        let mut walk = Walk {
+            last: Oid::from_slice(last),
+            root_may_be_value: false,
+            ..self.walk(root)
+        };
+        walk.is_new(last);
+        walk
+    }
+}
+
+impl Walk<'_> {
+    /// `None` at the end, and after an error.
+    pub async fn next(&mut self) -> Result<Option<Binding>, SnmpError> {
+        if self.ended {
+            return Ok(None);
+        }
+        let next = self.advance().await;
+        self.ended = !matches!(next, Ok(Some(_)));
+        match next.map_err(|problem| self.session.error(problem))? {
+            None if self.root_may_be_value => {
+                let value = self.session.get(&[&self.root]).await?.pop().flatten();
+                Ok(value.map(|value| Binding {
+                    oid: self.root.clone(),
+                    value,
+                }))
+            }
+            next => {
+                self.root_may_be_value = false;
+                Ok(next)
+            }
+        }
+    }
+
+    async fn advance(&mut self) -> Result<Option<Binding>, Problem> {
+        loop {
+            if self.unread.is_empty() {
+                self.unread = self.fetch().await?.into();
+            }
+            let Some(binding) = self.unread.pop_front().map(Binding::from_wire) else {
+                return Ok(None);
+            };
+            if binding.value == Value::EndOfMibView || !binding.oid.starts_with(&self.root) {
+                return Ok(None);
+            }
+            if !self.is_new(&binding.oid) {
+                return Err(Problem::Repeated(binding.oid));
+            }
+            if self.seen.len() > MAX_WALK_VALUES {
+                return Err(Problem::TooManyValues);
+            }
+            self.last = Oid::from_slice(&binding.oid);
+            if !binding.value.is_exception() {
+                return Ok(Some(binding));
+            }
+        }
+    }
+
+    fn is_new(&mut self, oid: &[u32]) -> bool {
+        self.seen.insert(self.seen.hasher().hash_one(oid))
+    }
+
+    /// What follows `last`; empty at the end of the agent's objects.
+    async fn fetch(&self) -> Result<Vec<VarBind>, Problem> {
+        let Session { agent, timeout, .. } = self.session;
+        if self.session.is_v1() {
+            return self.fetch_one().await;
+        }
+        let mut repetitions = agent.repetitions();
+        while repetitions > 1 {
+            // Only a small request tells an agent that drops large ones from a dead one.
+            let instead = async {
+                sleep(*timeout / 2).await;
+                self.fetch_one().await
+            };
+            tokio::select! {
+                biased;
+                answer = self.session.request(Request::Bulk(&self.last, repetitions)) => match answer {
+                    Ok(values) if !values.is_empty() => return Ok(values),
+                    Err(denied @ Problem::Refused { status: "authorizationError", .. }) => return Err(denied),
+                    Ok(_) | Err(Problem::Refused { .. } | Problem::Garbled) => {}
+                    Err(problem) => return Err(problem),
+                },
+                Ok(values) = instead => {
+                    agent.lower_repetitions(repetitions / 2);
+                    return Ok(values);
+                }
+            }
+            repetitions /= 2;
+            agent.lower_repetitions(repetitions);
+        }
+        // If GETNEXT fails too, the fault was in this object and not in the size.
+        self.fetch_one().await.inspect_err(|problem| {
+            if matches!(problem, Problem::Refused { .. } | Problem::Garbled) {
+                agent.reset_repetitions();
+            }
+        })
+    }
+
+    async fn fetch_one(&self) -> Result<Vec<VarBind>, Problem> {
+        match self.session.request(Request::Next(&self.last)).await {
+            Err(Problem::Refused {
+                status: NO_SUCH_NAME,
+                ..
+            }) => Ok(Vec::new()),
+            Ok(values) if values.is_empty() => Err(Problem::Garbled),
+            answer => answer,
+        }
+    }
+}

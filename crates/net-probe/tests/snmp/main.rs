@@ -1,0 +1,7 @@
+//! The SNMP client and the `snmp` pollings, against simulated devices on loopback.
+
+mod pollings;
+mod requests;
+mod support;
+mod v3;
+mod walks;

@@ -1,0 +1,78 @@
+use futures::future::join_all;
+use net_mib::Value;
+use net_model::{Credentials, Secret};
+use net_probe::snmp::Problem;
+
+use crate::support::{BRIEF, Bench, PATIENT, oid};
+
+#[tokio::test]
+async fn an_absent_object_does_not_hide_the_others_in_any_version() {
+    for bench in [
+        Bench::switch("").await,
+        Bench::switch("").await.v1(),
+        Bench::switch("too_big_above = 1").await,
+    ] {
+        let oids = ["ifIndex.61", "ifIndex.2", "1.3.9.1", "ifIndex.3"].map(oid);
+        let values = bench.session(PATIENT).get(&oids).await.unwrap();
+        assert_eq!(
+            values,
+            [None, Some(Value::Integer(2)), None, Some(Value::Integer(3))]
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_wrong_community_is_silence_and_the_error_does_not_hold_it() {
+    let mut bench = Bench::new("", "").await;
+    bench.access.credentials = Credentials::V2c(Secret::new("guess"));
+    let error = bench.read_name(BRIEF).await.unwrap_err();
+    let agent = bench.device.snmp_address().unwrap();
+    assert_eq!(
+        error.describe(Some("core-sw"), Some(true)),
+        format!(
+            "no SNMP answer from core-sw ({agent}) in 1 s; it answers ping, so check the community or its access list"
+        )
+    );
+    assert!(!format!("{error:?}").contains("guess"));
+}
+
+#[tokio::test]
+async fn a_set_is_sent_only_once() {
+    let mut bench = Bench::new("", "quirks = { delay_ms = 5000 }").await;
+    bench.access.credentials = Credentials::V2c(Secret::new("writer"));
+    let error = bench
+        .session(BRIEF)
+        .set(&oid("sysName.0"), &Value::OctetString("new".into()))
+        .await
+        .unwrap_err();
+    assert!(matches!(error.problem, Problem::Silent { .. }));
+    assert_eq!(bench.device.take_requests().set, 1);
+}
+
+#[tokio::test]
+async fn requests_at_once_each_get_their_own_answer() {
+    let bench = Bench::switch("duplicate_replies = true").await;
+    let bench = &bench;
+    let read = async |index: i32| {
+        bench
+            .session(PATIENT)
+            .get(&[oid(&format!("ifIndex.{index}"))])
+            .await
+            .unwrap()
+    };
+    let expected: Vec<_> = (1..=60)
+        .map(|index| vec![Some(Value::Integer(index))])
+        .collect();
+    assert_eq!(join_all((1..=60).map(read)).await, expected);
+}
+
+#[tokio::test]
+async fn text_in_the_nodes_charset_is_shown_as_text() {
+    let mut bench = Bench::new(
+        "",
+        "values = { '1.3.6.1.2.1.1.5.0' = { hex = '93 8C 8B 9E 00' } }",
+    )
+    .await;
+    bench.access.charset = "Shift_JIS".parse().unwrap();
+    assert_eq!(bench.read_name(PATIENT).await.unwrap(), "東京");
+}

@@ -1,0 +1,99 @@
+use std::time::Duration;
+
+use net_mib::Mibs;
+use net_model::{Charset, Credentials, Secret, SnmpAccess};
+use net_probe::snmp::{Session, Snmp, SnmpError};
+use net_probe::{Target, TargetPolicy};
+use net_sim::Device;
+
+/// For an answer that is due. It only keeps a busy machine from failing a test.
+pub(crate) const PATIENT: Duration = Duration::from_secs(20);
+/// For a test that has to wait it out.
+pub(crate) const BRIEF: Duration = Duration::from_secs(1);
+
+pub(crate) fn oid(name: &str) -> Vec<u32> {
+    Mibs::built_in().resolve(name).unwrap()
+}
+
+/// A device, and a client that has not yet met it.
+pub(crate) struct Bench {
+    pub(crate) device: Device,
+    pub(crate) snmp: Snmp,
+    pub(crate) access: SnmpAccess,
+}
+
+impl Bench {
+    /// `top` and `snmp` are more keys for the device and for its `snmp` table.
+    pub(crate) async fn new(top: &str, snmp: &str) -> Bench {
+        let spec = format!(
+            "name = 'switch'\n{top}\n[snmp]\ncommunity = 'reader'\nwrite_community = 'writer'\n{snmp}"
+        );
+        let device = Device::start(&spec).await.unwrap();
+        let access = SnmpAccess {
+            port: device.snmp_address().unwrap().port(),
+            credentials: Credentials::V2c(Secret::new("reader")),
+            context: String::new(),
+            charset: Charset::default(),
+        };
+        Bench {
+            device,
+            snmp: Snmp::default(),
+            access,
+        }
+    }
+
+    /// With the ports `p1` to `p60`.
+    pub(crate) async fn switch(quirks: &str) -> Bench {
+        let ports: String = (1..=60)
+            .map(|port| format!("{{ name = 'p{port}' }},"))
+            .collect();
+        Bench::new(
+            &format!("interface = [{ports}]"),
+            &format!("quirks = {{ {quirks} }}"),
+        )
+        .await
+    }
+
+    pub(crate) fn v1(mut self) -> Bench {
+        self.access.credentials = Credentials::V1(Secret::new("reader"));
+        self
+    }
+
+    pub(crate) fn target(&self) -> Target {
+        TargetPolicy::default()
+            .permit(self.device.address())
+            .unwrap()
+    }
+
+    pub(crate) fn session(&self, timeout: Duration) -> Session<'_> {
+        self.snmp.session(self.target(), &self.access, timeout)
+    }
+
+    /// The last arc of each OID under `root`, and what ended the walk early.
+    pub(crate) async fn walk(
+        &self,
+        root: &str,
+        timeout: Duration,
+    ) -> (Vec<u32>, Option<SnmpError>) {
+        let session = self.session(timeout);
+        let mut walk = session.walk(&oid(root));
+        let mut arcs = Vec::new();
+        loop {
+            match walk.next().await {
+                Ok(Some(binding)) => arcs.extend(binding.oid.last()),
+                end => return (arcs, end.err()),
+            }
+        }
+    }
+
+    pub(crate) async fn read_name(&self, timeout: Duration) -> Result<String, SnmpError> {
+        let name = oid("sysName.0");
+        let value = self
+            .session(timeout)
+            .get(&[&name])
+            .await?
+            .remove(0)
+            .unwrap();
+        Ok(Mibs::built_in().render(&name, &value, self.access.charset))
+    }
+}

@@ -1,0 +1,219 @@
+use std::time::Duration;
+
+use net_mib::Value;
+use net_model::PortState;
+use net_probe::snmp::{MAX_WALK_VALUES, Problem, SnmpError, read_ports};
+use tokio::time::Instant;
+
+use crate::support::{BRIEF, Bench, PATIENT, oid};
+
+fn all_ports() -> (Vec<u32>, Option<SnmpError>) {
+    ((1..=60).collect(), None)
+}
+
+#[tokio::test]
+async fn a_walk_asks_for_25_values_at_a_time() {
+    let bench = Bench::switch("").await;
+    assert_eq!(bench.walk("ifDescr", PATIENT).await, all_ports());
+    let requests = bench.device.take_requests();
+    assert_eq!(
+        (
+            requests.get_bulk,
+            requests.most_repetitions,
+            requests.get_next,
+            requests.get
+        ),
+        (3, 25, 0, 0)
+    );
+}
+
+#[tokio::test]
+async fn an_instance_is_its_own_walk_and_an_absent_one_is_empty() {
+    for bench in [Bench::switch("").await, Bench::switch("").await.v1()] {
+        assert_eq!(bench.walk("ifDescr.7", PATIENT).await, (vec![7], None));
+        assert_eq!(bench.walk("ifDescr.61", PATIENT).await, (vec![], None));
+        assert_eq!(bench.walk("1.3.6.1.9", PATIENT).await, (vec![], None));
+    }
+}
+
+#[tokio::test]
+async fn a_walk_of_iso_ends_with_the_agents_last_object() {
+    for bench in [Bench::new("", "").await, Bench::new("", "").await.v1()] {
+        let everything = bench.walk("iso", PATIENT).await;
+        assert!(
+            everything.0.len() > 5 && everything.1.is_none(),
+            "{everything:?}"
+        );
+        assert_eq!(everything, bench.walk("internet", PATIENT).await);
+    }
+}
+
+#[tokio::test]
+async fn rows_out_of_order_are_kept() {
+    let bench = Bench::switch("out_of_order = true").await;
+    assert_eq!(
+        bench.walk("ifDescr", PATIENT).await,
+        ((1..=60).rev().collect(), None)
+    );
+}
+
+#[tokio::test]
+async fn the_same_oids_forever_stop_the_walk_at_the_first_repeat() {
+    let bench = Bench::switch("cycle = ['1.3.6.1.2.1.2.2.1.2.3', '1.3.6.1.2.1.2.2.1.2.40']").await;
+    let (arcs, error) = bench.walk("ifDescr", PATIENT).await;
+    assert_eq!(arcs, Vec::from_iter(1..=40));
+    assert_eq!(error.unwrap().problem, Problem::Repeated(oid("ifDescr.3")));
+}
+
+#[tokio::test]
+async fn replies_from_another_address_or_in_duplicate_are_matched_by_request_id() {
+    for quirk in [
+        "reply_from_other_address = true",
+        "duplicate_replies = true",
+    ] {
+        assert_eq!(
+            Bench::switch(quirk).await.walk("ifDescr", PATIENT).await,
+            all_ports(),
+            "{quirk}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_late_reply_is_not_taken_for_a_later_one() {
+    // The first request's own reply comes while later requests are waiting for theirs.
+    let bench = Bench::switch("delay_ms = 700, delay_first = 1").await;
+    assert!(bench.read_name(Duration::from_millis(100)).await.is_ok());
+    let end = Instant::now() + BRIEF;
+    while Instant::now() < end {
+        assert_eq!(bench.walk("ifDescr", PATIENT).await, all_ports());
+    }
+}
+
+#[tokio::test]
+async fn a_slow_agent_keeps_its_pace() {
+    let bench = Bench::switch("delay_ms = 1100").await;
+    assert_eq!(bench.walk("system", 2 * BRIEF).await.1, None);
+    bench.device.set_quirks("").unwrap();
+    bench.device.take_requests();
+    bench.walk("ifDescr", PATIENT).await;
+    assert_eq!(bench.device.take_requests().most_repetitions, 25);
+}
+
+/// The largest GETBULK of a second walk, or 0 if it had none.
+async fn remembered_repetitions(quirk: &str, timeout: Duration) -> u32 {
+    let bench = Bench::switch(quirk).await;
+    assert_eq!(bench.walk("ifDescr", timeout).await, all_ports());
+    bench.device.take_requests();
+    assert_eq!(bench.walk("ifDescr", PATIENT).await, all_ports());
+    bench.device.take_requests().most_repetitions
+}
+
+#[tokio::test]
+async fn too_big_halves_the_request_and_is_remembered() {
+    assert_eq!(
+        remembered_repetitions("too_big_above = 10", PATIENT).await,
+        6
+    );
+}
+
+#[tokio::test]
+async fn a_dropped_large_getbulk_halves_the_request_and_is_remembered() {
+    assert_eq!(
+        remembered_repetitions("drop_bulk_above = 12", BRIEF).await,
+        12
+    );
+}
+
+#[tokio::test]
+async fn an_empty_or_failed_getbulk_leads_to_getnext_and_is_remembered() {
+    assert_eq!(remembered_repetitions("bulk = 'empty'", PATIENT).await, 0);
+    assert_eq!(remembered_repetitions("bulk = 'error'", PATIENT).await, 0);
+}
+
+#[tokio::test]
+async fn an_ignored_getbulk_leads_to_getnext_and_is_remembered() {
+    assert_eq!(remembered_repetitions("bulk = 'ignored'", BRIEF).await, 0);
+}
+
+#[tokio::test]
+async fn an_agent_that_falls_silent_leaves_the_rows_read_and_its_pace() {
+    let bench = Bench::switch("silent_after = 1").await;
+    let (arcs, error) = bench.walk("ifDescr", BRIEF).await;
+    assert_eq!(arcs, Vec::from_iter(1..=25));
+    assert!(matches!(error.unwrap().problem, Problem::Silent { .. }));
+
+    bench.device.set_quirks("").unwrap();
+    bench.device.take_requests();
+    assert_eq!(bench.walk("ifDescr", PATIENT).await, all_ports());
+    assert_eq!(bench.device.take_requests().most_repetitions, 25);
+}
+
+#[tokio::test]
+async fn the_deadline_ends_a_walk() {
+    let bench = Bench::switch("silent_after = 0").await;
+    let session = bench
+        .session(PATIENT)
+        .until(Instant::now() + Duration::from_millis(50));
+    let error = session.walk(&oid("ifDescr")).next().await.unwrap_err();
+    assert_eq!(error.problem, Problem::OutOfTime);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_walk_ends_at_its_limit() {
+    let bench = Bench::new("", "").await;
+    for arc in 0..=MAX_WALK_VALUES {
+        bench.device.set_value(&format!("1.3.9.{arc}"), 1).unwrap();
+    }
+    let (arcs, error) = bench.walk("1.3.9", PATIENT).await;
+    assert_eq!(
+        (arcs.len(), error.unwrap().problem),
+        (MAX_WALK_VALUES, Problem::TooManyValues)
+    );
+}
+
+#[tokio::test]
+async fn a_table_with_gaps_keeps_its_cells_in_their_rows() {
+    let values =
+        "values = { '1.3.9.1.1' = 11, '1.3.9.1.3' = 13, '1.3.9.2.2' = 22, '1.3.9.2.3' = 23 }";
+    let bench = Bench::new("", values).await;
+    let session = bench.session(PATIENT);
+    let mut table = session.walk_table(&[oid("1.3.9.1"), oid("1.3.9.2")], &[]);
+    for (index, cells) in [
+        (1, [Some(11), None]),
+        (2, [None, Some(22)]),
+        (3, [Some(13), Some(23)]),
+    ] {
+        let row = table.next().await.unwrap().unwrap();
+        assert_eq!(
+            (row.index, row.cells),
+            (
+                vec![index],
+                cells.map(|cell| cell.map(Value::Integer)).to_vec()
+            )
+        );
+    }
+    assert_eq!(table.next().await, Ok(None));
+}
+
+#[tokio::test]
+async fn ports_are_named_by_ifname_else_ifdescr_as_clean_text() {
+    let interfaces = "interface = [{ name = 'Gi1', description = 'one' }, { name = '', description = 'ポート', state = 'down' }]";
+    for (quirks, first) in [
+        ("trailing_nul = true, out_of_order = true", "Gi1"),
+        ("no_if_x_table = true", "one"),
+    ] {
+        let bench = Bench::new(interfaces, &format!("quirks = {{ {quirks} }}")).await;
+        let ports = read_ports(&bench.snmp, bench.target(), &bench.access)
+            .await
+            .unwrap();
+        let ports: Vec<_> = ports
+            .iter()
+            .map(|port| (port.index, port.name.as_str(), port.state))
+            .collect();
+        assert_eq!(
+            ports,
+            [(1, first, PortState::Up), (2, "ポート", PortState::Down)]
+        );
+    }
+}
