@@ -1,13 +1,22 @@
 //! Single network measurements, and the policy on where they may be sent.
 //!
 //! A probe takes a [`Target`], and only [`TargetPolicy::permit`] makes one, so no probe can skip
-//! the policy. Scheduling, retries and states belong to the caller.
+//! the policy. A [`Prober`] runs one try of a [`Check`]. Scheduling, retries and states belong to
+//! the caller.
 
+mod checks;
+mod fault;
 pub mod icmp;
 mod invalid;
 mod policy;
+mod prober;
 mod resolve;
+pub mod snmp;
+mod sockets;
+mod transport;
 
+pub use checks::Check;
 pub use invalid::InvalidCheck;
 pub use policy::{AddressRange, InvalidRange, Refusal, Target, TargetPolicy};
+pub use prober::{AccessError, Poll, Prober, TargetError};
 pub use resolve::{RESOLVE_TIMEOUT, ResolveError, is_global_unicast, resolve};

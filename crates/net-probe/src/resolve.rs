@@ -1,14 +1,32 @@
 //! From an address or a host name to the one address that is probed.
 
 use std::io;
-use std::net::IpAddr;
-use std::time::Duration;
+use std::net::{IpAddr, ToSocketAddrs};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use tokio::sync::Semaphore;
+use tokio::task::spawn_blocking;
+use tokio::time::timeout;
+
+use crate::fault::{RAISE_DESCRIPTOR_LIMIT, seconds};
 
 /// Long enough to ask a second name server, which glibc does after 5 s.
 pub const RESOLVE_TIMEOUT: Duration = Duration::from_secs(8);
 
+/// Each holds a thread and a socket until the C library gives up, which cannot be hurried.
+const MAX_LOOKUPS: usize = 64;
+
 /// RFC 1035, section 2.3.4, as text with a final dot.
 const MAX_NAME_BYTES: usize = 254;
+
+/// How glibc, musl and macOS word EAI_NONAME and EAI_NODATA. `std` passes on only the text.
+const NO_SUCH_NAME: [&str; 4] = [
+    "not known",
+    "No address",
+    "does not resolve",
+    "no usable address",
+];
 
 #[derive(Debug, thiserror::Error)]
 pub enum ResolveError {
@@ -16,35 +34,106 @@ pub enum ResolveError {
     MalformedIpv4(String),
     #[error("expected an IP address or a host name, with no scheme, port, prefix length or zone")]
     NotAHost,
-    #[error("cannot resolve {name:?}: {cause}; check the spelling, or give an IP address")]
-    Lookup { name: String, cause: io::Error },
+    #[error(
+        "cannot resolve {name:?}: it has no address; check the spelling, or give an IP address"
+    )]
+    Lookup { name: String },
+    #[error(
+        "cannot resolve {name:?}: {cause}; check the spelling and this machine's name servers, \
+         or give an IP address"
+    )]
+    Unanswered { name: String, cause: String },
+    #[error("cannot resolve {name:?} now: too many look-ups wait for this machine's name servers")]
+    Busy { name: String },
+    #[error(
+        "cannot resolve {name:?} now: the monitor has no free descriptor; {RAISE_DESCRIPTOR_LIMIT}"
+    )]
+    NoDescriptor { name: String },
 }
 
-/// An address stands for itself. A name goes to the system's resolver.
-pub async fn resolve(host: &str) -> Result<IpAddr, ResolveError> {
-    if let Some(address) = parse_literal(host)? {
-        return Ok(address);
+/// The system's resolver, so that names mean what they mean to every other program here.
+pub(crate) struct Resolver {
+    lookups: Arc<Semaphore>,
+}
+
+impl Default for Resolver {
+    fn default() -> Resolver {
+        Resolver {
+            lookups: Arc::new(Semaphore::new(MAX_LOOKUPS)),
+        }
     }
-    let lookup = async {
-        let found = tokio::time::timeout(RESOLVE_TIMEOUT, tokio::net::lookup_host((host, 0)))
-            .await
-            .map_err(|_| {
-                io::Error::other(format!(
-                    "no name server answered in {} s",
-                    RESOLVE_TIMEOUT.as_secs()
-                ))
-            })??;
-        preferred(found.map(|socket| socket.ip()))
-            .ok_or_else(|| io::Error::other("it has no address"))
-    };
-    lookup.await.map_err(|cause| ResolveError::Lookup {
-        name: host.to_owned(),
-        cause,
-    })
+}
+
+/// For a single look-up. Repeated ones belong with [`crate::Prober::target`], which bounds them.
+pub async fn resolve(host: &str) -> Result<IpAddr, ResolveError> {
+    Resolver::default().resolve(host).await
+}
+
+impl Resolver {
+    /// An address stands for itself.
+    pub(crate) async fn resolve(&self, host: &str) -> Result<IpAddr, ResolveError> {
+        if let Some(address) = parse_literal(host)? {
+            return Ok(address);
+        }
+        // Boxed, so that the many polls of plain addresses do not carry its state.
+        let lookup = Box::pin(timeout(
+            RESOLVE_TIMEOUT,
+            self.addresses(host, RESOLVE_TIMEOUT),
+        ));
+        let (found, _) = lookup.await.map_err(|_| silence(host, RESOLVE_TIMEOUT))??;
+        preferred(found.into_iter()).ok_or_else(|| ResolveError::Lookup {
+            name: host.to_owned(),
+        })
+    }
+
+    /// Every address of a name, and how long the look-up took once it was its turn.
+    pub(crate) async fn addresses(
+        &self,
+        name: &str,
+        patience: Duration,
+    ) -> Result<(Vec<IpAddr>, Duration), ResolveError> {
+        let turn = timeout(RESOLVE_TIMEOUT, Arc::clone(&self.lookups).acquire_owned()).await;
+        let turn = turn.map_err(|_| ResolveError::Busy {
+            name: name.to_owned(),
+        })?;
+        let query = name.to_owned();
+        let lookup = spawn_blocking(move || {
+            let _turn = turn;
+            look_up(query)
+        });
+        match timeout(patience, lookup).await {
+            Ok(Ok(outcome)) => outcome,
+            _ => Err(silence(name, patience)),
+        }
+    }
+}
+
+/// Blocks.
+fn look_up(name: String) -> Result<(Vec<IpAddr>, Duration), ResolveError> {
+    let started = Instant::now();
+    match (name.as_str(), 0)
+        .to_socket_addrs()
+        .map_err(|cause| cause.to_string())
+    {
+        Ok(found) => Ok((found.map(|socket| socket.ip()).collect(), started.elapsed())),
+        // Without a descriptor, glibc may claim that the name does not exist.
+        Err(_) if io::pipe().is_err() => Err(ResolveError::NoDescriptor { name }),
+        Err(cause) if NO_SUCH_NAME.iter().any(|words| cause.contains(words)) => {
+            Err(ResolveError::Lookup { name })
+        }
+        Err(cause) => Err(ResolveError::Unanswered { name, cause }),
+    }
+}
+
+fn silence(name: &str, patience: Duration) -> ResolveError {
+    ResolveError::Unanswered {
+        name: name.to_owned(),
+        cause: format!("no name server answered in {}", seconds(patience)),
+    }
 }
 
 /// `None` means that the text is a host name.
-fn parse_literal(host: &str) -> Result<Option<IpAddr>, ResolveError> {
+pub(crate) fn parse_literal(host: &str) -> Result<Option<IpAddr>, ResolveError> {
     if let Ok(address) = host.parse() {
         return Ok(Some(address));
     }

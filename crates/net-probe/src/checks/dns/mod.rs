@@ -1,0 +1,242 @@
+//! `dns`: a name has records, according to this machine's resolver or to a chosen server.
+
+mod query;
+
+use std::net::IpAddr;
+use std::time::Duration;
+
+use hickory_proto::rr::{Name, RData, RecordType};
+use net_model::{Measurement, PollingKind};
+
+use super::endpoint::Endpoint;
+use super::{INTEGER, Key, TEXT, answered, invalid_params, parse_mode, previous_text, timed};
+use crate::fault::Fault;
+use crate::resolve::parse_literal;
+use crate::transport::Peer;
+use crate::{InvalidCheck, Poll, Prober, ResolveError};
+
+const PORT: u16 = 53;
+const RESOLV_CONF: &str = "/etc/resolv.conf";
+/// As many as the C library uses.
+const MAX_NAME_SERVERS: usize = 3;
+/// An answer can hold 64 KiB, and every poll's result is stored.
+const MAX_ANSWER_CHARS: usize = 4096;
+
+#[derive(Clone, Debug)]
+pub(super) struct DnsCheck {
+    mode: Mode,
+    /// As given, since a final dot matters to the system's search domains.
+    subject: String,
+    name: Name,
+    /// `None` is this machine's resolver.
+    server: Option<Endpoint>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Mode {
+    OneAddress,
+    Reverse,
+    AllAddresses,
+    Mx,
+    Ns,
+    Txt,
+    Cname,
+}
+
+const MODES: [(&str, Mode); 7] = [
+    ("ipaddr", Mode::OneAddress),
+    ("addr", Mode::Reverse),
+    ("host", Mode::AllAddresses),
+    ("mx", Mode::Mx),
+    ("ns", Mode::Ns),
+    ("txt", Mode::Txt),
+    ("cname", Mode::Cname),
+];
+
+impl Mode {
+    fn key(self) -> &'static str {
+        match self {
+            Mode::OneAddress => "ip",
+            Mode::Reverse => "addr",
+            Mode::AllAddresses => "host",
+            Mode::Mx => "mx",
+            Mode::Ns => "ns",
+            Mode::Txt => "txt",
+            Mode::Cname => "cname",
+        }
+    }
+
+    fn record_types(self) -> &'static [RecordType] {
+        match self {
+            Mode::OneAddress | Mode::AllAddresses => &[RecordType::A, RecordType::AAAA],
+            Mode::Reverse => &[RecordType::PTR],
+            Mode::Mx => &[RecordType::MX],
+            Mode::Ns => &[RecordType::NS],
+            Mode::Txt => &[RecordType::TXT],
+            Mode::Cname => &[RecordType::CNAME],
+        }
+    }
+}
+
+impl DnsCheck {
+    pub(super) fn parse(mode: &str, params: &str) -> Result<DnsCheck, InvalidCheck> {
+        let mode = parse_mode(PollingKind::Dns, mode, &MODES)?;
+        let (subject, server) = match params.split_once('@') {
+            Some((subject, server)) => {
+                let server = Endpoint::parse(server.trim(), Some(PORT)).ok_or_else(|| {
+                    invalid_params(
+                        "after `@` give nothing (the node), a port, `host` or `host:port`",
+                    )
+                })?;
+                (subject.trim(), Some(server))
+            }
+            None => (params, None),
+        };
+        let name = match (mode, parse_literal(subject)) {
+            (Mode::Reverse, Ok(Some(address))) => Ok(Name::from(address)),
+            (Mode::Reverse, _) => Err("mode `addr` needs the IP address to find the names of"),
+            (_, Ok(Some(_))) => Err("give a name, or use mode `addr` to look an address up"),
+            (_, literal) => literal
+                .ok()
+                .and_then(|_| Name::from_str_relaxed(subject).ok())
+                .ok_or(
+                    "dns needs the name to look up, such as `example.com`; add `@` to ask the node \
+                 itself, or `@host:port` for another server",
+                ),
+        };
+        let mut name = name.map_err(invalid_params)?;
+        name.set_fqdn(true);
+        Ok(DnsCheck {
+            mode,
+            subject: subject.to_owned(),
+            name,
+            server,
+        })
+    }
+
+    pub(super) fn keys(&self) -> Vec<Key> {
+        vec![("count", INTEGER), (self.mode.key(), TEXT)]
+    }
+
+    pub(super) async fn run(&self, prober: &Prober, poll: Poll<'_>) -> Result<Measurement, Fault> {
+        let (records, round_trip) = match (&self.server, self.mode) {
+            (Some(server), _) => {
+                self.ask(prober, poll, &[server.peer(prober, poll).await?])
+                    .await?
+            }
+            (None, Mode::OneAddress | Mode::AllAddresses) => {
+                self.ask_the_system(prober, poll).await?
+            }
+            (None, _) => {
+                self.ask(prober, poll, &system_name_servers().await?)
+                    .await?
+            }
+        };
+        // Sorted, so that a server which rotates its records gives the same result each time.
+        let mut answers: Vec<_> = records.iter().map(rank_and_text).collect();
+        answers.sort();
+        answers.dedup();
+        let answers: Vec<_> = answers.iter().map(|(_, text)| text.as_str()).collect();
+        let values = timed(round_trip).with("count", answers.len() as i64);
+
+        let (shown, unmet) = match (self.mode, previous_text(poll, "ip"), answers.first()) {
+            (Mode::OneAddress, Some(old), _) if answers.contains(&old) => (old.to_owned(), None),
+            (Mode::OneAddress, old, Some(&new)) => {
+                let change = |old| {
+                    format!(
+                        "the address of {} changed from {old} to {new}",
+                        self.subject
+                    )
+                };
+                (new.to_owned(), old.map(change))
+            }
+            _ => (format!("{:.MAX_ANSWER_CHARS$}", answers.join(",")), None),
+        };
+        Ok(answered(values.with(self.mode.key(), shown), unmet))
+    }
+
+    /// With the hosts file and the search domains, as any program here would see the name.
+    async fn ask_the_system(
+        &self,
+        prober: &Prober,
+        poll: Poll<'_>,
+    ) -> Result<(Vec<RData>, Duration), Fault> {
+        match prober.resolver.addresses(&self.subject, poll.timeout).await {
+            Ok((found, elapsed)) => Ok((found.into_iter().map(RData::from).collect(), elapsed)),
+            Err(own @ (ResolveError::Busy { .. } | ResolveError::NoDescriptor { .. })) => {
+                Err(Fault::Monitor(own.to_string()))
+            }
+            Err(error) => Err(Fault::Target(error.to_string())),
+        }
+    }
+
+    /// The records of the first server that has any.
+    async fn ask(
+        &self,
+        prober: &Prober,
+        poll: Poll<'_>,
+        servers: &[Peer],
+    ) -> Result<(Vec<RData>, Duration), Fault> {
+        let mut outcome = Err(Fault::Monitor(format!(
+            "{RESOLV_CONF} names no name server; add one there, or give one in params as `name@host`"
+        )));
+        for &server in servers {
+            let exchange = || server.within("DNS", poll.timeout, self.records(server));
+            outcome = prober.sockets.run(poll.previous, exchange).await;
+            if outcome.is_ok() {
+                break;
+            }
+        }
+        outcome
+    }
+
+    async fn records(&self, server: Peer) -> Result<Vec<RData>, Fault> {
+        let types = self.mode.record_types();
+        let mut records = Vec::new();
+        for &record_type in types {
+            match query::records(server, &self.name, record_type).await {
+                Ok(found) => records.extend(found),
+                // A server for a private zone may know a name's A records and refuse the AAAA query.
+                Err(Fault::Target(_)) if !records.is_empty() => {}
+                Err(fault) => return Err(fault),
+            }
+            if self.mode == Mode::OneAddress && !records.is_empty() {
+                break;
+            }
+        }
+        if records.is_empty() {
+            let types: Vec<_> = types.iter().map(RecordType::to_string).collect();
+            return Err(Fault::Target(format!(
+                "{server} has no {} record for {}",
+                types.join(" or "),
+                self.subject
+            )));
+        }
+        Ok(records)
+    }
+}
+
+async fn system_name_servers() -> Result<Vec<Peer>, Fault> {
+    let text = tokio::fs::read(RESOLV_CONF).await;
+    let text = text.map_err(|cause| Fault::local(&format!("read {RESOLV_CONF}"), &cause))?;
+    let (config, _bad_lines) = resolv_conf::Config::parse_with_errors(&text);
+    let addresses = config
+        .nameservers
+        .iter()
+        .take(MAX_NAME_SERVERS)
+        .map(IpAddr::from);
+    Ok(addresses.map(Peer::system_name_server).collect())
+}
+
+/// IPv4 ranks before IPv6, and mail servers rank by preference.
+fn rank_and_text(record: &RData) -> (u16, String) {
+    match record {
+        RData::AAAA(address) => (1, address.to_string()),
+        RData::MX(mx) => (mx.preference, mx.exchange.to_ascii()),
+        RData::TXT(txt) => (
+            0,
+            String::from_utf8_lossy(&txt.txt_data.concat()).into_owned(),
+        ),
+        other => (0, other.to_string()),
+    }
+}

@@ -1,0 +1,82 @@
+//! One question to one server, with no cache between.
+
+use std::io;
+
+use hickory_proto::op::{Edns, Message, MessageType, Query, ResponseCode};
+use hickory_proto::rr::{Name, RData, RecordType};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpStream;
+
+use crate::fault::Fault;
+use crate::transport::Peer;
+
+/// The most that fits the smallest IPv6 MTU unfragmented.
+const UDP_PAYLOAD_BYTES: u16 = 1232;
+
+/// The records of that type in the answer, which may have led through aliases.
+pub(super) async fn records(
+    server: Peer,
+    name: &Name,
+    record_type: RecordType,
+) -> Result<Vec<RData>, Fault> {
+    let mut edns = Edns::new();
+    edns.set_max_payload(UDP_PAYLOAD_BYTES);
+    let mut question = Message::query();
+    question.metadata.recursion_desired = true;
+    question
+        .add_query(Query::query(name.clone(), record_type))
+        .set_edns(edns);
+    let request = question
+        .to_vec()
+        .map_err(|cause| Fault::Monitor(format!("cannot ask for {name}: {cause}")))?;
+    let read = |packet: &[u8]| {
+        Message::from_vec(packet)
+            .ok()
+            .filter(|reply| answers(reply, &question))
+    };
+
+    let mut reply = server.ask(&request, read).await?;
+    if reply.metadata.truncation {
+        let packet = over_tcp(server.connect().await?, &request).await;
+        reply = packet
+            .ok()
+            .and_then(|packet| read(&packet))
+            .ok_or_else(|| {
+                Fault::Target(format!(
+                    "the answer for {name} is too long for UDP, and {server} gave none over TCP"
+                ))
+            })?;
+    }
+    match reply.metadata.response_code {
+        ResponseCode::NoError => {
+            let wanted = reply
+                .answers
+                .into_iter()
+                .filter(|record| record.record_type() == record_type);
+            Ok(wanted.map(|record| record.data).collect())
+        }
+        ResponseCode::NXDomain => Err(Fault::Target(format!(
+            "{name} does not exist, says {server} (NXDOMAIN)"
+        ))),
+        code => Err(Fault::Target(format!(
+            "{server} did not resolve {name}: {code}"
+        ))),
+    }
+}
+
+/// A refusal need not repeat the question.
+fn answers(reply: &Message, question: &Message) -> bool {
+    reply.metadata.id == question.metadata.id
+        && reply.metadata.message_type == MessageType::Response
+        && (reply.queries.is_empty() || reply.queries == question.queries)
+}
+
+/// Each message follows its length (RFC 1035, section 4.2.2).
+async fn over_tcp(mut stream: TcpStream, request: &[u8]) -> io::Result<Vec<u8>> {
+    stream
+        .write_all(&[&(request.len() as u16).to_be_bytes(), request].concat())
+        .await?;
+    let mut packet = vec![0; stream.read_u16().await?.into()];
+    stream.read_exact(&mut packet).await?;
+    Ok(packet)
+}

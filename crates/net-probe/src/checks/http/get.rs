@@ -1,0 +1,150 @@
+//! One GET on a connection of its own: no proxy, no pool, and no body kept in memory.
+
+use std::error::Error;
+use std::future::{pending, poll_fn};
+use std::io::{self, ErrorKind};
+use std::pin::Pin;
+
+use hyper::body::{Body, Incoming};
+use hyper::client::conn::http1;
+use hyper::{Request, StatusCode, header};
+use hyper_util::rt::TokioIo;
+use ring::digest;
+use tokio::io::{AsyncRead, AsyncWrite};
+use url::{Position, Url};
+
+use crate::checks::tls::TlsClient;
+use crate::fault::Fault;
+use crate::transport::Peer;
+
+pub(super) const MAX_BODY_BYTES: usize = 4 << 20;
+/// Bounds the response's head too.
+const BUFFER_BYTES: usize = 128 << 10;
+const USER_AGENT: &str = concat!("network-mcp/", env!("CARGO_PKG_VERSION"));
+
+pub(super) enum Response {
+    Page(Page),
+    Redirect(String),
+}
+
+pub(super) struct Page {
+    pub(super) status: StatusCode,
+    /// How much of the body was read.
+    pub(super) bytes: usize,
+    /// If it was asked for, and the body is within the limit.
+    pub(super) sha256: Option<String>,
+}
+
+/// `tls` comes with the name to ask for.
+pub(super) async fn get(
+    peer: Peer,
+    tls: Option<(&TlsClient, &str)>,
+    url: &Url,
+    hash: bool,
+) -> Result<Response, Fault> {
+    let request = Request::get(&url[Position::BeforePath..Position::AfterQuery])
+        .header(
+            header::HOST,
+            &url[Position::BeforeHost..Position::AfterPort],
+        )
+        .header(header::USER_AGENT, USER_AGENT)
+        .header(header::ACCEPT, "*/*")
+        .header(header::CONNECTION, "close")
+        .body(String::new())
+        .map_err(|cause| Fault::Monitor(format!("cannot request that URL from {peer}: {cause}")))?;
+    let response = match tls {
+        Some((client, host)) => exchange(client.connect(peer, host).await??, request, hash).await,
+        None => exchange(peer.connect().await?, request, hash).await,
+    };
+    response.map_err(|error| {
+        let cause = error
+            .source()
+            .map(|cause| format!(": {cause}"))
+            .unwrap_or_default();
+        let hint = if error.is_parse() {
+            "; check the URL's scheme and port"
+        } else {
+            ""
+        };
+        Fault::Target(format!(
+            "no valid HTTP answer from {peer}: {error}{cause}{hint}"
+        ))
+    })
+}
+
+async fn exchange(
+    stream: impl AsyncRead + AsyncWrite + Unpin,
+    request: Request<String>,
+    hash: bool,
+) -> hyper::Result<Response> {
+    // The web servers of appliances are both fussy and sloppy.
+    let (mut sender, connection) = http1::Builder::new()
+        .title_case_headers(true)
+        .allow_spaces_after_header_name_in_responses(true)
+        .allow_obsolete_multiline_headers_in_responses(true)
+        .ignore_invalid_headers_in_responses(true)
+        .max_buf_size(BUFFER_BYTES)
+        .handshake(TokioIo::new(stream))
+        .await?;
+    // Not spawned, so that the socket closes with this future. Its errors reach the response.
+    let drive = async {
+        let _ = connection.await;
+        pending().await
+    };
+    tokio::select! {
+        never = drive => never,
+        response = async { read(sender.send_request(request).await?, hash).await } => response,
+    }
+}
+
+async fn read(response: hyper::Response<Incoming>, hash: bool) -> hyper::Result<Response> {
+    let (head, mut body) = response.into_parts();
+    if let (301..=303 | 307 | 308, Some(location)) =
+        (head.status.as_u16(), head.headers.get(header::LOCATION))
+    {
+        return Ok(Response::Redirect(
+            String::from_utf8_lossy(location.as_bytes()).into_owned(),
+        ));
+    }
+    let ends_at_close = [header::CONTENT_LENGTH, header::TRANSFER_ENCODING]
+        .iter()
+        .all(|name| !head.headers.contains_key(name));
+    let mut hasher = hash.then(|| digest::Context::new(&digest::SHA256));
+    let mut bytes = 0;
+    while let Some(frame) = poll_fn(|context| Pin::new(&mut body).poll_frame(context)).await {
+        let data = match frame {
+            Ok(frame) => frame.into_data().unwrap_or_default(),
+            // Many servers close without TLS's closing alert, and browsers accept that.
+            Err(error) if ends_at_close && is_abrupt_end(&error) => break,
+            Err(error) => return Err(error),
+        };
+        bytes += data.len();
+        if bytes > MAX_BODY_BYTES {
+            (bytes, hasher) = (MAX_BODY_BYTES, None);
+            break;
+        }
+        if let Some(hasher) = &mut hasher {
+            hasher.update(&data);
+        }
+    }
+    let sha256 = hasher.map(|hasher| {
+        hasher
+            .finish()
+            .as_ref()
+            .iter()
+            .map(|byte| format!("{byte:02x}"))
+            .collect()
+    });
+    Ok(Response::Page(Page {
+        status: head.status,
+        bytes,
+        sha256,
+    }))
+}
+
+fn is_abrupt_end(error: &hyper::Error) -> bool {
+    let cause = error
+        .source()
+        .and_then(|cause| cause.downcast_ref::<io::Error>());
+    cause.is_some_and(|cause| cause.kind() == ErrorKind::UnexpectedEof)
+}

@@ -1,0 +1,201 @@
+//! `http`: a URL can be fetched. Each redirect is resolved and put to the target policy afresh.
+
+mod get;
+
+use std::time::Duration;
+
+use net_model::{Measurement, PollingKind, Values};
+use url::{Host, Url};
+
+use super::{INTEGER, Key, TEXT, answered, invalid_params, parse_mode, previous_text, timed};
+use crate::fault::Fault;
+use crate::transport::Peer;
+use crate::{InvalidCheck, Poll, Prober};
+use get::{MAX_BODY_BYTES, Page, Response};
+
+const MAX_REDIRECTS: usize = 10;
+
+#[derive(Clone, Debug)]
+pub(super) struct HttpCheck {
+    mode: Mode,
+    /// `None` is the node's front page.
+    url: Option<Url>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Mode {
+    Plain,
+    Verified,
+    Hash,
+}
+
+impl HttpCheck {
+    pub(super) fn parse(mode: &str, params: &str) -> Result<HttpCheck, InvalidCheck> {
+        let modes = [
+            ("", Mode::Plain),
+            ("https", Mode::Verified),
+            ("hash", Mode::Hash),
+        ];
+        let mode = parse_mode(PollingKind::Http, mode, &modes)?;
+        let url = (!params.is_empty())
+            .then(|| parse_url(params))
+            .transpose()?;
+        Ok(HttpCheck { mode, url })
+    }
+
+    pub(super) fn keys(&self) -> Vec<Key> {
+        let mut keys = vec![("code", INTEGER), ("status", TEXT), ("bytes", INTEGER)];
+        if self.mode == Mode::Hash {
+            keys.extend(["sha256", "last_sha256", "first_sha256"].map(|key| (key, TEXT)));
+        }
+        keys
+    }
+
+    pub(super) async fn run(&self, prober: &Prober, poll: Poll<'_>) -> Measurement {
+        let (url, page, round_trip) = match self.fetch(prober, poll).await {
+            Ok(fetched) => fetched,
+            Err(fault) => return fault.with(self.remember(poll, Values::default())),
+        };
+        // The path and the query stay out of reasons, since they may hold a token.
+        let origin = url.origin().ascii_serialization();
+        let code = page.status.as_u16();
+        let status = format!(
+            "{code} {}",
+            page.status.canonical_reason().unwrap_or_default()
+        );
+        let status = status.trim_end();
+        let values = timed(round_trip)
+            .with("code", i64::from(code))
+            .with("status", status)
+            .with("bytes", page.bytes as i64);
+        let mut values = self.remember(poll, values);
+        if code >= 400 {
+            let unmet = format!("{origin} answered {status}");
+            return match self.mode {
+                // An error page is not a version of the content.
+                Mode::Hash => Fault::Target(unmet).with(values),
+                _ => answered(values, Some(unmet)),
+            };
+        }
+        if self.mode != Mode::Hash {
+            return answered(values, None);
+        }
+        let Some(sha256) = page.sha256 else {
+            let limit = MAX_BODY_BYTES >> 20;
+            return Fault::Monitor(format!(
+                "the page from {origin} is over {limit} MiB, too long to hash; watch a smaller one"
+            ))
+            .with(values);
+        };
+        let changed = last_hash(poll).is_some_and(|last| last != sha256);
+        for key in ["last_sha256", "first_sha256"] {
+            if values.get(key).is_none() {
+                values.set(key, sha256.as_str());
+            }
+        }
+        let unmet = changed.then(|| format!("the page from {origin} changed since the last poll"));
+        answered(values.with("sha256", sha256), unmet)
+    }
+
+    /// Hashes are carried through failed polls, so that a change during an outage is noticed.
+    fn remember(&self, poll: Poll<'_>, mut values: Values) -> Values {
+        let known = [
+            ("last_sha256", last_hash(poll)),
+            ("first_sha256", previous_text(poll, "first_sha256")),
+        ];
+        for (key, hash) in known {
+            if let (Mode::Hash, Some(hash)) = (self.mode, hash) {
+                values.set(key, hash);
+            }
+        }
+        values
+    }
+
+    /// The final URL, its page, and the time of all requests together.
+    async fn fetch(&self, prober: &Prober, poll: Poll<'_>) -> Result<(Url, Page, Duration), Fault> {
+        let mut url = self
+            .url
+            .clone()
+            .map_or_else(|| self.front_page(poll.host), Ok)?;
+        let mut spent = Duration::ZERO;
+        for _ in 0..=MAX_REDIRECTS {
+            let (host, port) = host_and_port(&url).ok_or_else(|| {
+                Fault::Target("a redirect leads to a URL that is not http or https".to_owned())
+            })?;
+            let peer = Peer::new(prober.target(&host).await?, port);
+            let tls = match (url.scheme(), self.mode) {
+                ("https", Mode::Verified) => Some((prober.tls.verifying().await?, host.as_str())),
+                ("https", _) => Some((prober.tls.accepting(), host.as_str())),
+                _ => None,
+            };
+            // In whole milliseconds, for the sake of the reason that quotes it.
+            let left = Duration::from_millis(poll.timeout.saturating_sub(spent).as_millis() as u64);
+            let exchange = || {
+                peer.within(
+                    "HTTP",
+                    left,
+                    get::get(peer, tls, &url, self.mode == Mode::Hash),
+                )
+            };
+            let (response, elapsed) = prober.sockets.run(poll.previous, exchange).await?;
+            spent += elapsed;
+            match response {
+                Response::Page(page) => return Ok((url, page, spent)),
+                Response::Redirect(location) => {
+                    url = url.join(&location).map_err(|cause| {
+                        Fault::Target(format!("{peer} redirects to a malformed URL: {cause}"))
+                    })?;
+                }
+            }
+        }
+        let origin = url.origin().ascii_serialization();
+        Err(Fault::Target(format!(
+            "{origin} redirects more than {MAX_REDIRECTS} times; look for a loop"
+        )))
+    }
+
+    fn front_page(&self, host: &str) -> Result<Url, Fault> {
+        let scheme = if self.mode == Mode::Verified {
+            "https"
+        } else {
+            "http"
+        };
+        let url = if host.contains(':') {
+            format!("{scheme}://[{host}]/")
+        } else {
+            format!("{scheme}://{host}/")
+        };
+        url.parse().map_err(|cause| {
+            Fault::Monitor(format!("{url} is malformed: {cause}; give a URL in params"))
+        })
+    }
+}
+
+fn last_hash(poll: Poll<'_>) -> Option<&str> {
+    previous_text(poll, "sha256").or_else(|| previous_text(poll, "last_sha256"))
+}
+
+fn parse_url(text: &str) -> Result<Url, InvalidCheck> {
+    let url = Url::parse(text).ok().filter(|url| host_and_port(url).is_some()).ok_or_else(|| {
+        invalid_params("http takes a whole URL, such as `https://example.com:8443/health`, or nothing for the node's front page")
+    })?;
+    if !url.username().is_empty() || url.password().is_some() {
+        return Err(invalid_params(
+            "a URL may not hold a user or a password, since params are shown; leave them out, and \
+             set `expect` to `code == 401` if the page needs a login",
+        ));
+    }
+    Ok(url)
+}
+
+/// `None` if it is not an HTTP URL.
+fn host_and_port(url: &Url) -> Option<(String, u16)> {
+    let host = match url
+        .host()
+        .filter(|_| matches!(url.scheme(), "http" | "https"))?
+    {
+        Host::Ipv6(unbracketed) => unbracketed.to_string(),
+        host => host.to_string(),
+    };
+    Some((host, url.port_or_known_default()?))
+}

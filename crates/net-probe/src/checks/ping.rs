@@ -1,0 +1,197 @@
+//! `ping`: one echo, or a series of them for loss and jitter.
+
+use std::num::NonZeroU8;
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use futures::TryStreamExt;
+use net_model::{Measurement, PollingKind, Values};
+
+use super::{FLOAT, INTEGER, Key, answered, invalid_params, line, nanoseconds, parse_mode, timed};
+use crate::fault::{Fault, seconds};
+use crate::icmp::{Answer, AnswerKind, Echo, Outcome, Pinger, Statistics};
+use crate::{InvalidCheck, Poll, Prober, Target};
+
+const DEFAULT_PAYLOAD_BYTES: u16 = 64;
+/// Enough to fill a jumbo frame.
+const MAX_PAYLOAD_BYTES: u16 = 9000;
+const DEFAULT_TTL: NonZeroU8 = NonZeroU8::new(254).unwrap();
+const DEFAULT_COUNT: u8 = 10;
+const SERIES_INTERVAL: Duration = Duration::from_millis(200);
+
+const SERIES_KEYS: [Key; 8] = [
+    ("ttl", INTEGER),
+    ("min", INTEGER),
+    ("max", INTEGER),
+    ("avg", INTEGER),
+    ("median", INTEGER),
+    ("jitter", INTEGER),
+    ("loss", FLOAT),
+    ("count", INTEGER),
+];
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct PingCheck {
+    mode: Mode,
+    payload_bytes: u16,
+    ttl: NonZeroU8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Mode {
+    Single,
+    Series(u8),
+    Line,
+}
+
+impl PingCheck {
+    pub(super) fn parse(mode: &str, params: &str) -> Result<PingCheck, InvalidCheck> {
+        let modes = [
+            ("", Mode::Single),
+            ("smoke", Mode::Series(DEFAULT_COUNT)),
+            ("line", Mode::Line),
+        ];
+        let mut check = PingCheck {
+            mode: parse_mode(PollingKind::Ping, mode, &modes)?,
+            payload_bytes: DEFAULT_PAYLOAD_BYTES,
+            ttl: DEFAULT_TTL,
+        };
+        if check.mode == Mode::Line && !params.is_empty() {
+            return Err(invalid_params(
+                "mode `line` chooses its own echoes; leave it empty",
+            ));
+        }
+        for setting in params
+            .split(',')
+            .map(str::trim)
+            .filter(|setting| !setting.is_empty())
+        {
+            match setting
+                .split_once('=')
+                .map(|(name, value)| (name.trim(), value.trim()))
+            {
+                Some(("size", size)) => {
+                    check.payload_bytes = number("size", size, 0..=MAX_PAYLOAD_BYTES)?
+                }
+                Some(("ttl", ttl)) => {
+                    check.ttl = number("ttl", ttl, NonZeroU8::MIN..=NonZeroU8::MAX)?
+                }
+                Some(("count", count)) => {
+                    check.mode = Mode::Series(number("count", count, 1..=100)?)
+                }
+                None if params.bytes().all(|byte| byte.is_ascii_digit()) => {
+                    check.payload_bytes = number("size", params, 0..=MAX_PAYLOAD_BYTES)?;
+                }
+                _ => {
+                    return Err(invalid_params(
+                        "ping takes nothing, or any of `size=64,ttl=9,count=10`; it pings the node's own address",
+                    ));
+                }
+            }
+        }
+        Ok(check)
+    }
+
+    pub(super) fn keys(&self) -> Vec<Key> {
+        match self.mode {
+            Mode::Single => vec![("ttl", INTEGER)],
+            Mode::Series(_) => SERIES_KEYS.to_vec(),
+            Mode::Line => line::KEYS.to_vec(),
+        }
+    }
+
+    pub(super) async fn run(&self, prober: &Prober, poll: Poll<'_>) -> Result<Measurement, Fault> {
+        let target = prober.target(poll.host).await?;
+        let echo = Echo {
+            payload_bytes: self.payload_bytes,
+            ttl: self.ttl,
+            timeout: poll.timeout,
+        };
+        match self.mode {
+            Mode::Single => {
+                let outcome = prober.pinger().ping(target, echo).await?;
+                let reply = outcome
+                    .reply()
+                    .ok_or_else(|| no_reply(target, echo, outcome.answer()))?;
+                Ok(answered(
+                    timed(reply.round_trip).with("ttl", i64::from(reply.ttl)),
+                    None,
+                ))
+            }
+            Mode::Series(count) => Box::pin(series(prober.pinger(), target, echo, count)).await,
+            Mode::Line => Box::pin(line::measure(prober.pinger(), target, echo)).await,
+        }
+    }
+}
+
+fn number<N>(name: &str, text: &str, range: RangeInclusive<N>) -> Result<N, InvalidCheck>
+where
+    N: std::str::FromStr + PartialOrd + std::fmt::Display,
+{
+    let number = text.parse().ok().filter(|number| range.contains(number));
+    let (least, most) = range.into_inner();
+    number
+        .ok_or_else(|| invalid_params(format!("`{name}` is a whole number from {least} to {most}")))
+}
+
+async fn series(
+    pinger: &Pinger,
+    target: Target,
+    echo: Echo,
+    count: u8,
+) -> Result<Measurement, Fault> {
+    let outcomes: Vec<Outcome> = pinger
+        .ping_series(target, echo, count, SERIES_INTERVAL)
+        .try_collect()
+        .await?;
+    let statistics = Statistics::of(&outcomes);
+    let values = Values::default()
+        .with("count", i64::from(count))
+        .with("loss", statistics.loss_percent());
+    let mut replies: Vec<_> = outcomes
+        .iter()
+        .filter_map(|outcome| outcome.reply())
+        .collect();
+    let (Some(times), Some(&last)) = (statistics.round_trips, replies.last()) else {
+        let error = outcomes.iter().rev().find_map(|outcome| outcome.answer());
+        return Ok(no_reply(target, echo, error).with(values));
+    };
+    replies.sort_by_key(|reply| reply.round_trip);
+    let middles = [(replies.len() - 1) / 2, replies.len() / 2];
+    let median = middles
+        .map(|index| replies[index].round_trip)
+        .iter()
+        .sum::<Duration>()
+        / 2;
+    let values = values
+        .with("rtt", nanoseconds(times.mean))
+        .with("ttl", i64::from(last.ttl))
+        .with("min", nanoseconds(times.min))
+        .with("max", nanoseconds(times.max))
+        .with("avg", nanoseconds(times.mean))
+        .with("median", nanoseconds(median))
+        .with("jitter", nanoseconds(times.jitter));
+    Ok(answered(values, None))
+}
+
+/// `error` is the ICMP error that came back instead, if one did.
+pub(super) fn no_reply(target: Target, echo: Echo, error: Option<Answer>) -> Fault {
+    let address = target.address();
+    Fault::Target(match error.map(|error| (error.kind, error.sender)) {
+        Some((AnswerKind::Unreachable, sender)) => {
+            format!("{address} is unreachable, says {sender}")
+        }
+        Some((AnswerKind::TimeExceeded, sender)) => {
+            format!(
+                "the echo to {address} ran out of its {} hops at {sender}; raise `ttl`, or look for a routing loop",
+                echo.ttl
+            )
+        }
+        Some((AnswerKind::TooBig, sender)) => {
+            format!("the echo to {address} is too big for a link of {sender}; lower `size`")
+        }
+        Some((AnswerKind::Reply, _)) | None => {
+            format!("no ping reply from {address} in {}", seconds(echo.timeout))
+        }
+    })
+}

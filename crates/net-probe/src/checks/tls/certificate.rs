@@ -1,0 +1,40 @@
+//! What a certificate says of itself, trusted or not.
+
+use jiff::Timestamp;
+use tokio_rustls::rustls::pki_types::CertificateDer;
+
+const SECONDS_PER_DAY: i64 = 86_400;
+
+pub(super) struct Certificate {
+    pub(super) issuer: String,
+    pub(super) subject: String,
+    pub(super) not_before: Timestamp,
+    pub(super) not_after: Timestamp,
+}
+
+impl Certificate {
+    pub(super) fn parse(der: &CertificateDer<'_>) -> Option<Certificate> {
+        let (_, parsed) = x509_parser::parse_x509_certificate(der).ok()?;
+        Some(Certificate {
+            issuer: format!("{:.500}", parsed.issuer().to_string()),
+            subject: format!("{:.500}", parsed.subject().to_string()),
+            not_before: timestamp(parsed.validity().not_before.timestamp()),
+            not_after: timestamp(parsed.validity().not_after.timestamp()),
+        })
+    }
+
+    /// Whole days, and negative from the moment that it expires.
+    pub(super) fn days_left(&self, now: Timestamp) -> i64 {
+        (self.not_after.as_second() - now.as_second()).div_euclid(SECONDS_PER_DAY)
+    }
+}
+
+/// "No expiry" is the last second of the year 9999 (RFC 5280, 4.1.2.5), a day beyond jiff's range.
+pub(super) fn timestamp(second: i64) -> Timestamp {
+    Timestamp::from_second(second).unwrap_or(Timestamp::MAX)
+}
+
+/// In UTC.
+pub(super) fn date(time: Timestamp) -> String {
+    time.strftime("%Y/%m/%d").to_string()
+}

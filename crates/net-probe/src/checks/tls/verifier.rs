@@ -1,0 +1,135 @@
+//! The two ways to judge a server's certificate: by this machine's roots, or not at all.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use tokio_rustls::rustls::client::danger::{
+    HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier,
+};
+use tokio_rustls::rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
+use tokio_rustls::rustls::crypto::{self, CryptoProvider, WebPkiSupportedAlgorithms};
+use tokio_rustls::rustls::pki_types::{CertificateDer, ServerName, UnixTime};
+use tokio_rustls::rustls::server::ParsedCertificate;
+use tokio_rustls::rustls::{
+    CertificateError, DigitallySignedStruct, Error, RootCertStore, SignatureScheme,
+};
+
+use super::certificate::Certificate;
+
+#[derive(Debug)]
+pub(super) struct Verifier {
+    /// `None` accepts anything, as it must for the version 1 certificates and short keys of appliances.
+    roots: Option<Roots>,
+    algorithms: WebPkiSupportedAlgorithms,
+}
+
+#[derive(Debug)]
+struct Roots {
+    certificates: Vec<CertificateDer<'static>>,
+    anchors: RootCertStore,
+}
+
+impl Verifier {
+    pub(super) fn new(trusted: Option<Vec<CertificateDer<'static>>>) -> Verifier {
+        let roots = trusted.map(|certificates| {
+            let mut anchors = RootCertStore::empty();
+            anchors.add_parsable_certificates(certificates.iter().cloned());
+            Roots {
+                certificates,
+                anchors,
+            }
+        });
+        Verifier {
+            roots,
+            algorithms: provider().signature_verification_algorithms,
+        }
+    }
+}
+
+#[allow(
+    deprecated,
+    reason = "ring lacks post-quantum key exchange, but is far lighter to build"
+)]
+pub(super) fn provider() -> CryptoProvider {
+    crypto::ring::default_provider()
+}
+
+fn verify_dates(certificate: &CertificateDer<'_>, time: UnixTime) -> Result<(), CertificateError> {
+    let certificate = Certificate::parse(certificate).ok_or(CertificateError::BadEncoding)?;
+    let unix = |date: Timestamp| {
+        UnixTime::since_unix_epoch(Duration::from_secs(date.as_second().max(0) as u64))
+    };
+    let (not_before, not_after) = (unix(certificate.not_before), unix(certificate.not_after));
+    if time < not_before {
+        Err(CertificateError::NotValidYetContext { time, not_before })
+    } else if time > not_after {
+        Err(CertificateError::ExpiredContext { time, not_after })
+    } else {
+        Ok(())
+    }
+}
+
+impl ServerCertVerifier for Verifier {
+    fn verify_server_cert(
+        &self,
+        end_entity: &CertificateDer<'_>,
+        intermediates: &[CertificateDer<'_>],
+        server_name: &ServerName<'_>,
+        _ocsp_response: &[u8],
+        now: UnixTime,
+    ) -> Result<ServerCertVerified, Error> {
+        if let Some(roots) = &self.roots {
+            verify_dates(end_entity, now)?;
+            let parsed = ParsedCertificate::try_from(end_entity)?;
+            // `openssl req -x509` marks a self-signed certificate as an authority, and webpki refuses
+            // that from a server even if it is itself trusted. OpenSSL and Go accept it.
+            if !roots
+                .certificates
+                .iter()
+                .any(|root| root.as_ref() == end_entity.as_ref())
+            {
+                verify_server_cert_signed_by_trust_anchor(
+                    &parsed,
+                    &roots.anchors,
+                    intermediates,
+                    now,
+                    self.algorithms.all,
+                )?;
+            }
+            verify_server_name(&parsed, server_name)?;
+        }
+        Ok(ServerCertVerified::assertion())
+    }
+
+    fn verify_tls12_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer<'_>,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, Error> {
+        match self.roots {
+            Some(_) => {
+                crypto::verify_tls12_signature(message, certificate, signature, &self.algorithms)
+            }
+            None => Ok(HandshakeSignatureValid::assertion()),
+        }
+    }
+
+    fn verify_tls13_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer<'_>,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, Error> {
+        match self.roots {
+            Some(_) => {
+                crypto::verify_tls13_signature(message, certificate, signature, &self.algorithms)
+            }
+            None => Ok(HandshakeSignatureValid::assertion()),
+        }
+    }
+
+    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
+        self.algorithms.supported_schemes()
+    }
+}

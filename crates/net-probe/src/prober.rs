@@ -1,0 +1,169 @@
+//! What all measurements of one process share.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use net_mib::{MibLibrary, Mibs};
+use net_model::{Measurement, Port, Profile, SnmpAccess, SnmpLogin, SnmpSettings, Values};
+
+use crate::checks::{Check, TlsClients};
+use crate::icmp::Pinger;
+use crate::resolve::Resolver;
+use crate::snmp::{self, Snmp};
+use crate::sockets::Sockets;
+use crate::{Refusal, ResolveError, Target, TargetPolicy};
+
+/// Make one in a process: it raises the limit on open files, and shares those out.
+pub struct Prober {
+    policy: TargetPolicy,
+    profiles: Vec<Profile>,
+    library: Arc<MibLibrary>,
+    pinger: Pinger,
+    snmp: Snmp,
+    pub(crate) resolver: Resolver,
+    pub(crate) sockets: Sockets,
+    pub(crate) tls: TlsClients,
+}
+
+/// The circumstances of one try of a [`Check`].
+#[derive(Clone, Copy)]
+pub struct Poll<'a> {
+    /// The node's address or host name.
+    pub host: &'a str,
+    pub snmp: &'a SnmpSettings,
+    /// Neither resolving a host's name nor waiting for a free socket counts against it.
+    pub timeout: Duration,
+    /// The last result of this polling, with its `error`.
+    pub previous: &'a Values,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum TargetError {
+    #[error(transparent)]
+    Resolve(#[from] ResolveError),
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum AccessError {
+    #[error(
+        "there are no SNMP credentials for {address}; give `community`, or `user` and `password` \
+         with `snmp_mode`, or a profile as `credential`"
+    )]
+    NoCredentials { address: IpAddr },
+    #[error(
+        "the config has no credential profile `{name:.60}`; {}",
+        choices(known)
+    )]
+    NoSuchProfile { name: String, known: Vec<String> },
+    #[error(
+        "the credential profile `{name}` may not be sent to {address}; add that address to the \
+         profile's networks in the config"
+    )]
+    OutsideProfile { name: String, address: IpAddr },
+}
+
+fn choices(known: &[String]) -> String {
+    match known {
+        [] => "add it there".to_owned(),
+        _ => format!("add it there, or use one of {}", known.join(", ")),
+    }
+}
+
+impl Prober {
+    pub fn new(policy: TargetPolicy, profiles: Vec<Profile>, library: Arc<MibLibrary>) -> Prober {
+        Prober {
+            policy,
+            profiles,
+            library,
+            pinger: Pinger::default(),
+            snmp: Snmp::default(),
+            resolver: Resolver::default(),
+            sockets: Sockets::for_this_process(),
+            tls: TlsClients::default(),
+        }
+    }
+
+    pub fn policy(&self) -> &TargetPolicy {
+        &self.policy
+    }
+
+    pub fn profiles(&self) -> &[Profile] {
+        &self.profiles
+    }
+
+    pub fn pinger(&self) -> &Pinger {
+        &self.pinger
+    }
+
+    pub fn snmp(&self) -> &Snmp {
+        &self.snmp
+    }
+
+    pub fn mibs(&self) -> Arc<Mibs> {
+        self.library.current()
+    }
+
+    /// Resolves an address or a host name, and then applies the policy.
+    pub async fn target(&self, host: &str) -> Result<Target, TargetError> {
+        Ok(self.policy.permit(self.resolver.resolve(host).await?)?)
+    }
+
+    /// Looks a profile up, and keeps it within its networks.
+    pub fn snmp_access(
+        &self,
+        settings: &SnmpSettings,
+        target: Target,
+    ) -> Result<SnmpAccess, AccessError> {
+        let address = target.address();
+        let credentials = match &settings.login {
+            None => return Err(AccessError::NoCredentials { address }),
+            Some(SnmpLogin::Own { mode, user, secret }) => mode.credentials(user, secret),
+            Some(SnmpLogin::Profile(name)) => {
+                let name = name.clone();
+                match self.profiles.iter().find(|profile| profile.name == name) {
+                    Some(profile) if profile.may_be_sent_to(address) => profile.credentials.clone(),
+                    Some(_) => return Err(AccessError::OutsideProfile { name, address }),
+                    None => {
+                        let known = self
+                            .profiles
+                            .iter()
+                            .map(|known| known.name.clone())
+                            .collect();
+                        return Err(AccessError::NoSuchProfile { name, known });
+                    }
+                }
+            }
+        };
+        Ok(SnmpAccess {
+            port: settings.port,
+            credentials,
+            context: String::new(),
+            charset: settings.charset,
+        })
+    }
+
+    /// A switch's ports, or why they could not be read.
+    pub async fn read_ports(
+        &self,
+        host: &str,
+        settings: &SnmpSettings,
+    ) -> Result<Vec<Port>, String> {
+        let target = self.target(host).await.map_err(|error| error.to_string())?;
+        let access = self
+            .snmp_access(settings, target)
+            .map_err(|error| error.to_string())?;
+        let ports = snmp::read_ports(&self.snmp, target, &access).await;
+        ports.map_err(|error| error.to_string())
+    }
+
+    /// One try. Dropping the future abandons it and closes its socket.
+    pub async fn run(&self, check: &Check, poll: Poll<'_>) -> Measurement {
+        check
+            .run(self, poll)
+            .await
+            .unwrap_or_else(Measurement::from)
+    }
+}

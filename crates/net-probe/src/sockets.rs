@@ -1,0 +1,97 @@
+//! Shares the process's descriptors among the checks that need a socket each.
+//!
+//! A dead host holds its socket for a whole timeout, so a few thousand of them would use up any
+//! single pool and make live hosts queue. There are two pools instead. An exchange starts in the
+//! quick one, and must move to the slow one if it is not over soon. If that is full, it gives its
+//! socket up, and starts again when its turn comes there.
+
+use std::pin::pin;
+use std::time::Duration;
+
+use net_model::{Value, Values};
+use tokio::sync::{Semaphore, SemaphorePermit};
+use tokio::time::timeout;
+
+use crate::fault::{Fault, RAISE_DESCRIPTOR_LIMIT};
+
+/// Bounds the memory of open exchanges, however many descriptors there are.
+const MAX_SOCKETS: u64 = 12_000;
+/// For the store, clients, name look-ups, ICMP and SNMP.
+const MIN_RESERVE: u64 = 128;
+const MIN_PATIENCE: Duration = Duration::from_millis(200);
+const MAX_QUEUE_WAIT: Duration = Duration::from_secs(60);
+
+pub(crate) struct Sockets {
+    quick: Semaphore,
+    slow: Semaphore,
+}
+
+impl Sockets {
+    pub(crate) fn for_this_process() -> Sockets {
+        let limit = raised_descriptor_limit();
+        let spare = limit.saturating_sub(MIN_RESERVE.max(limit / 4));
+        let sockets = spare.clamp(6, MAX_SOCKETS) as usize;
+        Sockets {
+            quick: Semaphore::new(sockets / 3),
+            slow: Semaphore::new(sockets - sockets / 3),
+        }
+    }
+
+    /// Runs an exchange that holds one socket at a time, ends by itself, and can be started again.
+    /// `previous` is the polling's last result.
+    pub(crate) async fn run<T, Exchange: Future<Output = Result<T, Fault>>>(
+        &self,
+        previous: &Values,
+        start: impl Fn() -> Exchange,
+    ) -> Result<T, Fault> {
+        if let Some(patience) = patience(previous) {
+            let quick = turn(&self.quick).await?;
+            let mut exchange = pin!(start());
+            if let Ok(outcome) = timeout(patience, &mut exchange).await {
+                return outcome;
+            }
+            if let Ok(_slow) = self.slow.try_acquire() {
+                drop(quick);
+                return exchange.await;
+            }
+        }
+        let _slow = turn(&self.slow).await?;
+        start().await
+    }
+}
+
+/// How long an exchange may stay in the quick pool; `None` if the target is probably still dead.
+fn patience(previous: &Values) -> Option<Duration> {
+    match (previous.get("rtt"), previous.get("error")) {
+        (Some(&Value::Integer(rtt)), _) => {
+            Some(MIN_PATIENCE.max(3 * Duration::from_nanos(rtt.unsigned_abs())))
+        }
+        (_, Some(_)) => None,
+        (_, None) => Some(MIN_PATIENCE),
+    }
+}
+
+async fn turn(pool: &Semaphore) -> Result<SemaphorePermit<'_>, Fault> {
+    let permit = timeout(MAX_QUEUE_WAIT, pool.acquire()).await;
+    permit.ok().and_then(Result::ok).ok_or_else(|| {
+        Fault::Monitor(format!(
+            "the monitor had no socket free for {} s; poll less often, or {RAISE_DESCRIPTOR_LIMIT}",
+            MAX_QUEUE_WAIT.as_secs()
+        ))
+    })
+}
+
+/// The usual soft limit of 1,024 exists for programs that call select(2), and this one does not.
+#[cfg(target_os = "linux")]
+fn raised_descriptor_limit() -> u64 {
+    use nix::sys::resource::{Resource::RLIMIT_NOFILE, getrlimit, setrlimit};
+    let (soft, hard) = getrlimit(RLIMIT_NOFILE).unwrap_or((1024, 1024));
+    let raised = soft < hard && setrlimit(RLIMIT_NOFILE, hard, hard).is_ok();
+    (if raised { hard } else { soft }) as _
+}
+
+/// The lowest of the common defaults, which is that of macOS.
+#[cfg(not(target_os = "linux"))]
+fn raised_descriptor_limit() -> u64 {
+    256
+}

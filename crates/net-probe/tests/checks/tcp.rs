@@ -1,0 +1,22 @@
+use net_model::PollingKind::Tcp;
+use net_model::Verdict::{Failed, Passed};
+use tokio::net::TcpSocket;
+
+use crate::support::{assert_verdict, poll};
+
+#[tokio::test]
+async fn a_port_is_refused_until_it_listens() {
+    let socket = TcpSocket::new_v4().unwrap();
+    socket.bind("127.0.0.2:0".parse().unwrap()).unwrap();
+    let address = socket.local_addr().unwrap().to_string();
+    assert_verdict(
+        &poll(Tcp, "", &address).await,
+        Failed,
+        &format!("{address} refused the connection"),
+    );
+
+    let _listener = socket.listen(1).unwrap();
+    let measurement = poll(Tcp, "", &address).await;
+    assert_eq!(measurement.verdict, Passed);
+    assert!(measurement.values.get("rtt").unwrap().as_number() > Some(0.0));
+}
