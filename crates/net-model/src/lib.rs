@@ -4,16 +4,19 @@
 
 mod event;
 mod id;
+mod invalid;
 mod inventory;
 mod polling;
 mod secret;
 mod snmp;
+mod snmp_edit;
 mod state;
 mod values;
 mod word;
 
 pub use event::{Event, EventKind, EventLevel};
 pub use id::{InvalidId, NetworkId, NodeId, PollingId};
+pub use invalid::{Invalid, valid_host, valid_name, valid_text};
 pub use inventory::{DEFAULT_SITE, Network, Node, Port, PortState};
 pub use polling::{Measurement, Polling, PollingKind, PollingStatus, Verdict};
 pub use secret::Secret;
@@ -21,6 +24,7 @@ pub use snmp::{
     AuthProtocol, Charset, Credentials, PrivacyProtocol, Profile, SNMP_PORT, SnmpAccess, SnmpLogin,
     SnmpMode, SnmpSettings,
 };
+pub use snmp_edit::{EditedSnmp, SnmpEdit};
 pub use state::{Level, State};
 pub use values::{Value, Values};
 pub use word::UnknownWord;

@@ -1,1 +1,22 @@
-//! What runs all the time: the scheduler, states and the event log.
+//! What runs all the time: it polls on schedule, keeps states, and writes both to the store.
+//!
+//! The [`Monitor`] holds the whole inventory in memory, so reading it costs no query. An edit is
+//! committed to the store before anyone sees it. How to measure is left to `net-probe`, and how to
+//! store to `net-store`. It knows nothing of MCP.
+
+mod edit;
+mod error;
+mod expect;
+mod inventory;
+mod monitor;
+mod poll;
+mod ports;
+mod schedule;
+mod status;
+mod views;
+
+pub use edit::{DeviceEdit, Edited, PollingEdit};
+pub use error::Error;
+pub use monitor::{Monitor, MonitorSettings};
+pub use status::{Problem, Status};
+pub use views::{KnownTarget, NodeView, PollingView};

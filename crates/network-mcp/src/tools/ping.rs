@@ -1,5 +1,6 @@
 //! `do_ping`.
 
+use std::net::IpAddr;
 use std::num::NonZeroU8;
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,18 +8,19 @@ use std::time::Duration;
 use futures::TryStreamExt;
 use jiff::Zoned;
 use mcp_kit::{Call, Reply, Tool, ToolError, ToolResult};
+use net_monitor::Monitor;
 use net_probe::icmp::{Answer, AnswerKind, Echo, Outcome, Statistics};
 use net_probe::{ResolveError, resolve};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::State;
+use super::permit;
 use crate::twsnmp::{self, GoDuration, ResponseFrom};
 
 /// The longest call must end within 25 s: 8 s to resolve, 19 of these, 1 s to send, 10 s to wait.
 const INTERVAL: Duration = Duration::from_millis(200);
 
-pub(super) fn tool() -> Tool<State> {
+pub(super) fn tool() -> Tool<Monitor> {
     let description = "Pings a host (ICMP echo, IPv4 or IPv6). Result is ok, timeout, \
         timeExceeded, unreachable or error; ResponseFrom is the host or router that answered.";
     Tool::reads("do_ping", description, do_ping)
@@ -28,7 +30,7 @@ pub(super) fn tool() -> Tool<State> {
 
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
-    /// An IP address or a host name.
+    /// An IP address, a node's name or a host name.
     target: String,
     /// Payload bytes.
     #[serde(default = "default_size")]
@@ -59,8 +61,14 @@ fn default_timeout() -> u8 {
     2
 }
 
-async fn do_ping(state: Arc<State>, call: Call, arguments: Arguments) -> ToolResult {
-    let address = match resolve(arguments.target.trim()).await {
+async fn do_ping(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> ToolResult {
+    let given = arguments.target.trim();
+    let known = if given.parse::<IpAddr>().is_ok() {
+        None
+    } else {
+        monitor.known_target(given)?
+    };
+    let address = match resolve(known.as_ref().map_or(given, |known| &known.host)).await {
         Ok(address) => address,
         // TWSNMP's callers expect a result for this, and not a failed call.
         Err(malformed @ ResolveError::MalformedIpv4(_)) => {
@@ -72,7 +80,7 @@ async fn do_ping(state: Arc<State>, call: Call, arguments: Arguments) -> ToolRes
         }
         Err(cause) => return Err(ToolError::new(format!("target ip not found: {cause}"))),
     };
-    let target = state.policy.permit(address)?;
+    let target = permit(&monitor, &call, address)?;
     let echo = Echo {
         payload_bytes: arguments.size,
         ttl: arguments.ttl,
@@ -80,7 +88,10 @@ async fn do_ping(state: Arc<State>, call: Call, arguments: Arguments) -> ToolRes
     };
     let count = arguments.count.unwrap_or(1);
 
-    let mut series = state.pinger.ping_series(target, echo, count, INTERVAL);
+    let mut series = monitor
+        .prober()
+        .pinger()
+        .ping_series(target, echo, count, INTERVAL);
     let mut outcomes = Vec::new();
     loop {
         call.report_progress(format!(

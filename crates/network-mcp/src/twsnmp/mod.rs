@@ -5,10 +5,12 @@ mod old_spellings;
 
 use std::net::IpAddr;
 
-use jiff::Zoned;
+use jiff::tz::TimeZone;
+use jiff::{Timestamp, Zoned};
 use net_probe::is_global_unicast;
 
 pub(crate) use duration::GoDuration;
+pub(crate) use old_spellings::OLD_LIMIT;
 pub(crate) use old_spellings::ResponseFrom;
 
 /// RFC 3339 in whole seconds, with the local offset.
@@ -17,6 +19,22 @@ pub(crate) fn time(time: &Zoned) -> String {
         "%FT%TZ"
     } else {
         "%FT%T%:z"
+    };
+    time.strftime(format).to_string()
+}
+
+/// As [`time`], in this machine's zone.
+pub(crate) fn local_time(timestamp: Timestamp) -> String {
+    time(&timestamp.to_zoned(TimeZone::system()))
+}
+
+/// As [`local_time`], with up to nine fractional digits.
+pub(crate) fn precise_time(timestamp: Timestamp) -> String {
+    let time = timestamp.to_zoned(TimeZone::system());
+    let format = if time.offset().is_zero() {
+        "%FT%T%.fZ"
+    } else {
+        "%FT%T%.f%:z"
     };
     time.strftime(format).to_string()
 }

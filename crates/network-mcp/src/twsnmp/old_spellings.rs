@@ -22,3 +22,6 @@ impl ResponseFrom {
         }
     }
 }
+
+/// `limit` of the log searches, until v1.28.
+pub(crate) const OLD_LIMIT: &str = "limit_log_count";

@@ -1,0 +1,78 @@
+//! Rules for what users type, and the error for breaking one.
+
+use std::net::IpAddr;
+
+const MAX_NAME_CHARACTERS: usize = 255;
+const MAX_TEXT_CHARACTERS: usize = 4096;
+
+/// A value that cannot be used, named as tools name it.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("invalid argument `{argument}`: {problem}")]
+pub struct Invalid {
+    pub argument: &'static str,
+    pub problem: String,
+}
+
+impl Invalid {
+    pub fn new(argument: &'static str, problem: impl Into<String>) -> Invalid {
+        Invalid {
+            argument,
+            problem: problem.into(),
+        }
+    }
+}
+
+/// One line, without the space around it.
+pub fn valid_name(argument: &'static str, text: &str) -> Result<String, Invalid> {
+    let name = text.trim();
+    if name.is_empty()
+        || name.chars().count() > MAX_NAME_CHARACTERS
+        || name.contains(char::is_control)
+    {
+        return Err(Invalid::new(
+            argument,
+            format!("give one line of 1 to {MAX_NAME_CHARACTERS} characters"),
+        ));
+    }
+    Ok(name.to_owned())
+}
+
+pub fn valid_text(argument: &'static str, text: String) -> Result<String, Invalid> {
+    if text.chars().count() > MAX_TEXT_CHARACTERS || text.contains('\0') {
+        return Err(Invalid::new(
+            argument,
+            format!("give at most {MAX_TEXT_CHARACTERS} characters, and no NUL"),
+        ));
+    }
+    Ok(text)
+}
+
+/// An IP address in its usual spelling, or a host name.
+pub fn valid_host(argument: &'static str, text: &str) -> Result<String, Invalid> {
+    let host = text.trim();
+    if let Ok(address) = host
+        .trim_start_matches('[')
+        .trim_end_matches(']')
+        .parse::<IpAddr>()
+    {
+        return Ok(address.to_canonical().to_string());
+    }
+    let labels = || host.strip_suffix('.').unwrap_or(host).split('.');
+    let is_label = |label: &str| {
+        (1..64).contains(&label.len())
+            && label
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+    };
+    // A name that ends in digits is a mistyped address (RFC 1123, section 2.1).
+    let ends_in_digits = labels()
+        .next_back()
+        .is_some_and(|label| label.bytes().all(|byte| byte.is_ascii_digit()));
+    if host.len() > 253 || !labels().all(is_label) || ends_in_digits {
+        return Err(Invalid::new(
+            argument,
+            "give an IP address or a host name, with no port, prefix length or scheme",
+        ));
+    }
+    Ok(host.to_owned())
+}

@@ -1,0 +1,73 @@
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use net_model::{EventKind, PollingStatus, State};
+use net_store::Change;
+
+use crate::{Error, Monitor};
+
+impl Monitor {
+    /// Turns `repair` into `normal`, for one node or for all, and says for how many pollings.
+    pub async fn acknowledge(&self, caller: &str, node: Option<&str>) -> Result<usize, Error> {
+        let _editing = self.editing.lock().await;
+        let only = node.map(|given| self.node(given)).transpose()?;
+        let mut changes = Vec::new();
+        let mut cleared = Vec::new();
+        // Here memory goes first: a poll that ended during the commit would store `repair` again.
+        {
+            let inventory = &mut *self.inventory.lock();
+            let now = Timestamp::now();
+            for (id, entry) in &mut inventory.pollings {
+                let polling = &entry.job.polling;
+                if entry.status.state != State::Repair
+                    || only.as_ref().is_some_and(|node| node.id != polling.node)
+                {
+                    continue;
+                }
+                cleared.push((*id, entry.status.since));
+                let status = Arc::make_mut(&mut entry.status);
+                (status.state, status.since) = (State::Normal, Some(now));
+                changes.push(Change::PutStatus(*id, PollingStatus::clone(status)));
+                let name = inventory
+                    .nodes
+                    .get(polling.node)
+                    .map_or("", |node| &node.name);
+                let text = format!(
+                    "{} ({}) changed from repair to normal: acknowledged",
+                    polling.name, polling.kind
+                );
+                changes.push(Change::AddEvent(self.event(
+                    EventKind::Polling,
+                    State::Normal.into(),
+                    Some(polling.node),
+                    name,
+                    text,
+                )));
+            }
+        }
+        let (id, name) = only
+            .as_ref()
+            .map_or((None, ""), |node| (Some(node.id), &node.name));
+        changes.push(self.write_event(
+            caller,
+            id,
+            name,
+            &format!("acknowledged {} pollings", cleared.len()),
+        ));
+        if let Err(error) = self.commit(changes).await {
+            let mut inventory = self.inventory.lock();
+            for (id, since) in cleared {
+                if let Some(entry) = inventory
+                    .pollings
+                    .get_mut(&id)
+                    .filter(|entry| entry.status.state == State::Normal)
+                {
+                    let status = Arc::make_mut(&mut entry.status);
+                    (status.state, status.since) = (State::Repair, since);
+                }
+            }
+            return Err(error);
+        }
+        Ok(cleared.len())
+    }
+}

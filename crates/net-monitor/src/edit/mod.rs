@@ -1,0 +1,202 @@
+//! Changes to the inventory. Each is committed together with an event that names its caller and
+//! the fields that changed, never their values, and only then takes effect.
+
+mod acknowledge;
+mod network;
+mod node;
+mod polling;
+
+use net_model::{
+    EventKind, EventLevel, Invalid, NodeId, SnmpEdit, SnmpLogin, SnmpSettings, valid_host,
+    valid_name, valid_text,
+};
+use net_store::Change;
+
+pub use self::polling::PollingEdit;
+use crate::{Error, KnownTarget, Monitor};
+
+const DEFAULT_POSITION: i32 = 64;
+
+/// For a node or a network. What is `None` stays as it is, or takes its default in a new one.
+#[derive(Clone, Debug, Default)]
+pub struct DeviceEdit {
+    pub name: Option<String>,
+    pub host: Option<String>,
+    pub site: Option<String>,
+    /// Only nodes have one.
+    pub icon: Option<String>,
+    pub description: Option<String>,
+    pub x: Option<i32>,
+    pub y: Option<i32>,
+    pub snmp: SnmpEdit,
+}
+
+/// What an edit gave, with anything about it that its caller may not expect.
+#[derive(Clone, Debug)]
+pub struct Edited<T> {
+    pub item: T,
+    pub notes: Vec<String>,
+}
+
+/// The fields that nodes and networks share.
+struct Fields<'a> {
+    name: &'a mut String,
+    host: &'a mut String,
+    site: &'a mut String,
+    description: &'a mut String,
+    position: [&'a mut i32; 2],
+    snmp: &'a mut SnmpSettings,
+}
+
+#[derive(Default)]
+struct Applied {
+    /// By the names of the tools' arguments.
+    changed: Vec<&'static str>,
+    /// What was measured before was measured on another device.
+    moved: bool,
+    notes: Vec<String>,
+}
+
+impl Applied {
+    fn set<T: PartialEq>(&mut self, name: &'static str, field: &mut T, value: Option<T>) -> bool {
+        let Some(value) = value.filter(|value| value != field) else {
+            return false;
+        };
+        *field = value;
+        self.changed.push(name);
+        true
+    }
+
+    fn summary(&self) -> String {
+        if self.changed.is_empty() {
+            "no change".to_owned()
+        } else {
+            self.changed.join(", ")
+        }
+    }
+}
+
+impl Monitor {
+    fn apply(&self, edit: DeviceEdit, fields: Fields) -> Result<Applied, Invalid> {
+        let mut applied = Applied::default();
+        applied.set(
+            "name",
+            fields.name,
+            edit.name
+                .map(|name| valid_name("name", &name))
+                .transpose()?,
+        );
+        applied.moved = applied.set(
+            "ip",
+            fields.host,
+            edit.host.map(|host| valid_host("ip", &host)).transpose()?,
+        ) | applied.set(
+            "site",
+            fields.site,
+            edit.site
+                .map(|site| valid_name("site", &site))
+                .transpose()?,
+        );
+        applied.set(
+            "description",
+            fields.description,
+            edit.description
+                .map(|text| valid_text("description", text))
+                .transpose()?,
+        );
+        let [x, y] = fields.position;
+        applied.set("x", x, edit.x);
+        applied.set("y", y, edit.y);
+        for (argument, text) in [("name", &fields.name), ("ip", &fields.host)] {
+            if text.is_empty() {
+                return Err(Invalid::new(argument, "it is required"));
+            }
+        }
+
+        if let Some(name) = &edit.snmp.credential {
+            self.check_profile(name)?;
+        }
+        let snmp = edit.snmp.apply(fields.snmp, applied.moved)?;
+        if let Some(SnmpLogin::Own { user, secret, .. }) = &snmp.settings.login {
+            valid_text("user", user.clone())?;
+            valid_text(
+                if user.is_empty() {
+                    "community"
+                } else {
+                    "password"
+                },
+                secret.expose().to_owned(),
+            )?;
+        }
+        applied.set("SNMP settings", fields.snmp, Some(snmp.settings));
+        if snmp.dropped_login {
+            applied.notes.push("the SNMP credentials were dropped, since the address, port or mode changed; give them again".to_owned());
+        }
+
+        if *fields.site != self.settings.site {
+            applied.notes.push(format!(
+                "this monitor polls only the site {}",
+                self.settings.site
+            ));
+        } else if let Ok(address) = fields.host.parse()
+            && let Err(refusal) = self.prober().policy().permit(address)
+        {
+            applied
+                .notes
+                .push(format!("it will not be polled: {refusal}"));
+        }
+        Ok(applied)
+    }
+
+    fn check_profile(&self, name: &str) -> Result<(), Invalid> {
+        let known: Vec<_> = self
+            .prober()
+            .profiles()
+            .iter()
+            .map(|profile| profile.name.as_str())
+            .collect();
+        if known.contains(&name) {
+            return Ok(());
+        }
+        // The name is not repeated, since a community is easily given here by mistake.
+        let choice = if known.is_empty() {
+            "none".to_owned()
+        } else {
+            known.join(", ")
+        };
+        Err(Invalid::new(
+            "credential",
+            format!("network-mcp.toml has no such profile; it has {choice}"),
+        ))
+    }
+
+    fn write_event(&self, caller: &str, node: Option<NodeId>, name: &str, text: &str) -> Change {
+        Change::AddEvent(self.event(
+            EventKind::Mcp,
+            EventLevel::Info,
+            node,
+            name,
+            format!("{text}, by {caller}"),
+        ))
+    }
+
+    async fn commit(&self, changes: Vec<Change>) -> Result<(), Error> {
+        self.store.commit(changes).await.map_err(Error::NotSaved)
+    }
+
+    /// Logs a write that was made elsewhere than in the store, such as on a device.
+    pub async fn log_write(&self, caller: &str, target: Option<&KnownTarget>, text: &str) {
+        let (node, name) = target.map_or((None, ""), |target| (target.node, &target.name));
+        if let Err(error) = self
+            .store
+            .commit(vec![self.write_event(caller, node, name, text)])
+            .await
+        {
+            tracing::warn!("{text:?}, by {caller}, is not in the event log: {error}");
+        }
+    }
+}
+
+fn new_id() -> u64 {
+    fastrand::u64(..)
+}

@@ -1,0 +1,116 @@
+use std::sync::Arc;
+
+use net_model::{Network, NetworkId, SnmpSettings};
+use net_store::Change;
+
+use super::{DEFAULT_POSITION, DeviceEdit, Edited, Fields, new_id};
+use crate::schedule::Work;
+use crate::{Error, Monitor};
+
+impl Monitor {
+    /// Returns once its ports have been read, or could not be.
+    pub async fn add_network(
+        &self,
+        caller: &str,
+        edit: DeviceEdit,
+    ) -> Result<Edited<Arc<Network>>, Error> {
+        self.put_network(caller, None, edit).await
+    }
+
+    pub async fn update_network(
+        &self,
+        caller: &str,
+        given: &str,
+        edit: DeviceEdit,
+    ) -> Result<Edited<Arc<Network>>, Error> {
+        self.put_network(caller, Some(given), edit).await
+    }
+
+    async fn put_network(
+        &self,
+        caller: &str,
+        given: Option<&str>,
+        edit: DeviceEdit,
+    ) -> Result<Edited<Arc<Network>>, Error> {
+        let editing = self.editing.lock().await;
+        let mut network = match given {
+            Some(given) => Arc::unwrap_or_clone(self.network(given)?),
+            None => Network {
+                id: NetworkId(new_id()),
+                site: self.settings.site.clone(),
+                name: String::new(),
+                host: String::new(),
+                description: String::new(),
+                x: DEFAULT_POSITION,
+                y: DEFAULT_POSITION,
+                snmp: SnmpSettings::default(),
+                ports: Vec::new(),
+                error: String::new(),
+            },
+        };
+        let Network {
+            name,
+            host,
+            site,
+            description,
+            x,
+            y,
+            snmp,
+            ..
+        } = &mut network;
+        let applied = self.apply(
+            edit,
+            Fields {
+                name,
+                host,
+                site,
+                description,
+                position: [x, y],
+                snmp,
+            },
+        )?;
+        self.inventory
+            .lock()
+            .networks
+            .check_name_is_free(&network)?;
+        if applied.moved {
+            network.ports.clear();
+            network.error.clear();
+        }
+        let text = match given {
+            Some(_) => format!("updated the network: {}", applied.summary()),
+            None => format!("added the network at {}", network.host),
+        };
+        self.commit(vec![
+            Change::PutNetwork(network.clone()),
+            self.write_event(caller, None, &network.name, &text),
+        ])
+        .await?;
+
+        let network = Arc::new(network);
+        self.inventory.lock().networks.put(Arc::clone(&network));
+        drop(editing);
+        self.read_ports_at_once(network.id).await;
+        let read = self.inventory.lock().networks.get(network.id).cloned();
+        Ok(Edited {
+            item: read.unwrap_or(network),
+            notes: applied.notes,
+        })
+    }
+
+    pub async fn remove_network(&self, caller: &str, given: &str) -> Result<Arc<Network>, Error> {
+        let _editing = self.editing.lock().await;
+        let network = self.network(given)?;
+        let event = self.write_event(
+            caller,
+            None,
+            &network.name,
+            &format!("removed the network at {}", network.host),
+        );
+        self.commit(vec![Change::RemoveNetwork(network.id), event])
+            .await?;
+        self.inventory.lock().networks.remove(network.id);
+        self.schedule.lock().cancel(Work::ReadPorts(network.id));
+        Ok(network)
+    }
+}

@@ -1,0 +1,180 @@
+use std::sync::Arc;
+
+use net_model::{Node, NodeId, PollingKind, PollingStatus, SnmpSettings, valid_name};
+use net_store::Change;
+
+use super::{Applied, DEFAULT_POSITION, DeviceEdit, Edited, Fields, new_id, polling};
+use crate::schedule::Work;
+use crate::{Error, Monitor, NodeView};
+
+const DEFAULT_ICON: &str = "desktop";
+
+impl Monitor {
+    fn apply_to_node(&self, mut edit: DeviceEdit, node: &mut Node) -> Result<Applied, Error> {
+        let icon = edit
+            .icon
+            .take()
+            .map(|icon| valid_name("icon", &icon))
+            .transpose()?;
+        let Node {
+            name,
+            host,
+            site,
+            description,
+            x,
+            y,
+            snmp,
+            ..
+        } = node;
+        let mut applied = self.apply(
+            edit,
+            Fields {
+                name,
+                host,
+                site,
+                description,
+                position: [x, y],
+                snmp,
+            },
+        )?;
+        applied.set("icon", &mut node.icon, icon);
+        self.inventory.lock().nodes.check_name_is_free(node)?;
+        Ok(applied)
+    }
+
+    /// Adds a node with a ping polling, which runs at once.
+    pub async fn add_node(
+        &self,
+        caller: &str,
+        edit: DeviceEdit,
+    ) -> Result<Edited<NodeView>, Error> {
+        self.add_node_with(caller, edit, Some(PollingKind::Ping))
+            .await
+    }
+
+    /// For a device that cannot be pinged.
+    pub async fn add_node_without_ping(
+        &self,
+        caller: &str,
+        edit: DeviceEdit,
+    ) -> Result<Edited<NodeView>, Error> {
+        self.add_node_with(caller, edit, None).await
+    }
+
+    async fn add_node_with(
+        &self,
+        caller: &str,
+        edit: DeviceEdit,
+        first_polling: Option<PollingKind>,
+    ) -> Result<Edited<NodeView>, Error> {
+        let _editing = self.editing.lock().await;
+        let mut node = Node {
+            id: NodeId(new_id()),
+            site: self.settings.site.clone(),
+            name: String::new(),
+            host: String::new(),
+            mac: String::new(),
+            icon: DEFAULT_ICON.to_owned(),
+            description: String::new(),
+            x: DEFAULT_POSITION,
+            y: DEFAULT_POSITION,
+            snmp: SnmpSettings::default(),
+        };
+        let Applied { notes, .. } = self.apply_to_node(edit, &mut node)?;
+        let polling = first_polling.map(|kind| polling::with_defaults(node.id, kind));
+
+        let mut changes = vec![Change::PutNode(node.clone())];
+        changes.extend(polling.clone().map(Change::PutPolling));
+        changes.push(self.write_event(
+            caller,
+            Some(node.id),
+            &node.name,
+            &format!("added the node at {}", node.host),
+        ));
+        self.commit(changes).await?;
+
+        let node = Arc::new(node);
+        let mut inventory = self.inventory.lock();
+        inventory.nodes.put(Arc::clone(&node));
+        if let Some(polling) = polling {
+            self.restart_polling(&mut inventory, polling, PollingStatus::default());
+        }
+        Ok(Edited {
+            item: inventory.node_view(&node),
+            notes,
+        })
+    }
+
+    pub async fn update_node(
+        &self,
+        caller: &str,
+        given: &str,
+        edit: DeviceEdit,
+    ) -> Result<Edited<NodeView>, Error> {
+        let _editing = self.editing.lock().await;
+        let old = self.node(given)?;
+        let mut node = Node::clone(&old);
+        let applied = self.apply_to_node(edit, &mut node)?;
+        if applied.moved {
+            node.mac.clear();
+        }
+        let affected: Vec<_> = {
+            let inventory = self.inventory.lock();
+            let needs_snmp = |job: &crate::poll::Job| {
+                job.plan.as_ref().is_ok_and(|plan| plan.check.needs_snmp())
+            };
+            let jobs = inventory.pollings_of(node.id).map(|entry| &entry.job);
+            jobs.filter(|job| applied.moved || node.snmp != old.snmp && needs_snmp(job))
+                .map(|job| Arc::clone(&job.polling))
+                .collect()
+        };
+
+        let mut changes = vec![Change::PutNode(node.clone())];
+        changes.extend(
+            affected
+                .iter()
+                .map(|polling| Change::PutStatus(polling.id, PollingStatus::default())),
+        );
+        changes.push(self.write_event(
+            caller,
+            Some(node.id),
+            &node.name,
+            &format!("updated the node: {}", applied.summary()),
+        ));
+        self.commit(changes).await?;
+
+        let node = Arc::new(node);
+        let mut inventory = self.inventory.lock();
+        inventory.nodes.put(Arc::clone(&node));
+        for polling in affected {
+            self.restart_polling(
+                &mut inventory,
+                Arc::unwrap_or_clone(polling),
+                PollingStatus::default(),
+            );
+        }
+        Ok(Edited {
+            item: inventory.node_view(&node),
+            notes: applied.notes,
+        })
+    }
+
+    /// Removes its pollings and their history too. Its events stay.
+    pub async fn remove_node(&self, caller: &str, given: &str) -> Result<Arc<Node>, Error> {
+        let _editing = self.editing.lock().await;
+        let node = self.node(given)?;
+        let event = self.write_event(
+            caller,
+            Some(node.id),
+            &node.name,
+            &format!("removed the node at {}", node.host),
+        );
+        self.commit(vec![Change::RemoveNode(node.id), event])
+            .await?;
+        let pollings = self.inventory.lock().remove_node(node.id);
+        for id in pollings {
+            self.schedule.lock().cancel(Work::Poll(id));
+        }
+        Ok(node)
+    }
+}

@@ -1,0 +1,186 @@
+use std::sync::Arc;
+use std::time::Duration;
+
+use net_model::{
+    Level, Node, NodeId, Polling, PollingId, PollingKind, PollingStatus, valid_name, valid_text,
+};
+use net_store::Change;
+
+use super::{Applied, Edited, new_id};
+use crate::inventory::Inventory;
+use crate::poll::Job;
+use crate::schedule::Work;
+use crate::{Error, Monitor, PollingView};
+
+/// What is `None` stays as it is, or takes its default in a new polling.
+#[derive(Clone, Debug, Default)]
+pub struct PollingEdit {
+    pub name: Option<String>,
+    pub mode: Option<String>,
+    pub params: Option<String>,
+    pub level: Option<Level>,
+    pub interval: Option<Duration>,
+    pub timeout: Option<Duration>,
+    pub retries: Option<u8>,
+    pub expect: Option<String>,
+}
+
+pub(super) fn with_defaults(node: NodeId, kind: PollingKind) -> Polling {
+    Polling {
+        id: PollingId(new_id()),
+        node,
+        name: kind.as_str().to_uppercase(),
+        kind,
+        mode: String::new(),
+        params: String::new(),
+        level: Level::Low,
+        interval: Duration::from_secs(60),
+        timeout: Duration::from_secs(1),
+        retries: 1,
+        expect: String::new(),
+    }
+}
+
+impl Monitor {
+    /// Puts a polling in the inventory, in place of any with its ID, and runs it at once.
+    pub(super) fn restart_polling(
+        &self,
+        inventory: &mut Inventory,
+        polling: Polling,
+        status: PollingStatus,
+    ) {
+        let work = Work::Poll(polling.id);
+        inventory.put_polling(
+            Job::new(polling, &self.prober().mibs(), &self.functions),
+            status,
+        );
+        self.run_after(work, Duration::ZERO);
+    }
+
+    fn apply_to_polling(
+        &self,
+        edit: PollingEdit,
+        polling: &mut Polling,
+        node: &Node,
+    ) -> Result<Applied, Error> {
+        let text = |argument, text: Option<String>| {
+            text.map(|text| valid_text(argument, text.trim().to_owned()))
+                .transpose()
+        };
+        let mut applied = Applied::default();
+        applied.set(
+            "name",
+            &mut polling.name,
+            edit.name
+                .map(|name| valid_name("name", &name))
+                .transpose()?,
+        );
+        applied.moved = applied.set("mode", &mut polling.mode, text("mode", edit.mode)?)
+            | applied.set("params", &mut polling.params, text("params", edit.params)?);
+        applied.set("level", &mut polling.level, edit.level);
+        applied.set("interval", &mut polling.interval, edit.interval);
+        applied.set("timeout", &mut polling.timeout, edit.timeout);
+        applied.set("retry", &mut polling.retries, edit.retries);
+        applied.set("expect", &mut polling.expect, text("expect", edit.expect)?);
+
+        let plan = Job::new(polling.clone(), &self.prober().mibs(), &self.functions).plan?;
+        if plan.check.needs_snmp() && node.snmp.login.is_none() {
+            applied.notes.push(format!(
+                "{} has no SNMP credentials yet; give them with update_node",
+                node.name
+            ));
+        }
+        Ok(applied)
+    }
+
+    /// Adds a polling, which runs at once.
+    pub async fn add_polling(
+        &self,
+        caller: &str,
+        node: &str,
+        kind: PollingKind,
+        edit: PollingEdit,
+    ) -> Result<Edited<PollingView>, Error> {
+        let _editing = self.editing.lock().await;
+        let node = self.node(node)?;
+        let mut polling = with_defaults(node.id, kind);
+        let is_unnamed = edit.name.is_none();
+        let applied = self.apply_to_polling(edit, &mut polling, &node)?;
+        if is_unnamed {
+            // Not a URL, whose query may hold a token: names go into the event log.
+            let params = polling.params.split(['?', '#']).next().unwrap_or_default();
+            let words = [&polling.name, &polling.mode, params].join(" ");
+            polling.name = format!(
+                "{:.80}",
+                words.split_whitespace().collect::<Vec<_>>().join(" ")
+            );
+        }
+        let text = format!("added the polling {}", polling.name);
+        self.put_polling(caller, &node, polling, true, &text, applied.notes)
+            .await
+    }
+
+    pub async fn update_polling(
+        &self,
+        caller: &str,
+        id: &str,
+        edit: PollingEdit,
+    ) -> Result<Edited<PollingView>, Error> {
+        let _editing = self.editing.lock().await;
+        let PollingView { polling, node, .. } = self.polling(id)?;
+        let mut polling = Arc::unwrap_or_clone(polling);
+        let applied = self.apply_to_polling(edit, &mut polling, &node)?;
+        let text = format!(
+            "updated the polling {}: {}",
+            polling.name,
+            applied.summary()
+        );
+        let starts_afresh = applied.moved || polling.level == Level::Off;
+        self.put_polling(caller, &node, polling, starts_afresh, &text, applied.notes)
+            .await
+    }
+
+    async fn put_polling(
+        &self,
+        caller: &str,
+        node: &Arc<Node>,
+        polling: Polling,
+        starts_afresh: bool,
+        text: &str,
+        notes: Vec<String>,
+    ) -> Result<Edited<PollingView>, Error> {
+        let id = polling.id;
+        let mut changes = vec![Change::PutPolling(polling.clone())];
+        changes.extend(starts_afresh.then(|| Change::PutStatus(id, PollingStatus::default())));
+        changes.push(self.write_event(caller, Some(node.id), &node.name, text));
+        self.commit(changes).await?;
+
+        let mut inventory = self.inventory.lock();
+        let kept = inventory.pollings.get(&id).filter(|_| !starts_afresh);
+        let status = kept
+            .map(|entry| PollingStatus::clone(&entry.status))
+            .unwrap_or_default();
+        self.restart_polling(&mut inventory, polling, status);
+        Ok(Edited {
+            item: inventory.pollings[&id].view(node),
+            notes,
+        })
+    }
+
+    /// Removes its history too.
+    pub async fn remove_polling(&self, caller: &str, id: &str) -> Result<Arc<Polling>, Error> {
+        let _editing = self.editing.lock().await;
+        let PollingView { polling, node, .. } = self.polling(id)?;
+        let event = self.write_event(
+            caller,
+            Some(node.id),
+            &node.name,
+            &format!("removed the polling {}", polling.name),
+        );
+        self.commit(vec![Change::RemovePolling(polling.id), event])
+            .await?;
+        self.inventory.lock().remove_polling(polling.id);
+        self.schedule.lock().cancel(Work::Poll(polling.id));
+        Ok(polling)
+    }
+}

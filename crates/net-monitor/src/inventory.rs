@@ -1,0 +1,254 @@
+//! The nodes, networks and pollings in memory, and how to find one by what a user calls it.
+
+use std::collections::{BTreeMap, HashMap};
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use net_model::{Network, NetworkId, Node, NodeId, PollingId, PollingStatus, State, Values};
+
+use crate::Error;
+use crate::poll::Job;
+
+/// How many candidates an ambiguous name lists.
+const CANDIDATES: usize = 10;
+
+/// What nodes and networks have in common.
+pub(crate) trait Device {
+    type Id: Copy + Eq + std::hash::Hash + std::str::FromStr + std::fmt::Display;
+    const WHAT: &'static str;
+
+    fn id(&self) -> Self::Id;
+    fn name_and_site(&self) -> (&str, &str);
+    fn host(&self) -> &str;
+}
+
+macro_rules! device {
+    ($device:ty, $id:ty, $what:literal) => {
+        impl Device for $device {
+            type Id = $id;
+            const WHAT: &'static str = $what;
+
+            fn id(&self) -> $id {
+                self.id
+            }
+
+            fn name_and_site(&self) -> (&str, &str) {
+                (&self.name, &self.site)
+            }
+
+            fn host(&self) -> &str {
+                &self.host
+            }
+        }
+    };
+}
+
+device!(Node, NodeId, "node");
+device!(Network, NetworkId, "network");
+
+pub(crate) struct Devices<D: Device> {
+    by_id: HashMap<D::Id, Arc<D>>,
+    by_name: BTreeMap<(String, String), Arc<D>>,
+}
+
+impl<D: Device> Default for Devices<D> {
+    fn default() -> Self {
+        Devices {
+            by_id: HashMap::new(),
+            by_name: BTreeMap::new(),
+        }
+    }
+}
+
+fn key(device: &impl Device) -> (String, String) {
+    let (name, site) = device.name_and_site();
+    (name.to_owned(), site.to_owned())
+}
+
+impl<D: Device> Devices<D> {
+    pub(crate) fn get(&self, id: D::Id) -> Option<&Arc<D>> {
+        self.by_id.get(&id)
+    }
+
+    /// In order of name.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Arc<D>> {
+        self.by_name.values()
+    }
+
+    pub(crate) fn put(&mut self, device: Arc<D>) {
+        self.remove(device.id());
+        self.by_name.insert(key(&*device), Arc::clone(&device));
+        self.by_id.insert(device.id(), device);
+    }
+
+    pub(crate) fn remove(&mut self, id: D::Id) {
+        if let Some(old) = self.by_id.remove(&id) {
+            self.by_name.remove(&key(&*old));
+        }
+    }
+
+    pub(crate) fn check_name_is_free(&self, device: &D) -> Result<(), Error> {
+        match self
+            .by_name
+            .get(&key(device))
+            .filter(|other| other.id() != device.id())
+        {
+            Some(other) => Err(Error::NameTaken {
+                what: D::WHAT,
+                name: device.name_and_site().0.to_owned(),
+                id: other.id().to_string(),
+            }),
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn by_id_or_name(&self, given: &str) -> Result<Option<&Arc<D>>, Error> {
+        if let Some(device) = given.parse().ok().and_then(|id| self.get(id)) {
+            return Ok(Some(device));
+        }
+        let named = self
+            .by_name
+            .range((given.to_owned(), String::new())..)
+            .take_while(|((name, _), _)| name == given);
+        only_one(given, named.map(|(_, device)| device))
+    }
+
+    /// By ID, then name, then address.
+    pub(crate) fn find(&self, given: &str) -> Result<&Arc<D>, Error> {
+        let given = given.trim();
+        if let Some(device) = self.by_id_or_name(given)? {
+            return Ok(device);
+        }
+        let host = given.parse::<IpAddr>().map_or_else(
+            |_| given.to_owned(),
+            |address| address.to_canonical().to_string(),
+        );
+        only_one(
+            given,
+            self.iter()
+                .filter(|device| device.host().eq_ignore_ascii_case(&host)),
+        )?
+        .ok_or_else(|| {
+            let wanted: String = given.to_lowercase().chars().take(100).collect();
+            let names = self
+                .by_name
+                .keys()
+                .map(|(name, _)| (strsim::jaro_winkler(&wanted, &name.to_lowercase()), name));
+            let nearest = names
+                .filter(|(likeness, _)| *likeness > 0.85)
+                .max_by(|a, b| a.0.total_cmp(&b.0));
+            Error::NotFound {
+                what: D::WHAT,
+                given: given.to_owned(),
+                nearest: nearest.map(|(_, name)| name.clone()),
+            }
+        })
+    }
+}
+
+fn only_one<'a, D: Device>(
+    given: &str,
+    matches: impl Iterator<Item = &'a Arc<D>>,
+) -> Result<Option<&'a Arc<D>>, Error> {
+    let matches: Vec<_> = matches.take(CANDIDATES).collect();
+    if matches.len() < 2 {
+        return Ok(matches.first().copied());
+    }
+    let describe = |device: &&Arc<D>| {
+        let (name, site) = device.name_and_site();
+        format!("{name} (ID {}, site {site})", device.id())
+    };
+    Err(Error::Ambiguous {
+        given: given.to_owned(),
+        candidates: matches.iter().map(describe).collect(),
+    })
+}
+
+pub(crate) struct PollingEntry {
+    /// Replaced on every edit, so that a poll which was running then can tell that it is outdated.
+    pub(crate) job: Arc<Job>,
+    pub(crate) status: Arc<PollingStatus>,
+    /// The last values that were measured, while the latest poll measured none.
+    pub(crate) earlier_values: Option<Arc<PollingStatus>>,
+}
+
+impl PollingEntry {
+    /// What the next poll compares its counters and answers with.
+    pub(crate) fn baseline(&self) -> Arc<PollingStatus> {
+        Arc::clone(self.earlier_values.as_ref().unwrap_or(&self.status))
+    }
+
+    pub(crate) fn remember(&mut self, measured: &Values) {
+        self.earlier_values = (measured.iter().len() == 0).then(|| self.baseline());
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Inventory {
+    pub(crate) nodes: Devices<Node>,
+    pub(crate) networks: Devices<Network>,
+    pub(crate) pollings: HashMap<PollingId, PollingEntry>,
+    by_node: HashMap<NodeId, Vec<PollingId>>,
+}
+
+impl Inventory {
+    pub(crate) fn put_polling(&mut self, job: Job, status: PollingStatus) {
+        let (id, node) = (job.polling.id, job.polling.node);
+        let entry = PollingEntry {
+            job: Arc::new(job),
+            status: Arc::new(status),
+            earlier_values: None,
+        };
+        if self.pollings.insert(id, entry).is_none() {
+            self.by_node.entry(node).or_default().push(id);
+        }
+    }
+
+    pub(crate) fn remove_polling(&mut self, id: PollingId) {
+        if let Some(entry) = self.pollings.remove(&id) {
+            self.by_node
+                .entry(entry.job.polling.node)
+                .or_default()
+                .retain(|other| *other != id);
+        }
+    }
+
+    /// Returns the pollings that went with it.
+    pub(crate) fn remove_node(&mut self, id: NodeId) -> Vec<PollingId> {
+        self.nodes.remove(id);
+        let pollings = self.by_node.remove(&id).unwrap_or_default();
+        for polling in &pollings {
+            self.pollings.remove(polling);
+        }
+        pollings
+    }
+
+    pub(crate) fn pollings_of(&self, node: NodeId) -> impl Iterator<Item = &PollingEntry> {
+        self.by_node
+            .get(&node)
+            .into_iter()
+            .flatten()
+            .map(|id| &self.pollings[id])
+    }
+
+    pub(crate) fn find_polling(&self, given: &str) -> Result<&PollingEntry, Error> {
+        let entry = given
+            .trim()
+            .parse()
+            .ok()
+            .and_then(|id| self.pollings.get(&id));
+        entry.ok_or_else(|| Error::NotFound {
+            what: "polling",
+            given: given.to_owned(),
+            nearest: None,
+        })
+    }
+
+    /// A polling that is off is `unknown`, the least of the states, and so does not count.
+    pub(crate) fn node_state(&self, node: NodeId) -> State {
+        self.pollings_of(node)
+            .map(|entry| entry.status.state)
+            .max()
+            .unwrap_or_default()
+    }
+}

@@ -1,0 +1,247 @@
+//! The monitor's life: loading, the loops that keep it going, and stopping.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::time::Duration;
+
+use jiff::Timestamp;
+use net_model::{Event, EventKind, EventLevel, Level, NodeId, State};
+use net_probe::Prober;
+use net_store::{Retention, Store};
+use parking_lot::Mutex;
+use tokio::sync::Notify;
+use tokio::time::{Instant, MissedTickBehavior};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use crate::expect::Functions;
+use crate::inventory::Inventory;
+use crate::poll::Job;
+use crate::schedule::{Schedule, Work};
+use crate::{Error, ports};
+
+const MAINTENANCE_INTERVAL: Duration = Duration::from_secs(60);
+
+/// The pace at which work that was missed while the monitor was off is made up.
+const CATCH_UP_STEP: Duration = Duration::from_millis(1);
+
+/// How much work is started before other tasks get a turn.
+const BATCH: usize = 256;
+
+pub struct MonitorSettings {
+    /// Only the nodes and networks of this site are polled from here.
+    pub site: String,
+    pub retention: Retention,
+}
+
+pub struct Monitor {
+    pub(crate) store: Store,
+    pub(crate) settings: MonitorSettings,
+    prober: Prober,
+    pub(crate) functions: Functions,
+    /// Taken before `schedule`, and never held across an await.
+    pub(crate) inventory: Mutex<Inventory>,
+    pub(crate) schedule: Mutex<Schedule>,
+    rescheduled: Notify,
+    /// Held from an edit's first look at the inventory until the store and the inventory both have it.
+    pub(crate) editing: tokio::sync::Mutex<()>,
+    pub(crate) polls: AtomicU64,
+    pub(crate) late_polls: AtomicU64,
+    pub(crate) maintenance_error: Mutex<Option<String>>,
+    pub(crate) simulated: AtomicBool,
+    started: AtomicBool,
+    stopping: CancellationToken,
+    tasks: TaskTracker,
+}
+
+impl Monitor {
+    /// Loads the store. Nothing is polled until [`Monitor::start`].
+    pub async fn open(
+        store: Store,
+        prober: Prober,
+        settings: MonitorSettings,
+    ) -> Result<Arc<Monitor>, Error> {
+        let stored = store.load().await?;
+        let (functions, mibs) = (Functions::default(), prober.mibs());
+        let mut inventory = Inventory::default();
+        stored
+            .nodes
+            .into_iter()
+            .for_each(|node| inventory.nodes.put(Arc::new(node)));
+        stored
+            .networks
+            .into_iter()
+            .for_each(|network| inventory.networks.put(Arc::new(network)));
+        for (polling, mut status) in stored.pollings {
+            if polling.level == Level::Off {
+                status.state = State::Unknown;
+            }
+            inventory.put_polling(Job::new(polling, &mibs, &functions), status);
+        }
+        Ok(Arc::new(Monitor {
+            store,
+            settings,
+            prober,
+            functions,
+            inventory: Mutex::new(inventory),
+            schedule: Mutex::default(),
+            rescheduled: Notify::new(),
+            editing: tokio::sync::Mutex::default(),
+            polls: AtomicU64::default(),
+            late_polls: AtomicU64::default(),
+            maintenance_error: Mutex::default(),
+            simulated: AtomicBool::default(),
+            started: AtomicBool::default(),
+            stopping: CancellationToken::new(),
+            tasks: TaskTracker::new(),
+        }))
+    }
+
+    pub fn prober(&self) -> &Prober {
+        &self.prober
+    }
+
+    pub fn store(&self) -> &Store {
+        &self.store
+    }
+
+    /// Makes the status say that the devices are not real.
+    pub fn mark_simulated(&self) {
+        self.simulated.store(true, Ordering::Relaxed);
+    }
+
+    pub fn start(self: &Arc<Self>) {
+        if self.started.swap(true, Ordering::Relaxed) {
+            return;
+        }
+        self.log_system("the monitor started");
+        self.schedule_everything();
+        self.spawn(Arc::clone(self).dispatch());
+        self.spawn(Arc::clone(self).maintain());
+    }
+
+    /// Drops the polls that are running, and returns when all else is in the store.
+    pub async fn stop(&self) {
+        self.stopping.cancel();
+        self.tasks.close();
+        self.tasks.wait().await;
+        if self.started.swap(false, Ordering::Relaxed) {
+            self.log_system("the monitor stopped");
+        }
+        self.store.close().await;
+    }
+
+    fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
+        // Boxed, since each wrapper would otherwise hold a copy of a large future.
+        self.tasks.spawn(
+            self.stopping
+                .clone()
+                .run_until_cancelled_owned(Box::pin(task)),
+        );
+    }
+
+    pub(crate) fn event(
+        &self,
+        kind: EventKind,
+        level: EventLevel,
+        node: Option<NodeId>,
+        node_name: &str,
+        text: String,
+    ) -> Event {
+        Event {
+            time: Timestamp::now(),
+            site: self.settings.site.clone(),
+            kind,
+            level,
+            node,
+            node_name: node_name.to_owned(),
+            text,
+        }
+    }
+
+    fn log_system(&self, text: &str) {
+        self.store.log(self.event(
+            EventKind::System,
+            EventLevel::Info,
+            None,
+            "",
+            text.to_owned(),
+        ));
+    }
+
+    pub(crate) fn run_after(&self, work: Work, wait: Duration) {
+        if self.schedule.lock().set(work, Instant::now() + wait) {
+            self.rescheduled.notify_one();
+        }
+    }
+
+    fn schedule_everything(&self) {
+        let now = Timestamp::now();
+        let inventory = self.inventory.lock();
+        let pollings = inventory.pollings.iter().map(|(id, entry)| {
+            (
+                Work::Poll(*id),
+                entry.job.polling.interval,
+                entry.status.polled,
+            )
+        });
+        let networks = inventory
+            .networks
+            .iter()
+            .map(|network| (Work::ReadPorts(network.id), ports::INTERVAL, None));
+        let mut catching_up = Duration::ZERO;
+        for (work, interval, last) in pollings.chain(networks) {
+            let elapsed = last.map_or(interval, |last| now.duration_since(last).unsigned_abs());
+            let mut wait = work.wait(interval, now, elapsed);
+            if elapsed >= interval && catching_up < wait {
+                wait = catching_up;
+                catching_up += CATCH_UP_STEP;
+            }
+            self.run_after(work, wait);
+        }
+    }
+
+    /// Each piece of work is a task of its own, so a dead host delays no other.
+    async fn dispatch(self: Arc<Self>) {
+        loop {
+            let now = Instant::now();
+            let batch: Vec<_> = {
+                let mut schedule = self.schedule.lock();
+                std::iter::from_fn(|| schedule.take_due(now))
+                    .take(BATCH)
+                    .collect()
+            };
+            for (due, work) in batch {
+                match work {
+                    Work::Poll(id) => self.spawn(Arc::clone(&self).poll(id, due)),
+                    Work::ReadPorts(id) => self.spawn(Arc::clone(&self).watch_ports(id)),
+                }
+            }
+            tokio::task::yield_now().await;
+            let next_due = self.schedule.lock().next_due();
+            match next_due {
+                Some(due) => drop(tokio::time::timeout_at(due, self.rescheduled.notified()).await),
+                None => self.rescheduled.notified().await,
+            }
+        }
+    }
+
+    async fn maintain(self: Arc<Self>) {
+        let mut ticks = tokio::time::interval(MAINTENANCE_INTERVAL);
+        ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        loop {
+            ticks.tick().await;
+            let result = self
+                .store
+                .maintain(Timestamp::now(), &self.settings.retention)
+                .await;
+            let error = result
+                .err()
+                .map(|error| format!("old history cannot be compacted or removed: {error}"));
+            if let Some(error) = &error {
+                tracing::warn!("{error}");
+            }
+            *self.maintenance_error.lock() = error;
+        }
+    }
+}

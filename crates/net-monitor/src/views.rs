@@ -1,0 +1,135 @@
+//! The inventory as callers read it.
+
+use std::sync::Arc;
+
+use net_model::{Network, Node, NodeId, Polling, PollingStatus, SnmpSettings, State};
+
+use crate::inventory::{Inventory, PollingEntry};
+use crate::{Error, Monitor};
+
+#[derive(Clone, Debug)]
+pub struct NodeView {
+    pub node: Arc<Node>,
+    pub state: State,
+}
+
+#[derive(Clone, Debug)]
+pub struct PollingView {
+    pub polling: Arc<Polling>,
+    pub node: Arc<Node>,
+    pub status: Arc<PollingStatus>,
+}
+
+/// A node or a network, as something to probe.
+#[derive(Clone, Debug)]
+pub struct KnownTarget {
+    pub name: String,
+    /// `None` for a network.
+    pub node: Option<NodeId>,
+    pub host: String,
+    pub snmp: SnmpSettings,
+}
+
+impl Inventory {
+    pub(crate) fn node_view(&self, node: &Arc<Node>) -> NodeView {
+        NodeView {
+            node: Arc::clone(node),
+            state: self.node_state(node.id),
+        }
+    }
+}
+
+impl PollingEntry {
+    pub(crate) fn view(&self, node: &Arc<Node>) -> PollingView {
+        PollingView {
+            polling: Arc::clone(&self.job.polling),
+            node: Arc::clone(node),
+            status: Arc::clone(&self.status),
+        }
+    }
+}
+
+impl Monitor {
+    /// In order of name.
+    pub fn nodes(&self) -> Vec<NodeView> {
+        let inventory = self.inventory.lock();
+        inventory
+            .nodes
+            .iter()
+            .map(|node| inventory.node_view(node))
+            .collect()
+    }
+
+    /// In order of name.
+    pub fn networks(&self) -> Vec<Arc<Network>> {
+        self.inventory.lock().networks.iter().cloned().collect()
+    }
+
+    /// In order of their node's name, then their own.
+    pub fn pollings(&self) -> Vec<PollingView> {
+        let inventory = self.inventory.lock();
+        let mut views = Vec::with_capacity(inventory.pollings.len());
+        for node in inventory.nodes.iter() {
+            let first = views.len();
+            views.extend(inventory.pollings_of(node.id).map(|entry| entry.view(node)));
+            views[first..].sort_by(|a, b| {
+                (&a.polling.name, a.polling.id).cmp(&(&b.polling.name, b.polling.id))
+            });
+        }
+        views
+    }
+
+    /// By ID, name or address.
+    pub fn node(&self, given: &str) -> Result<Arc<Node>, Error> {
+        self.inventory.lock().nodes.find(given).cloned()
+    }
+
+    /// By ID, name or address.
+    pub fn network(&self, given: &str) -> Result<Arc<Network>, Error> {
+        self.inventory.lock().networks.find(given).cloned()
+    }
+
+    pub fn polling(&self, id: &str) -> Result<PollingView, Error> {
+        let inventory = self.inventory.lock();
+        let entry = inventory.find_polling(id)?;
+        Ok(entry.view(inventory.nodes.find(&entry.job.polling.node.to_string())?))
+    }
+
+    /// The node, or else the network, with this name or ID. One of another site is an error,
+    /// since its address may be some other device's here.
+    pub fn known_target(&self, given: &str) -> Result<Option<KnownTarget>, Error> {
+        let inventory = self.inventory.lock();
+        let (name, site, node, host, snmp) = match inventory.nodes.by_id_or_name(given)? {
+            Some(node) => (
+                &node.name,
+                &node.site,
+                Some(node.id),
+                &node.host,
+                &node.snmp,
+            ),
+            None => match inventory.networks.by_id_or_name(given)? {
+                Some(network) => (
+                    &network.name,
+                    &network.site,
+                    None,
+                    &network.host,
+                    &network.snmp,
+                ),
+                None => return Ok(None),
+            },
+        };
+        if *site != self.settings.site {
+            let problem = format!(
+                "{name} is at the site {site}, and this monitor probes {}",
+                self.settings.site
+            );
+            return Err(net_model::Invalid::new("target", problem).into());
+        }
+        Ok(Some(KnownTarget {
+            name: name.clone(),
+            node,
+            host: host.clone(),
+            snmp: snmp.clone(),
+        }))
+    }
+}

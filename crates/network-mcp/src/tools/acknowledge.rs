@@ -1,0 +1,32 @@
+//! `acknowledge`.
+
+use std::sync::Arc;
+
+use mcp_kit::{Call, Reply, Tool, ToolResult};
+use net_monitor::Monitor;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::caller;
+
+pub(super) fn tool() -> Tool<Monitor> {
+    Tool::writes(
+        "acknowledge",
+        "Turns the state repair (recovered from a failure) into normal.",
+        acknowledge,
+    )
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Arguments {
+    /// Its name, ID or address. Default: every node.
+    node: Option<String>,
+}
+
+async fn acknowledge(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> ToolResult {
+    let pollings = monitor
+        .acknowledge(&caller(&call), arguments.node.as_deref())
+        .await?;
+    Reply::json(&json!({ "acknowledged": pollings }))
+}

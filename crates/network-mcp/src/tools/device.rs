@@ -1,0 +1,134 @@
+//! The arguments that nodes and networks share, and the result of a write.
+
+use mcp_kit::{Call, Reply, ToolError, ToolResult};
+use net_model::{Charset, Secret, SnmpEdit, SnmpMode};
+use net_monitor::DeviceEdit;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct DeviceArguments {
+    description: Option<String>,
+    /// Map position.
+    #[schemars(range(min = 1, max = 1000))]
+    x: Option<i32>,
+    /// Map position.
+    #[schemars(range(min = 1, max = 1000))]
+    y: Option<i32>,
+    /// Default v2c.
+    #[serde(default)]
+    #[schemars(with = "Option<String>", extend("enum" = SnmpMode::WORDS))]
+    snmp_mode: Option<SnmpMode>,
+    /// For SNMP v1 and v2c.
+    community: Option<String>,
+    /// For SNMP v3.
+    user: Option<String>,
+    /// For SNMP v3.
+    password: Option<String>,
+    /// An SNMP profile of the config, in place of the four above.
+    credential: Option<String>,
+    /// Default 161.
+    #[schemars(range(min = 1, max = 65535))]
+    snmp_port: Option<u16>,
+    /// Of its SNMP text, such as Shift_JIS.
+    charset: Option<String>,
+    /// Default: this monitor's.
+    site: Option<String>,
+}
+
+/// What `clear` can name. Each of the SNMP credentials stands for all of them.
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Clearable {
+    Description,
+    SnmpMode,
+    Community,
+    User,
+    Password,
+    Credential,
+    SnmpPort,
+    Charset,
+}
+
+impl DeviceArguments {
+    pub(super) fn into_edit(
+        self,
+        name: Option<String>,
+        host: Option<String>,
+        clear: &[Clearable],
+    ) -> Result<DeviceEdit, ToolError> {
+        let charset = self.charset.map(|label| label.parse()).transpose();
+        let mut edit = DeviceEdit {
+            name,
+            host,
+            site: self.site,
+            icon: None,
+            description: self.description,
+            x: self.x,
+            y: self.y,
+            snmp: SnmpEdit {
+                mode: self.snmp_mode,
+                community: self.community.map(Secret::new),
+                user: self.user,
+                password: self.password.map(Secret::new),
+                credential: self.credential,
+                port: self.snmp_port,
+                charset: charset.map_err(|unknown| ToolError::argument("charset", unknown))?,
+                clear_login: false,
+            },
+        };
+        for field in clear {
+            match field {
+                Clearable::Description => {
+                    reset("description", &mut edit.description, String::new())?
+                }
+                Clearable::SnmpPort => {
+                    reset("snmp_port", &mut edit.snmp.port, net_model::SNMP_PORT)?
+                }
+                Clearable::Charset => reset("charset", &mut edit.snmp.charset, Charset::default())?,
+                _ => edit.snmp.clear_login = true,
+            }
+        }
+        Ok(edit)
+    }
+}
+
+/// Makes an edit set a field to its default, for `clear`.
+pub(super) fn reset<T: PartialEq>(
+    name: &str,
+    field: &mut Option<T>,
+    default: T,
+) -> Result<(), ToolError> {
+    if field.as_ref().is_some_and(|given| *given != default) {
+        return Err(ToolError::argument(
+            "clear",
+            format!("`{name}` is both given and cleared"),
+        ));
+    }
+    *field = Some(default);
+    Ok(())
+}
+
+/// A relayed caller may not have the monitor probe what its own policy refuses, nor change how
+/// such a host is probed.
+pub(super) async fn check_restriction(call: &Call, host: &str) -> Result<(), ToolError> {
+    if let Some(policy) = super::restriction(call) {
+        policy.permit(net_probe::resolve(host.trim()).await?)?;
+    }
+    Ok(())
+}
+
+/// The row that a list would give, with a `Note` if there is something to know.
+pub(super) fn written(row: impl Serialize, notes: &[String]) -> ToolResult {
+    #[derive(Serialize)]
+    struct Written<R> {
+        #[serde(flatten)]
+        row: R,
+        #[serde(rename = "Note", skip_serializing_if = "String::is_empty")]
+        note: String,
+    }
+    Reply::json(&Written {
+        row,
+        note: notes.join("; "),
+    })
+}

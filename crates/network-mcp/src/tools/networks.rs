@@ -1,0 +1,153 @@
+//! `get_network_list`, `add_network` and `update_network`.
+
+use std::sync::Arc;
+
+use mcp_kit::{Call, Paging, Tool, ToolResult};
+use net_model::{Network, NetworkId};
+use net_monitor::Monitor;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::caller;
+use super::device::{Clearable, DeviceArguments, check_restriction, written};
+use super::filter::Filter;
+
+pub(super) fn list_tool() -> Tool<Monitor> {
+    let description = "Lists the networks: switches, with the state of each port. Filters are regular expressions.";
+    Tool::reads("get_network_list", description, list)
+}
+
+pub(super) fn add_tool() -> Tool<Monitor> {
+    let description = "Adds a switch, whose ports are read by SNMP at once and then every minute.";
+    Tool::writes("add_network", description, add).open_world()
+}
+
+pub(super) fn update_tool() -> Tool<Monitor> {
+    let description =
+        "Changes the given fields of a network, as update_node does, and reads its ports again.";
+    Tool::writes("update_network", description, update).open_world()
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "PascalCase")]
+struct Row<'a> {
+    #[serde(rename = "ID")]
+    id: NetworkId,
+    name: &'a str,
+    #[serde(rename = "IP")]
+    ip: &'a str,
+    ports: Vec<String>,
+    x: i32,
+    y: i32,
+    description: &'a str,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    error: &'a str,
+}
+
+fn row(network: &Network) -> Row<'_> {
+    Row {
+        id: network.id,
+        name: &network.name,
+        ip: &network.host,
+        ports: network
+            .ports
+            .iter()
+            .map(|port| format!("{}={}", port.name, port.state))
+            .collect(),
+        x: network.x,
+        y: network.y,
+        description: &network.description,
+        error: &network.error,
+    }
+}
+
+/// A write has happened even if its row is too large, so the ports give way and the call succeeds.
+fn written_within_budget(call: &Call, network: &Network, mut notes: Vec<String>) -> ToolResult {
+    const ROOM_FOR_NOTES: usize = 300;
+    let mut row = row(network);
+    if serde_json::to_string(&row)?.len() + ROOM_FOR_NOTES > call.max_result_bytes()
+        && !row.ports.is_empty()
+    {
+        notes.push(format!(
+            "its {} ports do not fit here; see get_network_list with `limit`",
+            row.ports.len()
+        ));
+        row.ports.clear();
+    }
+    written(row, &notes)
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct ListArguments {
+    name_filter: Option<String>,
+    ip_filter: Option<String>,
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+async fn list(monitor: Arc<Monitor>, call: Call, arguments: ListArguments) -> ToolResult {
+    let name = Filter::new("name_filter", arguments.name_filter.as_deref())?;
+    let ip = Filter::new("ip_filter", arguments.ip_filter.as_deref())?;
+    call.blocking(move |call| {
+        let networks = monitor.networks();
+        let matches = networks
+            .iter()
+            .filter(|network| name.admits(&network.name) && ip.admits(&network.host));
+        call.pager(&arguments.paging, ())?
+            .of(matches)
+            .array(|network| row(network), &["name_filter", "ip_filter"])
+    })
+    .await
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct AddArguments {
+    name: String,
+    /// An IP address or a host name.
+    ip: String,
+    #[serde(flatten)]
+    device: DeviceArguments,
+}
+
+async fn add(
+    monitor: Arc<Monitor>,
+    call: Call,
+    AddArguments { name, ip, device }: AddArguments,
+) -> ToolResult {
+    check_restriction(&call, &ip).await?;
+    let added = monitor
+        .add_network(&caller(&call), device.into_edit(Some(name), Some(ip), &[])?)
+        .await?;
+    written_within_budget(&call, &added.item, added.notes)
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct UpdateArguments {
+    /// The network's ID, name or address.
+    id: String,
+    name: Option<String>,
+    ip: Option<String>,
+    #[serde(flatten)]
+    device: DeviceArguments,
+    /// Fields to empty.
+    #[serde(default)]
+    clear: Vec<Clearable>,
+}
+
+async fn update(
+    monitor: Arc<Monitor>,
+    call: Call,
+    UpdateArguments {
+        id,
+        name,
+        ip,
+        device,
+        clear,
+    }: UpdateArguments,
+) -> ToolResult {
+    check_restriction(&call, ip.as_ref().unwrap_or(&monitor.network(&id)?.host)).await?;
+    let updated = monitor
+        .update_network(&caller(&call), &id, device.into_edit(name, ip, &clear)?)
+        .await?;
+    written_within_budget(&call, &updated.item, updated.notes)
+}

@@ -1,0 +1,157 @@
+//! `get_node_list`, `add_node` and `update_node`.
+
+use std::sync::Arc;
+
+use mcp_kit::{Call, Paging, Tool, ToolResult};
+use net_model::{NodeId, State};
+use net_monitor::{DeviceEdit, Monitor, NodeView};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::caller;
+use super::device::{Clearable, DeviceArguments, check_restriction, written};
+use super::filter::Filter;
+
+pub(super) fn list_tool() -> Tool<Monitor> {
+    let description = "Lists the monitored nodes. State, worst first: high, low, warn, repair (recovered), normal, unknown. \
+        Filters are regular expressions.";
+    Tool::reads("get_node_list", description, list)
+}
+
+pub(super) fn add_tool() -> Tool<Monitor> {
+    Tool::writes(
+        "add_node",
+        "Adds a node, which is pinged at once and then every minute.",
+        add,
+    )
+    .zero_is_absent(&["x", "y"])
+}
+
+pub(super) fn update_tool() -> Tool<Monitor> {
+    let description = "Changes the given fields of a node. A new ip, snmp_port or snmp_mode needs the SNMP credentials again.";
+    Tool::writes("update_node", description, update).zero_is_absent(&["x", "y"])
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "PascalCase")]
+struct Row<'a> {
+    #[serde(rename = "ID")]
+    id: NodeId,
+    name: &'a str,
+    #[serde(rename = "IP")]
+    ip: &'a str,
+    #[serde(rename = "MAC")]
+    mac: &'a str,
+    state: State,
+    x: i32,
+    y: i32,
+    icon: &'a str,
+    description: &'a str,
+}
+
+fn row(NodeView { node, state }: &NodeView) -> Row<'_> {
+    Row {
+        id: node.id,
+        name: &node.name,
+        ip: &node.host,
+        mac: &node.mac,
+        state: *state,
+        x: node.x,
+        y: node.y,
+        icon: &node.icon,
+        description: &node.description,
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct ListArguments {
+    name_filter: Option<String>,
+    ip_filter: Option<String>,
+    state_filter: Option<String>,
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+async fn list(monitor: Arc<Monitor>, call: Call, arguments: ListArguments) -> ToolResult {
+    let name = Filter::new("name_filter", arguments.name_filter.as_deref())?;
+    let ip = Filter::new("ip_filter", arguments.ip_filter.as_deref())?;
+    let state = Filter::new("state_filter", arguments.state_filter.as_deref())?;
+    call.blocking(move |call| {
+        let nodes = monitor.nodes();
+        let matches = nodes.iter().filter(|view| {
+            name.admits(&view.node.name)
+                && ip.admits(&view.node.host)
+                && state.admits(view.state.as_str())
+        });
+        call.pager(&arguments.paging, ())?.of(matches).array(
+            |view| row(view),
+            &["name_filter", "ip_filter", "state_filter"],
+        )
+    })
+    .await
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct AddArguments {
+    name: String,
+    /// An IP address or a host name.
+    ip: String,
+    /// desktop (default), laptop, server, cloud, router, ip, printer or wifi.
+    icon: Option<String>,
+    #[serde(flatten)]
+    device: DeviceArguments,
+}
+
+async fn add(
+    monitor: Arc<Monitor>,
+    call: Call,
+    AddArguments {
+        name,
+        ip,
+        icon,
+        device,
+    }: AddArguments,
+) -> ToolResult {
+    check_restriction(&call, &ip).await?;
+    let edit = DeviceEdit {
+        icon,
+        ..device.into_edit(Some(name), Some(ip), &[])?
+    };
+    let added = monitor.add_node(&caller(&call), edit).await?;
+    written(row(&added.item), &added.notes)
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct UpdateArguments {
+    /// The node's ID, name or address.
+    id: String,
+    name: Option<String>,
+    ip: Option<String>,
+    icon: Option<String>,
+    #[serde(flatten)]
+    device: DeviceArguments,
+    /// Fields to empty.
+    #[serde(default)]
+    clear: Vec<Clearable>,
+}
+
+async fn update(
+    monitor: Arc<Monitor>,
+    call: Call,
+    UpdateArguments {
+        id,
+        name,
+        ip,
+        icon,
+        device,
+        clear,
+    }: UpdateArguments,
+) -> ToolResult {
+    check_restriction(&call, ip.as_ref().unwrap_or(&monitor.node(&id)?.host)).await?;
+    let edit = DeviceEdit {
+        icon,
+        ..device.into_edit(name, ip, &clear)?
+    };
+    let updated = monitor.update_node(&caller(&call), &id, edit).await?;
+    written(row(&updated.item), &updated.notes)
+}

@@ -1,0 +1,253 @@
+//! `get_polling_list`, `add_polling` and `update_polling`.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use mcp_kit::{Call, Paging, Tool, ToolError, ToolResult};
+use net_model::{Level, NodeId, PollingId, PollingKind, State, Values};
+use net_monitor::{Monitor, PollingEdit, PollingView};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::caller;
+use super::device::{check_restriction, reset, written};
+use super::filter::Filter;
+use crate::twsnmp;
+
+pub(super) fn list_tool() -> Tool<Monitor> {
+    let description = "Lists the pollings (repeated checks of nodes) with each one's state and latest result. \
+        rtt is in nanoseconds. Filters are regular expressions.";
+    Tool::reads("get_polling_list", description, list)
+}
+
+pub(super) fn add_tool() -> Tool<Monitor> {
+    let description =
+        "Adds a repeated check of a node, which runs at once; get_polling_list has its result.";
+    Tool::writes("add_polling", description, add)
+}
+
+pub(super) fn update_tool() -> Tool<Monitor> {
+    Tool::writes(
+        "update_polling",
+        "Changes the given fields of a polling, and runs it at once.",
+        update,
+    )
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "PascalCase")]
+struct Row<'a> {
+    #[serde(rename = "ID")]
+    id: PollingId,
+    name: &'a str,
+    #[serde(rename = "NodeID")]
+    node_id: NodeId,
+    node_name: &'a str,
+    #[serde(rename = "Type")]
+    kind: PollingKind,
+    level: Level,
+    state: State,
+    /// Every polling keeps its history.
+    logging: bool,
+    last_time: String,
+    result: &'a Values,
+}
+
+fn row(
+    PollingView {
+        polling,
+        node,
+        status,
+    }: &PollingView,
+) -> Row<'_> {
+    Row {
+        id: polling.id,
+        name: &polling.name,
+        node_id: node.id,
+        node_name: &node.name,
+        kind: polling.kind,
+        level: polling.level,
+        state: status.state,
+        logging: true,
+        last_time: status.polled.map(twsnmp::precise_time).unwrap_or_default(),
+        result: &status.values,
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct ListArguments {
+    type_filter: Option<String>,
+    name_filter: Option<String>,
+    node_name_filter: Option<String>,
+    state_filter: Option<String>,
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+async fn list(monitor: Arc<Monitor>, call: Call, arguments: ListArguments) -> ToolResult {
+    let kind = Filter::new("type_filter", arguments.type_filter.as_deref())?;
+    let name = Filter::new("name_filter", arguments.name_filter.as_deref())?;
+    let node_name = Filter::new("node_name_filter", arguments.node_name_filter.as_deref())?;
+    let state = Filter::new("state_filter", arguments.state_filter.as_deref())?;
+    call.blocking(move |call| {
+        let pollings = monitor.pollings();
+        let matches = pollings.iter().filter(
+            |PollingView {
+                 polling,
+                 node,
+                 status,
+             }| {
+                kind.admits(polling.kind.as_str())
+                    && name.admits(&polling.name)
+                    && node_name.admits(&node.name)
+                    && state.admits(status.state.as_str())
+            },
+        );
+        let filters = [
+            "type_filter",
+            "name_filter",
+            "node_name_filter",
+            "state_filter",
+        ];
+        call.pager(&arguments.paging, ())?
+            .of(matches)
+            .array(|view| row(view), &filters)
+    })
+    .await
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Settings {
+    name: Option<String>,
+    /// The state on failure; off stops it.
+    #[serde(default)]
+    #[schemars(with = "Option<String>", extend("enum" = Level::WORDS))]
+    level: Option<Level>,
+    /// Seconds.
+    #[schemars(range(min = 1, max = 604_800))]
+    interval: Option<u64>,
+    /// Seconds for each try.
+    #[schemars(range(min = 1, max = 60))]
+    timeout: Option<u64>,
+    /// Further tries after a failure.
+    #[schemars(range(min = 0, max = 10))]
+    retry: Option<u8>,
+    /// A CEL expression over the result's keys that is true when healthy, such as `code == 200`.
+    expect: Option<String>,
+}
+
+impl Settings {
+    fn into_edit(self, mode: Option<String>, params: Option<String>) -> PollingEdit {
+        PollingEdit {
+            name: self.name,
+            mode,
+            params,
+            level: self.level,
+            interval: self.interval.map(Duration::from_secs),
+            timeout: self.timeout.map(Duration::from_secs),
+            retries: self.retry,
+            expect: self.expect,
+        }
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct AddArguments {
+    /// Its name, ID or address.
+    node: String,
+    /// By default it runs every 60 s at level low, with timeout 1 and retry 1.
+    #[serde(rename = "type")]
+    #[schemars(with = "String", extend("enum" = PollingKind::WORDS))]
+    kind: PollingKind,
+    /// ping: smoke. http: https, hash. tls: verify, version, expire. dns: ipaddr, addr, host, mx,
+    /// ns, txt, cname. snmp: sysUpTime, ifOperStatus, traffic, get.
+    mode: Option<String>,
+    /// ping: `size=64,count=10`. tcp, tls: a port. http: a URL. dns: a name. snmp: an ifIndex, or objects for get.
+    params: Option<String>,
+    #[serde(flatten)]
+    settings: Settings,
+}
+
+async fn add(monitor: Arc<Monitor>, call: Call, arguments: AddArguments) -> ToolResult {
+    let AddArguments {
+        node,
+        kind,
+        mode,
+        params,
+        settings,
+    } = arguments;
+    check_restriction(&call, &monitor.node(&node)?.host).await?;
+    check_own_hosts(&call, kind)?;
+    let added = monitor
+        .add_polling(
+            &caller(&call),
+            &node,
+            kind,
+            settings.into_edit(mode, params),
+        )
+        .await?;
+    written(row(&added.item), &added.notes)
+}
+
+/// These kinds reach hosts that their params or a redirect name. The monitor judges those by its
+/// own policy at each poll, when the caller and its policy are long gone.
+fn check_own_hosts(call: &Call, kind: PollingKind) -> Result<(), ToolError> {
+    let stays_with_node = matches!(
+        kind,
+        PollingKind::Ping | PollingKind::Tcp | PollingKind::Snmp
+    );
+    let has_own_rules = super::restriction(call)
+        .is_some_and(|policy| !policy.allow.is_empty() || !policy.deny.is_empty());
+    if has_own_rules && !stays_with_node {
+        return Err(ToolError::new(format!(
+            "a polling of type {kind} may reach other hosts than its node, so it cannot be set through a \
+             `stdio` process that has target rules of its own; give those rules to the monitor"
+        )));
+    }
+    Ok(())
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Clearable {
+    Mode,
+    Params,
+    Expect,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct UpdateArguments {
+    /// From get_polling_list.
+    id: String,
+    mode: Option<String>,
+    params: Option<String>,
+    #[serde(flatten)]
+    settings: Settings,
+    /// Fields to empty.
+    #[serde(default)]
+    clear: Vec<Clearable>,
+}
+
+async fn update(monitor: Arc<Monitor>, call: Call, arguments: UpdateArguments) -> ToolResult {
+    let UpdateArguments {
+        id,
+        mode,
+        params,
+        settings,
+        clear,
+    } = arguments;
+    let current = monitor.polling(&id)?;
+    check_restriction(&call, &current.node.host).await?;
+    check_own_hosts(&call, current.polling.kind)?;
+    let mut edit = settings.into_edit(mode, params);
+    for field in clear {
+        let (name, field) = match field {
+            Clearable::Mode => ("mode", &mut edit.mode),
+            Clearable::Params => ("params", &mut edit.params),
+            Clearable::Expect => ("expect", &mut edit.expect),
+        };
+        reset(name, field, String::new())?;
+    }
+    let updated = monitor.update_polling(&caller(&call), &id, edit).await?;
+    written(row(&updated.item), &updated.notes)
+}

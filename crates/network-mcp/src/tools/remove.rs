@@ -1,0 +1,55 @@
+//! `remove`.
+
+use std::sync::Arc;
+
+use mcp_kit::{Call, Reply, Tool, ToolResult};
+use net_monitor::Monitor;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::caller;
+
+pub(super) fn tool() -> Tool<Monitor> {
+    let description =
+        "Removes a node with its pollings, a network, or a polling. Their history goes too.";
+    Tool::writes("remove", description, remove).destructive()
+}
+
+#[derive(Clone, Copy, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    Node,
+    Network,
+    Polling,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Arguments {
+    kind: Kind,
+    /// Its ID; for a node or a network, also its name or address.
+    id: String,
+}
+
+async fn remove(
+    monitor: Arc<Monitor>,
+    call: Call,
+    Arguments { kind, id }: Arguments,
+) -> ToolResult {
+    let caller = caller(&call);
+    let (id, name) = match kind {
+        Kind::Node => monitor
+            .remove_node(&caller, &id)
+            .await
+            .map(|it| (it.id.to_string(), it.name.clone())),
+        Kind::Network => monitor
+            .remove_network(&caller, &id)
+            .await
+            .map(|it| (it.id.to_string(), it.name.clone())),
+        Kind::Polling => monitor
+            .remove_polling(&caller, &id)
+            .await
+            .map(|it| (it.id.to_string(), it.name.clone())),
+    }?;
+    Reply::json(&json!({ "removed": kind, "id": id, "name": name }))
+}

@@ -1,0 +1,79 @@
+//! `get_status`.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use mcp_kit::{Call, Entry, Paging, Tool, ToolResult};
+use net_model::State;
+use net_monitor::{Monitor, Problem};
+use serde::Serialize;
+
+use crate::twsnmp;
+
+pub(super) fn tool() -> Tool<Monitor> {
+    let description = "Says what is wrong now: counts of nodes by state, each failing node with its reason, worst first, \
+        and any trouble of the monitor itself. Start here.";
+    Tool::reads("get_status", description, get_status)
+}
+
+#[derive(Serialize)]
+struct Answer<'a> {
+    /// The devices are the demo's.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    simulated: bool,
+    counts: &'a BTreeMap<State, usize>,
+    problems: Vec<Entry<&'a Problem>>,
+    total: usize,
+    monitor: Health<'a>,
+}
+
+#[derive(Serialize)]
+struct Health<'a> {
+    polls: u64,
+    late_polls: u64,
+    dropped: u64,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    trouble: &'a [String],
+}
+
+#[derive(Serialize)]
+struct Row<'a> {
+    node: &'a str,
+    state: State,
+    since: Option<String>,
+    reason: &'a str,
+    /// The nodes cut off behind this one. With no topology known, none is claimed.
+    affected: [&'a str; 0],
+}
+
+fn row(problem: &Problem) -> Row<'_> {
+    Row {
+        node: &problem.node.name,
+        state: problem.state,
+        since: problem.since.map(twsnmp::local_time),
+        reason: &problem.reason,
+        affected: [],
+    }
+}
+
+async fn get_status(monitor: Arc<Monitor>, call: Call, paging: Paging) -> ToolResult {
+    call.blocking(move |call| {
+        let status = monitor.status();
+        call.pager(&paging, ())?.of(&status.problems).object(
+            |problem| row(problem),
+            |problems| Answer {
+                simulated: status.simulated,
+                counts: &status.counts,
+                problems,
+                total: status.problems.len(),
+                monitor: Health {
+                    polls: status.polls,
+                    late_polls: status.late_polls,
+                    dropped: status.dropped,
+                    trouble: &status.trouble,
+                },
+            },
+        )
+    })
+    .await
+}
