@@ -11,6 +11,7 @@ mod mibs;
 mod object;
 mod render;
 mod resolve;
+mod search;
 mod standard;
 mod table;
 mod tree;

@@ -15,7 +15,7 @@ const MAX_SUMMARY_BYTES: usize = 160;
 #[derive(Clone, Copy)]
 pub struct Object<'a> {
     table: &'a Table,
-    pub(crate) id: u32,
+    id: u32,
 }
 
 impl<'a> Object<'a> {
@@ -76,6 +76,11 @@ impl<'a> Object<'a> {
     pub fn syntax(self) -> Option<Syntax<'a>> {
         let id = self.record().syntax;
         (id != NONE).then(|| Syntax::new(self.table, id))
+    }
+
+    /// The name of its type or, if it holds no value, of its kind.
+    pub fn type_name(self) -> &'a str {
+        self.syntax().map_or(self.kind().as_str(), Syntax::name)
     }
 
     pub fn units(self) -> &'a str {

@@ -10,7 +10,7 @@ use crate::table::{Table, partition_point};
 #[derive(Clone, Copy)]
 pub struct Branch<'a> {
     table: &'a Table,
-    id: u32,
+    pub(crate) id: u32,
 }
 
 impl<'a> Branch<'a> {
