@@ -1,1 +1,27 @@
-//! The monitor's store, in SQLite or PostgreSQL.
+//! The monitor's store, in SQLite or PostgreSQL. All SQL is here.
+//!
+//! It reads no clock for anything that it keeps: times come with the data, and `now` is passed in.
+//! docs/storage.md says what is durable and what is kept.
+
+mod database;
+mod error;
+mod events;
+mod format;
+mod history;
+mod inventory;
+mod metered;
+mod queue;
+mod retention;
+mod sql;
+mod statuses;
+mod store;
+mod writer;
+
+pub use database::{Database, InvalidDatabase};
+pub use error::{Fault, StoreError};
+pub use events::{EventKey, EventPage, EventQuery, InvalidEventKey};
+pub use format::FORMAT;
+pub use history::{Rollup, Sample, StateShare, Summary};
+pub use inventory::{Change, Inventory};
+pub use retention::{Quota, Retention};
+pub use store::{Health, Store};

@@ -1,0 +1,206 @@
+//! The event log.
+
+use std::fmt;
+use std::str::FromStr;
+
+use jiff::Timestamp;
+use net_model::Event;
+use regex::Regex;
+
+use crate::Fault;
+use crate::metered::EVENTS;
+use crate::sql::{Row, Transaction, args, nanoseconds};
+
+const COLUMNS: &str = "time, site, kind, level, node, node_name, text";
+const FEWEST_ROWS_READ: usize = 128;
+const MOST_ROWS_READ: usize = 2048;
+
+/// An event must match every pattern that is given, anywhere in that field.
+#[derive(Clone, Debug)]
+pub struct EventQuery {
+    pub since: Timestamp,
+    /// Inclusive, like `since`.
+    pub until: Timestamp,
+    /// For the node's name.
+    pub node: Option<Regex>,
+    pub kind: Option<Regex>,
+    pub level: Option<Regex>,
+    pub text: Option<Regex>,
+    /// Only events that are older than this one.
+    pub before: Option<EventKey>,
+    pub limit: usize,
+    /// The most events to examine.
+    pub budget: usize,
+}
+
+impl Default for EventQuery {
+    fn default() -> EventQuery {
+        EventQuery {
+            since: Timestamp::MIN,
+            until: Timestamp::MAX,
+            node: None,
+            kind: None,
+            level: None,
+            text: None,
+            before: None,
+            limit: 100,
+            budget: 200_000,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct EventPage {
+    /// Newest first.
+    pub events: Vec<(EventKey, Event)>,
+    /// The `before` that goes on, unless the window has been searched to its start.
+    pub next: Option<EventKey>,
+    /// The budget ran out, so older matches may or may not exist. `next` says how far back it got.
+    pub out_of_budget: bool,
+}
+
+/// An event's place in the log: by time, and then by order of writing. Its text suits a cursor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct EventKey {
+    nanoseconds: i64,
+    id: i64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("that is not a place in the event log")]
+pub struct InvalidEventKey;
+
+impl EventKey {
+    pub fn time(self) -> Timestamp {
+        Timestamp::from_nanosecond(self.nanoseconds.into()).expect("64 bits reach only to 2262")
+    }
+}
+
+impl fmt::Display for EventKey {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}.{}", self.nanoseconds, self.id)
+    }
+}
+
+impl FromStr for EventKey {
+    type Err = InvalidEventKey;
+
+    fn from_str(text: &str) -> Result<EventKey, InvalidEventKey> {
+        let (nanoseconds, id) = text.split_once('.').ok_or(InvalidEventKey)?;
+        match (nanoseconds.parse(), id.parse()) {
+            (Ok(nanoseconds), Ok(id)) => Ok(EventKey { nanoseconds, id }),
+            _ => Err(InvalidEventKey),
+        }
+    }
+}
+
+pub(crate) async fn add(transaction: &mut Transaction, events: &[&Event]) -> Result<(), Fault> {
+    let rows: Vec<_> = events
+        .iter()
+        .map(
+            |Event {
+                 time,
+                 site,
+                 kind,
+                 level,
+                 node,
+                 node_name,
+                 text,
+             }| {
+                args![
+                    *time,
+                    site,
+                    kind.as_str(),
+                    level.as_str(),
+                    *node,
+                    node_name,
+                    text
+                ]
+            },
+        )
+        .collect();
+    EVENTS.insert(transaction, COLUMNS, &rows).await
+}
+
+/// The database supplies the window by its index, and the patterns run here: PostgreSQL's regular
+/// expressions are another dialect.
+pub(crate) async fn search(
+    transaction: &mut Transaction,
+    query: &EventQuery,
+) -> Result<EventPage, Fault> {
+    let sql = format!(
+        "SELECT id, {COLUMNS} FROM events WHERE time >= $1 AND (time, id) < ($2, $3)
+         ORDER BY time DESC, id DESC LIMIT $4"
+    );
+    let end = EventKey {
+        nanoseconds: nanoseconds(query.until),
+        id: i64::MAX,
+    };
+    let mut position = query.before.map_or(end, |before| before.min(end));
+    let mut budget = query.budget;
+    let mut page = EventPage::default();
+    let mut wanted = query
+        .limit
+        .saturating_add(1)
+        .clamp(FEWEST_ROWS_READ, MOST_ROWS_READ);
+    loop {
+        let args = args![
+            query.since,
+            position.nanoseconds,
+            position.id,
+            wanted as i64
+        ];
+        let rows = transaction.query(&sql, &args, read).await?;
+        let is_last = rows.len() < wanted;
+        for (key, event) in rows {
+            page.out_of_budget = budget == 0;
+            let matches = !page.out_of_budget && query.matches(&event);
+            if page.out_of_budget || (matches && page.events.len() == query.limit) {
+                page.next = Some(position);
+                return Ok(page);
+            }
+            if matches {
+                page.events.push((key, event));
+            }
+            position = key;
+            budget -= 1;
+        }
+        if is_last {
+            return Ok(page);
+        }
+        wanted = MOST_ROWS_READ.min(wanted * 2);
+    }
+}
+
+impl EventQuery {
+    fn matches(&self, event: &Event) -> bool {
+        let filters = [
+            (&self.kind, event.kind.as_str()),
+            (&self.level, event.level.as_str()),
+            (&self.node, &event.node_name),
+            (&self.text, &event.text),
+        ];
+        filters.into_iter().all(|(pattern, field)| {
+            pattern
+                .as_ref()
+                .is_none_or(|pattern| pattern.is_match(field))
+        })
+    }
+}
+
+fn read(row: &mut Row) -> Result<(EventKey, Event), Fault> {
+    let key = EventKey {
+        id: row.get()?,
+        nanoseconds: row.get()?,
+    };
+    let event = Event {
+        time: key.time(),
+        site: row.get()?,
+        kind: row.word()?,
+        level: row.word()?,
+        node: row.optional()?,
+        node_name: row.get()?,
+        text: row.get()?,
+    };
+    Ok((key, event))
+}

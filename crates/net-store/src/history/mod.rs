@@ -1,0 +1,41 @@
+//! Samples and roll-ups.
+//!
+//! A sample is first appended to the head, which costs the same however long the history is. When
+//! its hour is over, compaction moves it to that series' chunk for the hour, and adds it to the
+//! roll-up. A sample is always in exactly one of the head and a chunk.
+
+mod bytes;
+mod chunk;
+pub(crate) mod compact;
+pub(crate) mod head;
+pub(crate) mod read;
+mod rollup;
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use net_model::{State, Values};
+
+pub use rollup::{Rollup, StateShare, Summary};
+
+const SECONDS_IN_AN_HOUR: i64 = 3600;
+
+/// What history keeps of one poll.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sample {
+    /// To the millisecond.
+    pub time: Timestamp,
+    pub state: State,
+    /// The polling's interval at that time. A much longer gap means that nothing was watching.
+    pub interval: Duration,
+    /// Only the numbers.
+    pub values: Values,
+}
+
+pub(crate) fn hour_of(time: Timestamp) -> i64 {
+    milliseconds(time).div_euclid(SECONDS_IN_AN_HOUR * 1000)
+}
+
+fn milliseconds(time: Timestamp) -> i64 {
+    time.as_nanosecond().div_euclid(1_000_000) as i64
+}

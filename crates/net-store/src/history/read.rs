@@ -1,0 +1,127 @@
+//! One polling's history, the same before and after compaction.
+
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
+
+use jiff::Timestamp;
+use net_model::PollingId;
+
+use super::head::{self, Rows, Slot};
+use super::{Rollup, Sample, chunk, hour_of};
+use crate::Fault;
+use crate::sql::{Row, Transaction, args};
+
+pub(crate) async fn samples(
+    transaction: &mut Transaction,
+    polling: PollingId,
+    window: RangeInclusive<Timestamp>,
+    limit: usize,
+) -> Result<Vec<Sample>, Fault> {
+    let Some(series) = series_of(transaction, polling).await? else {
+        return Ok(Vec::new());
+    };
+    let span = hours_of(&window);
+    let sql = "SELECT hour FROM chunks WHERE series = $1 AND hour BETWEEN $2 AND $3";
+    let compacted = transaction
+        .query(
+            sql,
+            &args![series, *span.start(), *span.end()],
+            Row::get::<i64>,
+        )
+        .await?;
+    let recent = head::hours(transaction, &span).await?;
+    let hours: BTreeSet<i64> = compacted
+        .into_iter()
+        .chain(recent.iter().copied())
+        .collect();
+
+    let mut found = Vec::new();
+    for hour in hours.into_iter().rev() {
+        if found.len() == limit {
+            break;
+        }
+        let mut samples = in_chunk(transaction, series, hour).await?;
+        if recent.contains(&hour) {
+            let new = in_head(transaction, series, hour, &samples).await?;
+            samples.extend(new);
+            samples.sort_by_key(|sample| sample.time);
+        }
+        let newest_first = samples
+            .into_iter()
+            .rev()
+            .filter(|sample| window.contains(&sample.time));
+        found.extend(newest_first.take(limit - found.len()));
+    }
+    Ok(found)
+}
+
+pub(crate) async fn rollups(
+    transaction: &mut Transaction,
+    polling: PollingId,
+    window: RangeInclusive<Timestamp>,
+) -> Result<Vec<Rollup>, Fault> {
+    let Some(series) = series_of(transaction, polling).await? else {
+        return Ok(Vec::new());
+    };
+    let span = hours_of(&window);
+    let sql = "SELECT hour, data FROM rollups WHERE series = $1 AND hour BETWEEN $2 AND $3";
+    let read = |row: &mut Row| {
+        let hour = row.get()?;
+        Ok((hour, Rollup::decode(hour, &row.get::<Vec<u8>>()?)?))
+    };
+    let stored = transaction
+        .query(sql, &args![series, *span.start(), *span.end()], read)
+        .await?;
+    let mut rollups = BTreeMap::from_iter(stored);
+
+    for hour in head::hours(transaction, &span).await? {
+        let known = in_chunk(transaction, series, hour).await?;
+        let new = in_head(transaction, series, hour, &known).await?;
+        match rollups.entry(hour) {
+            Entry::Occupied(mut rollup) => rollup.get_mut().add(&new),
+            Entry::Vacant(_) if new.is_empty() => {}
+            Entry::Vacant(place) => place.insert(Rollup::empty(hour)?).add(&new),
+        }
+    }
+    Ok(rollups.into_values().collect())
+}
+
+fn hours_of(window: &RangeInclusive<Timestamp>) -> RangeInclusive<i64> {
+    hour_of(*window.start())..=hour_of(*window.end())
+}
+
+async fn series_of(
+    transaction: &mut Transaction,
+    polling: PollingId,
+) -> Result<Option<i64>, Fault> {
+    let sql = "SELECT id FROM series WHERE polling = $1";
+    transaction.integer(sql, &args![polling]).await
+}
+
+async fn in_chunk(
+    transaction: &mut Transaction,
+    series: i64,
+    hour: i64,
+) -> Result<Vec<Sample>, Fault> {
+    let sql = "SELECT data FROM chunks WHERE series = $1 AND hour = $2";
+    match transaction
+        .query(sql, &args![series, hour], Row::get::<Vec<u8>>)
+        .await?
+        .pop()
+    {
+        Some(blob) => chunk::decode(hour, &blob),
+        None => Ok(Vec::new()),
+    }
+}
+
+async fn in_head(
+    transaction: &mut Transaction,
+    series: i64,
+    hour: i64,
+    known: &[Sample],
+) -> Result<Vec<Sample>, Fault> {
+    let rows = Rows::read(transaction, Slot::of(series, hour)).await?;
+    let entries = rows.by_series()?.remove(&series).unwrap_or_default();
+    entries.new_samples(hour, known)
+}

@@ -1,0 +1,147 @@
+//! One series' hour, summed up.
+//!
+//! Its blob has the number of states, and each one's word, polls and time. Then, to the end, come
+//! each key, its count, minimum, maximum and sum.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use net_model::State;
+
+use super::Sample;
+use super::bytes::{Cell, Reader, Writer, time_in, unreadable};
+use crate::Fault;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rollup {
+    /// A whole hour of UTC.
+    pub start: Timestamp,
+    /// Only the states that occurred.
+    pub states: BTreeMap<State, StateShare>,
+    pub values: BTreeMap<String, Summary>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct StateShare {
+    pub polls: u64,
+    /// What those polls stand for. Each lasts until the next, if that came within two intervals
+    /// and the same hour, and otherwise for one interval. So time when the monitor was off counts
+    /// for no state, and a poll's time counts in its own hour even where it reaches past it.
+    pub time: Duration,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Summary {
+    pub count: u64,
+    pub min: f64,
+    pub max: f64,
+    pub sum: f64,
+}
+
+impl Summary {
+    pub fn mean(&self) -> f64 {
+        self.sum / self.count as f64
+    }
+
+    fn add(&mut self, number: f64) {
+        self.count += 1;
+        self.min = self.min.min(number);
+        self.max = self.max.max(number);
+        self.sum = (self.sum + number).clamp(f64::MIN, f64::MAX);
+    }
+}
+
+impl Rollup {
+    pub(super) fn empty(hour: i64) -> Result<Rollup, Fault> {
+        Ok(Rollup {
+            start: time_in(hour, 0)?,
+            states: BTreeMap::new(),
+            values: BTreeMap::new(),
+        })
+    }
+
+    /// The samples are in order of time.
+    pub(super) fn add(&mut self, samples: &[Sample]) {
+        for (position, sample) in samples.iter().enumerate() {
+            let gap = samples
+                .get(position + 1)
+                .map(|next| next.time.duration_since(sample.time).unsigned_abs())
+                .filter(|gap| *gap / 2 < sample.interval);
+            let share = self.states.entry(sample.state).or_default();
+            share.polls += 1;
+            share.time = share.time.saturating_add(gap.unwrap_or(sample.interval));
+
+            for (key, value) in sample.values.iter() {
+                let Some(number) = value.as_number() else {
+                    continue;
+                };
+                if let Some(summary) = self.values.get_mut(key) {
+                    summary.add(number);
+                } else {
+                    let first = Summary {
+                        count: 1,
+                        min: number,
+                        max: number,
+                        sum: number,
+                    };
+                    self.values.insert(key.to_owned(), first);
+                }
+            }
+        }
+    }
+
+    pub(super) fn encode(&self) -> Vec<u8> {
+        let mut writer = Writer::blob();
+        writer.count(self.states.len());
+        for (state, share) in &self.states {
+            writer.text(state.as_str());
+            writer.unsigned(share.polls.into());
+            writer.duration(share.time);
+        }
+        for (key, summary) in &self.values {
+            writer.text(key);
+            writer.unsigned(summary.count.into());
+            for number in [summary.min, summary.max, summary.sum] {
+                let is_whole = number as i64 as f64 == number;
+                let cell = if is_whole {
+                    Cell::Integer(number as i64)
+                } else {
+                    Cell::Float(number.to_bits())
+                };
+                writer.cell(cell, 0);
+            }
+        }
+        writer.0
+    }
+
+    pub(super) fn decode(hour: i64, blob: &[u8]) -> Result<Rollup, Fault> {
+        let mut reader = Reader::blob(blob)?;
+        let mut rollup = Rollup::empty(hour)?;
+        for _ in 0..reader.unsigned::<usize>()? {
+            let state = reader.state()?;
+            let share = StateShare {
+                polls: reader.unsigned()?,
+                time: reader.duration()?,
+            };
+            rollup.states.insert(state, share);
+        }
+        while !reader.is_empty() {
+            let (key, count) = (reader.text()?, reader.unsigned()?);
+            let mut number = || {
+                let value = reader.cell(0)?.value();
+                value
+                    .and_then(|value| value.as_number())
+                    .ok_or_else(unreadable)
+            };
+            let summary = Summary {
+                count,
+                min: number()?,
+                max: number()?,
+                sum: number()?,
+            };
+            rollup.values.insert(key.to_owned(), summary);
+        }
+        Ok(rollup)
+    }
+}

@@ -1,0 +1,325 @@
+//! Nodes, networks and pollings.
+
+use std::collections::HashMap;
+
+use net_model::{
+    Event, Network, NetworkId, Node, NodeId, Polling, PollingId, PollingStatus, Port, Secret,
+    SnmpLogin, SnmpSettings,
+};
+
+use crate::sql::{Arg, Row, Transaction, args};
+use crate::{Fault, events, statuses};
+
+/// What all sites watch. Each list is in order of ID.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Inventory {
+    pub nodes: Vec<Node>,
+    pub networks: Vec<Network>,
+    pub pollings: Vec<(Polling, PollingStatus)>,
+}
+
+/// A `Put` adds or replaces. Removing what is not there does nothing.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Change {
+    PutNode(Node),
+    /// With its pollings and their history. Its events stay.
+    RemoveNode(NodeId),
+    PutNetwork(Network),
+    RemoveNetwork(NetworkId),
+    /// Keeps its status and history.
+    PutPolling(Polling),
+    RemovePolling(PollingId),
+    /// Adds no sample, and does nothing if the polling is gone.
+    PutStatus(PollingId, PollingStatus),
+    AddEvent(Event),
+}
+
+const NODE: &str = "site, name, host, mac, icon, description, x, y";
+const NETWORK: &str = "site, name, host, description, x, y, error";
+const SNMP: &str = "snmp_mode, snmp_user, snmp_secret, snmp_profile, snmp_port, charset";
+const POLLING: &str =
+    "node, name, kind, mode, params, level, interval_ms, timeout_ms, retries, expect";
+
+pub(crate) async fn apply(transaction: &mut Transaction, changes: &[Change]) -> Result<(), Fault> {
+    let mut new_statuses = Vec::new();
+    let mut new_events = Vec::new();
+    for change in changes {
+        // A run of statuses is written in bulk, before whatever could add or remove their pollings.
+        if !matches!(change, Change::PutStatus(..) | Change::AddEvent(_)) {
+            statuses::put(transaction, &new_statuses).await?;
+            new_statuses.clear();
+        }
+        match change {
+            Change::PutNode(node) => put_node(transaction, node).await?,
+            Change::RemoveNode(id) => remove(transaction, "nodes", args![*id]).await?,
+            Change::PutNetwork(network) => put_network(transaction, network).await?,
+            Change::RemoveNetwork(id) => remove(transaction, "networks", args![*id]).await?,
+            Change::PutPolling(polling) => put_polling(transaction, polling).await?,
+            Change::RemovePolling(id) => remove(transaction, "pollings", args![*id]).await?,
+            Change::PutStatus(id, status) => new_statuses.push((*id, status)),
+            Change::AddEvent(event) => new_events.push(event),
+        }
+    }
+    statuses::put(transaction, &new_statuses).await?;
+    // Last, because their row of `usage` is locked until the commit.
+    events::add(transaction, &new_events).await
+}
+
+async fn remove(transaction: &mut Transaction, table: &str, id: [Arg<'_>; 1]) -> Result<(), Fault> {
+    let sql = format!("DELETE FROM {table} WHERE id = $1");
+    transaction.execute(&sql, &id).await.map(drop)
+}
+
+/// `values` are the ID, then the columns.
+async fn put(
+    transaction: &mut Transaction,
+    table: &str,
+    columns: &str,
+    values: &[Arg<'_>],
+) -> Result<(), Fault> {
+    let places: Vec<_> = (2..=values.len())
+        .map(|number| format!("${number}"))
+        .collect();
+    let places = places.join(", ");
+    let sql = format!(
+        "INSERT INTO {table} (id, {columns}) VALUES ($1, {places})
+         ON CONFLICT (id) DO UPDATE SET ({columns}) = ({places})"
+    );
+    transaction.execute(&sql, values).await.map(drop)
+}
+
+/// The unique index has the last word. This check comes first to say whose name it is.
+async fn check_name(
+    transaction: &mut Transaction,
+    kind: &'static str,
+    id: Arg<'_>,
+    site: &str,
+    name: &str,
+) -> Result<(), Fault> {
+    let sql = format!("SELECT id FROM {kind}s WHERE id <> $1 AND site = $2 AND name = $3");
+    match transaction.integer(&sql, &args![id, site, name]).await? {
+        Some(_) => Err(Fault::NameTaken {
+            kind,
+            name: name.to_owned(),
+            site: site.to_owned(),
+        }),
+        None => Ok(()),
+    }
+}
+
+async fn put_node(transaction: &mut Transaction, node: &Node) -> Result<(), Fault> {
+    let Node {
+        id,
+        site,
+        name,
+        host,
+        mac,
+        icon,
+        description,
+        x,
+        y,
+        snmp,
+    } = node;
+    check_name(transaction, "node", (*id).into(), site, name).await?;
+    let mut values = Vec::from(args![*id, site, name, host, mac, icon, description, *x, *y]);
+    values.extend(snmp_values(snmp));
+    put(transaction, "nodes", &format!("{NODE}, {SNMP}"), &values).await
+}
+
+async fn put_network(transaction: &mut Transaction, network: &Network) -> Result<(), Fault> {
+    let Network {
+        id,
+        site,
+        name,
+        host,
+        description,
+        x,
+        y,
+        snmp,
+        ports,
+        error,
+    } = network;
+    check_name(transaction, "network", (*id).into(), site, name).await?;
+    let mut values = Vec::from(args![*id, site, name, host, description, *x, *y, error]);
+    values.extend(snmp_values(snmp));
+    put(
+        transaction,
+        "networks",
+        &format!("{NETWORK}, {SNMP}"),
+        &values,
+    )
+    .await?;
+
+    transaction
+        .execute("DELETE FROM ports WHERE network = $1", &args![*id])
+        .await?;
+    let ports: Vec<_> = ports
+        .iter()
+        .map(|Port { index, name, state }| args![*id, *index, name, state.as_str()])
+        .collect();
+    let sql = "INSERT INTO ports (network, if_index, name, state) VALUES {rows}";
+    transaction.bulk(sql, &ports, |_| Ok(())).await.map(drop)
+}
+
+async fn put_polling(transaction: &mut Transaction, polling: &Polling) -> Result<(), Fault> {
+    let Polling {
+        id,
+        node,
+        name,
+        kind,
+        mode,
+        params,
+        level,
+        interval,
+        timeout,
+        retries,
+        expect,
+    } = polling;
+    let find_node = "SELECT id FROM nodes WHERE id = $1";
+    if transaction
+        .integer(find_node, &args![*node])
+        .await?
+        .is_none()
+    {
+        return Err(Fault::NoSuchNode(*node));
+    }
+    let (kind, level) = (kind.as_str(), level.as_str());
+    let values = args![
+        *id, *node, name, kind, mode, params, level, *interval, *timeout, *retries, expect
+    ];
+    put(transaction, "pollings", POLLING, &values).await?;
+    // ON CONFLICT would use up a number, and the gaps would leave lanes half empty.
+    let add_series = "INSERT INTO series (polling) SELECT $1
+                      WHERE NOT EXISTS (SELECT 1 FROM series WHERE polling = $1)";
+    transaction.execute(add_series, &args![*id]).await.map(drop)
+}
+
+fn snmp_values(snmp: &SnmpSettings) -> [Arg<'_>; 6] {
+    let (mut mode_word, mut user_name, mut secret_text, mut profile) = (None, None, None, None);
+    match &snmp.login {
+        Some(SnmpLogin::Own { mode, user, secret }) => {
+            mode_word = Some(mode.as_str());
+            user_name = Some(user.as_str());
+            secret_text = Some(secret.expose());
+        }
+        Some(SnmpLogin::Profile(name)) => profile = Some(name.as_str()),
+        None => {}
+    }
+    args![
+        mode_word,
+        user_name,
+        secret_text,
+        profile,
+        snmp.port,
+        snmp.charset.name()
+    ]
+}
+
+pub(crate) async fn load(transaction: &mut Transaction) -> Result<Inventory, Fault> {
+    let sql = format!("SELECT id, {NODE}, {SNMP} FROM nodes");
+    let mut nodes = transaction.query(&sql, &[], read_node).await?;
+
+    let sql = format!("SELECT id, {NETWORK}, {SNMP} FROM networks");
+    let mut networks = transaction.query(&sql, &[], read_network).await?;
+    let sql = "SELECT network, if_index, name, state FROM ports ORDER BY network, if_index";
+    let mut ports: HashMap<NetworkId, Vec<Port>> = HashMap::new();
+    for (network, port) in transaction.query(sql, &[], read_port).await? {
+        ports.entry(network).or_default().push(port);
+    }
+    for network in &mut networks {
+        network.ports = ports.remove(&network.id).unwrap_or_default();
+    }
+
+    let status = statuses::COLUMNS;
+    let sql =
+        format!("SELECT id, {POLLING}, {status} FROM pollings LEFT JOIN statuses ON polling = id");
+    let read = |row: &mut Row| Ok((read_polling(row)?, statuses::read(row)?));
+    let mut pollings = transaction.query(&sql, &[], read).await?;
+
+    // The databases would order IDs as signed numbers.
+    nodes.sort_unstable_by_key(|node| node.id);
+    networks.sort_unstable_by_key(|network| network.id);
+    pollings.sort_unstable_by_key(|(polling, _)| polling.id);
+    Ok(Inventory {
+        nodes,
+        networks,
+        pollings,
+    })
+}
+
+fn read_node(row: &mut Row) -> Result<Node, Fault> {
+    Ok(Node {
+        id: row.get()?,
+        site: row.get()?,
+        name: row.get()?,
+        host: row.get()?,
+        mac: row.get()?,
+        icon: row.get()?,
+        description: row.get()?,
+        x: row.get()?,
+        y: row.get()?,
+        snmp: read_snmp(row)?,
+    })
+}
+
+fn read_network(row: &mut Row) -> Result<Network, Fault> {
+    Ok(Network {
+        id: row.get()?,
+        site: row.get()?,
+        name: row.get()?,
+        host: row.get()?,
+        description: row.get()?,
+        x: row.get()?,
+        y: row.get()?,
+        error: row.get()?,
+        snmp: read_snmp(row)?,
+        ports: Vec::new(),
+    })
+}
+
+fn read_port(row: &mut Row) -> Result<(NetworkId, Port), Fault> {
+    Ok((
+        row.get()?,
+        Port {
+            index: row.get()?,
+            name: row.get()?,
+            state: row.word()?,
+        },
+    ))
+}
+
+fn read_polling(row: &mut Row) -> Result<Polling, Fault> {
+    Ok(Polling {
+        id: row.get()?,
+        node: row.get()?,
+        name: row.get()?,
+        kind: row.word()?,
+        mode: row.get()?,
+        params: row.get()?,
+        level: row.word()?,
+        interval: row.get()?,
+        timeout: row.get()?,
+        retries: row.get()?,
+        expect: row.get()?,
+    })
+}
+
+fn read_snmp(row: &mut Row) -> Result<SnmpSettings, Fault> {
+    let mode: Option<String> = row.optional()?;
+    let user: String = row.optional()?.unwrap_or_default();
+    let secret = Secret::new(row.optional::<String>()?.unwrap_or_default());
+    let profile = row.optional()?.map(SnmpLogin::Profile);
+    let login = match mode {
+        Some(mode) => Some(SnmpLogin::Own {
+            mode: mode.parse()?,
+            user,
+            secret,
+        }),
+        None => profile,
+    };
+    Ok(SnmpSettings {
+        login,
+        port: row.get()?,
+        charset: row.word()?,
+    })
+}

@@ -1,0 +1,75 @@
+//! The tables that have a quota. They change only through here, which keeps `usage` true.
+
+use crate::Fault;
+use crate::sql::{Arg, Row, Transaction, args};
+
+pub(crate) struct Metered {
+    pub(crate) name: &'static str,
+    /// The column of time and the one that breaks ties, as they are indexed.
+    pub(crate) order: &'static str,
+    /// What a row counts for: its contents, and about what its key and indexes take. It is a part
+    /// of the format.
+    pub(crate) size: &'static str,
+}
+
+pub(crate) const CHUNKS: Metered = Metered {
+    name: "chunks",
+    order: "hour, series",
+    size: "CAST(octet_length(data) + 48 AS BIGINT)",
+};
+
+pub(crate) const ROLLUPS: Metered = Metered {
+    name: "rollups",
+    ..CHUNKS
+};
+
+pub(crate) const EVENTS: Metered = Metered {
+    name: "events",
+    order: "time, id",
+    size: "CAST(octet_length(node_name) + octet_length(text) + 80 AS BIGINT)",
+};
+
+impl Metered {
+    pub(crate) async fn bytes(&self, transaction: &mut Transaction) -> Result<i64, Fault> {
+        let sql = "SELECT bytes FROM usage WHERE name = $1";
+        Ok(transaction
+            .integer(sql, &args![self.name])
+            .await?
+            .unwrap_or_default())
+    }
+
+    pub(crate) async fn insert<const WIDTH: usize>(
+        &self,
+        transaction: &mut Transaction,
+        columns: &str,
+        rows: &[[Arg<'_>; WIDTH]],
+    ) -> Result<(), Fault> {
+        let Metered { name, size, .. } = self;
+        let sql = format!("INSERT INTO {name} ({columns}) VALUES {{rows}} RETURNING {size}");
+        let sizes: Vec<i64> = transaction.bulk(&sql, rows, Row::get).await?;
+        self.account(transaction, sizes.iter().sum()).await
+    }
+
+    /// Returns the number of rows deleted.
+    pub(crate) async fn delete(
+        &self,
+        transaction: &mut Transaction,
+        condition: &str,
+        args: &[Arg<'_>],
+    ) -> Result<usize, Fault> {
+        let Metered { name, size, .. } = self;
+        let sql = format!("DELETE FROM {name} WHERE {condition} RETURNING {size}");
+        let sizes: Vec<i64> = transaction.query(&sql, args, Row::get).await?;
+        self.account(transaction, -sizes.iter().sum::<i64>())
+            .await?;
+        Ok(sizes.len())
+    }
+
+    async fn account(&self, transaction: &mut Transaction, change: i64) -> Result<(), Fault> {
+        if change != 0 {
+            let sql = "UPDATE usage SET bytes = bytes + $1 WHERE name = $2";
+            transaction.execute(sql, &args![change, self.name]).await?;
+        }
+        Ok(())
+    }
+}

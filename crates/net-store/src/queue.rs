@@ -1,0 +1,137 @@
+//! What waits to be written, in the order in which it came.
+
+use std::collections::VecDeque;
+
+use net_model::{Event, PollingId, PollingStatus, Value};
+use tokio::sync::oneshot;
+
+use crate::{Change, Fault};
+
+/// About a minute of 1,000 polls a second.
+const ROOM_FOR_RECORDS: usize = 16 << 20;
+const ROOM_FOR_EVENTS: usize = 8 << 20;
+/// The most lines in one transaction.
+const BATCH: usize = 4096;
+
+/// A write that nobody waits for.
+pub(crate) enum Line {
+    Record(PollingId, PollingStatus),
+    Event(Event),
+}
+
+/// With no changes, it only waits for what came before it.
+pub(crate) struct Commit {
+    pub(crate) changes: Vec<Change>,
+    pub(crate) reply: oneshot::Sender<Result<(), Fault>>,
+}
+
+pub(crate) enum Job {
+    Lines(Vec<Line>),
+    Commit(Commit),
+}
+
+/// Commits need no limit here, since each has a caller who waits.
+#[derive(Default)]
+pub(crate) struct Queue {
+    jobs: VecDeque<Job>,
+    /// These count a line until it is written. They are apart so that samples cannot crowd out events.
+    record_bytes: usize,
+    event_bytes: usize,
+    pub(crate) dropped: u64,
+    pub(crate) is_closed: bool,
+}
+
+impl Line {
+    /// About the memory that it holds.
+    fn bytes(&self) -> usize {
+        let held: usize = match self {
+            Line::Record(_, status) => {
+                let bytes = |(key, value): (&str, &Value)| {
+                    let text = if let Value::Text(text) = value {
+                        text.len()
+                    } else {
+                        0
+                    };
+                    size_of::<(String, Value)>() + key.len() + text
+                };
+                status.values.iter().map(bytes).sum()
+            }
+            Line::Event(event) => event.site.len() + event.node_name.len() + event.text.len(),
+        };
+        size_of::<Line>() + held
+    }
+}
+
+impl Queue {
+    fn bytes_and_room(&mut self, line: &Line) -> (&mut usize, usize) {
+        match line {
+            Line::Record(..) => (&mut self.record_bytes, ROOM_FOR_RECORDS),
+            Line::Event(_) => (&mut self.event_bytes, ROOM_FOR_EVENTS),
+        }
+    }
+
+    /// Drops the line if there is no room. Says whether it has filled a batch.
+    pub(crate) fn push_line(&mut self, line: Line) -> bool {
+        let (is_closed, needed) = (self.is_closed, line.bytes());
+        let (bytes, room) = self.bytes_and_room(&line);
+        if is_closed || *bytes + needed > room {
+            self.dropped += 1;
+            return false;
+        }
+        *bytes += needed;
+        match self.jobs.back_mut() {
+            Some(Job::Lines(lines)) if lines.len() < BATCH => {
+                lines.push(line);
+                lines.len() == BATCH
+            }
+            _ => {
+                self.jobs.push_back(Job::Lines(vec![line]));
+                false
+            }
+        }
+    }
+
+    pub(crate) fn push_commit(&mut self, commit: Commit) {
+        // Otherwise dropping the reply tells the caller.
+        if !self.is_closed {
+            self.jobs.push_back(Job::Commit(commit));
+        }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.jobs.len()
+    }
+
+    pub(crate) fn pop(&mut self) -> Option<Job> {
+        self.jobs.pop_front()
+    }
+
+    pub(crate) fn release(&mut self, written: &[Line]) {
+        for line in written {
+            *self.bytes_and_room(line).0 -= line.bytes();
+        }
+    }
+
+    /// Puts back lines that could not be written.
+    pub(crate) fn put_back(&mut self, lines: Vec<Line>) {
+        self.jobs.push_front(Job::Lines(lines));
+    }
+
+    /// A commit may not pass the lines before it, and its caller should not wait out an outage.
+    pub(crate) fn fail_commits(&mut self, fault: &Fault) {
+        for job in std::mem::take(&mut self.jobs) {
+            match job {
+                Job::Commit(commit) => drop(commit.reply.send(Err(fault.clone()))),
+                lines => self.jobs.push_back(lines),
+            }
+        }
+    }
+
+    pub(crate) fn drop_lines(&mut self) {
+        for job in self.jobs.drain(..) {
+            if let Job::Lines(lines) = job {
+                self.dropped += lines.len() as u64;
+            }
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! One way to run the same SQL text on both databases.
+
+mod connect;
+mod transaction;
+mod value;
+
+pub(crate) use connect::Pools;
+pub(crate) use transaction::{Dialect, Transaction};
+pub(crate) use value::{Arg, Row, args, nanoseconds};

@@ -1,0 +1,179 @@
+//! A transaction on either database. Statements name their arguments `$1`, `$2` and so on.
+
+use std::fmt::Write as _;
+use std::time::Duration;
+
+use futures::stream::BoxStream;
+use futures::{StreamExt, TryStreamExt};
+use sqlx::pool::PoolConnection;
+use sqlx::{AssertSqlSafe, Executor, Postgres, Sqlite};
+
+use super::{Arg, Row};
+use crate::Fault;
+
+/// How long a statement may take. It is for a server that has gone silent.
+const STATEMENT_TIMEOUT: Duration = Duration::from_secs(30);
+/// More rows in one statement gain nothing.
+const MOST_ROWS: usize = 128;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Dialect {
+    Sqlite,
+    Postgres,
+}
+
+pub(super) enum Connection {
+    Sqlite(PoolConnection<Sqlite>),
+    Postgres(PoolConnection<Postgres>),
+}
+
+/// Dropping it unfinished closes its connection. That undoes it, and leaves nothing broken in the pool.
+pub(crate) struct Transaction {
+    connection: Connection,
+    finished: bool,
+}
+
+macro_rules! on_either {
+    ($transaction:expr, $connection:ident => $body:expr) => {
+        match &mut $transaction.connection {
+            Connection::Sqlite($connection) => $body,
+            Connection::Postgres($connection) => $body,
+        }
+    };
+}
+
+/// All SQL text is this crate's own; values travel only as arguments.
+macro_rules! statement {
+    ($sql:expr, $args:expr) => {
+        $args
+            .iter()
+            .fold(sqlx::query(AssertSqlSafe($sql)), |query, arg| match arg {
+                Arg::Integer(integer) => query.bind(*integer),
+                Arg::Text(text) => query.bind(text.as_deref()),
+                Arg::Bytes(bytes) => query.bind(*bytes),
+            })
+    };
+}
+
+pub(super) async fn in_time<T>(work: impl Future<Output = Result<T, Fault>>) -> Result<T, Fault> {
+    let outcome = tokio::time::timeout(STATEMENT_TIMEOUT, work).await;
+    outcome.unwrap_or_else(|_| Err(Fault::no_answer()))
+}
+
+impl Transaction {
+    pub(super) async fn begin(connection: Connection, sql: &'static str) -> Result<Self, Fault> {
+        let mut transaction = Transaction {
+            connection,
+            finished: false,
+        };
+        transaction.script(sql).await?;
+        Ok(transaction)
+    }
+
+    pub(crate) async fn commit(mut self) -> Result<(), Fault> {
+        self.script("COMMIT").await?;
+        self.finished = true;
+        Ok(())
+    }
+
+    pub(crate) fn dialect(&self) -> Dialect {
+        match self.connection {
+            Connection::Sqlite(_) => Dialect::Sqlite,
+            Connection::Postgres(_) => Dialect::Postgres,
+        }
+    }
+
+    /// Runs any number of statements that take no arguments.
+    pub(crate) async fn script(&mut self, sql: &'static str) -> Result<(), Fault> {
+        in_time(async {
+            on_either!(self, connection => drop((&mut **connection).execute(sql).await?));
+            Ok(())
+        })
+        .await
+    }
+
+    /// Returns the number of rows changed.
+    pub(crate) async fn execute(&mut self, sql: &str, args: &[Arg<'_>]) -> Result<u64, Fault> {
+        in_time(async {
+            Ok(on_either!(self, connection => {
+                (&mut **connection).execute(statement!(sql, args)).await?.rows_affected()
+            }))
+        })
+        .await
+    }
+
+    fn rows(&mut self, sql: &str, args: &[Arg<'_>]) -> BoxStream<'_, sqlx::Result<Row>> {
+        on_either!(self, connection => {
+            (&mut **connection).fetch(statement!(sql, args)).map_ok(Row::from).boxed()
+        })
+    }
+
+    pub(crate) async fn query<T>(
+        &mut self,
+        sql: &str,
+        args: &[Arg<'_>],
+        read: fn(&mut Row) -> Result<T, Fault>,
+    ) -> Result<Vec<T>, Fault> {
+        let mut rows = self.rows(sql, args);
+        in_time(async {
+            let mut results = Vec::new();
+            while let Some(mut row) = rows.try_next().await? {
+                results.push(read(&mut row)?);
+            }
+            Ok(results)
+        })
+        .await
+    }
+
+    /// The first column of a statement that gives at most one row.
+    pub(crate) async fn integer(
+        &mut self,
+        sql: &str,
+        args: &[Arg<'_>],
+    ) -> Result<Option<i64>, Fault> {
+        Ok(self.query(sql, args, Row::optional).await?.pop().flatten())
+    }
+
+    /// Like `query`, with `{rows}` in the text standing for `(…), (…)`. It may run more than once,
+    /// each time with some of the rows.
+    pub(crate) async fn bulk<T, const WIDTH: usize>(
+        &mut self,
+        sql: &str,
+        mut rows: &[[Arg<'_>; WIDTH]],
+        read: fn(&mut Row) -> Result<T, Fault>,
+    ) -> Result<Vec<T>, Fault> {
+        let mut results = Vec::new();
+        while !rows.is_empty() {
+            // Powers of two keep the statements few enough to stay prepared.
+            let count = 1 << rows.len().min(MOST_ROWS).ilog2();
+            let (part, rest) = rows.split_at(count);
+            let sql = sql.replace("{rows}", &placeholders(self.dialect(), count, WIDTH));
+            results.extend(self.query(&sql, part.as_flattened(), read).await?);
+            rows = rest;
+        }
+        Ok(results)
+    }
+}
+
+fn placeholders(dialect: Dialect, rows: usize, width: usize) -> String {
+    let mut text = String::from("(");
+    for position in 0..rows * width {
+        if position > 0 {
+            text.push_str(if position % width == 0 { "),(" } else { "," });
+        }
+        match dialect {
+            // Binding numbered arguments takes quadratic time there.
+            Dialect::Sqlite => text.push('?'),
+            Dialect::Postgres => write!(text, "${}", position + 1).expect("a String grows"),
+        }
+    }
+    text + ")"
+}
+
+impl Drop for Transaction {
+    fn drop(&mut self) {
+        if !self.finished {
+            on_either!(self, connection => connection.close_on_drop());
+        }
+    }
+}

@@ -1,0 +1,233 @@
+//! The handle through which the store is used.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use net_model::{Event, PollingId, PollingStatus};
+use tokio::sync::{oneshot, watch};
+
+use crate::history::head::Slot;
+use crate::history::{self, compact};
+use crate::queue::{Commit, Line};
+use crate::sql::{Pools, Transaction};
+use crate::writer::{Trouble, Writer};
+use crate::{
+    Change, Database, EventPage, EventQuery, Fault, Inventory, Retention, Rollup, Sample,
+    StoreError, events, inventory, retention,
+};
+
+/// Writes take effect in the order of the calls, and a read sees every write before it. While
+/// writing fails, a read gives what was stored until then.
+#[derive(Clone)]
+pub struct Store(Arc<Handle>);
+
+struct Handle {
+    writer: Arc<Writer>,
+    /// Its sender is dropped when the writer has ended.
+    running: watch::Receiver<()>,
+    maintenance: Trouble,
+}
+
+impl Drop for Handle {
+    fn drop(&mut self) {
+        self.writer.ask_to_close();
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Health {
+    /// Records and events that found no room in the queue, since the store was opened.
+    pub dropped: u64,
+    /// Why the latest write or maintenance failed. The next success clears it.
+    pub error: Option<String>,
+}
+
+impl Store {
+    /// Creates the store if the file is missing or the database is empty, and upgrades an older one.
+    pub async fn open(database: &Database) -> Result<Store, StoreError> {
+        let name = database.to_string();
+        let pools = match Box::pin(Pools::open(database)).await {
+            Ok(pools) => pools,
+            Err(fault) => {
+                return Err(StoreError {
+                    database: name,
+                    fault,
+                });
+            }
+        };
+        let writer = Arc::new(Writer {
+            database: name,
+            pools,
+            queue: Default::default(),
+            wake: Default::default(),
+            trouble: Trouble::default(),
+        });
+        let (sender, running) = watch::channel(());
+        tokio::spawn(Arc::clone(&writer).run(sender));
+        Ok(Store(Arc::new(Handle {
+            writer,
+            running,
+            maintenance: Trouble::default(),
+        })))
+    }
+
+    /// Makes all the changes or none. They are on disk when it returns. Once begun, it goes on
+    /// even if the future is dropped.
+    pub async fn commit(&self, changes: Vec<Change>) -> Result<(), StoreError> {
+        let writer = &self.0.writer;
+        let (reply, outcome) = oneshot::channel();
+        writer.queue.lock().push_commit(Commit { changes, reply });
+        writer.wake.notify_one();
+        let outcome = outcome.await.unwrap_or(Err(Fault::Closed));
+        outcome.map_err(|fault| writer.error(fault))
+    }
+
+    /// Sets a polling's status and, if it has been polled, adds a sample, within a second. It does
+    /// nothing if the polling is gone by then.
+    pub fn record(&self, polling: PollingId, status: PollingStatus) {
+        self.push(Line::Record(polling, status));
+    }
+
+    /// Adds an event within a second.
+    pub fn log(&self, event: Event) {
+        self.push(Line::Event(event));
+    }
+
+    fn push(&self, line: Line) {
+        let filled_a_batch = self.0.writer.queue.lock().push_line(line);
+        if filled_a_batch {
+            self.0.writer.wake.notify_one();
+        }
+    }
+
+    pub fn health(&self) -> Health {
+        let Handle {
+            writer,
+            maintenance,
+            ..
+        } = &*self.0;
+        let error = writer.trouble.get().or_else(|| maintenance.get());
+        Health {
+            dropped: writer.queue.lock().dropped,
+            error: error.map(|error| error.to_string()),
+        }
+    }
+
+    pub async fn load(&self) -> Result<Inventory, StoreError> {
+        let mut transaction = self.begin_read().await?;
+        let outcome = inventory::load(&mut transaction).await;
+        self.end_read(transaction, outcome).await
+    }
+
+    pub async fn events(&self, query: &EventQuery) -> Result<EventPage, StoreError> {
+        let mut transaction = self.begin_read().await?;
+        let outcome = events::search(&mut transaction, query).await;
+        self.end_read(transaction, outcome).await
+    }
+
+    /// The newest `limit` samples in the window, newest first.
+    pub async fn samples(
+        &self,
+        polling: PollingId,
+        window: RangeInclusive<Timestamp>,
+        limit: usize,
+    ) -> Result<Vec<Sample>, StoreError> {
+        let mut transaction = self.begin_read().await?;
+        let outcome = history::read::samples(&mut transaction, polling, window, limit).await;
+        self.end_read(transaction, outcome).await
+    }
+
+    /// Each whole hour that touches the window and had a poll, oldest first. That includes the
+    /// current hour.
+    pub async fn rollups(
+        &self,
+        polling: PollingId,
+        window: RangeInclusive<Timestamp>,
+    ) -> Result<Vec<Rollup>, StoreError> {
+        let mut transaction = self.begin_read().await?;
+        let outcome = history::read::rollups(&mut transaction, polling, window).await;
+        self.end_read(transaction, outcome).await
+    }
+
+    /// A failure shows in `health`, and must hold up neither reading nor freeing space.
+    async fn flush(&self) {
+        self.commit(Vec::new()).await.ok();
+    }
+
+    async fn begin_read(&self) -> Result<Transaction, StoreError> {
+        self.flush().await;
+        let writer = &self.0.writer;
+        Box::pin(writer.pools.read())
+            .await
+            .map_err(|fault| writer.error(fault))
+    }
+
+    async fn end_read<T>(
+        &self,
+        transaction: Transaction,
+        outcome: Result<T, Fault>,
+    ) -> Result<T, StoreError> {
+        let named = |fault| self.0.writer.error(fault);
+        let found = outcome.map_err(named)?;
+        transaction.commit().await.map_err(named)?;
+        Ok(found)
+    }
+
+    /// Compacts the hours that are over, and deletes what `retention` does not keep. It works in
+    /// short steps, between which other writes go on. Its future may be dropped at any time.
+    pub async fn maintain(&self, now: Timestamp, retention: &Retention) -> Result<(), StoreError> {
+        self.flush().await;
+        let Handle {
+            writer,
+            maintenance,
+            ..
+        } = &*self.0;
+        let compacted = Box::pin(compact_due(&writer.pools, now)).await;
+        // On a full disk, this is what lets the next compaction succeed.
+        let deleted = Box::pin(delete_due(&writer.pools, now, retention)).await;
+        let outcome = compacted.and(deleted).map_err(|fault| writer.error(fault));
+        maintenance.set(outcome.clone().err());
+        outcome
+    }
+
+    /// Writes what is queued and disconnects, for every clone. If that write fails, `health` says
+    /// why and counts the loss.
+    pub async fn close(&self) {
+        self.0.writer.ask_to_close();
+        self.0.running.clone().changed().await.ok();
+    }
+}
+
+impl fmt::Debug for Store {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_tuple("Store")
+            .field(&self.0.writer.database)
+            .finish()
+    }
+}
+
+async fn compact_due(pools: &Pools, now: Timestamp) -> Result<(), Fault> {
+    let (mut slot, mut outcome) = (Slot::BEFORE_ALL, Ok(()));
+    while let Some(next) = compact::due_after(pools, slot, now).await? {
+        slot = next;
+        match compact::compact(pools, slot).await {
+            // One bad row must not keep all later hours in the head.
+            Err(fault @ Fault::Damaged(_)) => outcome = Err(fault),
+            other => other?,
+        }
+    }
+    outcome
+}
+
+async fn delete_due(pools: &Pools, now: Timestamp, retention: &Retention) -> Result<(), Fault> {
+    // First, so that nothing is evicted to make room for what is gone anyway.
+    while retention::purge_removed(pools).await? {}
+    for limit in retention.limits(now) {
+        while retention::trim(pools, &limit).await? {}
+    }
+    while retention::shrink(pools).await? {}
+    Ok(())
+}

@@ -1,0 +1,145 @@
+//! The task that empties the queue.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use tokio::sync::{Notify, watch};
+
+use crate::history::head;
+use crate::queue::{Commit, Job, Line, Queue};
+use crate::sql::Pools;
+use crate::{Change, Fault, StoreError, events, inventory, statuses};
+
+/// Leaves time for the write itself within the promised second.
+const PAUSE: Duration = Duration::from_millis(750);
+
+/// What a store's handles share with its task.
+pub(crate) struct Writer {
+    pub(crate) database: String,
+    pub(crate) pools: Pools,
+    pub(crate) queue: Mutex<Queue>,
+    pub(crate) wake: Notify,
+    pub(crate) trouble: Trouble,
+}
+
+/// The outcome of the latest try at one kind of work.
+#[derive(Default)]
+pub(crate) struct Trouble(Mutex<Option<StoreError>>);
+
+impl Trouble {
+    pub(crate) fn get(&self) -> Option<StoreError> {
+        self.0.lock().clone()
+    }
+
+    /// Says whether that began or ended the trouble.
+    pub(crate) fn set(&self, error: Option<StoreError>) -> bool {
+        let is_trouble = error.is_some();
+        std::mem::replace(&mut *self.0.lock(), error).is_some() != is_trouble
+    }
+}
+
+impl Writer {
+    pub(crate) fn error(&self, fault: Fault) -> StoreError {
+        StoreError {
+            database: self.database.clone(),
+            fault,
+        }
+    }
+
+    pub(crate) fn ask_to_close(&self) {
+        self.queue.lock().is_closed = true;
+        self.wake.notify_one();
+    }
+
+    /// Ends after the store is closed, and drops `_running` then.
+    pub(crate) async fn run(self: Arc<Self>, _running: watch::Sender<()>) {
+        loop {
+            tokio::time::timeout(PAUSE, self.wake.notified()).await.ok();
+            let (is_closed, waiting) = {
+                let queue = self.queue.lock();
+                (queue.is_closed, queue.len())
+            };
+            // What comes meanwhile waits for the next round, or a steady stream would be written
+            // line by line.
+            self.work_off(waiting).await;
+            if is_closed {
+                break;
+            }
+        }
+        self.queue.lock().drop_lines();
+        self.pools.close().await;
+    }
+
+    async fn work_off(&self, jobs: usize) {
+        for _ in 0..jobs {
+            let job = self.queue.lock().pop();
+            let outcome = match job {
+                Some(Job::Lines(lines)) => self.write(lines).await,
+                Some(Job::Commit(commit)) => self.commit(commit).await,
+                None => return,
+            };
+            if let Err(fault) = outcome {
+                return self.queue.lock().fail_commits(&fault);
+            }
+        }
+    }
+
+    async fn write(&self, lines: Vec<Line>) -> Result<(), Fault> {
+        let outcome = write_lines(&self.pools, &lines).await;
+        self.note(outcome.as_ref().err());
+        match outcome {
+            Ok(()) => self.queue.lock().release(&lines),
+            Err(_) => self.queue.lock().put_back(lines),
+        }
+        outcome
+    }
+
+    /// Fails only if the database did; a bad change is its caller's trouble alone.
+    async fn commit(&self, Commit { changes, reply }: Commit) -> Result<(), Fault> {
+        let (mut outcome, mut failure) = (Ok(()), None);
+        if !changes.is_empty() {
+            outcome = write_changes(&self.pools, &changes).await;
+            failure = outcome.clone().err().filter(|fault| {
+                !matches!(
+                    fault,
+                    Fault::NameTaken { .. } | Fault::NoSuchNode(_) | Fault::Refused(_)
+                )
+            });
+            self.note(failure.as_ref());
+        }
+        reply.send(outcome).ok();
+        failure.map_or(Ok(()), Err)
+    }
+
+    fn note(&self, fault: Option<&Fault>) {
+        let error = fault.map(|fault| self.error(fault.clone()));
+        if self.trouble.set(error.clone()) {
+            match error {
+                Some(error) => tracing::error!("{error}"),
+                None => tracing::info!("the store at {} works again", self.database),
+            }
+        }
+    }
+}
+
+async fn write_lines(pools: &Pools, lines: &[Line]) -> Result<(), Fault> {
+    let (mut records, mut new_events) = (Vec::new(), Vec::new());
+    for line in lines {
+        match line {
+            Line::Record(polling, status) => records.push((*polling, status)),
+            Line::Event(event) => new_events.push(event),
+        }
+    }
+    let mut transaction = pools.write().await?;
+    let series = statuses::put(&mut transaction, &records).await?;
+    head::append(&mut transaction, &records, &series).await?;
+    events::add(&mut transaction, &new_events).await?;
+    transaction.commit().await
+}
+
+async fn write_changes(pools: &Pools, changes: &[Change]) -> Result<(), Fault> {
+    let mut transaction = pools.write().await?;
+    inventory::apply(&mut transaction, changes).await?;
+    transaction.commit().await
+}
