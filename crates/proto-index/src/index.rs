@@ -2,7 +2,6 @@
 
 use memchr::memmem::Finder;
 
-use crate::layout::Origin;
 use crate::link::{FileId, Linked};
 use crate::schema::{Declaration, SchemaFile};
 use crate::scope::Scopes;
@@ -11,7 +10,7 @@ use crate::source::{Declared, Source, Symbol};
 pub struct Index {
     pub(crate) linked: Linked,
     pub(crate) scopes: Scopes,
-    origin: Origin,
+    has_config: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,17 +52,17 @@ enum Rank {
 }
 
 impl Index {
-    pub(crate) fn new(linked: Linked, origin: Origin) -> Index {
+    pub(crate) fn new(linked: Linked, has_config: bool) -> Index {
         Index {
             scopes: Scopes::new(linked.files.len()),
             linked,
-            origin,
+            has_config,
         }
     }
 
     /// Whether a `.protobuf-mcp.yml` decided which files these are.
     pub fn has_config(&self) -> bool {
-        self.origin == Origin::Config
+        self.has_config
     }
 
     /// A few lines on what could not be read or found.

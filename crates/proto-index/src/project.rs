@@ -128,7 +128,7 @@ impl Project {
         disk.set_encoding(layout.encoding);
         let linked = link::link(disk, &self.well_known, &self.root, &layout)?;
         disk.sweep(change);
-        let index = Arc::new(Index::new(linked, layout.origin));
+        let index = Arc::new(Index::new(linked, layout.has_config));
         *current = Some((layout, Arc::clone(&index)));
         Ok(index)
     }
@@ -160,6 +160,7 @@ impl Project {
         let paths: Vec<&Path> = listed
             .flat_map(|candidate| candidate.paths.iter().copied())
             .collect();
-        layout::starter_config(disk, &self.root, &layout, &paths, &selection.roots)
+        let roots = (!selection.has_namesakes).then_some(selection.roots.as_slice());
+        layout::starter_config(disk, &self.root, &layout, &paths, roots)
     }
 }

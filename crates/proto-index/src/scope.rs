@@ -85,7 +85,7 @@ impl View {
 }
 
 /// `a.b.c`, `a.b` and `a`, for `a.b.c`.
-fn enclosing_scopes(scope: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn enclosing_scopes(scope: &str) -> impl Iterator<Item = &str> {
     let outer = scope.rmatch_indices('.').map(|(dot, _)| &scope[..dot]);
     (!scope.is_empty())
         .then_some(scope)

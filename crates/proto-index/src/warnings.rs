@@ -145,7 +145,9 @@ impl Warnings {
             .collect();
         (!missing.is_empty()).then(|| {
             let names = and_more(&examples, missing.len());
-            format!("import not found: {names}; their types and options are shown as written. Add their directory to import_paths in {CONFIG_FILE}")
+let has_dots = |name: &str| name.split('/').any(|part| part == "." || part == "..");
+let dots = if missing.iter().any(|(name, _)| has_dots(name)) { ". An import may not hold `./` or `../`" } else { "" };
+            format!("import not found: {names}; their types and options are shown as written. Add their directory to import_paths in {CONFIG_FILE}{dots}")
         })
     }
 }

@@ -33,12 +33,12 @@ pub const MAX_NESTING: usize = 100;
 /// If `source` is longer than [`MAX_SOURCE_BYTES`].
 pub fn parse(source: String) -> File {
     assert!(source.len() <= MAX_SOURCE_BYTES, "spans are 32 bits wide");
-    let (mut tree, mut diagnostics) = parser::parse(&source, &[]);
-    if !diagnostics.is_empty() {
-        let unclosed = braces::unclosed(&source);
+    let mut reading = parser::parse(&source, &[]);
+    if !reading.diagnostics.is_empty() {
+        let unclosed = braces::unclosed(&source, &reading.unopened);
         if !unclosed.is_empty() {
-            (tree, diagnostics) = parser::parse(&source, &unclosed);
+            reading = parser::parse(&source, &unclosed);
         }
     }
-    File::new(source, tree, diagnostics)
+    File::new(source, reading.tree, reading.diagnostics)
 }

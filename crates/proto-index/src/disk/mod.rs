@@ -112,31 +112,6 @@ impl Disk {
         self.listings.get(real, |path| list(path, self.matters))
     }
 
-    /// Finds the file `name` under the directory `real`. It goes by listings, so that any number
-    /// of absent names cost nothing to check again.
-    pub(crate) fn find_file(&mut self, real: &Path, name: &str) -> Option<PathBuf> {
-        let mut target = Target {
-            real: real.to_owned(),
-            is_directory: true,
-        };
-        let mut parts = name.split('/').peekable();
-        while let Some(part) = parts.next() {
-            let directory = target.into_directory().ok()?;
-            let real = directory.join(part);
-            let unlisted = parts.peek().is_none() && !(self.matters)(part.as_ref());
-            target = match self.listing(&directory).ok()?.kind(part) {
-                Some(EntryKind::Link) => self.resolve(&real).ok()?,
-                Some(kind) => Target {
-                    real,
-                    is_directory: kind == EntryKind::Directory,
-                },
-                None if unlisted => self.resolve(&real).ok()?,
-                None => return None,
-            };
-        }
-        (!target.is_directory).then_some(target.real)
-    }
-
     /// A configuration file, or `None` if there is none.
     pub(crate) fn text(&mut self, path: &Path) -> Outcome<Option<Arc<str>>> {
         match self.resolve(path) {

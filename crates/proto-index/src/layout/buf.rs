@@ -121,21 +121,18 @@ fn adopt(survey: &mut Survey, directory: &Path, modules: &[Module]) {
             .iter()
             .map(|module| ImportRoot::new(module.directory.clone())),
     );
-    add_dependencies(survey, directory);
+    let members = modules.iter().map(|module| module.directory.clone());
+    add_dependencies(
+        survey,
+        [directory.to_owned()].into_iter().chain(members).collect(),
+    );
 }
 
-/// Adds the cached modules that are locked in `directory`, or in an import root.
-pub(super) fn add_dependencies(survey: &mut Survey, directory: &Path) {
+/// Adds the cached modules that are locked in any of `directories`.
+pub(super) fn add_dependencies(survey: &mut Survey, directories: Vec<PathBuf>) {
     let Some(cache) = &survey.environment.buf_cache else {
         return;
     };
-    let roots = survey
-        .layout
-        .roots
-        .iter()
-        .map(|root| root.directory.clone())
-        .filter(|root| root.starts_with(directory));
-    let directories: Vec<_> = [directory.to_owned()].into_iter().chain(roots).collect();
     for directory in directories {
         let lock: LockFile = match read(survey, &directory.join("buf.lock")) {
             Ok(lock) => lock.unwrap_or_default(),

@@ -7,15 +7,24 @@ use path_clean::PathClean;
 use serde_json::Value;
 
 use super::patterns::{Pattern, add_matches};
-use super::{CONFIG_FILE, ImportRoot, Survey, buf, detect, parse_yaml};
+use super::{CONFIG_FILE, ImportRoot, Survey, buf, parse_yaml};
 use crate::Error;
 
 const KEYS: [&str; 3] = ["proto_files", "import_paths", "encoding"];
+
+/// The value of `import_paths` that leaves them to be inferred.
+pub(super) const INFERRED: &str = "auto";
 
 /// Returns false if the project has no config.
 pub(super) fn apply(survey: &mut Survey) -> Result<bool, Error> {
     let path = survey.root.join(CONFIG_FILE);
     let Some(text) = survey.text(&path)? else {
+        if survey.disk.resolve(&path.with_extension("yaml")).is_ok() {
+            survey
+                .layout
+                .warnings
+                .config("there is none, and a file that ends in .yaml is not read".to_owned());
+        }
         return Ok(false);
     };
     let invalid = |problem| Error::Invalid {
@@ -25,14 +34,15 @@ pub(super) fn apply(survey: &mut Survey) -> Result<bool, Error> {
 
     let settings: BTreeMap<String, Value> = parse_yaml(&path, &quote_globs(&text))?;
     for key in settings.keys().filter(|key| !KEYS.contains(&key.as_str())) {
-        let likeness = |known| strsim::sorensen_dice(&key.to_lowercase(), known);
-        let nearest = KEYS
-            .into_iter()
-            .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
-            .unwrap_or_default();
-        survey.layout.warnings.config(format!(
-            "the unknown key `{key:.60}` is ignored; did you mean `{nearest}`?"
-        ));
+        let is_near = |known: &&str| strsim::sorensen_dice(&key.to_lowercase(), known) > 0.5;
+        let remedy = match KEYS.into_iter().find(is_near) {
+            Some(nearest) => format!("did you mean `{nearest}`?"),
+            None => format!("the keys are {}", KEYS.join(", ")),
+        };
+        survey
+            .layout
+            .warnings
+            .config(format!("the unknown key `{key:.60}` is ignored; {remedy}"));
     }
     let [proto_files, import_paths, encoding] =
         KEYS.map(|key| strings(key, settings.get(key)).map_err(invalid));
@@ -42,9 +52,49 @@ pub(super) fn apply(survey: &mut Survey) -> Result<bool, Error> {
             invalid(format!("the encoding `{label:.60}` is unknown; use a name such as UTF-8, Shift_JIS or EUC-JP"))
         })?;
     }
-    add_roots(survey, &import_paths?);
-    add_files(survey, &proto_files?, invalid)?;
-    buf::add_dependencies(survey, survey.root);
+    let (proto_files, import_paths) = (proto_files?, import_paths?);
+    let root = survey.root;
+    let parse = |text: &str| {
+        Pattern::parse(text, root)
+            .map_err(|error| invalid(format!("the pattern `{text:.200}`: {}", error.kind())))
+    };
+    let exclude: Vec<_> = proto_files
+        .iter()
+        .filter_map(|text| text.strip_prefix('!'))
+        .map(parse)
+        .collect::<Result<_, _>>()?;
+    let names_files = exclude.len() < proto_files.len();
+    if !names_files {
+        survey.without_config()?;
+        survey
+            .layout
+            .files
+            .retain(|found| !exclude.iter().any(|pattern| pattern.covers(&found.path)));
+    }
+    for text in proto_files.iter().filter(|text| !text.starts_with('!')) {
+        if add_matches(survey, &parse(text)?, &exclude)? == 0 {
+            survey.layout.warnings.config(format!(
+                "`{text:.200}` in proto_files matches no .proto file"
+            ));
+        }
+    }
+
+    if settings
+        .get("import_paths")
+        .is_some_and(|value| value == INFERRED)
+    {
+        survey.layout.infers_roots = true;
+    } else if names_files || !import_paths.is_empty() {
+        survey.layout.infers_roots = false;
+        survey.layout.roots.clear();
+        add_roots(survey, &import_paths);
+    }
+    let roots = survey
+        .layout
+        .roots
+        .iter()
+        .map(|import_root| import_root.directory.clone());
+    buf::add_dependencies(survey, [root.to_owned()].into_iter().chain(roots).collect());
     Ok(true)
 }
 
@@ -93,48 +143,20 @@ fn add_roots(survey: &mut Survey, import_paths: &[&str]) {
     }
 }
 
-fn add_files(
-    survey: &mut Survey,
-    texts: &[&str],
-    invalid: impl Fn(String) -> Error,
-) -> Result<(), Error> {
-    let root = survey.root;
-    let parse = |text| {
-        Pattern::parse(text, root)
-            .map_err(|error| invalid(format!("the pattern `{text:.200}`: {}", error.kind())))
-    };
-    let exclude: Vec<_> = texts
-        .iter()
-        .filter_map(|text| text.strip_prefix('!'))
-        .map(parse)
-        .collect::<Result<_, _>>()?;
-    if exclude.len() == texts.len() {
-        detect::add_files(survey)?;
-        survey
-            .layout
-            .files
-            .retain(|found| !exclude.iter().any(|pattern| pattern.covers(&found.path)));
-    }
-    for text in texts.iter().filter(|text| !text.starts_with('!')) {
-        if add_matches(survey, &parse(text)?, &exclude)? == 0 {
-            survey.layout.warnings.config(format!(
-                "`{text:.200}` in proto_files matches no .proto file"
-            ));
-        }
-    }
-    Ok(())
-}
-
-/// Quotes list items such as `- **/*.proto` and `- !gen/**`, which YAML would take for an alias
-/// and a tag. Configs in use have them unquoted.
+/// Quotes values such as `**/*.proto` and `!gen/**`, which YAML would take for an alias and a tag.
+/// Configs in use have them unquoted.
 fn quote_globs(text: &str) -> String {
     let quote = |line: &str| {
-        let (margin, item) = line
-            .split_once('-')
-            .filter(|(margin, item)| margin.trim().is_empty() && item.starts_with([' ', '\t']))?;
-        let item = item.split(" #").next()?.trim();
-        let is_glob = item.starts_with('!') || item.contains('*') && !item.starts_with(['"', '\'']);
-        is_glob.then(|| format!("{margin}- '{}'\n", item.replace('\'', "''")))
+        let indent = line.len() - line.trim_start().len();
+        let lead = ["-", "proto_files:"]
+            .into_iter()
+            .find(|lead| line[indent..].starts_with(lead))?;
+        let (lead, value) = line.split_at(indent + lead.len());
+        let value = value.strip_prefix([' ', '\t'])?;
+        let value = value.split(" #").next()?.split("\t#").next()?.trim();
+        let is_glob = value.starts_with('!')
+            || value.contains('*') && !value.starts_with(['"', '\'', '[', '#']);
+        is_glob.then(|| format!("{lead} '{}'\n", value.replace('\'', "''")))
     };
     text.lines()
         .map(|line| quote(line).unwrap_or_else(|| format!("{line}\n")))

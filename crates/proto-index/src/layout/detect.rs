@@ -7,7 +7,7 @@ use super::gitignore::{self, Ignores};
 use super::walk::{Rules, walk};
 use super::{Survey, buf};
 use crate::Error;
-use crate::disk::Listing;
+use crate::disk::{EntryKind, Listing};
 
 /// Directories that hold only what a tool put there.
 const TOOL_DIRECTORIES: [&str; 8] = [
@@ -25,7 +25,7 @@ const TOOL_DIRECTORIES: [&str; 8] = [
 const TOOL_MARKERS: [&str; 3] = ["CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"];
 
 /// Names of build output, which packages have too: `google/devtools/build` is source.
-const OUTPUT_DIRECTORIES: [&str; 6] = ["build", "_build", "dist", "out", "obj", "target"];
+const OUTPUT_DIRECTORIES: [&str; 7] = ["bin", "build", "_build", "dist", "out", "obj", "target"];
 
 /// Files beside which those names do mean build output, as they do at the top of a project.
 const MANIFESTS: [&str; 9] = [
@@ -41,27 +41,39 @@ const MANIFESTS: [&str; 9] = [
 ];
 
 pub(super) fn is_marker(name: &OsStr) -> bool {
-    [gitignore::FILE]
-        .iter()
-        .chain(&TOOL_MARKERS)
-        .chain(&MANIFESTS)
-        .chain(&buf::FILES)
-        .any(|marker| name == *marker)
+    is_dotnet_project(name)
+        || [gitignore::FILE, ".git"]
+            .iter()
+            .chain(&TOOL_MARKERS)
+            .chain(&MANIFESTS)
+            .chain(&buf::FILES)
+            .any(|marker| name == *marker)
+}
+
+fn is_dotnet_project(name: &OsStr) -> bool {
+    Path::new(name)
+        .extension()
+        .is_some_and(|extension| extension == "csproj" || extension == "fsproj")
+}
+
+/// Whether a build starts in this directory.
+pub(super) fn has_manifest(listing: &Listing) -> bool {
+    listing.has_any(&MANIFESTS) || listing.0.iter().any(|(name, _)| is_dotnet_project(name))
+}
+
+/// Another checkout of the same repository. A submodule has a `.git` file too, and is source.
+fn is_worktree(survey: &mut Survey, path: &Path, listing: &Listing) -> bool {
+    listing.kind(".git") == Some(EntryKind::File)
+        && survey
+            .disk
+            .text(&path.join(".git"))
+            .is_ok_and(|text| text.is_some_and(|text| text.rsplit('/').nth(1) == Some("worktrees")))
 }
 
 pub(super) fn apply(survey: &mut Survey) -> Result<(), Error> {
-    search(survey, true)
-}
-
-/// Finds the files alone, for a config that does not say which they are.
-pub(super) fn add_files(survey: &mut Survey) -> Result<(), Error> {
-    search(survey, false)
-}
-
-fn search(survey: &mut Survey, adopts_buf_roots: bool) -> Result<(), Error> {
+    survey.layout.infers_roots = true;
     let rules = Detection {
         ignores: Ignores::above_root(survey),
-        adopts_buf_roots,
         builds_here: false,
         output_directory: None,
     };
@@ -71,7 +83,7 @@ fn search(survey: &mut Survey, adopts_buf_roots: bool) -> Result<(), Error> {
 #[derive(Clone)]
 struct Detection {
     ignores: Ignores,
-    adopts_buf_roots: bool,
+
     builds_here: bool,
     output_directory: Option<&'static str>,
 }
@@ -79,7 +91,11 @@ struct Detection {
 impl Rules for Detection {
     fn admits_directory(&self, path: &Path) -> bool {
         let name = path.file_name().and_then(OsStr::to_str).unwrap_or_default();
-        let bazel_output = self.builds_here && name.starts_with("bazel-");
+        let is_bazels = |rest| {
+            ["bin", "out", "testlogs"].contains(&rest)
+                || path.parent().is_some_and(|parent| parent.ends_with(rest))
+        };
+        let bazel_output = name.strip_prefix("bazel-").is_some_and(is_bazels);
         !TOOL_DIRECTORIES.contains(&name) && !bazel_output && !self.ignores.hides(path, true)
     }
 
@@ -89,7 +105,8 @@ impl Rules for Detection {
 
     fn inside(mut self, survey: &mut Survey, path: &Path, listing: &Listing) -> Option<Detection> {
         let is_root = path == survey.root;
-        if !is_root && listing.has_any(&TOOL_MARKERS) && !listing.has_any(&MANIFESTS) {
+        let is_tools = listing.has_any(&TOOL_MARKERS) && !has_manifest(listing);
+        if !is_root && (is_tools || is_worktree(survey, path, listing)) {
             return None;
         }
         if self.builds_here {
@@ -98,12 +115,11 @@ impl Rules for Detection {
                 .find(|name| path.ends_with(name));
             self.output_directory = self.output_directory.or(name);
         }
-        self.builds_here = is_root || listing.has_any(&MANIFESTS);
+        self.builds_here = is_root || has_manifest(listing);
         if listing.has_any(&[gitignore::FILE]) {
             self.ignores.add(survey, path, &path.join(gitignore::FILE));
         }
-        if self.adopts_buf_roots && self.output_directory.is_none() && listing.has_any(&buf::FILES)
-        {
+        if self.output_directory.is_none() && listing.has_any(&buf::FILES) {
             buf::add_nested(survey, path);
         }
         Some(self)

@@ -81,16 +81,10 @@ impl ImportRoot {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Origin {
-    Config,
-    Buf,
-    /// More import roots are to be inferred from the files.
-    Detection,
-}
-
 pub(crate) struct Layout {
-    pub(crate) origin: Origin,
+    pub(crate) has_config: bool,
+    /// More import roots are to be inferred from the files.
+    pub(crate) infers_roots: bool,
     pub(crate) files: Vec<Found>,
     /// Directories that were passed over on purpose.
     pub(crate) skipped: Vec<PathBuf>,
@@ -108,12 +102,9 @@ impl Layout {
         environment: &Environment,
     ) -> Result<Layout, Error> {
         let mut survey = Survey::new(disk, root, environment);
-        if config::apply(&mut survey)? {
-            survey.layout.origin = Origin::Config;
-        } else if buf::apply(&mut survey)? {
-            survey.layout.origin = Origin::Buf;
-        } else {
-            detect::apply(&mut survey)?;
+        survey.layout.has_config = config::apply(&mut survey)?;
+        if !survey.layout.has_config {
+            survey.without_config()?;
         }
         Ok(survey.layout)
     }
@@ -137,7 +128,8 @@ impl<'a> Survey<'a> {
             environment,
             directories: 0,
             layout: Layout {
-                origin: Origin::Detection,
+                has_config: false,
+                infers_roots: false,
                 files: Vec::new(),
                 skipped: Vec::new(),
                 roots: Vec::new(),
@@ -145,6 +137,14 @@ impl<'a> Survey<'a> {
                 encoding: UTF_8,
                 warnings: Warnings::default(),
             },
+        }
+    }
+
+    fn without_config(&mut self) -> Result<(), Error> {
+        if buf::apply(self)? {
+            Ok(())
+        } else {
+            detect::apply(self)
         }
     }
 
@@ -169,12 +169,19 @@ fn parse_yaml<T: DeserializeOwned + Default>(path: &Path, text: &str) -> Result<
         .map(Option::unwrap_or_default)
         .map_err(|error| Error::Invalid {
             path: path.to_owned(),
-            problem: error.without_snippet().to_string(),
+            problem: match error.without_snippet().to_string() {
+                problem if problem.contains("alias") => {
+                    format!("{problem}; put a pattern that begins with `*` in quotes")
+                }
+                problem => problem,
+            },
         })
 }
 
 pub(crate) fn is_proto(name: &OsStr) -> bool {
-    name.as_encoded_bytes().ends_with(b".proto")
+    let name = name.as_encoded_bytes();
+    // Emacs and macOS keep their own data in files named so.
+    name.ends_with(b".proto") && !name.starts_with(b".#") && !name.starts_with(b"._")
 }
 
 /// Whether a file of this name can change a project's layout.
@@ -192,6 +199,14 @@ pub(crate) fn is_project_root(directory: &Path) -> bool {
 
 /// `path` as seen from `root`, with `/` between its parts.
 pub(crate) fn relative(path: &Path, root: &Path) -> String {
+    // By bytes where that will do, since this runs several times for every file.
+    if let Some([b'/', inside @ ..]) = path
+        .as_os_str()
+        .as_encoded_bytes()
+        .strip_prefix(root.as_os_str().as_encoded_bytes())
+    {
+        return String::from_utf8_lossy(inside).into_owned();
+    }
     let text = match path.strip_prefix(root) {
         Ok(inside) => inside.to_string_lossy().into_owned(),
         Err(_) => pathdiff::diff_paths(path, root)

@@ -19,6 +19,8 @@ struct Glob {
     matcher: GlobMatcher,
     /// How far below the base a match can lie.
     depth: usize,
+    /// It names directories, and stands for all that is in them.
+    with_contents: bool,
 }
 
 impl Pattern {
@@ -29,10 +31,8 @@ impl Pattern {
     pub(super) fn parse(text: &str, root: &Path) -> Result<Pattern, globset::Error> {
         let text = text.replace('\\', "/");
         // `dir/**` is all of `dir`, and in that form the search can leave it out as a whole.
-        let text = text
-            .strip_suffix("/**")
-            .unwrap_or(&text)
-            .trim_end_matches('/');
+        let whole_directory = text.strip_suffix("/**").or(text.strip_suffix('/'));
+        let text = whole_directory.unwrap_or(&text);
         let Some(wildcard) = text.find(['*', '?', '[', '{']) else {
             return Ok(Pattern::path(root.join(text).clean()));
         };
@@ -49,14 +49,19 @@ impl Pattern {
             .literal_separator(true)
             .build()?
             .compile_matcher();
-        let depth = if glob.contains("**") {
+        let with_contents = whole_directory.is_some();
+        let depth = if with_contents || glob.contains("**") {
             usize::MAX
         } else {
             parts.len()
         };
         Ok(Pattern {
             base: root.join(base).clean(),
-            glob: Some(Glob { matcher, depth }),
+            glob: Some(Glob {
+                matcher,
+                depth,
+                with_contents,
+            }),
         })
     }
 
@@ -64,7 +69,7 @@ impl Pattern {
         path.strip_prefix(&self.base).is_ok_and(|rest| {
             self.glob
                 .as_ref()
-                .is_none_or(|glob| glob.matcher.is_match(rest))
+                .is_none_or(|glob| !rest.as_os_str().is_empty() && glob.matcher.is_match(rest))
         })
     }
 
@@ -97,7 +102,18 @@ impl Rules for Selection<'_> {
     }
 
     fn admits_file(&self, path: &Path) -> bool {
-        self.include.matches(path) && !self.excludes(path)
+        let with_contents = self
+            .include
+            .glob
+            .as_ref()
+            .is_some_and(|glob| glob.with_contents);
+        let included = if with_contents {
+            path.parent()
+                .is_some_and(|parent| self.include.covers(parent))
+        } else {
+            self.include.matches(path)
+        };
+        included && !self.excludes(path)
     }
 }
 

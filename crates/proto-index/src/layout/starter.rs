@@ -5,6 +5,8 @@ use std::path::Path;
 
 use foldhash::HashSet;
 
+use super::config::INFERRED;
+use super::detect::has_manifest;
 use super::patterns::{Pattern, add_matches};
 use super::{Environment, ImportRoot, Layout, Survey, relative};
 use crate::Error;
@@ -12,13 +14,14 @@ use crate::disk::Disk;
 
 const NODE_MODULES: &str = "**/node_modules";
 
-/// `listed` holds the paths of the files that the project lists.
+/// `listed` holds the paths of the files that the project lists. `roots` is `None` if no order of
+/// them gives every file the imports that it means.
 pub(crate) fn starter_config(
     disk: &mut Disk,
     root: &Path,
     layout: &Layout,
     listed: &[&Path],
-    roots: &[ImportRoot],
+    roots: Option<&[ImportRoot]>,
 ) -> Result<String, Error> {
     let kept: HashSet<&Path> = listed.iter().flat_map(|path| path.ancestors()).collect();
     let tops: BTreeSet<&Path> = kept
@@ -40,6 +43,18 @@ pub(crate) fn starter_config(
         .filter(|path| !path.ends_with("node_modules"))
         .cloned()
         .collect();
+    if disk
+        .listing(base)
+        .is_ok_and(|listing| base == root && has_manifest(&listing))
+    {
+        // These may not be there until the first build.
+        excluded.extend(
+            ["build", "target"]
+                .map(|name| root.join(name))
+                .into_iter()
+                .filter(|path| !kept.contains(path.as_path())),
+        );
+    }
     let mut exclude: Vec<_> = excluded.iter().cloned().map(Pattern::path).collect();
     exclude.extend(Pattern::parse(NODE_MODULES, root));
     let environment = Environment::default();
@@ -69,11 +84,19 @@ pub(crate) fn starter_config(
             .into_iter()
             .chain(exclusions.map(|text| format!("!{text}"))),
     );
-    let import_paths = yaml_list(
-        roots
-            .iter()
-            .map(|import_root| import_path(import_root, root)),
-    );
+    let import_paths = match roots {
+        Some(roots) => format!(
+            "\n{}",
+            yaml_list(
+                roots
+                    .iter()
+                    .map(|import_root| import_path(import_root, root))
+            )
+        ),
+        None => format!(
+            " {INFERRED} # several files have one name, so each importer gets its nearest\n"
+        ),
+    };
     Ok(format!(
         "\
 # Settings for protobuf-mcp. Paths are relative to this file, or absolute.
@@ -85,8 +108,7 @@ proto_files:
 # Where imports are looked for, as with protoc's -I. `prefix=directory` is for
 # imports that begin with a prefix that is not on disk.
 # The google/protobuf files are built in.
-import_paths:
-{import_paths}
+import_paths:{import_paths}
 # For files that are not in UTF-8:
 # encoding: Shift_JIS
 "

@@ -1,32 +1,52 @@
 //! Works out a project's import roots from the imports that its files contain.
 
 use std::cmp::Reverse;
-use std::path::Path;
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
 
 use super::Candidate;
-use super::names::Namesakes;
+use super::namesakes::Namesakes;
+use super::roots::Roots;
+use crate::disk::{Disk, EntryKind};
 use crate::layout::{ImportRoot, relative};
 use crate::well_known;
+
+/// How many ignored directories are looked into. Each is checked again on every call.
+const IGNORED_DIRECTORY_BUDGET: usize = 1000;
+
+#[derive(Default)]
+pub(super) struct Inference {
+    /// The most used first. The project root is always among them.
+    pub(super) roots: Vec<ImportRoot>,
+    /// For each candidate, which candidate each of its imports means.
+    pub(super) bindings: Vec<Vec<Option<usize>>>,
+    /// Some import could mean several listed files.
+    pub(super) has_namesakes: bool,
+}
 
 /// The files that end in one imported name. An unlisted one is a last resort.
 #[derive(Default)]
 struct Providers<'a> {
-    listed: Namesakes<'a, usize>,
-    unlisted: Namesakes<'a, usize>,
+    listed: Namesakes<'a>,
+    unlisted: Namesakes<'a>,
 }
 
-/// The most used first. The project root is always among them.
-pub(super) fn import_roots(root: &Path, candidates: &[Candidate]) -> Vec<ImportRoot> {
+pub(super) fn infer(
+    disk: &mut Disk,
+    root: &Path,
+    skipped: &[PathBuf],
+    candidates: &[Candidate],
+) -> Inference {
     let importers = || {
         candidates
             .iter()
             .enumerate()
             .filter(|(_, candidate)| candidate.listed)
     };
-    let mut providers: HashMap<&str, Providers> = importers()
-        .flat_map(|(_, importer)| &importer.source.imports)
+    let names = importers().flat_map(|(_, importer)| &importer.source.imports);
+    let mut providers: HashMap<&str, Providers> = names
         .map(|name| (name.as_str(), Providers::default()))
         .collect();
 
@@ -36,41 +56,99 @@ pub(super) fn import_roots(root: &Path, candidates: &[Candidate]) -> Vec<ImportR
             let relative_path = relative(path, root);
             for (name, directory) in suffixes(&relative_path).zip(path.ancestors().skip(1)) {
                 if let Some(Providers { listed, unlisted }) = providers.get_mut(name) {
-                    if candidate.listed { listed } else { unlisted }.push(directory, position);
+                    if candidate.listed {
+                        listed.push(directory, position);
+                    } else if !well_known::contains(name) {
+                        unlisted.push(directory, position);
+                    }
                 }
             }
             relative_paths.insert(relative_path);
         }
     }
+    for Providers { listed, unlisted } in providers.values_mut() {
+        listed.sort();
+        unlisted.sort();
+    }
 
-    let mut votes: HashMap<&Path, usize> = HashMap::from_iter([(root, 0)]);
+    let mut bindings = vec![Vec::new(); candidates.len()];
+    let mut votes = HashMap::from_iter([(root.as_os_str(), 0_usize)]);
     let mut unmatched = HashSet::default();
     for (position, importer) in importers() {
         for name in &importer.source.imports {
             let Providers { listed, unlisted } = &providers[name.as_str()];
-            let path = importer.paths[0];
-            let is_built_in = || well_known::contains(name);
-            match listed
-                .choose(position, path)
-                .or_else(|| unlisted.choose(position, path).filter(|_| !is_built_in()))
-            {
-                Some((directory, _)) => *votes.entry(directory).or_default() += 1,
-                None => unmatched.extend((!is_built_in()).then_some(name.as_str())),
+            let chosen = [listed, unlisted]
+                .into_iter()
+                .find_map(|them| them.choose(name, position, candidates));
+            match chosen {
+                Some((directory, _)) => *votes.entry(directory.as_os_str()).or_default() += 1,
+                None => unmatched.extend((!well_known::contains(name)).then_some(name.as_str())),
             }
+            bindings[position].push(chosen.map(|(_, provider)| provider));
         }
     }
 
     let mut votes: Vec<_> = votes.into_iter().collect();
     votes.sort_unstable_by_key(|&(directory, count)| (Reverse(count), directory));
-    let roots = votes
+    let mut roots: Vec<_> = votes
         .into_iter()
-        .map(|(directory, _)| ImportRoot::new(directory.to_owned()));
-    let prefix = own_prefix(root, &unmatched, &relative_paths);
-    roots
-        .chain(prefix.map(|prefix| ImportRoot {
+        .map(|(directory, _)| ImportRoot::new(directory.into()))
+        .collect();
+    if let Some(prefix) = own_prefix(root, &unmatched, &relative_paths) {
+        roots.push(ImportRoot {
             prefix: prefix.to_owned(),
             directory: root.to_owned(),
-        }))
+        });
+    }
+    let mut known = Roots::new(disk, &roots);
+    unmatched.retain(|name| known.find(disk, name).is_none());
+    if !unmatched.is_empty() {
+        roots.extend(ignored_roots(disk, skipped, &unmatched));
+    }
+    let has_namesakes = providers
+        .values()
+        .any(|providers| providers.listed.are_several());
+    Inference {
+        roots,
+        bindings,
+        has_namesakes,
+    }
+}
+
+/// Looks for absent imports near the top of what git ignores, where builds put their dependencies.
+fn ignored_roots(disk: &mut Disk, skipped: &[PathBuf], names: &HashSet<&str>) -> Vec<ImportRoot> {
+    let starts = skipped.iter().take(IGNORED_DIRECTORY_BUDGET);
+    let mut queue: VecDeque<_> = starts
+        .filter_map(|path| disk.resolve_directory(path).ok())
+        .collect();
+    let mut directories = Vec::new();
+    while directories.len() < IGNORED_DIRECTORY_BUDGET
+        && let Some(directory) = queue.pop_front()
+    {
+        let Ok(listing) = disk.listing(&directory) else {
+            continue;
+        };
+        let children = listing
+            .0
+            .iter()
+            .filter(|(_, kind)| *kind == EntryKind::Directory);
+        queue.extend(
+            children
+                .take(IGNORED_DIRECTORY_BUDGET.saturating_sub(queue.len()))
+                .map(|(name, _)| directory.join(name)),
+        );
+        directories.push(ImportRoot::new(directory));
+    }
+    let mut possible = Roots::of_real_directories(&directories);
+    let mut used: Vec<_> = names
+        .iter()
+        .filter_map(|name| possible.find(disk, name))
+        .map(|(root, _)| root)
+        .collect();
+    used.sort_unstable();
+    used.dedup();
+    used.into_iter()
+        .map(|root| directories[root].clone())
         .collect()
 }
 

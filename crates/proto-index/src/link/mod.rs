@@ -1,19 +1,21 @@
 //! Turns a layout into files that know their names and what they import.
 
 mod infer;
-mod names;
+mod namesakes;
+mod roots;
 mod select;
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use self::names::ImportNames;
+use self::infer::Inference;
+use self::roots::Roots;
 pub(crate) use self::select::Candidate;
 use crate::disk::Disk;
-use crate::layout::{ImportRoot, Layout, Origin, relative};
+use crate::layout::{ImportRoot, Layout, relative};
 use crate::source::Source;
 use crate::warnings::Warnings;
 use crate::well_known::{self, WellKnown};
@@ -45,6 +47,9 @@ pub(crate) struct Linked {
 pub(crate) struct Selection<'a> {
     pub(crate) candidates: Vec<Candidate<'a>>,
     pub(crate) roots: Vec<ImportRoot>,
+    /// The order of the roots does not say which file each import means.
+    pub(crate) has_namesakes: bool,
+    bindings: Vec<Vec<Option<usize>>>,
     warnings: Warnings,
 }
 
@@ -56,15 +61,27 @@ impl<'a> Selection<'a> {
     ) -> Result<Selection<'a>, Error> {
         let mut warnings = layout.warnings.clone();
         let candidates = select::candidates(disk, root, &layout.files, &mut warnings)?;
-        let mut roots = layout.roots.clone();
-        if layout.origin == Origin::Detection {
-            roots.extend(infer::import_roots(root, &candidates));
-        }
+        let inference = layout
+            .infers_roots
+            .then(|| infer::infer(disk, root, &layout.skipped, &candidates));
+        let Inference {
+            roots,
+            bindings,
+            has_namesakes,
+        } = inference.unwrap_or_default();
         let mut seen = HashSet::default();
-        roots.retain(|root| seen.insert(root.clone()));
+        let roots = layout
+            .roots
+            .iter()
+            .chain(&roots)
+            .filter(|root| seen.insert(*root))
+            .cloned()
+            .collect();
         Ok(Selection {
             candidates,
             roots,
+            has_namesakes,
+            bindings,
             warnings,
         })
     }
@@ -77,36 +94,49 @@ pub(crate) fn link(
     layout: &Layout,
 ) -> Result<Linked, Error> {
     let Selection {
-        mut candidates,
+        candidates,
         mut roots,
+        bindings,
         warnings,
+        ..
     } = Selection::new(disk, root, layout)?;
     roots.extend(layout.dependencies.iter().cloned().map(ImportRoot::new));
-    candidates.retain(|candidate| candidate.listed);
-    let (names, shortest_names) = ImportNames::new(disk, &roots, &candidates);
     let mut linker = Linker {
-        names,
+        roots: Roots::new(disk, &roots),
         disk,
         well_known,
         root,
         files: Vec::new(),
-        reals: Vec::new(),
         by_real: HashMap::default(),
-        unlisted_by_name: HashMap::default(),
+        by_name: HashMap::default(),
         built_in: HashMap::default(),
         warnings,
     };
-    for (
-        Candidate {
-            source, path, real, ..
-        },
-        name,
-    ) in candidates.into_iter().zip(shortest_names)
+    let mut bound = Vec::new();
+    for (position, candidate) in candidates
+        .iter()
+        .enumerate()
+        .filter(|(_, candidate)| candidate.listed)
     {
-        linker.push(source, name.unwrap_or_else(|| path.clone()), path, real);
+        let name = linker
+            .roots
+            .shortest_name(candidate)
+            .unwrap_or_else(|| candidate.path.clone());
+        linker.push(
+            Arc::clone(&candidate.source),
+            name,
+            candidate.path.clone(),
+            candidate.real,
+        );
+        let providers = bindings.get(position).into_iter().flatten();
+        bound.push(
+            providers
+                .map(|provider| provider.map(|provider| candidates[provider].real))
+                .collect(),
+        );
     }
     let listed = linker.files.len();
-    linker.link_imports()?;
+    linker.link_imports(&bound)?;
     linker.name_by_use();
     let descriptor = linker.built_in(well_known::DESCRIPTOR);
     Ok(Linked {
@@ -121,12 +151,11 @@ struct Linker<'a> {
     disk: &'a mut Disk,
     well_known: &'a WellKnown,
     root: &'a Path,
-    names: ImportNames<'a>,
+    roots: Roots,
     files: Vec<LinkedFile>,
-    /// Beside `files`; empty for a built-in file.
-    reals: Vec<PathBuf>,
     by_real: HashMap<OsString, FileId>,
-    unlisted_by_name: HashMap<String, Option<FileId>>,
+    /// What the roots gave for each name.
+    by_name: HashMap<String, Option<FileId>>,
     built_in: HashMap<String, FileId>,
     warnings: Warnings,
 }
@@ -141,61 +170,59 @@ impl Linker<'_> {
             path,
             imports: Vec::new(),
         });
-        self.reals.push(real.to_owned());
         self.by_real.insert(real.into(), id);
         id
     }
 
+    /// `bound` has, for each listed file, the files that inference chose for its imports.
     /// Imported files join the end of the list, and get their turn.
-    fn link_imports(&mut self) -> Result<(), Error> {
+    fn link_imports(&mut self, bound: &[Vec<Option<&Path>>]) -> Result<(), Error> {
         let mut importer = 0;
         while let Some(file) = self.files.get(importer) {
             if importer == MAX_FILES + self.built_in.len() {
                 return Err(Error::TooManyFiles);
             }
             let source = Arc::clone(&file.source);
-            let imports = source
-                .imports
-                .iter()
-                .map(|name| self.import(importer, name))
-                .collect();
-            self.files[importer].imports = imports;
+            for (position, name) in source.imports.iter().enumerate() {
+                let found = match bound.get(importer).and_then(|bound| *bound.get(position)?) {
+                    Some(real) => self.file_at(real, name),
+                    None => self.file_named(name),
+                };
+                if found.is_none() {
+                    self.warnings
+                        .missing_import(name, &self.files[importer].path);
+                }
+                self.files[importer].imports.push(found);
+            }
             importer += 1;
         }
         Ok(())
     }
 
-    fn import(&mut self, importer: usize, name: &str) -> Option<FileId> {
-        let listed = self
-            .names
-            .find(name, importer as FileId, &self.reals[importer]);
-        let found = listed.or_else(|| match self.unlisted_by_name.get(name) {
-            Some(known) => *known,
-            None => {
-                let found = self.on_disk(name).or_else(|| self.built_in(name));
-                self.unlisted_by_name.insert(name.to_owned(), found);
-                found
-            }
-        });
-        if found.is_none() {
-            self.warnings
-                .missing_import(name, &self.files[importer].path);
+    fn file_named(&mut self, name: &str) -> Option<FileId> {
+        if let Some(known) = self.by_name.get(name) {
+            return *known;
         }
+        let on_disk = self
+            .roots
+            .find(self.disk, name)
+            .and_then(|(_, real)| self.file_at(&real, name));
+        let found = on_disk.or_else(|| self.built_in(name));
+        self.by_name.insert(name.to_owned(), found);
         found
     }
 
-    fn on_disk(&mut self, name: &str) -> Option<FileId> {
-        let real = self.names.search(self.disk, name)?;
+    fn file_at(&mut self, real: &Path, name: &str) -> Option<FileId> {
         if let Some(id) = self.by_real.get(real.as_os_str()) {
             return Some(*id);
         }
-        let path = relative(&real, self.root);
+        let path = relative(real, self.root);
         let source = self
             .disk
-            .source(&real)
+            .source(real)
             .inspect_err(|cause| self.warnings.unreadable(&path, cause))
             .ok()?;
-        Some(self.push(source, name.to_owned(), path, &real))
+        Some(self.push(source, name.to_owned(), path, real))
     }
 
     fn built_in(&mut self, name: &str) -> Option<FileId> {

@@ -81,10 +81,11 @@ fn is_vendored(path: &str) -> bool {
 fn is_build_output(found: &Found, source: &Source) -> bool {
     found
         .output_directory
-        .is_some_and(|name| source.package.split('.').next() != Some(name))
+        .is_some_and(|name| !source.package.split('.').any(|part| part == name))
 }
 
-/// A vendored file is a copy if it declares a name that an earlier file does.
+/// A vendored file is a copy if earlier files declare all that it does, or one of the same file
+/// name declares any of it, as another version of it would.
 fn unlist_vendored_copies(candidates: &mut [Candidate]) {
     if !candidates
         .last()
@@ -92,13 +93,19 @@ fn unlist_vendored_copies(candidates: &mut [Candidate]) {
     {
         return;
     }
-    let mut declared = HashSet::default();
+    let (mut declared, mut declared_in) = (HashSet::default(), HashSet::default());
     for candidate in candidates.iter_mut().filter(|candidate| candidate.listed) {
-        let names = candidate.source.symbols.iter().map(|symbol| symbol.hash);
-        if is_vendored(&candidate.path) && names.clone().any(|name| declared.contains(&name)) {
+        let file_name = candidate.real.file_name();
+        let names = || candidate.source.symbols.iter().map(|symbol| symbol.hash);
+        let is_copy = || {
+            names().any(|name| declared_in.contains(&(name, file_name)))
+                || names().len() > 0 && names().all(|name| declared.contains(&name))
+        };
+        if is_vendored(&candidate.path) && is_copy() {
             candidate.listed = false;
         } else {
-            declared.extend(names);
+            declared.extend(names());
+            declared_in.extend(names().map(|name| (name, file_name)));
         }
     }
 }

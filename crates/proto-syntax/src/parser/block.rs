@@ -1,8 +1,9 @@
 //! Blocks of statements, and how to go on after one that is broken.
 
 use super::{Parsed, Parser};
+use crate::braces::Opening;
 use crate::lexer::{Kind, Token};
-use crate::{Comments, MAX_NESTING, Span};
+use crate::{Comments, MAX_NESTING};
 
 /// Where a declaration begins.
 #[derive(Clone, Copy)]
@@ -35,11 +36,10 @@ impl Parser<'_> {
         }
     }
 
-    /// The name before a `{`. A word on a later line with no `{` after it starts another statement.
-    pub(super) fn block_name(&mut self, what: &str) -> Parsed<Span> {
-        let on_later_line = self.token.starts_line;
-        let name = self.word(what)?;
-        if on_later_line && !self.at(b'{') {
+    /// Reads what stands between a block's keyword and its `{`.
+    pub(super) fn block_name<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        let name = read(self)?;
+        if self.ran_on() && !self.at(b'{') {
             return Err(self.expected("`{`"));
         }
         Ok(name)
@@ -57,6 +57,12 @@ impl Parser<'_> {
         // Without a `{`, a body is there only if the next line is indented like one.
         if !opened && !(self.token.starts_line && self.token.indent > block.head.indent) {
             return comments;
+        }
+        if !opened {
+            self.unopened.push(Opening {
+                offset: block.offset,
+                indent: block.head.indent,
+            });
         }
         let read = self.nested(|parser| {
             while !parser.close_block(&mut block) {
@@ -132,6 +138,7 @@ impl Parser<'_> {
     /// Reads one statement or, if it is broken, moves to the start of the next.
     pub(super) fn statement(&mut self, read: impl FnOnce(&mut Self) -> Parsed<()>) {
         let head = self.head();
+        self.statement_first = head.first;
         if !self.eat(b';') && read(self).is_err() {
             self.skip_broken(head);
         }
@@ -145,6 +152,7 @@ impl Parser<'_> {
         if let Some(budget) = self.rewind_budget.checked_sub(distance) {
             self.rewind_budget = budget;
             self.token = first;
+            self.line_first = first;
             self.lexer.resume_after(first);
         }
         let mut brackets = 0_usize;

@@ -37,7 +37,7 @@ impl Parser<'_> {
         self.expect(b'=')?;
         let number = self.integer("the number of an enum value")?;
         let options = self.bracketed_options();
-        self.end_statement();
+        self.end_statement()?;
         Ok(EnumValue {
             name,
             number,

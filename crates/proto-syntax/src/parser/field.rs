@@ -27,7 +27,7 @@ impl Parser<'_> {
         let options = self.bracketed_options();
         let (field_type, comments) = match stated_type {
             Some(field_type) => {
-                self.end_statement();
+                self.end_statement()?;
                 (field_type, self.comments(head))
             }
             None => {

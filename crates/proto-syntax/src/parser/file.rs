@@ -71,7 +71,7 @@ impl Parser<'_> {
                 }
             }
         };
-        self.end_statement();
+        self.end_statement()?;
         Ok(())
     }
 
@@ -85,8 +85,8 @@ impl Parser<'_> {
         if self.tree.package.is_some() {
             self.error(keyword.start, format_args!("a file has only one `package`"));
         }
+        self.end_statement()?;
         self.tree.package.get_or_insert(name);
-        self.end_statement();
         Ok(())
     }
 
@@ -102,8 +102,8 @@ impl Parser<'_> {
             self.advance();
         }
         let path = self.string("a quoted file name")?;
+        self.end_statement()?;
         self.tree.imports.push(Import { kind, path });
-        self.end_statement();
         Ok(())
     }
 
@@ -118,10 +118,10 @@ impl Parser<'_> {
             Visibility::Unstated
         };
         if self.eat_keyword("message") {
-            let name = self.block_name("a message name")?;
+            let name = self.block_name(|parser| parser.word("a message name"))?;
             self.message(head, name, parent, visibility);
         } else if self.eat_keyword("enum") {
-            let name = self.block_name("an enum name")?;
+            let name = self.block_name(|parser| parser.word("an enum name"))?;
             self.enumeration(head, name, parent, visibility);
         } else {
             return Err(self.expected("`message` or `enum`"));

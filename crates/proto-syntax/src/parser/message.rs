@@ -56,7 +56,7 @@ impl Parser<'_> {
     fn oneof(&mut self, id: MessageId, message: &mut Message) -> Parsed<()> {
         let head = self.head();
         self.advance();
-        let name = self.block_name("a oneof name")?;
+        let name = self.block_name(|parser| parser.word("a oneof name"))?;
         let index = message.oneofs.len() as u32;
         let mut options = Vec::new();
         let comments = self.block(head, |parser| {
@@ -78,7 +78,8 @@ impl Parser<'_> {
     pub(super) fn extend(&mut self, parent: Option<MessageId>) -> Parsed<()> {
         let head = self.head();
         self.advance();
-        let extendee = self.dotted_name("the name of a message to extend")?;
+        let extendee =
+            self.block_name(|parser| parser.dotted_name("the name of a message to extend"))?;
         let mut fields = Vec::new();
         self.block(head, |parser| {
             parser.field(parent, None).map(|field| fields.extend(field))
@@ -99,7 +100,7 @@ impl Parser<'_> {
             Kind::Word => self.comma_separated(|parser| parser.word("a name").map(Reserved::Name)),
             _ => self.comma_separated(|parser| parser.number_range().map(Reserved::Numbers)),
         }?;
-        self.end_statement();
+        self.end_statement()?;
         Ok(entries)
     }
 
@@ -107,7 +108,7 @@ impl Parser<'_> {
         self.advance();
         let ranges = self.comma_separated(Self::number_range)?;
         let options = self.bracketed_options();
-        self.end_statement();
+        self.end_statement()?;
         Ok(ExtensionRanges { ranges, options })
     }
 

@@ -10,6 +10,7 @@ mod service;
 
 use std::fmt::Arguments;
 
+use crate::braces::Opening;
 use crate::lexer::{Kind, Lexer, Token};
 use crate::literal::{self, Number};
 use crate::{Diagnostic, DottedName, Severity, Span, StringLiteral, Tree};
@@ -19,12 +20,23 @@ struct Failed;
 
 type Parsed<T> = Result<T, Failed>;
 
+pub(crate) struct Reading {
+    pub(crate) tree: Tree,
+    pub(crate) diagnostics: Vec<Diagnostic>,
+    /// The blocks that have a body and no `{`, in order.
+    pub(crate) unopened: Vec<Opening>,
+}
+
 /// `unclosed` holds, in order, the offset of each `{` that is known to have no `}`.
-pub(crate) fn parse(source: &str, unclosed: &[u32]) -> (Tree, Vec<Diagnostic>) {
+pub(crate) fn parse(source: &str, unclosed: &[u32]) -> Reading {
     let mut lexer = Lexer::new(source);
+    let token = lexer.token();
     let mut parser = Parser {
         source,
-        token: lexer.token(),
+        token,
+        line_first: token,
+        statement_first: token,
+        unopened: Vec::new(),
         lexer,
         previous_end: 0,
         depth: 0,
@@ -38,13 +50,21 @@ pub(crate) fn parse(source: &str, unclosed: &[u32]) -> (Tree, Vec<Diagnostic>) {
     tree.messages.shrink_to_fit();
     tree.enums.shrink_to_fit();
     tree.options.shrink_to_fit();
-    (tree, parser.lexer.diagnostics.finish())
+    Reading {
+        tree,
+        diagnostics: parser.lexer.diagnostics.finish(),
+        unopened: parser.unopened,
+    }
 }
 
 struct Parser<'a> {
     source: &'a str,
     lexer: Lexer<'a>,
     token: Token,
+    /// The latest token read that started a line.
+    line_first: Token,
+    statement_first: Token,
+    unopened: Vec<Opening>,
     previous_end: u32,
     depth: usize,
     /// The limit was passed, which says more than each brace that is then left open.
@@ -58,6 +78,9 @@ struct Parser<'a> {
 impl<'a> Parser<'a> {
     fn advance(&mut self) -> Span {
         let span = self.token.span;
+        if self.token.starts_line {
+            self.line_first = self.token;
+        }
         self.previous_end = span.end;
         self.token = self.lexer.token();
         span
@@ -130,8 +153,15 @@ impl<'a> Parser<'a> {
     }
 
     /// A statement that lacks only its `;` is kept.
-    fn end_statement(&mut self) {
-        let _ = self.expect(b';');
+    fn end_statement(&mut self) -> Parsed<()> {
+        self.expect(b';')
+            .or_else(|failed| if self.ran_on() { Err(failed) } else { Ok(()) })
+    }
+
+    /// Whether the statement has taken a word from a line that looks like the start of another.
+    fn ran_on(&self) -> bool {
+        let (line, first) = (self.line_first, self.statement_first);
+        line.span.start > first.span.start && line.kind == Kind::Word && line.indent <= first.indent
     }
 
     fn word(&mut self, what: &str) -> Parsed<Span> {

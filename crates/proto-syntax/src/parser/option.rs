@@ -13,7 +13,7 @@ impl Parser<'_> {
         let head = self.head();
         self.advance();
         let setting = self.option_setting(head)?;
-        self.end_statement();
+        self.end_statement()?;
         Ok(setting)
     }
 

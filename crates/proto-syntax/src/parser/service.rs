@@ -8,7 +8,7 @@ impl Parser<'_> {
         let head = self.head();
         self.advance();
         let mut service = Service {
-            name: self.block_name("a service name")?,
+            name: self.block_name(|parser| parser.word("a service name"))?,
             ..Service::default()
         };
         service.comments = self.block(head, |parser| {
@@ -46,7 +46,7 @@ impl Parser<'_> {
             after_body = Some(self.previous_end);
             comments
         } else {
-            self.end_statement();
+            self.end_statement()?;
             self.comments(head)
         };
         Ok(Method {

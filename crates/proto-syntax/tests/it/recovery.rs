@@ -200,3 +200,47 @@ fn a_later_edition_is_read_with_a_warning() {
         [Severity::Warning]
     );
 }
+
+#[test]
+fn no_start_of_a_statement_hides_the_declaration_on_the_next_line() {
+    let whole = outline(&parse(VALID.to_owned()));
+    for (statement, before) in [
+        ("option java_package = \"x\";", "// An order"),
+        ("extend google.protobuf.FieldOptions", "// An order"),
+        ("import public \"a.proto\";", "service Orders"),
+        ("  option (a).b = 1;", "  message Line"),
+        ("  option (a).b = 1;", "  repeated Line"),
+        ("  reserved 5 to 6;", "  repeated Line"),
+        ("  reserved 5 to 6;", "  LAST = 0"),
+    ] {
+        for end in 1..statement.len() {
+            let source = VALID.replace(before, &format!("{}\n{before}", &statement[..end]));
+            assert_eq!(outline(&parse(source)), whole, "{}", &statement[..end]);
+        }
+    }
+    let file = parse("package acme.\nimport \"a.proto\";".to_owned());
+    assert_eq!(
+        (file.tree().package.is_some(), file.tree().imports.len()),
+        (false, 1)
+    );
+}
+
+#[test]
+fn an_option_value_that_is_left_open_does_not_take_the_next_block() {
+    let source = "message A {\n  option (r) = {\n    type: 'x'\n\n  enum E {\n    Z = 0;\n  }\n  int32 a = 1;\n}\n";
+    check(
+        source,
+        &["A.E: Z", "A: a"],
+        "2:16: this `{` has no closing `}`",
+    );
+}
+
+#[test]
+fn a_missing_opening_brace_does_not_mask_a_missing_closing_one() {
+    let source = "message A {\n  int32 a = 1;\nmessage B\n  int32 b = 1;\n}\nmessage C {}\n";
+    check(
+        source,
+        &["A: a", "B: b", "C:"],
+        "1:11: this `{` has no closing `}`",
+    );
+}

@@ -28,6 +28,8 @@ async fn proto_files_takes_globs_directories_and_exclusions() {
         ("'proto/**', '!**/{a,b}.proto'", "C"),
         (r"'proto\x\**\*.proto'", "C B"),
         ("'!proto/x/**'", "A Top"),
+        ("'proto/*/'", "C B"),
+        ("'**/v1/**'", "B"),
         ("'../outside/*.proto'", "D"),
         (&absolute, "A"),
     ] {
@@ -125,4 +127,34 @@ async fn the_first_import_path_with_a_file_wins_and_the_file_is_not_listed() {
     let schema = project.schema().await;
     schema.assert_clean(&["A"]);
     assert_eq!(schema.field("A.id")["type"], "enum");
+}
+
+#[tokio::test]
+async fn an_earlier_import_path_wins_over_the_importers_own_as_in_protoc() {
+    let project = Project::new(&[
+        (
+            CONFIG,
+            "proto_files: **/*.proto\t# all\nimport_paths: [override, base]",
+        ),
+        (
+            "base/a.proto",
+            "import 'c.proto'; message A { optional C c = 1; }",
+        ),
+        ("base/c.proto", "message C {}"),
+        ("override/c.proto", "enum C { NONE = 0; }"),
+    ]);
+    assert_eq!(project.schema().await.field("A.c")["type"], "enum");
+}
+
+#[tokio::test]
+async fn a_config_with_only_an_encoding_leaves_the_layout_to_detection() {
+    let project = Project::new(&[
+        (CONFIG, "encoding: Shift_JIS"),
+        (
+            "proto/a.proto",
+            "import 'b.proto'; message A { optional B b = 1; }",
+        ),
+        ("proto/b.proto", "message B {}"),
+    ]);
+    project.schema().await.assert_clean(&["A", "B"]);
 }

@@ -141,3 +141,67 @@ async fn well_known_types_are_built_in_and_not_listed() {
     schema.assert_clean(&["A"]);
     assert_eq!(schema.field("A.null")["type"], "enum");
 }
+
+#[tokio::test]
+async fn of_two_files_with_one_name_the_import_means_the_one_that_is_used() {
+    for imports in [
+        "import 'types.proto';",
+        "import 'types.proto'; import 'svc/types.proto';",
+    ] {
+        let importer = format!("{imports} message A {{ optional top.T t = 1; }}");
+        let project = Project::new(&[
+            ("types.proto", "package top; message T {}"),
+            ("svc/types.proto", "package svc; message T {}"),
+            ("svc/a.proto", &importer),
+        ]);
+        let schema = project.schema().await;
+        schema.assert_clean(&["A", "svc.T", "top.T"]);
+        assert_eq!(schema.item("svc.T")["file"], "svc/types.proto");
+    }
+}
+
+#[tokio::test]
+async fn a_dependency_that_git_ignores_is_imported_and_not_listed() {
+    let project = Project::new(&[
+        (".gitignore", "build/"),
+        (
+            "build/extracted-include-protos/main/lib/day.proto",
+            "enum Day { MONDAY = 0; }",
+        ),
+        (
+            "src/a.proto",
+            "import 'lib/day.proto'; message A { optional Day day = 1; }",
+        ),
+    ]);
+    let schema = project.schema().await;
+    schema.assert_clean(&["A"]);
+    assert_eq!(schema.field("A.day")["type"], "enum");
+}
+
+#[tokio::test]
+async fn a_service_about_vendors_is_no_copy_for_sharing_one_name() {
+    let project = Project::new(&[
+        ("user/u.proto", "message Empty {}"),
+        ("vendor/v.proto", "message Empty {} service Vendors {}"),
+        ("vendor/old/u.proto", "message Empty {} message Gone {}"),
+    ]);
+    project
+        .schema()
+        .await
+        .assert_clean(&["Empty", "Empty", "Vendors"]);
+}
+
+#[tokio::test]
+async fn worktrees_dotnet_output_and_editors_files_are_left_out_but_submodules_are_not() {
+    let project = Project::new(&[
+        ("Api/Api.csproj", ""),
+        ("Api/bin/a.proto", "message No {}"),
+        ("Api/._a.proto", "\0\u{5}"),
+        ("branch/.git", "gitdir: /repo/.git/worktrees/branch\n"),
+        ("branch/a.proto", "message No {}"),
+        ("sub/.git", "gitdir: ../.git/modules/sub\n"),
+        ("sub/a.proto", "message Sub {}"),
+    ]);
+    project.link(".#a.proto", "someone@host.123");
+    project.schema().await.assert_clean(&["Sub"]);
+}
