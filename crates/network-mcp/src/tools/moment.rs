@@ -1,56 +1,55 @@
 //! Times as people and models write them in arguments.
 
+use jiff::civil::{Date, Time};
 use jiff::{Span, Timestamp, Zoned};
 use mcp_kit::ToolError;
 
-const FORMS: &str =
-    "give a time such as `-12h`, `yesterday`, `2026/12/25 09:00` or `2026-12-25T09:00:00+09:00`";
+/// A date that starts with its day or its month is not among these, since it could be either.
+const DATES: [&str; 4] = ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y年%m月%d日"];
+const TIMES: [&str; 2] = ["%H:%M:%S%.f", "%H:%M"];
 
-/// A duration counts back from `now`, with or without a minus sign. A time with no offset is in
-/// the zone of `now`.
+/// A duration counts back from `now` unless it has a plus sign. A time with no offset is in the
+/// zone of `now`.
 pub(super) fn parse(argument: &str, text: &str, now: &Zoned) -> Result<Timestamp, ToolError> {
     let text = text.trim().to_lowercase();
-    let refuse = |problem: &str| ToolError::argument(argument, format!("{problem}{FORMS}"));
-    if could_be_day_or_month_first(&text) {
-        return Err(refuse(
-            "put the year first, since the day and the month could be either; ",
-        ));
-    }
-    let time = if let Ok(span) = text.parse::<Span>() {
-        now.checked_add(if text.starts_with('+') {
-            span
-        } else {
-            -span.abs()
-        })
-        .ok()
-    } else if text == "yesterday" {
-        now.yesterday().and_then(|day| day.start_of_day()).ok()
-    } else if text == "today" {
-        now.start_of_day().ok()
-    } else if text.len() > 100
-        || text
-            .trim_start_matches(['-', '+'])
-            .bytes()
-            .all(|byte| byte.is_ascii_digit())
-    {
-        // A bare number could be an hour, a date, or seconds since anything.
-        None
-    } else {
-        let text = text
-            .replace(['年', '月'], "-")
-            .replace('日', " ")
-            .replace('/', "-");
-        parse_datetime::parse_datetime_at_date(now.clone(), text)
-            .ok()
-            .and_then(|parsed| parsed.into_zoned())
+    let time = match text.parse::<Span>() {
+        Ok(span) if text.starts_with('+') => now.checked_add(span).ok(),
+        Ok(span) => now.checked_sub(span.abs()).ok(),
+        Err(_) if text == "now" => Some(now.clone()),
+        Err(_) => local(&text, now),
     };
-    time.map(|time| time.timestamp()).ok_or_else(|| refuse(""))
+    time.map(|time| time.timestamp())
+        .or_else(|| text.parse().ok())
+        .ok_or_else(|| {
+            let forms = "give a time such as `-12h`, `yesterday` or, with the year first, \
+            `2026/12/25 09:00` or `2026-12-25T09:00:00+09:00`";
+            ToolError::argument(argument, forms)
+        })
 }
 
-fn could_be_day_or_month_first(text: &str) -> bool {
-    text.split_whitespace().any(|word| {
-        let digits = word.bytes().take_while(u8::is_ascii_digit).count();
-        let is_duration = word.parse::<Span>().is_ok();
-        (1..=2).contains(&digits) && word[digits..].starts_with(['/', '-', '.']) && !is_duration
-    })
+/// A day, a time of today, or both.
+fn local(text: &str, now: &Zoned) -> Option<Zoned> {
+    let clock = |text: &str| {
+        TIMES
+            .iter()
+            .find_map(|form| Time::strptime(form, text.trim()).ok())
+    };
+    let day = |text: &str| match text {
+        "today" => Some(now.date()),
+        "yesterday" => now.date().yesterday().ok(),
+        // `%Y` would take the `1` of `1/2/25`.
+        _ if !text.bytes().take(4).all(|byte| byte.is_ascii_digit()) => None,
+        _ => DATES
+            .iter()
+            .find_map(|form| Date::strptime(form, text).ok()),
+    };
+    let both = || {
+        let (date, time) = text.rsplit_once([' ', 't'])?;
+        Some(day(date.trim())?.to_datetime(clock(time)?))
+    };
+    let civil = day(text)
+        .map(Into::into)
+        .or_else(|| Some(now.date().to_datetime(clock(text)?)))
+        .or_else(both)?;
+    civil.to_zoned(now.time_zone().clone()).ok()
 }
