@@ -1,0 +1,226 @@
+//! `serve --demo`: the simulated office of `demo/office.toml`, and how the monitor watches it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use net_model::{Level, PollingKind, Secret, SnmpEdit, SnmpMode};
+use net_monitor::{DeviceEdit, Monitor, PollingEdit};
+use net_sim::{Device, Simulation};
+
+const OFFICE: &str = include_str!("demo/office.toml");
+const CALLER: &str = "the demo";
+const INTERVAL: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(3);
+
+/// The devices answer as long as this lives.
+pub(crate) struct Demo {
+    _office: Simulation,
+}
+
+struct Node {
+    /// That of its device.
+    name: &'static str,
+    icon: &'static str,
+    role: &'static str,
+    position: [i32; 2],
+    /// None is a ping, which needs a permission that the demo may lack.
+    pollings: &'static [(&'static str, Watch)],
+}
+
+enum Watch {
+    Uptime,
+    /// These two are of the interface with this index.
+    Link(u32),
+    Traffic(u32),
+    /// These two are of the service with this name.
+    Tcp(&'static str),
+    Http(&'static str),
+    Toner,
+}
+
+const NODES: [Node; 4] = [
+    Node {
+        name: "router",
+        icon: "router",
+        role: "Internet gateway",
+        position: [320, 64],
+        pollings: &[
+            ("Uptime", Watch::Uptime),
+            ("Internet link", Watch::Link(1)),
+            ("Internet traffic", Watch::Traffic(1)),
+        ],
+    },
+    Node {
+        name: "switch",
+        icon: "ip",
+        role: "office switch",
+        position: [320, 224],
+        pollings: &[
+            ("Uptime", Watch::Uptime),
+            ("Uplink traffic", Watch::Traffic(1)),
+            ("Server link", Watch::Link(2)),
+        ],
+    },
+    Node {
+        name: "server",
+        icon: "server",
+        role: "intranet and file server (社内ポータル)",
+        position: [160, 384],
+        pollings: &[
+            ("Uptime", Watch::Uptime),
+            ("SSH", Watch::Tcp("ssh")),
+            ("Intranet", Watch::Http("intranet")),
+        ],
+    },
+    Node {
+        name: "printer",
+        icon: "printer",
+        role: "colour printer (3階 複合機)",
+        position: [480, 384],
+        pollings: &[("Print port", Watch::Tcp("print")), ("Toner", Watch::Toner)],
+    },
+];
+
+pub(crate) async fn start(monitor: &Arc<Monitor>) -> Result<Demo> {
+    monitor.mark_simulated();
+    // Only Linux answers on all of 127.0.0.0/8. Elsewhere the devices share the default address.
+    let lines = OFFICE
+        .lines()
+        .filter(|line| cfg!(target_os = "linux") || !line.starts_with("address ="));
+    let office = Simulation::start(&Vec::from_iter(lines).join("\n")).await?;
+    tracing::info!("this is a demo: its office is simulated, and its data is removed at the end");
+    for node in &NODES {
+        let device = office
+            .device(node.name)
+            .context("the office lacks a device")?;
+        add(monitor, node, device)
+            .await
+            .with_context(|| format!("cannot add the demo's {}", node.name))?;
+    }
+    // So that the very first `get_status` shows the faults. A poll that is slower still is shown later.
+    let first_polls = async {
+        while monitor
+            .pollings()
+            .iter()
+            .any(|view| view.status.polled.is_none())
+        {
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
+    };
+    tokio::time::timeout(TIMEOUT, first_polls).await.ok();
+    Ok(Demo { _office: office })
+}
+
+async fn add(monitor: &Monitor, node: &Node, device: &Device) -> Result<()> {
+    let agent = device.snmp_address().context("it has no agent")?;
+    tracing::info!("the simulated {} answers SNMP on {agent}", node.name);
+    let edit = DeviceEdit {
+        name: Some(node.name.to_owned()),
+        host: Some(agent.ip().to_string()),
+        description: Some(format!(
+            "Simulated {}; SNMP on port {}",
+            node.role,
+            agent.port()
+        )),
+        x: Some(node.position[0]),
+        y: Some(node.position[1]),
+        snmp: SnmpEdit {
+            port: Some(agent.port()),
+            ..login(node)
+        },
+        ..DeviceEdit::default()
+    };
+    monitor
+        .add_node_without_ping(
+            CALLER,
+            DeviceEdit {
+                icon: Some(node.icon.to_owned()),
+                ..edit.clone()
+            },
+        )
+        .await?;
+    if node.name == "switch" {
+        monitor.add_network(CALLER, edit).await?;
+    }
+    for (name, watch) in node.pollings {
+        let (kind, edit) = watch.polling(device)?;
+        let edit = PollingEdit {
+            name: Some((*name).to_owned()),
+            interval: Some(INTERVAL),
+            timeout: Some(TIMEOUT),
+            ..edit
+        };
+        monitor.add_polling(CALLER, node.name, kind, edit).await?;
+    }
+    Ok(())
+}
+
+fn login(node: &Node) -> SnmpEdit {
+    match node.name {
+        "router" => SnmpEdit {
+            mode: Some(SnmpMode::V3Sha256Aes128),
+            user: Some("monitor".to_owned()),
+            password: Some(Secret::new("simulated-office")),
+            ..SnmpEdit::default()
+        },
+        _ => SnmpEdit {
+            community: Some(Secret::new("public")),
+            ..SnmpEdit::default()
+        },
+    }
+}
+
+impl Watch {
+    fn polling(&self, device: &Device) -> Result<(PollingKind, PollingEdit)> {
+        let service = |name| device.service_address(name).context("it lacks a service");
+        let (kind, mode, params, level) = match *self {
+            Watch::Uptime => (PollingKind::Snmp, "sysUpTime", String::new(), Level::Low),
+            Watch::Link(index) => (
+                PollingKind::Snmp,
+                "ifOperStatus",
+                index.to_string(),
+                Level::High,
+            ),
+            Watch::Traffic(index) => (PollingKind::Snmp, "traffic", index.to_string(), Level::Warn),
+            Watch::Tcp(name) => (
+                PollingKind::Tcp,
+                "",
+                service(name)?.port().to_string(),
+                Level::Low,
+            ),
+            Watch::Http(name) => (
+                PollingKind::Http,
+                "",
+                format!("http://{}/", service(name)?),
+                Level::High,
+            ),
+            Watch::Toner => (
+                PollingKind::Snmp,
+                "get",
+                each_toner(|row| format!("prtMarkerSuppliesLevel.1.{row}"), ","),
+                Level::Warn,
+            ),
+        };
+        let expect = matches!(self, Watch::Toner).then(|| {
+            each_toner(
+                |row| format!("prtMarkerSuppliesLevel_1_{row} >= 10"),
+                " && ",
+            )
+        });
+        Ok((
+            kind,
+            PollingEdit {
+                mode: Some(mode.to_owned()),
+                params: Some(params),
+                level: Some(level),
+                expect,
+                ..PollingEdit::default()
+            },
+        ))
+    }
+}
+
+fn each_toner(text: impl Fn(u32) -> String, separator: &str) -> String {
+    [1, 2, 3, 4].map(text).join(separator)
+}
