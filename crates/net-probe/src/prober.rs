@@ -34,7 +34,7 @@ pub struct Poll<'a> {
     pub snmp: &'a SnmpSettings,
     /// Neither resolving a host's name nor waiting for a free socket counts against it.
     pub timeout: Duration,
-    /// The last result of this polling, with its `error`.
+    /// What this polling last measured.
     pub previous: &'a Values,
 }
 

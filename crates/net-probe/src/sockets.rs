@@ -19,6 +19,7 @@ const MAX_SOCKETS: u64 = 12_000;
 /// For the store, clients, name look-ups, ICMP and SNMP.
 const MIN_RESERVE: u64 = 128;
 const MIN_PATIENCE: Duration = Duration::from_millis(200);
+const MAX_PATIENCE: Duration = Duration::from_secs(1);
 const MAX_QUEUE_WAIT: Duration = Duration::from_secs(60);
 
 pub(crate) struct Sockets {
@@ -44,10 +45,10 @@ impl Sockets {
         previous: &Values,
         start: impl Fn() -> Exchange,
     ) -> Result<T, Fault> {
-        if let Some(patience) = patience(previous) {
+        {
             let quick = turn(&self.quick).await?;
             let mut exchange = pin!(start());
-            if let Ok(outcome) = timeout(patience, &mut exchange).await {
+            if let Ok(outcome) = timeout(patience(previous), &mut exchange).await {
                 return outcome;
             }
             if let Ok(_slow) = self.slow.try_acquire() {
@@ -60,15 +61,13 @@ impl Sockets {
     }
 }
 
-/// How long an exchange may stay in the quick pool; `None` if the target is probably still dead.
-fn patience(previous: &Values) -> Option<Duration> {
-    match (previous.get("rtt"), previous.get("error")) {
-        (Some(&Value::Integer(rtt)), _) => {
-            Some(MIN_PATIENCE.max(3 * Duration::from_nanos(rtt.unsigned_abs())))
-        }
-        (_, Some(_)) => None,
-        (_, None) => Some(MIN_PATIENCE),
-    }
+/// How long an exchange may stay in the quick pool. A distant target gets longer.
+fn patience(previous: &Values) -> Duration {
+    let nanoseconds = previous
+        .get("rtt")
+        .and_then(Value::as_number)
+        .unwrap_or(0.0);
+    Duration::from_nanos((3.0 * nanoseconds) as u64).clamp(MIN_PATIENCE, MAX_PATIENCE)
 }
 
 async fn turn(pool: &Semaphore) -> Result<SemaphorePermit<'_>, Fault> {

@@ -16,8 +16,8 @@ pub(super) struct Endpoint {
 }
 
 impl Endpoint {
-    /// `PORT`, `:PORT`, `HOST:PORT` or `[IPV6]:PORT`; with a default port, also `HOST` or nothing.
-    pub(super) fn parse(text: &str, default_port: Option<u16>) -> Option<Endpoint> {
+    /// `PORT`, `HOST`, `HOST:PORT`, `[IPV6]:PORT` or nothing.
+    pub(super) fn parse(text: &str, default_port: u16) -> Option<Endpoint> {
         let bracketed = text
             .parse::<SocketAddr>()
             .ok()
@@ -30,7 +30,7 @@ impl Endpoint {
         };
         let port = match port {
             Some(port) => port.parse::<NonZeroU16>().ok()?.get(),
-            None => default_port?,
+            None => default_port,
         };
         let host = (!host.is_empty()).then_some(host);
         host.map(parse_literal).transpose().ok()?;

@@ -35,7 +35,7 @@ pub(super) struct NtpCheck(Endpoint);
 impl NtpCheck {
     pub(super) fn parse(mode: &str, params: &str) -> Result<NtpCheck, InvalidCheck> {
         parse_mode(PollingKind::Ntp, mode, &[("", ())])?;
-        let endpoint = Endpoint::parse(params, Some(PORT));
+        let endpoint = Endpoint::parse(params, PORT);
         endpoint.map(NtpCheck).ok_or_else(|| {
             invalid_params("ntp takes nothing (the node's port 123), a port, `host` or `host:port`")
         })

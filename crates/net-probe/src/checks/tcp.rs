@@ -1,26 +1,27 @@
-//! `tcp`: a port accepts a connection.
+//! `tcp`: a port of the node accepts a connection.
+
+use std::num::NonZeroU16;
 
 use net_model::{Measurement, PollingKind};
 
-use super::endpoint::Endpoint;
 use super::{answered, invalid_params, parse_mode, timed};
 use crate::fault::Fault;
+use crate::transport::Peer;
 use crate::{InvalidCheck, Poll, Prober};
 
 #[derive(Clone, Debug)]
-pub(super) struct TcpCheck(Endpoint);
+pub(super) struct TcpCheck(NonZeroU16);
 
 impl TcpCheck {
     pub(super) fn parse(mode: &str, params: &str) -> Result<TcpCheck, InvalidCheck> {
         parse_mode(PollingKind::Tcp, mode, &[("", ())])?;
-        let endpoint = Endpoint::parse(params, None);
-        endpoint.map(TcpCheck).ok_or_else(|| {
-            invalid_params("tcp needs a port from 1 to 65535, such as `22`, or `host:port`")
+        params.parse().map(TcpCheck).map_err(|_| {
+            invalid_params("tcp needs one port of the node, from 1 to 65535, such as `22`")
         })
     }
 
     pub(super) async fn run(&self, prober: &Prober, poll: Poll<'_>) -> Result<Measurement, Fault> {
-        let peer = self.0.peer(prober, poll).await?;
+        let peer = Peer::new(prober.target(poll.host).await?, self.0.get());
         let connect = || {
             peer.within("TCP", poll.timeout, async {
                 peer.connect().await.map(drop)

@@ -15,7 +15,7 @@ async fn a_target_that_the_policy_refuses_is_unknown_in_every_kind() {
         (Ping, "", ""),
         (Ping, "smoke", ""),
         (Tcp, "", "9"),
-        (Tcp, "", "[::ffff:127.0.0.9]:9"),
+        (Tls, "", "[::ffff:127.0.0.9]:9"),
         (Http, "", ""),
         (Http, "", "http://0x7f.9:9/"),
         (Tls, "", "9"),

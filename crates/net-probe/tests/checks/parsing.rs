@@ -36,18 +36,7 @@ fn params_are_taken_in_each_documented_form() {
             &["", "1400", "size=0", " size = 64, ttl=9 ,count=10,"][..],
         ),
         (Ping, " Smoke ", &["", "count=100,ttl=255,size=9000"]),
-        (
-            Tcp,
-            "",
-            &[
-                "22",
-                " 65535\r\n",
-                ":22",
-                "db.test:5432",
-                "10.0.0.1:22",
-                "[::1]:22",
-            ],
-        ),
+        (Tcp, "", &["22", " 65535\r\n"]),
         (
             Tls,
             "",
@@ -117,7 +106,7 @@ fn params_out_of_range_or_out_of_place_are_refused() {
                 "22,80",
                 "::1",
                 "a.test:",
-                "10.1.1:22",
+                "a.test:22",
             ],
         ),
         (
@@ -128,6 +117,8 @@ fn params_out_of_range_or_out_of_place_are_refused() {
                 "-443",
                 "70000",
                 "4.43",
+                "10.1.1:443",
+                "a.test:",
                 "https://a.test",
                 "a.test:443/",
             ],

@@ -7,16 +7,16 @@ use crate::support::{assert_verdict, poll};
 #[tokio::test]
 async fn a_port_is_refused_until_it_listens() {
     let socket = TcpSocket::new_v4().unwrap();
-    socket.bind("127.0.0.2:0".parse().unwrap()).unwrap();
-    let address = socket.local_addr().unwrap().to_string();
+    socket.bind("127.0.0.1:0".parse().unwrap()).unwrap();
+    let port = socket.local_addr().unwrap().port().to_string();
     assert_verdict(
-        &poll(Tcp, "", &address).await,
+        &poll(Tcp, "", &port).await,
         Failed,
-        &format!("{address} refused the connection"),
+        &format!("127.0.0.1:{port} refused the connection"),
     );
 
     let _listener = socket.listen(1).unwrap();
-    let measurement = poll(Tcp, "", &address).await;
+    let measurement = poll(Tcp, "", &port).await;
     assert_eq!(measurement.verdict, Passed);
     assert!(measurement.values.get("rtt").unwrap().as_number() > Some(0.0));
 }

@@ -83,7 +83,7 @@ impl DnsCheck {
         let mode = parse_mode(PollingKind::Dns, mode, &MODES)?;
         let (subject, server) = match params.split_once('@') {
             Some((subject, server)) => {
-                let server = Endpoint::parse(server.trim(), Some(PORT)).ok_or_else(|| {
+                let server = Endpoint::parse(server.trim(), PORT).ok_or_else(|| {
                     invalid_params(
                         "after `@` give nothing (the node), a port, `host` or `host:port`",
                     )
@@ -162,7 +162,12 @@ impl DnsCheck {
         poll: Poll<'_>,
     ) -> Result<(Vec<RData>, Duration), Fault> {
         match prober.resolver.addresses(&self.subject, poll.timeout).await {
-            Ok((found, elapsed)) => Ok((found.into_iter().map(RData::from).collect(), elapsed)),
+            Ok((mut found, elapsed)) => {
+                if self.mode == Mode::OneAddress && found.iter().any(IpAddr::is_ipv4) {
+                    found.retain(IpAddr::is_ipv4);
+                }
+                Ok((found.into_iter().map(RData::from).collect(), elapsed))
+            }
             Err(own @ (ResolveError::Busy { .. } | ResolveError::NoDescriptor { .. })) => {
                 Err(Fault::Monitor(own.to_string()))
             }

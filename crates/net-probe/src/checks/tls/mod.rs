@@ -62,7 +62,7 @@ impl TlsCheck {
             ("expire", Mode::Expire),
         ];
         let mode = parse_mode(PollingKind::Tls, mode, &modes)?;
-        let endpoint = Endpoint::parse(params, Some(PORT)).ok_or_else(|| {
+        let endpoint = Endpoint::parse(params, PORT).ok_or_else(|| {
             invalid_params("tls takes nothing (the node's port 443), a port, `host` or `host:port`")
         })?;
         Ok(TlsCheck { mode, endpoint })
