@@ -1,6 +1,7 @@
 //! `expect`: a CEL expression over a result's keys that says whether the result is healthy.
 
 use std::sync::{Arc, OnceLock};
+use std::thread;
 
 use cel::parser::Parser;
 use cel::{Context, Env, ExecutionError, IdedExpr};
@@ -10,6 +11,7 @@ const MAX_CHARACTERS: usize = 1000;
 
 /// The parser and the interpreter both recurse.
 const MAX_DEPTH: u16 = 20;
+const PARSER_STACK_BYTES: usize = 32 << 20;
 
 /// A result holds no lists, and nested loops could run for hours.
 const LOOPS: [&str; 6] = [
@@ -51,15 +53,11 @@ impl Expect {
                     .to_owned(),
             ));
         }
-        let expression = Parser::new()
-            .max_recursion_depth(MAX_DEPTH)
-            .parse(source)
-            .map_err(|errors| {
-                let cause = errors.errors.first().map_or("", |error| &error.msg);
-                invalid(format!(
-                    "it is not a CEL expression such as `code == 200`: {cause:.120}"
-                ))
-            })?;
+        let expression = parse(source).map_err(|cause| {
+            invalid(format!(
+                "it is not a CEL expression such as `code == 200`: {cause:.120}"
+            ))
+        })?;
 
         let mut samples = Values::default();
         let mut all_typed = true;
@@ -157,6 +155,30 @@ impl Expect {
             .filter_map(describe)
             .collect()
     }
+}
+
+/// On a thread of its own: the parser takes so much stack for each level that a task's is too small.
+fn parse(source: &str) -> Result<IdedExpr, String> {
+    let parse = || {
+        let parsed = Parser::new().max_recursion_depth(MAX_DEPTH).parse(source);
+        parsed.map_err(|errors| {
+            errors
+                .errors
+                .into_iter()
+                .next()
+                .map(|error| error.msg)
+                .unwrap_or_default()
+        })
+    };
+    thread::scope(|scope| {
+        let parser = thread::Builder::new()
+            .stack_size(PARSER_STACK_BYTES)
+            .spawn_scoped(scope, parse);
+        parser
+            .map_err(|error| error.to_string())?
+            .join()
+            .unwrap_or_else(|_| Err("the parser failed on it".to_owned()))
+    })
 }
 
 fn sorted_variables(expression: &IdedExpr) -> Vec<String> {

@@ -87,7 +87,7 @@ pub enum Refusal {
 }
 
 /// Deny beats allow, and any allow rule refuses all else.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct TargetPolicy {
     pub allow: Vec<AddressRange>,
     pub deny: Vec<AddressRange>,

@@ -1,8 +1,11 @@
 //! The arguments that nodes and networks share, and the result of a write.
 
+use std::sync::Arc;
+
 use mcp_kit::{Call, Reply, ToolError, ToolResult};
 use net_model::{Charset, Secret, SnmpEdit, SnmpMode};
-use net_monitor::DeviceEdit;
+use net_monitor::{DeviceEdit, Monitor};
+use net_probe::TargetPolicy;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -109,11 +112,22 @@ pub(super) fn reset<T: PartialEq>(
     Ok(())
 }
 
-/// A relayed caller may not have the monitor probe what its own policy refuses, nor change how
+/// The target rules of a relayed caller, unless they are the monitor's own or there are none.
+pub(super) fn own_rules(monitor: &Monitor, call: &Call) -> Option<Arc<TargetPolicy>> {
+    super::restriction(call).filter(|policy| {
+        **policy != TargetPolicy::default() && **policy != *monitor.prober().policy()
+    })
+}
+
+/// A relayed caller may not have the monitor probe what its own rules refuse, nor change how
 /// such a host is probed.
-pub(super) async fn check_restriction(call: &Call, host: &str) -> Result<(), ToolError> {
-    if let Some(policy) = super::restriction(call) {
-        policy.permit(net_probe::resolve(host.trim()).await?)?;
+pub(super) async fn check_restriction(
+    monitor: &Monitor,
+    call: &Call,
+    host: &str,
+) -> Result<(), ToolError> {
+    if let Some(policy) = own_rules(monitor, call) {
+        policy.permit(net_probe::resolve(&net_model::valid_host("ip", host)?).await?)?;
     }
     Ok(())
 }

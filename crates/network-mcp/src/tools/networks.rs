@@ -114,7 +114,7 @@ async fn add(
     call: Call,
     AddArguments { name, ip, device }: AddArguments,
 ) -> ToolResult {
-    check_restriction(&call, &ip).await?;
+    check_restriction(&monitor, &call, &ip).await?;
     let added = monitor
         .add_network(&caller(&call), device.into_edit(Some(name), Some(ip), &[])?)
         .await?;
@@ -145,7 +145,12 @@ async fn update(
         clear,
     }: UpdateArguments,
 ) -> ToolResult {
-    check_restriction(&call, ip.as_ref().unwrap_or(&monitor.network(&id)?.host)).await?;
+    check_restriction(
+        &monitor,
+        &call,
+        ip.as_ref().unwrap_or(&monitor.network(&id)?.host),
+    )
+    .await?;
     let updated = monitor
         .update_network(&caller(&call), &id, device.into_edit(name, ip, &clear)?)
         .await?;

@@ -112,7 +112,7 @@ async fn add(
         device,
     }: AddArguments,
 ) -> ToolResult {
-    check_restriction(&call, &ip).await?;
+    check_restriction(&monitor, &call, &ip).await?;
     let edit = DeviceEdit {
         icon,
         ..device.into_edit(Some(name), Some(ip), &[])?
@@ -147,7 +147,12 @@ async fn update(
         clear,
     }: UpdateArguments,
 ) -> ToolResult {
-    check_restriction(&call, ip.as_ref().unwrap_or(&monitor.node(&id)?.host)).await?;
+    check_restriction(
+        &monitor,
+        &call,
+        ip.as_ref().unwrap_or(&monitor.node(&id)?.host),
+    )
+    .await?;
     let edit = DeviceEdit {
         icon,
         ..device.into_edit(name, ip, &clear)?

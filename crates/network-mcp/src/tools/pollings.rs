@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::caller;
-use super::device::{check_restriction, reset, written};
+use super::device::{check_restriction, own_rules, reset, written};
 use super::filter::Filter;
 use crate::twsnmp;
 
@@ -176,8 +176,8 @@ async fn add(monitor: Arc<Monitor>, call: Call, arguments: AddArguments) -> Tool
         params,
         settings,
     } = arguments;
-    check_restriction(&call, &monitor.node(&node)?.host).await?;
-    check_own_hosts(&call, kind)?;
+    check_restriction(&monitor, &call, &monitor.node(&node)?.host).await?;
+    check_own_hosts(&monitor, &call, kind)?;
     let added = monitor
         .add_polling(
             &caller(&call),
@@ -191,14 +191,12 @@ async fn add(monitor: Arc<Monitor>, call: Call, arguments: AddArguments) -> Tool
 
 /// These kinds reach hosts that their params or a redirect name. The monitor judges those by its
 /// own policy at each poll, when the caller and its policy are long gone.
-fn check_own_hosts(call: &Call, kind: PollingKind) -> Result<(), ToolError> {
+fn check_own_hosts(monitor: &Monitor, call: &Call, kind: PollingKind) -> Result<(), ToolError> {
     let stays_with_node = matches!(
         kind,
         PollingKind::Ping | PollingKind::Tcp | PollingKind::Snmp
     );
-    let has_own_rules = super::restriction(call)
-        .is_some_and(|policy| !policy.allow.is_empty() || !policy.deny.is_empty());
-    if has_own_rules && !stays_with_node {
+    if !stays_with_node && own_rules(monitor, call).is_some() {
         return Err(ToolError::new(format!(
             "a polling of type {kind} may reach other hosts than its node, so it cannot be set through a \
              `stdio` process that has target rules of its own; give those rules to the monitor"
@@ -237,8 +235,8 @@ async fn update(monitor: Arc<Monitor>, call: Call, arguments: UpdateArguments) -
         clear,
     } = arguments;
     let current = monitor.polling(&id)?;
-    check_restriction(&call, &current.node.host).await?;
-    check_own_hosts(&call, current.polling.kind)?;
+    check_restriction(&monitor, &call, &current.node.host).await?;
+    check_own_hosts(&monitor, &call, current.polling.kind)?;
     let mut edit = settings.into_edit(mode, params);
     for field in clear {
         let (name, field) = match field {

@@ -1,0 +1,318 @@
+//! Pollings, their states and the event log, through the tools.
+
+use std::net::{SocketAddr, TcpListener};
+
+use serde_json::{Value, json};
+
+use crate::executable::{Machine, Process, eventually};
+
+/// A monitor of one node with no ping, which needs a permission that a test may not have.
+fn monitor_of_web(machine: &Machine) -> Process {
+    let mut monitor = machine.stdio(&[]);
+    monitor.success("add_node", json!({"name": "web", "ip": "127.0.0.1"}));
+    let ping = monitor.success("get_polling_list", json!({}))[0]["ID"].take();
+    monitor.success("remove", json!({"kind": "polling", "id": ping}));
+    monitor
+}
+
+fn listen() -> (TcpListener, SocketAddr) {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap();
+    (listener, address)
+}
+
+fn add_tcp(monitor: &mut Process, name: &str, port: u16, mut settings: Value) -> Value {
+    settings.as_object_mut().unwrap().extend(
+        [
+            ("node", "web"),
+            ("type", "tcp"),
+            ("name", name),
+            ("params", &port.to_string()),
+        ]
+        .map(|(key, value)| (key.to_owned(), value.into())),
+    );
+    monitor.success("add_polling", settings)["ID"].take()
+}
+
+fn await_state(monitor: &mut Process, name: &str, state: &str) -> Value {
+    eventually(|| {
+        monitor
+            .success(
+                "get_polling_list",
+                json!({"name_filter": name, "state_filter": state}),
+            )
+            .get(0)
+            .cloned()
+    })
+}
+
+fn event_texts(monitor: &mut Process, filters: Value) -> Vec<String> {
+    let events = monitor.success("search_event_log", filters);
+    events
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|event| event["Event"].as_str().unwrap().to_owned())
+        .collect()
+}
+
+#[test]
+fn a_recovery_stays_repair_across_a_restart_until_it_is_acknowledged() {
+    let machine = Machine::new();
+    let mut monitor = monitor_of_web(&machine);
+    let (service, address) = listen();
+    add_tcp(&mut monitor, "svc", address.port(), json!({"interval": 1}));
+    assert!(await_state(&mut monitor, "svc", "normal")["Result"]["rtt"].is_number());
+    drop(service);
+    assert!(await_state(&mut monitor, "svc", "low")["Result"]["error"].is_string());
+    assert_eq!(
+        monitor.success("acknowledge", json!({})),
+        json!({"acknowledged": 0})
+    );
+    let _service = TcpListener::bind(address).unwrap();
+    await_state(&mut monitor, "svc", "repair");
+    monitor.close_input();
+
+    let mut monitor = machine.stdio(&[]);
+    eventually(|| {
+        (monitor.success("get_status", json!({}))["monitor"]["polls"].as_u64() > Some(1))
+            .then_some(())
+    });
+    assert_eq!(
+        monitor.success("get_node_list", json!({}))[0]["State"],
+        "repair"
+    );
+    assert_eq!(
+        monitor.success("acknowledge", json!({"node": "web"})),
+        json!({"acknowledged": 1})
+    );
+    assert_eq!(
+        monitor.success("get_node_list", json!({}))[0]["State"],
+        "normal"
+    );
+    let events = monitor.success("search_event_log", json!({"event_filter": "^svc"}));
+    let levels: Value = events
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|event| event["Level"].clone())
+        .collect();
+    assert_eq!(levels, json!(["normal", "low", "repair", "normal"]));
+}
+
+#[test]
+fn a_node_has_its_worst_pollings_state_and_each_polling_its_own() {
+    let machine = Machine::new();
+    let mut monitor = monitor_of_web(&machine);
+    let ((_service, open), (_, closed)) = (listen(), listen());
+    add_tcp(&mut monitor, "good", open.port(), json!({}));
+    add_tcp(
+        &mut monitor,
+        "mild",
+        closed.port(),
+        json!({"level": "warn"}),
+    );
+    let worst = add_tcp(&mut monitor, "bad", closed.port(), json!({"level": "high"}));
+    for (name, state) in [("good", "normal"), ("mild", "warn"), ("bad", "high")] {
+        assert_eq!(await_state(&mut monitor, name, state)["State"], state);
+    }
+    let status = monitor.success("get_status", json!({}));
+    assert_eq!(
+        status["counts"],
+        json!({"unknown": 0, "normal": 0, "repair": 0, "warn": 0, "low": 0, "high": 1})
+    );
+    let problem = &status["problems"][0];
+    assert_eq!(
+        (&problem["node"], &problem["state"], &problem["affected"]),
+        (&json!("web"), &json!("high"), &json!([]))
+    );
+    let reason = problem["reason"].as_str().unwrap();
+    assert!(
+        reason.starts_with("bad: ") && reason.ends_with("(also failing: mild)"),
+        "{reason}"
+    );
+    assert!(
+        problem["since"]
+            .as_str()
+            .unwrap()
+            .parse::<jiff::Timestamp>()
+            .is_ok()
+    );
+
+    assert_eq!(
+        monitor.success("update_polling", json!({"id": worst, "level": "off"}))["State"],
+        "unknown"
+    );
+    assert_eq!(
+        monitor.success("get_node_list", json!({}))[0]["State"],
+        "warn"
+    );
+    monitor.success("remove", json!({"kind": "node", "id": "web"}));
+    assert_eq!(monitor.success("get_polling_list", json!({})), json!([]));
+}
+
+#[test]
+fn a_failed_poll_is_tried_again_as_often_as_retry_says() {
+    let machine = Machine::new();
+    let mut monitor = monitor_of_web(&machine);
+    for retry in [0, 3] {
+        let (service, address) = listen();
+        let name = format!("retry{retry}");
+        add_tcp(
+            &mut monitor,
+            &name,
+            address.port(),
+            json!({"expect": "rtt < 0", "retry": retry, "interval": 3600}),
+        );
+        await_state(&mut monitor, &name, "low");
+        service.set_nonblocking(true).unwrap();
+        assert_eq!(service.incoming().map_while(Result::ok).count(), retry + 1);
+    }
+}
+
+#[test]
+fn expect_compares_integers_with_floats_and_says_what_it_saw() {
+    let machine = Machine::new();
+    let mut monitor = monitor_of_web(&machine);
+    let (_service, address) = listen();
+    let id = add_tcp(
+        &mut monitor,
+        "svc",
+        address.port(),
+        json!({"expect": "rtt > 0.5 && rtt != 0.0 && double(rtt) / 1e9 < 60"}),
+    );
+    await_state(&mut monitor, "svc", "normal");
+    monitor.success("update_polling", json!({"id": id, "expect": "rtt < 0.5"}));
+    let error = await_state(&mut monitor, "svc", "low")["Result"]["error"].take();
+    assert!(
+        error
+            .as_str()
+            .unwrap()
+            .starts_with("expected rtt < 0.5; rtt is "),
+        "{error}"
+    );
+    monitor.success(
+        "update_polling",
+        json!({"id": id, "expect": "1 / (rtt - rtt) == 1"}),
+    );
+    await_state(&mut monitor, "svc", "unknown");
+    monitor.success("update_polling", json!({"id": id, "clear": ["expect"]}));
+    await_state(&mut monitor, "svc", "normal");
+}
+
+#[test]
+fn an_expect_that_cannot_work_is_refused_when_it_is_saved() {
+    let machine = Machine::new();
+    let mut monitor = monitor_of_web(&machine);
+    for (expect, cause) in [
+        ("rtt <", "not a CEL expression"),
+        ("rtt = 1", "not a CEL expression"),
+        ("code == 200", "no key `code`; it has rtt"),
+        ("rtt + 1", "true or false"),
+        ("rtt > 'slow'", "`expect`"),
+        ("fast(rtt)", "fast"),
+        ("[1].all(x, true)", "loops"),
+        (
+            &format!("{}rtt{} > 0", "(".repeat(400), ")".repeat(400)),
+            "not a CEL expression",
+        ),
+        (&format!("{}rtt", "-".repeat(990)), "`expect`"),
+        (&format!("{}1", "true?1:".repeat(140)), "`expect`"),
+        (&format!("{}1", "1+".repeat(490)), "`expect`"),
+        (&"!".repeat(1001), "limit of 1000"),
+    ] {
+        let message = monitor.failure(
+            "add_polling",
+            json!({"node": "web", "type": "tcp", "params": "9", "expect": expect}),
+        );
+        assert!(message.contains(cause), "{expect}: {message}");
+    }
+    assert_eq!(monitor.success("get_polling_list", json!({})), json!([]));
+}
+
+#[test]
+fn the_log_gives_the_newest_events_oldest_first_and_its_cursor_goes_back_in_time() {
+    let machine = Machine::new();
+    let mut monitor = machine.stdio(&[]);
+    for n in 1..=5 {
+        monitor.success(
+            "add_node",
+            json!({"name": format!("n{n}"), "ip": format!("127.0.0.{n}"), "community": "hunter2"}),
+        );
+    }
+    let mut arguments =
+        json!({"type_filter": "mcp", "limit_log_count": 2, "start_time": "", "end_time": ""});
+    let mut pages = Vec::new();
+    for _ in 0..3 {
+        let page = monitor.call("search_event_log", arguments.clone());
+        pages.push(
+            page.json()
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|event| event["Node"].clone())
+                .collect::<Value>(),
+        );
+        arguments["cursor"] = page
+            .texts
+            .get(1)
+            .map(|more| serde_json::from_str::<Value>(more).unwrap()["next_cursor"].take())
+            .into();
+    }
+    assert_eq!(
+        (json!(pages), &arguments["cursor"]),
+        (json!([["n4", "n5"], ["n2", "n3"], ["n1"]]), &Value::Null)
+    );
+    assert_eq!(
+        event_texts(
+            &mut monitor,
+            json!({"node_filter": "3", "type_filter": "mcp", "limit": 0})
+        ),
+        ["added the node at 127.0.0.3, by stdio"]
+    );
+}
+
+#[test]
+fn a_time_is_a_duration_ago_a_word_or_a_date_and_never_a_guess() {
+    let machine = Machine::new();
+    let mut monitor = machine.stdio(&[]);
+    for start in [
+        "-12h",
+        "12h",
+        "-1d12h",
+        "1.5h",
+        "2w",
+        "yesterday",
+        "2 hours ago",
+        "2020/12/25 09:00",
+        "2020/1/5",
+        "2020年1月5日 9:00",
+        "2020-12-25T09:00:00+09:00",
+    ] {
+        assert_eq!(
+            event_texts(
+                &mut monitor,
+                json!({"start_time": start, "end_time": "now"})
+            ),
+            ["the monitor started"],
+            "{start}"
+        );
+    }
+    assert!(
+        event_texts(
+            &mut monitor,
+            json!({"start_time": "-2h", "end_time": "-1h"})
+        )
+        .is_empty()
+    );
+    for (start, cause) in [
+        ("01/02/2020", "year first"),
+        ("1.2.2020 09:00", "year first"),
+        ("5", "give a time"),
+        ("soon", "give a time"),
+        ("+1h", "before end_time"),
+    ] {
+        let message = monitor.failure("search_event_log", json!({"start_time": start}));
+        assert!(message.contains(cause), "{start}: {message}");
+    }
+}
