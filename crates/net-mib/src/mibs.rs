@@ -6,6 +6,7 @@ use crate::object::Object;
 use crate::table::layout::{ModuleRecord, NameRecord, ObjectRecord};
 use crate::table::{Table, partition_point};
 use crate::tree::Branch;
+use crate::words::Kind;
 
 /// An immutable set of compiled modules.
 pub struct Mibs {
@@ -40,6 +41,10 @@ impl Mibs {
         while let Some(child) = rest.split_off_first().and_then(|&arc| branch.child(arc)) {
             branch = child;
             found = child.object().map(|object| (object, rest)).or(found);
+            // One module names a scalar's instance, which is better known as `sysUpTime.0`.
+            if rest == [0] && child.object().is_some_and(|it| it.kind() == Kind::Scalar) {
+                break;
+            }
         }
         found
     }

@@ -132,8 +132,8 @@ fn excerpt(given: &str) -> &str {
     &given[..given.floor_char_boundary(MAX_NAME_BYTES)]
 }
 
-/// The name that is fewest edits away, ignoring case, or failing that the longest that `given`
-/// spells out further, as `ifDescription` does `ifDescr`.
+/// The name that is fewest edits away, ignoring case. Spelling a name out further, as
+/// `ifDescription` does `ifDescr`, counts as two.
 fn nearest<'a>(given: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let given = excerpt(given).to_ascii_lowercase();
     let most_edits = (given.len() / 4).clamp(1, 3);
@@ -141,11 +141,9 @@ fn nearest<'a>(given: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a 
         let edits = (name.len().abs_diff(given.len()) <= most_edits)
             .then(|| strsim::osa_distance(&given, &name.to_ascii_lowercase()))
             .filter(|&edits| edits <= most_edits);
-        edits.or_else(|| {
-            let is_prefix = given.get(..name.len())?.eq_ignore_ascii_case(name);
-            (is_prefix && 2 * name.len() > given.len())
-                .then(|| most_edits + given.len() - name.len())
-        })
+        let is_abbreviation = 2 * name.len() > given.len()
+            && (given.get(..name.len())).is_some_and(|start| start.eq_ignore_ascii_case(name));
+        edits.into_iter().chain(is_abbreviation.then_some(2)).min()
     };
     let best = names.filter_map(|name| Some((distance(name)?, name))).min();
     best.map(|(_, name)| name)

@@ -102,7 +102,7 @@ fn terms(query: &str) -> Vec<String> {
 fn score(object: Object, description: &str, terms: &[String]) -> (usize, i32) {
     // Each text, with what a whole word and the start of a word are worth in it.
     let fields = [
-        (object.name(), 10, 7),
+        (object.name(), 12, 7),
         (object.own_summary(), 10, 5),
         (object.module(), 3, 1),
         (description, 2, 1),
@@ -119,14 +119,12 @@ fn score(object: Object, description: &str, terms: &[String]) -> (usize, i32) {
             score += worth;
         }
     }
-    (
-        matched,
-        if matched == 0 {
-            0
-        } else {
-            score + merit(object)
-        },
-    )
+    if matched == 0 {
+        return (0, 0);
+    }
+    let (_, summary, ..) = &fields[1];
+    let is_phrase = terms.len() > 1 && summary.contains(&terms.join(" "));
+    (matched, score + merit(object) + 6 * i32::from(is_phrase))
 }
 
 /// None unless a word of `text` starts with `term`; then, whether one also ends with it.

@@ -1,6 +1,7 @@
 //! Benchmarks. Each time is a ratio to a peer, or to a smaller job, measured in the same run.
 
 mod measure;
+mod mibs;
 mod network;
 mod protobuf;
 mod report;
@@ -19,6 +20,8 @@ enum Suite {
     Protobuf,
     /// network-mcp pinging many nodes, beside fping; needs `unshare -rn`
     Network,
+    /// network-mcp starting with many MIBs added, beside snmptranslate; needs WIRELORE_CORPORA
+    Mibs,
 }
 
 #[derive(clap::Args)]
@@ -45,6 +48,7 @@ pub(crate) fn run(options: Options) -> anyhow::Result<()> {
         let report = match suite {
             Suite::Protobuf => protobuf::measure(&workspace)?,
             Suite::Network => network::measure(&workspace, options.nodes)?,
+            Suite::Mibs => mibs::measure(&workspace)?,
         };
         println!("{report}");
         misses += report.misses();

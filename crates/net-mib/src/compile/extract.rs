@@ -1,6 +1,6 @@
 //! Copies what we keep out of mib-rs's model.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use mib_rs::mib::{NamedValue, Range};
 use mib_rs::{Language, Mib, Module, Node};
@@ -12,13 +12,22 @@ use crate::words::{Access, BaseType, Kind, Status};
 
 pub(super) fn facts(mib: &Mib, wanted: &[String]) -> Facts {
     let mut problems = problems::by_module(mib);
+    let mut nodes: HashMap<&str, Vec<Node>> = HashMap::new();
+    for node in mib.nodes() {
+        if let Some(module) = node.module() {
+            nodes.entry(module.name()).or_default().push(node);
+        }
+    }
     let mut facts = Facts::default();
     for module in wanted.iter().filter_map(|name| mib.module(name)) {
         facts.modules.push(ModuleFacts {
             name: module.name().to_owned(),
             problem: problems.remove(module.name()).unwrap_or_default(),
         });
-        facts.definitions.extend(definitions(mib, module));
+        let own_nodes = nodes.remove(module.name()).unwrap_or_default();
+        facts
+            .definitions
+            .extend(definitions(mib, module, own_nodes));
         facts.types.extend(module.types().filter_map(|ty| {
             let labels = [ty.effective_enums(), ty.effective_bits()];
             let syntax = syntax(
@@ -33,7 +42,7 @@ pub(super) fn facts(mib: &Mib, wanted: &[String]) -> Facts {
     facts
 }
 
-fn definitions<'a>(mib: &'a Mib, module: Module<'a>) -> Vec<Definition> {
+fn definitions<'a>(mib: &'a Mib, module: Module<'a>, own_nodes: Vec<Node>) -> Vec<Definition> {
     let named = |name: &str, oid: &[u32], kind, status, description: &str| Definition {
         symbol: Symbol {
             module: module.name().to_owned(),
@@ -113,8 +122,7 @@ fn definitions<'a>(mib: &'a Mib, module: Module<'a>) -> Vec<Definition> {
     add!(mib.compliances(), Kind::Conformance);
     add!(mib.capabilities(), Kind::Conformance);
     // Names given on the way to an OID, as in `{ iso std(0) iso8802(8802) 1 }`.
-    let is_own = |node: &Node| node.module().is_some_and(|owner| owner == module);
-    for node in module.nodes().filter(is_own) {
+    for node in own_nodes {
         all.push(named(
             node.name(),
             node.oid(),

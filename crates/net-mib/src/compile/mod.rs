@@ -16,7 +16,7 @@ use mib_rs::{
 };
 
 use crate::facts::{Facts, ModuleFacts};
-pub(crate) use stub::stubs;
+pub(crate) use stub::add_stubs;
 
 /// The modules that define the language. mib-rs has its own, and vendors ship edited ones.
 pub(crate) const FOUNDATION: [&str; 7] = [

@@ -1,6 +1,6 @@
 //! The faults that cost a module some of its names or types. Lapses of style are not reported.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use mib_rs::{DiagCode, Diagnostic, Mib};
 
@@ -24,57 +24,67 @@ fn is_unresolved(diagnostic: &Diagnostic) -> bool {
     )
 }
 
-/// One line for each module that has a fault, naming the likeliest cause.
-pub(super) fn by_module(mib: &Mib) -> HashMap<&str, String> {
-    let mut faults: HashMap<&str, Vec<(bool, u32, &str)>> = HashMap::new();
+/// Sorts the likeliest cause first: grammar before references, then by line.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Fault<'a> {
+    is_unresolved: bool,
+    line: u32,
+    message: &'a str,
+}
+
+type Faults<'a> = HashMap<&'a str, Vec<Fault<'a>>>;
+
+/// One line for each module that has a fault.
+pub(super) fn by_module(mib: &Mib) -> HashMap<String, String> {
     let report = mib.diagnostic_report();
+    let mut faults = Faults::new();
     for entry in report.iter() {
         let diagnostic = entry.diagnostic();
-        let module = diagnostic
-            .module
-            .as_deref()
-            .and_then(|name| mib.module(name));
-        if let Some(module) = module
+        if let Some(module) = &diagnostic.module
             && (is_syntax_error(diagnostic) || is_unresolved(diagnostic))
         {
             let positions = entry.byte_positions().ok().flatten();
-            let line = positions.map_or(0, |(start, _)| start.line()) + 1;
-            let fault = (!is_syntax_error(diagnostic), line, &*diagnostic.message);
-            faults.entry(module.name()).or_default().push(fault);
+            faults.entry(module).or_default().push(Fault {
+                is_unresolved: is_unresolved(diagnostic),
+                line: positions.map_or(0, |(start, _)| start.line()) + 1,
+                message: &diagnostic.message,
+            });
         }
     }
-    let describe = |module: &str, faults: &[(bool, u32, &str)]| {
-        let &(is_unresolved, line, message) = faults.iter().min()?;
-        let missing = missing_imports(mib, module);
-        if is_unresolved && !missing.is_empty() {
-            return Some(format!(
-                "needs {}, which it imports; add that too",
-                missing.join(", ")
-            ));
-        }
-        let message = &message[..message.floor_char_boundary(MAX_MESSAGE_BYTES)];
-        Some(match faults.len() - 1 {
-            0 => format!("line {line}: {message}"),
-            more => format!("line {line}: {message} (and {more} more)"),
-        })
-    };
-    (faults.iter())
-        .filter_map(|(&module, faults)| Some((module, describe(module, faults)?)))
+    (faults.keys())
+        .filter_map(|&module| Some((module.to_owned(), describe(mib, &faults, module)?)))
         .collect()
 }
 
-/// The absent modules that `module` imports from, itself or through others.
-fn missing_imports<'a>(mib: &'a Mib, module: &'a str) -> Vec<&'a str> {
+fn describe(mib: &Mib, faults: &Faults, module: &str) -> Option<String> {
+    let Fault {
+        is_unresolved,
+        line,
+        message,
+    } = *faults[module].iter().min()?;
+    let missing = missing_imports(mib, faults, module).join(", ");
+    if is_unresolved && !missing.is_empty() {
+        return Some(format!("needs {missing}; add that too"));
+    }
+    let message = &message[..message.floor_char_boundary(MAX_MESSAGE_BYTES)];
+    Some(match faults[module].len() - 1 {
+        0 => format!("line {line}: {message}"),
+        more => format!("line {line}: {message} (and {more} more)"),
+    })
+}
+
+/// The absent modules that the names in a module's faults come from, directly or through others.
+fn missing_imports<'a>(mib: &'a Mib, faults: &Faults, module: &'a str) -> Vec<&'a str> {
     let mut seen = BTreeSet::from([module]);
     let mut pending = vec![module];
     while let Some(name) = pending.pop() {
-        let Some(importer) = mib.module(name) else {
+        let Some((importer, faults)) = mib.module(name).zip(faults.get(name)) else {
             continue;
         };
+        let quoted: HashSet<&str> = faults.iter().flat_map(|it| it.message.split('"')).collect();
         for import in importer.imports() {
-            let is_aliased = mib.module(&import.module).is_none()
-                && (import.symbols.iter()).any(|it| importer.import_source(&it.name).is_some());
-            if !is_aliased && seen.insert(&import.module) {
+            let is_at_fault = import.symbols.iter().any(|it| quoted.contains(&*it.name));
+            if is_at_fault && seen.insert(&import.module) {
                 pending.push(&import.module);
             }
         }

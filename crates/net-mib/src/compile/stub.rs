@@ -3,8 +3,12 @@
 //! An importer needs each name's OID and each type in full. It needs no more of an object, since
 //! indexes are linked by name when the table is written.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
+use mib_rs::SyntaxKind;
+
+use super::text::tokens;
 use super::{FOUNDATION, Texts};
 use crate::mibs::Mibs;
 use crate::object::{Object, Syntax};
@@ -14,23 +18,46 @@ use crate::words::Kind;
 const IMPORTS: &str = "IMPORTS OBJECT-TYPE, Unsigned32, Counter32, Counter64, Gauge32, TimeTicks, \
     IpAddress, Opaque FROM SNMPv2-SMI TEXTUAL-CONVENTION FROM SNMPv2-TC;";
 
-pub(crate) fn stubs(built_in: &Mibs) -> Texts {
+/// Each name of a module, with the text that defines it.
+type Lines<'a> = Vec<(&'a str, String)>;
+
+/// Adds each built-in module to `texts`; where the user has a copy, only what that lacks.
+pub(crate) fn add_stubs(texts: &mut Texts, built_in: &Mibs) {
     let table = &built_in.table;
-    let mut bodies: HashMap<&str, String> = HashMap::new();
+    let mut modules: HashMap<&str, Lines> = HashMap::new();
     for ty in table.all::<TypeRecord>() {
-        *bodies.entry(table.string(ty.module)).or_default() +=
-            &convention(Syntax::new(table, ty.syntax));
+        let syntax = Syntax::new(table, ty.syntax);
+        let lines = modules.entry(table.string(ty.module)).or_default();
+        lines.push((syntax.name(), convention(syntax)));
     }
     for object in built_in.objects() {
-        *bodies.entry(object.module()).or_default() += &assignment(object);
+        let lines = modules.entry(object.module()).or_default();
+        lines.push((object.name(), assignment(object)));
     }
-    (bodies.into_iter())
-        .filter(|(module, _)| !FOUNDATION.contains(module))
-        .map(|(module, body)| {
-            let text = format!("{module} DEFINITIONS ::= BEGIN\n{IMPORTS}\n{body}END\n");
-            (module.to_owned(), text.into_bytes().into())
-        })
-        .collect()
+    modules.retain(|module, _| !FOUNDATION.contains(module));
+    for (module, lines) in modules {
+        let empty = || {
+            format!("{module} DEFINITIONS ::= BEGIN\n{IMPORTS}\nEND\n")
+                .into_bytes()
+                .into()
+        };
+        let text = texts.entry(module.to_owned()).or_insert_with(empty);
+        *text = completed(text, &lines);
+    }
+}
+
+/// `text`, with the lines for the names that it never mentions before its `END`.
+fn completed(text: &Arc<[u8]>, lines: &Lines) -> Arc<[u8]> {
+    let tokens = tokens(Arc::clone(text));
+    let mentioned: HashSet<&[u8]> = tokens
+        .iter()
+        .map(|it| &text[it.span.byte_range()])
+        .collect();
+    let end = tokens.iter().rfind(|token| token.kind == SyntaxKind::KwEnd);
+    let (body, end) = text.split_at(end.map_or(text.len(), |it| it.span.byte_range().start));
+    let lacking = (lines.iter()).filter(|(name, _)| !mentioned.contains(name.as_bytes()));
+    let added: String = lacking.map(|(_, line)| line.as_str()).collect();
+    [body, added.as_bytes(), end].concat().into()
 }
 
 fn convention(syntax: Syntax) -> String {

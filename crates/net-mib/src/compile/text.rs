@@ -23,11 +23,17 @@ pub(crate) fn modules(file: &[u8]) -> Vec<ModuleText> {
     }
     // mib-rs refuses a file with a NUL, and some end in a few.
     let text = decoded.replace("\r\n", "\n").replace('\0', " ");
-    with_document(text.as_bytes().into(), |document| {
+    // An apostrophe in prose above the header would open a hex string.
+    split(&text, &tokens(text.replace('\'', ",").as_bytes().into()))
+}
+
+/// All but the comments.
+pub(super) fn tokens(text: Arc<[u8]>) -> Vec<Token> {
+    with_document(text, |document| {
         let (mut tokens, _) =
             mib_rs::token::tokenize_with_config(document, &DiagnosticConfig::silent());
         tokens.retain(|token| token.kind != SyntaxKind::Comment);
-        split(&text, &tokens)
+        tokens
     })
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::compile::{FOUNDATION, Texts, compile, stubs};
+use crate::compile::{FOUNDATION, Texts, add_stubs, compile};
 use crate::facts::{Definition, Facts, ModuleFacts};
 use crate::mibs::Mibs;
 
@@ -11,10 +11,9 @@ pub(super) fn with_built_in(mut own: Texts, progress: &mut dyn FnMut(usize, usiz
     own.retain(|module, _| !FOUNDATION.contains(&module.as_str()));
     let built_in = Mibs::built_in();
     let wanted: Vec<String> = own.keys().cloned().collect();
-    let mut texts = stubs(&built_in);
-    texts.extend(own);
+    add_stubs(&mut own, &built_in);
     progress(0, wanted.len());
-    let mut facts = compile(texts, &wanted, &mut |done| progress(done, wanted.len()));
+    let mut facts = compile(own, &wanted, &mut |done| progress(done, wanted.len()));
     // Types serve only to write stubs, which come from the built-in table.
     facts.types.clear();
 

@@ -26,7 +26,7 @@ impl Mibs {
             }
             Value::Counter64(counter) => number((*counter).into(), object),
             Value::TimeTicks(ticks) => time_ticks(*ticks),
-            Value::OctetString(bytes) => octets::render(bytes, syntax, charset),
+            Value::OctetString(bytes) => octets::render(bytes, object, charset),
             Value::Opaque(bytes) => octets::opaque(bytes),
             Value::ObjectIdentifier(oid) => self.name(oid),
             Value::IpAddress(address) => address.to_string(),

@@ -5,7 +5,7 @@ use std::net::{Ipv4Addr, Ipv6Addr};
 use mib_rs::mib::display_hint::{HexCase, format_octets};
 use net_model::Charset;
 
-use crate::object::Syntax;
+use crate::object::{Object, Syntax};
 use crate::words::BaseType;
 
 /// What a type says about its bytes.
@@ -22,16 +22,26 @@ enum Form<'a> {
     Unspecified,
 }
 
-fn form(syntax: Syntax<'_>, length: usize) -> Form<'_> {
+fn form(object: Option<Object<'_>>, length: usize) -> Form<'_> {
+    let Some((object, syntax)) = object.zip(object.and_then(Object::syntax)) else {
+        return Form::Unspecified;
+    };
     // These are known by name, because they have no display hint, or have none in SMIv1.
     match syntax.name() {
         _ if syntax.base() == BaseType::Bits => Form::Bits(syntax),
-        "DisplayString" | "OwnerString" | "InternationalDisplayString" => Form::Text,
+        // Flags in a bare OCTET STRING, which often happen to be printable.
+        _ if object.name() == "hrPrinterDetectedErrorState" => Form::Binary,
+        "DisplayString"
+        | "OwnerString"
+        | "InternationalDisplayString"
+        | "PrtLocalizedDescriptionStringTC"
+        | "PrtConsoleDescriptionStringTC" => Form::Text,
         "PhysAddress" | "MacAddress" => Form::PhysicalAddress,
         "InetAddress"
         | "InetAddressIPv6"
         | "Ipv6Address"
         | "LldpManAddress"
+        | "LldpV2ManAddress"
         | "CiscoNetworkAddress" => Form::NetworkAddress,
         "LldpChassisId" | "LldpPortId" | "LldpV2ChassisId" | "LldpV2PortId" => Form::LldpIdentifier,
         "PortList" | "LldpPortList" | "BridgeId" | "SnmpEngineID" | "TAddress" => Form::Binary,
@@ -47,9 +57,9 @@ fn form(syntax: Syntax<'_>, length: usize) -> Form<'_> {
     }
 }
 
-pub(super) fn render(bytes: &[u8], syntax: Option<Syntax>, charset: Charset) -> String {
+pub(super) fn render(bytes: &[u8], object: Option<Object>, charset: Charset) -> String {
     let text = |is_declared| text(bytes, charset, is_declared);
-    let shown = match syntax.map_or(Form::Unspecified, |syntax| form(syntax, bytes.len())) {
+    let shown = match form(object, bytes.len()) {
         Form::Text => text(true),
         Form::Binary => None,
         Form::Bits(syntax) => Some(bits(bytes, syntax)),
@@ -60,7 +70,9 @@ pub(super) fn render(bytes: &[u8], syntax: Option<Syntax>, charset: Charset) -> 
         Form::NetworkAddress => text(false).or_else(|| ip_address(bytes)),
         Form::LldpIdentifier if bytes.len() == 6 && !bytes.is_ascii() => Some(hex(bytes, ":")),
         Form::LldpIdentifier => text(false).or_else(|| (bytes.len() == 6).then(|| hex(bytes, ":"))),
-        Form::Hinted(hint) => format_octets(hint, bytes, HexCase::Upper).or_else(|| text(false)),
+        Form::Hinted(hint) => format_octets(hint, bytes, HexCase::Upper)
+            .filter(|shown| !shown.contains(char::is_control))
+            .or_else(|| text(false)),
         Form::Unspecified => text(false),
     };
     shown.unwrap_or_else(|| hex(bytes, " "))
