@@ -1,40 +1,91 @@
 //! The command line.
 
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
 
+use anyhow::{Context, Result};
 use clap::{Args, Parser, Subcommand};
-use mcp_kit::{ServerFlags, Settings, ToolFlags, ToolSettings};
-use net_probe::{AddressRange, TargetPolicy};
+use mcp_kit::{ServerFlags, ToolFlags};
+use net_probe::AddressRange;
 
-const DEFAULT_ADDRESS: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 8089);
+use crate::config::{Config, parse_site};
 
 #[derive(Parser)]
 #[command(version, about)]
 pub(crate) struct Cli {
     #[command(subcommand)]
-    command: Command,
+    pub(crate) command: Command,
 }
 
 #[derive(Subcommand)]
-enum Command {
-    /// Serve MCP over HTTP, on 127.0.0.1:8089 unless --listen is given
+pub(crate) enum Command {
+    /// Monitor, and serve MCP over HTTP, on 127.0.0.1:8089 unless --listen is given
     Serve {
+        /// Monitor a simulated office on loopback, in a temporary directory
+        #[arg(long, conflicts_with_all = ["data_dir", "database"])]
+        demo: bool,
+        #[command(flatten)]
+        monitor: MonitorFlags,
         #[command(flatten)]
         server: ServerFlags,
-        #[command(flatten)]
-        targets: TargetFlags,
     },
-    /// Serve MCP on standard input and output, and open no port
+    /// Serve MCP on standard input and output, through the running monitor or as that monitor
     Stdio {
         #[command(flatten)]
-        tools: ToolFlags,
+        monitor: MonitorFlags,
         #[command(flatten)]
-        targets: TargetFlags,
+        tools: ToolFlags,
+    },
+    /// Show what is wrong now
+    Status {
+        #[command(flatten)]
+        store: StoreFlags,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Manage the MIB library
+    #[command(subcommand)]
+    Mib(MibCommand),
+}
+
+#[derive(Subcommand)]
+pub(crate) enum MibCommand {
+    /// Add a MIB file, or a folder of them; a running monitor sees them at once
+    Add {
+        /// A file or a folder
+        path: PathBuf,
+        #[command(flatten)]
+        directory: DirectoryFlag,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
     },
 }
 
 #[derive(Args)]
-struct TargetFlags {
+pub(crate) struct DirectoryFlag {
+    /// Where network-mcp.toml, the store and MIBs are [default: network-mcp in the platform's data directory]
+    #[arg(long, value_name = "DIR")]
+    pub(crate) data_dir: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(crate) struct StoreFlags {
+    #[command(flatten)]
+    pub(crate) directory: DirectoryFlag,
+    /// Use this database, such as postgres://USER@HOST/NAME [default: SQLite, in the data directory]
+    // Not parsed here: clap would repeat a bad value, with its password.
+    #[arg(long, value_name = "URL")]
+    database: Option<String>,
+    /// The site that this monitor polls, where several share a database [default: default]
+    #[arg(long, value_name = "NAME", value_parser = parse_site)]
+    site: Option<String>,
+}
+
+#[derive(Args)]
+pub(crate) struct MonitorFlags {
+    #[command(flatten)]
+    pub(crate) store: StoreFlags,
     /// Probe only addresses in this network (may be repeated)
     #[arg(long, value_name = "CIDR", value_delimiter = ',')]
     allow_target: Vec<AddressRange>,
@@ -43,53 +94,36 @@ struct TargetFlags {
     deny_target: Vec<AddressRange>,
 }
 
-impl Cli {
-    pub(crate) fn into_settings(self) -> (Settings, TargetPolicy) {
-        let (settings, targets) = match self.command {
-            Command::Serve { server, targets } => {
-                let listen = Some(DEFAULT_ADDRESS);
-                (
-                    server.over(Settings {
-                        listen,
-                        ..Settings::default()
-                    }),
-                    targets,
-                )
-            }
-            Command::Stdio { tools, targets } => {
-                let tools = tools.over(ToolSettings::default());
-                (
-                    Settings {
-                        tools,
-                        ..Settings::default()
-                    },
-                    targets,
-                )
-            }
-        };
-        (
-            settings,
-            TargetPolicy {
-                allow: targets.allow_target,
-                deny: targets.deny_target,
-            },
-        )
+impl DirectoryFlag {
+    pub(crate) fn config(self) -> Result<Config> {
+        Config::load(self.data_dir.as_deref())
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+impl StoreFlags {
+    pub(crate) fn config(self) -> Result<Config> {
+        let mut config = self.directory.config()?;
+        if let Some(url) = self.database {
+            config.database = Some(url.parse().context("--database")?);
+            config.wanted.database = config.home().database;
+        }
+        if let Some(site) = self.site {
+            config.site.clone_from(&site);
+            config.wanted.site = Some(site);
+        }
+        Ok(config)
+    }
+}
 
-    #[test]
-    fn serve_listens_on_twsnmps_address_and_stdio_on_none() {
-        let listen = |command| {
-            Cli::parse_from(["network-mcp", command])
-                .into_settings()
-                .0
-                .listen
-        };
-        assert_eq!(listen("serve"), Some("127.0.0.1:8089".parse().unwrap()));
-        assert_eq!(listen("stdio"), None);
+impl MonitorFlags {
+    pub(crate) fn config(self) -> Result<Config> {
+        let mut config = self.store.config()?;
+        if !self.allow_target.is_empty() {
+            config.policy.allow = self.allow_target;
+        }
+        if !self.deny_target.is_empty() {
+            config.policy.deny = self.deny_target;
+        }
+        Ok(config)
     }
 }

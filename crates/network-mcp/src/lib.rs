@@ -1,12 +1,18 @@
 //! The `network-mcp` executable: its command line, its tools and their wire types.
 //!
-//! Measuring is left to `net-probe`, and the protocol to `mcp-kit`.
+//! Monitoring is left to the `net-` crates, and the protocol to `mcp-kit`.
 
 mod cli;
+mod commands;
+mod config;
+mod data_directory;
+mod demo;
+mod holder;
+mod lock;
+mod relay;
 mod tools;
 mod twsnmp;
 
-use std::error::Error;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -16,22 +22,17 @@ use crate::cli::Cli;
 /// Runs the command that this process's arguments name.
 pub fn run() -> ExitCode {
     let cli = Cli::parse();
-    mcp_kit::log_to_stderr();
-    match serve(cli) {
+    mcp_kit::log_crates_to_stderr(is_own_module);
+    match commands::run(cli.command) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error}");
+            eprintln!("error: {error:#}");
             ExitCode::FAILURE
         }
     }
 }
 
-fn serve(cli: Cli) -> Result<(), Box<dyn Error>> {
-    let (settings, policy) = cli.into_settings();
-    let server = tools::server(policy, &settings.tools)?;
-    let runtime = tokio::runtime::Runtime::new()?;
-    let served = runtime.block_on(server.run(&settings));
-    // A name look-up that was given up on cannot be interrupted, and must not hold up the exit.
-    runtime.shutdown_background();
-    Ok(served?)
+/// Libraries log packets, URLs and lines of password files.
+fn is_own_module(path: &str) -> bool {
+    ["network_mcp", "net_", "mcp_kit"].iter().any(|own| path.starts_with(own))
 }

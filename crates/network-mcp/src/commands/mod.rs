@@ -1,0 +1,39 @@
+//! One module for each command.
+
+mod mib;
+mod serve;
+pub(crate) mod status;
+mod stdio;
+
+use anyhow::Result;
+
+use crate::cli::{Command, MibCommand};
+
+pub(crate) fn run(command: Command) -> Result<()> {
+    match command {
+        Command::Serve {
+            demo,
+            monitor,
+            server,
+        } => block_on(serve::run(monitor, server, demo)),
+        Command::Stdio { monitor, tools } => block_on(stdio::run(monitor, tools)),
+        Command::Status { store, json } => block_on(status::run(store, json)),
+        Command::Mib(MibCommand::Add {
+            path,
+            directory,
+            json,
+        }) => {
+            let directory = directory.config()?.directory;
+            directory.prepare()?;
+            mib::add(&directory.mibs(), &path, json)
+        }
+    }
+}
+
+fn block_on(command: impl Future<Output = Result<()>>) -> Result<()> {
+    let runtime = tokio::runtime::Runtime::new()?;
+    let outcome = runtime.block_on(command);
+    // A name look-up that was given up on cannot be interrupted, and must not hold up the exit.
+    runtime.shutdown_background();
+    outcome
+}

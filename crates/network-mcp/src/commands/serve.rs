@@ -1,0 +1,100 @@
+//! `serve`.
+
+use std::pin::pin;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use mcp_kit::{ServerFlags, shutdown_signal};
+use tokio::time::{Instant, sleep};
+
+use crate::cli::MonitorFlags;
+use crate::config::{Config, DEFAULT_ADDRESS};
+use crate::data_directory::DataDirectory;
+use crate::demo;
+use crate::holder::Holder;
+use crate::lock::Lock;
+use crate::relay::{HolderCommand, Reads};
+
+const RETRY_DELAY: Duration = Duration::from_millis(20);
+/// Enough for a `stdio` to finish a write that has just begun, and to flush.
+const HAND_OVER_TIME: Duration = Duration::from_secs(40);
+
+pub(crate) async fn run(mut flags: MonitorFlags, server: ServerFlags, is_demo: bool) -> Result<()> {
+    let mut shutdown = pin!(shutdown_signal()?);
+    let temporary = is_demo
+        .then(|| tempfile::TempDir::with_prefix("network-mcp-demo-"))
+        .transpose();
+    let temporary = temporary.context("cannot make a temporary directory for the demo")?;
+    if let Some(temporary) = &temporary {
+        flags.store.directory.data_dir = Some(temporary.path().to_owned());
+    }
+    let mut config = flags.config()?;
+    config.server = server.over(config.server);
+    config.directory.prepare()?;
+
+    let starting = async {
+        let (serve_lock, monitor_lock) = take_locks(&config.directory).await?;
+        let holder = Holder::start(&config, monitor_lock, HolderCommand::Serve).await?;
+        anyhow::Ok((serve_lock, holder))
+    };
+    let (_serve_lock, holder) = tokio::select! {
+        started = starting => started?,
+        () = &mut shutdown => return Ok(()),
+    };
+    let served = serve(&holder, &config, is_demo, shutdown).await;
+    holder.stop(Reads::Finish).await;
+    served
+}
+
+async fn serve(
+    holder: &Holder,
+    config: &Config,
+    is_demo: bool,
+    shutdown: impl Future<Output = ()>,
+) -> Result<()> {
+    let _demo = if is_demo {
+        Some(demo::start(&holder.monitor).await?)
+    } else {
+        None
+    };
+    let settings = &config.server;
+    let address = settings.listen.unwrap_or(DEFAULT_ADDRESS);
+    let listener = holder
+        .server
+        .listen(address, settings.transport, &settings.access)
+        .await?;
+    shutdown.await;
+    if let Some(listener) = listener {
+        listener.stop().await;
+    }
+    Ok(())
+}
+
+/// The lock of `serve`, and then that of the monitor, which a `stdio` gives up on seeing the first.
+async fn take_locks(directory: &DataDirectory) -> Result<(Lock, Lock)> {
+    let (serve, monitor) = (directory.serve_lock(), directory.monitor_lock());
+    let deadline = Instant::now() + HAND_OVER_TIME;
+    let serve_lock = loop {
+        if let Some(lock) = serve.try_take()? {
+            break lock;
+        }
+        if serve.is_held()? || Instant::now() > deadline {
+            bail!(
+                "another `network-mcp serve` ({}) holds {directory}; use that one, stop it, or give another --data-dir",
+                serve.holder()
+            );
+        }
+        sleep(RETRY_DELAY).await;
+    };
+    while Instant::now() < deadline {
+        if let Some(monitor_lock) = monitor.try_take()? {
+            return Ok((serve_lock, monitor_lock));
+        }
+        sleep(RETRY_DELAY).await;
+    }
+    bail!(
+        "{} holds {directory} and did not hand over in {} s; end it, or give another --data-dir",
+        monitor.holder(),
+        HAND_OVER_TIME.as_secs()
+    )
+}

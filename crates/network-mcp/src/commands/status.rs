@@ -1,0 +1,122 @@
+//! `status`: what is wrong now, from the running monitor or else from the store.
+
+use std::io::{self, Write};
+
+use anyhow::{Result, ensure};
+use net_monitor::Monitor;
+use regex::Regex;
+use serde_json::{Value, json};
+
+use crate::cli::StoreFlags;
+use crate::config::Config;
+use crate::holder::open_monitor;
+use crate::relay::Link;
+use crate::twsnmp::local_time;
+
+/// Of the JSON form.
+const VERSION: u32 = 1;
+/// ECMA-48's CSI and OSC sequences, any other control character, and marks that reorder text.
+const STEERS_A_TERMINAL: &str = r"(\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(\x07|\x1b\\)|[\p{Cc}\u202a-\u202e\u2066-\u2069]";
+
+/// What a holder sends to this command.
+pub(crate) fn report(monitor: &Monitor) -> Value {
+    let status = monitor.status();
+    let problems = status.problems.iter().map(|problem| {
+        json!({
+            "node": problem.node.name,
+            "state": problem.state,
+            "since": problem.since.map(local_time),
+            "reason": problem.reason,
+        })
+    });
+    json!({
+        "simulated": status.simulated,
+        "counts": status.counts,
+        "problems": problems.collect::<Value>(),
+        "trouble": status.trouble,
+        "monitor": { "polls": status.polls, "late_polls": status.late_polls, "dropped": status.dropped },
+    })
+}
+
+pub(super) async fn run(flags: StoreFlags, as_json: bool) -> Result<()> {
+    let config = flags.config()?;
+    let (mut status, heading) = match Link::new(&config).status().await? {
+        Some((holder, mut status)) => {
+            status["site"] = json!(holder.home.site);
+            status["monitor"]["command"] = json!(holder.command);
+            status["monitor"]["pid"] = json!(holder.pid);
+            (status, format!("{holder} monitors {}.", holder.home))
+        }
+        None => {
+            let heading = "No monitor is running. These are the states that were last stored.";
+            (stored_report(&config).await?, heading.to_owned())
+        }
+    };
+    status["version"] = json!(VERSION);
+    let text = if as_json {
+        // JSON has escaped the control characters below space already.
+        status.to_string().replace(char::is_control, " ")
+    } else {
+        let steering = Regex::new(STEERS_A_TERMINAL)?;
+        let lines = for_people(heading, &status).into_iter();
+        let plain = |line: String| {
+            steering
+                .replace_all(&line.replace(['\n', '\t'], " "), "")
+                .into_owned()
+        };
+        lines.map(plain).collect::<Vec<_>>().join("\n")
+    };
+    match writeln!(io::stdout(), "{text}") {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => Ok(written?),
+    }
+}
+
+async fn stored_report(config: &Config) -> Result<Value> {
+    // An empty report would pass for good news if the directory were mistyped.
+    ensure!(
+        config.database.is_some() || config.directory.sqlite().exists(),
+        "no monitor is running, and {} has no store; start `network-mcp serve`, or give --data-dir",
+        config.directory
+    );
+    let monitor = open_monitor(config).await?;
+    let mut status = report(&monitor);
+    monitor.stop().await;
+    status["site"] = json!(config.site);
+    status["monitor"] = Value::Null;
+    Ok(status)
+}
+
+fn for_people(heading: String, status: &Value) -> Vec<String> {
+    let list = |key: &str| status[key].as_array().into_iter().flatten();
+    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+
+    let mut lines = vec![heading];
+    if status["simulated"] == true {
+        lines.push("This is a demo, and its devices are simulated.".to_owned());
+    }
+    let counts = status["counts"].as_object().into_iter().flatten().rev();
+    let counts: Vec<_> = counts
+        .filter(|(_, count)| **count != 0)
+        .map(|(state, count)| format!("{count} {state}"))
+        .collect();
+    lines.push(match &counts[..] {
+        [] => "Nodes: none".to_owned(),
+        counts => format!("Nodes: {}", counts.join(", ")),
+    });
+    for problem in list("problems") {
+        let [state, node, since, reason] =
+            ["state", "node", "since", "reason"].map(|key| text(&problem[key]));
+        lines.push(format!("{state:<4}  {node}  since {since}  {reason}"));
+    }
+    lines.extend(list("trouble").map(|trouble| format!("Trouble: {}", text(trouble))));
+    for (key, what) in [
+        ("late_polls", "polls started late"),
+        ("dropped", "samples and events were dropped"),
+    ] {
+        if let Some(count @ 1..) = status["monitor"][key].as_u64() {
+            lines.push(format!("Trouble: {count} {what}"));
+        }
+    }
+    lines
+}

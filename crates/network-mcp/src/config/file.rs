@@ -1,0 +1,144 @@
+//! `network-mcp.toml`, and the keys at its top.
+
+use std::path::Path;
+use std::{fs, io};
+
+use anyhow::{Context, Result, anyhow};
+use clap::ValueEnum;
+use mcp_kit::{AccessSettings, HttpTransports, Settings, ToolSettings};
+use net_probe::TargetPolicy;
+use toml::de::DeTable;
+
+use super::section::{Mistake, Read, Section};
+use super::{Config, credentials, parse_site, retention};
+use crate::data_directory::DataDirectory;
+
+pub(super) const KEYS: [&str; 18] = [
+    "data_dir",
+    "database",
+    "site",
+    "allow_target",
+    "deny_target",
+    "listen",
+    "transport",
+    "token_file",
+    "no_auth",
+    "allow_from",
+    "allow_host",
+    "tls_cert",
+    "tls_key",
+    "read_only",
+    "toolsets",
+    "max_result_bytes",
+    "credentials",
+    "retention",
+];
+
+/// Puts what the file in `config.directory` says, if there is one, in place of the defaults.
+pub(super) fn apply(config: &mut Config) -> Result<()> {
+    let path = config.directory.config();
+    let bytes = match fs::read(&path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
+        read => read.with_context(|| format!("cannot read {}", path.display()))?,
+    };
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    parse(&text, config).map_err(|Mistake { offset, problem }| {
+        let line = 1 + text
+            .bytes()
+            .take(offset)
+            .filter(|&byte| byte == b'\n')
+            .count();
+        anyhow!("{}, line {line}: {problem}", path.display())
+    })
+}
+
+fn parse(text: &str, config: &mut Config) -> Read<()> {
+    let table = DeTable::parse(text).map_err(|error| Mistake {
+        offset: error.span().map_or(0, |span| span.start),
+        problem: format!("not valid TOML: {}", error.message()),
+    })?;
+    let top = Section::top(table.get_ref());
+    top.allow_only(&KEYS)?;
+
+    config.database = top.parsed("database", str::parse)?;
+    if let Some(site) = top.parsed("site", parse_site)? {
+        config.site = site;
+    }
+    config.policy = TargetPolicy {
+        allow: allow_list(&top, "allow_target", str::parse)?,
+        deny: top.list("deny_target", str::parse)?.unwrap_or_default(),
+    };
+    config.server = server(&top, config.directory.path())?;
+    if let Some(section) = top.section("credentials")? {
+        config.profiles = credentials::profiles(&section)?;
+    }
+    if let Some(section) = top.section("retention")? {
+        config.retention = retention::read(&section)?;
+    }
+    if let Some(path) = top.text("data_dir")? {
+        let elsewhere = DataDirectory::at(config.directory.path().join(path));
+        let real_path = |directory: &DataDirectory| directory.config().canonicalize().ok();
+        if real_path(&elsewhere).is_some_and(|other| Some(other) != real_path(&config.directory)) {
+            return Err(top.mistake(
+                "data_dir",
+                "that directory has a network-mcp.toml too; keep one of the two files",
+            ));
+        }
+        config.directory = elsewhere;
+    }
+    Ok(())
+}
+
+/// An MCP client starts `stdio` in any directory, so paths are relative to the file's.
+fn server(top: &Section, base: &Path) -> Read<Settings> {
+    let path = |key| Ok(top.text(key)?.map(|path| base.join(path)));
+    let access = AccessSettings {
+        token_file: path("token_file")?,
+        no_auth: top.boolean("no_auth")?.unwrap_or_default(),
+        allow_from: allow_list(top, "allow_from", mcp_kit::parse_network)?,
+        allow_hosts: top
+            .list("allow_host", mcp_kit::parse_host_name)?
+            .unwrap_or_default(),
+        tls_cert: path("tls_cert")?,
+        tls_key: path("tls_key")?,
+    };
+    if access.no_auth && access.token_file.is_some() {
+        return Err(top.mistake(
+            "no_auth",
+            "it contradicts token_file; remove one of the two",
+        ));
+    }
+    let parse_transport = |word: &str| {
+        HttpTransports::from_str(word, true).map_err(|_| "use all, stream, sse or off")
+    };
+    let defaults = ToolSettings::default();
+    Ok(Settings {
+        listen: top.parsed("listen", mcp_kit::parse_address)?,
+        transport: top
+            .parsed("transport", parse_transport)?
+            .unwrap_or_default(),
+        access,
+        tools: ToolSettings {
+            read_only: top.boolean("read_only")?.unwrap_or(defaults.read_only),
+            toolsets: top.list("toolsets", str::parse::<String>)?,
+            max_result_bytes: top
+                .number("max_result_bytes")?
+                .unwrap_or(defaults.max_result_bytes),
+        },
+    })
+}
+
+/// With no rule everything is allowed, which is not what `[]` looks like.
+fn allow_list<T, E: std::fmt::Display>(
+    top: &Section,
+    key: &str,
+    parse: impl Fn(&str) -> Result<T, E>,
+) -> Read<Vec<T>> {
+    match top.list(key, parse)? {
+        Some(rules) if rules.is_empty() => Err(top.mistake(
+            key,
+            "it is empty; list a network, or leave the key out to allow all",
+        )),
+        rules => Ok(rules.unwrap_or_default()),
+    }
+}

@@ -1,0 +1,83 @@
+//! The settings of a run: the defaults, then `network-mcp.toml`, then the flags.
+
+mod credentials;
+mod file;
+mod retention;
+mod section;
+
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::path::Path;
+
+use anyhow::Result;
+use mcp_kit::Settings;
+use net_model::{DEFAULT_SITE, Profile};
+use net_probe::TargetPolicy;
+use net_store::{Database, Retention};
+
+use crate::data_directory::DataDirectory;
+use crate::relay::{Home, Wanted};
+
+pub(crate) const DEFAULT_ADDRESS: SocketAddr =
+    SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 8089);
+const MAX_SITE_CHARACTERS: usize = 64;
+
+pub(crate) struct Config {
+    pub(crate) directory: DataDirectory,
+    /// `None` is the SQLite file in `directory`.
+    pub(crate) database: Option<Database>,
+    pub(crate) site: String,
+    pub(crate) wanted: Wanted,
+    pub(crate) policy: TargetPolicy,
+    pub(crate) profiles: Vec<Profile>,
+    pub(crate) retention: Retention,
+    pub(crate) server: Settings,
+}
+
+impl Config {
+    /// Everything but the flags, of which `data_dir` says where the file is. It writes nothing.
+    pub(crate) fn load(data_dir: Option<&Path>) -> Result<Self> {
+        let directory = match data_dir {
+            Some(path) => DataDirectory::at(path),
+            None => DataDirectory::of_this_user()?,
+        };
+        let mut config = Self {
+            directory,
+            database: None,
+            site: DEFAULT_SITE.to_owned(),
+            wanted: Wanted::default(),
+            policy: TargetPolicy::default(),
+            profiles: Vec::new(),
+            retention: Retention::default(),
+            server: Settings::default(),
+        };
+        file::apply(&mut config)?;
+        if let Some(path) = data_dir {
+            config.directory = DataDirectory::at(path);
+        }
+        Ok(config)
+    }
+
+    pub(crate) fn database(&self) -> Database {
+        self.database
+            .clone()
+            .unwrap_or_else(|| Database::sqlite(self.directory.sqlite()))
+    }
+
+    pub(crate) fn home(&self) -> Home {
+        Home {
+            site: self.site.clone(),
+            database: self.database.as_ref().map(ToString::to_string),
+        }
+    }
+}
+
+pub(crate) fn parse_site(name: &str) -> Result<String, String> {
+    let name = name.trim();
+    if !(1..=MAX_SITE_CHARACTERS).contains(&name.chars().count()) || name.contains(char::is_control)
+    {
+        return Err(format!(
+            "give a name of 1 to {MAX_SITE_CHARACTERS} printable characters"
+        ));
+    }
+    Ok(name.to_owned())
+}

@@ -1,0 +1,74 @@
+//! The monitor of a data directory, in the process that holds its lock.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use mcp_kit::Server;
+use net_mib::MibLibrary;
+use net_monitor::{Monitor, MonitorSettings};
+use net_probe::Prober;
+use net_store::Store;
+
+use crate::config::Config;
+use crate::lock::Lock;
+use crate::relay::{HolderCommand, HolderInfo, Listener, Reads};
+use crate::tools;
+
+pub(crate) struct Holder {
+    pub(crate) monitor: Arc<Monitor>,
+    pub(crate) server: Server,
+    relay: Listener,
+    lock: Lock,
+}
+
+/// Loads the monitor, which polls nothing yet.
+pub(crate) async fn open_monitor(config: &Config) -> Result<Arc<Monitor>> {
+    let mibs = Arc::new(MibLibrary::open(config.directory.mibs())?);
+    let prober = Prober::new(config.policy.clone(), config.profiles.clone(), mibs);
+    let store = Store::open(&config.database()).await?;
+    let settings = MonitorSettings {
+        site: config.site.clone(),
+        retention: config.retention.clone(),
+    };
+    Ok(Monitor::open(store, prober, settings).await?)
+}
+
+impl Holder {
+    pub(crate) async fn start(config: &Config, lock: Lock, command: HolderCommand) -> Result<Self> {
+        let directory = &config.directory;
+        let monitor = open_monitor(config).await?;
+        let info = HolderInfo {
+            command,
+            pid: std::process::id(),
+            home: config.home(),
+        };
+        let listen = || {
+            let server = tools::server(Arc::clone(&monitor), &config.server.tools)?;
+            let relay = Listener::start(directory, info, server.clone(), Arc::clone(&monitor))
+                .with_context(|| format!("cannot make a Unix socket in {directory}"))?;
+            anyhow::Ok((server, relay))
+        };
+        let (server, relay) = match listen() {
+            Ok(listening) => listening,
+            Err(error) => {
+                monitor.stop().await;
+                return Err(error);
+            }
+        };
+        monitor.start();
+        tracing::info!("monitoring {}, from {directory}", config.home());
+        Ok(Self {
+            monitor,
+            server,
+            relay,
+            lock,
+        })
+    }
+
+    /// The lock is released last, so the next holder finds all that this one wrote.
+    pub(crate) async fn stop(self, reads: Reads) {
+        self.relay.stop(reads).await;
+        self.monitor.stop().await;
+        drop(self.lock);
+    }
+}

@@ -1,0 +1,165 @@
+//! The holder's end.
+
+use std::io;
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use mcp_kit::{RelayContext, RelayedCall, Server};
+use net_monitor::Monitor;
+use net_probe::TargetPolicy;
+use tokio::io::{AsyncReadExt, BufReader};
+use tokio::net::{UnixListener, UnixStream};
+use tokio::sync::{Semaphore, watch};
+use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use super::socket;
+use super::wire::{self, Greeting, HolderInfo, PROTOCOL, Request, Response};
+use crate::commands::status;
+use crate::data_directory::DataDirectory;
+
+/// Further requests wait in the socket's backlog.
+const MAX_CONNECTIONS: usize = 256;
+/// For one message. Only a suspended process is this slow, and it must not hold up a stop.
+const MESSAGE_TIME: Duration = Duration::from_secs(10);
+const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(250);
+
+/// What a stop does to running calls that only read. Writes always finish.
+pub(crate) enum Reads {
+    Finish,
+    /// Their relays send them again, to the next holder.
+    Interrupt,
+}
+
+pub(crate) struct Listener {
+    directory: DataDirectory,
+    stopping: CancellationToken,
+    service: Arc<Service>,
+}
+
+struct Service {
+    greeting: Greeting,
+    server: Server,
+    monitor: Arc<Monitor>,
+    interruption: CancellationToken,
+    tasks: TaskTracker,
+}
+
+impl Listener {
+    pub(crate) fn start(
+        directory: &DataDirectory,
+        holder: HolderInfo,
+        server: Server,
+        monitor: Arc<Monitor>,
+    ) -> io::Result<Self> {
+        let socket = socket::listen(directory)?;
+        let service = Arc::new(Service {
+            greeting: Greeting {
+                protocol: PROTOCOL,
+                holder,
+                tools: server.offered_tools(),
+            },
+            server,
+            monitor,
+            interruption: CancellationToken::new(),
+            tasks: TaskTracker::new(),
+        });
+        let stopping = CancellationToken::new();
+        let accepting = Arc::clone(&service).accept(socket);
+        service
+            .tasks
+            .spawn(stopping.clone().run_until_cancelled_owned(accepting));
+        Ok(Self {
+            directory: directory.clone(),
+            stopping,
+            service,
+        })
+    }
+
+    pub(crate) async fn stop(self, reads: Reads) {
+        socket::remove(&self.directory);
+        self.stopping.cancel();
+        if matches!(reads, Reads::Interrupt) {
+            self.service.interruption.cancel();
+        }
+        self.service.tasks.close();
+        self.service.tasks.wait().await;
+    }
+}
+
+impl Service {
+    async fn accept(self: Arc<Self>, socket: UnixListener) {
+        let slots = Arc::new(Semaphore::new(MAX_CONNECTIONS));
+        while let Ok(slot) = Arc::clone(&slots).acquire_owned().await {
+            match socket.accept().await {
+                Ok((stream, _)) => {
+                    let service = Arc::clone(&self);
+                    self.tasks.spawn(async move {
+                        // An error means that the other end has gone, as it may at any time.
+                        let _ = service.serve(BufReader::new(stream)).await;
+                        drop(slot);
+                    });
+                }
+                // Usually the process is out of file descriptors, which passes.
+                Err(error) => {
+                    tracing::warn!("cannot accept a relay's connection: {error}");
+                    sleep(ACCEPT_RETRY_DELAY).await;
+                }
+            }
+        }
+    }
+
+    async fn serve(&self, mut stream: BufReader<UnixStream>) -> io::Result<()> {
+        wire::send(&mut stream, &self.greeting).await?;
+        let response = match timeout(MESSAGE_TIME, wire::receive(&mut stream)).await?? {
+            Request::Status => Some(Response::Status(status::report(&self.monitor))),
+            Request::Call {
+                call,
+                time_left,
+                targets,
+            } => {
+                self.answer(stream.get_mut(), call, time_left, targets.into_policy()?)
+                    .await
+            }
+        };
+        match response {
+            Some(response) => timeout(MESSAGE_TIME, wire::send(&mut stream, &response)).await?,
+            None => Ok(()),
+        }
+    }
+
+    async fn answer(
+        &self,
+        stream: &mut UnixStream,
+        call: RelayedCall,
+        time_left: Duration,
+        policy: TargetPolicy,
+    ) -> Option<Response> {
+        let (progress, mut messages) = watch::channel(None);
+        let cancellation = self.interruption.child_token();
+        let context = RelayContext {
+            time_left,
+            attachment: Some(Arc::new(policy)),
+            cancellation: cancellation.clone(),
+            progress,
+        };
+        let (mut input, mut output) = stream.split();
+        let mut answering = pin!(self.server.answer(call, context));
+        loop {
+            tokio::select! {
+                biased;
+                answer = &mut answering => return answer.map(Response::Answer),
+                // Nothing follows a request but the end of the connection.
+                _ = input.read_u8(), if !cancellation.is_cancelled() => cancellation.cancel(),
+                Ok(()) = messages.changed(), if !cancellation.is_cancelled() => {
+                    let message = Response::Progress(messages.borrow_and_update().clone().unwrap_or_default());
+                    if timeout(MESSAGE_TIME, wire::send(&mut output, &message)).await.is_err() {
+                        cancellation.cancel();
+                    }
+                }
+            }
+        }
+    }
+}
