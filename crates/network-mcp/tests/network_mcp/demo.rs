@@ -1,0 +1,117 @@
+//! `serve --demo`, as a model meets it. `tests/network/test_demo.py` sets net-snmp beside it.
+
+use serde_json::{Value, json};
+
+use crate::executable::{Machine, Process, eventually};
+
+/// The demo, and a client that reaches it through its temporary data directory.
+fn start(machine: &Machine) -> (Process, Process) {
+    let demo = machine.start(&["serve", "--demo", "--listen", "127.0.0.1:0"]);
+    demo.log_line("its office is simulated");
+    demo.log_line("listening on");
+    let directory = machine
+        .home
+        .path()
+        .read_dir()
+        .unwrap()
+        .next()
+        .unwrap()
+        .unwrap()
+        .path();
+    let client = machine.stdio(&["--data-dir", directory.to_str().unwrap()]);
+    (demo, client)
+}
+
+fn column<'a>(rows: &'a Value, key: &str) -> Vec<&'a str> {
+    rows.as_array()
+        .unwrap()
+        .iter()
+        .map(|row| row[key].as_str().unwrap())
+        .collect()
+}
+
+#[test]
+fn the_status_shows_the_symptoms_and_snmp_shows_their_causes() {
+    let machine = Machine::new();
+    let (_demo, mut client) = start(&machine);
+    eventually(|| {
+        (client.success("get_polling_list", json!({ "state_filter": "unknown" })) == json!([]))
+            .then_some(())
+    });
+    let problems = &client.success("get_status", json!({}))["problems"];
+    assert_eq!(column(problems, "node"), ["server", "printer"]);
+    assert_eq!(column(problems, "state"), ["high", "warn"]);
+    assert!(column(problems, "reason")[0].contains("503"), "{problems}");
+
+    let columns = ["hrStorageDescr", "hrStorageSize", "hrStorageUsed"];
+    let disks = client.success(
+        "snmp_table",
+        json!({ "target": "server", "table": "hrStorageTable", "columns": columns }),
+    );
+    let rows = disks["rows"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|row| row.as_array().unwrap());
+    let full: Vec<_> = rows
+        .filter(|row| row[2] == row[3])
+        .map(|row| &row[1])
+        .collect();
+    assert_eq!(full, ["/var"], "{disks}");
+
+    let mut walk = |name| {
+        client.success(
+            "snmpwalk",
+            json!({ "target": "printer", "mib_object_name": name }),
+        )
+    };
+    assert_eq!(
+        column(&walk("prtMarkerSuppliesLevel"), "Value"),
+        ["62", "48", "4", "71"]
+    );
+    assert_eq!(
+        column(&walk("prtMarkerSuppliesDescription"), "Value")[2],
+        "マゼンタトナー (magenta)"
+    );
+
+    let ports = &client.success("get_network_list", json!({}))[0]["Ports"];
+    assert_eq!([&ports[0], &ports[6]], ["Gi0/1=up", "Gi0/7=down"]);
+}
+
+#[test]
+fn the_demo_says_that_it_is_simulated_and_leaves_nothing_behind() {
+    let machine = Machine::new();
+    let (demo, mut client) = start(&machine);
+    assert_eq!(client.success("get_status", json!({}))["simulated"], true);
+    let (nodes, networks) = (
+        client.success("get_node_list", json!({})),
+        client.success("get_network_list", json!({})),
+    );
+    let descriptions = [
+        column(&nodes, "Description"),
+        column(&networks, "Description"),
+    ]
+    .concat();
+    assert_eq!(
+        descriptions
+            .iter()
+            .filter(|text| text.starts_with("Simulated"))
+            .count(),
+        5,
+        "{descriptions:?}"
+    );
+    for node in column(&nodes, "Name") {
+        let description = client.success(
+            "snmpwalk",
+            json!({ "target": node, "mib_object_name": "sysDescr" }),
+        );
+        assert!(
+            column(&description, "Value")[0].starts_with("Simulated"),
+            "{description}"
+        );
+    }
+
+    assert!(client.close_input().success());
+    assert!(demo.signal("TERM").success());
+    assert_eq!(machine.home.path().read_dir().unwrap().count(), 0);
+}
