@@ -1,0 +1,85 @@
+//! `search_mib`.
+
+use std::sync::Arc;
+
+use mcp_kit::{Call, Paging, Tool, ToolResult};
+use net_mib::{Object, numeric};
+use net_monitor::Monitor;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+const NOTHING_FOUND: &str =
+    "try other words; a vendor's objects need its MIB files, added with `network-mcp mib add`";
+
+pub(super) fn tool() -> Tool<Monitor> {
+    let description = "Finds the MIB object to read with snmpwalk or snmp_table, best match first.";
+    Tool::reads("search_mib", description, search_mib)
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Arguments {
+    /// A name, an OID, a module, or English words such as "toner level".
+    query: String,
+    /// Most items to return.
+    #[serde(default = "default_limit")]
+    #[schemars(range(min = 1))]
+    limit: usize,
+    /// `next_cursor` of the previous page.
+    cursor: Option<String>,
+}
+
+fn default_limit() -> usize {
+    20
+}
+
+async fn search_mib(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> ToolResult {
+    let paging = Paging {
+        limit: Some(arguments.limit),
+        cursor: arguments.cursor,
+    };
+    let pager = call.pager(&paging, ())?;
+    call.blocking(move |_| {
+        let mibs = monitor.prober().mibs();
+        let found = mibs.search(&arguments.query)?;
+        let total = found.len();
+        let hint = found.is_empty().then_some(NOTHING_FOUND);
+        (pager.of(found)).object(
+            |&object| Match::new(object),
+            |results| Results {
+                results,
+                total,
+                hint,
+            },
+        )
+    })
+    .await
+}
+
+#[derive(Serialize)]
+struct Results<T> {
+    results: T,
+    total: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hint: Option<&'static str>,
+}
+
+#[derive(Serialize)]
+struct Match<'a> {
+    name: &'a str,
+    module: &'a str,
+    oid: String,
+    r#type: &'a str,
+    summary: String,
+}
+
+impl<'a> Match<'a> {
+    fn new(object: Object<'a>) -> Self {
+        Match {
+            name: object.name(),
+            module: object.module(),
+            oid: numeric(&object.oid()),
+            r#type: object.type_name(),
+            summary: (object.summary()).unwrap_or_else(|error| format!("cannot be read: {error}")),
+        }
+    }
+}
