@@ -20,10 +20,11 @@ def _failure(result: dict) -> str:
 
 
 class NetworkServer:
-    def __init__(self, _directory: Path):
+    def __init__(self, directory: Path):
         executable = str(built("network-mcp"))
-        self.stdio = [executable, "stdio"]
-        self.http = [executable, "serve", *ANY_PORT]
+        data = ["--data-dir", str(directory / "data")]
+        self.stdio = [executable, "stdio", *data]
+        self.http = [executable, "serve", *data, *ANY_PORT]
         self.calls = [
             ("do_ping", {"target": "127.0.0.1", "count": 2}),
             ("do_ping", {"target": "127.0.0.1", "size": 9000}),

@@ -2,7 +2,9 @@
 
 import json
 import re
+from contextlib import contextmanager
 from datetime import datetime
+from tempfile import TemporaryDirectory
 
 import pytest
 import routed
@@ -15,8 +17,13 @@ from support.processes import StdioSession, stdio_server
 NANOSECONDS = {"ns": 1, "µs": 10**3, "ms": 10**6, "s": 10**9}
 
 
+@contextmanager
 def serve(network: routed.Network, *flags: str):
-    return stdio_server(network.on_monitor(built("network-mcp"), "stdio", *flags))
+    """Each has a data directory of its own, and so sends its own pings."""
+    with TemporaryDirectory() as data:
+        command = network.on_monitor(built("network-mcp"), "stdio", "--data-dir", data, *flags)
+        with stdio_server(command) as session:
+            yield session
 
 
 @pytest.fixture(scope="module")

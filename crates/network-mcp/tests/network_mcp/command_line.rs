@@ -1,40 +1,44 @@
 use serde_json::json;
 
-use crate::{request, run};
+use crate::executable::Machine;
+use crate::request;
 
 #[test]
 fn every_help_text_is_pinned() {
-    for (name, arguments) in [
-        ("help", &["--help"][..]),
-        ("help_serve", &["serve", "--help"]),
-        ("help_stdio", &["stdio", "--help"]),
+    let machine = Machine::new();
+    for command in [
+        &[][..],
+        &["serve"],
+        &["stdio"],
+        &["status"],
+        &["mib"],
+        &["mib", "add"],
     ] {
-        insta::assert_snapshot!(name, String::from_utf8(run(arguments, "").stdout).unwrap());
+        let name = [&["help"], command].concat().join("_");
+        insta::assert_snapshot!(name, machine.output(&[command, &["--help"]].concat()));
     }
 }
 
 #[test]
 fn every_tool_schema_is_pinned() {
-    let listing = request(&[], "tools/list", json!({}));
+    let all = ["--toolsets", "core,logs,diagnose,manage,snmp-write"];
+    let listing = request(&all, "tools/list", json!({}));
     let tools = listing["tools"].as_array().unwrap();
     let names: Vec<_> = tools
         .iter()
         .map(|tool| tool["name"].as_str().unwrap())
         .collect();
-    assert_eq!(names, ["do_ping"]);
+    insta::assert_snapshot!("tool_names", names.join("\n"));
     for (name, tool) in names.into_iter().zip(tools) {
         insta::assert_json_snapshot!(name, tool);
     }
+    assert!(listing.to_string().len() < 32_000);
 }
 
 #[test]
-fn the_read_only_core_toolset_has_do_ping_and_is_listed_in_under_9_kb() {
-    let listing = request(
-        &["--toolsets", "core", "--read-only"],
-        "tools/list",
-        json!({}),
-    );
-    assert_eq!(listing["tools"][0]["name"], "do_ping");
+fn the_core_toolset_has_eight_tools_and_is_listed_in_under_9_kb() {
+    let listing = request(&["--toolsets", "core"], "tools/list", json!({}));
+    assert_eq!(listing["tools"].as_array().unwrap().len(), 8);
     assert!(listing.to_string().len() < 9_000);
 }
 
@@ -44,12 +48,21 @@ fn a_bad_flag_value_stops_the_start_and_names_the_flag() {
         ("--allow-target", "localhost"),
         ("--deny-target", "127.0.0.0/33"),
         ("--toolsets", "cor"),
+        ("--site", " "),
+        ("--database", "store.db"),
     ] {
-        let output = run(&["stdio", flag, value], "");
-        assert!(!output.status.success());
+        let refusal = Machine::new().refusal(&["stdio", flag, value]);
+        assert!(refusal.contains(flag), "{refusal}");
+    }
+}
+
+#[test]
+fn the_demo_refuses_a_real_store() {
+    for flag in ["--data-dir", "--database"] {
         assert!(
-            String::from_utf8_lossy(&output.stderr).contains(flag),
-            "{output:?}"
+            Machine::new()
+                .refusal(&["serve", "--demo", flag, "sqlite:a"])
+                .contains(flag)
         );
     }
 }

@@ -1,34 +1,26 @@
-//! The executable, in what needs no packet to be sent. `tests/network` at the root does the rest.
+//! The executable, in what needs no peer. `tests/network` at the root does the rest.
 
 mod command_line;
+mod config;
+mod data_directory;
+mod demo;
 mod do_ping;
-
-use std::io::Write;
-use std::process::{Command, Output, Stdio};
+mod executable;
+mod inventory;
+mod mibs;
+mod monitoring;
+mod sharing;
+mod snmp;
+mod status;
 
 use serde_json::{Value, json};
 
-fn run(arguments: &[&str], input: &str) -> Output {
-    let mut child = Command::new(env!("CARGO_BIN_EXE_network-mcp"))
-        .args(arguments)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    child
-        .stdin
-        .take()
-        .unwrap()
-        .write_all(input.as_bytes())
-        .unwrap();
-    child.wait_with_output().unwrap()
-}
+use crate::executable::Machine;
 
 /// Pipes one request to `network-mcp stdio`, with no handshake, and returns its result.
 fn request(flags: &[&str], method: &str, params: Value) -> Value {
     let request = json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params });
-    let output = run(&[&["stdio"], flags].concat(), &format!("{request}\n"));
+    let output = Machine::new().run(&[&["stdio"], flags].concat(), &format!("{request}\n"));
     assert!(output.status.success(), "{output:?}");
     serde_json::from_slice::<Value>(&output.stdout).unwrap()["result"].take()
 }
