@@ -83,7 +83,7 @@ def demo(host):
 
 
 def test_no_polling_stays_unknown_without_permission_to_ping(demo):
-    with pytest.raises(AssertionError, match="ping_group_range"):
+    with pytest.raises(AssertionError, match="may not send ICMP"):
         demo.call("do_ping", target="switch")
     deadline = time.monotonic() + PATIENCE_SECONDS
     while unknown := demo.call("get_polling_list", state_filter="unknown"):

@@ -66,6 +66,8 @@ pub(super) fn measure(workspace: &Workspace, nodes: u32) -> anyhow::Result<Repor
         dead_nodes: nodes / 2,
         readings: observe(&mut monitor, &namespace)?,
     };
+    // A sample has the time at which its poll began, so the last polls must be let finish.
+    sleep(TIMEOUT * (TRIES + 1));
     monitor.finish()?;
 
     eprintln!("Counting the stored samples");
