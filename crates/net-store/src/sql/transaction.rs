@@ -86,7 +86,7 @@ impl Transaction {
     /// Runs any number of statements that take no arguments.
     pub(crate) async fn script(&mut self, sql: &'static str) -> Result<(), Fault> {
         in_time(async {
-            on_either!(self, connection => drop((&mut **connection).execute(sql).await?));
+            on_either!(self, connection => (&mut **connection).execute(sql).await.map(drop)?);
             Ok(())
         })
         .await

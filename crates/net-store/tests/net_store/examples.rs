@@ -1,0 +1,146 @@
+//! Things to store.
+
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use jiff::{SignedDuration, Timestamp};
+use net_model::*;
+use net_store::{Change, EventQuery, Store};
+
+pub(crate) const HOUR: i64 = 3600;
+pub(crate) const DAY: i64 = 24 * HOUR;
+pub(crate) const ALWAYS: RangeInclusive<Timestamp> = Timestamp::MIN..=Timestamp::MAX;
+
+/// Seconds after a midnight.
+pub(crate) fn at(seconds: i64) -> Timestamp {
+    "2026-03-01T00:00:00Z".parse::<Timestamp>().unwrap() + SignedDuration::from_secs(seconds)
+}
+
+pub(crate) fn node(id: u64, name: &str) -> Node {
+    Node {
+        id: NodeId(id),
+        site: DEFAULT_SITE.to_owned(),
+        name: name.to_owned(),
+        host: "127.0.0.1".to_owned(),
+        mac: "02:00:00:00:00:01".to_owned(),
+        icon: "server".to_owned(),
+        description: "二階の倉庫".to_owned(),
+        x: -5,
+        y: 64,
+        snmp: SnmpSettings::default(),
+    }
+}
+
+pub(crate) fn network(id: u64, name: &str) -> Network {
+    let port = |index, state| Port {
+        index,
+        name: format!("Gi0/{index}"),
+        state,
+    };
+    Network {
+        id: NetworkId(id),
+        site: DEFAULT_SITE.to_owned(),
+        name: name.to_owned(),
+        host: "switch.test".to_owned(),
+        description: "rack 2".to_owned(),
+        x: 10,
+        y: 20,
+        snmp: SnmpSettings {
+            login: Some(SnmpLogin::Profile("office".to_owned())),
+            ..SnmpSettings::default()
+        },
+        ports: vec![
+            port(1, PortState::Up),
+            port(2, PortState::Down),
+            port(u32::MAX, PortState::Unknown),
+        ],
+        error: "no answer".to_owned(),
+    }
+}
+
+pub(crate) fn own_login(mode: SnmpMode, secret: &str) -> SnmpSettings {
+    SnmpSettings {
+        login: Some(SnmpLogin::Own {
+            mode,
+            user: "watcher".to_owned(),
+            secret: Secret::new(secret),
+        }),
+        port: 65_535,
+        charset: "Shift_JIS".parse().unwrap(),
+    }
+}
+
+/// It runs every 10 s.
+pub(crate) fn polling(id: u64, node: u64) -> Polling {
+    Polling {
+        id: PollingId(id),
+        node: NodeId(node),
+        name: "web".to_owned(),
+        kind: PollingKind::Http,
+        mode: "https".to_owned(),
+        params: "https://web.test/".to_owned(),
+        level: Level::Low,
+        interval: Duration::from_secs(10),
+        timeout: Duration::from_secs(2),
+        retries: 1,
+        expect: "code == 200".to_owned(),
+    }
+}
+
+pub(crate) fn status(time: Timestamp, state: State, values: Values) -> PollingStatus {
+    PollingStatus {
+        state,
+        since: Some(at(0)),
+        polled: Some(time),
+        values,
+    }
+}
+
+pub(crate) fn rtt(nanoseconds: i64) -> Values {
+    Values::default().with("rtt", nanoseconds)
+}
+
+pub(crate) fn passed(seconds: i64, nanoseconds: i64) -> PollingStatus {
+    status(at(seconds), State::Normal, rtt(nanoseconds))
+}
+
+pub(crate) fn event(seconds: i64, text: &str) -> Event {
+    Event {
+        time: at(seconds),
+        site: DEFAULT_SITE.to_owned(),
+        kind: EventKind::Polling,
+        level: EventLevel::Low,
+        node: Some(NodeId(1)),
+        node_name: "web".to_owned(),
+        text: text.to_owned(),
+    }
+}
+
+/// Node 1, with pollings 1 to `count`.
+pub(crate) async fn add_pollings(store: &Store, count: u64) {
+    let mut changes = vec![Change::PutNode(node(1, "web"))];
+    changes.extend((1..=count).map(|id| Change::PutPolling(polling(id, 1))));
+    store.commit(changes).await.unwrap();
+}
+
+/// Newest first.
+pub(crate) async fn all_events(store: &Store) -> Vec<Event> {
+    let query = EventQuery {
+        limit: usize::MAX,
+        ..EventQuery::default()
+    };
+    let page = store.events(&query).await.unwrap();
+    page.events.into_iter().map(|(_, event)| event).collect()
+}
+
+/// In seconds, newest first.
+pub(crate) async fn sample_times(store: &Store, polling: u64) -> Vec<i64> {
+    let samples = store
+        .samples(PollingId(polling), ALWAYS, usize::MAX)
+        .await
+        .unwrap();
+    samples
+        .iter()
+        .map(|sample| sample.time.duration_since(at(0)).as_secs())
+        .collect()
+}

@@ -1,0 +1,229 @@
+//! tests/formats holds a small store of each format, made by `fill`. They are never made again.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use net_model::*;
+use net_store::{Change, FORMAT, Inventory, Retention, Sample, StateShare, Store, Summary};
+
+use crate::examples::*;
+use crate::place::Place;
+
+on_both!(
+    a_store_of_each_format_opens_whole_and_goes_on,
+    a_new_store_has_the_schema_of_an_upgraded_one,
+);
+
+/// The last, so that it lies in the second lane.
+const WATCHED: PollingId = PollingId(u64::MAX);
+/// Two compacted hours, and a sample in the head.
+const POLLS: [i64; 6] = [0, 10, 20, 30, HOUR, 2 * HOUR];
+
+fn poll(seconds: i64) -> PollingStatus {
+    match seconds {
+        20 => status(at(seconds), State::Low, Values::default().with("loss", 0.5)),
+        _ => status(
+            at(seconds),
+            State::Normal,
+            rtt(1000 - seconds).with("loss", 0.25).with("ttl", 64),
+        ),
+    }
+}
+
+fn inventory() -> Inventory {
+    let router = Node {
+        site: "osaka".to_owned(),
+        snmp: own_login(SnmpMode::V3AuthPriv, "example\0"),
+        ..node(2, "router")
+    };
+    Inventory {
+        nodes: vec![node(1, "web"), router],
+        networks: vec![network(3, "core")],
+        pollings: vec![
+            (polling(1, 2), PollingStatus::default()),
+            (polling(WATCHED.0, 1), poll(2 * HOUR)),
+        ],
+    }
+}
+
+fn events() -> Vec<Event> {
+    let started = Event {
+        kind: EventKind::System,
+        node: None,
+        node_name: String::new(),
+        ..event(0, "started")
+    };
+    vec![event(20, "no answer\0"), started]
+}
+
+async fn fill(store: &Store) {
+    let Inventory {
+        nodes,
+        networks,
+        pollings,
+    } = inventory();
+    let mut changes = Vec::from_iter(nodes.into_iter().map(Change::PutNode));
+    changes.extend(networks.into_iter().map(Change::PutNetwork));
+    for id in 100..230 {
+        changes.extend([
+            Change::PutPolling(polling(id, 1)),
+            Change::RemovePolling(PollingId(id)),
+        ]);
+    }
+    changes.extend(
+        pollings
+            .into_iter()
+            .map(|(polling, _)| Change::PutPolling(polling)),
+    );
+    changes.extend(events().into_iter().map(Change::AddEvent));
+    store.commit(changes).await.unwrap();
+    for seconds in POLLS {
+        store.record(WATCHED, poll(seconds));
+    }
+    store
+        .maintain(at(2 * HOUR + 600), &Retention::default())
+        .await
+        .unwrap();
+}
+
+async fn check(store: &Store) {
+    assert_eq!(store.load().await.unwrap(), inventory());
+    assert_eq!(all_events(store).await, events());
+
+    let sample = |seconds| {
+        let PollingStatus { state, values, .. } = poll(seconds);
+        Sample {
+            time: at(seconds),
+            state,
+            interval: Duration::from_secs(10),
+            values,
+        }
+    };
+    let samples = store.samples(WATCHED, ALWAYS, 100).await.unwrap();
+    assert_eq!(samples, Vec::from_iter(POLLS.into_iter().rev().map(sample)));
+
+    let rollups = store.rollups(WATCHED, ALWAYS).await.unwrap();
+    assert_eq!(
+        Vec::from_iter(rollups.iter().map(|rollup| rollup.start)),
+        [0, HOUR, 2 * HOUR].map(at)
+    );
+    assert_eq!(
+        rollups[0].states[&State::Normal],
+        StateShare {
+            polls: 3,
+            time: Duration::from_secs(30)
+        }
+    );
+    assert_eq!(
+        rollups[0].values["rtt"],
+        Summary {
+            count: 3,
+            min: 970.0,
+            max: 1000.0,
+            sum: 2960.0
+        }
+    );
+    assert_eq!(
+        rollups[0].values["loss"],
+        Summary {
+            count: 4,
+            min: 0.25,
+            max: 0.5,
+            sum: 1.25
+        }
+    );
+}
+
+fn committed(place: &Place, format: usize) -> PathBuf {
+    let extension = match place {
+        Place::Sqlite(_) => "sqlite",
+        Place::Postgres(_) => "postgres.sql",
+    };
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/formats/{format}.{extension}"))
+}
+
+/// A new place with that format's store in it.
+async fn restore(like: &Place, format: usize) -> Place {
+    let (place, file) = (like.another().await, committed(like, format));
+    match place {
+        Place::Sqlite(_) => drop(fs::copy(file, place.path()).unwrap()),
+        Place::Postgres(_) => place.run(&fs::read_to_string(file).unwrap()).await,
+    }
+    place
+}
+
+fn dump(place: &Place, what: &str) -> String {
+    let arguments = [what, "--no-owner", "--no-privileges", &place.url()];
+    let output = Command::new("pg_dump").args(arguments).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    let text = String::from_utf8(output.stdout).unwrap();
+    // Without comments, and psql's own commands.
+    let is_sql = |line: &&str| !line.starts_with(['\n', '\\']) && !line.starts_with("--");
+    text.split_inclusive('\n').filter(is_sql).collect()
+}
+
+async fn a_store_of_each_format_opens_whole_and_goes_on(place: &Place) {
+    let store = place.open().await;
+    fill(&store).await;
+    check(&store).await;
+    store.close().await;
+    let newest = committed(place, FORMAT);
+    if !newest.exists() {
+        match place {
+            Place::Sqlite(_) => drop(fs::copy(place.path(), &newest).unwrap()),
+            Place::Postgres(_) => fs::write(&newest, dump(place, "--inserts")).unwrap(),
+        }
+        panic!(
+            "{} was missing and has been made: commit it",
+            newest.display()
+        );
+    }
+
+    for format in 1..=FORMAT {
+        let old = restore(place, format).await;
+        let store = old.open().await;
+        check(&store).await;
+        store
+            .maintain(at(DAY), &Retention::default())
+            .await
+            .unwrap();
+        check(&store).await;
+
+        let changes = vec![
+            Change::PutPolling(polling(2, 1)),
+            Change::AddEvent(event(DAY, "added")),
+        ];
+        store.commit(changes).await.unwrap();
+        store.record(PollingId(2), passed(DAY, 1));
+        assert_eq!(sample_times(&store, 2).await, [DAY]);
+        store
+            .maintain(at(999 * DAY), &Retention::default())
+            .await
+            .unwrap();
+        assert_eq!(old.rows("usage WHERE bytes <> 0").await, 0);
+        store.close().await;
+        old.remove().await;
+    }
+}
+
+/// It fails if a released migration is edited.
+async fn a_new_store_has_the_schema_of_an_upgraded_one(place: &Place) {
+    let schema = async |place: &Place| {
+        place.open().await.close().await;
+        match place {
+            Place::Sqlite(_) => place
+                .texts("SELECT sql FROM sqlite_schema WHERE sql NOT NULL ORDER BY name")
+                .await
+                .join("\n"),
+            Place::Postgres(_) => dump(place, "--schema-only"),
+        }
+    };
+    let new = schema(place).await;
+    for format in 1..=FORMAT {
+        let old = restore(place, format).await;
+        assert_eq!(schema(&old).await, new);
+        old.remove().await;
+    }
+}

@@ -1,0 +1,46 @@
+//! The store, on both databases. `scripts/with-postgres` provides the server.
+
+/// Makes a test on each database out of each `async fn(&Place)` that it names.
+macro_rules! on_both {
+    ($($test:ident),+ $(,)?) => {
+        on_sqlite!($($test),+);
+        on_postgres!($($test),+);
+    };
+}
+
+macro_rules! on_sqlite {
+    ($($test:ident),+ $(,)?) => {
+        mod sqlite {$(
+            #[tokio::test]
+            async fn $test() {
+                super::$test(&crate::place::Place::sqlite()).await;
+            }
+        )+}
+    };
+}
+
+macro_rules! on_postgres {
+    ($($test:ident),+ $(,)?) => {
+        mod postgres {$(
+            #[tokio::test]
+            #[ignore = "needs PostgreSQL: run it with scripts/with-postgres"]
+            async fn $test() {
+                let place = crate::place::Place::postgres().await;
+                super::$test(&place).await;
+                place.remove().await;
+            }
+        )+}
+    };
+}
+
+mod durability;
+mod events;
+mod examples;
+mod failures;
+mod formats;
+mod history;
+mod inventory;
+mod opening;
+mod place;
+mod retention;
+mod urls;
