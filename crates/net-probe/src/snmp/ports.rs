@@ -7,7 +7,7 @@ use net_mib::Value;
 use net_model::{Charset, Port, PortState, SnmpAccess};
 use tokio::time::Instant;
 
-use super::{DEFAULT_TIMEOUT, Session, Snmp, SnmpError};
+use super::{DEFAULT_TIMEOUT, Problem, Session, Snmp, SnmpError};
 use crate::Target;
 
 const IF_DESCR: [u32; 10] = [1, 3, 6, 1, 2, 1, 2, 2, 1, 2];
@@ -53,12 +53,19 @@ pub async fn read_ports(
 async fn column(session: &Session<'_>, oid: &[u32]) -> Result<Vec<(u32, Value)>, SnmpError> {
     let mut walk = session.walk_after(oid, oid);
     let mut cells = Vec::new();
-    while let Some(cell) = walk.next().await? {
-        if let [index] = cell.oid[oid.len()..] {
-            cells.push((index, cell.value));
+    loop {
+        match walk.next().await {
+            Ok(Some(cell)) => {
+                if let [index] = cell.oid[oid.len()..] {
+                    cells.push((index, cell.value));
+                }
+            }
+            Ok(None) => return Ok(cells),
+            // An agent that goes round in circles has given all that it ever will.
+            Err(error) if matches!(error.problem, Problem::Repeated(_)) => return Ok(cells),
+            Err(error) => return Err(error),
         }
     }
-    Ok(cells)
 }
 
 fn unnamed(index: u32, state: PortState) -> Port {

@@ -217,3 +217,11 @@ async fn ports_are_named_by_ifname_else_ifdescr_as_clean_text() {
         );
     }
 }
+
+#[tokio::test]
+async fn an_agent_that_repeats_its_last_name_still_gives_its_ports() {
+    let last = "'1.3.6.1.2.1.31.1.1.1.1.60'";
+    let bench = Bench::switch(&format!("cycle = [{last}, {last}]")).await;
+    let ports = read_ports(&bench.snmp, bench.target(), &bench.access).await;
+    assert_eq!(ports.unwrap()[59].name, "p60");
+}
