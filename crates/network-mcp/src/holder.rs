@@ -28,7 +28,7 @@ pub(crate) async fn open_monitor(config: &Config) -> Result<Arc<Monitor>> {
     let store = Store::open(&config.database()).await?;
     let settings = MonitorSettings {
         site: config.site.clone(),
-        retention: config.retention.clone(),
+        retention: config.retention,
     };
     Ok(Monitor::open(store, prober, settings).await?)
 }
