@@ -14,6 +14,8 @@ SERVER, SERVER6 = "10.77.1.2", "2001:db8:1::2"
 SILENT, LOSSY, SLOW, UNROUTED = "10.77.1.3", "10.77.1.4", "10.77.2.2", "10.78.0.1"
 SLOW_MEGABITS = 0.2
 
+DIES_WITH_THE_TESTS = ["setpriv", "--pdeathsig", "KILL"]
+
 PAGE = b"<p>All is well.</p>\n"
 # Too long for a datagram.
 LONG_TEXT = [letter * 200 for letter in "abcdefg"]
@@ -83,7 +85,10 @@ def build(lab: Lab, directory: Path) -> Site:
         log = directory / f"{port}.log"
         with log.open("w") as output:
             child = subprocess.Popen(
-                server.command(*command), stdin=subprocess.DEVNULL, stdout=output, stderr=output
+                server.command(*DIES_WITH_THE_TESTS, *command),
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
             )
         lab.enter_context(child)
         lab.callback(child.kill)
