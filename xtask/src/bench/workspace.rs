@@ -37,14 +37,15 @@ impl Workspace {
 
     pub(super) fn release_build(&self, package: &str) -> anyhow::Result<PathBuf> {
         let target = self.root.join("target");
+        // With both packages selected, their common dependencies are built once.
         let build = [
             "build",
             "--release",
             "--locked",
             "--bin",
             package,
-            "--package",
-            package,
+            "--package=protobuf-mcp",
+            "--package=network-mcp",
             "--target-dir",
         ];
         succeed(
