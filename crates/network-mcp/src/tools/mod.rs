@@ -4,6 +4,7 @@ mod acknowledge;
 mod device;
 mod events;
 mod filter;
+mod mib_tree;
 mod moment;
 mod networks;
 mod nodes;
@@ -11,6 +12,8 @@ mod ping;
 mod pollings;
 mod remove;
 mod restriction;
+mod search_mib;
+mod snmp;
 mod status;
 
 use std::net::IpAddr;
@@ -40,12 +43,17 @@ pub(crate) fn registry() -> Registry<Monitor> {
             networks::list_tool(),
             pollings::list_tool(),
             ping::tool(),
+            mib_tree::tool(),
+            snmp::walk::tool(),
             nodes::add_tool(),
             nodes::update_tool(),
         ],
     )
     .toolset("logs", [events::tool()])
-    .toolset("diagnose", [status::tool()])
+    .toolset(
+        "diagnose",
+        [status::tool(), search_mib::tool(), snmp::table::tool()],
+    )
     .toolset(
         "manage",
         [
@@ -57,6 +65,7 @@ pub(crate) fn registry() -> Registry<Monitor> {
             acknowledge::tool(),
         ],
     )
+    .optional_toolset("snmp-write", [snmp::set::tool()])
 }
 
 pub(crate) fn server(monitor: Arc<Monitor>, settings: &ToolSettings) -> Result<Server, ServeError> {

@@ -11,6 +11,8 @@ use net_probe::is_global_unicast;
 
 pub(crate) use duration::GoDuration;
 pub(crate) use old_spellings::OLD_LIMIT;
+pub(crate) use old_spellings::OLD_MIB_TREE;
+pub(crate) use old_spellings::OLD_SNMP_MODE;
 pub(crate) use old_spellings::ResponseFrom;
 
 /// RFC 3339 in whole seconds, with the local offset.

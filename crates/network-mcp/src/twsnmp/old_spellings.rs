@@ -25,3 +25,9 @@ impl ResponseFrom {
 
 /// `limit` of the log searches, until v1.28.
 pub(crate) const OLD_LIMIT: &str = "limit_log_count";
+
+/// `get_mib_tree`, until v1.27. It is the name that is listed.
+pub(crate) const OLD_MIB_TREE: &str = "get_MIB_tree";
+
+/// `snmp_mode` before v1.27.
+pub(crate) const OLD_SNMP_MODE: &str = "snmpmode";
