@@ -137,7 +137,8 @@ impl Request<'_> {
 
         let (mut values, mut bytes) = (Vec::<VarBind>::new(), 0);
         for position in 0..wanted {
-            let starts_later_row = position >= asked.len() && (position - single) % repeaters == 0;
+            let starts_later_row =
+                position >= asked.len() && (position - single).is_multiple_of(repeaters);
             if starts_later_row
                 && values[position - repeaters..]
                     .iter()
