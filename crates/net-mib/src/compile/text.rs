@@ -8,12 +8,16 @@ use super::problems::is_syntax_error;
 
 /// It is also the name of the module's file.
 const MAX_MODULE_NAME_BYTES: usize = 128;
+/// mib-rs parses types by recursion, and an overflow of the stack cannot be caught.
+const MAX_NESTING: usize = 64;
 
 pub(crate) struct ModuleText {
     pub(crate) name: String,
     /// `LAST-UPDATED` with a four-digit year, so that later sorts higher; empty in SMIv1.
     pub(crate) revision: String,
     pub(crate) text: Arc<[u8]>,
+    /// It must not be parsed.
+    pub(crate) is_too_deep: bool,
 }
 
 pub(crate) fn modules(file: &[u8]) -> Vec<ModuleText> {
@@ -61,9 +65,24 @@ fn split(text: &str, tokens: &[Token]) -> Vec<ModuleText> {
                 name: spelling(&tokens[header]).to_owned(),
                 revision: revision(from_date.nth(1).map_or("", spelling)),
                 text: text.as_bytes().get(bytes)?.into(),
+                is_too_deep: is_too_deep(own),
             })
         })
         .collect()
+}
+
+fn is_too_deep(tokens: &[Token]) -> bool {
+    let mut depth = 0;
+    tokens.iter().any(|token| {
+        depth = match token.kind {
+            SyntaxKind::ColonColonEqual => 0,
+            // A tag such as `[APPLICATION 1]` wraps the type after it.
+            SyntaxKind::LBrace | SyntaxKind::LBracket => depth + 1,
+            SyntaxKind::RBrace => usize::saturating_sub(depth, 1),
+            _ => depth,
+        };
+        depth > MAX_NESTING
+    })
 }
 
 /// Where the name is in `NAME` or, in old modules, `NAME { iso 3 6 }`.

@@ -120,6 +120,14 @@ fn read_modules(
             report.skipped.push(file.clone());
         }
         for module in modules {
+            if module.is_too_deep {
+                report.problems.push(Problem {
+                    file: file.clone(),
+                    module: Some(module.name),
+                    problem: "its types nest deeper than the limit of 64".to_owned(),
+                });
+                continue;
+            }
             bytes += module.text.len();
             let rival = found.get(&module.name);
             if rival.is_none_or(|(_, rival)| is_better(&module, rival)) {

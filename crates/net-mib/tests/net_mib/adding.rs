@@ -276,3 +276,15 @@ fn a_name_given_on_the_way_to_an_oid_is_known() {
     );
     assert_eq!(oid_of(&home.open(), "halfway"), ".1.3.6.1.4.1.32473");
 }
+
+#[test]
+fn endless_nesting_is_refused_and_hides_no_other_module() {
+    let home = Home::new();
+    home.download("acme", ACME);
+    for (module, opening) in [("A-MIB", "SEQUENCE { a "), ("B-MIB", "[APPLICATION 1] ")] {
+        let nested = format!("T ::= {} INTEGER END", opening.repeat(20_000));
+        home.download(module, tiny(module, "name", 1).replace("END", &nested));
+    }
+    let report = home.add_downloads().unwrap();
+    assert_eq!((report.added, report.problems.len()), (1, 2));
+}
