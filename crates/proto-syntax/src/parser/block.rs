@@ -55,7 +55,8 @@ impl Parser<'_> {
         let opened = self.expect(b'{').is_ok();
         let comments = self.comments(head);
         // Without a `{`, a body is there only if the next line is indented like one.
-        if !opened && !(self.token.starts_line && self.token.indent > block.head.indent) {
+        let has_body = opened || self.token.starts_line && self.token.indent > block.head.indent;
+        if !has_body {
             return comments;
         }
         if !opened {
