@@ -123,6 +123,15 @@ impl<S: Send + Sync + 'static> Tool<S> {
         self
     }
 
+    /// For these text arguments, a number stands for its digits.
+    pub fn number_is_text(mut self, arguments: &[&'static str]) -> Self {
+        self.declaration
+            .conventions
+            .number_is_text
+            .extend(arguments);
+        self
+    }
+
     /// For these arguments, `""` is a value and not the same as leaving them out.
     pub fn empty_is_value(mut self, arguments: &[&'static str]) -> Self {
         self.declaration

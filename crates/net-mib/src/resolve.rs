@@ -29,7 +29,7 @@ pub enum ResolveError {
 fn remedy(nearest: &Option<String>) -> String {
     match nearest {
         Some(nearest) => format!("did you mean `{nearest}`?"),
-        None => "use a numeric OID, or add its MIB file with `network-mcp mib add`".to_owned(),
+        None => "look for it with search_mib, use a numeric OID, or add its MIB file with `network-mcp mib add`".to_owned(),
     }
 }
 

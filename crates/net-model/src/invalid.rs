@@ -71,7 +71,7 @@ pub fn valid_host(argument: &'static str, text: &str) -> Result<String, Invalid>
     if host.len() > 253 || !labels().all(is_label) || ends_in_digits {
         return Err(Invalid::new(
             argument,
-            "give an IP address or a host name, with no port, prefix length or scheme",
+            "give a valid IP address or host name alone, such as 10.0.0.1 or sw1.example.com",
         ));
     }
     Ok(host.to_owned())

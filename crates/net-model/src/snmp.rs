@@ -47,6 +47,19 @@ pub enum Credentials {
     },
 }
 
+impl Credentials {
+    pub fn secrets(&self) -> impl Iterator<Item = &Secret> {
+        let secrets = match self {
+            Credentials::V1(community) | Credentials::V2c(community) => [Some(community), None],
+            Credentials::V3 { auth, privacy, .. } => [
+                auth.as_ref().map(|(_, password)| password),
+                privacy.as_ref().map(|(_, password)| password),
+            ],
+        };
+        secrets.into_iter().flatten()
+    }
+}
+
 word_enum! {
     /// A version with its protocols, where one password serves for both.
     SnmpMode {

@@ -10,6 +10,8 @@ pub enum Error {
         given: String,
         nearest: Option<String>,
     },
+    #[error("polling not found: `{0:.100}`; give its ID, from get_polling_list")]
+    NoPolling(String),
     #[error("`{given}` could be {}; give the ID", candidates.join(", "))]
     Ambiguous {
         given: String,

@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 use std::thread;
 
+use cel::common::ast::{Expr, LiteralValue};
 use cel::parser::Parser;
 use cel::{Context, Env, ExecutionError, IdedExpr};
 use net_model::{Invalid, Value, Values, Verdict};
@@ -46,6 +47,12 @@ impl Expect {
                 "it is longer than the limit of {MAX_CHARACTERS} characters"
             )));
         }
+        let known = || {
+            keys.iter()
+                .map(|(key, _)| key.as_str())
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
         let unspaced: String = source.split_whitespace().collect();
         if LOOPS.iter().any(|call| unspaced.contains(call)) {
             return Err(invalid(
@@ -55,7 +62,8 @@ impl Expect {
         }
         let expression = parse(source).map_err(|cause| {
             invalid(format!(
-                "it is not a CEL expression such as `code == 200`: {cause:.120}"
+                "it is not a CEL expression such as `code == 200` ({cause:.60}); the keys are {}",
+                known()
             ))
         })?;
 
@@ -66,13 +74,15 @@ impl Expect {
                 Some((key, Some(sample))) => samples.set(key.clone(), sample.clone()),
                 Some((_, None)) => all_typed = false,
                 None => {
-                    let known: Vec<_> = keys.iter().map(|(key, _)| key.as_str()).collect();
                     return Err(invalid(format!(
                         "the result has no key `{name}`; it has {}",
-                        known.join(", ")
+                        known()
                     )));
                 }
             }
+        }
+        if let Some(problem) = mismatch(&expression, &samples) {
+            return Err(invalid(problem));
         }
         let functions = Arc::clone(functions.0.get_or_init(|| Arc::new(Env::stdlib())));
         let expect = Expect {
@@ -120,7 +130,18 @@ impl Expect {
         context.resolve(&self.expression)
     }
 
+    /// Whether it needs a key that `values` does not have.
+    pub(crate) fn lacks(&self, values: &Values) -> bool {
+        matches!(
+            self.evaluate(values),
+            Err(ExecutionError::UndeclaredReference(_))
+        )
+    }
+
     pub(crate) fn judge(&self, values: &Values) -> Verdict {
+        if let Some(problem) = mismatch(&self.expression, values) {
+            return Verdict::Unknown(format!("`expect` cannot be evaluated: {problem}"));
+        }
         match self.evaluate(values) {
             Ok(cel::Value::Bool(true)) => Verdict::Passed,
             Ok(cel::Value::Bool(false)) => {
@@ -179,6 +200,62 @@ fn parse(source: &str) -> Result<IdedExpr, String> {
             .join()
             .unwrap_or_else(|_| Err("the parser failed on it".to_owned()))
     })
+}
+
+/// Finds a key that is compared with a literal of another type. CEL calls those unequal, which
+/// would be an outage that never ends, or a check that never fails.
+fn mismatch(expression: &IdedExpr, values: &Values) -> Option<String> {
+    let Expr::Call(call) = &expression.expr else {
+        return None;
+    };
+    let is_comparison =
+        ["_==_", "_!=_", "_<_", "_<=_", "_>_", "_>=_", "@in"].contains(&call.func_name.as_str());
+    let compared = match &call.args[..] {
+        [left, right] if is_comparison => {
+            compare(left, right, values).or_else(|| compare(right, left, values))
+        }
+        _ => None,
+    };
+    compared.or_else(|| {
+        call.args
+            .iter()
+            .find_map(|operand| mismatch(operand, values))
+    })
+}
+
+fn compare(key: &IdedExpr, other: &IdedExpr, values: &Values) -> Option<String> {
+    const NUMBER: &str = "a number";
+    const TEXT: &str = "text";
+    const FLAG: &str = "true or false";
+    let Expr::Ident(name) = &key.expr else {
+        return None;
+    };
+    let actual = match values.get(name)? {
+        Value::Integer(_) | Value::Float(_) => NUMBER,
+        Value::Text(_) => TEXT,
+        Value::Bool(_) => FLAG,
+    };
+    let written = match &other.expr {
+        Expr::List(list) => {
+            return list
+                .elements
+                .iter()
+                .find_map(|item| compare(key, item, values));
+        }
+        Expr::Literal(LiteralValue::Int(_) | LiteralValue::UInt(_) | LiteralValue::Double(_)) => {
+            NUMBER
+        }
+        Expr::Literal(LiteralValue::String(_)) => TEXT,
+        Expr::Literal(LiteralValue::Boolean(_)) => FLAG,
+        _ => return None,
+    };
+    let remedy = if actual == TEXT && written == NUMBER {
+        format!("; use a numeric key, or `double({name})`")
+    } else {
+        String::new()
+    };
+    (actual != written)
+        .then(|| format!("`{name}` is {actual}, and is compared with {written}{remedy}"))
 }
 
 fn sorted_variables(expression: &IdedExpr) -> Vec<String> {

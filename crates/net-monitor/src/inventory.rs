@@ -170,6 +170,8 @@ pub(crate) struct PollingEntry {
     pub(crate) status: Arc<PollingStatus>,
     /// The last values that were measured, while the latest poll measured none.
     pub(crate) earlier_values: Option<Arc<PollingStatus>>,
+    /// The latest poll lacked a key that `expect` needs.
+    pub(crate) lacked_key: bool,
 }
 
 impl PollingEntry {
@@ -198,6 +200,7 @@ impl Inventory {
             job: Arc::new(job),
             status: Arc::new(status),
             earlier_values: None,
+            lacked_key: false,
         };
         if self.pollings.insert(id, entry).is_none() {
             self.by_node.entry(node).or_default().push(id);
@@ -237,11 +240,7 @@ impl Inventory {
             .parse()
             .ok()
             .and_then(|id| self.pollings.get(&id));
-        entry.ok_or_else(|| Error::NotFound {
-            what: "polling",
-            given: given.to_owned(),
-            nearest: None,
-        })
+        entry.ok_or_else(|| Error::NoPolling(given.to_owned()))
     }
 
     /// A polling that is off is `unknown`, the least of the states, and so does not count.

@@ -34,6 +34,16 @@ pub(crate) struct Plan {
 }
 
 impl Job {
+    /// Whether something was measured, but not all that `expect` needs.
+    fn lacks_key(&self, values: &Values) -> bool {
+        let expect = self
+            .plan
+            .as_ref()
+            .ok()
+            .and_then(|plan| plan.expect.as_ref());
+        values.iter().len() > 0 && expect.is_some_and(|expect| expect.lacks(values))
+    }
+
     pub(crate) fn new(polling: Polling, mibs: &Mibs, functions: &Functions) -> Job {
         let plan = || {
             let check = Check::parse(polling.kind, &polling.mode, &polling.params, mibs)
@@ -136,14 +146,23 @@ impl Monitor {
             return;
         };
 
+        let answers_again = entry.earlier_values.is_some() && matches!(verdict, Verdict::Unmet(_));
         entry.remember(&values);
-        if let Some(reason) = verdict.reason() {
+        // A rate needs two polls. Going through `unknown` for one would turn a recovery into `normal`.
+        let lacks_key = matches!(verdict, Verdict::Unknown(_)) && job.lacks_key(&values);
+        let is_undecided = !std::mem::replace(&mut entry.lacked_key, lacks_key) && lacks_key;
+        let before = entry.status.state;
+        let state = if is_undecided {
+            before
+        } else {
+            before.after(&verdict, polling.level)
+        };
+        if let Some(reason) = verdict
+            .reason()
+            .filter(|_| !is_undecided || before.is_failure())
+        {
             values.set("error", reason);
         }
-        let (before, state) = (
-            entry.status.state,
-            entry.status.state.after(&verdict, polling.level),
-        );
         let since = entry
             .status
             .since
@@ -157,15 +176,18 @@ impl Monitor {
         };
         self.store.record(polling.id, status.clone());
         entry.status = Arc::new(status);
-        if state != before {
+        // A device that comes back and says that it restarted fails twice in a row, and the second is news.
+        if state != before || answers_again {
             let reason = verdict
                 .reason()
                 .map(|reason| format!(": {reason}"))
                 .unwrap_or_default();
-            let text = format!(
-                "{} ({}) changed from {before} to {state}{reason}",
-                polling.name, polling.kind
-            );
+            let change = if state == before {
+                format!("answers again, and is still {state}")
+            } else {
+                format!("changed from {before} to {state}")
+            };
+            let text = format!("{} ({}) {change}{reason}", polling.name, polling.kind);
             self.store.log(self.event(
                 EventKind::Polling,
                 state.into(),

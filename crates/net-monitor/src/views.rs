@@ -1,8 +1,12 @@
 //! The inventory as callers read it.
 
+use std::collections::HashSet;
+use std::net::IpAddr;
 use std::sync::Arc;
 
-use net_model::{Network, Node, NodeId, Polling, PollingStatus, SnmpSettings, State};
+use net_model::{
+    Network, Node, NodeId, Polling, PollingStatus, Secret, SnmpLogin, SnmpSettings, State,
+};
 
 use crate::inventory::{Inventory, PollingEntry};
 use crate::{Error, Monitor};
@@ -95,18 +99,57 @@ impl Monitor {
         Ok(entry.view(inventory.nodes.find(&entry.job.polling.node.to_string())?))
     }
 
+    /// The communities and passwords that the device known as `host`, at `address`, may have been given.
+    pub fn secrets_at(&self, host: &str, address: IpAddr) -> Vec<Secret> {
+        let (inventory, written) = (self.inventory.lock(), address.to_string());
+        let nodes = inventory.nodes.iter().map(|node| (&node.host, &node.snmp));
+        let devices = nodes.chain(
+            inventory
+                .networks
+                .iter()
+                .map(|network| (&network.host, &network.snmp)),
+        );
+        let stored = devices
+            .filter(|(other, _)| **other == written || other.eq_ignore_ascii_case(host))
+            .filter_map(|(_, snmp)| match &snmp.login {
+                Some(SnmpLogin::Own { secret, .. }) => Some(secret),
+                _ => None,
+            });
+        let profiles = self
+            .prober()
+            .profiles()
+            .iter()
+            .filter(|profile| profile.may_be_sent_to(address));
+        let secrets: HashSet<_> = stored
+            .chain(profiles.flat_map(|profile| profile.credentials.secrets()))
+            .collect();
+        secrets.into_iter().cloned().collect()
+    }
+
     /// The node, or else the network, with this name or ID. One of another site is an error,
     /// since its address may be some other device's here.
     pub fn known_target(&self, given: &str) -> Result<Option<KnownTarget>, Error> {
         let inventory = self.inventory.lock();
         let (name, site, node, host, snmp) = match inventory.nodes.by_id_or_name(given)? {
-            Some(node) => (
-                &node.name,
-                &node.site,
-                Some(node.id),
-                &node.host,
-                &node.snmp,
-            ),
+            Some(node) => {
+                // A switch is often both: a node to ping it, and a network that has the credentials.
+                let twin = inventory
+                    .networks
+                    .by_id_or_name(given)
+                    .ok()
+                    .flatten()
+                    .filter(|network| {
+                        node.snmp.login.is_none()
+                            && (&network.host, &network.site) == (&node.host, &node.site)
+                    });
+                (
+                    &node.name,
+                    &node.site,
+                    Some(node.id),
+                    &node.host,
+                    twin.map_or(&node.snmp, |network| &network.snmp),
+                )
+            }
             None => match inventory.networks.by_id_or_name(given)? {
                 Some(network) => (
                     &network.name,

@@ -34,5 +34,7 @@ pub fn run() -> ExitCode {
 
 /// Libraries log packets, URLs and lines of password files.
 fn is_own_module(path: &str) -> bool {
-    ["network_mcp", "net_", "mcp_kit"].iter().any(|own| path.starts_with(own))
+    ["network_mcp", "net_", "mcp_kit"]
+        .iter()
+        .any(|own| path.starts_with(own))
 }

@@ -33,6 +33,12 @@ pub(super) fn arguments(
         if is_absent(name, &value, conventions) {
             continue;
         }
+        let value = match value {
+            Value::Number(number) if conventions.number_is_text.contains(&name) => {
+                number.to_string().into()
+            }
+            other => other,
+        };
         let value = coerce(&parameters[index].shape, value)
             .map_err(|remedy| ToolError::argument(&spelling, remedy))?;
         if values[index]

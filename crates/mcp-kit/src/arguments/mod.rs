@@ -27,6 +27,7 @@ pub(crate) struct Conventions {
     pub(crate) aliases: Vec<(&'static str, &'static str)>,
     pub(crate) zero_is_absent: Vec<&'static str>,
     pub(crate) empty_is_value: Vec<&'static str>,
+    pub(crate) number_is_text: Vec<&'static str>,
 }
 
 pub(crate) struct Signature {
@@ -41,6 +42,7 @@ impl Signature {
         let unknown = (conventions.aliases.iter().map(|(_, argument)| argument))
             .chain(&conventions.zero_is_absent)
             .chain(&conventions.empty_is_value)
+            .chain(&conventions.number_is_text)
             .find(|name| parameters.iter().all(|parameter| parameter.name != **name));
         if let Some(name) = unknown {
             return Err(format!("it has no argument `{name}`"));

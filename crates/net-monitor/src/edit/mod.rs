@@ -138,12 +138,19 @@ impl Monitor {
                 "this monitor polls only the site {}",
                 self.settings.site
             ));
-        } else if let Ok(address) = fields.host.parse()
-            && let Err(refusal) = self.prober().policy().permit(address)
-        {
-            applied
-                .notes
-                .push(format!("it will not be polled: {refusal}"));
+        } else if let Ok(address) = fields.host.parse() {
+            match self.prober().policy().permit(address) {
+                Err(refusal) => applied
+                    .notes
+                    .push(format!("it will not be polled: {refusal}")),
+                Ok(target) if fields.snmp.login.is_some() => applied.notes.extend(
+                    self.prober()
+                        .snmp_access(fields.snmp, target)
+                        .err()
+                        .map(|refusal| refusal.to_string()),
+                ),
+                Ok(_) => {}
+            }
         }
         Ok(applied)
     }

@@ -41,6 +41,17 @@ pub(super) fn with_defaults(node: NodeId, kind: PollingKind) -> Polling {
     }
 }
 
+/// The name of a polling that was given none, which follows its mode and params.
+fn automatic_name(polling: &Polling) -> String {
+    // A URL's query may hold a token, and names go into the event log.
+    let params = polling.params.split(['?', '#']).next().unwrap_or_default();
+    let words = [&polling.kind.as_str().to_uppercase(), &polling.mode, params].join(" ");
+    format!(
+        "{:.80}",
+        words.split_whitespace().collect::<Vec<_>>().join(" ")
+    )
+}
+
 impl Monitor {
     /// Puts a polling in the inventory, in place of any with its ID, and runs it at once.
     pub(super) fn restart_polling(
@@ -68,6 +79,7 @@ impl Monitor {
                 .transpose()
         };
         let mut applied = Applied::default();
+        let is_unnamed = edit.name.is_none() && polling.name == automatic_name(polling);
         applied.set(
             "name",
             &mut polling.name,
@@ -83,6 +95,9 @@ impl Monitor {
         applied.set("retry", &mut polling.retries, edit.retries);
         applied.set("expect", &mut polling.expect, text("expect", edit.expect)?);
 
+        if is_unnamed {
+            polling.name = automatic_name(polling);
+        }
         let plan = Job::new(polling.clone(), &self.prober().mibs(), &self.functions).plan?;
         if plan.check.needs_snmp() && node.snmp.login.is_none() {
             applied.notes.push(format!(
@@ -104,17 +119,21 @@ impl Monitor {
         let _editing = self.editing.lock().await;
         let node = self.node(node)?;
         let mut polling = with_defaults(node.id, kind);
-        let is_unnamed = edit.name.is_none();
-        let applied = self.apply_to_polling(edit, &mut polling, &node)?;
-        if is_unnamed {
-            // Not a URL, whose query may hold a token: names go into the event log.
-            let params = polling.params.split(['?', '#']).next().unwrap_or_default();
-            let words = [&polling.name, &polling.mode, params].join(" ");
-            polling.name = format!(
-                "{:.80}",
-                words.split_whitespace().collect::<Vec<_>>().join(" ")
-            );
-        }
+        let mut applied = self.apply_to_polling(edit, &mut polling, &node)?;
+        let is_twin = |other: &Polling| {
+            (other.kind, &other.mode, &other.params, &other.expect)
+                == (kind, &polling.mode, &polling.params, &polling.expect)
+        };
+        let twin = self
+            .inventory
+            .lock()
+            .pollings_of(node.id)
+            .map(|entry| &entry.job.polling)
+            .find(|other| is_twin(other))
+            .map(|other| other.id);
+        applied
+            .notes
+            .extend(twin.map(|id| format!("the polling {id} already checks the same")));
         let text = format!("added the polling {}", polling.name);
         self.put_polling(caller, &node, polling, true, &text, applied.notes)
             .await

@@ -2,13 +2,21 @@
 
 use async_snmp::{Oid, Value as Wire, VarBind};
 use net_mib::Value;
-use net_model::{Credentials, Secret};
+use net_model::Secret;
 
 /// What is shown in the place of a secret.
 pub const CONCEALED: &str = "<secret>";
 
-const MIB_2: [u32; 6] = [1, 3, 6, 1, 2, 1];
-const ENT_LOGICAL_COMMUNITY: [u32; 12] = [1, 3, 6, 1, 2, 1, 47, 1, 2, 1, 1, 4];
+/// Elsewhere a match is a coincidence, such as an interface called `public`.
+const MAY_HOLD_SECRETS: [&[u32]; 4] = [
+    &[1, 3, 6, 1, 4],                       // private
+    &[1, 3, 6, 1, 6],                       // snmpV2, the agent's own configuration
+    &[1, 3, 6, 1, 2, 1, 25, 4, 2, 1, 5],    // hrSWRunParameters
+    &[1, 3, 6, 1, 2, 1, 47, 1, 2, 1, 1, 4], // entLogicalCommunity
+];
+
+/// A shorter secret, such as `public`, turns up inside other text by chance.
+const DISTINCTIVE_BYTES: usize = 8;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Binding {
@@ -17,35 +25,25 @@ pub struct Binding {
 }
 
 impl Binding {
-    /// Agents list their communities, so reading one could disclose the credentials it was read with.
-    pub fn concealing(mut self, credentials: &Credentials) -> Binding {
-        // In mib-2 a match is a coincidence, such as an interface called `public`.
-        let may_be_secret =
-            !self.oid.starts_with(&MIB_2) || self.oid.starts_with(&ENT_LOGICAL_COMMUNITY);
-        if may_be_secret && self.holds_secret_of(credentials) {
+    /// Agents list their communities, so reading a value could disclose one of `secrets`.
+    pub fn concealing<'a>(mut self, secrets: impl IntoIterator<Item = &'a Secret>) -> Binding {
+        let may_be_secret = MAY_HOLD_SECRETS
+            .iter()
+            .any(|subtree| self.oid.starts_with(subtree));
+        if may_be_secret && secrets.into_iter().any(|secret| self.holds(secret)) {
             self.value = Value::OctetString(CONCEALED.into());
         }
         self
     }
 
-    /// Whether the value is a community or a password of these, alone or as in `community@vlan`.
-    pub fn holds_secret_of(&self, credentials: &Credentials) -> bool {
-        let Value::OctetString(text) = &self.value else {
+    /// Whether the value is `secret`, alone or as in `community@vlan`, or has it inside.
+    pub fn holds(&self, secret: &Secret) -> bool {
+        let (Value::OctetString(text), secret) = (&self.value, secret.expose().as_bytes()) else {
             return false;
         };
-        let is = |secret: &Secret| {
-            matches!(
-                text.strip_prefix(secret.expose().as_bytes()),
-                Some([] | [0] | [b'@', ..])
-            )
-        };
-        match credentials {
-            Credentials::V1(community) | Credentials::V2c(community) => is(community),
-            Credentials::V3 { auth, privacy, .. } => {
-                auth.as_ref().is_some_and(|(_, password)| is(password))
-                    || privacy.as_ref().is_some_and(|(_, password)| is(password))
-            }
-        }
+        matches!(text.strip_prefix(secret), Some([] | [0] | [b'@', ..]))
+            || secret.len() >= DISTINCTIVE_BYTES
+                && text.windows(secret.len()).any(|part| part == secret)
     }
 
     pub(super) fn from_wire(binding: VarBind) -> Binding {

@@ -87,3 +87,14 @@ pub(crate) fn permit(monitor: &Monitor, call: &Call, address: IpAddr) -> Result<
     }
     Ok(monitor.prober().policy().permit(address)?)
 }
+
+/// What to add to the error for a target that did not resolve, if it may be a node's name mistyped.
+pub(crate) fn nearest_node(monitor: &Monitor, given: &str) -> String {
+    match monitor.node(given) {
+        Err(net_monitor::Error::NotFound {
+            nearest: Some(name),
+            ..
+        }) => format!("; did you mean the node `{name}`?"),
+        _ => String::new(),
+    }
+}

@@ -19,7 +19,7 @@ pub(super) fn parse(argument: &str, text: &str, now: &Zoned) -> Result<Timestamp
         Err(_) => local(&text, now),
     };
     time.map(|time| time.timestamp())
-        .or_else(|| text.parse().ok())
+        .or_else(|| text.replace(" +", "+").replace(" -", "-").parse().ok())
         .ok_or_else(|| {
             let forms = "give a time such as `-12h`, `yesterday` or, with the year first, \
             `2026/12/25 09:00` or `2026-12-25T09:00:00+09:00`";

@@ -14,7 +14,7 @@ use net_probe::{ResolveError, resolve};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::permit;
+use super::{nearest_node, permit};
 use crate::twsnmp::{self, GoDuration, ResponseFrom};
 
 /// The longest call must end within 25 s: 8 s to resolve, 19 of these, 1 s to send, 10 s to wait.
@@ -63,6 +63,11 @@ fn default_timeout() -> u8 {
 
 async fn do_ping(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> ToolResult {
     let given = arguments.target.trim();
+    let given = given
+        .strip_prefix('[')
+        .and_then(|inner| inner.strip_suffix(']'))
+        .filter(|inner| inner.parse::<IpAddr>().is_ok())
+        .unwrap_or(given);
     let known = if given.parse::<IpAddr>().is_ok() {
         None
     } else {
@@ -78,7 +83,12 @@ async fn do_ping(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> Too
                 ..PingResult::new(&arguments, &[], &Zoned::now())
             });
         }
-        Err(cause) => return Err(ToolError::new(format!("target ip not found: {cause}"))),
+        Err(cause) => {
+            return Err(ToolError::new(format!(
+                "target ip not found: {cause}{}",
+                nearest_node(&monitor, given)
+            )));
+        }
     };
     let target = permit(&monitor, &call, address)?;
     let echo = Echo {

@@ -23,7 +23,7 @@ pub(super) fn list_tool() -> Tool<Monitor> {
 pub(super) fn add_tool() -> Tool<Monitor> {
     let description =
         "Adds a repeated check of a node, which runs at once; get_polling_list has its result.";
-    Tool::writes("add_polling", description, add)
+    Tool::writes("add_polling", description, add).number_is_text(&["params"])
 }
 
 pub(super) fn update_tool() -> Tool<Monitor> {
@@ -32,6 +32,7 @@ pub(super) fn update_tool() -> Tool<Monitor> {
         "Changes the given fields of a polling, and runs it at once.",
         update,
     )
+    .number_is_text(&["params"])
 }
 
 #[derive(Serialize)]

@@ -9,6 +9,7 @@ mod executable;
 mod inventory;
 mod mibs;
 mod monitoring;
+mod outages;
 mod sharing;
 mod snmp;
 mod status;

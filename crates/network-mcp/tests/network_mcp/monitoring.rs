@@ -209,6 +209,11 @@ fn an_expect_that_cannot_work_is_refused_when_it_is_saved() {
         ("rtt = 1", "not a CEL expression"),
         ("code == 200", "no key `code`; it has rtt"),
         ("rtt + 1", "true or false"),
+        (
+            "rtt > 0 && rtt != '1'",
+            "`rtt` is a number, and is compared with text",
+        ),
+        ("rtt in [1, true]", "compared with true or false"),
         ("rtt > 'slow'", "`expect`"),
         ("fast(rtt)", "fast"),
         ("[1].all(x, true)", "loops"),
@@ -315,4 +320,21 @@ fn a_time_is_a_duration_ago_a_word_or_a_date_and_never_a_guess() {
         let message = monitor.failure("search_event_log", json!({"start_time": start}));
         assert!(message.contains(cause), "{start}: {message}");
     }
+}
+
+#[test]
+fn an_automatic_name_follows_the_params_and_a_second_such_polling_is_noted() {
+    let machine = Machine::new();
+    let mut monitor = monitor_of_web(&machine);
+    let [(_first, old), (_second, new)] = [listen(), listen()];
+    let arguments = json!({"node": "web", "type": "tcp", "params": old.port()});
+    let id = monitor.success("add_polling", arguments.clone())["ID"].take();
+    assert!(
+        monitor.success("add_polling", arguments)["Note"]
+            .as_str()
+            .unwrap()
+            .contains(id.as_str().unwrap())
+    );
+    let updated = monitor.success("update_polling", json!({"id": id, "params": new.port()}));
+    assert_eq!(updated["Name"], format!("TCP {}", new.port()));
 }

@@ -129,7 +129,7 @@ impl SnmpCheck {
         let mut read = Values::default();
         for (Object { key, oid }, value) in objects.iter().cloned().zip(answers) {
             if let Some(value) = value {
-                let binding = Binding { oid, value }.concealing(&access.credentials);
+                let binding = Binding { oid, value }.concealing(access.credentials.secrets());
                 let number = number(&binding.value);
                 read.set(
                     key,

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use mcp_kit::{Call, ToolError};
 use net_mib::Mibs;
-use net_model::{Credentials, SnmpAccess, SnmpSettings};
+use net_model::{Credentials, Secret, SnmpAccess, SnmpSettings};
 use net_monitor::{KnownTarget, Monitor};
 use net_probe::icmp::Echo;
 use net_probe::snmp::{Binding, DEFAULT_TIMEOUT, Problem, Session, SnmpError};
@@ -16,7 +16,7 @@ use serde::Deserialize;
 use tokio::time::timeout_at;
 
 use super::login::GivenLogin;
-use crate::tools::permit;
+use crate::tools::{nearest_node, permit};
 
 const ECHO: Echo = Echo {
     payload_bytes: 56,
@@ -43,7 +43,8 @@ pub(super) struct Device<'a> {
     pub(super) known: Option<KnownTarget>,
     /// That name, or a host name.
     name: Option<String>,
-    caller_gave_secret: bool,
+    /// Those that are stored for this address, and that the caller did not give.
+    pub(super) unseen_secrets: Vec<Secret>,
 }
 
 impl DeviceArguments {
@@ -60,11 +61,19 @@ impl DeviceArguments {
             .unwrap_or_default();
         let port = port.unwrap_or(stored.port);
         let address = resolve(known.as_ref().map_or(host, |known| &known.host)).await;
-        let address =
-            address.map_err(|cause| ToolError::new(format!("target not found: {cause}")))?;
+        let address = address.map_err(|cause| {
+            ToolError::new(format!(
+                "target not found: {cause}{}",
+                nearest_node(monitor, host)
+            ))
+        })?;
         let target = permit(monitor, call, address)?;
 
-        let caller_gave_secret = self.login.has_secret();
+        let mut unseen_secrets = monitor.secrets_at(
+            known.as_ref().map_or(host, |known| &known.host),
+            target.address(),
+        );
+        unseen_secrets.retain(|stored| self.login.secrets().all(|given| given != stored));
         let login = self.login.over(
             stored.login.as_ref().filter(|_| port == stored.port),
             prober.profiles(),
@@ -94,7 +103,7 @@ impl DeviceArguments {
             access,
             known,
             name,
-            caller_gave_secret,
+            unseen_secrets,
         })
     }
 }
@@ -151,10 +160,8 @@ impl Device<'_> {
     }
 
     /// A value as text. Stored credentials do not show even if the agent lists them.
-    pub(super) fn render(&self, mibs: &Mibs, mut binding: Binding) -> String {
-        if !self.caller_gave_secret {
-            binding = binding.concealing(&self.access.credentials);
-        }
+    pub(super) fn render(&self, mibs: &Mibs, binding: Binding) -> String {
+        let binding = binding.concealing(&self.unseen_secrets);
         mibs.render(&binding.oid, &binding.value, self.access.charset)
     }
 

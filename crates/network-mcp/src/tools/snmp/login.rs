@@ -20,8 +20,8 @@ pub(super) struct GivenLogin {
 }
 
 impl GivenLogin {
-    pub(super) fn has_secret(&self) -> bool {
-        self.community.is_some() || self.password.is_some()
+    pub(super) fn secrets(&self) -> impl Iterator<Item = &Secret> {
+        self.community.iter().chain(&self.password)
     }
 
     /// `stored` must be for the very address and port that the call goes to.
@@ -30,7 +30,7 @@ impl GivenLogin {
         stored: Option<&SnmpLogin>,
         profiles: &[Profile],
     ) -> Result<SnmpLogin, ToolError> {
-        let has_own = self.has_secret() || self.user.is_some();
+        let has_own = self.secrets().next().is_some() || self.user.is_some();
         let profile = match (&self.credential, stored) {
             (Some(_), _) if has_own => {
                 return Err(ToolError::argument(

@@ -26,6 +26,7 @@ pub(in crate::tools) fn tool() -> Tool<Monitor> {
         .open_world()
         .argument_alias(OLD_SNMP_MODE, "snmp_mode")
         .empty_is_value(&["value"])
+        .number_is_text(&["value"])
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -122,7 +123,14 @@ fn shown(mibs: &Mibs, device: &Device, binding: Binding) -> String {
     let name = mibs.name(&binding.oid).to_ascii_lowercase();
     let is_named_as_secret =
         is_text(&binding) && SECRET_WORDS.iter().any(|word| name.contains(word));
-    if is_named_as_secret || binding.holds_secret_of(&device.access.credentials) {
+    if is_named_as_secret
+        || device
+            .access
+            .credentials
+            .secrets()
+            .chain(&device.unseen_secrets)
+            .any(|secret| binding.holds(secret))
+    {
         return CONCEALED.to_owned();
     }
     device.render(mibs, binding)
