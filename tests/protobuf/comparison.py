@@ -23,9 +23,12 @@ def served_items(project: Path) -> dict[str, dict[str, dict]]:
     items = defaultdict(dict)
     arguments = {"project_path": str(project), "limit": 3000}
     with stdio_server([built("protobuf-mcp"), "server", "--max-result-bytes", "0"]) as session:
-        while True:
+        for _ in range(1000):
             call = session.request("tools/call", {"name": "get_schema", "arguments": arguments})
             page = json.loads(session.result(call)["content"][0]["text"])
+            # A debug build on a busy machine can take longer than one call to read googleapis.
+            if page["message"].startswith("The project is still being read"):
+                continue
             assert page["success"], page
             for kind in page["schema"].values():
                 for item in kind:
@@ -34,6 +37,7 @@ def served_items(project: Path) -> dict[str, dict[str, dict]]:
             if "next_cursor" not in page:
                 return items
             arguments["cursor"] = page["next_cursor"]
+    raise AssertionError("the pages never end")
 
 
 @dataclass

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use mcp_kit::{Call, ToolError};
-use proto_index::{Environment, Error, Project, Projects};
+use proto_index::{Environment, Error, Index, Project, Projects};
 
 /// The projects that one server may answer about.
 pub struct Workspace {
@@ -90,6 +90,20 @@ impl Workspace {
             }
         }
     }
+}
+
+/// The project as it is now. A load that outlasts the call goes on, for the next one to use.
+pub(crate) async fn current_index(
+    call: &Call,
+    project: &Arc<Project>,
+) -> Result<Arc<Index>, ToolError> {
+    let project = Arc::clone(project);
+    let loading = call.blocking(move |_| Ok(project.index()?));
+    let still_loading =
+        "The project is still being read. Call again, or narrow proto_files in .protobuf-mcp.yml.";
+    tokio::time::timeout_at(call.deadline(), loading)
+        .await
+        .map_err(|_| ToolError::new(still_loading))?
 }
 
 pub(crate) const STATELESS: &str =

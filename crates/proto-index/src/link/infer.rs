@@ -67,8 +67,8 @@ pub(super) fn infer(
         }
     }
     for Providers { listed, unlisted } in providers.values_mut() {
-        listed.sort();
-        unlisted.sort();
+        listed.finish(candidates);
+        unlisted.finish(candidates);
     }
 
     let mut bindings = vec![Vec::new(); candidates.len()];

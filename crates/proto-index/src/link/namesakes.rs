@@ -13,22 +13,34 @@ const CONSIDERED: usize = 16;
 
 /// The candidates that go by one name, each with the root that gives it that name.
 #[derive(Default)]
-pub(super) struct Namesakes<'a>(Vec<(&'a Path, usize)>);
+pub(super) struct Namesakes<'a> {
+    all: Vec<(&'a Path, usize)>,
+    /// They are versions of one file, so what an importer uses cannot tell them apart.
+    are_copies: bool,
+}
 
 impl<'a> Namesakes<'a> {
     pub(super) fn push(&mut self, root: &'a Path, candidate: usize) {
-        self.0.push((root, candidate));
+        self.all.push((root, candidate));
     }
 
     /// To be called before [`Namesakes::choose`].
-    pub(super) fn sort(&mut self) {
-        self.0.sort_unstable();
+    pub(super) fn finish(&mut self, candidates: &[Candidate]) {
+        self.all.sort_unstable();
+        let mut declarations = self
+            .all
+            .iter()
+            .map(|(_, candidate)| &candidates[*candidate].source.symbols);
+        let first = declarations.next().and_then(|symbols| symbols.first());
+        self.are_copies = first.is_some_and(|first| {
+            declarations.all(|symbols| symbols.iter().any(|symbol| symbol.hash == first.hash))
+        });
     }
 
     pub(super) fn are_several(&self) -> bool {
-        self.0
+        self.all
             .iter()
-            .any(|(_, candidate)| *candidate != self.0[0].1)
+            .any(|(_, candidate)| *candidate != self.all[0].1)
     }
 
     /// The nearest that declares something the importer uses, else just the nearest. In a
@@ -39,7 +51,7 @@ impl<'a> Namesakes<'a> {
         importer: usize,
         candidates: &[Candidate],
     ) -> Option<(&'a Path, usize)> {
-        if let [only] = self.0[..] {
+        if let [only] = self.all[..] {
             return Some(only).filter(|(_, candidate)| *candidate != importer);
         }
         let Candidate { paths, source, .. } = &candidates[importer];
@@ -52,11 +64,12 @@ impl<'a> Namesakes<'a> {
             };
             candidate != importer && !source.imports.iter().any(is_other_import)
         };
-        let nearest: Vec<_> = self
-            .by_distance(paths[0])
-            .filter(is_free)
-            .take(CONSIDERED)
-            .collect();
+        let mut free = self.by_distance(paths[0]).filter(is_free);
+        if self.are_copies {
+            return free.next();
+        }
+        let mut nearest: Vec<_> = free.take(CONSIDERED).collect();
+        nearest.dedup();
         let is_used =
             |(_, candidate): &&(&Path, usize)| uses(source, &candidates[*candidate].source);
         nearest.iter().find(is_used).or(nearest.first()).copied()
@@ -66,7 +79,7 @@ impl<'a> Namesakes<'a> {
     /// One may come more than once.
     fn by_distance(&self, path: &Path) -> impl Iterator<Item = (&'a Path, usize)> {
         let under = |directory| {
-            let rest = &self.0[self.0.partition_point(|(root, _)| *root < directory)..];
+            let rest = &self.all[self.all.partition_point(|(root, _)| *root < directory)..];
             rest.iter()
                 .copied()
                 .take_while(move |(root, _)| root.starts_with(directory))

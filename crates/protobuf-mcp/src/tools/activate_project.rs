@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::NO_FILES;
-use crate::workspace::{STATELESS, Workspace};
+use crate::workspace::{STATELESS, Workspace, current_index};
 
 pub(super) fn tool() -> Tool<Workspace> {
     let description = "Choose the protobuf project that later calls are about, and count its files and types. Needs no config.";
@@ -36,8 +36,7 @@ struct Activated<'a> {
 
 async fn run(workspace: Arc<Workspace>, call: Call, arguments: Arguments) -> ToolResult {
     let project = workspace.open(&arguments.project_path)?;
-    let loading = Arc::clone(&project);
-    let index = call.blocking(move |_| Ok(loading.index()?)).await?;
+    let index = current_index(&call, &project).await?;
     let project_root = project.root().to_string_lossy();
     if index.files().len() == 0 {
         let error = ToolError::new(NO_FILES).with("project_root", project_root);

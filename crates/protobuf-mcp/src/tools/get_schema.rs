@@ -44,16 +44,7 @@ async fn run(
         TypeFilter::Service => Kind::Service,
         TypeFilter::Enum => Kind::Enum,
     });
-    call.blocking(move |call| {
-        page::answer::<SchemaForm>(
-            &workspace,
-            call,
-            &query,
-            name.as_deref().unwrap_or_default(),
-            only,
-        )
-    })
-    .await
+    page::answer::<SchemaForm>(&workspace, &call, query, name.unwrap_or_default(), only).await
 }
 
 struct SchemaForm;

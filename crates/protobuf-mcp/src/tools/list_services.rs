@@ -14,10 +14,7 @@ pub(super) fn tool() -> Tool<Workspace> {
 }
 
 async fn run(workspace: Arc<Workspace>, call: Call, query: Query) -> ToolResult {
-    call.blocking(move |call| {
-        page::answer::<ServiceList>(&workspace, call, &query, "", Some(Kind::Service))
-    })
-    .await
+    page::answer::<ServiceList>(&workspace, &call, query, String::new(), Some(Kind::Service)).await
 }
 
 struct ServiceList;

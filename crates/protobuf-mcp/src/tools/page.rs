@@ -2,14 +2,14 @@
 
 use std::cell::RefCell;
 
-use mcp_kit::{Call, Entry, Paging, ToolResult};
+use mcp_kit::{Call, Entry, Pager, Paging, ToolResult};
 use proto_index::{Counts, Declaration, Index, Kind};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::NO_FILES;
-use crate::Workspace;
 use crate::wire::{self, Spelling};
+use crate::workspace::{Workspace, current_index};
 
 /// How many unresolved names a warning spells out.
 const EXAMPLES: usize = 3;
@@ -48,17 +48,21 @@ struct Page<'a, B> {
     warnings: Vec<String>,
 }
 
-pub(super) fn answer<F: Form>(
+pub(super) async fn answer<F: Form>(
     workspace: &Workspace,
     call: &Call,
-    query: &Query,
-    name: &str,
+    query: Query,
+    name: String,
     only: Option<Kind>,
 ) -> ToolResult {
     let project = workspace.project(call, query.project_path.as_deref())?;
     let pager = call.pager(&query.paging, project.root())?;
-    let index = project.index()?;
-    let matches = index.find(name, only);
+    let index = current_index(call, &project).await?;
+    call.blocking(move |_| fill::<F>(pager, &index, &index.find(&name, only)))
+        .await
+}
+
+fn fill<F: Form>(pager: Pager, index: &Index, matches: &[Declaration]) -> ToolResult {
     let message = F::message(
         matches
             .iter()
@@ -88,7 +92,7 @@ pub(super) fn answer<F: Form>(
                 message: &message,
                 count: entries.len(),
                 total: matches.len(),
-                warnings: warnings(&index, shown),
+                warnings: warnings(index, shown),
                 body: F::body(entries),
             }
         },
