@@ -224,9 +224,9 @@ async fn a_reboot_drops_one_sample_though_it_looks_like_a_wrap() {
 
 #[tokio::test]
 async fn get_gives_numbers_and_text_under_keys_that_are_identifiers() {
-    let params = "sysName, IF-MIB::ifOperStatus.2 .1.3.6.1.2.1.2.1.0,1.3.9.1";
+    let params = "sysName, IF-MIB::ifOperStatus.2 .1.3.6.1.2.1.2.1.0,1.3.6.1.4.1.9.1";
     let bench = Bench::switch("trailing_nul = true").await;
-    bench.device.set_value("1.3.9.1", "reader").unwrap();
+    bench.device.set_value("1.3.6.1.4.1.9.1", "reader").unwrap();
     let measurement = Polling::new(bench, "get", params).poll().await;
     let values: Vec<_> = measurement
         .values
@@ -237,7 +237,7 @@ async fn get_gives_numbers_and_text_under_keys_that_are_identifiers() {
     let expected = [
         ("ifOperStatus_2", Value::Integer(1)),
         ("oid_1_3_6_1_2_1_2_1_0", Value::Integer(60)),
-        ("oid_1_3_9_1", "<secret>".into()),
+        ("oid_1_3_6_1_4_1_9_1", "<secret>".into()),
         ("sysName", "switch".into()),
     ];
     assert_eq!(
