@@ -7,7 +7,9 @@ process that reads a pipe from this one, so nothing outlives the tests, even if 
 import json
 import os
 import shutil
+import socket
 import subprocess
+import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -23,6 +25,12 @@ HOST_SETTINGS = {
     "ipv6/icmp/ratemask": "",
     "ipv4/ip_default_ttl": "64",
 }
+
+SEND_SOCKET = """
+import socket, sys
+made = socket.socket()
+socket.send_fds(socket.socket(fileno=int(sys.argv[1])), [b"."], [made.fileno()])
+"""
 
 
 def _tool(name: str) -> str:
@@ -51,6 +59,15 @@ class Host:
         )
         assert done.returncode == 0, f"{command} failed on {self.name}: {done.stdout}{done.stderr}"
         return done.stdout
+
+    def tcp_socket(self) -> socket.socket:
+        """A socket of this host, with which the test's own process can listen or connect there."""
+        ours, theirs = socket.socketpair()
+        with ours, theirs:
+            send = self.command(sys.executable, "-Sc", SEND_SOCKET, str(theirs.fileno()))
+            subprocess.run(send, pass_fds=[theirs.fileno()], check=True, timeout=60)
+            _, (descriptor,), _, _ = socket.recv_fds(ours, 1, 1, socket.MSG_CMSG_CLOEXEC)
+        return socket.socket(fileno=descriptor)
 
     def ip(self, *commands: str) -> None:
         self.run(_tool("ip"), "-batch", "-", stdin="\n".join(commands) + "\n")

@@ -6,12 +6,20 @@ import queue
 import re
 import subprocess
 import threading
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
 PATIENCE_SECONDS = 60
+
+
+def wait_until(condition: Callable[[], object], explain: Callable[[], object] = str) -> None:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not condition():
+        assert time.monotonic() < deadline, explain()
+        time.sleep(0.02)
 
 
 def _lines(stream: IO[str]) -> Iterator[str]:
