@@ -1,0 +1,11 @@
+//! The MCP client: which servers there are, reaching them, and their tools as one list.
+
+mod child;
+mod config;
+mod connection;
+mod schema;
+mod sse;
+mod toolbox;
+
+pub(crate) use config::Server;
+pub(crate) use toolbox::Toolbox;
