@@ -9,10 +9,8 @@ use url::Url;
 
 use crate::agent::ports::Arguments;
 use crate::http;
-use crate::mcp::Server;
+use crate::mcp::{Server, USUAL_URL};
 use crate::model::{Choice, Provider};
-
-const USUAL_SERVER: &str = "http://127.0.0.1:8089/mcp";
 
 const EXAMPLES: &str = "Examples:
   mcp-ask \"Test the do_ping tool on 127.0.0.1\"
@@ -20,6 +18,11 @@ const EXAMPLES: &str = "Examples:
   mcp-ask --call do_ping --args '{\"target\": \"127.0.0.1\"}'
 
 Exit status: 0 answered, 1 failed, 2 wrong usage, 3 answered at the iteration limit, 130 Ctrl-C.";
+
+/// A mistake in the command line that clap cannot see.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct WrongUsage(pub(crate) &'static str);
 
 #[derive(clap::Parser)]
 #[command(version, about, after_help = EXAMPLES)]
@@ -99,7 +102,7 @@ impl Cli {
         let question = self.words.join(" ");
         anyhow::ensure!(
             self.words.is_empty() || !question.trim().is_empty(),
-            "the question is empty"
+            WrongUsage("the question is empty")
         );
         Ok((!self.words.is_empty()).then_some(question))
     }
@@ -113,7 +116,7 @@ impl Cli {
             servers.extend(Server::all_in(file)?);
         }
         if servers.is_empty() {
-            servers.push(Server::at(USUAL_SERVER.parse()?));
+            servers.push(Server::at(USUAL_URL.parse()?));
         }
         if let Some(file) = &self.token_file {
             Server::give_token(&mut servers, file)?;

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::agent::ports::{Event, Outcome, Tool, Tools, User};
 use crate::agent::{Agent, Settings};
-use crate::cli::Cli;
+use crate::cli::{Cli, WrongUsage};
 use crate::mcp::Toolbox;
 use crate::model::HttpModel;
 use crate::signals::Signals;
@@ -32,7 +32,7 @@ pub(crate) fn main(cli: Cli) -> ExitCode {
     ExitCode::from(run().unwrap_or_else(|error| {
         let text = &format!("{error:#}");
         console.see(Event::Error { text });
-        1
+        if error.is::<WrongUsage>() { 2 } else { 1 }
     }))
 }
 

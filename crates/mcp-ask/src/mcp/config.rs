@@ -10,7 +10,11 @@ use serde::Deserialize;
 use serde_json::Value;
 use url::Url;
 
+use crate::cli::WrongUsage;
 use crate::http;
+
+/// Where `network-mcp serve` listens.
+pub(crate) const USUAL_URL: &str = "http://127.0.0.1:8089/mcp";
 
 pub(crate) struct Server {
     /// Its key in a file.
@@ -52,8 +56,11 @@ impl Server {
     }
 
     pub(crate) fn run_by(command_line: &str) -> Result<Self> {
-        let words = shlex::split(command_line).context("--stdio has a quote that is not closed")?;
-        let (program, arguments) = words.split_first().context("--stdio needs a command")?;
+        let words = shlex::split(command_line)
+            .ok_or(WrongUsage("--stdio has a quote that is not closed"))?;
+        let (program, arguments) = words
+            .split_first()
+            .ok_or(WrongUsage("--stdio needs a command"))?;
         let place = Place::Process(Command {
             program: program.clone(),
             arguments: arguments.to_vec(),
@@ -76,10 +83,10 @@ impl Server {
                 Place::Process(_) => None,
             });
         let (Some(headers), None) = (on_the_web.next(), on_the_web.next()) else {
-            bail!(
+            bail!(WrongUsage(
                 "--token-file needs exactly one server URL; with more, give each its `headers` \
                  in a --config file"
-            );
+            ));
         };
         let token = read(file)?;
         ensure!(

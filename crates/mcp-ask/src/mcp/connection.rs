@@ -18,7 +18,7 @@ use tokio_util::sync::CancellationToken;
 use url::Url;
 
 use super::child::Child;
-use super::config::{Place, Server};
+use super::config::{Place, Server, USUAL_URL};
 use super::sse::SseTransport;
 use crate::agent::ports::{Arguments, ToolResult};
 use crate::http;
@@ -196,7 +196,12 @@ async fn over_sse(client: Client, url: &Url) -> Result<Service> {
     let request = client.get(url.clone()).header(ACCEPT, "text/event-stream");
     let response = request.send().await.map_err(|error| {
         let cause = http::cause(&error.without_url());
-        anyhow!("{cause}; start it, or name another with --server, --stdio or --config")
+        let how = if url.as_str() == USUAL_URL {
+            " with `network-mcp serve`"
+        } else {
+            ""
+        };
+        anyhow!("{cause}; start it{how}, or name another with --server, --stdio or --config")
     })?;
     match response.status() {
         status if status.is_success() => {}

@@ -7,5 +7,5 @@ mod schema;
 mod sse;
 mod toolbox;
 
-pub(crate) use config::Server;
+pub(crate) use config::{Server, USUAL_URL};
 pub(crate) use toolbox::Toolbox;
