@@ -1,6 +1,7 @@
 //! Development tasks.
 
 mod bench;
+mod eval;
 mod mibs;
 
 use clap::Parser;
@@ -10,6 +11,8 @@ use clap::Parser;
 enum Task {
     /// Measure release builds beside their peers. Fails if a target is missed
     Bench(bench::Options),
+    /// Ask a model questions with known answers through mcp-ask, and count how many it gets right
+    Eval(eval::Options),
     /// Generate net-mib's built-in table
     Mibs,
 }
@@ -17,6 +20,7 @@ enum Task {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Bench(options) => bench::run(options),
+        Task::Eval(options) => eval::run(&options),
         Task::Mibs => mibs::run(),
     }
 }
