@@ -75,6 +75,11 @@ impl Index {
         (0..self.linked.listed as FileId).map(|id| SchemaFile { index: self, id })
     }
 
+    /// The project's own files, then those that are only imported.
+    pub(crate) fn all_files(&self) -> impl ExactSizeIterator<Item = SchemaFile<'_>> {
+        (0..self.linked.files.len() as FileId).map(|id| SchemaFile { index: self, id })
+    }
+
     pub fn counts(&self) -> Counts {
         self.files()
             .flat_map(|file| &file.source().symbols)
@@ -102,7 +107,7 @@ impl Index {
                 {
                     continue;
                 }
-                let Some(declaration) = Declaration::new(file, symbol) else {
+                let Some(declaration) = file.declaration(symbol) else {
                     continue;
                 };
                 match rank(source, symbol, name, &lowercase) {

@@ -5,7 +5,6 @@ use proto_syntax::{self as syntax, Comments, MessageId, OptionSetting, Span};
 use super::options::{self, OptionValue};
 use super::{Field, SchemaFile, Service};
 use crate::Kind;
-use crate::source::{Declared, Symbol};
 
 #[derive(Clone, Copy)]
 pub enum Declaration<'a> {
@@ -25,25 +24,6 @@ struct Header<'a> {
 }
 
 impl<'a> Declaration<'a> {
-    /// `None` for an extension.
-    pub(crate) fn new(file: SchemaFile<'a>, symbol: &'a Symbol) -> Option<Declaration<'a>> {
-        let (tree, full_name) = (file.syntax().tree(), file.source().full_name(symbol));
-        Some(match symbol.declared {
-            Declared::Message(id) => Declaration::Message(Message { file, id }),
-            Declared::Enum(id) => Declaration::Enum(Enum {
-                file,
-                full_name,
-                syntax: &tree.enums[id as usize],
-            }),
-            Declared::Service(id) => Declaration::Service(Service {
-                file,
-                full_name,
-                syntax: &tree.services[id as usize],
-            }),
-            Declared::Extension { .. } => return None,
-        })
-    }
-
     fn header(self) -> Header<'a> {
         let (file, full_name, name, comments, options, options_type) = match self {
             Declaration::Message(message) => {
@@ -164,12 +144,12 @@ fn reserved<'a>(
 
 #[derive(Clone, Copy)]
 pub struct Message<'a> {
-    pub(super) file: SchemaFile<'a>,
-    pub(super) id: MessageId,
+    pub(crate) file: SchemaFile<'a>,
+    pub(crate) id: MessageId,
 }
 
 impl<'a> Message<'a> {
-    pub(super) fn syntax(self) -> &'a syntax::Message {
+    pub(crate) fn syntax(self) -> &'a syntax::Message {
         &self.file.syntax().tree().messages[self.id as usize]
     }
 
@@ -182,7 +162,7 @@ impl<'a> Message<'a> {
         self.syntax().fields.iter().map(move |syntax| Field {
             file: self.file,
             parent: Some(self.id),
-            is_extension: false,
+            extendee: None,
             syntax,
         })
     }
@@ -194,9 +174,9 @@ impl<'a> Message<'a> {
 
 #[derive(Clone, Copy)]
 pub struct Enum<'a> {
-    file: SchemaFile<'a>,
-    full_name: &'a str,
-    syntax: &'a syntax::Enum,
+    pub(crate) file: SchemaFile<'a>,
+    pub(crate) full_name: &'a str,
+    pub(crate) syntax: &'a syntax::Enum,
 }
 
 impl<'a> Enum<'a> {
@@ -218,8 +198,8 @@ impl<'a> Enum<'a> {
 
 #[derive(Clone, Copy)]
 pub struct EnumValue<'a> {
-    parent: Enum<'a>,
-    syntax: &'a syntax::EnumValue,
+    pub(crate) parent: Enum<'a>,
+    pub(crate) syntax: &'a syntax::EnumValue,
 }
 
 impl<'a> EnumValue<'a> {

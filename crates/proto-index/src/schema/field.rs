@@ -3,11 +3,13 @@
 use std::borrow::Cow;
 
 use proto_syntax::{
-    self as syntax, Edition, FieldType, Label, MessageId, NamePart, OptionSetting, Scalar, TypeName,
+    self as syntax, DottedName, Edition, FieldType, Label, MessageId, NamePart, OptionSetting,
+    Scalar, TypeName,
 };
 
+use super::features::Feature;
 use super::options::{self, OptionValue};
-use super::{Declaration, Enum, Message, SchemaFile, features, literal};
+use super::{Declaration, Enum, Message, SchemaFile, literal};
 use crate::scope::Wanted;
 
 #[derive(Clone)]
@@ -20,10 +22,10 @@ pub enum Type<'a> {
 }
 
 impl<'a> Type<'a> {
-    pub(super) fn named(file: SchemaFile<'a>, scope: &str, name: Cow<'a, str>) -> Type<'a> {
+    pub(crate) fn named(file: SchemaFile<'a>, scope: &str, name: Cow<'a, str>) -> Type<'a> {
         match file
             .resolve(scope, &name, Wanted::Type)
-            .and_then(|(file, symbol)| Declaration::new(file, symbol))
+            .and_then(|(file, symbol)| file.declaration(symbol))
         {
             Some(Declaration::Message(message)) => Type::Message(message),
             Some(Declaration::Enum(enumeration)) => Type::Enum(enumeration),
@@ -56,20 +58,51 @@ pub enum Shape<'a> {
 
 #[derive(Clone, Copy)]
 pub struct Field<'a> {
-    pub(super) file: SchemaFile<'a>,
+    pub(crate) file: SchemaFile<'a>,
     /// The message that it is written in.
-    pub(super) parent: Option<MessageId>,
-    pub(super) is_extension: bool,
-    pub(super) syntax: &'a syntax::Field,
+    pub(crate) parent: Option<MessageId>,
+    /// Only an extension has one.
+    pub(crate) extendee: Option<DottedName>,
+    pub(crate) syntax: &'a syntax::Field,
 }
 
 impl<'a> Field<'a> {
-    fn scope(self) -> &'a str {
+    pub(crate) fn scope(self) -> &'a str {
         self.file.source().scope(self.parent)
     }
 
+    pub(crate) fn feature(self, feature: Feature) -> &'a str {
+        feature.of(self.file.syntax(), &self.syntax.options, self.parent)
+    }
+
+    pub fn is_extension(self) -> bool {
+        self.extendee.is_some()
+    }
+
+    /// The message that an extension adds to.
+    pub fn extendee(self) -> Option<Type<'a>> {
+        Some(Type::named(
+            self.file,
+            self.scope(),
+            self.file.syntax().name(self.extendee?),
+        ))
+    }
+
+    /// Its `json_name`, or else its name in lowerCamelCase.
+    pub fn json_name(self) -> String {
+        let stated = self
+            .syntax
+            .options
+            .iter()
+            .find(|setting| self.is_named(setting, "json_name"));
+        match stated.map(|setting| &setting.value) {
+            Some(syntax::Value::String(name)) => self.file.syntax().string(*name),
+            _ => camel_case(&self.name(), false),
+        }
+    }
+
     /// For a group this is the name of its message.
-    pub(super) fn written_name(self) -> &'a str {
+    pub(crate) fn written_name(self) -> &'a str {
         self.file.syntax().text(self.syntax.name)
     }
 
@@ -105,9 +138,7 @@ impl<'a> Field<'a> {
                 value: resolve(value),
             },
             FieldType::Single(name) => match resolve(name) {
-                Type::Message(message)
-                    if features::of(self, "message_encoding") == Some("DELIMITED") =>
-                {
+                Type::Message(message) if self.feature(Feature::MessageEncoding) == "DELIMITED" => {
                     Shape::Group(message)
                 }
                 other => Shape::Plain(other),
@@ -117,18 +148,11 @@ impl<'a> Field<'a> {
 
     /// The full name of the message that protoc makes for the entries of a map.
     pub fn map_entry_name(self) -> String {
-        let mut name = format!("{}.", self.scope());
-        for word in self.written_name().split('_') {
-            let mut letters = word.chars();
-            name.extend(
-                letters
-                    .next()
-                    .map(|first| first.to_ascii_uppercase())
-                    .into_iter()
-                    .chain(letters),
-            );
-        }
-        name + "Entry"
+        format!(
+            "{}.{}Entry",
+            self.scope(),
+            camel_case(self.written_name(), true)
+        )
     }
 
     pub fn is_repeated(self) -> bool {
@@ -138,8 +162,7 @@ impl<'a> Field<'a> {
 
     pub fn is_required(self) -> bool {
         self.syntax.label == Label::Required
-            || !self.is_repeated()
-                && features::of(self, "field_presence") == Some("LEGACY_REQUIRED")
+            || !self.is_repeated() && self.feature(Feature::FieldPresence) == "LEGACY_REQUIRED"
     }
 
     /// Whether unset can be told from the default. An unresolved type is taken for a message.
@@ -147,11 +170,11 @@ impl<'a> Field<'a> {
         let explicit = match self.file.syntax().tree().edition {
             Edition::Proto2 => true,
             Edition::Proto3 => self.syntax.label != Label::Unstated,
-            _ => features::of(self, "field_presence") != Some("IMPLICIT"),
+            _ => self.feature(Feature::FieldPresence) != "IMPLICIT",
         };
         let is_message = || !matches!(self.shape(), Shape::Plain(Type::Scalar(_) | Type::Enum(_)));
         !self.is_repeated()
-            && (explicit || self.is_extension || self.syntax.oneof.is_some() || is_message())
+            && (explicit || self.is_extension() || self.syntax.oneof.is_some() || is_message())
     }
 
     /// The oneof that its author put it in; not the one that protoc makes for a proto3 `optional`.
@@ -167,8 +190,8 @@ impl<'a> Field<'a> {
         )
     }
 
-    fn is_default(self, setting: &OptionSetting) -> bool {
-        matches!(*setting.name, [NamePart::Field(name)] if self.file.syntax().text(name) == "default")
+    pub(crate) fn is_named(self, setting: &OptionSetting, option: &str) -> bool {
+        matches!(*setting.name, [NamePart::Field(name)] if self.file.syntax().text(name) == option)
     }
 
     /// As the `default_value` of protoc's descriptors spells it.
@@ -177,7 +200,7 @@ impl<'a> Field<'a> {
             .syntax
             .options
             .iter()
-            .find(|setting| self.is_default(setting))?;
+            .find(|setting| self.is_named(setting, "default"))?;
         let scalar = match self.syntax.field_type {
             FieldType::Single(TypeName::Scalar(scalar)) => Some(scalar),
             _ => None,
@@ -191,7 +214,23 @@ impl<'a> Field<'a> {
             .syntax
             .options
             .iter()
-            .filter(|setting| !self.is_default(setting));
+            .filter(|setting| !self.is_named(setting, "default"));
         options::interpret(self.file, self.scope(), "FieldOptions", settings)
     }
+}
+
+/// As protoc does it: each `_` goes, and makes the next letter a capital.
+pub(crate) fn camel_case(name: &str, mut is_capital: bool) -> String {
+    let mut camel = String::new();
+    for letter in name.chars() {
+        if letter != '_' {
+            camel.push(if is_capital {
+                letter.to_ascii_uppercase()
+            } else {
+                letter
+            });
+        }
+        is_capital = letter == '_';
+    }
+    camel
 }

@@ -4,7 +4,7 @@ use proto_syntax::{File, Scalar, Value};
 use serde_json::Value as Json;
 
 /// `scalar` is `None` where the type is an enum or is not known.
-pub(super) fn json(file: &File, value: &Value, scalar: Option<Scalar>) -> Json {
+pub(crate) fn json(file: &File, value: &Value, scalar: Option<Scalar>) -> Json {
     if let Some(Scalar::Double | Scalar::Float) = scalar
         && let Some(number) = float(file, value)
     {
@@ -42,7 +42,7 @@ pub(super) fn json(file: &File, value: &Value, scalar: Option<Scalar>) -> Json {
 }
 
 /// A field's default, as the `default_value` of protoc's descriptors spells it.
-pub(super) fn default_text(file: &File, value: &Value, scalar: Option<Scalar>) -> Option<String> {
+pub(crate) fn default_text(file: &File, value: &Value, scalar: Option<Scalar>) -> Option<String> {
     Some(match (scalar, float(file, value)) {
         (Some(Scalar::Double), Some(number)) => {
             float_text(number, [15, 17], |text| text.parse() == Ok(number))

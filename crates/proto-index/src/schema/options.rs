@@ -5,9 +5,8 @@ use std::borrow::Cow;
 use proto_syntax::{NamePart, OptionSetting, Value};
 use serde_json::{Map, Value as Json};
 
-use super::{Field, Message, SchemaFile, Shape, Type, literal};
+use super::{Field, Item, Message, SchemaFile, Shape, Type, literal};
 use crate::scope::Wanted;
-use crate::source::Declared;
 
 /// One `name = value`. A repeated option has one for each time that it is set.
 #[derive(Clone, Debug, PartialEq)]
@@ -140,15 +139,8 @@ impl<'a> Interpreter<'a> {
         let Some((file, symbol)) = self.file.resolve(scope, &name, Wanted::Option) else {
             return Member::single(name, None);
         };
-        let Declared::Extension { extend, field } = symbol.declared else {
+        let Item::Field(field) = file.item(symbol) else {
             return Member::single(name, None);
-        };
-        let extend = &file.syntax().tree().extends[extend as usize];
-        let field = Field {
-            file,
-            parent: extend.parent,
-            is_extension: true,
-            syntax: &extend.fields[field as usize],
         };
         Member::of(field, file.source().full_name(symbol).into())
     }

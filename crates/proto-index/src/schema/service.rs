@@ -7,9 +7,9 @@ use super::{SchemaFile, Type};
 
 #[derive(Clone, Copy)]
 pub struct Service<'a> {
-    pub(super) file: SchemaFile<'a>,
-    pub(super) full_name: &'a str,
-    pub(super) syntax: &'a syntax::Service,
+    pub(crate) file: SchemaFile<'a>,
+    pub(crate) full_name: &'a str,
+    pub(crate) syntax: &'a syntax::Service,
 }
 
 impl<'a> Service<'a> {
@@ -23,8 +23,8 @@ impl<'a> Service<'a> {
 
 #[derive(Clone, Copy)]
 pub struct Method<'a> {
-    service: Service<'a>,
-    syntax: &'a syntax::Method,
+    pub(crate) service: Service<'a>,
+    pub(crate) syntax: &'a syntax::Method,
 }
 
 /// What a method takes or returns.

@@ -5,7 +5,8 @@ use proto_index::{Counts, Kind};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::page::{self, Form, Match, Query};
+use super::page::{self, Form, Match};
+use super::query::Query;
 use crate::Workspace;
 use crate::wire::Spelling;
 

@@ -4,7 +4,8 @@ use mcp_kit::{Call, Entry, Tool, ToolResult};
 use proto_index::{Counts, Kind};
 use serde::Serialize;
 
-use super::page::{self, Form, Match, Query};
+use super::page::{self, Form, Match};
+use super::query::Query;
 use crate::Workspace;
 use crate::wire::Spelling;
 

@@ -5,6 +5,7 @@ mod get_schema;
 mod list_services;
 mod onboarding;
 mod page;
+mod query;
 
 use std::sync::Arc;
 

@@ -2,26 +2,16 @@
 
 use std::cell::RefCell;
 
-use mcp_kit::{Call, Entry, Pager, Paging, ToolResult};
+use mcp_kit::{Call, Entry, Pager, ToolResult};
 use proto_index::{Counts, Declaration, Index, Kind};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::NO_FILES;
+use super::query::{self, Query};
 use crate::wire::{self, Spelling};
-use crate::workspace::{Workspace, current_index};
+use crate::workspace::Workspace;
 
 /// How many unresolved names a warning spells out.
 const EXAMPLES: usize = 3;
-
-/// The arguments that every query takes.
-#[derive(Deserialize, JsonSchema)]
-pub(super) struct Query {
-    /// A project's root directory, for this call only. Default: the active project.
-    project_path: Option<String>,
-    #[serde(flatten)]
-    paging: Paging,
-}
 
 /// A declaration with its place among the matches.
 pub(super) type Match<'a> = (usize, Declaration<'a>);
@@ -55,10 +45,10 @@ pub(super) async fn answer<F: Form>(
     name: String,
     only: Option<Kind>,
 ) -> ToolResult {
-    let project = workspace.project(call, query.project_path.as_deref())?;
-    let pager = call.pager(&query.paging, project.root())?;
-    let index = current_index(call, &project).await?;
-    call.blocking(move |_| fill::<F>(pager, &index, &index.find(&name, only)))
+    query
+        .page(workspace, call, move |index, pager| {
+            fill::<F>(pager, index, &index.find(&name, only))
+        })
         .await
 }
 
@@ -100,10 +90,7 @@ fn fill<F: Form>(pager: Pager, index: &Index, matches: &[Declaration]) -> ToolRe
 }
 
 fn warnings<'a>(index: &Index, unresolved: impl Iterator<Item = &'a str>) -> Vec<String> {
-    let mut warnings = index.warnings().to_vec();
-    if index.files().len() == 0 {
-        warnings.push(NO_FILES.to_owned());
-    }
+    let mut warnings = query::warnings(index);
     let mut examples = Vec::new();
     for name in unresolved {
         if examples.contains(&name) {

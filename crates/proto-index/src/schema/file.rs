@@ -1,0 +1,123 @@
+//! One file of an index.
+
+use proto_syntax::ImportKind;
+
+use super::options::{self, OptionValue};
+use super::{Declaration, Field, Item};
+use crate::Index;
+use crate::link::{FileId, LinkedFile};
+use crate::source::{Declared, Source, Symbol};
+
+#[derive(Clone, Copy)]
+pub struct SchemaFile<'a> {
+    pub(crate) index: &'a Index,
+    pub(crate) id: FileId,
+}
+
+#[derive(Clone, Copy)]
+pub struct Import<'a> {
+    /// As written.
+    pub name: &'a str,
+    pub kind: ImportKind,
+    /// `None` if it was not found.
+    pub target: Option<SchemaFile<'a>>,
+    /// Where its name is written.
+    pub(crate) offset: u32,
+}
+
+impl<'a> SchemaFile<'a> {
+    pub(crate) fn linked(self) -> &'a LinkedFile {
+        &self.index.linked.files[self.id as usize]
+    }
+
+    pub(crate) fn source(self) -> &'a Source {
+        &self.linked().source
+    }
+
+    pub(crate) fn syntax(self) -> &'a proto_syntax::File {
+        &self.source().syntax
+    }
+
+    /// The name that importers use, else the shortest that they could.
+    pub fn name(self) -> &'a str {
+        &self.linked().name
+    }
+
+    /// Relative to the project root.
+    pub fn path(self) -> &'a str {
+        &self.linked().path
+    }
+
+    pub fn package(self) -> &'a str {
+        &self.source().package
+    }
+
+    /// Whether it is one of the project's own files, and not only imported.
+    pub fn is_listed(self) -> bool {
+        (self.id as usize) < self.index.linked.listed
+    }
+
+    pub fn imports(self) -> impl Iterator<Item = Import<'a>> {
+        let names = self.source().imports.iter().zip(&self.linked().imports);
+        (names.zip(&self.syntax().tree().imports)).map(move |((name, target), syntax)| Import {
+            name,
+            kind: syntax.kind,
+            target: target.map(|id| SchemaFile { id, ..self }),
+            offset: syntax.path.0.start,
+        })
+    }
+
+    pub fn options(self) -> Vec<OptionValue> {
+        options::interpret(
+            self,
+            self.package(),
+            "FileOptions",
+            &self.syntax().tree().options,
+        )
+    }
+
+    /// Its messages, enums, services and extensions, nested ones included.
+    pub fn symbols(self) -> impl Iterator<Item = Item<'a>> {
+        self.source()
+            .symbols
+            .iter()
+            .map(move |symbol| self.item(symbol))
+    }
+
+    /// Its symbols, each followed by its fields, values or methods.
+    pub fn items(self) -> impl Iterator<Item = Item<'a>> {
+        self.symbols()
+            .flat_map(|item| [item].into_iter().chain(item.members()))
+    }
+
+    pub(crate) fn item(self, symbol: &'a Symbol) -> Item<'a> {
+        let (tree, full_name) = (self.syntax().tree(), self.source().full_name(symbol));
+        match symbol.declared {
+            Declared::Message(id) => Item::Message(super::Message { file: self, id }),
+            Declared::Enum(id) => Item::Enum(super::Enum {
+                file: self,
+                full_name,
+                syntax: &tree.enums[id as usize],
+            }),
+            Declared::Service(id) => Item::Service(super::Service {
+                file: self,
+                full_name,
+                syntax: &tree.services[id as usize],
+            }),
+            Declared::Extension { extend, field } => {
+                let extend = &tree.extends[extend as usize];
+                Item::Field(Field {
+                    file: self,
+                    parent: extend.parent,
+                    extendee: Some(extend.extendee),
+                    syntax: &extend.fields[field as usize],
+                })
+            }
+        }
+    }
+
+    /// `None` for an extension.
+    pub(crate) fn declaration(self, symbol: &'a Symbol) -> Option<Declaration<'a>> {
+        self.item(symbol).declaration()
+    }
+}

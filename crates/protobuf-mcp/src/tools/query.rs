@@ -1,0 +1,129 @@
+//! What the tools that read a project have in common.
+
+use mcp_kit::{Call, Entry, Pager, Paging, ToolResult};
+use proto_index::{Index, SchemaFile};
+use schemars::JsonSchema;
+use serde::ser::SerializeMap;
+use serde::{Deserialize, Serialize, Serializer};
+
+use super::NO_FILES;
+use crate::workspace::{Workspace, current_index};
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Scope {
+    /// A project's root directory, for this call only. Default: the active project.
+    pub(super) project_path: Option<String>,
+}
+
+impl Scope {
+    /// Runs `answer` on the project as it is now, on a thread of its own.
+    pub(super) async fn read(
+        self,
+        workspace: &Workspace,
+        call: &Call,
+        answer: impl FnOnce(&Index) -> ToolResult + Send + 'static,
+    ) -> ToolResult {
+        let project = workspace.project(call, self.project_path.as_deref())?;
+        let index = current_index(call, &project).await?;
+        call.blocking(move |_| answer(&index)).await
+    }
+}
+
+/// The arguments that every query for a list takes.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Query {
+    #[serde(flatten)]
+    pub(super) scope: Scope,
+    #[serde(flatten)]
+    pub(super) paging: Paging,
+}
+
+impl Query {
+    /// As [`Scope::read`], with the page that was asked for.
+    pub(super) async fn page(
+        self,
+        workspace: &Workspace,
+        call: &Call,
+        answer: impl FnOnce(&Index, Pager) -> ToolResult + Send + 'static,
+    ) -> ToolResult {
+        let project = workspace.project(call, self.scope.project_path.as_deref())?;
+        let pager = call.pager(&self.paging, project.root())?;
+        let index = current_index(call, &project).await?;
+        call.blocking(move |_| answer(&index, pager)).await
+    }
+}
+
+/// What stands around the items of a list.
+pub(super) struct List<'a> {
+    pub(super) message: &'a str,
+    /// The field that holds the items.
+    pub(super) key: &'static str,
+    pub(super) warnings: &'a [String],
+}
+
+impl List<'_> {
+    pub(super) fn page<M: Clone, T: Serialize>(
+        &self,
+        pager: Pager,
+        matches: impl ExactSizeIterator<Item = M>,
+        build: impl FnMut(&M) -> T,
+    ) -> ToolResult {
+        let total = matches.len();
+        pager.of(matches).object(build, |entries| ListPage {
+            list: self,
+            entries,
+            total,
+        })
+    }
+}
+
+struct ListPage<'a, M> {
+    list: &'a List<'a>,
+    entries: Vec<Entry<M>>,
+    total: usize,
+}
+
+impl<M> Serialize for ListPage<'_, M> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut object = serializer.serialize_map(None)?;
+        object.serialize_entry("success", &true)?;
+        object.serialize_entry("message", self.list.message)?;
+        object.serialize_entry(self.list.key, &self.entries)?;
+        object.serialize_entry("count", &self.entries.len())?;
+        object.serialize_entry("total", &self.total)?;
+        if !self.list.warnings.is_empty() {
+            object.serialize_entry("warnings", self.list.warnings)?;
+        }
+        object.end()
+    }
+}
+
+/// To be flattened into an item of a list.
+#[derive(Serialize)]
+pub(super) struct Place<'a> {
+    file: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    path: Option<&'a str>,
+    line: u32,
+}
+
+impl<'a> Place<'a> {
+    pub(super) fn new(file: SchemaFile<'a>, line: u32) -> Place<'a> {
+        Place {
+            file: file.name(),
+            path: Some(file.path()).filter(|path| *path != file.name()),
+            line,
+        }
+    }
+}
+
+/// Why an answer from this project may be incomplete.
+pub(super) fn warnings(index: &Index) -> Vec<String> {
+    let no_files = (index.files().len() == 0).then(|| NO_FILES.to_owned());
+    index.warnings().iter().cloned().chain(no_files).collect()
+}
+
+/// Such as `1 reference` or `3 references`.
+pub(super) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
