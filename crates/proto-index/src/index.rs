@@ -1,8 +1,10 @@
 //! A project at one moment, and the lists of what it declares.
 
 use memchr::memmem::Finder;
+use rayon::prelude::*;
 
 use crate::link::{FileId, Linked};
+use crate::references::Graph;
 use crate::schema::{Declaration, SchemaFile};
 use crate::scope::Scopes;
 use crate::source::{Declared, Source, Symbol};
@@ -10,6 +12,7 @@ use crate::source::{Declared, Source, Symbol};
 pub struct Index {
     pub(crate) linked: Linked,
     pub(crate) scopes: Scopes,
+    pub(crate) graph: Graph,
     has_config: bool,
 }
 
@@ -55,6 +58,7 @@ impl Index {
     pub(crate) fn new(linked: Linked, has_config: bool) -> Index {
         Index {
             scopes: Scopes::new(linked.files.len()),
+            graph: Graph::new(linked.files.len()),
             linked,
             has_config,
         }
@@ -78,6 +82,19 @@ impl Index {
     /// The project's own files, then those that are only imported.
     pub(crate) fn all_files(&self) -> impl ExactSizeIterator<Item = SchemaFile<'_>> {
         (0..self.linked.files.len() as FileId).map(|id| SchemaFile { index: self, id })
+    }
+
+    /// Searches the files in parallel, also those that are only imported. The finds are in order.
+    pub(crate) fn in_every_file<'a, I>(
+        &'a self,
+        search: impl Fn(SchemaFile<'a>) -> I + Send + Sync,
+    ) -> Vec<I::Item>
+    where
+        I: IntoIterator<Item: Send>,
+    {
+        let ids = (0..self.linked.files.len() as FileId).into_par_iter();
+        ids.flat_map_iter(|id| search(SchemaFile { index: self, id }))
+            .collect()
     }
 
     pub fn counts(&self) -> Counts {

@@ -11,7 +11,10 @@ mod error;
 mod index;
 mod layout;
 mod link;
+mod lookup;
 mod project;
+mod references;
+mod resolver;
 mod schema;
 mod scope;
 mod source;
@@ -21,8 +24,10 @@ mod well_known;
 pub use error::{Error, ReadError};
 pub use index::{Counts, Index, Kind};
 pub use layout::{CONFIG_FILE, Environment};
+pub use lookup::{LookupError, Target};
 pub use project::{Project, Projects};
 pub use proto_syntax::Scalar;
+pub use references::{Reach, Reached, Reference, Role};
 pub use schema::*;
 
 /// The largest file that is read, in bytes.

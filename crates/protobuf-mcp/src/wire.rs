@@ -8,7 +8,7 @@ use serde_json::Value;
 
 #[derive(Serialize)]
 pub(crate) struct Item<'a> {
-    name: &'a str,
+    name: Cow<'a, str>,
     full_name: Cow<'a, str>,
     #[serde(flatten)]
     members: Members<'a>,
@@ -101,7 +101,8 @@ pub(crate) enum Spelling {
 
 /// Also returns the names in it that did not resolve, unless an absent import explains them.
 pub(crate) fn item(declaration: Declaration<'_>, spelling: Spelling) -> (Item<'_>, Vec<String>) {
-    let file = declaration.file();
+    let declared = declaration.item();
+    let file = declared.file();
     let mut builder = Builder {
         file,
         spelling,
@@ -122,18 +123,18 @@ pub(crate) fn item(declaration: Declaration<'_>, spelling: Spelling) -> (Item<'_
         ),
     };
     let item = Item {
-        name: declaration.name(),
+        name: declared.name(),
         full_name: match spelling {
-            Spelling::Schema => declaration.full_name().into(),
-            Spelling::ServiceList => format!(".{}", declaration.full_name()).into(),
+            Spelling::Schema => declared.full_name(),
+            Spelling::ServiceList => format!(".{}", declared.full_name()).into(),
         },
         members,
         file: file.name(),
         path: Some(file.path()).filter(|path| *path != file.name()),
-        line: declaration.line(),
+        line: declared.line(),
         package: file.package(),
-        description: declaration.description(),
-        options: builder.settings(declaration.options()),
+        description: declared.description(),
+        options: builder.settings(declared.options()),
         reserved,
     };
     (item, builder.unresolved)
@@ -228,8 +229,8 @@ impl<'a> Builder<'a> {
             required: field.is_required(),
             oneof: field.oneof(),
             default: field.default(),
-            description: field.description(),
-            options: self.settings(field.options()),
+            description: proto_index::Item::Field(field).description(),
+            options: self.settings(proto_index::Item::Field(field).options()),
         }
     }
 
@@ -241,8 +242,8 @@ impl<'a> Builder<'a> {
             output_type: self.type_name(&output.message),
             client_streaming: input.streaming,
             server_streaming: output.streaming,
-            description: method.description(),
-            options: self.settings(method.options()),
+            description: proto_index::Item::Method(method).description(),
+            options: self.settings(proto_index::Item::Method(method).options()),
         }
     }
 
@@ -250,8 +251,8 @@ impl<'a> Builder<'a> {
         EnumValue {
             name: value.name(),
             number: value.number(),
-            description: value.description(),
-            options: self.settings(value.options()),
+            description: proto_index::Item::Value(value).description(),
+            options: self.settings(proto_index::Item::Value(value).options()),
         }
     }
 }

@@ -1,9 +1,8 @@
 //! Messages and enums, and what they share with services.
 
-use proto_syntax::{self as syntax, Comments, MessageId, OptionSetting, Span};
+use proto_syntax::{self as syntax, MessageId};
 
-use super::options::{self, OptionValue};
-use super::{Field, SchemaFile, Service};
+use super::{Field, Item, SchemaFile, Service};
 use crate::Kind;
 
 #[derive(Clone, Copy)]
@@ -13,62 +12,12 @@ pub enum Declaration<'a> {
     Enum(Enum<'a>),
 }
 
-/// What every declaration has in the tree.
-struct Header<'a> {
-    file: SchemaFile<'a>,
-    full_name: &'a str,
-    name: Span,
-    comments: Comments,
-    options: &'a [OptionSetting],
-    options_type: &'static str,
-}
-
 impl<'a> Declaration<'a> {
-    fn header(self) -> Header<'a> {
-        let (file, full_name, name, comments, options, options_type) = match self {
-            Declaration::Message(message) => {
-                let it = message.syntax();
-                (
-                    message.file,
-                    message.full_name(),
-                    it.name,
-                    it.comments,
-                    &it.options,
-                    "MessageOptions",
-                )
-            }
-            Declaration::Enum(Enum {
-                file,
-                full_name,
-                syntax: it,
-            }) => (
-                file,
-                full_name,
-                it.name,
-                it.comments,
-                &it.options,
-                "EnumOptions",
-            ),
-            Declaration::Service(Service {
-                file,
-                full_name,
-                syntax: it,
-            }) => (
-                file,
-                full_name,
-                it.name,
-                it.comments,
-                &it.options,
-                "ServiceOptions",
-            ),
-        };
-        Header {
-            file,
-            full_name,
-            name,
-            comments,
-            options,
-            options_type,
+    pub fn item(self) -> Item<'a> {
+        match self {
+            Declaration::Message(message) => Item::Message(message),
+            Declaration::Service(service) => Item::Service(service),
+            Declaration::Enum(enumeration) => Item::Enum(enumeration),
         }
     }
 
@@ -79,43 +28,6 @@ impl<'a> Declaration<'a> {
             Declaration::Enum(_) => Kind::Enum,
         }
     }
-
-    pub fn file(self) -> SchemaFile<'a> {
-        self.header().file
-    }
-
-    pub fn name(self) -> &'a str {
-        self.file().syntax().text(self.header().name)
-    }
-
-    /// Without a leading dot.
-    pub fn full_name(self) -> &'a str {
-        self.header().full_name
-    }
-
-    pub fn line(self) -> u32 {
-        self.file().syntax().line(self.header().name.start)
-    }
-
-    pub fn description(self) -> String {
-        self.file().syntax().description(self.header().comments)
-    }
-
-    pub fn options(self) -> Vec<OptionValue> {
-        let Header {
-            file,
-            full_name,
-            options,
-            options_type,
-            ..
-        } = self.header();
-        // protoc looks up an option's name from outside the declaration that it is on.
-        options::interpret(file, outer_scope(full_name), options_type, options)
-    }
-}
-
-fn outer_scope(full_name: &str) -> &str {
-    full_name.rsplit_once('.').map_or("", |(scope, _)| scope)
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -159,12 +71,19 @@ impl<'a> Message<'a> {
 
     /// In source order, members of oneofs included.
     pub fn fields(self) -> impl ExactSizeIterator<Item = Field<'a>> {
-        self.syntax().fields.iter().map(move |syntax| Field {
+        self.syntax()
+            .fields
+            .iter()
+            .map(move |syntax| self.field(syntax))
+    }
+
+    pub(crate) fn field(self, syntax: &'a syntax::Field) -> Field<'a> {
+        Field {
             file: self.file,
             parent: Some(self.id),
             extendee: None,
             syntax,
-        })
+        }
     }
 
     pub fn reserved(self) -> impl Iterator<Item = Reserved> + 'a {
@@ -209,19 +128,5 @@ impl<'a> EnumValue<'a> {
 
     pub fn number(self) -> i32 {
         self.syntax.number
-    }
-
-    pub fn description(self) -> String {
-        self.parent.file.syntax().description(self.syntax.comments)
-    }
-
-    pub fn options(self) -> Vec<OptionValue> {
-        // A value is a sibling of its enum, not a child.
-        options::interpret(
-            self.parent.file,
-            outer_scope(self.parent.full_name),
-            "EnumValueOptions",
-            &self.syntax.options,
-        )
     }
 }

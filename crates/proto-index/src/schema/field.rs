@@ -8,7 +8,7 @@ use proto_syntax::{
 };
 
 use super::features::Feature;
-use super::options::{self, OptionValue};
+
 use super::{Declaration, Enum, Message, SchemaFile, literal};
 use crate::scope::Wanted;
 
@@ -117,10 +117,6 @@ impl<'a> Field<'a> {
         self.syntax.number
     }
 
-    pub fn description(self) -> String {
-        self.file.syntax().description(self.syntax.comments)
-    }
-
     pub fn shape(self) -> Shape<'a> {
         let resolve = |name| match name {
             TypeName::Scalar(scalar) => Type::Scalar(scalar),
@@ -206,16 +202,6 @@ impl<'a> Field<'a> {
             _ => None,
         };
         literal::default_text(self.file.syntax(), &setting.value, scalar)
-    }
-
-    /// All that stands in its brackets but `default`.
-    pub fn options(self) -> Vec<OptionValue> {
-        let settings = self
-            .syntax
-            .options
-            .iter()
-            .filter(|setting| !self.is_named(setting, "default"));
-        options::interpret(self.file, self.scope(), "FieldOptions", settings)
     }
 }
 

@@ -2,7 +2,6 @@
 
 use proto_syntax::ImportKind;
 
-use super::options::{self, OptionValue};
 use super::{Declaration, Field, Item};
 use crate::Index;
 use crate::link::{FileId, LinkedFile};
@@ -52,6 +51,13 @@ impl<'a> SchemaFile<'a> {
         &self.source().package
     }
 
+    /// Whether its package is `package` or one below it.
+    pub(crate) fn is_in(self, package: &str) -> bool {
+        self.package()
+            .strip_prefix(package)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    }
+
     /// Whether it is one of the project's own files, and not only imported.
     pub fn is_listed(self) -> bool {
         (self.id as usize) < self.index.linked.listed
@@ -65,15 +71,6 @@ impl<'a> SchemaFile<'a> {
             target: target.map(|id| SchemaFile { id, ..self }),
             offset: syntax.path.0.start,
         })
-    }
-
-    pub fn options(self) -> Vec<OptionValue> {
-        options::interpret(
-            self,
-            self.package(),
-            "FileOptions",
-            &self.syntax().tree().options,
-        )
     }
 
     /// Its messages, enums, services and extensions, nested ones included.

@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 
+use proto_syntax::OptionSetting;
+
 use super::{
-    Declaration, Enum, EnumValue, Field, Message, Method, OptionValue, SchemaFile, Service,
+    Declaration, Enum, EnumValue, Field, Message, Method, OptionValue, SchemaFile, Service, options,
 };
 use crate::link::FileId;
 
@@ -49,7 +51,7 @@ impl ItemKind {
 /// Tells an item from every other of its index, copies included. It sorts in source order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct ItemId {
-    file: FileId,
+    pub(crate) file: FileId,
     offset: u32,
     /// A group's field and its message have their name in one place.
     is_field: bool,
@@ -129,6 +131,12 @@ impl<'a> Item<'a> {
         }
     }
 
+    /// In bytes. Unlike the name, it is known without a look at the source.
+    pub(crate) fn name_length(self) -> usize {
+        let span = self.name_span();
+        (span.end - span.start) as usize
+    }
+
     /// Where its name is written.
     pub(crate) fn offset(self) -> u32 {
         self.name_span().start
@@ -147,42 +155,100 @@ impl<'a> Item<'a> {
     }
 
     pub fn description(self) -> String {
+        let syntax = self.file().syntax();
+        syntax.description(match self {
+            Item::File(_) => return String::new(),
+            Item::Method(method) => return syntax.method_description(method.syntax),
+            Item::Message(message) => message.syntax().comments,
+            Item::Enum(enumeration) => enumeration.syntax.comments,
+            Item::Service(service) => service.syntax.comments,
+            Item::Field(field) => field.syntax.comments,
+            Item::Value(value) => value.syntax.comments,
+        })
+    }
+
+    /// All but a field's `default`.
+    pub fn options(self) -> Vec<OptionValue> {
+        let is_default =
+            |setting| matches!(self, Item::Field(field) if field.is_named(setting, "default"));
+        let settings = self
+            .settings()
+            .iter()
+            .filter(|setting| !is_default(setting));
+        settings
+            .map(|setting| options::interpret(self, setting))
+            .collect()
+    }
+
+    pub(crate) fn settings(self) -> &'a [OptionSetting] {
         match self {
-            Item::Field(field) => field.description(),
-            Item::Value(value) => value.description(),
-            Item::Method(method) => method.description(),
-            _ => self
-                .declaration()
-                .map(Declaration::description)
-                .unwrap_or_default(),
+            Item::File(file) => &file.syntax().tree().options,
+            Item::Message(message) => &message.syntax().options,
+            Item::Enum(enumeration) => &enumeration.syntax.options,
+            Item::Service(service) => &service.syntax.options,
+            Item::Field(field) => &field.syntax.options,
+            Item::Value(value) => &value.syntax.options,
+            Item::Method(method) => &method.syntax.options,
         }
     }
 
-    pub fn options(self) -> Vec<OptionValue> {
+    /// Those on a message's oneofs and extension ranges.
+    pub(crate) fn inner_settings(self) -> impl Iterator<Item = &'a OptionSetting> {
+        let (oneofs, ranges) = match self {
+            Item::Message(message) => (
+                &message.syntax().oneofs[..],
+                &message.syntax().extension_ranges[..],
+            ),
+            _ => Default::default(),
+        };
+        oneofs
+            .iter()
+            .flat_map(|it| &it.options)
+            .chain(ranges.iter().flat_map(|it| &it.options))
+    }
+
+    /// protoc looks up an option's name from outside the declaration that it is on.
+    pub(crate) fn option_scope(self) -> &'a str {
         match self {
-            Item::File(file) => file.options(),
-            Item::Field(field) => field.options(),
-            Item::Value(value) => value.options(),
-            Item::Method(method) => method.options(),
-            _ => self
-                .declaration()
-                .map(Declaration::options)
-                .unwrap_or_default(),
+            Item::File(file) => file.package(),
+            Item::Value(value) => Item::Enum(value.parent).scope(),
+            _ => self.scope(),
         }
+    }
+
+    /// The message of `descriptor.proto` that declares its standard options.
+    pub(crate) fn options_type(self) -> &'static str {
+        match self {
+            Item::File(_) => "FileOptions",
+            Item::Message(_) => "MessageOptions",
+            Item::Enum(_) => "EnumOptions",
+            Item::Service(_) => "ServiceOptions",
+            Item::Field(_) => "FieldOptions",
+            Item::Value(_) => "EnumValueOptions",
+            Item::Method(_) => "MethodOptions",
+        }
+    }
+
+    pub(crate) fn member(self, position: usize) -> Option<Item<'a>> {
+        Some(match self {
+            Item::Message(message) => {
+                Item::Field(message.field(message.syntax().fields.get(position)?))
+            }
+            Item::Enum(parent) => Item::Value(EnumValue {
+                parent,
+                syntax: parent.syntax.values.get(position)?,
+            }),
+            Item::Service(service) => Item::Method(Method {
+                service,
+                syntax: service.syntax.methods.get(position)?,
+            }),
+            _ => return None,
+        })
     }
 
     /// Its fields, values or methods.
     pub fn members(self) -> impl Iterator<Item = Item<'a>> {
-        let (mut fields, mut values, mut methods) = (None, None, None);
-        match self {
-            Item::Message(message) => fields = Some(message.fields().map(Item::Field)),
-            Item::Enum(enumeration) => values = Some(enumeration.values().map(Item::Value)),
-            Item::Service(service) => methods = Some(service.methods().map(Item::Method)),
-            _ => {}
-        }
-        (fields.into_iter().flatten())
-            .chain(values.into_iter().flatten())
-            .chain(methods.into_iter().flatten())
+        (0..).map_while(move |position| self.member(position))
     }
 
     pub(crate) fn declaration(self) -> Option<Declaration<'a>> {

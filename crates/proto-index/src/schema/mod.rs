@@ -9,7 +9,7 @@ pub(crate) mod field;
 mod file;
 mod item;
 pub(crate) mod literal;
-mod options;
+pub(crate) mod options;
 mod service;
 
 pub use declaration::{Declaration, Enum, EnumValue, Message, Reserved};

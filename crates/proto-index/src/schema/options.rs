@@ -1,6 +1,7 @@
 //! Options as JSON, typed by their declarations where those can be found and as written elsewhere.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 
 use proto_syntax::{NamePart, OptionSetting, Value};
 use serde_json::{Map, Value as Json};
@@ -18,48 +19,24 @@ pub struct OptionValue {
     pub resolved: bool,
 }
 
-/// `options_type` is the message of `descriptor.proto` that declares the standard options here.
-pub(super) fn interpret<'a>(
-    file: SchemaFile<'a>,
-    scope: &str,
-    options_type: &str,
-    settings: impl IntoIterator<Item = &'a OptionSetting>,
-) -> Vec<OptionValue> {
-    let standard_options = || {
-        let descriptor = SchemaFile {
-            id: file.index.linked.descriptor?,
-            ..file
-        };
-        Some(Shape::Plain(Type::named(
-            descriptor,
-            "google.protobuf",
-            Cow::Owned(options_type.to_owned()),
-        )))
-    };
-    let interpret = |setting: &'a OptionSetting| {
-        let mut names = Vec::new();
-        let mut resolved = true;
-        let mut holder = matches!(setting.name[0], NamePart::Field(_))
-            .then(standard_options)
-            .flatten();
-        for part in &setting.name {
-            let member = Interpreter { file }.member(holder.as_ref(), scope, *part);
-            let is_extension = matches!(part, NamePart::Extension(_));
-            resolved &= !is_extension || member.shape.is_some();
-            names.push(if is_extension {
-                format!("({})", member.name)
-            } else {
-                member.name.into_owned()
-            });
-            holder = member.shape;
-        }
-        OptionValue {
-            name: names.join("."),
-            value: Interpreter { file }.value(&setting.value, holder.as_ref()),
-            resolved,
-        }
-    };
-    settings.into_iter().map(interpret).collect()
+pub(crate) fn interpret<'a>(owner: Item<'a>, setting: &'a OptionSetting) -> OptionValue {
+    Interpreter {
+        file: owner.file(),
+        note: &|_| {},
+    }
+    .setting(owner, setting)
+}
+
+/// Whether the setting names `target`, which is an extension, a field or an enum value.
+pub(crate) fn names<'a>(owner: Item<'a>, setting: &'a OptionSetting, target: Item<'a>) -> bool {
+    let is_named = Cell::new(false);
+    let note = &|item: Item| is_named.set(is_named.get() || item.id() == target.id());
+    Interpreter {
+        file: owner.file(),
+        note,
+    }
+    .setting(owner, setting);
+    is_named.get()
 }
 
 /// What a name in an option stands for.
@@ -70,14 +47,6 @@ struct Member<'a> {
 }
 
 impl<'a> Member<'a> {
-    fn of(field: Field<'a>, name: Cow<'a, str>) -> Member<'a> {
-        Member {
-            name,
-            shape: Some(field.shape()),
-            repeated: field.is_repeated(),
-        }
-    }
-
     fn single(name: Cow<'a, str>, member_type: Option<Type<'a>>) -> Member<'a> {
         Member {
             name,
@@ -89,8 +58,10 @@ impl<'a> Member<'a> {
 
 /// Reads options that are written in `file`.
 #[derive(Clone, Copy)]
-struct Interpreter<'a> {
+struct Interpreter<'a, 'n> {
     file: SchemaFile<'a>,
+    /// Is told what each name stands for.
+    note: &'n dyn Fn(Item<'a>),
 }
 
 fn message_of<'a>(shape: Option<&Shape<'a>>) -> Option<Message<'a>> {
@@ -100,7 +71,50 @@ fn message_of<'a>(shape: Option<&Shape<'a>>) -> Option<Message<'a>> {
     }
 }
 
-impl<'a> Interpreter<'a> {
+impl<'a> Interpreter<'a, '_> {
+    fn setting(self, owner: Item<'a>, setting: &'a OptionSetting) -> OptionValue {
+        let standard_options = || {
+            let descriptor = SchemaFile {
+                id: self.file.index.linked.descriptor?,
+                ..self.file
+            };
+            Some(Shape::Plain(Type::named(
+                descriptor,
+                "google.protobuf",
+                owner.options_type().into(),
+            )))
+        };
+        let mut names = Vec::new();
+        let mut resolved = true;
+        let mut holder = matches!(setting.name[0], NamePart::Field(_))
+            .then(standard_options)
+            .flatten();
+        for part in &setting.name {
+            let member = self.member(holder.as_ref(), owner.option_scope(), *part);
+            let is_extension = matches!(part, NamePart::Extension(_));
+            resolved &= !is_extension || member.shape.is_some();
+            names.push(if is_extension {
+                format!("({})", member.name)
+            } else {
+                member.name.into_owned()
+            });
+            holder = member.shape;
+        }
+        OptionValue {
+            name: names.join("."),
+            value: self.value(&setting.value, holder.as_ref()),
+            resolved,
+        }
+    }
+
+    fn declared(self, field: Field<'a>, name: Cow<'a, str>) -> Member<'a> {
+        (self.note)(Item::Field(field));
+        Member {
+            name,
+            shape: Some(field.shape()),
+            repeated: field.is_repeated(),
+        }
+    }
     fn member(self, holder: Option<&Shape<'a>>, scope: &str, part: NamePart) -> Member<'a> {
         match part {
             NamePart::Field(name) => self.field(holder, self.file.syntax().text(name)),
@@ -127,7 +141,7 @@ impl<'a> Interpreter<'a> {
         });
         declared.map_or_else(
             || Member::single(name.into(), None),
-            |field| Member::of(field, field.name()),
+            |field| self.declared(field, field.name()),
         )
     }
 
@@ -142,7 +156,7 @@ impl<'a> Interpreter<'a> {
         let Item::Field(field) = file.item(symbol) else {
             return Member::single(name, None);
         };
-        Member::of(field, file.source().full_name(symbol).into())
+        self.declared(field, file.source().full_name(symbol).into())
     }
 
     fn value(self, value: &Value, shape: Option<&Shape<'a>>) -> Json {
@@ -158,8 +172,13 @@ impl<'a> Interpreter<'a> {
                     negative: false,
                     word,
                 },
-                Some(Shape::Plain(Type::Enum(_))),
-            ) => syntax.text(*word).into(),
+                Some(Shape::Plain(Type::Enum(enumeration))),
+            ) => {
+                let word = syntax.text(*word);
+                let known = enumeration.values().find(|known| known.name() == word);
+                known.into_iter().map(Item::Value).for_each(self.note);
+                word.into()
+            }
             (_, Some(Shape::Plain(Type::Enum(enumeration)))) => {
                 let number = literal::json(syntax, value, None);
                 enumeration

@@ -2,7 +2,6 @@
 
 use proto_syntax as syntax;
 
-use super::options::{self, OptionValue};
 use super::{SchemaFile, Type};
 
 #[derive(Clone, Copy)]
@@ -54,18 +53,5 @@ impl<'a> Method<'a> {
             message: Type::named(file, full_name, file.syntax().name(payload.message)),
             streaming: payload.streaming,
         }
-    }
-
-    pub fn description(self) -> String {
-        self.service.file.syntax().method_description(self.syntax)
-    }
-
-    pub fn options(self) -> Vec<OptionValue> {
-        options::interpret(
-            self.service.file,
-            self.service.full_name,
-            "MethodOptions",
-            &self.syntax.options,
-        )
     }
 }

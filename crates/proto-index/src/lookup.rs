@@ -1,0 +1,329 @@
+//! What a name means, given as people write it: whole, by its last parts, or as a path.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use rayon::prelude::*;
+
+use crate::Index;
+use crate::schema::{Item, ItemKind, SchemaFile};
+
+const MOST_CANDIDATES: usize = 10;
+const MOST_SUGGESTIONS: usize = 5;
+const LEAST_SIMILARITY: f64 = 0.8;
+/// No real name is longer, and comparing a huge one with every other would take long.
+const COMPARED_BYTES: usize = 200;
+
+#[derive(Clone)]
+pub enum Target<'a> {
+    /// One thing, with any copies of it that other files declare. The first is the one to show.
+    Item(Vec<Item<'a>>),
+    /// It may have only packages below it.
+    Package(&'a str),
+}
+
+#[derive(Debug)]
+pub enum LookupError {
+    Ambiguous {
+        name: String,
+        candidates: Vec<String>,
+        total: usize,
+    },
+    Unknown {
+        name: String,
+        nearest: Vec<String>,
+    },
+}
+
+impl fmt::Display for LookupError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            LookupError::Ambiguous {
+                name,
+                candidates,
+                total,
+            } => {
+                write!(
+                    formatter,
+                    "`{name:.200}` is ambiguous. Use one of: {}",
+                    candidates.join(", ")
+                )?;
+                match total - candidates.len() {
+                    0 => write!(formatter, "."),
+                    more => write!(formatter, ", and {more} more."),
+                }
+            }
+            LookupError::Unknown { name, nearest } if nearest.is_empty() => {
+                write!(
+                    formatter,
+                    "Nothing is named `{name:.200}`. Search for it by word."
+                )
+            }
+            LookupError::Unknown { name, nearest } => {
+                write!(
+                    formatter,
+                    "Nothing is named `{name:.200}`. Did you mean {}?",
+                    nearest.join(", ")
+                )
+            }
+        }
+    }
+}
+
+impl std::error::Error for LookupError {}
+
+/// How well something answers to a name, best first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Fit {
+    in_other_case: bool,
+    is_suffix: bool,
+    is_only_imported: bool,
+}
+
+impl Fit {
+    fn of(full_name: &str, name: &str, separator: char, file: SchemaFile<'_>) -> Option<Fit> {
+        let (scope, last) = full_name.split_at_checked(full_name.len().checked_sub(name.len())?)?;
+        let fits =
+            last.eq_ignore_ascii_case(name) && (scope.is_empty() || scope.ends_with(separator));
+        fits.then(|| Fit {
+            in_other_case: last != name,
+            is_suffix: !scope.is_empty(),
+            is_only_imported: !file.is_listed(),
+        })
+    }
+}
+
+impl Index {
+    pub fn lookup(&self, given: &str) -> Result<Target<'_>, LookupError> {
+        let given = given.trim().trim_matches(['`', '"']);
+        if given.ends_with(".proto")
+            && let Some(file) = self.file_named(given)
+        {
+            return file.map(|file| Target::Item(vec![Item::File(file)]));
+        }
+        let name = dotted(given);
+        let is_whole = given.starts_with('.');
+        let mut items = self.items_named(&name);
+        items.retain(|(fit, _)| !(is_whole && fit.is_suffix));
+        let packages: BTreeSet<(Fit, &str)> = (self.all_files())
+            .flat_map(|file| {
+                // `v1` would name half of all packages, so only a file's own counts by its end.
+                let package = file.package();
+                let above = package
+                    .get(..name.len())
+                    .filter(|_| package[name.len()..].starts_with('.'));
+                [Some(package), above.filter(|above| *above == name)]
+                    .into_iter()
+                    .flatten()
+                    .filter_map(|package| Some((Fit::of(package, &name, '.', file)?, package)))
+                    .min()
+            })
+            .collect();
+        let fits = items
+            .iter()
+            .map(|(fit, _)| fit)
+            .chain(packages.iter().map(|(fit, _)| fit));
+        let Some(best) = fits.min().copied().filter(|_| !name.is_empty()) else {
+            let nearest = self.nearest(given, &name);
+            return Err(LookupError::Unknown {
+                name: given.to_owned(),
+                nearest,
+            });
+        };
+        let mut items: Vec<Item> = items
+            .into_iter()
+            .filter(|(fit, _)| *fit == best)
+            .map(|(_, it)| it)
+            .collect();
+        let packages: Vec<&str> = packages
+            .iter()
+            .filter(|(fit, _)| *fit == best)
+            .map(|(_, it)| *it)
+            .collect();
+        items.sort_by_key(|item| item.kind());
+        let mut seen = foldhash::HashSet::default();
+        let mut candidates: Vec<_> = (packages.iter().map(|&package| package.into()))
+            .chain(items.iter().map(|item| item.full_name()))
+            .collect();
+        candidates.retain(|name| seen.insert(name.clone()));
+        match packages.first() {
+            _ if candidates.len() > 1 => Err(ambiguous(given, &candidates)),
+            Some(package) if items.is_empty() => Ok(Target::Package(package)),
+            _ => Ok(Target::Item(self.with_copies(items))),
+        }
+    }
+
+    /// A file by its import name or its path, or the end of either. `None` if there is no such.
+    pub(crate) fn file_named(&self, given: &str) -> Option<Result<SchemaFile<'_>, LookupError>> {
+        let path = given.replace('\\', "/");
+        let path = path.trim_start_matches("./");
+        let fits: Vec<_> = (self.all_files())
+            .filter_map(|file| {
+                let by_end = [file.path(), file.name()].map(|name| Fit::of(name, path, '/', file));
+                // An absolute path ends in the file's, and the longest such is the one meant.
+                let absolute = path
+                    .starts_with('/')
+                    .then(|| Fit::of(path, file.path(), '/', file))
+                    .flatten();
+                let shortfall = absolute.map_or(0, |_| path.len() - file.path().len());
+                Some((
+                    (by_end.into_iter().flatten().min().or(absolute)?, shortfall),
+                    file,
+                ))
+            })
+            .collect();
+        let best = fits.iter().map(|(fit, _)| *fit).min()?;
+        let files: Vec<_> = fits
+            .iter()
+            .filter(|(fit, _)| *fit == best)
+            .map(|(_, file)| *file)
+            .collect();
+        Some(
+            match files
+                .iter()
+                .find(|file| files.len() == 1 || file.path() == path)
+            {
+                Some(file) => Ok(*file),
+                None => Err(ambiguous(
+                    given,
+                    &files.iter().map(|file| file.path()).collect::<Vec<_>>(),
+                )),
+            },
+        )
+    }
+
+    fn items_named(&self, name: &str) -> Vec<(Fit, Item<'_>)> {
+        let last = name.rsplit('.').next().unwrap_or_default();
+        self.in_every_file(|file| {
+            let named = file.items().filter(|item| {
+                item.name_length() == last.len() && item.name().eq_ignore_ascii_case(last)
+            });
+            named.filter_map(move |item| {
+                let beside_its_enum = matches!(item, Item::Value(_))
+                    .then(|| format!("{}.{}", item.option_scope(), item.name()));
+                let fit = |full_name: &str| Fit::of(full_name, name, '.', file);
+                Some((
+                    fit(&item.full_name()).or_else(|| fit(&beside_its_enum?))?,
+                    item,
+                ))
+            })
+        })
+    }
+
+    /// `items` have one full name. The copy that most files import comes first.
+    fn with_copies<'a>(&'a self, items: Vec<Item<'a>>) -> Vec<Item<'a>> {
+        let whole = self.items_named(&items[0].full_name());
+        let exact = whole
+            .into_iter()
+            .filter(|(fit, _)| !fit.is_suffix && !fit.in_other_case);
+        let mut copies: Vec<Item> = exact.map(|(_, item)| item).collect();
+        if copies.len() > 1 {
+            copies.sort_by_key(|item| {
+                (
+                    !item.file().is_listed(),
+                    std::cmp::Reverse(item.file().importers().len()),
+                )
+            });
+        }
+        copies
+    }
+
+    fn nearest(&self, given: &str, name: &str) -> Vec<String> {
+        let is_file = given.ends_with(".proto");
+        let split = |name: &str| {
+            let (scope, last) = match is_file {
+                true => name
+                    .trim_end_matches(".proto")
+                    .rsplit_once('/')
+                    .unwrap_or(("", name.trim_end_matches(".proto"))),
+                false => name.rsplit_once('.').unwrap_or(("", name)),
+            };
+            let comparable =
+                |text: &str| text[..text.floor_char_boundary(COMPARED_BYTES)].to_lowercase();
+            (comparable(scope), comparable(last))
+        };
+        let (scope, last) = &split(if is_file { given } else { name });
+        let mut near = self.in_every_file(|file| {
+            let items = file.items().filter(move |item| {
+                // Fields are too many, and too much alike, to offer unless their message is named.
+                let is_member = matches!(item.kind(), ItemKind::Field | ItemKind::EnumValue);
+                let is_beside =
+                    !scope.is_empty() && Fit::of(item.scope(), scope, '.', file).is_some();
+                !is_file
+                    && (is_beside || !is_member && item.name_length().abs_diff(last.len()) <= 4)
+            });
+            items
+                .chain(is_file.then_some(Item::File(file)))
+                .filter_map(move |item| {
+                    let similarity = strsim::jaro_winkler(last, &split(&item.name()).1);
+                    (similarity >= LEAST_SIMILARITY).then(|| {
+                        let own_scope = split(&item.full_name()).0;
+                        let bonus = if own_scope.ends_with(scope) {
+                            0.1
+                        } else {
+                            strsim::jaro(scope, &own_scope) / 20.0
+                        };
+                        (similarity + bonus, item)
+                    })
+                })
+        });
+        near.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let best = near.first().map_or(0.0, |(score, _)| *score);
+        let close = near
+            .iter()
+            .take(MOST_SUGGESTIONS)
+            .filter(|(score, _)| *score > best - 0.05);
+        let mut names: Vec<String> = close.map(|(_, item)| item.full_name().into()).collect();
+        names.dedup();
+        names
+    }
+
+    /// Full names that have a part starting with `typed`, the shortest first, and how many there are.
+    pub fn complete(&self, typed: &str, most: usize) -> (Vec<String>, usize) {
+        let typed = &dotted(typed).to_ascii_lowercase();
+        let inside = &format!(".{typed}");
+        let mut names = self.in_every_file(|file| {
+            let is_offered = move |item: &Item| {
+                file.is_listed() && !matches!(item.kind(), ItemKind::Field | ItemKind::EnumValue)
+            };
+            file.items().filter(is_offered).filter_map(|item| {
+                let name = item.full_name();
+                let lowercase = name.to_ascii_lowercase();
+                (lowercase.starts_with(typed) || lowercase.contains(inside))
+                    .then(|| (name.len(), name))
+            })
+        });
+        names.par_sort_unstable();
+        names.dedup();
+        (
+            names
+                .iter()
+                .take(most)
+                .map(|(_, name)| name.to_string())
+                .collect(),
+            names.len(),
+        )
+    }
+}
+
+/// Also takes a gRPC path, a type URL and an option's parentheses.
+fn dotted(name: &str) -> String {
+    let name = name.strip_prefix("type.googleapis.com/").unwrap_or(name);
+    name.replace(['(', ')'], "")
+        .replace('/', ".")
+        .replace("::", ".")
+        .trim_start_matches('.')
+        .to_owned()
+}
+
+fn ambiguous(name: &str, candidates: &[impl AsRef<str>]) -> LookupError {
+    LookupError::Ambiguous {
+        name: name.to_owned(),
+        candidates: candidates
+            .iter()
+            .take(MOST_CANDIDATES)
+            .map(|it| it.as_ref().to_owned())
+            .collect(),
+        total: candidates.len(),
+    }
+}
