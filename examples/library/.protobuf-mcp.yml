@@ -2,3 +2,4 @@ proto_files:
   - "proto/**/*.proto"
 import_paths:
   - proto
+  - deps

@@ -50,11 +50,13 @@ class ProtobufServer:
             ("activate_project", {"project_path": str(self._project)}),
             ("list_services", {}),
             ("get_schema", {"name": "library.v1.Book", "type": "message"}),
+            ("describe_symbol", {"name": "GetBook", "depth": 0}),
             ("get_schema", {"nmae": "Book"}),
         ]
 
     def check(self, results: list[dict]) -> None:
-        onboarded, activated, services, schema = map(_success, results[:-1])
+        onboarded, activated, services, schema = map(_success, results[:4])
+        assert "rpc GetBook(library.v1.GetBookRequest)" in results[4]["content"][0]["text"]
         assert (self._project / onboarded["config_file"]).is_file()
         assert activated["services"] == 2
         assert {service["full_name"] for service in services["services"]} == {

@@ -18,14 +18,17 @@ APPLICABLE = [
     "input-required-result-unsupported-methods",
     "logging-set-level",
     "ping",
+    "prompts-list",
+    "resources-list",
+    "sep-2164-resource-not-found",
     "server-initialize",
     "server-stateless",
     "tools-list",
 ]
 
 FIXTURE_TOOLS = "it calls tools that only the suite's own example server has"
-NO_PROMPTS = "the servers offer no prompts"
-NO_RESOURCES = "the servers offer no resources"
+FIXTURE_PROMPTS = "it asks for prompts that only the suite's own example server has"
+FIXTURE_RESOURCES = "it reads resources that only the suite's own example server has"
 NO_SESSIONS = "/mcp is stateless, and this is about sessions"
 
 INAPPLICABLE_SCENARIOS = {
@@ -34,10 +37,11 @@ INAPPLICABLE_SCENARIOS = {
     "input-required-result-*": FIXTURE_TOOLS,
     "json-schema-2020-12": FIXTURE_TOOLS,
     "http-custom-header-server-validation": "no tool takes an argument from a header",
-    "prompts-*": NO_PROMPTS,
-    "completion-complete": NO_PROMPTS,
-    "resources-*": NO_RESOURCES,
-    "sep-2164-resource-not-found": NO_RESOURCES,
+    "prompts-get-*": FIXTURE_PROMPTS,
+    "completion-complete": FIXTURE_PROMPTS,
+    "resources-read-*": FIXTURE_RESOURCES,
+    "resources-templates-read": FIXTURE_RESOURCES,
+    "resources-*subscribe": "no resource can be subscribed to",
     "server-session-lifecycle": NO_SESSIONS,
     "server-sse-*": NO_SESSIONS,
     "sep-2640-skills-*": "the skills extension is not offered",
@@ -46,11 +50,6 @@ INAPPLICABLE_SCENARIOS = {
 
 # The parts of applicable scenarios that cannot pass. One that starts to pass must leave this table.
 INAPPLICABLE_CHECKS = {
-    "caching": {
-        "sep-2549-prompts-list-caching-hints": NO_PROMPTS,
-        "sep-2549-resources-list-caching-hints": NO_RESOURCES,
-        "sep-2549-resources-templates-list-caching-hints": NO_RESOURCES,
-    },
     "server-stateless": {
         "sep-2575-server-rejects-undeclared-capability": FIXTURE_TOOLS,
         "sep-2575-missing-capability-http-400": FIXTURE_TOOLS,

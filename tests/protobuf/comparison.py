@@ -1,7 +1,6 @@
 """Lists every difference between get_schema's answers and protoc's."""
 
 import codecs
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -11,9 +10,7 @@ from pathlib import Path
 from google.protobuf import message_factory
 from google.protobuf.descriptor import FieldDescriptor
 from protoc_oracle import compile_what_compiles
-
-from support.paths import built
-from support.processes import stdio_server
+from served import serving
 
 MEMBERS = ("fields", "values", "methods")
 
@@ -21,15 +18,10 @@ MEMBERS = ("fields", "values", "methods")
 def served_items(project: Path) -> dict[str, dict[str, dict]]:
     """Every item that get_schema lists, by the path of its file and its full name."""
     items = defaultdict(dict)
-    arguments = {"project_path": str(project), "limit": 3000}
-    with stdio_server([built("protobuf-mcp"), "server", "--max-result-bytes", "0"]) as session:
+    arguments = {"limit": 3000}
+    with serving(project) as call:
         for _ in range(1000):
-            call = session.request("tools/call", {"name": "get_schema", "arguments": arguments})
-            page = json.loads(session.result(call)["content"][0]["text"])
-            # A debug build on a busy machine can take longer than one call to read googleapis.
-            if page["message"].startswith("The project is still being read"):
-                continue
-            assert page["success"], page
+            page = call("get_schema", **arguments)
             for kind in page["schema"].values():
                 for item in kind:
                     name = item.pop("file")

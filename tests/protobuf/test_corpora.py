@@ -1,31 +1,13 @@
 """Third-party projects, as they are published."""
 
-import os
 import re
-import subprocess
 from pathlib import Path
 
 import pytest
 from comparison import compare, served_items
+from corpora import needs_corpora, protos, unpack
 
-from support.paths import ROOT
-
-pytestmark = pytest.mark.skipif(
-    "WIRELORE_CORPORA" not in os.environ, reason="WIRELORE_CORPORA is not set"
-)
-
-
-def unpack(name: str) -> Path:
-    archive = Path(os.environ["WIRELORE_CORPORA"]) / "protos" / f"{name}.tar.xz"
-    directory = ROOT / "target/corpora/tests"
-    subprocess.run(["rm", "-rf", directory / name], check=True)
-    directory.mkdir(parents=True, exist_ok=True)
-    subprocess.run(["tar", "-xf", archive, "-C", directory], check=True)
-    return directory / name
-
-
-def protos(project: Path, *directories: str) -> list[Path]:
-    return [path for it in directories for path in (project / it).rglob("*.proto")]
+pytestmark = needs_corpora
 
 
 # For each batch, protoc's import roots and the directories to compile; then how many files it

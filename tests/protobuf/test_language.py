@@ -10,13 +10,13 @@ from support.paths import ROOT
 
 
 def assert_same_as_protoc(project: Path, at_least: int, roots=(".",)) -> None:
-    report = compare(project, [(roots, list(project.rglob("*.proto")))])
+    report = compare(project, [(roots, list((project / roots[0]).rglob("*.proto")))])
     assert report.differences[:20] == []
     assert report.files >= at_least
 
 
 def test_the_example_project_matches_protoc():
-    assert_same_as_protoc(ROOT / "examples/library", at_least=3, roots=["proto"])
+    assert_same_as_protoc(ROOT / "examples/library", at_least=3, roots=["proto", "deps"])
 
 
 def test_the_corners_of_the_language_match_protoc():

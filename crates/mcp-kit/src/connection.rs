@@ -133,13 +133,17 @@ impl Admission {
     }
 
     fn give_turn(&mut self, request: &mut ClientRequest) -> Option<Arc<Turn>> {
-        let ClientRequest::CallToolRequest(call) = request else {
-            return None;
+        let (tool, extensions) = match request {
+            ClientRequest::CallToolRequest(call) => {
+                (self.catalog.find(&call.params.name), &mut call.extensions)
+            }
+            ClientRequest::ReadResourceRequest(read) => (None, &mut read.extensions),
+            ClientRequest::CompleteRequest(complete) => (None, &mut complete.extensions),
+            _ => return None,
         };
-        let tool = self.catalog.find(&call.params.name);
         let barrier = tool.is_some_and(|tool| tool.barrier && tool.refusal.is_none());
         let turn = Arc::new(self.order.join(barrier));
-        call.extensions.insert(Arc::clone(&turn));
+        extensions.insert(Arc::clone(&turn));
         Some(turn)
     }
 

@@ -7,12 +7,16 @@ use std::time::Duration;
 use axum::extract::ConnectInfo;
 use axum::http::request::Parts;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, DiscoverResult,
-    Implementation, ListToolsResult, PaginatedRequestParams, ProgressNotificationParam,
-    ProtocolVersion, ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, CallToolResult, CompleteRequestParams, CompleteResult,
+    ContentBlock, DiscoverResult, GetPromptRequestParams, GetPromptResponse, Implementation,
+    JsonObject, ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult,
+    ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ProtocolVersion,
+    ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, Reference,
+    ResourceContents, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
+use serde_json::json;
 use tokio::sync::watch;
 use tokio::time::Instant;
 use tokio_util::task::task_tracker::TaskTrackerToken;
@@ -20,8 +24,8 @@ use tokio_util::task::task_tracker::TaskTrackerToken;
 use crate::call::Caller;
 use crate::execution::{Execution, WORKING_TIME};
 use crate::order::Turn;
-use crate::registry::Catalog;
-use crate::{Answer, suggest};
+use crate::registry::{BoundTool, Catalog};
+use crate::{Answer, Completions, Prompt, ToolResult, suggest};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -54,16 +58,45 @@ impl Handler {
         caller
     }
 
-    fn unknown_tool(&self, name: &str) -> ErrorData {
-        let offered: Vec<_> = self.catalog.offered().map(|tool| tool.name).collect();
-        let remedy = suggest::remedy(name, &offered);
-        ErrorData::invalid_params(
-            format!("unknown tool `{}`; {remedy}", suggest::excerpt(name)),
-            None,
-        )
+    async fn run(
+        &self,
+        tool: &BoundTool,
+        arguments: JsonObject,
+        context: &RequestContext<RoleServer>,
+    ) -> ToolResult {
+        let (status, latest_status) = watch::channel(None);
+        let execution = Execution {
+            tool,
+            caller: self.caller(context),
+            turn: context.extensions.get::<Arc<Turn>>().map(Arc::as_ref),
+            deadline: Instant::now() + WORKING_TIME,
+            cancellation: context.ct.child_token(),
+            status,
+            budget: self.catalog.budget,
+        };
+        tokio::select! {
+            biased;
+            outcome = execution.run(arguments) => outcome,
+            never = send_progress(context, latest_status) => match never {},
+        }
     }
 
-    fn describe(&self, capabilities: ServerCapabilities) -> ServerConfig {
+    fn prompt(&self, name: &str) -> Result<&Prompt, ErrorData> {
+        let prompts = &self.catalog.prompts;
+        let found = prompts.iter().find(|prompt| prompt.name == name);
+        found.ok_or_else(|| unknown("prompt", name, prompts.iter().map(|prompt| prompt.name)))
+    }
+
+    fn describe(&self, mut capabilities: ServerCapabilities) -> ServerConfig {
+        let Catalog {
+            prompts,
+            resources,
+            completers,
+            ..
+        } = &*self.catalog;
+        capabilities.prompts = (!prompts.is_empty()).then(Default::default);
+        capabilities.resources = (!resources.is_empty()).then(Default::default);
+        capabilities.completions = (!completers.is_empty()).then(Default::default);
         let identity = &self.catalog.identity;
         ServerConfig::new(capabilities)
             .with_server_info(Implementation::new(identity.name, identity.version))
@@ -120,24 +153,16 @@ impl ServerHandler for Handler {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let catalog = &self.catalog;
-        let tool = catalog
-            .find(&request.name)
-            .ok_or_else(|| self.unknown_tool(&request.name))?;
-        let (status, latest_status) = watch::channel(None);
-        let execution = Execution {
-            tool,
-            caller: self.caller(&context),
-            turn: context.extensions.get::<Arc<Turn>>().map(Arc::as_ref),
-            deadline: Instant::now() + WORKING_TIME,
-            cancellation: context.ct.child_token(),
-            status,
-            budget: catalog.budget,
-        };
-        let outcome = tokio::select! {
-            biased;
-            outcome = execution.run(request.arguments.unwrap_or_default()) => outcome,
-            never = send_progress(&context, latest_status) => match never {},
-        };
+        let tool = catalog.find(&request.name).ok_or_else(|| {
+            unknown(
+                "tool",
+                &request.name,
+                catalog.offered().map(|tool| tool.name),
+            )
+        })?;
+        let outcome = self
+            .run(tool, request.arguments.unwrap_or_default(), &context)
+            .await;
         let Answer { is_error, texts } = catalog.render(outcome, catalog.budget);
         let content = texts.into_iter().map(ContentBlock::text).collect();
         let result = if is_error {
@@ -147,6 +172,108 @@ impl ServerHandler for Handler {
         };
         Ok(result.into())
     }
+
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        let prompts = self.catalog.prompts.iter().map(|prompt| prompt.listing());
+        Ok(ListPromptsResult::with_all_items(prompts.collect()))
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        let prompt = self.prompt(&request.name)?;
+        let result = prompt.get(&request.arguments.unwrap_or_default());
+        Ok(result
+            .map_err(|problem| ErrorData::invalid_params(problem, None))?
+            .into())
+    }
+
+    /// Every resource comes from a template.
+    async fn list_resources(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        Ok(ListResourcesResult::with_all_items(Vec::new()))
+    }
+
+    async fn list_resource_templates(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourceTemplatesResult, ErrorData> {
+        let templates = self
+            .catalog
+            .resources
+            .iter()
+            .map(|template| template.listing());
+        Ok(ListResourceTemplatesResult::with_all_items(
+            templates.collect(),
+        ))
+    }
+
+    async fn read_resource(
+        &self,
+        ReadResourceRequestParams { uri, .. }: ReadResourceRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        let catalog = &self.catalog;
+        let not_found =
+            |cause: String| ErrorData::resource_not_found(cause, Some(json!({ "uri": uri })));
+        let (tool, arguments) = (catalog.resources.iter())
+            .find_map(|template| catalog.find(template.tool).zip(template.arguments(&uri)))
+            .ok_or_else(|| not_found("no resource template has this URI".to_owned()))?;
+        let outcome = self.run(tool, arguments, &context).await;
+        let texts = outcome
+            .and_then(|reply| reply.render(catalog.budget))
+            .map_err(|error| not_found(error.to_string()))?;
+        let contents = ResourceContents::text(texts.concat(), &uri).with_mime_type("text/plain");
+        Ok(ReadResourceResult::new(vec![contents]).into())
+    }
+
+    async fn complete(
+        &self,
+        request: CompleteRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CompleteResult, ErrorData> {
+        if let Reference::Prompt(reference) = &request.r#ref {
+            self.prompt(&reference.name)?;
+        }
+        let argument = request.argument;
+        let Some(completer) = self
+            .catalog
+            .completers
+            .iter()
+            .find(|tool| tool.name == argument.name)
+        else {
+            return Ok(CompleteResult::default());
+        };
+        let typed = JsonObject::from_iter([("typed".to_owned(), argument.value.into())]);
+        let outcome = self.run(completer, typed, &context).await;
+        // An error would be shown at every key that the user presses.
+        let texts = outcome
+            .and_then(|reply| reply.render(usize::MAX))
+            .unwrap_or_default();
+        let completions: Completions = serde_json::from_str(&texts.concat()).unwrap_or_default();
+        let info = completions
+            .info()
+            .map_err(|problem| ErrorData::internal_error(problem, None))?;
+        Ok(CompleteResult::new(info))
+    }
+}
+
+fn unknown<'a>(noun: &str, name: &str, offered: impl Iterator<Item = &'a str>) -> ErrorData {
+    let remedy = suggest::remedy(name, &offered.collect::<Vec<_>>());
+    ErrorData::invalid_params(
+        format!("unknown {noun} `{}`; {remedy}", suggest::excerpt(name)),
+        None,
+    )
 }
 
 /// Counts the seconds that a call has run, since the protocol wants a number that always grows.

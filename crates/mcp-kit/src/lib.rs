@@ -55,10 +55,9 @@
 //! are all that know rmcp's service loop, to `execution`, which runs one tool. In a `relay`,
 //! running a tool is forwarding the call to another process.
 
-#![cfg(feature = "server")]
-
 mod arguments;
 mod call;
+mod completion;
 mod connection;
 mod error;
 mod execution;
@@ -70,9 +69,11 @@ mod message;
 mod order;
 mod paging;
 mod process;
+mod prompt;
 mod registry;
 mod relay;
 mod reply;
+mod resource;
 mod server;
 mod settings;
 mod stdio;
@@ -82,15 +83,18 @@ mod tool;
 
 pub use arguments::NoArguments;
 pub use call::{Call, Transport};
+pub use completion::{Completions, Typed};
 pub use error::ServeError;
 pub use failure::{FailureFormat, ToolError};
 pub use flags::{ServerFlags, ToolFlags, parse_address, parse_host_name, parse_network};
 pub use http::Listener;
 pub use paging::{Entry, Listing, Pager, Paging};
 pub use process::{log_crates_to_stderr, log_to_stderr, shutdown_signal};
+pub use prompt::{Prompt, PromptArguments};
 pub use registry::Registry;
 pub use relay::{Answer, RelayContext, RelayedCall, Upstream};
 pub use reply::{Reply, ToolResult};
+pub use resource::ResourceTemplate;
 pub use server::Server;
 pub use settings::{AccessSettings, HttpTransports, Settings, ToolSettings};
 pub use tool::Tool;

@@ -1,4 +1,4 @@
-//! The list of a server's tools, and which of them the settings leave on.
+//! The list of a server's tools, prompts and resources, and which of them the settings leave on.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -10,8 +10,8 @@ use crate::arguments::Signature;
 use crate::settings::MIN_RESULT_BYTES;
 use crate::tool::{Declaration, Run};
 use crate::{
-    Answer, Call, FailureFormat, ServeError, Server, Tool, ToolResult, ToolSettings, Upstream,
-    relay,
+    Answer, Call, FailureFormat, Prompt, ResourceTemplate, ServeError, Server, Tool, ToolResult,
+    ToolSettings, Upstream, relay,
 };
 
 /// Everything that a server with the shared state `S` can offer.
@@ -19,6 +19,9 @@ pub struct Registry<S> {
     identity: Identity,
     failure_format: FailureFormat,
     toolsets: Vec<Toolset<S>>,
+    prompts: Vec<Prompt>,
+    resources: Vec<ResourceTemplate>,
+    completers: Vec<Tool<S>>,
 }
 
 pub(crate) struct Identity {
@@ -39,6 +42,10 @@ pub(crate) struct Catalog {
     failure_format: FailureFormat,
     pub(crate) budget: usize,
     pub(crate) upstream: Option<Arc<dyn Upstream>>,
+    /// Only those that are offered.
+    pub(crate) prompts: Vec<Prompt>,
+    pub(crate) resources: Vec<ResourceTemplate>,
+    pub(crate) completers: Vec<BoundTool>,
     tools: Vec<BoundTool>,
     by_name: HashMap<&'static str, usize>,
 }
@@ -68,6 +75,9 @@ impl<S: Send + Sync + 'static> Registry<S> {
             },
             failure_format: FailureFormat::default(),
             toolsets: Vec::new(),
+            prompts: Vec::new(),
+            resources: Vec::new(),
+            completers: Vec::new(),
         }
     }
 
@@ -101,6 +111,23 @@ impl<S: Send + Sync + 'static> Registry<S> {
             on_by_default,
             tools: tools.into_iter().collect(),
         });
+        self
+    }
+
+    pub fn prompts(mut self, prompts: impl IntoIterator<Item = Prompt>) -> Self {
+        self.prompts.extend(prompts);
+        self
+    }
+
+    pub fn resource_template(mut self, template: ResourceTemplate) -> Self {
+        self.resources.push(template);
+        self
+    }
+
+    /// Completes every argument of a prompt or a template that has the name of `tool`, which is
+    /// not listed. It takes [`Typed`](crate::Typed) and returns [`Completions`](crate::Completions).
+    pub fn completer(mut self, tool: Tool<S>) -> Self {
+        self.completers.push(tool);
         self
     }
 
@@ -143,6 +170,9 @@ impl<S: Send + Sync + 'static> Registry<S> {
             failure_format: self.failure_format,
             budget,
             upstream: None,
+            prompts: Vec::new(),
+            resources: Vec::new(),
+            completers: Vec::new(),
             tools: Vec::new(),
             by_name: HashMap::new(),
         };
@@ -166,12 +196,23 @@ impl<S: Send + Sync + 'static> Registry<S> {
                     None
                 };
                 let run = bind_run(&declaration, run);
-                catalog.add(declaration, run, refusal).map_err(|problem| {
-                    ServeError::Declaration {
-                        tool: name,
-                        problem,
-                    }
-                })?;
+                catalog.add(declaration, run, refusal)?;
+            }
+        }
+        for Tool { declaration, run } in self.completers {
+            let run = bind_run(&declaration, run);
+            catalog
+                .completers
+                .push(BoundTool::new(declaration, run, None)?);
+        }
+        for prompt in self.prompts {
+            if catalog.offers_all(prompt.tools)? {
+                catalog.prompts.push(prompt);
+            }
+        }
+        for template in self.resources {
+            if catalog.offers_all(&[template.tool])? {
+                catalog.resources.push(template);
             }
         }
         Ok(catalog)
@@ -190,37 +231,64 @@ impl<S: Send + Sync + 'static> Registry<S> {
     }
 }
 
-impl Catalog {
-    fn add(
-        &mut self,
+impl BoundTool {
+    fn new(
         declaration: Declaration,
         run: BoundRun,
         refusal: Option<String>,
-    ) -> Result<(), String> {
-        declaration.check()?;
-        for name in [&declaration.name].into_iter().chain(&declaration.aliases) {
-            if self.by_name.insert(name, self.tools.len()).is_some() {
-                return Err(format!("the name `{name}` is taken"));
-            }
-        }
+    ) -> Result<Self, ServeError> {
+        let name = declaration.name;
+        let fault = |problem| ServeError::Declaration {
+            tool: name,
+            problem,
+        };
+        declaration.check().map_err(fault)?;
         let annotations = declaration.annotations();
-        let signature = Signature::new(&declaration.schema, declaration.conventions)?;
-        let listing = rmcp::model::Tool::new(
-            declaration.name,
-            declaration.description,
-            signature.schema(),
-        )
-        .with_annotations(annotations);
-        self.tools.push(BoundTool {
-            name: declaration.name,
+        let signature =
+            Signature::new(&declaration.schema, declaration.conventions).map_err(fault)?;
+        let listing = rmcp::model::Tool::new(name, declaration.description, signature.schema())
+            .with_annotations(annotations);
+        Ok(Self {
+            name,
             listing,
             signature,
             writes: declaration.writes,
             barrier: declaration.barrier,
             refusal,
             run,
-        });
+        })
+    }
+}
+
+impl Catalog {
+    fn add(
+        &mut self,
+        declaration: Declaration,
+        run: BoundRun,
+        refusal: Option<String>,
+    ) -> Result<(), ServeError> {
+        for name in [&declaration.name].into_iter().chain(&declaration.aliases) {
+            if self.by_name.insert(name, self.tools.len()).is_some() {
+                return Err(ServeError::Declaration {
+                    tool: declaration.name,
+                    problem: format!("the name `{name}` is taken"),
+                });
+            }
+        }
+        self.tools.push(BoundTool::new(declaration, run, refusal)?);
         Ok(())
+    }
+
+    fn offers_all(&self, names: &[&'static str]) -> Result<bool, ServeError> {
+        names
+            .iter()
+            .try_fold(true, |so_far, &tool| match self.find(tool) {
+                Some(found) => Ok(so_far && found.refusal.is_none()),
+                None => Err(ServeError::Declaration {
+                    tool,
+                    problem: "a prompt or a resource needs it, and it is not registered".to_owned(),
+                }),
+            })
     }
 
     /// The tool with this name or alias, even if it is refused.

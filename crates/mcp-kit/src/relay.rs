@@ -60,6 +60,16 @@ pub struct RelayContext {
     pub progress: watch::Sender<Option<String>>,
 }
 
+impl Answer {
+    pub fn is_error(&self) -> bool {
+        self.is_error
+    }
+
+    pub fn text(&self) -> String {
+        self.texts.join("\n")
+    }
+}
+
 impl RelayedCall {
     pub fn tool(&self) -> &str {
         &self.tool

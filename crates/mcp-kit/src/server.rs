@@ -2,13 +2,24 @@
 
 use std::net::SocketAddr;
 use std::sync::Arc;
+use std::time::Duration;
 
+use rmcp::model::JsonObject;
 use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::sync::watch;
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
 
+use crate::call::Caller;
+use crate::execution::Execution;
 use crate::registry::Catalog;
 use crate::{
-    AccessSettings, HttpTransports, Listener, ServeError, Settings, http, shutdown_signal, stdio,
+    AccessSettings, Answer, HttpTransports, Listener, ServeError, Settings, ToolError, Transport,
+    http, shutdown_signal, stdio,
 };
+
+/// In effect no limit: a command cannot be called again on what it has read, and has Ctrl-C.
+const COMMAND_TIME: Duration = Duration::from_hours(24);
 
 /// Made by [`Registry::build`](crate::Registry::build). Clones share the tools and their state.
 #[derive(Clone)]
@@ -38,6 +49,27 @@ impl Server {
             listener.stop().await;
         }
         Ok(())
+    }
+
+    /// Runs one tool with no client, for a command line.
+    pub async fn call(&self, tool: &str, arguments: JsonObject) -> Answer {
+        let catalog = &self.catalog;
+        let Some(tool) = catalog.find(tool) else {
+            return catalog.render(
+                Err(ToolError::new(format!("unknown tool `{tool}`"))),
+                catalog.budget,
+            );
+        };
+        let execution = Execution {
+            tool,
+            caller: Caller::new(Transport::Stdio, None),
+            turn: None,
+            deadline: Instant::now() + COMMAND_TIME,
+            cancellation: CancellationToken::new(),
+            status: watch::Sender::new(None),
+            budget: catalog.budget,
+        };
+        catalog.render(execution.run(arguments).await, catalog.budget)
     }
 
     /// Serves this process's stdin and stdout, as [`serve_lines`](Self::serve_lines) does.

@@ -30,6 +30,15 @@ pub struct Counts {
     pub enums: usize,
 }
 
+impl Counts {
+    pub(crate) fn of<'a>(files: impl Iterator<Item = SchemaFile<'a>>) -> Counts {
+        files
+            .flat_map(|file| &file.source().symbols)
+            .filter_map(kind)
+            .collect()
+    }
+}
+
 impl FromIterator<Kind> for Counts {
     fn from_iter<I: IntoIterator<Item = Kind>>(kinds: I) -> Counts {
         let mut counts = Counts::default();
@@ -98,10 +107,7 @@ impl Index {
     }
 
     pub fn counts(&self) -> Counts {
-        self.files()
-            .flat_map(|file| &file.source().symbols)
-            .filter_map(kind)
-            .collect()
+        Counts::of(self.files())
     }
 
     /// The declarations whose full name contains `name`, in any case and without a leading dot.

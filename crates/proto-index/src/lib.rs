@@ -6,8 +6,10 @@
 //!
 //! This crate knows nothing of MCP or of the form that answers take.
 
+mod describe;
 mod disk;
 mod error;
+mod example;
 mod index;
 mod layout;
 mod link;
@@ -17,11 +19,14 @@ mod references;
 mod resolver;
 mod schema;
 mod scope;
+mod search;
 mod source;
+mod summary;
 mod warnings;
 mod well_known;
 
 pub use error::{Error, ReadError};
+pub use example::{Commands, Example, ExampleError};
 pub use index::{Counts, Index, Kind};
 pub use layout::{CONFIG_FILE, Environment};
 pub use lookup::{LookupError, Target};
@@ -29,6 +34,7 @@ pub use project::{Project, Projects};
 pub use proto_syntax::Scalar;
 pub use references::{Reach, Reached, Reference, Role};
 pub use schema::*;
+pub use search::{Caveat, Findings, Route, Search, SearchError};
 
 /// The largest file that is read, in bytes.
 pub const MAX_FILE_BYTES: u64 = 64 << 20;

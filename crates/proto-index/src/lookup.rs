@@ -1,5 +1,6 @@
 //! What a name means, given as people write it: whole, by its last parts, or as a path.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::fmt;
 
@@ -20,6 +21,15 @@ pub enum Target<'a> {
     Item(Vec<Item<'a>>),
     /// It may have only packages below it.
     Package(&'a str),
+}
+
+impl<'a> Target<'a> {
+    pub fn name(&self) -> Cow<'a, str> {
+        match self {
+            Target::Item(copies) => copies[0].full_name(),
+            Target::Package(package) => (*package).into(),
+        }
+    }
 }
 
 #[derive(Debug)]

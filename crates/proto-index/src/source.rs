@@ -3,10 +3,12 @@
 
 use std::hash::BuildHasher;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use proto_syntax::{File, MessageId, Span};
 
 use crate::ReadError;
+use crate::search::SearchText;
 
 /// A long name is repeated in the full name of everything under it, so these need their own limit.
 const MAX_NAME_BYTES: usize = 512 << 20;
@@ -34,6 +36,7 @@ pub(crate) struct Source {
     pub(crate) imports: Vec<String>,
     /// Messages, then enums, services and extensions, each in the order of the tree.
     pub(crate) symbols: Vec<Symbol>,
+    pub(crate) search_text: OnceLock<SearchText>,
     /// The symbols' full names, one to a line.
     names: String,
     lowercase_names: String,
@@ -95,6 +98,7 @@ impl Source {
             package,
             imports,
             symbols,
+            search_text: OnceLock::new(),
             names,
             lowercase_names,
         })

@@ -9,6 +9,17 @@ const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/well_known.rs
 /// Declares the standard options.
 pub(crate) const DESCRIPTOR: &str = "google/protobuf/descriptor.proto";
 
+/// These can be asked about before any file imports them. They import nothing themselves.
+pub(crate) const COMMON_TYPES: [&str; 7] = [
+    "google/protobuf/any.proto",
+    "google/protobuf/duration.proto",
+    "google/protobuf/empty.proto",
+    "google/protobuf/field_mask.proto",
+    "google/protobuf/struct.proto",
+    "google/protobuf/timestamp.proto",
+    "google/protobuf/wrappers.proto",
+];
+
 pub(crate) fn contains(name: &str) -> bool {
     FILES.iter().any(|(known, _)| *known == name)
 }

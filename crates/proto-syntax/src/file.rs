@@ -92,6 +92,10 @@ impl File {
         }
     }
 
+    pub fn trailing_comment(&self, comments: Comments) -> String {
+        comments::trailing(&self.source, comments.after)
+    }
+
     pub fn line(&self, offset: u32) -> u32 {
         let newlines = self.newlines.get_or_init(|| {
             memchr::memchr_iter(b'\n', self.source.as_bytes())

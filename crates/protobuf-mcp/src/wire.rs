@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use proto_index::{self as index, Declaration, OptionValue, Reserved, SchemaFile, Shape, Type};
+use proto_index::{self as index, Declaration, OptionValue, SchemaFile, Shape, Type};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -111,11 +111,11 @@ pub(crate) fn item(declaration: Declaration<'_>, spelling: Spelling) -> (Item<'_
     let (members, reserved) = match declaration {
         Declaration::Message(it) => (
             Members::Fields(it.fields().map(|it| builder.field(it)).collect()),
-            it.reserved().map(reserved).collect(),
+            it.reserved().map(|entry| entry.to_string()).collect(),
         ),
         Declaration::Enum(it) => (
             Members::Values(it.values().map(|it| builder.enum_value(it)).collect()),
-            it.reserved().map(reserved).collect(),
+            it.reserved().map(|entry| entry.to_string()).collect(),
         ),
         Declaration::Service(it) => (
             Members::Methods(it.methods().map(|it| builder.method(it)).collect()),
@@ -138,21 +138,6 @@ pub(crate) fn item(declaration: Declaration<'_>, spelling: Spelling) -> (Item<'_
         reserved,
     };
     (item, builder.unresolved)
-}
-
-fn reserved(entry: Reserved) -> String {
-    match entry {
-        Reserved::Numbers {
-            first,
-            last: Some(last),
-        } if first == last => first.to_string(),
-        Reserved::Numbers {
-            first,
-            last: Some(last),
-        } => format!("{first} to {last}"),
-        Reserved::Numbers { first, last: None } => format!("{first} to max"),
-        Reserved::Name(name) => name,
-    }
 }
 
 struct Builder<'a> {

@@ -139,6 +139,9 @@ pub(crate) fn link(
     linker.link_imports(&bound)?;
     linker.name_by_use();
     let descriptor = linker.built_in(well_known::DESCRIPTOR);
+    for name in well_known::COMMON_TYPES {
+        linker.file_named(name);
+    }
     Ok(Linked {
         files: linker.files,
         listed,

@@ -47,10 +47,7 @@ impl Edge {
             index,
             id: self.file,
         };
-        let symbol = file.item(&file.source().symbols[self.symbol as usize]);
-        self.member
-            .and_then(|at| symbol.member(at as usize))
-            .unwrap_or(symbol)
+        file.item_at(self.symbol, self.member)
     }
 }
 

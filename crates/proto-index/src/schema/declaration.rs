@@ -1,5 +1,7 @@
 //! Messages and enums, and what they share with services.
 
+use std::fmt;
+
 use proto_syntax::{self as syntax, MessageId};
 
 use super::{Field, Item, SchemaFile, Service};
@@ -40,6 +42,24 @@ pub enum Reserved {
     Name(String),
 }
 
+/// As it is written after `reserved`, but a name has no quotes.
+impl fmt::Display for Reserved {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Reserved::Numbers {
+                first,
+                last: Some(last),
+            } if first == last => write!(formatter, "{first}"),
+            Reserved::Numbers {
+                first,
+                last: Some(last),
+            } => write!(formatter, "{first} to {last}"),
+            Reserved::Numbers { first, last: None } => write!(formatter, "{first} to max"),
+            Reserved::Name(name) => formatter.write_str(name),
+        }
+    }
+}
+
 fn reserved<'a>(
     file: SchemaFile<'a>,
     entries: &'a [syntax::Reserved],
@@ -75,6 +95,12 @@ impl<'a> Message<'a> {
             .fields
             .iter()
             .map(move |syntax| self.field(syntax))
+    }
+
+    /// Whether it was declared with `group`, which is the word before its name.
+    pub(crate) fn is_group(self) -> bool {
+        let before = &self.file.syntax().source()[..self.syntax().name.start as usize];
+        before.trim_end().ends_with("group")
     }
 
     pub(crate) fn field(self, syntax: &'a syntax::Field) -> Field<'a> {

@@ -63,6 +63,12 @@ impl<'a> SchemaFile<'a> {
         (self.id as usize) < self.index.linked.listed
     }
 
+    /// Whether it declares well-known types, which need no introduction.
+    pub(crate) fn is_well_known(self) -> bool {
+        self.package() == "google.protobuf"
+            && crate::well_known::COMMON_TYPES.contains(&self.name())
+    }
+
     pub fn imports(self) -> impl Iterator<Item = Import<'a>> {
         let names = self.source().imports.iter().zip(&self.linked().imports);
         (names.zip(&self.syntax().tree().imports)).map(move |((name, target), syntax)| Import {
@@ -85,6 +91,14 @@ impl<'a> SchemaFile<'a> {
     pub fn items(self) -> impl Iterator<Item = Item<'a>> {
         self.symbols()
             .flat_map(|item| [item].into_iter().chain(item.members()))
+    }
+
+    /// A symbol by its position, or one of its members.
+    pub(crate) fn item_at(self, symbol: u32, member: Option<u32>) -> Item<'a> {
+        let symbol = self.item(&self.source().symbols[symbol as usize]);
+        member
+            .and_then(|at| symbol.member(at as usize))
+            .unwrap_or(symbol)
     }
 
     pub(crate) fn item(self, symbol: &'a Symbol) -> Item<'a> {

@@ -154,17 +154,44 @@ impl<'a> Item<'a> {
         self.file().syntax().line(self.offset())
     }
 
-    pub fn description(self) -> String {
-        let syntax = self.file().syntax();
-        syntax.description(match self {
-            Item::File(_) => return String::new(),
-            Item::Method(method) => return syntax.method_description(method.syntax),
+    fn comment_place(self) -> Option<proto_syntax::Comments> {
+        Some(match self {
+            Item::File(_) => return None,
+            Item::Method(method) => method.syntax.comments,
             Item::Message(message) => message.syntax().comments,
             Item::Enum(enumeration) => enumeration.syntax.comments,
             Item::Service(service) => service.syntax.comments,
             Item::Field(field) => field.syntax.comments,
             Item::Value(value) => value.syntax.comments,
         })
+    }
+
+    /// The leading comment, else the trailing one.
+    pub fn description(self) -> String {
+        let syntax = self.file().syntax();
+        match (self, self.comment_place()) {
+            (Item::Method(method), _) => syntax.method_description(method.syntax),
+            (_, place) => place
+                .map(|place| syntax.description(place))
+                .unwrap_or_default(),
+        }
+    }
+
+    /// The description, and the trailing comment if that is another.
+    pub(crate) fn comments(self) -> [String; 2] {
+        let description = self.description();
+        let trailing = self
+            .comment_place()
+            .map(|place| self.file().syntax().trailing_comment(place));
+        let trailing = trailing
+            .filter(|trailing| *trailing != description)
+            .unwrap_or_default();
+        [description, trailing]
+    }
+
+    /// The first sentence of its comments.
+    pub fn summary(self) -> String {
+        crate::summary::summary(&self.comments().join("\n\n"))
     }
 
     /// All but a field's `default`.

@@ -1,11 +1,16 @@
 //! The registry of tools.
 
 mod activate_project;
+mod describe_symbol;
+mod example_request;
+mod find_references;
 mod get_schema;
 mod list_services;
 mod onboarding;
 mod page;
+mod prompts;
 mod query;
+mod search_symbols;
 
 use std::sync::Arc;
 
@@ -14,8 +19,9 @@ use mcp_kit::{FailureFormat, Registry, ServeError, Server, ToolSettings};
 use crate::Workspace;
 
 const INSTRUCTIONS: &str = "Answers from the project's .proto files as they are on disk now. Ask it \
-    before you write code against a schema. list_services gives the RPCs; get_schema with a name gives \
-    exact fields, types and enum values. If no project is active, call activate_project or pass project_path.";
+    before you write code against a schema. search_symbols finds a name; describe_symbol gives \
+    all that is needed to use it, or with no name an overview. After an edit, call check_project and \
+    find_breaking_changes. If no project is active, call activate_project or pass project_path.";
 
 const NO_FILES: &str = "No .proto files found. Check the path, or run onboarding and set proto_files in .protobuf-mcp.yml.";
 
@@ -35,5 +41,17 @@ pub fn server(workspace: Workspace, settings: &ToolSettings) -> Result<Server, S
             get_schema::tool(),
         ],
     )
+    .toolset(
+        "query",
+        [
+            search_symbols::tool(),
+            describe_symbol::tool(),
+            find_references::tool(),
+            example_request::tool(),
+        ],
+    )
+    .prompts(prompts::PROMPTS)
+    .resource_template(prompts::SYMBOLS)
+    .completer(prompts::symbol_names())
     .build(Arc::new(workspace), settings)
 }

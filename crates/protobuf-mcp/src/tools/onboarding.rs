@@ -9,8 +9,8 @@ use serde_json::json;
 use crate::Workspace;
 
 const GUIDE: &str = "In .protobuf-mcp.yml, proto_files selects the files (globs; `!` excludes) and import_paths says \
-    where imports are found. Call activate_project, then list_services for the RPCs and get_schema with a name for \
-    messages, services and enums. Edits to the config or the files are seen by the next call.";
+    where imports are found. Call activate_project, then describe_symbol for an overview or one definition, search_symbols \
+    to find a name, list_services for the RPCs, and get_schema for types as JSON. Edits to the config or the files are seen by the next call.";
 
 pub(super) fn tool() -> Tool<Workspace> {
     let description = "Write .protobuf-mcp.yml for a project from its detected layout, and explain the tools. Never overwrites.";

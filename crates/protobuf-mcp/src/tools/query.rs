@@ -1,7 +1,7 @@
 //! What the tools that read a project have in common.
 
-use mcp_kit::{Call, Entry, Pager, Paging, ToolResult};
-use proto_index::{Index, SchemaFile};
+use mcp_kit::{Call, Entry, Pager, Paging, ToolError, ToolResult};
+use proto_index::{Index, SchemaFile, Target};
 use schemars::JsonSchema;
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Serialize, Serializer};
@@ -115,6 +115,14 @@ impl<'a> Place<'a> {
             line,
         }
     }
+}
+
+/// A failure carries the project's warnings, since a file that could not be read may be its cause.
+pub(super) fn lookup<'a>(index: &'a Index, name: &str) -> Result<Target<'a>, ToolError> {
+    index.lookup(name).map_err(|error| match warnings(index) {
+        warnings if warnings.is_empty() => error.into(),
+        warnings => ToolError::from(error).with("warnings", warnings),
+    })
 }
 
 /// Why an answer from this project may be incomplete.

@@ -55,6 +55,12 @@ fn every_help_is_pinned() {
         ("help", &["--help"][..]),
         ("help_server", &["server", "--help"]),
         ("help_init", &["init", "--help"]),
+        ("help_search", &["search", "--help"]),
+        ("help_describe", &["describe", "--help"]),
+        ("help_refs", &["refs", "--help"]),
+        ("help_check", &["check", "--help"]),
+        ("help_breaking", &["breaking", "--help"]),
+        ("help_example", &["example", "--help"]),
         ("help_version", &["version", "--help"]),
     ] {
         insta::assert_snapshot!(
@@ -199,4 +205,79 @@ fn a_file_without_read_permission_is_named_and_hides_no_other() {
     );
     assert_eq!(schema.names(), ["Good"]);
     schema.assert_warns("locked.proto is left out: Permission denied");
+}
+
+#[test]
+fn the_query_commands_print_lines_that_an_editor_can_follow() {
+    let mut transcript = String::new();
+    for arguments in [
+        &["search", "GET", "/v1/books/9784101010014"][..],
+        &["search", "book", "--kind", "method", "--limit", "2"],
+        &["describe", "LoanState"],
+        &["refs", "LoanState", "--transitive"],
+        &["example", "GetBook"],
+        &["check"],
+    ] {
+        let output = command(&example_project(), arguments).output().unwrap();
+        let remarks = String::from_utf8(output.stderr.clone()).unwrap();
+        transcript += &format!(
+            "$ {}\n{}(stderr) {remarks}\n",
+            arguments.join(" "),
+            stdout(output)
+        );
+    }
+    insta::assert_snapshot!("query_commands", transcript);
+}
+
+#[test]
+fn findings_exit_1_and_a_query_that_could_not_run_exits_2() {
+    let project = Project::new(&[
+        (
+            "old/a.proto",
+            "syntax = 'proto3'; message A { int32 a = 1; }",
+        ),
+        (
+            "new/a.proto",
+            "syntax = 'proto3'; message A { string a = 1; }",
+        ),
+        ("bad/a.proto", "syntax = 'proto3'; message A { B a = 1; }"),
+        ("dubious/a.proto", "message A {}"),
+    ]);
+    for (arguments, status) in [
+        ("check --project old", 0),
+        ("check --project dubious", 0),
+        ("check --project bad", 1),
+        ("check --project absent", 2),
+        ("breaking --project old --against-dir old", 0),
+        ("breaking --project new --against-dir old", 1),
+        ("breaking --project new --against-dir absent", 2),
+        ("describe Nothing --project old", 2),
+    ] {
+        let arguments: Vec<_> = arguments.split(' ').collect();
+        let plain = command(&project.root, &arguments).output().unwrap();
+        assert_eq!(plain.status.code(), Some(status), "{arguments:?} {plain:?}");
+        assert_eq!(
+            plain.stdout.starts_with(b"a.proto:1:") && arguments[2] != "dubious",
+            status == 1,
+            "{plain:?}"
+        );
+        let json = command(&project.root, &arguments)
+            .arg("--json")
+            .output()
+            .unwrap();
+        assert_eq!(json.status.code(), Some(status));
+        assert_eq!(
+            serde_json::from_slice::<Value>(&json.stdout).unwrap()["success"],
+            status != 2
+        );
+    }
+}
+
+#[test]
+fn a_comment_cannot_steer_the_terminal() {
+    let project = Project::new(&[("a.proto", "// red \x1b[31m\rtext\nmessage A {}")]);
+    for arguments in [["describe", "A"], ["search", "red"]] {
+        let printed = stdout(command(&project.root, &arguments).output().unwrap());
+        assert!(printed.contains("red  [31m text"), "{printed:?}");
+    }
 }

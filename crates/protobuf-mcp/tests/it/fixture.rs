@@ -48,6 +48,13 @@ impl Client {
         result["message"].as_str().unwrap().to_owned()
     }
 
+    /// The text of `describe_symbol`.
+    pub(crate) async fn describe(&mut self, arguments: Value) -> String {
+        let outcome = self.0.call("describe_symbol", arguments).await;
+        assert!(!outcome.is_error, "{outcome:?}");
+        outcome.text().to_owned()
+    }
+
     pub(crate) async fn schema(&mut self) -> Schema {
         let result = self.call("get_schema", json!({})).await;
         assert_eq!(result["success"], true, "{result}");

@@ -7,12 +7,12 @@ use std::process::{Command, Stdio};
 use anyhow::Context;
 use serde_json::json;
 
+use super::queries::QUERIES;
 use super::session::{Session, first_answer};
-use super::{Places, Report};
+use super::{Places, Report, brevity, queries};
 use crate::bench::measure::{cost, median, repeat, succeed};
 
 const ROUNDS: usize = 3;
-const QUERIES: usize = 21;
 const NAME: &str = "google.pubsub.v1.Topic";
 
 /// Nearly every service imports it, so an edit to it reaches as far as one can.
@@ -64,10 +64,20 @@ pub(super) fn measure(places: &Places, report: &mut Report) -> anyhow::Result<()
             cost(|| succeed(&mut protoc))?.0,
             cost(|| succeed(&mut buf))?.0,
         );
-        Ok((protoc, buf, first_answer(&places.server, &project, NAME)?))
+        let ours = |tool, arguments| first_answer(&places.server, &project, tool, &arguments);
+        let checked = ours("check_project", json!({}))?.0;
+        Ok((
+            protoc,
+            buf,
+            checked,
+            ours("get_schema", json!({"name": NAME}))?,
+        ))
     })?;
     let protoc_cpu = ("protoc", median(&rounds, |(protoc, ..)| protoc.cpu_seconds));
-    let buf_wall = ("buf build", median(&rounds, |(_, buf, _)| buf.wall_seconds));
+    let buf_wall = (
+        "buf build",
+        median(&rounds, |(_, buf, ..)| buf.wall_seconds),
+    );
     report.against_peer(
         "Start to first answer, CPU",
         median(&rounds, |(.., ours)| ours.0.cpu_seconds),
@@ -80,28 +90,18 @@ pub(super) fn measure(places: &Places, report: &mut Report) -> anyhow::Result<()
         250.0,
     );
 
+    report.against_peer(
+        "Start to a full `check_project`, CPU",
+        median(&rounds, |(.., checked, _)| checked.cpu_seconds),
+        protoc_cpu,
+        5.0,
+    );
+
+    commit(&project)?;
     let mut session = Session::start(&places.server, &project)?;
     session.query("get_schema", &json!({"name": NAME}))?;
-    for (measure, tool, arguments) in [
-        (
-            "Later `get_schema` of one name",
-            "get_schema",
-            json!({"name": NAME}),
-        ),
-        (
-            "Later `get_schema` of everything, first page",
-            "get_schema",
-            json!({}),
-        ),
-        (
-            "Later `list_services`, first page",
-            "list_services",
-            json!({}),
-        ),
-    ] {
-        let times = repeat(QUERIES, |_| session.query(tool, &arguments))?;
-        report.against_peer(measure, median(&times, |time| *time), buf_wall, 200.0);
-    }
+    queries::measure(&mut session, &project, buf_wall, report)?;
+    brevity::measure(&mut session, &project, report)?;
 
     let original = fs::read_to_string(project.join(EDITED))?;
     for (measure, is_new_file) in [
@@ -126,7 +126,36 @@ pub(super) fn measure(places: &Places, report: &mut Report) -> anyhow::Result<()
         })?;
         report.against_peer(measure, median(&times, |time| *time), buf_wall, 50.0);
     }
-    session.finish().map(drop)
+    let peak = format!("{:.0} MB", session.finish()?);
+    report.row(["Peak memory after all of these", &peak, "", "", ""], true);
+    Ok(())
+}
+
+fn commit(project: &Path) -> anyhow::Result<()> {
+    for arguments in [
+        &["init", "--quiet"][..],
+        &["add", "."],
+        &["commit", "--quiet", "--message=Start"],
+    ] {
+        // A repack in the background would disturb what is measured next.
+        let settings = [
+            "-c",
+            "user.name=bench",
+            "-c",
+            "user.email=bench@example.invalid",
+            "-c",
+            "gc.auto=0",
+            "-c",
+            "commit.gpgSign=false",
+        ];
+        succeed(
+            Command::new("git")
+                .args(settings)
+                .args(arguments)
+                .current_dir(project),
+        )?;
+    }
+    Ok(())
 }
 
 /// The native program, without the Node.js script that npm puts before it.

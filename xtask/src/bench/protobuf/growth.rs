@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::Path;
 
+use serde_json::json;
+
 use super::session::first_answer;
 use super::{Places, Report};
 use crate::bench::measure::{median, repeat};
@@ -27,7 +29,14 @@ pub(super) fn measure(places: &Places, report: &mut Report) -> anyhow::Result<()
         for (project, size) in projects.iter().zip(sizes) {
             generate(project, size)?;
         }
-        let run = |project| first_answer(&places.server, project, "part0.File0Message9");
+        let run = |project| {
+            first_answer(
+                &places.server,
+                project,
+                "get_schema",
+                &json!({"name": "part0.File0Message9"}),
+            )
+        };
         let runs = repeat(RUNS, |_| Ok([run(&projects[0])?, run(&projects[1])?]))?;
         let seconds = [0, 1].map(|size| median(&runs, |run| run[size].0.wall_seconds));
         report.time_growth(&format!("{measure}, time"), seconds, MOST_GROWTH);

@@ -1,7 +1,9 @@
 //! `protobuf-mcp` beside protoc and buf, and against itself on a smaller project.
 
+mod brevity;
 mod googleapis;
 mod growth;
+mod queries;
 mod session;
 
 use std::path::PathBuf;

@@ -31,6 +31,18 @@ impl Session {
     /// The seconds until the answer has arrived. One that is empty or has warnings is an error,
     /// since it may have been quick for the wrong reason.
     pub(super) fn query(&mut self, tool: &str, arguments: &Value) -> anyhow::Result<f64> {
+        let (seconds, text) = self.call(tool, arguments)?;
+        let is_sound = match serde_json::from_str::<Value>(&text) {
+            Ok(result) if tool == "check_project" => result["errors"] == 0,
+            Ok(result) => result["count"] != 0 && result["warnings"].is_null(),
+            Err(_) => !text.contains("// warning:"),
+        };
+        ensure!(is_sound, "{tool} {arguments} gave {text}");
+        Ok(seconds)
+    }
+
+    /// The seconds that a successful call took, and its text.
+    pub(super) fn call(&mut self, tool: &str, arguments: &Value) -> anyhow::Result<(f64, String)> {
         let request = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool, "arguments": arguments}});
         let request = format!("{request}\n");
         let mut line = String::new();
@@ -44,16 +56,12 @@ impl Session {
         let seconds = start.elapsed().as_secs_f64();
 
         let response: Value = serde_json::from_str(&line)?;
-        let result: Value = serde_json::from_str(
-            response["result"]["content"][0]["text"]
-                .as_str()
-                .unwrap_or_default(),
-        )?;
-        ensure!(
-            result["count"].as_u64() > Some(0) && result["warnings"].is_null(),
-            "{tool} {arguments} gave {result}"
-        );
-        Ok(seconds)
+        let result = &response["result"];
+        let text = result["content"][0]["text"]
+            .as_str()
+            .filter(|_| result["isError"] != true);
+        let text = text.with_context(|| format!("{tool} {arguments} gave {response}"))?;
+        Ok((seconds, text.to_owned()))
     }
 
     /// Ends the server, and returns the most memory that it held, in MB.
@@ -64,15 +72,16 @@ impl Session {
     }
 }
 
-/// From process start to exit, with one `get_schema` between; and the peak memory in MB.
+/// From process start to exit, with one query between; and the peak memory in MB.
 pub(super) fn first_answer(
     server: &Path,
     project: &Path,
-    name: &str,
+    tool: &str,
+    arguments: &Value,
 ) -> anyhow::Result<(Cost, f64)> {
     cost(|| {
         let mut session = Session::start(server, project)?;
-        session.query("get_schema", &json!({"name": name}))?;
+        session.query(tool, arguments)?;
         session.finish()
     })
 }

@@ -1,11 +1,14 @@
 //! The command line.
 
+mod queries;
+mod report;
+
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{ArgAction, CommandFactory, Parser, Subcommand};
-use mcp_kit::{ServerFlags, Settings};
+use mcp_kit::{Server, ServerFlags, Settings};
 use proto_index::{CONFIG_FILE, Environment, Projects};
 
 use crate::{Workspace, tools};
@@ -44,6 +47,8 @@ enum Command {
         #[arg(default_value = ".")]
         dir: PathBuf,
     },
+    #[command(flatten)]
+    Query(queries::Query),
     /// Print version
     Version,
 }
@@ -53,7 +58,7 @@ pub fn run() -> ExitCode {
     let command = Cli::parse().command;
     mcp_kit::log_to_stderr();
     match execute(command) {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(code) => code,
         Err(error) => {
             eprintln!("error: {error}");
             ExitCode::FAILURE
@@ -61,16 +66,15 @@ pub fn run() -> ExitCode {
     }
 }
 
-fn execute(command: Command) -> anyhow::Result<()> {
+fn execute(command: Command) -> anyhow::Result<ExitCode> {
     cap_threads()?;
     match command {
-        Command::Server { project, server } => serve(project, &server.over(Settings::default())),
-        Command::Init { dir } => init(&dir),
-        Command::Version => {
-            print!("{}", Cli::command().render_version());
-            Ok(())
-        }
+        Command::Server { project, server } => serve(project, &server.over(Settings::default()))?,
+        Command::Init { dir } => init(&dir)?,
+        Command::Query(query) => return query.run(),
+        Command::Version => print!("{}", Cli::command().render_version()),
     }
+    Ok(ExitCode::SUCCESS)
 }
 
 fn cap_threads() -> anyhow::Result<()> {
@@ -96,15 +100,22 @@ fn serve(project: Option<PathBuf>, settings: &Settings) -> anyhow::Result<()> {
         None => Workspace::new(environment, project),
     };
     let server = tools::server(workspace, &settings.tools)?;
+    Ok(run_to_exit(server, async |server| {
+        server.run(settings).await
+    })??)
+}
+
+/// The last thing that the process does.
+fn run_to_exit<T>(server: Server, work: impl AsyncFnOnce(&Server) -> T) -> std::io::Result<T> {
     // Every tool works on a blocking thread, so one is enough for the transports.
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()?;
-    let served = runtime.block_on(server.run(settings));
+    let outcome = runtime.block_on(work(&server));
     // A load that ran past its deadline is still going, and freeing an index only takes time.
     runtime.shutdown_background();
     std::mem::forget(server);
-    Ok(served?)
+    Ok(outcome)
 }
 
 fn init(directory: &Path) -> anyhow::Result<()> {
@@ -117,7 +128,7 @@ fn init(directory: &Path) -> anyhow::Result<()> {
         index.files().len()
     );
     for warning in index.warnings() {
-        eprintln!("warning: {}", warning.replace(char::is_control, " "));
+        eprint!("warning: {}", report::one_line(warning));
     }
     Ok(())
 }

@@ -1,0 +1,110 @@
+//! A tool's result as lines for a terminal, in the `path:line:` form that editors can follow.
+
+use serde_json::Value;
+
+use super::queries::Query;
+
+/// For standard output.
+pub(super) fn body(query: &Query, result: &Value) -> String {
+    let rows = |key: &str, row: fn(&Value) -> String| -> String {
+        let place = |item: &Value| {
+            format!(
+                "{}:{}",
+                text(item.get("path").unwrap_or(&item["file"])),
+                item["line"]
+            )
+        };
+        items(&result[key])
+            .map(|item| one_line(&(place(item) + &row(item))))
+            .collect()
+    };
+    match query {
+        _ if result["success"] == false => String::new(),
+        Query::Search { .. } => rows("results", |it| {
+            let extras = [&it["route"], &it["summary"]]
+                .map(text)
+                .into_iter()
+                .filter(|extra| !extra.is_empty());
+            extras.fold(
+                format!(": {} {}", text(&it["kind"]), text(&it["full_name"])),
+                |line, extra| line + "  " + extra,
+            )
+        }),
+        Query::Refs { .. } => rows("references", |it| {
+            let side = it
+                .get("side")
+                .map(|side| format!(" ({})", text(side)))
+                .unwrap_or_default();
+            format!(
+                ": {} {}{side}{}",
+                text(&it["kind"]),
+                text(&it["full_name"]),
+                listed(" via ", &it["via"], " > ")
+            )
+        }),
+        Query::Check { .. } => rows("diagnostics", |it| {
+            format!(
+                ":{}: {}: {}",
+                it["column"],
+                text(&it["severity"]),
+                text(&it["message"])
+            )
+        }),
+        Query::Breaking { .. } => rows("changes", |it| {
+            format!(
+                ": {}: {} [{}]{}",
+                text(&it["level"]),
+                text(&it["message"]),
+                text(&it["rule"]),
+                listed(" Affects ", &it["affects"], ", ")
+            )
+        }),
+        Query::Describe { .. } => text(&result["text"]).lines().map(one_line).collect(),
+        Query::Example { .. } => {
+            let commands = ["curl", "grpcurl"]
+                .into_iter()
+                .filter_map(|key| result.get(key));
+            commands.fold(format!("{:#}\n", result["json"]), |body, command| {
+                body + "\n" + &one_line(text(command))
+            })
+        }
+    }
+}
+
+/// For standard error: the warnings, and the summary or the failure.
+pub(super) fn remarks(result: &Value) -> String {
+    let warnings = items(&result["warnings"]).map(|warning| format!("warning: {}", text(warning)));
+    let message = result
+        .get("message")
+        .map(|message| match result.get("next_cursor") {
+            _ if result["success"] == false => format!("error: {}", text(message)),
+            Some(_) => format!("{}; these are the first {}", text(message), result["count"]),
+            None => text(message).to_owned(),
+        });
+    warnings
+        .chain(message)
+        .map(|line| one_line(&line))
+        .collect()
+}
+
+/// Comments and file names must not steer the terminal.
+pub(super) fn one_line(line: &str) -> String {
+    line.replace(|letter: char| letter.is_control() && letter != '\t', " ") + "\n"
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+fn listed(label: &str, list: &Value, separator: &str) -> String {
+    let names: Vec<_> = items(list).map(text).collect();
+    if names.is_empty() {
+        String::new()
+    } else {
+        label.to_owned() + &names.join(separator)
+    }
+}

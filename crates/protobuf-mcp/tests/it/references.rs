@@ -1,0 +1,79 @@
+use serde_json::{Value, json};
+
+use crate::fixture::Project;
+
+const TYPES: &str = r#"package p; import "google/protobuf/descriptor.proto";
+    message T { extensions 10 to 20; optional E e = 1 [default = B]; } enum E { A = 0; B = 1; }
+    extend google.protobuf.MessageOptions { optional T note = 5000; }"#;
+const USERS: &str = r#"package p.q; import "forward.proto"; import "gone.proto";
+    message U { option (note).e = B; optional .p.T whole = 1; map<string, p.T> keyed = 2; optional gone.G gone = 3; }
+    message Shadow { message T {} optional T inner = 1; }
+    message Outer { repeated U u = 1; optional Outer again = 2; }
+    extend T { optional int32 more = 10; }
+    service S { rpc Watch(Shadow) returns (stream T); rpc Echo(Outer) returns (Outer); rpc Other(Shadow) returns (Shadow); }"#;
+
+async fn check(arguments: Value, expected: &[&str]) {
+    let project = Project::new(&[
+        ("types.proto", TYPES),
+        ("forward.proto", r#"import public "types.proto";"#),
+        ("users.proto", USERS),
+    ]);
+    let result = project.client().call("find_references", arguments).await;
+    let line = |it: &Value| {
+        let via = it["via"].as_array().into_iter().flatten();
+        let words = [&it["kind"], &it["full_name"], &it["side"]]
+            .into_iter()
+            .chain(via);
+        words
+            .filter_map(Value::as_str)
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    let found: Vec<_> = result["references"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(line)
+        .collect();
+    assert_eq!(found, expected);
+}
+
+#[tokio::test]
+async fn every_use_of_a_type_counts_and_a_namesake_does_not() {
+    let expected = [
+        "extension p.note",
+        "field p.q.U.whole",
+        "map_value p.q.U.keyed",
+        "extends p.q.more",
+        "method p.q.S.Watch response",
+    ];
+    check(json!({"name": "p.T"}), &expected).await;
+}
+
+#[tokio::test]
+async fn an_option_and_what_its_values_name_have_uses_too() {
+    check(json!({"name": "(p.note)"}), &["option p.q.U"]).await;
+    check(json!({"name": "T.e"}), &["option p.q.U"]).await;
+    check(json!({"name": "E.B"}), &["option p.T.e", "option p.q.U"]).await;
+    check(json!({"name": "E.A"}), &[]).await;
+}
+
+#[tokio::test]
+async fn a_file_has_importers() {
+    check(json!({"name": "types.proto"}), &["import forward.proto"]).await;
+}
+
+#[tokio::test]
+async fn what_the_project_lacks_is_found_as_written() {
+    check(json!({"name": "gone.G"}), &["field p.q.U.gone"]).await;
+    check(json!({"name": "gone.proto"}), &["import users.proto"]).await;
+}
+
+#[tokio::test]
+async fn each_affected_rpc_comes_once_with_its_shortest_chain() {
+    let expected = [
+        "method p.q.S.Watch response p.T p.E",
+        "method p.q.S.Echo both p.q.Outer p.q.U p.T p.E",
+    ];
+    check(json!({"name": "p.E", "transitive": true}), &expected).await;
+}

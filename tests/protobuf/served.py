@@ -1,0 +1,29 @@
+"""A protobuf-mcp that answers about one project, with no limit on its results."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from support.paths import built
+from support.processes import stdio_server
+
+
+@contextmanager
+def serving(project: Path) -> Iterator[Callable]:
+    """Yields `call(tool, **arguments)`, which must succeed."""
+    command = [built("protobuf-mcp"), "server", "--max-result-bytes", "0", "--project", project]
+    with stdio_server(command) as session:
+
+        def call(tool: str, **arguments):
+            for _ in range(10):
+                request = session.request("tools/call", {"name": tool, "arguments": arguments})
+                result = session.result(request)
+                text = result["content"][0]["text"]
+                # A debug build on a busy machine can take longer than one call to read googleapis.
+                if not (result.get("isError") and "The project is still being read" in text):
+                    break
+            assert not result.get("isError"), text
+            return text if tool == "describe_symbol" else json.loads(text)
+
+        yield call
