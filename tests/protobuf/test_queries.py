@@ -1,4 +1,4 @@
-"""find_references, describe_symbol, search_symbols and example_request against protoc's descriptors."""
+"""The search, description, reference and example tools against protoc's descriptors."""
 
 import json
 import random
