@@ -186,6 +186,14 @@ def test_a_config_gives_a_command_its_arguments_environment_and_directory(
     assert witness.start["cwd"] == str(PEERS)
 
 
+def test_a_child_gets_a_models_key_only_if_its_config_passes_it(bare, witness, write_config):
+    program, *arguments = witness.command
+    passed = {"OPENAI_API_KEY": "${OPENAI_API_KEY}"}
+    bare(*write_config(it={"command": program, "args": arguments, "env": passed}), "--list-tools")
+    assert witness.start["environment"]["OPENAI_API_KEY"] == "an-openai-key"
+    assert "ANTHROPIC_API_KEY" not in witness.start["environment"]
+
+
 @pytest.mark.parametrize("transport", ["mcp", "sse"])
 def test_a_token_comes_from_a_file_or_from_the_configs_headers(
     bare, protected, write_config, transport

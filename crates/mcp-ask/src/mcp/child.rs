@@ -4,6 +4,7 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use clap::ValueEnum;
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 use tokio::io::AsyncReadExt;
@@ -13,6 +14,7 @@ use tokio::time::timeout;
 
 use super::config::Command;
 use crate::http::excerpt;
+use crate::model::Provider;
 
 /// After the end of input, and again after SIGTERM.
 const GRACE: Duration = Duration::from_secs(2);
@@ -27,6 +29,10 @@ pub(super) struct Child {
 impl Child {
     pub(super) fn start(command: &Command) -> Result<(Self, (ChildStdout, ChildStdin))> {
         let mut builder = tokio::process::Command::new(&command.program);
+        // The model's keys are no server's business, unless its `env` passes them.
+        for provider in Provider::value_variants() {
+            builder.env_remove(provider.key_variable());
+        }
         builder
             .args(&command.arguments)
             .envs(&command.environment)

@@ -21,7 +21,7 @@ pub(super) struct Endpoint {
 }
 
 impl Provider {
-    pub(super) fn key_variable(self) -> &'static str {
+    pub(crate) fn key_variable(self) -> &'static str {
         match self {
             Self::Ollama => "OLLAMA_API_KEY",
             Self::Openai => "OPENAI_API_KEY",
