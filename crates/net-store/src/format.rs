@@ -10,10 +10,16 @@ struct Migration {
 
 /// A store of format N has had the first N. A new enum word or blob layout needs a new format too,
 /// so that older versions refuse what they could not read.
-const MIGRATIONS: &[Migration] = &[Migration {
-    sqlite: include_str!("../migrations/sqlite/1.sql"),
-    postgres: include_str!("../migrations/postgres/1.sql"),
-}];
+const MIGRATIONS: &[Migration] = &[
+    Migration {
+        sqlite: include_str!("../migrations/sqlite/1.sql"),
+        postgres: include_str!("../migrations/postgres/1.sql"),
+    },
+    Migration {
+        sqlite: include_str!("../migrations/sqlite/2.sql"),
+        postgres: include_str!("../migrations/postgres/2.sql"),
+    },
+];
 
 /// The format that this version writes.
 pub const FORMAT: usize = MIGRATIONS.len();
