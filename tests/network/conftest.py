@@ -1,5 +1,12 @@
+import functools
+import os
+import subprocess
+import uuid
+from urllib.parse import urlsplit
+
 import pytest
 import routed
+from sdk_monitor import Installation
 
 from support.lab import Lab
 
@@ -18,3 +25,22 @@ def network(socket_kind, tmp_path_factory):
 @pytest.fixture(params=routed.FAMILIES, ids=lambda family: family.name)
 def family(request):
     return request.param
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database(request):
+    if request.param == "sqlite":
+        yield None
+        return
+    server = os.environ.get("WIRELORE_POSTGRES")
+    assert server, "WIRELORE_POSTGRES is not set; run this under scripts/with-postgres"
+    name = f"monitor_{uuid.uuid4().hex}"
+    psql = functools.partial(subprocess.run, check=True, timeout=60)
+    psql(["psql", server, "-qc", f"CREATE DATABASE {name}"])
+    yield urlsplit(server)._replace(path=f"/{name}").geturl()
+    psql(["psql", server, "-qc", f"DROP DATABASE {name} WITH (FORCE)"])
+
+
+@pytest.fixture
+def installation(tmp_path, database):
+    return Installation(tmp_path, database)

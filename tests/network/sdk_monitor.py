@@ -1,6 +1,7 @@
 """`network-mcp` on loopback, with the Python SDK as its client, and a record of all it says."""
 
 import asyncio
+import functools
 import json
 import os
 import re
@@ -18,6 +19,14 @@ from mcp.client.streamable_http import streamable_http_client
 
 from support.paths import built
 from support.processes import PATIENCE_SECONDS
+
+
+def run_async(test):
+    @functools.wraps(test)
+    def run(**fixtures):
+        asyncio.run(test(**fixtures))
+
+    return run
 
 
 async def eventually(look: Callable[[], Awaitable]):

@@ -4,42 +4,12 @@ import asyncio
 import functools
 import itertools
 import json
-import os
 import socket
-import subprocess
-import uuid
 from contextlib import suppress
 from urllib.parse import urlsplit
 
 import pytest
-from sdk_monitor import Installation, Session, eventually
-
-
-def run_async(test):
-    @functools.wraps(test)
-    def run(**fixtures):
-        asyncio.run(test(**fixtures))
-
-    return run
-
-
-@pytest.fixture(params=["sqlite", "postgres"])
-def database(request):
-    if request.param == "sqlite":
-        yield None
-        return
-    server = os.environ.get("WIRELORE_POSTGRES")
-    assert server, "WIRELORE_POSTGRES is not set; run this under scripts/with-postgres"
-    name = f"monitor_{uuid.uuid4().hex}"
-    psql = functools.partial(subprocess.run, check=True, timeout=60)
-    psql(["psql", server, "-qc", f"CREATE DATABASE {name}"])
-    yield urlsplit(server)._replace(path=f"/{name}").geturl()
-    psql(["psql", server, "-qc", f"DROP DATABASE {name} WITH (FORCE)"])
-
-
-@pytest.fixture
-def installation(tmp_path, database):
-    return Installation(tmp_path, database)
+from sdk_monitor import Session, eventually, run_async
 
 
 class Service:

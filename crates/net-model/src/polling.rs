@@ -16,6 +16,8 @@ word_enum! {
         Dns = "dns",
         Ntp = "ntp",
         Snmp = "snmp",
+        Syslog = "syslog",
+        Trap = "trap",
     }
 }
 

@@ -1,8 +1,10 @@
 //! The nodes, networks and pollings in memory, and how to find one by what a user calls it.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
 use std::net::IpAddr;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use net_model::{Network, NetworkId, Node, NodeId, PollingId, PollingStatus, State, Values};
 
@@ -49,6 +51,8 @@ device!(Network, NetworkId, "network");
 pub(crate) struct Devices<D: Device> {
     by_id: HashMap<D::Id, Arc<D>>,
     by_name: BTreeMap<(String, String), Arc<D>>,
+    /// In lower case.
+    by_host: HashMap<String, Vec<D::Id>>,
 }
 
 impl<D: Device> Default for Devices<D> {
@@ -56,6 +60,7 @@ impl<D: Device> Default for Devices<D> {
         Devices {
             by_id: HashMap::new(),
             by_name: BTreeMap::new(),
+            by_host: HashMap::new(),
         }
     }
 }
@@ -78,13 +83,36 @@ impl<D: Device> Devices<D> {
     pub(crate) fn put(&mut self, device: Arc<D>) {
         self.remove(device.id());
         self.by_name.insert(key(&*device), Arc::clone(&device));
+        self.by_host
+            .entry(device.host().to_ascii_lowercase())
+            .or_default()
+            .push(device.id());
         self.by_id.insert(device.id(), device);
     }
 
     pub(crate) fn remove(&mut self, id: D::Id) {
         if let Some(old) = self.by_id.remove(&id) {
             self.by_name.remove(&key(&*old));
+            if let Entry::Occupied(mut ids) = self.by_host.entry(old.host().to_ascii_lowercase()) {
+                ids.get_mut().retain(|other| *other != id);
+                if ids.get().is_empty() {
+                    ids.remove();
+                }
+            }
         }
+    }
+
+    /// Those of every site with this address or host name.
+    pub(crate) fn at(&self, host: &str) -> impl Iterator<Item = &Arc<D>> + use<'_, D> {
+        self.by_host
+            .get(&host.to_ascii_lowercase())
+            .into_iter()
+            .flatten()
+            .map(|id| &self.by_id[id])
+    }
+
+    pub(crate) fn named(&self, name: &str, site: &str) -> Option<&Arc<D>> {
+        self.by_name.get(&(name.to_owned(), site.to_owned()))
     }
 
     pub(crate) fn check_name_is_free(&self, device: &D) -> Result<(), Error> {
@@ -191,10 +219,18 @@ pub(crate) struct Inventory {
     pub(crate) networks: Devices<Network>,
     pub(crate) pollings: HashMap<PollingId, PollingEntry>,
     by_node: HashMap<NodeId, Vec<PollingId>>,
+    /// Grows with each change to a node or a polling, for those who keep something made from them.
+    pub(crate) edition: Arc<AtomicU64>,
 }
 
 impl Inventory {
+    pub(crate) fn put_node(&mut self, node: Arc<Node>) {
+        self.edition.fetch_add(1, Ordering::Release);
+        self.nodes.put(node);
+    }
+
     pub(crate) fn put_polling(&mut self, job: Job, status: PollingStatus) {
+        self.edition.fetch_add(1, Ordering::Release);
         let (id, node) = (job.polling.id, job.polling.node);
         let entry = PollingEntry {
             job: Arc::new(job),
@@ -208,6 +244,7 @@ impl Inventory {
     }
 
     pub(crate) fn remove_polling(&mut self, id: PollingId) {
+        self.edition.fetch_add(1, Ordering::Release);
         if let Some(entry) = self.pollings.remove(&id) {
             self.by_node
                 .entry(entry.job.polling.node)
@@ -218,6 +255,7 @@ impl Inventory {
 
     /// Returns the pollings that went with it.
     pub(crate) fn remove_node(&mut self, id: NodeId) -> Vec<PollingId> {
+        self.edition.fetch_add(1, Ordering::Release);
         self.nodes.remove(id);
         let pollings = self.by_node.remove(&id).unwrap_or_default();
         for polling in &pollings {

@@ -17,6 +17,7 @@ use tokio_util::task::TaskTracker;
 use crate::expect::Functions;
 use crate::inventory::Inventory;
 use crate::poll::Job;
+use crate::receive::Reception;
 use crate::schedule::{Schedule, Work};
 use crate::{Error, ports};
 
@@ -41,6 +42,9 @@ pub struct Monitor {
     pub(crate) functions: Functions,
     /// Taken before `schedule`, and never held across an await.
     pub(crate) inventory: Mutex<Inventory>,
+    /// The inventory's, which can be read without its lock.
+    pub(crate) edition: Arc<AtomicU64>,
+    pub(crate) reception: Reception,
     pub(crate) schedule: Mutex<Schedule>,
     rescheduled: Notify,
     /// Held from an edit's first look at the inventory until the store and the inventory both have it.
@@ -83,6 +87,8 @@ impl Monitor {
             settings,
             prober,
             functions,
+            edition: Arc::clone(&inventory.edition),
+            reception: Reception::default(),
             inventory: Mutex::new(inventory),
             schedule: Mutex::default(),
             rescheduled: Notify::new(),
@@ -125,13 +131,14 @@ impl Monitor {
         self.stopping.cancel();
         self.tasks.close();
         self.tasks.wait().await;
+        self.reception.switch_off();
         if self.started.swap(false, Ordering::Relaxed) {
             self.log_system("the monitor stopped");
         }
         self.store.close().await;
     }
 
-    fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
+    pub(crate) fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
         // Boxed, since each wrapper would otherwise hold a copy of a large future.
         self.tasks.spawn(
             self.stopping
@@ -171,6 +178,13 @@ impl Monitor {
 
     pub(crate) fn run_after(&self, work: Work, wait: Duration) {
         if self.schedule.lock().set(work, Instant::now() + wait) {
+            self.rescheduled.notify_one();
+        }
+    }
+
+    /// Makes waiting work due now. Work that is running is left to finish.
+    pub(crate) fn hasten(&self, work: Work) {
+        if self.schedule.lock().hasten(work, Instant::now()) {
             self.rescheduled.notify_one();
         }
     }

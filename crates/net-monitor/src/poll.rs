@@ -9,10 +9,10 @@ use futures::FutureExt;
 use jiff::Timestamp;
 use net_mib::Mibs;
 use net_model::{
-    EventKind, Invalid, Level, Measurement, Node, Polling, PollingId, PollingStatus, Values,
-    Verdict,
+    EventKind, Invalid, Level, Log, Measurement, Node, Polling, PollingId, PollingStatus, State,
+    Values, Verdict,
 };
-use net_probe::{Check, Poll};
+use net_probe::{Check, Poll, Watch};
 use tokio::time::Instant;
 
 use crate::Monitor;
@@ -34,6 +34,10 @@ pub(crate) struct Plan {
 }
 
 impl Job {
+    pub(crate) fn watch(&self) -> Option<&Arc<Watch>> {
+        self.plan.as_ref().ok()?.check.watch()
+    }
+
     /// Whether something was measured, but not all that `expect` needs.
     fn lacks_key(&self, values: &Values) -> bool {
         let expect = self
@@ -102,6 +106,17 @@ impl Monitor {
             }
         };
         let mut retries = job.polling.retries;
+        if let Some(log) = job.watch().map(|watch| watch.log()) {
+            if !self.reception.is_on(log) {
+                let flag = if log == Log::Syslog { "syslog" } else { "trap" };
+                return Verdict::Unknown(format!(
+                    "the monitor receives no {log}; start it with --{flag} ADDR"
+                ))
+                .into();
+            }
+            // A second try would count from the first, and find nothing.
+            retries = 0;
+        }
         loop {
             let poll = Poll {
                 host: &node.host,
@@ -155,7 +170,11 @@ impl Monitor {
         let state = if is_undecided {
             before
         } else {
-            before.after(&verdict, polling.level)
+            match before.after(&verdict, polling.level) {
+                // A quiet interval after a message is no repair that someone should look at.
+                State::Repair if job.watch().is_some() => State::Normal,
+                state => state,
+            }
         };
         if let Some(reason) = verdict
             .reason()

@@ -50,6 +50,11 @@ impl Schedule {
         self.next_due() == Some(due)
     }
 
+    /// As `set`, but only for work that waits for a later time.
+    pub(crate) fn hasten(&mut self, work: Work, due: Instant) -> bool {
+        self.by_work.get(&work).is_some_and(|later| *later > due) && self.set(work, due)
+    }
+
     pub(crate) fn cancel(&mut self, work: Work) {
         if let Some(due) = self.by_work.remove(&work) {
             self.by_time.remove(&(due, work));

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use jiff::Timestamp;
-use net_model::{Level, Node, State, Value};
+use net_model::{Level, Log, Node, State, Value};
 
-use crate::{Monitor, PollingView};
+use crate::{Monitor, PollingView, ReceiverCounts};
 
 /// How many cases of one kind of trouble are spelled out.
 const EXAMPLES: usize = 3;
@@ -22,8 +22,9 @@ pub struct Status {
     /// Since the monitor started.
     pub polls: u64,
     pub late_polls: u64,
-    /// Samples and events that the store could not take.
+    /// Samples, events and messages that found no room.
     pub dropped: u64,
+    pub receivers: BTreeMap<Log, ReceiverCounts>,
     /// What the monitor cannot see or do, and why.
     pub trouble: Vec<String>,
     pub simulated: bool,
@@ -148,12 +149,14 @@ impl Monitor {
                 self.settings.site
             ));
         }
+        let receivers = self.receiver_counts();
         Status {
             counts,
             problems,
             polls: self.polls.load(Ordering::Relaxed),
             late_polls: self.late_polls.load(Ordering::Relaxed),
-            dropped: health.dropped,
+            dropped: health.dropped + receivers.values().map(|counts| counts.dropped).sum::<u64>(),
+            receivers,
             trouble,
             simulated: self.simulated.load(Ordering::Relaxed),
         }

@@ -7,6 +7,7 @@
 mod checks;
 mod fault;
 pub mod icmp;
+mod inbound;
 mod invalid;
 mod policy;
 mod prober;
@@ -15,7 +16,8 @@ pub mod snmp;
 mod sockets;
 mod transport;
 
-pub use checks::Check;
+pub use checks::{Check, Watch};
+pub use inbound::Backlog;
 pub use invalid::InvalidCheck;
 pub use policy::{AddressRange, InvalidRange, Refusal, Target, TargetPolicy};
 pub use prober::{AccessError, Poll, Prober, TargetError};

@@ -29,6 +29,17 @@ pub(crate) const EVENTS: Metered = Metered {
     size: "CAST(octet_length(node_name) + octet_length(text) + 80 AS BIGINT)",
 };
 
+pub(crate) const SYSLOG: Metered = Metered {
+    name: "syslog",
+    order: "time, id",
+    size: "CAST(octet_length(data) + 64 AS BIGINT)",
+};
+
+pub(crate) const TRAPS: Metered = Metered {
+    name: "traps",
+    ..SYSLOG
+};
+
 impl Metered {
     pub(crate) async fn bytes(&self, transaction: &mut Transaction) -> Result<i64, Fault> {
         let sql = "SELECT bytes FROM usage WHERE name = $1";

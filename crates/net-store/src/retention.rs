@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use crate::Fault;
 use crate::history::hour_of;
-use crate::metered::{CHUNKS, EVENTS, Metered, ROLLUPS};
+use crate::metered::{CHUNKS, EVENTS, Metered, ROLLUPS, SYSLOG, TRAPS};
 use crate::sql::{Dialect, Pools, Row, args, nanoseconds};
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
@@ -28,6 +28,8 @@ pub struct Retention {
     pub samples: Quota,
     pub rollups: Quota,
     pub events: Quota,
+    pub syslog: Quota,
+    pub traps: Quota,
 }
 
 impl Default for Retention {
@@ -45,6 +47,14 @@ impl Default for Retention {
                 age: 400 * DAY,
                 bytes: GIB,
             },
+            syslog: Quota {
+                age: 14 * DAY,
+                bytes: 4 * GIB,
+            },
+            traps: Quota {
+                age: 14 * DAY,
+                bytes: GIB,
+            },
         }
     }
 }
@@ -58,7 +68,7 @@ pub(crate) struct Limit {
 }
 
 impl Retention {
-    pub(crate) fn limits(&self, now: Timestamp) -> [Limit; 3] {
+    pub(crate) fn limits(&self, now: Timestamp) -> [Limit; 5] {
         let limit = |table, quota: Quota, in_units: fn(Timestamp) -> i64| Limit {
             table,
             oldest_kept: in_units(now.checked_sub(quota.age).unwrap_or(Timestamp::MIN)),
@@ -68,6 +78,8 @@ impl Retention {
             limit(CHUNKS, self.samples, hour_of),
             limit(ROLLUPS, self.rollups, hour_of),
             limit(EVENTS, self.events, nanoseconds),
+            limit(SYSLOG, self.syslog, nanoseconds),
+            limit(TRAPS, self.traps, nanoseconds),
         ]
     }
 }

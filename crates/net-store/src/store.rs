@@ -1,15 +1,17 @@
 //! The handle through which the store is used.
 
 use std::fmt;
-use std::ops::RangeInclusive;
+use std::ops::{ControlFlow, RangeInclusive};
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use net_model::{Event, PollingId, PollingStatus};
+use net_model::{Event, Log, LogLine, PollingId, PollingStatus};
 use tokio::sync::{oneshot, watch};
+use tokio::time::Instant;
 
 use crate::history::head::Slot;
 use crate::history::{self, compact};
+use crate::logs::{self, LogKey, LogScan};
 use crate::queue::{Commit, Line};
 use crate::sql::{Pools, Transaction};
 use crate::writer::{Trouble, Writer};
@@ -61,6 +63,7 @@ impl Store {
             database: name,
             pools,
             queue: Default::default(),
+            logs: Default::default(),
             wake: Default::default(),
             trouble: Trouble::default(),
         });
@@ -93,6 +96,59 @@ impl Store {
     /// Adds an event within a second.
     pub fn log(&self, event: Event) {
         self.push(Line::Event(event));
+    }
+
+    /// Adds a syslog line or a trap within a second, or counts it as dropped.
+    pub fn append(&self, log: Log, site: &str, line: &LogLine<'_>) {
+        let filled_a_batch = self.0.writer.logs[log as usize].lock().push(site, line);
+        if filled_a_batch {
+            self.0.writer.wake.notify_one();
+        }
+    }
+
+    pub fn has_room_for(&self, log: Log) -> bool {
+        self.0.writer.logs[log as usize].lock().has_room()
+    }
+
+    pub fn dropped_from(&self, log: Log) -> u64 {
+        self.0.writer.logs[log as usize].lock().dropped
+    }
+
+    /// Shows `visit` the lines of a window, newest first, until it has enough. If the deadline
+    /// comes first, it returns the place that it reached.
+    pub async fn scan(
+        &self,
+        mut scan: LogScan,
+        mut visit: impl FnMut(LogKey, &LogLine<'_>) -> ControlFlow<()>,
+    ) -> Result<Option<LogKey>, StoreError> {
+        /// Few at first, since most searches end at once. At the most they are a few megabytes.
+        const BLOCKS: [usize; 2] = [4, 128];
+        let named = |fault| self.0.writer.error(fault);
+        self.flush().await;
+        let mut count = BLOCKS[0];
+        loop {
+            // A transaction for each step: a long one would keep SQLite's log from being reused.
+            let mut transaction = Box::pin(self.0.writer.pools.read()).await.map_err(named)?;
+            let outcome = logs::read_blocks(&mut transaction, &scan, count).await;
+            let blocks = self.end_read(transaction, outcome).await?;
+            for block in &blocks {
+                if logs::visit_block(&scan, block, &mut visit)
+                    .map_err(named)?
+                    .is_break()
+                {
+                    return Ok(None);
+                }
+                scan.before = Some(block.0);
+                if Instant::now() >= scan.deadline {
+                    return Ok(scan.before);
+                }
+                tokio::task::yield_now().await;
+            }
+            if blocks.len() < count {
+                return Ok(None);
+            }
+            count = BLOCKS[1].min(2 * count);
+        }
     }
 
     fn push(&self, line: Line) {

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use net_model::Log;
 use parking_lot::Mutex;
 use tokio::sync::{Notify, watch};
 
 use crate::history::head;
+use crate::logs::{self, Pending};
 use crate::queue::{Commit, Job, Line, Queue};
 use crate::sql::Pools;
 use crate::{Change, Fault, StoreError, events, inventory, statuses};
@@ -19,6 +21,8 @@ pub(crate) struct Writer {
     pub(crate) database: String,
     pub(crate) pools: Pools,
     pub(crate) queue: Mutex<Queue>,
+    /// By [`Log`]. They need no order with other writes.
+    pub(crate) logs: [Mutex<Pending>; 2],
     pub(crate) wake: Notify,
     pub(crate) trouble: Trouble,
 }
@@ -60,6 +64,10 @@ impl Writer {
                 let queue = self.queue.lock();
                 (queue.is_closed, queue.len())
             };
+            // First, so that a read which waits in the queue sees them.
+            for log in Log::ALL {
+                self.write_log(*log).await;
+            }
             // What comes meanwhile waits for the next round, or a steady stream would be written
             // line by line.
             self.work_off(waiting).await;
@@ -68,7 +76,23 @@ impl Writer {
             }
         }
         self.queue.lock().drop_lines();
+        self.logs.iter().for_each(|log| log.lock().close());
         self.pools.close().await;
+    }
+
+    async fn write_log(&self, log: Log) {
+        let pending = &self.logs[log as usize];
+        let mut waiting = pending.lock().seal();
+        while waiting > 0 {
+            let blocks = pending.lock().take_batch();
+            waiting = waiting.saturating_sub(blocks.len());
+            let outcome = logs::write(&self.pools, log, &blocks).await;
+            self.note(outcome.as_ref().err());
+            match outcome {
+                Ok(()) => pending.lock().release(&blocks),
+                Err(_) => return pending.lock().put_back(blocks),
+            }
+        }
     }
 
     async fn work_off(&self, jobs: usize) {

@@ -1,10 +1,12 @@
 //! The command line.
 
+use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::{Args, Parser, Subcommand};
 use mcp_kit::{ServerFlags, ToolFlags};
+use net_model::Charset;
 use net_probe::AddressRange;
 
 use crate::config::{Config, parse_site};
@@ -92,6 +94,15 @@ pub(crate) struct MonitorFlags {
     /// Never probe addresses in this network, even if allowed (may be repeated)
     #[arg(long, value_name = "CIDR", value_delimiter = ',')]
     deny_target: Vec<AddressRange>,
+    /// Receive syslog here, such as 0.0.0.0:514: over UDP, and with serve also TCP
+    #[arg(long, value_name = "ADDR", value_parser = mcp_kit::parse_address)]
+    syslog: Option<SocketAddr>,
+    /// The encoding of syslog lines, unless their node has its own [default: UTF-8]
+    #[arg(long, value_name = "NAME")]
+    syslog_charset: Option<Charset>,
+    /// Receive SNMP traps and informs here, such as 0.0.0.0:162
+    #[arg(long, value_name = "ADDR", value_parser = mcp_kit::parse_address)]
+    trap: Option<SocketAddr>,
 }
 
 impl DirectoryFlag {
@@ -124,6 +135,10 @@ impl MonitorFlags {
         if !self.deny_target.is_empty() {
             config.policy.deny = self.deny_target;
         }
+        let receivers = &mut config.receivers;
+        receivers.syslog = self.syslog.or(receivers.syslog);
+        receivers.syslog_charset = self.syslog_charset.unwrap_or(receivers.syslog_charset);
+        receivers.trap = self.trap.or(receivers.trap);
         Ok(config)
     }
 }

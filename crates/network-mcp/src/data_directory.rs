@@ -67,6 +67,10 @@ impl DataDirectory {
         self.0.join("mibs")
     }
 
+    pub(crate) fn engine_id(&self) -> PathBuf {
+        self.0.join("engine-id")
+    }
+
     pub(crate) fn monitor_lock(&self) -> LockFile {
         LockFile(self.0.join("monitor.lock"))
     }

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use mcp_kit::Server;
 use net_mib::MibLibrary;
+use net_model::Credentials;
 use net_monitor::{Monitor, MonitorSettings};
 use net_probe::Prober;
 use net_store::Store;
 
-use crate::config::Config;
+use crate::config::{Config, receivers};
 use crate::lock::Lock;
 use crate::relay::{HolderCommand, HolderInfo, Listener, Reads};
 use crate::tools;
@@ -33,6 +34,21 @@ pub(crate) async fn open_monitor(config: &Config) -> Result<Arc<Monitor>> {
     Ok(Monitor::open(store, prober, settings).await?)
 }
 
+async fn receive(monitor: &Arc<Monitor>, config: &Config, command: HolderCommand) -> Result<()> {
+    let mut settings = config.receivers.clone();
+    settings.syslog_over_tcp = matches!(command, HolderCommand::Serve);
+    let access = &mut settings.trap_access;
+    if settings.trap.is_some()
+        && access
+            .senders
+            .iter()
+            .any(|sender| matches!(sender, Credentials::V3 { .. }))
+    {
+        access.engine_id = receivers::engine_id(&config.directory)?;
+    }
+    Ok(monitor.receive(&settings).await?)
+}
+
 impl Holder {
     pub(crate) async fn start(config: &Config, lock: Lock, command: HolderCommand) -> Result<Self> {
         let directory = &config.directory;
@@ -42,13 +58,14 @@ impl Holder {
             pid: std::process::id(),
             home: config.home(),
         };
-        let listen = || {
+        let listen = async {
+            receive(&monitor, config, command).await?;
             let server = tools::server(Arc::clone(&monitor), &config.server.tools)?;
             let relay = Listener::start(directory, info, server.clone(), Arc::clone(&monitor))
                 .with_context(|| format!("cannot make a Unix socket in {directory}"))?;
             anyhow::Ok((server, relay))
         };
-        let (server, relay) = match listen() {
+        let (server, relay) = match listen.await {
             Ok(listening) => listening,
             Err(error) => {
                 monitor.stop().await;

@@ -1,7 +1,9 @@
 //! Benchmarks. Each time is a ratio to a peer, or to a smaller job, measured in the same run.
 
+mod logs;
 mod measure;
 mod mibs;
+mod monitor;
 mod network;
 mod protobuf;
 mod report;
@@ -22,6 +24,8 @@ enum Suite {
     Network,
     /// network-mcp starting with many MIBs added, beside snmptranslate; needs WIRELORE_CORPORA
     Mibs,
+    /// network-mcp receiving syslog and traps on loopback, beside rsyslog and snmptrapd
+    Logs,
 }
 
 #[derive(clap::Args)]
@@ -48,6 +52,7 @@ pub(crate) fn run(options: Options) -> anyhow::Result<()> {
         let report = match suite {
             Suite::Protobuf => protobuf::measure(&workspace)?,
             Suite::Network => network::measure(&workspace, options.nodes)?,
+            Suite::Logs => logs::measure(&workspace)?,
             Suite::Mibs => mibs::measure(&workspace)?,
         };
         println!("{report}");

@@ -95,7 +95,7 @@ impl Monitor {
 
         let node = Arc::new(node);
         let mut inventory = self.inventory.lock();
-        inventory.nodes.put(Arc::clone(&node));
+        inventory.put_node(Arc::clone(&node));
         if let Some(polling) = polling {
             self.restart_polling(&mut inventory, polling, PollingStatus::default());
         }
@@ -145,7 +145,7 @@ impl Monitor {
 
         let node = Arc::new(node);
         let mut inventory = self.inventory.lock();
-        inventory.nodes.put(Arc::clone(&node));
+        inventory.put_node(Arc::clone(&node));
         for polling in affected {
             self.restart_polling(
                 &mut inventory,

@@ -8,7 +8,9 @@ mod ntp;
 mod ping;
 mod tcp;
 mod tls;
+mod watch;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use net_mib::Mibs;
@@ -19,6 +21,7 @@ use crate::snmp::SnmpCheck;
 use crate::{InvalidCheck, Poll, Prober};
 
 pub(crate) use tls::TlsClients;
+pub use watch::Watch;
 
 /// What a polling measures, parsed once. [`Prober::run`] runs it.
 #[derive(Clone, Debug)]
@@ -34,6 +37,7 @@ enum Kind {
     Dns(Box<dns::DnsCheck>),
     Ntp(ntp::NtpCheck),
     Snmp(Box<SnmpCheck>),
+    Watch(Arc<Watch>),
 }
 
 impl Check {
@@ -52,6 +56,9 @@ impl Check {
             PollingKind::Dns => Kind::Dns(dns::DnsCheck::parse(mode, params)?.into()),
             PollingKind::Ntp => Kind::Ntp(ntp::NtpCheck::parse(mode, params)?),
             PollingKind::Snmp => Kind::Snmp(SnmpCheck::parse(mode, params, mibs)?.into()),
+            PollingKind::Syslog | PollingKind::Trap => {
+                Kind::Watch(Watch::parse(kind, mode, params)?.into())
+            }
         }))
     }
 
@@ -65,10 +72,18 @@ impl Check {
             Kind::Dns(check) => check.keys(),
             Kind::Ntp(_) => ntp::KEYS.to_vec(),
             Kind::Snmp(check) => return check.keys(),
+            Kind::Watch(_) => return vec![("count".to_owned(), Some(INTEGER))],
         };
         let keys = [("rtt", INTEGER)].into_iter().chain(keys);
         keys.map(|(key, sample)| (key.to_owned(), Some(sample)))
             .collect()
+    }
+
+    pub fn watch(&self) -> Option<&Arc<Watch>> {
+        match &self.0 {
+            Kind::Watch(watch) => Some(watch),
+            _ => None,
+        }
     }
 
     pub fn needs_snmp(&self) -> bool {
@@ -84,6 +99,7 @@ impl Check {
             Kind::Dns(check) => Box::pin(check.run(prober, poll)).await,
             Kind::Ntp(check) => Box::pin(check.run(prober, poll)).await,
             Kind::Snmp(check) => Box::pin(run_snmp(check, prober, poll)).await,
+            Kind::Watch(watch) => Ok(watch.take()),
         }
     }
 }

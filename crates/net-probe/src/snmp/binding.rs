@@ -1,5 +1,7 @@
 //! An OID with its value, to and from async-snmp's types.
 
+use std::borrow::Cow;
+
 use async_snmp::{Oid, Value as Wire, VarBind};
 use net_mib::Value;
 use net_model::Secret;
@@ -67,6 +69,15 @@ impl Binding {
         Binding {
             oid: binding.oid.arcs().to_vec(),
             value,
+        }
+    }
+}
+
+/// Devices log their configuration as it is typed, communities included.
+pub fn conceal_in(text: &mut Cow<'_, str>, secrets: &[Secret]) {
+    for secret in secrets.iter().map(Secret::expose) {
+        if secret.len() >= DISTINCTIVE_BYTES && text.contains(secret) {
+            *text = text.replace(secret, CONCEALED).into();
         }
     }
 }

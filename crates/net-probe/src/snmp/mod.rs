@@ -13,6 +13,7 @@ mod security;
 mod session;
 mod table;
 mod transport;
+mod traps;
 mod walk;
 
 use std::net::SocketAddr;
@@ -20,12 +21,13 @@ use std::time::Duration;
 
 use net_model::SnmpAccess;
 
-pub use binding::{Binding, CONCEALED};
+pub use binding::{Binding, CONCEALED, conceal_in};
 pub use check::SnmpCheck;
 pub use error::{Problem, SnmpError};
 pub use ports::read_ports;
 pub use session::Session;
 pub use table::{Row, TableWalk};
+pub use traps::{Trap, TrapAccess, TrapReceiver};
 pub use walk::{MAX_WALK_VALUES, Walk};
 
 use crate::Target;

@@ -73,7 +73,7 @@ impl Keys {
     }
 }
 
-fn derive(((protocol, password), privacy): &Passwords) -> Result<MasterKeys, Problem> {
+pub(super) fn derive(((protocol, password), privacy): &Passwords) -> Result<MasterKeys, Problem> {
     let keys = MasterKeys::new(auth_protocol(*protocol), long_enough(password, "password")?);
     match privacy {
         None => keys,

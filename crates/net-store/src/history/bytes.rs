@@ -1,4 +1,4 @@
-//! The pieces that history's blobs are made of.
+//! The pieces that the blobs of history and of the logs are made of.
 //!
 //! Each blob starts with a byte that names its layout, so that a later layout needs no rewrite of
 //! old rows. Numbers are LEB128, zigzagged if signed, and text follows its length.
@@ -21,7 +21,7 @@ const FIRST_INTEGER: u128 = 3;
 
 /// One place in a column of numbers.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Cell {
+pub(crate) enum Cell {
     Absent,
     Integer(i64),
     /// Its bits, so that `0.0` differs from `-0.0`.
@@ -31,7 +31,7 @@ pub(super) enum Cell {
 }
 
 impl Cell {
-    pub(super) fn of(value: &Value) -> Cell {
+    pub(crate) fn of(value: &Value) -> Cell {
         match *value {
             Value::Integer(integer) => Cell::Integer(integer),
             Value::Float(float) if float.is_finite() => Cell::Float(float.to_bits()),
@@ -39,7 +39,7 @@ impl Cell {
         }
     }
 
-    pub(super) fn value(self) -> Option<Value> {
+    pub(crate) fn value(self) -> Option<Value> {
         match self {
             Cell::Integer(integer) => Some(Value::Integer(integer)),
             Cell::Float(bits) => Some(Value::Float(f64::from_bits(bits))),
@@ -48,12 +48,12 @@ impl Cell {
     }
 }
 
-pub(super) fn unreadable() -> Fault {
+pub(crate) fn unreadable() -> Fault {
     Fault::Damaged("a row of history is unreadable".to_owned())
 }
 
 /// The time that lies `offset` milliseconds into an hour.
-pub(super) fn time_in(hour: i64, offset: i64) -> Result<Timestamp, Fault> {
+pub(crate) fn time_in(hour: i64, offset: i64) -> Result<Timestamp, Fault> {
     let length = SECONDS_IN_AN_HOUR * 1000;
     let time = hour.saturating_mul(length).saturating_add(offset);
     let time = Timestamp::from_millisecond(time).ok();
@@ -61,7 +61,7 @@ pub(super) fn time_in(hour: i64, offset: i64) -> Result<Timestamp, Fault> {
         .ok_or_else(unreadable)
 }
 
-pub(super) fn offset_in_hour(time: Timestamp) -> i64 {
+pub(crate) fn offset_in_hour(time: Timestamp) -> i64 {
     super::milliseconds(time).rem_euclid(SECONDS_IN_AN_HOUR * 1000)
 }
 
@@ -74,14 +74,14 @@ fn unzigzag(number: u128) -> i128 {
 }
 
 #[derive(Default)]
-pub(super) struct Writer(pub(super) Vec<u8>);
+pub(crate) struct Writer(pub(crate) Vec<u8>);
 
 impl Writer {
-    pub(super) fn blob() -> Writer {
+    pub(crate) fn blob() -> Writer {
         Writer(vec![LAYOUT])
     }
 
-    pub(super) fn unsigned(&mut self, mut number: u128) {
+    pub(crate) fn unsigned(&mut self, mut number: u128) {
         while number >= 0x80 {
             self.0.push(number as u8 | 0x80);
             number >>= 7;
@@ -89,28 +89,28 @@ impl Writer {
         self.0.push(number as u8);
     }
 
-    pub(super) fn count(&mut self, count: usize) {
+    pub(crate) fn count(&mut self, count: usize) {
         self.unsigned(count as u128);
     }
 
-    pub(super) fn signed(&mut self, number: i64) {
+    pub(crate) fn signed(&mut self, number: i64) {
         self.unsigned(zigzag(number.into()));
     }
 
-    pub(super) fn duration(&mut self, duration: Duration) {
+    pub(crate) fn duration(&mut self, duration: Duration) {
         self.unsigned(duration.as_millis().min(u64::MAX.into()));
     }
 
-    pub(super) fn bytes(&mut self, bytes: &[u8]) {
+    pub(crate) fn bytes(&mut self, bytes: &[u8]) {
         self.count(bytes.len());
         self.0.extend_from_slice(bytes);
     }
 
-    pub(super) fn text(&mut self, text: &str) {
+    pub(crate) fn text(&mut self, text: &str) {
         self.bytes(text.as_bytes());
     }
 
-    pub(super) fn cell(&mut self, cell: Cell, base: i64) {
+    pub(crate) fn cell(&mut self, cell: Cell, base: i64) {
         match cell {
             Cell::Absent => self.unsigned(ABSENT),
             Cell::Integer(integer) => {
@@ -129,20 +129,20 @@ impl Writer {
 }
 
 /// Holds what is left to read.
-pub(super) struct Reader<'a>(pub(super) &'a [u8]);
+pub(crate) struct Reader<'a>(pub(crate) &'a [u8]);
 
 impl<'a> Reader<'a> {
-    pub(super) fn blob(blob: &'a [u8]) -> Result<Reader<'a>, Fault> {
+    pub(crate) fn blob(blob: &'a [u8]) -> Result<Reader<'a>, Fault> {
         blob.strip_prefix(&[LAYOUT])
             .map(Reader)
             .ok_or_else(unreadable)
     }
 
-    pub(super) fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    pub(super) fn unsigned<T: TryFrom<u128>>(&mut self) -> Result<T, Fault> {
+    pub(crate) fn unsigned<T: TryFrom<u128>>(&mut self) -> Result<T, Fault> {
         let mut number = 0;
         // The widest, a difference of two 64-bit integers, takes ten bytes.
         for shift in (0..70).step_by(7) {
@@ -155,30 +155,30 @@ impl<'a> Reader<'a> {
         Err(unreadable())
     }
 
-    pub(super) fn signed(&mut self) -> Result<i64, Fault> {
+    pub(crate) fn signed(&mut self) -> Result<i64, Fault> {
         unzigzag(self.unsigned()?)
             .try_into()
             .map_err(|_| unreadable())
     }
 
-    pub(super) fn duration(&mut self) -> Result<Duration, Fault> {
+    pub(crate) fn duration(&mut self) -> Result<Duration, Fault> {
         self.unsigned().map(Duration::from_millis)
     }
 
-    pub(super) fn bytes(&mut self) -> Result<&'a [u8], Fault> {
+    pub(crate) fn bytes(&mut self) -> Result<&'a [u8], Fault> {
         let length: usize = self.unsigned()?;
         self.0.split_off(..length).ok_or_else(unreadable)
     }
 
-    pub(super) fn text(&mut self) -> Result<&'a str, Fault> {
+    pub(crate) fn text(&mut self) -> Result<&'a str, Fault> {
         str::from_utf8(self.bytes()?).map_err(|_| unreadable())
     }
 
-    pub(super) fn state(&mut self) -> Result<State, Fault> {
+    pub(crate) fn state(&mut self) -> Result<State, Fault> {
         Ok(self.text()?.parse()?)
     }
 
-    pub(super) fn cell(&mut self, base: i64) -> Result<Cell, Fault> {
+    pub(crate) fn cell(&mut self, base: i64) -> Result<Cell, Fault> {
         match self.unsigned()? {
             ABSENT => Ok(Cell::Absent),
             FLOAT => {

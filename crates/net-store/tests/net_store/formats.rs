@@ -9,6 +9,7 @@ use net_model::*;
 use net_store::{Change, FORMAT, Inventory, Retention, Sample, StateShare, Store, Summary};
 
 use crate::examples::*;
+use crate::logs::{line, texts};
 use crate::place::Place;
 
 on_both!(
@@ -79,6 +80,9 @@ async fn fill(store: &Store) {
     );
     changes.extend(events().into_iter().map(Change::AddEvent));
     store.commit(changes).await.unwrap();
+    for log in Log::ALL {
+        store.append(*log, DEFAULT_SITE, &line(at(20), log.as_str()));
+    }
     for seconds in POLLS {
         store.record(WATCHED, poll(seconds));
     }
@@ -88,7 +92,13 @@ async fn fill(store: &Store) {
         .unwrap();
 }
 
-async fn check(store: &Store) {
+async fn check(store: &Store, format: usize) {
+    for log in Log::ALL {
+        assert_eq!(
+            texts(store, *log, ALWAYS).await,
+            Vec::from_iter((format >= 2).then_some(log.as_str()))
+        );
+    }
     assert_eq!(store.load().await.unwrap(), inventory());
     assert_eq!(all_events(store).await, events());
 
@@ -167,7 +177,7 @@ fn dump(place: &Place, what: &str) -> String {
 async fn a_store_of_each_format_opens_whole_and_goes_on(place: &Place) {
     let store = place.open().await;
     fill(&store).await;
-    check(&store).await;
+    check(&store, FORMAT).await;
     store.close().await;
     let newest = committed(place, FORMAT);
     if !newest.exists() {
@@ -184,12 +194,12 @@ async fn a_store_of_each_format_opens_whole_and_goes_on(place: &Place) {
     for format in 1..=FORMAT {
         let old = restore(place, format).await;
         let store = old.open().await;
-        check(&store).await;
+        check(&store, format).await;
         store
             .maintain(at(DAY), &Retention::default())
             .await
             .unwrap();
-        check(&store).await;
+        check(&store, format).await;
 
         let changes = vec![
             Change::PutPolling(polling(2, 1)),

@@ -40,6 +40,7 @@ mod failures;
 mod formats;
 mod history;
 mod inventory;
+mod logs;
 mod opening;
 mod place;
 mod retention;

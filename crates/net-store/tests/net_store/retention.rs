@@ -104,6 +104,8 @@ async fn the_largest_quotas_keep_everything(place: &Place) {
         samples: all,
         rollups: all,
         events: all,
+        syslog: all,
+        traps: all,
     };
     store.maintain(at(9000 * DAY), &retention).await.unwrap();
     assert_eq!(counts(&store).await, [2, 2, 2]);

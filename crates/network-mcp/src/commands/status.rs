@@ -29,12 +29,16 @@ pub(crate) fn report(monitor: &Monitor) -> Value {
             "reason": problem.reason,
         })
     });
+    let mut health = json!({ "polls": status.polls, "late_polls": status.late_polls, "dropped": status.dropped });
+    for (log, counts) in &status.receivers {
+        health[log.as_str()] = json!(counts);
+    }
     json!({
         "simulated": status.simulated,
         "counts": status.counts,
         "problems": problems.collect::<Value>(),
         "trouble": status.trouble,
-        "monitor": { "polls": status.polls, "late_polls": status.late_polls, "dropped": status.dropped },
+        "monitor": health,
     })
 }
 
@@ -112,7 +116,7 @@ fn for_people(heading: String, status: &Value) -> Vec<String> {
     lines.extend(list("trouble").map(|trouble| format!("Trouble: {}", text(trouble))));
     for (key, what) in [
         ("late_polls", "polls started late"),
-        ("dropped", "samples and events were dropped"),
+        ("dropped", "samples, events and messages were dropped"),
     ] {
         if let Some(count @ 1..) = status["monitor"][key].as_u64() {
             lines.push(format!("Trouble: {count} {what}"));

@@ -41,7 +41,13 @@ fn profile(name: &str, section: &Section) -> Read<Profile> {
     {
         Some("v1") => Credentials::V1(community(section)?),
         Some("v2c") => Credentials::V2c(community(section)?),
-        Some("v3") => user(section)?,
+        Some("v3") => {
+            let name = section.text("user")?;
+            user(
+                name.ok_or_else(|| section.mistake("user", "v3 needs it"))?,
+                section,
+            )?
+        }
         _ => return Err(section.mistake("version", r#"give "v1", "v2c" or "v3""#)),
     };
     let networks = section
@@ -67,16 +73,19 @@ fn community(section: &Section) -> Read<Secret> {
     community.ok_or_else(|| section.mistake("community", "v1 and v2c need it"))
 }
 
-fn user(section: &Section) -> Read<Credentials> {
+/// `[trap_users.NAME]`.
+pub(super) fn trap_user(name: &str, section: &Section) -> Read<Credentials> {
+    section.allow_only(&V3_KEYS[1..])?;
+    user(name.to_owned(), section)
+}
+
+fn user(user: String, section: &Section) -> Read<Credentials> {
     if section.has("community") {
         return Err(section.mistake(
             "community",
             r#"v3 has none; remove it, or set version = "v2c""#,
         ));
     }
-    let user = section
-        .text("user")?
-        .ok_or_else(|| section.mistake("user", "v3 needs it"))?;
     if user.len() > MAX_USER_BYTES {
         return Err(section.mistake(
             "user",

@@ -10,10 +10,10 @@ use net_probe::TargetPolicy;
 use toml::de::DeTable;
 
 use super::section::{Mistake, Read, Section};
-use super::{Config, credentials, parse_site, retention};
+use super::{Config, credentials, parse_site, receivers, retention};
 use crate::data_directory::DataDirectory;
 
-pub(super) const KEYS: [&str; 18] = [
+pub(super) const KEYS: &[&str] = &[
     "data_dir",
     "database",
     "site",
@@ -30,6 +30,11 @@ pub(super) const KEYS: [&str; 18] = [
     "read_only",
     "toolsets",
     "max_result_bytes",
+    "syslog",
+    "syslog_charset",
+    "trap",
+    "trap_communities",
+    "trap_users",
     "credentials",
     "retention",
 ];
@@ -58,7 +63,7 @@ fn parse(text: &str, config: &mut Config) -> Read<()> {
         problem: format!("not valid TOML: {}", error.message()),
     })?;
     let top = Section::top(table.get_ref());
-    top.allow_only(&KEYS)?;
+    top.allow_only(KEYS)?;
 
     config.database = top.parsed("database", str::parse)?;
     if let Some(site) = top.parsed("site", parse_site)? {
@@ -69,6 +74,7 @@ fn parse(text: &str, config: &mut Config) -> Read<()> {
         deny: top.list("deny_target", str::parse)?.unwrap_or_default(),
     };
     config.server = server(&top, config.directory.path())?;
+    config.receivers = receivers::read(&top)?;
     if let Some(section) = top.section("credentials")? {
         config.profiles = credentials::profiles(&section)?;
     }

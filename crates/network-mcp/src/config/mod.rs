@@ -2,6 +2,7 @@
 
 mod credentials;
 mod file;
+pub(crate) mod receivers;
 mod retention;
 mod section;
 
@@ -11,6 +12,7 @@ use std::path::Path;
 use anyhow::Result;
 use mcp_kit::Settings;
 use net_model::{DEFAULT_SITE, Profile};
+use net_monitor::ReceiverSettings;
 use net_probe::TargetPolicy;
 use net_store::{Database, Retention};
 
@@ -29,6 +31,7 @@ pub(crate) struct Config {
     pub(crate) wanted: Wanted,
     pub(crate) policy: TargetPolicy,
     pub(crate) profiles: Vec<Profile>,
+    pub(crate) receivers: ReceiverSettings,
     pub(crate) retention: Retention,
     pub(crate) server: Settings,
 }
@@ -47,6 +50,7 @@ impl Config {
             wanted: Wanted::default(),
             policy: TargetPolicy::default(),
             profiles: Vec::new(),
+            receivers: ReceiverSettings::default(),
             retention: Retention::default(),
             server: Settings::default(),
         };

@@ -10,13 +10,17 @@ const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 const MEGABYTE: u64 = 1 << 20;
 
 /// An age and a size for each quota.
-const KEYS: [&str; 6] = [
+const KEYS: [&str; 10] = [
     "sample_days",
     "sample_megabytes",
     "rollup_days",
     "rollup_megabytes",
     "event_days",
     "event_megabytes",
+    "syslog_days",
+    "syslog_megabytes",
+    "trap_days",
+    "trap_megabytes",
 ];
 
 pub(super) fn read(section: &Section) -> Read<Retention> {
@@ -31,6 +35,8 @@ pub(super) fn read(section: &Section) -> Read<Retention> {
         &mut retention.samples,
         &mut retention.rollups,
         &mut retention.events,
+        &mut retention.syslog,
+        &mut retention.traps,
     ];
     for (quota, keys) in quotas.into_iter().zip(KEYS.chunks(2)) {
         quota.age = positive(keys[0])?.map_or(quota.age, |days| DAY * days);

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use jiff::{Timestamp, Zoned};
-use mcp_kit::{Call, Paging, Tool, ToolError, ToolResult};
+use mcp_kit::{Call, Tool, ToolError, ToolResult};
 use net_model::{Event, EventKind, EventLevel};
 use net_monitor::Monitor;
 use net_store::{EventKey, EventQuery};
@@ -12,11 +11,8 @@ use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
 use super::filter::Filter;
-use super::moment;
+use super::window::{NewestRows, Window, out_of_time};
 use crate::twsnmp;
-
-/// No row is shorter, which bounds how many can fit in a result.
-const LEAST_ROW_BYTES: usize = 64;
 
 pub(super) fn tool() -> Tool<Monitor> {
     let description = "Searches the log of state changes (type polling) and writes (type mcp). Gives the newest \
@@ -32,19 +28,10 @@ struct Arguments {
     type_filter: Option<String>,
     level_filter: Option<String>,
     event_filter: Option<String>,
-    /// Such as -12h, yesterday or 2026/12/25 09:00. Default -1h.
-    start_time: Option<String>,
-    /// Default now.
-    end_time: Option<String>,
-    #[serde(default = "default_limit")]
-    #[schemars(range(min = 1, max = 10_000))]
-    limit: usize,
-    /// `next_cursor` of the previous page, for older events.
-    cursor: Option<String>,
-}
-
-fn default_limit() -> usize {
-    100
+    #[serde(flatten)]
+    window: Window,
+    #[serde(flatten)]
+    newest: NewestRows,
 }
 
 #[derive(Serialize)]
@@ -69,23 +56,11 @@ fn row(event: &Event) -> Row<'_> {
 }
 
 impl Arguments {
-    fn query(&self, now: &Zoned) -> Result<EventQuery, ToolError> {
-        let since = moment::parse(
-            "start_time",
-            self.start_time.as_deref().unwrap_or("-1h"),
-            now,
-        )?;
-        let until = self
-            .end_time
-            .as_deref()
-            .map(|text| moment::parse("end_time", text, now))
-            .transpose()?;
-        if since >= until.unwrap_or(now.timestamp()) {
-            return Err(ToolError::new("start_time must be before end_time"));
-        }
+    fn query(&self) -> Result<EventQuery, ToolError> {
+        let (since, until) = self.window.ends()?;
         Ok(EventQuery {
             since,
-            until: until.unwrap_or(Timestamp::MAX),
+            until,
             node: Filter::new("node_filter", self.node_filter.as_deref())?.0,
             kind: Filter::new("type_filter", self.type_filter.as_deref())?.0,
             level: Filter::new("level_filter", self.level_filter.as_deref())?.0,
@@ -96,23 +71,12 @@ impl Arguments {
 }
 
 async fn search(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> ToolResult {
-    let mut query = arguments.query(&Zoned::now())?;
-    let pager = call.pager(
-        &Paging {
-            limit: Some(arguments.limit),
-            cursor: arguments.cursor,
-        },
-        (),
-    )?;
+    let mut query = arguments.query()?;
+    let (pager, wanted) = arguments.newest.pager(&call)?;
     query.before = pager
         .after::<String>()?
         .map(|key| key.parse::<EventKey>())
         .transpose()?;
-    // One more than can be shown, which tells whether there is another page.
-    let wanted = arguments
-        .limit
-        .min(call.max_result_bytes() / LEAST_ROW_BYTES)
-        + 1;
 
     let mut events = Vec::new();
     let stopped_at = loop {
@@ -133,12 +97,6 @@ async fn search(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> Tool
         .reversed();
     match stopped_at {
         None => listing.array(|(_, event)| row(event), &[]),
-        Some(key) => {
-            let cause = format!(
-                "time ran out after searching back to {}; give that as end_time to go on",
-                twsnmp::precise_time(key.time())
-            );
-            Err(listing.ended_early(|(_, event)| row(event), &cause))
-        }
+        Some(key) => Err(listing.ended_early(|(_, event)| row(event), &out_of_time(key.time()))),
     }
 }

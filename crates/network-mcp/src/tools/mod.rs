@@ -4,6 +4,7 @@ mod acknowledge;
 mod device;
 mod events;
 mod filter;
+mod logs;
 mod mib_tree;
 mod moment;
 mod networks;
@@ -15,6 +16,7 @@ mod restriction;
 mod search_mib;
 mod snmp;
 mod status;
+mod window;
 
 use std::net::IpAddr;
 use std::sync::Arc;
@@ -49,7 +51,15 @@ pub(crate) fn registry() -> Registry<Monitor> {
             nodes::update_tool(),
         ],
     )
-    .toolset("logs", [events::tool()])
+    .toolset(
+        "logs",
+        [
+            events::tool(),
+            logs::syslog::tool(),
+            logs::summary::tool(),
+            logs::traps::tool(),
+        ],
+    )
     .toolset(
         "diagnose",
         [status::tool(), search_mib::tool(), snmp::table::tool()],

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use mcp_kit::{Call, Entry, Paging, Tool, ToolResult};
-use net_model::State;
-use net_monitor::{Monitor, Problem};
+use net_model::{Log, State};
+use net_monitor::{Monitor, Problem, ReceiverCounts};
 use serde::Serialize;
 
 use crate::twsnmp;
@@ -32,6 +32,8 @@ struct Health<'a> {
     polls: u64,
     late_polls: u64,
     dropped: u64,
+    #[serde(flatten)]
+    receivers: &'a BTreeMap<Log, ReceiverCounts>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     trouble: &'a [String],
 }
@@ -70,6 +72,7 @@ async fn get_status(monitor: Arc<Monitor>, call: Call, paging: Paging) -> ToolRe
                     polls: status.polls,
                     late_polls: status.late_polls,
                     dropped: status.dropped,
+                    receivers: &status.receivers,
                     trouble: &status.trouble,
                 },
             },

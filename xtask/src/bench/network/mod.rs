@@ -4,7 +4,6 @@
 
 mod fping;
 mod history;
-mod monitor;
 mod namespace;
 mod phase;
 
@@ -16,10 +15,10 @@ use anyhow::Context;
 use jiff::Timestamp;
 use serde_json::json;
 
-use self::monitor::Monitor;
 use self::namespace::Namespace;
 use self::phase::{Phase, Reading};
 use super::measure::{cpu_seconds_of, peak_megabytes};
+use super::monitor::Monitor;
 use super::report::Report;
 use super::workspace::Workspace;
 
@@ -43,7 +42,7 @@ pub(super) fn measure(workspace: &Workspace, nodes: u32) -> anyhow::Result<Repor
 
     eprintln!("Adding {nodes} nodes");
     let data_directory = scratch.join("data");
-    let mut monitor = Monitor::start(namespace.command(executable), &data_directory)?;
+    let mut monitor = Monitor::start(namespace.command(executable), &data_directory, &[])?;
     monitor.add_nodes(&addresses)?;
     monitor.update_every_polling(
         json!({"interval": INTERVAL.as_secs(), "timeout": TIMEOUT.as_secs(), "retry": TRIES - 1}),

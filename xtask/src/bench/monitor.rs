@@ -17,10 +17,15 @@ pub(super) struct Monitor {
 }
 
 impl Monitor {
-    pub(super) fn start(mut executable: Command, data_directory: &Path) -> anyhow::Result<Monitor> {
+    pub(super) fn start(
+        mut executable: Command,
+        data_directory: &Path,
+        flags: &[String],
+    ) -> anyhow::Result<Monitor> {
         executable
             .args(["stdio", "--data-dir"])
             .arg(data_directory)
+            .args(flags)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped());
         let mut child = executable.spawn()?;
@@ -33,7 +38,7 @@ impl Monitor {
     }
 
     /// The result, and the item after it that holds a cursor, or null.
-    fn call(&mut self, tool: &str, arguments: &Value) -> anyhow::Result<(Value, Value)> {
+    pub(super) fn call(&mut self, tool: &str, arguments: &Value) -> anyhow::Result<(Value, Value)> {
         let request = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool, "arguments": arguments}});
         self.child
             .stdin

@@ -1,0 +1,87 @@
+//! What devices send by themselves: syslog lines and SNMP traps.
+
+use std::net::IpAddr;
+
+use jiff::Timestamp;
+
+use crate::word::word_enum;
+
+word_enum! {
+    Log {
+        Syslog = "syslog",
+        Traps = "traps",
+    }
+}
+
+/// One message. It borrows its text, since tens of thousands come in a second.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LogLine<'a> {
+    /// Of its receipt. The clocks of devices cannot be trusted.
+    pub time: Timestamp,
+    pub sender: IpAddr,
+    /// A trap has the default.
+    pub priority: Priority,
+    /// The host that a line names, or the name of the node that sent a trap; else empty.
+    pub host: &'a str,
+    /// A line's tag, or a trap's type.
+    pub tag: &'a str,
+    /// A line's message, or a trap's variables as `name=value` lines.
+    pub text: &'a str,
+}
+
+/// Eight times the facility, and the severity (RFC 5424, section 6.2.1).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Priority(u8);
+
+const SEVERITIES: [&str; 8] = [
+    "emerg", "alert", "crit", "err", "warning", "notice", "info", "debug",
+];
+const FACILITIES: [&str; 24] = [
+    "kern", "user", "mail", "daemon", "auth", "syslog", "lpr", "news", "uucp", "cron", "authpriv",
+    "ftp", "ntp", "logaudit", "logalert", "clock", "local0", "local1", "local2", "local3",
+    "local4", "local5", "local6", "local7",
+];
+
+impl Default for Priority {
+    /// `user.notice`, for a line that has none (RFC 3164, section 4.3.3).
+    fn default() -> Priority {
+        Priority(13)
+    }
+}
+
+impl Priority {
+    pub fn new(number: u8) -> Option<Priority> {
+        (usize::from(number) < FACILITIES.len() * SEVERITIES.len()).then_some(Priority(number))
+    }
+
+    pub fn number(self) -> u8 {
+        self.0
+    }
+
+    pub fn severity(self) -> u8 {
+        self.0 % 8
+    }
+
+    pub fn facility(self) -> u8 {
+        self.0 / 8
+    }
+
+    pub fn severity_name(self) -> &'static str {
+        SEVERITIES[usize::from(self.severity())]
+    }
+
+    pub fn facility_name(self) -> &'static str {
+        FACILITIES[usize::from(self.facility())]
+    }
+
+    /// The severity in the words of states.
+    pub fn level(self) -> &'static str {
+        match self.severity() {
+            0..=2 => "high",
+            3 => "low",
+            4 => "warn",
+            5 | 6 => "info",
+            _ => "debug",
+        }
+    }
+}

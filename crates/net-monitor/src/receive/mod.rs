@@ -1,0 +1,181 @@
+//! The receivers of syslog and traps, and their counts.
+
+mod frames;
+mod header;
+mod senders;
+mod syslog;
+mod traps;
+
+use std::collections::{BTreeMap, HashMap};
+use std::io;
+use std::net::{IpAddr, SocketAddr};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use net_model::{Charset, Log, LogLine};
+use net_probe::Backlog;
+use net_probe::snmp::{TrapAccess, TrapReceiver};
+use parking_lot::Mutex;
+
+use self::senders::Sender;
+use self::syslog::SyslogSockets;
+use crate::Monitor;
+
+/// A socket's error, such as a lack of descriptors, would otherwise come back at once.
+const AFTER_FAILURE: Duration = Duration::from_millis(100);
+
+/// Each receiver is off until it has an address.
+#[derive(Clone, Debug, Default)]
+pub struct ReceiverSettings {
+    pub syslog: Option<SocketAddr>,
+    /// Otherwise only UDP.
+    pub syslog_over_tcp: bool,
+    /// For senders that are no node with a charset of its own.
+    pub syslog_charset: Charset,
+    pub trap: Option<SocketAddr>,
+    pub trap_access: TrapAccess,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot receive {log} on {address}: {cause}{}", remedy(cause))]
+pub struct BindError {
+    log: Log,
+    address: SocketAddr,
+    cause: io::Error,
+}
+
+fn remedy(cause: &io::Error) -> &'static str {
+    match cause.kind() {
+        io::ErrorKind::PermissionDenied => {
+            "; use a port from 1024, or give the program CAP_NET_BIND_SERVICE"
+        }
+        io::ErrorKind::AddrInUse => "; stop the program that has the port, or use another",
+        _ => "",
+    }
+}
+
+/// Since the monitor started.
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+pub struct ReceiverCounts {
+    pub received: u64,
+    /// By the kernel before they were read, or for lack of room before the store.
+    pub dropped: u64,
+    /// Syslog connections beyond the limit; traps with credentials that are not accepted.
+    pub refused: u64,
+}
+
+enum Source {
+    Syslog(Backlog),
+    Traps(Arc<TrapReceiver>),
+}
+
+impl Source {
+    fn log(&self) -> Log {
+        match self {
+            Source::Syslog(_) => Log::Syslog,
+            Source::Traps(_) => Log::Traps,
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Reception {
+    sources: Mutex<Vec<Source>>,
+    /// By [`Log`].
+    received: [AtomicU64; 2],
+    refused_connections: AtomicU64,
+    /// The host names of nodes, by their addresses.
+    names: Mutex<HashMap<IpAddr, Vec<String>>>,
+}
+
+impl Reception {
+    fn switch_on(&self, source: Source) {
+        self.sources.lock().push(source);
+    }
+
+    /// Frees the ports, for the process that takes over.
+    pub(crate) fn switch_off(&self) {
+        self.sources.lock().clear();
+    }
+
+    pub(crate) fn is_on(&self, log: Log) -> bool {
+        self.sources.lock().iter().any(|source| source.log() == log)
+    }
+}
+
+impl Monitor {
+    /// Opens every receiver or none. Call it before [`start`](Self::start), so that no polling finds one off.
+    pub async fn receive(self: &Arc<Self>, settings: &ReceiverSettings) -> Result<(), BindError> {
+        let failed = |log, address| {
+            move |cause| BindError {
+                log,
+                address,
+                cause,
+            }
+        };
+        let (mut syslog, mut traps) = (None, None);
+        if let Some(address) = settings.syslog {
+            syslog = Some(
+                SyslogSockets::bind(address, settings.syslog_over_tcp)
+                    .await
+                    .map_err(failed(Log::Syslog, address))?,
+            );
+        }
+        if let Some(address) = settings.trap {
+            traps = Some(
+                TrapReceiver::bind(address, &settings.trap_access)
+                    .await
+                    .map_err(failed(Log::Traps, address))?,
+            );
+        }
+        if syslog.is_some() || traps.is_some() {
+            self.spawn(Arc::clone(self).resolve_names());
+        }
+        if let Some(sockets) = syslog {
+            let protocols = if settings.syslog_over_tcp {
+                "UDP and TCP"
+            } else {
+                "UDP"
+            };
+            tracing::info!("receiving syslog on {} ({protocols})", sockets.address);
+            self.start_syslog(sockets, settings.syslog_charset);
+        }
+        if let Some(receiver) = traps {
+            tracing::info!("receiving traps on {}", receiver.address());
+            self.start_traps(receiver);
+        }
+        Ok(())
+    }
+
+    fn keep(&self, log: Log, line: &LogLine<'_>, sender: &Sender) {
+        self.reception.received[log as usize].fetch_add(1, Ordering::Relaxed);
+        sender.observe(log, line);
+        self.store.append(log, &self.settings.site, line);
+    }
+
+    /// For each receiver that is on.
+    pub(crate) fn receiver_counts(&self) -> BTreeMap<Log, ReceiverCounts> {
+        let reception = &self.reception;
+        let counts = |source: &Source| {
+            let (unread, refused) = match source {
+                Source::Syslog(backlog) => (
+                    backlog.dropped(),
+                    reception.refused_connections.load(Ordering::Relaxed),
+                ),
+                Source::Traps(receiver) => (receiver.dropped(), receiver.refused()),
+            };
+            let log = source.log();
+            let received = reception.received[log as usize].load(Ordering::Relaxed);
+            (
+                log,
+                ReceiverCounts {
+                    received,
+                    dropped: unread + self.store.dropped_from(log),
+                    refused,
+                },
+            )
+        };
+        reception.sources.lock().iter().map(counts).collect()
+    }
+}

@@ -1,0 +1,202 @@
+//! Which nodes a message is from.
+
+use std::collections::HashMap;
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use futures::StreamExt;
+use net_model::{Charset, Level, Log, LogLine, Node, Secret, SnmpLogin};
+use net_probe::Watch;
+use tokio::time::Instant;
+
+use crate::Monitor;
+
+/// Addresses and host names are the sender's to make up.
+const MOST_REMEMBERED: usize = 20_000;
+const LOOK_FOR_NAMES: Duration = Duration::from_secs(1);
+const RESOLVE_AGAIN: Duration = Duration::from_secs(300);
+const LOOKUPS_AT_ONCE: usize = 8;
+
+/// The nodes of this site at one address or with one name. Mostly that is one, or none.
+#[derive(Default)]
+pub(super) struct Sender {
+    pub(super) nodes: Vec<Arc<Node>>,
+    pub(super) secrets: Vec<Secret>,
+    watches: Vec<Arc<Watch>>,
+}
+
+impl Sender {
+    /// `None` unless a node has one of its own.
+    pub(super) fn charset(&self) -> Option<Charset> {
+        self.nodes
+            .iter()
+            .map(|node| node.snmp.charset)
+            .find(|charset| *charset != Charset::default())
+    }
+
+    pub(super) fn observe(&self, log: Log, line: &LogLine<'_>) {
+        self.watches
+            .iter()
+            .for_each(|watch| watch.observe(log, line));
+    }
+}
+
+/// Spares each message a look at the inventory, until that is edited.
+#[derive(Default)]
+pub(super) struct Senders {
+    edition: u64,
+    by_address: HashMap<IpAddr, Arc<Sender>>,
+    by_name: HashMap<String, Arc<Sender>>,
+}
+
+impl Senders {
+    fn refresh(&mut self, monitor: &Monitor) {
+        let edition = monitor.edition.load(Ordering::Acquire);
+        if edition != self.edition || self.by_address.len() + self.by_name.len() > MOST_REMEMBERED {
+            *self = Senders {
+                edition,
+                ..Senders::default()
+            };
+        }
+    }
+
+    pub(super) fn at(&mut self, monitor: &Monitor, address: IpAddr) -> Arc<Sender> {
+        self.refresh(monitor);
+        Arc::clone(self.by_address.entry(address).or_insert_with(|| {
+            let mut hosts = monitor
+                .reception
+                .names
+                .lock()
+                .get(&address)
+                .cloned()
+                .unwrap_or_default();
+            hosts.push(address.to_string());
+            let mut sender = monitor.sender(&hosts, None);
+            let profiles = monitor
+                .prober()
+                .profiles()
+                .iter()
+                .filter(|profile| profile.may_be_sent_to(address));
+            sender.secrets.extend(
+                profiles
+                    .flat_map(|profile| profile.credentials.secrets())
+                    .cloned(),
+            );
+            Arc::new(sender)
+        }))
+    }
+
+    /// The nodes with this name or host. A relay's address says nothing of where a line began.
+    pub(super) fn named(&mut self, monitor: &Monitor, name: &str) -> Option<Arc<Sender>> {
+        // Not `refresh`, which `at` has just done for the same line.
+        let sender = match self.by_name.get(name) {
+            Some(sender) => sender,
+            None if name.is_empty() || name.len() > 255 => return None,
+            None => self
+                .by_name
+                .entry(name.to_owned())
+                .or_insert(Arc::new(monitor.sender(&[name.to_owned()], Some(name)))),
+        };
+        (!sender.nodes.is_empty()).then(|| Arc::clone(sender))
+    }
+}
+
+impl Monitor {
+    fn sender(&self, hosts: &[String], name: Option<&str>) -> Sender {
+        let (inventory, site) = (self.inventory.lock(), &self.settings.site);
+        let at_hosts = hosts.iter().flat_map(|host| inventory.nodes.at(host));
+        let named = name.and_then(|name| inventory.nodes.named(name, site));
+        let mut nodes: Vec<_> = at_hosts
+            .chain(named)
+            .filter(|node| node.site == *site)
+            .cloned()
+            .collect();
+        nodes.sort_by(|a, b| a.name.cmp(&b.name));
+        nodes.dedup_by_key(|node| node.id);
+        let jobs = nodes
+            .iter()
+            .flat_map(|node| inventory.pollings_of(node.id))
+            .map(|entry| &entry.job);
+        let secret = |node: &Arc<Node>| match &node.snmp.login {
+            Some(SnmpLogin::Own { secret, .. }) => Some(secret.clone()),
+            _ => None,
+        };
+        Sender {
+            watches: jobs
+                .filter(|job| job.polling.level != Level::Off)
+                .filter_map(|job| job.watch())
+                .cloned()
+                .collect(),
+            secrets: nodes.iter().filter_map(secret).collect(),
+            nodes,
+        }
+    }
+
+    /// Keeps the addresses of the nodes that have a host name, since a message has only an address.
+    pub(super) async fn resolve_names(self: Arc<Self>) {
+        let mut known: HashMap<String, (Instant, Option<IpAddr>)> = HashMap::new();
+        let (mut edition, mut due) = (0, Instant::now());
+        loop {
+            let latest = self.edition.load(Ordering::Acquire);
+            if latest != edition || Instant::now() >= due {
+                (edition, due) = (latest, Instant::now() + RESOLVE_AGAIN);
+                known = self.resolved(&known).await;
+                let mut names: HashMap<IpAddr, Vec<String>> = HashMap::new();
+                for (name, address) in known
+                    .iter()
+                    .filter_map(|(name, (_, address))| Some((name, (*address)?)))
+                {
+                    names.entry(address).or_default().push(name.clone());
+                }
+                names.values_mut().for_each(|names| names.sort());
+                if names != std::mem::replace(&mut *self.reception.names.lock(), names.clone()) {
+                    self.edition.fetch_add(1, Ordering::Release);
+                }
+            }
+            tokio::time::sleep(LOOK_FOR_NAMES).await;
+        }
+    }
+
+    async fn resolved(
+        &self,
+        known: &HashMap<String, (Instant, Option<IpAddr>)>,
+    ) -> HashMap<String, (Instant, Option<IpAddr>)> {
+        let is_named = |node: &&Arc<Node>| {
+            node.site == self.settings.site && node.host.parse::<IpAddr>().is_err()
+        };
+        let names: Vec<String> = self
+            .inventory
+            .lock()
+            .nodes
+            .iter()
+            .filter(is_named)
+            .map(|node| node.host.clone())
+            .collect();
+        let resolve = |name: String| async move {
+            let entry = match known.get(&name).copied() {
+                Some(entry) if entry.0.elapsed() < RESOLVE_AGAIN / 2 => entry,
+                // While name servers are away, the last address is the best guess.
+                last => {
+                    let address = self
+                        .prober()
+                        .target(&name)
+                        .await
+                        .ok()
+                        .map(|target| target.address());
+                    (
+                        Instant::now(),
+                        address.or(last.and_then(|(_, address)| address)),
+                    )
+                }
+            };
+            (name, entry)
+        };
+        futures::stream::iter(names)
+            .map(resolve)
+            .buffer_unordered(LOOKUPS_AT_ONCE)
+            .collect()
+            .await
+    }
+}

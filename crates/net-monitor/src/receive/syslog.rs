@@ -1,0 +1,188 @@
+//! Syslog over UDP and TCP.
+
+use std::borrow::Cow;
+use std::io;
+use std::net::{IpAddr, SocketAddr};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use net_model::{Charset, Log, LogLine};
+use net_probe::Backlog;
+use net_probe::snmp::conceal_in;
+use parking_lot::Mutex;
+use socket2::SockRef;
+use tokio::io::AsyncReadExt;
+use tokio::net::{TcpListener, TcpStream, UdpSocket};
+use tokio::sync::Semaphore;
+use tokio::time::sleep;
+
+use super::frames::{Frames, MAX_LINE_BYTES};
+use super::header::{self, Parts};
+use super::senders::Senders;
+use super::{AFTER_FAILURE, Source};
+use crate::Monitor;
+
+const MOST_CONNECTIONS: usize = 1024;
+const READ_BYTES: usize = 16 << 10;
+/// Waking for each datagram would cost more than handling it. In this time a stream of them
+/// gathers, and fills not even a small buffer.
+const GATHERING: Duration = Duration::from_millis(1);
+/// Before other tasks get a turn.
+const DATAGRAMS_IN_A_ROW: usize = 512;
+const WAIT_FOR_ROOM: Duration = Duration::from_millis(50);
+const CUT: &str = "[cut at 64 KiB]";
+
+pub(super) struct SyslogSockets {
+    pub(super) address: SocketAddr,
+    udp: UdpSocket,
+    tcp: Option<TcpListener>,
+    backlog: Backlog,
+}
+
+impl SyslogSockets {
+    pub(super) async fn bind(address: SocketAddr, has_tcp: bool) -> io::Result<SyslogSockets> {
+        let udp = std::net::UdpSocket::bind(address)?;
+        udp.set_nonblocking(true)?;
+        let address = udp.local_addr()?;
+        let tcp = if has_tcp {
+            Some(TcpListener::bind(address).await?)
+        } else {
+            None
+        };
+        Ok(SyslogSockets {
+            address,
+            tcp,
+            backlog: Backlog::of(&udp)?,
+            udp: UdpSocket::from_std(udp)?,
+        })
+    }
+}
+
+/// What the sockets share. A line is timed under its lock, so the log is in order of time.
+struct Intake {
+    monitor: Arc<Monitor>,
+    charset: Charset,
+    senders: Mutex<Senders>,
+}
+
+impl Monitor {
+    pub(super) fn start_syslog(
+        self: &Arc<Self>,
+        SyslogSockets {
+            udp, tcp, backlog, ..
+        }: SyslogSockets,
+        charset: Charset,
+    ) {
+        self.reception.switch_on(Source::Syslog(backlog));
+        let intake = Arc::new(Intake {
+            monitor: Arc::clone(self),
+            charset,
+            senders: Mutex::default(),
+        });
+        if let Some(listener) = tcp {
+            self.spawn(Arc::clone(&intake).accept(listener));
+        }
+        self.spawn(intake.read_datagrams(udp));
+    }
+}
+
+impl Intake {
+    async fn read_datagrams(self: Arc<Self>, socket: UdpSocket) {
+        let mut buffer = vec![0; MAX_LINE_BYTES];
+        while socket.readable().await.is_ok() {
+            let datagrams = (0..DATAGRAMS_IN_A_ROW).map_while(|_| {
+                let (length, sender) = socket.try_recv_from(&mut buffer).ok()?;
+                self.take(sender.ip(), &buffer[..length], false);
+                Some(())
+            });
+            if datagrams.count() < DATAGRAMS_IN_A_ROW {
+                sleep(GATHERING).await;
+            } else {
+                tokio::task::yield_now().await;
+            }
+        }
+    }
+
+    async fn accept(self: Arc<Self>, listener: TcpListener) {
+        let places = Arc::new(Semaphore::new(MOST_CONNECTIONS));
+        loop {
+            let Ok((stream, sender)) = listener.accept().await else {
+                sleep(AFTER_FAILURE).await;
+                continue;
+            };
+            let Ok(place) = Arc::clone(&places).try_acquire_owned() else {
+                self.monitor
+                    .reception
+                    .refused_connections
+                    .fetch_add(1, Ordering::Relaxed);
+                continue;
+            };
+            let intake = Arc::clone(&self);
+            self.monitor.spawn(async move {
+                intake.read_stream(stream, sender.ip()).await;
+                drop(place);
+            });
+        }
+    }
+
+    async fn read_stream(&self, mut stream: TcpStream, sender: IpAddr) {
+        // A device that loses power never closes, and would keep its place for good.
+        SockRef::from(&stream).set_keepalive(true).ok();
+        let mut frames = Frames::default();
+        loop {
+            // Unlike a datagram, a stream can wait.
+            while !self.monitor.store.has_room_for(Log::Syslog) {
+                sleep(WAIT_FOR_ROOM).await;
+            }
+            frames.buffer.reserve(READ_BYTES);
+            if !matches!(stream.read_buf(&mut frames.buffer).await, Ok(1..)) {
+                return self.take(sender, frames.remainder(), false);
+            }
+            frames.drain(|line, is_cut| self.take(sender, line, is_cut));
+            tokio::task::yield_now().await;
+        }
+    }
+
+    fn take(&self, address: IpAddr, bytes: &[u8], is_cut: bool) {
+        let Some(last) = bytes.iter().rposition(|byte| !b"\r\n\0".contains(byte)) else {
+            return;
+        };
+        let (monitor, address) = (&*self.monitor, address.to_canonical());
+        let mut senders = self.senders.lock();
+        let sender = senders.at(monitor, address);
+        let (decoded, _) = sender
+            .charset()
+            .unwrap_or(self.charset)
+            .0
+            .decode_without_bom_handling(&bytes[..=last]);
+        let Parts {
+            priority,
+            host,
+            tag,
+            message,
+        } = header::split(&decoded);
+        let origin = senders.named(monitor, host).unwrap_or(sender);
+        let mut text: Cow<str> = match message {
+            ["", "", text] if !is_cut => text.into(),
+            _ => {
+                let parts = message
+                    .into_iter()
+                    .chain(is_cut.then_some(CUT))
+                    .filter(|part| !part.is_empty());
+                parts.collect::<Vec<_>>().join(" ").into()
+            }
+        };
+        conceal_in(&mut text, &origin.secrets);
+        let line = LogLine {
+            time: Timestamp::now(),
+            sender: address,
+            priority,
+            host,
+            tag,
+            text: &text,
+        };
+        monitor.keep(Log::Syslog, &line, &origin);
+    }
+}

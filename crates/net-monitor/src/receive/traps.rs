@@ -1,0 +1,77 @@
+//! Traps into the log, and the polls that they set off.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use net_model::{Log, LogLine, Node, NodeId, Priority};
+use net_probe::snmp::TrapReceiver;
+use tokio::time::{Instant, sleep};
+
+use super::senders::Senders;
+use super::{AFTER_FAILURE, Source};
+use crate::Monitor;
+use crate::schedule::Work;
+
+/// So that a flapping link or a forged trap cannot make us flood a node.
+const BETWEEN_TRIGGERED_POLLS: Duration = Duration::from_secs(5);
+/// Looking for added MIBs costs a system call.
+const MIBS_STAY_FRESH: Duration = Duration::from_millis(100);
+
+impl Monitor {
+    pub(super) fn start_traps(self: &Arc<Self>, receiver: TrapReceiver) {
+        let receiver = Arc::new(receiver);
+        self.reception
+            .switch_on(Source::Traps(Arc::clone(&receiver)));
+        self.spawn(Arc::clone(self).read_traps(receiver));
+    }
+
+    async fn read_traps(self: Arc<Self>, receiver: Arc<TrapReceiver>) {
+        let mut senders = Senders::default();
+        let mut triggered: HashMap<NodeId, Instant> = HashMap::new();
+        let (mut mibs, mut mibs_read) = (self.prober().mibs(), Instant::now());
+        loop {
+            let Ok(trap) = receiver.receive().await else {
+                sleep(AFTER_FAILURE).await;
+                continue;
+            };
+            let now = Instant::now();
+            if now > mibs_read + MIBS_STAY_FRESH {
+                (mibs, mibs_read) = (self.prober().mibs(), now);
+            }
+            let sender = senders.at(&self, trap.sender);
+            let line = LogLine {
+                time: Timestamp::now(),
+                sender: trap.sender,
+                priority: Priority::default(),
+                host: sender.nodes.first().map_or("", |node| &node.name),
+                tag: &trap.name(&mibs),
+                text: &trap.variables(&mibs, sender.charset().unwrap_or_default(), &sender.secrets),
+            };
+            self.keep(Log::Traps, &line, &sender);
+            for node in sender.nodes.iter().filter(|_| trap.calls_for_a_poll()) {
+                if triggered
+                    .get(&node.id)
+                    .is_none_or(|last| now >= *last + BETWEEN_TRIGGERED_POLLS)
+                {
+                    triggered.insert(node.id, now);
+                    self.poll_now(node);
+                }
+            }
+        }
+    }
+
+    /// Also reads the ports of the network at its address.
+    fn poll_now(&self, node: &Node) {
+        let inventory = self.inventory.lock();
+        let pollings = inventory
+            .pollings_of(node.id)
+            .map(|entry| Work::Poll(entry.job.polling.id));
+        let networks = inventory
+            .networks
+            .at(&node.host)
+            .map(|network| Work::ReadPorts(network.id));
+        pollings.chain(networks).for_each(|work| self.hasten(work));
+    }
+}

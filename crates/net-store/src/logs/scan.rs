@@ -1,0 +1,129 @@
+//! Reading a log backwards.
+
+use std::fmt;
+use std::ops::ControlFlow;
+use std::str::FromStr;
+
+use jiff::Timestamp;
+use net_model::{Log, LogLine};
+use tokio::time::Instant;
+
+use super::block::{self, SPAN};
+use crate::Fault;
+use crate::sql::{Row, Transaction, args, nanoseconds};
+
+/// Both ends of the window are included.
+#[derive(Clone, Copy, Debug)]
+pub struct LogScan {
+    pub log: Log,
+    pub since: Timestamp,
+    pub until: Timestamp,
+    /// Only the lines before this one.
+    pub before: Option<LogKey>,
+    /// No further block is begun after it.
+    pub deadline: Instant,
+}
+
+/// A line's place: by its block, and then by order of receipt. Its text suits a cursor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct LogKey {
+    nanoseconds: i64,
+    block: i64,
+    line: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("that is not a place in a log")]
+pub struct InvalidLogKey;
+
+impl LogKey {
+    /// That of its block, which is less than a second earlier than its own.
+    pub fn time(self) -> Timestamp {
+        Timestamp::from_nanosecond(self.nanoseconds.into()).expect("64 bits reach only to 2262")
+    }
+}
+
+impl fmt::Display for LogKey {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            formatter,
+            "{}.{}.{}",
+            self.nanoseconds, self.block, self.line
+        )
+    }
+}
+
+impl FromStr for LogKey {
+    type Err = InvalidLogKey;
+
+    fn from_str(text: &str) -> Result<LogKey, InvalidLogKey> {
+        let mut parts = text.splitn(3, '.');
+        let mut parse = || {
+            Some(LogKey {
+                nanoseconds: parts.next()?.parse().ok()?,
+                block: parts.next()?.parse().ok()?,
+                line: parts.next()?.parse().ok()?,
+            })
+        };
+        parse().ok_or(InvalidLogKey)
+    }
+}
+
+/// The next `count` blocks that may have lines for the scan, newest first, each with its first key.
+pub(crate) async fn read_blocks(
+    transaction: &mut Transaction,
+    scan: &LogScan,
+    count: usize,
+) -> Result<Vec<(LogKey, Vec<u8>)>, Fault> {
+    let sql = format!(
+        "SELECT time, id, data FROM {} WHERE time >= $1 AND (time, id) <= ($2, $3) ORDER BY time DESC, id DESC LIMIT $4",
+        super::table(scan.log).name
+    );
+    let end = (nanoseconds(scan.until), i64::MAX);
+    let (time, id) = scan.before.map_or(end, |key| {
+        end.min((
+            key.nanoseconds,
+            key.block.saturating_sub((key.line == 0).into()),
+        ))
+    });
+    let earliest = scan.since.checked_sub(SPAN).unwrap_or(Timestamp::MIN);
+    let read = |row: &mut Row| {
+        Ok((
+            LogKey {
+                nanoseconds: row.get()?,
+                block: row.get()?,
+                line: 0,
+            },
+            row.get()?,
+        ))
+    };
+    transaction
+        .query(&sql, &args![earliest, time, id, count as i64], read)
+        .await
+}
+
+pub(crate) fn visit_block(
+    scan: &LogScan,
+    (first, data): &(LogKey, Vec<u8>),
+    visit: &mut impl FnMut(LogKey, &LogLine<'_>) -> ControlFlow<()>,
+) -> Result<ControlFlow<()>, Fault> {
+    let damaged = |_| {
+        Fault::Damaged(format!(
+            "the {} received at {} cannot be read",
+            scan.log,
+            first.time()
+        ))
+    };
+    let unpacked = block::unpack(data).map_err(damaged)?;
+    let lines = block::lines(first.time(), &unpacked).map_err(damaged)?;
+    let keyed = lines
+        .iter()
+        .enumerate()
+        .rev()
+        .map(|(line, it)| (LogKey { line, ..*first }, it));
+    let mut wanted = keyed.filter(|(key, line)| {
+        (scan.since..=scan.until).contains(&line.time)
+            && scan.before.is_none_or(|before| *key < before)
+    });
+    Ok(wanted.try_for_each(|(key, line)| visit(key, line)))
+}

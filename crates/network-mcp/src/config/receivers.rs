@@ -1,0 +1,80 @@
+//! The keys of the syslog and trap receivers, and the trap receiver's engine ID.
+
+use std::hash::{BuildHasher, RandomState};
+use std::{fs, io};
+
+use anyhow::{Context, Result};
+use net_model::{Credentials, Secret};
+use net_monitor::ReceiverSettings;
+
+use super::credentials;
+use super::section::{Read, Section};
+use crate::data_directory::DataDirectory;
+
+/// RFC 3411: the top bit, no enterprise, and the format "octets".
+const ENGINE_ID_PREFIX: &str = "8000000005";
+
+pub(super) fn read(top: &Section) -> Read<ReceiverSettings> {
+    let mut settings = ReceiverSettings {
+        syslog: top.parsed("syslog", mcp_kit::parse_address)?,
+        syslog_charset: top
+            .parsed("syslog_charset", str::parse)?
+            .unwrap_or_default(),
+        trap: top.parsed("trap", mcp_kit::parse_address)?,
+        ..ReceiverSettings::default()
+    };
+    let senders = &mut settings.trap_access.senders;
+    match top.list("trap_communities", str::parse::<String>)? {
+        Some(communities) if communities.is_empty() => {
+            return Err(top.mistake(
+                "trap_communities",
+                "it is empty; list a community, or leave the key out",
+            ));
+        }
+        communities => senders.extend(
+            communities
+                .into_iter()
+                .flatten()
+                .map(Secret::new)
+                .map(Credentials::V2c),
+        ),
+    }
+    if let Some(users) = top.section("trap_users")? {
+        for (_, name) in users.keys() {
+            senders.extend(
+                users
+                    .section(name)?
+                    .map(|section| credentials::trap_user(name, &section))
+                    .transpose()?,
+            );
+        }
+    }
+    Ok(settings)
+}
+
+/// Made once and kept, since devices that send informs are configured with it.
+pub(crate) fn engine_id(directory: &DataDirectory) -> Result<Vec<u8>> {
+    let path = directory.engine_id();
+    let text = match fs::read_to_string(&path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            let text = format!(
+                "{ENGINE_ID_PREFIX}{:016x}\n",
+                RandomState::new().hash_one(())
+            );
+            fs::write(&path, &text).map(|()| text)
+        }
+        read => read,
+    };
+    let text = text.with_context(|| format!("cannot use {}", path.display()))?;
+    let digits = text.trim().trim_start_matches("0x");
+    tracing::info!("the engine ID for v3 informs is {digits}");
+    let byte = |at| u8::from_str_radix(digits.get(at..at + 2)?, 16).ok();
+    let id: Option<Vec<u8>> = (0..digits.len()).step_by(2).map(byte).collect();
+    id.filter(|id| (5..=32).contains(&id.len()))
+        .with_context(|| {
+            format!(
+                "{} must hold 5 to 32 bytes in hex; remove it to get a new ID",
+                path.display()
+            )
+        })
+}
