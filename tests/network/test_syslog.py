@@ -142,9 +142,8 @@ async def test_a_search_gives_the_newest_rows_also_when_called_the_new_way(insta
         await monitor.rows("search_syslog", 151, limit=1000)
         rows = await monitor.call("search_syslog", **blanks | {"tag_filter": "cron"}, limit=0)
         assert column(rows, "Message") == [f"job {n} of 10.0.0.{n}" for n in range(50, 150)]
-        assert (
-            await monitor.call("search_syslog", tag_filter="cron", limit_log_count=2) == rows[-2:]
-        )
+        last = await monitor.call("search_syslog", tag_filter="cron", limit_log_count=2)
+        assert last == rows[-2:]
         more = json.loads(json.loads(installation.replies[-1])["content"][1]["text"])
         older = await monitor.call("search_syslog", tag_filter="cron", cursor=more["next_cursor"])
         assert older[-1] == rows[-3]

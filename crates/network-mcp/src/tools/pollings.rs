@@ -164,6 +164,7 @@ struct AddArguments {
     /// ns, txt, cname. snmp: sysUpTime, ifOperStatus, traffic, get.
     mode: Option<String>,
     /// ping: `size=64,count=10`. tcp, tls: a port. http: a URL. dns: a name. snmp: an ifIndex, or objects for get.
+    /// syslog, trap: a regular expression; it fails on a match.
     params: Option<String>,
     #[serde(flatten)]
     settings: Settings,
@@ -195,7 +196,11 @@ async fn add(monitor: Arc<Monitor>, call: Call, arguments: AddArguments) -> Tool
 fn check_own_hosts(monitor: &Monitor, call: &Call, kind: PollingKind) -> Result<(), ToolError> {
     let stays_with_node = matches!(
         kind,
-        PollingKind::Ping | PollingKind::Tcp | PollingKind::Snmp
+        PollingKind::Ping
+            | PollingKind::Tcp
+            | PollingKind::Snmp
+            | PollingKind::Syslog
+            | PollingKind::Trap
     );
     if !stays_with_node && own_rules(monitor, call).is_some() {
         return Err(ToolError::new(format!(

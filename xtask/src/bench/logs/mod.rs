@@ -86,32 +86,31 @@ impl Receiver {
     }
 
     /// Ends the monitor, and counts the messages in its store.
-    fn stored(self) -> anyhow::Result<u32> {
+    #[tokio::main(flavor = "current_thread")]
+    async fn stored(self) -> anyhow::Result<u32> {
         self.monitor.finish()?;
-        tokio::runtime::Runtime::new()?.block_on(async {
-            let (store, mut count) = (
-                Store::open(&Database::sqlite(self.directory.join("network-mcp.db"))).await?,
-                0,
-            );
-            for &log in Log::ALL {
-                let deadline = tokio::time::Instant::now() + Duration::from_secs(600);
-                let everything = LogScan {
-                    log,
-                    since: Timestamp::MIN,
-                    until: Timestamp::MAX,
-                    before: None,
-                    deadline,
-                };
-                store
-                    .scan(everything, |_, _| {
-                        count += 1;
-                        ControlFlow::Continue(())
-                    })
-                    .await?;
-            }
-            store.close().await;
-            Ok(count)
-        })
+        let (store, mut count) = (
+            Store::open(&Database::sqlite(self.directory.join("network-mcp.db"))).await?,
+            0,
+        );
+        for &log in Log::ALL {
+            let deadline = tokio::time::Instant::now() + Duration::from_secs(600);
+            let everything = LogScan {
+                log,
+                since: Timestamp::MIN,
+                until: Timestamp::MAX,
+                before: None,
+                deadline,
+            };
+            store
+                .scan(everything, |_, _| {
+                    count += 1;
+                    ControlFlow::Continue(())
+                })
+                .await?;
+        }
+        store.close().await;
+        Ok(count)
     }
 }
 
