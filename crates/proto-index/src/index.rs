@@ -3,6 +3,7 @@
 use memchr::memmem::Finder;
 use rayon::prelude::*;
 
+use crate::check::Checks;
 use crate::link::{FileId, Linked};
 use crate::references::Graph;
 use crate::schema::{Declaration, SchemaFile};
@@ -13,6 +14,7 @@ pub struct Index {
     pub(crate) linked: Linked,
     pub(crate) scopes: Scopes,
     pub(crate) graph: Graph,
+    pub(crate) checks: Checks,
     has_config: bool,
 }
 
@@ -59,6 +61,7 @@ impl Index {
         Index {
             scopes: Scopes::new(linked.files.len()),
             graph: Graph::new(linked.files.len()),
+            checks: Checks::default(),
             linked,
             has_config,
         }

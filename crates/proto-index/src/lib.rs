@@ -6,6 +6,7 @@
 //!
 //! This crate knows nothing of MCP or of the form that answers take.
 
+mod check;
 mod disk;
 mod error;
 mod index;
@@ -21,6 +22,7 @@ mod source;
 mod warnings;
 mod well_known;
 
+pub use check::{Diagnostic, Severity};
 pub use error::{Error, ReadError};
 pub use index::{Counts, Index, Kind};
 pub use layout::{CONFIG_FILE, Environment};

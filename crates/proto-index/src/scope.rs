@@ -8,11 +8,11 @@ use proto_syntax::ImportKind;
 
 use crate::Index;
 use crate::link::FileId;
-use crate::schema::SchemaFile;
+use crate::schema::{Item, SchemaFile};
 use crate::source::{Declared, Symbol, hash_name};
 
 /// What a name is looked up for.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Wanted {
     Type,
     /// An extension, which `import option` can bring too.
@@ -102,6 +102,20 @@ impl<'a> SchemaFile<'a> {
     /// Whether an import that was not found may explain a name that does not resolve.
     pub fn lacks_import(self) -> bool {
         self.view(Wanted::Option).lacks_import
+    }
+
+    /// Itself and the files whose names it may use.
+    pub(crate) fn visible_files(self, wanted: Wanted) -> impl Iterator<Item = SchemaFile<'a>> {
+        (self.view(wanted).files.iter()).map(move |&id| SchemaFile { id, ..self })
+    }
+
+    pub(crate) fn sees_package(self, package: &str, wanted: Wanted) -> bool {
+        self.view(wanted).packages.contains(&hash_name(package))
+    }
+
+    pub(crate) fn visible_symbol(self, full_name: &str, wanted: Wanted) -> Option<Item<'a>> {
+        let (file, symbol) = self.find(self.view(wanted), full_name)?;
+        Some(file.item(symbol))
     }
 
     /// Resolves `name` as written inside `scope`, which is a full name.

@@ -13,6 +13,22 @@ pub(crate) fn contains(name: &str) -> bool {
     FILES.iter().any(|(known, _)| *known == name)
 }
 
+pub(crate) fn names<'a>() -> impl Iterator<Item = &'a str> {
+    FILES.iter().map(|(name, _)| *name)
+}
+
+/// The file that declares the type `google.protobuf.{name}`.
+pub(crate) fn declaring(name: &str) -> Option<&'static str> {
+    let heads = ["message", "enum"].map(|keyword| format!("\n{keyword} {name} {{"));
+    let declares = |text: &str| {
+        text.contains("\npackage google.protobuf;") && heads.iter().any(|head| text.contains(head))
+    };
+    FILES
+        .iter()
+        .find(|(_, text)| declares(text))
+        .map(|(file, _)| *file)
+}
+
 /// Parses each file at most once.
 #[derive(Default)]
 pub(crate) struct WellKnown([OnceLock<Option<Arc<Source>>>; FILES.len()]);

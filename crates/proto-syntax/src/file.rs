@@ -92,6 +92,20 @@ impl File {
         }
     }
 
+    /// The tokens from `offset` on, which must not be inside one. This finds the places that only
+    /// a diagnostic needs, so that the tree does not have to hold them.
+    pub fn spans_from(&self, offset: u32) -> impl Iterator<Item = Span> {
+        Lexer::new(&self.source[offset as usize..]).map(move |token| Span {
+            start: offset + token.span.start,
+            end: offset + token.span.end,
+        })
+    }
+
+    /// The tokens from the first of the declaration that has these comments.
+    pub fn spans_of_declaration(&self, comments: Comments) -> impl Iterator<Item = Span> {
+        self.spans_from(comments.before)
+    }
+
     pub fn line(&self, offset: u32) -> u32 {
         let newlines = self.newlines.get_or_init(|| {
             memchr::memchr_iter(b'\n', self.source.as_bytes())
@@ -102,11 +116,9 @@ impl File {
     }
 
     pub fn position(&self, offset: u32) -> Position {
-        let column = self.source[..offset as usize]
-            .chars()
-            .rev()
-            .take_while(|&c| c != '\n')
-            .count();
+        let before = &self.source[..offset as usize];
+        let line_start = memchr::memrchr(b'\n', before.as_bytes()).map_or(0, |newline| newline + 1);
+        let column = before[line_start..].chars().count();
         Position {
             line: self.line(offset),
             column: column as u32 + 1,

@@ -136,6 +136,13 @@ impl<'a> Lexer<'a> {
             .then(|| memmem::find(self.rest(), b"*/"))
             .flatten();
         if let Some(length) = length {
+            // The `*` of a nested `/*` may be that of the closing `*/`.
+            if let Some(nested) = memmem::find(&self.rest()[..=length], b"/*") {
+                self.error(
+                    self.at + nested,
+                    format_args!("`/*` is not allowed inside a block comment; use `//` comments"),
+                );
+            }
             self.at += length + 2;
         } else {
             // Taking the rest of the file as the comment would hide every later declaration.

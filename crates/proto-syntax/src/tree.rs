@@ -177,7 +177,7 @@ impl Scalar {
         (Scalar::Sfixed64, "sfixed64"),
     ];
 
-    pub(crate) fn from_keyword(word: &str, edition: Edition) -> Option<Scalar> {
+    pub fn from_keyword(word: &str, edition: Edition) -> Option<Scalar> {
         let word = match word {
             _ if edition != Edition::Unstable => word,
             "int32" => "sfixed32",
@@ -209,6 +209,8 @@ pub struct NumberRange {
     pub first: i32,
     /// `None` for `max`.
     pub last: Option<i32>,
+    /// Where it is written.
+    pub offset: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -290,6 +292,14 @@ pub enum NamePart {
     /// In an option's name it stood in parentheses. In a message value it stood in brackets, and
     /// may also be the type URL of an `Any`.
     Extension(DottedName),
+}
+
+impl NamePart {
+    pub fn span(self) -> Span {
+        match self {
+            NamePart::Field(span) | NamePart::Extension(DottedName(span)) => span,
+        }
+    }
 }
 
 #[derive(Debug)]

@@ -1,17 +1,20 @@
 //! The statements at the top of a file.
 
-use super::{Parsed, Parser};
+use super::{Failed, Parsed, Parser};
 use crate::lexer::Kind;
 use crate::{Edition, Import, ImportKind, MessageId, Severity, Visibility, literal};
 
 impl Parser<'_> {
     pub(super) fn file(&mut self) {
+        let mut is_astray = false;
         while self.token.kind != Kind::End {
-            self.statement(Self::file_statement);
+            self.statement(|parser| parser.file_statement(&mut is_astray));
         }
     }
 
-    fn file_statement(&mut self) -> Parsed<()> {
+    /// After a spare `}` the rest of a block stands here, and is one mistake however long it is.
+    fn file_statement(&mut self, is_astray: &mut bool) -> Parsed<()> {
+        let was_astray = std::mem::take(is_astray);
         match self.text() {
             "syntax" | "edition" => self.edition(),
             "package" => self.package(),
@@ -22,9 +25,15 @@ impl Parser<'_> {
             "service" => self.service(),
             "message" | "enum" | "export" | "local" => self.type_definition(None),
             "extend" => self.extend(None),
-            _ => Err(self.expected(
-                "`message`, `enum`, `service`, `extend`, `option`, `import` or `package`",
-            )),
+            _ => {
+                *is_astray = true;
+                if !was_astray {
+                    self.expected(
+                        "`message`, `enum`, `service`, `extend`, `option`, `import` or `package`",
+                    );
+                }
+                Err(Failed)
+            }
         }
     }
 
@@ -57,6 +66,13 @@ impl Parser<'_> {
             }
             (_, "2023") => Edition::Edition2023,
             (_, "2024") => Edition::Edition2024,
+            _ if !is_later_edition(&name) => {
+                self.error(
+                    span.start,
+                    format_args!("edition \"{name:.40}\" is neither \"2023\" nor \"2024\""),
+                );
+                Edition::Edition2023
+            }
             _ => {
                 let message = format_args!(
                     "edition \"{name:.40}\" is not known, and is read with the features of 2024"
@@ -149,4 +165,10 @@ impl Parser<'_> {
         }
         .map(|()| true)
     }
+}
+
+/// protoc's own tests have editions such as `99997_TEST_ONLY`.
+fn is_later_edition(name: &str) -> bool {
+    let year = name.trim_end_matches("_TEST_ONLY").parse::<u32>();
+    name == "UNSTABLE" || year.is_ok_and(|year| year > 2024)
 }

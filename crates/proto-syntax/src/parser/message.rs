@@ -4,7 +4,8 @@ use super::block::Head;
 use super::{Parsed, Parser};
 use crate::lexer::Kind;
 use crate::{
-    Extend, ExtensionRanges, Message, MessageId, NumberRange, Oneof, Reserved, Span, Visibility,
+    Comments, Extend, ExtensionRanges, Message, MessageId, NumberRange, Oneof, Reserved, Span,
+    Visibility,
 };
 
 impl Parser<'_> {
@@ -53,13 +54,41 @@ impl Parser<'_> {
         matches!(keyword.span.text(self.source), "message" | "enum") && name.kind == Kind::Word
     }
 
+    /// The body of a oneof or an extend. Unlike other blocks it may not be empty or hold a spare `;`.
+    fn block_of_fields(
+        &mut self,
+        head: Head,
+        mut statement: impl FnMut(&mut Self) -> Parsed<()>,
+    ) -> Comments {
+        if self.at(b'{')
+            && let [next] = self.peek()
+            && matches!(next.kind, Kind::Symbol(b'}' | b';'))
+        {
+            self.error(
+                next.span.start,
+                format_args!("expected a field: a `oneof` or `extend` needs at least one"),
+            );
+        }
+        self.block(head, |parser| {
+            let is_ended = statement(parser)
+                .map(|()| parser.source[..parser.previous_end as usize].ends_with([';', '}']))?;
+            if is_ended && parser.at(b';') {
+                parser.error(
+                    parser.token.span.start,
+                    format_args!("a spare `;` is not allowed in a `oneof` or `extend`"),
+                );
+            }
+            Ok(())
+        })
+    }
+
     fn oneof(&mut self, id: MessageId, message: &mut Message) -> Parsed<()> {
         let head = self.head();
         self.advance();
         let name = self.block_name(|parser| parser.word("a oneof name"))?;
         let index = message.oneofs.len() as u32;
         let mut options = Vec::new();
-        let comments = self.block(head, |parser| {
+        let comments = self.block_of_fields(head, |parser| {
             if parser.text() == "option" {
                 options.push(parser.option_statement()?);
             } else {
@@ -81,7 +110,7 @@ impl Parser<'_> {
         let extendee =
             self.block_name(|parser| parser.dotted_name("the name of a message to extend"))?;
         let mut fields = Vec::new();
-        self.block(head, |parser| {
+        self.block_of_fields(head, |parser| {
             parser.field(parent, None).map(|field| fields.extend(field))
         });
         self.tree.extends.push(Extend {
@@ -113,6 +142,7 @@ impl Parser<'_> {
     }
 
     fn number_range(&mut self) -> Parsed<NumberRange> {
+        let offset = self.token.span.start;
         let first = self.integer("a number")?;
         let last = if !self.eat_keyword("to") {
             Some(first)
@@ -121,6 +151,10 @@ impl Parser<'_> {
         } else {
             Some(self.integer("the end of a range")?)
         };
-        Ok(NumberRange { first, last })
+        Ok(NumberRange {
+            first,
+            last,
+            offset,
+        })
     }
 }

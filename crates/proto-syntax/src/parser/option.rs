@@ -110,7 +110,7 @@ impl Parser<'_> {
             NamePart::Field(self.word("a field name")?)
         };
         // The colon may be left out before a message, or a list of them.
-        if !self.eat(b':') && !matches!(self.token.kind, Kind::Symbol(b'{' | b'<' | b'[')) {
+        if !self.eat(b':') && !self.at_message_or_list_of_them() {
             return Err(self.expected("`:`"));
         }
         if !self.eat(b'[') {
@@ -123,6 +123,16 @@ impl Parser<'_> {
         };
         self.expect(b']')?;
         Ok((name, Value::List(items.into())))
+    }
+
+    fn at_message_or_list_of_them(&mut self) -> bool {
+        match self.token.kind {
+            Kind::Symbol(b'{' | b'<') => true,
+            Kind::Symbol(b'[') => {
+                matches!(self.peek::<1>()[0].kind, Kind::Symbol(b'{' | b'<' | b']'))
+            }
+            _ => false,
+        }
     }
 
     fn single_value(&mut self, head: Head) -> Parsed<Value> {

@@ -1,6 +1,7 @@
 //! The registry of tools.
 
 mod activate_project;
+mod check_project;
 mod get_schema;
 mod list_services;
 mod onboarding;
@@ -35,5 +36,6 @@ pub fn server(workspace: Workspace, settings: &ToolSettings) -> Result<Server, S
             get_schema::tool(),
         ],
     )
+    .toolset("query", [check_project::tool()])
     .build(Arc::new(workspace), settings)
 }

@@ -1,0 +1,176 @@
+//! The state of one file's check. The rules are methods of it, in the modules beside this one.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+
+use foldhash::{HashMap, HashSet};
+use proto_syntax::{Edition, File, Severity};
+
+use super::Diagnostic;
+use super::extension::Extendable;
+use super::names::Names;
+use super::resolution::{Resolution, Use};
+use super::survey::Survey;
+use crate::link::FileId;
+use crate::schema::{Item, ItemId, SchemaFile};
+use crate::scope::Wanted;
+
+/// Names have no limit of their own, and a message quotes several.
+const MAX_MESSAGE_BYTES: usize = 1000;
+
+/// A suggestion costs a pass over all the names that could be meant, so a file gets only so many.
+const MAX_SUGGESTIONS: usize = 100;
+
+const LEAST_SIMILARITY: f64 = 0.65;
+
+pub(super) struct Checker<'a, 's> {
+    pub(super) survey: &'s Survey<'a>,
+    pub(super) file: SchemaFile<'a>,
+    pub(super) syntax: &'a File,
+    pub(super) edition: Edition,
+    /// Where the first statement is.
+    pub(super) start: u32,
+    /// The `descriptor.proto` that it imports.
+    pub(super) descriptor: Option<SchemaFile<'a>>,
+    pub(super) names: Names<'a>,
+    /// What names mean outside of every message.
+    pub(super) resolved: HashMap<(Use, Cow<'a, str>), Resolution<'a>>,
+    /// The files whose names it uses.
+    pub(super) used: HashSet<FileId>,
+    /// The files that it sees and that have syntax errors.
+    pub(super) damaged: Vec<SchemaFile<'a>>,
+    pub(super) extended: HashMap<ItemId, Extendable<'a>>,
+    /// Of the closed enums that an option has named a value of by number.
+    pub(super) enum_numbers: HashMap<ItemId, HashSet<i32>>,
+    suggestions: usize,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl<'a, 's> Checker<'a, 's> {
+    pub(super) fn new(survey: &'s Survey<'a>, file: SchemaFile<'a>) -> Checker<'a, 's> {
+        Checker {
+            survey,
+            file,
+            syntax: file.syntax(),
+            edition: file.syntax().tree().edition,
+            start: file
+                .syntax()
+                .spans_from(0)
+                .next()
+                .map_or(0, |span| span.start),
+            descriptor: file
+                .visible_symbol("google.protobuf.FileOptions", Wanted::Type)
+                .map(Item::file),
+            names: Names::of(file),
+            resolved: HashMap::default(),
+            used: HashSet::default(),
+            damaged: super::damage::visible_from(file),
+            extended: HashMap::default(),
+            enum_numbers: HashMap::default(),
+            suggestions: 0,
+            diagnostics: Vec::new(),
+        }
+    }
+
+    pub(super) fn run(mut self) -> Vec<Diagnostic> {
+        self.check_import_targets();
+        if !super::damage::is_edition_in_doubt(self.file) {
+            self.check_file();
+            self.check_duplicate_names();
+            self.check_copies();
+            for item in self.file.symbols() {
+                match item {
+                    Item::Message(message) => self.check_message(message),
+                    Item::Enum(enumeration) => self.check_enum(enumeration),
+                    Item::Service(service) => self.check_service(service),
+                    Item::Field(extension) => self.check_extension(extension),
+                    Item::File(_) | Item::Value(_) | Item::Method(_) => {}
+                }
+            }
+            self.check_style();
+        }
+        self.check_syntax();
+        if self
+            .diagnostics
+            .iter()
+            .all(|it| it.severity != Severity::Error)
+        {
+            self.check_unused_imports();
+        }
+        self.diagnostics
+    }
+
+    pub(super) fn report(&mut self, severity: Severity, offset: u32, message: impl Display) {
+        let mut message = message.to_string();
+        message.truncate(message.floor_char_boundary(MAX_MESSAGE_BYTES));
+        self.diagnostics.push(Diagnostic {
+            severity,
+            message,
+            file: self.file.id,
+            offset,
+        });
+    }
+
+    pub(super) fn error(&mut self, offset: u32, message: impl Display) {
+        self.report(Severity::Error, offset, message);
+    }
+
+    pub(super) fn warning(&mut self, offset: u32, message: impl Display) {
+        self.report(Severity::Warning, offset, message);
+    }
+
+    /// Takes back what was said about these lines.
+    pub(super) fn retract(&mut self, lines: &HashSet<u32>) {
+        self.diagnostics
+            .retain(|it| !lines.contains(&self.syntax.line(it.offset)));
+    }
+
+    pub(super) fn line(&self, offset: u32) -> u32 {
+        self.syntax.line(offset)
+    }
+
+    pub(super) fn has_editions(&self) -> bool {
+        self.edition >= Edition::Edition2023
+    }
+
+    /// Whether one more search for a suggestion is within the file's share.
+    pub(super) fn may_suggest(&mut self) -> bool {
+        self.suggestions += 1;
+        self.suggestions <= MAX_SUGGESTIONS
+    }
+
+    /// The end of a message: the candidate most like `name`, or nothing.
+    pub(super) fn did_you_mean(
+        &mut self,
+        name: &str,
+        candidates: impl IntoIterator<Item: AsRef<str>>,
+    ) -> String {
+        let nearest = self
+            .may_suggest()
+            .then(|| nearest(name, candidates.into_iter().map(|it| (it, ()))));
+        (nearest.flatten()).map_or_else(String::new, |(it, ())| {
+            format!("; did you mean `{}`?", it.as_ref())
+        })
+    }
+}
+
+/// The candidate whose name is most like `name`, if any is like it at all.
+pub(super) fn nearest<N: AsRef<str>, T>(
+    name: &str,
+    candidates: impl Iterator<Item = (N, T)>,
+) -> Option<(N, T)> {
+    const LONGEST_COMPARED: usize = 200;
+    let name = name.to_ascii_lowercase();
+    let similarity = |other: &str| {
+        let longer = name.len().max(other.len());
+        let likeness = |edits: usize| 1.0 - edits as f64 / longer as f64;
+        (longer <= LONGEST_COMPARED
+            && likeness(name.len().abs_diff(other.len())) >= LEAST_SIMILARITY)
+            .then(|| likeness(strsim::osa_distance(&name, &other.to_ascii_lowercase())))
+    };
+    candidates
+        .filter_map(|candidate| Some((similarity(candidate.0.as_ref())?, candidate)))
+        .filter(|(similarity, _)| *similarity >= LEAST_SIMILARITY)
+        .min_by(|a, b| b.0.total_cmp(&a.0))
+        .map(|(_, candidate)| candidate)
+}

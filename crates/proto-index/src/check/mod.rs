@@ -1,0 +1,115 @@
+//! Applies protoc's rules, and says how to mend what breaks them.
+//!
+//! Each file is judged as if protoc compiled it alone. protoc stops after the first stage that
+//! fails; here every rule runs, unless an earlier mistake leaves it without the facts it needs.
+//! A diagnostic is on the line that protoc names, where protoc names one.
+
+mod checker;
+mod copies;
+mod damage;
+mod declarations;
+mod enumeration;
+mod extension;
+mod field;
+mod field_options;
+mod file;
+mod imports;
+mod json_names;
+mod message;
+mod names;
+mod options;
+mod places;
+mod ranges;
+mod resolution;
+mod settings;
+mod style;
+mod survey;
+mod unresolved;
+mod visibility;
+
+use std::sync::OnceLock;
+
+use proto_syntax::Position;
+pub use proto_syntax::Severity;
+use rayon::prelude::*;
+
+use self::checker::Checker;
+use self::survey::Survey;
+use crate::link::FileId;
+use crate::schema::SchemaFile;
+use crate::{Index, LookupError, well_known};
+
+pub struct Diagnostic {
+    pub severity: Severity,
+    /// What is wrong, and what to do.
+    pub message: String,
+    file: FileId,
+    offset: u32,
+}
+
+impl Diagnostic {
+    /// `index` is the one that was checked.
+    pub fn place<'a>(&self, index: &'a Index) -> (SchemaFile<'a>, Position) {
+        let file = SchemaFile {
+            index,
+            id: self.file,
+        };
+        (file, file.syntax().position(self.offset))
+    }
+}
+
+/// The results so far. It holds nothing until a check is asked for.
+#[derive(Default)]
+pub(crate) struct Checks {
+    whole: OnceLock<Vec<Diagnostic>>,
+    by_file: OnceLock<Vec<OnceLock<Vec<Diagnostic>>>>,
+}
+
+impl Index {
+    /// A file by its import name or its path, or the end of either.
+    pub fn file_to_check(&self, given: &str) -> Result<SchemaFile<'_>, LookupError> {
+        self.file_named(given).unwrap_or_else(|| {
+            let nearest = match self.lookup(given) {
+                Err(LookupError::Unknown { nearest, .. }) if given.ends_with(".proto") => nearest,
+                _ => Vec::new(),
+            };
+            Err(LookupError::Unknown {
+                name: given.to_owned(),
+                nearest,
+            })
+        })
+    }
+
+    /// What is wrong in one file, or in the project and the files that it imports.
+    /// Errors come first, and each kind is in order of file and place.
+    pub fn check(&self, only: Option<SchemaFile<'_>>) -> &[Diagnostic] {
+        let Some(file) = only else {
+            return self.checks.whole.get_or_init(|| self.check_whole());
+        };
+        let by_file = (self.checks.by_file)
+            .get_or_init(|| self.all_files().map(|_| OnceLock::new()).collect());
+        by_file[file.id as usize].get_or_init(|| {
+            let survey = Survey::around(file);
+            let mut checker = Checker::new(&survey, file);
+            checker.report_broken_imports();
+            in_order(checker.run())
+        })
+    }
+
+    fn check_whole(&self) -> Vec<Diagnostic> {
+        let survey = Survey::of_all(self);
+        let files: Vec<_> = (self.all_files())
+            .filter(|file| file.is_listed() || !well_known::contains(file.name()))
+            .collect();
+        let checks = files
+            .into_par_iter()
+            .flat_map_iter(|file| Checker::new(&survey, file).run());
+        in_order(checks.collect())
+    }
+}
+
+fn in_order(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    diagnostics.sort_by_key(|it| (it.severity != Severity::Error, it.file, it.offset));
+    diagnostics.dedup_by(|a, b| (a.file, a.offset, &a.message) == (b.file, b.offset, &b.message));
+    diagnostics
+}

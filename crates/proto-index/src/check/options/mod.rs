@@ -1,0 +1,361 @@
+//! Options, against the fields and extensions that declare them. This module follows an option's
+//! name; its children check the value, and whether the option may stand where it does.
+
+mod scalar;
+mod site;
+mod support;
+mod text;
+
+use foldhash::HashMap;
+use proto_syntax::{Edition, NamePart, OptionSetting, Value};
+
+pub(super) use self::scalar::{Notation, scalar_problem};
+pub(super) use self::site::Site;
+use self::site::{FIELD, FILE, TARGETS};
+use super::checker::Checker;
+use super::damage::is_intact;
+use super::names::{Named, Scope};
+use super::places::name_offset;
+use super::resolution::Use;
+use super::settings::is_field;
+use super::survey::descriptor;
+use crate::schema::{Field, Item, Message, Shape, Type};
+use crate::scope::Wanted;
+
+/// A message value within the options of one declaration; 0 is the whole of them.
+type Node = usize;
+
+/// What one declaration's options have set so far.
+struct Reading<'a> {
+    site: Site<'a>,
+    /// The one being read.
+    setting: &'a OptionSetting,
+    /// Where its value starts, once a diagnostic has needed that.
+    value_offset: Option<u32>,
+    /// By holder and field number.
+    set: HashMap<(Node, i32), Node>,
+    nodes: Node,
+}
+
+impl Reading<'_> {
+    fn new_node(&mut self) -> Node {
+        self.nodes += 1;
+        self.nodes
+    }
+
+    /// The node of a singular field, and whether that was set before.
+    fn enter(&mut self, holder: Node, number: i32) -> (Node, bool) {
+        let new = self.new_node();
+        let node = *self.set.entry((holder, number)).or_insert(new);
+        (node, node != new)
+    }
+}
+
+impl<'a> Checker<'a, '_> {
+    pub(super) fn check_options(&mut self, site: Site<'a>) {
+        let Some((setting, standard)) = site
+            .settings
+            .first()
+            .and_then(|first| Some((first, self.options_message(site.target.options_type)?)))
+        else {
+            return;
+        };
+        let mut reading = Reading {
+            site,
+            setting,
+            value_offset: None,
+            set: HashMap::default(),
+            nodes: 0,
+        };
+        for setting in site.settings {
+            let is = |name| is_field(self.syntax, setting.name[0], name);
+            // These two are written like options, but belong to the field itself.
+            if site.target == FIELD && setting.name.len() == 1 && (is("default") || is("json_name"))
+            {
+                continue;
+            }
+            if is("uninterpreted_option") {
+                self.error(
+                    name_offset(setting),
+                    "`uninterpreted_option` is for protoc's own use; remove it",
+                );
+            } else if is("features") && !self.has_editions() {
+                self.error(self.owner_offset(site), "features need an edition; remove them, or state `edition = \"2023\";` in place of `syntax`");
+            } else {
+                (reading.setting, reading.value_offset) = (setting, None);
+                self.check_setting(&mut reading, standard);
+            }
+        }
+        self.check_stated_support(site);
+    }
+
+    /// Where protoc puts what is wrong with a declaration's features.
+    fn owner_offset(&self, site: Site) -> u32 {
+        if site.target == FILE {
+            self.start
+        } else {
+            site.offset
+        }
+    }
+
+    /// From the `descriptor.proto` that the file sees, else from the built-in one.
+    fn options_message(&self, name: &str) -> Option<Message<'a>> {
+        let mut files = self
+            .descriptor
+            .into_iter()
+            .chain(descriptor(self.file.index));
+        files.find_map(
+            |file| match self.names_in(file).get(Scope::Package, name)? {
+                Named::Item(Item::Message(message)) => Some(message),
+                _ => None,
+            },
+        )
+    }
+
+    /// `None` if the name leads nowhere.
+    fn check_setting(&mut self, reading: &mut Reading<'a>, standard: Message<'a>) -> Option<()> {
+        let setting = reading.setting;
+        let (last, path) = setting.name.split_last()?;
+        let (mut holder, mut node) = (standard, 0);
+        for &part in path {
+            let field = self.option_field(reading, holder, part)?;
+            let name = field.name();
+            let problem = match field.shape() {
+                Shape::Plain(Type::Unresolved(_)) => return None,
+                _ if field.is_repeated() => {
+                    format!("`{name}` is repeated, so set each element whole, as in `= {{ … }}`")
+                }
+                Shape::Plain(Type::Message(inner)) | Shape::Group(inner) => {
+                    (holder, node) = (inner, reading.enter(node, field.number()).0);
+                    continue;
+                }
+                _ => format!(
+                    "`{name}` is not a message, so nothing can follow it in an option's name"
+                ),
+            };
+            self.error(name_offset(setting), problem);
+            return None;
+        }
+        let field = self.option_field(reading, holder, *last)?;
+        let (node, was_set) = if field.is_repeated() {
+            (reading.new_node(), false)
+        } else {
+            reading.enter(node, field.number())
+        };
+        if was_set {
+            self.error(
+                name_offset(setting),
+                format_args!(
+                    "option `{}` is already set; remove one",
+                    self.option_name(setting)
+                ),
+            );
+            return None;
+        }
+        self.check_value(reading, node, &field.shape(), &setting.value, None);
+        Some(())
+    }
+
+    fn option_field(
+        &mut self,
+        reading: &mut Reading<'a>,
+        holder: Message<'a>,
+        part: NamePart,
+    ) -> Option<Field<'a>> {
+        let offset = name_offset(reading.setting);
+        let field = match part {
+            NamePart::Field(name) => {
+                let name = self.syntax.text(name);
+                let field = self.field_of(holder, name);
+                if field.is_none()
+                    && let Some(problem) = self.unknown_option(reading, holder, name)
+                {
+                    self.error(offset, problem);
+                }
+                field?
+            }
+            NamePart::Extension(name) => {
+                let Item::Field(field) = self.resolve(reading.site.scope, name, Use::Option)?
+                else {
+                    return None;
+                };
+                if let Some(problem) = self.misplaced(field, holder) {
+                    self.error(
+                        offset,
+                        format_args!("`({})` {problem}", self.syntax.name(name)),
+                    );
+                    return None;
+                }
+                field
+            }
+        };
+        if field.file.id == self.file.id
+            && is_field(self.syntax, reading.setting.name[0], "features")
+        {
+            self.error(offset, "a feature cannot be used in the file that defines it; move its definition to another");
+            return None;
+        }
+        self.check_support(reading, Item::Field(field));
+        Some(field)
+    }
+
+    fn field_of(&self, message: Message<'a>, name: &str) -> Option<Field<'a>> {
+        match self
+            .names_in(message.file)
+            .get(Scope::Message(message.id), name)?
+        {
+            Named::Item(Item::Field(field)) if !field.is_extension() => Some(field),
+            _ => None,
+        }
+    }
+
+    fn unknown_option(
+        &mut self,
+        reading: &Reading,
+        holder: Message<'a>,
+        name: &str,
+    ) -> Option<String> {
+        if !is_field(self.syntax, reading.setting.name[0], name)
+            || target_of(holder.full_name()).is_none()
+        {
+            return self.unknown_field(holder, name);
+        }
+        if self.edition > Edition::Edition2024 {
+            return None;
+        }
+        let takes_it = |options_type| {
+            self.options_message(options_type)
+                .is_some_and(|it| self.field_of(it, name).is_some())
+        };
+        let remedy =
+            if let Some(other) = TARGETS.iter().find(|target| takes_it(target.options_type)) {
+                format!("; it belongs on {}", other.noun)
+            } else if self
+                .file
+                .resolve(self.file.package(), name, Wanted::Option)
+                .is_some()
+            {
+                format!("; a custom option needs parentheses: `({name})`")
+            } else {
+                let own = ["default", "json_name"]
+                    .into_iter()
+                    .filter(|_| reading.site.target == FIELD);
+                self.did_you_mean(
+                    name,
+                    holder.fields().map(Field::name).chain(own.map(Into::into)),
+                )
+            };
+        Some(format!(
+            "{} has no option `{name}`{remedy}",
+            reading.site.target.noun
+        ))
+    }
+
+    /// `None` if a syntax error may have hidden the field, or a later edition may have brought it.
+    fn unknown_field(&mut self, holder: Message<'a>, name: &str) -> Option<String> {
+        let may_be_new = self.edition > Edition::Edition2024 && !holder.file.is_listed();
+        (is_intact(holder.file) && !may_be_new).then(|| {
+            let remedy = self.did_you_mean(name, holder.fields().map(Field::name));
+            format!("`{}` has no field `{name}`{remedy}", holder.full_name())
+        })
+    }
+
+    /// Why `field` is not one of `holder`, as the rest of a sentence about it.
+    fn misplaced(&self, field: Field<'a>, holder: Message<'a>) -> Option<String> {
+        let owner = match field.extendee() {
+            Some(Type::Message(extendee)) => extendee.full_name(),
+            Some(_) => return None,
+            None => field.scope(),
+        };
+        (owner != holder.full_name()).then(|| match (target_of(owner), target_of(holder.full_name())) {
+            _ if !field.is_extension() => format!("means the field `{owner}.{}` here; write the option's full name, with a leading dot", field.name()),
+            (Some(right), Some(wrong)) => format!("is an option of {}, not of {}; move it", right.noun, wrong.noun),
+            _ => format!("extends `{owner}`, not `{}`", holder.full_name()),
+        })
+    }
+
+    fn option_name(&self, setting: &OptionSetting) -> String {
+        let parts = setting.name.iter().map(|part| match *part {
+            NamePart::Field(name) => self.syntax.text(name).to_owned(),
+            NamePart::Extension(name) => format!("({})", self.syntax.name(name)),
+        });
+        parts.collect::<Vec<_>>().join(".")
+    }
+
+    /// `entry` is the name that the value has inside `{ … }`, if it stands there.
+    fn check_value(
+        &mut self,
+        reading: &mut Reading<'a>,
+        node: Node,
+        shape: &Shape<'a>,
+        value: &'a Value,
+        entry: Option<NamePart>,
+    ) {
+        let notation = if entry.is_some() {
+            Notation::Text
+        } else {
+            Notation::Option
+        };
+        let problem = match (shape, value) {
+            (Shape::Plain(Type::Unresolved(_)), _) => None,
+            (Shape::Plain(Type::Scalar(scalar)), _) => {
+                scalar_problem(self.syntax, *scalar, value, notation)
+            }
+            (Shape::Plain(Type::Enum(enumeration)), _) => {
+                match self.enum_value(*enumeration, value, notation) {
+                    Ok(Some(known)) => return self.check_enum_option(reading, known),
+                    outcome => outcome.err(),
+                }
+            }
+            (
+                Shape::Plain(Type::Message(message)) | Shape::Group(message),
+                Value::Message(entries),
+            ) => {
+                return self.check_text_message(reading, node, *message, entries, entry);
+            }
+            (Shape::Map { key, value }, Value::Message(entries)) => {
+                return self.check_map_entry(reading, [key, value], entries);
+            }
+            _ => Some("is a message; write its fields in `{ … }`".to_owned()),
+        };
+        match (problem, entry) {
+            (Some(problem), Some(name)) => self.value_error(
+                reading,
+                entry,
+                format_args!("`{}` {problem}", self.syntax.text(name.span())),
+            ),
+            (Some(problem), None) => self.value_error(
+                reading,
+                None,
+                format_args!("option `{}` {problem}", self.option_name(reading.setting)),
+            ),
+            (None, _) => {}
+        }
+    }
+
+    /// protoc puts it at the start of the whole value, so the message has the line of the `entry`.
+    fn value_error(
+        &mut self,
+        reading: &mut Reading<'a>,
+        entry: Option<NamePart>,
+        problem: impl std::fmt::Display,
+    ) {
+        let offset = *reading
+            .value_offset
+            .get_or_insert_with(|| self.value_offset(reading.setting));
+        match entry
+            .map(|name| self.line(name.span().start))
+            .filter(|line| *line != self.line(offset))
+        {
+            Some(line) => self.error(offset, format_args!("on line {line}, {problem}")),
+            None => self.error(offset, problem),
+        }
+    }
+}
+
+fn target_of(options_type: &str) -> Option<site::Target> {
+    let name = options_type.strip_prefix("google.protobuf.")?;
+    TARGETS
+        .into_iter()
+        .find(|target| target.options_type == name)
+}

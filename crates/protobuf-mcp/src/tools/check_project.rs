@@ -1,0 +1,97 @@
+use std::sync::Arc;
+
+use mcp_kit::{Call, Entry, Pager, Tool, ToolResult};
+use proto_index::{Diagnostic, Index, Severity};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::query::{Place, Query, counted, warnings};
+use crate::Workspace;
+
+pub(super) fn tool() -> Tool<Workspace> {
+    let description = "Check .proto files by protoc's rules. Lists every error with its line and fix. Use it after each edit.";
+    Tool::reads("check_project", description, run)
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Arguments {
+    /// Only this file, by path or import name. Default: all.
+    file: Option<String>,
+    #[serde(flatten)]
+    query: Query,
+}
+
+#[derive(Serialize)]
+struct Page<'a> {
+    success: bool,
+    message: &'a str,
+    diagnostics: Vec<Entry<&'a Diagnostic>>,
+    /// Over all pages.
+    errors: usize,
+    count: usize,
+    total: usize,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    warnings: &'a [String],
+}
+
+#[derive(Serialize)]
+struct Row<'a> {
+    #[serde(flatten)]
+    place: Place<'a>,
+    column: u32,
+    severity: &'static str,
+    message: &'a str,
+}
+
+async fn run(workspace: Arc<Workspace>, call: Call, arguments: Arguments) -> ToolResult {
+    let Arguments { file, query } = arguments;
+    query
+        .page(&workspace, &call, move |index, pager| {
+            answer(index, file.as_deref(), pager)
+        })
+        .await
+}
+
+fn answer(index: &Index, file: Option<&str>, pager: Pager) -> ToolResult {
+    let file = file.map(|name| index.file_to_check(name)).transpose()?;
+    let diagnostics = index.check(file);
+    let total = diagnostics.len();
+    let errors = (diagnostics.iter())
+        .filter(|it| it.severity == Severity::Error)
+        .count();
+    let subject = file.map_or_else(
+        || counted(index.files().len(), "file"),
+        |file| file.path().to_owned(),
+    );
+    let message = format!(
+        "Checked {subject}: {}, {}",
+        counted(errors, "error"),
+        counted(total - errors, "warning")
+    );
+    let warnings = warnings(index);
+    pager.of(diagnostics).object(
+        |diagnostic| row(index, diagnostic),
+        |entries| Page {
+            success: true,
+            message: &message,
+            count: entries.len(),
+            diagnostics: entries,
+            errors,
+            total,
+            warnings: &warnings,
+        },
+    )
+}
+
+fn row<'a>(index: &'a Index, diagnostic: &'a Diagnostic) -> Row<'a> {
+    let (file, position) = diagnostic.place(index);
+    Row {
+        place: Place::new(file, position.line),
+        column: position.column,
+        severity: match diagnostic.severity {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+        },
+        message: &diagnostic.message,
+    }
+}

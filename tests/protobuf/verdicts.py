@@ -1,0 +1,68 @@
+"""What protoc and check_project each say of a file."""
+
+import json
+import os
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from grpc_tools import protoc
+from protoc_oracle import WELL_KNOWN
+
+from support.paths import built
+from support.processes import stdio_server
+
+Place = tuple[str, int]
+
+
+@dataclass
+class Verdict:
+    accepted: bool
+    errors: list[Place]
+    """Those that protoc gives a line, in its order."""
+    warnings: list[Place]
+    output: str
+
+
+def protoc_verdict(root: Path, *names: str) -> Verdict | None:
+    """None if protoc crashes. It runs in a fork, which is far quicker than a new interpreter."""
+    reader, writer = os.pipe()
+    if (child := os.fork()) == 0:
+        os.dup2(writer, 2)
+        os.chdir(root)
+        os._exit(protoc.main(["protoc", "-I.", f"-I{WELL_KNOWN}", f"-o{os.devnull}", *names]))
+    os.close(writer)
+    with open(reader, errors="replace") as pipe:
+        output = pipe.read()
+    if (status := os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])) < 0:
+        return None
+    found = re.findall(r"^(?:\./)?(\S+\.proto):(\d+):\d+: (warning)?", output, flags=re.M)
+    errors = [(file, int(line)) for file, line, warning in found if not warning]
+    warnings = [(file, int(line)) for file, line, warning in found if warning]
+    return Verdict(status == 0, errors, warnings, output)
+
+
+def diagnostics(project: Path) -> dict[str, list[dict]]:
+    """Every page of check_project, by the path of the file."""
+    found = defaultdict(list)
+    arguments = {"project_path": str(project), "limit": 5000}
+    with stdio_server([built("protobuf-mcp"), "server", "--max-result-bytes", "0"]) as session:
+        for _ in range(1000):
+            call = session.request("tools/call", {"name": "check_project", "arguments": arguments})
+            page = json.loads(session.result(call)["content"][0]["text"])
+            # A debug build on a busy machine can take longer than one call over googleapis.
+            if re.match("The project is still being (read|checked)", page["message"]):
+                continue
+            assert page["success"], page
+            for diagnostic in page["diagnostics"]:
+                found[diagnostic.get("path", diagnostic["file"])].append(diagnostic)
+            if "next_cursor" not in page:
+                return found
+            arguments["cursor"] = page["next_cursor"]
+    raise AssertionError("the pages never end")
+
+
+def places(found: dict[str, list[dict]], paths: Sequence[str], severity="error") -> set[Place]:
+    return {(path, it["line"]) for path in paths for it in found[path] if it["severity"] == severity}
