@@ -40,9 +40,8 @@ def test_a_mistake_is_refused_on_protocs_line_and_its_near_miss_is_accepted(chec
     report = theirs.output, [found[path] for path in right]
     assert theirs.accepted, report
     assert not places(found, right), report
-    assert places(found, right[:1], "warning") >= set(theirs.warnings) & {
-        (right[0], line) for line in range(1000)
-    } or "Extension number" in theirs.output, report
+    if "Extension number" not in theirs.output:
+        assert set(theirs.warnings) <= places(found, right, "warning"), report
 
 
 def statements(tokens: list[str]) -> list[slice]:
@@ -108,12 +107,12 @@ def test_random_changes_get_protocs_verdict(tmp_path):
 
     differences, accepted, located, same_line = [], 0, 0, 0
     for paths in mutants:
-        theirs = protoc_verdict(root, *paths[:1])
+        theirs = protoc_verdict(root, paths[0])
+        if theirs is None:
+            continue
         # A file that main.proto no longer imports is not protoc's concern.
         reached = [it for it in paths if it == paths[0] or is_imported(root, paths, it)]
         ours = places(found, reached)
-        if theirs is None:
-            continue
         if theirs.accepted == bool(ours):
             differences.append((paths[0], theirs.output, [found[path] for path in reached]))
         accepted += theirs.accepted

@@ -26,13 +26,14 @@ class Verdict:
     output: str
 
 
-def protoc_verdict(root: Path, *names: str) -> Verdict | None:
+def protoc_verdict(root: Path, path: str, roots: Sequence[str] = (".",)) -> Verdict | None:
     """None if protoc crashes. It runs in a fork, which is far quicker than a new interpreter."""
     reader, writer = os.pipe()
     if (child := os.fork()) == 0:
         os.dup2(writer, 2)
         os.chdir(root)
-        os._exit(protoc.main(["protoc", "-I.", f"-I{WELL_KNOWN}", f"-o{os.devnull}", *names]))
+        includes = [f"-I{it}" for it in [*roots, WELL_KNOWN]]
+        os._exit(protoc.main(["protoc", *includes, f"-o{os.devnull}", path]))
     os.close(writer)
     with open(reader, errors="replace") as pipe:
         output = pipe.read()

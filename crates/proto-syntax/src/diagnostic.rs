@@ -16,6 +16,8 @@ pub struct Diagnostic {
     pub severity: Severity,
     /// In bytes from the start of the source.
     pub offset: u32,
+    /// Where protoc notices it, which may be far from the cause.
+    pub protoc_offset: u32,
     pub message: String,
 }
 
@@ -28,8 +30,18 @@ impl Diagnostics {
             self.0.push(Diagnostic {
                 severity,
                 offset,
+                protoc_offset: offset,
                 message: message.to_string(),
             });
+        }
+    }
+
+    /// Says where protoc notices the one just pushed.
+    pub(crate) fn noticed_at(&mut self, offset: u32) {
+        if self.0.len() < MAX_DIAGNOSTICS
+            && let Some(last) = self.0.last_mut()
+        {
+            last.protoc_offset = offset;
         }
     }
 

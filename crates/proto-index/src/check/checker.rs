@@ -12,7 +12,7 @@ use super::names::Names;
 use super::resolution::{Resolution, Use};
 use super::survey::Survey;
 use crate::link::FileId;
-use crate::schema::{Item, ItemId, SchemaFile};
+use crate::schema::{EnumValue, Item, ItemId, SchemaFile};
 use crate::scope::Wanted;
 
 /// Names have no limit of their own, and a message quotes several.
@@ -40,8 +40,8 @@ pub(super) struct Checker<'a, 's> {
     /// The files that it sees and that have syntax errors.
     pub(super) damaged: Vec<SchemaFile<'a>>,
     pub(super) extended: HashMap<ItemId, Extendable<'a>>,
-    /// Of the closed enums that an option has named a value of by number.
-    pub(super) enum_numbers: HashMap<ItemId, HashSet<i32>>,
+    /// Of the enums that an option has named a value of by number.
+    pub(super) enum_values: HashMap<ItemId, HashMap<i32, EnumValue<'a>>>,
     suggestions: usize,
     diagnostics: Vec<Diagnostic>,
 }
@@ -66,7 +66,7 @@ impl<'a, 's> Checker<'a, 's> {
             used: HashSet::default(),
             damaged: super::damage::visible_from(file),
             extended: HashMap::default(),
-            enum_numbers: HashMap::default(),
+            enum_values: HashMap::default(),
             suggestions: 0,
             diagnostics: Vec::new(),
         }
@@ -117,6 +117,22 @@ impl<'a, 's> Checker<'a, 's> {
 
     pub(super) fn warning(&mut self, offset: u32, message: impl Display) {
         self.report(Severity::Warning, offset, message);
+    }
+
+    /// Reports at `offset`, as protoc does, and names the line of the `cause` if that is another.
+    pub(super) fn report_at_distance(
+        &mut self,
+        severity: Severity,
+        offset: u32,
+        cause: u32,
+        message: impl Display,
+    ) {
+        let line = self.line(cause);
+        if line == self.line(offset) {
+            self.report(severity, cause, message);
+        } else {
+            self.report(severity, offset, format_args!("on line {line}, {message}"));
+        }
     }
 
     /// Takes back what was said about these lines.

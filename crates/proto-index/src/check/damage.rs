@@ -86,7 +86,12 @@ impl Checker<'_, '_> {
             if diagnostic.severity == Severity::Warning
                 || lines.remove(&self.line(diagnostic.offset))
             {
-                self.report(diagnostic.severity, diagnostic.offset, &diagnostic.message);
+                self.report_at_distance(
+                    diagnostic.severity,
+                    diagnostic.protoc_offset,
+                    diagnostic.offset,
+                    &diagnostic.message,
+                );
             }
         }
         if is_intact(self.file)

@@ -119,8 +119,7 @@ impl<'a> Checker<'a, '_> {
             .entry(item.id())
             .or_insert_with(|| Extendable::new(extendee));
         // protoc does not enforce the declarations of descriptor.proto.
-        let is_exempt =
-            holds_options(extendee) || extendee.full_name() == "google.protobuf.FeatureSet";
+        let is_exempt = self.descriptor.is_some_and(|it| it.id == extendee.file.id);
         let range = extendable
             .ranges
             .containing(field.number().into())

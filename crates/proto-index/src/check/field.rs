@@ -5,11 +5,11 @@ use proto_syntax::{Edition, FieldType, Label, Scalar, TypeName};
 use super::checker::Checker;
 use super::damage::is_intact;
 use super::enumeration::is_closed;
-use super::names::Scope;
+use super::names::{Named, Scope};
 use super::options::Site;
 use super::resolution::Use;
 use crate::schema::features::Feature;
-use crate::schema::{Enum, Field, Item, Message};
+use crate::schema::{Enum, Field, Item, ItemKind, Message};
 
 /// The type of a field, or of a map's values.
 #[derive(Clone, Copy)]
@@ -49,6 +49,12 @@ impl<'a> Checker<'a, '_> {
         };
         if let Held::Enum(enumeration) = held {
             self.check_enum_use(field, enumeration);
+        }
+        if self.edition == Edition::Proto3
+            && field.syntax.label == Label::Optional
+            && !field.is_extension()
+        {
+            self.check_implied_oneof(field);
         }
         if !field.syntax.options.is_empty() {
             self.check_options(Site::of(Item::Field(field)));
@@ -99,6 +105,17 @@ impl<'a> Checker<'a, '_> {
             _ => return,
         };
         self.error(self.type_offset(field), at_type);
+    }
+
+    /// protoc puts a proto3 `optional` in a oneof, whose name makes way only for fields and oneofs.
+    fn check_implied_oneof(&mut self, field: Field<'a>) {
+        let name = format!("_{}", field.name());
+        if let Some(Named::Item(other)) = self.names.get(Scope::within(field.parent), &name)
+            && other.kind() != ItemKind::Field
+            && !name.starts_with("__")
+        {
+            self.error(other.offset(), format_args!("`{name}` is the name that protoc gives the oneof of the optional field `{}`; rename it", field.name()));
+        }
     }
 
     fn starts_with_visibility(&self, field: Field) -> bool {

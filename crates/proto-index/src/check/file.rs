@@ -67,8 +67,9 @@ impl<'a> Checker<'a, '_> {
                 if !matches!(
                     self.look_up(scope, self.syntax.name(name), Use::Message),
                     Resolution::Found(Named::MapEntry(_))
-                ) {
-                    self.resolve(scope, name, Use::Message);
+                ) && let Some(message) = self.resolve(scope, name, Use::Message)
+                {
+                    self.check_access(message, name.0.start);
                 }
             }
         }

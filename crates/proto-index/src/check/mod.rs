@@ -37,7 +37,7 @@ use self::checker::Checker;
 use self::survey::Survey;
 use crate::link::FileId;
 use crate::schema::SchemaFile;
-use crate::{Index, LookupError, well_known};
+use crate::{Index, LookupError, Target, well_known};
 
 pub struct Diagnostic {
     pub severity: Severity,
@@ -69,9 +69,18 @@ impl Index {
     /// A file by its import name or its path, or the end of either.
     pub fn file_to_check(&self, given: &str) -> Result<SchemaFile<'_>, LookupError> {
         self.file_named(given).unwrap_or_else(|| {
-            let nearest = match self.lookup(given) {
-                Err(LookupError::Unknown { nearest, .. }) if given.ends_with(".proto") => nearest,
-                _ => Vec::new(),
+            let name = format!("{}.proto", given.trim_end_matches(".proto"));
+            let nearest = match self.lookup(&name) {
+                Ok(Target::Item(items)) => {
+                    items.iter().map(|it| it.file().path().to_owned()).collect()
+                }
+                Err(
+                    LookupError::Unknown { nearest: names, .. }
+                    | LookupError::Ambiguous {
+                        candidates: names, ..
+                    },
+                ) => names,
+                Ok(Target::Package(_)) => Vec::new(),
             };
             Err(LookupError::Unknown {
                 name: given.to_owned(),

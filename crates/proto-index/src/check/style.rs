@@ -1,10 +1,16 @@
 //! The naming style that edition 2024 enforces.
 
-use proto_syntax::{Edition, MessageId, OptionSetting};
+use proto_syntax::{Edition, OptionSetting};
 
 use super::checker::Checker;
+use super::names::{Named, Scope};
 use super::settings::Settings;
-use crate::schema::Item;
+use crate::schema::{Item, ItemKind, Message, Type};
+
+const LEGACY: &str = "STYLE_LEGACY";
+const STYLE_2024: &str = "STYLE2024";
+/// It adds that no field may have the name of another's accessor.
+const STYLE_2026: &str = "STYLE2026";
 
 #[derive(Clone, Copy)]
 enum Case {
@@ -41,83 +47,117 @@ impl Case {
     }
 }
 
-impl Checker<'_, '_> {
+impl<'a> Checker<'a, '_> {
     pub(super) fn check_style(&mut self) {
         if self.edition < Edition::Edition2024 {
             return;
         }
         let (tree, package) = (self.syntax.tree(), self.file.package());
-        let in_file = self.is_styled(&tree.options, true);
-        if in_file && !package.is_empty() {
-            self.check_case(package, self.package_offset(), Case::LowerSnake);
+        let in_file = self.style(&tree.options, STYLE_2024);
+        if !package.is_empty() {
+            self.check_case(in_file, package, self.package_offset(), Case::LowerSnake);
         }
         // By `MessageId`. The symbols start with the messages, each before those nested in it.
         let mut in_message = Vec::new();
         for item in self.file.symbols() {
-            let within =
-                |parent: Option<MessageId>| parent.map_or(in_file, |id| in_message[id as usize]);
-            let (inherited, case) = match item {
-                Item::Message(message) => (within(message.syntax().parent), Case::Title),
-                Item::Enum(enumeration) => (within(enumeration.syntax.parent), Case::Title),
-                Item::Field(extension) => (within(extension.parent), Case::LowerSnake),
-                _ => (in_file, Case::Title),
+            let inherited = match Scope::around(item) {
+                Scope::Message(id) => in_message[id as usize],
+                Scope::Package | Scope::Service(_) => in_file,
             };
-            let is_styled = self.check_item_case(item, inherited, case);
-            let mut in_oneof = Vec::new();
+            let style = self.check_item_style(item, inherited);
             if let Item::Message(message) = item {
-                in_message.push(is_styled);
-                for oneof in &message.syntax().oneofs {
-                    in_oneof.push(self.is_styled(&oneof.options, is_styled));
-                    if in_oneof.ends_with(&[true]) {
-                        self.check_case(
-                            self.syntax.text(oneof.name),
-                            oneof.name.start,
-                            Case::LowerSnake,
-                        );
-                    }
+                in_message.push(style);
+                self.check_field_styles(message, style);
+            } else {
+                for member in item.members() {
+                    self.check_item_style(member, style);
                 }
-            }
-            for member in item.members() {
-                let (inherited, case) = match member {
-                    Item::Field(field) => (
-                        field
-                            .syntax
-                            .oneof
-                            .map_or(is_styled, |oneof| in_oneof[oneof as usize]),
-                        Case::LowerSnake,
-                    ),
-                    Item::Value(_) => (is_styled, Case::UpperSnake),
-                    _ => (is_styled, Case::Title),
-                };
-                self.check_item_case(member, inherited, case);
             }
         }
     }
 
-    fn is_styled(&self, options: &[OptionSetting], inherited: bool) -> bool {
+    fn check_field_styles(&mut self, message: Message<'a>, inherited: &'a str) {
+        let mut in_oneof = Vec::new();
+        for oneof in &message.syntax().oneofs {
+            let (style, name) = (
+                self.style(&oneof.options, inherited),
+                self.syntax.text(oneof.name),
+            );
+            self.check_case(style, name, oneof.name.start, Case::LowerSnake);
+            if style == STYLE_2026 {
+                self.check_accessor_clash(message, name, oneof.name.start);
+            }
+            in_oneof.push(style);
+        }
+        for field in message.fields() {
+            self.check_item_style(
+                Item::Field(field),
+                field
+                    .syntax
+                    .oneof
+                    .map_or(inherited, |oneof| in_oneof[oneof as usize]),
+            );
+        }
+    }
+
+    fn style(&self, options: &'a [OptionSetting], inherited: &'a str) -> &'a str {
         let settings = Settings {
             file: self.syntax,
             all: options,
         };
-        let stated = settings.feature(
-            "enforce_naming_style",
-            &["STYLE2024", "STYLE_LEGACY", "STYLE2026"],
-        );
-        stated.map_or(inherited, |style| style.starts_with("STYLE20"))
+        settings
+            .feature("enforce_naming_style", &[STYLE_2024, LEGACY, STYLE_2026])
+            .unwrap_or(inherited)
     }
 
-    /// Returns whether the style holds inside `item`.
-    fn check_item_case(&mut self, item: Item, inherited: bool, case: Case) -> bool {
-        let is_styled = self.is_styled(item.settings(), inherited);
-        if is_styled {
-            self.check_case(&item.name(), item.offset(), case);
+    /// Returns the style inside `item`.
+    fn check_item_style(&mut self, item: Item<'a>, inherited: &'a str) -> &'a str {
+        let style = self.style(item.settings(), inherited);
+        let case = match item {
+            Item::Field(_) => Case::LowerSnake,
+            Item::Value(_) => Case::UpperSnake,
+            _ => Case::Title,
+        };
+        self.check_case(style, &item.name(), item.offset(), case);
+        if let (Item::Field(field), STYLE_2026) = (item, style) {
+            let holder = match field.extendee() {
+                Some(Type::Message(extendee)) => Some(extendee),
+                Some(_) => None,
+                None => field.parent.map(|id| Message {
+                    file: self.file,
+                    id,
+                }),
+            };
+            if let Some(message) = holder {
+                self.check_accessor_clash(message, &field.name(), item.offset());
+            }
         }
-        is_styled
+        style
     }
 
-    fn check_case(&mut self, name: &str, offset: u32, case: Case) {
-        if !case.allows(name) {
-            self.error(offset, format_args!("`{name}` must be {}; rename it, or set `features.enforce_naming_style = STYLE_LEGACY`", case.description()));
+    fn check_case(&mut self, style: &str, name: &str, offset: u32, case: Case) {
+        if matches!(style, STYLE_2024 | STYLE_2026) && !case.allows(name) {
+            self.error(offset, format_args!("`{name}` must be {}; rename it, or set `features.enforce_naming_style = {LEGACY}`", case.description()));
+        }
+    }
+
+    fn check_accessor_clash(&mut self, message: Message<'a>, name: &str, offset: u32) {
+        let is_member = |name| match self
+            .names_in(message.file)
+            .get(Scope::Message(message.id), name)
+        {
+            Some(Named::Item(item)) => item.kind() == ItemKind::Field,
+            other => matches!(other, Some(Named::Oneof(_))),
+        };
+        let stems = ["has_", "get_", "set_", "clear_"].map(|prefix| name.strip_prefix(prefix));
+        if name == "descriptor"
+            || stems
+                .into_iter()
+                .chain([name.strip_suffix("_value")])
+                .flatten()
+                .any(is_member)
+        {
+            self.error(offset, format_args!("`{name}` collides with an accessor in generated code; rename it, or set `features.enforce_naming_style = {STYLE_2024}`"));
         }
     }
 }

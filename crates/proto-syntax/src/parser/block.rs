@@ -115,6 +115,7 @@ impl Parser<'_> {
         let ends = self.token.kind == Kind::End || block.lacks_brace && self.is_outside(block);
         if ends && !self.too_deep {
             self.error(block.offset, format_args!("this `{{` has no closing `}}`"));
+            self.lexer.diagnostics.noticed_at(self.source.len() as u32);
         }
         ends
     }
@@ -175,7 +176,7 @@ impl Parser<'_> {
     }
 
     /// Moves past the `}` of the block that the current token is in.
-    fn skip_block(&mut self) {
+    pub(super) fn skip_block(&mut self) {
         let mut depth = 1_usize;
         while depth > 0 && self.token.kind != Kind::End {
             if self.at(b'{') && !self.at_unclosed_brace() {

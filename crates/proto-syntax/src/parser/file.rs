@@ -169,6 +169,8 @@ impl Parser<'_> {
 
 /// protoc's own tests have editions such as `99997_TEST_ONLY`.
 fn is_later_edition(name: &str) -> bool {
-    let year = name.trim_end_matches("_TEST_ONLY").parse::<u32>();
-    name == "UNSTABLE" || year.is_ok_and(|year| year > 2024)
+    let is_later_year = name
+        .parse()
+        .is_ok_and(|year: u32| (2025..3000).contains(&year));
+    is_later_year || name == "UNSTABLE" || name.ends_with("_TEST_ONLY")
 }

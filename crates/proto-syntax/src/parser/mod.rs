@@ -39,6 +39,7 @@ pub(crate) fn parse(source: &str, unclosed: &[u32]) -> Reading {
         unopened: Vec::new(),
         lexer,
         previous_end: 0,
+        farthest_failure: 0,
         depth: 0,
         too_deep: false,
         unclosed,
@@ -66,6 +67,8 @@ struct Parser<'a> {
     statement_first: Token,
     unopened: Vec<Opening>,
     previous_end: u32,
+    /// Where the latest unexpected token is.
+    farthest_failure: u32,
     depth: usize,
     /// The limit was passed, which says more than each brace that is then left open.
     too_deep: bool,
@@ -134,6 +137,11 @@ impl<'a> Parser<'a> {
 
     fn expected(&mut self, what: impl std::fmt::Display) -> Failed {
         let (offset, found) = (self.token.span.start, self.text());
+        // Recovery goes back over text, and what it stumbles on there is the same mistake.
+        if offset < self.farthest_failure {
+            return Failed;
+        }
+        self.farthest_failure = offset;
         if self.token.kind == Kind::End {
             self.error(
                 offset,

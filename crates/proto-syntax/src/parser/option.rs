@@ -6,7 +6,7 @@ use super::block::Head;
 use super::{Parsed, Parser};
 use crate::lexer::Kind;
 use crate::literal::{self, Number};
-use crate::{DottedName, NamePart, OptionSetting, Value};
+use crate::{DottedName, NamePart, OptionSetting, Severity, Value};
 
 impl Parser<'_> {
     pub(super) fn option_statement(&mut self) -> Parsed<OptionSetting> {
@@ -37,8 +37,10 @@ impl Parser<'_> {
             name.push(self.option_name_part()?);
         }
         self.expect(b'=')?;
+        let start = self.token.span.start;
         let value = if self.at(b'{') {
-            self.message_value(head)
+            self.message_value(head, true)
+                .inspect_err(|_| self.lexer.diagnostics.noticed_at(start))
         } else {
             self.scalar_value()
         }?;
@@ -84,7 +86,7 @@ impl Parser<'_> {
     }
 
     /// `{ … }` or `< … >`.
-    fn message_value(&mut self, head: Head) -> Parsed<Value> {
+    fn message_value(&mut self, head: Head, is_outermost: bool) -> Parsed<Value> {
         let angled = self.at(b'<');
         let mut block = self.open_block(head);
         self.advance();
@@ -95,11 +97,26 @@ impl Parser<'_> {
             } else {
                 parser.close_block(&mut block)
             }) {
+                if is_outermost && parser.at(b'#') {
+                    parser.skip_hash_comment();
+                    break;
+                }
                 entries.push(parser.message_entry()?);
                 let _ = parser.eat(b',') || parser.eat(b';');
             }
             Ok(Value::Message(entries.into()))
         })
+    }
+
+    /// protoc joins a value's lines before it reads them, so the comment runs to the value's end.
+    fn skip_hash_comment(&mut self) {
+        let message = format_args!(
+            "protoc ignores all from `#` to the end of this value; use a `//` comment"
+        );
+        self.lexer
+            .diagnostics
+            .push(Severity::Warning, self.token.span.start, message);
+        self.skip_block();
     }
 
     fn message_entry(&mut self) -> Parsed<(NamePart, Value)> {
@@ -137,7 +154,7 @@ impl Parser<'_> {
 
     fn single_value(&mut self, head: Head) -> Parsed<Value> {
         if self.at(b'{') || self.at(b'<') {
-            self.message_value(head)
+            self.message_value(head, false)
         } else {
             self.scalar_value()
         }

@@ -3,6 +3,7 @@
 mod answers;
 mod bad_input;
 mod buf;
+mod check;
 mod command_line;
 mod config;
 mod confinement;

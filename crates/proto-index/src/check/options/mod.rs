@@ -7,7 +7,7 @@ mod support;
 mod text;
 
 use foldhash::HashMap;
-use proto_syntax::{Edition, NamePart, OptionSetting, Value};
+use proto_syntax::{Edition, NamePart, OptionSetting, Severity, Value};
 
 pub(super) use self::scalar::{Notation, scalar_problem};
 pub(super) use self::site::Site;
@@ -333,7 +333,7 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    /// protoc puts it at the start of the whole value, so the message has the line of the `entry`.
+    /// protoc puts it at the start of the whole value, wherever the `entry` is.
     fn value_error(
         &mut self,
         reading: &mut Reading<'a>,
@@ -343,13 +343,8 @@ impl<'a> Checker<'a, '_> {
         let offset = *reading
             .value_offset
             .get_or_insert_with(|| self.value_offset(reading.setting));
-        match entry
-            .map(|name| self.line(name.span().start))
-            .filter(|line| *line != self.line(offset))
-        {
-            Some(line) => self.error(offset, format_args!("on line {line}, {problem}")),
-            None => self.error(offset, problem),
-        }
+        let cause = entry.map_or(offset, |name| name.span().start);
+        self.report_at_distance(Severity::Error, offset, cause, problem);
     }
 }
 

@@ -84,7 +84,7 @@ pub(in crate::check) fn scalar_problem(
 }
 
 impl<'a> Checker<'a, '_> {
-    /// The value that is named; `None` for one that is given by number, or cannot be known.
+    /// The value that is named; `None` for an open enum's unknown number, or if it cannot be known.
     pub(in crate::check) fn enum_value(
         &mut self,
         enumeration: Enum<'a>,
@@ -103,9 +103,10 @@ impl<'a> Checker<'a, '_> {
         let number = integer(value)
             .and_then(|number| i32::try_from(number).ok())
             .filter(|_| notation == Notation::Text);
-        if !is_intact(enumeration.file)
-            || number.is_some_and(|number| self.admits(enumeration, number))
-        {
+        if let Some(known) = number.and_then(|number| self.numbered(enumeration, number)) {
+            return Ok(Some(known));
+        }
+        if !is_intact(enumeration.file) || number.is_some() && !is_closed(enumeration) {
             return Ok(None);
         }
         let names = || enumeration.values().map(EnumValue::name);
@@ -127,11 +128,10 @@ impl<'a> Checker<'a, '_> {
         ))
     }
 
-    fn admits(&mut self, enumeration: Enum<'a>, number: i32) -> bool {
-        let numbers = self.enum_numbers.entry(Item::Enum(enumeration).id());
-        !is_closed(enumeration)
-            || numbers
-                .or_insert_with(|| enumeration.values().map(EnumValue::number).collect())
-                .contains(&number)
+    fn numbered(&mut self, enumeration: Enum<'a>, number: i32) -> Option<EnumValue<'a>> {
+        let values = self.enum_values.entry(Item::Enum(enumeration).id());
+        let values =
+            values.or_insert_with(|| enumeration.values().map(|it| (it.number(), it)).collect());
+        values.get(&number).copied()
     }
 }

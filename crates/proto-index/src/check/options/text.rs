@@ -132,7 +132,7 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    fn is_zero(&mut self, shape: &Shape<'a>, value: &Value) -> bool {
+    fn is_zero(&self, shape: &Shape<'a>, value: &Value) -> bool {
         match (shape, value) {
             (_, Value::String(string)) => self.syntax.bytes(*string).is_empty(),
             (_, Value::Float(number)) => number.to_bits() == 0,
@@ -247,7 +247,7 @@ impl<'a> Checker<'a, '_> {
         let url = self.syntax.name(url);
         let Some((_, name)) = url
             .rsplit_once('/')
-            .filter(|(host, _)| TYPE_HOSTS.contains(host))
+            .filter(|(host, name)| TYPE_HOSTS.contains(host) && !name.starts_with('.'))
         else {
             return self.value_error(
                 reading,
@@ -300,7 +300,7 @@ impl<'a> Checker<'a, '_> {
                 ),
                 Some(side) => {
                     let (node, shape) = (reading.new_node(), Shape::Plain(types[side].clone()));
-                    is_set[side] = !self.is_zero(&shape, value);
+                    is_set[side] = true;
                     self.check_value(reading, node, &shape, value, Some(*name));
                 }
             }
