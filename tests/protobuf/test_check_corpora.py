@@ -43,7 +43,7 @@ def test_without_its_dependencies_a_file_has_one_error_for_each_missing_import(n
             it
             for it in imports
             if not it.startswith("google/protobuf/")
-            and not any((root / it).exists() for root in (project, project.parent))
+            and not any((root / it).exists() for root in (project, project.parent, path.parent))
         ]
         messages = found.get(path.relative_to(project).as_posix(), [])
         assert [it.split(";")[0] for it in messages] == [

@@ -75,10 +75,12 @@ def mutated(generator: random.Random, files: Files) -> Files:
     files = {name: list(tokens) for name, tokens in files.items()}
     tokens = generator.choice([files["main.proto"], *files.values()])
     donor = generator.choice([tokens, generator.choice(CASES).right["main.proto"]])
+    if not tokens or not donor:
+        return files
     at = generator.randrange(len(tokens))
     match generator.choice(["token"] * 4 + ["graft"] * 4 + ["edition"] * 2 + ["cut", "drop"]):
         case "token":
-            at = generator.choice([n for n, it in enumerate(tokens) if kind(it) != "symbol"])
+            at = generator.choice([n for n, it in enumerate(tokens) if kind(it) != "symbol"] or [0])
             alike = [it for it in donor if kind(it) == kind(tokens[at])]
             tokens[at] = generator.choice(alike or donor)
         case "graft":

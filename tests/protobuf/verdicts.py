@@ -66,4 +66,6 @@ def diagnostics(project: Path) -> dict[str, list[dict]]:
 
 
 def places(found: dict[str, list[dict]], paths: Sequence[str], severity="error") -> set[Place]:
-    return {(path, it["line"]) for path in paths for it in found[path] if it["severity"] == severity}
+    return {
+        (path, it["line"]) for path in paths for it in found[path] if it["severity"] == severity
+    }

@@ -78,7 +78,11 @@ impl<'a, 's> Checker<'a, 's> {
             self.check_file();
             self.check_duplicate_names();
             self.check_copies();
-            for item in self.file.symbols() {
+            // Of two extensions with one number, protoc blames the one at the top level.
+            let mut symbols: Vec<_> = self.file.symbols().collect();
+            symbols
+                .sort_by_key(|item| matches!(item, Item::Field(field) if field.parent.is_none()));
+            for item in symbols {
                 match item {
                     Item::Message(message) => self.check_message(message),
                     Item::Enum(enumeration) => self.check_enum(enumeration),

@@ -102,7 +102,7 @@ impl<'a> Checker<'a, '_> {
         let offset = name.0.start;
         self.check_access(item, offset);
         if self.edition == Edition::Proto3 && !holds_options(extendee) {
-            return self.error(offset, "proto3 can extend only the option messages of descriptor.proto; use proto2 or an edition");
+            self.error(offset, "proto3 can extend only the option messages of descriptor.proto; use proto2 or an edition");
         }
         if is_lite(self.file) && !is_lite(extendee.file) {
             self.error(offset, format_args!("a file with `optimize_for = LITE_RUNTIME` cannot extend `{}`, whose file lacks that option", extendee.full_name()));

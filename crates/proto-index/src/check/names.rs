@@ -79,8 +79,18 @@ impl Named<'_> {
     }
 
     /// protoc declares names in this order, and blames the later of two.
-    fn turn(self, scope: Scope) -> u8 {
-        match self {
+    fn turn(self, scope: Scope) -> (u8, u32) {
+        let offset = match self {
+            Named::Item(Item::Enum(it)) => {
+                it.syntax
+                    .values
+                    .last()
+                    .map_or(it.syntax.name, |last| last.name)
+                    .end
+            }
+            _ => self.offset(),
+        };
+        let kind = match self {
             Named::Item(Item::Message(_)) if scope == Scope::Package => 0,
             Named::Oneof(_) | Named::Package => 0,
             Named::Item(Item::Field(field)) if !field.is_extension() => 1,
@@ -88,7 +98,8 @@ impl Named<'_> {
             Named::Item(Item::Service(_) | Item::Method(_) | Item::File(_)) => 3,
             Named::Item(Item::Field(_)) => 4,
             Named::Item(Item::Message(_)) | Named::MapEntry(_) => 5,
-        }
+        };
+        (kind, offset)
     }
 }
 
@@ -143,8 +154,7 @@ impl<'a> Names<'a> {
         match self.declared.entry((scope, name)) {
             Entry::Vacant(slot) => drop(slot.insert(named)),
             Entry::Occupied(mut slot) => {
-                let order = |it: &Named| (it.turn(scope), it.offset());
-                if order(&named) < order(slot.get()) {
+                if named.turn(scope) < slot.get().turn(scope) {
                     named = slot.insert(named);
                 }
                 self.duplicates.push((slot.key().clone(), named));

@@ -83,6 +83,13 @@ impl<'a> Checker<'a, '_> {
         Some(match (remedy, failure) {
             (Some(remedy), _) => format!("{problem}; {remedy}"),
             (None, Resolution::Found(_)) => problem,
+            (
+                None,
+                Resolution::NotInside {
+                    holder: Named::Item(_),
+                    full_name,
+                },
+            ) => format!("{problem}; define it in `{full_name}`"),
             (None, _) => format!("{problem}; define it, or import the file that does"),
         })
     }

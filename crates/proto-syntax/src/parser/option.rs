@@ -39,8 +39,12 @@ impl Parser<'_> {
         self.expect(b'=')?;
         let start = self.token.span.start;
         let value = if self.at(b'{') {
-            self.message_value(head, true)
-                .inspect_err(|_| self.lexer.diagnostics.noticed_at(start))
+            self.message_value(head, true).inspect_err(|_| {
+                // protoc reads the tokens at once, and what they mean only later.
+                if self.token.kind != Kind::Number || literal::number(self.text()).is_some() {
+                    self.lexer.diagnostics.noticed_at(start);
+                }
+            })
         } else {
             self.scalar_value()
         }?;

@@ -5,9 +5,10 @@ mod scalar;
 mod site;
 mod support;
 mod text;
+mod value;
 
 use foldhash::HashMap;
-use proto_syntax::{Edition, NamePart, OptionSetting, Severity, Value};
+use proto_syntax::{Edition, NamePart, OptionSetting, Severity};
 
 pub(super) use self::scalar::{Notation, scalar_problem};
 pub(super) use self::site::Site;
@@ -80,7 +81,7 @@ impl<'a> Checker<'a, '_> {
                     "`uninterpreted_option` is for protoc's own use; remove it",
                 );
             } else if is("features") && !self.has_editions() {
-                self.error(self.owner_offset(site), "features need an edition; remove them, or state `edition = \"2023\";` in place of `syntax`");
+                self.report_at_distance(Severity::Error, self.owner_offset(site), name_offset(setting), "features need an edition; remove them, or state `edition = \"2023\";` in place of `syntax`");
             } else {
                 (reading.setting, reading.value_offset) = (setting, None);
                 self.check_setting(&mut reading, standard);
@@ -280,71 +281,6 @@ impl<'a> Checker<'a, '_> {
             NamePart::Extension(name) => format!("({})", self.syntax.name(name)),
         });
         parts.collect::<Vec<_>>().join(".")
-    }
-
-    /// `entry` is the name that the value has inside `{ … }`, if it stands there.
-    fn check_value(
-        &mut self,
-        reading: &mut Reading<'a>,
-        node: Node,
-        shape: &Shape<'a>,
-        value: &'a Value,
-        entry: Option<NamePart>,
-    ) {
-        let notation = if entry.is_some() {
-            Notation::Text
-        } else {
-            Notation::Option
-        };
-        let problem = match (shape, value) {
-            (Shape::Plain(Type::Unresolved(_)), _) => None,
-            (Shape::Plain(Type::Scalar(scalar)), _) => {
-                scalar_problem(self.syntax, *scalar, value, notation)
-            }
-            (Shape::Plain(Type::Enum(enumeration)), _) => {
-                match self.enum_value(*enumeration, value, notation) {
-                    Ok(Some(known)) => return self.check_enum_option(reading, known),
-                    outcome => outcome.err(),
-                }
-            }
-            (
-                Shape::Plain(Type::Message(message)) | Shape::Group(message),
-                Value::Message(entries),
-            ) => {
-                return self.check_text_message(reading, node, *message, entries, entry);
-            }
-            (Shape::Map { key, value }, Value::Message(entries)) => {
-                return self.check_map_entry(reading, [key, value], entries);
-            }
-            _ => Some("is a message; write its fields in `{ … }`".to_owned()),
-        };
-        match (problem, entry) {
-            (Some(problem), Some(name)) => self.value_error(
-                reading,
-                entry,
-                format_args!("`{}` {problem}", self.syntax.text(name.span())),
-            ),
-            (Some(problem), None) => self.value_error(
-                reading,
-                None,
-                format_args!("option `{}` {problem}", self.option_name(reading.setting)),
-            ),
-            (None, _) => {}
-        }
-    }
-
-    /// protoc puts it at the start of the whole value, wherever the `entry` is.
-    fn value_error(
-        &mut self,
-        reading: &mut Reading<'a>,
-        entry: Option<NamePart>,
-        problem: impl std::fmt::Display,
-    ) {
-        let offset = *reading
-            .value_offset
-            .get_or_insert_with(|| self.value_offset(reading.setting));
-        let cause = entry.map_or(offset, |name| name.span().start);
-        self.report_at_distance(Severity::Error, offset, cause, problem);
     }
 }
 
