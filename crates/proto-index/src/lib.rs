@@ -6,6 +6,7 @@
 //!
 //! This crate knows nothing of MCP or of the form that answers take.
 
+mod check;
 mod describe;
 mod disk;
 mod error;
@@ -25,6 +26,7 @@ mod summary;
 mod warnings;
 mod well_known;
 
+pub use check::{Diagnostic, Severity};
 pub use error::{Error, ReadError};
 pub use example::{Commands, Example, ExampleError};
 pub use index::{Counts, Index, Kind};

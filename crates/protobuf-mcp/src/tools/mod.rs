@@ -1,6 +1,7 @@
 //! The registry of tools.
 
 mod activate_project;
+mod check_project;
 mod describe_symbol;
 mod example_request;
 mod find_references;
@@ -47,6 +48,7 @@ pub fn server(workspace: Workspace, settings: &ToolSettings) -> Result<Server, S
             search_symbols::tool(),
             describe_symbol::tool(),
             find_references::tool(),
+            check_project::tool(),
             example_request::tool(),
         ],
     )
