@@ -3,7 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use crate::{CONFIG_FILE, MAX_DIRECTORIES, MAX_FILE_BYTES, MAX_FILES};
+use crate::{CONFIG_FILE, GitError, MAX_DIRECTORIES, MAX_FILE_BYTES, MAX_FILES};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -26,6 +26,12 @@ pub enum Error {
     AlreadyInitialized,
     #[error("Cannot write {}: {cause}.", path.display())]
     Write { path: PathBuf, cause: io::Error },
+    #[error(transparent)]
+    Git(#[from] GitError),
+    #[error("against_dir is the project itself. Name a directory that holds an earlier version.")]
+    AgainstItself,
+    #[error("In the earlier version: {0}")]
+    EarlierVersion(Box<Error>),
 }
 
 /// The cause alone, worded to follow a path and a colon.

@@ -6,8 +6,11 @@
 //!
 //! This crate knows nothing of MCP or of the form that answers take.
 
+mod baseline;
+mod breaking;
 mod disk;
 mod error;
+mod git;
 mod index;
 mod layout;
 mod link;
@@ -21,7 +24,10 @@ mod source;
 mod warnings;
 mod well_known;
 
+pub use baseline::{Against, Baseline};
+pub use breaking::{BreakingChange, Comparison, Level};
 pub use error::{Error, ReadError};
+pub use git::GitError;
 pub use index::{Counts, Index, Kind};
 pub use layout::{CONFIG_FILE, Environment};
 pub use lookup::{LookupError, Target};

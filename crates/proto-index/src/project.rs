@@ -6,6 +6,7 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use crate::baseline::Versions;
 use crate::disk::{self, Change, Disk};
 use crate::layout::{self, Layout};
 use crate::link::{self, Selection};
@@ -54,6 +55,7 @@ impl Projects {
                 boundary,
                 well_known: WellKnown::default(),
                 state: Mutex::default(),
+                versions: Versions::default(),
             })
         });
         recent.push_front(Arc::clone(&project));
@@ -62,7 +64,7 @@ impl Projects {
     }
 }
 
-fn real_directory(path: &Path, boundary: Option<&Path>) -> Result<PathBuf, Error> {
+pub(crate) fn real_directory(path: &Path, boundary: Option<&Path>) -> Result<PathBuf, Error> {
     let absolute = std::path::absolute(path).map_err(ReadError::from);
     let real = absolute.and_then(|path| disk::resolve(&path, boundary)?.into_directory());
     real.map_err(|cause| Error::Root {
@@ -73,9 +75,10 @@ fn real_directory(path: &Path, boundary: Option<&Path>) -> Result<PathBuf, Error
 
 pub struct Project {
     root: PathBuf,
-    environment: Environment,
-    boundary: Option<PathBuf>,
-    well_known: WellKnown,
+    pub(crate) environment: Environment,
+    pub(crate) boundary: Option<PathBuf>,
+    pub(crate) well_known: WellKnown,
+    pub(crate) versions: Versions,
     state: Mutex<Option<State>>,
 }
 
@@ -96,7 +99,7 @@ impl Project {
         &self.root
     }
 
-    fn new_disk(&self) -> Disk {
+    pub(crate) fn new_disk(&self) -> Disk {
         Disk::new(self.boundary.clone(), layout::matters)
     }
 
@@ -126,7 +129,7 @@ impl Project {
             ),
         };
         disk.set_encoding(layout.encoding);
-        let linked = link::link(disk, &self.well_known, &self.root, &layout)?;
+        let linked = link::link(disk, &self.well_known, &self.root, &layout, None)?;
         disk.sweep(change);
         let index = Arc::new(Index::new(linked, layout.has_config));
         *current = Some((layout, Arc::clone(&index)));

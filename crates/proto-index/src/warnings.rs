@@ -124,12 +124,17 @@ impl Warnings {
         });
         self.settings
             .lines("faults in the settings")
-            .chain(self.unreadable.lines("files or directories are left out"))
-            .chain(self.syntax_errors.lines("files have syntax errors"))
+            .chain(self.omissions())
             .chain(later_editions)
             .chain(garbled)
             .chain(self.missing_imports_line())
             .collect()
+    }
+
+    /// The lines on what could not be read.
+    pub(crate) fn omissions(&self) -> impl Iterator<Item = String> {
+        let unreadable = self.unreadable.lines("files or directories are left out");
+        unreadable.chain(self.syntax_errors.lines("files have syntax errors"))
     }
 
     fn missing_imports_line(&self) -> Option<String> {

@@ -14,6 +14,7 @@ mod file;
 mod lexer;
 mod literal;
 mod parser;
+mod tokens;
 mod tree;
 
 pub use diagnostic::{Diagnostic, Severity};

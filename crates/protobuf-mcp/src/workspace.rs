@@ -92,13 +92,21 @@ impl Workspace {
     }
 }
 
-/// The project as it is now. A load that outlasts the call goes on, for the next one to use.
+/// The project as it is now.
 pub(crate) async fn current_index(
     call: &Call,
     project: &Arc<Project>,
 ) -> Result<Arc<Index>, ToolError> {
     let project = Arc::clone(project);
-    let loading = call.blocking(move |_| Ok(project.index()?));
+    load(call, move || project.index()).await
+}
+
+/// A load that outlasts the call goes on, for the next one to use.
+pub(crate) async fn load<T: Send + 'static>(
+    call: &Call,
+    read: impl FnOnce() -> Result<T, Error> + Send + 'static,
+) -> Result<T, ToolError> {
+    let loading = call.blocking(move |_| Ok(read()?));
     let still_loading =
         "The project is still being read. Call again, or narrow proto_files in .protobuf-mcp.yml.";
     tokio::time::timeout_at(call.deadline(), loading)

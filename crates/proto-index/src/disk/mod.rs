@@ -5,6 +5,8 @@
 //! reading is confined to one directory.
 
 mod cache;
+mod parser;
+mod revision;
 mod stamp;
 
 use std::ffi::{OsStr, OsString};
@@ -18,8 +20,11 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use self::cache::{Cache, Outcome};
+use self::parser::Parser;
+use self::revision::Revision;
+use crate::git::{Located, Snapshot};
 use crate::source::Source;
-use crate::{MAX_FILE_BYTES, ReadError};
+use crate::{Index, MAX_FILE_BYTES, ReadError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum EntryKind {
@@ -65,7 +70,9 @@ pub(crate) struct Disk {
     boundary: Option<PathBuf>,
     /// Whether a file of this name belongs in a listing.
     matters: fn(&OsStr) -> bool,
-    encoding: &'static Encoding,
+    parser: Parser,
+    /// While an earlier version is read from git. None of it can change, so none is checked again.
+    revision: Option<Revision>,
     /// With whether each was asked for since the last sweep.
     targets: HashMap<PathBuf, (Outcome<Target>, bool)>,
     listings: Cache<Arc<Listing>>,
@@ -78,7 +85,8 @@ impl Disk {
         Disk {
             boundary,
             matters,
-            encoding: UTF_8,
+            parser: Parser::new(),
+            revision: None,
             targets: HashMap::default(),
             listings: Cache::new(),
             texts: Cache::new(),
@@ -87,18 +95,49 @@ impl Disk {
     }
 
     pub(crate) fn set_encoding(&mut self, encoding: &'static Encoding) {
-        if encoding != self.encoding {
-            self.encoding = encoding;
+        if encoding != self.parser.encoding {
+            self.parser.encoding = encoding;
             self.sources = Cache::new();
         }
     }
 
+    /// From now on `snapshot` stands in for the working tree, and a file that `current` has too is
+    /// not parsed again.
+    pub(crate) fn begin_earlier_version(
+        &mut self,
+        root: &Path,
+        snapshot: Option<Snapshot>,
+        current: &Index,
+    ) {
+        self.revision = snapshot.map(Revision::new);
+        self.parser.share_with(current, root);
+    }
+
+    pub(crate) fn end_earlier_version(&mut self) -> Option<Snapshot> {
+        self.parser.stop_sharing();
+        self.sweep(Change::Layout);
+        self.revision.take().map(Revision::into_snapshot)
+    }
+
+    fn revision_at(&self, path: &Path) -> Option<&Revision> {
+        self.revision.as_ref().filter(|it| it.covers(path))
+    }
+
     pub(crate) fn resolve(&mut self, path: &Path) -> Outcome<Target> {
+        let path = match self
+            .revision_at(path)
+            .map(|it| it.snapshot().locate(path))
+            .transpose()?
+        {
+            Some(Located::Inside(target)) => return Ok(target),
+            Some(Located::Outside(path)) => path,
+            None => path.to_owned(),
+        };
         let boundary = self.boundary.as_deref();
         let (target, used) = self
             .targets
-            .entry(path.to_owned())
-            .or_insert_with(|| (resolve(path, boundary), true));
+            .entry(path)
+            .or_insert_with_key(|path| (resolve(path, boundary), true));
         *used = true;
         target.clone()
     }
@@ -109,13 +148,21 @@ impl Disk {
 
     /// `real` must have come from [`Disk::resolve`], or be a directory in a listing.
     pub(crate) fn listing(&mut self, real: &Path) -> Outcome<Arc<Listing>> {
+        if let Some(revision) = self.revision_at(real) {
+            let mut entries = revision.snapshot().entries(real)?;
+            entries.retain(|(name, kind)| *kind != EntryKind::File || (self.matters)(name));
+            return Ok(Arc::new(Listing(entries)));
+        }
         self.listings.get(real, |path| list(path, self.matters))
     }
 
     /// A configuration file, or `None` if there is none.
     pub(crate) fn text(&mut self, path: &Path) -> Outcome<Option<Arc<str>>> {
         match self.resolve(path) {
-            Ok(target) => self.texts.get(&target.real, read_text).map(Some),
+            Ok(Target { real, .. }) => match self.revision_at(&real) {
+                Some(revision) => revision.text(&real).map(Some),
+                None => self.texts.get(&real, read_text).map(Some),
+            },
             Err(ReadError::Missing) => Ok(None),
             Err(error) => Err(error),
         }
@@ -123,13 +170,23 @@ impl Disk {
 
     /// Parses files in parallel, ahead of [`Disk::source`].
     pub(crate) fn prefetch_sources<'a>(&mut self, reals: impl Iterator<Item = &'a Path>) {
-        self.sources
-            .prefetch(reals, |path| read_source(path, self.encoding));
+        let (committed, on_disk): (Vec<_>, _) =
+            reals.partition(|real| self.revision_at(real).is_some());
+        if let Some(revision) = &mut self.revision {
+            revision.prefetch(committed, &self.parser);
+        }
+        self.sources.prefetch(on_disk.into_iter(), |path| {
+            self.parser.parse(path, &read(path)?)
+        });
     }
 
     pub(crate) fn source(&mut self, real: &Path) -> Outcome<Arc<Source>> {
-        self.sources
-            .get(real, |path| read_source(path, self.encoding))
+        match self.revision_at(real) {
+            Some(revision) => revision.source(real, &self.parser),
+            None => self
+                .sources
+                .get(real, |path| self.parser.parse(path, &read(path)?)),
+        }
     }
 
     /// Forgets what is no longer so.
@@ -148,15 +205,16 @@ impl Disk {
         let texts = self
             .texts
             .forget_changed(|path, old| read_text(path) == *old);
-        let sources =
-            self.sources
-                .forget_changed(|path, old| match (read(path, self.encoding), old) {
-                    (Ok((text, garbled)), Ok(old)) => {
-                        text == old.syntax.source() && garbled == old.garbled
-                    }
-                    (Err(error), Err(old)) => error == *old,
-                    _ => false,
-                });
+        let sources = self
+            .sources
+            .forget_changed(|path, old| match (read(path), old) {
+                (Ok(bytes), Ok(old)) => {
+                    let (text, _, garbled) = self.parser.encoding.decode(&bytes);
+                    text == old.syntax.source() && garbled == old.garbled
+                }
+                (Err(error), Err(old)) => error == *old,
+                _ => false,
+            });
         if moved || listings || texts {
             Change::Layout
         } else if sources {
@@ -230,8 +288,7 @@ fn list(path: &Path, matters: fn(&OsStr) -> bool) -> Outcome<Arc<Listing>> {
     Ok(Arc::new(Listing(entries)))
 }
 
-/// The text of a file, and whether some of its bytes were invalid.
-fn read(path: &Path, encoding: &'static Encoding) -> Outcome<(String, bool)> {
+fn read(path: &Path) -> Outcome<Vec<u8>> {
     // Checked before opening, which blocks on a named pipe.
     let metadata = fs::symlink_metadata(path)?;
     if !metadata.is_file() {
@@ -244,15 +301,9 @@ fn read(path: &Path, encoding: &'static Encoding) -> Outcome<(String, bool)> {
     fs::File::open(path)?
         .take(metadata.len())
         .read_to_end(&mut bytes)?;
-    let (text, _, garbled) = encoding.decode(&bytes);
-    Ok((text.into_owned(), garbled))
+    Ok(bytes)
 }
 
-fn read_text(path: &Path) -> Outcome<Arc<str>> {
-    Ok(read(path, UTF_8)?.0.into())
-}
-
-fn read_source(path: &Path, encoding: &'static Encoding) -> Outcome<Arc<Source>> {
-    let (text, garbled) = read(path, encoding)?;
-    Source::parse(text, garbled).map(Arc::new)
+pub(crate) fn read_text(path: &Path) -> Outcome<Arc<str>> {
+    Ok(UTF_8.decode(&read(path)?).0.into())
 }

@@ -1,6 +1,7 @@
 //! Turns a layout into files that know their names and what they import.
 
 mod infer;
+mod loans;
 mod namesakes;
 mod roots;
 mod select;
@@ -12,6 +13,8 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use self::infer::Inference;
+use self::loans::Lender;
+pub(crate) use self::loans::Loans;
 use self::roots::Roots;
 pub(crate) use self::select::Candidate;
 use crate::disk::Disk;
@@ -19,7 +22,7 @@ use crate::layout::{ImportRoot, Layout, relative};
 use crate::source::Source;
 use crate::warnings::Warnings;
 use crate::well_known::{self, WellKnown};
-use crate::{Error, MAX_FILES};
+use crate::{Error, Index, MAX_FILES};
 
 /// An index into [`Linked::files`].
 pub(crate) type FileId = u32;
@@ -41,6 +44,9 @@ pub(crate) struct Linked {
     /// The built-in `descriptor.proto`.
     pub(crate) descriptor: Option<FileId>,
     pub(crate) warnings: Vec<String>,
+    /// buf's files state the roots, so that each file has exactly one name.
+    pub(crate) is_buf: bool,
+    pub(crate) loans: Loans,
 }
 
 /// The files of a layout that could be read, and the roots that their imports go by.
@@ -87,11 +93,13 @@ impl<'a> Selection<'a> {
     }
 }
 
+/// For an earlier version, `current` gives the imports that it lacks.
 pub(crate) fn link(
     disk: &mut Disk,
     well_known: &WellKnown,
     root: &Path,
     layout: &Layout,
+    current: Option<&Index>,
 ) -> Result<Linked, Error> {
     let Selection {
         candidates,
@@ -110,6 +118,8 @@ pub(crate) fn link(
         by_real: HashMap::default(),
         by_name: HashMap::default(),
         built_in: HashMap::default(),
+        lender: current.map(loans::lender),
+        loans: Loans::default(),
         warnings,
     };
     let mut bound = Vec::new();
@@ -143,7 +153,13 @@ pub(crate) fn link(
         files: linker.files,
         listed,
         descriptor,
-        warnings: linker.warnings.lines(layout.encoding.name()),
+        warnings: match current {
+            // Nobody can put an earlier version right, so only what it hides is of interest.
+            Some(_) => linker.warnings.omissions().collect(),
+            None => linker.warnings.lines(layout.encoding.name()),
+        },
+        is_buf: !layout.has_config && !layout.infers_roots,
+        loans: linker.loans,
     })
 }
 
@@ -157,6 +173,8 @@ struct Linker<'a> {
     /// What the roots gave for each name.
     by_name: HashMap<String, Option<FileId>>,
     built_in: HashMap<String, FileId>,
+    lender: Option<Lender<'a>>,
+    loans: Loans,
     warnings: Warnings,
 }
 
@@ -207,7 +225,9 @@ impl Linker<'_> {
             .roots
             .find(self.disk, name)
             .and_then(|(_, real)| self.file_at(&real, name));
-        let found = on_disk.or_else(|| self.built_in(name));
+        let found = on_disk
+            .or_else(|| self.built_in(name))
+            .or_else(|| self.borrowed(name));
         self.by_name.insert(name.to_owned(), found);
         found
     }
@@ -236,6 +256,13 @@ impl Linker<'_> {
             self.built_in.insert(name.to_owned(), id);
         }
         self.built_in.get(name).copied()
+    }
+
+    fn borrowed(&mut self, name: &str) -> Option<FileId> {
+        let file = self.lender.as_ref()?.get(name).copied();
+        let source = file.map(|file| Arc::clone(&file.source));
+        self.loans.0.push((name.to_owned(), source.clone()));
+        Some(self.push(source?, name.to_owned(), file?.path.clone(), Path::new("")))
     }
 
     /// Gives each imported file the name that most of its importers use.

@@ -1,6 +1,7 @@
 //! The registry of tools.
 
 mod activate_project;
+mod find_breaking_changes;
 mod get_schema;
 mod list_services;
 mod onboarding;
@@ -35,5 +36,6 @@ pub fn server(workspace: Workspace, settings: &ToolSettings) -> Result<Server, S
             get_schema::tool(),
         ],
     )
+    .toolset("query", [find_breaking_changes::tool()])
     .build(Arc::new(workspace), settings)
 }

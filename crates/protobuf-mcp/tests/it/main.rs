@@ -2,6 +2,7 @@
 
 mod answers;
 mod bad_input;
+mod breaking;
 mod buf;
 mod command_line;
 mod config;
@@ -9,6 +10,7 @@ mod confinement;
 mod detection;
 mod fixture;
 mod freshness;
+mod history;
 mod onboarding;
 mod real_files;
 mod which_project;

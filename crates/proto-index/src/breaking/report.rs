@@ -1,0 +1,185 @@
+//! What a comparison finds, at all levels at once.
+
+use std::fmt::Display;
+
+use super::{BreakingChange, Level};
+use crate::schema::Item;
+
+/// The least strict level at which a change breaks, and what buf calls it at each.
+#[derive(Clone, Copy)]
+pub(super) struct Rule {
+    pub(super) level: Level,
+    ids: [Option<&'static str>; 3],
+}
+
+impl Rule {
+    pub(super) fn wire(id: &'static str) -> Rule {
+        Rule::graded(Level::Wire, [id; 3])
+    }
+
+    pub(super) fn json(id: &'static str) -> Rule {
+        Rule::graded(Level::Json, [id; 3])
+    }
+
+    pub(super) fn source(id: &'static str) -> Rule {
+        Rule::graded(Level::Source, [id; 3])
+    }
+
+    /// For a change that has another id at each level.
+    pub(super) fn graded(level: Level, ids: [&'static str; 3]) -> Rule {
+        Rule {
+            level,
+            ids: ids.map(Some),
+        }
+    }
+
+    /// For a change that another rule reports at `level`.
+    pub(super) fn except_at(mut self, level: Level) -> Rule {
+        self.ids[level as usize] = None;
+        self
+    }
+
+    pub(super) fn id(self, asked: Level) -> Option<&'static str> {
+        self.ids[asked as usize].filter(|_| self.level <= asked)
+    }
+}
+
+/// What a finding is about, and where it is shown.
+#[derive(Clone, Copy)]
+pub(super) struct Site<'a> {
+    earlier: Item<'a>,
+    named: Item<'a>,
+    /// It is shown where this begins, unless there is an offset.
+    shown: Item<'a>,
+    offset: Option<u32>,
+}
+
+impl<'a> Site<'a> {
+    pub(super) fn changed(earlier: Item<'a>, current: Item<'a>) -> Site<'a> {
+        Site {
+            earlier,
+            named: current,
+            shown: current,
+            offset: None,
+        }
+    }
+
+    /// `holder` is what is left around it.
+    pub(super) fn deleted(earlier: Item<'a>, holder: Item<'a>) -> Site<'a> {
+        Site {
+            named: earlier,
+            ..Site::changed(earlier, holder)
+        }
+    }
+
+    pub(super) fn at(self, offset: impl Into<Option<u32>>) -> Site<'a> {
+        Site {
+            offset: offset.into(),
+            ..self
+        }
+    }
+}
+
+/// Where the first token of a declaration is. Its name may be on a later line.
+pub(super) fn start(item: Item) -> u32 {
+    item.file().syntax().declaration_start(match item {
+        Item::File(_) => return 0,
+        Item::Message(message) => message.syntax().comments,
+        Item::Enum(enumeration) => enumeration.syntax.comments,
+        Item::Service(service) => service.syntax.comments,
+        Item::Field(field) => field.syntax.comments,
+        Item::Value(value) => value.syntax.comments,
+        Item::Method(method) => method.syntax.comments,
+    })
+}
+
+pub(super) struct Finding<'a> {
+    pub(super) rule: Rule,
+    site: Site<'a>,
+    message: String,
+}
+
+impl<'a> Finding<'a> {
+    /// `None` if it is allowed at that level.
+    pub(super) fn at(self, asked: Level) -> Option<BreakingChange<'a>> {
+        let Finding {
+            rule,
+            site,
+            message,
+        } = self;
+        let file = site.shown.file();
+        Some(BreakingChange {
+            level: rule.level,
+            rule: rule.id(asked)?,
+            full_name: site.named.full_name().into_owned(),
+            file,
+            line: (file.syntax()).line(site.offset.unwrap_or_else(|| start(site.shown))),
+            message,
+            earlier: site.earlier,
+        })
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Report<'a> {
+    pub(super) findings: Vec<Finding<'a>>,
+    /// The full names of RPCs that can no longer be called.
+    pub(super) lost_methods: Vec<String>,
+    /// The paths of files with syntax errors.
+    pub(super) damaged: Vec<String>,
+    /// The paths of files that are on disk, but no longer in the index.
+    pub(super) left_out: Vec<String>,
+    /// Names of types, as written.
+    pub(super) unresolved: Vec<String>,
+}
+
+impl<'a> Report<'a> {
+    pub(super) fn add(&mut self, rule: Rule, site: Site<'a>, message: String) {
+        self.findings.push(Finding {
+            rule,
+            site,
+            message,
+        });
+    }
+
+    pub(super) fn changed(
+        &mut self,
+        rule: Rule,
+        site: Site<'a>,
+        what: impl Display,
+        [old, new]: [impl Display; 2],
+    ) {
+        let shown = |value: String| match value.is_empty() {
+            true => "none".to_owned(),
+            false => format!("{value:.200}"),
+        };
+        let (old, new) = (shown(old.to_string()), shown(new.to_string()));
+        self.add(
+            rule,
+            site,
+            format!("The {what} changed from {old} to {new}."),
+        );
+    }
+
+    /// Reports a change if the two values differ.
+    pub(super) fn same(
+        &mut self,
+        rule: Rule,
+        site: Site<'a>,
+        what: impl Display,
+        values: [impl Display + PartialEq; 2],
+    ) {
+        if values[0] != values[1] {
+            self.changed(rule, site, what, values);
+        }
+    }
+
+    pub(super) fn merge(mut self, other: Report<'a>) -> Report<'a> {
+        self.findings.extend(other.findings);
+        self.lost_methods.extend(other.lost_methods);
+        self.damaged.extend(other.damaged);
+        self.left_out.extend(other.left_out);
+        self.unresolved.extend(other.unresolved);
+        self
+    }
+}

@@ -1,0 +1,160 @@
+//! Finds what became of each definition of the earlier version.
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::member::{Body, Member};
+use super::outline::{Definition, Identity, Outline};
+use super::report::{Report, Rule, Site};
+use super::{pairing, rules};
+use crate::baseline::Fate;
+use crate::schema::{Item, ItemKind};
+use crate::scope::enclosing_scopes;
+use crate::{Baseline, Index};
+
+/// The definitions that are new to their files, each with the outline that has it. One that moved
+/// is among them, and a copy that was there all along is not.
+type Arrivals<'o, 'a> = HashMap<&'o Identity, (Definition<'a>, &'o Outline<'a>)>;
+
+pub(super) fn compare<'a>(baseline: &'a Baseline, current: &'a Index) -> Report<'a> {
+    let outlines: Vec<_> = (pairing::differing(baseline, current).into_par_iter())
+        .map(|[old, new]| {
+            let outline = |file: Option<_>, other| Some(Outline::new(file?, other));
+            (outline(old, new), outline(new, old))
+        })
+        .collect();
+    let mut arrivals = Arrivals::default();
+    for (old, new) in &outlines {
+        let Some(new) = new else { continue };
+        for (identity, definition) in &new.definitions {
+            if old.as_ref().is_none_or(|old| old.find(identity).is_none()) {
+                arrivals.entry(identity).or_insert((*definition, new));
+            }
+        }
+    }
+    let is_buf = baseline.index.linked.is_buf && current.linked.is_buf;
+    let reports = outlines.par_iter().map(|(old, new)| {
+        let mut report = Report::default();
+        let damaged = [old, new]
+            .into_iter()
+            .flatten()
+            .filter(|it| !it.damage.is_none());
+        report
+            .damaged
+            .extend(damaged.map(|it| it.file.path().to_owned()));
+        let Some(old) = old else { return report };
+        let file = Item::File(old.file);
+        let mut is_settled = new.as_ref().is_some_and(|new| new.damage.is_none());
+        match new {
+            Some(new) if is_settled && old.damage.is_none() => {
+                rules::file::compare(&mut report, old.file, new.file);
+            }
+            Some(_) => {}
+            // A dependency that is no longer imported was not deleted.
+            None if !old.file.is_listed() => {}
+            None => match (baseline.fate(old.file.path()), is_buf) {
+                (Fate::Deleted, _) | (Fate::Excluded, true) => {
+                    let message = "The file was deleted, renamed or moved.".to_owned();
+                    report.add(
+                        Rule::source("FILE_NO_DELETE"),
+                        Site::deleted(file, file),
+                        message,
+                    );
+                    is_settled = true;
+                }
+                _ => report.left_out.push(old.file.path().to_owned()),
+            },
+        }
+        compare_definitions(&mut report, old, new.as_ref(), &arrivals, is_settled);
+        report
+    });
+    reports.reduce(Report::default, Report::merge)
+}
+
+/// `is_settled` says that what is not found in the current version is truly gone from this file.
+fn compare_definitions<'a>(
+    report: &mut Report<'a>,
+    old: &Outline<'a>,
+    new: Option<&Outline<'a>>,
+    arrivals: &Arrivals<'_, 'a>,
+    is_settled: bool,
+) {
+    for (identity, earlier) in &old.definitions {
+        if old.damage.covers(earlier.item()) {
+            continue;
+        }
+        let stayed = new.and_then(|new| Some((new.find(identity)?, new)));
+        let found = stayed.or_else(|| arrivals.get(identity).copied());
+        match (found, earlier) {
+            (Some((current, outline)), _) if !outline.damage.covers(current.item()) => {
+                compare_definition(report, *earlier, current);
+            }
+            (None, Definition::Service(_)) if is_settled && old.file.is_listed() => {
+                let methods = earlier.item().members();
+                report
+                    .lost_methods
+                    .extend(methods.map(|it| it.full_name().into_owned()));
+            }
+            _ => {}
+        }
+        if let Some(new) = new {
+            report_if_gone(report, *earlier, new, found.map(|(current, _)| current));
+        }
+    }
+}
+
+fn compare_definition<'a>(report: &mut Report<'a>, old: Definition<'a>, new: Definition<'a>) {
+    match (old, new) {
+        (Definition::Message(old), Definition::Message(new)) => {
+            rules::message::compare(report, old, new);
+        }
+        (Definition::Enum(old), Definition::Enum(new)) => {
+            rules::enumeration::compare(report, old, new);
+        }
+        (Definition::Service(old), Definition::Service(new)) => {
+            rules::service::compare(report, old, new);
+        }
+        (Definition::Extension(old), Definition::Extension(new)) => {
+            rules::field::compare(report, &Member::new(old), &Member::new(new));
+        }
+        _ => unreachable!("an identity includes the kind"),
+    }
+}
+
+/// Generated code is imported by file, so it breaks also if the definition is now `elsewhere`.
+fn report_if_gone<'a>(
+    report: &mut Report<'a>,
+    earlier: Definition<'a>,
+    new: &Outline<'a>,
+    elsewhere: Option<Definition>,
+) {
+    let (kind, name) = (earlier.kind(), earlier.local_name());
+    if new.named(kind, &name).is_some() {
+        return;
+    }
+    let mut holders = enclosing_scopes(&name).skip(1);
+    let holder = match holders.find_map(|scope| new.named(ItemKind::Message, scope)) {
+        Some(holder) if !new.damage.covers(holder.item()) => holder.item(),
+        None if new.damage.is_none() => Item::File(new.file),
+        _ => return,
+    };
+    let id = match earlier {
+        Definition::Message(_) => "MESSAGE_NO_DELETE",
+        Definition::Enum(_) => "ENUM_NO_DELETE",
+        Definition::Service(_) => "SERVICE_NO_DELETE",
+        Definition::Extension(_) => "EXTENSION_NO_DELETE",
+    };
+    let what = match earlier {
+        Definition::Message(Body::Entry(_)) => format!("map's entry type {name}"),
+        _ => kind.word().to_owned(),
+    };
+    let message = match elsewhere.map(|it| it.item().file()) {
+        Some(file) if file.id != new.file.id => format!("The {what} was moved to {}.", file.name()),
+        _ => format!("The {what} was deleted or renamed."),
+    };
+    report.add(
+        Rule::source(id),
+        Site::deleted(earlier.item(), holder),
+        message,
+    );
+}

@@ -1,0 +1,77 @@
+"""What `buf breaking` and find_breaking_changes each say about two versions of a project."""
+
+import json
+import re
+import subprocess
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+from support.paths import built, peer
+from support.processes import stdio_server
+
+CATEGORIES = {"wire": "WIRE", "json": "WIRE_JSON", "source": "FILE"}
+
+
+class Finding(NamedTuple):
+    path: str
+    line: int
+    rule: str
+
+
+def buf(*arguments: str | Path, cwd: Path) -> list[dict]:
+    command = [peer("node/node_modules/.bin/buf"), *arguments]
+    run = subprocess.run(command, cwd=cwd, capture_output=True, text=True, timeout=120)
+    assert run.returncode in (0, 100) and not run.stderr, run.stderr
+    return [json.loads(line) for line in run.stdout.splitlines()]
+
+
+def rules_of_buf(level: str) -> set[str]:
+    rules = buf("config", "ls-breaking-rules", "--version=v2", "--format=json", cwd=Path("/"))
+    return {rule["id"] for rule in rules if CATEGORIES[level] in rule["categories"]}
+
+
+def by_buf(earlier: Path, current: Path, level: str) -> Counter:
+    breaking = {"use": [CATEGORIES[level]]}
+    config = json.dumps({"version": "v2", "breaking": breaking})
+    flags = ["--config", config, "--against-config", config, "--error-format=json"]
+    findings = Counter()
+    for it in buf("breaking", "--against", earlier, *flags, cwd=current):
+        assert it["type"] != "COMPILE", it
+        # A deleted file is named only in the message.
+        path = it.get("path") or re.search(r'"(.*)"', it["message"])[1]
+        # buf takes a dependency that is no longer imported for a deleted file.
+        if "path" in it or (earlier / path).exists():
+            findings[Finding(path, it["start_line"], it["type"])] += 1
+    return findings
+
+
+def by_us(project: Path, **arguments: str) -> dict[str, dict]:
+    """The whole result at each level."""
+    command = [built("protobuf-mcp"), "server", "--project", project, "--max-result-bytes", "0"]
+    results = {}
+    with stdio_server(command) as session:
+        for level in CATEGORIES:
+            call = {"name": "find_breaking_changes", "arguments": {"level": level, **arguments}}
+            reply = session.result(session.request("tools/call", call))
+            results[level] = result = json.loads(reply["content"][0]["text"])
+            assert result["success"] and result["count"] == result["total"], result["message"]
+            assert "incomplete" not in result["message"], result["warnings"]
+    return results
+
+
+def findings(result: dict) -> Counter:
+    changes = result["changes"]
+    return Counter(Finding(it.get("path", it["file"]), it["line"], it["rule"]) for it in changes)
+
+
+def differences(ours: Counter, bufs: Counter) -> list[str]:
+    only_ours = [f"only we: {it}" for it in sorted(ours - bufs)]
+    return only_ours + [f"only buf: {it}" for it in sorted(bufs - ours)]
+
+
+def write_project(directory: Path, files: dict[str, str]) -> Path:
+    for name, text in {"buf.yaml": "version: v2\n", **files}.items():
+        (directory / name).parent.mkdir(parents=True, exist_ok=True)
+        (directory / name).write_text(text)
+    return directory
