@@ -7,7 +7,9 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-INTEGERS = "int32 int64 uint32 uint64 sint32 sint64 fixed32 fixed64 sfixed32 sfixed64".split()
+INTEGERS = [
+    kind + bits for kind in ("int", "uint", "sint", "fixed", "sfixed") for bits in ("32", "64")
+]
 SCALARS = [*INTEGERS, "bool", "float", "double", "string", "string", "string", "bytes"]
 FEATURES = {
     "field_presence": "IMPLICIT",

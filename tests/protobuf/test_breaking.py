@@ -1,4 +1,4 @@
-"""find_breaking_changes against `buf breaking`: the same rules, in the same files, on the same lines.
+"""find_breaking_changes against `buf breaking`: the same rules, files and lines.
 
 Every edit has a directory of its own in one project, so that buf runs once for each level.
 """

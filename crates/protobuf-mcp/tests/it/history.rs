@@ -390,6 +390,26 @@ async fn a_dependency_that_git_ignores_serves_both_versions() {
 }
 
 #[tokio::test]
+async fn an_update_of_an_ignored_dependency_reaches_the_version_that_is_kept_in_memory() {
+    let project = Project::new(&[
+        (CONFIG, USER_CONFIG),
+        (".gitignore", "deps"),
+        ("user.proto", USER),
+    ]);
+    commit(&project.root);
+    let mut client = project.client();
+    assert_eq!(against(&mut client, "HEAD").await["total"], 0);
+    for dependency in [DEPENDENCY, &DEPENDENCY.replace("B = 1;", "")] {
+        project.write("deps/dep.proto", dependency);
+        let result = against(&mut client, "HEAD").await;
+        assert_eq!(
+            (&result["total"], &result["warnings"]),
+            (&json!(0), &Value::Null)
+        );
+    }
+}
+
+#[tokio::test]
 async fn a_submodule_is_read_at_the_commit_that_was_recorded() {
     let project = Project::new(&[
         (CONFIG, USER_CONFIG),
