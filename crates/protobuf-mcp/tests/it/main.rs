@@ -11,6 +11,7 @@ mod detection;
 mod fixture;
 mod freshness;
 mod history;
+mod history_guards;
 mod onboarding;
 mod real_files;
 mod which_project;
