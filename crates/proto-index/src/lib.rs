@@ -6,11 +6,14 @@
 //!
 //! This crate knows nothing of MCP or of the form that answers take.
 
+mod baseline;
+mod breaking;
 mod check;
 mod describe;
 mod disk;
 mod error;
 mod example;
+mod git;
 mod index;
 mod layout;
 mod link;
@@ -26,9 +29,12 @@ mod summary;
 mod warnings;
 mod well_known;
 
+pub use baseline::{Against, Baseline};
+pub use breaking::{BreakingChange, Comparison, Level};
 pub use check::{Diagnostic, Severity};
 pub use error::{Error, ReadError};
 pub use example::{Commands, Example, ExampleError};
+pub use git::GitError;
 pub use index::{Counts, Index, Kind};
 pub use layout::{CONFIG_FILE, Environment};
 pub use lookup::{LookupError, Target};

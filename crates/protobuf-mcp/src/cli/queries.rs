@@ -69,7 +69,8 @@ pub(super) enum Query {
     #[serde(rename = "check_project")]
     Check {
         /// Only this file
-        file: Option<String>,
+        #[serde(serialize_with = "from_here")]
+        file: Option<PathBuf>,
         #[command(flatten)]
         #[serde(skip)]
         common: Common,
@@ -82,7 +83,8 @@ pub(super) enum Query {
         against: Option<String>,
         /// A directory to compare with instead
         #[arg(long, value_name = "DIR")]
-        against_dir: Option<String>,
+        #[serde(serialize_with = "from_here")]
+        against_dir: Option<PathBuf>,
         /// wire, json or source [default: json]
         #[arg(long)]
         level: Option<String>,
@@ -113,6 +115,15 @@ pub(super) struct Common {
 
 fn joined<S: serde::Serializer>(words: &[String], serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_str(&words.join(" "))
+}
+
+/// A path that exists is meant from the working directory, as in any command. The tools go by the project.
+fn from_here<S: serde::Serializer>(
+    path: &Option<PathBuf>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    let whole = path.as_ref().and_then(|path| path.canonicalize().ok());
+    whole.as_ref().or(path.as_ref()).serialize(serializer)
 }
 
 impl Query {

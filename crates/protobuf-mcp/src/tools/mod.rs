@@ -4,6 +4,7 @@ mod activate_project;
 mod check_project;
 mod describe_symbol;
 mod example_request;
+mod find_breaking_changes;
 mod find_references;
 mod get_schema;
 mod list_services;
@@ -49,6 +50,7 @@ pub fn server(workspace: Workspace, settings: &ToolSettings) -> Result<Server, S
             describe_symbol::tool(),
             find_references::tool(),
             check_project::tool(),
+            find_breaking_changes::tool(),
             example_request::tool(),
         ],
     )

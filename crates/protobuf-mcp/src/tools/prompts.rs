@@ -21,7 +21,7 @@ pub(super) const PROMPTS: [Prompt; 2] = [
             ),
             ("name", "A service, message or package to start from."),
         ],
-        tools: &["activate_project", "describe_symbol"],
+        tools: &["activate_project", "describe_symbol", "check_project"],
         write: onboarding,
     },
     Prompt {
@@ -34,7 +34,12 @@ pub(super) const PROMPTS: [Prompt; 2] = [
             ),
             ("name", "A symbol to pay most attention to."),
         ],
-        tools: &["describe_symbol", "find_references"],
+        tools: &[
+            "check_project",
+            "find_breaking_changes",
+            "describe_symbol",
+            "find_references",
+        ],
         write: review_schema_change,
     },
 ];

@@ -247,6 +247,7 @@ fn findings_exit_1_and_a_query_that_could_not_run_exits_2() {
         ("check --project old", 0),
         ("check --project dubious", 0),
         ("check --project bad", 1),
+        ("check --project bad bad/a.proto", 1),
         ("check --project absent", 2),
         ("breaking --project old --against-dir old", 0),
         ("breaking --project new --against-dir old", 1),

@@ -2,6 +2,7 @@
 
 mod answers;
 mod bad_input;
+mod breaking;
 mod buf;
 mod check;
 mod command_line;
@@ -12,6 +13,8 @@ mod detection;
 mod example;
 mod fixture;
 mod freshness;
+mod history;
+mod history_guards;
 mod onboarding;
 mod one_call;
 mod prompts;
