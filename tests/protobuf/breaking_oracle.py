@@ -7,8 +7,9 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from support.paths import built, peer
-from support.processes import stdio_server
+from served import serving
+
+from support.paths import peer
 
 CATEGORIES = {"wire": "WIRE", "json": "WIRE_JSON", "source": "FILE"}
 
@@ -48,13 +49,10 @@ def by_buf(earlier: Path, current: Path, level: str) -> Counter:
 
 def by_us(project: Path, **arguments: str) -> dict[str, dict]:
     """The whole result at each level."""
-    command = [built("protobuf-mcp"), "server", "--project", project, "--max-result-bytes", "0"]
     results = {}
-    with stdio_server(command) as session:
+    with serving(project) as call:
         for level in CATEGORIES:
-            call = {"name": "find_breaking_changes", "arguments": {"level": level, **arguments}}
-            reply = session.result(session.request("tools/call", call))
-            results[level] = result = json.loads(reply["content"][0]["text"])
+            results[level] = result = call("find_breaking_changes", level=level, **arguments)
             assert result["success"] and result["count"] == result["total"], result["message"]
             assert "incomplete" not in result["message"], result["warnings"]
     return results

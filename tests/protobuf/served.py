@@ -21,7 +21,7 @@ def serving(project: Path) -> Iterator[Callable]:
                 result = session.result(request)
                 text = result["content"][0]["text"]
                 # A debug build on a busy machine can take longer than one call to read googleapis.
-                if not (result.get("isError") and "The project is still being read" in text):
+                if not (result.get("isError") and "The project is still being" in text):
                     break
             assert not result.get("isError"), text
             return text if tool == "describe_symbol" else json.loads(text)

@@ -22,7 +22,7 @@ from breaking_oracle import (
     write_project,
 )
 from breaking_random import SCALARS, Schema
-from test_corpora import unpack
+from corpora import needs_corpora, unpack
 
 Versions = tuple[dict[str, str], dict[str, str]]
 
@@ -131,7 +131,7 @@ TEMPORAL_EDITS = {
 }
 
 
-@pytest.mark.skipif("WIRELORE_CORPORA" not in os.environ, reason="WIRELORE_CORPORA is not set")
+@needs_corpora
 def test_edits_to_temporal_since_its_last_commit_are_judged_as_buf_does(tmp_path):
     # Its dependencies are in the repository too, so that buf needs no registry.
     earlier = write_project(unpack("temporal"), {})

@@ -1,15 +1,12 @@
 """check_project on third-party projects, as they are published."""
 
-import os
 import re
 
 import pytest
-from test_corpora import unpack
+from corpora import needs_corpora, unpack
 from verdicts import diagnostics, protoc_verdict
 
-pytestmark = pytest.mark.skipif(
-    "WIRELORE_CORPORA" not in os.environ, reason="WIRELORE_CORPORA is not set"
-)
+pytestmark = needs_corpora
 
 
 def errors(project) -> dict[str, list[str]]:

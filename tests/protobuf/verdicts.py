@@ -1,6 +1,5 @@
 """What protoc and check_project each say of a file."""
 
-import json
 import os
 import re
 from collections import defaultdict
@@ -10,9 +9,7 @@ from pathlib import Path
 
 from grpc_tools import protoc
 from protoc_oracle import WELL_KNOWN
-
-from support.paths import built
-from support.processes import stdio_server
+from served import serving
 
 Place = tuple[str, int]
 
@@ -48,15 +45,10 @@ def protoc_verdict(root: Path, path: str, roots: Sequence[str] = (".",)) -> Verd
 def diagnostics(project: Path) -> dict[str, list[dict]]:
     """Every page of check_project, by the path of the file."""
     found = defaultdict(list)
-    arguments = {"project_path": str(project), "limit": 5000}
-    with stdio_server([built("protobuf-mcp"), "server", "--max-result-bytes", "0"]) as session:
+    arguments = {"limit": 5000}
+    with serving(project) as call:
         for _ in range(1000):
-            call = session.request("tools/call", {"name": "check_project", "arguments": arguments})
-            page = json.loads(session.result(call)["content"][0]["text"])
-            # A debug build on a busy machine can take longer than one call over googleapis.
-            if re.match("The project is still being (read|checked)", page["message"]):
-                continue
-            assert page["success"], page
+            page = call("check_project", **arguments)
             for diagnostic in page["diagnostics"]:
                 found[diagnostic.get("path", diagnostic["file"])].append(diagnostic)
             if "next_cursor" not in page:

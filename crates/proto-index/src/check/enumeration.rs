@@ -64,10 +64,7 @@ impl<'a> Checker<'a, '_> {
 
     /// Returns whether two values share a number.
     fn check_value_numbers(&mut self, enumeration: Enum<'a>, reserved: &Reservations) -> bool {
-        let free = LazyCell::new(|| {
-            let used: Vec<_> = enumeration.values().map(|value| value.number()).collect();
-            free_number(&used, reserved.numbers.iter(), 0, MAX_NUMBER)
-        });
+        let free = LazyCell::new(|| free_number(enumeration.next_free_number()));
         let allows_alias = Settings::of(Item::Enum(enumeration)).is_true("allow_alias")
             || self.may_be_lost("allow_alias");
         let mut by_number = HashMap::with_capacity(enumeration.values().len());

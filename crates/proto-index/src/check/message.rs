@@ -14,7 +14,7 @@ use super::ranges::{Range, Ranges, Reservations, free_number};
 use super::settings::{Settings, is_message_set};
 use crate::schema::{Item, Message};
 
-pub(super) const MAX_FIELD_NUMBER: i64 = (1 << 29) - 1;
+pub(super) const MAX_FIELD_NUMBER: i64 = crate::schema::numbers::MAX_FIELD_NUMBER as i64;
 /// A range is stored with its end excluded, in 32 bits.
 const MAX_RANGE_END: i64 = i32::MAX as i64 - 1;
 const MAX_FIELDS: usize = 65_535;
@@ -153,15 +153,7 @@ impl<'a> Checker<'a, '_> {
         reserved: &Reservations,
         extensions: &Ranges,
     ) {
-        let free = LazyCell::new(|| {
-            let used: Vec<_> = message.fields().map(|field| field.number()).collect();
-            let taken = reserved
-                .numbers
-                .iter()
-                .chain(extensions.iter())
-                .chain([INTERNAL_NUMBERS]);
-            free_number(&used, taken, 1, MAX_FIELD_NUMBER)
-        });
+        let free = LazyCell::new(|| free_number(message.next_free_number()));
         let mut by_number = HashMap::with_capacity(message.fields().len());
         for field in message.fields() {
             let (name, span, number) = (field.name(), field.syntax.name, i64::from(field.number()));

@@ -65,39 +65,11 @@ impl Ranges {
     pub(super) fn containing(&self, number: i64) -> Option<Range> {
         self.overlapping(number, number)
     }
-
-    /// The lowest number from `start` on that is in none of them.
-    pub(super) fn first_gap(&self, mut start: i64) -> i64 {
-        while let Some(range) = self.containing(start) {
-            start = range.last + 1;
-        }
-        start
-    }
 }
 
-/// The end of a message that offers a number: one above all that are `used`, or else a gap.
-pub(super) fn free_number(
-    used: &[i32],
-    taken: impl Iterator<Item = Range>,
-    lowest: i64,
-    highest: i64,
-) -> String {
-    let used = || {
-        used.iter()
-            .map(|&number| i64::from(number))
-            .filter(|number| (lowest..=highest).contains(number))
-    };
-    let singles = used().map(|number| Range {
-        first: number,
-        last: number,
-        offset: 0,
-    });
-    let taken: Ranges = taken.chain(singles).collect();
-    let starts = used().max().into_iter().chain([lowest]);
-    match starts
-        .map(|start| taken.first_gap(start))
-        .find(|number| *number <= highest)
-    {
+/// The end of a message that offers a number.
+pub(super) fn free_number(number: Option<i32>) -> String {
+    match number {
         Some(number) => format!("the next free number is {number}"),
         None => "no number is free".to_owned(),
     }

@@ -183,8 +183,7 @@ impl<'a> Definition<'a> {
             self.line(format_args!("reserved {};", list.join(", ")));
         }
         if self.shows_free_number {
-            let number =
-                next_free().map_or("none above those in use".to_owned(), |it| it.to_string());
+            let number = next_free().map_or("none".to_owned(), |it| it.to_string());
             self.line(format_args!("// next free number: {number}"));
         }
     }

@@ -9,7 +9,7 @@ pub(crate) mod field;
 mod file;
 mod item;
 pub(crate) mod literal;
-mod numbers;
+pub(crate) mod numbers;
 pub(crate) mod options;
 mod service;
 

@@ -158,6 +158,7 @@ impl Query {
             _ if result["success"] == false => ExitCode::from(FAILED),
             Query::Check { .. } if result["errors"] != 0 => ExitCode::FAILURE,
             Query::Breaking { .. } if result["total"] != 0 => ExitCode::FAILURE,
+            _ if result["incomplete"] == true => ExitCode::from(FAILED),
             _ => ExitCode::SUCCESS,
         })
     }

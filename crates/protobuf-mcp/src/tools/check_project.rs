@@ -1,11 +1,11 @@
 use std::sync::Arc;
 
-use mcp_kit::{Call, Entry, Pager, Tool, ToolResult};
+use mcp_kit::{Call, Pager, Tool, ToolResult};
 use proto_index::{Diagnostic, Index, Severity};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::query::{Place, Query, counted, warnings};
+use super::query::{List, Place, Query, counted};
 use crate::Workspace;
 
 pub(super) fn tool() -> Tool<Workspace> {
@@ -19,19 +19,6 @@ struct Arguments {
     file: Option<String>,
     #[serde(flatten)]
     query: Query,
-}
-
-#[derive(Serialize)]
-struct Page<'a> {
-    success: bool,
-    message: &'a str,
-    diagnostics: Vec<Entry<&'a Diagnostic>>,
-    /// Over all pages.
-    errors: usize,
-    count: usize,
-    total: usize,
-    #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    warnings: &'a [String],
 }
 
 #[derive(Serialize)]
@@ -68,19 +55,10 @@ fn answer(index: &Index, file: Option<&str>, pager: Pager) -> ToolResult {
         counted(errors, "error"),
         counted(total - errors, "warning")
     );
-    let warnings = warnings(index);
-    pager.of(diagnostics).object(
-        |diagnostic| row(index, diagnostic),
-        |entries| Page {
-            success: true,
-            message: &message,
-            count: entries.len(),
-            diagnostics: entries,
-            errors,
-            total,
-            warnings: &warnings,
-        },
-    )
+    let list = List::new(index, "diagnostics", &message).with("errors", errors);
+    list.page(pager, diagnostics.iter(), |diagnostic| {
+        row(index, diagnostic)
+    })
 }
 
 fn row<'a>(index: &'a Index, diagnostic: &'a Diagnostic) -> Row<'a> {

@@ -6,7 +6,7 @@ use proto_index::{Against, BreakingChange, Comparison, Index, Item, Level};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::query::{List, Place, Query, counted, warnings};
+use super::query::{List, Place, Query, counted};
 use crate::workspace::{Workspace, current_index, load};
 
 const DEFAULT_REVISION: &str = "HEAD";
@@ -95,15 +95,12 @@ fn answer(
     let lost_methods = comparison.lost_methods.iter().map(|names| {
         format!("calls to deleted or renamed RPCs will fail, though only level source counts them: {names}")
     });
-    let warnings: Vec<_> = (warnings(index).into_iter())
-        .chain(comparison.gaps.iter().cloned())
-        .chain(lost_methods)
-        .collect();
-    let list = List {
-        message: &summary(comparison, level, against),
-        key: "changes",
-        warnings: &warnings,
-    };
+    let message = summary(comparison, level, against);
+    let mut list = List::new(index, "changes", &message);
+    list.warn(comparison.gaps.iter().cloned().chain(lost_methods));
+    if !comparison.gaps.is_empty() {
+        list = list.with("incomplete", true);
+    }
     list.page(pager, comparison.changes.iter(), |change| {
         Change::new(comparison, change)
     })

@@ -6,7 +6,7 @@ use proto_index::{Index, Item, Reference, Role, Target};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::query::{List, Place, Query, counted, lookup, warnings};
+use super::query::{List, Place, Query, counted, lookup};
 use crate::Workspace;
 
 pub(super) fn tool() -> Tool<Workspace> {
@@ -90,11 +90,7 @@ async fn run(
 
 fn direct(index: &Index, pager: Pager, name: &str, found: &[Reference<'_>]) -> ToolResult {
     let message = format!("Found {} to {name}", counted(found.len(), "reference"));
-    let list = List {
-        message: &message,
-        key: "references",
-        warnings: &warnings(index),
-    };
+    let list = List::new(index, "references", &message);
     list.page(pager, found.iter(), |it| {
         User::new(it.user, it.role, it.line())
     })
@@ -107,11 +103,7 @@ fn affected<'a>(index: &'a Index, pager: Pager, target: &Target<'a>) -> ToolResu
         counted(reach.methods.len(), "RPC"),
         target.name()
     );
-    let list = List {
-        message: &message,
-        key: "references",
-        warnings: &warnings(index),
-    };
+    let list = List::new(index, "references", &message);
     list.page(pager, reach.methods.iter(), |reached| {
         let method = Item::Method(reached.method);
         User {

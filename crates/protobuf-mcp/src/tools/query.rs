@@ -5,6 +5,7 @@ use proto_index::{Index, SchemaFile, Target};
 use schemars::JsonSchema;
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Serialize, Serializer};
+use serde_json::Value;
 
 use super::NO_FILES;
 use crate::workspace::{Workspace, current_index};
@@ -55,13 +56,32 @@ impl Query {
 
 /// What stands around the items of a list.
 pub(super) struct List<'a> {
-    pub(super) message: &'a str,
+    message: &'a str,
     /// The field that holds the items.
-    pub(super) key: &'static str,
-    pub(super) warnings: &'a [String],
+    key: &'static str,
+    warnings: Vec<String>,
+    extra: Option<(&'static str, Value)>,
 }
 
-impl List<'_> {
+impl<'a> List<'a> {
+    pub(super) fn new(index: &Index, key: &'static str, message: &'a str) -> List<'a> {
+        List {
+            message,
+            key,
+            warnings: warnings(index),
+            extra: None,
+        }
+    }
+
+    pub(super) fn with(mut self, name: &'static str, value: impl Into<Value>) -> Self {
+        self.extra = Some((name, value.into()));
+        self
+    }
+
+    pub(super) fn warn(&mut self, warnings: impl Iterator<Item = String>) {
+        self.warnings.extend(warnings);
+    }
+
     pub(super) fn page<M: Clone, T: Serialize>(
         &self,
         pager: Pager,
@@ -89,10 +109,13 @@ impl<M> Serialize for ListPage<'_, M> {
         object.serialize_entry("success", &true)?;
         object.serialize_entry("message", self.list.message)?;
         object.serialize_entry(self.list.key, &self.entries)?;
+        if let Some((name, value)) = &self.list.extra {
+            object.serialize_entry(name, value)?;
+        }
         object.serialize_entry("count", &self.entries.len())?;
         object.serialize_entry("total", &self.total)?;
         if !self.list.warnings.is_empty() {
-            object.serialize_entry("warnings", self.list.warnings)?;
+            object.serialize_entry("warnings", &self.list.warnings)?;
         }
         object.end()
     }

@@ -6,7 +6,7 @@ use proto_index::{Caveat, Findings, ItemKind, Search};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::query::{List, Place, Query, counted, warnings};
+use super::query::{List, Place, Query, counted};
 use crate::Workspace;
 
 /// The best matches come first, and the rest would fill a small model's context.
@@ -78,11 +78,8 @@ async fn run(workspace: Arc<Workspace>, call: Call, arguments: Arguments) -> Too
             package: package.as_deref(),
             option: option.as_deref(),
         })?;
-        let list = List {
-            message: &message(&findings),
-            key: "results",
-            warnings: &warnings(index),
-        };
+        let message = message(&findings);
+        let list = List::new(index, "results", &message);
         list.page(
             pager,
             findings.items.iter().enumerate(),

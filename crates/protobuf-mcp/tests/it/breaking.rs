@@ -43,6 +43,7 @@ pub(crate) fn assert_incomplete(result: &Value, warning: &str) {
         result["message"].as_str().unwrap().contains("incomplete"),
         "{result}"
     );
+    assert_eq!(result["incomplete"], true);
     assert!(result["warnings"].to_string().contains(warning), "{result}");
 }
 

@@ -241,6 +241,14 @@ fn findings_exit_1_and_a_query_that_could_not_run_exits_2() {
             "syntax = 'proto3'; message A { string a = 1; }",
         ),
         ("bad/a.proto", "syntax = 'proto3'; message A { B a = 1; }"),
+        (
+            "same/a.proto",
+            "syntax = 'proto3'; message A { int32 a = 1; }",
+        ),
+        (
+            "unfinished/a.proto",
+            "syntax = 'proto3'; message A { int32 a = ",
+        ),
         ("dubious/a.proto", "message A {}"),
     ]);
     for (arguments, status) in [
@@ -249,9 +257,10 @@ fn findings_exit_1_and_a_query_that_could_not_run_exits_2() {
         ("check --project bad", 1),
         ("check --project bad bad/a.proto", 1),
         ("check --project absent", 2),
-        ("breaking --project old --against-dir old", 0),
+        ("breaking --project same --against-dir old", 0),
         ("breaking --project new --against-dir old", 1),
         ("breaking --project new --against-dir absent", 2),
+        ("breaking --project unfinished --against-dir old", 2),
         ("describe Nothing --project old", 2),
     ] {
         let arguments: Vec<_> = arguments.split(' ').collect();
@@ -269,7 +278,7 @@ fn findings_exit_1_and_a_query_that_could_not_run_exits_2() {
         assert_eq!(json.status.code(), Some(status));
         assert_eq!(
             serde_json::from_slice::<Value>(&json.stdout).unwrap()["success"],
-            status != 2
+            status != 2 || arguments[2] == "unfinished"
         );
     }
 }

@@ -40,7 +40,7 @@ async fn every_form_of_the_language_is_shown_as_source() {
 }
 
 #[tokio::test]
-async fn the_next_free_number_is_above_all_in_use_and_in_no_kept_range() {
+async fn the_next_free_number_is_above_all_in_use_if_possible_and_in_no_kept_range() {
     for (body, expected) in [
         ("", "1"),
         ("optional int32 a = 1; optional int32 b = 5;", "6"),
@@ -49,11 +49,8 @@ async fn the_next_free_number_is_above_all_in_use_and_in_no_kept_range() {
             "10",
         ),
         ("optional int32 a = 18999;", "20000"),
-        ("optional int32 a = 536870911;", "none above those in use"),
-        (
-            "optional int32 a = 1; extensions 2 to max;",
-            "none above those in use",
-        ),
+        ("optional int32 a = 536870911;", "1"),
+        ("optional int32 a = 1; extensions 2 to max;", "none"),
     ] {
         let project = Project::new(&[("a.proto", &format!("message M {{ {body} }}"))]);
         let text = project.client().describe(json!({"name": "M"})).await;

@@ -10,8 +10,7 @@ use crate::breaking::report::{Report, Rule, Site};
 use crate::breaking::settings;
 use crate::schema::Message;
 use crate::schema::features::Feature;
-
-const MAX_FIELD_NUMBER: i32 = (1 << 29) - 1;
+use crate::schema::numbers::MAX_FIELD_NUMBER;
 
 const NO_ACCESSOR: &[&str] = &["no_standard_descriptor_accessor"];
 
