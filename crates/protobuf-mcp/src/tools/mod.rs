@@ -1,8 +1,10 @@
 //! The registry of tools.
 
 mod activate_project;
+mod check_project;
 mod describe_symbol;
 mod example_request;
+mod find_breaking_changes;
 mod find_references;
 mod get_schema;
 mod list_services;
@@ -47,6 +49,8 @@ pub fn server(workspace: Workspace, settings: &ToolSettings) -> Result<Server, S
             search_symbols::tool(),
             describe_symbol::tool(),
             find_references::tool(),
+            check_project::tool(),
+            find_breaking_changes::tool(),
             example_request::tool(),
         ],
     )

@@ -2,7 +2,9 @@
 
 mod answers;
 mod bad_input;
+mod breaking;
 mod buf;
+mod check;
 mod command_line;
 mod config;
 mod confinement;
@@ -11,6 +13,8 @@ mod detection;
 mod example;
 mod fixture;
 mod freshness;
+mod history;
+mod history_guards;
 mod onboarding;
 mod one_call;
 mod prompts;
