@@ -6,6 +6,7 @@ mod event;
 mod id;
 mod invalid;
 mod inventory;
+mod link;
 mod polling;
 mod secret;
 mod snmp;
@@ -18,6 +19,7 @@ pub use event::{Event, EventKind, EventLevel};
 pub use id::{InvalidId, NetworkId, NodeId, PollingId};
 pub use invalid::{Invalid, valid_host, valid_name, valid_text};
 pub use inventory::{DEFAULT_SITE, Network, Node, Port, PortState};
+pub use link::{DeviceId, Link, LinkEnd, LinkSource};
 pub use polling::{Measurement, Polling, PollingKind, PollingStatus, Verdict};
 pub use secret::Secret;
 pub use snmp::{

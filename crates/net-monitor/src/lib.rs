@@ -15,7 +15,9 @@ mod schedule;
 mod status;
 mod views;
 
-pub use edit::{DeviceEdit, Edited, PollingEdit};
+pub use edit::{
+    BulkEdit, DEFAULT_ICON, DEFAULT_POSITION, DeviceEdit, Edited, Planning, PollingEdit,
+};
 pub use error::Error;
 pub use monitor::{Monitor, MonitorSettings};
 pub use status::{Problem, Status};

@@ -23,7 +23,7 @@ use crate::{Error, ports};
 const MAINTENANCE_INTERVAL: Duration = Duration::from_secs(60);
 
 /// The pace at which work that was missed while the monitor was off is made up.
-const CATCH_UP_STEP: Duration = Duration::from_millis(1);
+pub(crate) const CATCH_UP_STEP: Duration = Duration::from_millis(1);
 
 /// How much work is started before other tasks get a turn.
 const BATCH: usize = 256;

@@ -38,6 +38,10 @@ impl Monitor {
         let Some(old) = current().filter(|network| network.site == self.settings.site) else {
             return;
         };
+        // An imported hub has no address.
+        if old.host.is_empty() {
+            return;
+        }
         let started = Instant::now();
         let new = with_reading(&old, self.prober().read_ports(&old.host, &old.snmp).await);
 

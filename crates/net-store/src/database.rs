@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use net_model::Secret;
 use sqlx::postgres::PgConnectOptions;
 
 /// An SQLite file or a PostgreSQL database. Neither `Display` nor `Debug` shows a password.
@@ -13,7 +14,8 @@ pub struct Database(pub(crate) Location);
 #[derive(Clone)]
 pub(crate) enum Location {
     Sqlite(PathBuf),
-    Postgres(Box<PgConnectOptions>),
+    /// With the URL that they came from.
+    Postgres(Box<PgConnectOptions>, Secret),
 }
 
 /// It quotes nothing, since any part of a mistyped URL may be the password.
@@ -50,6 +52,22 @@ impl Database {
     pub fn sqlite(path: impl Into<PathBuf>) -> Database {
         Database(Location::Sqlite(path.into()))
     }
+
+    /// By which another process, in any directory, finds the same store.
+    pub fn url(&self) -> Secret {
+        match &self.0 {
+            Location::Sqlite(path) => {
+                let absolute = std::path::absolute(path).unwrap_or_else(|_| path.clone());
+                Secret::new(format!("sqlite://{}", absolute.display()))
+            }
+            Location::Postgres(_, url) => url.clone(),
+        }
+    }
+
+    /// Whether it is an SQLite file that is yet to be made.
+    pub fn is_missing(&self) -> bool {
+        matches!(&self.0, Location::Sqlite(path) if matches!(path.try_exists(), Ok(false)))
+    }
 }
 
 impl FromStr for Database {
@@ -64,7 +82,8 @@ impl FromStr for Database {
             Some(("postgres" | "postgresql", rest)) => {
                 check_postgres_url(rest.strip_prefix("//").ok_or(InvalidDatabase::Url)?)?;
                 let options = url.parse().map_err(|_| InvalidDatabase::Url)?;
-                Ok(Database(Location::Postgres(Box::new(options))))
+                let url = Secret::new(url);
+                Ok(Database(Location::Postgres(Box::new(options), url)))
             }
             _ => Err(InvalidDatabase::Form),
         }
@@ -90,7 +109,7 @@ impl fmt::Display for Database {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
             Location::Sqlite(path) => path.display().fmt(formatter),
-            Location::Postgres(options) => {
+            Location::Postgres(options, _) => {
                 let (user, port) = (options.get_username(), options.get_port());
                 let name = options.get_database().unwrap_or(user);
                 write!(formatter, "postgres://{user}@")?;

@@ -8,7 +8,7 @@ use net_model::{
 };
 
 use crate::sql::{Arg, Row, Transaction, args};
-use crate::{Fault, events, statuses};
+use crate::{Additions, Fault, additions, events, statuses};
 
 /// What all sites watch. Each list is in order of ID.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -32,12 +32,13 @@ pub enum Change {
     /// Adds no sample, and does nothing if the polling is gone.
     PutStatus(PollingId, PollingStatus),
     AddEvent(Event),
+    AddAll(Additions),
 }
 
-const NODE: &str = "site, name, host, mac, icon, description, x, y";
+pub(crate) const NODE: &str = "site, name, host, mac, icon, description, x, y";
 const NETWORK: &str = "site, name, host, description, x, y, error";
-const SNMP: &str = "snmp_mode, snmp_user, snmp_secret, snmp_profile, snmp_port, charset";
-const POLLING: &str =
+pub(crate) const SNMP: &str = "snmp_mode, snmp_user, snmp_secret, snmp_profile, snmp_port, charset";
+pub(crate) const POLLING: &str =
     "node, name, kind, mode, params, level, interval_ms, timeout_ms, retries, expect";
 
 pub(crate) async fn apply(transaction: &mut Transaction, changes: &[Change]) -> Result<(), Fault> {
@@ -58,6 +59,7 @@ pub(crate) async fn apply(transaction: &mut Transaction, changes: &[Change]) -> 
             Change::RemovePolling(id) => remove(transaction, "pollings", args![*id]).await?,
             Change::PutStatus(id, status) => new_statuses.push((*id, status)),
             Change::AddEvent(event) => new_events.push(event),
+            Change::AddAll(new) => additions::add(transaction, new).await?,
         }
     }
     statuses::put(transaction, &new_statuses).await?;
@@ -126,7 +128,10 @@ async fn put_node(transaction: &mut Transaction, node: &Node) -> Result<(), Faul
     put(transaction, "nodes", &format!("{NODE}, {SNMP}"), &values).await
 }
 
-async fn put_network(transaction: &mut Transaction, network: &Network) -> Result<(), Fault> {
+pub(crate) async fn put_network(
+    transaction: &mut Transaction,
+    network: &Network,
+) -> Result<(), Fault> {
     let Network {
         id,
         site,
@@ -194,7 +199,7 @@ async fn put_polling(transaction: &mut Transaction, polling: &Polling) -> Result
     transaction.execute(add_series, &args![*id]).await.map(drop)
 }
 
-fn snmp_values(snmp: &SnmpSettings) -> [Arg<'_>; 6] {
+pub(crate) fn snmp_values(snmp: &SnmpSettings) -> [Arg<'_>; 6] {
     let (mut mode_word, mut user_name, mut secret_text, mut profile) = (None, None, None, None);
     match &snmp.login {
         Some(SnmpLogin::Own { mode, user, secret }) => {

@@ -3,12 +3,15 @@
 //! It reads no clock for anything that it keeps: times come with the data, and `now` is passed in.
 //! docs/storage.md says what is durable and what is kept.
 
+mod additions;
+mod backup;
 mod database;
 mod error;
 mod events;
 mod format;
 mod history;
 mod inventory;
+mod links;
 mod metered;
 mod queue;
 mod retention;
@@ -17,6 +20,8 @@ mod statuses;
 mod store;
 mod writer;
 
+pub use additions::Additions;
+pub use backup::BackupKind;
 pub use database::{Database, InvalidDatabase};
 pub use error::{Fault, StoreError};
 pub use events::{EventKey, EventPage, EventQuery, InvalidEventKey};

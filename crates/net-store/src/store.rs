@@ -121,6 +121,17 @@ impl Store {
         self.end_read(transaction, outcome).await
     }
 
+    /// Both as they were at one moment. The links are oldest first.
+    pub async fn load_with_links(&self) -> Result<(Inventory, Vec<net_model::Link>), StoreError> {
+        let mut transaction = self.begin_read().await?;
+        let both = async {
+            let inventory = inventory::load(&mut transaction).await?;
+            Ok((inventory, crate::links::load(&mut transaction).await?))
+        };
+        let outcome = both.await;
+        self.end_read(transaction, outcome).await
+    }
+
     pub async fn events(&self, query: &EventQuery) -> Result<EventPage, StoreError> {
         let mut transaction = self.begin_read().await?;
         let outcome = events::search(&mut transaction, query).await;

@@ -7,6 +7,7 @@ use clap::{Args, Parser, Subcommand};
 use mcp_kit::{ServerFlags, ToolFlags};
 use net_probe::AddressRange;
 
+use crate::commands::transfer::TransferCommand;
 use crate::config::{Config, parse_site};
 
 #[derive(Parser)]
@@ -43,6 +44,8 @@ pub(crate) enum Command {
         #[arg(long)]
         json: bool,
     },
+    #[command(flatten)]
+    Transfer(TransferCommand),
     /// Manage the MIB library
     #[command(subcommand)]
     Mib(MibCommand),

@@ -44,7 +44,7 @@ impl Holder {
         };
         let listen = || {
             let server = tools::server(Arc::clone(&monitor), &config.server.tools)?;
-            let relay = Listener::start(directory, info, server.clone(), Arc::clone(&monitor))
+            let relay = Listener::start(config, info, server.clone(), Arc::clone(&monitor))
                 .with_context(|| format!("cannot make a Unix socket in {directory}"))?;
             anyhow::Ok((server, relay))
         };

@@ -2,6 +2,7 @@
 //! the fields that changed, never their values, and only then takes effect.
 
 mod acknowledge;
+mod bulk;
 mod network;
 mod node;
 mod polling;
@@ -12,10 +13,12 @@ use net_model::{
 };
 use net_store::Change;
 
+pub use self::bulk::{BulkEdit, Planning};
+pub use self::node::DEFAULT_ICON;
 pub use self::polling::PollingEdit;
 use crate::{Error, KnownTarget, Monitor};
 
-const DEFAULT_POSITION: i32 = 64;
+pub const DEFAULT_POSITION: i32 = 64;
 
 /// For a node or a network. What is `None` stays as it is, or takes its default in a new one.
 #[derive(Clone, Debug, Default)]

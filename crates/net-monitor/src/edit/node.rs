@@ -7,7 +7,7 @@ use super::{Applied, DEFAULT_POSITION, DeviceEdit, Edited, Fields, new_id, polli
 use crate::schedule::Work;
 use crate::{Error, Monitor, NodeView};
 
-const DEFAULT_ICON: &str = "desktop";
+pub const DEFAULT_ICON: &str = "desktop";
 
 impl Monitor {
     fn apply_to_node(&self, mut edit: DeviceEdit, node: &mut Node) -> Result<Applied, Error> {

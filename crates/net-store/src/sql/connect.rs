@@ -47,7 +47,7 @@ impl Pools {
     pub(crate) async fn open(database: &Database) -> Result<Pools, Fault> {
         let pools = match &database.0 {
             Location::Sqlite(path) => sqlite(path).await?,
-            Location::Postgres(options) => postgres(options).await?,
+            Location::Postgres(options, _) => postgres(options).await?,
         };
         let upgraded = async { format::upgrade(pools.writer.begin_write().await?).await }.await;
         if upgraded.is_err() {

@@ -5,5 +5,5 @@ mod transaction;
 mod value;
 
 pub(crate) use connect::Pools;
-pub(crate) use transaction::{Dialect, Transaction};
-pub(crate) use value::{Arg, Row, args, nanoseconds};
+pub(crate) use transaction::{Dialect, Transaction, in_time};
+pub(crate) use value::{Arg, Row, args, joined, nanoseconds};

@@ -55,7 +55,7 @@ macro_rules! statement {
     };
 }
 
-pub(super) async fn in_time<T>(work: impl Future<Output = Result<T, Fault>>) -> Result<T, Fault> {
+pub(crate) async fn in_time<T>(work: impl Future<Output = Result<T, Fault>>) -> Result<T, Fault> {
     let outcome = tokio::time::timeout(STATEMENT_TIMEOUT, work).await;
     outcome.unwrap_or_else(|_| Err(Fault::no_answer()))
 }

@@ -26,6 +26,15 @@ macro_rules! args {
 }
 pub(crate) use args;
 
+/// One row for a bulk statement, out of two groups of columns.
+pub(crate) fn joined<'a, const WIDTH: usize>(
+    first: impl IntoIterator<Item = Arg<'a>>,
+    second: impl IntoIterator<Item = Arg<'a>>,
+) -> [Arg<'a>; WIDTH] {
+    let mut values = first.into_iter().chain(second);
+    std::array::from_fn(|_| values.next().expect("a value for each column"))
+}
+
 // PostgreSQL's text cannot hold NUL. So both databases get a noncharacter and a digit for it.
 const ESCAPE: char = '\u{ffff}';
 const ESCAPED_NUL: &str = "\u{ffff}0";

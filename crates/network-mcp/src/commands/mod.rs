@@ -4,6 +4,7 @@ mod mib;
 mod serve;
 pub(crate) mod status;
 mod stdio;
+pub(crate) mod transfer;
 
 use anyhow::Result;
 
@@ -18,6 +19,7 @@ pub(crate) fn run(command: Command) -> Result<()> {
         } => block_on(serve::run(monitor, server, demo)),
         Command::Stdio { monitor, tools } => block_on(stdio::run(monitor, tools)),
         Command::Status { store, json } => block_on(status::run(store, json)),
+        Command::Transfer(command) => block_on(transfer::run(command)),
         Command::Mib(MibCommand::Add {
             path,
             directory,

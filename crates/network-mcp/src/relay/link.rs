@@ -1,5 +1,7 @@
 //! The asking end.
 
+mod transfer;
+
 use std::io;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -11,6 +13,7 @@ use tokio::io::BufReader;
 use tokio::net::UnixStream;
 use tokio::time::{Instant, sleep, timeout_at};
 
+pub(crate) use self::transfer::Importer;
 use super::socket;
 use super::wire::{self, Greeting, HolderInfo, Home, PROTOCOL, Request, Response, TargetRules};
 use crate::config::Config;
@@ -209,7 +212,7 @@ impl Link {
             match wire::receive(&mut stream).await? {
                 Response::Progress(message) => call.report_progress(message),
                 Response::Answer(answer) => return Ok(answer),
-                Response::Status(_) => return Err(io::ErrorKind::InvalidData.into()),
+                _ => return Err(io::ErrorKind::InvalidData.into()),
             }
         }
     }

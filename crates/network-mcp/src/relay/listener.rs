@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use mcp_kit::{RelayContext, RelayedCall, Server};
+use net_model::Secret;
 use net_monitor::Monitor;
 use net_probe::TargetPolicy;
 use tokio::io::{AsyncReadExt, BufReader};
@@ -18,6 +19,7 @@ use tokio_util::task::TaskTracker;
 use super::socket;
 use super::wire::{self, Greeting, HolderInfo, PROTOCOL, Request, Response};
 use crate::commands::status;
+use crate::config::Config;
 use crate::data_directory::DataDirectory;
 
 /// Further requests wait in the socket's backlog.
@@ -43,17 +45,19 @@ struct Service {
     greeting: Greeting,
     server: Server,
     monitor: Arc<Monitor>,
+    database_url: Secret,
     interruption: CancellationToken,
     tasks: TaskTracker,
 }
 
 impl Listener {
     pub(crate) fn start(
-        directory: &DataDirectory,
+        config: &Config,
         holder: HolderInfo,
         server: Server,
         monitor: Arc<Monitor>,
     ) -> io::Result<Self> {
+        let directory = &config.directory;
         let socket = socket::listen(directory)?;
         let service = Arc::new(Service {
             greeting: Greeting {
@@ -63,6 +67,7 @@ impl Listener {
             },
             server,
             monitor,
+            database_url: config.database().url(),
             interruption: CancellationToken::new(),
             tasks: TaskTracker::new(),
         });
@@ -115,6 +120,13 @@ impl Service {
         wire::send(&mut stream, &self.greeting).await?;
         let response = match timeout(MESSAGE_TIME, wire::receive(&mut stream)).await?? {
             Request::Status => Some(Response::Status(status::report(&self.monitor))),
+            Request::Database => Some(Response::Database(self.database_url.expose().to_owned())),
+            Request::Import(import) => {
+                let outcome = Box::pin(import.run(&self.monitor)).await;
+                Some(Response::Imported(
+                    outcome.map_err(|error| error.to_string()),
+                ))
+            }
             Request::Call {
                 call,
                 time_left,

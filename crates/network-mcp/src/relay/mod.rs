@@ -1,4 +1,4 @@
-//! The way from `stdio` and `status` to the process that holds the data directory.
+//! The way from `stdio` and the other commands to the process that holds the data directory.
 //!
 //! Each request has a connection of its own, so nothing needs restoring when the holder changes,
 //! and closing a connection cancels its request.
@@ -8,6 +8,6 @@ mod listener;
 mod socket;
 mod wire;
 
-pub(crate) use link::{Link, Wanted};
+pub(crate) use link::{Importer, Link, Wanted};
 pub(crate) use listener::{Listener, Reads};
 pub(crate) use wire::{HolderCommand, HolderInfo, Home};

@@ -9,6 +9,7 @@ use std::{fmt, io};
 
 use mcp_kit::{Answer, RelayedCall};
 use net_probe::{AddressRange, TargetPolicy};
+use net_transfer::{Import, Report};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, AsyncWrite, AsyncWriteExt};
@@ -55,6 +56,8 @@ pub(super) enum Request {
         targets: TargetRules,
     },
     Status,
+    Database,
+    Import(Box<Import>),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -63,6 +66,9 @@ pub(super) enum Response {
     Progress(String),
     Answer(Answer),
     Status(serde_json::Value),
+    /// Its URL, with any password. Whoever may use the socket owns the data directory.
+    Database(String),
+    Imported(Result<Report, String>),
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -11,6 +11,9 @@ fn every_help_text_is_pinned() {
         &["serve"],
         &["stdio"],
         &["status"],
+        &["import"],
+        &["export"],
+        &["backup"],
         &["mib"],
         &["mib", "add"],
     ] {

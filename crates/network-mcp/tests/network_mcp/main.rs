@@ -13,6 +13,7 @@ mod outages;
 mod sharing;
 mod snmp;
 mod status;
+mod transfer;
 
 use serde_json::{Value, json};
 

@@ -1,0 +1,33 @@
+//! Which devices are connected.
+
+use crate::word::word_enum;
+use crate::{NetworkId, NodeId};
+
+/// It has no direction, and lasts as long as both of its devices.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Link {
+    pub source: LinkSource,
+    pub ends: [LinkEnd; 2],
+    pub label: String,
+}
+
+word_enum! {
+    /// How a link came to be known.
+    LinkSource {
+        Import = "import",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct LinkEnd {
+    pub device: DeviceId,
+    pub if_index: Option<u32>,
+    /// The interface's name, or empty.
+    pub port: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum DeviceId {
+    Node(NodeId),
+    Network(NetworkId),
+}

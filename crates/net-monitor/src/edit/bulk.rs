@@ -1,0 +1,112 @@
+//! Adding many things in one transaction.
+
+use std::sync::Arc;
+
+use net_model::{
+    EventKind, EventLevel, Invalid, Link, NodeId, Polling, PollingKind, PollingStatus, SnmpSettings,
+};
+use net_store::{Additions, Change, Inventory};
+
+use super::polling;
+use crate::monitor::CATCH_UP_STEP;
+use crate::poll::Job;
+use crate::schedule::Work;
+use crate::{Error, Monitor};
+
+/// What a plan for additions starts from: what is stored, and this monitor's rules.
+pub struct Planning {
+    /// From the store, where the monitors of other sites write too.
+    pub stored: Inventory,
+    pub links: Vec<Link>,
+    monitor: Arc<Monitor>,
+}
+
+pub struct BulkEdit {
+    pub additions: Additions,
+    /// For the event log.
+    pub summary: String,
+}
+
+impl Planning {
+    pub fn own_site(&self) -> &str {
+        &self.monitor.settings.site
+    }
+
+    /// The one that [`Monitor::add_node`] gives.
+    pub fn first_polling(&self, node: NodeId) -> Polling {
+        polling::with_defaults(node, PollingKind::Ping)
+    }
+
+    pub fn check_polling(&self, polling: &Polling) -> Result<(), Invalid> {
+        self.job(polling).plan.map(drop)
+    }
+
+    /// Why a device at this address could not be probed, as far as is known without a look-up.
+    pub fn obstacle(&self, host: &str, snmp: &SnmpSettings) -> Option<String> {
+        let prober = self.monitor.prober();
+        match prober.policy().permit(host.parse().ok()?) {
+            Err(refusal) => Some(format!("it will not be polled: {refusal}")),
+            Ok(_) if snmp.login.is_none() => None,
+            Ok(target) => Some(prober.snmp_access(snmp, target).err()?.to_string()),
+        }
+    }
+
+    fn job(&self, polling: &Polling) -> Job {
+        let monitor = &self.monitor;
+        Job::new(
+            polling.clone(),
+            &monitor.prober().mibs(),
+            &monitor.functions,
+        )
+    }
+}
+
+impl Monitor {
+    /// Makes all the additions that `plan` asks for, or none, and starts to poll them. No other
+    /// edit comes between the plan and its commit.
+    pub async fn add_in_bulk<T: Send + 'static>(
+        self: &Arc<Self>,
+        plan: impl FnOnce(&Planning) -> (Option<BulkEdit>, T) + Send + 'static,
+    ) -> Result<T, Error> {
+        let _editing = self.editing.lock().await;
+        let (stored, links) = self.store.load_with_links().await?;
+        let planning = Planning {
+            stored,
+            links,
+            monitor: Arc::clone(self),
+        };
+        // It may take seconds, which must not make polls late.
+        let planned = tokio::task::spawn_blocking(move || {
+            let (edit, outcome) = plan(&planning);
+            let pollings = edit.iter().flat_map(|edit| &edit.additions.pollings);
+            let jobs: Vec<_> = pollings.map(|polling| planning.job(polling)).collect();
+            (edit, jobs, outcome)
+        });
+        let (edit, jobs, outcome) = planned.await.expect("a plan does not panic");
+        let Some(BulkEdit { additions, summary }) = edit else {
+            return Ok(outcome);
+        };
+        let (nodes, networks) = (additions.nodes.clone(), additions.networks.clone());
+        let event = self.event(EventKind::System, EventLevel::Info, None, "", summary);
+        self.commit(vec![Change::AddAll(additions), Change::AddEvent(event)])
+            .await?;
+
+        let mut inventory = self.inventory.lock();
+        let mut due = Vec::new();
+        for node in nodes {
+            inventory.nodes.put(Arc::new(node));
+        }
+        for network in networks {
+            due.push(Work::ReadPorts(network.id));
+            inventory.networks.put(Arc::new(network));
+        }
+        for job in jobs {
+            due.push(Work::Poll(job.polling.id));
+            inventory.put_polling(job, PollingStatus::default());
+        }
+        for (work, position) in due.into_iter().zip(0..) {
+            self.run_after(work, CATCH_UP_STEP * position);
+        }
+        Ok(outcome)
+    }
+}

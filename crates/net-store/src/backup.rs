@@ -1,0 +1,137 @@
+//! A copy of the store as it was at one moment, taken beside any monitor that writes to it.
+//!
+//! It does not open a [`crate::Store`], which would upgrade what is being saved from an upgrade.
+
+use std::path::Path;
+use std::process::Stdio;
+
+use percent_encoding::percent_decode_str;
+use sqlx::postgres::PgConnectOptions;
+use sqlx::sqlite::SqliteConnectOptions;
+use sqlx::{ConnectOptions, Connection};
+use tokio::process::Command;
+use url::Url;
+
+use crate::database::Location;
+use crate::error::CHECK_FILE;
+use crate::sql::in_time;
+use crate::{Database, Fault, StoreError};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BackupKind {
+    /// A store in its own right.
+    Sqlite,
+    /// An archive for `pg_restore`.
+    Postgres,
+}
+
+impl Database {
+    /// Fills `copy`, which is an empty file. The caller syncs it.
+    pub async fn back_up(&self, copy: &Path) -> Result<BackupKind, StoreError> {
+        let outcome = match &self.0 {
+            Location::Sqlite(path) => sqlite(path, copy).await,
+            Location::Postgres(options, url) => postgres(options, url.expose(), copy).await,
+        };
+        outcome.map_err(|fault| StoreError {
+            database: self.to_string(),
+            fault,
+        })
+    }
+}
+
+fn not_a_store() -> Fault {
+    let remedy = "name the database that the monitor uses";
+    Fault::unavailable("there is none to back up", remedy)
+}
+
+async fn sqlite(path: &Path, copy: &Path) -> Result<BackupKind, Fault> {
+    // A relative name could be taken for a URI.
+    let copy = std::path::absolute(copy).map_err(|error| Fault::unavailable(error, CHECK_FILE))?;
+    let options = SqliteConnectOptions::new().filename(path);
+    let mut connection = options.disable_statement_logging().connect().await?;
+    let outcome = async {
+        let find = sqlx::query("SELECT 1 FROM sqlite_schema WHERE name = 'wirelore_store'");
+        let found = find.fetch_optional(&mut connection).await?;
+        found.ok_or_else(not_a_store)?;
+        let vacuum = sqlx::query("VACUUM INTO CAST(? AS TEXT)");
+        let vacuum = vacuum.bind(copy.as_os_str().as_encoded_bytes());
+        vacuum.execute(&mut connection).await?;
+        Ok(BackupKind::Sqlite)
+    }
+    .await;
+    connection.close().await?;
+    outcome
+}
+
+async fn postgres(options: &PgConnectOptions, url: &str, copy: &Path) -> Result<BackupKind, Fault> {
+    let schema: Option<String> = in_time(async {
+        let options = options.clone().disable_statement_logging();
+        let mut connection = options.connect().await?;
+        let find = "SELECT quote_ident(schemaname) FROM pg_tables
+                    WHERE schemaname = current_schema() AND tablename = 'wirelore_store'";
+        let found = sqlx::query_scalar(find).fetch_optional(&mut connection);
+        let found = found.await?;
+        connection.close().await?;
+        Ok(found)
+    })
+    .await?;
+    let schema = schema.ok_or_else(not_a_store)?;
+
+    let (url, password) = without_password(url);
+    let mut pg_dump = Command::new("pg_dump");
+    pg_dump
+        .args([
+            "--format=custom",
+            "--no-password",
+            "--lock-wait-timeout=30s",
+        ])
+        // Other schemas may be another program's.
+        .arg(format!("--table={schema}.*"))
+        .arg(format!("--dbname={url}"))
+        .arg("--file")
+        .arg(copy)
+        .envs(password.map(|password| ("PGPASSWORD", password)))
+        .stdin(Stdio::null())
+        .kill_on_drop(true);
+    let remedy = "a backup needs PostgreSQL's `pg_dump` on the PATH, at least as new as the server";
+    let problem = match pg_dump.output().await {
+        Ok(output) if output.status.success() => return Ok(BackupKind::Postgres),
+        Ok(output) => String::from_utf8_lossy(&output.stderr).trim().to_owned(),
+        Err(error) => format!("pg_dump did not start: {error}"),
+    };
+    Err(Fault::unavailable(problem, remedy))
+}
+
+/// Other users can read a command line.
+fn without_password(url: &str) -> (Url, Option<String>) {
+    let mut url = Url::parse(url).expect("sqlx has parsed it");
+    let decode = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
+    // sqlx reads `+` as a space there, and libpq does not.
+    let query = url.query().unwrap_or_default().replace('+', "%20");
+    let (secret, others): (Vec<_>, Vec<_>) = query
+        .split_terminator('&')
+        .partition(|pair| pair.starts_with("password="));
+    let in_query = secret.last().map(|pair| &pair["password=".len()..]);
+    let password = in_query.or(url.password()).map(decode);
+    url.set_query((!others.is_empty()).then(|| others.join("&")).as_deref());
+    // It fails only without a host, where there is no password either.
+    url.set_password(None).ok();
+    (url, password)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_password_is_left_in_the_url_for_pg_dump() {
+        for given in [
+            "postgres://me:a%40b@db.test/net?options=-c+x",
+            "postgres://me@db.test/net?password=a%40b&options=-c+x",
+        ] {
+            let (url, password) = without_password(given);
+            assert_eq!(url.as_str(), "postgres://me@db.test/net?options=-c%20x");
+            assert_eq!(password.as_deref(), Some("a@b"));
+        }
+    }
+}

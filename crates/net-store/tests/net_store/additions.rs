@@ -1,0 +1,80 @@
+//! Additions in bulk, and links.
+
+use net_model::{DeviceId, Link, LinkEnd, LinkSource, NetworkId, NodeId};
+use net_store::{Additions, Change, Fault};
+
+use crate::examples::{network, node, polling};
+use crate::place::Place;
+
+on_both!(
+    additions_are_stored_as_single_changes_would_be,
+    one_bad_addition_undoes_them_all,
+    a_link_goes_with_either_of_its_ends,
+);
+
+fn link(a: DeviceId, b: DeviceId) -> Link {
+    let end = |device, if_index, port: &str| LinkEnd {
+        device,
+        if_index,
+        port: port.to_owned(),
+    };
+    Link {
+        source: LinkSource::Import,
+        ends: [end(a, None, ""), end(b, Some(u32::MAX), "Gi0/1")],
+        label: "幹線".to_owned(),
+    }
+}
+
+fn additions() -> Additions {
+    let [a, b] = [1, 2].map(|id| DeviceId::Node(NodeId(id)));
+    let switch = DeviceId::Network(NetworkId(u64::MAX));
+    Additions {
+        nodes: (1..=300).map(|id| node(id, &format!("n{id}"))).collect(),
+        networks: vec![network(u64::MAX, "switch")],
+        pollings: (1..=300).map(|id| polling(id + 1000, id)).collect(),
+        links: vec![link(a, b), link(switch, a), link(b, switch)],
+    }
+}
+
+async fn additions_are_stored_as_single_changes_would_be(place: &Place) {
+    let (store, new) = (place.open().await, additions());
+    store
+        .commit(vec![Change::AddAll(new.clone())])
+        .await
+        .unwrap();
+    let (stored, links) = store.load_with_links().await.unwrap();
+    let pollings = stored.pollings.into_iter().map(|(polling, _)| polling);
+    let found = Additions {
+        nodes: stored.nodes,
+        networks: stored.networks,
+        pollings: pollings.collect(),
+        links,
+    };
+    assert_eq!(found, new);
+    assert_eq!(place.rows("series").await, 300);
+    store.close().await;
+}
+
+async fn one_bad_addition_undoes_them_all(place: &Place) {
+    let (store, mut new) = (place.open().await, additions());
+    new.links[2].ends[0].device = DeviceId::Node(NodeId(999));
+    let error = store.commit(vec![Change::AddAll(new)]).await.unwrap_err();
+    assert!(matches!(error.fault, Fault::Refused(_)), "{error}");
+    assert_eq!(store.load_with_links().await.unwrap(), Default::default());
+    store.close().await;
+}
+
+async fn a_link_goes_with_either_of_its_ends(place: &Place) {
+    let (store, new) = (place.open().await, additions());
+    let changes = vec![
+        Change::AddAll(new.clone()),
+        Change::PutNetwork(network(u64::MAX, "renamed")),
+        Change::RemoveNode(NodeId(2)),
+    ];
+    store.commit(changes).await.unwrap();
+    assert_eq!(store.load_with_links().await.unwrap().1, new.links[1..2]);
+    let removal = Change::RemoveNetwork(NetworkId(u64::MAX));
+    store.commit(vec![removal]).await.unwrap();
+    assert_eq!(place.rows("links").await, 0);
+    store.close().await;
+}

@@ -1,0 +1,186 @@
+//! The form of an export. A released key keeps its meaning; a new one needs a new [`VERSION`].
+
+use std::fmt;
+use std::hash::Hasher;
+
+use net_model::{InvalidId, Level, LinkSource, NodeId, Secret, SnmpMode};
+use serde::{Deserialize, Serialize, Serializer};
+
+pub(crate) const VERSION: u32 = 1;
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Document {
+    pub(crate) version: u32,
+    #[serde(default)]
+    pub(crate) nodes: Vec<DeviceEntry>,
+    #[serde(default)]
+    pub(crate) networks: Vec<DeviceEntry>,
+    #[serde(default)]
+    pub(crate) links: Vec<LinkEntry>,
+}
+
+impl Default for Document {
+    fn default() -> Document {
+        Document {
+            version: VERSION,
+            nodes: Vec::new(),
+            networks: Vec::new(),
+            links: Vec::new(),
+        }
+    }
+}
+
+impl Document {
+    pub fn is_empty(&self) -> bool {
+        self.nodes.is_empty() && self.networks.is_empty()
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        let pollings: usize = self.nodes.iter().map(|node| node.pollings.len()).sum();
+        self.nodes.len() + self.networks.len() + pollings + self.links.len()
+    }
+}
+
+/// What is empty was not given.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct DeviceEntry {
+    pub(crate) id: Option<Id>,
+    pub(crate) site: String,
+    pub(crate) name: String,
+    pub(crate) ip: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(crate) mac: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(crate) icon: String,
+    pub(crate) description: String,
+    pub(crate) x: Option<i32>,
+    pub(crate) y: Option<i32>,
+    pub(crate) snmp: SnmpEntry,
+    /// Only a node has them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) pollings: Vec<PollingEntry>,
+    /// Only a network has them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) ports: Vec<PortEntry>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct SnmpEntry {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) mode: Option<SnmpMode>,
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "expose")]
+    pub(crate) community: Option<Secret>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) user: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "expose")]
+    pub(crate) password: Option<Secret>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) credential: Option<String>,
+    pub(crate) port: Option<u16>,
+    pub(crate) charset: Option<String>,
+}
+
+fn expose<S: Serializer>(secret: &Option<Secret>, serializer: S) -> Result<S::Ok, S::Error> {
+    secret.as_ref().map(Secret::expose).serialize(serializer)
+}
+
+/// What is `None` is as in a new node's ping.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct PollingEntry {
+    pub(crate) id: Option<Id>,
+    pub(crate) name: String,
+    #[serde(rename = "type")]
+    pub(crate) kind: String,
+    pub(crate) mode: String,
+    pub(crate) params: String,
+    pub(crate) level: Option<Level>,
+    pub(crate) interval: Option<u64>,
+    pub(crate) timeout: Option<u64>,
+    pub(crate) retry: Option<u64>,
+    pub(crate) expect: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct PortEntry {
+    pub(crate) index: u32,
+    pub(crate) name: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct LinkEntry {
+    pub(crate) source: LinkSource,
+    #[serde(default)]
+    pub(crate) label: String,
+    pub(crate) ends: [EndEntry; 2],
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct EndEntry {
+    pub(crate) kind: DeviceKind,
+    pub(crate) id: Id,
+    pub(crate) if_index: Option<u32>,
+    #[serde(default)]
+    pub(crate) port: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum DeviceKind {
+    Node,
+    Network,
+}
+
+impl fmt::Display for DeviceKind {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            DeviceKind::Node => "node",
+            DeviceKind::Network => "network",
+        })
+    }
+}
+
+/// Of a node, a network or a polling.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub(crate) struct Id(pub(crate) u64);
+
+impl Id {
+    pub(crate) fn parse(text: &str) -> Option<Id> {
+        text.parse().ok().map(|NodeId(bits)| Id(bits))
+    }
+
+    /// The same in every run and version, so that a second import finds what the first one added,
+    /// even if that has been renamed since.
+    pub(crate) fn derived(parts: &[&str]) -> Id {
+        let mut hasher = fnv::FnvHasher::default();
+        hasher.write(parts.join("\n").as_bytes());
+        Id(hasher.finish())
+    }
+}
+
+impl TryFrom<String> for Id {
+    type Error = InvalidId;
+
+    fn try_from(text: String) -> Result<Id, InvalidId> {
+        Id::parse(&text).ok_or(InvalidId)
+    }
+}
+
+impl From<Id> for String {
+    fn from(id: Id) -> String {
+        id.to_string()
+    }
+}
+
+impl fmt::Display for Id {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        NodeId(self.0).fmt(formatter)
+    }
+}

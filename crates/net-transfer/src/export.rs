@@ -1,0 +1,178 @@
+//! From the store to a document, and from that to CSV.
+
+use std::collections::{HashMap, HashSet};
+
+use net_model::{DeviceId, Link, LinkEnd, Polling, Secret, SnmpLogin, SnmpSettings};
+use net_store::Inventory;
+
+use crate::device::Device;
+use crate::document::{
+    DeviceEntry, DeviceKind, Document, EndEntry, Id, LinkEntry, PollingEntry, PortEntry, SnmpEntry,
+};
+use crate::formula::guard;
+use crate::read::Column;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Secrets {
+    Include,
+    LeaveOut,
+}
+
+impl Document {
+    /// Of one site, or of all. It has no states or times, so equal inventories give equal files.
+    pub fn of(
+        inventory: &Inventory,
+        links: &[Link],
+        site: Option<&str>,
+        secrets: Secrets,
+    ) -> Document {
+        let is_wanted = |own: &str| site.is_none_or(|site| site == own);
+        let mut pollings: HashMap<_, Vec<_>> = HashMap::new();
+        for (polling, _) in &inventory.pollings {
+            let entries = pollings.entry(polling.node).or_default();
+            entries.push(polling_entry(polling));
+        }
+
+        let mut document = Document::default();
+        let mut included = HashSet::new();
+        for node in inventory.nodes.iter().filter(|it| is_wanted(&it.site)) {
+            included.insert(DeviceId::Node(node.id));
+            document.nodes.push(DeviceEntry {
+                pollings: pollings.remove(&node.id).unwrap_or_default(),
+                ..device_entry(node.into(), secrets)
+            });
+        }
+        for network in inventory.networks.iter().filter(|it| is_wanted(&it.site)) {
+            included.insert(DeviceId::Network(network.id));
+            let ports = network.ports.iter().map(|port| PortEntry {
+                index: port.index,
+                name: port.name.clone(),
+            });
+            document.networks.push(DeviceEntry {
+                ports: ports.collect(),
+                ..device_entry(network.into(), secrets)
+            });
+        }
+        for entries in [&mut document.nodes, &mut document.networks] {
+            entries.sort_by(|a, b| (&a.site, &a.name).cmp(&(&b.site, &b.name)));
+        }
+        let is_inside = |link: &&Link| link.ends.iter().all(|end| included.contains(&end.device));
+        let links = links.iter().filter(is_inside).map(|link| LinkEntry {
+            source: link.source,
+            label: link.label.clone(),
+            ends: link.ends.each_ref().map(end_entry),
+        });
+        document.links = links.collect();
+        document
+    }
+
+    /// A row for each node and network. It begins with a byte order mark, without which Excel
+    /// would not read it as UTF-8.
+    pub fn to_csv(&self) -> String {
+        let nodes = self.nodes.iter().map(|it| (DeviceKind::Node, it));
+        let networks = self.networks.iter().map(|it| (DeviceKind::Network, it));
+        let rows = nodes
+            .chain(networks)
+            .map(|(kind, entry)| Column::ALL.map(|column| cell(column, kind, entry)));
+        let header = Column::ALL.map(|column| column.headings()[0].to_owned());
+
+        let mut writer = csv::Writer::from_writer(Vec::from("\u{feff}"));
+        for row in [header].into_iter().chain(rows) {
+            writer.write_record(row).expect("a Vec grows");
+        }
+        String::from_utf8(writer.into_inner().expect("a Vec grows")).expect("cells are text")
+    }
+}
+
+fn cell(column: Column, kind: DeviceKind, entry: &DeviceEntry) -> String {
+    fn shown(value: Option<impl ToString>) -> String {
+        value.map(|it| it.to_string()).unwrap_or_default()
+    }
+    let snmp = &entry.snmp;
+    let text = match column {
+        Column::X => return shown(entry.x),
+        Column::Y => return shown(entry.y),
+        Column::Kind => &kind.to_string(),
+        Column::Id => &shown(entry.id),
+        Column::Site => &entry.site,
+        Column::Name => &entry.name,
+        Column::Address => &entry.ip,
+        Column::Mac => &entry.mac,
+        Column::Icon => &entry.icon,
+        Column::Description => &entry.description,
+        Column::SnmpMode => &shown(snmp.mode),
+        Column::Community => &shown(snmp.community.as_ref().map(Secret::expose)),
+        Column::User => &shown(snmp.user.as_ref()),
+        Column::Password => &shown(snmp.password.as_ref().map(Secret::expose)),
+        Column::Credential => &shown(snmp.credential.as_ref()),
+        Column::SnmpPort => &shown(snmp.port),
+        Column::Charset => &shown(snmp.charset.as_ref()),
+    };
+    guard(text)
+}
+
+fn device_entry(device: Device, secrets: Secrets) -> DeviceEntry {
+    DeviceEntry {
+        id: Some(device.id),
+        site: device.site,
+        name: device.name,
+        ip: device.host,
+        mac: device.mac,
+        icon: device.icon,
+        description: device.description,
+        x: Some(device.x),
+        y: Some(device.y),
+        snmp: snmp_entry(device.snmp, secrets),
+        ..DeviceEntry::default()
+    }
+}
+
+fn snmp_entry(settings: SnmpSettings, secrets: Secrets) -> SnmpEntry {
+    let mut entry = SnmpEntry {
+        port: Some(settings.port),
+        charset: Some(settings.charset.name().to_owned()),
+        ..SnmpEntry::default()
+    };
+    match settings.login {
+        Some(SnmpLogin::Own { mode, user, secret }) => {
+            let secret = (secrets == Secrets::Include).then_some(secret);
+            entry.mode = Some(mode);
+            if mode.is_v3() {
+                (entry.user, entry.password) = (Some(user), secret);
+            } else {
+                entry.community = secret;
+            }
+        }
+        Some(SnmpLogin::Profile(name)) => entry.credential = Some(name),
+        None => {}
+    }
+    entry
+}
+
+fn polling_entry(polling: &Polling) -> PollingEntry {
+    PollingEntry {
+        id: Some(Id(polling.id.0)),
+        name: polling.name.clone(),
+        kind: polling.kind.to_string(),
+        mode: polling.mode.clone(),
+        params: polling.params.clone(),
+        level: Some(polling.level),
+        interval: Some(polling.interval.as_secs()),
+        timeout: Some(polling.timeout.as_secs()),
+        retry: Some(polling.retries.into()),
+        expect: polling.expect.clone(),
+    }
+}
+
+fn end_entry(end: &LinkEnd) -> EndEntry {
+    let (kind, id) = match end.device {
+        DeviceId::Node(id) => (DeviceKind::Node, Id(id.0)),
+        DeviceId::Network(id) => (DeviceKind::Network, Id(id.0)),
+    };
+    EndEntry {
+        kind,
+        id,
+        if_index: end.if_index,
+        port: end.port.clone(),
+    }
+}

@@ -1,0 +1,205 @@
+//! Which stored device an entry is, or else under which ID and name it is added.
+
+use std::collections::{HashMap, HashSet};
+
+use super::Plan;
+use crate::device::Device;
+use crate::document::{DeviceEntry, DeviceKind, Id};
+use crate::report::{device_subject, polling_subject};
+
+/// Leaves room for a suffix within the limit on names.
+const STEM_CHARACTERS: usize = 240;
+
+pub(super) struct Placed<'a> {
+    pub(super) entry: &'a DeviceEntry,
+    /// With the ID and the name that it has here.
+    pub(super) device: Device,
+    pub(super) is_new: bool,
+}
+
+impl Plan<'_> {
+    pub(super) fn place<'a>(
+        &mut self,
+        kind: DeviceKind,
+        entries: &'a [DeviceEntry],
+        stored: &[Device],
+    ) -> Vec<Placed<'a>> {
+        let by_id: HashMap<_, _> = stored.iter().map(|it| (it.id, it)).collect();
+        let wanted = self.identify(kind, entries, &by_id);
+        // A stored device that one entry names by ID is no other entry's namesake.
+        let mut claimed: HashSet<_> = wanted.iter().map(|(_, device)| device.id).collect();
+        let by_stem = stored
+            .iter()
+            .map(|it| ((&*it.site, stem(&it.name), &*it.host), it));
+        let by_name = stored
+            .iter()
+            .map(|it| ((&*it.site, &*it.name, &*it.host), it));
+        let namesakes: HashMap<_, _> = by_stem.chain(by_name).collect();
+        let mut names = Names::new(stored, wanted.iter().map(|(_, device)| device));
+
+        let mut placed = Vec::new();
+        for (entry, mut device) in wanted {
+            let subject = device_subject(kind, &device.name);
+            let found = by_id.get(&device.id).copied().or_else(|| {
+                let namesake = *namesakes.get(&(&*device.site, &*device.name, &*device.host))?;
+                claimed.insert(namesake.id).then_some(namesake)
+            });
+            if let Some(found) = found {
+                let fields = differences(entry, &device, found).join(", ");
+                if !fields.is_empty() {
+                    let text = format!("its {fields}: the stored {kind} differs, and was kept");
+                    self.findings.leave_out(&subject, text);
+                }
+                device.id = found.id;
+                device.name.clone_from(&found.name);
+            } else {
+                if let Some(name) = names.take(&device) {
+                    let text = format!("that name is taken, so it is `{name}`");
+                    self.findings.note(&subject, text);
+                    device.name = name;
+                }
+                self.announce(kind, &device);
+            }
+            if let Some(given) = entry.id {
+                if given != device.id {
+                    let text = format!("its ID {given}: it has the ID {} here", device.id);
+                    self.findings.leave_out(&subject, text);
+                }
+                let here = (device.id, device.name.clone());
+                self.devices.entry((kind, given)).or_insert(here);
+            }
+            placed.push(Placed {
+                entry,
+                device,
+                is_new: found.is_none(),
+            });
+        }
+        placed
+    }
+
+    /// The usable entries, each with an ID of its own.
+    fn identify<'a>(
+        &mut self,
+        kind: DeviceKind,
+        entries: &'a [DeviceEntry],
+        stored: &HashMap<Id, &Device>,
+    ) -> Vec<(&'a DeviceEntry, Device)> {
+        let (mut ids, mut names_and_addresses) = (HashSet::new(), HashSet::new());
+        let mut identified = Vec::new();
+        for entry in entries {
+            let site = match (&self.site, entry.site.as_str()) {
+                (Some(site), _) => site,
+                (None, "") => self.planning.own_site(),
+                (None, site) => site,
+            };
+            let device = Device::from_entry(kind, entry, site, &mut self.findings);
+            let Some(mut device) = device else {
+                for polling in &entry.pollings {
+                    let subject = polling_subject(&polling.name, &entry.name);
+                    self.findings
+                        .leave_out(&subject, "all of it, with its node");
+                }
+                continue;
+            };
+            let is_repeated = !names_and_addresses.insert(device.id);
+            // Two sites' files may have begun as copies of one.
+            let is_elsewhere = |id: Id| {
+                self.site.is_some() && stored.get(&id).is_some_and(|it| it.site != device.site)
+            };
+            let own = entry.id.map(|id| match is_elsewhere(id) {
+                true => Id::derived(&[&device.site, &id.to_string()]),
+                false => id,
+            });
+            let own = own.filter(|id| !ids.contains(id));
+            device.id = own.unwrap_or(device.id);
+            if own.is_none() && is_repeated || !ids.insert(device.id) {
+                let text = "a second entry with the same name and address";
+                let subject = device_subject(kind, &device.name);
+                self.findings.leave_out(&subject, text);
+            } else {
+                identified.push((entry, device));
+            }
+        }
+        identified
+    }
+
+    fn announce(&mut self, kind: DeviceKind, device: &Device) {
+        if device.site == self.planning.own_site()
+            && let Some(obstacle) = self.planning.obstacle(&device.host, &device.snmp)
+        {
+            self.findings
+                .note(&device_subject(kind, &device.name), obstacle);
+        }
+        let description = format!("{:.80}", device.description.replace(['\r', '\n'], " "));
+        let details = [device.host.as_str(), &device.mac, &description];
+        let details: Vec<_> = details.into_iter().filter(|it| !it.is_empty()).collect();
+        let name = device.name.clone();
+        self.list(kind, Some(device.id), name, details.join("  "));
+    }
+}
+
+/// Only in the fields that the file has.
+fn differences(entry: &DeviceEntry, new: &Device, old: &Device) -> Vec<&'static str> {
+    let differs = |given: &str, new: &str, old: &str| !given.is_empty() && new != old;
+    let moved = |given: Option<i32>, old| given.is_some_and(|given| given != old);
+    let fields = [
+        ("name", new.name != old.name && new.name != stem(&old.name)),
+        ("address", new.host != old.host),
+        ("MAC address", differs(&new.mac, &new.mac, &old.mac)),
+        ("icon", differs(&entry.icon, &new.icon, &old.icon)),
+        (
+            "description",
+            differs(&new.description, &new.description, &old.description),
+        ),
+        ("position", moved(entry.x, old.x) || moved(entry.y, old.y)),
+        (
+            "SNMP settings",
+            new.snmp.login.is_some() && new.snmp != old.snmp,
+        ),
+    ];
+    let differing = fields.into_iter().filter(|(_, differs)| *differs);
+    differing.map(|(field, _)| field).collect()
+}
+
+/// A name without the suffix that a clash gave it.
+fn stem(name: &str) -> &str {
+    let parts = name.strip_suffix(')').and_then(|it| it.rsplit_once(" ("));
+    let parts = parts.filter(|(_, number)| number.parse::<u32>().is_ok());
+    parts.map_or(name, |(stem, _)| stem)
+}
+
+/// All by site and name.
+struct Names {
+    taken: HashSet<(String, String)>,
+    /// A suffix must not make the name of a later entry.
+    wanted: HashSet<(String, String)>,
+    last_suffixes: HashMap<(String, String), u32>,
+}
+
+impl Names {
+    fn new<'a>(stored: &[Device], wanted: impl Iterator<Item = &'a Device>) -> Names {
+        let key = |device: &Device| (device.site.clone(), device.name.clone());
+        Names {
+            taken: stored.iter().map(key).collect(),
+            wanted: wanted.map(key).collect(),
+            last_suffixes: HashMap::new(),
+        }
+    }
+
+    /// Takes the device's name, or else returns the one that it took in its place.
+    fn take(&mut self, device: &Device) -> Option<String> {
+        let key = |name: &str| (device.site.clone(), name.to_owned());
+        if self.taken.insert(key(&device.name)) {
+            return None;
+        }
+        let stem = format!("{:.STEM_CHARACTERS$}", device.name);
+        let suffix = self.last_suffixes.entry(key(&stem)).or_insert(1);
+        loop {
+            *suffix += 1;
+            let name = format!("{stem} ({suffix})");
+            if !self.wanted.contains(&key(&name)) && self.taken.insert(key(&name)) {
+                return Some(name);
+            }
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! Which of a node's pollings are new, and whether they can run here.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use net_model::{Invalid, NodeId, Polling, PollingId, PollingKind, valid_name, valid_text};
+use net_store::Inventory;
+
+use super::Plan;
+use crate::Format;
+use crate::device::{Device, unusable};
+use crate::document::{Id, PollingEntry};
+use crate::report::polling_subject;
+
+/// As the tools allow.
+const INTERVAL: RangeInclusive<u64> = 1..=604_800;
+const TIMEOUT: RangeInclusive<u64> = 1..=60;
+const RETRY: RangeInclusive<u64> = 0..=10;
+
+/// The kind, mode, params and `expect`.
+type Check = (PollingKind, String, String, String);
+
+fn check_of(polling: &Polling) -> Check {
+    let it = polling.clone();
+    (it.kind, it.mode, it.params, it.expect)
+}
+
+pub(super) struct Pollings<'a> {
+    stored: HashMap<PollingId, &'a Polling>,
+    /// Those that no entry has been taken for yet.
+    twins: HashMap<(NodeId, Check), Vec<PollingId>>,
+    /// Of every ID in use.
+    owners: HashMap<PollingId, NodeId>,
+    /// Compiling `expect` is dear, and most pollings come from a few templates.
+    verdicts: HashMap<Check, Result<(), Invalid>>,
+}
+
+impl Pollings<'_> {
+    pub(super) fn new(inventory: &Inventory) -> Pollings<'_> {
+        let all = || inventory.pollings.iter().map(|(polling, _)| polling);
+        let mut twins: HashMap<_, Vec<_>> = HashMap::new();
+        for polling in all() {
+            let key = (polling.node, check_of(polling));
+            twins.entry(key).or_default().push(polling.id);
+        }
+        Pollings {
+            stored: all().map(|it| (it.id, it)).collect(),
+            twins,
+            owners: all().map(|it| (it.id, it.node)).collect(),
+            verdicts: HashMap::new(),
+        }
+    }
+}
+
+impl Plan<'_> {
+    pub(super) fn add_pollings(
+        &mut self,
+        known: &mut Pollings,
+        node: &Device,
+        entries: &[PollingEntry],
+    ) {
+        let mut wanted = Vec::new();
+        for entry in entries {
+            let subject = polling_subject(&entry.name, &node.name);
+            match self.runnable(known, entry, NodeId(node.id.0), &subject) {
+                Ok(polling) => wanted.push((entry.id, polling, subject)),
+                Err(invalid) => self.findings.leave_out(&subject, unusable(&invalid)),
+            }
+        }
+        let mut unmatched = Vec::new();
+        let mut claimed = HashSet::new();
+        for (given, mut polling, subject) in wanted {
+            let owner = known.owners.get(&polling.id);
+            if owner.is_some_and(|owner| *owner != polling.node) {
+                polling.id.0 = Id::derived(&[&node.id.to_string(), &polling.id.to_string()]).0;
+            }
+            match known.stored.get(&polling.id) {
+                Some(stored) => {
+                    claimed.insert(polling.id);
+                    self.existing.pollings += 1;
+                    if **stored != polling {
+                        let text = "its settings: the stored polling differs, and was kept";
+                        self.findings.leave_out(&subject, text);
+                    }
+                }
+                None => unmatched.push((given, polling, subject)),
+            }
+        }
+        for (given, polling, subject) in unmatched {
+            let twins = known.twins.get_mut(&(polling.node, check_of(&polling)));
+            let twin = twins.and_then(|twins| {
+                std::iter::from_fn(|| twins.pop()).find(|twin| !claimed.contains(twin))
+            });
+            if let Some(twin) = twin {
+                self.existing.pollings += 1;
+                let text = format!("its ID and settings: the polling {twin} checks the same");
+                self.findings.leave_out(&subject, text);
+            } else if known.owners.insert(polling.id, polling.node).is_some() {
+                let text = "a second entry for the same polling";
+                self.findings.leave_out(&subject, text);
+            } else {
+                if let Some(given) = given.filter(|given| given.0 != polling.id.0) {
+                    let text = format!("its ID {given}: it has the ID {} here", polling.id);
+                    self.findings.leave_out(&subject, text);
+                }
+                self.add_polling(polling, &node.name);
+            }
+        }
+    }
+
+    pub(super) fn add_polling(&mut self, polling: Polling, node: &str) {
+        // Not its params: a URL may hold a token.
+        let what = format!("{} {}", polling.kind, polling.mode);
+        let mut detail = format!("of {node}: {}, {}", what.trim_end(), polling.level);
+        if !polling.expect.is_empty() {
+            detail = format!("{detail}, expects {}", polling.expect);
+        }
+        let id = Some(Id(polling.id.0));
+        self.list("polling", id, polling.name.clone(), detail);
+        self.additions.pollings.push(polling);
+    }
+
+    fn runnable(
+        &mut self,
+        known: &mut Pollings,
+        entry: &PollingEntry,
+        node: NodeId,
+        subject: &str,
+    ) -> Result<Polling, Invalid> {
+        let mut polling = self.polling(entry, node, subject)?;
+        let verdict = known.verdicts.entry(check_of(&polling));
+        let verdict = verdict.or_insert_with(|| self.planning.check_polling(&polling));
+        match verdict.clone() {
+            Ok(()) => {}
+            // It ran where it came from, so a MIB is missing, and it will run once that is added.
+            Err(invalid) if self.format == Format::Export => {
+                let text = format!("it is `unknown` until this is mended: {invalid}");
+                self.findings.note(subject, text);
+            }
+            Err(invalid) if invalid.argument == "expect" => {
+                let text = format!("its script, so it runs without one: {}", invalid.problem);
+                self.findings.leave_out(subject, text);
+                polling.expect.clear();
+            }
+            Err(invalid) if invalid.argument == "mode" => {
+                let problem = format!("there is no `{} {:.40}` here", polling.kind, polling.mode);
+                return Err(Invalid::new("mode", problem));
+            }
+            Err(invalid) => return Err(invalid),
+        }
+        Ok(polling)
+    }
+
+    fn polling(
+        &mut self,
+        entry: &PollingEntry,
+        node: NodeId,
+        subject: &str,
+    ) -> Result<Polling, Invalid> {
+        let kind: PollingKind = entry
+            .kind
+            .parse()
+            .map_err(|_| Invalid::new("type", format!("there is no `{:.40}` here", entry.kind)))?;
+        let name = match entry.name.replace(char::is_control, " ").trim() {
+            "" => kind.as_str().to_uppercase(),
+            name => valid_name("name", name)?,
+        };
+        let mut within = |what: &str, given: Option<u64>, range: RangeInclusive<u64>| {
+            let given = given?;
+            let used = given.clamp(*range.start(), *range.end());
+            if used != given {
+                let text = format!("its {what} of {given} is out of range, so it is {used}");
+                self.findings.note(subject, text);
+            }
+            Some(used)
+        };
+        let interval = within("interval", entry.interval, INTERVAL).map(Duration::from_secs);
+        let timeout = within("timeout", entry.timeout, TIMEOUT).map(Duration::from_secs);
+        let retries = within("retry", entry.retry, RETRY).map(|count| count as u8);
+        let derived = || Id::derived(&[&node.to_string(), &name, &entry.mode, &entry.params]);
+        let defaults = self.planning.first_polling(node);
+        Ok(Polling {
+            id: PollingId(entry.id.unwrap_or_else(derived).0),
+            node,
+            name,
+            kind,
+            mode: valid_text("mode", entry.mode.trim().to_owned())?,
+            params: valid_text("params", entry.params.trim().to_owned())?,
+            level: entry.level.unwrap_or(defaults.level),
+            interval: interval.unwrap_or(defaults.interval),
+            timeout: timeout.unwrap_or(defaults.timeout),
+            retries: retries.unwrap_or(defaults.retries),
+            expect: valid_text("expect", entry.expect.clone())?,
+        })
+    }
+}

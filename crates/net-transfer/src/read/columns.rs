@@ -1,0 +1,199 @@
+//! What the columns of a node list are called, and which row is its header.
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::Unreadable;
+
+/// How many rows that are not empty may come before the header.
+pub(super) const MAX_TITLE_ROWS: usize = 50;
+
+/// TWSNMP FK's other tables, by their whole header.
+const OTHER_TABLES: [(&str, &str); 6] = [
+    (
+        "state,nodename,name,level,type,logmode,lasttime",
+        "polling list, which has too little to rebuild a polling",
+    ),
+    ("ip,mac,node,vendor", "ARP table"),
+    ("level,time,type,nodename,event", "event log"),
+    ("level,time,host,type,tag,message", "syslog"),
+    ("time,from,type,variables", "trap log"),
+    (
+        "time,state,ip,node,newmac,newvendor,oldmac,oldvendor",
+        "ARP log",
+    ),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Column {
+    Kind,
+    Id,
+    Site,
+    Name,
+    Address,
+    Mac,
+    Icon,
+    X,
+    Y,
+    Description,
+    SnmpMode,
+    Community,
+    User,
+    Password,
+    Credential,
+    SnmpPort,
+    Charset,
+}
+
+impl Column {
+    /// In the order of an export.
+    pub(crate) const ALL: [Column; 17] = {
+        use Column::*;
+        [
+            Kind,
+            Id,
+            Site,
+            Name,
+            Address,
+            Mac,
+            Icon,
+            X,
+            Y,
+            Description,
+            SnmpMode,
+            Community,
+            User,
+            Password,
+            Credential,
+            SnmpPort,
+            Charset,
+        ]
+    };
+
+    /// The best first, which is also the one that an export has. A bare `site`, `user` or
+    /// `password` means something else in a list of assets.
+    #[rustfmt::skip]
+    pub(crate) fn headings(self) -> &'static [&'static str] {
+        match self {
+            Column::Kind => &["type"],
+            Column::Id => &["id"],
+            Column::Site => &["monitor_site"],
+            Column::Name => &[
+                "name", "node name", "device name", "名前", "名称", "ノード名", "機器名", "装置名",
+                "host name", "ホスト名", "node", "device", "host", "ノード", "ホスト",
+            ],
+            Column::Address => &[
+                "ip", "ip address", "ip addr", "ipv4", "ipv4 address", "management ip",
+                "ipアドレス", "ipv4アドレス", "管理ip", "管理ipアドレス", "address", "アドレス",
+                "ipv6", "ipv6 address", "ipv6アドレス", "fqdn", "host", "host name", "ホスト名",
+            ],
+            Column::Mac => &["mac", "mac address", "mac addr", "macアドレス"],
+            Column::Icon => &["icon", "アイコン"],
+            Column::X => &["x"],
+            Column::Y => &["y"],
+            Column::Description => &[
+                "description", "descr", "desc", "説明", "comment", "comments", "note", "notes",
+                "remarks", "備考", "メモ", "コメント",
+            ],
+            Column::SnmpMode => &["snmp_mode", "snmpモード"],
+            Column::Community => &["snmp_community", "community", "コミュニティ", "コミュニティ名"],
+            Column::User => &["snmp_user"],
+            Column::Password => &["snmp_password"],
+            Column::Credential => &["snmp_credential"],
+            Column::SnmpPort => &["snmp_port"],
+            Column::Charset => &["snmp_charset"],
+        }
+    }
+}
+
+/// Without case, width, spaces or punctuation.
+fn folded(heading: &str) -> String {
+    let letters = heading.nfkc().filter(|it| it.is_alphanumeric()).take(64);
+    letters.flat_map(char::to_lowercase).collect()
+}
+
+pub(super) struct Header {
+    /// Which of the rows that were offered it is.
+    pub(super) row: usize,
+    pub(super) cells: Vec<String>,
+    positions: Vec<(Column, usize)>,
+}
+
+impl Header {
+    /// The first of the rows with the most known headings, if one names an address.
+    pub(super) fn find<'a>(
+        rows: impl Iterator<Item = &'a Vec<String>>,
+    ) -> Result<Option<Header>, Unreadable> {
+        // The address comes first, so that a host name serves as that where nothing else does.
+        let mut order = Column::ALL;
+        order.sort_by_key(|column| *column != Column::Address);
+        let known = order.map(|column| {
+            let headings = column.headings().iter().map(|it| folded(it));
+            (column, headings.collect::<Vec<_>>())
+        });
+
+        let mut best: Option<Header> = None;
+        for (row, cells) in rows.enumerate().take(MAX_TITLE_ROWS + 1) {
+            let headings: Vec<_> = cells.iter().map(|cell| folded(cell)).collect();
+            refuse_other_table(&headings)?;
+            let mut header = Header {
+                row,
+                cells: cells.clone(),
+                positions: Vec::new(),
+            };
+            for (column, names) in &known {
+                let mut found = names
+                    .iter()
+                    .filter_map(|name| headings.iter().position(|it| it == name));
+                let free = found.find(|position| !header.reads(*position));
+                header.positions.extend(free.map(|it| (*column, it)));
+            }
+            let is_better = best
+                .as_ref()
+                .is_none_or(|best| header.known() > best.known());
+            if header.position(Column::Address).is_some() && is_better {
+                best = Some(header);
+            }
+        }
+        Ok(best)
+    }
+
+    pub(super) fn known(&self) -> usize {
+        self.positions.len()
+    }
+
+    pub(super) fn position(&self, column: Column) -> Option<usize> {
+        let found = self.positions.iter().find(|(it, _)| *it == column);
+        found.map(|(_, position)| *position)
+    }
+
+    pub(super) fn reads(&self, position: usize) -> bool {
+        self.positions.iter().any(|(_, it)| *it == position)
+    }
+
+    /// A heading that is read and stands over two columns.
+    pub(super) fn ambiguity(&self) -> Option<&String> {
+        let mut read = self.positions.iter().map(|(_, at)| &self.cells[*at]);
+        read.find(|heading| {
+            let heading = folded(heading);
+            self.cells.iter().filter(|it| folded(it) == heading).count() > 1
+        })
+    }
+}
+
+fn refuse_other_table(headings: &[String]) -> Result<(), Unreadable> {
+    let whole = headings.join(",");
+    let whole = whole.trim_matches(',');
+    match OTHER_TABLES.iter().find(|(header, _)| *header == whole) {
+        Some((_, what)) => Err(Unreadable(format!(
+            "it is TWSNMP FK's {what}; import twsnmpfk.db, which has the nodes and their pollings"
+        ))),
+        None => Ok(()),
+    }
+}
+
+pub(super) fn no_header() -> Unreadable {
+    Unreadable(format!(
+        "it has no header row with a column called `IP`, `IP address` or `IPアドレス` in its \
+         first {MAX_TITLE_ROWS} rows; a node list needs one, such as `Name,IP,MAC,Description`"
+    ))
+}

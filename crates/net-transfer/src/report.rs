@@ -1,0 +1,91 @@
+//! What an import did, or would do. It holds no secret.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Format;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Report {
+    pub format: Format,
+    pub dry_run: bool,
+    pub added: Counts,
+    /// What the file has and the store had too.
+    pub existing: Counts,
+    pub additions: Vec<Addition>,
+    /// Each thing, or part of one, that could not be carried over.
+    pub left_out: Vec<Note>,
+    /// What was carried over, but not as its owner may expect.
+    pub notes: Vec<Note>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Counts {
+    pub nodes: usize,
+    pub networks: usize,
+    pub pollings: usize,
+    pub links: usize,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Addition {
+    pub kind: String,
+    /// A link has none.
+    pub id: Option<String>,
+    pub name: String,
+    pub detail: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Note {
+    pub subject: String,
+    pub text: String,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Findings {
+    pub(crate) left_out: Vec<Note>,
+    pub(crate) notes: Vec<Note>,
+}
+
+impl Findings {
+    pub(crate) fn leave_out(&mut self, subject: &str, text: impl Into<String>) {
+        let (subject, text) = (subject.to_owned(), text.into());
+        self.left_out.push(Note { subject, text });
+    }
+
+    pub(crate) fn note(&mut self, subject: &str, text: impl Into<String>) {
+        let (subject, text) = (subject.to_owned(), text.into());
+        self.notes.push(Note { subject, text });
+    }
+}
+
+pub(crate) fn device_subject(kind: impl fmt::Display, name: &str) -> String {
+    format!("{kind} `{name:.80}`")
+}
+
+pub(crate) fn polling_subject(name: &str, node: &str) -> String {
+    format!("polling `{name:.80}` of `{node:.80}`")
+}
+
+impl fmt::Display for Counts {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let counts = [
+            (self.nodes, "node"),
+            (self.networks, "network"),
+            (self.pollings, "polling"),
+            (self.links, "link"),
+        ];
+        let words = |(count, noun)| match count {
+            0 => None,
+            1 => Some(format!("1 {noun}")),
+            _ => Some(format!("{count} {noun}s")),
+        };
+        let parts: Vec<_> = counts.into_iter().filter_map(words).collect();
+        if parts.is_empty() {
+            return formatter.write_str("nothing");
+        }
+        formatter.write_str(&parts.join(", "))
+    }
+}

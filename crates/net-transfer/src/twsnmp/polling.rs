@@ -1,0 +1,207 @@
+//! TWSNMP FK's pollings, as ours that pass and fail alike. The plan says which can run here.
+//!
+//! No finding quotes params or a script, which may hold a password.
+
+use net_model::Level;
+
+use super::map::id;
+use super::records::Polling;
+use super::script::{self, Term};
+use crate::document::{DeviceEntry, PollingEntry};
+use crate::report::{Findings, polling_subject};
+
+const LOG_MODE_ANOMALIES: i64 = 3;
+const COMPARABLE_KINDS: [&str; 9] = [
+    "ping", "tcp", "http", "tls", "dns", "ntp", "snmp", "syslog", "trap",
+];
+
+/// `None` if it would mean something else here.
+pub(super) fn entry(
+    record: &Polling,
+    node: &DeviceEntry,
+    findings: &mut Findings,
+) -> Option<PollingEntry> {
+    let subject = &polling_subject(&record.name, &node.name);
+    let positive = |number: i64| u64::try_from(number).ok().filter(|it| *it > 0);
+    let mut entry = PollingEntry {
+        id: Some(id(&record.id)),
+        name: record.name.clone(),
+        kind: record.kind.clone(),
+        mode: record.mode.clone(),
+        params: record.params.clone(),
+        level: record.level.parse().ok(),
+        interval: positive(record.poll_int),
+        timeout: positive(record.timeout),
+        // The ping that TWSNMP FK's add_node makes has no settings at all.
+        retry: positive(record.poll_int).and(record.retry.try_into().ok()),
+        expect: String::new(),
+    };
+    let refusal = match (record.kind.as_str(), record.mode.as_str()) {
+        ("syslog" | "trap", _) if !record.extractor.is_empty() => {
+            Some("it judges values that it extracts from messages")
+        }
+        ("tls", _) if record.script.contains('!') => Some("it passes when the handshake fails"),
+        ("syslog" | "trap", "" | "count") => {
+            count_messages(record, node, &mut entry, findings);
+            None
+        }
+        ("syslog" | "trap", _) => Some("only the mode `count` exists here"),
+        ("snmp", "sysUpTime") | ("ping", "line") => {
+            entry.params.clear();
+            None
+        }
+        ("http", mode) if record.params.parse::<u16>().is_ok() => {
+            entry.params = front_page(mode, &node.ip, &record.params);
+            None
+        }
+        ("snmp", "ps" | "delta" | "count" | "process" | "stats" | "hrSystemDate" | "script") => {
+            return Some(entry);
+        }
+        (kind, _) if !COMPARABLE_KINDS.contains(&kind) => return Some(entry),
+        _ => None,
+    };
+    if let Some(reason) = refusal {
+        findings.leave_out(subject, format!("all of it, since {reason}"));
+        return None;
+    }
+
+    match expect(record) {
+        Some(expect) => entry.expect = expect,
+        None => findings.leave_out(
+            subject,
+            "its script, which is no simple expression, so it runs without one; give it an \
+             `expect` with update_polling",
+        ),
+    }
+    if entry.level.is_none() && !record.level.is_empty() {
+        entry.level = Some(Level::Warn);
+        let text = format!("there is no level `{:.20}`, so it is `warn`", record.level);
+        findings.note(subject, text);
+    }
+    let extras = [
+        ("extractor", !record.extractor.is_empty()),
+        ("action on failure", !record.fail_action.is_empty()),
+        ("action on repair", !record.repair_action.is_empty()),
+        ("anomaly detection", record.log_mode == LOG_MODE_ANOMALIES),
+        ("MQTT publishing", !record.mqtt_url.is_empty()),
+    ];
+    let extras: Vec<_> = extras.iter().filter(|it| it.1).map(|it| it.0).collect();
+    if !extras.is_empty() {
+        findings.leave_out(subject, format!("its {}", extras.join(", ")));
+    }
+    Some(entry)
+}
+
+fn front_page(mode: &str, host: &str, port: &str) -> String {
+    let scheme = if mode == "https" { "https" } else { "http" };
+    match host.contains(':') {
+        true => format!("{scheme}://[{host}]:{port}/"),
+        false => format!("{scheme}://{host}:{port}/"),
+    }
+}
+
+/// There, `Params` is the sender and `Filter` the pattern. An empty sender is any for syslog, and
+/// the node for traps.
+fn count_messages(
+    record: &Polling,
+    node: &DeviceEntry,
+    entry: &mut PollingEntry,
+    findings: &mut Findings,
+) {
+    entry.mode.clear();
+    entry.params.clone_from(&record.filter);
+    let subject = &polling_subject(&record.name, &node.name);
+    let is_syslog = record.kind == "syslog";
+    let sender = record.params.split('(').next().unwrap_or_default();
+    if !(sender == node.ip || sender == node.name || sender.is_empty() && !is_syslog) {
+        let text = "its choice of senders; it counts only what its own node sends";
+        findings.leave_out(subject, text);
+    }
+    if is_syslog && !record.filter.is_empty() {
+        let text = "its pattern is now tried on the message, without the severity and the tag";
+        findings.note(subject, text);
+    }
+}
+
+fn expect(record: &Polling) -> Option<String> {
+    let script = record.script.trim();
+    let expect = match (record.kind.as_str(), record.mode.as_str(), script) {
+        // Without a script these pass on any answer, where our own rule would not.
+        ("http", _, "") => "code > 0",
+        ("syslog" | "trap", _, "") => "count >= 0",
+        (_, _, "") => "",
+        ("tls", "expire", days) => &format!("days_left >= {}", days.parse::<u32>().ok()?),
+        // It is the version to insist on, and only the newest is sure to be agreed on if offered.
+        ("tls", "version", version) if version.contains("1.3") => r#"version == "TLSv1.3""#,
+        ("tls", ..) => return None,
+        // These never ran their script, and `expect` would replace the rule that they did follow.
+        ("dns", "" | "ipaddr", _) | ("snmp", "sysUpTime" | "ifOperStatus", _) => "",
+        _ => return script::to_cel(script, &|name| variable(record, name)),
+    };
+    Some(expect.to_owned())
+}
+
+/// What a script's variable is here.
+fn variable(record: &Polling, name: &str) -> Term {
+    match (record.mode.as_str(), name) {
+        (_, "interval") => Term::Number(record.poll_int as f64),
+        // Bytes there, and bits here.
+        ("traffic", "bps" | "obps") => Term::Arithmetic(format!("({name} / 8.0)")),
+        ("smoke", "jitter") => Term::Arithmetic("double(max - min)".to_owned()),
+        // There an object is named without its index, and the last one of a name wins.
+        ("get", _) => {
+            let objects = record.params.rsplit(',');
+            let mut objects = objects.filter_map(|it| it.trim().split_once('.'));
+            Term::Key(match objects.find(|(object, _)| *object == name) {
+                None | Some((_, "0")) => name.to_owned(),
+                Some((_, index)) => format!("{name}_{}", index.replace('.', "_")),
+            })
+        }
+        _ => Term::Key(name.to_owned()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    /// The mode, params and `expect`, and how many things were left out.
+    fn converted(record: serde_json::Value) -> (Option<[String; 3]>, usize) {
+        let node = DeviceEntry {
+            ip: "127.0.0.2".to_owned(),
+            ..DeviceEntry::default()
+        };
+        let mut findings = Findings::default();
+        let entry = entry(
+            &serde_json::from_value(record).unwrap(),
+            &node,
+            &mut findings,
+        );
+        let parts = entry.map(|it| [it.mode, it.params, it.expect]);
+        (parts, findings.left_out.len())
+    }
+
+    #[test]
+    fn a_log_pollings_filter_becomes_its_params() {
+        let parts = |expect| Some(["", "link.*down", expect].map(str::to_owned));
+        let record = |kind, sender, script| json!({ "Type": kind, "Mode": "count", "Params": sender, "Filter": "link.*down", "Script": script, "PollInt": 60 });
+        let own = record("syslog", "127.0.0.2", "count < interval / 2");
+        assert_eq!(converted(own), (parts("count < 30"), 0));
+        assert_eq!(converted(record("trap", "", "")), (parts("count >= 0"), 0));
+        let anyones = record("syslog", "", "count < 1");
+        assert_eq!(converted(anyones), (parts("count < 1"), 1));
+    }
+
+    #[test]
+    fn a_polling_that_would_mean_something_else_is_left_out() {
+        for record in [
+            json!({ "Type": "syslog", "Mode": "stats" }),
+            json!({ "Type": "syslog", "Extractor": "%{NUMBER:load}", "Script": "load < 1" }),
+            json!({ "Type": "tls", "Mode": "version", "Script": "!1.0" }),
+        ] {
+            assert_eq!(converted(record), (None, 1));
+        }
+    }
+}

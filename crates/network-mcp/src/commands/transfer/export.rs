@@ -1,0 +1,72 @@
+//! `export`.
+
+use std::fs;
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use net_store::Store;
+use net_transfer::{Document, Secrets};
+
+use super::new_file::{NewFile, ORDINARY, PRIVATE};
+use super::{DatabaseFlags, existing_database, plain, plain_json, print};
+use crate::config::parse_site;
+
+#[derive(Args)]
+pub(crate) struct Flags {
+    /// A new file [default: standard output]
+    file: Option<PathBuf>,
+    #[command(flatten)]
+    store: DatabaseFlags,
+    /// Only what is at this site [default: every site]
+    #[arg(long, value_name = "NAME", value_parser = parse_site)]
+    site: Option<String>,
+    /// Write JSON, which `import` restores whole; the default, unless FILE ends in .csv
+    #[arg(long, conflicts_with = "csv")]
+    json: bool,
+    /// Write CSV, with a row for each node and network
+    #[arg(long)]
+    csv: bool,
+    /// Include communities and passwords, and give FILE mode 0600
+    #[arg(long, requires = "file")]
+    secrets: bool,
+}
+
+pub(super) async fn run(flags: Flags) -> Result<()> {
+    let store = Store::open(&existing_database(&flags.store.config()?).await?).await?;
+    let loaded = store.load_with_links().await;
+    store.close().await;
+    let (inventory, links) = loaded?;
+
+    let (secrets, mode) = if flags.secrets {
+        (Secrets::Include, PRIVATE)
+    } else {
+        (Secrets::LeaveOut, ORDINARY)
+    };
+    let document = Document::of(&inventory, &links, flags.site.as_deref(), secrets);
+    if let Some(site) = &flags.site {
+        ensure!(!document.is_empty(), "nothing is at the site `{site}`");
+    }
+    let extension = flags.file.as_ref().and_then(|path| path.extension());
+    let is_named_csv = extension.is_some_and(|it| it.eq_ignore_ascii_case("csv"));
+    let text = if flags.csv || is_named_csv && !flags.json {
+        document.to_csv()
+    } else {
+        plain_json(&serde_json::to_string_pretty(&document)?)
+    };
+
+    match &flags.file {
+        Some(path) => {
+            let file = NewFile::begin(path, mode)?;
+            fs::write(file.draft(), text)
+                .with_context(|| format!("cannot write {}", path.display()))?;
+            file.finish().map(drop)
+        }
+        None if io::stdout().is_terminal() => {
+            let lines: String = text.lines().map(|line| plain(line) + "\n").collect();
+            print(&lines)
+        }
+        None => print(&text),
+    }
+}

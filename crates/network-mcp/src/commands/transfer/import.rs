@@ -1,0 +1,121 @@
+//! `import`. The file is read here, and whoever holds the data directory plans and commits.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow};
+use clap::Args;
+use net_model::Charset;
+use net_store::Database;
+use net_transfer::{Import, Note, Report, Source};
+use serde::Serialize;
+
+use super::{DatabaseFlags, VERSION, plain, plain_json, print, spinner};
+use crate::config::{Config, parse_site};
+use crate::holder::open_monitor;
+use crate::relay::{Importer, Link};
+
+#[derive(Args)]
+pub(crate) struct Flags {
+    /// twsnmpfk.db, TWSNMP's JSON map, an export, or a node list as CSV or xlsx
+    file: PathBuf,
+    #[command(flatten)]
+    store: DatabaseFlags,
+    /// Put everything at this site [default: the site that the file names, or else the monitor's]
+    #[arg(long, value_name = "NAME", value_parser = parse_site)]
+    site: Option<String>,
+    /// The encoding of a text file, such as Shift_JIS
+    #[arg(long, value_name = "NAME", default_value = "UTF-8")]
+    encoding: Charset,
+    /// Show the plan, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct JsonReport {
+    version: u32,
+    #[serde(flatten)]
+    report: Report,
+}
+
+pub(super) async fn run(flags: Flags) -> Result<()> {
+    let config = flags.store.config()?;
+    let progress = spinner("Reading the file");
+    let source = Source::read(&flags.file, flags.encoding).map_err(|error| {
+        let message = format!(
+            "nothing was imported from {}: {error}",
+            flags.file.display()
+        );
+        anyhow!(message.lines().map(plain).collect::<Vec<_>>().join("\n"))
+    })?;
+    progress.set_message("Importing");
+    let import = Import {
+        source,
+        site: flags.site,
+        dry_run: flags.dry_run,
+    };
+    let report = carry_out(import, config).await?;
+    drop(progress);
+
+    if flags.json {
+        let version = VERSION;
+        let json = serde_json::to_string(&JsonReport { version, report })?;
+        return print(&plain_json(&json));
+    }
+    let lines = for_people(&report);
+    let text: String = lines.iter().map(|line| plain(line) + "\n").collect();
+    print(&text)
+}
+
+async fn carry_out(import: Import, mut config: Config) -> Result<Report> {
+    let link = Link::new(&config);
+    // A dry run makes neither a data directory nor a store.
+    if import.dry_run && link.holder().await?.is_none() {
+        let scratch = tempfile::tempdir()?;
+        if config.database().is_missing() {
+            config.database = Some(Database::sqlite(scratch.path().join("empty.db")));
+        }
+        return in_this_process(import, &config).await;
+    }
+    config.directory.prepare()?;
+    match link.importer().await? {
+        Importer::Holder(holder) => holder.import(import).await,
+        Importer::ThisProcess(_lock) => in_this_process(import, &config).await,
+    }
+}
+
+async fn in_this_process(import: Import, config: &Config) -> Result<Report> {
+    let monitor = open_monitor(config).await?;
+    let report = import.run(&monitor).await;
+    monitor.stop().await;
+    Ok(report?)
+}
+
+fn for_people(report: &Report) -> Vec<String> {
+    let mut lines = vec![format!("The file is {}.", report.format)];
+    if report.dry_run && !report.additions.is_empty() {
+        lines.push("To add:".to_owned());
+        for it in &report.additions {
+            lines.push(format!("  {:<7}  {}  {}", it.kind, it.name, it.detail));
+        }
+    }
+    for (heading, notes) in [
+        ("Not carried over:", &report.left_out),
+        ("Notes:", &report.notes),
+    ] {
+        lines.extend((!notes.is_empty()).then(|| heading.to_owned()));
+        let line = |Note { subject, text }: &Note| format!("  {subject}: {text}");
+        lines.extend(notes.iter().map(line));
+    }
+    let added = if report.dry_run { "Would add" } else { "Added" };
+    lines.push(format!(
+        "{added} {}. Already there: {}. Not carried over: {}.",
+        report.added,
+        report.existing,
+        report.left_out.len()
+    ));
+    lines
+}

@@ -1,0 +1,111 @@
+//! `import`, `export` and `backup`.
+
+mod backup;
+mod export;
+mod import;
+mod new_file;
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, Subcommand};
+use indicatif::{ProgressBar, ProgressFinish};
+use net_store::Database;
+
+use crate::cli::DirectoryFlag;
+use crate::config::Config;
+use crate::relay::Link;
+
+/// Of what `--json` prints about an import or a backup.
+const VERSION: u32 = 1;
+
+#[derive(Subcommand)]
+pub(crate) enum TransferCommand {
+    /// Add the nodes, networks, pollings and links of a file, from TWSNMP FK or elsewhere
+    Import(import::Flags),
+    /// Write the nodes, networks, pollings and links as JSON, or the devices as CSV
+    Export(export::Flags),
+    /// Copy the whole store, with its history, logs and secrets, also while the monitor runs
+    Backup(backup::Flags),
+}
+
+pub(super) async fn run(command: TransferCommand) -> Result<()> {
+    match command {
+        TransferCommand::Import(flags) => import::run(flags).await,
+        TransferCommand::Export(flags) => export::run(flags).await,
+        TransferCommand::Backup(flags) => backup::run(flags).await,
+    }
+}
+
+/// Without `--site`, which here says nothing about the holder.
+#[derive(Args)]
+struct DatabaseFlags {
+    #[command(flatten)]
+    directory: DirectoryFlag,
+    /// Use this database [default: the running monitor's, or else the data directory's]
+    // Not parsed here: clap would repeat a bad value, with its password.
+    #[arg(long, value_name = "URL")]
+    database: Option<String>,
+}
+
+impl DatabaseFlags {
+    fn config(self) -> Result<Config> {
+        let mut config = self.directory.config()?;
+        if let Some(url) = self.database {
+            config.database = Some(url.parse().context("--database")?);
+            config.wanted.database = config.home().database;
+        }
+        Ok(config)
+    }
+}
+
+/// The holder may have been given another database than the config names.
+async fn existing_database(config: &Config) -> Result<Database> {
+    let held = Link::new(config).database().await?;
+    let database = held.unwrap_or_else(|| config.database());
+    // An empty copy would pass for a good one if the directory were mistyped.
+    ensure!(
+        !database.is_missing(),
+        "there is no store at {database}; give --data-dir or --database"
+    );
+    Ok(database)
+}
+
+/// It draws on stderr, only if that is a terminal, and until it is dropped.
+fn spinner(message: &'static str) -> ProgressBar {
+    let spinner = ProgressBar::new_spinner()
+        .with_message(message)
+        .with_finish(ProgressFinish::AndClear);
+    spinner.enable_steady_tick(Duration::from_millis(100));
+    spinner
+}
+
+fn print(text: &str) -> Result<()> {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => Ok(written?),
+    }
+}
+
+fn steers_a_terminal(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Names and cells are other people's text.
+fn plain(line: &str) -> String {
+    line.replace(steers_a_terminal, "\u{FFFD}")
+}
+
+/// The same JSON, with escapes for what serde leaves raw and a terminal would obey.
+fn plain_json(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len() + 1);
+    for character in json.chars() {
+        if character != '\n' && steers_a_terminal(character) {
+            escaped.push_str(&format!("\\u{:04x}", u32::from(character)));
+        } else {
+            escaped.push(character);
+        }
+    }
+    escaped + "\n"
+}

@@ -1,0 +1,59 @@
+//! A file that appears whole or not at all, and never in place of another.
+
+use std::fs::{File, Permissions};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use tempfile::NamedTempFile;
+
+pub(super) const PRIVATE: u32 = 0o600;
+/// The umask decides.
+pub(super) const ORDINARY: u32 = 0o666;
+
+pub(super) struct NewFile {
+    draft: NamedTempFile,
+    path: PathBuf,
+}
+
+impl NewFile {
+    pub(super) fn begin(path: &Path, mode: u32) -> Result<NewFile> {
+        let name = path.display();
+        ensure!(
+            path.symlink_metadata().is_err(),
+            "{name} exists, and was left as it is; give a new name"
+        );
+        let draft = tempfile::Builder::new()
+            .prefix(".network-mcp-")
+            .permissions(Permissions::from_mode(mode))
+            .tempfile_in(directory_of(path))
+            // The error would name the draft.
+            .map_err(|error| io::Error::from(error.kind()))
+            .with_context(|| format!("cannot make {name}"))?;
+        let path = path.to_owned();
+        Ok(NewFile { draft, path })
+    }
+
+    /// Where to write until it is finished.
+    pub(super) fn draft(&self) -> &Path {
+        self.draft.path()
+    }
+
+    /// Returns its size, once it is on disk.
+    pub(super) fn finish(self) -> Result<u64> {
+        let NewFile { draft, path } = self;
+        let finish = || {
+            draft.as_file().sync_all()?;
+            let file = draft.persist_noclobber(&path)?;
+            File::open(directory_of(&path))?.sync_all()?;
+            io::Result::Ok(file.metadata()?.len())
+        };
+        finish().with_context(|| format!("cannot write {}", path.display()))
+    }
+}
+
+fn directory_of(path: &Path) -> &Path {
+    let parent = path.parent().filter(|it| !it.as_os_str().is_empty());
+    parent.unwrap_or(Path::new("."))
+}

@@ -1,0 +1,75 @@
+//! What `import`, `export` and `backup` ask of a holder.
+
+use anyhow::{Result, anyhow, bail};
+use net_store::Database;
+use net_transfer::{Import, Report};
+use tokio::time::{Instant, sleep, timeout};
+
+use super::{Connection, Link, QUICK_ANSWER_TIME, RETRY_DELAY};
+use crate::lock::Lock;
+use crate::relay::wire::{self, Request, Response};
+
+const IMPORT_TIME: std::time::Duration = std::time::Duration::from_secs(600);
+
+pub(crate) enum Importer {
+    Holder(HolderConnection),
+    /// Nobody else holds the data directory, and nobody can until this is dropped.
+    ThisProcess(Lock),
+}
+
+pub(crate) struct HolderConnection(Connection);
+
+impl Link {
+    /// The holder's, or `None` if the monitor's lock is free.
+    pub(crate) async fn database(&self) -> Result<Option<Database>> {
+        let deadline = Instant::now() + QUICK_ANSWER_TIME;
+        while Instant::now() < deadline {
+            if let Some(mut connection) = self.connect(deadline).await?
+                && let Ok(Ok(Response::Database(url))) =
+                    timeout(QUICK_ANSWER_TIME, connection.ask(&Request::Database)).await
+            {
+                return Ok(Some(url.parse()?));
+            }
+            if !self.directory.monitor_lock().is_held()? {
+                return Ok(None);
+            }
+            sleep(RETRY_DELAY).await;
+        }
+        Err(self.silent_holder())
+    }
+
+    pub(crate) async fn importer(&self) -> Result<Importer> {
+        let deadline = Instant::now() + QUICK_ANSWER_TIME;
+        while Instant::now() < deadline {
+            if let Some(connection) = self.connect(deadline).await? {
+                return Ok(Importer::Holder(HolderConnection(connection)));
+            }
+            if let Some(lock) = self.directory.monitor_lock().try_take()? {
+                return Ok(Importer::ThisProcess(lock));
+            }
+            sleep(RETRY_DELAY).await;
+        }
+        Err(self.silent_holder())
+    }
+}
+
+impl Connection {
+    async fn ask(&mut self, request: &Request) -> std::io::Result<Response> {
+        wire::send(&mut self.stream, request).await?;
+        wire::receive(&mut self.stream).await
+    }
+}
+
+impl HolderConnection {
+    pub(crate) async fn import(mut self, import: Import) -> Result<Report> {
+        let request = Request::Import(Box::new(import));
+        match timeout(IMPORT_TIME, self.0.ask(&request)).await {
+            Ok(Ok(Response::Imported(outcome))) => outcome.map_err(|error| anyhow!(error)),
+            _ => bail!(
+                "{} did not answer, so it imported either all or nothing; run the import again, \
+                 which adds no duplicates, or restart that process if it is an older version",
+                self.0.greeting.holder
+            ),
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! `import`, `export` and `backup`. `tests/network/test_transfer.py` adds PostgreSQL.
+
+mod exporting;
+mod importing;
+
+use std::fs;
+
+use serde_json::Value;
+
+use crate::executable::Machine;
+
+fn fixture(name: &str) -> String {
+    let manifest = env!("CARGO_MANIFEST_DIR");
+    format!("{manifest}/../net-transfer/tests/fixtures/{name}")
+}
+
+impl Machine {
+    fn write_file(&self, name: &str, text: &str) {
+        fs::write(self.home.path().join(name), text).unwrap();
+    }
+
+    fn read_file(&self, name: &str) -> String {
+        fs::read_to_string(self.home.path().join(name)).unwrap()
+    }
+
+    #[track_caller]
+    fn import(&self, file: &str, flags: &[&str]) -> Value {
+        let output = self.output(&[&["import", file, "--json"], flags].concat());
+        serde_json::from_str(&output).unwrap()
+    }
+
+    /// With secrets.
+    #[track_caller]
+    fn exported(&self) -> Value {
+        self.output(&["export", "all.json", "--secrets"]);
+        let text = self.read_file("all.json");
+        fs::remove_file(self.home.path().join("all.json")).unwrap();
+        serde_json::from_str(&text).unwrap()
+    }
+}
+
+fn column<'a>(rows: &'a Value, key: &str) -> Vec<&'a str> {
+    let rows = rows.as_array().unwrap().iter();
+    rows.map(|row| row[key].as_str().unwrap()).collect()
+}
