@@ -18,7 +18,7 @@ word_enum! {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LinkEnd {
     pub device: DeviceId,
     pub if_index: Option<u32>,

@@ -38,8 +38,8 @@ impl Device {
             let host = match (entry.ip.trim(), kind) {
                 // A hub is there for its links.
                 ("", DeviceKind::Network) => String::new(),
-                ("", DeviceKind::Node) => return Err(Invalid::new("ip", "it has none")),
-                (ip, _) => valid_host("ip", ip)?,
+                ("", DeviceKind::Node) => return Err(Invalid::new("address", "it has none")),
+                (ip, _) => valid_host("address", ip)?,
             };
             let name = valid_name("name", if is_unnamed { &host } else { &name })?;
             Ok((valid_name("site", site)?, name, host))

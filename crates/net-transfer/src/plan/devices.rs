@@ -130,7 +130,10 @@ impl Plan<'_> {
             self.findings
                 .note(&device_subject(kind, &device.name), obstacle);
         }
-        let description = format!("{:.80}", device.description.replace(['\r', '\n'], " "));
+        let description = format!(
+            "{:.80}",
+            device.description.replace(['\r', '\n', '\t'], " ")
+        );
         let details = [device.host.as_str(), &device.mac, &description];
         let details: Vec<_> = details.into_iter().filter(|it| !it.is_empty()).collect();
         let name = device.name.clone();

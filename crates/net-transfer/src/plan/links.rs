@@ -7,8 +7,9 @@ use net_model::{DeviceId, Link, LinkEnd, LinkSource, NetworkId, NodeId};
 use super::Plan;
 use crate::document::{DeviceKind, EndEntry, LinkEntry};
 
-fn identity(link: &Link) -> (LinkSource, [LinkEnd; 2]) {
-    let mut ends = link.ends.clone();
+/// Without the `ifIndex`, which for a node is in TWSNMP FK's database but not in its map.
+fn identity(link: &Link) -> (LinkSource, [(DeviceId, String); 2]) {
+    let mut ends = link.ends.clone().map(|end| (end.device, end.port));
     ends.sort();
     (link.source, ends)
 }

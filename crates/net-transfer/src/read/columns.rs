@@ -1,5 +1,7 @@
 //! What the columns of a node list are called, and which row is its header.
 
+use std::net::IpAddr;
+
 use unicode_normalization::UnicodeNormalization;
 
 use super::Unreadable;
@@ -82,7 +84,7 @@ impl Column {
                 "host name", "ホスト名", "node", "device", "host", "ノード", "ホスト",
             ],
             Column::Address => &[
-                "ip", "ip address", "ip addr", "ipv4", "ipv4 address", "management ip",
+                "ip", "ip address", "ip addr", "ipv4", "ipv4 address", "management ip", "mgmt ip",
                 "ipアドレス", "ipv4アドレス", "管理ip", "管理ipアドレス", "address", "アドレス",
                 "ipv6", "ipv6 address", "ipv6アドレス", "fqdn", "host", "host name", "ホスト名",
             ],
@@ -133,6 +135,10 @@ impl Header {
 
         let mut best: Option<Header> = None;
         for (row, cells) in rows.enumerate().take(MAX_TITLE_ROWS + 1) {
+            // It is data, even if its name happens to be `host`.
+            if cells.iter().any(|cell| cell.parse::<IpAddr>().is_ok()) {
+                continue;
+            }
             let headings: Vec<_> = cells.iter().map(|cell| folded(cell)).collect();
             refuse_other_table(&headings)?;
             let mut header = Header {

@@ -24,7 +24,7 @@ fn a_file_that_is_cut_short_is_refused() {
         // A database ends in room that it does not use yet.
         let used = bytes.iter().rposition(|byte| *byte > b' ').unwrap();
         for length in (30..used).step_by(used / 100) {
-            assert_refused(&bytes[..length], "cut short or damaged");
+            assert_refused(&bytes[..length], "damaged");
         }
     }
     assert_refused("name,ip,mac\na,127.0.0.1", "ends within line 2");

@@ -69,7 +69,7 @@ fn a_mistake_fails_the_list_and_is_named_by_its_line() {
     assert_refused("name,ip\na,127.0.0.1,b\n", "line 2 has 3 cells");
     assert_refused("name,ip,x\na,127.0.0.1,1.5\n", "x is not a whole number");
     assert_refused("name,ip,IP\na,::1,::2\n", "two columns are called `ip`");
-    assert_refused("web,127.0.0.2\n", "no header row");
+    assert_refused("host,::1\nweb,::2\n", "no header row");
     assert_refused("name,ip\n", "has no nodes");
     assert_refused("\n", "it is empty");
 }

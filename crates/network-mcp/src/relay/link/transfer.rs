@@ -1,5 +1,7 @@
 //! What `import`, `export` and `backup` ask of a holder.
 
+use std::time::Duration;
+
 use anyhow::{Result, anyhow, bail};
 use net_store::Database;
 use net_transfer::{Import, Report};
@@ -9,7 +11,7 @@ use super::{Connection, Link, QUICK_ANSWER_TIME, RETRY_DELAY};
 use crate::lock::Lock;
 use crate::relay::wire::{self, Request, Response};
 
-const IMPORT_TIME: std::time::Duration = std::time::Duration::from_secs(600);
+const IMPORT_TIME: Duration = Duration::from_secs(600);
 
 pub(crate) enum Importer {
     Holder(HolderConnection),
