@@ -112,8 +112,11 @@ fn count_messages(
     entry.params.clone_from(&record.filter);
     let subject = &polling_subject(&record.name, &node.name);
     let is_syslog = record.kind == "syslog";
-    let sender = record.params.split('(').next().unwrap_or_default();
-    if !(sender == node.ip || sender == node.name || sender.is_empty() && !is_syslog) {
+    let is_own_sender = match record.params.split('(').next().unwrap_or_default() {
+        "" => !is_syslog,
+        sender => sender == node.ip || sender == node.name,
+    };
+    if !is_own_sender {
         let text = "its choice of senders; it counts only what its own node sends";
         findings.leave_out(subject, text);
     }
