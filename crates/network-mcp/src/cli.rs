@@ -9,6 +9,7 @@ use mcp_kit::{ServerFlags, ToolFlags};
 use net_model::Charset;
 use net_probe::AddressRange;
 
+use crate::commands::transfer::TransferCommand;
 use crate::config::{Config, parse_site};
 
 #[derive(Parser)]
@@ -45,6 +46,8 @@ pub(crate) enum Command {
         #[arg(long)]
         json: bool,
     },
+    #[command(flatten)]
+    Transfer(TransferCommand),
     /// Manage the MIB library
     #[command(subcommand)]
     Mib(MibCommand),
