@@ -57,6 +57,7 @@ pub struct Call {
     pub(crate) cancellation: CancellationToken,
     pub(crate) status: watch::Sender<Option<String>>,
     pub(crate) budget: usize,
+    pub(crate) dialect: Option<Arc<str>>,
     /// A hash of the tool's name and its arguments other than `limit` and `cursor`.
     pub(crate) query: u64,
 }
@@ -87,6 +88,11 @@ impl Call {
     /// The [attachment](crate::RelayContext::attachment) of a relayed call, if it is a `T`.
     pub fn attachment<T: Send + Sync + 'static>(&self) -> Option<Arc<T>> {
         self.caller.attachment.clone()?.downcast().ok()
+    }
+
+    /// The [dialect](crate::Registry::dialect) of the server that the client is connected to.
+    pub fn dialect(&self) -> Option<&str> {
+        self.dialect.as_deref()
     }
 
     /// When to stop and return what there is. A second later the call is ended with an error.

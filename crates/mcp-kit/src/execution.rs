@@ -1,5 +1,6 @@
 //! One run of a tool: its arguments, its turn, its time limit, cancellation and panics.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use rmcp::model::JsonObject;
@@ -29,6 +30,7 @@ pub(crate) struct Execution<'a> {
     pub(crate) cancellation: CancellationToken,
     pub(crate) status: watch::Sender<Option<String>>,
     pub(crate) budget: usize,
+    pub(crate) dialect: Option<Arc<str>>,
 }
 
 impl Execution<'_> {
@@ -59,6 +61,7 @@ impl Execution<'_> {
             cancellation: cancellation.clone(),
             status: self.status,
             budget: self.budget,
+            dialect: self.dialect,
             query: paging::query_hash(name, &arguments),
         };
         // Tells blocking work, which cannot be aborted, that the call is over.

@@ -73,6 +73,7 @@ impl Handler {
             cancellation: context.ct.child_token(),
             status,
             budget: self.catalog.budget,
+            dialect: self.catalog.dialect.clone(),
         };
         tokio::select! {
             biased;
@@ -83,7 +84,9 @@ impl Handler {
 
     fn prompt(&self, name: &str) -> Result<&Prompt, ErrorData> {
         let prompts = &self.catalog.prompts;
-        let found = prompts.iter().find(|prompt| prompt.name == name);
+        let found = prompts
+            .iter()
+            .find(|prompt| prompt.name == name || prompt.aliases.contains(&name));
         found.ok_or_else(|| unknown("prompt", name, prompts.iter().map(|prompt| prompt.name)))
     }
 
@@ -178,7 +181,14 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListPromptsResult, ErrorData> {
-        let prompts = self.catalog.prompts.iter().map(|prompt| prompt.listing());
+        let mut prompts: Vec<_> = self.catalog.prompts.iter().collect();
+        if let Some(upstream) = &self.catalog.upstream
+            && let Some(offered_there) = upstream.offered_tools().await
+        {
+            let is_offered = |tool: &&str| offered_there.iter().any(|name| name == tool);
+            prompts.retain(|prompt| prompt.tools.iter().all(is_offered));
+        }
+        let prompts = prompts.into_iter().map(Prompt::listing);
         Ok(ListPromptsResult::with_all_items(prompts.collect()))
     }
 

@@ -12,9 +12,13 @@ pub type PromptArguments<'a> = HashMap<&'a str, &'a str>;
 
 pub struct Prompt {
     pub name: &'static str,
+    /// Other names that get it, and are not listed.
+    pub aliases: &'static [&'static str],
     pub description: &'static str,
-    /// Names and descriptions. All are optional.
+    /// Names and descriptions.
     pub arguments: &'static [(&'static str, &'static str)],
+    /// The arguments that must be given.
+    pub required: &'static [&'static str],
     /// It is offered only while these are.
     pub tools: &'static [&'static str],
     pub write: fn(&PromptArguments<'_>) -> String,
@@ -25,7 +29,7 @@ impl Prompt {
         let arguments = self.arguments.iter().map(|(name, description)| {
             PromptArgument::new(*name)
                 .with_description(*description)
-                .with_required(false)
+                .with_required(self.required.contains(name))
         });
         model::Prompt::new(self.name, Some(self.description), Some(arguments.collect()))
     }
@@ -48,6 +52,9 @@ impl Prompt {
                 Value::String(_) | Value::Null => {}
                 _ => return Err(format!("invalid argument `{name}`: it must be a string")),
             }
+        }
+        if let Some(name) = (self.required.iter()).find(|name| !arguments.contains_key(*name)) {
+            return Err(format!("missing required argument `{name}`"));
         }
         let message = PromptMessage::new_text(Role::User, (self.write)(&arguments));
         Ok(GetPromptResult::new(vec![message]).with_description(self.description))

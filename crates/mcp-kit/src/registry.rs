@@ -18,6 +18,7 @@ use crate::{
 pub struct Registry<S> {
     identity: Identity,
     failure_format: FailureFormat,
+    dialect: Option<Arc<str>>,
     toolsets: Vec<Toolset<S>>,
     prompts: Vec<Prompt>,
     resources: Vec<ResourceTemplate>,
@@ -41,6 +42,7 @@ pub(crate) struct Catalog {
     pub(crate) identity: Identity,
     failure_format: FailureFormat,
     pub(crate) budget: usize,
+    pub(crate) dialect: Option<Arc<str>>,
     pub(crate) upstream: Option<Arc<dyn Upstream>>,
     /// Only those that are offered.
     pub(crate) prompts: Vec<Prompt>,
@@ -74,6 +76,7 @@ impl<S: Send + Sync + 'static> Registry<S> {
                 instructions,
             },
             failure_format: FailureFormat::default(),
+            dialect: None,
             toolsets: Vec::new(),
             prompts: Vec::new(),
             resources: Vec::new(),
@@ -83,6 +86,13 @@ impl<S: Send + Sync + 'static> Registry<S> {
 
     pub fn failure_format(mut self, format: FailureFormat) -> Self {
         self.failure_format = format;
+        self
+    }
+
+    /// Names a variant of the tools' behaviour that this server's clients expect. Tools find it in
+    /// [`Call::dialect`], and a relayed call keeps that of its relay.
+    pub fn dialect(mut self, name: Option<&str>) -> Self {
+        self.dialect = name.map(Arc::from);
         self
     }
 
@@ -169,6 +179,7 @@ impl<S: Send + Sync + 'static> Registry<S> {
             identity: self.identity,
             failure_format: self.failure_format,
             budget,
+            dialect: self.dialect,
             upstream: None,
             prompts: Vec::new(),
             resources: Vec::new(),

@@ -40,6 +40,7 @@ pub struct RelayedCall {
     tool: String,
     arguments: JsonObject,
     max_result_bytes: usize,
+    dialect: Option<Arc<str>>,
 }
 
 /// The result of a call, as the client gets it.
@@ -85,6 +86,7 @@ pub(crate) fn forwarder(upstream: Arc<dyn Upstream>, declaration: &Declaration) 
                 tool: name.to_owned(),
                 arguments,
                 max_result_bytes: call.budget,
+                dialect: call.dialect.clone(),
             };
             let Answer { is_error, texts } = upstream.forward(&call, request, writes).await?;
             if is_error {
@@ -124,6 +126,7 @@ impl Server {
             cancellation: context.cancellation.child_token(),
             status: context.progress,
             budget,
+            dialect: request.dialect,
         };
         let outcome = execution.run(request.arguments).await;
         let is_wanted = tool.writes || !context.cancellation.is_cancelled();

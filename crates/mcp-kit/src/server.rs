@@ -68,6 +68,7 @@ impl Server {
             cancellation: CancellationToken::new(),
             status: watch::Sender::new(None),
             budget: catalog.budget,
+            dialect: catalog.dialect.clone(),
         };
         catalog.render(execution.run(arguments).await, catalog.budget)
     }

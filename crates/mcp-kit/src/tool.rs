@@ -1,5 +1,6 @@
 //! The declaration of one tool.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use futures::future::BoxFuture;
@@ -27,7 +28,7 @@ pub struct Tool<S> {
 pub(crate) struct Declaration {
     pub(crate) name: &'static str,
     pub(crate) aliases: Vec<&'static str>,
-    pub(crate) description: &'static str,
+    pub(crate) description: Cow<'static, str>,
     pub(crate) schema: Value,
     pub(crate) conventions: Conventions,
     pub(crate) writes: bool,
@@ -40,7 +41,7 @@ impl<S: Send + Sync + 'static> Tool<S> {
     /// A tool that changes nothing outside its connection.
     pub fn reads<A, F>(
         name: &'static str,
-        description: &'static str,
+        description: impl Into<Cow<'static, str>>,
         run: fn(Arc<S>, Call, A) -> F,
     ) -> Self
     where
@@ -51,7 +52,7 @@ impl<S: Send + Sync + 'static> Tool<S> {
             declaration: Declaration {
                 name,
                 aliases: Vec::new(),
-                description,
+                description: description.into(),
                 schema: arguments::derive_schema::<A>(),
                 conventions: Conventions::default(),
                 writes: false,
@@ -72,7 +73,7 @@ impl<S: Send + Sync + 'static> Tool<S> {
     /// and once started it is not dropped on cancellation, so that no change is left half made.
     pub fn writes<A, F>(
         name: &'static str,
-        description: &'static str,
+        description: impl Into<Cow<'static, str>>,
         run: fn(Arc<S>, Call, A) -> F,
     ) -> Self
     where
@@ -120,6 +121,13 @@ impl<S: Send + Sync + 'static> Tool<S> {
             .conventions
             .zero_is_absent
             .extend(arguments);
+        self
+    }
+
+    /// What the error begins with when the required `argument` is absent.
+    pub fn when_missing(mut self, argument: &'static str, phrase: &'static str) -> Self {
+        let conventions = &mut self.declaration.conventions;
+        conventions.when_missing.push((phrase, argument));
         self
     }
 

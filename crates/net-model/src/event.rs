@@ -25,6 +25,8 @@ word_enum! {
         Polling = "polling",
         /// A write through MCP.
         Mcp = "mcp",
+        /// An IP address is new, or has another MAC address.
+        ArpWatch = "arpwatch",
     }
 }
 

@@ -2,6 +2,8 @@
 //!
 //! It does no I/O and reads no clock.
 
+mod address;
+mod certificate;
 mod event;
 mod id;
 mod invalid;
@@ -14,6 +16,8 @@ mod state;
 mod values;
 mod word;
 
+pub use address::{InvalidMac, Mac, SeenAddress};
+pub use certificate::ServerCertificate;
 pub use event::{Event, EventKind, EventLevel};
 pub use id::{InvalidId, NetworkId, NodeId, PollingId};
 pub use invalid::{Invalid, valid_host, valid_name, valid_text};

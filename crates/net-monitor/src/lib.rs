@@ -4,6 +4,8 @@
 //! committed to the store before anyone sees it. How to measure is left to `net-probe`, and how to
 //! store to `net-store`. It knows nothing of MCP.
 
+mod addresses;
+mod certificates;
 mod edit;
 mod error;
 mod expect;
@@ -11,12 +13,18 @@ mod inventory;
 mod monitor;
 mod poll;
 mod ports;
+mod resources;
 mod schedule;
 mod status;
 mod views;
+mod whereabouts;
 
+pub use addresses::{ArpSettings, vendor};
+pub use certificates::WatchedServer;
 pub use edit::{DeviceEdit, Edited, PollingEdit};
 pub use error::Error;
 pub use monitor::{Monitor, MonitorSettings};
+pub use resources::ResourceSample;
 pub use status::{Problem, Status};
 pub use views::{KnownTarget, NodeView, PollingView};
+pub use whereabouts::{GeoIp, GeoIpError, Place, Whereabouts};

@@ -14,6 +14,7 @@ use tokio::time::{Instant, MissedTickBehavior};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use crate::addresses::AddressBook;
 use crate::expect::Functions;
 use crate::inventory::Inventory;
 use crate::poll::Job;
@@ -39,6 +40,10 @@ pub struct Monitor {
     pub(crate) settings: MonitorSettings,
     prober: Prober,
     pub(crate) functions: Functions,
+    /// Never held together with `inventory`.
+    pub(crate) addresses: Mutex<AddressBook>,
+    pub(crate) resources: crate::resources::Resources,
+    pub(crate) whereabouts: std::sync::OnceLock<crate::Whereabouts>,
     /// Taken before `schedule`, and never held across an await.
     pub(crate) inventory: Mutex<Inventory>,
     pub(crate) schedule: Mutex<Schedule>,
@@ -62,6 +67,7 @@ impl Monitor {
         settings: MonitorSettings,
     ) -> Result<Arc<Monitor>, Error> {
         let stored = store.load().await?;
+        let addresses = AddressBook::of(store.addresses(&settings.site).await?);
         let (functions, mibs) = (Functions::default(), prober.mibs());
         let mut inventory = Inventory::default();
         stored
@@ -83,6 +89,9 @@ impl Monitor {
             settings,
             prober,
             functions,
+            addresses: Mutex::new(addresses),
+            resources: Default::default(),
+            whereabouts: Default::default(),
             inventory: Mutex::new(inventory),
             schedule: Mutex::default(),
             rescheduled: Notify::new(),
@@ -131,7 +140,7 @@ impl Monitor {
         self.store.close().await;
     }
 
-    fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
+    pub(crate) fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
         // Boxed, since each wrapper would otherwise hold a copy of a large future.
         self.tasks.spawn(
             self.stopping

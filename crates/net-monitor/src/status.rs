@@ -138,6 +138,7 @@ impl Monitor {
             )
         });
         trouble.extend(some_of(unread, "more networks cannot be read"));
+        trouble.extend(self.address_trouble());
         let elsewhere = nodes
             .iter()
             .filter(|view| view.node.site != self.settings.site)

@@ -8,6 +8,7 @@ mod checks;
 mod fault;
 pub mod icmp;
 mod invalid;
+mod neighbours;
 mod policy;
 mod prober;
 mod resolve;
@@ -15,8 +16,9 @@ pub mod snmp;
 mod sockets;
 mod transport;
 
-pub use checks::Check;
+pub use checks::{Check, RdapServer, Registration};
 pub use invalid::InvalidCheck;
+pub use neighbours::{Neighbour, own_neighbours};
 pub use policy::{AddressRange, InvalidRange, Refusal, Target, TargetPolicy};
 pub use prober::{AccessError, Poll, Prober, TargetError};
 pub use resolve::{RESOLVE_TIMEOUT, ResolveError, is_global_unicast, resolve};

@@ -111,6 +111,11 @@ impl Prober {
         Ok(self.policy.permit(self.resolver.resolve(host).await?)?)
     }
 
+    /// What this machine's resolver calls an address. Nothing is sent to the address itself.
+    pub async fn name_of(&self, address: IpAddr) -> Option<String> {
+        self.resolver.name_of(address).await
+    }
+
     /// Looks a profile up, and keeps it within its networks.
     pub fn snmp_access(
         &self,

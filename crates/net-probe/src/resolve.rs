@@ -14,6 +14,9 @@ use crate::fault::{RAISE_DESCRIPTOR_LIMIT, seconds};
 /// Long enough to ask a second name server, which glibc does after 5 s.
 pub const RESOLVE_TIMEOUT: Duration = Duration::from_secs(8);
 
+/// The name of an address is never essential, and many reverse zones do not answer.
+const REVERSE_TIMEOUT: Duration = Duration::from_secs(2);
+
 /// Each holds a thread and a socket until the C library gives up, which cannot be hurried.
 const MAX_LOOKUPS: usize = 64;
 
@@ -84,6 +87,19 @@ impl Resolver {
         preferred(found.into_iter()).ok_or_else(|| ResolveError::Lookup {
             name: host.to_owned(),
         })
+    }
+
+    /// `None` if the address has no name, or no name server says so soon.
+    pub(crate) async fn name_of(&self, address: IpAddr) -> Option<String> {
+        let lookup = async {
+            let turn = Arc::clone(&self.lookups).acquire_owned().await;
+            let name = spawn_blocking(move || {
+                let _turn = turn;
+                dns_lookup::lookup_addr(&address).ok()
+            });
+            name.await.ok()?
+        };
+        timeout(REVERSE_TIMEOUT, lookup).await.ok()?
     }
 
     /// Every address of a name, and how long the look-up took once it was its turn.

@@ -24,6 +24,16 @@ pub enum Change {
     PutNode(Node),
     /// With its pollings and their history. Its events stay.
     RemoveNode(NodeId),
+    /// Each IP address may be given once.
+    PutAddresses {
+        site: String,
+        addresses: Vec<net_model::SeenAddress>,
+    },
+    /// Those that were last seen before that time.
+    ForgetAddresses {
+        site: String,
+        before: jiff::Timestamp,
+    },
     PutNetwork(Network),
     RemoveNetwork(NetworkId),
     /// Keeps its status and history.
@@ -52,6 +62,12 @@ pub(crate) async fn apply(transaction: &mut Transaction, changes: &[Change]) -> 
         match change {
             Change::PutNode(node) => put_node(transaction, node).await?,
             Change::RemoveNode(id) => remove(transaction, "nodes", args![*id]).await?,
+            Change::PutAddresses { site, addresses } => {
+                crate::addresses::put(transaction, site, addresses).await?;
+            }
+            Change::ForgetAddresses { site, before } => {
+                crate::addresses::forget(transaction, site, *before).await?;
+            }
             Change::PutNetwork(network) => put_network(transaction, network).await?,
             Change::RemoveNetwork(id) => remove(transaction, "networks", args![*id]).await?,
             Change::PutPolling(polling) => put_polling(transaction, polling).await?,

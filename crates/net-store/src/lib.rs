@@ -3,6 +3,7 @@
 //! It reads no clock for anything that it keeps: times come with the data, and `now` is passed in.
 //! docs/storage.md says what is durable and what is kept.
 
+mod addresses;
 mod database;
 mod error;
 mod events;

@@ -127,6 +127,13 @@ impl Store {
         self.end_read(transaction, outcome).await
     }
 
+    /// What ARP watching has seen at a site, in order of IP address.
+    pub async fn addresses(&self, site: &str) -> Result<Vec<net_model::SeenAddress>, StoreError> {
+        let mut transaction = self.begin_read().await?;
+        let outcome = crate::addresses::load(&mut transaction, site).await;
+        self.end_read(transaction, outcome).await
+    }
+
     /// The newest `limit` samples in the window, newest first.
     pub async fn samples(
         &self,

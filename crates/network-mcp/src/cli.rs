@@ -92,6 +92,12 @@ pub(crate) struct MonitorFlags {
     /// Never probe addresses in this network, even if allowed (may be repeated)
     #[arg(long, value_name = "CIDR", value_delimiter = ',')]
     deny_target: Vec<AddressRange>,
+    /// Locate public addresses with this MaxMind database, such as GeoLite2-City.mmdb
+    #[arg(long, value_name = "FILE")]
+    geoip: Option<PathBuf>,
+    /// Answer as TWSNMP FK v1.23 did: lists filter by exact match, and have the field Descrption
+    #[arg(long)]
+    twsnmp_v1: bool,
 }
 
 impl DirectoryFlag {
@@ -118,6 +124,8 @@ impl StoreFlags {
 impl MonitorFlags {
     pub(crate) fn config(self) -> Result<Config> {
         let mut config = self.store.config()?;
+        config.geoip = self.geoip.or(config.geoip);
+        config.twsnmp_v1 |= self.twsnmp_v1;
         if !self.allow_target.is_empty() {
             config.policy.allow = self.allow_target;
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use mcp_kit::Server;
 use net_mib::MibLibrary;
-use net_monitor::{Monitor, MonitorSettings};
+use net_monitor::{GeoIp, Monitor, MonitorSettings, Whereabouts};
 use net_probe::Prober;
 use net_store::Store;
 
@@ -36,14 +36,20 @@ pub(crate) async fn open_monitor(config: &Config) -> Result<Arc<Monitor>> {
 impl Holder {
     pub(crate) async fn start(config: &Config, lock: Lock, command: HolderCommand) -> Result<Self> {
         let directory = &config.directory;
+        let geoip = config.geoip.as_deref().map(GeoIp::open);
+        let whereabouts = Whereabouts {
+            geoip: geoip.transpose().context("--geoip")?,
+            rdap: config.rdap.clone(),
+        };
         let monitor = open_monitor(config).await?;
+        monitor.set_whereabouts(whereabouts);
         let info = HolderInfo {
             command,
             pid: std::process::id(),
             home: config.home(),
         };
         let listen = || {
-            let server = tools::server(Arc::clone(&monitor), &config.server.tools)?;
+            let server = tools::server(Arc::clone(&monitor), config)?;
             let relay = Listener::start(directory, info, server.clone(), Arc::clone(&monitor))
                 .with_context(|| format!("cannot make a Unix socket in {directory}"))?;
             anyhow::Ok((server, relay))
@@ -56,6 +62,8 @@ impl Holder {
             }
         };
         monitor.start();
+        monitor.watch_addresses(config.arp);
+        monitor.watch_resources(directory.path().to_owned());
         tracing::info!("monitoring {}, from {directory}", config.home());
         Ok(Self {
             monitor,

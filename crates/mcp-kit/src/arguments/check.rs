@@ -56,7 +56,7 @@ pub(super) fn arguments(
     for (parameter, value) in parameters.iter().zip(values) {
         match value {
             Some(value) => drop(checked.insert(parameter.name.clone(), value)),
-            None if parameter.required => return Err(missing(parameter)),
+            None if parameter.required => return Err(missing(parameter, conventions)),
             None => {}
         }
     }
@@ -78,15 +78,17 @@ fn unknown(name: &str, parameters: &[Parameter]) -> ToolError {
     ))
 }
 
-fn missing(parameter: &Parameter) -> ToolError {
+fn missing(parameter: &Parameter, conventions: &Conventions) -> ToolError {
     let Parameter {
         name,
         description,
         shape,
         ..
     } = parameter;
+    let phrase = conventions.when_missing.iter().find(|(_, it)| it == name);
+    let phrase = phrase.map_or_else(String::new, |(phrase, _)| format!("{phrase}: "));
     let message = format!(
-        "missing required argument `{name}`: give {}. {description}",
+        "{phrase}missing required argument `{name}`: give {}. {description}",
         shape.in_words()
     );
     ToolError::new(message.trim_end())

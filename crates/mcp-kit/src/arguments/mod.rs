@@ -25,6 +25,8 @@ pub struct NoArguments {}
 pub(crate) struct Conventions {
     /// Each alias with the argument that it stands for.
     pub(crate) aliases: Vec<(&'static str, &'static str)>,
+    /// Each phrase with the argument whose absence it reports.
+    pub(crate) when_missing: Vec<(&'static str, &'static str)>,
     pub(crate) zero_is_absent: Vec<&'static str>,
     pub(crate) empty_is_value: Vec<&'static str>,
     pub(crate) number_is_text: Vec<&'static str>,
@@ -40,6 +42,7 @@ impl Signature {
     pub(crate) fn new(schema: &Value, conventions: Conventions) -> Result<Self, String> {
         let parameters = derived::parameters(schema)?;
         let unknown = (conventions.aliases.iter().map(|(_, argument)| argument))
+            .chain(conventions.when_missing.iter().map(|(_, name)| name))
             .chain(&conventions.zero_is_absent)
             .chain(&conventions.empty_is_value)
             .chain(&conventions.number_is_text)

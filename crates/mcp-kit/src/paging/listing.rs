@@ -99,11 +99,20 @@ impl<'a, I: Iterator> Listing<'a, I> {
         self.page
             .fill(self.matches, build, |entries: &[_], ending: Ending| {
                 let rows = serde_json::to_string(&shown(entries.iter().collect(), self.reversed))?;
-                let more = ending
-                    .next_cursor
-                    .map(|cursor| json!({ "next_cursor": cursor }).to_string());
-                Ok(Reply::json_texts([rows].into_iter().chain(more).collect()))
+                Ok(bare(rows, ending))
             })
+    }
+
+    /// Plain text: `heading`, then a line for each item. A cursor follows as after an
+    /// [`array`](Self::array), so the tool must have a `limit`.
+    pub fn lines(self, heading: &str, line: impl Fn(&I::Item) -> String) -> ToolResult {
+        let render = |entries: &[Entry<I::Item>], ending: Ending| {
+            let lines = entries.iter().map(|entry| line(entry.source()));
+            let mut lines = shown(lines.collect(), self.reversed);
+            lines.insert(0, heading.to_owned());
+            Ok(bare(lines.join("\n"), ending))
+        };
+        self.page.fill(self.matches, &line, render)
     }
 
     /// The failure of a bare array that ended early: `cause`, then as many of the rows read as fit.
@@ -180,6 +189,14 @@ impl Rows {
     fn into_array(self, reversed: bool) -> String {
         format!("[{}]", shown(self.kept, reversed).join(","))
     }
+}
+
+/// A text that cannot say that it was cut, and so has its cursor in a second one.
+fn bare(text: String, ending: Ending) -> Reply {
+    let more = ending
+        .next_cursor
+        .map(|cursor| json!({ "next_cursor": cursor }).to_string());
+    Reply::json_texts([text].into_iter().chain(more).collect())
 }
 
 fn shown<T>(mut items: Vec<T>, reversed: bool) -> Vec<T> {

@@ -4,6 +4,7 @@
 mod acknowledge;
 mod network;
 mod node;
+mod note;
 mod polling;
 
 use net_model::{

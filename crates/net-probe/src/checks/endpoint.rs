@@ -44,6 +44,10 @@ impl Endpoint {
         self.host.as_deref().unwrap_or(poll.host)
     }
 
+    pub(super) fn host_and_port<'a>(&'a self, node_host: &'a str) -> (&'a str, u16) {
+        (self.host.as_deref().unwrap_or(node_host), self.port)
+    }
+
     pub(super) async fn peer(&self, prober: &Prober, poll: Poll<'_>) -> Result<Peer, Fault> {
         Ok(Peer::new(prober.target(self.host(poll)).await?, self.port))
     }

@@ -18,6 +18,7 @@ use crate::fault::Fault;
 use crate::snmp::SnmpCheck;
 use crate::{InvalidCheck, Poll, Prober};
 
+pub use http::{RdapServer, Registration};
 pub(crate) use tls::TlsClients;
 
 /// What a polling measures, parsed once. [`Prober::run`] runs it.
@@ -69,6 +70,14 @@ impl Check {
         let keys = [("rtt", INTEGER)].into_iter().chain(keys);
         keys.map(|(key, sample)| (key.to_owned(), Some(sample)))
             .collect()
+    }
+
+    /// The host and port that a `tls` check connects to, for a node at `node_host`.
+    pub fn tls_server<'a>(&'a self, node_host: &'a str) -> Option<(&'a str, u16)> {
+        match &self.0 {
+            Kind::Tls(check) => Some(check.endpoint.host_and_port(node_host)),
+            _ => None,
+        }
     }
 
     pub fn needs_snmp(&self) -> bool {

@@ -8,3 +8,12 @@ CREATE INDEX traps_by_time ON traps (time, id);
 ALTER TABLE syslog ALTER data SET STORAGE EXTERNAL;
 ALTER TABLE traps ALTER data SET STORAGE EXTERNAL;
 INSERT INTO usage VALUES ('syslog', 0), ('traps', 0);
+
+CREATE TABLE addresses (
+    site TEXT NOT NULL,
+    ip TEXT NOT NULL,
+    mac TEXT NOT NULL,
+    first_seen BIGINT NOT NULL,
+    last_seen BIGINT NOT NULL,
+    PRIMARY KEY (site, ip)
+);

@@ -33,6 +33,7 @@ macro_rules! on_postgres {
     };
 }
 
+mod addresses;
 mod durability;
 mod events;
 mod examples;

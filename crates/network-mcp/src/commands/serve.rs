@@ -30,6 +30,10 @@ pub(crate) async fn run(mut flags: MonitorFlags, server: ServerFlags, is_demo: b
     }
     let mut config = flags.config()?;
     config.server = server.over(config.server);
+    if is_demo {
+        // This machine's real neighbours do not belong in a simulated office.
+        config.arp.host_interval = None;
+    }
     config.directory.prepare()?;
 
     let starting = async {

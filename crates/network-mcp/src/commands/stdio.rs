@@ -26,7 +26,7 @@ pub(crate) async fn run(flags: MonitorFlags, tools: ToolFlags) -> Result<()> {
     let mut config = flags.config()?;
     config.server.tools = tools.over(config.server.tools);
     let link = Arc::new(Link::new(&config));
-    let relay = tools::registry().relay(link.clone(), &config.server.tools)?;
+    let relay = tools::registry(config.twsnmp_v1).relay(link.clone(), &config.server.tools)?;
     config.directory.prepare()?;
 
     let starting = async {

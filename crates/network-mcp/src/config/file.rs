@@ -13,7 +13,7 @@ use super::section::{Mistake, Read, Section};
 use super::{Config, credentials, parse_site, retention};
 use crate::data_directory::DataDirectory;
 
-pub(super) const KEYS: [&str; 18] = [
+pub(super) const KEYS: [&str; 22] = [
     "data_dir",
     "database",
     "site",
@@ -30,6 +30,10 @@ pub(super) const KEYS: [&str; 18] = [
     "read_only",
     "toolsets",
     "max_result_bytes",
+    "geoip",
+    "rdap",
+    "twsnmp_v1",
+    "arp",
     "credentials",
     "retention",
 ];
@@ -71,6 +75,12 @@ fn parse(text: &str, config: &mut Config) -> Read<()> {
     config.server = server(&top, config.directory.path())?;
     if let Some(section) = top.section("credentials")? {
         config.profiles = credentials::profiles(&section)?;
+    }
+    config.geoip = (top.text("geoip")?).map(|file| config.directory.path().join(file));
+    config.rdap = top.parsed("rdap", str::parse)?;
+    config.twsnmp_v1 = top.boolean("twsnmp_v1")?.unwrap_or_default();
+    if let Some(section) = top.section("arp")? {
+        config.arp = super::arp::read(&section)?;
     }
     if let Some(section) = top.section("retention")? {
         config.retention = retention::read(&section)?;

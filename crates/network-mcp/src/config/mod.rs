@@ -1,5 +1,6 @@
 //! The settings of a run: the defaults, then `network-mcp.toml`, then the flags.
 
+mod arp;
 mod credentials;
 mod file;
 mod retention;
@@ -28,6 +29,10 @@ pub(crate) struct Config {
     pub(crate) site: String,
     pub(crate) wanted: Wanted,
     pub(crate) policy: TargetPolicy,
+    pub(crate) geoip: Option<std::path::PathBuf>,
+    pub(crate) rdap: Option<net_probe::RdapServer>,
+    pub(crate) arp: net_monitor::ArpSettings,
+    pub(crate) twsnmp_v1: bool,
     pub(crate) profiles: Vec<Profile>,
     pub(crate) retention: Retention,
     pub(crate) server: Settings,
@@ -46,6 +51,10 @@ impl Config {
             site: DEFAULT_SITE.to_owned(),
             wanted: Wanted::default(),
             policy: TargetPolicy::default(),
+            geoip: None,
+            rdap: None,
+            arp: Default::default(),
+            twsnmp_v1: false,
             profiles: Vec::new(),
             retention: Retention::default(),
             server: Settings::default(),

@@ -1,7 +1,9 @@
 //! The `…_filter` arguments.
 
-use mcp_kit::ToolError;
+use mcp_kit::{Call, ToolError};
 use regex::{Regex, RegexBuilder};
+
+use crate::twsnmp;
 
 /// Far more than a filter needs, and little enough to compile at once.
 const MAX_COMPILED_BYTES: usize = 1 << 20;
@@ -35,6 +37,28 @@ impl Filter {
                     ),
                 )
             })
+    }
+
+    /// For the three lists that TWSNMP had when its filters were exact matches.
+    pub(super) fn of_list(
+        call: &Call,
+        argument: &str,
+        given: Option<&str>,
+    ) -> Result<Filter, ToolError> {
+        let exact = given
+            .filter(|_| twsnmp::is_v1(call))
+            .map(|text| format!("^{}$", regex::escape(text)));
+        Filter::new(argument, exact.as_deref().or(given))
+    }
+
+    /// The description of such a list, with how it filters.
+    pub(super) fn describe_list(description: &str, twsnmp_v1: bool) -> String {
+        let kind = if twsnmp_v1 {
+            "exact matches"
+        } else {
+            "regular expressions"
+        };
+        format!("{description} Filters are {kind}.")
     }
 
     pub(super) fn admits(&self, text: &str) -> bool {

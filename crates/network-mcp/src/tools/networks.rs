@@ -11,9 +11,11 @@ use serde::{Deserialize, Serialize};
 use super::caller;
 use super::device::{Clearable, DeviceArguments, check_restriction, written};
 use super::filter::Filter;
+use crate::twsnmp::Description;
 
-pub(super) fn list_tool() -> Tool<Monitor> {
-    let description = "Lists the networks: switches, with the state of each port. Filters are regular expressions.";
+pub(super) fn list_tool(twsnmp_v1: bool) -> Tool<Monitor> {
+    let description = "Lists the networks: switches, with the state of each port.";
+    let description = Filter::describe_list(description, twsnmp_v1);
     Tool::reads("get_network_list", description, list)
 }
 
@@ -39,12 +41,13 @@ struct Row<'a> {
     ports: Vec<String>,
     x: i32,
     y: i32,
-    description: &'a str,
+    #[serde(flatten)]
+    description: Description<'a>,
     #[serde(skip_serializing_if = "str::is_empty")]
     error: &'a str,
 }
 
-fn row(network: &Network) -> Row<'_> {
+fn row<'a>(call: &Call, network: &'a Network) -> Row<'a> {
     Row {
         id: network.id,
         name: &network.name,
@@ -56,7 +59,7 @@ fn row(network: &Network) -> Row<'_> {
             .collect(),
         x: network.x,
         y: network.y,
-        description: &network.description,
+        description: Description::new(call, &network.description),
         error: &network.error,
     }
 }
@@ -64,7 +67,7 @@ fn row(network: &Network) -> Row<'_> {
 /// A write has happened even if its row is too large, so the ports give way and the call succeeds.
 fn written_within_budget(call: &Call, network: &Network, mut notes: Vec<String>) -> ToolResult {
     const ROOM_FOR_NOTES: usize = 300;
-    let mut row = row(network);
+    let mut row = row(call, network);
     if serde_json::to_string(&row)?.len() + ROOM_FOR_NOTES > call.max_result_bytes()
         && !row.ports.is_empty()
     {
@@ -86,8 +89,8 @@ struct ListArguments {
 }
 
 async fn list(monitor: Arc<Monitor>, call: Call, arguments: ListArguments) -> ToolResult {
-    let name = Filter::new("name_filter", arguments.name_filter.as_deref())?;
-    let ip = Filter::new("ip_filter", arguments.ip_filter.as_deref())?;
+    let name = Filter::of_list(&call, "name_filter", arguments.name_filter.as_deref())?;
+    let ip = Filter::of_list(&call, "ip_filter", arguments.ip_filter.as_deref())?;
     call.blocking(move |call| {
         let networks = monitor.networks();
         let matches = networks
@@ -95,7 +98,7 @@ async fn list(monitor: Arc<Monitor>, call: Call, arguments: ListArguments) -> To
             .filter(|network| name.admits(&network.name) && ip.admits(&network.host));
         call.pager(&arguments.paging, ())?
             .of(matches)
-            .array(|network| row(network), &["name_filter", "ip_filter"])
+            .array(|network| row(call, network), &["name_filter", "ip_filter"])
     })
     .await
 }

@@ -11,10 +11,11 @@ use serde::{Deserialize, Serialize};
 use super::caller;
 use super::device::{Clearable, DeviceArguments, check_restriction, written};
 use super::filter::Filter;
+use crate::twsnmp::Description;
 
-pub(super) fn list_tool() -> Tool<Monitor> {
-    let description = "Lists the monitored nodes. State, worst first: high, low, warn, repair (recovered), normal, unknown. \
-        Filters are regular expressions.";
+pub(super) fn list_tool(twsnmp_v1: bool) -> Tool<Monitor> {
+    let description = "Lists the monitored nodes. State, worst first: high, low, warn, repair (recovered), normal, unknown.";
+    let description = Filter::describe_list(description, twsnmp_v1);
     Tool::reads("get_node_list", description, list)
 }
 
@@ -25,11 +26,15 @@ pub(super) fn add_tool() -> Tool<Monitor> {
         add,
     )
     .zero_is_absent(&["x", "y"])
+    .when_missing("name", "node name is empty")
+    .when_missing("ip", "IP is empty")
 }
 
 pub(super) fn update_tool() -> Tool<Monitor> {
     let description = "Changes the given fields of a node. A new ip, snmp_port or snmp_mode needs the SNMP credentials again.";
-    Tool::writes("update_node", description, update).zero_is_absent(&["x", "y"])
+    Tool::writes("update_node", description, update)
+        .zero_is_absent(&["x", "y"])
+        .when_missing("id", "node not found")
 }
 
 #[derive(Serialize)]
@@ -46,10 +51,11 @@ struct Row<'a> {
     x: i32,
     y: i32,
     icon: &'a str,
-    description: &'a str,
+    #[serde(flatten)]
+    description: Description<'a>,
 }
 
-fn row(NodeView { node, state }: &NodeView) -> Row<'_> {
+fn row<'a>(call: &Call, NodeView { node, state }: &'a NodeView) -> Row<'a> {
     Row {
         id: node.id,
         name: &node.name,
@@ -59,7 +65,7 @@ fn row(NodeView { node, state }: &NodeView) -> Row<'_> {
         x: node.x,
         y: node.y,
         icon: &node.icon,
-        description: &node.description,
+        description: Description::new(call, &node.description),
     }
 }
 
@@ -73,9 +79,9 @@ struct ListArguments {
 }
 
 async fn list(monitor: Arc<Monitor>, call: Call, arguments: ListArguments) -> ToolResult {
-    let name = Filter::new("name_filter", arguments.name_filter.as_deref())?;
-    let ip = Filter::new("ip_filter", arguments.ip_filter.as_deref())?;
-    let state = Filter::new("state_filter", arguments.state_filter.as_deref())?;
+    let name = Filter::of_list(&call, "name_filter", arguments.name_filter.as_deref())?;
+    let ip = Filter::of_list(&call, "ip_filter", arguments.ip_filter.as_deref())?;
+    let state = Filter::of_list(&call, "state_filter", arguments.state_filter.as_deref())?;
     call.blocking(move |call| {
         let nodes = monitor.nodes();
         let matches = nodes.iter().filter(|view| {
@@ -84,7 +90,7 @@ async fn list(monitor: Arc<Monitor>, call: Call, arguments: ListArguments) -> To
                 && state.admits(view.state.as_str())
         });
         call.pager(&arguments.paging, ())?.of(matches).array(
-            |view| row(view),
+            |view| row(call, view),
             &["name_filter", "ip_filter", "state_filter"],
         )
     })
@@ -118,7 +124,7 @@ async fn add(
         ..device.into_edit(Some(name), Some(ip), &[])?
     };
     let added = monitor.add_node(&caller(&call), edit).await?;
-    written(row(&added.item), &added.notes)
+    written(row(&call, &added.item), &added.notes)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -158,5 +164,5 @@ async fn update(
         ..device.into_edit(name, ip, &clear)?
     };
     let updated = monitor.update_node(&caller(&call), &id, edit).await?;
-    written(row(&updated.item), &updated.notes)
+    written(row(&call, &updated.item), &updated.notes)
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use futures::TryStreamExt;
 use jiff::Zoned;
 use mcp_kit::{Call, Reply, Tool, ToolError, ToolResult};
-use net_monitor::Monitor;
+use net_monitor::{GeoIp, Monitor};
 use net_probe::icmp::{Answer, AnswerKind, Echo, Outcome, Statistics};
 use net_probe::{ResolveError, resolve};
 use schemars::JsonSchema;
@@ -25,6 +25,7 @@ pub(super) fn tool() -> Tool<Monitor> {
         timeExceeded, unreachable or error; ResponseFrom is the host or router that answered.";
     Tool::reads("do_ping", description, do_ping)
         .open_world()
+        .when_missing("target", "target ip not found")
         .zero_is_absent(&["size", "ttl", "timeout"])
 }
 
@@ -80,7 +81,7 @@ async fn do_ping(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> Too
             return Reply::json(&PingResult {
                 result: Verdict::Error,
                 error: Some(malformed.to_string()),
-                ..PingResult::new(&arguments, &[], &Zoned::now())
+                ..PingResult::new(&arguments, &[], &Zoned::now(), None)
             });
         }
         Err(cause) => {
@@ -110,9 +111,16 @@ async fn do_ping(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> Too
         ));
         match series.try_next().await? {
             Some(outcome) => outcomes.push(outcome),
-            None => return Reply::json(&PingResult::new(&arguments, &outcomes, &Zoned::now())),
+            None => break,
         }
     }
+    let geoip = monitor.whereabouts().geoip.as_ref();
+    Reply::json(&PingResult::new(
+        &arguments,
+        &outcomes,
+        &Zoned::now(),
+        geoip,
+    ))
 }
 
 #[derive(Serialize)]
@@ -129,7 +137,7 @@ struct PingResult {
     ttl: u8,
     #[serde(flatten)]
     response_from: ResponseFrom,
-    location: &'static str,
+    location: String,
     #[serde(flatten)]
     series: Option<Series>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -159,7 +167,12 @@ struct Series {
 }
 
 impl PingResult {
-    fn new(arguments: &Arguments, outcomes: &[Outcome], now: &Zoned) -> Self {
+    fn new(
+        arguments: &Arguments,
+        outcomes: &[Outcome],
+        now: &Zoned,
+        geoip: Option<&GeoIp>,
+    ) -> Self {
         let answer = most_telling(outcomes);
         let round_trip = answer.map(|answer| answer.round_trip).unwrap_or_default();
         Self {
@@ -175,7 +188,9 @@ impl PingResult {
             size: arguments.size,
             ttl: answer.map_or(0, |answer| answer.ttl),
             response_from: ResponseFrom::new(answer.map(|answer| answer.sender)),
-            location: answer.map_or("", |answer| twsnmp::location(answer.sender)),
+            location: answer
+                .map(|answer| twsnmp::location(answer.sender, geoip))
+                .unwrap_or_default(),
             series: arguments.count.map(|_| Statistics::of(outcomes).into()),
             error: None,
         }
@@ -222,7 +237,7 @@ mod tests {
     fn render(count: Value, outcomes: &[Outcome]) -> String {
         let arguments = serde_json::from_value(json!({ "target": "a", "count": count })).unwrap();
         let now = "2026-06-01T09:00:00.5+09:00[+09:00]".parse().unwrap();
-        serde_json::to_string(&PingResult::new(&arguments, outcomes, &now)).unwrap()
+        serde_json::to_string(&PingResult::new(&arguments, outcomes, &now, None)).unwrap()
     }
 
     #[test]

@@ -14,9 +14,10 @@ use super::device::{check_restriction, own_rules, reset, written};
 use super::filter::Filter;
 use crate::twsnmp;
 
-pub(super) fn list_tool() -> Tool<Monitor> {
+pub(super) fn list_tool(twsnmp_v1: bool) -> Tool<Monitor> {
     let description = "Lists the pollings (repeated checks of nodes) with each one's state and latest result. \
-        rtt is in nanoseconds. Filters are regular expressions.";
+        rtt is in nanoseconds.";
+    let description = Filter::describe_list(description, twsnmp_v1);
     Tool::reads("get_polling_list", description, list)
 }
 
@@ -86,10 +87,14 @@ struct ListArguments {
 }
 
 async fn list(monitor: Arc<Monitor>, call: Call, arguments: ListArguments) -> ToolResult {
-    let kind = Filter::new("type_filter", arguments.type_filter.as_deref())?;
-    let name = Filter::new("name_filter", arguments.name_filter.as_deref())?;
-    let node_name = Filter::new("node_name_filter", arguments.node_name_filter.as_deref())?;
-    let state = Filter::new("state_filter", arguments.state_filter.as_deref())?;
+    let kind = Filter::of_list(&call, "type_filter", arguments.type_filter.as_deref())?;
+    let name = Filter::of_list(&call, "name_filter", arguments.name_filter.as_deref())?;
+    let node_name = Filter::of_list(
+        &call,
+        "node_name_filter",
+        arguments.node_name_filter.as_deref(),
+    )?;
+    let state = Filter::of_list(&call, "state_filter", arguments.state_filter.as_deref())?;
     call.blocking(move |call| {
         let pollings = monitor.pollings();
         let matches = pollings.iter().filter(

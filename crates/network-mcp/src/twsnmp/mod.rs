@@ -7,6 +7,7 @@ use std::net::IpAddr;
 
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, Zoned};
+use net_monitor::GeoIp;
 use net_probe::is_global_unicast;
 
 pub(crate) use duration::GoDuration;
@@ -14,6 +15,10 @@ pub(crate) use old_spellings::OLD_LIMIT;
 pub(crate) use old_spellings::OLD_MIB_TREE;
 pub(crate) use old_spellings::OLD_SNMP_MODE;
 pub(crate) use old_spellings::ResponseFrom;
+pub(crate) use old_spellings::{Description, V1, is_v1};
+
+/// The location of an address that has none.
+pub(crate) const LOCAL: &str = "LOCAL,0,0,";
 
 /// RFC 3339 in whole seconds, with the local offset.
 pub(crate) fn time(time: &Zoned) -> String {
@@ -42,15 +47,21 @@ pub(crate) fn precise_time(timestamp: Timestamp) -> String {
 }
 
 /// `country,latitude,longitude,city`. Without a GeoIP database a public address has none.
-pub(crate) fn location(address: IpAddr) -> &'static str {
+pub(crate) fn location(address: IpAddr, geoip: Option<&GeoIp>) -> String {
     let is_private = match address.to_canonical() {
         IpAddr::V4(address) => address.is_private(),
         IpAddr::V6(address) => address.is_unique_local(),
     };
     if is_private || !is_global_unicast(address) {
-        "LOCAL,0,0,"
-    } else {
-        ""
+        return LOCAL.to_owned();
+    }
+    match geoip.map(|geoip| geoip.place(address)) {
+        None => String::new(),
+        Some(None) => LOCAL.to_owned(),
+        Some(Some(place)) => format!(
+            "{},{:.6},{:.6},{}",
+            place.country, place.latitude, place.longitude, place.city
+        ),
     }
 }
 
@@ -83,7 +94,7 @@ mod tests {
             "fc00::1",
         ] {
             assert_eq!(
-                location(address.parse().unwrap()),
+                location(address.parse().unwrap(), None),
                 "LOCAL,0,0,",
                 "{address}"
             );
@@ -93,7 +104,7 @@ mod tests {
     #[test]
     fn public_addresses_have_no_location() {
         for address in ["172.32.0.1", "203.0.113.1", "2001:db8::1"] {
-            assert_eq!(location(address.parse().unwrap()), "", "{address}");
+            assert_eq!(location(address.parse().unwrap(), None), "", "{address}");
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::net::IpAddr;
 
+use mcp_kit::Call;
 use serde::Serialize;
 
 /// Who answered a ping, or `""`. Flatten it into a result.
@@ -31,3 +32,30 @@ pub(crate) const OLD_MIB_TREE: &str = "get_MIB_tree";
 
 /// `snmp_mode` before v1.27.
 pub(crate) const OLD_SNMP_MODE: &str = "snmpmode";
+
+/// The [dialect](mcp_kit::Registry::dialect) of `--twsnmp-v1`.
+pub(crate) const V1: &str = "twsnmp-v1";
+
+/// Whether the caller expects the server of TWSNMP FK v1.23.
+pub(crate) fn is_v1(call: &Call) -> bool {
+    call.dialect() == Some(V1)
+}
+
+/// That of a node or a network. Flatten it into a result.
+#[derive(Serialize)]
+pub(crate) enum Description<'a> {
+    #[serde(rename = "Description")]
+    Current(&'a str),
+    #[serde(rename = "Descrption")]
+    BeforeV1_27(&'a str),
+}
+
+impl<'a> Description<'a> {
+    pub(crate) fn new(call: &Call, text: &'a str) -> Self {
+        if is_v1(call) {
+            Self::BeforeV1_27(text)
+        } else {
+            Self::Current(text)
+        }
+    }
+}

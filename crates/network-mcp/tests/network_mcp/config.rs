@@ -54,7 +54,7 @@ fn every_flag_of_serve_is_a_key() {
         .filter(|flag| *flag != "demo")
         .map(|flag| flag.replace('-', "_"))
         .collect();
-    assert_eq!(keys.len(), 16);
+    assert_eq!(keys.len(), 18);
     for key in keys {
         let mistake = mistake(&format!("{key} = 1.5"));
         assert!(

@@ -13,6 +13,7 @@ use crate::Workspace;
 pub(super) const PROMPTS: [Prompt; 2] = [
     Prompt {
         name: "onboarding",
+        aliases: &[],
         description: "Set up a project and get a tour of its schemas.",
         arguments: &[
             (
@@ -21,11 +22,13 @@ pub(super) const PROMPTS: [Prompt; 2] = [
             ),
             ("name", "A service, message or package to start from."),
         ],
+        required: &[],
         tools: &["activate_project", "describe_symbol"],
         write: onboarding,
     },
     Prompt {
         name: "review_schema_change",
+        aliases: &[],
         description: "Review the edits to .proto files: are they valid, and do they break clients?",
         arguments: &[
             (
@@ -34,6 +37,7 @@ pub(super) const PROMPTS: [Prompt; 2] = [
             ),
             ("name", "A symbol to pay most attention to."),
         ],
+        required: &[],
         tools: &["describe_symbol", "find_references"],
         write: review_schema_change,
     },

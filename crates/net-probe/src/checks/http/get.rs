@@ -1,4 +1,4 @@
-//! One GET on a connection of its own: no proxy, no pool, and no body kept in memory.
+//! One GET on a connection of its own: no proxy, no pool, and no body kept in memory unless asked.
 
 use std::error::Error;
 use std::future::{pending, poll_fn};
@@ -22,6 +22,14 @@ pub(super) const MAX_BODY_BYTES: usize = 4 << 20;
 const BUFFER_BYTES: usize = 128 << 10;
 const USER_AGENT: &str = concat!("network-mcp/", env!("CARGO_PKG_VERSION"));
 
+/// Of the body.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Keep {
+    Nothing,
+    Hash,
+    Body,
+}
+
 pub(super) enum Response {
     Page(Page),
     Redirect(String),
@@ -33,6 +41,8 @@ pub(super) struct Page {
     pub(super) bytes: usize,
     /// If it was asked for, and the body is within the limit.
     pub(super) sha256: Option<String>,
+    /// If it was asked for, as far as the limit.
+    pub(super) body: Vec<u8>,
 }
 
 /// `tls` comes with the name to ask for.
@@ -40,7 +50,7 @@ pub(super) async fn get(
     peer: Peer,
     tls: Option<(&TlsClient, &str)>,
     url: &Url,
-    hash: bool,
+    keep: Keep,
 ) -> Result<Response, Fault> {
     let request = Request::get(&url[Position::BeforePath..Position::AfterQuery])
         .header(
@@ -53,8 +63,8 @@ pub(super) async fn get(
         .body(String::new())
         .map_err(|cause| Fault::Monitor(format!("cannot request that URL from {peer}: {cause}")))?;
     let response = match tls {
-        Some((client, host)) => exchange(client.connect(peer, host).await??, request, hash).await,
-        None => exchange(peer.connect().await?, request, hash).await,
+        Some((client, host)) => exchange(client.connect(peer, host).await??, request, keep).await,
+        None => exchange(peer.connect().await?, request, keep).await,
     };
     response.map_err(|error| {
         let cause = error
@@ -75,7 +85,7 @@ pub(super) async fn get(
 async fn exchange(
     stream: impl AsyncRead + AsyncWrite + Unpin,
     request: Request<String>,
-    hash: bool,
+    keep: Keep,
 ) -> hyper::Result<Response> {
     // The web servers of appliances are both fussy and sloppy.
     let (mut sender, connection) = http1::Builder::new()
@@ -93,11 +103,11 @@ async fn exchange(
     };
     tokio::select! {
         never = drive => never,
-        response = async { read(sender.send_request(request).await?, hash).await } => response,
+        response = async { read(sender.send_request(request).await?, keep).await } => response,
     }
 }
 
-async fn read(response: hyper::Response<Incoming>, hash: bool) -> hyper::Result<Response> {
+async fn read(response: hyper::Response<Incoming>, keep: Keep) -> hyper::Result<Response> {
     let (head, mut body) = response.into_parts();
     if let (301..=303 | 307 | 308, Some(location)) =
         (head.status.as_u16(), head.headers.get(header::LOCATION))
@@ -109,8 +119,8 @@ async fn read(response: hyper::Response<Incoming>, hash: bool) -> hyper::Result<
     let ends_at_close = [header::CONTENT_LENGTH, header::TRANSFER_ENCODING]
         .iter()
         .all(|name| !head.headers.contains_key(name));
-    let mut hasher = hash.then(|| digest::Context::new(&digest::SHA256));
-    let mut bytes = 0;
+    let mut hasher = (keep == Keep::Hash).then(|| digest::Context::new(&digest::SHA256));
+    let (mut bytes, mut kept) = (0, Vec::new());
     while let Some(frame) = poll_fn(|context| Pin::new(&mut body).poll_frame(context)).await {
         let data = match frame {
             Ok(frame) => frame.into_data().unwrap_or_default(),
@@ -125,6 +135,8 @@ async fn read(response: hyper::Response<Incoming>, hash: bool) -> hyper::Result<
         }
         if let Some(hasher) = &mut hasher {
             hasher.update(&data);
+        } else if keep == Keep::Body {
+            kept.extend_from_slice(&data);
         }
     }
     let sha256 = hasher.map(|hasher| {
@@ -139,6 +151,7 @@ async fn read(response: hyper::Response<Incoming>, hash: bool) -> hyper::Result<
         status: head.status,
         bytes,
         sha256,
+        body: kept,
     }))
 }
 

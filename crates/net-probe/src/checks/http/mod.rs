@@ -1,6 +1,7 @@
 //! `http`: a URL can be fetched. Each redirect is resolved and put to the target policy afresh.
 
 mod get;
+mod rdap;
 
 use std::time::Duration;
 
@@ -11,7 +12,8 @@ use super::{INTEGER, Key, TEXT, answered, invalid_params, parse_mode, previous_t
 use crate::fault::Fault;
 use crate::transport::Peer;
 use crate::{InvalidCheck, Poll, Prober};
-use get::{MAX_BODY_BYTES, Page, Response};
+use get::{Keep, MAX_BODY_BYTES, Page, Response};
+pub use rdap::{RdapServer, Registration};
 
 const MAX_REDIRECTS: usize = 10;
 
@@ -117,6 +119,10 @@ impl HttpCheck {
             .url
             .clone()
             .map_or_else(|| self.front_page(poll.host), Ok)?;
+        let keep = match self.mode {
+            Mode::Hash => Keep::Hash,
+            _ => Keep::Nothing,
+        };
         let mut spent = Duration::ZERO;
         for _ in 0..=MAX_REDIRECTS {
             let (host, port) = host_and_port(&url).ok_or_else(|| {
@@ -130,13 +136,7 @@ impl HttpCheck {
             };
             // In whole milliseconds, for the sake of the reason that quotes it.
             let left = Duration::from_millis(poll.timeout.saturating_sub(spent).as_millis() as u64);
-            let exchange = || {
-                peer.within(
-                    "HTTP",
-                    left,
-                    get::get(peer, tls, &url, self.mode == Mode::Hash),
-                )
-            };
+            let exchange = || peer.within("HTTP", left, get::get(peer, tls, &url, keep));
             let (response, elapsed) = prober.sockets.run(poll.previous, exchange).await?;
             spent += elapsed;
             match response {

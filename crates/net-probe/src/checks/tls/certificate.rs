@@ -8,6 +8,8 @@ const SECONDS_PER_DAY: i64 = 86_400;
 pub(super) struct Certificate {
     pub(super) issuer: String,
     pub(super) subject: String,
+    /// In decimal.
+    pub(super) serial: String,
     pub(super) not_before: Timestamp,
     pub(super) not_after: Timestamp,
 }
@@ -18,6 +20,7 @@ impl Certificate {
         Some(Certificate {
             issuer: format!("{:.500}", parsed.issuer().to_string()),
             subject: format!("{:.500}", parsed.subject().to_string()),
+            serial: format!("{:.100}", parsed.serial.to_string()),
             not_before: timestamp(parsed.validity().not_before.timestamp()),
             not_after: timestamp(parsed.validity().not_after.timestamp()),
         })

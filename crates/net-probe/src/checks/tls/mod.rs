@@ -12,7 +12,9 @@ use tokio_rustls::rustls::pki_types::CertificateDer;
 use tokio_rustls::rustls::{CipherSuite, ProtocolVersion};
 
 use super::endpoint::Endpoint;
-use super::{BOOLEAN, INTEGER, Key, TEXT, answered, invalid_params, parse_mode, timed};
+use super::{
+    BOOLEAN, INTEGER, Key, TEXT, answered, invalid_params, parse_mode, previous_text, timed,
+};
 use crate::fault::Fault;
 use crate::transport::Peer;
 use crate::{InvalidCheck, Poll, Prober};
@@ -21,7 +23,7 @@ use certificate::{Certificate, date};
 pub(super) use client::TlsClient;
 pub(crate) use client::TlsClients;
 
-pub(super) const KEYS: [Key; 7] = [
+pub(super) const KEYS: [Key; 11] = [
     ("version", TEXT),
     ("cipherSuite", TEXT),
     ("issuer", TEXT),
@@ -29,6 +31,10 @@ pub(super) const KEYS: [Key; 7] = [
     ("valid", BOOLEAN),
     ("notAfter", TEXT),
     ("days_left", INTEGER),
+    ("serial", TEXT),
+    ("valid_from", TEXT),
+    ("valid_until", TEXT),
+    ("first_seen", TEXT),
 ];
 
 const PORT: u16 = 443;
@@ -37,7 +43,7 @@ const MIN_DAYS_LEFT: i64 = 30;
 #[derive(Clone, Debug)]
 pub(super) struct TlsCheck {
     mode: Mode,
-    endpoint: Endpoint,
+    pub(super) endpoint: Endpoint,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -107,6 +113,8 @@ impl TlsCheck {
             .cipher_suite
             .and_then(|suite| suite.as_str())
             .unwrap_or_default();
+        let first_seen = previous_text(poll, "first_seen")
+            .map_or_else(|| Timestamp::now().to_string(), str::to_owned);
         let values = timed(round_trip)
             .with("version", session.version)
             // IANA's names lack the prefix that rustls gives to the suites of TLS 1.3.
@@ -115,7 +123,11 @@ impl TlsCheck {
             .with("subject", certificate.subject)
             .with("valid", valid)
             .with("notAfter", not_after)
-            .with("days_left", days_left);
+            .with("days_left", days_left)
+            .with("serial", certificate.serial)
+            .with("valid_from", certificate.not_before.to_string())
+            .with("valid_until", certificate.not_after.to_string())
+            .with("first_seen", first_seen);
         Ok(match rejection {
             // Not merely unmet, or an `expect` about the days left would switch verification off.
             Some(rejection) => rejection.with(values),

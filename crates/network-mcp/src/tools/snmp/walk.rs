@@ -25,6 +25,8 @@ pub(in crate::tools) fn tool() -> Tool<Monitor> {
     Tool::reads("snmpwalk", description, snmpwalk)
         .open_world()
         .argument_alias(OLD_SNMP_MODE, "snmp_mode")
+        .when_missing("target", "no target")
+        .when_missing("mib_object_name", "no mib_object_name")
 }
 
 #[derive(Deserialize, JsonSchema)]

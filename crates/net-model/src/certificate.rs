@@ -1,0 +1,59 @@
+//! A server's certificate, as the result of a `tls` polling holds it, and how urgent it is.
+
+use jiff::{SignedDuration, Timestamp};
+
+use crate::{EventLevel, Value, Values};
+
+const URGENT: SignedDuration = SignedDuration::from_hours(7 * 24);
+const SOON: SignedDuration = SignedDuration::from_hours(30 * 24);
+/// Apple's systems refuse a certificate that is valid for longer.
+const LONGEST_LIFETIME: SignedDuration = SignedDuration::from_hours(825 * 24);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ServerCertificate {
+    pub subject: String,
+    pub issuer: String,
+    /// In decimal.
+    pub serial: String,
+    /// It was current, trusted and for its host.
+    pub is_verified: bool,
+    pub valid_from: Timestamp,
+    pub valid_until: Timestamp,
+    /// When its polling first got a certificate, this one or an earlier one.
+    pub first_seen: Timestamp,
+}
+
+impl ServerCertificate {
+    /// `None` if the poll got no certificate.
+    pub fn in_result(values: &Values) -> Option<ServerCertificate> {
+        let text = |key| match values.get(key)? {
+            Value::Text(text) => Some(text.clone()),
+            _ => None,
+        };
+        Some(ServerCertificate {
+            subject: text("subject")?,
+            issuer: text("issuer")?,
+            serial: text("serial")?,
+            is_verified: values.get("valid") == Some(&Value::Bool(true)),
+            valid_from: text("valid_from")?.parse().ok()?,
+            valid_until: text("valid_until")?.parse().ok()?,
+            first_seen: text("first_seen")?.parse().ok()?,
+        })
+    }
+
+    pub fn level(&self, now: Timestamp) -> EventLevel {
+        let left = self.valid_until.duration_since(now);
+        let lifetime = self.valid_until.duration_since(self.valid_from);
+        if !self.is_verified {
+            EventLevel::High
+        } else if left < URGENT {
+            EventLevel::Low
+        } else if left < SOON {
+            EventLevel::Warn
+        } else if self.subject == self.issuer || lifetime > LONGEST_LIFETIME {
+            EventLevel::Info
+        } else {
+            EventLevel::Normal
+        }
+    }
+}

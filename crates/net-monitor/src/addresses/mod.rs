@@ -1,0 +1,84 @@
+//! What is known of the IP and MAC addresses at this monitor's site.
+
+mod book;
+mod watch;
+
+use std::collections::HashMap;
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use net_model::{Mac, Node, SeenAddress};
+
+use crate::Monitor;
+
+pub(crate) use book::AddressBook;
+pub use watch::ArpSettings;
+
+/// Who the IEEE has given this address to, or else `Local` or `Unknown`.
+pub fn vendor(mac: Mac) -> String {
+    match oui_data::lookup(&mac.to_string()) {
+        // Some names are stored with line breaks.
+        Some(entry) => Vec::from_iter(entry.organization().split_whitespace()).join(" "),
+        None if mac.is_locally_administered() => "Local".to_owned(),
+        None => "Unknown".to_owned(),
+    }
+}
+
+/// An imported one may end in a remark, in parentheses.
+fn mac_of(node: &Node) -> Option<Mac> {
+    node.mac.split('(').next()?.parse().ok()
+}
+
+impl Monitor {
+    /// In order of IP address.
+    pub fn seen_addresses(&self) -> Vec<SeenAddress> {
+        let book = self.addresses.lock();
+        book.entries.values().map(|entry| entry.seen).collect()
+    }
+
+    /// In order of name.
+    fn own_nodes(&self) -> Vec<Arc<Node>> {
+        let inventory = self.inventory.lock();
+        let nodes = inventory.nodes.iter();
+        let own = nodes.filter(|node| node.site == self.settings.site);
+        own.cloned().collect()
+    }
+
+    /// Without those that are given by a host name.
+    fn addressed_nodes(&self) -> Vec<(IpAddr, Arc<Node>)> {
+        let nodes = self.own_nodes().into_iter();
+        nodes
+            .filter_map(|node| Some((node.host.parse().ok()?, node)))
+            .collect()
+    }
+
+    /// Of several nodes with one address, the first by name.
+    pub fn nodes_by_ip(&self) -> HashMap<IpAddr, Arc<Node>> {
+        self.addressed_nodes().into_iter().rev().collect()
+    }
+
+    /// The node that has this MAC address, or is at an IP address that has it.
+    pub fn node_with_mac(&self, mac: Mac) -> Option<Arc<Node>> {
+        let nodes = self.own_nodes();
+        let labelled = nodes.into_iter().find(|node| mac_of(node) == Some(mac));
+        labelled.or_else(|| self.nodes_by_ip().remove(&self.ip_with_mac(mac)?))
+    }
+
+    /// The one that was seen last, and IPv4 if there is one.
+    pub fn ip_with_mac(&self, mac: Mac) -> Option<IpAddr> {
+        let book = self.addresses.lock();
+        let seen = book.entries.values().rev().map(|entry| entry.seen);
+        seen.filter(|seen| seen.mac == mac)
+            .max_by_key(|seen| (seen.ip.is_ipv4(), seen.last_seen))
+            .map(|seen| seen.ip)
+    }
+
+    pub(crate) fn address_trouble(&self) -> Option<String> {
+        self.addresses.lock().is_full().then(|| {
+            format!(
+                "ARP watching knows {} addresses, which is its limit, and learns no more",
+                book::MAX_ADDRESSES
+            )
+        })
+    }
+}

@@ -1,0 +1,94 @@
+//! The servers that `tls` pollings watch, with their certificates.
+
+use std::cmp::Reverse;
+
+use jiff::Timestamp;
+use net_model::{EventLevel, Level, ServerCertificate, Value};
+
+use crate::Monitor;
+use crate::inventory::PollingEntry;
+
+const UNVERIFIED: &str = "the certificate is expired, untrusted or for another name";
+
+#[derive(Clone, Debug)]
+pub struct WatchedServer {
+    pub host: String,
+    pub port: u16,
+    pub site: String,
+    /// How urgent the certificate is, whatever the polling's own rule and level.
+    pub level: EventLevel,
+    /// While the server does not answer, the last that it showed.
+    pub certificate: Option<ServerCertificate>,
+    /// Why there is no verified certificate, or empty.
+    pub error: String,
+    pub first_polled: Option<Timestamp>,
+    pub last_polled: Option<Timestamp>,
+}
+
+impl Monitor {
+    /// In order of host and port. A server with several pollings comes once, from the latest poll.
+    pub fn watched_servers(&self, now: Timestamp) -> Vec<WatchedServer> {
+        let inventory = self.inventory.lock();
+        let pollings = inventory.pollings.values();
+        let mut servers: Vec<_> = pollings
+            .filter(|entry| entry.job.polling.level != Level::Off)
+            .filter_map(|entry| {
+                let check = &entry.job.plan.as_ref().ok()?.check;
+                let node = inventory.nodes.get(entry.job.polling.node)?;
+                let (host, port) = check.tls_server(&node.host)?;
+                Some(watched(entry, (host, port, &node.site), now))
+            })
+            .collect();
+        drop(inventory);
+        let key = |server: &WatchedServer| (server.host.clone(), server.port, server.site.clone());
+        servers.sort_by_cached_key(|server| (key(server), Reverse(server.last_polled)));
+        servers.dedup_by(|older, kept| {
+            let is_same = key(older) == key(kept);
+            if is_same && older.first_polled.is_some() {
+                kept.first_polled = kept.first_polled.min(older.first_polled);
+            }
+            is_same
+        });
+        servers
+    }
+}
+
+fn watched(
+    entry: &PollingEntry,
+    (host, port, site): (&str, u16, &str),
+    now: Timestamp,
+) -> WatchedServer {
+    let status = &entry.status;
+    let current = ServerCertificate::in_result(&status.values);
+    let level = match &current {
+        Some(certificate) => certificate.level(now),
+        None if status.state.is_failure() => EventLevel::High,
+        None => EventLevel::Unknown,
+    };
+    let error = match (&current, status.values.get("error")) {
+        (Some(certificate), _) if certificate.is_verified => "",
+        (_, Some(Value::Text(error))) => error,
+        (Some(_), _) => UNVERIFIED,
+        (None, _) => "",
+    };
+    let certificate = current.or_else(|| {
+        let earlier = ServerCertificate::in_result(&entry.baseline().values)?;
+        Some(ServerCertificate {
+            is_verified: false,
+            ..earlier
+        })
+    });
+    WatchedServer {
+        host: host.to_owned(),
+        port,
+        site: site.to_owned(),
+        level,
+        error: error.to_owned(),
+        first_polled: (certificate.as_ref().map(|it| it.first_seen))
+            .into_iter()
+            .chain(status.since)
+            .min(),
+        last_polled: status.polled,
+        certificate,
+    }
+}

@@ -1,0 +1,30 @@
+use net_model::{EventKind, EventLevel, valid_name, valid_text};
+use net_store::Change;
+
+use crate::{Error, Monitor};
+
+impl Monitor {
+    /// Logs a caller's own text, word for word. `subject` need not be a node.
+    pub async fn add_note(
+        &self,
+        caller: &str,
+        level: EventLevel,
+        subject: Option<&str>,
+        text: String,
+    ) -> Result<(), Error> {
+        let text = valid_text("event", text)?;
+        let subject = subject.map(|name| valid_name("node", name)).transpose()?;
+        let subject = subject.unwrap_or_default();
+        let node = self.node(&subject).ok();
+        let (id, name) = match &node {
+            Some(node) => (Some(node.id), &node.name),
+            None => (None, &subject),
+        };
+        self.commit(vec![
+            Change::AddEvent(self.event(EventKind::Mcp, level, id, name, text)),
+            // Without it, a note could pass for the record of someone else's write.
+            self.write_event(caller, None, "", "wrote the previous entry of this log"),
+        ])
+        .await
+    }
+}

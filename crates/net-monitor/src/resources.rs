@@ -1,0 +1,108 @@
+//! How busy and how full the monitor's own machine is.
+
+use std::collections::VecDeque;
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use sysinfo::{MINIMUM_CPU_UPDATE_INTERVAL, System};
+use tokio::sync::watch;
+use tokio::time::{sleep, timeout};
+
+use crate::Monitor;
+
+const INTERVAL: Duration = Duration::from_mins(5);
+/// A week's.
+const MAX_SAMPLES: usize = 7 * 24 * 12;
+const WAIT_FOR_FIRST_SAMPLE: Duration = Duration::from_secs(10);
+
+/// Shares are in percent.
+#[derive(Clone, Copy, Debug)]
+pub struct ResourceSample {
+    pub time: Timestamp,
+    /// Of all processors, since the sample before.
+    pub cpu: f64,
+    pub memory: f64,
+    pub swap: f64,
+    /// Of the file system with the data directory.
+    pub disk: f64,
+    /// Over one minute.
+    pub load: f64,
+}
+
+/// The samples, or why there are none.
+pub(crate) struct Resources(watch::Sender<Result<VecDeque<ResourceSample>, String>>);
+
+impl Default for Resources {
+    fn default() -> Resources {
+        Resources(watch::Sender::new(Ok(VecDeque::new())))
+    }
+}
+
+impl Monitor {
+    /// Goes on until the monitor stops.
+    pub fn watch_resources(self: &Arc<Self>, data_directory: PathBuf) {
+        let monitor = Arc::clone(self);
+        self.spawn(async move {
+            let Resources(samples) = &monitor.resources;
+            let mut system = match System::new() {
+                Ok(system) => system,
+                Err(error) => return drop(samples.send_replace(Err(error.to_string()))),
+            };
+            system.refresh_cpu_usage();
+            sleep(MINIMUM_CPU_UPDATE_INTERVAL * 2).await;
+            loop {
+                let sample = sample(&mut system, &data_directory);
+                monitor.resources.add(sample.map_err(|it| it.to_string()));
+                sleep(INTERVAL).await;
+            }
+        });
+    }
+
+    /// Oldest first. Just after the start, it waits for the first.
+    pub async fn resource_samples(&self) -> Result<Vec<ResourceSample>, String> {
+        let mut samples = self.resources.0.subscribe();
+        let first = samples.wait_for(|it| !it.as_ref().is_ok_and(VecDeque::is_empty));
+        drop(timeout(WAIT_FOR_FIRST_SAMPLE, first).await);
+        let samples = samples.borrow().clone();
+        samples.map(Vec::from)
+    }
+}
+
+impl Resources {
+    /// A failure is shown only while there is no sample to show.
+    fn add(&self, sample: Result<ResourceSample, String>) {
+        self.0.send_modify(|kept| match (kept, sample) {
+            (Ok(samples), Ok(sample)) => {
+                if samples.len() == MAX_SAMPLES {
+                    samples.pop_front();
+                }
+                samples.push_back(sample);
+            }
+            (Ok(samples), Err(_)) if !samples.is_empty() => {}
+            (kept, sample) => *kept = sample.map(|sample| [sample].into()),
+        });
+    }
+}
+
+fn sample(system: &mut System, directory: &Path) -> Result<ResourceSample, Box<dyn Error>> {
+    system.refresh_cpu_usage();
+    system.refresh_memory();
+    let disk = rustix::fs::statvfs(directory)?;
+    let used_blocks = disk.f_blocks.saturating_sub(disk.f_bfree);
+    Ok(ResourceSample {
+        time: Timestamp::now(),
+        cpu: system.global_cpu_usage().into(),
+        memory: percent(system.used_memory(), system.total_memory()),
+        swap: percent(system.used_swap(), system.total_swap()),
+        // As `df` counts: the blocks that are reserved for root are neither used nor free.
+        disk: percent(used_blocks, used_blocks + disk.f_bavail),
+        load: System::load_average()?.one,
+    })
+}
+
+fn percent(part: u64, whole: u64) -> f64 {
+    100.0 * part as f64 / whole.max(1) as f64
+}
