@@ -42,6 +42,7 @@ pub struct Monitor {
     pub(crate) functions: Functions,
     /// Never held together with `inventory`.
     pub(crate) addresses: Mutex<AddressBook>,
+    pub(crate) arp: std::sync::OnceLock<crate::ArpSettings>,
     pub(crate) resources: crate::resources::Resources,
     pub(crate) whereabouts: std::sync::OnceLock<crate::Whereabouts>,
     /// Taken before `schedule`, and never held across an await.
@@ -90,6 +91,7 @@ impl Monitor {
             prober,
             functions,
             addresses: Mutex::new(addresses),
+            arp: Default::default(),
             resources: Default::default(),
             whereabouts: Default::default(),
             inventory: Mutex::new(inventory),

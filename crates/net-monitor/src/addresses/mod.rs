@@ -1,6 +1,7 @@
 //! What is known of the IP and MAC addresses at this monitor's site.
 
 mod book;
+mod vendor;
 mod watch;
 
 use std::collections::HashMap;
@@ -12,17 +13,8 @@ use net_model::{Mac, Node, SeenAddress};
 use crate::Monitor;
 
 pub(crate) use book::AddressBook;
+pub use vendor::vendor;
 pub use watch::ArpSettings;
-
-/// Who the IEEE has given this address to, or else `Local` or `Unknown`.
-pub fn vendor(mac: Mac) -> String {
-    match oui_data::lookup(&mac.to_string()) {
-        // Some names are stored with line breaks.
-        Some(entry) => Vec::from_iter(entry.organization().split_whitespace()).join(" "),
-        None if mac.is_locally_administered() => "Local".to_owned(),
-        None => "Unknown".to_owned(),
-    }
-}
 
 /// An imported one may end in a remark, in parentheses.
 fn mac_of(node: &Node) -> Option<Mac> {

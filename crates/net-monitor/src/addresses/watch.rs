@@ -1,6 +1,7 @@
 //! Reads the neighbour tables regularly, and brings the store, the log and the nodes up to date.
 
 use std::collections::{HashMap, HashSet};
+use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,7 +10,6 @@ use jiff::{SignedDuration, Timestamp};
 use net_model::{EventKind, EventLevel, Node, SnmpSettings};
 use net_probe::{Neighbour, own_neighbours};
 use net_store::Change;
-use tokio::task::spawn_blocking;
 use tokio::time::{Instant, sleep};
 
 use super::book::{News, Source};
@@ -55,6 +55,7 @@ impl Agent {
 impl Monitor {
     /// Goes on until the monitor stops.
     pub fn watch_addresses(self: &Arc<Self>, settings: ArpSettings) {
+        let settings = *self.arp.get_or_init(|| settings);
         if let Some(interval) = settings.host_interval {
             self.spawn(Arc::clone(self).watch_own_table(interval, settings.kept));
         }
@@ -63,16 +64,26 @@ impl Monitor {
         }
     }
 
+    /// Learns from this machine's table out of turn, if that is watched, so that a host which was
+    /// just pinged is known. The next turn saves it.
+    pub fn refresh_addresses(&self) {
+        if let Some(settings) = self.arp.get().filter(|it| it.host_interval.is_some()) {
+            self.read_own_table(settings.kept).ok();
+        }
+    }
+
+    fn read_own_table(&self, kept: SignedDuration) -> io::Result<()> {
+        self.learn(Source::ThisMachine, own_neighbours()?, kept);
+        Ok(())
+    }
+
     async fn watch_own_table(self: Arc<Self>, interval: Duration, kept: SignedDuration) {
         let mut has_warned = false;
-        while let Ok(reading) = spawn_blocking(own_neighbours).await {
-            match reading {
-                Ok(table) => self.learn(Source::ThisMachine, table, kept),
-                Err(_) if has_warned => {}
-                Err(error) => {
-                    tracing::warn!("this machine's ARP table cannot be read: {error}");
-                    has_warned = true;
-                }
+        loop {
+            if let Err(error) = self.read_own_table(kept)
+                && !std::mem::replace(&mut has_warned, true)
+            {
+                tracing::warn!("this machine's ARP table cannot be read: {error}");
             }
             self.settle_addresses(kept).await;
             sleep(interval).await;

@@ -24,7 +24,7 @@ const RESOLVED: u16 = NUD_REACHABLE | NUD_STALE | NUD_DELAY | NUD_PROBE | NUD_PE
 /// One tick of `USER_HZ`.
 const TICK: Duration = Duration::from_millis(10);
 
-/// It asks the kernel, which needs no privilege, and sends nothing to the network.
+/// It asks the kernel, which needs no privilege. It never waits, and sends nothing to the network.
 pub fn own_neighbours() -> io::Result<Vec<Neighbour>> {
     let socket = socket(
         AddressFamily::Netlink,

@@ -31,6 +31,7 @@ pub(super) fn mac_tool() -> Tool<Monitor> {
 
 async fn list(monitor: Arc<Monitor>, call: Call, paging: Paging) -> ToolResult {
     call.blocking(move |call| {
+        monitor.refresh_addresses();
         let (addresses, nodes) = (monitor.seen_addresses(), monitor.nodes_by_ip());
         let pager = call.pager(&paging, ())?;
         let after = pager.after::<IpAddr>()?;
@@ -105,6 +106,7 @@ async fn mac_info(
     MacArguments { mac }: MacArguments,
 ) -> ToolResult {
     let mac: Mac = (mac.parse()).map_err(|invalid| ToolError::argument("mac", invalid))?;
+    monitor.refresh_addresses();
     let (name, ip) = match monitor.node_with_mac(mac) {
         Some(node) => (node.name.clone(), Some(node.host.clone())),
         None => (

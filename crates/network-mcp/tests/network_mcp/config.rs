@@ -45,6 +45,18 @@ fn the_sample_is_valid_however_it_is_saved_and_with_its_optional_lines_too() {
 }
 
 #[test]
+fn a_bad_rdap_server_or_arp_setting_is_named() {
+    for (config, key) in [
+        ("rdap = 'rdap.org'", "`rdap`: give a URL"),
+        ("rdap = 'https://me:hunter2@rdap.org'", "`rdap`: give a URL"),
+        ("[arp]\ndays = 0", "`arp.days`: give at least 1"),
+        ("[arp]\ninterval = 5", "`arp.interval`: unknown key"),
+    ] {
+        assert!(mistake(config).contains(key), "{config}");
+    }
+}
+
+#[test]
 fn every_flag_of_serve_is_a_key() {
     let help = Machine::new().output(&["serve", "--help"]);
     let flags = help

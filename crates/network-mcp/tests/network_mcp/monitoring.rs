@@ -297,7 +297,7 @@ fn a_time_is_a_duration_ago_a_word_or_a_date_and_never_a_guess() {
         assert_eq!(
             event_texts(
                 &mut monitor,
-                json!({"start_time": start, "end_time": "now"})
+                json!({"type_filter": "system", "start_time": start, "end_time": "now"})
             ),
             ["the monitor started"],
             "{start}"
