@@ -14,6 +14,7 @@ use tokio::time::{Instant, MissedTickBehavior};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use crate::addresses::AddressBook;
 use crate::expect::Functions;
 use crate::inventory::Inventory;
 use crate::poll::Job;
@@ -40,6 +41,11 @@ pub struct Monitor {
     pub(crate) settings: MonitorSettings,
     prober: Prober,
     pub(crate) functions: Functions,
+    /// Never held together with `inventory`.
+    pub(crate) addresses: Mutex<AddressBook>,
+    pub(crate) arp: std::sync::OnceLock<crate::ArpSettings>,
+    pub(crate) resources: crate::resources::Resources,
+    pub(crate) whereabouts: std::sync::OnceLock<crate::Whereabouts>,
     /// Taken before `schedule`, and never held across an await.
     pub(crate) inventory: Mutex<Inventory>,
     /// The inventory's, which can be read without its lock.
@@ -66,6 +72,7 @@ impl Monitor {
         settings: MonitorSettings,
     ) -> Result<Arc<Monitor>, Error> {
         let stored = store.load().await?;
+        let addresses = AddressBook::of(store.addresses(&settings.site).await?);
         let (functions, mibs) = (Functions::default(), prober.mibs());
         let mut inventory = Inventory::default();
         stored
@@ -89,6 +96,10 @@ impl Monitor {
             functions,
             edition: Arc::clone(&inventory.edition),
             reception: Reception::default(),
+            addresses: Mutex::new(addresses),
+            arp: Default::default(),
+            resources: Default::default(),
+            whereabouts: Default::default(),
             inventory: Mutex::new(inventory),
             schedule: Mutex::default(),
             rescheduled: Notify::new(),

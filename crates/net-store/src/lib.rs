@@ -4,6 +4,7 @@
 //! docs/storage.md says what is durable and what is kept.
 
 mod additions;
+mod addresses;
 mod backup;
 mod database;
 mod error;

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use mcp_kit::Server;
 use net_mib::MibLibrary;
 use net_model::Credentials;
-use net_monitor::{Monitor, MonitorSettings};
+use net_monitor::{GeoIp, Monitor, MonitorSettings, Whereabouts};
 use net_probe::Prober;
 use net_store::Store;
 
@@ -52,7 +52,13 @@ async fn receive(monitor: &Arc<Monitor>, config: &Config, command: HolderCommand
 impl Holder {
     pub(crate) async fn start(config: &Config, lock: Lock, command: HolderCommand) -> Result<Self> {
         let directory = &config.directory;
+        let geoip = config.geoip.as_deref().map(GeoIp::open);
+        let whereabouts = Whereabouts {
+            geoip: geoip.transpose().context("--geoip")?,
+            rdap: config.rdap.clone(),
+        };
         let monitor = open_monitor(config).await?;
+        monitor.set_whereabouts(whereabouts);
         let info = HolderInfo {
             command,
             pid: std::process::id(),
@@ -60,7 +66,7 @@ impl Holder {
         };
         let listen = async {
             receive(&monitor, config, command).await?;
-            let server = tools::server(Arc::clone(&monitor), &config.server.tools)?;
+            let server = tools::server(Arc::clone(&monitor), config)?;
             let relay = Listener::start(config, info, server.clone(), Arc::clone(&monitor))
                 .with_context(|| format!("cannot make a Unix socket in {directory}"))?;
             anyhow::Ok((server, relay))
@@ -73,6 +79,8 @@ impl Holder {
             }
         };
         monitor.start();
+        monitor.watch_addresses(config.arp);
+        monitor.watch_resources(directory.path().to_owned());
         tracing::info!("monitoring {}, from {directory}", config.home());
         Ok(Self {
             monitor,

@@ -5,6 +5,7 @@ mod acknowledge;
 mod bulk;
 mod network;
 mod node;
+mod note;
 mod polling;
 
 use net_model::{

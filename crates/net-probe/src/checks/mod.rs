@@ -20,6 +20,7 @@ use crate::fault::Fault;
 use crate::snmp::SnmpCheck;
 use crate::{InvalidCheck, Poll, Prober};
 
+pub use http::{RdapServer, Registration};
 pub(crate) use tls::TlsClients;
 pub use watch::Watch;
 
@@ -82,6 +83,14 @@ impl Check {
     pub fn watch(&self) -> Option<&Arc<Watch>> {
         match &self.0 {
             Kind::Watch(watch) => Some(watch),
+            _ => None,
+        }
+    }
+
+    /// The host and port that a `tls` check connects to, for a node at `node_host`.
+    pub fn tls_server<'a>(&'a self, node_host: &'a str) -> Option<(&'a str, u16)> {
+        match &self.0 {
+            Kind::Tls(check) => Some(check.endpoint.host_and_port(node_host)),
             _ => None,
         }
     }

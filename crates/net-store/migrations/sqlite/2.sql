@@ -26,3 +26,13 @@ CREATE INDEX links_by_node_a ON links (node_a);
 CREATE INDEX links_by_network_a ON links (network_a);
 CREATE INDEX links_by_node_b ON links (node_b);
 CREATE INDEX links_by_network_b ON links (network_b);
+
+-- What ARP watching has seen. Both addresses are in their usual spelling.
+CREATE TABLE addresses (
+    site TEXT NOT NULL,
+    ip TEXT NOT NULL,
+    mac TEXT NOT NULL,
+    first_seen INTEGER NOT NULL,
+    last_seen INTEGER NOT NULL,
+    PRIMARY KEY (site, ip)
+) STRICT, WITHOUT ROWID;

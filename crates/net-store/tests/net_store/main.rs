@@ -34,6 +34,7 @@ macro_rules! on_postgres {
 }
 
 mod additions;
+mod addresses;
 mod durability;
 mod events;
 mod examples;

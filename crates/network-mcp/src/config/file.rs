@@ -35,6 +35,10 @@ pub(super) const KEYS: &[&str] = &[
     "trap",
     "trap_communities",
     "trap_users",
+    "geoip",
+    "rdap",
+    "twsnmp_v1",
+    "arp",
     "credentials",
     "retention",
 ];
@@ -77,6 +81,12 @@ fn parse(text: &str, config: &mut Config) -> Read<()> {
     config.receivers = receivers::read(&top)?;
     if let Some(section) = top.section("credentials")? {
         config.profiles = credentials::profiles(&section)?;
+    }
+    config.geoip = (top.text("geoip")?).map(|file| config.directory.path().join(file));
+    config.rdap = top.parsed("rdap", str::parse)?;
+    config.twsnmp_v1 = top.boolean("twsnmp_v1")?.unwrap_or_default();
+    if let Some(section) = top.section("arp")? {
+        config.arp = super::arp::read(&section)?;
     }
     if let Some(section) = top.section("retention")? {
         config.retention = retention::read(&section)?;

@@ -1,5 +1,6 @@
 //! The settings of a run: the defaults, then `network-mcp.toml`, then the flags.
 
+mod arp;
 mod credentials;
 mod file;
 pub(crate) mod receivers;
@@ -30,6 +31,10 @@ pub(crate) struct Config {
     pub(crate) site: String,
     pub(crate) wanted: Wanted,
     pub(crate) policy: TargetPolicy,
+    pub(crate) geoip: Option<std::path::PathBuf>,
+    pub(crate) rdap: Option<net_probe::RdapServer>,
+    pub(crate) arp: net_monitor::ArpSettings,
+    pub(crate) twsnmp_v1: bool,
     pub(crate) profiles: Vec<Profile>,
     pub(crate) receivers: ReceiverSettings,
     pub(crate) retention: Retention,
@@ -49,6 +54,10 @@ impl Config {
             site: DEFAULT_SITE.to_owned(),
             wanted: Wanted::default(),
             policy: TargetPolicy::default(),
+            geoip: None,
+            rdap: None,
+            arp: Default::default(),
+            twsnmp_v1: false,
             profiles: Vec::new(),
             receivers: ReceiverSettings::default(),
             retention: Retention::default(),

@@ -15,8 +15,8 @@ use super::window::{NewestRows, Window, out_of_time};
 use crate::twsnmp;
 
 pub(super) fn tool() -> Tool<Monitor> {
-    let description = "Searches the log of state changes (type polling) and writes (type mcp). Gives the newest \
-        matches, oldest first. Filters are regular expressions.";
+    let description = "Searches the log of state changes (type polling), writes (mcp) and new addresses (arpwatch). \
+        Gives the newest matches, oldest first. Filters are regular expressions.";
     Tool::reads("search_event_log", description, search)
         .argument_alias(twsnmp::OLD_LIMIT, "limit")
         .zero_is_absent(&["limit"])

@@ -13,6 +13,7 @@ use crate::Workspace;
 pub(super) const PROMPTS: [Prompt; 2] = [
     Prompt {
         name: "onboarding",
+        aliases: &[],
         description: "Set up a project and get a tour of its schemas.",
         arguments: &[
             (
@@ -22,10 +23,12 @@ pub(super) const PROMPTS: [Prompt; 2] = [
             ("name", "A service, message or package to start from."),
         ],
         tools: &["activate_project", "describe_symbol", "check_project"],
+        required: &[],
         write: onboarding,
     },
     Prompt {
         name: "review_schema_change",
+        aliases: &[],
         description: "Review the edits to .proto files: are they valid, and do they break clients?",
         arguments: &[
             (
@@ -40,6 +43,7 @@ pub(super) const PROMPTS: [Prompt; 2] = [
             "describe_symbol",
             "find_references",
         ],
+        required: &[],
         write: review_schema_change,
     },
 ];
