@@ -65,15 +65,18 @@ class Asker:
     host: Host
     home: Path
     flags: list[str] = field(default_factory=list)
+    wrapper: list[str] = field(default_factory=list)
     environment: dict[str, str] = field(default_factory=lambda: dict(KEYS))
 
     def isolated(self, *command: str | Path) -> Command:
         basics = {"HOME": self.home, "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8"}
         settings = (f"{name}={value}" for name, value in {**basics, **self.environment}.items())
-        return self.host.command("env", "-i", f"--chdir={self.home}", *settings, *command)
+        # The tests themselves may be run under nohup.
+        options = ["-i", "--default-signal=HUP", f"--chdir={self.home}"]
+        return self.host.command("env", *options, *settings, *command)
 
     def command(self, *arguments: str | Path) -> Command:
-        return self.isolated(built("mcp-ask"), *self.flags, *arguments)
+        return self.isolated(*self.wrapper, built("mcp-ask"), *self.flags, *arguments)
 
     def __call__(
         self, *arguments: str | Path, stdin: str = "", status: int = 0, timeout=PATIENCE_SECONDS
@@ -90,8 +93,8 @@ class Asker:
         return run
 
     @contextmanager
-    def start(self, *arguments: str | Path) -> Iterator[subprocess.Popen]:
-        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "encoding": "utf-8"}
+    def start(self, *arguments: str | Path, stdin=subprocess.DEVNULL) -> Iterator[subprocess.Popen]:
+        pipes = {"stdin": stdin, "stdout": subprocess.PIPE, "encoding": "utf-8"}
         with subprocess.Popen(self.command(*arguments), start_new_session=True, **pipes) as child:
             try:
                 yield child

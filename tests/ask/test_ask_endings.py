@@ -1,6 +1,8 @@
 """A run that cannot go on says why in one line, and no ending leaves a process behind."""
 
+import select
 import signal
+import subprocess
 
 import pytest
 from asking import stdio
@@ -47,7 +49,13 @@ def test_a_misspelt_tool_is_an_error_that_gives_the_right_name(ask, witness, fla
 
 @pytest.mark.parametrize(
     "flags",
-    [["--max-iterations", "0", "Hello?"], ["--call", "echo", "--args", "{"], ["--args", "{}"]],
+    [
+        ["--max-iterations", "0", "Hello?"],
+        ["--call", "echo", "--args", "{"],
+        ["--args", "{}"],
+        ["Hello?", "--args", "{}"],
+        ["--list-tools", "--args", "{}"],
+    ],
 )
 def test_wrong_usage_exits_2(ask, witness, flags):
     assert flags[-2 if "--args" in flags else 0] in ask(*witness.flags, *flags, status=2).stderr
@@ -122,3 +130,38 @@ def test_a_closed_stdout_leaves_no_server_behind(ask, model, witness):
         # 101 would be a panic.
         assert child.wait(PATIENCE_SECONDS) in [0, 1]
     witness.check_that_it_ended()
+
+
+def test_a_chat_ends_when_its_reader_leaves(ask, model, witness):
+    model.will("One.")
+    with ask.start(*witness.flags, stdin=subprocess.PIPE) as child:
+        child.stdout.close()
+        print("One?\nTwo?", file=child.stdin, flush=True)
+        assert child.wait(PATIENCE_SECONDS) == 128 + signal.SIGPIPE
+    assert len(model.requests) == 1
+
+
+def test_a_signal_ends_a_write_that_nobody_reads(bare, witness):
+    call = ["--call", "echo", "--args", '{"text": "a", "times": 2000000}']
+    with bare.start(*stdio(*witness.command, "--parent"), *call) as child:
+        assert select.select([child.stdout], [], [], PATIENCE_SECONDS)[0]
+        child.terminate()
+        assert child.wait(PATIENCE_SECONDS) == 128 + signal.SIGTERM
+    witness.check_that_it_ended()
+
+
+def test_a_hangup_is_ignored_under_nohup(ask, model, witness):
+    pause = Pause()
+    model.will([pause, "Hello."])
+    ask.wrapper = ["nohup"]
+    with ask.start(*witness.flags, "Hello?") as child:
+        wait_until(lambda: model.pauses)
+        child.send_signal(signal.SIGHUP)
+        pause.set()
+        assert child.communicate(timeout=PATIENCE_SECONDS)[0] == "Hello.\n"
+    assert child.returncode == 0
+
+
+def test_a_result_over_the_limit_is_an_error_with_a_remedy(bare, witness):
+    call = ["--call", "echo", "--args", '{"text": "a", "times": 17000000}']
+    assert "16 MiB; call it with narrower" in bare(*witness.flags, *call, status=1).stdout

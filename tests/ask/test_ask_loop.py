@@ -293,6 +293,24 @@ def test_old_results_are_shortened_first_and_both_sides_are_told(ask, model, lim
     assert any("shorten" in notice.lower() for notice in run.texts("notice"))
 
 
+@pytest.mark.parametrize("dialect", ["ollama", "anthropic"])
+def test_old_turns_give_way_and_the_newest_results_stay_whole(ask, model):
+    model.will(*([bulky(letter, 330 + n) for n in range(8)] for letter in "abcdef"), "Many.")
+    run = ask("--context", "4096", QUESTION)
+    assert run.stdout == "Many.\n"
+    assert "oldest turns" in run.stderr
+    assert model.requests[-1].results[-8:] == ["f" * (330 + n) for n in range(8)]
+    for kept in [QUESTION, "first calls, of echo"]:
+        assert kept in model.requests[-1].everything
+
+
+def test_a_long_remark_gives_way_before_the_result_beside_it(ask, model):
+    model.will(["blah " * 4000, PING], "Yes.")
+    run = ask("--context", "4096", "--json", QUESTION)
+    assert (run.texts("answer"), model.requests[-1].results) == (["Yes."], ["alpha is alive"])
+    assert "remarks" in run.texts("notice")[0]
+
+
 def test_a_prompt_that_takes_more_tokens_than_expected_is_shortened_and_sent_again(ask, model):
     model.bytes_per_token = 1
     model.will(bulky("a", 12_000), "Long.")

@@ -3,7 +3,7 @@
 import json
 import shutil
 import signal
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import pytest
 from asking import LIBRARY, PEERS, Witness, listen, protobuf_mcp, stdio
@@ -111,6 +111,25 @@ def test_ctrl_c_cancels_a_call_over_http(bare, host, tmp_path, transport):
         child.send_signal(signal.SIGINT)
         assert child.wait(PATIENCE_SECONDS) == 130
         wait_until(lambda: state.read_text() == "cancelled")
+
+
+def test_sse_connects_again_after_a_restart_and_sends_no_call_twice(ask, model, host, tmp_path):
+    command = [peer("python-mcp1/bin/python"), PEERS / "sdk_server.py", "sse"]
+    log, send = tmp_path / "closings", Call("send", {"to": {"city": "Nara"}})
+    with ExitStack() as servers:
+        url = servers.enter_context(http_server(host.command(*command)))
+
+        def restart(_request):
+            servers.enter_context(http_server(host.command(*command, url.rsplit(":", 1)[1])))
+            return send
+
+        model.will(Call("close_for_the_day", {"file": str(log)}), send, restart, "Sent.")
+        run = ask("--server", f"{url}/sse", "--yes", "--json", "Send it.")
+    lost, unsent, sent = run.texts("tool_result")
+    assert "may or may not have run" in lost
+    assert "not run" in unsent
+    assert sent.endswith("sent to Nara")
+    assert log.read_text() == "closed\n"
 
 
 def test_a_server_may_print_a_banner_and_log_more_than_a_pipe_holds(bare, witness):

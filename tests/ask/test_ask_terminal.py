@@ -148,6 +148,15 @@ def test_a_write_is_shown_and_waits_for_a_yes(terminal, model, witness, keys, ru
     assert bool(witness.calls) == (model.requests[1].last == "noted") == runs
 
 
+def test_the_confirmation_shows_the_arguments_when_stderr_is_redirected(terminal, ask, model):
+    model.will(Call("note", {"text": "milk"}), "Done.")
+    ask.wrapper = ["sh", "-c", 'exec "$@" 2>/dev/null', "sh"]
+    terminal.start("Write it down.")
+    assert "milk" in terminal.wait_for("[y/N]")
+    terminal.press("n", "Enter")
+    terminal.wait_for("[exit 0]")
+
+
 def test_a_yes_typed_before_the_question_does_not_count(terminal, model, witness):
     pause = Pause()
     model.will([Think("Hm.\n"), pause, Call("note", {"text": "milk"})], "Done.")

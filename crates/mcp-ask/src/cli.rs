@@ -92,7 +92,8 @@ pub(crate) struct Cli {
     #[arg(long, value_name = "NAME", help_heading = "Without a model")]
     pub(crate) call: Option<String>,
     /// The call's arguments, as a JSON object
-    #[arg(long, value_name = "JSON", requires = "call", value_parser = arguments, help_heading = "Without a model")]
+    // clap waives `requires` when something that conflicts with `call` is given.
+    #[arg(long, value_name = "JSON", requires = "call", conflicts_with_all = ["words", "list_tools"], value_parser = arguments, help_heading = "Without a model")]
     pub(crate) args: Option<Arguments>,
 }
 

@@ -19,12 +19,15 @@ const SYSTEM: &str = "Answer the user's question with the help of the tools. Get
     in the language of the question.";
 
 pub(crate) fn main(cli: Cli) -> ExitCode {
-    let mut console = Console::new(cli.json, cli.yes);
+    let signals = Signals::default();
+    let mut console = Console::new(cli.json, cli.yes, signals.clone());
     let mut run = || {
-        let runtime = tokio::runtime::Builder::new_current_thread()
+        // The worker hears signals while this thread waits for stdout.
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(1)
             .enable_all()
             .build()?;
-        let status = runtime.block_on(with_servers(&cli, &mut console));
+        let status = runtime.block_on(with_servers(&cli, &signals, &mut console));
         // A read of stdin cannot be cancelled, so it is not waited for.
         runtime.shutdown_background();
         console.check_output().and(status)
@@ -36,8 +39,8 @@ pub(crate) fn main(cli: Cli) -> ExitCode {
     }))
 }
 
-async fn with_servers(cli: &Cli, console: &mut Console) -> Result<u8> {
-    let signals = Signals::catch()?;
+async fn with_servers(cli: &Cli, signals: &Signals, console: &mut Console) -> Result<u8> {
+    signals.catch()?;
     let (question, servers) = (cli.question()?, cli.servers()?);
     let opening = Toolbox::open(&servers, cli.tools.as_deref());
     let Some(toolbox) = signals
@@ -51,16 +54,17 @@ async fn with_servers(cli: &Cli, console: &mut Console) -> Result<u8> {
     let mut run = Run {
         cli,
         toolbox: &toolbox,
-        signals: &signals,
+        signals,
         console,
     };
     let outcome = match &cli.call {
         Some(name) => run.call(name).await,
-        None if cli.list_tools => run.list_tools(),
+        None if cli.list_tools => Ok(run.list_tools()),
         None => run.converse(question).await,
     };
     toolbox.close().await;
     Ok(match outcome? {
+        _ if console.was_cut_short() => signals.exit_code(),
         Outcome::Answered => 0,
         Outcome::Failed => 1,
         Outcome::IterationLimit => 3,
@@ -76,7 +80,7 @@ struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    fn list_tools(&mut self) -> Result<Outcome> {
+    fn list_tools(&mut self) -> Outcome {
         for tool in self.toolbox.list() {
             let entry = json!({
                 "type": "tool",
@@ -86,10 +90,10 @@ impl<'a> Run<'a> {
                 "parameters": tool.parameters,
             });
             if !self.console.record(&entry) {
-                terminal::print(&summary(tool))?;
+                self.console.print(&summary(tool));
             }
         }
-        Ok(Outcome::Answered)
+        Outcome::Answered
     }
 
     async fn call(&mut self, name: &str) -> Result<Outcome> {
@@ -104,7 +108,7 @@ impl<'a> Run<'a> {
             name,
             result,
         }) {
-            terminal::print(&result.text)?;
+            self.console.print(&result.text);
         }
         Ok(if result.is_error {
             Outcome::Failed

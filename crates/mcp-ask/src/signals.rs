@@ -7,9 +7,10 @@ use parking_lot::Mutex;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Signals(Arc<Mutex<State>>);
 
+#[derive(Default)]
 struct State {
     everything: CancellationToken,
     task: CancellationToken,
@@ -19,33 +20,36 @@ struct State {
 
 impl Signals {
     /// Ctrl-C stops the running task. SIGTERM, SIGHUP and SIGQUIT stop every task.
-    pub(crate) fn catch() -> Result<Self> {
-        let signals = Self(Arc::new(Mutex::new(State {
-            everything: CancellationToken::new(),
-            task: CancellationToken::new(),
-            fatal: None,
-        })));
+    pub(crate) fn catch(&self) -> Result<()> {
         let interrupt = SignalKind::interrupt();
-        for kind in [
-            interrupt,
-            SignalKind::terminate(),
-            SignalKind::hangup(),
-            SignalKind::quit(),
-        ] {
+        let hangup = Some(SignalKind::hangup()).filter(|&kind| !is_ignored(kind));
+        let kinds = [interrupt, SignalKind::terminate(), SignalKind::quit()];
+        for kind in kinds.into_iter().chain(hangup) {
             let mut arrivals = signal(kind).context("cannot catch signals")?;
-            let Self(state) = signals.clone();
+            let signals = self.clone();
             tokio::spawn(async move {
                 while arrivals.recv().await.is_some() {
-                    let mut state = state.lock();
-                    state.task.cancel();
-                    if kind != interrupt {
-                        state.fatal = Some(kind);
-                        state.everything.cancel();
+                    if kind == interrupt {
+                        signals.0.lock().task.cancel();
+                    } else {
+                        signals.stop_everything(kind);
                     }
                 }
             });
         }
-        Ok(signals)
+        Ok(())
+    }
+
+    pub(crate) fn stop_everything(&self, cause: SignalKind) {
+        let mut state = self.0.lock();
+        state.fatal.get_or_insert(cause);
+        state.everything.cancel();
+        state.task.cancel();
+    }
+
+    /// Whether the running task has been told to stop.
+    pub(crate) fn is_stopped(&self) -> bool {
+        self.0.lock().task.is_cancelled()
     }
 
     pub(crate) fn next_task(&self) -> CancellationToken {
@@ -59,4 +63,12 @@ impl Signals {
         let kind = self.0.lock().fatal.unwrap_or(SignalKind::interrupt());
         128 + kind.as_raw_value() as u8
     }
+}
+
+/// As `nohup` leaves SIGHUP. Only Linux tells this without `unsafe`.
+fn is_ignored(kind: SignalKind) -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+    mask.and_then(|mask| u128::from_str_radix(mask.trim(), 16).ok())
+        .is_some_and(|mask| (mask >> (kind.as_raw_value() - 1)) & 1 == 1)
 }

@@ -1,9 +1,10 @@
 """A server made with the Python SDK, 1.x or 2.x, whose schemas are whatever pydantic makes.
 
-sdk_server.py stdio|mcp|sse
+sdk_server.py stdio|mcp|sse [PORT]
 """
 
 import asyncio
+import os
 import signal
 import socket
 import sys
@@ -64,11 +65,19 @@ async def wait_in_line(file: str) -> None:
         raise
 
 
+@server.tool()
+def close_for_the_day(file: str) -> None:
+    """Adds a line to a file, and ends the server before it can answer."""
+    with open(file, "a") as log:
+        log.write("closed\n")
+    os._exit(0)
+
+
 if sys.argv[1] == "stdio":
     server.run()
 else:
     app = server.sse_app() if sys.argv[1] == "sse" else server.streamable_http_app()
-    listener = socket.create_server(("127.0.0.1", 0))
+    listener = socket.create_server(("127.0.0.1", int(sys.argv[2]) if sys.argv[2:] else 0))
     # uvicorn raises the signal again once it has shut down.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     print("listening on http://{}:{}".format(*listener.getsockname()), file=sys.stderr, flush=True)

@@ -25,7 +25,7 @@ impl<T: Tools, U: User> Caller<'_, T, U> {
             arguments: arguments.clone().unwrap_or_default(),
         };
         self.user.see(Event::ToolCall(&call));
-        let earlier: Vec<&Step> = exchange.turns.iter().flat_map(|turn| &turn.steps).collect();
+        let earlier: Vec<&Step> = exchange.steps().collect();
         let position = exchange.turns.last().map_or(0, |turn| turn.steps.len());
         let admitted = match arguments {
             _ if position >= MOST_CALLS => Err(format!(
@@ -66,7 +66,7 @@ impl<T: Tools, U: User> Caller<'_, T, U> {
     /// The error is what to tell the model.
     async fn admit(&mut self, call: &Call, earlier: &[&Step]) -> Result<(), String> {
         let tools = self.tools.list();
-        let find = |name: &str| tools.iter().find(|tool| tool.name == name);
+        let find = |name: &str| Tool::named(name, tools);
         let Some(tool) = find(&call.name) else {
             return Err(unknown(&call.name, tools));
         };
@@ -85,7 +85,7 @@ impl<T: Tools, U: User> Caller<'_, T, U> {
                     .to_owned(),
             );
         }
-        match self.user.permit(&call.name, self.stop).await {
+        match self.user.permit(call, self.stop).await {
             Permission::Granted => Ok(()),
             Permission::Declined => Err("refused: the user declined this call, so nothing was \
                                          changed. Do not try it again."

@@ -1,5 +1,7 @@
 //! What has been said, and its form as a prompt.
 
+use std::collections::BTreeSet;
+
 use super::ports::{Call, Message, Prompt, Thinking, Tool, ToolResult};
 use super::text_protocol;
 
@@ -31,6 +33,8 @@ pub(super) struct Turn {
     pub(super) steps: Vec<Step>,
     /// Why the turn could not be used.
     pub(super) complaint: Option<String>,
+    /// The model no longer sees it, but its calls still count as made.
+    pub(super) is_left_out: bool,
 }
 
 pub(super) struct Step {
@@ -77,10 +81,7 @@ impl Conversation {
         }
         let messages = &mut prompt.messages;
         for exchange in self.earlier.iter().chain([&self.current]) {
-            tell(messages, &exchange.question);
-            for turn in &exchange.turns {
-                turn.write(self.protocol, messages);
-            }
+            exchange.write(self.protocol, messages);
         }
         if !may_call {
             tell(messages, &format!("{ANSWER_NOW} {}", self.current.question));
@@ -97,8 +98,31 @@ fn tell(messages: &mut Vec<Message>, text: &str) {
     }
 }
 
+impl Exchange {
+    pub(super) fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.turns.iter().flat_map(|turn| &turn.steps)
+    }
+
+    pub(super) fn write(&self, protocol: Protocol, messages: &mut Vec<Message>) {
+        tell(messages, &self.question);
+        let left_out = self.turns.iter().filter(|turn| turn.is_left_out);
+        let ran = left_out
+            .flat_map(|turn| &turn.steps)
+            .filter(|step| step.ran);
+        let names: BTreeSet<&str> = ran.map(|step| step.call.name.as_str()).collect();
+        if !names.is_empty() {
+            let names = Vec::from_iter(names).join(", ");
+            let note = format!("[Your first calls, of {names}, were run but no longer fit here.]");
+            tell(messages, &note);
+        }
+        for turn in self.turns.iter().filter(|turn| !turn.is_left_out) {
+            turn.write(protocol, messages);
+        }
+    }
+}
+
 impl Turn {
-    fn write(&self, protocol: Protocol, messages: &mut Vec<Message>) {
+    pub(super) fn write(&self, protocol: Protocol, messages: &mut Vec<Message>) {
         let calls = self.steps.iter().map(|step| step.call.clone());
         let (text, calls) = match protocol {
             Protocol::Native => (self.text.clone(), calls.collect()),

@@ -10,6 +10,7 @@ mod tests;
 mod text_protocol;
 mod think_tags;
 mod window;
+mod written;
 
 use std::collections::HashSet;
 
@@ -22,9 +23,9 @@ use conversation::{Conversation, Exchange, Turn};
 use ports::{
     Ending, Event, Model, ModelError, Outcome, Piece, RawCall, Thinking, Tools, Totals, User,
 };
-use reading::Meaning;
+use reading::{Meaning, Reader};
 use think_tags::ThinkTags;
-use window::Window;
+use window::{NoRoom, Window};
 
 /// How often one turn may be sent again, smaller or in the other protocol.
 const MOST_RESENDS: usize = 6;
@@ -78,6 +79,9 @@ impl<'a, M: Model, T: Tools> Agent<'a, M, T> {
         let outcome = self.work(user, stop).await.unwrap_or_else(|error| {
             let text = &format!("{error:#}");
             user.see(Event::Error { text });
+            if error.is::<NoRoom>() && self.conversation.current.steps().any(|step| step.ran) {
+                self.answer(self.findings(), user);
+            }
             Outcome::Failed
         });
         let totals = self.totals;
@@ -165,14 +169,8 @@ impl<'a, M: Model, T: Tools> Agent<'a, M, T> {
     /// Stands in for an answer that the model would not give.
     fn findings(&self) -> String {
         let mut text = String::from("The model gave no answer.");
-        let steps = self
-            .conversation
-            .current
-            .turns
-            .iter()
-            .flat_map(|turn| &turn.steps);
         let mut listed = HashSet::new();
-        for step in steps.filter(|step| step.ran) {
+        for step in self.conversation.current.steps().filter(|step| step.ran) {
             let arguments = serde_json::Value::from(step.call.arguments.clone());
             let call = format!("{} {arguments}", step.call.name);
             if listed.insert(call.clone()) {
@@ -233,7 +231,14 @@ impl<'a, M: Model, T: Tools> Agent<'a, M, T> {
                     if reply.ending == Ending::OutOfRoom {
                         self.window.allow_longer_replies();
                     }
-                    let meaning = reading::read(&turn.text, &reply, protocol, tools);
+                    let exchange = &self.conversation.current;
+                    let reader = Reader {
+                        protocol,
+                        tools,
+                        exchange,
+                        may_call,
+                    };
+                    let meaning = reader.read(&turn.text, &reply);
                     turn.thinking.sealed = reply.sealed_thinking;
                     return Ok((turn, meaning));
                 }

@@ -26,7 +26,7 @@ pub(crate) trait User {
     fn see(&mut self, event: Event<'_>);
 
     /// Whether the call that was just shown, of a tool that may write, is to run.
-    async fn permit(&mut self, tool: &str, stop: &CancellationToken) -> Permission;
+    async fn permit(&mut self, call: &Call, stop: &CancellationToken) -> Permission;
 }
 
 #[derive(Clone, Debug)]
@@ -36,6 +36,12 @@ pub(crate) struct Tool {
     /// A flat JSON Schema.
     pub(crate) parameters: Value,
     pub(crate) read_only: bool,
+}
+
+impl Tool {
+    pub(super) fn named<'a>(name: &str, tools: &'a [Self]) -> Option<&'a Self> {
+        tools.iter().find(|tool| tool.name == name)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -2,9 +2,18 @@
 
 use serde_json::Value;
 
-use super::conversation::Protocol;
+use super::conversation::{Exchange, Protocol};
 use super::ports::{Arguments, Ending, RawCall, Reply, Tool};
-use super::text_protocol;
+use super::text_protocol::{self, Parts};
+use super::written::{self, Written};
+
+/// More prose than this around a call is not just an announcement of it.
+const ANNOUNCEMENT_BYTES: usize = 100;
+
+const NATIVE_FORMAT: &str = "To run it, make a real tool call, or write only \
+    <tool_call>{\"name\": …, \"arguments\": {…}}</tool_call> as valid JSON.";
+const IF_AN_EXAMPLE: &str = "Put no code fence around a call. If it was only an example in your \
+    answer, give the whole answer again, starting with \"Final Answer:\".";
 
 #[derive(Debug, PartialEq)]
 pub(super) enum Meaning {
@@ -17,32 +26,138 @@ pub(super) enum Meaning {
     Unusable(String),
 }
 
-pub(super) fn read(text: &str, reply: &Reply, protocol: Protocol, tools: &[Tool]) -> Meaning {
-    let text = text.trim();
-    let cut_off = |cause: &str| {
-        Meaning::Unusable(format!(
-            "Your reply was cut off {cause}, so no call in it was run. Try again, more briefly."
-        ))
-    };
-    match reply.ending {
-        Ending::OutOfRoom => return cut_off("at the length limit"),
-        Ending::Broken => return cut_off("before its end"),
-        Ending::Finished => {}
-    }
-    if !reply.calls.is_empty() {
-        return Meaning::Calls {
-            remark: text.to_owned(),
-            calls: reply.calls.clone(),
+/// What a turn is read in the light of.
+pub(super) struct Reader<'a> {
+    pub(super) protocol: Protocol,
+    pub(super) tools: &'a [Tool],
+    pub(super) exchange: &'a Exchange,
+    pub(super) may_call: bool,
+}
+
+impl Reader<'_> {
+    pub(super) fn read(&self, text: &str, reply: &Reply) -> Meaning {
+        let text = text.trim();
+        let cut_off = |cause: &str| {
+            Meaning::Unusable(format!(
+                "Your reply was cut off {cause}, so no call in it was run. Try again, more briefly."
+            ))
         };
+        match reply.ending {
+            Ending::OutOfRoom => return cut_off("at the length limit"),
+            Ending::Broken => return cut_off("before its end"),
+            Ending::Finished => {}
+        }
+        if !reply.calls.is_empty() {
+            return Meaning::Calls {
+                remark: text.to_owned(),
+                calls: reply.calls.clone(),
+            };
+        }
+        if text.is_empty() {
+            let complaint = "Your reply was empty. Call a tool, or answer the question.";
+            return Meaning::Unusable(complaint.to_owned());
+        }
+        // Either form may be quoted inside the other, so the one that starts first counts.
+        let written = written::find(text, self.tools);
+        text_protocol::parse(text, self.tools)
+            .filter(|parts| (written.as_ref()).is_none_or(|it| it.start >= parts.remark.len()))
+            .and_then(|parts| self.labelled(parts))
+            .or_else(|| self.written(written?))
+            .unwrap_or_else(|| Meaning::Answer(text.to_owned()))
     }
-    if text.is_empty() {
-        let complaint = "Your reply was empty. Call a tool, or answer the question.";
-        return Meaning::Unusable(complaint.to_owned());
+
+    fn labelled(&self, parts: Parts<'_>) -> Option<Meaning> {
+        let is_taught = self.protocol == Protocol::Text;
+        let has_prose = !written::prose(parts.remark).is_empty();
+        // Where the protocol was never taught, "Action:" is more likely advice in an answer.
+        let is_meant = is_taught
+            || parts.answer.is_some() && !has_prose
+            || (parts.calls.first())
+                .is_some_and(|call| self.tool(call).is_some() && call.arguments.starts_with('{'));
+        let may_be_example =
+            has_prose && (!is_taught || written::leaves_a_fence_open(parts.remark));
+        is_meant.then(|| match parts.answer {
+            Some(answer) if !answer.is_empty() => Meaning::Answer(answer),
+            _ if may_be_example && self.any_writes(&parts.calls) => self.doubt(None),
+            _ if parts.calls.iter().any(|call| self.lacks_input(call)) => {
+                self.doubt(Some("it has no Action Input"))
+            }
+            _ if !parts.calls.is_empty() => Meaning::Calls {
+                remark: parts.remark.to_owned(),
+                calls: parts.calls,
+            },
+            _ => Meaning::Unusable(format!(
+                "Your reply had neither an action nor an answer. {}",
+                text_protocol::FORMAT
+            )),
+        })
     }
-    tagged_calls(text)
-        .or_else(|| bare_call(text, tools))
-        .or_else(|| labelled(text, protocol, tools))
-        .unwrap_or_else(|| Meaning::Answer(text.to_owned()))
+
+    /// A call runs only if it cannot be an example, or would do no harm as one. `None` for an answer.
+    fn written(&self, written: Written<'_>) -> Option<Meaning> {
+        let Written {
+            remark,
+            sequel,
+            is_marked,
+            ..
+        } = written;
+        let last_turn = self.exchange.turns.last();
+        let was_doubted = (last_turn.and_then(|turn| turn.complaint.as_deref()))
+            .is_some_and(|complaint| complaint.ends_with(IF_AN_EXAMPLE));
+        let is_insisted_on = !self.may_call || was_doubted && sequel > 0;
+        if is_insisted_on && !is_marked && remark.len() + sequel > ANNOUNCEMENT_BYTES {
+            return None;
+        }
+        Some(match written.calls {
+            Ok(calls) if sequel == 0 && (is_marked || self.is_plain_request(remark, &calls)) => {
+                let remark = remark.to_owned();
+                Meaning::Calls { remark, calls }
+            }
+            Ok(_) => self.doubt(None),
+            Err(reason) => self.doubt(Some(&reason)),
+        })
+    }
+
+    /// Reads, alone or after one line that announces them.
+    fn is_plain_request(&self, remark: &str, calls: &[RawCall]) -> bool {
+        // An answer that shows how its facts were found is not asking for them again.
+        let is_new = |call: &RawCall| {
+            let arguments = arguments(call).unwrap_or_default();
+            let mut made = self.exchange.steps().map(|step| &step.call);
+            self.tool(call).is_some()
+                && !made.any(|it| it.name == call.name && it.arguments == arguments)
+        };
+        !self.any_writes(calls)
+            && calls.iter().all(|call| !call.arguments.is_empty())
+            && (remark.is_empty() || !remark.contains('\n') && calls.iter().all(is_new))
+    }
+
+    fn doubt(&self, flaw: Option<&str>) -> Meaning {
+        let what = match flaw {
+            Some(flaw) => format!("Your tool call could not be parsed, and was not run: {flaw}"),
+            None => "Your reply has a tool call as plain text, which was not run".to_owned(),
+        };
+        let format = match self.protocol {
+            Protocol::Native => NATIVE_FORMAT,
+            Protocol::Text => text_protocol::FORMAT,
+        };
+        Meaning::Unusable(format!("{what}. {format}\n{IF_AN_EXAMPLE}"))
+    }
+
+    /// A write that takes arguments, and may have stopped short of them.
+    fn lacks_input(&self, call: &RawCall) -> bool {
+        let write = self.tool(call).filter(|tool| !tool.read_only);
+        let properties = write.and_then(|tool| tool.parameters["properties"].as_object());
+        call.arguments.is_empty() && properties.is_some_and(|it| !it.is_empty())
+    }
+
+    fn any_writes(&self, calls: &[RawCall]) -> bool {
+        (calls.iter().filter_map(|call| self.tool(call))).any(|tool| !tool.read_only)
+    }
+
+    fn tool(&self, call: &RawCall) -> Option<&Tool> {
+        Tool::named(&call.name, self.tools)
+    }
 }
 
 /// The error is what to tell the model.
@@ -67,80 +182,8 @@ pub(super) fn arguments(call: &RawCall) -> Result<Arguments, String> {
     ))
 }
 
-fn labelled(text: &str, protocol: Protocol, tools: &[Tool]) -> Option<Meaning> {
-    let parts = text_protocol::parse(text)?;
-    // Where the protocol was never taught, "Action:" is more likely advice in an answer.
-    let is_meant = protocol == Protocol::Text
-        || parts.answer.is_some() && parts.remark.is_empty()
-        || (parts.calls.first())
-            .is_some_and(|call| is_known(&call.name, tools) && call.arguments.starts_with('{'));
-    is_meant.then(|| match parts.answer {
-        Some(answer) if !answer.is_empty() => Meaning::Answer(answer.to_owned()),
-        _ if !parts.calls.is_empty() => Meaning::Calls {
-            remark: parts.remark.to_owned(),
-            calls: parts.calls,
-        },
-        _ => Meaning::Unusable(format!(
-            "Your reply had neither an action nor an answer. {}",
-            text_protocol::FORMAT
-        )),
-    })
-}
-
-/// A call in the form of Qwen's and Hermes's templates, which the provider left in the text.
-fn tagged_calls(text: &str) -> Option<Meaning> {
-    let mut blocks = text.split("<tool_call>");
-    let remark = blocks.next()?;
-    let is_quoted = remark.matches('`').count() % 2 == 1;
-    if remark.len() == text.len() || is_quoted {
-        return None;
-    }
-    let bodies = blocks.filter_map(|block| block.split("</tool_call>").next());
-    Some(written_calls(remark, bodies.map(serde_json::from_str)))
-}
-
-/// A turn that is nothing but `{"name": …, "arguments": …}`, once or more.
-fn bare_call(text: &str, tools: &[Tool]) -> Option<Meaning> {
-    let body = text.trim_matches('`');
-    let body = body.strip_prefix("json").unwrap_or(body).trim();
-    let mut quoted = body.strip_prefix('{')?.split('"').skip(1).step_by(2);
-    let (key, name, next_key) = (quoted.next()?, quoted.next()?, quoted.next());
-    // An answer may well be JSON too, and may even describe a tool.
-    let is_call = key == "name"
-        && match next_key {
-            Some("arguments") => true,
-            // It may have been cut inside that key.
-            key => {
-                is_known(name, tools)
-                    && ["arguments", "parameters"]
-                        .iter()
-                        .any(|it| it.starts_with(key.unwrap_or_default()))
-            }
-        };
-    is_call.then(|| written_calls("", serde_json::Deserializer::from_str(body).into_iter()))
-}
-
-fn written_calls(remark: &str, calls: impl Iterator<Item = serde_json::Result<Value>>) -> Meaning {
-    let raw = |call: Value| RawCall {
-        id: String::new(),
-        name: call["name"].as_str().unwrap_or_default().to_owned(),
-        arguments: (call.get("arguments").unwrap_or(&call["parameters"])).to_string(),
-    };
-    match calls.map(|call| call.map(raw)).collect() {
-        Ok(calls) => Meaning::Calls {
-            remark: remark.trim().to_owned(),
-            calls,
-        },
-        Err(error) => malformed(&error.to_string()),
-    }
-}
-
 pub(super) fn malformed(reason: &str) -> Meaning {
     Meaning::Unusable(format!(
         "Your tool call could not be parsed, and was not run: {reason}. Write it again, as valid JSON."
     ))
-}
-
-fn is_known(name: &str, tools: &[Tool]) -> bool {
-    tools.iter().any(|tool| tool.name == name)
 }

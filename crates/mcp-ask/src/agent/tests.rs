@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
-use super::ports::{Arguments, Message, Permission, Prompt, Reply, Tool, ToolResult};
+use super::ports::{Arguments, Call, Message, Permission, Prompt, Reply, Tool, ToolResult};
 use super::*;
 
 type Prompts = Rc<RefCell<Vec<Vec<Message>>>>;
@@ -60,7 +60,7 @@ impl User for Vec<Value> {
         self.extend(serde_json::to_value(event));
     }
 
-    async fn permit(&mut self, _: &str, _: &CancellationToken) -> Permission {
+    async fn permit(&mut self, _: &Call, _: &CancellationToken) -> Permission {
         Permission::Granted
     }
 }
@@ -93,10 +93,15 @@ fn run(
     let echo = Tool {
         name: "echo".into(),
         description: String::new(),
-        parameters: json!({}),
+        parameters: json!({ "properties": { "text": {} } }),
         read_only: true,
     };
-    let tools = Echo(vec![echo], RefCell::default());
+    let write = Tool {
+        name: "write".into(),
+        read_only: false,
+        ..echo.clone()
+    };
+    let tools = Echo(vec![echo, write], RefCell::default());
     let prompts = Prompts::default();
     let script = Script {
         turns: turns.into(),
@@ -209,6 +214,158 @@ fn an_answer_that_only_resembles_a_call_is_an_answer() {
     }
 }
 
+const READ: &str = r#"{"name": "echo", "arguments": {"text": "a"}}"#;
+const WRITE: &str = r#"{"name": "write", "arguments": {"text": "a"}}"#;
+
+fn check_sent_back(turn: &str, reason: &str) {
+    for protocol in [Protocol::Text, Protocol::Native] {
+        let run = then_answer(protocol, turn);
+        assert_eq!(
+            (run.calls.len(), run.texts("answer")),
+            (0, vec!["done"]),
+            "{turn}"
+        );
+        assert!(run.last_prompt().contains(reason), "{}", run.last_prompt());
+    }
+}
+
+#[test]
+fn a_call_never_runs_with_only_some_of_its_arguments() {
+    for turn in [
+        r#"<tool_call>{"name": "write", "text": "a"}</tool_call>"#,
+        r#"<tool_call>{"name": "write", "id": 7}</tool_call>"#,
+        r#"{"name": "echo", "text": "a"}"#,
+        r#"{"name": "echo", "arguments": {"text": "a"}, "times": 2}"#,
+    ] {
+        check_sent_back(turn, "outside `arguments`");
+    }
+    for turn in [
+        "Action: write\nAction Input: {\"text\": \"a\"}, \"force\": false}",
+        "Action: write\nAction Input: {\"text\": \"a\"}\n\"force\": false}",
+        "Action: write({\"text\": \"a\"}, force=false)",
+        &format!("<tool_call>{WRITE}, \"force\": false}}</tool_call>"),
+        &format!("<tool_call>{WRITE}</tool_call><tool_call>{{\"na"),
+    ] {
+        check_sent_back(turn, "not run");
+    }
+    let run = then_answer(Protocol::Text, "Action: write");
+    assert!(run.calls.is_empty() && run.last_prompt().contains("no Action Input"));
+}
+
+#[test]
+fn a_whole_call_in_json_runs_in_any_wrapping() {
+    for turn in [
+        &format!("Let me check.\n{READ}"),
+        &format!("Let me check.\n```json\n{READ}\n```"),
+        &format!("[{READ}]"),
+        &format!("`{READ}`"),
+        &format!("[TOOL_CALLS][{WRITE}]"),
+        &format!("<|python_tag|>{WRITE}<|eom_id|>"),
+        &format!("```xml\n<tool_call>{READ}</tool_call>\n```"),
+        &format!(r#"{{"tool_calls": [{{"type": "function", "function": {READ}}}]}}"#),
+        r#"{"type": "function", "name": "echo", "parameters": {"text": "a"}}"#,
+        r#"{"arguments": {"text": "a"}, "name": "echo"}"#,
+        r#"{"action": "echo", "action_input": {"text": "a"}}"#,
+        r#"<tool_call>{"name": "write", "args": {"text": "a"}}</tool_call>"#,
+    ] {
+        for protocol in [Protocol::Text, Protocol::Native] {
+            let run = then_answer(protocol, turn);
+            assert_eq!(run.calls, [json!({ "text": "a" })], "{turn}");
+            assert_eq!(run.texts("answer"), ["done"], "{turn}");
+        }
+    }
+}
+
+#[test]
+fn a_call_in_another_syntax_is_sent_back() {
+    for turn in [
+        "{'name': 'echo', 'arguments': {'text': 'a'}}",
+        "<function=echo>\n<parameter=text>a</parameter>\n</function>",
+        "[echo(text=\"a\")]",
+        "[TOOL_CALLS]echo[ARGS]{\"text\": \"a\"}",
+    ] {
+        check_sent_back(turn, "could not be parsed");
+    }
+}
+
+#[test]
+fn a_write_that_may_be_an_example_is_never_run() {
+    for turn in [
+        WRITE,
+        &format!("For example:\n```json\n{WRITE}\n```"),
+        &format!("For example:\n```\n<tool_call>{WRITE}</tool_call>\n```"),
+        &format!("For example: <tool_call>{WRITE}</tool_call>"),
+        &format!("<tool_call>{WRITE}</tool_call>\nis how to write."),
+        "For example:\n```\nAction: write\nAction Input: {\"text\": \"a\"}\n```",
+    ] {
+        check_sent_back(turn, "only an example");
+    }
+}
+
+#[test]
+fn an_answer_can_show_an_example_call() {
+    let prose = "There are two tools, and each of them takes a text.\nOne of them writes it.";
+    let fenced = format!("{prose}\n```json\n{WRITE}\n```\n{prose}");
+    let inline = format!("Call `{WRITE}`.");
+    for (turns, answer) in [
+        (vec![inline.clone()], &inline),
+        (vec![format!("Final Answer: {fenced}")], &fenced),
+        (vec![fenced.clone(), fenced.clone()], &fenced),
+    ] {
+        for protocol in [Protocol::Text, Protocol::Native] {
+            let run = run(
+                protocol,
+                None,
+                &["q"],
+                turns.iter().cloned().map(Ok).collect(),
+            );
+            assert_eq!(
+                (run.calls.len(), run.texts("answer")),
+                (0, vec![answer.as_str()])
+            );
+        }
+    }
+}
+
+#[test]
+fn advice_under_the_label_action_is_an_answer() {
+    for answer in [
+        "Router is down.\n\n**Action:** restart the router.",
+        "**Action:** restart the router.",
+        "It is up.\nAction: None",
+    ] {
+        assert_eq!(
+            then_answer(Protocol::Text, answer).texts("answer"),
+            [answer]
+        );
+    }
+    for turn in [
+        "Action: ecko",
+        "Hm.\nAction: the echo tool\nAction Input: {}",
+    ] {
+        assert!(
+            then_answer(Protocol::Text, turn)
+                .last_prompt()
+                .contains("unknown tool")
+        );
+    }
+}
+
+#[test]
+fn what_wraps_a_final_answer_is_not_part_of_it() {
+    for (turn, answer) in [
+        ("**Final Answer: up**", "up"),
+        ("**Final Answer:** **up**", "**up**"),
+        ("Final Answer:**up**", "**up**"),
+        ("```\nFinal Answer: up\n```", "up"),
+        ("Final Answer:\n```\nup\n```", "```\nup\n```"),
+    ] {
+        for protocol in [Protocol::Text, Protocol::Native] {
+            assert_eq!(then_answer(protocol, turn).texts("answer"), [answer]);
+        }
+    }
+}
+
 #[test]
 fn inline_thinking_is_not_part_of_the_answer() {
     for turn in [
@@ -238,6 +395,13 @@ fn an_old_result_gives_way_before_the_newest() {
 }
 
 #[test]
+fn the_reply_lends_room_to_a_result_that_then_fits_whole() {
+    let turns = vec![echo("1", 3200), Ok("done".into())];
+    let run = run(Protocol::Native, Some(4000), &["question"], turns);
+    assert!(run.texts("notice").is_empty() && run.last_prompt().contains(&"1".repeat(3200)));
+}
+
+#[test]
 fn a_prompt_that_the_provider_refuses_is_sent_again_shorter() {
     let turns = vec![
         echo("word ", 5000),
@@ -261,6 +425,14 @@ fn a_long_chat_forgets_its_oldest_questions_and_says_so() {
     let prompt = run.last_prompt();
     assert!(!prompt.contains("first") && prompt.contains("second") && prompt.contains("third"));
     assert!(run.texts("notice")[0].contains("oldest questions (1)"));
+}
+
+#[test]
+fn the_findings_are_given_when_the_last_call_cannot_fit() {
+    let turns = vec![echo("found", 1), echo(&"long ".repeat(2000), 0)];
+    let run = run(Protocol::Native, Some(1000), &["question"], turns);
+    assert!(run.texts("error")[0].contains("last calls"));
+    assert!(run.texts("answer")[0].contains("found"));
 }
 
 #[test]
@@ -300,7 +472,7 @@ proptest! {
         prop_assert_eq!(run.texts("answer"), ["done"]);
         for prompt in &run.prompts {
             let prompt = format!("{prompt:?}");
-            prop_assert!(prompt.contains("question") && prompt.matches('漢').count() < context * 3 / 4);
+            prop_assert!(prompt.contains("question") && prompt.matches('漢').count() < context * 7 / 8);
         }
     }
 }

@@ -3,10 +3,11 @@
 use std::fmt::Write;
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Match, Regex};
 use serde_json::Value;
 
 use super::ports::{Call, RawCall, Tool};
+use super::written::leaves_a_fence_open;
 
 /// Left to itself, a model goes on to invent the result.
 pub(super) const STOP: &str = "\nObservation:";
@@ -58,13 +59,13 @@ pub(super) struct Parts<'a> {
     /// What comes before any call or answer.
     pub(super) remark: &'a str,
     pub(super) calls: Vec<RawCall>,
-    pub(super) answer: Option<&'a str>,
+    pub(super) answer: Option<String>,
 }
 
-/// `None` if the text has no label at all.
-pub(super) fn parse(text: &str) -> Option<Parts<'_>> {
+/// `None` if the text has no label of the protocol.
+pub(super) fn parse<'a>(text: &'a str, tools: &[Tool]) -> Option<Parts<'a>> {
     let mut labels = LABEL.captures_iter(text).peekable();
-    labels.peek()?;
+    let mut is_in_protocol = false;
     let mut parts = Parts {
         remark: text.trim(),
         ..Parts::default()
@@ -73,15 +74,21 @@ pub(super) fn parse(text: &str) -> Option<Parts<'_>> {
         let place = label.get_match();
         let name = label.get(1).or(label.get(2))?.as_str().to_lowercase();
         let name = name.replace('_', " ");
+        let rest = text[place.end()..].trim_start();
+        let next = labels.peek().map(|next| next.get_match());
+        let body = text[place.end()..next.map_or(text.len(), |it| it.start())].trim();
+        let has_input = next.is_some_and(|it| it.as_str().to_lowercase().contains("input"));
+        let before = text[..place.start()].trim();
+        if name == "action" && !is_in_protocol && !has_input && is_advice(before, body, tools) {
+            continue;
+        }
+        is_in_protocol = true;
         if name == "thought" {
             continue;
         }
         if parts.calls.is_empty() {
-            parts.remark = text[..place.start()].trim();
+            parts.remark = before;
         }
-        let rest = text[place.end()..].trim_start();
-        let next = labels.peek().map(|next| next.get_match().start());
-        let body = text[place.end()..next.unwrap_or(text.len())].trim();
         let arguments = match (name.as_str(), parts.calls.last_mut()) {
             ("action", _) => {
                 let (name, arguments) = action(body, rest);
@@ -104,7 +111,7 @@ pub(super) fn parse(text: &str) -> Option<Parts<'_>> {
                 arguments
             }
             ("final answer", None) => {
-                parts.answer = Some(rest.trim_end());
+                parts.answer = Some(answer_after(place, text));
                 break;
             }
             // Whatever follows a call was written without its result.
@@ -120,9 +127,41 @@ pub(super) fn parse(text: &str) -> Option<Parts<'_>> {
         parts.calls.clear();
         let mut labels = LABEL.captures_iter(text);
         let answer = labels.find(|label| label[0].to_lowercase().contains("answer"));
-        parts.answer = answer.map(|label| text[label.get_match().end()..].trim());
+        parts.answer = answer.map(|label| answer_after(label.get_match(), text));
     }
-    Some(parts)
+    is_in_protocol.then_some(parts)
+}
+
+/// Whether an `Action:` without input is for the reader, as in "Action: restart the router."
+fn is_advice(before: &str, body: &str, tools: &[Tool]) -> bool {
+    let (name, arguments) = action(body, body);
+    let is_tool = |name| Tool::named(name, tools).is_some();
+    let first_word = name.split(' ').next().unwrap_or_default();
+    let is_phrase = !name.is_ascii() || first_word != name && !is_tool(first_word);
+    let has_arguments = arguments.starts_with(['{', '`']) || name == "json";
+    !is_tool(name) && !has_arguments && (is_phrase || !before.is_empty())
+}
+
+/// Without the end of a fence or an emphasis that began before the label.
+fn answer_after(label: Match<'_>, text: &str) -> String {
+    let is_plain = |c: char| !"*_".contains(c);
+    let marks = label.as_str();
+    let opening = marks[..marks.find(char::is_alphabetic).unwrap_or(0)].trim_matches(is_plain);
+    let closing = marks.rsplit(char::is_alphabetic).next().unwrap_or_default();
+    let closing = closing.trim_matches(is_plain);
+    let mut answer = text[label.end()..].to_owned();
+    if opening.is_empty() {
+        answer.insert_str(0, closing);
+    } else if closing.is_empty() && answer.matches(opening).count() % 2 == 1 {
+        answer = answer.replacen(opening, "", 1);
+    }
+    if leaves_a_fence_open(&text[..label.start()])
+        && leaves_a_fence_open(&answer)
+        && let Some(fence) = answer.rfind("```")
+    {
+        answer.replace_range(fence..fence + 3, "");
+    }
+    answer.trim().to_owned()
 }
 
 /// The name, and any arguments that follow it directly, as in `do_ping({"target": "a"})`.
@@ -136,13 +175,21 @@ fn action<'a>(body: &'a str, rest: &'a str) -> (&'a str, &'a str) {
     (body[..end].trim_matches(is_decoration), arguments)
 }
 
-/// The whole JSON object that `text` starts with, in a code fence or not.
+/// The whole JSON object that `text` starts with, in a code fence or not. `None` if what
+/// follows may be more of the arguments, as after a brace that closed too early.
 fn leading_object(text: &str) -> Option<&str> {
     let text = text.trim_start_matches('`');
     let text = text.strip_prefix("json").unwrap_or(text).trim_start();
     let mut values = serde_json::Deserializer::from_str(text).into_iter::<Value>();
     let is_object = values.next()?.ok()?.is_object();
-    is_object.then(|| &text[..values.byte_offset()])
+    let (object, after) = text.split_at(values.byte_offset());
+    let same_line = after.lines().next().unwrap_or_default();
+    let same_line = &same_line[..LABEL
+        .find(same_line)
+        .map_or(same_line.len(), |it| it.start())];
+    let goes_on = same_line.contains(|c: char| !c.is_whitespace() && !"`*).;。".contains(c))
+        || after.trim_start().starts_with([',', '"', '\'', '{', '}']);
+    (is_object && !goes_on).then_some(object)
 }
 
 fn offset_after(whole: &str, part: &str) -> usize {

@@ -121,7 +121,10 @@ fn read(file: &Path) -> Result<String> {
 type Variables<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 fn parse(text: &str, variables: Variables<'_>) -> Result<Vec<Server>> {
-    let file: Value = serde_json::from_str(text).context("not valid JSON")?;
+    // VS Code allows comments and trailing commas.
+    let mut text = text.to_owned();
+    json_strip_comments::strip(&mut text).context("not valid JSON")?;
+    let file: Value = serde_json::from_str(&text).context("not valid JSON")?;
     // VS Code calls it `servers`.
     let entries = (file["mcpServers"]
         .as_object()
@@ -184,8 +187,10 @@ fn expand(text: &str, variables: Variables<'_>) -> Result<String> {
     let reference = Regex::new(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}")?;
     let (mut expanded, mut end) = (String::new(), 0);
     for found in reference.captures_iter(text) {
+        let default = found.get(2).map(|default| default.as_str().to_owned());
         let value = variables(&found[1])
-            .or(found.get(2).map(|default| default.as_str().to_owned()))
+            .filter(|value| !value.is_empty() || default.is_none())
+            .or(default)
             .with_context(|| format!("the environment variable {} is not set", &found[1]))?;
         expanded = expanded + &text[end..found.get_match().start()] + &value;
         end = found.get_match().end();
@@ -212,6 +217,21 @@ mod tests {
         assert_eq!(
             command.arguments,
             ["/home/me/x /home/me", "b", "$HOME", "80"]
+        );
+    }
+
+    #[test]
+    fn an_empty_variable_takes_its_default() {
+        let expanded = expand("${E:-x}${E}", &|_| Some(String::new()));
+        assert_eq!(expanded.unwrap(), "x");
+    }
+
+    #[test]
+    fn comments_and_trailing_commas_are_allowed() {
+        let entries = "{ // 事務所\n\"a\": {\"url\": \"http://localhost/a\", /* b */ }, // c\n}";
+        assert_eq!(
+            servers(entries).unwrap()[0].label(),
+            "a (http://localhost/a)"
         );
     }
 

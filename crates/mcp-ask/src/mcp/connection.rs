@@ -13,6 +13,7 @@ use rmcp::service::{ClientInitializeError, PeerRequestOptions, RunningService};
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 use rmcp::transport::{IntoTransport, StreamableHttpClientTransport};
 use rmcp::{RoleClient, ServiceError, ServiceExt};
+use tokio::sync::Mutex;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use url::Url;
@@ -35,7 +36,9 @@ pub(super) struct Connection {
     pub(super) name: String,
     pub(super) instructions: Option<String>,
     pub(super) tools: Vec<rmcp::model::Tool>,
-    service: Service,
+    service: Mutex<Service>,
+    /// Where to connect again, for a server on the web.
+    address: Option<(Url, HeaderMap)>,
     child: Option<Child>,
 }
 
@@ -69,6 +72,9 @@ impl Connection {
                             | ClientInitializeError::TransportError { .. } => {
                                 child.obituary().await
                             }
+                            ClientInitializeError::ResponseTooLarge { max_line_length } => {
+                                too_large(max_line_length)
+                            }
                             _ => http::excerpt(&error.to_string()),
                         };
                         child.stop().await;
@@ -81,6 +87,9 @@ impl Connection {
         let tools = match service.list_all_tools().await {
             Ok(tools) => tools,
             Err(ServiceError::McpError(_)) if info.capabilities.tools.is_none() => Vec::new(),
+            Err(ServiceError::ResponseTooLarge { max_line_length }) => {
+                bail!(too_large(max_line_length))
+            }
             Err(error) => bail!("it does not list its tools: {}", http::cause(&error)),
         };
         let own_name = info.server_info.as_ref().map(|it| it.name.clone());
@@ -92,7 +101,11 @@ impl Connection {
                 .unwrap_or_else(|| "server".to_owned()),
             instructions: info.instructions.clone(),
             tools,
-            service,
+            service: Mutex::new(service),
+            address: match &server.place {
+                Place::Web { url, headers } => Some((url.clone(), headers.clone())),
+                Place::Process(_) => None,
+            },
             child,
         })
     }
@@ -106,7 +119,17 @@ impl Connection {
         let params = CallToolRequestParams::new(tool.to_owned()).with_arguments(arguments);
         let request = ClientRequest::CallToolRequest(CallToolRequest::new(params));
         let name = &self.name;
-        match self.request(request, stop).await {
+        let mut service = self.service.lock().await;
+        let response = match stop.run_until_cancelled(self.reconnect(&mut service)).await {
+            Some(Ok(())) => Self::request(&service, request, stop).await,
+            Some(Err(error)) => {
+                return ToolResult::error(format!(
+                    "not run, because the server {name} is gone: {error:#}"
+                ));
+            }
+            None => Err(ServiceError::Cancelled { reason: None }),
+        };
+        match response {
             Ok(ServerResult::CallToolResult(result)) => as_text(result),
             Ok(ServerResult::EmptyResult(_)) => as_text(CallToolResult::default()),
             Ok(_) => ToolResult::error(format!("the server {name} did not answer with a result")),
@@ -116,6 +139,21 @@ impl Connection {
                 "no answer from the server {name} in {} s",
                 timeout.as_secs()
             )),
+            Err(ServiceError::ResponseTooLarge { max_line_length }) => ToolResult::error(format!(
+                "{}; call it with narrower arguments",
+                too_large(max_line_length)
+            )),
+            Err(ServiceError::TransportClosed) => {
+                // So that the next call sees it closed, however far its shutdown has come.
+                service.cancellation_token().cancel();
+                let remedy = match self.address {
+                    Some(_) => "the next call connects again",
+                    None => "start mcp-ask again to restart it",
+                };
+                ToolResult::error(format!(
+                    "the server {name} closed the connection, so the call may or may not have run; {remedy}"
+                ))
+            }
             Err(error) => ToolResult::error(format!(
                 "the connection to the server {name} failed: {}",
                 http::excerpt(&http::cause(&error))
@@ -123,22 +161,30 @@ impl Connection {
         }
     }
 
+    /// Only ever before a call is sent: one that was under way may have run, and is not sent again.
+    async fn reconnect(&self, service: &mut Service) -> Result<()> {
+        if service.is_closed() || service.is_transport_closed() {
+            let (url, headers) =
+                (self.address.as_ref()).context("start mcp-ask again to restart it")?;
+            let connecting = timeout(START_TIME, over_http(url, headers));
+            *service = connecting.await.ok().context("it does not answer")??;
+        }
+        Ok(())
+    }
+
     async fn request(
-        &self,
+        service: &Service,
         request: ClientRequest,
         stop: &CancellationToken,
     ) -> Result<ServerResult, ServiceError> {
         let options = PeerRequestOptions::with_timeout(CALL_SILENCE).reset_timeout_on_progress();
-        let pending = self
-            .service
-            .send_cancellable_request(request, options)
-            .await?;
+        let pending = service.send_cancellable_request(request, options).await?;
         let cancellation =
             rmcp::model::CancelledNotificationParam::new(Some(pending.id.clone()), None);
         match stop.run_until_cancelled(pending.await_response()).await {
             Some(response) => response,
             None => {
-                timeout(FAREWELL_TIME, self.service.notify_cancelled(cancellation))
+                timeout(FAREWELL_TIME, service.notify_cancelled(cancellation))
                     .await
                     .ok();
                 Err(ServiceError::Cancelled { reason: None })
@@ -147,11 +193,19 @@ impl Connection {
     }
 
     pub(super) async fn close(mut self) {
-        self.service.close_with_timeout(FAREWELL_TIME).await.ok();
+        self.service
+            .get_mut()
+            .close_with_timeout(FAREWELL_TIME)
+            .await
+            .ok();
         if let Some(child) = self.child {
             child.stop().await;
         }
     }
+}
+
+fn too_large(limit: usize) -> String {
+    format!("its answer is over the limit of {} MiB", limit >> 20)
 }
 
 async fn greet<E, A>(

@@ -5,10 +5,11 @@ use std::io;
 use anyhow::{Context, Result, ensure};
 use futures::stream::BoxStream;
 use futures::{StreamExt, future};
-use reqwest::{Client, Response};
+use reqwest::{Client, Response, StatusCode};
 use rmcp::RoleClient;
 use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
 use sse_stream::{Sse, SseStream};
+use tokio_util::sync::CancellationToken;
 use url::Url;
 
 const EVENT_BYTES: usize = 16 << 20;
@@ -17,6 +18,8 @@ pub(super) struct SseTransport {
     client: Client,
     endpoint: Url,
     events: BoxStream<'static, Sse>,
+    /// A server that was cut off forgets the session without ending its stream.
+    forgotten: CancellationToken,
 }
 
 impl SseTransport {
@@ -40,10 +43,14 @@ impl SseTransport {
                 break url.join(event.data.unwrap_or_default().trim())?;
             }
         };
+        let forgotten = CancellationToken::new();
         Ok(Self {
             client,
             endpoint: on_origin_of(&url, &endpoint)?,
-            events,
+            events: events
+                .take_until(forgotten.clone().cancelled_owned())
+                .boxed(),
+            forgotten,
         })
     }
 }
@@ -66,8 +73,15 @@ impl rmcp::transport::Transport<RoleClient> for SseTransport {
         message: ClientJsonRpcMessage,
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
         let request = self.client.post(self.endpoint.clone()).json(&message);
+        let forgotten = self.forgotten.clone();
         async move {
             let response = request.send().await.and_then(Response::error_for_status);
+            if response
+                .as_ref()
+                .is_err_and(|it| it.status() == Some(StatusCode::NOT_FOUND))
+            {
+                forgotten.cancel();
+            }
             response
                 .map(drop)
                 .map_err(|error| io::Error::other(error.without_url()))

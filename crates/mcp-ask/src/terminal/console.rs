@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal, Write};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::Serialize;
 use serde_json::Value;
 use terminal_size::{Width, terminal_size_of};
@@ -12,7 +12,9 @@ use super::clean::clean;
 use super::keyboard::{Keyboard, Typed};
 use super::markdown;
 use super::progress::{self, Progress};
-use crate::agent::ports::{Event, Outcome, Permission, User};
+use super::stdout::Stdout;
+use crate::agent::ports::{Call, Event, Outcome, Permission, User};
+use crate::signals::Signals;
 
 const TRANSCRIPT_VERSION: u32 = 1;
 
@@ -23,18 +25,18 @@ pub(crate) struct Console {
     keyboard: Keyboard,
     /// Whether anything has been shown since the question.
     shows_work: bool,
-    failed_output: Option<anyhow::Error>,
+    stdout: Stdout,
 }
 
 impl Console {
-    pub(crate) fn new(as_json: bool, may_write: bool) -> Self {
+    pub(crate) fn new(as_json: bool, may_write: bool, signals: Signals) -> Self {
         Self {
             as_json,
             may_write,
             progress: Progress::default(),
             keyboard: Keyboard::new(),
             shows_work: false,
-            failed_output: None,
+            stdout: Stdout::new(signals),
         }
     }
 
@@ -49,7 +51,12 @@ impl Console {
 
     /// Fails if something could not be written to stdout.
     pub(crate) fn check_output(&mut self) -> Result<()> {
-        self.failed_output.take().map_or(Ok(()), Err)
+        self.stdout.check()
+    }
+
+    /// Whether a signal came while stdout's reader was stalled.
+    pub(crate) fn was_cut_short(&self) -> bool {
+        self.stdout.is_abandoned()
     }
 
     /// Writes a line of the transcript, if one is wanted. Returns whether it is.
@@ -62,26 +69,28 @@ impl Console {
             if let Some(Value::String(text)) = line.get_mut("text") {
                 *text = clean(text);
             }
-            self.output(print(&line.to_string()));
+            self.print(&line.to_string());
         }
         self.as_json
     }
 
-    fn output(&mut self, written: Result<()>) {
-        self.failed_output = self.failed_output.take().or(written.err());
+    /// Plain text on stdout, ending in one newline.
+    pub(crate) fn print(&mut self, text: &str) {
+        self.stdout
+            .write(format!("{}\n", clean(text).trim_end_matches('\n')));
     }
 
     fn answer(&mut self, text: &str) {
         if self.shows_work {
             progress::gap();
         }
-        let written = if io::stdout().is_terminal() {
+        if io::stdout().is_terminal() {
             let width = terminal_size_of(io::stdout()).map_or(80, |(Width(columns), _)| columns);
-            write(&markdown::render(&clean(text), width.into()))
+            self.stdout
+                .write(markdown::render(&clean(text), width.into()));
         } else {
-            print(text)
-        };
-        self.output(written);
+            self.print(text);
+        }
     }
 }
 
@@ -108,14 +117,18 @@ impl User for Console {
         self.shows_work = !matches!(event, Event::Question { .. });
     }
 
-    async fn permit(&mut self, tool: &str, stop: &CancellationToken) -> Permission {
+    async fn permit(&mut self, call: &Call, stop: &CancellationToken) -> Permission {
         if self.may_write {
             return Permission::Granted;
         }
         if !self.is_attended() {
             return Permission::NobodyToAsk;
         }
-        let prompt = format!("{tool} may change something. Run it? [y/N] ");
+        let mut prompt = format!("{} may change something. Run it? [y/N] ", call.name);
+        // The call went to stderr, while the prompt goes to the terminal itself.
+        if !io::stderr().is_terminal() {
+            prompt = format!("{}\n{prompt}", progress::call_line(call));
+        }
         match stop.run_until_cancelled(self.keyboard.reply(prompt)).await {
             Some(Ok(Typed::Line(reply))) if is_yes(&reply) => Permission::Granted,
             Some(Ok(Typed::Interrupt)) => {
@@ -136,17 +149,4 @@ fn is_yes(reply: &str) -> bool {
 /// One line on stderr.
 fn complain(text: &str) {
     writeln!(io::stderr(), "mcp-ask: {}", clean(text).replace('\n', " ")).ok();
-}
-
-/// Plain text on stdout, ending in one newline.
-pub(crate) fn print(text: &str) -> Result<()> {
-    write(&format!("{}\n", clean(text).trim_end_matches('\n')))
-}
-
-fn write(text: &str) -> Result<()> {
-    match anstream::stdout().write_all(text.as_bytes()) {
-        // As with `| head`: the reader has what it wanted.
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        written => written.context("cannot write to stdout"),
-    }
 }

@@ -1,5 +1,6 @@
 //! Markdown for a terminal of a given width.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use anstyle::{AnsiColor, Style};
@@ -29,11 +30,39 @@ pub(super) fn render(markdown: &str, width: usize) -> String {
         width,
         ..Page::default()
     };
-    for event in Parser::new_ext(&markdown, options) {
-        page.take(event);
+    for (event, span) in Parser::new_ext(&markdown, options).into_offset_iter() {
+        let literal = literal_mark(&event, &markdown, span);
+        page.take(literal.map_or(event, |mark| Event::Text(mark.into())));
     }
     page.end_text();
     page.output
+}
+
+/// The mark of an emphasis that is part of a sum, an OID or a name, as in `2*3*4` and `__init__.py`.
+fn literal_mark<'a>(event: &Event<'_>, markdown: &'a str, span: Range<usize>) -> Option<&'a str> {
+    let tag = match event {
+        Event::Start(tag) => tag.to_end(),
+        Event::End(tag) => *tag,
+        _ => return None,
+    };
+    let whole = markdown.get(span.clone())?;
+    let mark = match tag {
+        TagEnd::Strong => whole.get(..2)?,
+        TagEnd::Strikethrough if whole.starts_with("~~") => "~~",
+        TagEnd::Emphasis | TagEnd::Strikethrough => whole.get(..1)?,
+        _ => return None,
+    };
+    let (before, after) = (&markdown[..span.start], &markdown[span.end..]);
+    let is_word = |c: char| c.is_ascii_alphanumeric();
+    let is_literal = match mark {
+        "__" => whole.chars().all(|c| is_word(c) || c == '_'),
+        "_" => after
+            .strip_prefix('.')
+            .is_some_and(|it| it.starts_with(is_word)),
+        "**" | "~~" => before.ends_with(is_word) && after.starts_with(is_word),
+        _ => before.ends_with(is_word) || before.ends_with('.'),
+    };
+    is_literal.then_some(mark)
 }
 
 #[derive(Default)]
@@ -281,6 +310,33 @@ mod tests {
                     "{line}"
                 );
             }
+        }
+    }
+
+    #[test]
+    fn marks_inside_a_sum_or_a_name_are_kept() {
+        for text in [
+            "2*3*4",
+            "__init__.py",
+            "x**2 + y**2",
+            ".1.3.*.1.*",
+            "10~20 or 30~40",
+        ] {
+            assert_eq!(plain(text, 80).trim_end(), text);
+        }
+        assert_eq!(
+            plain("*a* _b_ **3**ms __c d__ は*e*です", 80),
+            "a b 3ms c d はeです\n"
+        );
+    }
+
+    #[test]
+    fn a_table_never_splits_an_address() {
+        let table =
+            "|Name|Use|Address|\n|-|-|-|\n|get_node_list|lists all the nodes|192.168.100.200|";
+        for width in 20..60 {
+            let page = plain(table, width);
+            assert!(page.contains("192.168.100.200"), "{page}");
         }
     }
 

@@ -5,9 +5,10 @@ mod console;
 mod keyboard;
 mod markdown;
 mod progress;
+mod stdout;
 mod styled;
 mod table;
 
-pub(crate) use console::{Console, print};
+pub(crate) use console::Console;
 pub(crate) use keyboard::Typed;
 pub(crate) use progress::remark as say;

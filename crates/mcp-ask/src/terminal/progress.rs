@@ -122,13 +122,14 @@ pub(super) fn notice(text: &str) {
     line(NOTICE, &format!("note: {text}"));
 }
 
-/// In full, since the user may be asked to allow it.
 pub(super) fn call(call: &Call) {
+    line(CALL, &call_line(call));
+}
+
+/// In full, since the user may be asked to allow it.
+pub(super) fn call_line(call: &Call) -> String {
     let arguments = Value::from(call.arguments.clone());
-    line(
-        CALL,
-        &format!("→ {} {arguments}", call.name.replace('\n', " ")),
-    );
+    clean(&format!("→ {} {arguments}", call.name.replace('\n', " ")))
 }
 
 pub(super) fn result(result: &ToolResult) {

@@ -43,6 +43,14 @@ impl Styled {
             .unwrap_or(0)
     }
 
+    /// That of its longest piece that has no place for a break.
+    pub(super) fn word_width(&self) -> usize {
+        let mut start = 0;
+        let words = linebreaks(&self.text)
+            .map(|(end, _)| &self.text[std::mem::replace(&mut start, end)..end]);
+        words.map(|word| word.trim_end().width()).max().unwrap_or(0)
+    }
+
     /// Breaks where Unicode allows, so Japanese wraps between characters but not before `。`.
     pub(super) fn wrap(&self, width: usize) -> Vec<Styled> {
         let mut lines = Vec::new();

@@ -34,25 +34,24 @@ pub(super) fn lines(rows: &[Vec<Styled>], alignments: &[Alignment], width: usize
     lines
 }
 
-/// The widest columns give way first. `None` if there are too many columns.
+/// The widest columns give way first, but never split a word, which may be an address. `None` if
+/// that leaves them too wide.
 fn column_widths(rows: &[Vec<Styled>], columns: usize, width: usize) -> Option<Vec<usize>> {
     let room = width.checked_sub(3 * columns + 1)?;
-    let widest = |column| {
-        rows.iter()
-            .filter_map(|row| row.get(column))
-            .map(Styled::width)
-            .max()
+    let widest = |column: usize, measure: fn(&Styled) -> usize| {
+        let cells = rows.iter().filter_map(|row| row.get(column));
+        cells.map(measure).max().unwrap_or(0).max(1)
     };
-    let natural: Vec<usize> = (0..columns)
-        .map(|it| widest(it).unwrap_or(0).max(1))
+    let bounds: Vec<(usize, usize)> = (0..columns)
+        .map(|it| (widest(it, Styled::word_width), widest(it, Styled::width)))
         .collect();
     (NARROWEST..=room.max(NARROWEST))
         .rev()
         .map(|most| {
-            natural
+            let widths = bounds
                 .iter()
-                .map(|&width| width.min(most))
-                .collect::<Vec<_>>()
+                .map(|&(word, whole)| whole.min(most).max(word));
+            widths.collect::<Vec<_>>()
         })
         .find(|widths| widths.iter().sum::<usize>() <= room)
 }
