@@ -12,7 +12,7 @@ on_both!(
     a_link_goes_with_either_of_its_ends,
 );
 
-fn link(a: DeviceId, b: DeviceId) -> Link {
+pub(crate) fn link(a: DeviceId, b: DeviceId) -> Link {
     let end = |device, if_index, port: &str| LinkEnd {
         device,
         if_index,

@@ -9,7 +9,7 @@ on_both!(
     forgetting_takes_only_the_old_addresses_of_one_site,
 );
 
-fn seen(ip: &str, mac: u8, last_seen: i64) -> SeenAddress {
+pub(crate) fn seen(ip: &str, mac: u8, last_seen: i64) -> SeenAddress {
     SeenAddress {
         ip: ip.parse().unwrap(),
         mac: Mac([0, 0, 0, 0, 0, mac]),
@@ -18,7 +18,7 @@ fn seen(ip: &str, mac: u8, last_seen: i64) -> SeenAddress {
     }
 }
 
-fn put(site: &str, addresses: &[SeenAddress]) -> Change {
+pub(crate) fn put(site: &str, addresses: &[SeenAddress]) -> Change {
     Change::PutAddresses {
         site: site.to_owned(),
         addresses: addresses.to_vec(),

@@ -6,11 +6,14 @@ use std::process::Command;
 use std::time::Duration;
 
 use net_model::*;
-use net_store::{Change, FORMAT, Inventory, Retention, Sample, StateShare, Store, Summary};
+use net_store::{
+    Additions, Change, FORMAT, Inventory, Retention, Sample, StateShare, Store, Summary,
+};
 
 use crate::examples::*;
 use crate::logs::{line, texts};
 use crate::place::Place;
+use crate::{additions, addresses};
 
 on_both!(
     a_store_of_each_format_opens_whole_and_goes_on,
@@ -59,6 +62,14 @@ fn events() -> Vec<Event> {
     vec![event(20, "no answer\0"), started]
 }
 
+fn link() -> Link {
+    additions::link(DeviceId::Node(NodeId(1)), DeviceId::Network(NetworkId(3)))
+}
+
+fn address() -> SeenAddress {
+    addresses::seen("10.0.0.9", 1, 20)
+}
+
 async fn fill(store: &Store) {
     let Inventory {
         nodes,
@@ -79,6 +90,11 @@ async fn fill(store: &Store) {
             .map(|(polling, _)| Change::PutPolling(polling)),
     );
     changes.extend(events().into_iter().map(Change::AddEvent));
+    changes.push(Change::AddAll(Additions {
+        links: vec![link()],
+        ..Additions::default()
+    }));
+    changes.push(addresses::put(DEFAULT_SITE, &[address()]));
     store.commit(changes).await.unwrap();
     for log in Log::ALL {
         store.append(*log, DEFAULT_SITE, &line(at(20), log.as_str()));
@@ -93,6 +109,14 @@ async fn fill(store: &Store) {
 }
 
 async fn check(store: &Store, format: usize) {
+    assert_eq!(
+        store.load_with_links().await.unwrap().1,
+        Vec::from_iter((format >= 2).then(link))
+    );
+    assert_eq!(
+        store.addresses(DEFAULT_SITE).await.unwrap(),
+        Vec::from_iter((format >= 2).then(address))
+    );
     for log in Log::ALL {
         assert_eq!(
             texts(store, *log, ALWAYS).await,
