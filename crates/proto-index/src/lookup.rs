@@ -43,6 +43,7 @@ pub enum LookupError {
         name: String,
         nearest: Vec<String>,
     },
+    NoFile(String),
 }
 
 impl fmt::Display for LookupError {
@@ -63,6 +64,10 @@ impl fmt::Display for LookupError {
                     more => write!(formatter, ", and {more} more."),
                 }
             }
+            LookupError::NoFile(name) => write!(
+                formatter,
+                "`{name:.200}` is no .proto file of the project. Name one, or none to check them all."
+            ),
             LookupError::Unknown { name, nearest } if nearest.is_empty() => {
                 write!(
                     formatter,
@@ -134,6 +139,9 @@ impl Index {
             .map(|(fit, _)| fit)
             .chain(packages.iter().map(|(fit, _)| fit));
         let Some(best) = fits.min().copied().filter(|_| !name.is_empty()) else {
+            if let Some(message) = self.holder_of_oneof(&name) {
+                return Ok(message);
+            }
             let nearest = self.nearest(given, &name);
             return Err(LookupError::Unknown {
                 name: given.to_owned(),
@@ -200,6 +208,24 @@ impl Index {
                 )),
             },
         )
+    }
+
+    /// `Message.oneof` stands for its message.
+    fn holder_of_oneof(&self, name: &str) -> Option<Target<'_>> {
+        let (message, oneof) = name.rsplit_once('.')?;
+        let has_it = |item: &Item| {
+            item.members()
+                .any(|member| matches!(member, Item::Field(field) if field.oneof() == Some(oneof)))
+        };
+        let mut holders = self
+            .items_named(message)
+            .into_iter()
+            .map(|(_, item)| item)
+            .filter(has_it);
+        let holder = holders.next()?;
+        holders
+            .all(|other| other.full_name() == holder.full_name())
+            .then(|| Target::Item(self.with_copies(vec![holder])))
     }
 
     fn items_named(&self, name: &str) -> Vec<(Fit, Item<'_>)> {

@@ -43,7 +43,7 @@ pub(super) struct Checker<'a, 's> {
     /// Of the enums that an option has named a value of by number.
     pub(super) enum_values: HashMap<ItemId, HashMap<i32, EnumValue<'a>>>,
     suggestions: usize,
-    diagnostics: Vec<Diagnostic>,
+    pub(super) diagnostics: Vec<Diagnostic>,
 }
 
 impl<'a, 's> Checker<'a, 's> {
@@ -110,6 +110,7 @@ impl<'a, 's> Checker<'a, 's> {
         self.diagnostics.push(Diagnostic {
             severity,
             message,
+            is_missing_import: false,
             file: self.file.id,
             offset,
         });

@@ -132,6 +132,9 @@ impl<'a> Checker<'a, '_> {
             offset,
             format_args!("import \"{name}\" was not found; {remedy}"),
         );
+        if let Some(reported) = self.diagnostics.last_mut() {
+            reported.is_missing_import = true;
+        }
     }
 
     /// The names along a shortest way from this file through `next` and back.

@@ -43,6 +43,7 @@ pub struct Diagnostic {
     pub severity: Severity,
     /// What is wrong, and what to do.
     pub message: String,
+    pub is_missing_import: bool,
     file: FileId,
     offset: u32,
 }
@@ -80,8 +81,11 @@ impl Index {
                         candidates: names, ..
                     },
                 ) => names,
-                Ok(Target::Package(_)) => Vec::new(),
+                Ok(Target::Package(_)) | Err(LookupError::NoFile(_)) => Vec::new(),
             };
+            if nearest.is_empty() {
+                return Err(LookupError::NoFile(given.to_owned()));
+            }
             Err(LookupError::Unknown {
                 name: given.to_owned(),
                 nearest,
@@ -90,7 +94,8 @@ impl Index {
     }
 
     /// What is wrong in one file, or in the project and the files that it imports.
-    /// Errors come first, and each kind is in order of file and place.
+    /// Errors come first, of which missing imports are last, since an absent dependency makes
+    /// hundreds. Each kind is in order of file and place.
     pub fn check(&self, only: Option<SchemaFile<'_>>) -> &[Diagnostic] {
         let Some(file) = only else {
             return self.checks.whole.get_or_init(|| self.check_whole());
@@ -118,7 +123,14 @@ impl Index {
 }
 
 fn in_order(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
-    diagnostics.sort_by_key(|it| (it.severity != Severity::Error, it.file, it.offset));
+    diagnostics.sort_by_key(|it| {
+        (
+            it.severity != Severity::Error,
+            it.is_missing_import,
+            it.file,
+            it.offset,
+        )
+    });
     diagnostics.dedup_by(|a, b| (a.file, a.offset, &a.message) == (b.file, b.offset, &b.message));
     diagnostics
 }

@@ -73,6 +73,8 @@ impl<'a> Checker<'a, '_> {
             failure => {
                 if let Some(problem) = self.explain(&name, usage, &failure) {
                     self.error(offset, problem);
+                } else if let Some(doubt) = self.doubt(&name, usage) {
+                    self.warning(offset, doubt);
                 }
                 None
             }

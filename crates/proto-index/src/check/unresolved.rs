@@ -94,6 +94,24 @@ impl<'a> Checker<'a, '_> {
         })
     }
 
+    /// For a type that a missing import could define, but more likely is a slip.
+    pub(super) fn doubt(&mut self, name: &str, usage: Use) -> Option<String> {
+        let is_simple = !name.contains('.');
+        let is_candidate =
+            usage != Use::Option && (is_simple || name.starts_with("google.protobuf."));
+        if !is_candidate || self.may_be_lost(last_part(name)) || !self.may_suggest() {
+            return None;
+        }
+        let remedy = if is_simple {
+            self.misspelling(name, usage)
+        } else {
+            well_known_remedy(name)
+        }?;
+        Some(format!(
+            "`{name}` is not defined, unless by an import that is missing; {remedy}"
+        ))
+    }
+
     fn remedy(&self, name: &str, usage: Use) -> Option<String> {
         let name = name.trim_start_matches('.');
         let namesakes = self.survey.symbols_named(last_part(name)).iter().copied();

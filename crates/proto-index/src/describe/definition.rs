@@ -8,11 +8,15 @@ use super::option_text;
 use crate::schema::{Enum, Field, Item, Message, Method, Payload, Reserved, Shape, Type};
 use crate::summary::{prose, summary};
 
-/// How much of the comments is shown.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// Each shows less than the one before.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Detail {
     Full,
+    /// The first sentence of each comment.
     Summary,
+    /// A service leaves out the options of its RPCs.
+    Signatures,
+    /// No comments.
     Bare,
 }
 
@@ -75,7 +79,7 @@ impl<'a> Definition<'a> {
     fn comment(&mut self, comments: &[String]) {
         let shown = match self.detail {
             Detail::Full => comments.join("\n "),
-            Detail::Summary => summary(&comments.join("\n\n")),
+            Detail::Summary | Detail::Signatures => summary(&comments.join("\n\n")),
             Detail::Bare => return,
         };
         for line in prose(&shown).filter(|line| !line.trim().is_empty()) {
@@ -128,6 +132,11 @@ impl<'a> Definition<'a> {
     fn message_body(&mut self, message: Message<'a>) {
         let (item, syntax) = (Item::Message(message), message.syntax());
         self.options(item, &syntax.options);
+        // A message that is too large even without comments is cut at its end.
+        let has_numbers_first = self.detail == Detail::Bare;
+        if has_numbers_first {
+            self.numbers(item, message.reserved(), || message.next_free_number());
+        }
         for run in syntax.fields.chunk_by(|a, b| a.oneof == b.oneof) {
             let fields = |it: &mut Self| {
                 run.iter()
@@ -152,7 +161,9 @@ impl<'a> Definition<'a> {
             let options = option_text::bracketed(item, &extensions.options);
             self.line(format_args!("extensions {}{options};", ranges.join(", ")));
         }
-        self.numbers(item, message.reserved(), || message.next_free_number());
+        if !has_numbers_first {
+            self.numbers(item, message.reserved(), || message.next_free_number());
+        }
     }
 
     fn enum_body(&mut self, enumeration: Enum<'a>) {
@@ -232,6 +243,9 @@ impl<'a> Definition<'a> {
         let head = format!("rpc {}({input}) returns ({output})", method.name());
         match &*method.syntax.options {
             [] => self.line(format_args!("{head};")),
+            _ if self.detail >= Detail::Signatures && self.indent > 0 => {
+                self.line(format_args!("{head} {{…}}"))
+            }
             settings => self.block(head, |it| it.options(Item::Method(method), settings)),
         }
     }

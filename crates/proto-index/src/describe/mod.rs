@@ -1,6 +1,7 @@
 //! A symbol, a file or a package as text: all that one needs to use it, within a number of bytes.
 
 mod definition;
+mod notes;
 mod option_text;
 mod overview;
 mod sheet;
@@ -11,8 +12,6 @@ use self::definition::{Definition, Detail};
 use self::sheet::{Sheet, syntax_statement};
 use crate::schema::{Item, SchemaFile};
 use crate::{Index, Target};
-
-const MOST_COPIES: usize = 3;
 
 impl Index {
     /// With no target, an overview. Comments and then reached types give way to keep within
@@ -30,17 +29,7 @@ impl Index {
 }
 
 fn describe_item(item: Item<'_>, copies: &[Item<'_>], depth: usize, budget: usize) -> String {
-    let mut notes = String::new();
-    if let Item::Method(method) = item {
-        notes += &format!("// gRPC path: /{}/{}\n", item.scope(), method.name());
-    }
-    for copy in copies.iter().take(MOST_COPIES) {
-        notes += &format!(
-            "// also declared at {}:{}\n",
-            copy.file().path(),
-            copy.line()
-        );
-    }
+    let notes = notes::of(item, copies);
     let attempt = |detail, must_fit: bool| {
         let mut sheet = Sheet::new(budget);
         let mut level = sheet.add_subject(item, &notes, detail);
@@ -59,20 +48,13 @@ fn describe_item(item: Item<'_>, copies: &[Item<'_>], depth: usize, budget: usiz
             return None;
         }
         for _ in 0..depth {
-            level = sheet.add_level(
-                &level,
-                if detail == Detail::Bare {
-                    detail
-                } else {
-                    Detail::Summary
-                },
-            );
+            level = sheet.add_level(&level, detail.max(Detail::Summary));
         }
         Some(sheet.finish())
     };
-    let whole = [Detail::Full, Detail::Summary]
-        .into_iter()
-        .find_map(|detail| attempt(detail, true));
+    let mut details = vec![Detail::Full, Detail::Summary];
+    details.extend(matches!(item, Item::Service(_)).then_some(Detail::Signatures));
+    let whole = details.into_iter().find_map(|detail| attempt(detail, true));
     whole
         .or_else(|| attempt(Detail::Bare, false))
         .unwrap_or_default()

@@ -16,7 +16,7 @@ pub struct Commands {
 }
 
 impl Commands {
-    pub(super) fn new(method: Method<'_>, json: &str) -> Commands {
+    pub(super) fn new(method: Method<'_>, json: &str, for_grpcurl: &str) -> Commands {
         let item = Item::Method(method);
         let path = format!("{}/{}", item.scope(), method.name());
         let (url, body) = (quoted(&format!("http://{ADDRESS}/{path}")), quoted(json));
@@ -44,7 +44,8 @@ impl Commands {
             format!("{paths} -proto {}", quoted(item.file().name()))
         });
         let grpcurl = format!(
-            "grpcurl -plaintext{sources} -d {body} {ADDRESS} {}",
+            "grpcurl -plaintext{sources} -d {} {ADDRESS} {}",
+            quoted(for_grpcurl),
             quoted(&path)
         );
         Commands { curl, grpcurl }

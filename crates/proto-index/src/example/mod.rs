@@ -3,7 +3,7 @@
 mod commands;
 mod value;
 
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
 pub use self::commands::Commands;
 use self::value::Builder;
@@ -63,7 +63,16 @@ impl<'a> Example<'a> {
         Ok(Example {
             message,
             commands: match item {
-                Item::Method(method) => Some(Commands::new(method, &json.to_string())),
+                Item::Method(method) => {
+                    let mut builder = Builder::new(depth);
+                    builder.omits_masks_and_any = true;
+                    let for_grpcurl = builder.message(message).unwrap_or_else(|| json!({}));
+                    Some(Commands::new(
+                        method,
+                        &json.to_string(),
+                        &for_grpcurl.to_string(),
+                    ))
+                }
                 _ => None,
             },
             json,

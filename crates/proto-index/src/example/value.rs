@@ -19,6 +19,8 @@ const SAMPLED_FIELDS: usize = 2;
 pub(super) struct Builder {
     /// This many levels have all of their fields.
     depth: usize,
+    /// grpcurl reads these two types in forms of its own, and refuses the standard ones.
+    pub(super) omits_masks_and_any: bool,
     enclosing: Vec<ItemId>,
     pub(super) values: usize,
     pub(super) is_cut: bool,
@@ -32,6 +34,7 @@ impl Builder {
     pub(super) fn new(depth: usize) -> Builder {
         Builder {
             depth,
+            omits_masks_and_any: false,
             enclosing: Vec::new(),
             values: 0,
             is_cut: false,
@@ -43,6 +46,14 @@ impl Builder {
     }
 
     pub(super) fn message(&mut self, message: Message<'_>) -> Option<Json> {
+        if self.omits_masks_and_any
+            && matches!(
+                message.full_name(),
+                "google.protobuf.FieldMask" | "google.protobuf.Any"
+            )
+        {
+            return None;
+        }
         if let Some(special) = well_known(message) {
             return Some(special);
         }
@@ -57,7 +68,7 @@ impl Builder {
         for field in message.fields() {
             let item = Item::Field(field);
             let carries = |filter: &OptionFilter| filter.in_file(item.file())(item);
-            let is_required = field.is_required() || carries(&self.required);
+            let is_required = carries(&self.required);
             let is_unwanted =
                 carries(&self.output_only) || !is_required && carries(&self.deprecated);
             if is_unwanted && !field.is_required()

@@ -77,7 +77,14 @@ impl Index {
             });
         };
         if let Some(request) = Request::parse(query) {
-            return Ok(self.serving(&request, &filter));
+            let findings = self.serving(&request, &filter);
+            // In a sentence, a path may be a file's or a link.
+            if !findings.items.is_empty()
+                || findings.caveat.is_some()
+                || query.split_whitespace().count() <= 2
+            {
+                return Ok(findings);
+            }
         }
         let words = Words::new(query)?;
         let mut found = filter.select(self, |file| words.in_file(file), |it| it.item);

@@ -34,7 +34,13 @@ impl OptionFilter {
     pub(crate) fn in_file<'a>(&self, file: SchemaFile<'a>) -> impl FnMut(Item<'a>) -> bool {
         let mut resolver = None;
         let mut path = Vec::new();
+        // A label says the same as the options of that name.
+        let is_required = self.value.is_none()
+            && matches!(&self.parts[..], [word] if word.eq_ignore_ascii_case("required"));
         move |item| {
+            if is_required && matches!(item, Item::Field(field) if field.is_required()) {
+                return true;
+            }
             let mut is_match = |setting: &'a OptionSetting| {
                 path.clear();
                 for part in &setting.name {

@@ -20,7 +20,7 @@ impl fmt::Display for Route {
     }
 }
 
-/// `GET /v1/users/42`, a path alone, or a whole URL.
+/// `GET /v1/users/42`, a path alone, or a whole URL, also amid other words.
 pub(super) struct Request {
     verb: Option<String>,
     pub(super) path: String,
@@ -38,18 +38,27 @@ pub(super) struct Fit {
 
 impl Request {
     pub(super) fn parse(query: &str) -> Option<Request> {
-        let mut words = query.split_whitespace().peekable();
-        let verb = words.next_if(|word| VERBS.iter().any(|verb| verb.eq_ignore_ascii_case(word)));
-        let target = words.next()?.split(['?', '#']).next()?;
-        let path = match target.split_once("://") {
-            Some((_, rest)) => &rest[rest.find('/')?..],
-            None if target.starts_with('/') || verb.is_some() && target.contains('/') => target,
-            None => return None,
-        };
-        Some(Request {
-            verb: verb.map(str::to_ascii_uppercase),
-            path: pattern(path),
-        })
+        let words = query
+            .split_whitespace()
+            .map(|word| word.trim_matches(['"', '\'', '`', ',', '?']));
+        let mut verb = None;
+        for word in words {
+            let target = word.split(['?', '#']).next()?;
+            let path = match target.split_once("://") {
+                Some((_, rest)) => rest.find('/').map(|at| &rest[at..]),
+                None => Some(target).filter(|it| {
+                    it.starts_with('/') && it.len() > 1 || verb.is_some() && it.contains('/')
+                }),
+            };
+            if let Some(path) = path {
+                return Some(Request {
+                    verb,
+                    path: pattern(path),
+                });
+            }
+            verb = Some(word.to_ascii_uppercase()).filter(|word| VERBS.contains(&&**word));
+        }
+        None
     }
 
     pub(super) fn fit(&self, route: &Route) -> Option<Fit> {

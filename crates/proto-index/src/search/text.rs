@@ -75,6 +75,12 @@ impl SearchText {
             }
             self.comments.push('\n');
         }
+        // A oneof is found through its fields.
+        if let Item::Field(field) = item
+            && let Some(oneof) = field.oneof()
+        {
+            self.comments.extend([&oneof.to_ascii_lowercase(), "\n"]);
+        }
         self.entries.push(Entry {
             symbol,
             member,

@@ -50,11 +50,17 @@ fn answer(index: &Index, file: Option<&str>, pager: Pager) -> ToolResult {
         || counted(index.files().len(), "file"),
         |file| file.path().to_owned(),
     );
-    let message = format!(
+    let mut message = format!(
         "Checked {subject}: {}, {}",
         counted(errors, "error"),
         counted(total - errors, "warning")
     );
+    let missing = diagnostics.iter().filter(|it| it.is_missing_import).count();
+    if missing > 0 {
+        message += &format!(
+            ". Missing imports are the last {missing} of the errors; names that they may define are not checked"
+        );
+    }
     let list = List::new(index, "diagnostics", &message).with("errors", errors);
     list.page(pager, diagnostics.iter(), |diagnostic| {
         row(index, diagnostic)

@@ -183,6 +183,8 @@ message A {
   validate.Rule a = 1 [(validate.rules).string.min_len = 1];
   Rule b = 2 [(validate.rules) = { required: true }];
   A.Nested c = 2 [deprecated = 1];
+  strng d = 4;
+  google.protobuf.Duration e = 5;
 }"#;
     insta::assert_snapshot!(diagnose(&[("a.proto", text)]).await);
 }

@@ -90,13 +90,14 @@ async fn a_name_is_taken_as_people_write_it() {
     let project = Project::new(&[
         (
             "proto/a/v1/a.proto",
-            "package a.v1; message User {} message Only {} service Users { rpc Get(User) returns (User); }",
+            "package a.v1; message User {} message Only { oneof pick { bool a = 1; } } service Users { rpc Get(User) returns (User); }",
         ),
         ("proto/b/v1/b.proto", "package b.v1; message User {}"),
     ]);
     let mut client = project.client();
     for (name, start) in [
         (".a.v1.User", "// a.v1.User,"),
+        ("Only.pick", "// a.v1.Only,"),
         ("only", "// a.v1.Only,"),
         ("type.googleapis.com/b.v1.User", "// b.v1.User,"),
         ("/a.v1.Users/Get", "// a.v1.Users.Get,"),
@@ -180,4 +181,28 @@ async fn a_file_saved_on_windows_is_described_as_a_clean_one() {
             .await
     };
     assert_eq!(describe(&windows).await, describe(clean).await);
+}
+
+#[tokio::test]
+async fn a_large_service_keeps_every_rpc_and_an_rpc_its_services_options() {
+    let rpc = |n| {
+        format!(
+            "// Does {n}. More.\nrpc R{n}(M) returns (M) {{ option (route) = '{}'; }}\n",
+            "x".repeat(300)
+        )
+    };
+    let rpcs: String = (1..=200).map(rpc).collect();
+    let project = Project::new(&[(
+        "a.proto",
+        &format!("message M {{}} service S {{ option deprecated = true;\n{rpcs}}}"),
+    )]);
+    let mut client = project.client();
+    let service = client.describe(json!({"name": "S"})).await;
+    assert!(
+        service.contains("  rpc R200(M) returns (M) {…}\n}\n") && service.contains("// Does 200.")
+    );
+    let one = client.describe(json!({"name": "R1"})).await;
+    assert!(
+        one.contains("// its service has: deprecated = true\n") && one.contains("option (route)")
+    );
 }

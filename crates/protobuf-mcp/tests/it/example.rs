@@ -55,3 +55,21 @@ async fn what_has_no_request_is_refused_by_its_kind() {
         "`M` is not a message or an RPC, but of the kind enum. Name one of those."
     );
 }
+
+#[tokio::test]
+async fn grpcurl_is_not_given_the_two_types_that_it_reads_in_its_own_way() {
+    let result = example(
+        r#"syntax = "proto3"; import "google/protobuf/any.proto"; import "google/protobuf/field_mask.proto";
+        message R { int32 id = 1; google.protobuf.FieldMask mask = 2; repeated google.protobuf.Any details = 3; }
+        service S { rpc M(R) returns (R); }"#,
+    )
+    .await;
+    assert_eq!(
+        result["json"],
+        json!({"id": 1, "mask": "", "details": [{}]})
+    );
+    assert_eq!(
+        result["grpcurl"],
+        r#"grpcurl -plaintext -import-path . -proto a.proto -d '{"id":1}' localhost:8080 S/M"#
+    );
+}

@@ -29,7 +29,7 @@ async fn check(source: &str, key: &str, cases: &[(&str, &str)]) {
 
 #[tokio::test]
 async fn a_name_is_found_in_any_case_style_and_in_other_forms_of_its_words() {
-    let source = "message HTTPRetryPolicy { optional int32 max_attempts = 1; } enum State { IS_RUNNING = 0; } message Workflow {}";
+    let source = "message HTTPRetryPolicy { optional int32 max_attempts = 1; } enum State { IS_RUNNING = 0; } message Workflow { oneof trigger { bool cron = 1; } }";
     check(
         source,
         "query",
@@ -43,6 +43,7 @@ async fn a_name_is_found_in_any_case_style_and_in_other_forms_of_its_words() {
             ("run", "State.IS_RUNNING"),
             ("flow", "Workflow"),
             ("Ｗｏｒｋｆｌｏｗ", "Workflow"),
+            ("trigger", "Workflow.cron"),
             ("RetryWorkflow", ""),
         ],
     )
@@ -123,6 +124,9 @@ async fn a_url_finds_its_rpc_even_without_the_file_that_declares_the_option() {
             ("/v1/users/42", "p.S.Get p.S.Edit"),
             ("HEAD /files/a/b/c", "p.S.File"),
             ("POST /p.S/Ban", "p.S.Ban"),
+            ("which RPC serves `POST /v1/users/42`?", "p.S.Edit"),
+            ("curl -X GET 'http://localhost:8080/v1/users/42'", "p.S.Get"),
+            ("ban as in /etc/hosts", "p.S.Ban"),
             ("GET /v1/users/42/posts", ""),
         ],
     )
@@ -150,6 +154,7 @@ async fn an_option_is_matched_by_parts_of_its_name_and_by_its_value() {
         message M {
             optional int32 old = 1 [deprecated = true];
             optional int32 kept = 2 [deprecated = false, (unit) = 3];
+            required int32 label = 7;
             optional int32 a = 3 [(google.api.field_behavior) = REQUIRED];
             optional int32 b = 4 [(google.api.field_behavior) = OUTPUT_ONLY];
             optional string c = 5 [(buf.validate.field).string.min_len = 1];
@@ -164,7 +169,7 @@ async fn an_option_is_matched_by_parts_of_its_name_and_by_its_value() {
             ("(p.unit)", "p.M.kept"),
             ("(google.api.field_behavior)", "p.M.a p.M.b"),
             ("field_behavior = OUTPUT_ONLY", "p.M.b"),
-            ("required", "p.M.a p.M.d"),
+            ("required", "p.M.label p.M.a p.M.d"),
             ("buf.validate", "p.M.c p.M.d"),
             ("string.min_len=2", "p.M.d"),
             ("go_package", "a.proto"),
