@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import logging.handlers
 import re
 import socket
 import subprocess
@@ -41,11 +42,11 @@ async def test_logger_is_understood_in_each_format_and_framing(installation):
 @run_async
 async def test_what_rsyslog_forwards_counts_for_the_node_that_it_began_at(installation, tmp_path):
     async with receiving(installation) as monitor:
-        await monitor.call("add_node", name="web1", ip="127.0.7.1")
+        await monitor.call("add_node", name="WEB1", ip="127.0.7.1")
         await monitor.call("add_node", name="relay", ip="127.0.0.1")
         watches = [
             await monitor.call("add_polling", node=node, type="syslog", interval=1)
-            for node in ["web1", "relay"]
+            for node in ["WEB1", "relay"]
         ]
         forward = f'action(type="omfwd" target="127.0.0.1" port="{monitor.syslog_port}"'
         (tmp_path / "rsyslog.conf").write_text(f"""
@@ -71,6 +72,18 @@ async def test_what_rsyslog_forwards_counts_for_the_node_that_it_began_at(instal
         assert seen == {("web1", "crit:local3", "db", "gone")}
         events = await monitor.rows("search_event_log", 1, event_filter="matched since")
         assert column(events, "Node") == [watches[0]["NodeName"]]
+
+
+@on_sqlite
+@run_async
+async def test_each_line_of_pythons_logging_is_stored_while_its_connection_lasts(installation):
+    async with receiving(installation) as monitor:
+        address = ("127.0.0.1", monitor.syslog_port)
+        handler = logging.handlers.SysLogHandler(address, socktype=socket.SOCK_STREAM)
+        for level in ["WARNING", "CRITICAL"]:
+            handler.emit(logging.makeLogRecord({"levelname": level, "msg": "disk"}))
+        assert column(await monitor.rows("search_syslog", 2), "Level") == ["warn", "high"]
+        handler.close()
 
 
 DIALECTS = {
@@ -169,7 +182,7 @@ async def test_a_search_gives_the_newest_rows_also_when_called_the_new_way(insta
 async def test_a_syslog_polling_fails_on_a_match_and_goes_back_to_normal(installation):
     async with receiving(installation) as monitor:
         await monitor.call("add_node", name="here", ip="localhost")
-        watch = {"type": "syslog", "params": "^fan", "level": "high", "interval": 1}
+        watch = {"type": "syslog", "params": "^crit:user +fan", "level": "high", "interval": 1}
         await monitor.call("add_polling", node="here", **watch)
 
         async def has_failed():

@@ -87,6 +87,16 @@ async def test_less_than_the_configured_security_is_refused_and_counted(installa
 
 @on_sqlite
 @run_async
+async def test_a_v3_trap_older_than_its_senders_last_is_refused_and_counted(installation):
+    async with receiving(installation, USERS) as monitor:
+        for clock in ["5,1000", "5,10", "6,1"]:
+            monitor.net_snmp("snmptrap", f"{CAROL} -e 0x8000000001020304 -Z {clock}", *LINK_UP)
+        await monitor.rows("search_snmp_trap_log", 2)
+        assert (await monitor.counts("traps"))["refused"] == 1
+
+
+@on_sqlite
+@run_async
 async def test_an_inform_reaches_the_same_engine_after_a_restart(installation):
     async with receiving(installation, USERS):
         engine = (installation.data / "engine-id").read_text().strip()
@@ -102,6 +112,7 @@ async def test_with_none_listed_any_community_is_stored_whatever_its_trap_holds(
         monitor.datagrams(b"", b"\x30\x82\xff\xff", b"not SNMP", port=monitor.trap_port)
         monitor.net_snmp("snmptrap", "-v2c -c anything", *LINK_UP, *binary, *forwarded)
         (row,) = await monitor.rows("search_snmp_trap_log", 1)
+        assert (await monitor.counts("traps"))["refused"] == 3
         lines = row["Variables"].splitlines()
         assert len(lines) == 6 and lines[3] == "sysLocation.0=a sysName.0=b"
         assert [line.split("=")[1] for line in lines[4:]] == ["<secret>"] * 2

@@ -10,6 +10,7 @@ mod invalid;
 mod inventory;
 mod link;
 mod log;
+mod pattern;
 mod polling;
 mod secret;
 mod snmp;
@@ -26,6 +27,7 @@ pub use invalid::{Invalid, valid_host, valid_name, valid_text};
 pub use inventory::{DEFAULT_SITE, Network, Node, Port, PortState};
 pub use link::{DeviceId, Link, LinkEnd, LinkSource};
 pub use log::{Log, LogLine, Priority};
+pub use pattern::pattern;
 pub use polling::{Measurement, Polling, PollingKind, PollingStatus, Verdict};
 pub use secret::Secret;
 pub use snmp::{

@@ -66,12 +66,13 @@ impl Priority {
         self.0 / 8
     }
 
-    pub fn severity_name(self) -> &'static str {
-        SEVERITIES[usize::from(self.severity())]
-    }
-
-    pub fn facility_name(self) -> &'static str {
-        FACILITIES[usize::from(self.facility())]
+    /// Such as `err:daemon`.
+    pub fn name(self) -> String {
+        [
+            SEVERITIES[usize::from(self.severity())],
+            FACILITIES[usize::from(self.facility())],
+        ]
+        .join(":")
     }
 
     /// The severity in the words of states.

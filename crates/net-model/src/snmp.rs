@@ -181,7 +181,13 @@ impl FromStr for Charset {
             "EUC-JP",
             "or another WHATWG encoding label",
         ];
-        Encoding::for_label_no_replacement(label.as_bytes())
+        // The usual name in Japan, which WHATWG lacks.
+        let known = if label.eq_ignore_ascii_case("cp932") {
+            "windows-31j"
+        } else {
+            label
+        };
+        Encoding::for_label_no_replacement(known.as_bytes())
             .map(Charset)
             .ok_or_else(|| UnknownWord {
                 given: label.to_owned(),

@@ -27,7 +27,7 @@ impl Frames {
                 .map_or_else(|| framing(rest), |dropping| (dropping, rest));
             let end = match framing {
                 Rest::Bytes(length) => (length <= body.len()).then_some((length, length)),
-                Rest::ToLineEnd => memchr::memchr(b'\n', body).map(|end| (end, end + 1)),
+                Rest::ToLineEnd => line_end(body).map(|end| (end, end + 1)),
             };
             let (length, used) = end.unwrap_or((body.len(), body.len()));
             if self.dropping.is_none() {
@@ -49,6 +49,13 @@ impl Frames {
     pub(super) fn remainder(&self) -> &[u8] {
         framing(&self.buffer).1
     }
+}
+
+/// Python's logging ends its lines with NUL. One amid a line's text is a part of it.
+fn line_end(bytes: &[u8]) -> Option<usize> {
+    let is_end =
+        |at: &usize| matches!(bytes[*at..], [b'\n', ..] | [0] | [0, b'<', b'0'..=b'9', ..]);
+    memchr::memchr2_iter(b'\n', 0, bytes).find(is_end)
 }
 
 /// A count is known by the `<` after it, since a line with no priority may start with a number too.

@@ -143,12 +143,15 @@ fn after_time(text: &str) -> Option<(bool, &str)> {
     };
     let (mut last, mut rest) = word(text);
     if !is_iso_time(last) {
-        let text = past_year(text);
-        let day = MONTHS
-            .iter()
-            .find_map(|month| text.strip_prefix(month))?
-            .trim_start();
-        (last, rest) = word(past_year(digits(day)?.1.strip_prefix(' ')?));
+        if !matches!(last.as_bytes(), [b'2', b'0', _, _, b'-', _, _, b'-', _, _]) {
+            let text = past_year(text);
+            let day = MONTHS
+                .iter()
+                .find_map(|month| text.strip_prefix(month))?
+                .trim_start();
+            rest = past_year(digits(day)?.1.strip_prefix(' ')?);
+        }
+        (last, rest) = word(rest);
         if !matches!(
             last.as_bytes(),
             [b'0'..=b'9', b'0'..=b'9', b':', _, _, b':', ..]
@@ -160,7 +163,9 @@ fn after_time(text: &str) -> Option<(bool, &str)> {
         rest = past_year(rest);
         // A zone, as in `JST: %SYS-5-…`. With no `%` after it, it would be a tag.
         let (zone, after) = word(rest);
-        if zone.len() <= 6 && zone.ends_with(':') && after.starts_with('%') {
+        if zone.len() <= 6 && zone.ends_with(':') && after.starts_with('%')
+            || ["UTC", "GMT", "JST"].contains(&zone)
+        {
             (last, rest) = (zone, after);
         }
     }
@@ -185,6 +190,23 @@ fn tagged<'a>(host: &'a str, text: &'a str) -> Parts<'a> {
     {
         // A code such as %LINK-3-UPDOWN is what people search messages for, so it stays there too.
         Some((tag, _)) if tag.starts_with('%') => (tag, text),
+        // Cisco's counter, before an uptime or the name of a card.
+        Some((counter, "")) if counter.bytes().all(|byte| byte.is_ascii_digit()) => {
+            let code = text
+                .find('%')
+                .and_then(|start| word(&text[start..]).0.split(':').next());
+            (
+                code.filter(|code| code.len() <= MOST_TAG_BYTES)
+                    .unwrap_or_default(),
+                text,
+            )
+        }
+        Some((tag, _)) if tag.ends_with(']') && !tag.starts_with('[') => (
+            tag,
+            text[tag.len() + 1..]
+                .strip_prefix(' ')
+                .unwrap_or(&text[tag.len() + 1..]),
+        ),
         Some((tag, "")) if !tag.starts_with('[') => (tag, rest),
         _ => ("", text),
     };
@@ -266,6 +288,18 @@ mod tests {
                 "11|||1 error occurred in the last hour",
             ),
             ("<192>too high", "13|||<192>too high"),
+            (
+                "<189>52: 1w2d: %SYS-5-CONFIG_I: x",
+                "189||%SYS-5-CONFIG_I|52: 1w2d: %SYS-5-CONFIG_I: x",
+            ),
+            (
+                "<188>2026-12-25 09:00:00 core %%01A/4/B: x",
+                "188|core|%%01A/4/B|%%01A/4/B: x",
+            ),
+            (
+                "<13>Dec 25 09:00:00 JST web1 sshd[12]:x y",
+                "13|web1|sshd|x y",
+            ),
             ("no priority", "13|||no priority"),
         ] {
             let Parts {

@@ -61,7 +61,7 @@ pub struct ReceiverCounts {
     pub received: u64,
     /// By the kernel before they were read, or for lack of room before the store.
     pub dropped: u64,
-    /// Syslog connections beyond the limit; traps with credentials that are not accepted.
+    /// Syslog connections beyond the limit; traps that are not accepted or cannot be read.
     pub refused: u64,
 }
 

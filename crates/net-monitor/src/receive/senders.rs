@@ -107,7 +107,24 @@ impl Monitor {
     fn sender(&self, hosts: &[String], name: Option<&str>) -> Sender {
         let (inventory, site) = (self.inventory.lock(), &self.settings.site);
         let at_hosts = hosts.iter().flat_map(|host| inventory.nodes.at(host));
-        let named = name.and_then(|name| inventory.nodes.named(name, site));
+        // A device may add its domain to its name, or write that in another case.
+        let spellings = |name: &str| {
+            let short = name
+                .split('.')
+                .next()
+                .filter(|_| name.parse::<IpAddr>().is_err())
+                .unwrap_or(name);
+            [
+                name.to_owned(),
+                short.to_owned(),
+                short.to_uppercase(),
+                short.to_lowercase(),
+            ]
+        };
+        let named = name
+            .into_iter()
+            .flat_map(spellings)
+            .find_map(|name| inventory.nodes.named(&name, site));
         let mut nodes: Vec<_> = at_hosts
             .chain(named)
             .filter(|node| node.site == *site)

@@ -2,13 +2,10 @@
 
 use net_model::{Log, LogLine, Measurement, PollingKind, Values};
 use parking_lot::Mutex;
-use regex::{Regex, RegexBuilder};
+use regex::Regex;
 
 use super::{answered, invalid_params, parse_mode};
 use crate::InvalidCheck;
-
-/// It runs on every message of its node.
-const MAX_COMPILED_BYTES: usize = 1 << 20;
 
 /// It sends nothing. Whoever receives its node's messages shows them to it.
 #[derive(Debug)]
@@ -26,18 +23,13 @@ impl Watch {
         params: &str,
     ) -> Result<Watch, InvalidCheck> {
         parse_mode(kind, mode, &[("count", ())])?;
-        let pattern = RegexBuilder::new(params)
-            .size_limit(MAX_COMPILED_BYTES)
-            .build();
         Ok(Watch {
             log: if kind == PollingKind::Trap {
                 Log::Traps
             } else {
                 Log::Syslog
             },
-            pattern: pattern.map_err(|_| {
-                invalid_params("give a regular expression, with `\\` before any of `()[]*+?`")
-            })?,
+            pattern: net_model::pattern(params).map_err(invalid_params)?,
             matches: Mutex::default(),
         })
     }
@@ -47,8 +39,13 @@ impl Watch {
     }
 
     pub fn observe(&self, log: Log, line: &LogLine<'_>) {
-        if log == self.log && (self.pattern.is_match(line.text) || self.pattern.is_match(line.tag))
-        {
+        // TWSNMP FK's patterns are written for this.
+        let joined = || match log {
+            Log::Syslog => [&line.priority.name(), line.tag, line.text].join(" "),
+            Log::Traps => [line.tag, line.text].join(" "),
+        };
+        let matches = |text: &str| self.pattern.is_match(text);
+        if log == self.log && (matches(line.text) || matches(line.tag) || matches(&joined())) {
             let (count, first) = &mut *self.matches.lock();
             if *count == 0 {
                 *first = format!(

@@ -14,6 +14,7 @@ mod session;
 mod table;
 mod transport;
 mod traps;
+mod unreadable;
 mod walk;
 
 use std::net::SocketAddr;

@@ -16,7 +16,10 @@ use async_snmp::{
 use jiff::Timestamp;
 use net_mib::{Mibs, Value};
 use net_model::{Charset, Credentials, Secret};
+use tracing::Dispatch;
+use tracing::instrument::WithSubscriber;
 
+use super::unreadable::Unreadable;
 use super::{Binding, CONCEALED, security};
 use crate::Backlog;
 
@@ -39,6 +42,8 @@ pub struct TrapReceiver {
     receiver: NotificationReceiver,
     backlog: Backlog,
     refused: Arc<AtomicU64>,
+    /// An [`Unreadable`].
+    log: Dispatch,
 }
 
 pub struct Trap {
@@ -70,6 +75,7 @@ impl TrapReceiver {
             backlog: Backlog::of_socket_at(receiver.local_addr())?,
             receiver,
             refused,
+            log: Dispatch::new(Unreadable::default()),
         })
     }
 
@@ -79,7 +85,12 @@ impl TrapReceiver {
 
     /// An inform has been answered by then.
     pub async fn receive(&self) -> io::Result<Trap> {
-        let received = self.receiver.recv().await.map_err(io::Error::other)?;
+        let received = self
+            .receiver
+            .recv()
+            .with_subscriber(self.log.clone())
+            .await
+            .map_err(io::Error::other)?;
         Ok(Trap {
             sender: received.source.ip().to_canonical(),
             notification: received.notification,
@@ -90,16 +101,21 @@ impl TrapReceiver {
         self.backlog.dropped()
     }
 
-    /// For their community, user, password or security level.
+    /// For their community, user, password, security level or age, or because they are malformed.
     pub fn refused(&self) -> u64 {
-        let it = &self.receiver;
-        let by_usm = [
-            it.usm_unknown_usernames(),
-            it.usm_wrong_digests(),
-            it.usm_unsupported_sec_levels(),
-            it.usm_decryption_errors(),
-        ];
-        self.refused.load(Ordering::Relaxed) + by_usm.into_iter().map(u64::from).sum::<u64>()
+        let receiver = &self.receiver;
+        let unreadable = self
+            .log
+            .downcast_ref::<Unreadable>()
+            .map_or(0, |it| it.0.load(Ordering::Relaxed));
+        // The sender of an inform first sets its clock by such a failure, and then gets through.
+        let unreadable = unreadable.saturating_sub(receiver.usm_not_in_time_windows().into());
+        let unknown = [
+            receiver.usm_unknown_usernames(),
+            receiver.usm_unsupported_sec_levels(),
+        ]
+        .map(u64::from);
+        self.refused.load(Ordering::Relaxed) + unreadable + unknown.iter().sum::<u64>()
     }
 }
 

@@ -147,9 +147,21 @@ impl Header {
                 positions: Vec::new(),
             };
             for (column, names) in &known {
-                let mut found = names
-                    .iter()
-                    .filter_map(|name| headings.iter().position(|it| it == name));
+                let exact = |name: &String| headings.iter().position(|it| it == name);
+                // `IP address (mgmt)` says more than a host name, which comes last of all.
+                let qualified = |name: &String| headings.iter().position(|it| it.starts_with(name));
+                let of_ip = || {
+                    names
+                        .iter()
+                        .filter(|name| *column == Column::Address && name.contains("ip"))
+                };
+                let mut found = (of_ip().filter_map(exact))
+                    .chain(
+                        of_ip()
+                            .filter(|name| name.len() > "ipv4".len())
+                            .filter_map(qualified),
+                    )
+                    .chain(names.iter().filter_map(exact));
                 let free = found.find(|position| !header.reads(*position));
                 header.positions.extend(free.map(|it| (*column, it)));
             }

@@ -120,10 +120,6 @@ fn count_messages(
         let text = "its choice of senders; it counts only what its own node sends";
         findings.leave_out(subject, text);
     }
-    if is_syslog && !record.filter.is_empty() {
-        let text = "its pattern is now tried on the message, without the severity and the tag";
-        findings.note(subject, text);
-    }
 }
 
 fn expect(record: &Polling) -> Option<String> {

@@ -42,6 +42,7 @@ fn a_list_as_people_save_it_reads_like_the_clean_one() {
         CLEAN.replace("127.0.0.3", "１２７．０．０．３"),
         CLEAN.replace("Name,IP,MAC,Descr", "名前,IPアドレス,MACアドレス,説明"),
         CLEAN.replace("Name,IP,MAC,Descr", "host_name,ＩＰｱﾄﾞﾚｽ,Mac Address,NOTES"),
+        CLEAN.replace("Name,IP,MAC,Descr", "ホスト名,IPアドレス(管理),MAC,備考"),
         "descr,mac,ip,State,name\n二階,02:00:5E:00:53:02,127.0.0.2,low,web\n,,127.0.0.3,,sw\n"
             .into(),
     ] {

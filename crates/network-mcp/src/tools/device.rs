@@ -9,14 +9,17 @@ use net_probe::TargetPolicy;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+/// An update may go as far as the maps that people import.
+pub(super) const EDGE_OF_MAP: i32 = 100_000;
+
 #[derive(Deserialize, JsonSchema)]
-pub(super) struct DeviceArguments {
+pub(super) struct DeviceArguments<const FARTHEST: i32 = 1000> {
     description: Option<String>,
     /// Map position.
-    #[schemars(range(min = 1, max = 1000))]
+    #[schemars(range(min = 1, max = FARTHEST))]
     x: Option<i32>,
     /// Map position.
-    #[schemars(range(min = 1, max = 1000))]
+    #[schemars(range(min = 1, max = FARTHEST))]
     y: Option<i32>,
     /// Default v2c.
     #[serde(default)]
@@ -53,7 +56,7 @@ pub(super) enum Clearable {
     Charset,
 }
 
-impl DeviceArguments {
+impl<const FARTHEST: i32> DeviceArguments<FARTHEST> {
     pub(super) fn into_edit(
         self,
         name: Option<String>,

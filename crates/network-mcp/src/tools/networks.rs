@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::caller;
-use super::device::{Clearable, DeviceArguments, check_restriction, written};
+use super::device::{Clearable, DeviceArguments, EDGE_OF_MAP, check_restriction, written};
 use super::filter::Filter;
 use crate::twsnmp::Description;
 
@@ -131,7 +131,7 @@ struct UpdateArguments {
     name: Option<String>,
     ip: Option<String>,
     #[serde(flatten)]
-    device: DeviceArguments,
+    device: DeviceArguments<EDGE_OF_MAP>,
     /// Fields to empty.
     #[serde(default)]
     clear: Vec<Clearable>,

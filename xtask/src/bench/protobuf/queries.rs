@@ -22,7 +22,7 @@ pub(super) fn measure(
     let original = fs::read_to_string(project.join(BROKEN))?;
     fs::write(
         project.join(BROKEN),
-        original.replace("bytes data = 1;", "int64 data = 1;"),
+        original.replace("bytes data = 1", "int64 data = 1"),
     )?;
     let rpc = "google.pubsub.v1.Subscriber.CreateSubscription";
     for (tool, what, arguments) in [

@@ -97,7 +97,7 @@ impl Tally {
     fn add(&mut self, line: &LogLine<'_>) {
         let whole = [
             &*syslog::host(line),
-            &syslog::kind(line),
+            &line.priority.name(),
             line.tag,
             line.text,
         ]

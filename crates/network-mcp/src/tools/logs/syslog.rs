@@ -77,11 +77,6 @@ pub(super) fn host<'a>(line: &LogLine<'a>) -> Cow<'a, str> {
     }
 }
 
-/// Such as `err:daemon`.
-pub(super) fn kind(line: &LogLine<'_>) -> String {
-    [line.priority.severity_name(), line.priority.facility_name()].join(":")
-}
-
 async fn search(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> ToolResult {
     let (admits, scan) = (
         arguments.filters.compile()?,
@@ -92,7 +87,7 @@ async fn search(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> Tool
             time: twsnmp::precise_time(line.time),
             level: line.priority.level(),
             host: host(line).into(),
-            kind: kind(line),
+            kind: line.priority.name(),
             tag: line.tag.to_owned(),
             message: line.text.to_owned(),
             severity: line.priority.severity(),
