@@ -50,6 +50,7 @@ async def test_what_rsyslog_forwards_counts_for_the_node_that_it_began_at(instal
         ]
         forward = f'action(type="omfwd" target="127.0.0.1" port="{monitor.syslog_port}"'
         (tmp_path / "rsyslog.conf").write_text(f"""
+            global(net.enableDNS="off")
             module(load="imuxsock" SysSock.Use="off")
             input(type="imuxsock" Socket="{tmp_path}/in" HostName="web1" ruleset="out")
             ruleset(name="out") {{

@@ -148,10 +148,11 @@ impl Index {
                 nearest,
             });
         };
-        let mut items: Vec<Item> = items
-            .into_iter()
+        let named = items;
+        let mut items: Vec<Item> = named
+            .iter()
             .filter(|(fit, _)| *fit == best)
-            .map(|(_, it)| it)
+            .map(|(_, it)| *it)
             .collect();
         let packages: Vec<&str> = packages
             .iter()
@@ -167,7 +168,7 @@ impl Index {
         match packages.first() {
             _ if candidates.len() > 1 => Err(ambiguous(given, &candidates)),
             Some(package) if items.is_empty() => Ok(Target::Package(package)),
-            _ => Ok(Target::Item(self.with_copies(items))),
+            _ => Ok(Target::Item(copies_of(items[0], &named))),
         }
     }
 
@@ -217,15 +218,12 @@ impl Index {
             item.members()
                 .any(|member| matches!(member, Item::Field(field) if field.oneof() == Some(oneof)))
         };
-        let mut holders = self
-            .items_named(message)
-            .into_iter()
-            .map(|(_, item)| item)
-            .filter(has_it);
+        let named = self.items_named(message);
+        let mut holders = named.iter().map(|(_, item)| *item).filter(has_it);
         let holder = holders.next()?;
         holders
             .all(|other| other.full_name() == holder.full_name())
-            .then(|| Target::Item(self.with_copies(vec![holder])))
+            .then(|| Target::Item(copies_of(holder, &named)))
     }
 
     fn items_named(&self, name: &str) -> Vec<(Fit, Item<'_>)> {
@@ -244,24 +242,6 @@ impl Index {
                 ))
             })
         })
-    }
-
-    /// `items` have one full name. The copy that most files import comes first.
-    fn with_copies<'a>(&'a self, items: Vec<Item<'a>>) -> Vec<Item<'a>> {
-        let whole = self.items_named(&items[0].full_name());
-        let exact = whole
-            .into_iter()
-            .filter(|(fit, _)| !fit.is_suffix && !fit.in_other_case);
-        let mut copies: Vec<Item> = exact.map(|(_, item)| item).collect();
-        if copies.len() > 1 {
-            copies.sort_by_key(|item| {
-                (
-                    !item.file().is_listed(),
-                    std::cmp::Reverse(item.file().importers().len()),
-                )
-            });
-        }
-        copies
     }
 
     fn nearest(&self, given: &str, name: &str) -> Vec<String> {
@@ -340,6 +320,23 @@ impl Index {
             names.len(),
         )
     }
+}
+
+/// Those of `named` with its full name. The copy that most files import comes first.
+fn copies_of<'a>(item: Item<'a>, named: &[(Fit, Item<'a>)]) -> Vec<Item<'a>> {
+    let (full_name, named) = (item.full_name(), named.iter().map(|(_, other)| *other));
+    let mut copies: Vec<Item> = named
+        .filter(|other| other.full_name() == full_name)
+        .collect();
+    if copies.len() > 1 {
+        copies.sort_by_key(|copy| {
+            (
+                !copy.file().is_listed(),
+                std::cmp::Reverse(copy.file().importers().len()),
+            )
+        });
+    }
+    copies
 }
 
 /// Also takes a gRPC path, a type URL and an option's parentheses.

@@ -156,6 +156,8 @@ fn steady(
     receiver
         .monitor
         .update_every_polling(json!({"interval": 1}))?;
+    // An edit polls at once, and the turn just after that is passed over.
+    sleep(SETTLING);
     let (cpu_before, polls_before) = (
         cpu_seconds_of(receiver.monitor.pid())?,
         receiver.count("/polls")?,

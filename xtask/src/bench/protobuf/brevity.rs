@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use super::Report;
 use super::session::Session;
+use crate::bench::measure::median;
 
 const RPCS: usize = 100;
 
@@ -20,7 +21,7 @@ pub(super) fn measure(
 ) -> anyhow::Result<()> {
     let heading = Regex::new(r"(?m)^// [\w.]+, (\S+\.proto):\d+$")?;
     let all = methods(session)?;
-    let (mut described, mut read) = (0, 0);
+    let mut sizes = Vec::new();
     for name in all.iter().step_by(all.len() / RPCS).take(RPCS) {
         let text = session.call("describe_symbol", &json!({ "name": name }))?.1;
         let files: BTreeSet<_> = heading
@@ -28,24 +29,29 @@ pub(super) fn measure(
             .map(|found| project.join(&found[1]))
             .collect();
         ensure!(!files.is_empty(), "no file is named in {text}");
-        described += text.len() as u64;
         // Built-in files are on no disk, and count as nothing.
-        read += files
+        let read: u64 = files
             .iter()
             .flat_map(fs::metadata)
             .map(|file| file.len())
-            .sum::<u64>();
+            .sum();
+        sizes.push([text.len() as f64, read as f64]);
     }
-    let mean = |bytes: u64| format!("{:.1} KB", bytes as f64 / RPCS as f64 / 1e3);
-    let (files, ratio) = (
-        format!("their files {}", mean(read)),
-        format!("1/{:.1}", read as f64 / described as f64),
-    );
-    let measure = format!("`describe_symbol` of {RPCS} RPCs, mean size");
-    report.row(
-        [&measure, &mean(described), &files, &ratio, "≤ 1/10"],
-        described * 10 <= read,
-    );
+    let mean = [0, 1].map(|side| sizes.iter().map(|size| size[side]).sum::<f64>() / RPCS as f64);
+    // A few files are huge, and flatter the mean.
+    let middle = [0, 1].map(|side| median(&sizes, |size| size[side]));
+    for (name, [described, read], target) in [("mean", mean, "≤ 1/10"), ("median", middle, "")] {
+        let measure = format!("`describe_symbol` of {RPCS} RPCs, {name} size");
+        let [ours, files, ratio] = [
+            format!("{:.1} KB", described / 1e3),
+            format!("their files {:.1} KB", read / 1e3),
+            format!("1/{:.1}", read / described),
+        ];
+        report.row(
+            [&measure, &ours, &files, &ratio, target],
+            target.is_empty() || described * 10.0 <= read,
+        );
+    }
     Ok(())
 }
 
