@@ -1,5 +1,6 @@
 """What protoc and check_project each say of a file."""
 
+import faulthandler
 import os
 import re
 from collections import defaultdict
@@ -27,6 +28,8 @@ def protoc_verdict(root: Path, path: str, roots: Sequence[str] = (".",)) -> Verd
     """None if protoc crashes. It runs in a fork, which is far quicker than a new interpreter."""
     reader, writer = os.pipe()
     if (child := os.fork()) == 0:
+        # Or pytest would print a crash of protoc as if it were its own.
+        faulthandler.disable()
         os.dup2(writer, 2)
         os.chdir(root)
         includes = [f"-I{it}" for it in [*roots, WELL_KNOWN]]
