@@ -135,6 +135,16 @@ pub struct SnmpSettings {
     pub charset: Charset,
 }
 
+impl SnmpSettings {
+    /// `None` with a profile, whose secrets are in the config.
+    pub fn own_secret(&self) -> Option<&Secret> {
+        match &self.login {
+            Some(SnmpLogin::Own { secret, .. }) => Some(secret),
+            _ => None,
+        }
+    }
+}
+
 impl Default for SnmpSettings {
     fn default() -> SnmpSettings {
         SnmpSettings {

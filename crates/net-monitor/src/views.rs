@@ -4,9 +4,7 @@ use std::collections::HashSet;
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use net_model::{
-    Network, Node, NodeId, Polling, PollingStatus, Secret, SnmpLogin, SnmpSettings, State,
-};
+use net_model::{Network, Node, NodeId, Polling, PollingStatus, Secret, SnmpSettings, State};
 
 use crate::inventory::{Inventory, PollingEntry};
 use crate::{Error, Monitor};
@@ -111,17 +109,9 @@ impl Monitor {
         );
         let stored = devices
             .filter(|(other, _)| **other == written || other.eq_ignore_ascii_case(host))
-            .filter_map(|(_, snmp)| match &snmp.login {
-                Some(SnmpLogin::Own { secret, .. }) => Some(secret),
-                _ => None,
-            });
-        let profiles = self
-            .prober()
-            .profiles()
-            .iter()
-            .filter(|profile| profile.may_be_sent_to(address));
+            .filter_map(|(_, snmp)| snmp.own_secret());
         let secrets: HashSet<_> = stored
-            .chain(profiles.flat_map(|profile| profile.credentials.secrets()))
+            .chain(self.prober().profile_secrets(address))
             .collect();
         secrets.into_iter().cloned().collect()
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use net_mib::{MibLibrary, Mibs};
-use net_model::{Measurement, Port, Profile, SnmpAccess, SnmpLogin, SnmpSettings, Values};
+use net_model::{Measurement, Port, Profile, Secret, SnmpAccess, SnmpLogin, SnmpSettings, Values};
 
 use crate::checks::{Check, TlsClients};
 use crate::icmp::Pinger;
@@ -92,6 +92,15 @@ impl Prober {
 
     pub fn profiles(&self) -> &[Profile] {
         &self.profiles
+    }
+
+    /// Those of every profile that may be sent to `address`.
+    pub fn profile_secrets(&self, address: IpAddr) -> impl Iterator<Item = &Secret> {
+        let profiles = self
+            .profiles
+            .iter()
+            .filter(move |profile| profile.may_be_sent_to(address));
+        profiles.flat_map(|profile| profile.credentials.secrets())
     }
 
     pub fn pinger(&self) -> &Pinger {

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use futures::StreamExt;
-use net_model::{Charset, Level, Log, LogLine, Node, Secret, SnmpLogin};
+use net_model::{Charset, Level, Log, LogLine, Node, Secret};
 use net_probe::Watch;
 use tokio::time::Instant;
 
@@ -74,16 +74,9 @@ impl Senders {
                 .unwrap_or_default();
             hosts.push(address.to_string());
             let mut sender = monitor.sender(&hosts, None);
-            let profiles = monitor
-                .prober()
-                .profiles()
-                .iter()
-                .filter(|profile| profile.may_be_sent_to(address));
-            sender.secrets.extend(
-                profiles
-                    .flat_map(|profile| profile.credentials.secrets())
-                    .cloned(),
-            );
+            sender
+                .secrets
+                .extend(monitor.prober().profile_secrets(address).cloned());
             Arc::new(sender)
         }))
     }
@@ -136,17 +129,14 @@ impl Monitor {
             .iter()
             .flat_map(|node| inventory.pollings_of(node.id))
             .map(|entry| &entry.job);
-        let secret = |node: &Arc<Node>| match &node.snmp.login {
-            Some(SnmpLogin::Own { secret, .. }) => Some(secret.clone()),
-            _ => None,
-        };
+        let secrets = nodes.iter().filter_map(|node| node.snmp.own_secret());
         Sender {
             watches: jobs
                 .filter(|job| job.polling.level != Level::Off)
                 .filter_map(|job| job.watch())
                 .cloned()
                 .collect(),
-            secrets: nodes.iter().filter_map(secret).collect(),
+            secrets: secrets.cloned().collect(),
             nodes,
         }
     }

@@ -61,16 +61,19 @@ impl Keys {
             .into())
     }
 
-    /// A DES salt starts with a number that must differ on each start (RFC 3414, section 8.1.1.1).
-    /// The time of first use does, with nothing to store.
     pub(super) fn des_salts(&self) -> Option<DesSaltState> {
         let start = || {
-            let seconds = Timestamp::now().as_second().rem_euclid(1 << 30) as u32;
-            let previous = PersistedDesSaltState::new(seconds + 1).ok()?;
+            let previous = PersistedDesSaltState::new(earlier_starts()).ok()?;
             DesSaltState::restart(previous, |_| Ok::<(), Infallible>(())).ok()
         };
         self.des_salts.get_or_init(start).clone()
     }
+}
+
+/// An engine's count of starts must grow with each, and begins its DES salts (RFC 3414, sections
+/// 2.2.2 and 8.1.1.1). The time grows too, with nothing to store.
+pub(super) fn earlier_starts() -> u32 {
+    Timestamp::now().as_second().rem_euclid(1 << 30) as u32 + 1
 }
 
 pub(super) fn derive(((protocol, password), privacy): &Passwords) -> Result<MasterKeys, Problem> {

@@ -13,7 +13,6 @@ use async_snmp::{
     NotificationEnvelope, NotificationReceiver, NotificationReceiverBuilder,
     PersistedAuthoritativeEngine, PersistedDesSaltState, SecurityLevel,
 };
-use jiff::Timestamp;
 use net_mib::{Mibs, Value};
 use net_model::{Charset, Credentials, Secret};
 use tracing::Dispatch;
@@ -147,8 +146,7 @@ fn with_users(
     if !has_users {
         return Ok(builder);
     }
-    // The count of starts must grow with each (RFC 3414, section 2.2.2). The time does, with nothing to store.
-    let starts = Timestamp::now().as_second().rem_euclid(1 << 30) as u32 + 1;
+    let starts = security::earlier_starts();
     let engine = PersistedAuthoritativeEngine::new(access.engine_id.clone(), starts)?;
     let engine = AuthoritativeEngine::restart(engine, |_| Ok::<(), Infallible>(()))?;
     let salts = DesSaltState::restart(PersistedDesSaltState::new(starts)?, |_| {

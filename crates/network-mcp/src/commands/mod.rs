@@ -6,6 +6,8 @@ pub(crate) mod status;
 mod stdio;
 pub(crate) mod transfer;
 
+use std::io::{self, Write};
+
 use anyhow::Result;
 
 use crate::cli::{Command, MibCommand};
@@ -29,6 +31,14 @@ pub(crate) fn run(command: Command) -> Result<()> {
             directory.prepare()?;
             mib::add(&directory.mibs(), &path, json)
         }
+    }
+}
+
+/// A reader that has left, such as `head`, is no failure.
+fn print(text: &str) -> Result<()> {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => Ok(written?),
     }
 }
 

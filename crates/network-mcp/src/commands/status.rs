@@ -1,7 +1,5 @@
 //! `status`: what is wrong now, from the running monitor or else from the store.
 
-use std::io::{self, Write};
-
 use anyhow::{Result, ensure};
 use net_monitor::Monitor;
 use regex::Regex;
@@ -70,10 +68,7 @@ pub(super) async fn run(flags: StoreFlags, as_json: bool) -> Result<()> {
         };
         lines.map(plain).collect::<Vec<_>>().join("\n")
     };
-    match writeln!(io::stdout(), "{text}") {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        written => Ok(written?),
-    }
+    super::print(&format!("{text}\n"))
 }
 
 async fn stored_report(config: &Config) -> Result<Value> {

@@ -60,12 +60,10 @@ fn uses_in<'a>(file: SchemaFile<'a>, target: Item<'a>, name: &str) -> Vec<Refere
             .chain(user.inner_settings())
             .find(is_use)
         {
-            let (NamePart::Field(span) | NamePart::Extension(proto_syntax::DottedName(span))) =
-                setting.name[0];
             found.push(Reference {
                 user,
                 role: Role::Option,
-                offset: span.start,
+                offset: setting.name[0].span().start,
             });
         }
     }

@@ -106,6 +106,5 @@ impl OptionFilter {
 }
 
 fn written(file: &File, part: NamePart) -> impl Iterator<Item = &str> {
-    let (NamePart::Field(span) | NamePart::Extension(proto_syntax::DottedName(span))) = part;
-    file.text(span).split('.').map(str::trim)
+    file.text(part.span()).split('.').map(str::trim)
 }

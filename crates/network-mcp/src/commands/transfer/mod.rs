@@ -5,7 +5,6 @@ mod export;
 mod import;
 mod new_file;
 
-use std::io::{self, Write};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -13,6 +12,7 @@ use clap::{Args, Subcommand};
 use indicatif::{ProgressBar, ProgressFinish};
 use net_store::Database;
 
+use super::print;
 use crate::cli::DirectoryFlag;
 use crate::config::Config;
 use crate::relay::Link;
@@ -79,13 +79,6 @@ fn spinner(message: &'static str) -> ProgressBar {
         .with_finish(ProgressFinish::AndClear);
     spinner.enable_steady_tick(Duration::from_millis(100));
     spinner
-}
-
-fn print(text: &str) -> Result<()> {
-    match io::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        written => Ok(written?),
-    }
 }
 
 fn steers_a_terminal(character: char) -> bool {
