@@ -43,14 +43,16 @@ pub(super) struct SyslogSockets {
 
 impl SyslogSockets {
     pub(super) async fn bind(address: SocketAddr, has_tcp: bool) -> io::Result<SyslogSockets> {
-        let udp = std::net::UdpSocket::bind(address)?;
-        udp.set_nonblocking(true)?;
-        let address = udp.local_addr()?;
+        // With port 0, TCP chooses: its recent connections hold far more ports than UDP's sockets do.
         let tcp = if has_tcp {
             Some(TcpListener::bind(address).await?)
         } else {
             None
         };
+        let udp =
+            std::net::UdpSocket::bind(tcp.as_ref().map_or(Ok(address), TcpListener::local_addr)?)?;
+        udp.set_nonblocking(true)?;
+        let address = udp.local_addr()?;
         Ok(SyslogSockets {
             address,
             tcp,
