@@ -87,6 +87,16 @@ async def test_each_line_of_pythons_logging_is_stored_while_its_connection_lasts
         handler.close()
 
 
+@on_sqlite
+@run_async
+async def test_a_profiles_secret_is_hidden_also_in_a_line_that_names_its_node(installation):
+    profile = '[credentials.a]\nversion = "v2c"\ncommunity = "of-a-profile"\nnetworks = "127.0.7.5"'
+    async with receiving(installation, profile) as monitor:
+        await monitor.call("add_node", name="sw1", ip="127.0.7.5", credential="a")
+        monitor.datagrams(b"<13>Dec 25 09:00:00 sw1 cli: set of-a-profile", source="127.0.7.5")
+        assert column(await monitor.rows("search_syslog", 1), "Message") == ["set <secret>"]
+
+
 DIALECTS = {
     b"<187>52: *Mar  1 00:04:11.123: %LINK-3-UPDOWN: Interface Gi0/1, changed state to down": 3,
     b"<188>Dec 25 2026 09:00:00 core %%01IFNET/4/LINK_STATE(l)[3]:The line protocol is down": 4,

@@ -165,7 +165,7 @@ impl Intake {
             tag,
             message,
         } = header::split(&decoded);
-        let origin = senders.named(monitor, host).unwrap_or(sender);
+        let named = senders.named(monitor, host);
         let mut text: Cow<str> = match message {
             ["", "", text] if !is_cut => text.into(),
             _ => {
@@ -176,7 +176,9 @@ impl Intake {
                 parts.collect::<Vec<_>>().join(" ").into()
             }
         };
-        conceal_in(&mut text, &origin.secrets);
+        for known in named.iter().chain([&sender]) {
+            conceal_in(&mut text, &known.secrets);
+        }
         let line = LogLine {
             time: Timestamp::now(),
             sender: address,
@@ -185,6 +187,6 @@ impl Intake {
             tag,
             text: &text,
         };
-        monitor.keep(Log::Syslog, &line, &origin);
+        monitor.keep(Log::Syslog, &line, &named.unwrap_or(sender));
     }
 }
