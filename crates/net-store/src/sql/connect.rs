@@ -6,11 +6,11 @@ use std::path::Path;
 use std::time::Duration;
 
 use sqlx::pool::PoolOptions;
-use sqlx::postgres::PgConnectOptions;
 use sqlx::sqlite::{SqliteAutoVacuum, SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
-use sqlx::{ConnectOptions, Connection as _, Executor, PgPool, SqlitePool};
+use sqlx::{ConnectOptions, PgPool, SqlitePool};
 
-use super::transaction::{Connection, Transaction, in_time};
+use super::postgres;
+use super::transaction::{Connection, Transaction};
 use crate::database::{Database, Location};
 use crate::error::{CHECK_FILE, NOT_SQLITE};
 use crate::{Fault, format};
@@ -22,15 +22,6 @@ const PROMPT_CONNECTIONS: u32 = 3;
 const LOCK_TIMEOUT: Duration = Duration::from_secs(5);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const SMALLEST_SQLITE_FILE: u64 = 512;
-
-/// A stronger `synchronous_commit`, such as `remote_apply`, is left alone. The idle limit frees the
-/// locks of a monitor that has frozen.
-const POSTGRES_SETTINGS: &str = "
-    SET lock_timeout = '5s';
-    SET idle_in_transaction_session_timeout = '10s';
-    SET client_min_messages = error;
-    SELECT set_config('synchronous_commit', 'on', false)
-    WHERE current_setting('synchronous_commit') = 'off'";
 
 enum Pool {
     Sqlite(SqlitePool),
@@ -51,7 +42,14 @@ impl Pools {
     pub(crate) async fn open(database: &Database) -> Result<Pools, Fault> {
         let pools = match &database.0 {
             Location::Sqlite(path) => sqlite(path).await?,
-            Location::Postgres(options, _) => postgres(options).await?,
+            Location::Postgres(options, _) => {
+                let pool = postgres::pools(options).await?;
+                Pools {
+                    writer: Pool::Postgres(pool(1)),
+                    readers: Pool::Postgres(pool(READERS)),
+                    prompt: Some(Pool::Postgres(pool(PROMPT_CONNECTIONS))),
+                }
+            }
         };
         let upgraded = async { format::upgrade(pools.writer.begin_write().await?).await }.await;
         if upgraded.is_err() {
@@ -142,48 +140,12 @@ impl Pool {
     }
 }
 
-fn pool_of<DB: sqlx::Database>(connections: u32) -> PoolOptions<DB> {
+pub(super) fn pool_of<DB: sqlx::Database>(connections: u32) -> PoolOptions<DB> {
     PoolOptions::new()
         .max_connections(connections)
         .acquire_timeout(CONNECT_TIMEOUT)
         .acquire_slow_threshold(CONNECT_TIMEOUT)
         .max_lifetime(None)
-}
-
-async fn postgres(options: &PgConnectOptions) -> Result<Pools, Fault> {
-    let mut options = options.clone().disable_statement_logging();
-    if options.get_application_name().is_none() {
-        options = options.application_name("wirelore");
-    }
-    // A pool would retry a refused connection, and then report only that it ran out of time.
-    let encoding: String = in_time(async {
-        let mut connection = options.connect().await?;
-        let query = sqlx::query_scalar("SELECT current_setting('server_encoding')");
-        let encoding = query.fetch_one(&mut connection).await?;
-        connection.close().await?;
-        Ok(encoding)
-    })
-    .await?;
-    // SQL_ASCII keeps any bytes. Every other encoding would refuse some device's text.
-    if !matches!(encoding.as_str(), "UTF8" | "SQL_ASCII") {
-        let remedy = "create the database with `createdb --encoding UTF8 --template template0`";
-        return Err(Fault::unavailable(
-            format!("its encoding is {encoding}"),
-            remedy,
-        ));
-    }
-
-    let pool = |connections| {
-        let settings = pool_of::<sqlx::Postgres>(connections).after_connect(|connection, _| {
-            Box::pin(async move { connection.execute(POSTGRES_SETTINGS).await.map(drop) })
-        });
-        Pool::Postgres(settings.connect_lazy_with(options.clone()))
-    };
-    Ok(Pools {
-        writer: pool(1),
-        readers: pool(READERS),
-        prompt: Some(pool(PROMPT_CONNECTIONS)),
-    })
 }
 
 async fn sqlite(path: &Path) -> Result<Pools, Fault> {

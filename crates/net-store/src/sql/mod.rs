@@ -2,6 +2,7 @@
 
 mod connect;
 mod packed;
+mod postgres;
 mod transaction;
 mod value;
 
