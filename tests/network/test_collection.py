@@ -150,4 +150,6 @@ def test_a_catalyst_is_asked_for_each_active_vlan(login, whole, of_vlan, tmp_pat
         for host, place in [(1, ("Gi0/1", 1)), (2, ("Gi0/2", 20))]:
             found = locations(tools, f"02:00:00:00:00:0{host}")
             assert [(it["port"], it["vlan"]) for it in found] == [place]
-        assert tools.call("locate", address="02:00:00:00:00:03")["locations"] == []
+        missing = tools.call("locate", address="02:00:00:00:00:03")
+        assert missing["locations"] == []
+        assert "forwarding table of catalyst is incomplete: VLAN 40 was not read" in missing["note"]

@@ -48,7 +48,8 @@ impl Uptimes {
             let advance = u64::from(now.wrapping_sub(before));
             let keeps_pace =
                 |pace: u64| (advance / pace).abs_diff(ticks) <= HOST_SLACK + ticks / 10;
-            advance > 0 && (keeps_pace(1) || keeps_pace(10))
+            let is_older = now > before && u64::from(now) / 10 > ticks + HOST_SLACK;
+            advance > 0 && (keeps_pace(1) || keeps_pace(10) || is_older)
         });
         let (before, now) = (before.agent.zip(self.agent)).or(before.host.zip(self.host))?;
         match (restarted(before, now, elapsed), host_went_on) {

@@ -1,22 +1,34 @@
 //! A device's interfaces. The store keeps these types as JSON, so their fields are a part of its format.
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::Mac;
+use crate::counters::{Uptimes, Width};
 use crate::word::word_enum;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// For each device.
+pub const MAX_INTERFACES: usize = 10_000;
+/// Those beyond `MAX_INTERFACES` are only counted, up to this total.
+pub const MAX_INTERFACES_COUNTED: usize = 50_000;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct InterfaceReading {
     pub read: Timestamp,
     /// When the octets were counted. It is before `read` if that came too soon to give a rate.
     pub counted: Timestamp,
     /// `sysUpTime`, in hundredths of a second.
     pub uptime: Option<u32>,
-    /// It stays as it is when `uptime` wraps.
+    /// `hrSystemUptime`, as the agent gave it.
+    #[serde(default)]
+    pub host_uptime: Option<u32>,
+    /// When the device started. It stays as it is when `uptime` wraps, or only the agent restarts.
     pub booted: Option<Timestamp>,
     /// In order of index.
     pub interfaces: Vec<Interface>,
+    /// How many more the agent lists, beyond [`MAX_INTERFACES`].
+    #[serde(default)]
+    pub unread: usize,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -26,6 +38,9 @@ pub struct Interface {
     pub name: String,
     pub alias: String,
     pub mac: Option<Mac>,
+    /// `ifType`.
+    #[serde(default)]
+    pub kind: Option<u32>,
     pub status: InterfaceStatus,
     /// An administrator shut it down.
     pub is_disabled: bool,
@@ -49,13 +64,37 @@ pub struct Interface {
 pub struct Counters {
     pub octets: [Option<u64>; 2],
     /// Whether `octets` have 64 bits.
-    pub are_wide: bool,
+    #[serde(deserialize_with = "one_or_each")]
+    pub are_wide: [bool; 2],
     pub errors: [Option<u32>; 2],
     pub discards: [Option<u32>; 2],
     /// `ifLastChange`.
     pub last_change: Option<u32>,
     /// `ifCounterDiscontinuityTime`.
     pub discontinuity: Option<u32>,
+}
+
+/// Formats up to 3 hold one flag for both directions.
+fn one_or_each<'de, D: Deserializer<'de>>(deserializer: D) -> Result<[bool; 2], D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged)]
+    enum Stored {
+        Each([bool; 2]),
+        One(bool),
+    }
+    Ok(match Stored::deserialize(deserializer)? {
+        Stored::Each(each) => each,
+        Stored::One(both) => [both; 2],
+    })
+}
+
+impl Counters {
+    pub(crate) fn width(&self, direction: usize) -> Width {
+        match self.are_wide[direction] {
+            true => Width::Bits64,
+            false => Width::Bits32,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -87,6 +126,26 @@ word_enum! {
 }
 
 impl InterfaceReading {
+    pub(crate) fn uptimes(&self) -> Uptimes {
+        Uptimes {
+            agent: self.uptime,
+            host: self.host_uptime,
+        }
+    }
+
+    /// Says that it was cut at the limit, in words that follow the device's name.
+    pub fn shortfall(&self) -> Option<String> {
+        let (read, total) = (self.interfaces.len(), self.interfaces.len() + self.unread);
+        let at_least = if total < MAX_INTERFACES_COUNTED {
+            ""
+        } else {
+            "at least "
+        };
+        (self.unread > 0).then(|| {
+            format!("has {at_least}{total} interfaces, and only the first {read} are read")
+        })
+    }
+
     pub fn interface(&self, index: u32) -> Option<&Interface> {
         let position = self.interfaces.binary_search_by_key(&index, |it| it.index);
         Some(&self.interfaces[position.ok()?])

@@ -6,12 +6,11 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 
 use crate::InterfaceStatus::{Down, Unknown, Up};
-use crate::counters::{BITS_PER_PACKET, Width, capacity, growth, restarted};
-use crate::{Interface, InterfaceReading, Tally};
+use crate::counters::{BITS_PER_PACKET, Restart, Width, capacity, growth};
+use crate::octet_samples::Progress;
+use crate::{Interface, InterfaceReading, OctetSamples, Tally};
 
 const HOURS_TALLIED: i64 = 24;
-/// Over a longer time, a Counter32 that could have wrapped may have done so any number of times.
-const LONGEST_FOR_ONE_WRAP: Duration = Duration::from_secs(600);
 /// A first rate is wanted sooner than a better one.
 const SHORTEST_FOR_FIRST_RATE: Duration = Duration::from_secs(12);
 /// More errors than this between two readings are a counter that was cleared.
@@ -21,7 +20,7 @@ const READING_TICKS: u32 = 12_000;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct InterfaceChanges {
-    pub has_restarted: bool,
+    pub restart: Option<Restart>,
     /// By the new `ifIndex`.
     pub ports: Vec<(u32, PortChange)>,
     pub renumbering: Renumbering,
@@ -39,11 +38,13 @@ pub enum PortChange {
 pub type Renumbering = HashMap<u32, Option<u32>>;
 
 /// The time from one reading to the next.
-struct Span {
+struct Span<'a> {
     hour: i64,
     /// `None` if the two cannot be compared.
     elapsed: Option<Duration>,
-    since_counted: Duration,
+    /// When the octets were counted, before and now.
+    counted: [Timestamp; 2],
+    samples: Option<&'a OctetSamples>,
     keeps_rates: bool,
     uptimes: Option<(u32, u32)>,
 }
@@ -62,18 +63,45 @@ impl InterfaceReading {
             uptime,
             booted,
             interfaces,
+            ..InterfaceReading::default()
         }
+    }
+
+    /// `old` with its times moved by a `step` that this machine's clock has made since. It is `None`
+    /// if the agent's clock made that step too, as when this machine was suspended.
+    pub fn redate(&self, old: &InterfaceReading, step: SignedDuration) -> Option<InterfaceReading> {
+        let ticks = self.uptime?.wrapping_sub(old.uptime?);
+        let lead =
+            self.read.duration_since(old.read) - SignedDuration::from_millis(i64::from(ticks) * 10);
+        if lead.abs() < step.abs() / 2 {
+            return None;
+        }
+        let moved = |time: Timestamp| time.checked_add(step).ok();
+        let mut old = InterfaceReading {
+            read: moved(old.read)?,
+            counted: moved(old.counted)?,
+            booted: old.booted.and_then(moved),
+            ..old.clone()
+        };
+        for tally in old.interfaces.iter_mut().flat_map(|it| &mut it.tallies) {
+            tally.hour += (step.as_secs_f64() / 3600.0).round() as i64;
+        }
+        Some(old)
     }
 
     /// Gives a new reading its rates and tallies. Within `shortest` of the last count it keeps the
     /// rates of `old`, since agents refresh their counters only every few seconds.
-    pub fn follow(&mut self, old: &InterfaceReading, shortest: Duration) -> InterfaceChanges {
+    pub fn follow(
+        &mut self,
+        old: &InterfaceReading,
+        samples: &OctetSamples,
+        shortest: Duration,
+    ) -> InterfaceChanges {
         let since = |time| Duration::try_from(self.read.duration_since(time)).ok();
         let elapsed = since(old.read);
         let uptimes = old.uptime.zip(self.uptime);
-        let has_restarted = uptimes
-            .is_some_and(|(before, now)| restarted(before, now, elapsed.unwrap_or_default()));
-        let elapsed = elapsed.filter(|_| !has_restarted);
+        let restart = self.restart_since(old);
+        let elapsed = elapsed.filter(|_| restart.is_none());
         let since_counted = since(old.counted).unwrap_or_default();
         let shortest = match old.interfaces.iter().any(|it| it.in_bps.is_some()) {
             true => shortest,
@@ -82,15 +110,18 @@ impl InterfaceReading {
         let span = Span {
             hour: self.read.as_second().div_euclid(3600),
             elapsed,
-            since_counted,
+            counted: [old.counted, self.counted],
+            samples: samples.continues(old).then_some(samples),
             keeps_rates: elapsed.is_some() && since_counted <= shortest,
             uptimes,
         };
         if span.keeps_rates {
             self.counted = old.counted;
         }
-        if uptimes.is_some() && !has_restarted {
-            self.booted = old.booted;
+        let has_same_clocks = old.uptime.is_some() == self.uptime.is_some()
+            && (old.host_uptime.is_some() || self.host_uptime.is_none());
+        if has_same_clocks && restart != Some(Restart::Device) {
+            self.booted = old.booted.or(self.booted);
         }
 
         let predecessors = self.predecessors(old);
@@ -104,10 +135,15 @@ impl InterfaceReading {
             );
         }
         InterfaceChanges {
-            has_restarted,
+            restart,
             ports,
             renumbering,
         }
+    }
+
+    pub fn restart_since(&self, old: &InterfaceReading) -> Option<Restart> {
+        let elapsed = self.read.duration_since(old.read).try_into();
+        (self.uptimes()).restart_since(old.uptimes(), elapsed.unwrap_or_default())
     }
 
     pub fn renumbering_since(&self, old: &InterfaceReading) -> Renumbering {
@@ -176,37 +212,36 @@ impl Interface {
     }
 
     fn measure(&mut self, old: Option<&Interface>, span: &Span) {
-        let old = old.filter(|old| {
-            self.continues(old, span) && old.counters.are_wide == self.counters.are_wide
-        });
+        let old = old.filter(|old| self.continues(old, span));
         if span.keeps_rates {
-            self.counters.octets = old.map_or([None; 2], |old| old.counters.octets);
+            let counters = old.map(|old| old.counters).unwrap_or_default();
+            (self.counters.octets, self.counters.are_wide) = (counters.octets, counters.are_wide);
             (self.in_bps, self.out_bps) = old.map_or((None, None), |old| (old.in_bps, old.out_bps));
-            return;
+        } else if let Some(old) = old {
+            [self.in_bps, self.out_bps] = [0, 1].map(|way| self.rate(old, way, span));
         }
-        let Some(old) = old else { return };
-        let most = self
-            .most_carried(old, span.since_counted)
-            .map(|bits| bits / 8.0);
-        let width = if self.counters.are_wide {
-            Width::Bits64
-        } else {
-            Width::Bits32
-        };
-        let may_have_wrapped =
-            width == Width::Bits32 && most.is_none_or(|most| most > f64::from(u32::MAX));
-        if may_have_wrapped && span.since_counted > LONGEST_FOR_ONE_WRAP {
-            return;
+    }
+
+    fn rate(&self, old: &Interface, way: usize, span: &Span) -> Option<u64> {
+        let (before, now) = (old.counters.octets[way]?, self.counters.octets[way]?);
+        let (width, [began, ended]) = (self.counters.width(way), span.counted);
+        // A Counter64 is believed at 0 only while its twin is at 0 too.
+        let was_unused = before == 0 && old.counters.are_wide[way];
+        // An interface with another index may have been made anew, so a decrease is no wrap.
+        let has_moved = self.index != old.index;
+        if width != old.counters.width(way) && !was_unused || has_moved && now < before {
+            return None;
         }
-        [self.in_bps, self.out_bps] = [0, 1].map(|way| {
-            let octets = growth(
-                old.counters.octets[way]?,
-                self.counters.octets[way]?,
-                width,
-                most,
-            )?;
-            Some((octets as f64 * 8.0 / span.since_counted.as_secs_f64()).round() as u64)
-        });
+        let samples = span
+            .samples
+            .filter(|_| !has_moved && !old.counters.are_wide[way]);
+        let progress = samples
+            .and_then(|it| it.progress(old.index, way))
+            .unwrap_or(Some(Progress::starting(before, began)))?;
+        let speed = self.speed_bps.max(old.speed_bps);
+        let octets = progress.advanced(now, ended, width, speed)?.grown;
+        let seconds = ended.duration_since(began).as_secs_f64();
+        (seconds > 0.0).then(|| (octets as f64 * 8.0 / seconds).round() as u64)
     }
 
     fn tally(&mut self, old: &Interface, span: &Span) -> Option<PortChange> {

@@ -15,6 +15,7 @@ mod inventory;
 mod link;
 mod log;
 mod maintenance;
+mod octet_samples;
 mod pattern;
 mod polling;
 mod remembered;
@@ -32,13 +33,17 @@ pub use certificate::ServerCertificate;
 pub use device::Device;
 pub use event::{Event, EventKind, EventLevel};
 pub use id::{InvalidId, NetworkId, NodeId, PollingId};
-pub use interface::{Counters, Interface, InterfaceReading, InterfaceStatus, Tally};
+pub use interface::{
+    Counters, Interface, InterfaceReading, InterfaceStatus, MAX_INTERFACES, MAX_INTERFACES_COUNTED,
+    Tally,
+};
 pub use interface_changes::{InterfaceChanges, PortChange, Renumbering};
 pub use invalid::{Invalid, valid_host, valid_name, valid_text};
 pub use inventory::{DEFAULT_SITE, Network, Node, Port, PortState};
 pub use link::{DeviceId, Link, LinkEnd, LinkSource};
 pub use log::{Log, LogLine, Priority};
 pub use maintenance::Maintenance;
+pub use octet_samples::OctetSamples;
 pub use pattern::pattern;
 pub use polling::{Measurement, Polling, PollingKind, PollingStatus, Verdict};
 pub use remembered::{MAX_FORWARDING_ROWS, MAX_PEERS};
@@ -49,6 +54,8 @@ pub use snmp::{
 };
 pub use snmp_edit::{EditedSnmp, SnmpEdit};
 pub use state::{Level, State};
-pub use survey::{BridgePort, Identity, Learned, Path, Peer, Survey, SurveyPart, Tables};
+pub use survey::{
+    BridgePort, Identity, Learned, Path, Peer, Shortfall, Survey, SurveyPart, TableKind, Tables,
+};
 pub use values::{Value, Values};
 pub use word::UnknownWord;

@@ -5,7 +5,10 @@ use std::collections::{HashMap, HashSet};
 
 use jiff::SignedDuration;
 
-use crate::{BridgePort, Learned, Peer, Renumbering, Tables};
+use crate::{
+    BridgePort, InterfaceReading, InterfaceStatus, Learned, Mac, Peer, Renumbering, Shortfall,
+    TableKind, Tables,
+};
 
 /// For each device. The rows that were seen longest ago give way.
 pub const MAX_FORWARDING_ROWS: usize = 65_536;
@@ -32,9 +35,64 @@ impl Peer {
 }
 
 impl Tables {
+    pub fn shortfall(&self, table: TableKind) -> Option<&Shortfall> {
+        self.shortfalls.iter().find(|it| it.table == table)
+    }
+
+    pub fn rows_of(&self, mac: Mac) -> impl Iterator<Item = &Learned> {
+        let start = self.forwarding.partition_point(|row| row.mac < mac);
+        let rest = self.forwarding[start..].iter();
+        rest.take_while(move |row| row.mac == mac)
+    }
+
+    /// Whether the switch has this row, as far as is known. A row that a reading did not reach has
+    /// not gone, unless its address has turned up elsewhere.
+    pub fn is_current(&self, row: &Learned) -> bool {
+        let was_missed = |it: &Shortfall| {
+            it.last_whole <= Some(row.last_seen)
+                && (it.vlans.is_empty() || row.vlan.is_some_and(|vlan| it.vlans.contains(&vlan)))
+                && (self.rows_of(row.mac)).all(|other| other.last_seen <= row.last_seen)
+        };
+        row.last_seen == self.read
+            || self
+                .shortfall(TableKind::Forwarding)
+                .is_some_and(was_missed)
+    }
+
+    /// The port that stands for the whole link of which `port` is a part.
+    pub fn bundle_of(&self, port: BridgePort) -> BridgePort {
+        match port {
+            BridgePort::Interface(index) => {
+                BridgePort::Interface(*self.bundles.get(&index).unwrap_or(&index))
+            }
+            unmapped => unmapped,
+        }
+    }
+
+    /// A member leaves its bundle when it loses its link, but its neighbour is remembered.
+    pub fn keep_bundles(&mut self, old: &Tables, interfaces: &InterfaceReading) {
+        let is_unread = self.shortfall(TableKind::Aggregation).is_some();
+        for (&member, &bundle) in &old.bundles {
+            let status = interfaces.interface(member).map(|it| it.status);
+            if is_unread || status == Some(InterfaceStatus::Down) {
+                let bundle = *self.bundles.get(&bundle).unwrap_or(&bundle);
+                self.bundles.entry(member).or_insert(bundle);
+            }
+        }
+    }
+
     /// Adds what `old` knew to tables that were just read.
     pub fn follow(&mut self, old: &Tables) {
-        self.first_read = old.first_read;
+        // What a partial first reading missed is not new when it is read.
+        let forwarding = old.shortfall(TableKind::Forwarding);
+        if forwarding.is_none_or(|it| it.last_whole.is_some() || !it.vlans.is_empty()) {
+            self.first_read = old.first_read;
+        }
+        for shortfall in &mut self.shortfalls {
+            let overlaps = |it: &&Shortfall| it.vlans.is_empty() || it.vlans == shortfall.vlans;
+            let earlier = old.shortfall(shortfall.table).filter(overlaps);
+            shortfall.last_whole = earlier.map_or(Some(old.read), |it| it.last_whole);
+        }
         // An agent that has no address is one whose address tables failed.
         if self.identity.addresses.is_empty() {
             self.identity.addresses.clone_from(&old.identity.addresses);
@@ -75,7 +133,10 @@ impl Tables {
             .map(|it| ((it.near_end(), it.far_end()), it.first_seen))
             .collect();
 
-        let near_ends: HashSet<_> = current.iter().map(Peer::near_end).collect();
+        let placed = current
+            .iter()
+            .filter(|it| it.if_index.is_some() || !it.port.is_empty());
+        let near_ends: HashSet<_> = placed.map(Peer::near_end).collect();
         let far_ends: HashSet<_> = current.iter().map(Peer::far_end).collect();
         let horizon = self.read - PEERS_KEPT;
         let missing = old.iter().filter(|it| {
@@ -105,5 +166,11 @@ impl Tables {
         self.order_forwarding();
         self.peers
             .retain_mut(|peer| peer.if_index.as_mut().is_none_or(follow));
+        let bundles = std::mem::take(&mut self.bundles).into_iter();
+        self.bundles = bundles
+            .filter_map(|(mut member, mut bundle)| {
+                (follow(&mut member) && follow(&mut bundle)).then_some((member, bundle))
+            })
+            .collect();
     }
 }

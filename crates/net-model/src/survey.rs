@@ -2,6 +2,7 @@
 //!
 //! The store keeps these types as JSON, so their fields are a part of its format.
 
+use std::collections::BTreeMap;
 use std::net::IpAddr;
 use std::sync::Arc;
 
@@ -72,7 +73,7 @@ pub struct Identity {
 }
 
 /// With the rows that it no longer has, since a host that fails drops out of every table.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tables {
     pub first_read: Timestamp,
     /// A row that was there then has this as its `last_seen`.
@@ -81,6 +82,33 @@ pub struct Tables {
     /// In order of MAC address, with a row for each VLAN and port where it has been.
     pub forwarding: Vec<Learned>,
     pub peers: Vec<Peer>,
+    /// The interfaces that are one link with another, by `ifIndex`: the members of a bundle, and the
+    /// logical units of a port. All of one link map to the same interface, which is itself no key.
+    #[serde(default)]
+    pub bundles: BTreeMap<u32, u32>,
+    #[serde(default)]
+    pub shortfalls: Vec<Shortfall>,
+}
+
+word_enum! {
+    TableKind {
+        Addresses = "address",
+        Forwarding = "forwarding",
+        Lldp = "LLDP",
+        Cdp = "CDP",
+        Aggregation = "link aggregation",
+    }
+}
+
+/// Why the latest reading has only a part of a table, or none of it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shortfall {
+    pub table: TableKind,
+    pub reason: String,
+    /// The VLANs that are missing, if the rest of the table is whole.
+    pub vlans: Vec<u16>,
+    /// When the table was last read whole, if it ever was.
+    pub last_whole: Option<Timestamp>,
 }
 
 /// A row of a forwarding table.

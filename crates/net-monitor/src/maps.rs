@@ -96,11 +96,14 @@ impl Monitor {
         let started = Instant::now();
         let topology = Arc::new(Topology::new(self.facts(site)));
         if let Some(earlier) = earlier.filter(|_| site == self.site() && self.leads(|_| true)) {
-            for moved in topology
-                .moves_since(&earlier.topology)
-                .take(MOST_MOVES_LOGGED)
-            {
+            let mut moves = topology.moves_since(&earlier.topology);
+            for moved in moves.by_ref().take(MOST_MOVES_LOGGED) {
                 self.store.log(self.move_event(&topology, &moved));
+            }
+            if let untold @ 1.. = moves.count() {
+                let text = format!("{untold} more addresses moved");
+                self.store
+                    .log(self.event(EventKind::Move, EventLevel::Info, None, "", text));
             }
         }
         // A name that a caller made up must not stay for good.

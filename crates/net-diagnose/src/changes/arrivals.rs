@@ -119,9 +119,8 @@ mod tests {
         Arc::new(Tables {
             first_read: at(first_read),
             read: at(900),
-            identity: Default::default(),
             forwarding: rows.iter().map(learned).collect(),
-            peers: Vec::new(),
+            ..Tables::default()
         })
     }
 

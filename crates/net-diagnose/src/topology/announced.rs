@@ -5,9 +5,11 @@ use std::collections::HashMap;
 use net_model::Peer;
 
 use super::directory::Directory;
+use super::recognition::Recognizer;
 use super::{Edge, End, Vertex};
 
 pub(super) fn edges(directory: &mut Directory) -> Vec<Edge> {
+    let recognizer = Recognizer::new(directory);
     let mut edges: Vec<Edge> = Vec::new();
     let mut between: HashMap<[Vertex; 2], Vec<usize>> = HashMap::new();
     for vertex in 0..directory.devices.len() {
@@ -17,7 +19,8 @@ pub(super) fn edges(directory: &mut Directory) -> Vec<Edge> {
         let mut peers = Vec::from_iter(&tables.peers);
         peers.sort_by_key(|peer| peer.source);
         for peer in peers {
-            let far = far_end(directory, vertex, peer);
+            let neighbour = recognizer.vertex(directory, vertex, peer);
+            let far = far_end(directory, neighbour, peer);
             if far.vertex == vertex {
                 continue;
             }
@@ -45,7 +48,13 @@ pub(super) fn edges(directory: &mut Directory) -> Vec<Edge> {
                 Some(same) => {
                     let edge = &mut edges[same];
                     edge.last_seen = edge.last_seen.max(Some(peer.last_seen));
-                    edge.ends[side] = near;
+                    // An agent may not say which of its ports heard a neighbour.
+                    if !near.port.is_empty() {
+                        edge.ends[side] = near;
+                    }
+                    if edge.ends[1 - side].port.is_empty() {
+                        edge.ends[1 - side] = far;
+                    }
                 }
                 None => {
                     known.push(edges.len());
@@ -70,37 +79,7 @@ fn is_same_port(a: &End, b: &End) -> bool {
     }
 }
 
-fn far_end(directory: &mut Directory, listener: Vertex, peer: &Peer) -> End {
-    let by_mac = peer.macs.iter().find_map(|mac| directory.with_mac(*mac));
-    let known = by_mac
-        .or_else(|| {
-            peer.addresses
-                .iter()
-                .find_map(|address| directory.at(*address))
-        })
-        .or_else(|| {
-            directory
-                .named(&peer.name)
-                .filter(|_| !peer.name.is_empty())
-        });
-    let vertex = known.unwrap_or_else(|| {
-        let macs = peer.macs.iter().map(ToString::to_string);
-        let mut keys: Vec<_> = peer
-            .addresses
-            .iter()
-            .map(ToString::to_string)
-            .chain(macs)
-            .collect();
-        let name = Some(&peer.name)
-            .filter(|name| !name.is_empty())
-            .or(keys.first())
-            .cloned();
-        // Names are often a maker's default, so they join nothing.
-        if keys.is_empty() {
-            keys.push(format!("{listener} {:?} {}", peer.if_index, peer.name));
-        }
-        directory.stranger(name.as_deref().unwrap_or("(unnamed)"), &keys)
-    });
+fn far_end(directory: &Directory, vertex: Vertex, peer: &Peer) -> End {
     let interfaces = directory.interfaces(vertex);
     let named = interfaces
         .iter()

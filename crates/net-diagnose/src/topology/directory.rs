@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::hash::Hash;
 use std::net::IpAddr;
 
-use net_model::{Device, DeviceId, Interface, Mac, SeenAddress, Survey, Tables};
+use net_model::{BridgePort, Device, DeviceId, Interface, Mac, SeenAddress, Survey, Tables};
 
 use super::{SiteFacts, Vertex};
 
@@ -49,13 +49,13 @@ pub(super) struct Directory {
 }
 
 /// Without its domain, or the serial number that Cisco puts in parentheses.
-fn short(name: &str) -> String {
+pub(super) fn short(name: &str) -> String {
     let is_address = name.parse::<IpAddr>().is_ok();
     let start = name.split(['.', '(']).next().filter(|_| !is_address);
     start.unwrap_or(name).trim().to_lowercase()
 }
 
-fn listed_macs(survey: &Survey) -> impl Iterator<Item = Mac> {
+pub(super) fn listed_macs(survey: &Survey) -> impl Iterator<Item = Mac> {
     let of_box = survey.tables.iter().flat_map(|it| &it.identity.macs);
     let interfaces = survey.interfaces.iter().flat_map(|it| &it.interfaces);
     of_box
@@ -191,6 +191,14 @@ impl Directory {
             interface
                 .map(|it| &it.name)
                 .or_else(|| Some(&port()?.name))?,
+        )
+    }
+
+    /// What stands for all the ports of a bridge that are one link with `port`.
+    pub(super) fn link(&self, bridge: Vertex, port: BridgePort) -> (Vertex, BridgePort) {
+        (
+            bridge,
+            self.tables(bridge).map_or(port, |it| it.bundle_of(port)),
         )
     }
 

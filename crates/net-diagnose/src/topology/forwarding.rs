@@ -11,6 +11,7 @@ use super::{Edge, End, Vertex};
 const VOTES: usize = 16;
 const ROWS_TRIED_FOR_VOTES: usize = 4096;
 
+/// The ports in its keys are those that [`Directory::link`] gives, so a bundle is one port.
 pub(super) struct Bridges {
     /// Every row of every table, by MAC address, with its bridge and its place there.
     rows: Vec<(Mac, u32, u32)>,
@@ -41,10 +42,10 @@ impl Bridges {
             let current = tables
                 .forwarding
                 .iter()
-                .filter(|row| row.last_seen == tables.read);
+                .filter(|row| tables.is_current(row));
             // A router is in many VLANs, and is still one device.
             for (_, port) in current
-                .map(|row| (row.mac, row.port))
+                .map(|row| (row.mac, tables.bundle_of(row.port)))
                 .collect::<HashSet<_>>()
             {
                 *populations.entry((vertex, port)).or_default() += 1;
@@ -62,15 +63,15 @@ impl Bridges {
             bridges
                 .facing
                 .iter()
-                .map(|((bridge, _), port)| (*bridge, *port)),
+                .map(|((bridge, _), port)| directory.link(*bridge, *port)),
         );
         let trunks = announced
             .iter()
             .filter(|edge| edge.ends.iter().all(|end| directory.is_bridge(end.vertex)));
         let ends = trunks.flat_map(|edge| &edge.ends);
-        bridges.uplinks.extend(
-            ends.filter_map(|end| Some((end.vertex, BridgePort::Interface(end.if_index?)))),
-        );
+        bridges
+            .uplinks
+            .extend(ends.filter_map(|end| link_at(directory, end)));
         bridges
     }
 
@@ -99,15 +100,25 @@ impl Bridges {
             .map(|rows| rows[0].0)
     }
 
-    pub(super) fn population(&self, bridge: Vertex, port: BridgePort) -> usize {
+    pub(super) fn population(
+        &self,
+        directory: &Directory,
+        bridge: Vertex,
+        port: BridgePort,
+    ) -> usize {
         self.populations
-            .get(&(bridge, port))
+            .get(&directory.link(bridge, port))
             .copied()
             .unwrap_or_default()
     }
 
-    pub(super) fn is_uplink(&self, bridge: Vertex, port: BridgePort) -> bool {
-        self.uplinks.contains(&(bridge, port))
+    pub(super) fn is_uplink(
+        &self,
+        directory: &Directory,
+        bridge: Vertex,
+        port: BridgePort,
+    ) -> bool {
+        self.uplinks.contains(&directory.link(bridge, port))
     }
 
     /// A switch learns the address of another only if that one talks through it, as it does to the
@@ -153,7 +164,7 @@ impl Bridges {
             for mac in directory.macs_of(vertex) {
                 let best = self.ranked(directory, mac).into_iter().next();
                 let Some((bridge, row)) =
-                    best.filter(|(bridge, row)| !self.is_uplink(*bridge, row.port))
+                    best.filter(|(bridge, row)| !self.is_uplink(directory, *bridge, row.port))
                 else {
                     continue;
                 };
@@ -192,18 +203,20 @@ impl Bridges {
             .flat_map(|edge| [[0, 1], [1, 0]].map(|sides| sides.map(|side| &edge.ends[side])));
         let explained: HashSet<_> = ends
             .filter(|[_, far]| directory.is_bridge(far.vertex))
-            .filter_map(|[near, _]| Some((near.vertex, BridgePort::Interface(near.if_index?))))
+            .filter_map(|[near, _]| link_at(directory, near))
             .collect();
         let mut edges = Vec::new();
         for (&(near, far), &port) in &self.facing {
             let back = self.facing.get(&(far, near)).copied();
             let is_between = |(&(_, third), &way): (&(Vertex, Vertex), &BridgePort)| {
-                let ports = [near, far].map(|other| self.facing.get(&(third, other)));
-                way == port && matches!(ports, [Some(a), Some(b)] if a != b)
+                let links = [near, far]
+                    .map(|other| Some(directory.link(third, *self.facing.get(&(third, other))?)));
+                directory.link(near, way) == directory.link(near, port)
+                    && matches!(links, [Some(a), Some(b)] if a != b)
             };
             if joined.contains(&(near, far))
-                || explained.contains(&(near, port))
-                || back.is_some_and(|back| explained.contains(&(far, back)))
+                || explained.contains(&directory.link(near, port))
+                || back.is_some_and(|back| explained.contains(&directory.link(far, back)))
                 || self.facing.range((near, 0)..(near + 1, 0)).any(is_between)
             {
                 continue;
@@ -220,6 +233,10 @@ impl Bridges {
     }
 }
 
+fn link_at(directory: &Directory, end: &End) -> Option<(Vertex, BridgePort)> {
+    Some(directory.link(end.vertex, BridgePort::Interface(end.if_index?)))
+}
+
 /// The port of `far` that has what `near` has on other ports than `towards_far`.
 fn way_back(
     directory: &Directory,
@@ -229,16 +246,11 @@ fn way_back(
 ) -> Option<BridgePort> {
     let (near, far) = (directory.tables(near)?, directory.tables(far)?);
     let is_on_near_side = |mac: Mac| {
-        let start = near.forwarding.partition_point(|row| row.mac < mac);
-        let mut rows = near.forwarding[start..]
-            .iter()
-            .take_while(|row| row.mac == mac);
-        rows.any(|row| row.last_seen == near.read && row.port != towards_far)
+        near.rows_of(mac).any(|row| {
+            near.is_current(row) && near.bundle_of(row.port) != near.bundle_of(towards_far)
+        })
     };
-    let current = far
-        .forwarding
-        .iter()
-        .filter(|row| row.last_seen == far.read);
+    let current = far.forwarding.iter().filter(|row| far.is_current(row));
     let mut votes = BTreeMap::<_, usize>::new();
     for row in current
         .take(ROWS_TRIED_FOR_VOTES)

@@ -21,7 +21,7 @@ pub struct Location<'a> {
     pub vlan: Option<u16>,
     pub first_seen: Timestamp,
     pub last_seen: Timestamp,
-    /// It was in the switch's latest reading.
+    /// The switch still has it, as far as is known.
     pub is_current: bool,
     /// The port leads to another monitored switch.
     pub is_uplink: bool,
@@ -37,7 +37,7 @@ pub struct Move<'a> {
 fn is_current(directory: &Directory, (bridge, row): (Vertex, &Learned)) -> bool {
     directory
         .tables(bridge)
-        .is_some_and(|tables| tables.read == row.last_seen)
+        .is_some_and(|tables| tables.is_current(row))
 }
 
 impl Bridges {
@@ -58,10 +58,10 @@ impl Bridges {
             .max()
             .unwrap_or_default();
         rows.sort_by_cached_key(|&(bridge, row)| {
-            let population = self.population(bridge, row.port);
+            let population = self.population(directory, bridge, row.port);
             let age = newest.duration_since(row.last_seen);
             (
-                self.is_uplink(bridge, row.port),
+                self.is_uplink(directory, bridge, row.port),
                 age.max(ABOUT_AS_RECENT),
                 population > MOST_AT_A_DESK,
                 !is_current(directory, (bridge, row)),
@@ -104,30 +104,32 @@ impl Topology {
             first_seen: row.first_seen,
             last_seen: row.last_seen,
             is_current: is_current(&self.directory, (bridge, row)),
-            is_uplink: self.bridges.is_uplink(bridge, row.port),
-            macs_on_port: self.bridges.population(bridge, row.port),
+            is_uplink: self.bridges.is_uplink(&self.directory, bridge, row.port),
+            macs_on_port: self.bridges.population(&self.directory, bridge, row.port),
         }
     }
 
     /// The desks where it is or was, newest first, each once.
     fn desks(&self, mac: Mac) -> Vec<(Vertex, &Learned)> {
         let is_desk = |&(bridge, row): &(Vertex, &Learned)| {
-            !self.bridges.is_uplink(bridge, row.port)
-                && self.bridges.population(bridge, row.port) <= MOST_AT_A_DESK
+            !self.bridges.is_uplink(&self.directory, bridge, row.port)
+                && self.bridges.population(&self.directory, bridge, row.port) <= MOST_AT_A_DESK
         };
         let mut rows: Vec<_> = self
             .bridges
             .sightings(&self.directory, mac)
             .filter(is_desk)
             .collect();
-        rows.sort_by_key(|(bridge, row)| (*bridge, row.port, Reverse(row.last_seen)));
-        rows.dedup_by_key(|(bridge, row)| (*bridge, row.port));
+        let link = |&(bridge, row): &(Vertex, &Learned)| self.directory.link(bridge, row.port);
+        rows.sort_by_key(|it| (link(it), Reverse(it.1.last_seen)));
+        rows.dedup_by_key(|it| link(it));
         rows.sort_by_key(|&row| (!is_current(&self.directory, row), Reverse(row.1.last_seen)));
         rows
     }
 
     fn desk(&self, (bridge, row): (Vertex, &Learned)) -> (DeviceId, BridgePort) {
-        (self.directory.devices[bridge].0.id(), row.port)
+        let (_, port) = self.directory.link(bridge, row.port);
+        (self.directory.devices[bridge].0.id(), port)
     }
 
     /// A move counts once the old port has lost the address. So a host that only slept has not moved,

@@ -1,6 +1,7 @@
 //! What is connected to what at one site, rooted at its monitor.
 //!
-//! `directory` says who has an address. `announced`, `forwarding` and `traced` each find links.
+//! `directory` says who has an address, and `recognition` who a neighbour is.
+//! `announced`, `forwarding` and `traced` each find links.
 //! `graph` makes paths of those, and `cause` says which of them a failure closes.
 
 mod announced;
@@ -9,12 +10,13 @@ mod directory;
 mod forwarding;
 mod graph;
 mod locate;
+mod recognition;
 mod traced;
 
 use std::net::IpAddr;
 
 use jiff::Timestamp;
-use net_model::{Device, DeviceId, Link, LinkSource, Mac, SeenAddress, Survey};
+use net_model::{Device, DeviceId, Link, LinkSource, Mac, SeenAddress, Shortfall, Survey};
 
 pub use self::cause::Reach;
 use self::directory::Directory;
@@ -133,6 +135,14 @@ impl Topology {
     /// As they were when this was made.
     pub fn devices(&self) -> impl Iterator<Item = &Device> {
         self.directory.devices.iter().map(|(device, _)| device)
+    }
+
+    /// The tables that were read only in part, or not at all, each with its device.
+    pub fn shortfalls(&self) -> impl Iterator<Item = (&Device, &Shortfall)> {
+        self.directory.devices.iter().flat_map(|(device, survey)| {
+            let shortfalls = survey.tables.iter().flat_map(|it| &it.shortfalls);
+            shortfalls.map(move |it| (device, it))
+        })
     }
 
     /// By its own address, or else by one that its agent alone lists or that traces show to be its.

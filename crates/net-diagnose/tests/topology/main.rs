@@ -190,3 +190,49 @@ fn a_move_is_told_once_and_sleep_is_no_move() {
     assert_eq!(told, ["10: sw2/1 to 7", "25: sw3/7 to 8"]);
     assert!(places(&mut site, "b").starts_with("sw3/8 sw2/1 "));
 }
+
+#[test]
+fn a_bundle_to_a_switch_is_an_uplink_and_one_to_a_server_is_its_port() {
+    let mut site = Site::default();
+    site.learns("core", "1:monitor 90:pc 91:server")
+        .learns("sw", "5:pc,_phone");
+    site.tables("core").bundles = [(11, 90), (12, 90), (13, 91), (14, 91)].into();
+    for (port, name) in [(11, "sw"), (12, "sw"), (13, "server"), (14, "server")] {
+        site.hears("core", port, name);
+    }
+    assert_eq!(places(&mut site, "pc"), "sw/5 core/90");
+    let server = site.mac("server");
+    assert_eq!(site.topology().edge_port(server).unwrap().1, "91");
+    assert_eq!(
+        site.links(),
+        "(monitor)=core/1 core/11=sw core/12=sw core/13=server core/14=server sw/5=pc"
+    );
+    assert_eq!(site.blame("sw pc", ""), "pc<sw");
+}
+
+#[test]
+fn a_borrowed_address_or_name_links_no_monitored_device() {
+    let mut site = Site::default();
+    let (address, mac) = (site.ip("router"), site.mac("router"));
+    let identity = &mut site.tables("router").identity;
+    (identity.name, identity.macs) = ("router".to_owned(), vec![mac]);
+    site.hears("sw", 1, "_phone").addresses = vec![address];
+    let by_cdp = site.hears("sw", 2, "_camera");
+    (by_cdp.addresses, by_cdp.macs) = (vec![address], vec![]);
+    site.hears("sw", 3, "_twin").name = "Router".to_owned();
+    let itself = site.hears("sw", 4, "router");
+    (itself.addresses, itself.macs) = (vec![address], vec![]);
+    assert_eq!(
+        site.links(),
+        "router=sw/4 sw/1=_phone sw/2=_camera sw/3=Router"
+    );
+}
+
+#[test]
+fn neighbours_with_one_default_address_are_not_one_device() {
+    let mut site = Site::default();
+    for (port, name) in [(1, "_a"), (2, "_b")] {
+        site.hears("sw", port, name).addresses = vec![[192, 168, 1, 1].into()];
+    }
+    assert_eq!(site.links(), "sw/1=_a sw/2=_b");
+}

@@ -39,18 +39,16 @@ impl Site {
     }
 
     /// Names that end in `'` are in a subnet of their own.
-    fn ip(&mut self, name: &str) -> IpAddr {
+    pub(crate) fn ip(&mut self, name: &str) -> IpAddr {
         Ipv4Addr::new(10, 0, name.ends_with('\'').into(), self.number(name) as u8).into()
     }
 
-    fn tables(&mut self, name: &str) -> &mut Tables {
+    pub(crate) fn tables(&mut self, name: &str) -> &mut Tables {
         let (number, now) = (self.number(name), at(self.minute));
         let empty = || Tables {
             first_read: now,
             read: now,
-            identity: Identity::default(),
-            forwarding: vec![],
-            peers: vec![],
+            ..Tables::default()
         };
         let tables = Arc::make_mut(
             self.surveys[number]
@@ -109,6 +107,24 @@ impl Site {
             }
         }
         self
+    }
+
+    /// A neighbour on a port, which announces its name and its MAC address.
+    pub(crate) fn hears(&mut self, switch: &str, port: u32, name: &str) -> &mut Peer {
+        let peer = Peer {
+            source: LinkSource::Lldp,
+            if_index: Some(port),
+            port: port.to_string(),
+            name: name.to_owned(),
+            macs: vec![self.mac(name)],
+            addresses: vec![],
+            remote_port: String::new(),
+            first_seen: at(0),
+            last_seen: at(0),
+        };
+        let peers = &mut self.tables(switch).peers;
+        peers.push(peer);
+        peers.last_mut().unwrap()
     }
 
     /// Paths, as `r1>*>host`.

@@ -1,8 +1,11 @@
 use std::time::Duration;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use net_model::InterfaceStatus::{Down, Up};
-use net_model::{Counters, Interface, InterfaceChanges, InterfaceReading, PortChange};
+use net_model::counters::Restart;
+use net_model::{
+    Counters, Interface, InterfaceChanges, InterfaceReading, OctetSamples, PortChange,
+};
 
 const DAY: u32 = 86_400;
 const NEAR_WRAP: u64 = (1 << 32) - 1000;
@@ -38,12 +41,14 @@ fn at(second: u32) -> Timestamp {
 struct Watched {
     booted: u32,
     last: InterfaceReading,
+    samples: OctetSamples,
 }
 
 impl Watched {
     fn from(second: u32, interfaces: Vec<Interface>) -> Watched {
         Watched {
             booted: 0,
+            samples: OctetSamples::default(),
             last: InterfaceReading::new(at(second), Some(second.wrapping_mul(100)), interfaces),
         }
     }
@@ -51,7 +56,7 @@ impl Watched {
     fn read(&mut self, second: u32, interfaces: Vec<Interface>) -> InterfaceChanges {
         let uptime = (second - self.booted).wrapping_mul(100);
         let mut reading = InterfaceReading::new(at(second), Some(uptime), interfaces);
-        let changes = reading.follow(&self.last, Duration::from_secs(20));
+        let changes = reading.follow(&self.last, &self.samples, Duration::from_secs(20));
         self.last = reading;
         changes
     }
@@ -79,15 +84,17 @@ fn a_rate_is_right_across_the_wrap_of_a_counter32_and_of_the_uptime() {
 fn a_reboot_costs_one_rate_and_is_no_wrap() {
     let mut device = Watched::from(DAY, vec![port(1, "a", NEAR_WRAP)]);
     device.booted = DAY + 50;
-    assert!(device.read(DAY + 60, vec![port(1, "a", 600)]).has_restarted);
+    assert_eq!(
+        device.read(DAY + 60, vec![port(1, "a", 600)]).restart,
+        Some(Restart::Device)
+    );
     assert_eq!(
         (device.rates(), device.last.booted),
         (vec![None], Some(at(DAY + 50)))
     );
-    assert!(
-        !device
-            .read(DAY + 75, vec![port(1, "a", 2475)])
-            .has_restarted
+    assert_eq!(
+        device.read(DAY + 75, vec![port(1, "a", 2475)]).restart,
+        None
     );
     assert_eq!(device.rates(), [Some(1000)]);
 }
@@ -104,9 +111,9 @@ fn counters_that_cannot_be_compared_give_no_rate() {
         rate_after(60, |it| it.counters.discontinuity = Some(9)),
         None
     );
-    assert_eq!(rate_after(60, |it| it.counters.are_wide = true), None);
+    assert_eq!(rate_after(60, |it| it.counters.are_wide = [true; 2]), None);
     assert_eq!(rate_after(60, |it| it.name = "b".to_owned()), None);
-    assert_eq!(rate_after(3600, |_| {}), None);
+    assert_eq!(rate_after(3600, |it| it.counters.octets[0] = Some(5)), None);
 }
 
 #[test]
@@ -209,4 +216,68 @@ fn utilization_never_passes_100() {
         ..Interface::default()
     };
     assert_eq!(full.utilization(), Some(100.0));
+}
+
+#[test]
+fn a_busy_gigabit_counter32_has_its_true_rate_with_samples_and_none_without() {
+    let octets = |second: u32| Some(u64::from(second) * 112_500_000 % (1 << 32));
+    let gigabit = |second| {
+        with(|it| (it.speed_bps, it.counters.octets[0]) = (Some(1_000_000_000), octets(second)))
+    };
+    let rate_with = |seconds: &[u32]| {
+        let mut device = Watched::from(DAY, gigabit(0));
+        device.samples = OctetSamples::after(&device.last, Duration::from_secs(60));
+        assert_eq!(device.samples.period().unwrap().as_secs(), 20);
+        for &second in seconds {
+            device
+                .samples
+                .add(1, [octets(second), Some(0)], at(DAY + second));
+        }
+        device.read(DAY + 60, gigabit(60));
+        device.first().in_bps
+    };
+    assert_eq!(rate_with(&[20, 40]), Some(900_000_000));
+    assert_eq!(rate_with(&[40]), None);
+    assert_eq!(rate_with(&[]), None);
+}
+
+#[test]
+fn an_agents_restart_keeps_the_boot_time_and_gives_no_rate_or_flap() {
+    let reading = |second: u32, agent: u32, last_change| InterfaceReading {
+        host_uptime: Some(second * 100),
+        ..InterfaceReading::new(
+            at(second),
+            Some(agent * 100),
+            with(|it| it.counters.last_change = Some(last_change)),
+        )
+    };
+    let mut new = reading(DAY + 60, 10, 300);
+    let changes = new.follow(
+        &reading(DAY, DAY, 500),
+        &OctetSamples::default(),
+        Duration::ZERO,
+    );
+    assert_eq!(
+        (changes.restart, changes.ports),
+        (Some(Restart::Agent), vec![])
+    );
+    assert_eq!((new.booted, new.interfaces[0].in_bps), (Some(at(0)), None));
+}
+
+#[test]
+fn a_step_of_this_machines_clock_is_no_reboot_but_a_suspension_is_real_time() {
+    let old = InterfaceReading::new(at(DAY), Some(DAY * 100), vec![port(1, "a", 0)]);
+    let step = SignedDuration::from_hours(24 * 365);
+    let after = |seconds: u32| {
+        let uptime = Some((DAY + seconds) * 100);
+        InterfaceReading::new(at(DAY + 60) + step, uptime, vec![port(1, "a", 7500)])
+    };
+    let mut new = after(60);
+    let redated = new.redate(&old, step).unwrap();
+    let changes = new.follow(&redated, &OctetSamples::default(), Duration::ZERO);
+    assert_eq!(
+        (changes.restart, new.interfaces[0].in_bps),
+        (None, Some(1000))
+    );
+    assert_eq!(after(365 * DAY + 60).redate(&old, step), None);
 }

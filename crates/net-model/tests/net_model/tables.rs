@@ -1,6 +1,7 @@
 use jiff::Timestamp;
 use net_model::{
-    BridgePort, Identity, Learned, LinkSource, MAX_FORWARDING_ROWS, Mac, Peer, Tables,
+    BridgePort, Interface, InterfaceReading, InterfaceStatus, Learned, LinkSource,
+    MAX_FORWARDING_ROWS, Mac, Peer, Shortfall, TableKind, Tables,
 };
 
 fn day(number: i64) -> Timestamp {
@@ -33,9 +34,9 @@ fn read(on: i64, hosts: &[(u32, u32)], peers: &[(&str, u32)]) -> Tables {
     Tables {
         first_read: day(on),
         read: day(on),
-        identity: Identity::default(),
         forwarding: hosts.iter().map(learned).collect(),
         peers: peers.iter().map(peer).collect(),
+        ..Tables::default()
     }
 }
 
@@ -104,4 +105,44 @@ fn rows_follow_their_interface_to_its_new_index() {
     let mut tables = read(0, &[(1, 1), (2, 2), (3, 3)], &[("a", 1), ("b", 2)]);
     tables.renumber(&[(1, Some(2)), (2, None)].into());
     assert_eq!(tables, read(0, &[(1, 2), (3, 3)], &[("a", 2)]));
+}
+
+#[test]
+fn a_row_that_a_cut_reading_missed_has_not_gone_and_is_not_new_later() {
+    let cut = |on, hosts| Tables {
+        shortfalls: vec![Shortfall {
+            table: TableKind::Forwarding,
+            reason: String::new(),
+            vlans: Vec::new(),
+            last_whole: None,
+        }],
+        ..read(on, hosts, &[])
+    };
+    let current =
+        |tables: &Tables| Vec::from_iter(tables.forwarding.iter().map(|it| tables.is_current(it)));
+    let whole = then(&read(0, &[(1, 1)], &[]), read(1, &[(2, 2), (3, 3)], &[]));
+    let twice_cut = then(&then(&whole, cut(2, &[])), cut(3, &[(2, 4)]));
+    assert_eq!(current(&twice_cut), [false, false, true, true]);
+    assert_eq!(current(&then(&twice_cut, read(4, &[], &[]))), [false; 4]);
+    assert_eq!(
+        then(&cut(0, &[]), read(1, &[(1, 1)], &[])).first_read,
+        day(1)
+    );
+}
+
+#[test]
+fn a_port_stays_in_its_bundle_only_while_it_is_down() {
+    let old = Tables {
+        bundles: [(1, 9), (2, 9)].into(),
+        ..Tables::default()
+    };
+    let ports =
+        [(1, InterfaceStatus::Down), (2, InterfaceStatus::Up)].map(|(index, status)| Interface {
+            index,
+            status,
+            ..Interface::default()
+        });
+    let mut new = Tables::default();
+    new.keep_bundles(&old, &InterfaceReading::new(day(0), None, ports.into()));
+    assert_eq!(new.bundles, [(1, 9)].into());
 }

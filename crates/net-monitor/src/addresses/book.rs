@@ -18,7 +18,7 @@ const OUTDATED: SignedDuration = SignedDuration::from_mins(15);
 const KEPT_WHEN_FULL: SignedDuration = SignedDuration::from_hours(24);
 
 /// Whose table it is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Source {
     ThisMachine,
     /// By the ID of its node or network.
@@ -50,6 +50,8 @@ pub(crate) struct AddressBook {
     untold: usize,
     /// Grows whenever an address is new or has another MAC address.
     pub(crate) edition: u64,
+    /// Why the last reading of a device's table ended part of the way through it.
+    pub(super) shortfalls: BTreeMap<Source, String>,
     /// What the monitors of other sites have stored, by site.
     pub(super) elsewhere: BTreeMap<String, Vec<SeenAddress>>,
 }

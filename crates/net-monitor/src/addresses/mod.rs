@@ -1,4 +1,4 @@
-//! What is known of the IP and MAC addresses at this monitor's site.
+//! What is known of the IP and MAC addresses at each site.
 
 mod book;
 mod vendor;
@@ -45,52 +45,83 @@ impl Monitor {
         book.elsewhere.insert(site, stored);
     }
 
+    /// This monitor's site, and then the others that have devices or addresses, by name.
+    pub fn address_sites(&self) -> Vec<String> {
+        let mut others = self.sites();
+        others.extend(self.addresses.lock().elsewhere.keys().cloned());
+        others.remove(self.site());
+        [self.site().to_owned()].into_iter().chain(others).collect()
+    }
+
     /// In order of name.
     pub(crate) fn own_nodes(&self) -> Vec<Arc<Node>> {
+        self.nodes_at(self.site())
+    }
+
+    fn nodes_at(&self, site: &str) -> Vec<Arc<Node>> {
         let inventory = self.inventory.lock();
         let nodes = inventory.nodes.iter();
-        let own = nodes.filter(|node| node.site == self.settings.site);
-        own.cloned().collect()
+        nodes.filter(|node| node.site == site).cloned().collect()
     }
 
     /// Without those that are given by a host name.
-    fn addressed_nodes(&self) -> Vec<(IpAddr, Arc<Node>)> {
-        let nodes = self.own_nodes().into_iter();
+    fn addressed_nodes(&self, site: &str) -> Vec<(IpAddr, Arc<Node>)> {
+        let nodes = self.nodes_at(site).into_iter();
         nodes
             .filter_map(|node| Some((node.host.parse().ok()?, node)))
             .collect()
     }
 
     /// Of several nodes with one address, the first by name.
-    pub fn nodes_by_ip(&self) -> HashMap<IpAddr, Arc<Node>> {
-        self.addressed_nodes().into_iter().rev().collect()
+    pub fn nodes_by_ip(&self, site: &str) -> HashMap<IpAddr, Arc<Node>> {
+        self.addressed_nodes(site).into_iter().rev().collect()
     }
 
     /// The node that has this MAC address, or is at an IP address that has it.
-    pub fn node_with_mac(&self, mac: Mac) -> Option<Arc<Node>> {
-        let nodes = self.own_nodes();
-        let labelled = nodes
-            .into_iter()
-            .find(|node| node.mac_address() == Some(mac));
-        labelled.or_else(|| self.nodes_by_ip().remove(&self.ip_with_mac(mac)?))
+    pub fn node_with_mac(&self, site: &str, mac: Mac) -> Option<Arc<Node>> {
+        let mut nodes = self.nodes_at(site).into_iter();
+        let labelled = nodes.find(|node| node.mac_address() == Some(mac));
+        labelled.or_else(|| self.nodes_by_ip(site).remove(&self.ip_with_mac(site, mac)?))
     }
 
-    pub(crate) fn seen_mac(&self, ip: IpAddr) -> Option<Mac> {
+    pub fn seen_mac(&self, ip: IpAddr) -> Option<Mac> {
         Some(self.addresses.lock().entries.get(&ip)?.seen.mac)
     }
 
     /// The one that was seen last, and IPv4 if there is one.
-    pub fn ip_with_mac(&self, mac: Mac) -> Option<IpAddr> {
+    pub fn ip_with_mac(&self, site: &str, mac: Mac) -> Option<IpAddr> {
         let book = self.addresses.lock();
-        SeenAddress::ip_with_mac(book.entries.values().map(|entry| entry.seen), mac)
+        match book.elsewhere.get(site) {
+            Some(addresses) => SeenAddress::ip_with_mac(addresses.iter().copied(), mac),
+            None if site != self.site() => None,
+            None => SeenAddress::ip_with_mac(book.entries.values().map(|entry| entry.seen), mac),
+        }
+    }
+
+    /// Each reason why addresses of a site may be missing.
+    pub fn address_shortfalls(&self, site: &str) -> Vec<String> {
+        let book = self.addresses.lock();
+        if site == self.site() {
+            let cut = book.shortfalls.values().cloned();
+            return book
+                .is_full()
+                .then(full_book)
+                .into_iter()
+                .chain(cut)
+                .collect();
+        }
+        let known = book.elsewhere.get(site).map_or(0, Vec::len);
+        Vec::from_iter((known >= book::MAX_ADDRESSES).then(full_book))
     }
 
     pub(crate) fn address_trouble(&self) -> Option<String> {
-        self.addresses.lock().is_full().then(|| {
-            format!(
-                "ARP watching knows {} addresses, which is its limit, and learns no more",
-                book::MAX_ADDRESSES
-            )
-        })
+        self.addresses.lock().is_full().then(full_book)
     }
+}
+
+fn full_book() -> String {
+    format!(
+        "ARP watching knows {} addresses, which is its limit, and learns no more",
+        book::MAX_ADDRESSES
+    )
 }

@@ -96,6 +96,8 @@ impl Monitor {
             let now = Instant::now();
             recently_read.retain(|_, time| now - *time < interval);
             let mut due = self.agents();
+            let is_read = |source: &Source| due.iter().any(|agent| agent.source == *source);
+            (self.addresses.lock().shortfalls).retain(|source, _| is_read(source));
             due.retain(|agent| !recently_read.contains_key(&agent.endpoint()));
             recently_read.extend(due.iter().map(|agent| (agent.endpoint(), now)));
             futures::stream::iter(due)
@@ -128,9 +130,19 @@ impl Monitor {
 
     async fn read_device(&self, Agent { source, host, snmp }: Agent, kept: SignedDuration) {
         let mut table = Vec::new();
-        // Whether a device answers is for its pollings to report.
-        if let Err(error) = (self.prober().read_neighbours(&host, &snmp, &mut table)).await {
-            tracing::debug!("the ARP table of {host} cannot be read: {error}");
+        let outcome = (self.prober().read_neighbours(&host, &snmp, &mut table)).await;
+        self.addresses.lock().shortfalls.remove(&source);
+        match outcome {
+            Ok(()) => {}
+            // Whether a device answers is for its pollings to report.
+            Err(error) if table.is_empty() => {
+                tracing::debug!("the ARP table of {host} cannot be read: {error}")
+            }
+            Err(error) => {
+                let rows = table.len();
+                let text = format!("the ARP table of {host} was cut after {rows} rows: {error}");
+                self.addresses.lock().shortfalls.insert(source, text);
+            }
         }
         self.learn(source, table, kept);
     }
@@ -176,7 +188,7 @@ impl Monitor {
 
     /// A node takes the MAC address of its IP address if it has none, or has the one from before a change.
     fn nodes_with_another_mac(&self) -> Vec<Node> {
-        let nodes = self.addressed_nodes();
+        let nodes = self.addressed_nodes(self.site());
         let book = self.addresses.lock();
         let updated = nodes.iter().filter_map(|(ip, node)| {
             let entry = book.entries.get(ip)?;
@@ -199,7 +211,7 @@ impl Monitor {
             let event = self.event(EventKind::ArpWatch, level, id, name, text);
             self.store.log(net_model::Event { subject, ..event });
         };
-        let nodes = self.nodes_by_ip();
+        let nodes = self.nodes_by_ip(self.site());
         for News { ip, mac, former } in news {
             let now_at = format!("{mac} ({})", vendor(mac));
             let (level, text) = match former {

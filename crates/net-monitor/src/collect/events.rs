@@ -1,5 +1,6 @@
 //! The events that a reading of interfaces gives.
 
+use net_model::counters::Restart;
 use net_model::{
     Device, DeviceId, Event, EventKind, EventLevel, InterfaceChanges, InterfaceReading,
     InterfaceStatus, PortChange,
@@ -33,8 +34,9 @@ impl Monitor {
                 ..event
             });
         };
-        if changes.has_restarted {
-            let seconds = reading.uptime.unwrap_or_default() / 100;
+        if changes.restart == Some(Restart::Device) {
+            let booted = reading.booted.unwrap_or(reading.read);
+            let seconds = reading.read.duration_since(booted).as_secs();
             log(
                 EventKind::Reboot,
                 EventLevel::Warn,

@@ -2,14 +2,15 @@
 
 mod events;
 mod reading;
+mod sampling;
 mod timing;
 
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
-use net_model::{Device, DeviceId, InterfaceReading, Survey};
+use net_model::{Device, DeviceId, InterfaceReading, OctetSamples, Survey};
 use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 
@@ -48,10 +49,18 @@ pub(crate) struct Collector {
 #[derive(Default)]
 struct AgentState {
     /// Two readings at once could be merged out of order.
-    reading_interfaces: tokio::sync::Mutex<()>,
+    reading_interfaces: tokio::sync::Mutex<SinceReading>,
     reading_tables: tokio::sync::Mutex<()>,
     /// Of the last attempt to read its interfaces.
     error: Mutex<Option<String>>,
+}
+
+/// What is kept from one reading of the interfaces to the next, in memory only.
+#[derive(Default)]
+struct SinceReading {
+    samples: OctetSamples,
+    /// This machine's two clocks when the reading ended. Only the first can be set.
+    ended: Option<(Timestamp, Instant)>,
 }
 
 impl Default for Collector {

@@ -1,18 +1,22 @@
 //! One reading of a device, merged with what was known of it.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use jiff::{SignedDuration, Timestamp};
 use net_model::{Device, DeviceId, InterfaceReading, SurveyPart, Tables};
 use net_probe::DeviceAgent;
 use net_probe::snmp::DEFAULT_TIMEOUT;
 
-use super::{AgentState, Part};
+use super::{AgentState, Part, SinceReading};
 use crate::Monitor;
 use crate::inventory::Inventory;
 
 /// A reading out of turn gives new rates once this has passed, whatever the interval.
 const LONGEST_WITHOUT_RATES: Duration = Duration::from_secs(20);
+
+/// Less than this between this machine's two clocks is drift, and no step.
+const LEAST_CLOCK_STEP: SignedDuration = SignedDuration::from_secs(1);
 
 const CHANGED: &str = "it was changed while it was read; try again";
 
@@ -24,6 +28,16 @@ impl Inventory {
                 && now.site() == device.site()
                 && now.agent() == device.agent()
         })
+    }
+}
+
+impl SinceReading {
+    /// By how much this machine's clock has been set since the reading.
+    fn clock_step(&self) -> Option<SignedDuration> {
+        let (time, instant) = self.ended?;
+        let step = Timestamp::now().duration_since(time)
+            - SignedDuration::try_from(instant.elapsed()).ok()?;
+        (step.abs() >= LEAST_CLOCK_STEP).then_some(step)
     }
 }
 
@@ -74,7 +88,7 @@ impl Monitor {
         agent: &DeviceAgent<'_>,
         state: &AgentState,
     ) -> Result<Arc<InterfaceReading>, String> {
-        let _only_reader = state.reading_interfaces.lock().await;
+        let mut since = state.reading_interfaces.lock().await;
         let _turn = self.collector.interface_turns.acquire().await;
         let mut reading = agent.interfaces().await?;
         let shortest = (self.collector.usual_interval() / 3).min(LONGEST_WITHOUT_RATES);
@@ -84,9 +98,12 @@ impl Monitor {
         {
             return Err("its agent no longer lists any interface; check its SNMP view".to_owned());
         }
-        let changes = old
-            .map(|old| reading.follow(&old, shortest))
-            .unwrap_or_default();
+        let changes = old.map_or_else(Default::default, |old| {
+            let redated = since
+                .clock_step()
+                .and_then(|step| reading.redate(&old, step));
+            reading.follow(redated.as_ref().unwrap_or(&old), &since.samples, shortest)
+        });
         let reading = Arc::new(reading);
         {
             let inventory = self.inventory.lock();
@@ -106,6 +123,8 @@ impl Monitor {
                 });
             }
         }
+        since.ended = Some((Timestamp::now(), Instant::now()));
+        self.sample_after(id, &reading, &mut since.samples);
         self.log_changes(device, id, &reading, &changes);
         Ok(reading)
     }
@@ -136,6 +155,7 @@ impl Monitor {
         }
         if let Some(old) = &known.tables {
             tables.follow(old);
+            tables.keep_bundles(old, interfaces);
         }
         let inventory = self.inventory.lock();
         if !inventory.reaches_alike(device, id) {

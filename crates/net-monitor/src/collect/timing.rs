@@ -24,6 +24,8 @@ pub(crate) enum Part {
     Interfaces,
     /// They name their ports by `ifIndex`, so the interfaces are read with them.
     Tables,
+    /// Only the 32-bit counters of fast ports. Each reading of the interfaces says when.
+    Octets,
 }
 
 impl Monitor {
@@ -69,6 +71,7 @@ impl Monitor {
         match part {
             Part::Interfaces => settings.interface_interval,
             Part::Tables => settings.table_interval,
+            Part::Octets => None,
         }
     }
 
@@ -78,6 +81,7 @@ impl Monitor {
         match part {
             Part::Interfaces => Some(survey.interfaces.as_ref()?.read),
             Part::Tables => Some(survey.tables.as_ref()?.read),
+            Part::Octets => None,
         }
     }
 
@@ -116,7 +120,10 @@ impl Monitor {
 
     pub(crate) async fn collect_in_turn(self: Arc<Self>, id: DeviceId, part: Part) {
         if self.has_turn(id.bits()) {
-            return self.take_turn(id, part).await;
+            return match part {
+                Part::Octets => self.sample_octets(id).await,
+                _ => self.take_turn(id, part).await,
+            };
         }
         // What went wrong when it was read from here may have been mended since.
         self.collector.agents.lock().remove(&id);
@@ -148,11 +155,10 @@ impl Monitor {
             let before = self.interfaces_of(device.clone());
             match self.read_part(&device, part).await {
                 Ok(()) if part == Part::Interfaces => {
-                    let booted = |it: &net_model::InterfaceReading| it.booted;
-                    let now = self.survey(&device);
+                    let now = self.survey(&device).interfaces;
+                    let readings = before.reading.as_deref().zip(now.as_deref());
                     lacks_rates = before.is_stale
-                        || before.reading.as_deref().map(booted)
-                            != now.interfaces.as_deref().map(booted);
+                        || readings.is_none_or(|(before, now)| now.restart_since(before).is_some());
                     if lacks_rates && (before.reading.is_some() || before.error.is_some()) {
                         self.hasten(Work::Collect(id, Part::Tables));
                     }

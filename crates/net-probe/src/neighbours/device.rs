@@ -54,23 +54,25 @@ impl Prober {
             .snmp()
             .session(target, &access, DEFAULT_TIMEOUT)
             .until(Instant::now() + TIME_LIMIT);
+        let mut refusal = Ok(());
         // Some devices have the newer table for IPv6 alone.
         for table in [IP_NET_TO_PHYSICAL, IP_NET_TO_MEDIA] {
+            let before = found.len();
             match table.read(&session, found).await {
                 Ok(()) => {}
-                Err(error) if is_fault_of_table(&error.problem) => {}
-                Err(error) => return Err(error.to_string()),
+                Err(error) => match error.problem {
+                    Problem::Repeated(_) => {}
+                    Problem::Refused { .. } if found.len() == before => {}
+                    Problem::Refused { .. } => refusal = Err(error.to_string()),
+                    _ => return Err(error.to_string()),
+                },
             }
             if found.iter().any(|neighbour| neighbour.ip.is_ipv4()) {
                 break;
             }
         }
-        Ok(())
+        refusal
     }
-}
-
-fn is_fault_of_table(problem: &Problem) -> bool {
-    matches!(problem, Problem::Repeated(_) | Problem::Refused { .. })
 }
 
 impl Table {

@@ -4,11 +4,14 @@ use std::collections::{HashMap, HashSet};
 
 use futures::future::join_all;
 use jiff::Timestamp;
-use net_model::{BridgePort, Credentials, Learned, MAX_FORWARDING_ROWS, Mac, Secret, SnmpAccess};
+use net_model::{
+    BridgePort, Credentials, Learned, MAX_FORWARDING_ROWS, Mac, Secret, Shortfall, SnmpAccess,
+    TableKind,
+};
 use tokio::time::Instant;
 
+use super::DeviceAgent;
 use super::reader::{Reader, octets_in_index};
-use super::{DeviceAgent, TABLE_LIMIT};
 use crate::snmp::SnmpError;
 
 const BASE_PORT_IF_INDEX: [u32; 11] = [1, 3, 6, 1, 2, 1, 17, 1, 4, 1, 2];
@@ -57,22 +60,26 @@ pub(super) async fn bridge_ports(reader: &Reader<'_>) -> Result<BridgePorts, Snm
     Ok(numbers.filter(|(_, index)| *index != 0).collect())
 }
 
+/// The rows, and the VLANs whose own tables could not be read whole.
 pub(super) async fn read(
     agent: &DeviceAgent<'_>,
+    reader: &Reader<'_>,
+    deadline: Instant,
     ports: &BridgePorts,
     now: Timestamp,
-) -> Result<Vec<Learned>, SnmpError> {
-    let deadline = Instant::now() + TABLE_LIMIT;
-    let reader = agent.reader(&agent.access, deadline);
-    let by_database = entries(&reader, &Q_TP_FDB_ENTRY).await?;
-    if !by_database.is_empty() {
+) -> Result<(Vec<Learned>, Vec<u16>), SnmpError> {
+    if reader.has(&Q_TP_FDB_ENTRY).await? {
+        // The VLANs come first, since the rows may take all the time that there is.
         let vlans = Vlans::of(reader.numbers(&Q_VLAN_FDB_ID, MAX_FORWARDING_ROWS).await?);
-        return Ok(by_database
-            .iter()
-            .map(|it| it.learned(vlans.of_database(it.database), ports, now))
-            .collect());
+        let by_database = entries(reader, &Q_TP_FDB_ENTRY).await;
+        if !by_database.is_empty() || reader.shortfall.get().is_some() {
+            let rows = by_database
+                .iter()
+                .map(|it| it.learned(vlans.of_database(it.database), ports, now));
+            return Ok((rows.collect(), Vec::new()));
+        }
     }
-    let plain = entries(&reader, &TP_FDB_ENTRY).await?;
+    let plain = entries(reader, &TP_FDB_ENTRY).await;
     let states = reader.numbers(&VTP_VLAN_STATE, MAX_VLAN.into()).await;
     let operational = states
         .into_iter()
@@ -82,7 +89,7 @@ pub(super) async fn read(
         .filter_map(|(id, _)| vlan(id))
         .filter(|it| !RESERVED_VLANS.contains(it));
     let vlans: Vec<_> = vlans.collect();
-    let mut rows = of_each_vlan(agent, &vlans, deadline, now).await;
+    let (mut rows, unread) = of_each_vlan(agent, &vlans, deadline, now).await;
     // Without a VLAN, such a switch answers for its first.
     let placed: HashSet<_> = rows.iter().map(|row| row.mac).collect();
     rows.extend(
@@ -91,23 +98,40 @@ pub(super) async fn read(
             .filter(|it| !placed.contains(&it.mac))
             .map(|it| it.learned(None, ports, now)),
     );
-    rows.truncate(MAX_FORWARDING_ROWS);
-    Ok(rows)
+    if rows.len() > MAX_FORWARDING_ROWS {
+        rows.truncate(MAX_FORWARDING_ROWS);
+        reader.note_cut(MAX_FORWARDING_ROWS);
+    }
+    Ok((rows, unread))
+}
+
+pub(super) fn shortfall_of_vlans(vlans: Vec<u16>) -> Option<Shortfall> {
+    let reason = match vlans[..] {
+        [] => return None,
+        [only] => format!("VLAN {only} was not read"),
+        [first, ..] => format!("VLAN {first} and {} more were not read", vlans.len() - 1),
+    };
+    Some(Shortfall {
+        table: TableKind::Forwarding,
+        reason,
+        vlans,
+        last_whole: None,
+    })
 }
 
 /// Both tables have the port in column 2 and the status in column 3, and end their index with the address.
-async fn entries(reader: &Reader<'_>, table: &[u32]) -> Result<Vec<Entry>, SnmpError> {
+async fn entries(reader: &Reader<'_>, table: &[u32]) -> Vec<Entry> {
     const INVALID_OR_SELF: [Option<i128>; 2] = [Some(2), Some(4)];
     let column = async |column| {
         reader
-            .column(&[table, &[column]].concat(), MAX_FORWARDING_ROWS)
+            .column_or_part(&[table, &[column]].concat(), MAX_FORWARDING_ROWS)
             .await
     };
-    let ports = column(2).await?;
+    let ports = column(2).await;
     if ports.is_empty() {
-        return Ok(Vec::new());
+        return Vec::new();
     }
-    let statuses = column(3).await?.into_iter();
+    let statuses = column(3).await.into_iter();
     let unwanted: HashSet<_> = statuses
         .filter(|(_, status)| INVALID_OR_SELF.contains(&status.number()))
         .map(|(index, _)| index)
@@ -124,7 +148,7 @@ async fn entries(reader: &Reader<'_>, table: &[u32]) -> Result<Vec<Entry>, SnmpE
                 port,
             })
         });
-    Ok(entries.collect())
+    entries.collect()
 }
 
 fn vlan(id: u32) -> Option<u16> {
@@ -167,49 +191,61 @@ impl Vlans {
     }
 }
 
+/// The rows, and the VLANs that were not read.
 async fn of_each_vlan(
     agent: &DeviceAgent<'_>,
     vlans: &[u16],
     deadline: Instant,
     now: Timestamp,
-) -> Vec<Learned> {
-    let (mut rows, mut failed_batches) = (Vec::new(), 0);
+) -> (Vec<Learned>, Vec<u16>) {
+    let (mut rows, mut unread, mut failed_batches) = (Vec::new(), Vec::new(), 0);
     for (position, batch) in vlans.chunks(VLANS_AT_ONCE).enumerate() {
+        if failed_batches >= MOST_FAILED_BATCHES || rows.len() > MAX_FORWARDING_ROWS {
+            unread.extend(batch);
+            continue;
+        }
         let readings = join_all(
             batch
                 .iter()
                 .map(|vlan| of_vlan(agent, *vlan, deadline, now)),
         )
         .await;
-        if position == 0 && readings.iter().all(Result::is_err) {
-            break;
+        if readings
+            .iter()
+            .all(|(rows, is_whole)| rows.is_empty() && !is_whole)
+        {
+            failed_batches += if position == 0 {
+                MOST_FAILED_BATCHES
+            } else {
+                1
+            };
         }
-        failed_batches += usize::from(readings.iter().all(Result::is_err));
-        rows.extend(readings.into_iter().flatten().flatten());
-        if failed_batches == MOST_FAILED_BATCHES || rows.len() >= MAX_FORWARDING_ROWS {
-            break;
+        for (vlan, (learned, is_whole)) in batch.iter().zip(readings) {
+            rows.extend(learned);
+            unread.extend((!is_whole).then_some(*vlan));
         }
     }
-    rows
+    (rows, unread)
 }
 
+/// The rows, and whether those are all.
 async fn of_vlan(
     agent: &DeviceAgent<'_>,
     vlan: u16,
     deadline: Instant,
     now: Timestamp,
-) -> Result<Vec<Learned>, SnmpError> {
+) -> (Vec<Learned>, bool) {
     let access = access_to_vlan(&agent.access, vlan);
     let reader = agent.reader(&access, deadline);
-    let entries = entries(&reader, &TP_FDB_ENTRY).await?;
-    if entries.is_empty() {
-        return Ok(Vec::new());
+    let entries = entries(&reader, &TP_FDB_ENTRY).await;
+    let mut rows = Vec::new();
+    if !entries.is_empty() {
+        let Ok(ports) = bridge_ports(&reader).await else {
+            return (rows, false);
+        };
+        rows.extend(entries.iter().map(|it| it.learned(Some(vlan), &ports, now)));
     }
-    let ports = bridge_ports(&reader).await?;
-    Ok(entries
-        .iter()
-        .map(|it| it.learned(Some(vlan), &ports, now))
-        .collect())
+    (rows, reader.shortfall.get().is_none())
 }
 
 fn access_to_vlan(access: &SnmpAccess, vlan: u16) -> SnmpAccess {

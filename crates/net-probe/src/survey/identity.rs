@@ -50,7 +50,7 @@ pub(super) async fn read(reader: &Reader<'_>) -> Result<Identity, SnmpError> {
     let chassis = mac(octets(chassis)).filter(|_| number(chassis_kind) == Some(CHASSIS_ID_IS_MAC));
     let mut macs: Vec<_> = bridge.into_iter().chain(chassis).collect();
     macs.dedup();
-    let (printer, addresses) = tokio::join!(reader.column(&PRINTER_MIB, 1), addresses(reader));
+    let (printer, addresses) = tokio::join!(reader.has(&PRINTER_MIB), addresses(reader));
     Ok(Identity {
         name: reader.text(name),
         description: reader.text(description),
@@ -58,7 +58,7 @@ pub(super) async fn read(reader: &Reader<'_>) -> Result<Identity, SnmpError> {
         contact: reader.text(contact),
         routes: number(forwarding) == Some(1),
         bridges: bridge.is_some() || number(bridge_ports).is_some_and(|ports: u32| ports > 0),
-        prints: printer.is_ok_and(|values| !values.is_empty()),
+        prints: printer.unwrap_or_default(),
         macs,
         addresses,
     })

@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use net_mib::Value;
-use net_model::counters::{link_speed, restarted};
-use net_model::{Counters, Interface, InterfaceReading, InterfaceStatus, PortState};
+use net_model::counters::{Width, link_speed, live_counter, restarted};
+use net_model::{
+    Interface, InterfaceReading, InterfaceStatus, MAX_INTERFACES, MAX_INTERFACES_COUNTED, PortState,
+};
 
 use super::reader::{Reader, mac, number, octets};
 use crate::snmp::{SYS_UP_TIME, SnmpError, port_state};
@@ -24,45 +26,89 @@ columns!([1, 3, 6, 1, 2, 1, 31, 1, 1, 1]:
     NAME = 1, HC_IN_OCTETS = 6, HC_OUT_OCTETS = 10, HIGH_SPEED = 15, ALIAS = 18, DISCONTINUITY = 19);
 const IF_X_TABLE: [u32; 9] = [1, 3, 6, 1, 2, 1, 31, 1, 1];
 
+const CLOCKS: [&[u32]; 4] = [
+    &SYS_UP_TIME,
+    &[1, 3, 6, 1, 2, 1, 25, 1, 1, 0],    // hrSystemUptime
+    &[1, 3, 6, 1, 6, 3, 10, 2, 1, 3, 0], // snmpEngineTime
+    &[1, 3, 6, 1, 2, 1, 1, 2, 0],        // sysObjectID
+];
+const MICROSOFT: [u32; 7] = [1, 3, 6, 1, 4, 1, 311];
+
 const SOFTWARE_LOOPBACK: u8 = 24;
 const ADMIN_DOWN: u8 = 2;
-const MAX_INTERFACES: usize = 10_000;
 
 /// `None` if the agent restarted meanwhile, so that the rows may be of two lives.
 pub(super) async fn read(reader: &Reader<'_>) -> Result<Option<InterfaceReading>, SnmpError> {
-    let uptime = async || Ok(number::<u32>(&reader.get(&[SYS_UP_TIME]).await?[0]));
-    let (before, began) = (uptime().await?, Timestamp::now());
-    let mut interfaces = basic(reader).await?;
+    let (clocks, began) = (reader.get(&CLOCKS).await?, Timestamp::now());
+    let mut interfaces = list(reader).await?;
+    let unread = interfaces.len().saturating_sub(MAX_INTERFACES);
+    interfaces.truncate(MAX_INTERFACES);
+    interfaces.shrink_to_fit();
+    // The octets come first, so that a slow agent does not lengthen the time between two counts.
+    let counted = Timestamp::now();
+    count(reader, &mut interfaces).await?;
+    describe(reader, &mut interfaces).await?;
     // With version 1, each object that is absent costs a request.
-    if !reader.session.is_v1() || !reader.column(&IF_X_TABLE, 1).await?.is_empty() {
+    if !reader.session.is_v1() || reader.has(&IF_X_TABLE).await? {
         extend(reader, &mut interfaces).await?;
     }
     name_the_rest(reader, &mut interfaces).await?;
-    let counted = Timestamp::now();
-    count(reader, &mut interfaces).await?;
     let taken = Duration::try_from(Timestamp::now().duration_since(began)).unwrap_or_default();
-    if before
-        .zip(uptime().await?)
+    let uptime = number(&clocks[0]);
+    if uptime
+        .zip(number(&reader.get(&[SYS_UP_TIME]).await?[0]))
         .is_some_and(|(before, after)| restarted(before, after, taken))
     {
         return Ok(None);
     }
     Ok(Some(InterfaceReading {
+        read: began,
         counted,
-        ..InterfaceReading::new(began, before, interfaces)
+        uptime,
+        host_uptime: number(&clocks[1]),
+        booted: device_age(&clocks).map(|age| began - age),
+        interfaces,
+        unread,
     }))
 }
 
-async fn basic(reader: &Reader<'_>) -> Result<Vec<Interface>, SnmpError> {
-    let mut listed = reader.column(OPER_STATUS, MAX_INTERFACES).await?;
+/// From the values of `CLOCKS`. Each of them can start late or wrap, so the longest is the best.
+fn device_age(clocks: &[Option<Value>]) -> Option<SignedDuration> {
+    const WRAP: i64 = 1 << 32;
+    const DAY: i64 = 8_640_000;
+    let [agent, host, engine] = [0, 1, 2].map(|at| number::<u32>(&clocks[at]).map(i64::from));
+    let is_windows =
+        matches!(&clocks[3], Some(Value::ObjectIdentifier(id)) if id.starts_with(&MICROSOFT));
+    let host = host.map(|ticks| if is_windows { ticks / 10 } else { ticks });
+    // The engine counts seconds. It is believed only for how often `sysUpTime` has wrapped.
+    let unwrapped = agent.zip(engine).and_then(|(ticks, seconds)| {
+        let unwrapped = ticks + (seconds * 100 - ticks + DAY) / WRAP * WRAP;
+        ((unwrapped - seconds * 100).abs() < DAY).then_some(unwrapped)
+    });
+    Some(SignedDuration::from_millis(
+        agent.max(host).max(unwrapped)? * 10,
+    ))
+}
+
+/// In order of index, with nothing else known.
+async fn list(reader: &Reader<'_>) -> Result<Vec<Interface>, SnmpError> {
+    let mut listed = reader.column(OPER_STATUS, MAX_INTERFACES_COUNTED).await?;
     if listed.is_empty() {
-        listed = reader.column(DESCR, MAX_INTERFACES).await?;
+        listed = reader.column(DESCR, MAX_INTERFACES_COUNTED).await?;
     }
     let mut indexes: Vec<[u32; 1]> = listed
         .iter()
         .filter_map(|(index, _)| index[..].try_into().ok())
         .collect();
     indexes.sort_unstable();
+    let interface = |[index]: [u32; 1]| Interface {
+        index,
+        ..Interface::default()
+    };
+    Ok(indexes.into_iter().map(interface).collect())
+}
+
+async fn describe(reader: &Reader<'_>, interfaces: &mut [Interface]) -> Result<(), SnmpError> {
     // The status is read again, beside the time of its change.
     let columns = [
         OPER_STATUS,
@@ -76,8 +122,7 @@ async fn basic(reader: &Reader<'_>) -> Result<Vec<Interface>, SnmpError> {
         IN_DISCARDS,
         OUT_DISCARDS,
     ];
-    let rows = reader.rows(columns, &indexes).await?;
-    let interface = |([index], row): ([u32; 1], [Option<Value>; 10])| {
+    let put = |it: &mut Interface, row: &[Option<Value>; 10]| {
         let [
             status,
             changed,
@@ -89,28 +134,22 @@ async fn basic(reader: &Reader<'_>) -> Result<Vec<Interface>, SnmpError> {
             out_errors,
             in_discards,
             out_discards,
-        ] = &row;
-        Interface {
-            index,
-            mac: mac(octets(address)),
-            status: match status.as_ref().map(port_state) {
-                Some(PortState::Up) => InterfaceStatus::Up,
-                Some(PortState::Down) => InterfaceStatus::Down,
-                _ => InterfaceStatus::Unknown,
-            },
-            is_disabled: number(admin) == Some(ADMIN_DOWN),
-            is_loopback: number(kind) == Some(SOFTWARE_LOOPBACK),
-            speed_bps: link_speed(number(speed), None),
-            counters: Counters {
-                errors: [in_errors, out_errors].map(number),
-                discards: [in_discards, out_discards].map(number),
-                last_change: number(changed),
-                ..Counters::default()
-            },
-            ..Interface::default()
-        }
+        ] = row;
+        it.mac = mac(octets(address));
+        it.kind = number(kind);
+        it.status = match status.as_ref().map(port_state) {
+            Some(PortState::Up) => InterfaceStatus::Up,
+            Some(PortState::Down) => InterfaceStatus::Down,
+            _ => InterfaceStatus::Unknown,
+        };
+        it.is_disabled = number(admin) == Some(ADMIN_DOWN);
+        it.is_loopback = number(kind) == Some(SOFTWARE_LOOPBACK);
+        it.speed_bps = link_speed(number(speed), None);
+        it.counters.errors = [in_errors, out_errors].map(number);
+        it.counters.discards = [in_discards, out_discards].map(number);
+        it.counters.last_change = number(changed);
     };
-    Ok(indexes.into_iter().zip(rows).map(interface).collect())
+    fill(reader, interfaces, |_| true, columns, put).await
 }
 
 /// Reads `columns` for the interfaces that `wants` them.
@@ -175,19 +214,42 @@ async fn count(reader: &Reader<'_>, interfaces: &mut [Interface]) -> Result<(), 
             [HC_IN_OCTETS, HC_OUT_OCTETS],
             |it, row| {
                 it.counters.octets = row.each_ref().map(number);
-                it.counters.are_wide = it.counters.octets.iter().all(Option::is_some);
+                // An agent that sends a Counter32 in this column wraps it as one.
+                it.counters.are_wide = row
+                    .each_ref()
+                    .map(|it| !matches!(it, Some(Value::Counter32(_))));
             },
         )
         .await?;
     }
+    let is_in_doubt = |it: &Interface| {
+        it.counters
+            .octets
+            .iter()
+            .any(|it| matches!(it, None | Some(0)))
+    };
     fill(
         reader,
         interfaces,
-        |it| !it.counters.are_wide,
+        is_in_doubt,
         [IN_OCTETS, OUT_OCTETS],
         |it, row| {
-            it.counters.octets = row.each_ref().map(number);
+            for (way, narrow) in row.iter().enumerate() {
+                let live = live_counter(it.counters.octets[way], number(narrow));
+                it.counters.octets[way] = live.map(|(octets, _)| octets);
+                it.counters.are_wide[way] &= matches!(live, Some((_, Width::Bits64)));
+            }
         },
     )
     .await
+}
+
+/// `ifInOctets` and `ifOutOctets` of each of these interfaces.
+pub(super) async fn narrow_octets(
+    reader: &Reader<'_>,
+    indexes: &[u32],
+) -> Result<Vec<[Option<u64>; 2]>, SnmpError> {
+    let indexes: Vec<_> = indexes.iter().map(|index| [*index]).collect();
+    let rows = reader.rows([IN_OCTETS, OUT_OCTETS], &indexes).await?;
+    Ok(rows.iter().map(|row| row.each_ref().map(number)).collect())
 }

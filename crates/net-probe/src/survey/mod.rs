@@ -1,15 +1,19 @@
 //! Reads what a device says of itself, its interfaces and what is connected to them.
 
+mod bundles;
 mod forwarding;
 mod identity;
 mod interfaces;
 mod peers;
 mod reader;
 
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use net_model::{Identity, InterfaceReading, Secret, SnmpAccess, SnmpSettings, Tables};
+use net_model::{
+    Identity, InterfaceReading, Secret, Shortfall, SnmpAccess, SnmpSettings, TableKind, Tables,
+};
 use tokio::time::Instant;
 
 use self::reader::Reader;
@@ -96,37 +100,71 @@ impl DeviceAgent<'_> {
         Err("the agent's sysUpTime went back each time that its interfaces were read".to_owned())
     }
 
-    /// Only the rows that it has now. A table that fails gives none.
+    /// `ifInOctets` and `ifOutOctets` of each of these interfaces, and nothing else.
+    pub async fn narrow_octets(&self, indexes: &[u32]) -> Result<Vec<[Option<u64>; 2]>, String> {
+        let reader = self.reader(&self.access, Instant::now() + INTERFACES_LIMIT);
+        interfaces::narrow_octets(&reader, indexes)
+            .await
+            .map_err(|error| error.to_string())
+    }
+
+    /// Only the rows that it has now. A table that fails or is cut is among the `shortfalls`.
     pub async fn tables(&self, interfaces: &InterfaceReading) -> Result<Tables, String> {
-        let reader = || self.reader(&self.access, Instant::now() + TABLE_LIMIT);
+        let new_reader = || self.reader(&self.access, Instant::now() + TABLE_LIMIT);
         let read = Timestamp::now();
-        let identity = identity::read(&reader())
+        let mut shortfalls = Vec::new();
+
+        let reader = new_reader();
+        let identity = identity::read(&reader)
             .await
             .map_err(|error| error.to_string())?;
-        let bridge_ports = forwarding::bridge_ports(&reader()).await;
-        let lldp = peers::lldp(&reader(), interfaces, bridge_ports.as_ref().ok(), read).await;
-        let cdp = peers::cdp(&reader(), interfaces, read).await;
-        let forwarding = match bridge_ports {
-            Ok(ports) => forwarding::read(self, &ports, read).await,
+        shortfalls.extend(shortfall(TableKind::Addresses, &reader));
+        let bridge_ports = forwarding::bridge_ports(&new_reader()).await;
+
+        let reader = new_reader();
+        let lldp = peers::lldp(&reader, interfaces, bridge_ports.as_ref().ok(), read).await;
+        let mut peers = or_none(lldp, &reader);
+        shortfalls.extend(shortfall(TableKind::Lldp, &reader));
+
+        let reader = new_reader();
+        peers.extend(or_none(
+            peers::cdp(&reader, interfaces, read).await,
+            &reader,
+        ));
+        shortfalls.extend(shortfall(TableKind::Cdp, &reader));
+
+        let deadline = Instant::now() + TABLE_LIMIT;
+        let reader = self.reader(&self.access, deadline);
+        let learned = match bridge_ports {
+            Ok(ports) => forwarding::read(self, &reader, deadline, &ports, read).await,
             Err(error) => Err(error),
         };
+        let (forwarding, unread_vlans) = or_none(learned, &reader);
+        shortfalls.extend(
+            shortfall(TableKind::Forwarding, &reader)
+                .or_else(|| forwarding::shortfall_of_vlans(unread_vlans)),
+        );
+
         let mut tables = Tables {
             first_read: read,
             read,
             identity,
-            forwarding: self.or_none("forwarding", forwarding),
-            peers: [self.or_none("LLDP", lldp), self.or_none("CDP", cdp)].concat(),
+            forwarding,
+            peers,
+            shortfalls,
+            ..Tables::default()
         };
         tables.order_forwarding();
+        // Bundles only explain forwarding rows, which may be remembered ones.
+        if tables.identity.bridges
+            || !tables.forwarding.is_empty()
+            || tables.shortfall(TableKind::Forwarding).is_some()
+        {
+            let reader = new_reader();
+            tables.bundles = bundles::read(&reader, interfaces, &tables.forwarding).await;
+            (tables.shortfalls).extend(shortfall(TableKind::Aggregation, &reader));
+        }
         Ok(tables)
-    }
-
-    fn or_none<T>(&self, table: &str, rows: Result<Vec<T>, SnmpError>) -> Vec<T> {
-        let address = self.target.address();
-        rows.inspect_err(|error| {
-            tracing::debug!("the {table} table of {address} cannot be read: {error}")
-        })
-        .unwrap_or_default()
     }
 
     fn reader<'a>(&'a self, access: &'a SnmpAccess, deadline: Instant) -> Reader<'a> {
@@ -137,6 +175,24 @@ impl DeviceAgent<'_> {
                 .until(deadline),
             charset: access.charset,
             secrets: &self.secrets,
+            shortfall: OnceLock::new(),
         }
     }
+}
+
+/// A failure becomes the reader's shortfall.
+fn or_none<T: Default>(rows: Result<T, SnmpError>, reader: &Reader<'_>) -> T {
+    rows.unwrap_or_else(|error| {
+        reader.shortfall.get_or_init(|| error.to_string());
+        T::default()
+    })
+}
+
+fn shortfall(table: TableKind, reader: &Reader<'_>) -> Option<Shortfall> {
+    Some(Shortfall {
+        table,
+        reason: reader.shortfall.get()?.clone(),
+        vlans: Vec::new(),
+        last_whole: None,
+    })
 }

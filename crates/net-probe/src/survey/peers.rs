@@ -5,16 +5,38 @@ use std::net::IpAddr;
 
 use jiff::Timestamp;
 use net_mib::Value;
-use net_model::{Interface, InterfaceReading, LinkSource, MAX_PEERS, Peer};
+use net_model::{Interface, InterfaceReading, LinkSource, MAX_PEERS, Mac, Peer};
 
 use super::forwarding::BridgePorts;
 use super::identity::CHASSIS_ID_IS_MAC;
 use super::reader::{Reader, address, mac, number, octets, typed_address_in_index};
 use crate::snmp::SnmpError;
 
-const LLDP_LOC_PORT_ENTRY: [u32; 10] = [1, 0, 8802, 1, 1, 2, 1, 3, 7, 1];
-const LLDP_REM_ENTRY: [u32; 10] = [1, 0, 8802, 1, 1, 2, 1, 4, 1, 1];
-const LLDP_REM_MAN_ADDR_IF_SUBTYPE: [u32; 11] = [1, 0, 8802, 1, 1, 2, 1, 4, 2, 1, 3];
+/// Where an edition of the LLDP MIB has its objects.
+struct LldpMib {
+    local_port_entry: &'static [u32],
+    remote_entry: &'static [u32],
+    /// Those of the chassis ID's subtype and value, the port ID's, the port's description, and the name.
+    remote_columns: [u32; 6],
+    /// `lldpRemManAddrIfSubtype`, whose index holds the address.
+    management_addresses: &'static [u32],
+}
+
+/// LLDP-MIB, and LLDP-V2-MIB, which is all that Palo Alto's firewalls have.
+const LLDP_MIBS: [LldpMib; 2] = [
+    LldpMib {
+        local_port_entry: &[1, 0, 8802, 1, 1, 2, 1, 3, 7, 1],
+        remote_entry: &[1, 0, 8802, 1, 1, 2, 1, 4, 1, 1],
+        remote_columns: [4, 5, 6, 7, 8, 9],
+        management_addresses: &[1, 0, 8802, 1, 1, 2, 1, 4, 2, 1, 3],
+    },
+    LldpMib {
+        local_port_entry: &[1, 3, 111, 2, 802, 1, 1, 13, 1, 3, 7, 1],
+        remote_entry: &[1, 3, 111, 2, 802, 1, 1, 13, 1, 4, 1, 1],
+        remote_columns: [5, 6, 7, 8, 9, 10],
+        management_addresses: &[1, 3, 111, 2, 802, 1, 1, 13, 1, 4, 2, 1, 3],
+    },
+];
 const CDP_CACHE_ENTRY: [u32; 13] = [1, 3, 6, 1, 4, 1, 9, 9, 23, 1, 2, 1, 1];
 
 const CHASSIS_ID_IS_ADDRESS: u8 = 5;
@@ -22,30 +44,42 @@ const PORT_ID_IS_MAC: u8 = 3;
 const PORT_ID_IS_ADDRESS: u8 = 4;
 const PORT_ID_IS_LOCAL: u8 = 7;
 
-type Rows<const N: usize> = BTreeMap<[u32; 2], [Option<Value>; N]>;
+/// A row's index, with 0 for LLDP's time mark, which can change from one request to the next.
+type Key = Vec<u32>;
+type Rows<const N: usize> = BTreeMap<Key, [Option<Value>; N]>;
 
-/// By the last two arcs of the index, which leaves out LLDP's time mark. That can change from one
-/// request to the next, so these tables are walked. If the first column is empty, so is the table.
+fn key(index: &[u32]) -> Key {
+    let mut key = index.to_vec();
+    if key.len() >= 3 {
+        key[0] = 0;
+    }
+    key
+}
+
+/// Because of the time mark, the columns are walked.
 async fn table<const N: usize>(
     reader: &Reader<'_>,
     entry: &[u32],
     columns: [u32; N],
 ) -> Result<Rows<N>, SnmpError> {
     let mut rows = Rows::new();
+    if !reader.has(entry).await? {
+        return Ok(rows);
+    }
     for (position, column) in columns.into_iter().enumerate() {
         for (index, value) in reader
             .column(&[entry, &[column]].concat(), MAX_PEERS)
             .await?
         {
-            if let Some(key) = index.last_chunk() {
-                rows.entry(*key).or_insert([const { None }; N])[position] = Some(value);
-            }
-        }
-        if rows.is_empty() {
-            break;
+            rows.entry(key(&index)).or_insert([const { None }; N])[position] = Some(value);
         }
     }
     Ok(rows)
+}
+
+/// Some agents keep a blank row for each port that has no neighbour.
+fn names_someone(peer: &Peer) -> bool {
+    !(peer.name.is_empty() && peer.macs.is_empty() && peer.addresses.is_empty())
 }
 
 pub(super) async fn lldp(
@@ -54,75 +88,94 @@ pub(super) async fn lldp(
     bridge_ports: Option<&BridgePorts>,
     now: Timestamp,
 ) -> Result<Vec<Peer>, SnmpError> {
-    let remote = table(reader, &LLDP_REM_ENTRY, [5, 4, 6, 7, 8, 9]).await?;
-    if remote.is_empty() {
-        return Ok(Vec::new());
-    }
-    let mut addresses = management_addresses(reader).await?;
-    let numbers: Vec<_> = remote.keys().map(|[port, _]| [*port]).collect();
-    let columns = [2, 3, 4].map(|column| [&LLDP_LOC_PORT_ENTRY[..], &[column]].concat());
-    let local = reader
-        .rows(columns.each_ref().map(Vec::as_slice), &numbers)
-        .await?;
-    let ports = LocalPorts {
-        reader,
-        interfaces,
-        by_name: interfaces.by_unique_name(),
-        bridge_ports,
-    };
-
-    let mut peers = Vec::new();
-    for ((key, row), local) in remote.iter().zip(&local) {
-        let [
-            chassis,
-            chassis_kind,
-            port_kind,
-            port,
-            port_description,
-            name,
-        ] = row;
-        let (if_index, local_port) = ports.find(key[0], local);
-        let mut peer = Peer {
-            source: LinkSource::Lldp,
-            if_index,
-            port: local_port,
-            name: reader.text(name),
-            macs: Vec::new(),
-            addresses: addresses.remove(key).unwrap_or_default(),
-            remote_port: port_name(reader, port_kind, port, port_description),
-            first_seen: now,
-            last_seen: now,
-        };
-        match number(chassis_kind) {
-            Some(CHASSIS_ID_IS_MAC) => peer.macs.extend(mac(octets(chassis))),
-            Some(CHASSIS_ID_IS_ADDRESS) => peer
-                .addresses
-                .extend(octets(chassis).get(1..).and_then(address)),
-            _ if peer.name.is_empty() => peer.name = reader.text(chassis),
-            _ => {}
+    for mib in &LLDP_MIBS {
+        let remote = table(reader, mib.remote_entry, mib.remote_columns).await?;
+        if remote.is_empty() {
+            continue;
         }
-        peer.macs
-            .extend(mac(octets(port)).filter(|_| number(port_kind) == Some(PORT_ID_IS_MAC)));
-        peer.macs.dedup();
-        peer.addresses.dedup();
-        peers.push(peer);
+        let mut addresses = management_addresses(reader, mib, &remote).await?;
+        let ports = LocalPorts {
+            reader,
+            interfaces,
+            by_name: interfaces.by_unique_name(),
+            bridge_ports,
+        };
+        let local = ports.of_rows(mib, &Vec::from_iter(remote.keys())).await?;
+        let peers = remote.iter().zip(local).map(|((key, row), local)| {
+            let addresses = addresses.remove(key).unwrap_or_default();
+            lldp_peer(reader, row, local, addresses, now)
+        });
+        return Ok(peers.filter(names_someone).collect());
     }
-    Ok(peers)
+    Ok(Vec::new())
+}
+
+fn lldp_peer(
+    reader: &Reader<'_>,
+    [chassis_kind, chassis, port_kind, port, description, name]: &[Option<Value>; 6],
+    (if_index, local_port): LocalPort,
+    addresses: Vec<IpAddr>,
+    now: Timestamp,
+) -> Peer {
+    let mut peer = Peer {
+        source: LinkSource::Lldp,
+        if_index,
+        port: local_port,
+        name: reader.text(name),
+        macs: Vec::new(),
+        addresses,
+        remote_port: port_name(reader, port_kind, port, description),
+        first_seen: now,
+        last_seen: now,
+    };
+    match number(chassis_kind) {
+        Some(CHASSIS_ID_IS_MAC) => peer.macs.extend(mac(octets(chassis))),
+        Some(CHASSIS_ID_IS_ADDRESS) => peer
+            .addresses
+            .extend(octets(chassis).get(1..).and_then(address)),
+        _ => {
+            let (name, mac) = device_id(reader, chassis);
+            peer.macs.extend(mac);
+            if peer.name.is_empty() {
+                peer.name = name;
+            }
+        }
+    }
+    peer.macs
+        .extend(mac(octets(port)).filter(|_| number(port_kind) == Some(PORT_ID_IS_MAC)));
+    peer.macs.dedup();
+    peer.addresses.dedup();
+    peer
+}
+
+/// An ID of no stated kind, as a name, and as a MAC address if it is one. A name can have six letters too.
+fn device_id(reader: &Reader<'_>, id: &Option<Value>) -> (String, Option<Mac>) {
+    let is_text = str::from_utf8(octets(id)).is_ok_and(|text| !text.contains(char::is_control));
+    let mac = mac(octets(id)).filter(|_| !is_text || octets(id).len() != 6);
+    let name = mac
+        .filter(|_| !is_text)
+        .map_or_else(|| reader.text(id), |mac| mac.to_string());
+    (name, mac)
 }
 
 async fn management_addresses(
     reader: &Reader<'_>,
-) -> Result<HashMap<[u32; 2], Vec<IpAddr>>, SnmpError> {
+    mib: &LldpMib,
+    remote: &Rows<6>,
+) -> Result<HashMap<Key, Vec<IpAddr>>, SnmpError> {
     let mut addresses = HashMap::<_, Vec<_>>::new();
+    // A neighbour often has an address of each family.
     for (index, _) in reader
-        .column(&LLDP_REM_MAN_ADDR_IF_SUBTYPE, MAX_PEERS)
+        .column(mib.management_addresses, 4 * MAX_PEERS)
         .await?
     {
-        if let [_time_mark, port, peer, address @ ..] = &index[..] {
-            addresses
-                .entry([*port, *peer])
-                .or_default()
-                .extend(typed_address_in_index(address));
+        let found = (1..=4).find_map(|length| {
+            let (row, address) = index.split_at_checked(length)?;
+            let row = Some(key(row)).filter(|row| remote.contains_key(row))?;
+            Some((row, typed_address_in_index(address)?))
+        });
+        if let Some((row, address)) = found {
+            addresses.entry(row).or_default().push(address);
         }
     }
     Ok(addresses)
@@ -153,6 +206,9 @@ fn port_name(
         .unwrap_or(id)
 }
 
+/// The `ifIndex` and the name of the port that heard a neighbour, as far as they are known.
+type LocalPort = (Option<u32>, String);
+
 struct LocalPorts<'a> {
     reader: &'a Reader<'a>,
     interfaces: &'a InterfaceReading,
@@ -161,12 +217,46 @@ struct LocalPorts<'a> {
 }
 
 impl LocalPorts<'_> {
-    /// LLDP's number for a port should be the bridge's, is often the `ifIndex`, and may be neither.
-    fn find(
+    /// An index should be a time mark, a port and a serial number. Some agents leave out the first
+    /// or the last of those, and MikroTik's gives only the serial number.
+    async fn of_rows(&self, mib: &LldpMib, keys: &[&Key]) -> Result<Vec<LocalPort>, SnmpError> {
+        let unknown = vec![LocalPort::default(); keys.len()];
+        if keys.iter().any(|key| key.len() < 2) {
+            return Ok(unknown);
+        }
+        if keys.iter().all(|key| key.len() > 2) {
+            return self.at_arc(mib, keys, 1).await;
+        }
+        let is_known = |(index, _): &LocalPort| index.is_some();
+        let first = self.at_arc(mib, keys, 0).await?;
+        if first.iter().all(is_known) {
+            return Ok(first);
+        }
+        // Serial numbers repeat from port to port, and time marks are seldom the numbers of ports.
+        let is_port_first = first.iter().filter(|it| is_known(it)).count() * 2 > keys.len();
+        let is_serial = keys.iter().all(|key| key[0] != 0 && key[1] <= 1);
+        match is_port_first || is_serial {
+            true => Ok(first),
+            false => self.at_arc(mib, keys, 1).await,
+        }
+    }
+
+    async fn at_arc(
         &self,
-        port: u32,
-        [kind, id, description]: &[Option<Value>; 3],
-    ) -> (Option<u32>, String) {
+        mib: &LldpMib,
+        keys: &[&Key],
+        arc: usize,
+    ) -> Result<Vec<LocalPort>, SnmpError> {
+        let numbers: Vec<_> = keys.iter().map(|key| [key[arc]]).collect();
+        let columns = [2, 3, 4].map(|column| [mib.local_port_entry, &[column]].concat());
+        let columns = columns.each_ref().map(Vec::as_slice);
+        let rows = self.reader.rows(columns, &numbers).await?;
+        let ports = numbers.iter().zip(&rows);
+        Ok(ports.map(|([port], row)| self.find(*port, row)).collect())
+    }
+
+    /// LLDP's number for a port should be the bridge's, is often the `ifIndex`, and may be neither.
+    fn find(&self, port: u32, [kind, id, description]: &[Option<Value>; 3]) -> LocalPort {
         let named = |value| self.by_name.get(&*self.reader.text(value)).copied();
         let by_mac = || {
             let mac = mac(octets(id)).filter(|_| number(kind) == Some(PORT_ID_IS_MAC))?;
@@ -194,7 +284,7 @@ impl LocalPorts<'_> {
                 let name = port_name(self.reader, kind, id, description);
                 (
                     None,
-                    if name.is_empty() {
+                    if name.is_empty() && port != 0 {
                         port.to_string()
                     } else {
                         name
@@ -211,20 +301,18 @@ pub(super) async fn cdp(
     now: Timestamp,
 ) -> Result<Vec<Peer>, SnmpError> {
     let rows = table(reader, &CDP_CACHE_ENTRY, [6, 4, 7]).await?;
-    let peers = rows.iter().map(|([index, _], [device, ip, port])| {
-        // Small switches name themselves by their MAC address. A name can have six letters too.
-        let is_text =
-            str::from_utf8(octets(device)).is_ok_and(|text| !text.contains(char::is_control));
-        let mac = mac(octets(device)).filter(|_| !is_text || octets(device).len() != 6);
-        let name = mac
-            .filter(|_| !is_text)
-            .map_or_else(|| reader.text(device), |mac| mac.to_string());
+    let peers = rows.iter().map(|(key, [device, ip, port])| {
+        // Small switches name themselves by their MAC address.
+        let (name, mac) = device_id(reader, device);
+        let if_index = key.last_chunk().map(|[index, _]| *index);
+        let local_name = |index: u32| {
+            let interface = interfaces.interface(index);
+            interface.map_or_else(|| index.to_string(), |it| it.name.clone())
+        };
         Peer {
             source: LinkSource::Cdp,
-            if_index: Some(*index),
-            port: interfaces
-                .interface(*index)
-                .map_or_else(|| index.to_string(), |it| it.name.clone()),
+            if_index,
+            port: if_index.map(local_name).unwrap_or_default(),
             name: without_serial_number(&name).to_owned(),
             macs: Vec::from_iter(mac),
             addresses: Vec::from_iter(address(octets(ip))),
@@ -233,7 +321,7 @@ pub(super) async fn cdp(
             last_seen: now,
         }
     });
-    Ok(peers.collect())
+    Ok(peers.filter(names_someone).collect())
 }
 
 /// NX-OS announces `name(SERIAL)`.

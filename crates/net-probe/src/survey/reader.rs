@@ -1,6 +1,7 @@
 //! Columns and cells of one agent, with the leniency that real ones need.
 
 use std::net::IpAddr;
+use std::sync::OnceLock;
 
 use net_mib::Value;
 use net_model::{Charset, Mac, Secret};
@@ -17,26 +18,62 @@ pub(super) struct Reader<'a> {
     pub(super) session: Session<'a>,
     pub(super) charset: Charset,
     pub(super) secrets: &'a [Secret],
+    /// Why a column was read only in part, if one was.
+    pub(super) shortfall: OnceLock<String>,
 }
 
 impl Reader<'_> {
-    /// Its first `most` values.
+    /// Whether the agent has any value under `oid`.
+    pub(super) async fn has(&self, oid: &[u32]) -> Result<bool, SnmpError> {
+        match self.session.walk_after(oid, oid).next().await {
+            Err(error) if matches!(error.problem, Problem::Repeated(_)) => Ok(false),
+            first => Ok(first?.is_some()),
+        }
+    }
+
+    /// Its first `most` values. If there are more, that is the reader's shortfall.
     pub(super) async fn column(&self, oid: &[u32], most: usize) -> Result<Column, SnmpError> {
-        let mut walk = self.session.walk_after(oid, oid);
         let mut cells = Vec::new();
-        while cells.len() < most {
+        self.read_column(oid, most, &mut cells).await?;
+        Ok(cells)
+    }
+
+    /// As `column`, but a failure is a shortfall too, and the values before it are kept.
+    pub(super) async fn column_or_part(&self, oid: &[u32], most: usize) -> Column {
+        let mut cells = Vec::new();
+        if let Err(error) = self.read_column(oid, most, &mut cells).await {
+            self.shortfall.get_or_init(|| error.to_string());
+        }
+        cells
+    }
+
+    pub(super) fn note_cut(&self, most: usize) {
+        let reason = || format!("it was cut at the limit of {most} rows");
+        self.shortfall.get_or_init(reason);
+    }
+
+    async fn read_column(
+        &self,
+        oid: &[u32],
+        most: usize,
+        cells: &mut Column,
+    ) -> Result<(), SnmpError> {
+        let mut walk = self.session.walk_after(oid, oid);
+        loop {
             match walk.next().await {
+                Ok(Some(_)) if cells.len() == most => break,
                 Ok(Some(mut cell)) => {
                     cell.oid.drain(..oid.len());
                     cells.push((cell.oid, cell.value));
                 }
-                Ok(None) => break,
+                Ok(None) => return Ok(()),
                 // An agent that goes round in circles has given all that it ever will.
-                Err(error) if matches!(error.problem, Problem::Repeated(_)) => break,
+                Err(error) if matches!(error.problem, Problem::Repeated(_)) => return Ok(()),
                 Err(error) => return Err(error),
             }
         }
-        Ok(cells)
+        self.note_cut(most);
+        Ok(())
     }
 
     /// A column of numbers, each with the last arc of its index.

@@ -2,7 +2,8 @@ use std::sync::Arc;
 
 use net_mib::MibLibrary;
 use net_model::{
-    BridgePort, InterfaceReading, Mac, Secret, SnmpLogin, SnmpMode, SnmpSettings, Tables,
+    BridgePort, InterfaceReading, MAX_PEERS, Mac, Secret, SnmpLogin, SnmpMode, SnmpSettings,
+    TableKind, Tables,
 };
 use net_probe::{Prober, TargetPolicy};
 use net_sim::Value;
@@ -11,6 +12,7 @@ use crate::support::{BRIEF, Bench, PATIENT};
 
 const LLDP: &str = "1.0.8802.1.1.2.1";
 const CDP: &str = "1.3.6.1.4.1.9.9.23.1.2.1.1";
+const MIB_2: &str = "1.3.6.1.2.1";
 const BRIDGE: &str = "1.3.6.1.2.1.17";
 
 fn client(bench: &Bench, mode: SnmpMode) -> (Prober, SnmpSettings) {
@@ -79,7 +81,7 @@ async fn every_interface_is_read_of_any_kind_of_agent() {
             );
             assert_eq!(
                 (it.counters.octets, it.counters.are_wide),
-                ([Some(0); 2], are_wide),
+                ([Some(0); 2], [are_wide; 2]),
                 "{quirks}"
             );
         }
@@ -208,4 +210,147 @@ async fn an_identity_has_roles_and_only_addresses_that_others_can_use() {
         .await
         .unwrap_err();
     assert!(error.contains("no SNMP answer"), "{error}");
+}
+
+#[tokio::test]
+async fn a_counter64_stuck_at_zero_gives_way_in_its_direction_alone() {
+    let bench = Bench::new("interface = [{ name = 'a', in_octets = 7 }]", "").await;
+    let counters = [("31.1.1.1.6.1", 0), ("31.1.1.1.10.1", 9)];
+    set(
+        &bench,
+        MIB_2,
+        counters.map(|(oid, count)| (oid, Value::Counter64(count))),
+    );
+    let counters = survey(&bench, SnmpMode::V2c).await.0.interfaces[0].counters;
+    assert_eq!(
+        (counters.octets, counters.are_wide),
+        ([Some(7), Some(9)], [false, true])
+    );
+}
+
+#[tokio::test]
+async fn a_device_is_as_old_as_its_longest_clock_says() {
+    const DAY: u32 = 8_640_000;
+    let windows = Value::ObjectIdentifier("1.3.6.1.4.1.311.1.1.3.1.2".parse().unwrap());
+    let host = ("2.1.25.1.1.0", Value::TimeTicks(40 * DAY));
+    let engine = ("6.3.10.2.1.3.0", Value::Integer(42_949_673 + 86_400));
+    for (values, days) in [
+        (vec![host.clone()], 40),
+        (vec![host, ("2.1.1.2.0", windows)], 4),
+        (vec![engine], 498),
+    ] {
+        let bench = Bench::new("uptime = 86400", "").await;
+        set(&bench, "1.3.6.1", values);
+        let (reading, _) = survey(&bench, SnmpMode::V2c).await;
+        assert_eq!(
+            reading
+                .read
+                .duration_since(reading.booted.unwrap())
+                .as_hours()
+                / 24,
+            days
+        );
+    }
+}
+
+/// As `port name`, for LLDP rows with these indexes and names under `column`.
+async fn heard(column: &str, rows: &[(&str, &str)]) -> Vec<String> {
+    let bench = Bench::switch("").await;
+    for (index, name) in rows {
+        let oid = format!("{column}.{index}");
+        bench
+            .device
+            .set_value(&oid, bytes(name.as_bytes()))
+            .unwrap();
+    }
+    let (_, tables) = survey(&bench, SnmpMode::V2c).await;
+    Vec::from_iter(
+        tables
+            .peers
+            .iter()
+            .map(|it| format!("{} {}", it.port, it.name)),
+    )
+}
+
+#[tokio::test]
+async fn neighbours_are_read_whatever_their_index_and_blank_rows_are_none() {
+    let (names, devices) = (format!("{LLDP}.4.1.1.9"), format!("{CDP}.6"));
+    let names_of_v2 = "1.3.111.2.802.1.1.13.1.4.1.1.10";
+    for (column, [a, b, blank], expected) in [
+        (&*names, ["1", "2", "3"], [" a", " b"]),
+        (&names, ["4.1", "5.1", "6.1"], ["p4 a", "p5 b"]),
+        (&names, ["0.4", "0.5", "0.6"], ["p4 a", "p5 b"]),
+        (&names, ["700.4", "900.5", "0.6"], ["p4 a", "p5 b"]),
+        (
+            names_of_v2,
+            ["9.4.1.1", "7.5.1.2", "0.6.1.3"],
+            ["p4 a", "p5 b"],
+        ),
+        (&devices, ["4.1", "5.1", "6.1"], ["p4 a", "p5 b"]),
+        (&devices, ["1", "2", "3"], [" a", " b"]),
+    ] {
+        let rows = [(a, "a"), (b, "b"), (blank, "")];
+        assert_eq!(heard(column, &rows).await, expected, "{column}.{a}");
+    }
+}
+
+#[tokio::test]
+async fn bundles_are_read_from_each_mib_and_a_vlan_is_none() {
+    let bench = Bench::switch("").await;
+    let numbers = |root, rows: &[(&'static str, i32)]| {
+        set(
+            &bench,
+            root,
+            rows.iter()
+                .map(|&(oid, number)| (oid, Value::Integer(number))),
+        );
+    };
+    numbers(
+        "1.2.840.10006.300.43.1.2.1.1.13",
+        &[("1", 50), ("2", 50), ("3", 0), ("4", 4)],
+    );
+    numbers("1.3.6.1.4.1.9.9.98.1.1.1.1.8", &[("5", 51)]);
+    // 52 has a bundle's type, 53 learns an address, 54 is a VLAN, and 55 is a unit of port 12.
+    numbers(
+        MIB_2,
+        &[("2.2.1.3.52", 161), ("2.2.1.3.53", 53), ("2.2.1.3.54", 53)],
+    );
+    numbers(BRIDGE, &[("1.4.1.2.1", 53), ("4.3.1.2.2.0.0.0.0.1", 1)]);
+    let stack = [
+        "0.52", "52.6", "52.7", "53.8", "53.9", "54.10", "54.11", "55.12", "6.0",
+    ];
+    numbers("1.3.6.1.2.1.31.1.2.1.3", &stack.map(|index| (index, 1)));
+    let (_, tables) = survey(&bench, SnmpMode::V2c).await;
+    assert_eq!(
+        Vec::from_iter(tables.bundles),
+        [
+            (1, 50),
+            (2, 50),
+            (5, 51),
+            (6, 52),
+            (7, 52),
+            (8, 53),
+            (9, 53),
+            (55, 12)
+        ]
+    );
+}
+
+#[tokio::test]
+async fn a_table_is_said_to_be_cut_only_beyond_its_limit() {
+    let bench = Bench::switch("").await;
+    let add = |row| {
+        bench
+            .device
+            .set_value(&format!("{CDP}.6.1.{row}"), bytes(b"a"))
+            .unwrap()
+    };
+    (0..MAX_PEERS).for_each(add);
+    assert_eq!(survey(&bench, SnmpMode::V2c).await.1.shortfalls, []);
+    add(MAX_PEERS);
+    let (_, tables) = survey(&bench, SnmpMode::V2c).await;
+    assert_eq!(
+        tables.shortfall(TableKind::Cdp).unwrap().reason,
+        "it was cut at the limit of 4096 rows"
+    );
 }

@@ -85,7 +85,7 @@ fn survey() -> Survey {
         errors: Some(2),
         counters: Counters {
             octets: [Some(u64::MAX), None],
-            are_wide: true,
+            are_wide: [true; 2],
             ..Counters::default()
         },
         tallies: vec![Tally {
@@ -129,6 +129,7 @@ fn survey() -> Survey {
             learned(BridgePort::Unmapped(8)),
         ],
         peers: vec![peer],
+        ..Tables::default()
     };
     let interfaces = InterfaceReading {
         read: at(20),
@@ -136,6 +137,7 @@ fn survey() -> Survey {
         uptime: Some(2000),
         booted: Some(at(0)),
         interfaces: vec![interface],
+        ..InterfaceReading::default()
     };
     Survey {
         interfaces: Some(interfaces.into()),

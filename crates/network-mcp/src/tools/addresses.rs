@@ -9,9 +9,10 @@ use net_monitor::{Monitor, vendor};
 use net_probe::Registration;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::restriction;
+use super::topology::joined;
 use crate::twsnmp;
 
 pub(super) fn list_tool() -> Tool<Monitor> {
@@ -29,23 +30,55 @@ pub(super) fn mac_tool() -> Tool<Monitor> {
     Tool::reads("get_mac_address_info", description, mac_info)
 }
 
+/// A row of another site than this monitor's says which.
+fn at_site(mut row: Value, site: &str, monitor: &Monitor) -> Value {
+    if site != monitor.site() {
+        row["Site"] = site.into();
+    }
+    row
+}
+
 async fn list(monitor: Arc<Monitor>, call: Call, paging: Paging) -> ToolResult {
     call.blocking(move |call| {
         monitor.refresh_addresses();
-        let (addresses, nodes) = (monitor.seen_addresses(), monitor.nodes_by_ip());
+        let sites = monitor.address_sites();
+        let known: Vec<_> = (sites.iter())
+            .map(|site| (site, monitor.addresses_at(site), monitor.nodes_by_ip(site)))
+            .collect();
+        let note = joined(
+            sites
+                .iter()
+                .flat_map(|site| monitor.address_shortfalls(site)),
+        );
         let pager = call.pager(&paging, ())?;
-        let after = pager.after::<IpAddr>()?;
-        let rest = addresses.iter().filter(|seen| Some(seen.ip) > after);
-        pager.of(rest).keyed_by(|seen| seen.ip.to_string()).array(
-            |seen| {
-                json!({
+        // The key's site is empty for this monitor's, which so comes first.
+        let after = pager.after::<(String, IpAddr)>()?;
+        let after = after.as_ref().map(|(site, ip)| (site.as_str(), *ip));
+        let rows = known.iter().flat_map(|(site, addresses, nodes)| {
+            let key = if *site == monitor.site() {
+                ""
+            } else {
+                site.as_str()
+            };
+            (addresses.iter()).map(move |seen| ((key, seen.ip), *site, seen, nodes))
+        });
+        let mut rest = rows.filter(|(key, ..)| Some(*key) > after).peekable();
+        let first = rest.peek().map(|(key, ..)| *key);
+        pager.of(rest).keyed_by(|(key, ..)| json!(key)).array(
+            |(key, site, seen, nodes)| {
+                let mut row = json!({
                     "IP": seen.ip,
                     "MAC": seen.mac.to_string(),
                     "Node": nodes.get(&seen.ip).map_or("", |node| &node.name),
                     "Vendor": vendor(seen.mac),
                     "FirstTime": twsnmp::precise_time(seen.first_seen),
                     "LastTime": twsnmp::precise_time(seen.last_seen),
-                })
+                });
+                // A bare array has no other place for it.
+                if let Some(note) = note.as_deref().filter(|_| Some(*key) == first) {
+                    row["Note"] = format!("this list is incomplete: {note}").into();
+                }
+                at_site(row, site, &monitor)
             },
             &[],
         )
@@ -77,9 +110,14 @@ async fn ip_info(monitor: Arc<Monitor>, call: Call, IpArguments { ip }: IpArgume
 
     let failure = registration.as_ref().err().cloned();
     let registration = registration.unwrap_or_default();
+    // A private address that is in use here is not another site's node.
+    let is_here = |site: &&String| *site == monitor.site() || monitor.seen_mac(ip).is_none();
+    let sites = monitor.address_sites();
+    let node =
+        (sites.iter().filter(is_here)).find_map(|site| monitor.nodes_by_ip(site).remove(&ip));
     let mut info = json!({
         "IP": ip,
-        "Node": monitor.nodes_by_ip().get(&ip).map_or("", |node| &node.name),
+        "Node": node.as_ref().map_or("", |node| &node.name),
         "DNSNames": name.map(|name| [name]),
         "Location": location,
         "RDAPIPVersion": registration.ip_version,
@@ -92,7 +130,8 @@ async fn ip_info(monitor: Arc<Monitor>, call: Call, IpArguments { ip }: IpArgume
     if let Some(cause) = failure {
         info["Note"] = format!("the RDAP look-up failed: {cause}").into();
     }
-    Reply::json(&info)
+    let site = node.as_ref().map_or(monitor.site(), |node| &node.site);
+    Reply::json(&at_site(info, site, &monitor))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -107,17 +146,23 @@ async fn mac_info(
 ) -> ToolResult {
     let mac: Mac = (mac.parse()).map_err(|invalid| ToolError::argument("mac", invalid))?;
     monitor.refresh_addresses();
-    let (name, ip) = match monitor.node_with_mac(mac) {
-        Some(node) => (node.name.clone(), Some(node.host.clone())),
-        None => (
-            String::new(),
-            monitor.ip_with_mac(mac).map(|ip| ip.to_string()),
-        ),
-    };
-    Reply::json(&json!({
+    let found = monitor.address_sites().into_iter().find_map(|site| {
+        let (name, ip) = match monitor.node_with_mac(&site, mac) {
+            Some(node) => (node.name.clone(), node.host.clone()),
+            None => (String::new(), monitor.ip_with_mac(&site, mac)?.to_string()),
+        };
+        Some((site, name, ip))
+    });
+    let (site, name, ip) =
+        found.unwrap_or_else(|| (monitor.site().to_owned(), String::new(), String::new()));
+    let mut info = json!({
         "MAC": mac.to_string(),
         "Node": name,
-        "IP": ip.unwrap_or_default(),
+        "IP": ip,
         "Vendor": vendor(mac),
-    }))
+    });
+    if let Some(note) = joined(monitor.address_shortfalls(&site)).filter(|_| ip.is_empty()) {
+        info["Note"] = note.into();
+    }
+    Reply::json(&at_site(info, &site, &monitor))
 }

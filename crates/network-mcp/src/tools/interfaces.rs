@@ -11,6 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::device::check_restriction;
+use super::topology::joined;
 use crate::twsnmp::local_time;
 
 const RANKED: usize = 20;
@@ -169,11 +170,16 @@ async fn get_interfaces(monitor: Arc<Monitor>, call: Call, arguments: Arguments)
             found.sort_by_cached_key(|it| it.rank(sort));
         }
         let note = note(&views, &found);
+        let unread: usize = views
+            .iter()
+            .flat_map(|it| &it.reading)
+            .map(|it| it.unread)
+            .sum();
         call.pager(&paging, ())?.of(&found).object(
             |it| it.row(monitor.site()),
             |interfaces| Answer {
                 interfaces,
-                total: found.len(),
+                total: found.len() + unread,
                 note: &note,
             },
         )
@@ -238,9 +244,26 @@ fn note(views: &[InterfacesView], found: &[Found]) -> String {
             ));
         }
     }
+    notes.extend(joined(views.iter().filter_map(|view| {
+        let shortfall = view.reading.as_ref()?.shortfall()?;
+        Some(format!("{} {shortfall}", view.device.name()))
+    })));
+    let unmeasurable = found.iter().find(|it| {
+        it.current()
+            .is_some_and(|it| it.outruns_its_counters() && it.in_bps.and(it.out_bps).is_none())
+    });
+    if let Some(Found { view, interface }) = unmeasurable {
+        notes.push(format!(
+            "ports such as {} on {} are too fast for 32-bit counters, so they have no rates; 64-bit ones need SNMP v2c or v3",
+            interface.name,
+            view.device.name()
+        ));
+    }
     if views.is_empty() {
         notes.push("no device has been read yet; give a node SNMP credentials with update_node, or add a switch with add_network".to_owned());
-    } else if found.iter().any(|it| it.current().is_some())
+    } else if found
+        .iter()
+        .any(|it| it.current().is_some_and(|it| !it.outruns_its_counters()))
         && found.iter().all(|it| it.traffic().is_none())
     {
         notes.push("rates need a second reading; ask again in 15 s".to_owned());

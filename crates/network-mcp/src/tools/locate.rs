@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use mcp_kit::{Call, Paging, Tool, ToolError, ToolResult};
 use net_diagnose::{Location, Topology};
-use net_model::{Device, InterfaceStatus, Mac};
+use net_model::{Device, InterfaceStatus, Mac, TableKind};
 use net_monitor::{Error, Monitor, vendor};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::topology::{joined, partly_read};
 use crate::twsnmp::local_time;
 
 pub(super) fn tool() -> Tool<Monitor> {
@@ -162,7 +163,17 @@ async fn locate(
                 .ip_with_mac(mac)
                 .or_else(|| device?.host().parse().ok()),
         };
-        let note = note(&topology, &macs, &locations);
+        let mut remarks = Vec::from_iter(note(&topology, &macs, &locations));
+        if macs.is_empty() {
+            remarks.extend(monitor.address_shortfalls(site));
+        } else {
+            // Any switch whose table is incomplete may have the true port.
+            let shortfalls = topology
+                .shortfalls()
+                .filter(|(_, it)| it.table != TableKind::Addresses);
+            remarks.extend(shortfalls.map(partly_read));
+        }
+        let note = joined(remarks);
         call.pager(&paging, ())?.of(&locations).object(
             |&(mac, location)| Row {
                 switch: location.switch.name(),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use mcp_kit::{Call, Paging, Tool, ToolResult};
 use net_diagnose::ShownLink;
-use net_model::{Device, LinkSource};
+use net_model::{Device, LinkSource, Shortfall};
 use net_monitor::Monitor;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -14,6 +14,7 @@ use crate::twsnmp::local_time;
 
 const NO_LINKS: &str =
     "no link is known; links come from devices with SNMP credentials, traced paths and import";
+const SHORTFALLS_NAMED: usize = 3;
 /// A link that was in the latest readings is not worth a time.
 const STALE: jiff::SignedDuration = jiff::SignedDuration::from_hours(1);
 
@@ -60,7 +61,22 @@ struct Answer<'a, L> {
     links: L,
     total: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
-    note: Option<&'static str>,
+    note: Option<&'a str>,
+}
+
+pub(super) fn partly_read((device, shortfall): (&Device, &Shortfall)) -> String {
+    let (table, name, reason) = (shortfall.table, device.name(), &shortfall.reason);
+    format!("the {table} table of {name} is incomplete: {reason}")
+}
+
+/// One note of a few remarks, which counts the rest.
+pub(super) fn joined(remarks: impl IntoIterator<Item = String>) -> Option<String> {
+    let mut remarks = remarks.into_iter();
+    let mut named: Vec<_> = remarks.by_ref().take(SHORTFALLS_NAMED).collect();
+    if let more @ 1.. = remarks.count() {
+        named.push(format!("{more} more tables are incomplete"));
+    }
+    (!named.is_empty()).then(|| named.join("; "))
 }
 
 fn row<'a>(link: &ShownLink<'a>, own_site: &str) -> Row<'a> {
@@ -114,6 +130,13 @@ async fn get_topology(
             path.reverse();
             path
         });
+        let mut shortfalls = Vec::from_iter(topologies.iter().flat_map(|it| it.shortfalls()));
+        shortfalls.sort_by_key(|(device, _)| Some(device.id()) != id);
+        let none = links.is_empty().then(|| NO_LINKS.to_owned());
+        let note = joined(
+            none.into_iter()
+                .chain(shortfalls.into_iter().map(partly_read)),
+        );
         call.pager(
             &Paging {
                 limit: Some(limit),
@@ -128,7 +151,7 @@ async fn get_topology(
                 path: path.as_deref(),
                 links: page,
                 total: links.len(),
-                note: links.is_empty().then_some(NO_LINKS),
+                note: note.as_deref(),
             },
         )
     })

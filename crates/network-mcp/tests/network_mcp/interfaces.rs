@@ -262,3 +262,33 @@ fn a_silent_agents_interfaces_are_stale_until_it_answers_again() {
     site.device.set_up(true).unwrap();
     site.when(|rows| rows[1]["status"] == "up" && rows[1]["stale_since"].is_null());
 }
+
+#[test]
+fn a_counter32_that_goes_round_between_readings_has_its_true_rate() {
+    // It goes round in 9.5 s.
+    let port = "{ name = 'a', speed_bps = 4000000000, in_bps = 3600000000 }";
+    let spec = spec(port, "quirks = { no_if_x_table = true }");
+    let mut site = Site::new("[collection]\ninterface_interval = 10", "add_node", &spec);
+    let rows = site.when(|rows| rows[0]["in_bps"].is_u64());
+    assert!(is_near(&rows[0]["utilization"], 90.0), "{rows}");
+}
+
+#[test]
+fn interfaces_beyond_the_limit_are_counted_and_said_to_be_unread() {
+    let mut site = Site::new(OFF, "add_node", &spec("{ name = 'a' }", ""));
+    for index in 2..=10_050 {
+        let status = format!("1.3.6.1.2.1.2.2.1.8.{index}");
+        site.device
+            .set_value(&status, net_sim::Value::Integer(1))
+            .unwrap();
+    }
+    let answer = site
+        .monitor
+        .success("get_interfaces", json!({ "node": "sw", "limit": 1 }));
+    assert_eq!(answer["total"], 10_050);
+    let note = answer["note"].as_str().unwrap();
+    assert!(
+        note.contains("sw has 10050 interfaces, and only the first 10000 are read"),
+        "{note}"
+    );
+}
