@@ -188,7 +188,8 @@ fn expect_compares_integers_with_floats_and_says_what_it_saw() {
         error
             .as_str()
             .unwrap()
-            .starts_with("expected rtt < 0.5; rtt is "),
+            .strip_suffix(", expected < 0.5")
+            .is_some_and(|lead| lead.starts_with("rtt is ")),
         "{error}"
     );
     monitor.success(

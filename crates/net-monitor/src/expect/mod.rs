@@ -1,0 +1,168 @@
+//! `expect`: a CEL expression over a result's keys that says whether the result is healthy.
+
+mod evaluate;
+mod explain;
+mod number;
+#[cfg(test)]
+mod tests;
+
+use std::sync::{Arc, OnceLock};
+use std::thread;
+
+use cel::parser::Parser;
+use cel::{Env, IdedExpr};
+use net_model::{Invalid, Value, Values, Verdict};
+
+use self::evaluate::{Error, Evaluator};
+
+const MAX_CHARACTERS: usize = 1000;
+
+/// The parser and the interpreter both recurse.
+const MAX_DEPTH: u16 = 20;
+const PARSER_STACK_BYTES: usize = 32 << 20;
+
+/// A result holds no lists, and nested loops could run for hours.
+const LOOPS: [&str; 6] = [
+    ".all(",
+    ".exists(",
+    ".exists_one(",
+    ".existsOne(",
+    ".map(",
+    ".filter(",
+];
+
+/// CEL's standard functions, which are dear to set up and which most monitors never need.
+#[derive(Default)]
+pub(crate) struct Functions(OnceLock<Arc<Env>>);
+
+pub(crate) struct Expect {
+    expression: IdedExpr,
+    functions: Arc<Env>,
+}
+
+impl Expect {
+    /// `keys` are those that a result can have, with a sample where the type is fixed.
+    pub(crate) fn compile(
+        source: &str,
+        keys: &[(String, Option<Value>)],
+        functions: &Functions,
+    ) -> Result<Expect, Invalid> {
+        let invalid = |problem: String| Invalid::new("expect", problem);
+        if source.chars().count() > MAX_CHARACTERS {
+            return Err(invalid(format!(
+                "it is longer than the limit of {MAX_CHARACTERS} characters"
+            )));
+        }
+        let known = || {
+            keys.iter()
+                .map(|(key, _)| key.as_str())
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
+        let unspaced: String = source.split_whitespace().collect();
+        if LOOPS.iter().any(|call| unspaced.contains(call)) {
+            return Err(invalid(
+                "loops such as `all` and `map` are not available; use `in`, `&&` and `||`"
+                    .to_owned(),
+            ));
+        }
+        let expression = parse(source).map_err(|cause| {
+            invalid(format!(
+                "it is not a CEL expression such as `code == 200` ({cause:.60}); the keys are {}",
+                known()
+            ))
+        })?;
+
+        let mut samples = Values::default();
+        for name in sorted_variables(&expression) {
+            match keys.iter().find(|(key, _)| *key == name) {
+                Some((key, Some(sample))) => samples.set(key.clone(), sample.clone()),
+                Some((_, None)) => {}
+                None => {
+                    return Err(invalid(format!(
+                        "the result has no key `{name}`; it has {}",
+                        known()
+                    )));
+                }
+            }
+        }
+        let functions = Arc::clone(functions.0.get_or_init(|| Arc::new(Env::stdlib())));
+        let expect = Expect {
+            expression,
+            functions,
+        };
+        let evaluator = expect.evaluator(&samples);
+        if let Some(problem) = evaluator.flaw(&expect.expression) {
+            return Err(invalid(problem));
+        }
+        match evaluator.truth(&expect.expression) {
+            Err(Error::Invalid(problem)) => Err(invalid(problem)),
+            // The other errors depend on the values, of which the samples say nothing.
+            _ => Ok(expect),
+        }
+    }
+
+    fn evaluator<'a>(&'a self, values: &'a Values) -> Evaluator<'a> {
+        Evaluator {
+            functions: &self.functions,
+            values,
+        }
+    }
+
+    /// Whether it needs a key that `values` does not have.
+    pub(crate) fn lacks(&self, values: &Values) -> bool {
+        matches!(
+            self.evaluator(values).truth(&self.expression),
+            Err(Error::Absent(_))
+        )
+    }
+
+    pub(crate) fn judge(&self, values: &Values) -> Verdict {
+        let evaluator = self.evaluator(values);
+        match evaluator.truth(&self.expression) {
+            Ok(true) => Verdict::Passed,
+            Ok(false) => Verdict::Unmet(evaluator.explain(&self.expression, true)),
+            Err(Error::Absent(key)) => Verdict::Unknown(format!(
+                "`expect` needs `{key}`, which this poll did not give"
+            )),
+            Err(Error::Invalid(problem) | Error::Undefined(problem)) => {
+                Verdict::Unknown(format!("`expect` cannot be evaluated: {problem}"))
+            }
+        }
+    }
+}
+
+/// On a thread of its own: the parser takes so much stack for each level that a task's is too small.
+fn parse(source: &str) -> Result<IdedExpr, String> {
+    let parse = || {
+        let parsed = Parser::new().max_recursion_depth(MAX_DEPTH).parse(source);
+        parsed.map_err(|errors| {
+            errors
+                .errors
+                .into_iter()
+                .next()
+                .map(|error| error.msg)
+                .unwrap_or_default()
+        })
+    };
+    thread::scope(|scope| {
+        let parser = thread::Builder::new()
+            .stack_size(PARSER_STACK_BYTES)
+            .spawn_scoped(scope, parse);
+        parser
+            .map_err(|error| error.to_string())?
+            .join()
+            .unwrap_or_else(|_| Err("the parser failed on it".to_owned()))
+    })
+}
+
+fn sorted_variables(expression: &IdedExpr) -> Vec<String> {
+    let mut names: Vec<_> = expression
+        .references()
+        .variables()
+        .into_iter()
+        .map(str::to_owned)
+        .collect();
+    names.sort();
+    names
+}
