@@ -8,7 +8,7 @@ use std::pin::Pin;
 use hyper::body::{Body, Incoming};
 use hyper::client::conn::http1;
 use hyper::http::request::Builder;
-use hyper::{Request, StatusCode, header};
+use hyper::{HeaderMap, Request, StatusCode, header};
 use hyper_util::rt::TokioIo;
 use ring::digest;
 use tokio::io::{AsyncRead, AsyncWrite};
@@ -38,6 +38,7 @@ pub(crate) enum Response {
 
 pub(crate) struct Page {
     pub(crate) status: StatusCode,
+    pub(crate) headers: HeaderMap,
     /// How much of the body was read.
     pub(super) bytes: usize,
     /// If it was asked for, and the body is within the limit.
@@ -163,6 +164,7 @@ async fn read(response: hyper::Response<Incoming>, keep: Keep) -> hyper::Result<
     });
     Ok(Response::Page(Page {
         status: head.status,
+        headers: head.headers,
         bytes,
         sha256,
         body: kept,

@@ -176,6 +176,12 @@ fn last_hash(poll: Poll<'_>) -> Option<&str> {
 }
 
 fn parse_url(text: &str) -> Result<Url, InvalidCheck> {
+    if text.contains(crate::snmp::CONCEALED) {
+        return Err(invalid_params(
+            "the URL has `<secret>` where an export left out a token; give the whole URL with \
+             update_polling, or import a file made by `export --secrets`",
+        ));
+    }
     let url = Url::parse(text).ok().filter(|url| host_and_port(url).is_some()).ok_or_else(|| {
         invalid_params("http takes a whole URL, such as `https://example.com:8443/health`, or nothing for the node's front page")
     })?;
