@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::Format;
+use crate::document::Id;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Report {
@@ -47,12 +48,20 @@ pub struct Note {
 pub(crate) struct Findings {
     pub(crate) left_out: Vec<Note>,
     pub(crate) notes: Vec<Note>,
+    /// The IDs and subjects of the pollings that are left out, which may be stored nevertheless.
+    pub(crate) refused_pollings: Vec<(Id, String)>,
 }
 
 impl Findings {
     pub(crate) fn leave_out(&mut self, subject: &str, text: impl Into<String>) {
         let (subject, text) = (subject.to_owned(), text.into());
         self.left_out.push(Note { subject, text });
+    }
+
+    pub(crate) fn refuse_polling(&mut self, id: Option<Id>, subject: &str, text: String) {
+        self.leave_out(subject, text);
+        self.refused_pollings
+            .extend(id.map(|id| (id, subject.to_owned())));
     }
 
     pub(crate) fn note(&mut self, subject: &str, text: impl Into<String>) {

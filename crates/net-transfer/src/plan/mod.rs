@@ -115,6 +115,7 @@ impl Plan<'_> {
             }
             self.additions.nodes.push(device.into_node());
         }
+        self.note_refused_pollings(&pollings);
     }
 
     fn add_networks(&mut self, entries: &[DeviceEntry]) {

@@ -65,7 +65,10 @@ impl Plan<'_> {
             let subject = polling_subject(&entry.name, &node.name);
             match self.runnable(known, entry, NodeId(node.id.0), &subject) {
                 Ok(polling) => wanted.push((entry.id, polling, subject)),
-                Err(invalid) => self.findings.leave_out(&subject, unusable(&invalid)),
+                Err(invalid) => {
+                    self.findings
+                        .refuse_polling(entry.id, &subject, unusable(&invalid))
+                }
             }
         }
         let mut unmatched = Vec::new();
@@ -79,7 +82,14 @@ impl Plan<'_> {
                 Some(stored) => {
                     claimed.insert(polling.id);
                     self.existing.pollings += 1;
-                    if **stored != polling {
+                    if stored.expect != polling.expect && !polling.expect.is_empty() {
+                        let text = format!(
+                            "its rule: the stored polling {} has another, and was kept; to judge \
+                             as the file does, set its `expect` to `{}` with update_polling",
+                            polling.id, polling.expect
+                        );
+                        self.findings.leave_out(&subject, text);
+                    } else if **stored != polling {
                         let text = "its settings: the stored polling differs, and was kept";
                         self.findings.leave_out(&subject, text);
                     }
@@ -109,6 +119,19 @@ impl Plan<'_> {
         }
     }
 
+    /// An earlier import may have stored such a polling without its rule.
+    pub(super) fn note_refused_pollings(&mut self, known: &Pollings) {
+        for (id, subject) in std::mem::take(&mut self.findings.refused_pollings) {
+            if known.stored.contains_key(&PollingId(id.0)) {
+                let text = format!(
+                    "it is stored as {id}, and may pass where the file's would fail; check its \
+                     `expect`, or remove it"
+                );
+                self.findings.note(&subject, text);
+            }
+        }
+    }
+
     pub(super) fn add_polling(&mut self, polling: Polling, node: &str) {
         // Not its params: a URL may hold a token.
         let what = format!("{} {}", polling.kind, polling.mode);
@@ -128,7 +151,7 @@ impl Plan<'_> {
         node: NodeId,
         subject: &str,
     ) -> Result<Polling, Invalid> {
-        let mut polling = self.polling(entry, node, subject)?;
+        let polling = self.polling(entry, node, subject)?;
         let verdict = known.verdicts.entry(check_of(&polling));
         let verdict = verdict.or_insert_with(|| self.planning.check_polling(&polling));
         match verdict.clone() {
@@ -139,9 +162,7 @@ impl Plan<'_> {
                 self.findings.note(subject, text);
             }
             Err(invalid) if invalid.argument == "expect" => {
-                let text = format!("its script, so it runs without one: {}", invalid.problem);
-                self.findings.leave_out(subject, text);
-                polling.expect.clear();
+                return Err(Invalid::new("rule", invalid.problem));
             }
             Err(invalid) if invalid.argument == "mode" => {
                 let problem = format!("there is no `{} {:.40}` here", polling.kind, polling.mode);

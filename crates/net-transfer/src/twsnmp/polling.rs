@@ -1,5 +1,7 @@
 //! TWSNMP FK's pollings, as ours that pass and fail alike. The plan says which can run here.
 //!
+//! One whose rule cannot be carried is refused, since without it it would pass where that fails.
+//!
 //! No finding quotes params or a script, which may hold a password.
 
 use net_model::Level;
@@ -40,11 +42,11 @@ pub(super) fn entry(
         ("syslog" | "trap", _) if !record.extractor.is_empty() => {
             Some("it judges values that it extracts from messages")
         }
-        ("tls", _) if record.script.contains('!') => Some("it passes when the handshake fails"),
-        ("syslog" | "trap", "" | "count") => {
-            count_messages(record, node, &mut entry, findings);
-            None
+        ("http" | "tcp", _) if !record.extractor.is_empty() && !record.script.is_empty() => {
+            Some("it judges values that it extracts from the answer")
         }
+        ("tls", _) if record.script.contains('!') => Some("it passes when the handshake fails"),
+        ("syslog" | "trap", "" | "count") => count_messages(record, node, &mut entry, findings),
         ("syslog" | "trap", _) => Some("only the mode `count` exists here"),
         ("snmp", "sysUpTime") | ("ping", "line") => {
             entry.params.clear();
@@ -60,18 +62,12 @@ pub(super) fn entry(
         (kind, _) if !COMPARABLE_KINDS.contains(&kind) => return Some(entry),
         _ => None,
     };
-    if let Some(reason) = refusal {
-        findings.leave_out(subject, format!("all of it, since {reason}"));
-        return None;
-    }
-
-    match expect(record) {
-        Some(expect) => entry.expect = expect,
-        None => findings.leave_out(
-            subject,
-            "its script, which is no simple expression, so it runs without one; give it an \
-             `expect` with update_polling",
-        ),
+    match refusal.map_or_else(|| expect(record), Err) {
+        Ok(expect) => entry.expect = expect,
+        Err(reason) => {
+            findings.refuse_polling(entry.id, subject, format!("all of it, since {reason}"));
+            return None;
+        }
     }
     if entry.level.is_none() && !record.level.is_empty() {
         entry.level = Some(Level::Warn);
@@ -101,13 +97,13 @@ fn front_page(mode: &str, host: &str, port: &str) -> String {
 }
 
 /// There, `Params` is the sender and `Filter` the pattern. An empty sender is any for syslog, and
-/// the node for traps.
+/// the node for traps. Returns why it is refused, if it is.
 fn count_messages(
     record: &Polling,
     node: &DeviceEntry,
     entry: &mut PollingEntry,
     findings: &mut Findings,
-) {
+) -> Option<&'static str> {
     entry.mode.clear();
     entry.params.clone_from(&record.filter);
     let subject = &polling_subject(&record.name, &node.name);
@@ -116,28 +112,59 @@ fn count_messages(
         "" => !is_syslog,
         sender => sender == node.ip || sender == node.name,
     };
-    if !is_own_sender {
-        let text = "its choice of senders; it counts only what its own node sends";
-        findings.leave_out(subject, text);
+    if is_own_sender {
+        return None;
     }
+    if !record.script.trim().is_empty() {
+        return Some(
+            "it judges the messages of other senders, and here a polling counts its own node's; \
+             add one to each sender",
+        );
+    }
+    let text = "its choice of senders; it counts only what its own node sends";
+    findings.leave_out(subject, text);
+    None
 }
 
-fn expect(record: &Polling) -> Option<String> {
+/// The error is why the rule cannot be carried.
+fn expect(record: &Polling) -> Result<String, &'static str> {
     let script = record.script.trim();
+    let translated = || {
+        script::to_cel(script, &|name| variable(record, name)).ok_or(
+            "its script cannot be made an `expect`; write that yourself, and add it with add_polling",
+        )
+    };
+    let mentions = |versions: &[&str]| versions.iter().any(|version| script.contains(version));
     let expect = match (record.kind.as_str(), record.mode.as_str(), script) {
         // Without a script these pass on any answer, where our own rule would not.
         ("http", _, "") => "code > 0",
         ("syslog" | "trap", _, "") => "count >= 0",
         (_, _, "") => "",
-        ("tls", "expire", days) => &format!("days_left >= {}", days.parse::<u32>().ok()?),
+        // There the script runs only on a success that has a body.
+        ("http", ..) => &format!(
+            "code >= 200 && code < 300 && bytes > 0 && ({})",
+            translated()?
+        ),
+        // It reads the number at the start, and fails if no certificate is for the host.
+        ("tls", "expire", _) => {
+            let digits = script
+                .trim_start_matches('+')
+                .split(|it: char| !it.is_ascii_digit());
+            match digits.take(1).find_map(|digits| digits.parse::<u64>().ok()) {
+                Some(days @ 1..) => &format!("days_left >= {days} && name_matches"),
+                _ => "",
+            }
+        }
         // It is the version to insist on, and only the newest is sure to be agreed on if offered.
-        ("tls", "version", version) if version.contains("1.3") => r#"version == "TLSv1.3""#,
-        ("tls", ..) => return None,
+        ("tls", "version", _) if mentions(&["1.0", "1.1", "1.2"]) => {
+            return Err("it insists on an older version of TLS, and here the newest is agreed on");
+        }
+        ("tls", "version", _) if mentions(&["1.3"]) => r#"version == "TLSv1.3""#,
         // These never ran their script, and `expect` would replace the rule that they did follow.
-        ("dns", "" | "ipaddr", _) | ("snmp", "sysUpTime" | "ifOperStatus", _) => "",
-        _ => return script::to_cel(script, &|name| variable(record, name)),
+        ("tls", ..) | ("dns", "" | "ipaddr", _) | ("snmp", "sysUpTime" | "ifOperStatus", _) => "",
+        _ => return translated(),
     };
-    Some(expect.to_owned())
+    Ok(expect.to_owned())
 }
 
 /// What a script's variable is here.
@@ -189,8 +216,44 @@ mod tests {
         let own = record("syslog", "127.0.0.2", "count < interval / 2");
         assert_eq!(converted(own), (parts("count < 30"), 0));
         assert_eq!(converted(record("trap", "", "")), (parts("count >= 0"), 0));
-        let anyones = record("syslog", "", "count < 1");
-        assert_eq!(converted(anyones), (parts("count < 1"), 1));
+        let anyones = record("syslog", "", "");
+        assert_eq!(converted(anyones), (parts("count >= 0"), 1));
+    }
+
+    #[test]
+    fn a_rule_is_carried_with_the_conditions_that_twsnmp_adds_to_it() {
+        let storage =
+            "rate=hrStorageSize > 0 ? 100.0*(hrStorageUsed/hrStorageSize):0.0;rate < 90.0";
+        for (kind, mode, params, script, expect) in [
+            (
+                "http",
+                "",
+                "",
+                "rtt < 5 || code == 503",
+                "code >= 200 && code < 300 && bytes > 0 && (rtt < 5 || code == 503)",
+            ),
+            (
+                "snmp",
+                "get",
+                "hrStorageSize.1,hrStorageUsed.1",
+                storage,
+                "(hrStorageSize_1 > 0 ? 100.0 * (double(hrStorageUsed_1) / double(hrStorageSize_1)) : 0.0) < 90",
+            ),
+            (
+                "tls",
+                "expire",
+                "",
+                "60 days",
+                "days_left >= 60 && name_matches",
+            ),
+            ("tls", "verify", "", "30", ""),
+        ] {
+            let record = json!({ "Type": kind, "Mode": mode, "Params": params, "Script": script });
+            assert_eq!(
+                converted(record),
+                (Some([mode, params, expect].map(str::to_owned)), 0)
+            );
+        }
     }
 
     #[test]
@@ -199,6 +262,11 @@ mod tests {
             json!({ "Type": "syslog", "Mode": "stats" }),
             json!({ "Type": "syslog", "Extractor": "%{NUMBER:load}", "Script": "load < 1" }),
             json!({ "Type": "tls", "Mode": "version", "Script": "!1.0" }),
+            json!({ "Type": "tls", "Mode": "version", "Script": "1.2" }),
+            json!({ "Type": "syslog", "Script": "count < 1" }),
+            json!({ "Type": "trap", "Params": "127.0.0.3", "Script": "count < 1" }),
+            json!({ "Type": "http", "Extractor": "%{WORD:status}", "Script": "status != 'bad'" }),
+            json!({ "Type": "snmp", "Mode": "get", "Script": "Math.abs(a) < 1" }),
         ] {
             assert_eq!(converted(record), (None, 1));
         }

@@ -1,6 +1,7 @@
-//! A JavaScript expression as CEL: comparisons of variables, numbers, text and arithmetic, joined
-//! by `&&`, `||` and `!`. Whatever might mean something else in CEL is refused.
+//! A script as CEL: assignments, and then a condition made of variables, numbers, text, arithmetic,
+//! comparisons, `&&`, `||`, `!` and `?:`. Whatever might mean something else in CEL is refused.
 
+use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -19,10 +20,11 @@ const OPERATORS: [&[&str]; 5] = [
 
 /// Text has no escapes, since those differ. Any other character is a token that nothing accepts.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    let token = r#"[0-9][0-9.]*([eE][+-]?[0-9]+)?|[A-Za-z_][A-Za-z0-9_]*|"[^"\\\n]*"|'[^'\\\n]*'|[=!]==?|[<>]=|&&|\|\||\+\+|--|\S"#;
+    let token = r#"//.*|(?s:/\*.*?\*/)|[0-9][0-9.]*([eE][+-]?[0-9]+)?|[A-Za-z_][A-Za-z0-9_]*|"[^"\\\n]*"|'[^'\\\n]*'|[=!]==?|[<>]=|&&|\|\||\+\+|--|\S"#;
     Regex::new(token).expect("it is valid")
 });
 
+#[derive(Clone)]
 pub(super) enum Term {
     Number(f64),
     Key(String),
@@ -34,7 +36,7 @@ pub(super) enum Term {
 }
 
 impl Term {
-    /// JavaScript has only doubles, where CEL would truncate a quotient and refuse mixed types.
+    /// JavaScript has only doubles.
     fn into_double(self) -> Option<String> {
         match self {
             Term::Number(number) => Some(format!("{number:?}")),
@@ -52,6 +54,14 @@ impl Term {
         }
     }
 
+    fn grouped(self) -> Term {
+        match self {
+            Term::Arithmetic(text) => Term::Arithmetic(format!("({text})")),
+            Term::Condition(text) => Term::Condition(format!("({text})")),
+            atom => atom,
+        }
+    }
+
     /// CEL takes no number or text for true.
     fn into_condition(self) -> Option<String> {
         match self {
@@ -65,19 +75,25 @@ pub(super) fn to_cel(script: &str, variable: &dyn Fn(&str) -> Term) -> Option<St
     if script.len() > MAX_BYTES {
         return None;
     }
-    let tokens = TOKEN.find_iter(script.trim_end().trim_end_matches(';'));
-    let tokens: Vec<_> = tokens.map(|token| token.as_str()).collect();
+    let tokens = TOKEN.find_iter(script).map(|token| token.as_str());
+    let is_comment = |token: &str| token.starts_with("//") || token.starts_with("/*");
+    let tokens: Vec<_> = tokens.filter(|token| !is_comment(token)).collect();
     let mut parser = Parser {
         tokens: &tokens,
         variable,
+        assigned: HashMap::new(),
     };
-    let term = parser.binary(0, 0)?;
-    term.into_condition().filter(|_| parser.tokens.is_empty())
+    while parser.statement()? {}
+    let term = parser.expression(0)?;
+    let is_last = parser.tokens.iter().all(|token| *token == ";");
+    term.into_condition().filter(|_| is_last)
 }
 
 struct Parser<'a> {
     tokens: &'a [&'a str],
     variable: &'a dyn Fn(&str) -> Term,
+    /// CEL has no variables of its own, so each use gets a copy of the value.
+    assigned: HashMap<&'a str, Term>,
 }
 
 impl<'a> Parser<'a> {
@@ -85,6 +101,56 @@ impl<'a> Parser<'a> {
         let (token, rest) = self.tokens.split_first().filter(|it| is_wanted(it.0))?;
         self.tokens = rest;
         Some(token)
+    }
+
+    fn expect(&mut self, wanted: &str) -> Option<&'a str> {
+        self.take_if(|token| token == wanted)
+    }
+
+    /// Whether there was one to take before the script's last expression.
+    fn statement(&mut self) -> Option<bool> {
+        match self.tokens {
+            [";", rest @ ..] => self.tokens = rest,
+            ["var", name, "=", rest @ ..] | [name, "=", rest @ ..] => {
+                self.tokens = rest;
+                let value = self.expression(0)?.grouped();
+                // Each of `a = a * a; a = a * a` doubles the text.
+                if matches!(&value, Term::Arithmetic(it) | Term::Condition(it) if it.len() > MAX_BYTES)
+                {
+                    return None;
+                }
+                self.assigned.insert(name, value);
+            }
+            // It only records a value. With the key `_level` it would set the state.
+            ["setResult", "(", key, ",", rest @ ..] if !key.contains("_level") => {
+                self.tokens = rest;
+                self.expression(0)?;
+                self.expect(")")?;
+            }
+            _ => return Some(false),
+        }
+        Some(true)
+    }
+
+    fn expression(&mut self, depth: usize) -> Option<Term> {
+        let first = self.binary(0, depth)?;
+        if self.expect("?").is_none() {
+            return Some(first);
+        }
+        let condition = first.into_condition()?;
+        let then = self.expression(depth + 1)?;
+        self.expect(":")?;
+        let choice = |then: String, otherwise: String| {
+            // CEL wants parentheses around a choice within the first branch.
+            match then.contains('?') {
+                true => format!("{condition} ? ({then}) : {otherwise}"),
+                false => format!("{condition} ? {then} : {otherwise}"),
+            }
+        };
+        Some(match (then, self.expression(depth + 1)?) {
+            (Term::Condition(a), Term::Condition(b)) => Term::Condition(choice(a, b)),
+            (a, b) => Term::Arithmetic(choice(a.into_double()?, b.into_double()?)),
+        })
     }
 
     fn binary(&mut self, level: usize, depth: usize) -> Option<Term> {
@@ -102,13 +168,9 @@ impl<'a> Parser<'a> {
         let token = self.take_if(|_| depth < MAX_DEPTH)?;
         Some(match token.as_bytes() {
             b"(" => {
-                let inner = self.binary(0, depth + 1)?;
-                self.take_if(|token| token == ")")?;
-                match inner {
-                    Term::Arithmetic(text) => Term::Arithmetic(format!("({text})")),
-                    Term::Condition(text) => Term::Condition(format!("({text})")),
-                    atom => atom,
-                }
+                let inner = self.expression(depth + 1)?;
+                self.expect(")")?;
+                inner.grouped()
             }
             b"!" => Term::Condition(format!("!{}", self.operand(depth + 1)?.into_condition()?)),
             b"-" => match self.operand(depth + 1)? {
@@ -120,7 +182,10 @@ impl<'a> Parser<'a> {
             [b'0', b'0'..=b'9', ..] => return None,
             [b'0'..=b'9', ..] => number(token.parse().ok()?)?,
             [b'"' | b'\'', _, ..] => Term::Text(token.to_owned()),
-            [b'A'..=b'Z' | b'a'..=b'z' | b'_', ..] => (self.variable)(token),
+            [b'A'..=b'Z' | b'a'..=b'z' | b'_', ..] => match self.assigned.get(token) {
+                Some(value) => value.clone(),
+                None => (self.variable)(token),
+            },
             _ => return None,
         })
     }
@@ -164,6 +229,13 @@ mod tests {
                 "100 * (used / size) < 90.0",
                 "100.0 * (double(used) / double(size)) < 90",
             ),
+            ("a > 1 // why", "a > 1"),
+            ("cpu=load; cpu < 90.0", "load < 90"),
+            (
+                "var b = a - 1 /* free */\nsetResult('b', b)\n2 * b > 1",
+                "2.0 * (double(a) - 1.0) > 1",
+            ),
+            ("a > 0 ? b > 1 : false", "a > 0 ? b > 1 : false"),
             ("a - (1 - 3) > 1 / 2", "double(a) - -2.0 > 0.5"),
         ] {
             assert_eq!(cel(script).as_deref(), Some(expected));
@@ -186,7 +258,11 @@ mod tests {
             "a.length > 1",
             "f(a) > 1",
             "a > 1; b > 2",
-            "a > 1 // why",
+            "setLevel('high'); a > 1",
+            "setResult('_level', 'high'); a > 1",
+            "a > 1; b = 2",
+            "if (a > 1) { false } else { true }",
+            &format!("{}a > 1", "a=a*a;".repeat(100)),
             "a --b > 1",
             "(a > 1",
             "a == \"",

@@ -23,12 +23,13 @@ use certificate::{Certificate, date};
 pub(crate) use client::TlsClient;
 pub(crate) use client::TlsClients;
 
-pub(super) const KEYS: [Key; 11] = [
+pub(super) const KEYS: [Key; 12] = [
     ("version", TEXT),
     ("cipherSuite", TEXT),
     ("issuer", TEXT),
     ("subject", TEXT),
     ("valid", BOOLEAN),
+    ("name_matches", BOOLEAN),
     ("notAfter", TEXT),
     ("days_left", INTEGER),
     ("serial", TEXT),
@@ -122,6 +123,7 @@ impl TlsCheck {
             .with("issuer", certificate.issuer)
             .with("subject", certificate.subject)
             .with("valid", valid)
+            .with("name_matches", verifier::is_for(&session.chain[0], host))
             .with("notAfter", not_after)
             .with("days_left", days_left)
             .with("serial", certificate.serial)

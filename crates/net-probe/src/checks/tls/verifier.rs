@@ -54,6 +54,13 @@ pub(super) fn provider() -> CryptoProvider {
     crypto::ring::default_provider()
 }
 
+/// Whether it lists the name or address, whoever signed it.
+pub(super) fn is_for(certificate: &CertificateDer<'_>, host: &str) -> bool {
+    let parsed = ParsedCertificate::try_from(certificate).ok();
+    let both = parsed.zip(ServerName::try_from(host).ok());
+    both.is_some_and(|(parsed, name)| verify_server_name(&parsed, &name).is_ok())
+}
+
 fn verify_dates(certificate: &CertificateDer<'_>, time: UnixTime) -> Result<(), CertificateError> {
     let certificate = Certificate::parse(certificate).ok_or(CertificateError::BadEncoding)?;
     let unix = |date: Timestamp| {

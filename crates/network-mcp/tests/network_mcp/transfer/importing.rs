@@ -25,7 +25,7 @@ fn a_dry_run_shows_the_plan_and_makes_nothing() {
 fn twsnmps_database_keeps_its_ids_positions_credentials_and_lines() {
     let machine = Machine::new();
     let report = machine.import(&fixture("twsnmpfk.db"), &[]);
-    assert_eq!(report["added"], counts(23, 2, 30, 2));
+    assert_eq!(report["added"], counts(23, 2, 28, 2));
     let mut stored = machine.exported();
     let nodes = stored["nodes"].as_array_mut().unwrap();
     nodes.retain(|node| !node["name"].as_str().unwrap().starts_with("pc"));
@@ -39,7 +39,7 @@ fn a_second_import_adds_nothing_even_with_another_kind_of_file() {
     let first = machine.import(&fixture("twsnmpfk.db"), &[]);
     let stored = machine.exported();
     let second = machine.import(&fixture("twsnmpfk.db"), &[]);
-    assert_eq!(second["existing"], counts(23, 2, 9, 2));
+    assert_eq!(second["existing"], counts(23, 2, 7, 2));
     assert_eq!(second["left_out"], first["left_out"]);
 
     machine.write_file("list.csv", "Name,IP\nweb,127.0.0.3\nweb,127.0.0.2\n");
@@ -50,13 +50,34 @@ fn a_second_import_adds_nothing_even_with_another_kind_of_file() {
 }
 
 #[test]
+fn a_second_import_names_the_stored_pollings_that_lack_their_rule() {
+    let machine = Machine::new();
+    let pollings = json!([
+        { "id": "1850000000000310", "name": "site", "type": "http", "expect": "code == 200" },
+        { "id": "1850000000000311", "name": "body", "type": "http" },
+    ]);
+    let node =
+        json!({ "id": "1850000000000002", "name": "web", "ip": "127.0.0.2", "pollings": pollings });
+    let earlier = json!({ "version": 1, "nodes": [node] });
+    machine.write_file("earlier.json", &earlier.to_string());
+    machine.import("earlier.json", &[]);
+    let report = machine.output(&["import", &fixture("twsnmpfk.db"), "--dry-run"]);
+    for words in [
+        "set its `expect` to `code >= 200 && code < 300 && bytes > 0 && (code == 200)`",
+        "`body` of `web`: it is stored as 1850000000000311, and may pass",
+    ] {
+        assert!(report.contains(words), "{report}");
+    }
+}
+
+#[test]
 fn the_database_brings_the_pollings_that_the_map_lacked() {
     let machine = Machine::new();
     let map = machine.import(&fixture("map.json"), &[]);
     assert_eq!(map["added"], counts(2, 1, 2, 1));
     let database = machine.import(&fixture("twsnmpfk.db"), &[]);
     assert_eq!(database["existing"], counts(2, 1, 1, 1));
-    assert_eq!(database["added"], counts(21, 1, 29, 1));
+    assert_eq!(database["added"], counts(21, 1, 27, 1));
 }
 
 #[test]
