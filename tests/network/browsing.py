@@ -61,6 +61,14 @@ def tab(browser: Browser, **options) -> Iterator[Page]:
     assert not faults
 
 
+def stop_updates(page: Page) -> None:
+    """The page stays as it is, like one whose next update has yet to come."""
+    page.route(
+        "**", lambda it: it.abort() if it.request.resource_type == "fetch" else it.fallback()
+    )
+    expect(page.locator("#unreached")).to_be_visible()
+
+
 @dataclass
 class Served:
     process: subprocess.Popen
@@ -72,6 +80,12 @@ class Served:
         return json.loads(self.text(tool, **arguments))
 
     def text(self, tool: str, **arguments) -> str:
+        return self._answer(tool, arguments, is_error=False)
+
+    def refusal(self, tool: str, **arguments) -> str:
+        return self._answer(tool, arguments, is_error=True)
+
+    def _answer(self, tool: str, arguments: dict, is_error: bool) -> str:
         params = {"name": tool, "arguments": arguments}
         body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
         accepted = "application/json, text/event-stream"
@@ -80,7 +94,7 @@ class Served:
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         with direct.open(request, timeout=PATIENCE_SECONDS) as answer:
             result = json.loads(re.findall(r"\{.*\}", answer.read().decode())[-1])["result"]
-        assert not result.get("isError"), result
+        assert result.get("isError", False) == is_error, result
         return result["content"][0]["text"]
 
 

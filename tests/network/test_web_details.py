@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 
 import browsing
 import pytest
+from drawn_sites import Port
 from playwright.sync_api import expect
 
 from support.processes import PATIENCE_SECONDS, wait_until
@@ -28,13 +29,14 @@ def logged_port(demo, words: str) -> int:
     return int(re.findall(rf"{words} on [\d.]+:(\d+)", demo.log.read_text())[0])
 
 
-def send_syslog(demo, *lines: str) -> None:
+def send_syslog(demo, *lines: str, source: str = "127.0.0.1") -> None:
     def received() -> int:
         return demo.call("get_status")["monitor"]["syslog"]["received"]
 
     expected = received() + len(lines)
     address = ("127.0.0.1", logged_port(demo, "receiving syslog"))
     with socket.socket(type=socket.SOCK_DGRAM) as sender:
+        sender.bind((source, 0))
         for line in lines:
             sender.sendto(line.encode(), address)
     wait_until(lambda: received() == expected)
@@ -71,6 +73,78 @@ def test_a_bad_range_says_why_and_an_unknown_node_is_not_found(demo, page):
     expect(page.locator("#past")).to_contain_text("with the year first")
     assert page.locator(".chart").count() == 0
     assert page.goto(f"{demo.web}/node/{'0' * 16}").status == 404
+
+
+@pytest.mark.parametrize("query", ["?since=1/2/25", "?polling=gone"])
+def test_a_page_with_a_mistyped_address_stays_live(demo, page, query):
+    with Port() as service:
+        demo.call("add_node", name=f"live{query}", ip="127.0.0.1")
+        polling = {"type": "tcp", "params": str(service.number), "interval": 1, "retry": 0}
+        demo.call("add_polling", node=f"live{query}", **polling)
+        open_node(page, demo, f"live{query}", query)
+        service.shut()
+        expect(page.locator("#heading .badge")).to_have_text("Low")
+    expect(page.locator("#past [role=alert]")).to_be_visible()
+    expect(page.locator("#offline")).to_be_hidden()
+
+
+def test_the_tiles_show_the_outage_of_a_service_that_has_no_chart(demo, page):
+    with Port() as up, Port() as down:
+        down.shut()
+        demo.call("add_node", name="shop", ip="127.0.0.1")
+        for name, port in [*((f"A{number}", up) for number in range(6)), ("Till", down)]:
+            demo.call("add_polling", node="shop", name=name, type="tcp", params=str(port.number))
+        open_node(page, demo, "shop")
+        expect(page.locator("#availability")).to_have_text("0%")
+    expect(page.locator(".figures")).to_contain_text("Availability · Till")
+    expect(page.locator("#outage-count")).to_have_text("1")
+    expect(page.locator("#outages")).to_contain_text("Till")
+    assert "Till" not in page.locator(".charts").inner_text()
+
+
+def test_a_nodes_logs_have_its_rows_under_every_name_that_it_had(demo, page):
+    def sent_as(host: str, text: str, **source) -> None:
+        send_syslog(demo, f"<14>Dec 25 09:00:00 {host} app: alias {text}", **source)
+
+    node = demo.call("add_node", name="annex", ip="127.0.9.1")["ID"]
+    demo.call("add_node", name="wing.other.test", ip="127.0.9.2")
+    sent_as("annex", "a")
+    demo.call("update_node", id=node, name="wing")
+    sent_as("ANNEX.example.test", "b")
+    demo.call("add_node", name="annex", ip="127.0.9.3")
+    sent_as("wing.example.test", "c")
+    sent_as("127.0.9.1", "d")
+    sent_as("unnamed", "e", source="127.0.9.1")
+    for stranger in ["annex", "wing2", "wing.other.test", "127.0.9.10"]:
+        sent_as(stranger, "x")
+
+    open_node(page, demo, "wing")
+    page.locator("#events").get_by_role("link", name="Syslog").click()
+    expect(page.locator("#log .log-text")).to_have_text([f"alias {it}" for it in "edcba"])
+    page.get_by_label("Message").fill("alias b")
+    button(page, "Search").click()
+    expect(page.locator("#log .log-text")).to_have_text(["alias b"])
+    expect(page.locator("[name=device] option:checked")).to_have_text("wing")
+    rows = demo.call("search_syslog", host_filter="^wing$")
+    assert "".join(row["Message"][-1] for row in rows) == "abcde"
+
+    open_node(page, demo, "wing")
+    page.locator("#events").get_by_role("link", name="Events").click()
+    expect(page.locator("#log")).to_contain_text("added the node at 127.0.9.1")
+    assert "127.0.9.3" not in page.locator("#log").inner_text()
+    for given in ["^wing$", "127.0.9.1"]:
+        edits = demo.call("search_event_log", node_filter=given, type_filter="mcp")
+        assert [it["Node"] for it in edits] == ["annex", "wing"]
+
+
+def test_a_network_keeps_its_events_through_renames_and_takes_over_no_others(demo, page):
+    first = demo.call("add_network", name="rack", ip="127.0.9.11")["ID"]
+    second = demo.call("add_network", name="spare", ip="127.0.9.12")["ID"]
+    for network, name in [(first, "rack-2"), (first, "rack-3"), (second, "rack")]:
+        demo.call("update_network", id=network, name=name)
+    for network, names in [(first, ["rack-3", "rack-2", "rack"]), (second, ["rack", "spare"])]:
+        page.goto(f"{demo.web}/logs/events?type=mcp&device={network}")
+        expect(page.locator("#log .log-source")).to_have_text(names)
 
 
 def test_recording_an_interface_adds_one_polling_and_its_chart(demo, page):
@@ -161,6 +235,31 @@ def test_maintenance_is_started_planned_and_ended(demo, page):
     button(page, "End it, and cancel what is planned").click()
     expect(page.locator("#windows")).to_contain_text("None is planned")
     assert "maintenance_until" not in demo.call("describe_node", node="printer")
+
+
+def test_a_window_ends_alone_and_a_muted_polling_is_not_said_to_mute_its_node(demo, page):
+    def mute(**arguments) -> list[dict]:
+        return demo.call("set_maintenance", node="router", **arguments)["maintenance"]
+
+    (of_link,) = mute(until="3h", polling="Internet link")
+    mute(until="1h")
+    open_node(page, demo, "router")
+    expect(page.locator("#muted")).to_contain_text("No alerts are sent")
+    page.locator("#windows li", has_text="Whole node").get_by_role("button").click()
+    expect(page.locator("#muted-pollings")).to_contain_text("Internet link is in maintenance")
+    assert demo.call("describe_node", node="router")["maintenance"] == [of_link]
+
+    browsing.stop_updates(page)
+    _, unseen = mute(until="1h", **{"from": "1h"})
+    button(page, "End maintenance").click()
+    expect(page.locator("#windows li")).to_contain_text(["Whole node"])
+    assert demo.call("describe_node", node="router")["maintenance"] == [unseen]
+
+    demo.call("set_maintenance", node="server", polling="Intranet", until="1h")
+    open_node(page, demo, "server")
+    expect(page.locator("#muted-pollings")).to_contain_text("other pollings still raise alerts")
+    assert "No alerts are sent" not in page.locator("#heading").inner_text()
+    demo.call("set_maintenance", node="server", until="now")
 
 
 @pytest.mark.parametrize("log", ["events", "syslog"])

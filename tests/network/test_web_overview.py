@@ -4,13 +4,14 @@ import re
 import signal
 
 import pytest
-from browsing import serve, tab
+from browsing import serve, stop_updates, tab
 from drawn_sites import Port, Site
 from playwright.sync_api import Locator, Page, expect
 
 from support.processes import wait_until
 
 FREE_PORT = ["--listen", "127.0.0.1:0"]
+PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
 MARKUP = "<script>alert(1)</script><img src=x onerror=alert(2)>"
 
 
@@ -133,8 +134,7 @@ def test_an_update_leaves_the_pan_the_zoom_and_the_focus_alone(demo, page):
 
 
 def test_a_phone_needs_no_sideways_scrolling_and_can_pinch(demo, browser):
-    phone = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
-    with tab(browser, locale="ja-JP", **phone) as page:
+    with tab(browser, locale="ja-JP", **PHONE) as page:
         for path in ["/settings", "/"]:
             page.goto(demo.web + path)
             assert page.evaluate("document.documentElement.scrollWidth") == 360
@@ -148,6 +148,82 @@ def test_a_phone_needs_no_sideways_scrolling_and_can_pinch(demo, browser):
         touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
         wait_until(lambda: view(page)[2] == pytest.approx(wide / 2), lambda: view(page))
         assert places(page) == before
+
+
+def test_a_swipe_from_a_device_scrolls_or_pans_and_only_a_held_device_moves(demo, browser):
+    with tab(browser, **PHONE) as page:
+        touch = page.context.new_cdp_session(page)
+
+        def swipe(right: int, down: int, hold: bool = False) -> None:
+            device(page, "switch").scroll_into_view_if_needed()
+            x, y = middle(device(page, "switch"))
+            for step in range(6):
+                kind = "touchMove" if step else "touchStart"
+                point = {"x": x + right * step / 5, "y": y + down * step / 5}
+                touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+                if hold:
+                    expect(device(page, "switch")).to_contain_class("lifted")
+            touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+        page.goto(demo.web)
+        expect(page.get_by_text("Hold a device to move it")).to_be_visible()
+        before, fitted = places(page), view(page)
+        swipe(100, 0)
+        wait_until(lambda: view(page)[0] < fitted[0])
+        page.get_by_label("Show all").click()
+        scrolled = page.evaluate("scrollY")
+        swipe(0, 100)
+        wait_until(lambda: page.evaluate("scrollY") < scrolled)
+        assert places(page) == before
+        assert demo.call("search_event_log", event_filter="moved it") == []
+
+        page.reload()
+        with page.expect_response("**/map/move"):
+            swipe(0, -60, hold=True)
+        page.reload()
+        assert {name for name, at in places(page).items() if at != before[name]} == {"switch"}
+
+
+def test_acknowledging_all_clears_only_the_recoveries_that_the_page_showed(tmp_path, page):
+    def await_states(**expected: str) -> None:
+        def states() -> dict[str, str]:
+            return {it["Name"]: it["State"] for it in served.call("get_node_list")}
+
+        wait_until(lambda: expected.items() <= states().items(), states)
+
+    def blink(**ports: Port) -> None:
+        for change, state in [(Port.shut, "high"), (Port.open, "repair")]:
+            for port in ports.values():
+                change(port)
+            await_states(**dict.fromkeys(ports, state))
+
+    site, data = Site(), tmp_path / "data"
+    with Port() as seen, Port() as again, Port() as later, Port() as hidden:
+        ports = {"pc_seen": seen, "pc_again": again, "pc_later": later, "hidden": hidden}
+        for name, port in ports.items():
+            site.add(name, port)
+        site.import_into(data)
+        with serve(tmp_path, "--data-dir", data, *FREE_PORT) as served:
+            blink(pc_seen=seen, pc_again=again, hidden=hidden)
+            page.goto(f"{served.web}/?search=pc")
+            expect(page.locator(".device.repair")).to_have_count(2)
+            stop_updates(page)
+            blink(pc_again=again, pc_later=later)
+            with page.expect_navigation(url="**/?search=pc"):
+                page.get_by_text("Acknowledge all recoveries shown").click()
+            await_states(pc_seen="normal", pc_again="repair", pc_later="repair", hidden="repair")
+
+
+def test_an_answer_with_an_error_is_not_taken_for_a_lost_connection(demo, page):
+    node = demo.call("add_node", name="far", ip="127.0.10.99", site="branch")["ID"]
+    page.goto(f"{demo.web}/?site=branch")
+    page.route("**/?site=branch", lambda it: it.fulfill(status=502, body="no"))
+    expect(page.locator("#offline")).to_contain_text("error: 502", use_inner_text=True)
+    expect(page.locator("#unreached")).to_be_hidden()
+    page.unroute("**/?site=branch")
+    demo.call("remove", kind="node", id=node)
+    expect(page.locator("#reason")).to_contain_text("no device is at that site")
+    expect(page.locator("#offline")).to_be_hidden()
 
 
 def test_the_language_is_the_browsers_until_another_is_chosen(demo, browser):

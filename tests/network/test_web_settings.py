@@ -62,6 +62,20 @@ def test_the_transport_stops_and_starts_the_real_listener_and_is_kept(tmp_path, 
         expect(page.locator("[name=address]")).to_have_value("127.0.0.2")
 
 
+def test_a_stale_tab_does_not_turn_mcp_back_on(tmp_path, data, page):
+    with serve(tmp_path, "--data-dir", data) as served:
+        other = page.context.new_page()
+        for each in [page, other]:
+            each.goto(f"{served.web}/settings")
+        apply(other, "off")
+        apply(page, address="127.0.0.2")
+        expect(page.locator("main [role=alert]")).to_contain_text("changed elsewhere")
+        expect(page.locator("[value=off]")).to_be_checked()
+        apply(page, address="127.0.0.2")
+        expect(page.get_by_role("status")).to_be_visible()
+        expect(page.locator("#listener")).to_have_text("Not listening")
+
+
 def test_a_bad_address_leaves_the_listener_running_and_says_why(tmp_path, data, page):
     with serve(tmp_path, "--data-dir", data) as served, Port() as taken:
         page.goto(f"{served.web}/settings")
@@ -70,6 +84,10 @@ def test_a_bad_address_leaves_the_listener_running_and_says_why(tmp_path, data, 
             ("127.0.0.1", "70000", "at most 65535"),
             ("127.0.0.1", str(taken.number), "in use"),
             ("0.0.0.0", "0", "token"),
+            ("127.255.255.255", "0", "broadcast or multicast"),
+            ("::ffff:127.255.255.255", "0", "broadcast or multicast"),
+            ("255.255.255.255", "0", "broadcast or multicast"),
+            ("224.0.0.1", "0", "broadcast or multicast"),
         ]:
             apply(page, address=address, port=port)
             expect(page.locator("main [role=alert]")).to_contain_text(reason)

@@ -15,6 +15,7 @@ pub struct Event {
     /// The name that the node or network had then, or empty. An event outlives its subject.
     pub node_name: String,
     /// The polling, port or address that it is about, or empty. Events are folded by it.
+    /// An edit has none, except that a rename has the former name.
     pub subject: String,
     pub text: String,
 }

@@ -3,6 +3,7 @@
 //! It does no I/O and reads no clock.
 
 mod address;
+mod aliases;
 mod certificate;
 pub mod counters;
 mod device;
@@ -29,6 +30,7 @@ pub mod when;
 mod word;
 
 pub use address::{InvalidMac, Mac, SeenAddress};
+pub use aliases::Aliases;
 pub use certificate::ServerCertificate;
 pub use device::Device;
 pub use event::{Event, EventKind, EventLevel};

@@ -37,46 +37,58 @@ impl Maintenance {
         (end > now).then_some(end)
     }
 
-    /// A node's windows with this one in place of those that it overlaps, in order of start.
+    /// It is made from the window itself, so every monitor knows it, also after a restart.
+    pub fn id(&self) -> String {
+        let parts = [
+            self.polling.map_or(self.node.0, |polling| polling.0),
+            self.from.as_nanosecond() as u64,
+            self.until.as_nanosecond() as u64,
+        ];
+        let mix = |hash: u64, part: u64| {
+            let product = (hash ^ part).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            product.rotate_left(32)
+        };
+        format!("w{:08x}", parts.into_iter().fold(0, mix) as u32)
+    }
+
+    /// Whether it mutes all that `other` has yet to mute.
+    pub fn covers(&self, other: &Maintenance, now: Timestamp) -> bool {
+        self.polling == other.polling
+            && self.from <= other.from.max(now)
+            && other.until <= self.until
+    }
+
+    /// A node's windows with this one too, in order of start. One that is asked for twice comes once.
     pub fn added_to(mut self, windows: &[Maintenance], now: Timestamp) -> Vec<Maintenance> {
         self.from = self.from.max(now);
-        let is_replaced = |old: &Maintenance| {
-            old.polling == self.polling && old.from < self.until && self.from < old.until
-        };
-        let mut windows = cut(windows, now, is_replaced);
-        windows.insert(windows.partition_point(|old| old.from <= self.from), self);
+        let is_same = |old: &Maintenance| old.covers(&self, now) && self.covers(old, now);
+        let mut windows = windows.to_vec();
+        if !windows.iter().any(is_same) {
+            windows.push(self);
+            windows.sort_by_key(|window| (window.from, window.until));
+        }
         windows
     }
 
-    /// A node's windows without what is still to come of one polling's, or of all.
+    /// A node's windows without what is still to come of the chosen ones. The past stays as it
+    /// was, since availability was reported by it.
     pub fn ended(
         windows: &[Maintenance],
-        polling: Option<PollingId>,
         now: Timestamp,
+        is_chosen: impl Fn(&Maintenance) -> bool,
     ) -> Vec<Maintenance> {
-        cut(windows, now, |old| {
-            polling.is_none() || old.polling == polling
-        })
+        let shortened = windows.iter().map(|window| Maintenance {
+            until: if is_chosen(window) {
+                window.until.min(now)
+            } else {
+                window.until
+            },
+            ..*window
+        });
+        shortened
+            .filter(|window| window.from < window.until)
+            .collect()
     }
-}
-
-/// The past stays as it was, since availability was reported by it.
-fn cut(
-    windows: &[Maintenance],
-    now: Timestamp,
-    is_chosen: impl Fn(&Maintenance) -> bool,
-) -> Vec<Maintenance> {
-    let shortened = windows.iter().map(|window| Maintenance {
-        until: if is_chosen(window) {
-            window.until.min(now)
-        } else {
-            window.until
-        },
-        ..*window
-    });
-    shortened
-        .filter(|window| window.from < window.until)
-        .collect()
 }
 
 #[cfg(test)]
@@ -99,15 +111,18 @@ mod tests {
     }
 
     #[test]
-    fn a_new_window_replaces_only_the_future_of_those_that_it_overlaps_in_its_scope() {
+    fn a_new_window_leaves_those_that_it_overlaps_and_a_repeated_one_comes_once() {
         let old = [
             window(None, 0, 20),
             window(WEB, 5, 50),
             window(None, 25, 40),
             window(None, 60, 70),
         ];
-        let expected = [window(None, 0, 10), old[1], window(None, 10, 30), old[3]];
+        let expected = [old[0], old[1], window(None, 10, 30), old[2], old[3]];
         assert_eq!(window(None, 3, 30).added_to(&old, at(10)), expected);
+        for repeated in old {
+            assert_eq!(repeated.added_to(&old, at(10)), old);
+        }
     }
 
     #[test]
@@ -118,11 +133,11 @@ mod tests {
             window(None, 25, 40),
         ];
         assert_eq!(
-            Maintenance::ended(&old, None, at(10)),
+            Maintenance::ended(&old, at(10), |_| true),
             [window(None, 0, 10), window(WEB, 5, 10)]
         );
         assert_eq!(
-            Maintenance::ended(&old, WEB, at(10)),
+            Maintenance::ended(&old, at(10), |it| it.id() == old[1].id()),
             [old[0], window(WEB, 5, 10), old[2]]
         );
     }

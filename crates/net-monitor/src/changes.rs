@@ -182,9 +182,13 @@ impl Monitor {
         } else {
             SYSLOG_GLANCE
         };
+        let device = match &query.device {
+            Some(device) => Some((device.site(), self.aliases(device).await?)),
+            None => None,
+        };
         let search = PatternSearch {
             window: query.window.clone(),
-            device: query.device.as_ref(),
+            device,
             most_lines,
             deadline: Instant::now() + time,
         };

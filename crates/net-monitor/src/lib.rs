@@ -19,6 +19,7 @@ mod inventory;
 mod maps;
 mod monitor;
 mod poll;
+mod polling_names;
 mod ports;
 mod positions;
 mod problems;

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use jiff::Timestamp;
-use net_model::{Event, EventKind, EventLevel, NodeId};
+use net_model::{Aliases, Event, EventKind, EventLevel, NodeId};
 use regex::Regex;
 
 use crate::metered::EVENTS;
@@ -14,6 +14,7 @@ use crate::sql::{Arg, Fields, Row, Transaction, args, nanoseconds};
 use crate::{Fault, Store, StoreError};
 
 const COLUMNS: &str = "time, site, kind, level, node, node_name, subject, text";
+const MOST_RENAMES: i64 = 10_000;
 const FEWEST_ROWS_READ: usize = 128;
 const MOST_ROWS_READ: usize = 2048;
 
@@ -25,6 +26,8 @@ pub struct EventQuery {
     pub until: Timestamp,
     /// For the node's name.
     pub node: Option<Regex>,
+    /// The events of these devices count as a match of `node`. With no `node`, only they match.
+    pub devices: Aliases,
     pub kind: Option<Regex>,
     pub level: Option<Regex>,
     pub text: Option<Regex>,
@@ -41,6 +44,7 @@ impl Default for EventQuery {
             since: Timestamp::MIN,
             until: Timestamp::MAX,
             node: None,
+            devices: Aliases::default(),
             kind: None,
             level: None,
             text: None,
@@ -133,10 +137,7 @@ impl Store {
             "FROM events WHERE kind = $1 AND time BETWEEN $2 AND $3
              AND level IN ('{levels}') {whose} ORDER BY time DESC, id DESC LIMIT $4"
         );
-        let mut transaction = self.begin_read().await?;
-        let outcome = newest_first(&mut transaction, &sql, &args).await;
-        let events = self.end_read(transaction, outcome).await?;
-        Ok(events.into_iter().map(|(_, event)| event).collect())
+        self.read_events(&sql, &args).await
     }
 
     pub async fn first_event_time(&self, kind: EventKind) -> Result<Option<Timestamp>, StoreError> {
@@ -148,12 +149,24 @@ impl Store {
         Ok(self.end_read(transaction, outcome).await?.pop())
     }
 
+    /// The edits that gave a device another name, newest first. The subject is the former name.
+    pub async fn renames(&self) -> Result<Vec<Event>, StoreError> {
+        let sql =
+            "FROM events WHERE kind = $1 AND subject <> '' ORDER BY time DESC, id DESC LIMIT $2";
+        self.read_events(sql, &args![EventKind::Mcp.as_str(), MOST_RENAMES])
+            .await
+    }
+
     /// Newest first.
     pub async fn node_events(&self, node: NodeId, limit: usize) -> Result<Vec<Event>, StoreError> {
-        let mut transaction = self.begin_read().await?;
         let sql = "FROM events WHERE node = $1 ORDER BY time DESC, id DESC LIMIT $2";
         let args = args![node, i64::try_from(limit).unwrap_or(i64::MAX)];
-        let outcome = newest_first(&mut transaction, sql, &args).await;
+        self.read_events(sql, &args).await
+    }
+
+    async fn read_events(&self, sql: &str, args: &[Arg<'_>]) -> Result<Vec<Event>, StoreError> {
+        let mut transaction = self.begin_read().await?;
+        let outcome = newest_first(&mut transaction, sql, args).await;
         let events = self.end_read(transaction, outcome).await?;
         Ok(events.into_iter().map(|(_, event)| event).collect())
     }
@@ -197,7 +210,13 @@ pub(crate) async fn search(
 ) -> Result<EventPage, Fault> {
     let filters = query.filters();
     let columns = String::from_iter(filters.iter().map(|(column, _)| format!(", {column}")));
-    let columns = format!("id, time{columns}");
+    let has_devices = !query.devices.is_empty();
+    let whose = if has_devices {
+        ", node, node_name, site"
+    } else {
+        ""
+    };
+    let columns = format!("id, time{columns}{whose}");
     let sql = "FROM events WHERE time >= $1 AND (time, id) < ($2, $3)
                ORDER BY time DESC, id DESC LIMIT $4";
     let judge = |fields: &mut Fields<'_>| {
@@ -205,6 +224,12 @@ pub(crate) async fn search(
         for (_, pattern) in &filters {
             let field = fields.text();
             matches = matches && pattern.is_match(&field);
+        }
+        if has_devices {
+            let (node, name, site) = (read_node(fields)?, fields.text(), fields.text());
+            matches = matches
+                && (query.devices.owns(node, &name, &site, key.time())
+                    || query.node.as_ref().is_some_and(|it| it.is_match(&name)));
         }
         Ok((key, matches))
     };
@@ -257,15 +282,18 @@ pub(crate) async fn search(
 }
 
 impl EventQuery {
-    /// The patterns that are given, each with its column.
+    /// The patterns that are given, each with its column. One for devices is judged with them.
     fn filters(&self) -> Vec<(&'static str, &Regex)> {
         let filters = [
-            ("kind", &self.kind),
-            ("level", &self.level),
-            ("node_name", &self.node),
-            ("text", &self.text),
+            ("kind", self.kind.as_ref()),
+            ("level", self.level.as_ref()),
+            (
+                "node_name",
+                self.node.as_ref().filter(|_| self.devices.is_empty()),
+            ),
+            ("text", self.text.as_ref()),
         ];
-        let given = filters.map(|(column, pattern)| Some((column, pattern.as_ref()?)));
+        let given = filters.map(|(column, pattern)| Some((column, pattern?)));
         given.into_iter().flatten().collect()
     }
 }
@@ -291,6 +319,10 @@ fn read_key(fields: &mut Fields<'_>) -> Result<EventKey, Fault> {
     })
 }
 
+fn read_node(fields: &mut Fields<'_>) -> Result<Option<NodeId>, Fault> {
+    Ok(fields.optional()?.map(|id: i64| NodeId(id.cast_unsigned())))
+}
+
 fn read(fields: &mut Fields<'_>) -> Result<(EventKey, Event), Fault> {
     let key = read_key(fields)?;
     let event = Event {
@@ -298,7 +330,7 @@ fn read(fields: &mut Fields<'_>) -> Result<(EventKey, Event), Fault> {
         site: fields.text().into(),
         kind: fields.text().parse()?,
         level: fields.text().parse()?,
-        node: fields.optional()?.map(|id: i64| NodeId(id.cast_unsigned())),
+        node: read_node(fields)?,
         node_name: fields.text().into(),
         subject: fields.text().into(),
         text: fields.text().into(),

@@ -43,29 +43,41 @@ function show(fresh) {
   document.dispatchEvent(new Event("refreshed"));
 }
 
+/** `fault` is null while all is well, "" if the monitor gave no answer, or else what it said. */
+function warn(fault) {
+  document.getElementById("offline").hidden = fault === null;
+  document.getElementById("unreached").hidden = Boolean(fault);
+  document.getElementById("refused").hidden = !fault;
+  document.getElementById("answer").textContent = fault;
+}
+
 async function refresh() {
   const region = document.querySelector("[data-live]");
   if (!region) return;
   const edition = ++live.edition;
   clearTimeout(live.timer);
-  let isReached = true;
+  let fault = null;
   try {
     if (document.hidden || live.holds) return;
     const headers = live.version ? { "If-None-Match": live.version } : {};
     const answer = await fetch(location.href, { headers, signal: AbortSignal.timeout(15000) });
     // The sign-in has ended, or what the page shows is gone.
     if (answer.redirected || [401, 404].includes(answer.status)) return location.reload();
-    isReached = answer.ok || answer.status === 304;
-    const html = await answer.text();
-    if (answer.ok && edition === live.edition && !live.holds) {
+    if (answer.status === 304) return;
+    const fresh = parse(await answer.text());
+    // A 400 is a whole page too, which says what is wrong with the address.
+    const isPage = (answer.ok || answer.status === 400) && fresh.getElementById("offline");
+    if (!isPage) {
+      fault = fresh.getElementById("reason")?.textContent ?? `${answer.status} ${answer.statusText}`;
+    } else if (edition === live.edition && !live.holds) {
       live.version = answer.headers.get("ETag");
-      show(parse(html));
+      show(fresh);
     }
   } catch {
-    isReached = false;
+    fault = "";
   } finally {
     if (edition === live.edition) {
-      if (!document.hidden && !live.holds) document.getElementById("offline").hidden = isReached;
+      if (!document.hidden && !live.holds) warn(fault);
       live.timer = setTimeout(refresh, 1000 * (region.dataset.live || 2));
     }
   }

@@ -3,6 +3,7 @@
 {
   const [LEAST_SCALE, LARGEST_FIT, MOST_SCALE] = [0.005, 1.25, 4];
   const [MARGIN, BUTTONS_HEIGHT, CLICK_SLACK, GRID] = [36, 40, 5, 8];
+  const HOLD_MILLISECONDS = 600;
   // The middle of what is shown, and pixels per unit. Until the user takes over, it shows everything.
   const view = { x: 0, y: 0, scale: 1, isFitted: true };
   const pointers = new Map();
@@ -20,6 +21,7 @@
   function settle() {
     if (!map()) return;
     resizes.observe(map());
+    map().addEventListener("touchmove", keepTouch, { passive: false });
     if (view.isFitted) {
       const all = document.getElementById("drawing").getBBox();
       const { width, height } = map().getBoundingClientRect();
@@ -75,9 +77,21 @@
     toast(`${map().dataset.notSaved} ${reason?.textContent ?? ""}`);
   }
 
+  function lift(device) {
+    Object.assign(gesture, { device, origin: positionOf(device) });
+    device.classList.add("lifted");
+  }
+
   function abandonMove() {
+    clearTimeout(gesture.hold);
     if (gesture.device) put(gesture.device, gesture.origin.x, gesture.origin.y);
+    gesture.device?.classList.remove("lifted");
     gesture.device = null;
+  }
+
+  /** The browser scrolls the page with a touch, unless the map has taken it. */
+  function keepTouch(event) {
+    if (event.cancelable && gesture && !gesture.isScroll && (gesture.device || wasDragged)) event.preventDefault();
   }
 
   document.addEventListener("pointerdown", (event) => {
@@ -88,17 +102,27 @@
     // A second finger makes it a pinch.
     if (gesture) return abandonMove();
     const device = event.target.closest(".movable .device");
-    gesture = { start: point, device, origin: device && positionOf(device), resume: holdUpdates() };
+    gesture = { start: point, isTouch: event.pointerType !== "mouse", resume: holdUpdates() };
+    // A finger that comes down on a device mostly means to scroll, and a move is stored for everyone.
+    if (device && gesture.isTouch) gesture.hold = setTimeout(lift, HOLD_MILLISECONDS, device);
+    else if (device) lift(device);
   });
 
   document.addEventListener("pointermove", (event) => {
     const before = pointers.get(event.pointerId);
     if (!before) return;
+    // The button went up where the page could not see it.
+    if (!gesture.isTouch && !event.buttons) return release(event);
     const point = { x: event.clientX, y: event.clientY };
     const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
     const { start, device, origin } = gesture;
-    wasDragged ||= distance(point, start) > CLICK_SLACK;
-    if (!wasDragged) return;
+    if (!wasDragged && distance(point, start) > CLICK_SLACK) {
+      wasDragged = true;
+      clearTimeout(gesture.hold);
+      const isUpright = Math.abs(point.y - start.y) >= Math.abs(point.x - start.x);
+      gesture.isScroll = gesture.isTouch && !device && view.isFitted && isUpright;
+    }
+    if (!wasDragged || gesture.isScroll) return;
     view.isFitted = false;
     pointers.set(event.pointerId, point);
     const other = [...pointers.values()].find((it) => it !== point);
@@ -114,17 +138,24 @@
 
   async function release(event) {
     if (!pointers.delete(event.pointerId) || pointers.size) return;
-    if (event.type === "pointercancel") abandonMove();
+    if (event.type !== "pointerup" || !wasDragged || !gesture.device) abandonMove();
     const ended = gesture;
     gesture = null;
     try {
-      if (ended.device && wasDragged) await save(ended);
+      ended.device?.classList.remove("lifted");
+      if (ended.device) await save(ended);
     } finally {
       ended.resume();
     }
   }
   document.addEventListener("pointerup", release);
   document.addEventListener("pointercancel", release);
+  // A gesture that never ended would hold back updates for good.
+  window.addEventListener("blur", () => [...pointers.keys()].forEach((pointerId) => release({ pointerId })));
+
+  document.addEventListener("contextmenu", (event) => {
+    if (gesture?.isTouch && event.target.closest(".movable .device")) event.preventDefault();
+  });
 
   document.addEventListener("click", (event) => {
     // A click by the keyboard has a `detail` of 0.

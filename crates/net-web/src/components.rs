@@ -1,5 +1,7 @@
 //! Pieces that several pages show. Their rules are in `base.css`.
 
+use std::collections::HashSet;
+
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use maud::{Markup, html};
@@ -124,6 +126,20 @@ pub(crate) fn snippet(language: Language, text: &str) -> Markup {
             button.small type="button" data-copied=(language.t("Copied", "コピーしました")) { (language.t("Copy", "コピー")) }
         }
     }
+}
+
+/// More recoveries would not fit in the 64 KiB of a form.
+pub(crate) const MOST_SEEN: usize = 3000;
+
+/// The field by which a form says which recoveries its page showed.
+pub(crate) fn seen_field(recoveries: &[u64]) -> Markup {
+    html! { input type="hidden" name="seen" value={ @for it in recoveries.iter().take(MOST_SEEN) { (format!("{it:x} ")) } }; }
+}
+
+/// Reads a [`seen_field`].
+pub(crate) fn seen(field: &str) -> HashSet<u64> {
+    let words = field.split_whitespace();
+    words.flat_map(|it| u64::from_str_radix(it, 16)).collect()
 }
 
 /// With its digits in threes.

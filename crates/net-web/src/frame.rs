@@ -34,10 +34,17 @@ impl Page {
                 body {
                     (self.top_bar(section))
                     p #offline .notice.bad role="alert" hidden {
-                        (self.t(
+                        span #unreached { (self.t(
                             "The monitor cannot be reached, so this page may be out of date. Trying again…",
                             "モニターに接続できません。表示が古い可能性があります。再接続しています…",
-                        ))
+                        )) }
+                        span #refused hidden {
+                            (self.t(
+                                "This page may be out of date, since the monitor answers with an error: ",
+                                "モニターがエラーを返すため、表示が古い可能性があります: ",
+                            ))
+                            span #answer {}
+                        }
                     }
                     main { (content) }
                     p #toast role="alert" hidden {}

@@ -81,8 +81,13 @@ fn folded(kind: Kind, group: &[&Event]) -> Change {
 pub fn fold<'a>(kind: Kind, events: impl IntoIterator<Item = &'a Event>) -> Vec<Change> {
     let groups = grouped(events, |event| match kind {
         // An address that moves is filed under each switch in turn.
-        Kind::Move => (&event.site, "", &event.subject),
-        _ => (&event.site, event.node_name.as_str(), &event.subject),
+        Kind::Move => (&event.site, "", event.subject.as_str()),
+        Kind::Edit => (&event.site, event.node_name.as_str(), ""),
+        _ => (
+            &event.site,
+            event.node_name.as_str(),
+            event.subject.as_str(),
+        ),
     });
     let change = |group: Vec<&Event>| Change {
         mac: group[0].subject.parse().ok().filter(|_| kind == Kind::Move),

@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use std::ops::{ControlFlow, RangeInclusive};
 
 use jiff::{SignedDuration, Timestamp};
-use net_model::{Device, EventLevel, Log, LogLine};
+use net_model::{Aliases, EventLevel, Log, LogLine};
 use net_store::{LogScan, Store, StoreError};
 use tokio::time::Instant;
 
@@ -17,7 +17,8 @@ const MOST_PATTERNS: usize = 5000;
 
 pub struct PatternSearch<'a> {
     pub window: RangeInclusive<Timestamp>,
-    pub device: Option<&'a Device>,
+    /// The site and aliases of the one device whose lines count.
+    pub device: Option<(&'a str, Aliases)>,
     /// Of the window, and again of the time before it.
     pub most_lines: usize,
     pub deadline: Instant,
@@ -105,20 +106,15 @@ impl PatternSearch<'_> {
         let (since, until) = window.into_inner();
         let scan = LogScan {
             log: Log::Syslog,
-            site: self.device.map(Device::site),
+            site: self.device.as_ref().map(|(site, _)| *site),
             since,
             until,
             before: None,
             deadline: self.deadline,
         };
-        let address = self.device.and_then(|it| it.host().parse().ok());
         let is_wanted = |line: &LogLine<'_>| {
-            self.device.is_none_or(|it| {
-                address == Some(line.sender)
-                    || [it.name(), it.host()]
-                        .iter()
-                        .any(|name| name.eq_ignore_ascii_case(line.host))
-            })
+            let mut only = self.device.iter();
+            only.all(|(_, aliases)| aliases.sent(line))
         };
         let (mut masker, mut lines, mut was_cut) = (None, 0, false);
         let each = |_, line: &LogLine<'_>| {

@@ -1,9 +1,8 @@
 //! Times as people and models write them, in arguments and in forms.
 
-mod moment;
 mod past;
 mod planned;
+mod written;
 
-pub use self::moment::moment;
-pub use self::past::past;
-pub use self::planned::planned;
+pub use self::past::{between, past};
+pub use self::planned::{Plan, planned};

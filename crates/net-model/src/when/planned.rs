@@ -2,60 +2,54 @@
 
 use std::ops::Range;
 
-use jiff::{Span, Timestamp, Zoned};
+use jiff::{Timestamp, Zoned};
 
-use super::moment::{clock, moment};
+use super::written::{Written, plain};
 use crate::Invalid;
 
-/// A duration counts forward from `base`, and a time of day is the next such after it.
-fn forward(
-    argument: &'static str,
-    text: &str,
-    base: &Zoned,
-    now: &Zoned,
-) -> Result<Zoned, Invalid> {
-    let too_far = |_| Invalid::new(argument, "give a time in the next ten years");
-    if let Ok(span) = text.trim().parse::<Span>() {
-        return base.checked_add(span).map_err(too_far);
-    }
-    let Some(time) = clock(text) else {
-        let forms = "give a time such as `2h`, `06:00`, `tomorrow 09:00` or, with the year first, `2026/12/25 09:00`";
-        let time = moment(argument, text, now).map_err(|_| Invalid::new(argument, forms))?;
-        return Ok(time.to_zoned(now.time_zone().clone()));
-    };
-    let day = if time > base.time() {
-        base.date()
-    } else {
-        base.date().tomorrow().map_err(too_far)?
-    };
-    day.to_datetime(time)
-        .to_zoned(now.time_zone().clone())
-        .map_err(too_far)
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Plan {
+    Period(Range<Timestamp>),
+    /// `until` is `now`. With a start, that ends only what starts then.
+    End {
+        start: Option<Timestamp>,
+    },
 }
 
-/// `None` ends maintenance.
-pub fn planned(
-    from: Option<&str>,
-    until: &str,
-    now: &Zoned,
-) -> Result<Option<Range<Timestamp>>, Invalid> {
-    if until.trim().eq_ignore_ascii_case("now") {
-        return Ok(None);
+fn read(argument: &'static str, text: &str, now: &Zoned) -> Result<Written, Invalid> {
+    let forms = "give a time such as `2h`, `06:00`, `tomorrow 09:00` or, with the year first, `2026/12/25 09:00`";
+    Written::read(text, now).ok_or_else(|| Invalid::new(argument, forms))
+}
+
+/// A duration counts forward from `base`, and a time of day is the next such after it.
+fn forward(argument: &'static str, written: &Written, base: &Zoned) -> Result<Zoned, Invalid> {
+    let time = match written {
+        Written::Duration { span, .. } => base.checked_add(*span).ok(),
+        Written::Clock(clock) => clock.first_after(base),
+        Written::Day(time) | Written::Exact(time) => Some(time.clone()),
+    };
+    time.ok_or_else(|| Invalid::new(argument, "give a time in the next ten years"))
+}
+
+pub fn planned(from: Option<&str>, until: &str, now: &Zoned) -> Result<Plan, Invalid> {
+    let from = read("from", from.unwrap_or("now"), now)?;
+    let mut start = forward("from", &from, now)?;
+    if plain(until) == "now" {
+        let start = (start != *now).then(|| start.timestamp());
+        return Ok(Plan::End { start });
     }
-    let from = from.unwrap_or("now");
-    let mut start = forward("from", from, now, now)?;
-    let mut end = forward("until", until, &start, now)?;
+    let until = read("until", until, now)?;
+    let mut end = forward("until", &until, &start)?;
     // At 23:00, from 22:00 until 06:00 is the night that has begun.
-    if clock(from).is_some() && start.date() > now.date() {
-        let earlier = start
-            .yesterday()
-            .map_err(|error| Invalid::new("from", error.to_string()))?;
-        let earlier_end = forward("until", until, &earlier, now)?;
+    if let Written::Clock(clock) = from
+        && let Some(earlier) = clock.on(now, 0).filter(|earlier| *earlier < start)
+    {
+        let earlier_end = forward("until", &until, &earlier)?;
         if earlier_end > *now && earlier_end <= start {
             (start, end) = (earlier, earlier_end);
         }
     }
-    Ok(Some(start.timestamp()..end.timestamp()))
+    Ok(Plan::Period(start.timestamp()..end.timestamp()))
 }
 
 #[cfg(test)]
@@ -69,6 +63,10 @@ mod tests {
             ("15:00", None, "06:00", "01 15:00 02 06:00"),
             ("15:00", Some("1h"), "30m", "01 16:00 01 16:30"),
             ("15:00", Some("22:00"), "06:00", "01 22:00 02 06:00"),
+            ("15:00", Some("22:00:00"), "06:00:00", "01 22:00 02 06:00"),
+            ("15:00", None, "17:54:00", "01 15:00 01 17:54"),
+            ("15:00", Some("２２：００"), "１．５ｄ", "01 22:00 03 10:00"),
+            ("15:00", Some("02:00 UTC"), "03:00 UTC", "02 11:00 02 12:00"),
             ("15:00", Some("10pm"), "6am", "01 22:00 02 06:00"),
             ("15:00", None, "tomorrow 6:30AM", "01 15:00 02 06:30"),
             ("23:00", Some("22:00"), "06:00", "01 22:00 02 06:00"),
@@ -93,7 +91,9 @@ mod tests {
             ),
         ] {
             let now: Zoned = format!("2026-12-01T{now}[+09:00]").parse().unwrap();
-            let period = planned(from, until, &now).unwrap().unwrap();
+            let Ok(Plan::Period(period)) = planned(from, until, &now) else {
+                panic!("{from:?} {until} is no period");
+            };
             let shown = [period.start, period.end].map(|time| {
                 time.to_zoned(now.time_zone().clone())
                     .strftime("%d %R")

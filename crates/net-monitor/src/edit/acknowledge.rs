@@ -1,14 +1,40 @@
+use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use net_model::{EventKind, PollingStatus, State};
+use net_model::{EventKind, NodeId, PollingId, PollingStatus, State};
 use net_store::Change;
 
 use crate::{Error, Monitor};
 
+/// A number for this one recovery of a polling. Its next recovery has another.
+fn recovery(polling: PollingId, status: &PollingStatus) -> Option<u64> {
+    (status.state == State::Repair).then(|| {
+        let mut hasher = DefaultHasher::new();
+        (polling, status.since).hash(&mut hasher);
+        hasher.finish()
+    })
+}
+
 impl Monitor {
+    /// Those of the nodes that await acknowledgement.
+    pub fn recoveries(&self, nodes: impl IntoIterator<Item = NodeId>) -> Vec<u64> {
+        let inventory = self.inventory.lock();
+        let pollings = nodes.into_iter().flat_map(|id| inventory.pollings_of(id));
+        pollings
+            .filter_map(|it| recovery(it.job.polling.id, &it.status))
+            .collect()
+    }
+
     /// Turns `repair` into `normal`, for one node or for all, and says for how many pollings.
-    pub async fn acknowledge(&self, caller: &str, node: Option<&str>) -> Result<usize, Error> {
+    /// With `seen`, it leaves alone all but those [`recoveries`](Self::recoveries).
+    pub async fn acknowledge(
+        &self,
+        caller: &str,
+        node: Option<&str>,
+        seen: Option<&HashSet<u64>>,
+    ) -> Result<usize, Error> {
         let _editing = self.begin_edit().await?;
         let only = node.map(|given| self.node(given)).transpose()?;
         let mut changes = Vec::new();
@@ -19,7 +45,8 @@ impl Monitor {
             let now = Timestamp::now();
             for (id, entry) in &mut inventory.pollings {
                 let polling = &entry.job.polling;
-                if entry.status.state != State::Repair
+                let is_seen = |recovery| seen.is_none_or(|seen| seen.contains(&recovery));
+                if !recovery(*id, &entry.status).is_some_and(is_seen)
                     || only.as_ref().is_some_and(|node| node.id != polling.node)
                 {
                     continue;

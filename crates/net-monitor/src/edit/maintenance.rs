@@ -1,7 +1,8 @@
 use std::ops::Range;
 
 use jiff::{SignedDuration, Timestamp};
-use net_model::{Invalid, Maintenance, NodeId, PollingId};
+use net_model::when::Plan;
+use net_model::{Invalid, Maintenance, Node, NodeId, Polling, PollingId};
 use net_store::Change;
 
 use crate::inventory::Inventory;
@@ -42,56 +43,32 @@ impl Monitor {
             .muted_until(node, polling, Timestamp::now())
     }
 
-    /// Adds a window. With no `period`, it ends the running ones and cancels those planned.
+    /// Adds a window, or ends running and planned ones: all, or those that the plan's start, the
+    /// `polling` and the windows' `ids` choose.
     pub async fn set_maintenance(
         &self,
         caller: &str,
         node: &str,
         polling: Option<&str>,
-        period: Option<Range<Timestamp>>,
+        plan: Plan,
+        ids: &[&str],
     ) -> Result<NodeId, Error> {
         let _editing = self.begin_edit().await?;
         let node = self.node(node)?;
         let polling = polling
             .map(|given| self.polling_of(&node, given))
             .transpose()?;
-        let id = polling.as_ref().map(|polling| polling.id);
-        let scope = polling.map_or_else(
-            || "the node".to_owned(),
-            |polling| format!("the polling {}", polling.name),
-        );
-        let (old, now) = (self.maintenance(node.id), Timestamp::now());
-        let (mut windows, text) = match period {
-            Some(Range { start, end: until }) => {
-                let from = start.max(now);
-                if until <= from || until > now + FURTHEST {
-                    let problem = "give a time after `from`, in the next ten years, or `now` to end maintenance";
-                    return Err(Invalid::new("until", problem).into());
-                }
-                let window = Maintenance {
-                    node: node.id,
-                    polling: id,
-                    from,
-                    until,
-                };
-                (
-                    window.added_to(&old, now),
-                    format!("set maintenance of {scope} from {from:.0} until {until:.0}"),
-                )
+        let (polling, now) = (polling.as_deref(), Timestamp::now());
+        let (mut windows, text) = match plan {
+            Plan::Period(_) if !ids.is_empty() => {
+                let problem =
+                    "it chooses the window that `until=now` ends; leave it out to add one";
+                return Err(Invalid::new("window", problem).into());
             }
-            None => (
-                Maintenance::ended(&old, id, now),
-                format!("ended maintenance of {scope}"),
-            ),
+            Plan::Period(period) => self.with_window(&node, polling, period, now)?,
+            Plan::End { start } => self.without_windows(&node, polling, start, ids, now)?,
         };
-        let planned = windows.iter().filter(|window| window.until > now).count();
-        if planned > MOST_PLANNED {
-            let problem = format!(
-                "{} has {MOST_PLANNED} windows planned, which is the limit; `now` cancels them",
-                node.name
-            );
-            return Err(Invalid::new("until", problem).into());
-        }
+        let planned = count_planned(&windows, now);
         let mut excess = (windows.len() - planned).saturating_sub(MOST_PAST);
         windows.retain(|window| {
             let goes = excess > 0 && window.until <= now;
@@ -106,4 +83,99 @@ impl Monitor {
         self.inventory.lock().maintenance.insert(node.id, windows);
         Ok(node.id)
     }
+
+    /// The node's windows after an addition, and its event's text.
+    fn with_window(
+        &self,
+        node: &Node,
+        polling: Option<&Polling>,
+        period: Range<Timestamp>,
+        now: Timestamp,
+    ) -> Result<(Vec<Maintenance>, String), Invalid> {
+        let (from, until) = (period.start.max(now), period.end);
+        if until <= from || until > now + FURTHEST {
+            let problem =
+                "give a time after `from`, in the next ten years, or `now` to end maintenance";
+            return Err(Invalid::new("until", problem));
+        }
+        let window = Maintenance {
+            node: node.id,
+            polling: polling.map(|polling| polling.id),
+            from,
+            until,
+        };
+        let mut old = self.maintenance(node.id);
+        // A script that keeps putting off the end of its work must not run into the limit.
+        if count_planned(&old, now) >= MOST_PLANNED {
+            old = Maintenance::ended(&old, now, |old| window.covers(old, now));
+        }
+        let windows = window.added_to(&old, now);
+        if count_planned(&windows, now) > MOST_PLANNED {
+            let problem = format!(
+                "{} has {MOST_PLANNED} windows planned, which is the limit; `now` cancels them",
+                node.name
+            );
+            return Err(Invalid::new("until", problem));
+        }
+        let text = format!("set maintenance of {}", describe(polling, &window));
+        Ok((windows, text))
+    }
+
+    /// The node's windows after an ending, and its event's text.
+    fn without_windows(
+        &self,
+        node: &Node,
+        polling: Option<&Polling>,
+        start: Option<Timestamp>,
+        ids: &[&str],
+        now: Timestamp,
+    ) -> Result<(Vec<Maintenance>, String), Invalid> {
+        let old = self.maintenance(node.id);
+        let open = || old.iter().filter(|it| it.until > now);
+        let chosen = Vec::from_iter(open().filter(|it| {
+            polling.is_none_or(|polling| it.polling == Some(polling.id))
+                && start.is_none_or(|start| start.as_second() == it.from.as_second())
+                && (ids.is_empty() || ids.contains(&it.id().as_str()))
+        }));
+        let pollings = self.pollings_by_rank(node.id);
+        let describe = |window: &Maintenance| {
+            let polling = pollings.iter().find(|it| Some(it.id) == window.polling);
+            describe(polling.map(|it| &**it), window)
+        };
+        let text = match (&chosen[..], start, ids) {
+            (_, None, []) | ([_, _, ..], _, [_, ..]) => scope(polling),
+            ([only], ..) => describe(only),
+            _ => {
+                let list =
+                    Vec::from_iter(open().map(|it| format!("`{}` for {}", it.id(), describe(it))));
+                let problem = if list.is_empty() {
+                    format!("{} has no running or planned window", node.name)
+                } else {
+                    format!(
+                        "give the ID of a running or planned window: {}",
+                        list.join(", ")
+                    )
+                };
+                return Err(Invalid::new("window", problem));
+            }
+        };
+        let windows = Maintenance::ended(&old, now, |it| chosen.contains(&it));
+        Ok((windows, format!("ended maintenance of {text}")))
+    }
+}
+
+/// With those that are running.
+fn count_planned(windows: &[Maintenance], now: Timestamp) -> usize {
+    windows.iter().filter(|window| window.until > now).count()
+}
+
+fn scope(polling: Option<&Polling>) -> String {
+    polling.map_or_else(
+        || "the node".to_owned(),
+        |polling| format!("the polling {}", polling.name),
+    )
+}
+
+fn describe(polling: Option<&Polling>, Maintenance { from, until, .. }: &Maintenance) -> String {
+    format!("{} from {from:.0} until {until:.0}", scope(polling))
 }

@@ -211,6 +211,23 @@ impl Monitor {
         ))
     }
 
+    /// As [`Monitor::write_event`]. It keeps a former name, by which the logs' older rows are found.
+    fn update_event(
+        &self,
+        caller: &str,
+        node: Option<NodeId>,
+        [former, name]: [&str; 2],
+        text: &str,
+    ) -> Change {
+        let mut change = self.write_event(caller, node, name, text);
+        if let Change::AddEvent(event) = &mut change
+            && former != name
+        {
+            former.clone_into(&mut event.subject);
+        }
+        change
+    }
+
     pub(crate) async fn commit(&self, changes: Vec<Change>) -> Result<(), Error> {
         self.store.commit(changes).await.map_err(Error::NotSaved)
     }

@@ -48,6 +48,7 @@ impl Monitor {
                 error: String::new(),
             },
         };
+        let old_name = network.name.clone();
         let old_port = network.snmp.port;
         let Network {
             name,
@@ -84,7 +85,7 @@ impl Monitor {
         };
         let mut changes = vec![
             Change::PutNetwork(network.clone()),
-            self.write_event(caller, None, &network.name, &text),
+            self.update_event(caller, None, [&old_name, &network.name], &text),
         ];
         let outdated = (applied.moved || network.snmp.port != old_port)
             .then_some(DeviceId::Network(network.id));

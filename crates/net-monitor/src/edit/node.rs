@@ -139,10 +139,10 @@ impl Monitor {
                 .iter()
                 .map(|polling| Change::PutStatus(polling.id, PollingStatus::default())),
         );
-        changes.push(self.write_event(
+        changes.push(self.update_event(
             caller,
             Some(node.id),
-            &node.name,
+            [&old.name, &node.name],
             &format!("updated the node: {}", applied.summary()),
         ));
         self.commit(changes).await?;

@@ -1,5 +1,6 @@
 //! The receivers of syslog and traps, and their counts.
 
+mod aliases;
 mod frames;
 mod header;
 mod recent;

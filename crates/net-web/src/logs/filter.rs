@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use jiff::{Timestamp, Zoned};
-use net_model::{Invalid, when};
+use net_model::{Aliases, Invalid, when};
 use regex::Regex;
 use serde::Deserialize;
 
@@ -20,6 +20,8 @@ pub(super) struct Form {
     pub(super) until: String,
     pub(super) level: String,
     pub(super) node: String,
+    /// An ID, in place of `node`.
+    pub(super) device: String,
     #[serde(rename = "type")]
     pub(super) kind: String,
     pub(super) text: String,
@@ -32,6 +34,10 @@ pub(super) struct Filter {
     pub(super) until: Timestamp,
     pub(super) level: Option<Regex>,
     pub(super) node: Option<Regex>,
+    /// As in an [`EventQuery`](net_store::EventQuery).
+    pub(super) devices: Aliases,
+    /// Only the lines that were received there.
+    pub(super) site: Option<String>,
     pub(super) kind: Option<Regex>,
     pub(super) text: Option<Regex>,
 }
@@ -44,12 +50,14 @@ impl Form {
         kinds: Option<&[&str]>,
         now: &Zoned,
     ) -> Result<Filter, Invalid> {
-        let time = |field, text: &str, otherwise| match text.trim() {
-            "" => Ok(otherwise),
-            text => when::moment(field, text, now),
-        };
-        let since = time("since", &self.since, Timestamp::MIN)?;
-        let until = time("until", &self.until, Timestamp::MAX)?;
+        let [since, until] =
+            [&self.since, &self.until].map(|text| Some(text.trim()).filter(|it| !it.is_empty()));
+        let (since, until) = when::between(("since", since), ("until", until), now)?;
+        let since = since.unwrap_or(Timestamp::MIN);
+        let until = until.unwrap_or(Timestamp::MAX);
+        if !self.device.is_empty() && !self.node.is_empty() {
+            return Err(Invalid::new("node", "give this or `device`, not both"));
+        }
         if since >= until.min(now.timestamp()) {
             return Err(Invalid::new(
                 "since",
@@ -61,6 +69,8 @@ impl Form {
             until,
             level: one_of("level", &self.level, levels)?,
             node: self.pattern("node", &self.node)?,
+            devices: Aliases::default(),
+            site: None,
             kind: match kinds {
                 Some(kinds) => one_of("type", &self.kind, kinds)?,
                 None => self.pattern("type", &self.kind)?,
@@ -83,6 +93,7 @@ impl Form {
             ("until", &self.until),
             ("level", &self.level),
             ("node", &self.node),
+            ("device", &self.device),
             ("type", &self.kind),
             ("text", &self.text),
             ("regex", if self.regex { "true" } else { "" }),
@@ -97,6 +108,7 @@ impl Form {
             &self.until,
             &self.level,
             &self.node,
+            &self.device,
             &self.kind,
             &self.text,
         ]

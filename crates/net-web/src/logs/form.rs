@@ -14,7 +14,7 @@ pub(super) fn label(page: &Page, tab: Tab, field: &str) -> &'static str {
         ("since", _) => page.t("Since", "開始"),
         ("until", _) => page.t("Until", "終了"),
         ("level", _) => page.t("Level", "レベル"),
-        ("node", Tab::Events) => page.t("Node", "ノード"),
+        ("node", Tab::Events) | ("device", _) => page.t("Node", "ノード"),
         ("node", _) => page.t("Host", "ホスト"),
         ("type", Tab::Received(Log::Syslog)) => page.t("Tag", "タグ"),
         ("type", _) => page.t("Type", "種別"),
@@ -45,6 +45,8 @@ pub(super) fn show(page: &Page, tab: Tab, form: &Form, invalid: Option<&str>) ->
             }
         }
     };
+    let device = Some(&form.device).filter(|id| !id.is_empty());
+    let device = device.and_then(|id| page.web.monitor.device(id).ok());
     let levels = Vec::from_iter(
         tab.levels()
             .iter()
@@ -60,7 +62,11 @@ pub(super) fn show(page: &Page, tab: Tab, form: &Form, invalid: Option<&str>) ->
             (input("since", &form.since, Some("-1h, yesterday")))
             (input("until", &form.until, Some("2026/12/25")))
             @if !levels.is_empty() { (select("level", &form.level, levels)) }
-            (input("node", &form.node, None))
+            @if let Some(device) = &device {
+                (select("device", &form.device, vec![(&form.device, device.name())]))
+            } @else {
+                (input("node", &form.node, None))
+            }
             @if tab == Tab::Events { (select("type", &form.kind, kinds)) } @else { (input("type", &form.kind, None)) }
             // Events are stored and searched in English, however they are shown.
             (input("text", &form.text, page.t(None, Some("英語の原文で検索")).filter(|_| tab == Tab::Events)))

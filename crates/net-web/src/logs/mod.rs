@@ -12,7 +12,7 @@ use axum::extract::Query;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
-use jiff::Zoned;
+use jiff::{Timestamp, Zoned};
 use maud::{Markup, html};
 use net_model::{Device, EventKind, Invalid, Log};
 use net_monitor::Error;
@@ -21,7 +21,7 @@ use self::filter::{FAILURES, Form};
 pub(crate) use self::rows::{event_kind, level};
 use self::search::Found;
 use crate::Web;
-use crate::components::{address, time};
+use crate::components::{address, id_text, time};
 use crate::frame::Section;
 use crate::page::Page;
 
@@ -56,12 +56,7 @@ impl Tab {
 
     /// With the rows of that device alone.
     pub(crate) fn address_for(self, device: &Device) -> String {
-        let [name, host] = [device.name(), device.host()].map(regex::escape);
-        let pattern = match self {
-            Tab::Events => format!("^{name}$"),
-            Tab::Received(_) => format!("(?i)^({name}|{host})$"),
-        };
-        address(self.path(), &[("node", &pattern), ("regex", "true")])
+        address(self.path(), &[("device", &id_text(device.id()))])
     }
 
     fn levels(self) -> &'static [&'static str] {
@@ -110,9 +105,20 @@ async fn show(page: Page, tab: Tab) -> Response {
 }
 
 async fn find(page: &Page, tab: Tab, form: &Form) -> Result<Found, Error> {
-    let store = page.web.monitor.store();
+    let monitor = &page.web.monitor;
+    let store = monitor.store();
     let kinds = (tab == Tab::Events).then_some(EventKind::WORDS);
-    let filter = form.filter(tab.levels(), kinds, &Zoned::now())?;
+    let mut filter = form.filter(tab.levels(), kinds, &Zoned::now())?;
+    if let Some(pattern) = &filter.node {
+        filter.devices = monitor
+            .aliases_matching(|name| pattern.is_match(name), &form.node)
+            .await?;
+    } else if !form.device.is_empty() {
+        let device = monitor.device(&form.device)?;
+        filter.devices = monitor.aliases(&device).await?;
+        // Another site may have a device of its own at this address.
+        filter.site = store.is_shared().then(|| device.site().to_owned());
+    }
     Ok(match tab {
         Tab::Events => {
             search::events(store, filter, form.cursor()?, |event| {
@@ -162,6 +168,12 @@ fn listing(page: &Page, tab: Tab, form: &Form, found: &Found) -> Markup {
     let live = (is_newest && !form.is_filtered()).then_some(3);
     html! {
         section #log .card.flush data-live=[live] {
+            @if live.is_none() {
+                header #searched .muted { small {
+                    (page.t("Searched at ", "検索日時: ")) (time(Timestamp::now()))
+                    (page.t(". Reload for newer rows.", "。新しいログは再読み込みで表示されます。"))
+                } }
+            }
             @if !found.rows.is_empty() {
                 table.log {
                     thead { tr {

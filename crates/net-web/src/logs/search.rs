@@ -35,6 +35,8 @@ pub(super) async fn events(
         until,
         level,
         node,
+        devices,
+        site: _,
         kind,
         text,
     } = filter;
@@ -42,6 +44,7 @@ pub(super) async fn events(
         since,
         until,
         node,
+        devices,
         kind,
         level,
         text,
@@ -66,18 +69,25 @@ pub(super) async fn lines(
 ) -> Result<Found, StoreError> {
     let scan = LogScan {
         log,
-        site: None,
+        site: filter.site.as_deref(),
         since: filter.since,
         until: filter.until,
         before,
         deadline: Instant::now() + SEARCH_TIME,
     };
     let (mut rows, mut bytes, mut last, mut has_more) = (Vec::new(), 0, None, false);
+    let is_from = |line: &LogLine<'_>| {
+        filter.devices.sent(line)
+            || match &filter.node {
+                Some(node) => node.is_match(line.host) || node.is_match(&line.sender.to_string()),
+                None => filter.devices.is_empty(),
+            }
+    };
     let visit = |key: LogKey, line: &LogLine<'_>| {
         let matches = admits(&filter.level, line.priority.level())
             && admits(&filter.kind, line.tag)
             && admits(&filter.text, line.text)
-            && (admits(&filter.node, line.host) || admits(&filter.node, &line.sender.to_string()));
+            && is_from(line);
         if !matches {
             return ControlFlow::Continue(());
         }

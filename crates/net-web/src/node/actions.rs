@@ -5,17 +5,21 @@ use axum::extract::Path;
 use axum::extract::rejection::FormRejection;
 use axum::response::{IntoResponse, Redirect, Response};
 use jiff::Zoned;
-use net_model::{Level, PollingKind, when};
+use net_model::when::{self, Plan};
+use net_model::{Level, PollingKind};
 use net_monitor::{Error, PollingEdit};
 use serde::Deserialize;
 
 use super::interfaces::{TRAFFIC, traffic_polling};
+use crate::components;
 use crate::page::Page;
 
 #[derive(Deserialize)]
 #[serde(tag = "action", rename_all = "snake_case")]
 pub(super) enum Action {
-    Acknowledge,
+    Acknowledge {
+        seen: Option<String>,
+    },
     Mute {
         #[serde(default)]
         from: String,
@@ -23,7 +27,11 @@ pub(super) enum Action {
         #[serde(default)]
         polling: String,
     },
-    Unmute,
+    Unmute {
+        /// Their IDs, so that a window which the page did not show is left alone.
+        #[serde(default)]
+        windows: String,
+    },
     Record {
         interface: String,
     },
@@ -56,21 +64,28 @@ async fn apply(page: &Page, id: &str, action: Action) -> Result<(), Error> {
         .map_or_else(|| monitor.node(id), Ok)?;
     let id = &node.id.to_string();
     match action {
-        Action::Acknowledge => {
-            monitor.acknowledge(caller, Some(id)).await?;
+        Action::Acknowledge { seen } => {
+            let seen = seen.as_deref().map(components::seen);
+            monitor.acknowledge(caller, Some(id), seen.as_ref()).await?;
         }
         Action::Mute {
             from,
             until,
             polling,
         } => {
-            let period = when::planned(given(&from), &until, &Zoned::now())?;
+            let plan = when::planned(given(&from), &until, &Zoned::now())?;
             monitor
-                .set_maintenance(caller, id, given(&polling), period)
+                .set_maintenance(caller, id, given(&polling), plan, &[])
                 .await?;
         }
-        Action::Unmute => {
-            monitor.set_maintenance(caller, id, None, None).await?;
+        Action::Unmute { windows } => {
+            let (plan, ids) = (
+                Plan::End { start: None },
+                Vec::from_iter(windows.split_whitespace()),
+            );
+            monitor
+                .set_maintenance(caller, id, None, plan, &ids)
+                .await?;
         }
         // A second click adds no second polling.
         Action::Record { interface }

@@ -27,7 +27,7 @@ pub(super) fn identity(view: &View<'_>, topology: &Topology) -> Markup {
         .as_ref()
         .and_then(|it| Some(it.read.duration_since(it.booted?)));
     html! {
-        section #identity .card data-live=[view.live] {
+        section #identity .card data-live=(view.live) {
             header { h2 { (page.t("Details", "詳細")) } }
             dl.facts {
                 (fact(page.t("Description", "説明"), description))
@@ -75,7 +75,7 @@ pub(super) fn neighbours(view: &View<'_>, topology: &Topology) -> Markup {
         LinkSource::Trace => page.t("Traced", "経路探索"),
     };
     html! {
-        section #neighbours .card data-live=[view.live] {
+        section #neighbours .card data-live=(view.live) {
             header { h2 { (page.t("Neighbours", "隣接機器")) } }
             @if links.is_empty() { p.muted { (page.t("No link is known.", "判明している接続はありません。")) } }
             ul.node-list {

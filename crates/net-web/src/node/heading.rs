@@ -5,15 +5,15 @@ use net_model::{DeviceId, State};
 use net_monitor::Problem;
 
 use super::{View, and_more};
-use crate::components::{Condition, badge, device_address, time};
+use crate::components::{Condition, badge, device_address, seen_field, time};
 use crate::icons;
 
 const MOST_AFFECTED: usize = 20;
 
 pub(super) fn show(view: &View<'_>) -> Markup {
     let (page, device, id) = (view.page, view.device, view.device.id());
-    let states = || view.pollings.iter().map(|it| it.status.state);
-    let state = states().max().unwrap_or_default();
+    let states = view.pollings.iter().map(|it| it.status.state);
+    let state = states.max().unwrap_or_default();
     let problems = if state.is_failure() || device.node().is_none() {
         view.monitor().problems(view.now)
     } else {
@@ -34,21 +34,23 @@ pub(super) fn show(view: &View<'_>) -> Markup {
     let muted_until = device
         .node()
         .and_then(|node| view.monitor().muted_until(node.id, None));
-    let muted_until = muted_until.or(own.and_then(|it| it.muted_until));
+    let is_muted = muted_until.is_some() || own.is_some_and(|it| it.muted_until.is_some());
+    let recoveries = view.monitor().recoveries(device.node().map(|it| it.id));
     html! {
-        div #heading .stack data-live=[view.live] {
+        div #heading .stack data-live=(view.live) {
             div.node-heading {
                 span class={ "node-icon " (condition.word()) } { (icons::icon(icons::of_device(device))) }
                 div {
                     div.row {
                         h1 { (device.name()) }
                         (badge(page.language, condition))
-                        @if muted_until.is_some() { (badge(page.language, Condition::Maintenance)) }
+                        @if is_muted { (badge(page.language, Condition::Maintenance)) }
                     }
                     p.muted.mono { (device.host()) }
                 }
-                @if page.may_write() && states().any(|it| it == State::Repair) {
+                @if page.may_write() && !recoveries.is_empty() {
                     form method="post" {
+                        (seen_field(&recoveries))
                         button.primary name="action" value="acknowledge" { (page.t("Acknowledge recovery", "復帰を確認")) }
                     }
                 }
@@ -65,6 +67,31 @@ pub(super) fn show(view: &View<'_>) -> Markup {
                 p #muted .notice {
                     (page.t("In maintenance until ", "メンテナンス中です。")) (time(until))
                     (page.t(". No alerts are sent.", " まで通知しません。"))
+                }
+            } @else {
+                (muted_pollings(view))
+            }
+        }
+    }
+}
+
+fn muted_pollings(view: &View<'_>) -> Markup {
+    let page = view.page;
+    let muted = Vec::from_iter(view.pollings.iter().filter_map(|it| {
+        let until = view.monitor().muted_until(it.node.id, Some(it.polling.id));
+        Some((&it.polling.name, until?))
+    }));
+    html! {
+        @if !muted.is_empty() {
+            div #muted-pollings .notice {
+                @for (name, until) in &muted {
+                    p {
+                        strong { (name) } (page.t(" is in maintenance until ", " はメンテナンス中です。"))
+                        (time(*until)) (page.t(".", " まで通知しません。"))
+                    }
+                }
+                @if muted.len() < view.pollings.len() {
+                    p { (page.t("The other pollings still raise alerts.", "ほかのポーリングは通常どおり通知します。")) }
                 }
             }
         }

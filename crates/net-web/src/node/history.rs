@@ -10,8 +10,8 @@ use net_model::{Device, Invalid, Level, Maintenance, Polling, when};
 use net_monitor::{Error, Monitor};
 
 use super::interfaces::is_traffic;
-use super::{Choice, View, and_more, charts, duration};
-use crate::components::{device_address, number, time};
+use super::{Choice, SECONDS_BETWEEN_UPDATES, View, charts, duration, figures};
+use crate::components::device_address;
 
 const DAY: SignedDuration = SignedDuration::from_hours(24);
 /// With their minutes.
@@ -22,26 +22,30 @@ const RANGES: [(&str, i64); 5] = [
     ("-7d", 7 * 1440),
     ("-30d", 30 * 1440),
 ];
-const MOST_POLLINGS: usize = 6;
+const MOST_CHARTED: usize = 6;
 const MOST_BUCKETS: usize = 180;
-const MOST_OUTAGES: usize = 10;
+/// Reading more histories than this is too much for the usual pace of updates.
+const MANY_POLLINGS: usize = 100;
 
 pub(super) struct Past {
     /// As given, or else the default.
     since: String,
     pub(super) window: Range<Timestamp>,
     pub(super) maintenance: Vec<Maintenance>,
-    /// First the chosen one, or else that which says best whether the node is up.
+    /// First the chosen one, or else that which says best whether the node is up. Only those
+    /// that get a chart have values.
     histories: Vec<(Arc<Polling>, History)>,
 }
 
 impl Past {
     /// A long range costs more to read, and changes less.
     pub(super) fn seconds_between_updates(&self) -> u32 {
-        if self.window.end.duration_since(self.window.start) > DAY {
+        if self.window.end.duration_since(self.window.start) > DAY
+            || self.histories.len() > MANY_POLLINGS
+        {
             30
         } else {
-            5
+            SECONDS_BETWEEN_UPDATES
         }
     }
 }
@@ -69,15 +73,21 @@ pub(super) async fn read(
         .map(|node| monitor.maintenance(node.id))
         .unwrap_or_default();
     let mut histories = Vec::new();
+    let uncharted = pollings.len().saturating_sub(MOST_CHARTED) as u64;
     for polling in pollings {
+        let (most_buckets, share): (fn(usize) -> usize, u64) = match histories.len() {
+            0 => (|_| MOST_BUCKETS, 1),
+            1..MOST_CHARTED => (|_| MOST_BUCKETS, 2),
+            _ => (|_| 0, 2 * uncharted),
+        };
         let question = Question {
             polling: &polling,
             maintenance: &maintenance,
             window: window.clone(),
             now: now.timestamp(),
-            most_buckets: |_| MOST_BUCKETS,
+            most_buckets,
             offset: now.time_zone().to_offset(window.start),
-            effort: DEFAULT_EFFORT / if histories.is_empty() { 1 } else { 2 },
+            effort: DEFAULT_EFFORT / share,
         };
         let history = history::read(monitor.store(), &question).await?;
         histories.push((polling, history));
@@ -101,7 +111,6 @@ fn chosen(monitor: &Monitor, device: &Device, choice: &Choice) -> Result<Vec<Arc
     if let [_, others @ ..] = &mut pollings[..] {
         others.sort_by_key(|it| (it.level == Level::Off, !is_traffic(it)));
     }
-    pollings.truncate(MOST_POLLINGS);
     Ok(pollings)
 }
 
@@ -146,16 +155,16 @@ pub(super) fn show(view: &View<'_>, past: &Result<Past, Invalid>) -> Markup {
                     }
                 }
             }
-            div #past .stack data-live=[view.live] {
+            div #past .stack data-live=(view.live) {
                 @match past {
                     Err(invalid) => { p.notice.bad role="alert" { (view.page.phrase(&invalid.to_string())) } }
                     Ok(past) => {
-                        @if let Some((polling, history)) = past.histories.first() { (figures(view, polling, history)) }
+                        (figures::tiles(view, &past.histories))
                         div.charts {
-                            @for (polling, history) in &past.histories { (charts::show(view, past, polling, history, is_one)) }
+                            @for (polling, history) in past.histories.iter().take(MOST_CHARTED) { (charts::show(view, past, polling, history, is_one)) }
                         }
                         (charts::key(page))
-                        @if let Some((polling, history)) = past.histories.first() { (outages(view, polling, history)) }
+                        (figures::outages(view, &past.histories))
                     }
                 }
             }
@@ -166,41 +175,6 @@ pub(super) fn show(view: &View<'_>, past: &Result<Past, Invalid>) -> Markup {
                     label.field { span { (page.t("Until", "終了")) } input name="until" value=(choice.until) placeholder="2026/12/25 09:00"; }
                     @if is_one { input type="hidden" name="polling" value=(choice.polling); }
                     button { (page.t("Show", "表示")) }
-                }
-            }
-        }
-    }
-}
-
-fn figures(view: &View<'_>, polling: &Polling, history: &History) -> Markup {
-    let (page, seconds) = (view.page, history.seconds);
-    html! {
-        dl.figures {
-            div {
-                dt { (page.t("Availability", "稼働率")) " · " (polling.name) }
-                dd #availability { (charts::availability(history)) }
-            }
-            div { dt { (page.t("Outages", "障害回数")) } dd { (number(history.outages.len())) } }
-            div { dt { (page.t("Down", "停止時間")) } dd { (duration(page, seconds.down)) } }
-            div { dt { (page.t("Not monitored", "未監視")) } dd { (duration(page, seconds.unmonitored)) } }
-        }
-    }
-}
-
-fn outages(view: &View<'_>, polling: &Polling, history: &History) -> Markup {
-    let page = view.page;
-    html! {
-        @if !history.outages.is_empty() {
-            details #outages {
-                summary { (page.t("Outages", "障害の一覧")) " · " (polling.name) }
-                ul.node-list {
-                    @for outage in history.outages.iter().rev().take(MOST_OUTAGES) {
-                        li.row.spread {
-                            span { @if outage.approximate { "≈ " } (time(outage.from)) }
-                            span { (duration(page, outage.seconds)) }
-                        }
-                    }
-                    @if let Some(more) = and_more(page, history.outages.len(), MOST_OUTAGES) { li.muted { (more) } }
                 }
             }
         }

@@ -38,7 +38,7 @@ pub(super) fn show(view: &View<'_>) -> Markup {
     let end = all.len().min(first + ROWS);
     let from = |first: usize| view.address(|it| it.interfaces = first) + "#interfaces";
     html! {
-        section #interfaces .card.flush data-live=[view.live] {
+        section #interfaces .card.flush data-live=(view.live) {
             header {
                 h2 { (page.t("Interfaces", "インターフェース")) }
                 @if let Some(reading) = &known.reading { small { (page.t("Read at ", "取得日時: ")) (time(reading.read)) } }

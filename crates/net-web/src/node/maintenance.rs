@@ -2,6 +2,7 @@
 
 use jiff::Zoned;
 use maud::{Markup, html};
+use net_model::Maintenance;
 
 use super::{View, duration};
 use crate::components::time;
@@ -28,7 +29,7 @@ pub(super) fn show(view: &View<'_>) -> Markup {
         section #maintenance .card {
             header { h2 { (page.t("Maintenance", "メンテナンス")) } }
             div.stack {
-                div #windows .stack data-live=[view.live] {
+                div #windows .stack data-live=(view.live) {
                     @if windows.is_empty() {
                         p.muted { (page.t(
                             "None is planned. It mutes alerts, and is left out of availability.",
@@ -36,21 +37,47 @@ pub(super) fn show(view: &View<'_>) -> Markup {
                         )) }
                     } @else {
                         ul.node-list {
-                            @for window in &windows {
-                                li {
-                                    @match view.pollings.iter().find(|it| Some(it.polling.id) == window.polling) {
-                                        Some(it) => { strong { (it.polling.name) } }
-                                        None => { strong { (page.t("Whole node", "ノード全体")) } }
-                                    }
-                                    div { small { (time(window.from)) " – " (time(window.until)) } }
-                                }
-                            }
+                            @for window in &windows { (entry(view, window)) }
                         }
-                        @if page.may_write() { form method="post" { button name="action" value="unmute" { (end) } } }
+                        @if page.may_write() { (end_button(&windows, "", end)) }
                     }
                 }
                 @if page.may_write() { (forms(view)) }
             }
+        }
+    }
+}
+
+fn entry(view: &View<'_>, window: &Maintenance) -> Markup {
+    let page = view.page;
+    let polling = view
+        .pollings
+        .iter()
+        .find(|it| Some(it.polling.id) == window.polling);
+    let scope = polling.map_or(page.t("Whole node", "ノード全体"), |it| {
+        &it.polling.name
+    });
+    let end = if window.from <= view.now {
+        page.t("End", "終了")
+    } else {
+        page.t("Cancel", "取り消す")
+    };
+    html! {
+        li.window id=(window.id()) {
+            div {
+                strong { (scope) }
+                div { small { (time(window.from)) " – " (time(window.until)) } }
+            }
+            @if page.may_write() { (end_button(&[*window], "small", end)) }
+        }
+    }
+}
+
+fn end_button(windows: &[Maintenance], class: &str, label: &str) -> Markup {
+    html! {
+        form method="post" {
+            input type="hidden" name="windows" value={ @for window in windows { (window.id()) " " } };
+            button class=(class) name="action" value="unmute" { (label) }
         }
     }
 }

@@ -3,6 +3,7 @@
 mod actions;
 mod charts;
 mod facts;
+mod figures;
 mod heading;
 mod history;
 mod interfaces;
@@ -21,7 +22,6 @@ use maud::{Markup, html};
 use net_model::{Device, Event, Invalid};
 use net_monitor::{Error, Monitor, PollingView};
 use net_store::EventQuery;
-use regex::Regex;
 use serde::Deserialize;
 
 use self::history::Past;
@@ -31,6 +31,7 @@ use crate::frame::Section;
 use crate::logs::{self, Tab};
 use crate::page::Page;
 
+const SECONDS_BETWEEN_UPDATES: u32 = 5;
 const EVENTS: usize = 10;
 /// A network's events have no index.
 const EVENTS_SEARCHED: usize = 5000;
@@ -55,7 +56,7 @@ struct View<'a> {
     pollings: &'a [PollingView],
     now: Timestamp,
     /// The seconds between updates.
-    live: Option<u32>,
+    live: u32,
 }
 
 impl View<'_> {
@@ -110,7 +111,9 @@ async fn show(page: Page, id: String, refused: Option<Invalid>) -> Response {
             choice: &choice,
             pollings: &pollings.unwrap_or_default(),
             now: Timestamp::now(),
-            live: past.as_ref().ok().map(Past::seconds_between_updates),
+            live: past
+                .as_ref()
+                .map_or(SECONDS_BETWEEN_UPDATES, Past::seconds_between_updates),
         };
         let status = if refused.is_some() || past.is_err() {
             StatusCode::BAD_REQUEST
@@ -140,7 +143,7 @@ fn content(
         div.node-layout {
             div.node-column {
                 @if view.device.node().is_some() { (pollings::show(view)) }
-                @if !view.pollings.is_empty() { (history::show(view, past)) }
+                @if !view.pollings.is_empty() || past.is_err() { (history::show(view, past)) }
                 (interfaces::show(view))
                 (show_events(view, events))
             }
@@ -157,24 +160,20 @@ async fn recent_events(monitor: &Monitor, device: &Device) -> Result<Vec<Event>,
     if let Some(node) = device.node() {
         return Ok(monitor.store().node_events(node.id, EVENTS).await?);
     }
-    let name = Regex::new(&format!("^{}$", regex::escape(device.name())));
     let query = EventQuery {
-        node: Some(name.expect("a name is short")),
+        devices: monitor.aliases(device).await?,
         limit: EVENTS,
         budget: EVENTS_SEARCHED,
         ..EventQuery::default()
     };
     let found = monitor.store().events(&query).await?.events.into_iter();
-    Ok(found
-        .map(|(_, event)| event)
-        .filter(|event| event.site == device.site())
-        .collect())
+    Ok(found.map(|(_, event)| event).collect())
 }
 
 fn show_events(view: &View<'_>, events: &[Event]) -> Markup {
     let page = view.page;
     html! {
-        section #events .card.flush data-live=[view.live] {
+        section #events .card.flush data-live=(view.live) {
             header {
                 h2 { (page.t("Recent events", "最近のイベント")) }
                 div.row {

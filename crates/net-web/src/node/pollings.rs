@@ -17,7 +17,7 @@ pub(super) fn show(view: &View<'_>) -> Markup {
     let mut pollings = Vec::from_iter(view.pollings);
     pollings.sort_by_key(|it| Reverse(it.status.state));
     html! {
-        section #pollings .card.flush data-live=[view.live] {
+        section #pollings .card.flush data-live=(view.live) {
             header { h2 { (page.t("Pollings", "ポーリング")) } }
             @if pollings.is_empty() {
                 p.empty { (page.t(

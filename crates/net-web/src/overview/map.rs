@@ -32,10 +32,13 @@ pub(super) fn map(page: &Page, site: &Site, items: &[&Item]) -> Markup {
         .filter_map(|&item| Some((item, *positions.get(&item.device.id())?)));
     let drawn: Drawn = placed.clone().map(|it| (it.0.device.id(), it)).collect();
     let is_movable = page.may_write() && site.positions.is_some();
-    let hint = match (is_movable, page.may_write()) {
-        (true, _) => page.t("Drag a device to move it", "機器はドラッグで移動できます"),
-        (false, true) => page.t("Arranged automatically", "自動配置"),
-        (false, false) => "",
+    let hint = html! {
+        @if is_movable {
+            span.for-mouse { (page.t("Drag a device to move it", "機器はドラッグで移動できます")) }
+            span.for-touch { (page.t("Hold a device to move it", "機器は長押しで移動できます")) }
+        } @else if page.may_write() {
+            (page.t("Arranged automatically", "自動配置"))
+        }
     };
     let not_saved = page.t("The move was not saved.", "移動を保存できませんでした。");
     let buttons = [

@@ -22,9 +22,9 @@ use net_model::Invalid;
 use serde::Deserialize;
 
 use self::filter::{Filter, NONE};
-use self::snapshot::{MOST_DRAWN, Site, Snapshot, Snapshots};
+use self::snapshot::{Item, MOST_DRAWN, Site, Snapshot, Snapshots};
 use crate::Web;
-use crate::components::{Condition, address, mark, number};
+use crate::components::{Condition, MOST_SEEN, address, mark, number, seen, seen_field};
 use crate::frame::Section;
 use crate::page::Page;
 
@@ -91,6 +91,7 @@ fn overview(page: &Page, snapshot: &Snapshot, filter: &Filter) -> Result<Markup,
         div #summary .row data-live {
             h1 { (page.t("Overview", "概要")) }
             (states(page, site, filter))
+            @if page.may_write() { (acknowledgement(page, site, &items, filter)) }
         }
         (problems::trouble(page, &snapshot.status))
         div.overview {
@@ -132,9 +133,28 @@ fn states(page: &Page, site: &Site, filter: &Filter) -> Markup {
         @for &(condition, count) in &counts {
             (chip(condition.word(), count, html! { (mark(condition)) (condition.name(page.language)) }))
         }
-        @if page.may_write() && counts.iter().any(|it| it.0 == Condition::Repair) {
-            form method="post" action="/map/acknowledge" {
-                button.small { (page.t("Acknowledge all recoveries", "復帰をすべて確認")) }
+    }
+}
+
+/// The button clears the recoveries that are shown with it, and no others.
+fn acknowledgement(page: &Page, site: &Site, shown: &[&Item], filter: &Filter) -> Markup {
+    let recovered = shown.iter().filter(|it| it.condition == Condition::Repair);
+    let nodes = recovered.filter_map(|it| Some(it.device.node()?.id));
+    let recoveries = page.web.monitor.recoveries(nodes);
+    html! {
+        @if !recoveries.is_empty() {
+            form method="post" action=(address("/map/acknowledge", &filter.pairs())) {
+                (seen_field(&recoveries))
+                button.small {
+                    @if recoveries.len() > MOST_SEEN {
+                        @let most = number(MOST_SEEN);
+                        (page.t(format!("Acknowledge the first {most} recoveries"), format!("最初の {most} 件の復帰を確認")))
+                    } @else if shown.len() == site.items.len() {
+                        (page.t("Acknowledge all recoveries", "復帰をすべて確認"))
+                    } @else {
+                        (page.t("Acknowledge all recoveries shown", "表示中の復帰をすべて確認"))
+                    }
+                }
             }
         }
     }
@@ -203,11 +223,23 @@ async fn move_device(page: Page, Extension(snapshots): Shared, Form(to): Form<Mo
     }
 }
 
-async fn acknowledge(page: Page, snapshots: Shared) -> Response {
-    let acknowledged = page.web.monitor.acknowledge(&page.caller, None).await;
+#[derive(Deserialize)]
+struct Acknowledgement {
+    #[serde(default)]
+    seen: String,
+}
+
+async fn acknowledge(
+    page: Page,
+    snapshots: Shared,
+    Query(filter): Query<Filter>,
+    Form(form): Form<Acknowledgement>,
+) -> Response {
+    let (monitor, seen) = (&page.web.monitor, seen(&form.seen));
+    let acknowledged = monitor.acknowledge(&page.caller, None, Some(&seen)).await;
     snapshots.outdate();
     match acknowledged {
-        Ok(_) => Redirect::to("/").into_response(),
+        Ok(_) => Redirect::to(&address("/", &filter.pairs())).into_response(),
         Err(error) => page.failure(&error),
     }
 }

@@ -8,9 +8,10 @@ use std::sync::Arc;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::get;
-use axum::{Form, Router};
+use axum::{Extension, Form, Router};
 use maud::{Markup, html};
 use serde::Deserialize;
+use tokio::sync::Mutex;
 
 use crate::components::{Condition, mark};
 use crate::frame::Section;
@@ -31,10 +32,22 @@ struct Fields {
     transport: Option<String>,
     address: Option<String>,
     port: Option<String>,
+    /// The [`edition`] that the form was drawn from.
+    edition: Option<String>,
+}
+
+/// It is held from the look at the edition to the end of the change.
+type Applying = Arc<Mutex<()>>;
+
+/// It differs whenever a setting does.
+fn edition(state: &McpState) -> String {
+    format!("{:?} {}", state.transport, state.address)
 }
 
 pub(crate) fn routes() -> Router<Arc<Web>> {
-    Router::new().route("/settings", get(show).post(apply))
+    Router::new()
+        .route("/settings", get(show).post(apply))
+        .layer(Extension(Applying::default()))
 }
 
 async fn show(page: Page, headers: HeaderMap) -> Html<String> {
@@ -46,7 +59,23 @@ async fn show(page: Page, headers: HeaderMap) -> Html<String> {
     settings(&page, &headers, &Fields::default(), notice)
 }
 
-async fn apply(page: Page, headers: HeaderMap, Form(fields): Form<Fields>) -> Response {
+async fn apply(
+    page: Page,
+    headers: HeaderMap,
+    Extension(applying): Extension<Applying>,
+    Form(fields): Form<Fields>,
+) -> Response {
+    let _applying = applying.lock().await;
+    let current = edition(&page.web.mcp.state());
+    // A form sends its untouched fields too, which would undo what was changed since it was drawn.
+    if fields.edition.as_ref().is_some_and(|it| *it != current) {
+        let reason = page.t(
+            "the settings were changed elsewhere after this page was opened. They are shown as they are now; make your change again",
+            "このページを開いた後に、別の場所で設定が変更されました。現在の設定を表示しています。もう一度変更してください",
+        );
+        let shown = settings(&page, &headers, &Fields::default(), refusal(&page, reason));
+        return (StatusCode::CONFLICT, shown).into_response();
+    }
     let applied = match read(&page, &fields) {
         Ok((transport, address)) => page.web.mcp.apply(&page.caller, transport, address).await,
         Err(reason) => Err(reason.to_owned()),
@@ -54,14 +83,14 @@ async fn apply(page: Page, headers: HeaderMap, Form(fields): Form<Fields>) -> Re
     let Err(reason) = applied else {
         return Redirect::to("/settings?applied").into_response();
     };
-    let notice = html! {
-        p.notice.bad role="alert" { strong { (page.t("Nothing was changed: ", "変更されていません: ")) } (page.phrase(&reason)) }
-    };
-    (
-        StatusCode::BAD_REQUEST,
-        settings(&page, &headers, &fields, notice),
-    )
-        .into_response()
+    let shown = settings(&page, &headers, &fields, refusal(&page, &reason));
+    (StatusCode::BAD_REQUEST, shown).into_response()
+}
+
+fn refusal(page: &Page, reason: &str) -> Markup {
+    html! {
+        p.notice.bad role="alert" { strong { (page.t("Nothing was changed: ", "変更されていません: ")) } (page.phrase(reason)) }
+    }
 }
 
 fn read(page: &Page, fields: &Fields) -> Result<(McpTransport, SocketAddr), &'static str> {
@@ -144,7 +173,9 @@ fn form(page: &Page, state: &McpState, typed: &Fields) -> Markup {
         .clone()
         .unwrap_or_else(|| state.address.port().to_string());
     html! {
-        form.stack.settings method="post" action="/settings" {
+        // On a reload, a browser would put its remembered choices beside the new edition.
+        form.stack.settings method="post" action="/settings" autocomplete="off" {
+            input type="hidden" name="edition" value=(edition(state));
             fieldset disabled[state.transport_is_fixed || !page.may_write()] {
                 legend { (page.t("Transport", "トランスポート")) (fixed(state.transport_is_fixed, "--transport")) }
                 div.choices {

@@ -160,6 +160,7 @@ fn describe(monitor: &Monitor, device: &Device, events: Vec<Value>, logs: Vec<Va
         "cut_off_by": cause.map(|it| it.device.name()),
         "cuts_off": affected.filter(|count| *count > 0),
         "maintenance_until": node.and_then(|node| monitor.muted_until(node.id, None)).map(local_time),
+        "maintenance": node.map(|node| super::maintenance::rows(monitor, node.id)).filter(|it| !it.is_empty()),
         "mac": macs.first(),
         "vendor": macs.first().map(|mac| vendor(*mac)),
         "system": system(&survey, now),
@@ -196,10 +197,11 @@ async fn describe_node(
             |it| json!({ "time": local_time(it.time), "level": it.level, "text": brief(&it.text) }),
         ));
     }
+    let aliases = monitor.aliases(&device).await?;
     for &log in Log::ALL {
         logs.extend(
             monitor
-                .recent_lines(&device, log, RECENT, |line| {
+                .recent_lines(device.site(), &aliases, log, RECENT, |line| {
                     (line.time, log_line(log, line))
                 })
                 .await?,

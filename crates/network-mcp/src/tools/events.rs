@@ -56,12 +56,15 @@ fn row(event: &Event) -> Row<'_> {
 }
 
 impl Arguments {
-    fn query(&self) -> Result<EventQuery, ToolError> {
+    async fn query(&self, monitor: &Monitor) -> Result<EventQuery, ToolError> {
         let (since, until) = self.window.ends()?;
+        let (node, devices) =
+            Filter::of_devices(monitor, "node_filter", self.node_filter.as_deref()).await?;
         Ok(EventQuery {
             since,
             until,
-            node: Filter::new("node_filter", self.node_filter.as_deref())?.0,
+            node: node.0,
+            devices,
             kind: Filter::new("type_filter", self.type_filter.as_deref())?.0,
             level: Filter::new("level_filter", self.level_filter.as_deref())?.0,
             text: Filter::new("event_filter", self.event_filter.as_deref())?.0,
@@ -71,7 +74,7 @@ impl Arguments {
 }
 
 async fn search(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> ToolResult {
-    let mut query = arguments.query()?;
+    let mut query = arguments.query(&monitor).await?;
     let (pager, wanted) = arguments.newest.pager(&call)?;
     query.before = pager
         .after::<String>()?

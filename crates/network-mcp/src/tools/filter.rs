@@ -1,6 +1,8 @@
 //! The `…_filter` arguments.
 
 use mcp_kit::{Call, ToolError};
+use net_model::Aliases;
+use net_monitor::Monitor;
 use regex::Regex;
 
 use crate::twsnmp;
@@ -14,6 +16,24 @@ impl Filter {
         compiled
             .map(Filter)
             .map_err(|problem| ToolError::argument(argument, problem))
+    }
+
+    /// For a log's filter by node, which also admits the rows of the devices that it names.
+    pub(super) async fn of_devices(
+        monitor: &Monitor,
+        argument: &str,
+        given: Option<&str>,
+    ) -> Result<(Filter, Aliases), ToolError> {
+        let filter = Filter::new(argument, given)?;
+        let aliases = match filter.0.as_ref().zip(given) {
+            Some((pattern, text)) => {
+                monitor
+                    .aliases_matching(|name| pattern.is_match(name), text)
+                    .await?
+            }
+            None => Aliases::default(),
+        };
+        Ok((filter, aliases))
     }
 
     /// For the three lists that TWSNMP had when its filters were exact matches.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jiff::{Timestamp, Zoned};
 use mcp_kit::{Call, Reply, Tool, ToolResult};
-use net_model::when;
+use net_model::{NodeId, when};
 use net_monitor::Monitor;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -14,7 +14,7 @@ use super::caller;
 use crate::twsnmp;
 
 pub(super) fn tool() -> Tool<Monitor> {
-    let description = "Mutes a node or one polling for planned work. Polls go on, and that time is left out of availability.";
+    let description = "Mutes a node or one polling for planned work. Polls go on, and that time is left out of availability. Windows add up.";
     Tool::writes("set_maintenance", description, set_maintenance)
 }
 
@@ -28,10 +28,13 @@ struct Arguments {
     from: Option<String>,
     /// Its name or ID. Default: all.
     polling: Option<String>,
+    /// The id of the one window that `now` ends. Default: all.
+    window: Option<String>,
 }
 
 #[derive(Serialize)]
-struct Row {
+pub(super) struct Row {
+    id: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     polling: Option<String>,
     from: String,
@@ -39,22 +42,29 @@ struct Row {
 }
 
 async fn set_maintenance(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> ToolResult {
-    let period = when::planned(arguments.from.as_deref(), &arguments.until, &Zoned::now())?;
+    let plan = when::planned(arguments.from.as_deref(), &arguments.until, &Zoned::now())?;
     let name = monitor.node(&arguments.node)?.name.clone();
     let node = monitor
         .set_maintenance(
             &caller(&call),
             &arguments.node,
             arguments.polling.as_deref(),
-            period,
+            plan,
+            arguments.window.as_deref().map(str::trim).as_slice(),
         )
         .await?;
+    Reply::json(&json!({ "node": name, "maintenance": rows(&monitor, node) }))
+}
+
+/// The running and planned windows.
+pub(super) fn rows(monitor: &Monitor, node: NodeId) -> Vec<Row> {
     let (pollings, now) = (monitor.pollings_by_rank(node), Timestamp::now());
     let windows = monitor
         .maintenance(node)
         .into_iter()
         .filter(|window| window.until > now);
     let rows = windows.map(|window| Row {
+        id: window.id(),
         polling: pollings
             .iter()
             .find(|it| Some(it.id) == window.polling)
@@ -62,5 +72,5 @@ async fn set_maintenance(monitor: Arc<Monitor>, call: Call, arguments: Arguments
         from: twsnmp::local_time(window.from),
         until: twsnmp::local_time(window.until),
     });
-    Reply::json(&json!({ "node": name, "maintenance": Vec::from_iter(rows) }))
+    rows.collect()
 }

@@ -23,16 +23,13 @@ impl Window {
     /// Both ends are included.
     pub(super) fn ends(&self) -> Result<(Timestamp, Timestamp), ToolError> {
         let now = &Zoned::now();
-        let since = when::moment(
-            "start_time",
-            self.start_time.as_deref().unwrap_or("-1h"),
+        let start = self.start_time.as_deref().unwrap_or("-1h");
+        let (since, until) = when::between(
+            ("start_time", Some(start)),
+            ("end_time", self.end_time.as_deref()),
             now,
         )?;
-        let until = self
-            .end_time
-            .as_deref()
-            .map(|text| when::moment("end_time", text, now))
-            .transpose()?;
+        let since = since.unwrap_or(Timestamp::MIN);
         if since >= until.unwrap_or(now.timestamp()) {
             return Err(ToolError::new("start_time must be before end_time"));
         }

@@ -83,7 +83,7 @@ impl Tally {
 
 async fn summarize(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> ToolResult {
     let (admits, scan) = (
-        arguments.filters.compile()?,
+        arguments.filters.compile(&monitor).await?,
         super::scan(Log::Syslog, &arguments.window, &call)?,
     );
     let mut tally = Tally::default();

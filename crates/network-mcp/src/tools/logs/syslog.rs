@@ -31,16 +31,22 @@ pub(super) struct Filters {
 }
 
 impl Filters {
-    pub(super) fn compile(&self) -> Result<impl Fn(&LogLine<'_>) -> bool + use<>, ToolError> {
+    pub(super) async fn compile(
+        &self,
+        monitor: &Monitor,
+    ) -> Result<impl Fn(&LogLine<'_>) -> bool + use<>, ToolError> {
         let level = Filter::new("level_filter", self.level_filter.as_deref())?;
-        let host = Filter::new("host_filter", self.host_filter.as_deref())?;
+        let (host, devices) =
+            Filter::of_devices(monitor, "host_filter", self.host_filter.as_deref()).await?;
         let tag = Filter::new("tag_filter", self.tag_filter.as_deref())?;
         let message = Filter::new("message_filter", self.message_filter.as_deref())?;
         Ok(move |line: &LogLine<'_>| {
             level.admits(line.priority.level())
                 && tag.admits(line.tag)
                 && message.admits(line.text)
-                && (host.admits(&self::host(line)) || host.admits(&line.sender.to_string()))
+                && (host.admits(&self::host(line))
+                    || devices.sent(line)
+                    || host.admits(&line.sender.to_string()))
         })
     }
 }
@@ -79,7 +85,7 @@ pub(super) fn host<'a>(line: &LogLine<'a>) -> Cow<'a, str> {
 
 async fn search(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> ToolResult {
     let (admits, scan) = (
-        arguments.filters.compile()?,
+        arguments.filters.compile(&monitor).await?,
         super::scan(Log::Syslog, &arguments.window, &call)?,
     );
     super::search(&monitor, &call, scan, arguments.newest, |line| {

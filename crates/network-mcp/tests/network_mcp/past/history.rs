@@ -201,7 +201,7 @@ fn maintenance_outlasts_a_kill_and_ends_with_now() {
     let mut monitor = machine.stdio(&[]);
     monitor.add_node("web");
     assert_eq!(mute(&mut monitor, json!({"until": "2h"})), 1);
-    assert_eq!(mute(&mut monitor, json!({"until": "1h"})), 1);
+    assert_eq!(mute(&mut monitor, json!({"until": "1h"})), 2);
     monitor.signal("KILL");
 
     let mut monitor = machine.stdio(&[]);
@@ -210,7 +210,7 @@ fn maintenance_outlasts_a_kill_and_ends_with_now() {
             &mut monitor,
             json!({"from": "3h", "until": "1h", "polling": "ping"})
         ),
-        2
+        3
     );
     assert!(
         monitor

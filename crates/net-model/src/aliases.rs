@@ -1,0 +1,159 @@
+//! The names and addresses under which devices appear in the logs.
+
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
+use std::net::IpAddr;
+use std::ops::RangeInclusive;
+
+use jiff::Timestamp;
+
+use crate::{Device, Event, LogLine, NodeId};
+
+/// What tells the rows of some devices from all others. The default has no device.
+#[derive(Clone, Debug, Default)]
+pub struct Aliases {
+    nodes: HashSet<NodeId>,
+    sites: HashSet<String>,
+    /// Each name, with the times when it was theirs. A network's events have no ID.
+    names: HashMap<String, Vec<RangeInclusive<Timestamp>>>,
+    /// Their names and host names as [`folded`], each with the last time that it counts.
+    hosts: HashMap<String, Timestamp>,
+    /// Those of `hosts` that have a domain, without it, where no other device could be meant.
+    bare_hosts: HashSet<String>,
+    /// The names of other devices that differ from theirs at most in the domain.
+    foreign_hosts: HashSet<String>,
+    addresses: HashSet<IpAddr>,
+    /// Those of `addresses` that a device of another site has too.
+    reused_addresses: HashSet<IpAddr>,
+}
+
+impl Aliases {
+    /// `renames` are newest first, with the former name as their subject. `others` has the name,
+    /// host and site of every other device.
+    pub fn new<'a>(
+        devices: &[Device],
+        further_addresses: HashSet<IpAddr>,
+        renames: &[Event],
+        others: impl Iterator<Item = [&'a str; 3]>,
+    ) -> Aliases {
+        let mut aliases = Aliases::default();
+        devices.iter().for_each(|device| aliases.add(device));
+        renames.iter().for_each(|event| aliases.follow(event));
+        aliases.tell_from(others, further_addresses);
+        aliases
+    }
+
+    fn add(&mut self, device: &Device) {
+        self.nodes.extend(device.node().map(|node| node.id));
+        self.sites.insert(device.site().to_owned());
+        let network = device.network().map(|network| network.name.as_str());
+        for name in network.into_iter().chain([device.name()]) {
+            let always = Timestamp::MIN..=Timestamp::MAX;
+            self.names.insert(name.to_owned(), vec![always]);
+            self.hosts.insert(folded(name).into(), Timestamp::MAX);
+        }
+        self.hosts
+            .insert(folded(device.host()).into(), Timestamp::MAX);
+        self.addresses.extend(device.host().parse::<IpAddr>());
+    }
+
+    fn follow(&mut self, rename: &Event) {
+        if !self.owns(rename.node, &rename.node_name, &rename.site, rename.time) {
+            return;
+        }
+        let times = self.names.get_mut(&rename.node_name);
+        if let Some(earliest) = times.and_then(|times| times.last_mut()) {
+            *earliest = rename.time..=*earliest.end();
+        }
+        let times = self.names.entry(rename.subject.clone()).or_default();
+        times.push(Timestamp::MIN..=rename.time);
+        let former = folded(&rename.subject).into();
+        self.hosts.entry(former).or_insert(rename.time);
+    }
+
+    fn tell_from<'a>(
+        &mut self,
+        others: impl Iterator<Item = [&'a str; 3]>,
+        mut further_addresses: HashSet<IpAddr>,
+    ) {
+        let bare = HashSet::<String>::from_iter(self.hosts.keys().map(|it| bare(it).to_owned()));
+        self.bare_hosts = bare.clone();
+        for [name, host, site] in others {
+            for name in [name, host].map(folded) {
+                if bare.contains(self::bare(&name)) {
+                    self.bare_hosts.remove(self::bare(&name));
+                    self.foreign_hosts.insert(name.into());
+                }
+            }
+            if let Ok(address) = host.parse() {
+                further_addresses.remove(&address);
+                if self.addresses.contains(&address) && !self.sites.contains(site) {
+                    self.reused_addresses.insert(address);
+                }
+            }
+        }
+        // A device goes on calling itself by its former name, which counts unless it was given away.
+        for (host, until) in &mut self.hosts {
+            if !self.foreign_hosts.contains(host) {
+                *until = Timestamp::MAX;
+            }
+        }
+        let written = further_addresses.iter().map(IpAddr::to_string);
+        self.hosts.extend(written.map(|it| (it, Timestamp::MAX)));
+        self.addresses.extend(further_addresses);
+    }
+
+    /// For a search of what all sites received, in which a reused address says nothing.
+    pub fn at_any_site(mut self) -> Aliases {
+        for address in &self.reused_addresses {
+            self.addresses.remove(address);
+            self.hosts.remove(&address.to_string());
+        }
+        self
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.names.is_empty()
+    }
+
+    /// Whether an event with these fields is about one of the devices.
+    pub fn owns(&self, node: Option<NodeId>, name: &str, site: &str, time: Timestamp) -> bool {
+        if let Some(node) = node {
+            return self.nodes.contains(&node);
+        }
+        let mut times = self.names.get(name).into_iter().flatten();
+        // An edit has the site of the monitor that made it, so the site only tells namesakes apart.
+        times.any(|times| times.contains(&time))
+            && (self.sites.contains(site) || !self.foreign_hosts.contains(&*folded(name)))
+    }
+
+    /// Whether the line came from an address of theirs, or in their name through a relay.
+    pub fn sent(&self, line: &LogLine<'_>) -> bool {
+        if self.is_empty() || self.addresses.contains(&line.sender) {
+            return !self.is_empty();
+        }
+        let host = folded(line.host);
+        let counts = |host: &str| self.hosts.get(host).is_some_and(|it| line.time <= *it);
+        counts(&host)
+            || self.bare_hosts.contains(&*host) && !self.hosts.contains_key(&*host)
+            || counts(bare(&host)) && !self.foreign_hosts.contains(&*host)
+    }
+}
+
+/// A host name means the same in either case, and with a dot at its end.
+fn folded(name: &str) -> Cow<'_, str> {
+    let name = name.strip_suffix('.').unwrap_or(name);
+    if name.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        name.to_ascii_lowercase().into()
+    } else {
+        name.into()
+    }
+}
+
+/// Without its domain. What ends in a number is an address, and has none.
+fn bare(name: &str) -> &str {
+    match name.split_once('.') {
+        Some((first, domain)) if !domain.ends_with(|it: char| it.is_ascii_digit()) => first,
+        _ => name,
+    }
+}

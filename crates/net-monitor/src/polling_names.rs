@@ -1,0 +1,90 @@
+//! Which of a node's pollings a user means.
+
+use std::sync::Arc;
+
+use net_model::{Invalid, Node, Polling};
+
+use crate::{Error, Monitor};
+
+const MOST_NAMES_OFFERED: usize = 20;
+
+impl Monitor {
+    /// By ID, else by name, else by its type, its mode or whole words of its name.
+    pub fn polling_of(&self, node: &Node, given: &str) -> Result<Arc<Polling>, Error> {
+        let (mut pollings, given) = (self.pollings_by_rank(node.id), given.trim());
+        let lower = given.to_lowercase();
+        let tests: [&dyn Fn(&Polling) -> bool; 4] = [
+            &|it| given.parse() == Ok(it.id),
+            &|it| it.name == given,
+            &|it| it.name.to_lowercase() == lower,
+            &|it| {
+                given.parse() == Ok(it.kind)
+                    || !given.is_empty() && it.mode.eq_ignore_ascii_case(given)
+                    || has_words(&it.name.to_lowercase(), &lower)
+            },
+        ];
+        for test in tests {
+            match &Vec::from_iter(pollings.iter().filter(|it| test(it)).cloned())[..] {
+                [] => {}
+                [only] => return Ok(Arc::clone(only)),
+                several => {
+                    return Err(Error::Ambiguous {
+                        given: given.to_owned(),
+                        candidates: labels(several),
+                    });
+                }
+            }
+        }
+        pollings.sort_by_cached_key(|it| !it.name.to_lowercase().contains(&lower));
+        let choice = if pollings.is_empty() {
+            "none".to_owned()
+        } else {
+            labels(&pollings).join(", ")
+        };
+        let problem = format!(
+            "{} has no polling `{given:.100}`; it has {choice}",
+            node.name
+        );
+        Err(Invalid::new("polling", problem).into())
+    }
+}
+
+fn labels(pollings: &[Arc<Polling>]) -> Vec<String> {
+    let (shown, rest) = pollings.split_at(pollings.len().min(MOST_NAMES_OFFERED));
+    let labels = shown
+        .iter()
+        .map(|it| format!("`{}` (ID {})", it.name, it.id));
+    let more = (!rest.is_empty()).then(|| format!("{} more", rest.len()));
+    labels.chain(more).collect()
+}
+
+/// Whether the words of `given` stand in `name`, whole and together.
+fn has_words(name: &str, given: &str) -> bool {
+    let (name, given) = (words(name), words(given));
+    !given.is_empty() && name.windows(given.len()).any(|run| run == given)
+}
+
+/// `/`, `.`, `:` and `-` stay inside a word, since `Gi1/0/5.100` is another port than `Gi1/0/5`.
+fn words(text: &str) -> Vec<&str> {
+    text.split(|letter: char| letter.is_whitespace() || "()[],;\"（）「」、".contains(letter))
+        .map(|word| word.trim_end_matches(':'))
+        .filter(|word| !word.is_empty())
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_whole_words_match() {
+        for name in ["Traffic Gi1/0/5", "uplink (Gi1/0/5)", "Gi1/0/5: errors"] {
+            assert!(has_words(name, "Gi1/0/5"), "{name}");
+        }
+        for name in ["Gi1/0/52", "Gi1/0/5.100", "Gi1/0/5:1", "TwoGi1/0/5"] {
+            assert!(!has_words(name, "Gi1/0/5"), "{name}");
+        }
+        assert!(has_words("SNMP traffic 5", "traffic  5"));
+        assert!(!has_words("SNMP traffic 52", "traffic 5") && !has_words("PING", "()"));
+    }
+}

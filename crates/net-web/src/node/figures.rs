@@ -1,0 +1,100 @@
+//! Availability and outages over all the pollings of a history, so that a ping hides no service.
+
+use std::sync::Arc;
+
+use maud::{Markup, html};
+use net_diagnose::history::{History, Outage};
+use net_model::Polling;
+
+use super::{View, and_more, charts, duration};
+use crate::components::{number, time};
+
+const MOST_OUTAGES: usize = 10;
+
+type Histories = [(Arc<Polling>, History)];
+
+pub(super) fn tiles(view: &View<'_>, histories: &Histories) -> Markup {
+    let availability = |it: &History| it.seconds.availability().unwrap_or(f64::INFINITY);
+    let worst = histories
+        .iter()
+        .min_by(|a, b| availability(&a.1).total_cmp(&availability(&b.1)));
+    let (Some((polling, worst)), Some((_, first))) = (worst, histories.first()) else {
+        return html! {};
+    };
+    let page = view.page;
+    let (count, down) = merged(oldest_first(histories).iter().map(|it| it.1));
+    html! {
+        dl.figures {
+            div {
+                dt title=(polling.name) { (page.t("Availability", "稼働率")) " · " (polling.name) }
+                dd #availability { (charts::availability(worst)) }
+            }
+            div { dt { (page.t("Outages", "障害回数")) } dd #outage-count { (number(count)) } }
+            div { dt { (page.t("Down", "停止時間")) } dd #down { (duration(page, down)) } }
+            div { dt { (page.t("Not monitored", "未監視")) } dd { (duration(page, first.seconds.unmonitored)) } }
+        }
+        @if histories.len() > 1 {
+            small { (page.t(
+                "Availability is that of the worst polling. Outages are the times when any polling was down.",
+                "稼働率は最も低いポーリングの値です。障害は、いずれかのポーリングが停止していた期間です。",
+            )) }
+        }
+    }
+}
+
+pub(super) fn outages(view: &View<'_>, histories: &Histories) -> Markup {
+    let (page, outages) = (view.page, oldest_first(histories));
+    html! {
+        @if !outages.is_empty() {
+            details #outages {
+                summary { (page.t("Outages", "障害の一覧")) }
+                ul.node-list {
+                    @for (polling, outage) in outages.iter().rev().take(MOST_OUTAGES) {
+                        li.row.spread {
+                            span { @if outage.approximate { "≈ " } (time(outage.from)) " · " (polling.name) }
+                            span { (duration(page, outage.seconds)) }
+                        }
+                    }
+                    @if let Some(more) = and_more(page, outages.len(), MOST_OUTAGES) { li.muted { (more) } }
+                }
+            }
+        }
+    }
+}
+
+fn oldest_first(histories: &Histories) -> Vec<(&Polling, &Outage)> {
+    let mut outages = Vec::new();
+    for (polling, history) in histories {
+        outages.extend(history.outages.iter().map(|outage| (&**polling, outage)));
+    }
+    outages.sort_by_key(|(_, outage)| outage.from);
+    outages
+}
+
+/// How many outages there were and how long they lasted, if those that overlap count as one.
+fn merged<'a>(oldest_first: impl Iterator<Item = &'a Outage>) -> (usize, i64) {
+    let (mut count, mut seconds, mut end) = (0, 0, i64::MIN);
+    for outage in oldest_first {
+        let from = outage.from.as_second();
+        let until = end.max(from + outage.seconds);
+        count += usize::from(from > end);
+        seconds += until - from.max(end);
+        end = until;
+    }
+    (count, seconds)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn outages_that_overlap_count_once() {
+        let outages = [(0, 60), (10, 20), (50, 30), (100, 5)].map(|(from, seconds)| Outage {
+            from: jiff::Timestamp::from_second(from).unwrap(),
+            seconds,
+            approximate: false,
+        });
+        assert_eq!(merged(outages.iter()), (2, 85));
+    }
+}
