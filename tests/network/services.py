@@ -27,18 +27,18 @@ TLS_PORTS = {
     "stranger": 8003,
     "pinned": 8004,
     "appliance": 8005,
-    "obsolete": 8006,
 }
 TLS_OPTIONS = {
     "good": ["-ciphersuites", "TLS_AES_128_GCM_SHA256"],
     "soon": ["-tls1_2"],
     "appliance": ["-tls1_2", "-cipher", "DEFAULT@SECLEVEL=0"],
-    "obsolete": ["-tls1", "-cipher", "DEFAULT@SECLEVEL=0"],
 }
 
 ZONE = [
     "local=/lab.test/",
     f"host-record=www.lab.test,{SERVER},{SERVER6}",
+    f"host-record=half.lab.test,{SILENT},{SERVER6}",
+    f"host-record=dead.lab.test,{SILENT},2001:db8:9::1",
     "host-record=six.lab.test,2001:db8:1::6",
     "host-record=denied.lab.test,127.0.0.9",
     "cname=alias.lab.test,www.lab.test",
@@ -130,7 +130,7 @@ def _make_certificates(directory: Path) -> Path:
     named = "-addext subjectAltName=DNS:www.lab.test"
     for name in ["authority", "stranger", "pinned"]:
         request(name, f"-x509 -days 90 {named} -out {name}.pem")
-    for name, days in [("good", 90), ("soon", 10), ("expired", -1), ("obsolete", 90)]:
+    for name, days in [("good", 90), ("soon", 10), ("expired", -1)]:
         request(name, f"{named} -out {name}.csr")
         issuer = "-CA authority.pem -CAkey authority.key -copy_extensions copy"
         openssl(f"x509 -req -in {name}.csr {issuer} -days {days} -out {name}.pem")

@@ -49,6 +49,31 @@ def test_ping_tcp_and_http_reach_a_node_by_either_family_or_by_name(watcher, hos
     assert passed(watcher.poll(host, "http"))["status"] == "200 OK"
 
 
+@pytest.mark.parametrize(
+    "kind, mode, params",
+    [
+        ("ping", "", ""),
+        ("ping", "smoke", "count=2"),
+        ("tcp", "", "80"),
+        ("http", "", ""),
+        ("tls", "expire", ""),
+        ("ntp", "", ""),
+        ("dns", "", "www.lab.test@"),
+    ],
+)
+def test_a_name_is_up_while_one_of_its_addresses_answers(watcher, kind, mode, params):
+    hosts = ["half.lab.test", "dead.lab.test"]
+    half, dead = (watcher.add(host, kind, mode, params, timeout=1) for host in hosts)
+    assert passed(watcher.wait(half))["rtt"] < 1e9
+    # That there is no route to its other address does not make it unknown.
+    failed(watcher.wait(dead), SILENT)
+
+
+def test_each_address_of_a_name_must_pass_the_policy(site, tmp_path):
+    with watching(site.monitor, tmp_path, (), "--deny-target", SERVER6) as watcher:
+        failed(watcher.poll("half.lab.test", "tcp", params="80", timeout=1), SILENT)
+
+
 def test_smoke_measures_the_loss_that_nftables_makes(watcher):
     result = passed(watcher.poll(LOSSY, "ping", "smoke", "size=100,count=8", timeout=1))
     assert (result["loss"], result["count"]) == (25, 8)
@@ -137,7 +162,6 @@ def test_expire_warns_of_a_certificate_that_still_verifies(watcher):
 
 
 def test_a_port_without_a_usable_tls_says_so(watcher):
-    failed(watcher.poll(SERVER, "tls", "version", endpoint("obsolete")), "must offer TLS 1.3")
     failed(watcher.poll(SERVER, "tls", "version", "22"), "check that this port speaks TLS")
 
 

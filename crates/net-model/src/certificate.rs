@@ -19,6 +19,8 @@ pub struct ServerCertificate {
     pub is_verified: bool,
     pub valid_from: Timestamp,
     pub valid_until: Timestamp,
+    /// The subject and the expiry of an issuer in its chain that expires before it does.
+    pub expiring_issuer: Option<(String, Timestamp)>,
     /// When its polling first got a certificate, this one or an earlier one.
     pub first_seen: Timestamp,
 }
@@ -30,19 +32,30 @@ impl ServerCertificate {
             Value::Text(text) => Some(text.clone()),
             _ => None,
         };
+        let valid_until = text("valid_until")?.parse().ok()?;
+        let chain_valid_until = text("chain_valid_until").and_then(|time| time.parse().ok());
+        let earlier = chain_valid_until.filter(|time| *time < valid_until);
         Some(ServerCertificate {
             subject: text("subject")?,
             issuer: text("issuer")?,
             serial: text("serial")?,
             is_verified: values.get("valid") == Some(&Value::Bool(true)),
             valid_from: text("valid_from")?.parse().ok()?,
-            valid_until: text("valid_until")?.parse().ok()?,
+            valid_until,
+            expiring_issuer: text("expires_first").zip(earlier),
             first_seen: text("first_seen")?.parse().ok()?,
         })
     }
 
+    /// The issuer that is the reason for a renewal within 30 days, if one is.
+    pub fn issuer_to_renew(&self, now: Timestamp) -> Option<&(String, Timestamp)> {
+        let issuer = self.expiring_issuer.as_ref();
+        issuer.filter(|(_, expiry)| expiry.duration_since(now) < SOON)
+    }
+
     pub fn level(&self, now: Timestamp) -> EventLevel {
-        let left = self.valid_until.duration_since(now);
+        let expiry = self.expiring_issuer.as_ref().map(|(_, expiry)| *expiry);
+        let left = expiry.unwrap_or(self.valid_until).duration_since(now);
         let lifetime = self.valid_until.duration_since(self.valid_from);
         if !self.is_verified {
             EventLevel::High

@@ -19,7 +19,7 @@ pub struct WatchedServer {
     pub level: EventLevel,
     /// While the server does not answer, the last that it showed.
     pub certificate: Option<ServerCertificate>,
-    /// Why there is no verified certificate, or empty.
+    /// Why there is no verified certificate, or which of its issuers is about to expire, or empty.
     pub error: String,
     pub first_polled: Option<Timestamp>,
     pub last_polled: Option<Timestamp>,
@@ -71,6 +71,13 @@ fn watched(
         (Some(_), _) => UNVERIFIED,
         (None, _) => "",
     };
+    let error = match current.as_ref().and_then(|it| it.issuer_to_renew(now)) {
+        Some((issuer, expiry)) if error.is_empty() => {
+            let day = expiry.strftime("%Y/%m/%d");
+            format!("the certificate depends on {issuer}, which expires on {day}")
+        }
+        _ => error.to_owned(),
+    };
     let certificate = current.or_else(|| {
         let earlier = ServerCertificate::in_result(&entry.baseline().values)?;
         Some(ServerCertificate {
@@ -83,7 +90,7 @@ fn watched(
         port,
         site: site.to_owned(),
         level,
-        error: error.to_owned(),
+        error,
         first_polled: (certificate.as_ref().map(|it| it.first_seen))
             .into_iter()
             .chain(status.since)

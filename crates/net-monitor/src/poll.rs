@@ -144,6 +144,7 @@ impl Monitor {
                 snmp: &node.snmp,
                 timeout: job.polling.timeout,
                 previous,
+                has_expect: plan.expect.is_some(),
             };
             let mut measurement = self.prober().run(&plan.check, poll).await;
             if let (Some(expect), Verdict::Passed | Verdict::Unmet(_)) =

@@ -36,6 +36,8 @@ pub struct Poll<'a> {
     pub timeout: Duration,
     /// What this polling last measured.
     pub previous: &'a Values,
+    /// Whether an `expect` will judge the answer.
+    pub has_expect: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -118,6 +120,17 @@ impl Prober {
     /// Resolves an address or a host name, and then applies the policy.
     pub async fn target(&self, host: &str) -> Result<Target, TargetError> {
         Ok(self.policy.permit(self.resolver.resolve(host).await?)?)
+    }
+
+    /// Those of a host's addresses that the policy permits, in the order in which to try them.
+    pub(crate) async fn targets(&self, host: &str) -> Result<Vec<Target>, TargetError> {
+        let addresses = self.resolver.resolve_all(host).await?;
+        let permitted = addresses.iter().flat_map(|&it| self.policy.permit(it));
+        let targets: Vec<_> = permitted.collect();
+        if targets.is_empty() {
+            self.policy.permit(addresses[0])?;
+        }
+        Ok(targets)
     }
 
     /// What this machine's resolver calls an address. Nothing is sent to the address itself.

@@ -1,4 +1,4 @@
-//! From an address or a host name to the one address that is probed.
+//! From an address or a host name to the addresses that are probed.
 
 use std::io;
 use std::net::{IpAddr, ToSocketAddrs};
@@ -19,6 +19,9 @@ const REVERSE_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Each holds a thread and a socket until the C library gives up, which cannot be hurried.
 const MAX_LOOKUPS: usize = 64;
+
+/// Of one name. Each that is dead costs a poll a whole timeout.
+const MAX_ADDRESSES: usize = 8;
 
 /// RFC 1035, section 2.3.4, as text with a final dot.
 const MAX_NAME_BYTES: usize = 254;
@@ -75,8 +78,13 @@ pub async fn resolve(host: &str) -> Result<IpAddr, ResolveError> {
 impl Resolver {
     /// An address stands for itself.
     pub(crate) async fn resolve(&self, host: &str) -> Result<IpAddr, ResolveError> {
+        Ok(self.resolve_all(host).await?[0])
+    }
+
+    /// At least one, in the order in which to try them.
+    pub(crate) async fn resolve_all(&self, host: &str) -> Result<Vec<IpAddr>, ResolveError> {
         if let Some(address) = parse_literal(host)? {
-            return Ok(address);
+            return Ok(vec![address]);
         }
         // Boxed, so that the many polls of plain addresses do not carry its state.
         let lookup = Box::pin(timeout(
@@ -84,7 +92,8 @@ impl Resolver {
             self.addresses(host, RESOLVE_TIMEOUT),
         ));
         let (found, _) = lookup.await.map_err(|_| silence(host, RESOLVE_TIMEOUT))??;
-        preferred(found.into_iter()).ok_or_else(|| ResolveError::Lookup {
+        let found = Some(in_order(found)).filter(|found| !found.is_empty());
+        found.ok_or_else(|| ResolveError::Lookup {
             name: host.to_owned(),
         })
     }
@@ -167,8 +176,11 @@ pub(crate) fn parse_literal(host: &str) -> Result<Option<IpAddr>, ResolveError> 
     Ok(None)
 }
 
-fn preferred(addresses: impl Iterator<Item = IpAddr>) -> Option<IpAddr> {
-    addresses.min_by_key(|&address| (!is_global_unicast(address), address.is_ipv6()))
+fn in_order(mut addresses: Vec<IpAddr>) -> Vec<IpAddr> {
+    addresses.sort_by_key(|&address| (!is_global_unicast(address), address.is_ipv6()));
+    addresses.dedup();
+    addresses.truncate(MAX_ADDRESSES);
+    addresses
 }
 
 /// Whether the address names one host beyond this link. Private addresses do (RFC 4291, 2.4).
@@ -232,7 +244,7 @@ mod tests {
     fn the_first_global_ipv4_address_of_a_name_is_preferred() {
         let choose = |addresses: &[&str]| {
             let addresses = addresses.iter().map(|address| address.parse().unwrap());
-            preferred(addresses).unwrap().to_string()
+            in_order(addresses.collect())[0].to_string()
         };
         assert_eq!(
             choose(&["2001:db8::1", "127.0.1.1", "10.0.0.2", "10.0.0.1"]),

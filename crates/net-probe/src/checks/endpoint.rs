@@ -48,7 +48,7 @@ impl Endpoint {
         (self.host.as_deref().unwrap_or(node_host), self.port)
     }
 
-    pub(super) async fn peer(&self, prober: &Prober, poll: Poll<'_>) -> Result<Peer, Fault> {
-        Ok(Peer::new(prober.target(self.host(poll)).await?, self.port))
+    pub(super) async fn peers(&self, prober: &Prober, poll: Poll<'_>) -> Result<Vec<Peer>, Fault> {
+        prober.peers(self.host(poll), self.port).await
     }
 }

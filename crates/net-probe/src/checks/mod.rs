@@ -1,5 +1,6 @@
 //! The kinds of polling. Each parses its own `mode` and `params`, and names its result keys.
 
+mod addresses;
 mod dns;
 mod endpoint;
 pub(crate) mod http;
@@ -118,21 +119,26 @@ async fn run_snmp(
     prober: &Prober,
     poll: Poll<'_>,
 ) -> Result<Measurement, Fault> {
-    let target = prober.target(poll.host).await?;
-    let access = prober
-        .snmp_access(poll.snmp, target)
-        .map_err(|error| Fault::Monitor(error.to_string()))?;
-    let mibs = prober.mibs();
-    Ok(check
-        .run(
-            prober.snmp(),
-            &mibs,
-            target,
-            &access,
-            poll.timeout,
-            poll.previous,
-        )
-        .await)
+    let mibs = &prober.mibs();
+    let ask = |target| async move {
+        let access = prober
+            .snmp_access(poll.snmp, target)
+            .map_err(|error| Fault::Monitor(error.to_string()))?;
+        let Poll {
+            timeout, previous, ..
+        } = poll;
+        let measurement = check
+            .run(prober.snmp(), mibs, target, &access, timeout, previous)
+            .await;
+        match measurement.verdict {
+            // Without values, the agent gave no answer.
+            Verdict::Failed(reason) if measurement.values.iter().len() == 0 => {
+                Err(Fault::Target(reason))
+            }
+            _ => Ok(measurement),
+        }
+    };
+    addresses::first_answer(&prober.targets(poll.host).await?, ask).await
 }
 
 /// A result key besides `rtt`, with a sample of its type.

@@ -6,6 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use net_model::{Measurement, PollingKind};
 
+use super::addresses::first_answer;
 use super::endpoint::Endpoint;
 use super::{INTEGER, Key, TEXT, answered, invalid_params, parse_mode, timed};
 use crate::fault::Fault;
@@ -42,8 +43,8 @@ impl NtpCheck {
     }
 
     pub(super) async fn run(&self, prober: &Prober, poll: Poll<'_>) -> Result<Measurement, Fault> {
-        let peer = self.0.peer(prober, poll).await?;
-        let exchange = || async move {
+        let peers = self.0.peers(prober, poll).await?;
+        let exchange = |peer: Peer| async move {
             // The server echoes this field, so a random one identifies its answer.
             let nonce = RandomState::new().hash_one(()).to_be_bytes();
             let mut request = [0; PACKET_BYTES];
@@ -52,9 +53,10 @@ impl NtpCheck {
             let sent = NtpTime::of(SystemTime::now());
             let answer = peer.ask(&request, |packet| Reply::parse(packet, nonce));
             let (reply, elapsed) = peer.within("NTP", poll.timeout, answer).await?;
-            reply.judge(peer, sent, elapsed)
+            Ok(reply.judge(peer, sent, elapsed))
         };
-        prober.sockets.run(poll.previous, exchange).await
+        let attempt = |peer| prober.sockets.run(poll.previous, move || exchange(peer));
+        first_answer(&peers, attempt).await?
     }
 }
 

@@ -7,6 +7,7 @@ use std::time::Duration;
 use futures::TryStreamExt;
 use net_model::{Measurement, PollingKind, Values};
 
+use super::addresses::first_answer;
 use super::{FLOAT, INTEGER, Key, answered, invalid_params, line, nanoseconds, parse_mode, timed};
 use crate::fault::{Fault, seconds};
 use crate::icmp::{Answer, AnswerKind, Echo, Outcome, Pinger, Statistics};
@@ -101,25 +102,33 @@ impl PingCheck {
     }
 
     pub(super) async fn run(&self, prober: &Prober, poll: Poll<'_>) -> Result<Measurement, Fault> {
-        let target = prober.target(poll.host).await?;
+        let (targets, pinger) = (prober.targets(poll.host).await?, prober.pinger());
         let echo = Echo {
             payload_bytes: self.payload_bytes,
             ttl: self.ttl,
             timeout: poll.timeout,
         };
+        let ping = |target| async move {
+            let outcome = pinger.ping(target, echo).await?;
+            let reply = outcome.reply();
+            Ok((
+                target,
+                reply.ok_or_else(|| no_reply(target, echo, outcome.answer()))?,
+            ))
+        };
+        if self.mode == Mode::Single {
+            let (_, reply) = first_answer(&targets, ping).await?;
+            let values = timed(reply.round_trip).with("ttl", i64::from(reply.ttl));
+            return Ok(answered(values, None));
+        }
+        let mut target = targets[0];
+        if targets.len() > 1 {
+            let alive = Box::pin(first_answer(&targets, ping)).await;
+            target = alive.map_or(target, |(alive, _)| alive);
+        }
         match self.mode {
-            Mode::Single => {
-                let outcome = prober.pinger().ping(target, echo).await?;
-                let reply = outcome
-                    .reply()
-                    .ok_or_else(|| no_reply(target, echo, outcome.answer()))?;
-                Ok(answered(
-                    timed(reply.round_trip).with("ttl", i64::from(reply.ttl)),
-                    None,
-                ))
-            }
-            Mode::Series(count) => Box::pin(series(prober.pinger(), target, echo, count)).await,
-            Mode::Line => Box::pin(line::measure(prober.pinger(), target, echo)).await,
+            Mode::Series(count) => Box::pin(series(pinger, target, echo, count)).await,
+            _ => Box::pin(line::measure(pinger, target, echo)).await,
         }
     }
 }

@@ -6,7 +6,6 @@ use net_model::{Measurement, PollingKind};
 
 use super::{answered, invalid_params, parse_mode, timed};
 use crate::fault::Fault;
-use crate::transport::Peer;
 use crate::{InvalidCheck, Poll, Prober};
 
 #[derive(Clone, Debug)]
@@ -21,13 +20,9 @@ impl TcpCheck {
     }
 
     pub(super) async fn run(&self, prober: &Prober, poll: Poll<'_>) -> Result<Measurement, Fault> {
-        let peer = Peer::new(prober.target(poll.host).await?, self.0.get());
-        let connect = || {
-            peer.within("TCP", poll.timeout, async {
-                peer.connect().await.map(drop)
-            })
-        };
-        let ((), round_trip) = prober.sockets.run(poll.previous, connect).await?;
+        let peers = prober.peers(poll.host, self.0.get()).await?;
+        let hang_up = |_, _| std::future::ready(Ok(()));
+        let (_, (), round_trip) = prober.converse(&peers, "TCP", poll, hang_up).await?;
         Ok(answered(timed(round_trip), None))
     }
 }

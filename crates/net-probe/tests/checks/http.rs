@@ -81,6 +81,27 @@ async fn a_redirect_to_a_refused_address_is_not_followed() {
 }
 
 #[tokio::test]
+async fn a_cookie_goes_back_to_its_own_site_and_path_within_one_poll() {
+    let set = |location: &str| {
+        let cookies = "Set-Cookie: seen=1; Path=/in\r\nSet-Cookie: gone=1; Max-Age=0";
+        format!("HTTP/1.1 302 Found\r\nLocation: {location}\r\n{cookies}\r\n\r\n")
+    };
+    let cookieless = |request: &str| page(if request.contains("Cookie") { 500 } else { 200 }, "");
+    let elsewhere = server(cookieless).await.replace("127.0.0.1", "localhost") + "/in";
+    let url = server(move |request| match &request[4..7] {
+        "/in" if request.contains("\r\nCookie: seen=1\r\n") => page(200, ""),
+        "/in" => set("/in"),
+        "/up" => set("/other"),
+        "/go" => set(&elsewhere),
+        _ => cookieless(request),
+    });
+    let url = url.await;
+    for path in ["/in", "/up", "/go"] {
+        assert_value(&poll(Http, "", &format!("{url}{path}")).await, "code", 200);
+    }
+}
+
+#[tokio::test]
 async fn a_broken_answer_is_a_failure_that_says_what_is_wrong() {
     for (reply, words) in [
         (redirect("/again"), "redirects more than 10 times"),

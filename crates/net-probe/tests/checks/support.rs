@@ -61,6 +61,7 @@ impl Node {
             snmp: &self.snmp,
             timeout: self.timeout,
             previous: &self.previous,
+            has_expect: false,
         }
     }
 

@@ -8,6 +8,7 @@ use std::time::Duration;
 use hickory_proto::rr::{Name, RData, RecordType};
 use net_model::{Measurement, PollingKind};
 
+use super::addresses::first_answer;
 use super::endpoint::Endpoint;
 use super::{INTEGER, Key, TEXT, answered, invalid_params, parse_mode, previous_text, timed};
 use crate::fault::Fault;
@@ -121,7 +122,7 @@ impl DnsCheck {
     pub(super) async fn run(&self, prober: &Prober, poll: Poll<'_>) -> Result<Measurement, Fault> {
         let (records, round_trip) = match (&self.server, self.mode) {
             (Some(server), _) => {
-                self.ask(prober, poll, &[server.peer(prober, poll).await?])
+                self.ask(prober, poll, &server.peers(prober, poll).await?)
                     .await?
             }
             (None, Mode::OneAddress | Mode::AllAddresses) => {
@@ -175,35 +176,36 @@ impl DnsCheck {
         }
     }
 
-    /// The records of the first server that has any.
+    /// The records of the first server that answers.
     async fn ask(
         &self,
         prober: &Prober,
         poll: Poll<'_>,
         servers: &[Peer],
     ) -> Result<(Vec<RData>, Duration), Fault> {
-        let mut outcome = Err(Fault::Monitor(format!(
-            "{RESOLV_CONF} names no name server; add one there, or give one in params as `name@host`"
-        )));
-        for &server in servers {
-            let exchange = || server.within("DNS", poll.timeout, self.records(server));
-            outcome = prober.sockets.run(poll.previous, exchange).await;
-            if outcome.is_ok() {
-                break;
-            }
+        if servers.is_empty() {
+            return Err(Fault::Monitor(format!(
+                "{RESOLV_CONF} names no name server; add one there, or give one in params as `name@host`"
+            )));
         }
-        outcome
+        let attempt = |server: Peer| {
+            let exchange = move || server.within("DNS", poll.timeout, self.records(server));
+            prober.sockets.run(poll.previous, exchange)
+        };
+        let (records, round_trip) = first_answer(servers, attempt).await?;
+        Ok((records?, round_trip))
     }
 
-    async fn records(&self, server: Peer) -> Result<Vec<RData>, Fault> {
+    /// The inner error is the server's answer that there are none.
+    async fn records(&self, server: Peer) -> Result<Result<Vec<RData>, Fault>, Fault> {
         let types = self.mode.record_types();
         let mut records = Vec::new();
         for &record_type in types {
             match query::records(server, &self.name, record_type).await {
-                Ok(found) => records.extend(found),
+                Ok(Ok(found)) => records.extend(found),
                 // A server for a private zone may know a name's A records and refuse the AAAA query.
-                Err(Fault::Target(_)) if !records.is_empty() => {}
-                Err(fault) => return Err(fault),
+                Ok(Err(_)) | Err(Fault::Target(_)) if !records.is_empty() => {}
+                failure => return failure,
             }
             if self.mode == Mode::OneAddress && !records.is_empty() {
                 break;
@@ -211,13 +213,13 @@ impl DnsCheck {
         }
         if records.is_empty() {
             let types: Vec<_> = types.iter().map(RecordType::to_string).collect();
-            return Err(Fault::Target(format!(
+            return Ok(Err(Fault::Target(format!(
                 "{server} has no {} record for {}",
                 types.join(" or "),
                 self.subject
-            )));
+            ))));
         }
-        Ok(records)
+        Ok(Ok(records))
     }
 }
 

@@ -13,12 +13,13 @@ use crate::transport::Peer;
 /// The most that fits the smallest IPv6 MTU unfragmented.
 const UDP_PAYLOAD_BYTES: u16 = 1232;
 
-/// The records of that type in the answer, which may have led through aliases.
+/// The records of that type in the answer, which may have led through aliases. The inner error
+/// says that the name does not exist, which no other server is asked to gainsay.
 pub(super) async fn records(
     server: Peer,
     name: &Name,
     record_type: RecordType,
-) -> Result<Vec<RData>, Fault> {
+) -> Result<Result<Vec<RData>, Fault>, Fault> {
     let mut edns = Edns::new();
     edns.set_max_payload(UDP_PAYLOAD_BYTES);
     let mut question = Message::query();
@@ -53,11 +54,11 @@ pub(super) async fn records(
                 .answers
                 .into_iter()
                 .filter(|record| record.record_type() == record_type);
-            Ok(wanted.map(|record| record.data).collect())
+            Ok(Ok(wanted.map(|record| record.data).collect()))
         }
-        ResponseCode::NXDomain => Err(Fault::Target(format!(
+        ResponseCode::NXDomain => Ok(Err(Fault::Target(format!(
             "{name} does not exist, says {server} (NXDOMAIN)"
-        ))),
+        )))),
         code => Err(Fault::Target(format!(
             "{server} did not resolve {name}: {code}"
         ))),

@@ -7,6 +7,7 @@ use std::pin::Pin;
 
 use hyper::body::{Body, Incoming};
 use hyper::client::conn::http1;
+use hyper::header::HeaderValue;
 use hyper::http::request::Builder;
 use hyper::{HeaderMap, Request, StatusCode, header};
 use hyper_util::rt::TokioIo;
@@ -20,7 +21,7 @@ use crate::transport::Peer;
 
 pub(super) const MAX_BODY_BYTES: usize = 4 << 20;
 /// Bounds the response's head too.
-const BUFFER_BYTES: usize = 128 << 10;
+pub(super) const BUFFER_BYTES: usize = 128 << 10;
 const USER_AGENT: &str = concat!("network-mcp/", env!("CARGO_PKG_VERSION"));
 
 /// Of the body.
@@ -33,7 +34,13 @@ pub(crate) enum Keep {
 
 pub(crate) enum Response {
     Page(Page),
-    Redirect(String),
+    Redirect(Redirect),
+}
+
+pub(crate) struct Redirect {
+    pub(super) location: String,
+    /// Each is the value of a `Set-Cookie`.
+    pub(super) cookies: Vec<String>,
 }
 
 pub(crate) struct Page {
@@ -45,6 +52,8 @@ pub(crate) struct Page {
     pub(super) sha256: Option<String>,
     /// If it was asked for, as far as the limit.
     pub(super) body: Vec<u8>,
+    /// The server asked for a client certificate, and got none.
+    pub(super) lacked_certificate: bool,
 }
 
 /// `tls` comes with the name to ask for.
@@ -66,7 +75,21 @@ pub(crate) async fn send(
     body: String,
     keep: Keep,
 ) -> Result<Response, Fault> {
-    let request = request
+    let request = complete(peer, url, request, body)?;
+    let response = match tls {
+        Some((client, host)) => exchange(client.connect(peer, host).await?, request, keep).await,
+        None => exchange(peer.connect().await?, request, keep).await,
+    };
+    response.map_err(|error| invalid_answer(peer, &error))
+}
+
+pub(super) fn complete(
+    peer: Peer,
+    url: &Url,
+    request: Builder,
+    body: String,
+) -> Result<Request<String>, Fault> {
+    request
         .uri(&url[Position::BeforePath..Position::AfterQuery])
         .header(
             header::HOST,
@@ -76,28 +99,25 @@ pub(crate) async fn send(
         .header(header::ACCEPT, "*/*")
         .header(header::CONNECTION, "close")
         .body(body)
-        .map_err(|cause| Fault::Monitor(format!("cannot request that URL from {peer}: {cause}")))?;
-    let response = match tls {
-        Some((client, host)) => exchange(client.connect(peer, host).await??, request, keep).await,
-        None => exchange(peer.connect().await?, request, keep).await,
-    };
-    response.map_err(|error| {
-        let cause = error
-            .source()
-            .map(|cause| format!(": {cause}"))
-            .unwrap_or_default();
-        let hint = if error.is_parse() {
-            "; check the URL's scheme and port"
-        } else {
-            ""
-        };
-        Fault::Target(format!(
-            "no valid HTTP answer from {peer}: {error}{cause}{hint}"
-        ))
-    })
+        .map_err(|cause| Fault::Monitor(format!("cannot request that URL from {peer}: {cause}")))
 }
 
-async fn exchange(
+pub(super) fn invalid_answer(peer: Peer, error: &hyper::Error) -> Fault {
+    let cause = error
+        .source()
+        .map(|cause| format!(": {cause}"))
+        .unwrap_or_default();
+    let hint = if error.is_parse() {
+        "; check the URL's scheme and port"
+    } else {
+        ""
+    };
+    Fault::Target(format!(
+        "no valid HTTP answer from {peer}: {error}{cause}{hint}"
+    ))
+}
+
+pub(super) async fn exchange(
     stream: impl AsyncRead + AsyncWrite + Unpin,
     request: Request<String>,
     keep: Keep,
@@ -127,9 +147,12 @@ async fn read(response: hyper::Response<Incoming>, keep: Keep) -> hyper::Result<
     if let (301..=303 | 307 | 308, Some(location)) =
         (head.status.as_u16(), head.headers.get(header::LOCATION))
     {
-        return Ok(Response::Redirect(
-            String::from_utf8_lossy(location.as_bytes()).into_owned(),
-        ));
+        let text = |value: &HeaderValue| String::from_utf8_lossy(value.as_bytes()).into_owned();
+        let cookies = head.headers.get_all(header::SET_COOKIE).iter();
+        return Ok(Response::Redirect(Redirect {
+            location: text(location),
+            cookies: cookies.map(text).collect(),
+        }));
     }
     let ends_at_close = [header::CONTENT_LENGTH, header::TRANSFER_ENCODING]
         .iter()
@@ -168,12 +191,14 @@ async fn read(response: hyper::Response<Incoming>, keep: Keep) -> hyper::Result<
         bytes,
         sha256,
         body: kept,
+        lacked_certificate: false,
     }))
 }
 
 fn is_abrupt_end(error: &hyper::Error) -> bool {
-    let cause = error
-        .source()
-        .and_then(|cause| cause.downcast_ref::<io::Error>());
-    cause.is_some_and(|cause| cause.kind() == ErrorKind::UnexpectedEof)
+    io_kind(error) == Some(ErrorKind::UnexpectedEof)
+}
+
+pub(super) fn io_kind(error: &hyper::Error) -> Option<ErrorKind> {
+    Some(error.source()?.downcast_ref::<io::Error>()?.kind())
 }

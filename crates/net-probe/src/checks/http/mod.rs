@@ -2,20 +2,23 @@
 
 pub(crate) mod get;
 mod rdap;
+mod visit;
 
 use std::time::Duration;
 
+use cookie_store::CookieStore;
 use net_model::{Measurement, PollingKind, Values};
 use url::{Host, Url};
 
 use super::{INTEGER, Key, TEXT, answered, invalid_params, parse_mode, previous_text, timed};
 use crate::fault::Fault;
-use crate::transport::Peer;
 use crate::{InvalidCheck, Poll, Prober};
 use get::{Keep, MAX_BODY_BYTES, Page, Response};
 pub use rdap::{RdapServer, Registration};
 
 const MAX_REDIRECTS: usize = 10;
+/// nginx completes the handshake without a client certificate, and then answers so.
+const NO_CERTIFICATE_CODES: [u16; 2] = [400, 496];
 
 #[derive(Clone, Debug)]
 pub(super) struct HttpCheck {
@@ -71,6 +74,9 @@ impl HttpCheck {
             .with("status", status)
             .with("bytes", page.bytes as i64);
         let mut values = self.remember(poll, values);
+        if page.lacked_certificate && NO_CERTIFICATE_CODES.contains(&code) && !poll.has_expect {
+            return visit::needs_certificate(origin).with(values);
+        }
         if code >= 400 {
             let unmet = format!("{origin} answered {status}");
             return match self.mode {
@@ -124,11 +130,13 @@ impl HttpCheck {
             _ => Keep::Nothing,
         };
         let mut spent = Duration::ZERO;
+        // A site may redirect until its cookie comes back. None outlives the poll.
+        let mut jar = CookieStore::new();
         for _ in 0..=MAX_REDIRECTS {
             let (host, port) = host_and_port(&url).ok_or_else(|| {
                 Fault::Target("a redirect leads to a URL that is not http or https".to_owned())
             })?;
-            let peer = Peer::new(prober.target(&host).await?, port);
+            let peers = prober.peers(&host, port).await?;
             let tls = match (url.scheme(), self.mode) {
                 ("https", Mode::Verified) => Some((prober.tls.verifying().await?, host.as_str())),
                 ("https", _) => Some((prober.tls.accepting(), host.as_str())),
@@ -136,13 +144,22 @@ impl HttpCheck {
             };
             // In whole milliseconds, for the sake of the reason that quotes it.
             let left = Duration::from_millis(poll.timeout.saturating_sub(spent).as_millis() as u64);
-            let exchange = || peer.within("HTTP", left, get::get(peer, tls, &url, keep));
-            let (response, elapsed) = prober.sockets.run(poll.previous, exchange).await?;
+            let poll = Poll {
+                timeout: left,
+                ..poll
+            };
+            let cookies = cookie_header(&jar, &url);
+            let get = |peer, stream| visit::visit((peer, stream), tls, &url, &cookies, keep);
+            let (peer, response, elapsed) = prober.converse(&peers, "HTTP", poll, get).await?;
             spent += elapsed;
             match response {
                 Response::Page(page) => return Ok((url, page, spent)),
-                Response::Redirect(location) => {
-                    url = url.join(&location).map_err(|cause| {
+                Response::Redirect(redirect) => {
+                    for cookie in &redirect.cookies {
+                        // Browsers too ignore one that is malformed, or for another site.
+                        let _ = jar.parse(cookie, &url);
+                    }
+                    url = url.join(&redirect.location).map_err(|cause| {
                         Fault::Target(format!("{peer} redirects to a malformed URL: {cause}"))
                     })?;
                 }
@@ -169,6 +186,14 @@ impl HttpCheck {
             Fault::Monitor(format!("{url} is malformed: {cause}; give a URL in params"))
         })
     }
+}
+
+fn cookie_header(jar: &CookieStore, url: &Url) -> String {
+    let cookies = jar.get_request_values(url);
+    let pairs: Vec<_> = cookies
+        .map(|(name, value)| format!("{name}={value}"))
+        .collect();
+    pairs.join("; ")
 }
 
 fn last_hash(poll: Poll<'_>) -> Option<&str> {

@@ -101,8 +101,8 @@ impl Prober {
             let exchange = || get::get(Peer::new(target, port), tls, &url, Keep::Body);
             match self.sockets.run(&no_earlier_result, exchange).await? {
                 Response::Page(page) => return Ok(page),
-                Response::Redirect(location) => {
-                    let next = url.join(&location);
+                Response::Redirect(redirect) => {
+                    let next = url.join(&redirect.location);
                     url = next.map_err(|_| bad_redirect("is malformed"))?;
                 }
             }

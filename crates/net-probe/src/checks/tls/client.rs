@@ -1,19 +1,25 @@
 //! TLS connections, for `tls` and `http`, and the words for why one failed.
 
 use std::io;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use tokio::net::TcpStream;
 use tokio::sync::OnceCell;
 use tokio_rustls::TlsConnector;
 use tokio_rustls::client::TlsStream;
-use tokio_rustls::rustls::client::Resumption;
-use tokio_rustls::rustls::client::danger::ServerCertVerifier;
+use tokio_rustls::rustls::client::{ResolvesClientCert, Resumption};
 use tokio_rustls::rustls::pki_types::{CertificateDer, ServerName, UnixTime};
-use tokio_rustls::rustls::{AlertDescription, CertificateError, ClientConfig, Error};
+use tokio_rustls::rustls::sign::CertifiedKey;
+use tokio_rustls::rustls::{
+    AlertDescription, CertificateError, ClientConfig, Error, InvalidMessage, SignatureScheme,
+};
 
-use super::certificate::{date, timestamp};
-use super::verifier::{Verifier, provider};
+use super::algorithms::PROVIDER;
+use super::certificate::{Certificate, date, timestamp};
+use super::legacy;
+use super::session::Session;
+use super::verifier::Verifier;
 use crate::fault::Fault;
 use crate::transport::Peer;
 
@@ -52,14 +58,14 @@ impl TlsClients {
 }
 
 pub(crate) struct TlsClient {
-    connector: TlsConnector,
+    config: Arc<ClientConfig>,
     verifier: Arc<Verifier>,
 }
 
 impl TlsClient {
     fn new(verifier: Verifier) -> TlsClient {
         let verifier = Arc::new(verifier);
-        let mut config = ClientConfig::builder_with_provider(provider().into())
+        let mut config = ClientConfig::builder_with_provider(PROVIDER.clone().into())
             .with_safe_default_protocol_versions()
             .expect("ring supports the default versions")
             .dangerous()
@@ -68,44 +74,95 @@ impl TlsClient {
         // A resumed session shows no certificate, and would hide that it has changed or expired.
         config.resumption = Resumption::disabled();
         TlsClient {
-            connector: Arc::new(config).into(),
+            config: Arc::new(config),
             verifier,
         }
     }
 
-    /// The inner error is a rejection of the certificate.
+    /// For what carries a secret: TLS 1.3, or 1.2 with forward secrecy and an AEAD cipher.
     pub(crate) async fn connect(
         &self,
         peer: Peer,
         host: &str,
-    ) -> Result<Result<TlsStream<TcpStream>, Fault>, Fault> {
+    ) -> Result<TlsStream<TcpStream>, Fault> {
         // Before connecting, since a bad name is no fault of the peer.
         let name = server_name(host)?;
-        match self.connector.connect(name, peer.connect().await?).await {
-            Ok(stream) => Ok(Ok(stream)),
-            Err(cause) => match tls_error(&cause) {
-                Some(Error::InvalidCertificate(flaw)) => Ok(Err(Fault::Target(format!(
-                    "the certificate of {host} {}",
-                    describe(flaw)
-                )))),
-                error => Err(Fault::Target(format!(
-                    "the TLS handshake with {peer} failed: {cause}{}",
-                    hint(error)
-                ))),
-            },
+        let connector = TlsConnector::from(Arc::clone(&self.config));
+        let stream = connector.connect(name, peer.connect().await?).await;
+        stream.map_err(|cause| match tls_error(&cause) {
+            Some(Error::InvalidCertificate(flaw)) => rejection(host, flaw),
+            error => failure(peer, &cause, hint(error)),
+        })
+    }
+
+    /// For a polling, which takes whatever the server speaks. The inner error is a rejection of the
+    /// certificate.
+    pub(crate) async fn negotiate(
+        &self,
+        peer: Peer,
+        stream: TcpStream,
+        host: &str,
+    ) -> Result<Result<Session, Fault>, Fault> {
+        let name = server_name(host)?;
+        let request = Arc::new(CertificateRequest::default());
+        let mut config = ClientConfig::clone(&self.config);
+        config.client_auth_cert_resolver = request.clone();
+        let connector = TlsConnector::from(Arc::new(config));
+        let cause = match connector.connect(name.clone(), stream).await {
+            Ok(stream) => return Ok(Ok(Session::of(stream, request.0.load(Ordering::Relaxed)))),
+            Err(cause) => cause,
+        };
+        match tls_error(&cause) {
+            Some(Error::InvalidCertificate(flaw)) => return Ok(Err(rejection(host, flaw))),
+            error @ Some(Error::InvalidMessage(InvalidMessage::InvalidContentType)) => {
+                return Err(failure(peer, &cause, hint(error)));
+            }
+            _ => {}
+        }
+        match Box::pin(legacy::negotiate(peer, &name, &self.verifier)).await {
+            Some(Ok(session)) => Ok(Ok(session)),
+            Some(Err(legacy::Error::Certificate(flaw))) => Ok(Err(rejection(host, &flaw))),
+            Some(Err(cause)) => Err(failure(peer, &cause, "")),
+            None => Err(failure(
+                peer,
+                &cause,
+                "; check that the server has a certificate for this name",
+            )),
         }
     }
 
     pub(super) fn trusts(&self, chain: &[CertificateDer<'_>], host: &str) -> bool {
-        let (Some((own, intermediates)), Ok(name)) =
-            (chain.split_first(), ServerName::try_from(host))
-        else {
-            return false;
-        };
-        self.verifier
-            .verify_server_cert(own, intermediates, &name, &[], UnixTime::now())
-            .is_ok()
+        ServerName::try_from(host).is_ok_and(|name| self.verifier.verify(chain, &name).is_ok())
     }
+
+    pub(super) fn roots(&self) -> &[Certificate] {
+        self.verifier.roots()
+    }
+}
+
+/// Notes that the server asked for a client certificate, and gives none.
+#[derive(Debug, Default)]
+struct CertificateRequest(AtomicBool);
+
+impl ResolvesClientCert for CertificateRequest {
+    fn resolve(&self, _: &[&[u8]], _: &[SignatureScheme]) -> Option<Arc<CertifiedKey>> {
+        self.0.store(true, Ordering::Relaxed);
+        None
+    }
+
+    fn has_certs(&self) -> bool {
+        false
+    }
+}
+
+fn rejection(host: &str, flaw: &CertificateError) -> Fault {
+    Fault::Target(format!("the certificate of {host} {}", describe(flaw)))
+}
+
+fn failure(peer: Peer, cause: &dyn std::error::Error, hint: &str) -> Fault {
+    Fault::Target(format!(
+        "the TLS handshake with {peer} failed: {cause}{hint}"
+    ))
 }
 
 fn server_name(host: &str) -> Result<ServerName<'static>, Fault> {
@@ -157,7 +214,7 @@ fn hint(error: Option<&Error>) -> &'static str {
             | Error::AlertReceived(HandshakeFailure | InsufficientSecurity | ProtocolVersion),
         ) => {
             "; the server must offer TLS 1.3, or 1.2 with ECDHE and GCM or ChaCha20, and need no \
-             client certificate; watch an older one with a tcp polling"
+             client certificate"
         }
         _ => "",
     }

@@ -1,15 +1,17 @@
 //! `tls`: a port completes a handshake, and its certificate is in order.
 
+mod algorithms;
 mod certificate;
+mod chain;
 mod client;
+pub(crate) mod legacy;
+mod session;
 mod verifier;
 
 use std::time::Duration;
 
 use jiff::Timestamp;
 use net_model::{Measurement, PollingKind};
-use tokio_rustls::rustls::pki_types::CertificateDer;
-use tokio_rustls::rustls::{CipherSuite, ProtocolVersion};
 
 use super::endpoint::Endpoint;
 use super::{
@@ -19,11 +21,13 @@ use crate::fault::Fault;
 use crate::transport::Peer;
 use crate::{InvalidCheck, Poll, Prober};
 use certificate::{Certificate, date};
+use session::Session;
 
 pub(crate) use client::TlsClient;
 pub(crate) use client::TlsClients;
+pub(crate) use session::Channel;
 
-pub(super) const KEYS: [Key; 12] = [
+pub(super) const KEYS: [Key; 14] = [
     ("version", TEXT),
     ("cipherSuite", TEXT),
     ("issuer", TEXT),
@@ -35,6 +39,8 @@ pub(super) const KEYS: [Key; 12] = [
     ("serial", TEXT),
     ("valid_from", TEXT),
     ("valid_until", TEXT),
+    ("expires_first", TEXT),
+    ("chain_valid_until", TEXT),
     ("first_seen", TEXT),
 ];
 
@@ -54,13 +60,6 @@ enum Mode {
     Expire,
 }
 
-/// What a completed handshake showed.
-struct Session {
-    version: &'static str,
-    cipher_suite: Option<CipherSuite>,
-    chain: Vec<CertificateDer<'static>>,
-}
-
 impl TlsCheck {
     pub(super) fn parse(mode: &str, params: &str) -> Result<TlsCheck, InvalidCheck> {
         let modes = [
@@ -77,49 +76,60 @@ impl TlsCheck {
 
     pub(super) async fn run(&self, prober: &Prober, poll: Poll<'_>) -> Result<Measurement, Fault> {
         let host = self.endpoint.host(poll);
-        let peer = self.endpoint.peer(prober, poll).await?;
+        let peers = self.endpoint.peers(prober, poll).await?;
         let verifying = prober.tls.verifying().await;
-        let shake = |client| handshake(prober, poll, client, peer, host);
+        let accepting = prober.tls.accepting();
+        let roots = verifying.as_ref().map_or(&[][..], |client| client.roots());
 
-        let ((session, round_trip), valid, rejection) = if self.mode == Mode::Verify {
-            match shake(verifying?).await? {
-                Ok(completed) => (completed, true, None),
+        let (peer, session, round_trip, valid, rejection) = if self.mode == Mode::Verify {
+            match handshake(prober, poll, verifying?, &peers, host).await? {
+                (peer, Ok(session), round_trip) => (peer, session, round_trip, true, None),
                 // Once more without verifying, to show which certificate it is.
-                Err(rejection) => match shake(prober.tls.accepting()).await {
-                    Ok(Ok(completed)) => (completed, false, Some(rejection)),
-                    _ => return Err(rejection),
-                },
+                (peer, Err(rejection), _) => {
+                    match handshake(prober, poll, accepting, &[peer], host).await {
+                        Ok((_, Ok(session), round_trip)) => {
+                            (peer, session, round_trip, false, Some(rejection))
+                        }
+                        _ => return Err(rejection),
+                    }
+                }
             }
         } else {
-            let completed = shake(prober.tls.accepting()).await??;
-            let valid = verifying.is_ok_and(|client| client.trusts(&completed.0.chain, host));
-            (completed, valid, None)
+            let (peer, session, round_trip) =
+                handshake(prober, poll, accepting, &peers, host).await?;
+            let session = session?;
+            let valid = verifying.is_ok_and(|client| client.trusts(&session.chain, host));
+            (peer, session, round_trip, valid, None)
         };
 
         let certificate = session.chain.first().and_then(Certificate::parse);
         let certificate = certificate
             .ok_or_else(|| Fault::Target(format!("the certificate of {peer} is malformed")))?;
-        let days_left = certificate.days_left(Timestamp::now());
-        let not_after = date(certificate.not_after);
+        let issuer = chain::expires_before(&certificate, &session.chain[1..], roots);
+        let first = issuer.as_ref().unwrap_or(&certificate);
+        let days_left = first.days_left(Timestamp::now());
+        let not_after = date(first.not_after);
+        let expiring = match &issuer {
+            Some(issuer) => format!(
+                "the certificate of {host} depends on {}, which",
+                issuer.subject
+            ),
+            None => format!("the certificate of {host}"),
+        };
         let unmet = match (self.mode, days_left) {
-            (Mode::Expire, ..0) => Some(format!(
-                "the certificate of {host} expired on {not_after}; renew it"
-            )),
+            (Mode::Expire, ..0) => Some(format!("{expiring} expired on {not_after}; renew it")),
             (Mode::Expire, ..MIN_DAYS_LEFT) => Some(format!(
-                "the certificate of {host} expires in {days_left} days, on {not_after}; renew it"
+                "{expiring} expires in {days_left} days, on {not_after}; renew it"
             )),
             _ => None,
         };
-        let cipher_suite = session
-            .cipher_suite
-            .and_then(|suite| suite.as_str())
-            .unwrap_or_default();
         let first_seen = previous_text(poll, "first_seen")
             .map_or_else(|| Timestamp::now().to_string(), str::to_owned);
         let values = timed(round_trip)
-            .with("version", session.version)
-            // IANA's names lack the prefix that rustls gives to the suites of TLS 1.3.
-            .with("cipherSuite", cipher_suite.replace("TLS13_", "TLS_"))
+            .with("version", session.version_name())
+            .with("cipherSuite", session.cipher_suite)
+            .with("expires_first", first.subject.as_str())
+            .with("chain_valid_until", first.not_after.to_string())
             .with("issuer", certificate.issuer)
             .with("subject", certificate.subject)
             .with("valid", valid)
@@ -143,31 +153,13 @@ async fn handshake(
     prober: &Prober,
     poll: Poll<'_>,
     client: &TlsClient,
-    peer: Peer,
+    peers: &[Peer],
     host: &str,
-) -> Result<Result<(Session, Duration), Fault>, Fault> {
-    let shake = || async move {
-        Ok(client.connect(peer, host).await?.map(|mut stream| {
-            let (socket, connection) = stream.get_mut();
-            // Servers log a connection that ends without this alert. It is not worth waiting for.
-            connection.send_close_notify();
-            let mut alert = Vec::new();
-            let _ = connection
-                .write_tls(&mut alert)
-                .and_then(|_| socket.try_write(&alert));
-            Session {
-                version: match connection.protocol_version() {
-                    Some(ProtocolVersion::TLSv1_3) => "TLSv1.3",
-                    _ => "TLSv1.2",
-                },
-                cipher_suite: connection
-                    .negotiated_cipher_suite()
-                    .map(|suite| suite.suite()),
-                chain: connection.peer_certificates().unwrap_or_default().to_vec(),
-            }
-        }))
+) -> Result<(Peer, Result<Session, Fault>, Duration), Fault> {
+    let shake = |peer, stream| async move {
+        let mut session = client.negotiate(peer, stream, host).await?;
+        session.iter_mut().for_each(Session::close);
+        Ok(session)
     };
-    let exchange = || peer.within("TLS", poll.timeout, shake());
-    let (session, round_trip) = prober.sockets.run(poll.previous, exchange).await?;
-    Ok(session.map(|session| (session, round_trip)))
+    prober.converse(peers, "TLS", poll, shake).await
 }

@@ -7,14 +7,19 @@ use tokio_rustls::rustls::client::danger::{
     HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier,
 };
 use tokio_rustls::rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
-use tokio_rustls::rustls::crypto::{self, CryptoProvider, WebPkiSupportedAlgorithms};
+use tokio_rustls::rustls::crypto::{self, WebPkiSupportedAlgorithms};
 use tokio_rustls::rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use tokio_rustls::rustls::server::ParsedCertificate;
 use tokio_rustls::rustls::{
     CertificateError, DigitallySignedStruct, Error, RootCertStore, SignatureScheme,
 };
 
+use super::algorithms::PROVIDER;
 use super::certificate::Certificate;
+use super::chain::expires_before;
+
+/// Ed448, and RSA keys that are only for PSS.
+const UNVERIFIABLE_SCHEMES: [u16; 4] = [0x0808, 0x0809, 0x080A, 0x080B];
 
 #[derive(Debug)]
 pub(super) struct Verifier {
@@ -26,6 +31,7 @@ pub(super) struct Verifier {
 #[derive(Debug)]
 struct Roots {
     certificates: Vec<CertificateDer<'static>>,
+    parsed: Vec<Certificate>,
     anchors: RootCertStore,
 }
 
@@ -35,23 +41,37 @@ impl Verifier {
             let mut anchors = RootCertStore::empty();
             anchors.add_parsable_certificates(certificates.iter().cloned());
             Roots {
+                parsed: certificates.iter().filter_map(Certificate::parse).collect(),
                 certificates,
                 anchors,
             }
         });
         Verifier {
             roots,
-            algorithms: provider().signature_verification_algorithms,
+            algorithms: PROVIDER.signature_verification_algorithms,
         }
     }
-}
 
-#[allow(
-    deprecated,
-    reason = "ring lacks post-quantum key exchange, but is far lighter to build"
-)]
-pub(super) fn provider() -> CryptoProvider {
-    crypto::ring::default_provider()
+    pub(super) fn has_roots(&self) -> bool {
+        self.roots.is_some()
+    }
+
+    pub(super) fn roots(&self) -> &[Certificate] {
+        self.roots.as_ref().map_or(&[], |roots| &roots.parsed)
+    }
+
+    pub(super) fn verify(
+        &self,
+        chain: &[CertificateDer<'_>],
+        name: &ServerName<'_>,
+    ) -> Result<(), CertificateError> {
+        let (own, intermediates) = chain.split_first().ok_or(CertificateError::BadEncoding)?;
+        match self.verify_server_cert(own, intermediates, name, &[], UnixTime::now()) {
+            Ok(_) => Ok(()),
+            Err(Error::InvalidCertificate(flaw)) => Err(flaw),
+            Err(_) => Err(CertificateError::BadEncoding),
+        }
+    }
 }
 
 /// Whether it lists the name or address, whoever signed it.
@@ -61,8 +81,7 @@ pub(super) fn is_for(certificate: &CertificateDer<'_>, host: &str) -> bool {
     both.is_some_and(|(parsed, name)| verify_server_name(&parsed, &name).is_ok())
 }
 
-fn verify_dates(certificate: &CertificateDer<'_>, time: UnixTime) -> Result<(), CertificateError> {
-    let certificate = Certificate::parse(certificate).ok_or(CertificateError::BadEncoding)?;
+fn verify_dates(certificate: &Certificate, time: UnixTime) -> Result<(), CertificateError> {
     let unix = |date: Timestamp| {
         UnixTime::since_unix_epoch(Duration::from_secs(date.as_second().max(0) as u64))
     };
@@ -86,7 +105,8 @@ impl ServerCertVerifier for Verifier {
         now: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
         if let Some(roots) = &self.roots {
-            verify_dates(end_entity, now)?;
+            let own = Certificate::parse(end_entity).ok_or(CertificateError::BadEncoding)?;
+            verify_dates(&own, now)?;
             let parsed = ParsedCertificate::try_from(end_entity)?;
             // `openssl req -x509` marks a self-signed certificate as an authority, and webpki refuses
             // that from a server even if it is itself trusted. OpenSSL and Go accept it.
@@ -102,6 +122,10 @@ impl ServerCertVerifier for Verifier {
                     now,
                     self.algorithms.all,
                 )?;
+                // webpki does not look at a root's dates, as OpenSSL and Go do.
+                if let Some(issuer) = expires_before(&own, intermediates, &roots.parsed) {
+                    verify_dates(&issuer, now)?;
+                }
             }
             verify_server_name(&parsed, server_name)?;
         }
@@ -137,6 +161,10 @@ impl ServerCertVerifier for Verifier {
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        self.algorithms.supported_schemes()
+        let mut schemes = self.algorithms.supported_schemes();
+        if !self.has_roots() {
+            schemes.extend(UNVERIFIABLE_SCHEMES.map(SignatureScheme::from));
+        }
+        schemes
     }
 }

@@ -1,0 +1,66 @@
+//! A client for the TLS 1.0 to 1.2 of printers and management cards, which rustls does not speak:
+//! CBC, and RSA key exchange (RFC 2246, 4346, 5246 and 8422).
+//!
+//! Only pollings use it, and only after rustls has failed. It makes one request on a connection, and
+//! never resumes or renegotiates. Its ciphers, hashes and signatures are those of libraries.
+
+mod exchange;
+mod handshake;
+mod hello;
+mod keys;
+mod protection;
+mod record;
+mod suite;
+mod wire;
+
+use std::io;
+
+use tokio_rustls::rustls::pki_types::ServerName;
+use tokio_rustls::rustls::{AlertDescription, CertificateError};
+
+use self::hello::{OFFERS, ServerHello};
+pub(crate) use self::record::Connection;
+use super::session::Session;
+use super::verifier::Verifier;
+use crate::transport::Peer;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Error {
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error("received fatal alert: {0:?}")]
+    Alert(AlertDescription),
+    #[error("the server closed the connection")]
+    Closed,
+    #[error("the server asks for a second handshake, as it does to get a client certificate")]
+    Renegotiation,
+    #[error("the server sent {0}")]
+    Protocol(&'static str),
+    #[error("the server's certificate is refused: {0}")]
+    Certificate(CertificateError),
+}
+
+const MALFORMED: Error = Error::Protocol("a malformed message");
+const UNEXPECTED: Error = Error::Protocol("a message out of turn");
+
+/// `None` if the server takes none of the offers. Each needs a connection of its own.
+pub(super) async fn negotiate(
+    peer: Peer,
+    name: &ServerName<'static>,
+    verifier: &Verifier,
+) -> Option<Result<Session, Error>> {
+    for offer in OFFERS {
+        let mut connection = Connection::new(peer.connect().await.ok()?);
+        if let Ok(hello) = ServerHello::ask(&mut connection, offer, name).await {
+            return Some(handshake::finish(connection, &hello, name, verifier).await);
+        }
+    }
+    None
+}
+
+fn random<const N: usize>() -> Result<[u8; N], Error> {
+    let mut bytes = [0; N];
+    let filled = ring::rand::SecureRandom::fill(&ring::rand::SystemRandom::new(), &mut bytes);
+    filled.map_err(|_| io::Error::other("this machine gave no random bytes"))?;
+    Ok(bytes)
+}
