@@ -70,7 +70,7 @@ class Installation:
             "core,logs,diagnose,manage,snmp-write",
         ]
         self._store = ["--database", database] if database else []
-        self._environment = {"PATH": os.environ["PATH"], "RUST_LOG": log_level}
+        self.environment = {"PATH": os.environ["PATH"], "RUST_LOG": log_level}
 
     def log(self) -> str:
         return self._log.read_text()
@@ -79,7 +79,7 @@ class Installation:
         command = [built("network-mcp"), "status", "--data-dir", self.data, *self._store, *flags]
         with self._log.open("a") as log:
             return subprocess.check_output(
-                command, stderr=log, env=self._environment, text=True, timeout=PATIENCE_SECONDS
+                command, stderr=log, env=self.environment, text=True, timeout=PATIENCE_SECONDS
             )
 
     @contextmanager
@@ -98,7 +98,7 @@ class Installation:
         start = len(self.log())
         with (
             self._log.open("a") as log,
-            subprocess.Popen(command, stderr=log, env=self._environment) as process,
+            subprocess.Popen(command, stderr=log, env=self.environment) as process,
         ):
             try:
                 deadline = time.monotonic() + PATIENCE_SECONDS
@@ -124,7 +124,7 @@ class Installation:
         server = StdioServerParameters(
             command=str(built("network-mcp")),
             args=["stdio", *self._flags, *self._store],
-            env=self._environment,
+            env=self.environment,
         )
         with self._log.open("a") as log:
             async with Client(stdio_client(server, errlog=log)) as client:

@@ -65,7 +65,7 @@ def test_ten_thousand_nodes_join_a_running_monitor_once(installation, tmp_path):
 
 
 @pytest.mark.parametrize("schema", ["public", "watch"])
-def test_pg_restore_brings_back_the_store_and_nothing_else(schema, tmp_path):
+def test_restore_brings_back_the_store_and_nothing_else(schema, tmp_path):
     options = f"?options=-c%20search_path%3D{schema}"
     dump = tmp_path / "store.dump"
     with new_database() as url, new_database() as restored:
@@ -83,11 +83,21 @@ def test_pg_restore_brings_back_the_store_and_nothing_else(schema, tmp_path):
         assert report["format"] == "pg_dump" and dump.stat().st_mode & 0o777 == 0o600
         assert urlsplit(url).password not in failed.stderr + json.dumps(report) + installation.log()
 
-        restore = ["pg_restore", "--no-owner", "--single-transaction", "--dbname", restored, dump]
-        subprocess.run(restore, check=True, timeout=60)
         flags = ["--database", restored + options]
+        run(installation.data, "restore", dump, *flags)
+        again = attempt(installation.data, "restore", dump, *flags)
+        assert "holds a store already" in again.stderr
         assert run(installation.data, "export", *flags) == before
         # New rows need the sequences to have come along.
         assert run(installation.data, "import", FIXTURES / "export-1.json", *flags)["added"][
             "links"
         ]
+
+
+def test_a_backup_of_sqlite_is_restored_into_an_empty_postgresql_database(tmp_path):
+    data, backup = tmp_path / "data", tmp_path / "copy.db"
+    run(data, "import", FIXTURES / "export-1.json")
+    run(data, "backup", backup)
+    with new_database() as url:
+        run(data, "restore", backup, "--database", url)
+        assert run(data, "export", "--database", url) == run(data, "export")

@@ -26,6 +26,7 @@ use crate::surveys::Surveys;
 use crate::{Error, ports};
 
 const MAINTENANCE_INTERVAL: Duration = Duration::from_secs(60);
+const MAINTENANCE_RETRY: Duration = Duration::from_secs(5);
 
 /// The pace at which work that was missed while the monitor was off is made up.
 pub(crate) const CATCH_UP_STEP: Duration = Duration::from_millis(1);
@@ -119,6 +120,8 @@ impl Monitor {
             stopping: CancellationToken::new(),
             tasks: TaskTracker::new(),
         });
+        let MonitorSettings { name, site, .. } = &monitor.settings;
+        monitor.store.load_clock(name, site).await?;
         monitor.take_in(monitor.store.news().await?);
         Ok(monitor)
     }
@@ -144,6 +147,7 @@ impl Monitor {
         if self.started.swap(true, Ordering::Relaxed) {
             return;
         }
+        self.watch_clock();
         self.log_system("the monitor started");
         self.schedule_everything();
         self.spawn(Arc::clone(self).keep_tracing());
@@ -151,6 +155,7 @@ impl Monitor {
         self.spawn(Arc::clone(self).spread_turns());
         self.spawn(Arc::clone(self).dispatch());
         self.spawn(Arc::clone(self).maintain());
+        self.spawn(Arc::clone(self).watch_store_file());
         self.spawn(Arc::clone(self).keep_saving_surveys());
     }
 
@@ -162,6 +167,8 @@ impl Monitor {
         self.reception.switch_off();
         if self.started.swap(false, Ordering::Relaxed) {
             self.log_system("the monitor stopped");
+            self.leave_clock().await;
+            self.refill_store().await;
         }
         self.save_surveys().await;
         self.leave().await;
@@ -197,7 +204,7 @@ impl Monitor {
         }
     }
 
-    fn log_system(&self, text: &str) {
+    pub(crate) fn log_system(&self, text: &str) {
         self.store.log(self.event(
             EventKind::System,
             EventLevel::Info,
@@ -333,13 +340,17 @@ impl Monitor {
             {
                 tracing::warn!("unusual values cannot be looked for: {error}");
             }
+            // Otherwise the failure would be reported for a minute after its cause has passed.
+            if result.as_ref().is_err_and(|error| error.fault.may_pass()) {
+                ticks.reset_after(MAINTENANCE_RETRY);
+            }
             let error = result
                 .err()
                 .map(|error| format!("old history cannot be compacted or removed: {error}"));
-            if let Some(error) = &error {
+            let before = std::mem::replace(&mut *self.maintenance_error.lock(), error.clone());
+            if let Some(error) = error.filter(|error| before.as_ref() != Some(error)) {
                 tracing::warn!("{error}");
             }
-            *self.maintenance_error.lock() = error;
         }
     }
 }

@@ -73,7 +73,7 @@ impl Monitor {
         if self.pass_on(&job) {
             return;
         }
-        let (started, time) = (Instant::now(), Timestamp::now());
+        let started = Instant::now();
         self.polls.fetch_add(1, Ordering::Relaxed);
         self.late_polls
             .fetch_add(u64::from(started > due + LATE), Ordering::Relaxed);
@@ -89,7 +89,9 @@ impl Monitor {
         });
         // If this process was frozen meanwhile, another has taken over, and this result is old.
         if !self.pass_on(&job) {
-            self.conclude(&job, &node, time, measurement, started.elapsed());
+            // It is dated back from its end, since the clock may have been set meanwhile.
+            let taken = started.elapsed();
+            self.conclude(&job, &node, Timestamp::now() - taken, measurement, taken);
         }
     }
 

@@ -15,13 +15,18 @@ const MOST_CAUGHT_UP: SignedDuration = SignedDuration::from_hours(24);
 /// By then, the store has compacted the hour.
 const SETTLING: SignedDuration = SignedDuration::from_mins(1);
 
+fn start_of_hour(time: Timestamp) -> Timestamp {
+    let into_hour = time.as_nanosecond().rem_euclid(HOUR.as_nanos());
+    time - SignedDuration::from_nanos(into_hour as i64)
+}
+
 impl Monitor {
     /// The store has been maintained as of `now`.
     pub(crate) async fn log_unusual_values(&self, now: Timestamp) -> Result<(), StoreError> {
         let (site, settled) = (&self.settings.site, now - SETTLING);
-        let into_hour = settled.as_nanosecond().rem_euclid(HOUR.as_nanos());
-        let open = settled - SignedDuration::from_nanos(into_hour as i64);
-        let reached = self.store.mark(site, JOB).await?;
+        let open = start_of_hour(settled);
+        // A step of the clock moves the mark off the hour.
+        let reached = self.store.mark(site, JOB).await?.map(start_of_hour);
         let mut hour = reached.unwrap_or(Timestamp::MIN).max(open - MOST_CAUGHT_UP);
         while hour < open {
             let found = unusual::find(&self.store, hour, |id| self.watched_in(hour, id)).await?;

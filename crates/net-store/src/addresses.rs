@@ -18,11 +18,14 @@ pub(crate) async fn put(
             args![site, ip, mac, seen.first_seen, seen.last_seen]
         })
         .collect();
-    let sql = "INSERT INTO addresses (site, ip, mac, first_seen, last_seen) VALUES {rows}
-               ON CONFLICT (site, ip) DO UPDATE SET mac = excluded.mac,
-                   first_seen = excluded.first_seen, last_seen = excluded.last_seen
-               WHERE excluded.last_seen >= addresses.last_seen";
-    transaction.bulk(sql, &rows, |_| Ok(())).await.map(drop)
+    let is_later = transaction.dialect().is_later("addresses", "last_seen");
+    let sql = format!(
+        "INSERT INTO addresses (site, ip, mac, first_seen, last_seen) VALUES {{rows}}
+         ON CONFLICT (site, ip) DO UPDATE SET mac = excluded.mac,
+             first_seen = excluded.first_seen, last_seen = excluded.last_seen
+         WHERE {is_later}"
+    );
+    transaction.bulk(&sql, &rows, |_| Ok(())).await.map(drop)
 }
 
 pub(crate) async fn forget(

@@ -32,10 +32,7 @@ impl Database {
             Location::Sqlite(path) => sqlite(path, copy).await,
             Location::Postgres(options, url) => postgres(options, url.expose(), copy).await,
         };
-        outcome.map_err(|fault| StoreError {
-            database: self.to_string(),
-            fault,
-        })
+        outcome.map_err(|fault| self.error(fault))
     }
 }
 
@@ -44,18 +41,26 @@ fn not_a_store() -> Fault {
     Fault::unavailable("there is none to back up", remedy)
 }
 
-async fn sqlite(path: &Path, copy: &Path) -> Result<BackupKind, Fault> {
+/// `copy` is an empty file.
+pub(crate) async fn vacuum_into(
+    connection: &mut sqlx::SqliteConnection,
+    copy: &Path,
+) -> Result<(), Fault> {
     // A relative name could be taken for a URI.
     let copy = std::path::absolute(copy).map_err(|error| Fault::unavailable(error, CHECK_FILE))?;
+    let vacuum = sqlx::query("VACUUM INTO CAST(? AS TEXT)");
+    let vacuum = vacuum.bind(copy.as_os_str().as_encoded_bytes());
+    Ok(vacuum.execute(connection).await.map(drop)?)
+}
+
+async fn sqlite(path: &Path, copy: &Path) -> Result<BackupKind, Fault> {
     let options = SqliteConnectOptions::new().filename(path);
     let mut connection = options.disable_statement_logging().connect().await?;
     let outcome = async {
         let find = sqlx::query("SELECT 1 FROM sqlite_schema WHERE name = 'wirelore_store'");
         let found = find.fetch_optional(&mut connection).await?;
         found.ok_or_else(not_a_store)?;
-        let vacuum = sqlx::query("VACUUM INTO CAST(? AS TEXT)");
-        let vacuum = vacuum.bind(copy.as_os_str().as_encoded_bytes());
-        vacuum.execute(&mut connection).await?;
+        vacuum_into(&mut connection, copy).await?;
         Ok(BackupKind::Sqlite)
     }
     .await;
@@ -77,27 +82,42 @@ async fn postgres(options: &PgConnectOptions, url: &str, copy: &Path) -> Result<
     .await?;
     let schema = schema.ok_or_else(not_a_store)?;
 
-    let (url, password) = without_password(url);
-    let mut pg_dump = Command::new("pg_dump");
+    let mut pg_dump = libpq_command("pg_dump", url);
     pg_dump
-        .args([
-            "--format=custom",
-            "--no-password",
-            "--lock-wait-timeout=30s",
-        ])
+        .args(["--format=custom", "--lock-wait-timeout=30s"])
         // Other schemas may be another program's.
         .arg(format!("--table={schema}.*"))
-        .arg(format!("--dbname={url}"))
         .arg("--file")
-        .arg(copy)
+        .arg(copy);
+    let remedy = "a backup needs PostgreSQL's `pg_dump` on the PATH, at least as new as the server";
+    run(&mut pg_dump, remedy).await?;
+    Ok(BackupKind::Postgres)
+}
+
+/// One of PostgreSQL's own programs, pointed at the database.
+pub(crate) fn libpq_command(program: &str, url: &str) -> Command {
+    let (url, password) = without_password(url);
+    let mut command = Command::new(program);
+    command
+        .arg("--no-password")
+        .arg(format!("--dbname={url}"))
         .envs(password.map(|password| ("PGPASSWORD", password)))
         .stdin(Stdio::null())
         .kill_on_drop(true);
-    let remedy = "a backup needs PostgreSQL's `pg_dump` on the PATH, at least as new as the server";
-    let problem = match pg_dump.output().await {
-        Ok(output) if output.status.success() => return Ok(BackupKind::Postgres),
-        Ok(output) => String::from_utf8_lossy(&output.stderr).trim().to_owned(),
-        Err(error) => format!("pg_dump did not start: {error}"),
+    command
+}
+
+/// Returns what it printed.
+pub(crate) async fn run(command: &mut Command, remedy: &'static str) -> Result<String, Fault> {
+    let text = |bytes| String::from_utf8_lossy(bytes).trim().to_owned();
+    let outcome = command.output().await;
+    let problem = match &outcome {
+        Ok(output) if output.status.success() => return Ok(text(&output.stdout)),
+        Ok(output) => text(&output.stderr),
+        Err(error) => {
+            let program = command.as_std().get_program().display();
+            format!("{program} did not start: {error}")
+        }
     };
     Err(Fault::unavailable(problem, remedy))
 }

@@ -33,6 +33,32 @@ pub enum Fault {
     Foreign(String),
     #[error("is damaged: {0}; restore it from a backup")]
     Damaged(String),
+    #[error(
+        "is an empty file, so what it held is lost; put a backup there with `network-mcp restore FILE`, \
+         or delete the file to begin a new store"
+    )]
+    Empty,
+    #[error(
+        "is missing, though its `-wal` file is there; put it back, put a backup there with \
+         `network-mcp restore FILE`, or delete that file to begin a new store"
+    )]
+    Missing,
+    #[error(
+        "was deleted or replaced while in use, and is being saved; check whether a change took effect \
+         before you send it again"
+    )]
+    Lost,
+    #[error(
+        "was deleted or replaced while in use, and {0}; the monitor still holds it and tries again, \
+         so see to that before you stop the monitor"
+    )]
+    Unsaved(Box<Fault>),
+    #[error(
+        "was deleted or replaced while in use, so this monitor takes no changes, and keeps what it \
+         could save in {rescued}; restart it, and it uses the file that is in the store's place, or \
+         that one if there is none"
+    )]
+    Displaced { rescued: String },
     #[error("refused a change: {0}")]
     Refused(String),
     #[error("has a change to the same thing that another monitor made just now; try again")]
@@ -51,13 +77,28 @@ pub(crate) const CHECK_FILE: &str =
     "check that its directory exists, that this user may write there, and that the disk is sound";
 const CHECK_SERVER: &str = "check that the database is running and can be reached";
 const FREE_SPACE: &str = "free some disk space, or lower the retention";
-const CHECK_LOCKS: &str = "check for another program that holds a lock on it";
+pub(crate) const CHECK_LOCKS: &str = "check for another program that holds a lock on it";
 const CHECK_LOG: &str = "check the database, and its log if it has one";
 
 impl Fault {
     pub(crate) fn unavailable(problem: impl Display, remedy: &'static str) -> Fault {
         let problem = problem.to_string();
         Fault::Unavailable { problem, remedy }
+    }
+
+    pub(crate) fn no_room_for_logs() -> Fault {
+        Fault::unavailable(
+            "its disk is full, but for what is kept for results and changes",
+            FREE_SPACE,
+        )
+    }
+
+    /// Whether the same request may succeed soon.
+    pub fn may_pass(&self) -> bool {
+        matches!(
+            self,
+            Fault::Unavailable { .. } | Fault::Lost | Fault::Closed
+        )
     }
 
     pub fn no_answer() -> Fault {

@@ -113,11 +113,11 @@ pub struct EventSelection<'a> {
 }
 
 impl Store {
-    /// The newest of them, newest first.
-    pub async fn select_events(
+    /// The newest of them, newest first, each with its ID and the time that is stored.
+    pub(crate) async fn select_keyed(
         &self,
         selection: &EventSelection<'_>,
-    ) -> Result<Vec<Event>, StoreError> {
+    ) -> Result<Vec<(i64, Event)>, StoreError> {
         let EventSelection {
             window,
             kind,
@@ -137,7 +137,10 @@ impl Store {
             "FROM events WHERE kind = $1 AND time BETWEEN $2 AND $3
              AND level IN ('{levels}') {whose} ORDER BY time DESC, id DESC LIMIT $4"
         );
-        self.read_events(&sql, &args).await
+        let mut transaction = self.begin_read().await?;
+        let outcome = newest_first(&mut transaction, &sql, &args).await;
+        let events = self.end_read(transaction, outcome).await?;
+        Ok(events.into_iter().map(|(key, it)| (key.id, it)).collect())
     }
 
     pub async fn first_event_time(&self, kind: EventKind) -> Result<Option<Timestamp>, StoreError> {

@@ -23,6 +23,10 @@ const MIGRATIONS: &[Migration] = &[
         sqlite: include_str!("../migrations/sqlite/3.sql"),
         postgres: include_str!("../migrations/postgres/3.sql"),
     },
+    Migration {
+        sqlite: include_str!("../migrations/sqlite/4.sql"),
+        postgres: include_str!("../migrations/postgres/4.sql"),
+    },
 ];
 
 /// The format that this version writes.

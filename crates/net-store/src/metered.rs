@@ -3,10 +3,14 @@
 use crate::Fault;
 use crate::sql::{Arg, Row, Transaction, args};
 
+#[derive(Clone, Copy)]
 pub(crate) struct Metered {
     pub(crate) name: &'static str,
     /// The column of time and the one that breaks ties, as they are indexed.
     pub(crate) order: &'static str,
+    /// The order in which rows give way to a limit of size. Logs go in the order of their arrival,
+    /// so that those which a wrong clock has dated ahead do not push out the new ones.
+    pub(crate) eviction: &'static str,
     /// What a row counts for: its contents, and about what its key and indexes take. It is a part
     /// of the format.
     pub(crate) size: &'static str,
@@ -15,6 +19,7 @@ pub(crate) struct Metered {
 pub(crate) const CHUNKS: Metered = Metered {
     name: "chunks",
     order: "hour, series",
+    eviction: "hour, series",
     size: "CAST(octet_length(data) + 48 AS BIGINT)",
 };
 
@@ -26,12 +31,14 @@ pub(crate) const ROLLUPS: Metered = Metered {
 pub(crate) const EVENTS: Metered = Metered {
     name: "events",
     order: "time, id",
+    eviction: "id, time",
     size: "CAST(octet_length(node_name) + octet_length(text) + 80 AS BIGINT)",
 };
 
 pub(crate) const SYSLOG: Metered = Metered {
     name: "syslog",
     order: "time, id",
+    eviction: "id, time",
     size: "CAST(octet_length(data) + 64 AS BIGINT)",
 };
 

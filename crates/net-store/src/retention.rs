@@ -4,12 +4,13 @@
 
 use std::time::Duration;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use crate::Fault;
 use crate::history::hour_of;
 use crate::metered::{CHUNKS, EVENTS, Metered, ROLLUPS, SYSLOG, TRAPS};
-use crate::sql::{Dialect, Pools, Row, args, nanoseconds};
+use crate::sql::sqlite::PAGE;
+use crate::sql::{Dialect, Pools, Row, Transaction, args, nanoseconds};
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 const GIB: u64 = 1 << 30;
@@ -62,17 +63,26 @@ impl Default for Retention {
 /// A quota as it applies to a table at one moment.
 pub(crate) struct Limit {
     table: Metered,
-    /// In the unit of the table's time.
+    pub(crate) horizon: Timestamp,
+    /// The horizon in the unit of the table's time.
     oldest_kept: i64,
     bytes: i64,
 }
 
 impl Retention {
-    pub(crate) fn limits(&self, now: Timestamp) -> [Limit; 5] {
-        let limit = |table, quota: Quota, in_units: fn(Timestamp) -> i64| Limit {
-            table,
-            oldest_kept: in_units(now.checked_sub(quota.age).unwrap_or(Timestamp::MIN)),
-            bytes: quota.bytes.try_into().unwrap_or(i64::MAX),
+    /// `expired_before` gives the time before which data has reached an age.
+    pub(crate) fn limits(
+        &self,
+        expired_before: impl Fn(SignedDuration) -> Timestamp,
+    ) -> [Limit; 5] {
+        let limit = |table, quota: Quota, in_units: fn(Timestamp) -> i64| {
+            let horizon = expired_before(quota.age.try_into().unwrap_or(SignedDuration::MAX));
+            Limit {
+                table,
+                horizon,
+                oldest_kept: in_units(horizon),
+                bytes: quota.bytes.try_into().unwrap_or(i64::MAX),
+            }
         };
         [
             limit(CHUNKS, self.samples, hour_of),
@@ -85,28 +95,52 @@ impl Retention {
 }
 
 pub(crate) async fn trim(pools: &Pools, limit: &Limit) -> Result<bool, Fault> {
-    let Metered { name, order, size } = limit.table;
+    let table = &limit.table;
     let mut transaction = pools.write().await?;
-    let mut bytes = limit.table.bytes(&mut transaction).await?;
-    let sql = format!("SELECT {order}, {size} FROM {name} ORDER BY {order} LIMIT {ROWS_IN_A_STEP}");
-    let read = |row: &mut Row| Ok([row.get::<i64>()?, row.get()?, row.get()?]);
-
-    let mut last_to_go = None;
-    for [time, tie, size] in transaction.query(&sql, &[], read).await? {
-        if time >= limit.oldest_kept && bytes <= limit.bytes {
-            break;
-        }
-        last_to_go = Some((time, tie));
-        bytes -= size;
-    }
-    if let Some((time, tie)) = last_to_go {
-        let condition = format!("({order}) <= ($1, $2)");
-        limit
-            .table
-            .delete(&mut transaction, &condition, &args![time, tie])
-            .await?;
+    let is_expired = |time, _| time < limit.oldest_kept;
+    let mut found_work = delete_first(&mut transaction, table, table.order, is_expired).await?;
+    if !found_work {
+        let excess = table.bytes(&mut transaction).await? - limit.bytes;
+        let is_needed = |_, freed| freed < excess;
+        found_work =
+            excess > 0 && delete_first(&mut transaction, table, table.eviction, is_needed).await?;
     }
     transaction.commit().await?;
+    Ok(found_work)
+}
+
+/// Deletes about so many bytes, whatever the quota.
+pub(crate) async fn evict(pools: &Pools, table: &Metered, bytes: u64) -> Result<bool, Fault> {
+    let mut transaction = pools.write().await?;
+    let is_needed = |_, freed: i64| freed.unsigned_abs() < bytes;
+    let found_work = delete_first(&mut transaction, table, table.eviction, is_needed).await?;
+    transaction.commit().await?;
+    Ok(found_work)
+}
+
+/// `goes` is given each row's first column of `order`, and the size of the rows before it.
+async fn delete_first(
+    transaction: &mut Transaction,
+    table: &Metered,
+    order: &str,
+    goes: impl Fn(i64, i64) -> bool,
+) -> Result<bool, Fault> {
+    let Metered { name, size, .. } = table;
+    let sql = format!("SELECT {order}, {size} FROM {name} ORDER BY {order} LIMIT {ROWS_IN_A_STEP}");
+    let read = |row: &mut Row| Ok([row.get::<i64>()?, row.get()?, row.get()?]);
+    let (mut last_to_go, mut freed) = (None, 0);
+    for [first, tie, size] in transaction.query(&sql, &[], read).await? {
+        if !goes(first, freed) {
+            break;
+        }
+        last_to_go = Some((first, tie));
+        freed += size;
+    }
+    if let Some((first, tie)) = last_to_go {
+        let condition = format!("({order}) <= ($1, $2)");
+        let args = args![first, tie];
+        table.delete(transaction, &condition, &args).await?;
+    }
     Ok(last_to_go.is_some())
 }
 
@@ -139,16 +173,27 @@ pub(crate) async fn purge_removed(pools: &Pools) -> Result<bool, Fault> {
 /// Gives an SQLite file's free pages back to the disk, beyond the share that new rows will soon
 /// take. PostgreSQL's own vacuum sees to that there.
 pub(crate) async fn shrink(pools: &Pools) -> Result<bool, Fault> {
-    let mut transaction = pools.write().await?;
-    let mut found_work = false;
+    let mut transaction = pools.read().await?;
+    let mut is_due = false;
     if transaction.dialect() == Dialect::Sqlite {
         let pages = transaction.integer("PRAGMA page_count", &[]).await?;
         let free = transaction.integer("PRAGMA freelist_count", &[]).await?;
-        if free > pages.map(|pages| pages / 4 + 256) {
-            transaction.script("PRAGMA incremental_vacuum(512)").await?;
-            found_work = transaction.integer("PRAGMA page_count", &[]).await? < pages;
-        }
+        is_due = free > pages.map(|pages| pages / 4 + 256);
     }
+    transaction.commit().await?;
+    Ok(is_due && give_back(pools).await?)
+}
+
+/// Makes an SQLite file smaller by some of its free pages, as of the next checkpoint.
+pub(crate) async fn give_back(pools: &Pools) -> Result<bool, Fault> {
+    // Each page that is moved takes its place in the log first.
+    let room = pools.disk().map_or(u64::MAX, |disk| disk.free / 8);
+    let step = (room / PAGE).clamp(4, 512);
+    let mut transaction = pools.write().await?;
+    let pages = transaction.integer("PRAGMA page_count", &[]).await?;
+    let sql = format!("PRAGMA incremental_vacuum({step})");
+    transaction.execute(&sql, &[]).await?;
+    let found_work = transaction.integer("PRAGMA page_count", &[]).await? < pages;
     transaction.commit().await?;
     Ok(found_work)
 }

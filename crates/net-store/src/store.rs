@@ -4,23 +4,24 @@ use std::collections::HashMap;
 use std::fmt;
 use std::ops::{ControlFlow, RangeInclusive};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use jiff::Timestamp;
 use net_model::{DeviceId, Event, Log, LogLine, PollingId, PollingStatus, Survey};
 use tokio::sync::{oneshot, watch};
 use tokio::time::Instant;
 
-use crate::history::head::Slot;
-use crate::history::{self, compact};
+use crate::history;
 use crate::journal::{self, Record};
 use crate::logs::{self, LogKey, LogScan};
 use crate::queue::{Commit, Line};
 use crate::shared::Sharing;
 use crate::sql::{Pools, Transaction};
-use crate::writer::{Trouble, Writer};
+use crate::upkeep::Upkeep;
+use crate::writer::Writer;
 use crate::{
     Change, Database, EventPage, EventQuery, Fault, Inventory, Retention, Rollup, Sample,
-    StoreError, events, retention,
+    StoreError, events,
 };
 
 /// Writes take effect in the order of the calls, and a read sees every write before it. While
@@ -32,7 +33,7 @@ struct Handle {
     writer: Arc<Writer>,
     /// Its sender is dropped when the writer has ended.
     running: watch::Receiver<()>,
-    maintenance: Trouble,
+    upkeep: Upkeep,
 }
 
 impl Drop for Handle {
@@ -52,32 +53,37 @@ pub struct Health {
 impl Store {
     /// Creates the store if the file is missing or the database is empty, and upgrades an older one.
     pub async fn open(database: &Database) -> Result<Store, StoreError> {
-        let name = database.to_string();
-        let pools = match Box::pin(Pools::open(database)).await {
-            Ok(pools) => pools,
-            Err(fault) => {
-                return Err(StoreError {
-                    database: name,
-                    fault,
-                });
-            }
-        };
+        Store::open_within(database, None).await
+    }
+
+    /// As `open`. On a full disk, it first deletes enough of what `retention` can spare to work again.
+    pub async fn open_within(
+        database: &Database,
+        retention: Option<&Retention>,
+    ) -> Result<Store, StoreError> {
+        let pools = Box::pin(Pools::open(database, retention)).await;
+        let pools = pools.map_err(|fault| database.error(fault))?;
+        if retention.is_some() {
+            pools.keep_spare();
+        }
         let writer = Arc::new(Writer {
-            database: name,
+            database: database.to_string(),
             sharing: pools.is_shared().then(Sharing::default),
             pools,
             journal: Default::default(),
             queue: Default::default(),
             logs: Default::default(),
             wake: Default::default(),
-            trouble: Trouble::default(),
+            space: Default::default(),
+            clock: Default::default(),
+            troubles: Default::default(),
         });
         let (sender, running) = watch::channel(());
         tokio::spawn(Arc::clone(&writer).run(sender));
         Ok(Store(Arc::new(Handle {
             writer,
             running,
-            maintenance: Trouble::default(),
+            upkeep: Upkeep::default(),
         })))
     }
 
@@ -191,12 +197,8 @@ impl Store {
     }
 
     pub fn health(&self) -> Health {
-        let Handle {
-            writer,
-            maintenance,
-            ..
-        } = &*self.0;
-        let error = writer.trouble.get().or_else(|| maintenance.get());
+        let Handle { writer, upkeep, .. } = &*self.0;
+        let error = writer.troubles.get().or_else(|| upkeep.trouble.get());
         Health {
             dropped: writer.queue.lock().dropped,
             error: error.map(|error| error.to_string()),
@@ -219,6 +221,10 @@ impl Store {
 
     pub(crate) fn writer(&self) -> &Writer {
         &self.0.writer
+    }
+
+    pub(crate) fn upkeep(&self) -> &Upkeep {
+        &self.0.upkeep
     }
 
     pub(crate) async fn load_all(
@@ -287,7 +293,7 @@ impl Store {
     }
 
     /// A failure shows in `health`, and must hold up neither reading nor freeing space.
-    async fn flush(&self) {
+    pub(crate) async fn flush(&self) {
         self.commit(Vec::new()).await.ok();
     }
 
@@ -326,25 +332,19 @@ impl Store {
         Ok(found)
     }
 
-    /// Folds the journal, compacts the hours that are over, and deletes what `retention` does not keep. It works in
-    /// short steps, between which other writes go on. Its future may be dropped at any time.
-    pub async fn maintain(&self, now: Timestamp, retention: &Retention) -> Result<(), StoreError> {
-        self.flush().await;
-        let Handle {
-            writer,
-            maintenance,
-            ..
-        } = &*self.0;
-        let folded = Box::pin(journal::fold(&writer.pools, now)).await;
-        let compacted = Box::pin(compact_due(&writer.pools, now)).await;
-        // On a full disk, this is what lets the next compaction succeed.
-        let deleted = Box::pin(delete_due(&writer.pools, now, retention)).await;
-        let outcome = folded
-            .and(compacted)
-            .and(deleted)
-            .map_err(|fault| writer.error(fault));
-        maintenance.set(outcome.clone().err());
-        outcome
+    /// Whether the file was overwritten, and the one that took over awaits [`Store::refill`].
+    pub fn lacks_inventory(&self) -> bool {
+        self.writer().pools.lacks_inventory.load(Ordering::Relaxed)
+    }
+
+    /// Stores the inventory that the monitor has in memory.
+    pub async fn refill(&self, changes: &[Change]) -> Result<(), StoreError> {
+        let (writer, mut transaction) = (self.writer(), self.begin_write().await?);
+        let stamp = writer.journal.stamp();
+        let outcome = crate::inventory::apply(&mut transaction, changes, stamp).await;
+        self.end_write(transaction, outcome).await?;
+        writer.pools.lacks_inventory.store(false, Ordering::Relaxed);
+        Ok(())
     }
 
     /// Writes what is queued and disconnects, for every clone. If that write fails, `health` says
@@ -362,27 +362,4 @@ impl fmt::Debug for Store {
             .field(&self.0.writer.database)
             .finish()
     }
-}
-
-async fn compact_due(pools: &Pools, now: Timestamp) -> Result<(), Fault> {
-    let (mut slot, mut outcome) = (Slot::BEFORE_ALL, Ok(()));
-    while let Some(next) = compact::due_after(pools, slot, now).await? {
-        slot = next;
-        match compact::compact(pools, slot).await {
-            // One bad row must not keep all later hours in the head.
-            Err(fault @ Fault::Damaged(_)) => outcome = Err(fault),
-            other => other?,
-        }
-    }
-    outcome
-}
-
-async fn delete_due(pools: &Pools, now: Timestamp, retention: &Retention) -> Result<(), Fault> {
-    // First, so that nothing is evicted to make room for what is gone anyway.
-    while retention::purge_removed(pools).await? {}
-    for limit in retention.limits(now) {
-        while retention::trim(pools, &limit).await? {}
-    }
-    while retention::shrink(pools).await? {}
-    Ok(())
 }

@@ -84,10 +84,13 @@ pub(crate) async fn put(
             },
         )
         .collect();
-    let sql = "INSERT INTO surveys (device, part, node, network, stamp, data) VALUES {rows}
-               ON CONFLICT (device, part) DO UPDATE SET stamp = excluded.stamp, data = excluded.data
-               WHERE excluded.stamp >= surveys.stamp";
-    transaction.bulk(sql, &rows, |_| Ok(())).await.map(drop)
+    let is_later = transaction.dialect().is_later("surveys", "stamp");
+    let sql = format!(
+        "INSERT INTO surveys (device, part, node, network, stamp, data) VALUES {{rows}}
+         ON CONFLICT (device, part) DO UPDATE SET stamp = excluded.stamp, data = excluded.data
+         WHERE {is_later}"
+    );
+    transaction.bulk(&sql, &rows, |_| Ok(())).await.map(drop)
 }
 
 pub(crate) async fn forget(transaction: &mut Transaction, device: DeviceId) -> Result<(), Fault> {

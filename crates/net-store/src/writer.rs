@@ -6,16 +6,21 @@ use std::time::Duration;
 use net_model::Log;
 use parking_lot::Mutex;
 use tokio::sync::{Notify, watch};
+use tokio::time::Instant;
 
+use crate::clock::Clock;
 use crate::journal::{Journal, Stamp};
 use crate::logs::{self, Pending};
 use crate::queue::{Commit, Job, Line, Queue};
 use crate::shared::Sharing;
+use crate::space::Space;
 use crate::sql::Pools;
 use crate::{Change, Fault, StoreError, events, inventory};
 
 /// Leaves time for the write itself within the promised second.
 const PAUSE: Duration = Duration::from_millis(750);
+/// A try may copy the whole store.
+const RESCUE_AGAIN: Duration = Duration::from_secs(10);
 
 /// What a store's handles share with its task.
 pub(crate) struct Writer {
@@ -28,7 +33,26 @@ pub(crate) struct Writer {
     /// By [`Log`]. They need no order with other writes.
     pub(crate) logs: [Mutex<Pending>; 2],
     pub(crate) wake: Notify,
-    pub(crate) trouble: Trouble,
+    pub(crate) space: Space,
+    /// `None` unless a monitor has asked for its clock to be watched.
+    pub(crate) clock: Mutex<Option<Clock>>,
+    pub(crate) troubles: Troubles,
+}
+
+/// Each kind of work has its own, so that the success of one does not hide the failure of another.
+#[derive(Default)]
+pub(crate) struct Troubles {
+    file: Trouble,
+    writes: Trouble,
+    logs: [Trouble; 2],
+}
+
+impl Troubles {
+    /// The gravest.
+    pub(crate) fn get(&self) -> Option<StoreError> {
+        let all = [&self.file, &self.writes, &self.logs[0], &self.logs[1]];
+        all.into_iter().find_map(Trouble::get)
+    }
 }
 
 /// The outcome of the latest try at one kind of work.
@@ -62,12 +86,19 @@ impl Writer {
 
     /// Ends after the store is closed, and drops `_running` then.
     pub(crate) async fn run(self: Arc<Self>, _running: watch::Sender<()>) {
+        let mut next_rescue = Instant::now();
         loop {
             tokio::time::timeout(PAUSE, self.wake.notified()).await.ok();
             let (is_closed, waiting) = {
                 let queue = self.queue.lock();
                 (queue.is_closed, queue.len())
             };
+            if self.pools.check_file().is_err()
+                && (is_closed || Instant::now() >= next_rescue)
+                && !Box::pin(self.rescue()).await
+            {
+                next_rescue = Instant::now() + RESCUE_AGAIN;
+            }
             // First, so that a read which waits in the queue sees them.
             for log in Log::ALL {
                 self.write_log(*log).await;
@@ -84,14 +115,26 @@ impl Writer {
         self.pools.close().await;
     }
 
+    /// Says whether it succeeded.
+    async fn rescue(&self) -> bool {
+        let failure = self.pools.rescue().await.err();
+        let is_saved = failure.is_none();
+        let fault = failure.map(|fault| Fault::Unsaved(Box::new(fault)));
+        let fault = fault.or_else(|| self.pools.displacement());
+        self.note(&self.troubles.file, fault.as_ref());
+        self.journal.forget_series(None);
+        is_saved
+    }
+
     async fn write_log(&self, log: Log) {
         let pending = &self.logs[log as usize];
         let mut waiting = pending.lock().seal();
         while waiting > 0 {
-            let blocks = pending.lock().take_batch();
+            let room = self.pools.disk().map(|disk| disk.reserve() as usize / 16);
+            let blocks = pending.lock().take_batch(room.unwrap_or(usize::MAX).max(1));
             waiting = waiting.saturating_sub(blocks.len());
-            let outcome = logs::write(&self.pools, log, &blocks).await;
-            self.note(outcome.as_ref().err());
+            let outcome = Box::pin(logs::write(&self.pools, &self.space, log, &blocks)).await;
+            self.note(&self.troubles.logs[log as usize], outcome.as_ref().err());
             match outcome {
                 Ok(()) => pending.lock().release(&blocks),
                 Err(_) => return pending.lock().put_back(blocks),
@@ -115,7 +158,7 @@ impl Writer {
 
     async fn write(&self, lines: Vec<Line>) -> Result<(), Fault> {
         let outcome = self.write_lines(&lines).await;
-        self.note(outcome.as_ref().err());
+        self.note(&self.troubles.writes, outcome.as_ref().err());
         match outcome {
             Ok(()) => self.queue.lock().release(&lines),
             Err(_) => self.queue.lock().put_back(lines),
@@ -133,7 +176,12 @@ impl Writer {
         }: Commit,
     ) -> Result<(), Fault> {
         let (mut outcome, mut failure) = (Ok(()), None);
-        if !changes.is_empty() {
+        // After a restart, another file may be in use. Only what can be measured again may go to this one.
+        if let Some(fault) = self.pools.displacement()
+            && !changes.iter().all(is_measured)
+        {
+            outcome = Err(fault);
+        } else if !changes.is_empty() {
             outcome = self.write_changes(&changes, stamp).await;
             failure = outcome.clone().err().filter(|fault| {
                 !matches!(
@@ -144,7 +192,7 @@ impl Writer {
                         | Fault::Outdated
                 )
             });
-            self.note(failure.as_ref());
+            self.note(&self.troubles.writes, failure.as_ref());
             if let (Some(sharing), Some(_)) = (&self.sharing, &failure) {
                 // If the connection broke during the commit, that may have succeeded.
                 sharing.lose_track();
@@ -154,11 +202,16 @@ impl Writer {
         failure.map_or(Ok(()), Err)
     }
 
-    fn note(&self, fault: Option<&Fault>) {
+    pub(crate) fn note_write(&self, fault: Option<&Fault>) {
+        self.note(&self.troubles.writes, fault);
+    }
+
+    fn note(&self, trouble: &Trouble, fault: Option<&Fault>) {
         let error = fault.map(|fault| self.error(fault.clone()));
-        if self.trouble.set(error.clone()) {
+        if trouble.set(error.clone()) {
             match error {
                 Some(error) => tracing::error!("{error}"),
+                None if self.troubles.get().is_some() => {}
                 None => tracing::info!("the store at {} works again", self.database),
             }
         }
@@ -196,6 +249,7 @@ impl Writer {
         }
         inventory::apply(&mut transaction, changes, stamp).await?;
         transaction.commit().await?;
+        self.pools.check_file()?;
         if let Some(sharing) = &self.sharing {
             for change in changes {
                 if let Change::PutStatus(id, _) = change {
@@ -205,4 +259,14 @@ impl Writer {
         }
         Ok(())
     }
+}
+
+fn is_measured(change: &Change) -> bool {
+    matches!(
+        change,
+        Change::PutSurveys(_)
+            | Change::PutAddresses { .. }
+            | Change::ForgetAddresses { .. }
+            | Change::PutMark { .. }
+    )
 }

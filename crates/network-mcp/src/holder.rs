@@ -29,7 +29,7 @@ pub(crate) struct Holder {
 pub(crate) async fn open_monitor(config: &Config) -> Result<Arc<Monitor>> {
     let mibs = Arc::new(MibLibrary::open(config.directory.mibs())?);
     let prober = Prober::new(config.policy.clone(), config.profiles.clone(), mibs);
-    let store = Store::open(&config.database()).await?;
+    let store = Store::open_within(&config.database(), Some(&config.retention)).await?;
     let settings = MonitorSettings {
         site: config.site.clone(),
         name: monitor_name(config),
@@ -112,6 +112,11 @@ impl Holder {
             errands: (stopping, errands),
             lock,
         })
+    }
+
+    /// Whether the data directory was deleted, so that no other process can find this one.
+    pub(crate) fn has_lost_lock(&self) -> bool {
+        self.lock.is_gone()
     }
 
     /// The lock is released last, so the next holder finds all that this one wrote.

@@ -5,7 +5,7 @@
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -14,7 +14,13 @@ pub(crate) struct LockFile(pub(crate) PathBuf);
 
 /// Held until it is dropped.
 pub(crate) struct Lock {
-    _file: File,
+    file: File,
+}
+
+impl Lock {
+    pub(crate) fn is_gone(&self) -> bool {
+        self.file.metadata().is_ok_and(|file| file.nlink() == 0)
+    }
 }
 
 impl LockFile {
@@ -32,7 +38,7 @@ impl LockFile {
             file.set_len(0)?;
             // The number only serves messages, so a full disk need not stop the monitor here.
             let _ = file.write_all(format!("{}\n", std::process::id()).as_bytes());
-            io::Result::Ok(Some(Lock { _file: file }))
+            io::Result::Ok(Some(Lock { file }))
         };
         take().with_context(|| format!("cannot lock {}", self.0.display()))
     }

@@ -24,11 +24,19 @@ pub(crate) async fn due_after(
     slot: Slot,
     now: Timestamp,
 ) -> Result<Option<Slot>, Fault> {
+    let open_hour = hour_of(now.checked_sub(GRACE).unwrap_or(Timestamp::MIN));
+    next_before(pools, slot, open_hour).await
+}
+
+pub(super) async fn next_before(
+    pools: &Pools,
+    slot: Slot,
+    hour: i64,
+) -> Result<Option<Slot>, Fault> {
     let mut transaction = pools.read().await?;
     let next = head::slot_after(&mut transaction, slot).await?;
     transaction.commit().await?;
-    let open_hour = hour_of(now.checked_sub(GRACE).unwrap_or(Timestamp::MIN));
-    Ok(next.filter(|slot| slot.hour < open_hour))
+    Ok(next.filter(|slot| slot.hour < hour))
 }
 
 pub(crate) async fn compact(pools: &Pools, slot: Slot) -> Result<(), Fault> {

@@ -10,6 +10,7 @@ mod chunk;
 pub(crate) mod compact;
 pub(crate) mod head;
 pub(crate) mod read;
+pub(crate) mod redate;
 mod rollup;
 
 use std::time::Duration;

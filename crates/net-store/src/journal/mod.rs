@@ -10,7 +10,7 @@ mod fold;
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicI64, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use net_model::{PollingId, PollingStatus};
@@ -23,8 +23,8 @@ use crate::history::bytes::Writer;
 use crate::history::{Sample, hour_of};
 use crate::sql::{Row, Transaction, args, nanoseconds};
 
-/// Orders the versions of a status. It is the time in nanoseconds, unless that would not be later
-/// than every stamp that this process has seen, since clocks differ and are set back.
+/// Orders the versions of a status. It counts nanoseconds by a timer that nobody can set, from the
+/// clock's time at the start, and leaps to any later stamp that this process sees.
 pub(crate) type Stamp = i64;
 
 pub(crate) struct Record {
@@ -45,7 +45,8 @@ pub(crate) struct Journal {
     pub(crate) writer: i64,
     /// Of the last row that was tried. A try that seemed to fail may have succeeded.
     number: AtomicI64,
-    stamp: AtomicI64,
+    /// The latest stamp, and when it was given or seen.
+    stamp: Mutex<(Stamp, Instant)>,
     series: Mutex<HashMap<PollingId, Series>>,
 }
 
@@ -54,7 +55,7 @@ impl Default for Journal {
         Journal {
             writer: fastrand::i64(1..),
             number: AtomicI64::new(0),
-            stamp: AtomicI64::new(0),
+            stamp: Mutex::new((nanoseconds(Timestamp::now()), Instant::now())),
             series: Mutex::default(),
         }
     }
@@ -62,12 +63,16 @@ impl Default for Journal {
 
 impl Journal {
     pub(crate) fn stamp(&self) -> Stamp {
-        self.saw(nanoseconds(Timestamp::now()));
-        self.stamp.fetch_add(1, Ordering::Relaxed) + 1
+        self.saw(Stamp::MIN)
     }
 
-    pub(crate) fn saw(&self, stamp: Stamp) {
-        self.stamp.fetch_max(stamp, Ordering::Relaxed);
+    /// Returns a stamp that is later than this one, and than all before.
+    pub(crate) fn saw(&self, stamp: Stamp) -> Stamp {
+        let (latest, then) = &mut *self.stamp.lock();
+        let now = Instant::now();
+        let passed = (now - std::mem::replace(then, now)).as_nanos() as i64;
+        *latest = latest.saturating_add(passed).max(stamp).saturating_add(1);
+        *latest
     }
 
     /// For a polling that was changed or removed, or with `None` for all.

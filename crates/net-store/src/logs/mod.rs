@@ -15,6 +15,7 @@ pub use self::scan::{InvalidLogKey, LogKey, LogScan};
 pub(crate) use self::scan::{read_blocks, visit_block};
 use crate::Fault;
 use crate::metered::{Metered, SYSLOG, TRAPS};
+use crate::space::Space;
 use crate::sql::{Pools, args};
 
 fn table(log: Log) -> Metered {
@@ -24,7 +25,14 @@ fn table(log: Log) -> Metered {
     }
 }
 
-pub(crate) async fn write(pools: &Pools, log: Log, blocks: &[Block]) -> Result<(), Fault> {
+pub(crate) async fn write(
+    pools: &Pools,
+    space: &Space,
+    log: Log,
+    blocks: &[Block],
+) -> Result<(), Fault> {
+    let bytes = blocks.iter().map(|block| block.data.len() as u64).sum();
+    space.admit(pools, bytes).await?;
     let rows: Vec<_> = blocks
         .iter()
         .map(|block| args![block.time, &block.site, &block.data])

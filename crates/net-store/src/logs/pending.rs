@@ -65,12 +65,13 @@ impl Pending {
         self.sealed.len()
     }
 
-    pub(crate) fn take_batch(&mut self) -> Vec<Block> {
+    /// `room` is what a small disk allows for one batch.
+    pub(crate) fn take_batch(&mut self, room: usize) -> Vec<Block> {
         let mut taken = 0;
         let has_room = |block: &&Block| {
             let before = taken;
             taken += bytes(block);
-            before < BATCH_BYTES
+            before < BATCH_BYTES.min(room)
         };
         let count = self.sealed.iter().take_while(has_room).count();
         self.sealed.drain(..count).collect()

@@ -64,6 +64,14 @@ impl Store {
             transaction
                 .execute(sql, &args![&lease.site, &name, id, term, &about])
                 .await?;
+            if !term.is_zero() {
+                // A step back of the server's clock would keep the lease of a dead monitor alive.
+                let sql = "UPDATE leases SET expires = clock_timestamp() + $1::BIGINT * INTERVAL '1 millisecond'
+                           WHERE (site, name) IN (SELECT site, name FROM leases
+                           WHERE expires > clock_timestamp() + $1::BIGINT * INTERVAL '2 milliseconds'
+                           FOR UPDATE SKIP LOCKED)";
+                transaction.execute(sql, &args![term]).await?;
+            }
             if !was_alive {
                 // A frozen monitor may hold the lock of its own row.
                 let sql = "DELETE FROM leases WHERE site = $1 AND name IN (SELECT name FROM leases

@@ -1,98 +1,85 @@
-//! Connections, with the settings that make a commit durable.
+//! The connections to a store.
 
-use std::fs::{self, OpenOptions};
-use std::io::ErrorKind;
-use std::path::Path;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use parking_lot::{Mutex, RwLock};
 use sqlx::pool::PoolOptions;
-use sqlx::sqlite::{SqliteAutoVacuum, SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
-use sqlx::{ConnectOptions, PgPool, SqlitePool};
+use sqlx::{PgPool, Row, SqlitePool};
 
 use super::postgres;
+use super::sqlite::{self, Loss, OpenFile, files};
 use super::transaction::{Connection, Transaction};
 use crate::database::{Database, Location};
-use crate::error::{CHECK_FILE, NOT_SQLITE};
-use crate::{Fault, format};
+use crate::space::Disk;
+use crate::{Fault, Retention, format};
 
-const READERS: u32 = 4;
+pub(super) const READERS: u32 = 4;
 /// One of them listens.
 const PROMPT_CONNECTIONS: u32 = 3;
-/// For a lock that another program holds.
-const LOCK_TIMEOUT: Duration = Duration::from_secs(5);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-const SMALLEST_SQLITE_FILE: u64 = 512;
+/// Whoever deletes one of a store's files may be about to delete the others.
+const SETTLING: Duration = Duration::from_millis(250);
 
-enum Pool {
+pub(super) enum Pool {
     Sqlite(SqlitePool),
     Postgres(PgPool),
 }
 
 /// There is one connection for writing, and it is lent in the order of asking. So a commit waits
 /// for at most one step of maintenance.
-pub(crate) struct Pools {
-    writer: Pool,
-    readers: Pool,
+pub(super) struct Connections {
+    pub(super) writer: Pool,
+    pub(super) readers: Pool,
     /// For leases and errands, which must not wait behind a write. Only PostgreSQL has one.
-    prompt: Option<Pool>,
+    pub(super) prompt: Option<Pool>,
+    pub(super) file: Option<OpenFile>,
 }
 
-impl Pools {
-    /// Refuses what is not our store, before changing it, and brings ours to the current format.
-    pub(crate) async fn open(database: &Database) -> Result<Pools, Fault> {
-        let pools = match &database.0 {
-            Location::Sqlite(path) => sqlite(path).await?,
-            Location::Postgres(options, _) => {
-                let pool = postgres::pools(options).await?;
-                Pools {
-                    writer: Pool::Postgres(pool(1)),
-                    readers: Pool::Postgres(pool(READERS)),
-                    prompt: Some(Pool::Postgres(pool(PROMPT_CONNECTIONS))),
-                }
-            }
-        };
-        let upgraded = async { format::upgrade(pools.writer.begin_write().await?).await }.await;
-        if upgraded.is_err() {
-            pools.close().await;
-        }
-        upgraded.map(|()| pools)
-    }
+pub(crate) struct Pools {
+    /// They are replaced when an SQLite store's file is lost.
+    current: RwLock<Arc<Connections>>,
+    /// Where an SQLite store is looked for at a start.
+    home: Option<PathBuf>,
+    /// Why it is no longer there.
+    displaced: Mutex<Option<Fault>>,
+    /// The file that it went on in began empty.
+    pub(crate) lacks_inventory: AtomicBool,
+}
 
-    /// All its statements see the store as it was at one moment.
-    pub(crate) async fn read(&self) -> Result<Transaction, Fault> {
-        self.readers.begin_read().await
-    }
-
-    pub(crate) async fn write(&self) -> Result<Transaction, Fault> {
-        let mut transaction = self.writer.begin_write().await?;
-        // A newer monitor may have upgraded a shared store since we opened it.
-        format::version(&mut transaction).await?;
-        Ok(transaction)
-    }
-
-    pub(crate) fn is_shared(&self) -> bool {
-        self.prompt.is_some()
-    }
-
-    /// For a short write to the tables by which monitors work together.
-    pub(crate) async fn prompt(&self) -> Result<Transaction, Fault> {
-        self.prompt
-            .as_ref()
-            .unwrap_or(&self.writer)
-            .begin_write()
-            .await
-    }
-
-    pub(crate) async fn listen(&self, channel: &str) -> Result<sqlx::postgres::PgListener, Fault> {
-        let Some(Pool::Postgres(pool)) = &self.prompt else {
+impl Connections {
+    async fn to_server(database: &Database) -> Result<Connections, Fault> {
+        let Location::Postgres(options, _) = &database.0 else {
             return Err(Fault::Closed);
         };
-        let mut listener = sqlx::postgres::PgListener::connect_with(pool).await?;
-        listener.listen(channel).await?;
-        Ok(listener)
+        let pool = postgres::pools(options).await?;
+        Ok(Connections {
+            writer: Pool::Postgres(pool(1)),
+            readers: Pool::Postgres(pool(READERS)),
+            prompt: Some(Pool::Postgres(pool(PROMPT_CONNECTIONS))),
+            file: None,
+        })
     }
 
-    pub(crate) async fn close(&self) {
+    /// Closes them if it fails.
+    pub(super) async fn upgrade(&self) -> Result<(), Fault> {
+        let upgraded = async { format::upgrade(self.writer.begin_write().await?).await }.await;
+        if upgraded.is_err() {
+            self.close().await;
+        }
+        upgraded
+    }
+
+    fn check_file(&self) -> Result<(), Fault> {
+        match self.file.as_ref().and_then(OpenFile::loss) {
+            Some(_) => Err(Fault::Lost),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) async fn close(&self) {
         if let Some(prompt) = &self.prompt {
             // The listener hands its connection back in a task of its own, which may never run.
             tokio::time::timeout(Duration::from_secs(1), prompt.close())
@@ -102,6 +89,167 @@ impl Pools {
         // The last connection folds SQLite's log into the file.
         self.readers.close().await;
         self.writer.close().await;
+        if let Some(file) = &self.file {
+            file.close().await;
+        }
+    }
+}
+
+/// The format of the store on a PostgreSQL server, or 0 for an empty database. It only reads.
+pub(crate) async fn format_on_server(database: &Database) -> Result<usize, Fault> {
+    let connections = Connections::to_server(database).await?;
+    let found = async { format::inspect(&mut connections.readers.begin_read().await?).await }.await;
+    connections.close().await;
+    found
+}
+
+impl Pools {
+    pub(super) fn new(connections: Connections, home: Option<PathBuf>) -> Pools {
+        Pools {
+            current: RwLock::new(Arc::new(connections)),
+            home,
+            displaced: Mutex::default(),
+            lacks_inventory: AtomicBool::default(),
+        }
+    }
+
+    /// Refuses what is not our store, before changing it, and brings ours to the current format.
+    /// With a `retention`, it may delete to make room on a full disk.
+    pub(crate) async fn open(
+        database: &Database,
+        retention: Option<&Retention>,
+    ) -> Result<Pools, Fault> {
+        if let Location::Sqlite(path) = &database.0 {
+            let home = std::path::absolute(path).map_err(files::fault)?;
+            sqlite::take_up_rescued(&home).await?;
+            let connections = sqlite::open(&home, retention).await?;
+            return Ok(Pools::new(connections, Some(home)));
+        }
+        let connections = Connections::to_server(database).await?;
+        connections.upgrade().await?;
+        Ok(Pools::new(connections, None))
+    }
+
+    fn current(&self) -> Arc<Connections> {
+        Arc::clone(&self.current.read())
+    }
+
+    /// All its statements see the store as it was at one moment.
+    pub(crate) async fn read(&self) -> Result<Transaction, Fault> {
+        let current = self.current();
+        current.check_file()?;
+        current.readers.begin_read().await
+    }
+
+    pub(crate) async fn write(&self) -> Result<Transaction, Fault> {
+        let current = self.current();
+        current.check_file()?;
+        let mut transaction = current.writer.begin_write().await?;
+        if let Some(file) = &current.file {
+            file.raise_generation(&mut transaction).await?;
+        }
+        // A newer monitor may have upgraded a shared store since we opened it.
+        format::version(&mut transaction).await?;
+        Ok(transaction)
+    }
+
+    /// Fails if what was just committed is in a file that is gone.
+    pub(crate) fn check_file(&self) -> Result<(), Fault> {
+        self.current().check_file()
+    }
+
+    pub(crate) fn displacement(&self) -> Option<Fault> {
+        self.displaced.lock().clone()
+    }
+
+    /// After `check_file` has failed, it saves what it can and goes on with that. Only the writer calls it.
+    pub(crate) async fn rescue(&self) -> Result<(), Fault> {
+        tokio::time::sleep(SETTLING).await;
+        let old = self.current();
+        let (Some(file), Some(home)) = (&old.file, &self.home) else {
+            return Ok(());
+        };
+        let Some(loss) = file.loss() else {
+            return Ok(());
+        };
+        let successor = file.rescue(loss, home).await?;
+        old.close().await;
+        let is_blank = loss >= Loss::Rewritten;
+        let new = if is_blank {
+            sqlite::open(&successor, None).await?
+        } else {
+            sqlite::connect(&successor, false, None).await?
+        };
+        if loss == Loss::Log {
+            let path = successor.display();
+            tracing::warn!("the log of {path} was deleted while in use; all that it held is saved");
+        } else {
+            *self.displaced.lock() = Some(Fault::Displaced {
+                rescued: successor.display().to_string(),
+            });
+        }
+        *self.current.write() = Arc::new(new);
+        self.lacks_inventory.fetch_or(is_blank, Ordering::Relaxed);
+        Ok(())
+    }
+
+    /// The real name of an SQLite store's file.
+    fn path(&self) -> Option<PathBuf> {
+        let path = self.current().file.as_ref().map(|file| file.path.clone());
+        path.or_else(|| self.home.clone())
+    }
+
+    /// `None` for PostgreSQL, whose disk cannot be seen from here.
+    pub(crate) fn disk(&self) -> Option<Disk> {
+        Disk::of(&self.path()?)
+    }
+
+    pub(crate) fn keep_spare(&self) {
+        if let Some(path) = self.path().filter(|_| self.displacement().is_none()) {
+            files::keep_spare(&path);
+        }
+    }
+
+    /// Says whether there was one.
+    pub(crate) fn give_up_spare(&self) -> bool {
+        let spare = self.path().map(|path| files::beside(&path, files::SPARE));
+        spare.is_some_and(|spare| std::fs::remove_file(spare).is_ok())
+    }
+
+    /// Folds SQLite's log into the file, and says whether its readers allowed that.
+    pub(crate) async fn checkpoint(&self) -> Result<bool, Fault> {
+        let current = self.current();
+        current.check_file()?;
+        let Pool::Sqlite(pool) = &current.writer else {
+            return Ok(true);
+        };
+        let checkpoint = sqlx::query("PRAGMA wal_checkpoint(TRUNCATE)");
+        Ok(checkpoint.fetch_one(pool).await?.try_get::<i64, _>(0)? == 0)
+    }
+
+    pub(crate) fn is_shared(&self) -> bool {
+        self.home.is_none()
+    }
+
+    /// For a short write to the tables by which monitors work together.
+    pub(crate) async fn prompt(&self) -> Result<Transaction, Fault> {
+        let current = self.current();
+        let pool = current.prompt.as_ref().unwrap_or(&current.writer);
+        pool.begin_write().await
+    }
+
+    pub(crate) async fn listen(&self, channel: &str) -> Result<sqlx::postgres::PgListener, Fault> {
+        let current = self.current();
+        let Some(Pool::Postgres(pool)) = &current.prompt else {
+            return Err(Fault::Closed);
+        };
+        let mut listener = sqlx::postgres::PgListener::connect_with(pool).await?;
+        listener.listen(channel).await?;
+        Ok(listener)
+    }
+
+    pub(crate) async fn close(&self) {
+        self.current().close().await;
     }
 }
 
@@ -118,7 +266,7 @@ impl Pool {
         Transaction::begin(connection, sql).await
     }
 
-    async fn begin_read(&self) -> Result<Transaction, Fault> {
+    pub(super) async fn begin_read(&self) -> Result<Transaction, Fault> {
         let postgres = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
         self.begin("BEGIN", postgres).await
     }
@@ -128,7 +276,7 @@ impl Pool {
         self.begin("BEGIN IMMEDIATE", postgres).await
     }
 
-    async fn close(&self) {
+    pub(super) async fn close(&self) {
         let closed = async {
             match self {
                 Pool::Sqlite(pool) => pool.close().await,
@@ -146,66 +294,4 @@ pub(super) fn pool_of<DB: sqlx::Database>(connections: u32) -> PoolOptions<DB> {
         .acquire_timeout(CONNECT_TIMEOUT)
         .acquire_slow_threshold(CONNECT_TIMEOUT)
         .max_lifetime(None)
-}
-
-async fn sqlite(path: &Path) -> Result<Pools, Fault> {
-    let file_fault = |error| Fault::unavailable(error, CHECK_FILE);
-    create_if_missing(path).map_err(file_fault)?;
-    // SQLite keeps its log beside the real file.
-    let path = fs::canonicalize(path).map_err(file_fault)?;
-    let metadata = fs::metadata(&path).map_err(file_fault)?;
-    // SQLite would take a file of one byte for an empty database, and overwrite it.
-    if !metadata.is_file() || (1..SMALLEST_SQLITE_FILE).contains(&metadata.len()) {
-        return Err(Fault::Foreign(NOT_SQLITE.to_owned()));
-    }
-
-    let options = SqliteConnectOptions::new()
-        .filename(&path)
-        .busy_timeout(LOCK_TIMEOUT)
-        .disable_statement_logging();
-    let pool = |connections, options| Pool::Sqlite(pool_of(connections).connect_lazy_with(options));
-
-    // An ordinary connection would write: it sets the journal mode, and folds in a log that a crash
-    // left. Even one that only reads makes a log if there is none, unless it is `immutable`.
-    let mut log = path.clone().into_os_string();
-    log.push("-wal");
-    let has_log = Path::new(&log).exists();
-    let inspector = pool(1, options.clone().read_only(true).immutable(!has_log));
-    let inspected = async { format::inspect(&mut inspector.begin_read().await?).await }.await;
-    inspector.close().await;
-    inspected?;
-
-    #[cfg(unix)]
-    if let Err(error) =
-        fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o600))
-    {
-        let path = path.display();
-        tracing::warn!("cannot make {path} private, and it holds credentials: {error}");
-    }
-
-    let for_writing = options
-        .clone()
-        .auto_vacuum(SqliteAutoVacuum::Incremental)
-        .journal_mode(SqliteJournalMode::Wal)
-        // With less, a power loss may undo the last commits. macOS needs `fullfsync` besides.
-        .synchronous(SqliteSynchronous::Full)
-        .pragma("fullfsync", "ON")
-        .pragma("journal_size_limit", "16777216")
-        .pragma("cache_size", "-8192");
-    Ok(Pools {
-        writer: pool(1, for_writing),
-        readers: pool(READERS, options.pragma("query_only", "ON")),
-        prompt: None,
-    })
-}
-
-/// Never opens a file that exists, since closing it would release this process's locks on it.
-fn create_if_missing(path: &Path) -> std::io::Result<()> {
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    match options.write(true).create_new(true).open(path) {
-        Err(error) if error.kind() != ErrorKind::AlreadyExists => Err(error),
-        _ => Ok(()),
-    }
 }

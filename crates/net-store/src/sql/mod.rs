@@ -3,10 +3,11 @@
 mod connect;
 mod packed;
 mod postgres;
+pub(crate) mod sqlite;
 mod transaction;
 mod value;
 
-pub(crate) use connect::Pools;
+pub(crate) use connect::{Pools, format_on_server};
 pub(crate) use packed::Fields;
 pub(crate) use transaction::{Dialect, Transaction, in_time};
 pub(crate) use value::{Arg, Row, args, joined, nanoseconds};

@@ -22,6 +22,26 @@ pub(crate) enum Dialect {
     Postgres,
 }
 
+impl Dialect {
+    /// An expression for the time on the database's own machine.
+    pub(crate) fn now(self) -> &'static str {
+        match self {
+            Dialect::Sqlite => "CAST(unixepoch('subsec') * 1e9 AS INTEGER)",
+            Dialect::Postgres => "(extract(epoch FROM clock_timestamp()) * 1e9)::BIGINT",
+        }
+    }
+
+    /// The condition of an upsert that keeps the later of two rows. A time that is yet to come was
+    /// given by a wrong clock, and must not keep out all that follows.
+    pub(crate) fn is_later(self, table: &str, column: &str) -> String {
+        const FIVE_SECONDS: i64 = 5_000_000_000;
+        let now = self.now();
+        format!(
+            "excluded.{column} >= {table}.{column} OR {table}.{column} > {now} + {FIVE_SECONDS}"
+        )
+    }
+}
+
 pub(super) enum Connection {
     Sqlite(PoolConnection<Sqlite>),
     Postgres(PoolConnection<Postgres>),

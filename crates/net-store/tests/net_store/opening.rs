@@ -77,6 +77,7 @@ mod a_file {
         a_newer_store_that_crashed_keeps_its_file_and_its_log,
         what_is_not_sqlite_is_refused_untouched,
         a_store_that_was_cut_short_is_called_damaged,
+        an_empty_file_and_a_log_without_its_file_are_refused_untouched,
         a_missing_directory_and_a_directory_are_named,
         the_files_are_private_and_become_one_on_closing,
     );
@@ -127,6 +128,13 @@ mod a_file {
         assert!(matches!(error.fault, Fault::Damaged(_)), "{error}");
     }
 
+    async fn an_empty_file_and_a_log_without_its_file_are_refused_untouched(place: &Place) {
+        fs::write(format!("{}-wal", place.path().display()), "frames").unwrap();
+        assert_eq!(refused_untouched(place).await.fault, Fault::Missing);
+        fs::write(place.path(), "").unwrap();
+        assert_eq!(refused_untouched(place).await.fault, Fault::Empty);
+    }
+
     async fn a_missing_directory_and_a_directory_are_named(place: &Place) {
         let inside = place.path().join("store.db");
         let error = Store::open(&Database::sqlite(&inside))
@@ -142,8 +150,8 @@ mod a_file {
     }
 
     async fn the_files_are_private_and_become_one_on_closing(place: &Place) {
-        // As `touch` leaves it.
-        fs::write(place.path(), "").unwrap();
+        // As another program leaves it.
+        place.run("VACUUM").await;
         let store = place.open().await;
         add_pollings(&store, 1).await;
         store.load().await.unwrap();

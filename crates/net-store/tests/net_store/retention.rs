@@ -1,6 +1,6 @@
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use net_model::PollingId;
+use net_model::{DEFAULT_SITE, PollingId};
 use net_store::{Quota, Retention, Store};
 
 use crate::examples::*;
@@ -11,6 +11,7 @@ on_both!(
     samples_over_their_size_lose_their_oldest_hours_and_evict_nothing_else,
     a_flood_of_events_loses_its_oldest_and_evicts_nothing_else,
     the_largest_quotas_keep_everything,
+    after_a_leap_of_the_clock_data_goes_only_when_the_timer_has_aged_it,
 );
 
 async fn counts(store: &Store) -> [usize; 3] {
@@ -109,4 +110,16 @@ async fn the_largest_quotas_keep_everything(place: &Place) {
     };
     store.maintain(at(9000 * DAY), &retention).await.unwrap();
     assert_eq!(counts(&store).await, [2, 2, 2]);
+}
+
+async fn after_a_leap_of_the_clock_data_goes_only_when_the_timer_has_aged_it(place: &Place) {
+    let store = store_with_hours(place, 2).await;
+    store.load_clock("monitor", DEFAULT_SITE).await.unwrap();
+    let started = Instant::now();
+    for (running, expected) in [(0, [2, 2, 2]), (13 * DAY, [2, 2, 2]), (15 * DAY, [0, 2, 2])] {
+        let now = at(3000 * DAY + running);
+        store.note_time(now, started + Duration::from_secs(running as u64));
+        store.maintain(now, &Retention::default()).await.unwrap();
+        assert_eq!(counts(&store).await, expected, "after {running} s");
+    }
 }

@@ -102,7 +102,7 @@ async fn serve(
 }
 
 /// The lock of `serve`, and then that of the monitor, which a `stdio` gives up on seeing the first.
-async fn take_locks(directory: &DataDirectory) -> Result<(Lock, Lock)> {
+pub(super) async fn take_locks(directory: &DataDirectory) -> Result<(Lock, Lock)> {
     let (serve, monitor) = (directory.serve_lock(), directory.monitor_lock());
     let deadline = Instant::now() + HAND_OVER_TIME;
     let serve_lock = loop {

@@ -69,6 +69,13 @@ async fn keep_monitor_running(
         if let Some(holder) = holder.take_if(is_serve_waiting) {
             tracing::info!("handing the monitor over to `network-mcp serve`");
             holder.stop(Reads::Interrupt).await;
+        } else if let Some(holder) = holder.take_if(|holder| holder.has_lost_lock()) {
+            tracing::warn!(
+                "the lock in {} was deleted; starting again",
+                config.directory
+            );
+            holder.stop(Reads::Interrupt).await;
+            config.directory.prepare().ok();
         } else if holder.is_none() {
             match done.run_until_cancelled(hold_if_free(config, link)).await {
                 Some(Ok(started)) => {

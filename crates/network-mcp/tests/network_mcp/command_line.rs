@@ -14,6 +14,7 @@ fn every_help_text_is_pinned() {
         &["import"],
         &["export"],
         &["backup"],
+        &["restore"],
         &["migrate"],
         &["discover"],
         &["alert"],

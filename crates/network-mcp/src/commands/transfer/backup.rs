@@ -24,8 +24,9 @@ pub(crate) struct Flags {
 }
 
 pub(super) async fn run(flags: Flags) -> Result<()> {
-    let database = existing_database(&flags.store.config()?).await?;
-    let name = flags.file.display();
+    let config = flags.store.config()?;
+    let database = existing_database(&config).await?;
+    let (name, directory) = (flags.file.display(), &config.directory);
     let shutdown = shutdown_signal()?;
     let file = NewFile::begin(&flags.file, PRIVATE)?;
     let progress = spinner("Copying the store");
@@ -41,14 +42,12 @@ pub(super) async fn run(flags: Flags) -> Result<()> {
         BackupKind::Sqlite => (
             "sqlite",
             format!(
-                "stop the monitor, move away {database} with its -wal and -shm files, and copy {name} to that place"
+                "stop any `network-mcp serve`, and run `network-mcp restore {name} --database sqlite:{database} --data-dir {directory}`"
             ),
         ),
         BackupKind::Postgres => (
             "pg_dump",
-            format!(
-                "stop the monitors, make an empty database, and run `pg_restore --no-owner --single-transaction --dbname URL {name}`"
-            ),
+            format!("make an empty database, and run `network-mcp restore {name} --database URL`"),
         ),
     };
     if flags.json {

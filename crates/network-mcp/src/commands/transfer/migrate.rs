@@ -35,7 +35,7 @@ pub(super) async fn run(flags: Flags) -> Result<()> {
     );
     ensure!(
         !from.is_postgres(),
-        "the store is in PostgreSQL already, at {from}; `backup` and pg_restore move that"
+        "the store is in PostgreSQL already, at {from}; `backup` and `restore` move that"
     );
     ensure!(
         !from.is_missing(),

@@ -1,10 +1,11 @@
-//! `import`, `export`, `backup` and `migrate`.
+//! `import`, `export`, `backup`, `restore` and `migrate`.
 
 mod backup;
 mod export;
 mod import;
 mod migrate;
 mod new_file;
+mod restore;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand};
@@ -22,6 +23,8 @@ pub(crate) enum TransferCommand {
     Export(export::Flags),
     /// Copy the whole store, with its history, logs and secrets, also while the monitor runs
     Backup(backup::Flags),
+    /// Put a backup in the place of the store, and keep the one that was there
+    Restore(restore::Flags),
     /// Copy a SQLite store, with its history, into an empty PostgreSQL database
     Migrate(migrate::Flags),
 }
@@ -31,6 +34,7 @@ pub(super) async fn run(command: TransferCommand) -> Result<()> {
         TransferCommand::Import(flags) => import::run(flags).await,
         TransferCommand::Export(flags) => export::run(flags).await,
         TransferCommand::Backup(flags) => backup::run(flags).await,
+        TransferCommand::Restore(flags) => restore::run(flags).await,
         TransferCommand::Migrate(flags) => migrate::run(flags).await,
     }
 }

@@ -1,7 +1,8 @@
-//! `import`, `export` and `backup`. `tests/network/test_transfer.py` adds PostgreSQL.
+//! `import`, `export`, `backup` and `restore`. `tests/network/test_transfer.py` adds PostgreSQL.
 
 mod exporting;
 mod importing;
+mod restoring;
 
 use std::fs;
 

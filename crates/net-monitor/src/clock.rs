@@ -1,0 +1,138 @@
+//! Notices when the clock is set, and keeps the times of statuses in order with it.
+//!
+//! The store does the same for what it holds.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use futures::FutureExt;
+use jiff::{SignedDuration, Timestamp};
+use net_model::{PollingId, PollingStatus};
+use net_store::{Change, ClockChange};
+use tokio::sync::Notify;
+use tokio::time::{sleep, timeout};
+
+use crate::Monitor;
+
+const LOOK_INTERVAL: Duration = Duration::from_millis(250);
+const SAVE_INTERVAL: Duration = Duration::from_secs(10);
+/// A shared store that is away must not hold up a stop.
+const LAST_SAVE_TIME: Duration = Duration::from_secs(3);
+/// If the process was held up for longer between reading the clock and the timer, it reads them again.
+const AT_ONCE: Duration = Duration::from_millis(100);
+
+/// For each `since` that was moved out of the future: what it is, and what it was. If the clock
+/// comes back, the first was wrong.
+type Moved = HashMap<PollingId, (Timestamp, Timestamp)>;
+
+fn read_both() -> (Timestamp, Instant) {
+    loop {
+        let (timer, now) = (Instant::now(), Timestamp::now());
+        if timer.elapsed() < AT_ONCE {
+            return (now, timer);
+        }
+    }
+}
+
+/// The time as the clock of `now` has it.
+fn mended(time: Timestamp, change: &ClockChange, now: Timestamp) -> Timestamp {
+    let time = change.correction.as_ref().map_or(time, |it| it.apply(time));
+    match change.step {
+        Some(step) if time > now && change.correction.is_none() => (time + step).min(now),
+        _ => time.min(now),
+    }
+}
+
+fn describe(step: SignedDuration, is_corrected: bool) -> String {
+    let size = SignedDuration::from_secs(step.abs().as_secs_f64().round() as i64);
+    let way = if step.is_negative() {
+        "back"
+    } else {
+        "forward"
+    };
+    let rest = match (is_corrected, step.is_negative()) {
+        (true, _) => ", and what was recorded while it was wrong is dated anew",
+        (false, false) => ", or the machine slept for that long",
+        (false, true) => "",
+    };
+    format!("the clock was set {way} by {size:#}{rest}")
+}
+
+impl Monitor {
+    /// Takes the first reading at once, before anything is dated.
+    pub(crate) fn watch_clock(self: &Arc<Self>) {
+        let (mut moved, changed) = (Moved::new(), Arc::new(Notify::new()));
+        self.read_clock(&mut moved);
+        let (monitor, notifier) = (Arc::clone(self), Arc::clone(&changed));
+        self.spawn(async move {
+            loop {
+                sleep(LOOK_INTERVAL).await;
+                if monitor.read_clock(&mut moved) {
+                    notifier.notify_one();
+                }
+            }
+        });
+        let store = self.store.clone();
+        self.spawn(async move {
+            loop {
+                // The store reports its own trouble.
+                store.save_clock().await.ok();
+                timeout(SAVE_INTERVAL, changed.notified()).await.ok();
+            }
+        });
+    }
+
+    pub(crate) async fn leave_clock(&self) {
+        self.read_clock(&mut Moved::new());
+        timeout(LAST_SAVE_TIME, self.store.save_clock()).await.ok();
+    }
+
+    /// Says whether a new span of the clock has begun.
+    fn read_clock(&self, moved: &mut Moved) -> bool {
+        let (now, timer) = read_both();
+        let Some(change) = self.store.note_time(now, timer) else {
+            return false;
+        };
+        if let Some(step) = change.step {
+            let text = describe(step, change.correction.is_some());
+            tracing::warn!("{text}");
+            self.log_system(&text);
+        }
+        self.mend_statuses(&change, moved);
+        true
+    }
+
+    fn mend_statuses(&self, change: &ClockChange, moved: &mut Moved) {
+        let inventory = &mut *self.inventory.lock();
+        // Read under the lock, so that no poll which has just ended seems to be in the future.
+        let now = Timestamp::now();
+        let mut changes = Vec::new();
+        for (id, entry) in &mut inventory.pollings {
+            let node = inventory.nodes.get(entry.job.polling.node);
+            if !node.is_some_and(|it| it.site == self.settings.site && self.has_turn(it.id.0)) {
+                continue;
+            }
+            let since = entry.status.since.map(|since| {
+                let earlier = moved.remove(id).filter(|(is, _)| *is == since);
+                let original = earlier.map_or(since, |(_, was)| was);
+                let mended = match earlier {
+                    Some((_, was)) if was <= now => was,
+                    _ => mended(since, change, now),
+                };
+                if original > now && change.correction.is_none() {
+                    moved.insert(*id, (mended, original));
+                }
+                mended
+            });
+            let polled = entry.status.polled.map(|time| mended(time, change, now));
+            if (since, polled) != (entry.status.since, entry.status.polled) {
+                let status = Arc::make_mut(&mut entry.status);
+                (status.since, status.polled) = (since, polled);
+                changes.push(Change::PutStatus(*id, PollingStatus::clone(status)));
+            }
+        }
+        // Queued under the lock, so that it follows no later poll. It goes on by itself.
+        self.store.commit(changes).now_or_never();
+    }
+}

@@ -1,0 +1,225 @@
+//! Keeps an SQLite store from filling its disk, whatever the quotas allow.
+//!
+//! When less than the reserve is free, the oldest syslog and traps give way. If that is not enough,
+//! history stops growing. Neither goes below a floor, since another program may be what fills the disk.
+
+use std::path::Path;
+
+use parking_lot::Mutex;
+
+use crate::metered::{CHUNKS, EVENTS, Metered, ROLLUPS, SYSLOG, TRAPS};
+use crate::sql::{Pools, Transaction};
+use crate::{Fault, Retention, retention};
+
+const MIB: u64 = 1 << 20;
+/// Fewer free pages than this are not worth giving back.
+const LEAST_SHRUNK: u64 = 64 << 10;
+
+/// In bytes.
+#[derive(Clone, Copy)]
+pub(crate) struct Disk {
+    size: u64,
+    pub(crate) free: u64,
+}
+
+impl Disk {
+    /// The one with that file. `None` if its file system does not tell.
+    pub(crate) fn of(file: &Path) -> Option<Disk> {
+        let disk = rustix::fs::statvfs(file.parent()?).ok()?;
+        (disk.f_blocks > 0).then(|| Disk {
+            size: disk.f_blocks.saturating_mul(disk.f_frsize),
+            free: disk.f_bavail.saturating_mul(disk.f_frsize),
+        })
+    }
+
+    pub(crate) fn reserve(self) -> u64 {
+        (self.size / 10).clamp((self.size / 4).min(8 * MIB), 1024 * MIB)
+    }
+
+    /// What deleting needs, since that too is written to the log first.
+    pub(crate) fn working_room(self) -> u64 {
+        (self.reserve() / 2).min(8 * MIB)
+    }
+
+    /// Each log may keep this much, and with less than this free none is written.
+    fn floor(self) -> u64 {
+        self.reserve() / 4
+    }
+}
+
+/// What a store remembers of a lack of space.
+#[derive(Default)]
+pub(crate) struct Space {
+    /// The sizes of samples, roll-ups and events when the logs had no more to give.
+    caps: Mutex<Option<[u64; 3]>>,
+    /// The reserve, if it has cost data since the last maintenance.
+    pressed: Mutex<Option<u64>>,
+    warning: Mutex<Option<String>>,
+}
+
+impl Space {
+    pub(crate) fn warning(&self) -> Option<String> {
+        self.warning.lock().clone()
+    }
+
+    /// It runs before each batch of a log is written, so no flood outruns it.
+    pub(crate) async fn admit(&self, pools: &Pools, bytes: u64) -> Result<(), Fault> {
+        let Some(disk) = pools.disk() else {
+            return Ok(());
+        };
+        let floors = [SYSLOG, TRAPS].map(|log| (log, disk.floor()));
+        let room = self
+            .make_room(pools, disk.reserve(), bytes, &floors)
+            .await?;
+        if room < disk.floor() + bytes {
+            return Err(Fault::no_room_for_logs());
+        }
+        Ok(())
+    }
+
+    /// Restores the reserve, and returns the quotas that the disk allows.
+    pub(crate) async fn keep_reserve(
+        &self,
+        pools: &Pools,
+        retention: &Retention,
+    ) -> Result<Retention, Fault> {
+        let mut allowed = *retention;
+        let Some(disk) = pools.disk() else {
+            return Ok(allowed);
+        };
+        let (reserve, floors) = (disk.reserve(), floors(disk, retention));
+        let is_short = self.make_room(pools, reserve, 0, &floors).await? < reserve;
+        let mut caps = self.caps.lock().filter(|_| is_short);
+        if is_short && caps.is_none() {
+            let mut transaction = pools.read().await?;
+            for (cap, table) in caps
+                .insert([0; 3])
+                .iter_mut()
+                .zip([CHUNKS, ROLLUPS, EVENTS])
+            {
+                let bytes = table.bytes(&mut transaction).await?;
+                *cap = bytes.unsigned_abs().max(reserve);
+            }
+            transaction.commit().await?;
+        }
+        *self.caps.lock() = caps;
+        let history = [
+            &mut allowed.samples,
+            &mut allowed.rollups,
+            &mut allowed.events,
+        ];
+        for (quota, cap) in history.into_iter().zip(caps.into_iter().flatten()) {
+            quota.bytes = quota.bytes.min(cap);
+        }
+        let pressed = self.pressed.lock().take();
+        self.warn(pressed.or(is_short.then_some(reserve)));
+        Ok(allowed)
+    }
+
+    fn warn(&self, reserve: Option<u64>) {
+        let warning = reserve.map(|reserve| {
+            format!(
+                "the store's disk is down to its reserve of {} MiB, so the oldest logs, and then the oldest \
+                 history, give way before their retention ends; free some disk space, or lower the retention",
+                reserve.div_ceil(MIB)
+            )
+        });
+        let before = std::mem::replace(&mut *self.warning.lock(), warning.clone());
+        if let (None, Some(warning)) = (before, warning) {
+            tracing::warn!("{warning}");
+        }
+    }
+
+    /// Deletes until `free` bytes of the disk are free and the store has room for `more`, or until
+    /// each table is at its floor. Returns the room that there is then, on the disk and in the file.
+    pub(crate) async fn make_room(
+        &self,
+        pools: &Pools,
+        free: u64,
+        more: u64,
+        floors: &[(Metered, u64)],
+    ) -> Result<u64, Fault> {
+        let mut may_shrink = true;
+        loop {
+            let Some(disk) = pools.disk() else {
+                return Ok(u64::MAX);
+            };
+            if disk.free >= free + more {
+                return Ok(disk.free);
+            }
+            let mut transaction = pools.read().await?;
+            let unused = unused_bytes(&mut transaction).await?;
+            let excess = largest_excess(&mut transaction, floors).await?;
+            transaction.commit().await?;
+
+            let room = disk.free + unused;
+            let shrinks = may_shrink && disk.free < free && unused >= LEAST_SHRUNK;
+            let excess = excess.filter(|_| room < free + more);
+            if !shrinks && excess.is_none() {
+                return Ok(room);
+            }
+            if disk.free < disk.working_room() / 2 {
+                pools.give_up_spare();
+            }
+            if shrinks {
+                may_shrink = retention::give_back(pools).await?;
+                // While a backup reads the log, deleting more would free nothing.
+                if !pools.checkpoint().await? {
+                    return Ok(room);
+                }
+            } else if let Some((table, excess)) = excess {
+                let bytes = (free + more - room).min(disk.working_room()).min(excess);
+                if !retention::evict(pools, &table, bytes).await? {
+                    return Ok(room);
+                }
+                *self.pressed.lock() = Some(disk.reserve());
+                self.warn(Some(disk.reserve()));
+            }
+        }
+    }
+}
+
+/// What each table keeps, however full the disk is.
+pub(crate) fn floors(disk: Disk, retention: &Retention) -> [(Metered, u64); 5] {
+    [
+        (SYSLOG, retention.syslog.bytes.min(disk.floor())),
+        (TRAPS, retention.traps.bytes.min(disk.floor())),
+        (CHUNKS, retention.samples.bytes),
+        (ROLLUPS, retention.rollups.bytes),
+        (EVENTS, retention.events.bytes),
+    ]
+}
+
+async fn unused_bytes(transaction: &mut Transaction) -> Result<u64, Fault> {
+    let sql = "SELECT freelist_count * page_size FROM pragma_freelist_count, pragma_page_size";
+    let bytes = transaction.integer(sql, &[]).await?;
+    Ok(bytes.unwrap_or_default().unsigned_abs())
+}
+
+/// The table that is furthest above its floor, and by how much.
+async fn largest_excess(
+    transaction: &mut Transaction,
+    floors: &[(Metered, u64)],
+) -> Result<Option<(Metered, u64)>, Fault> {
+    let mut largest = None;
+    for &(table, floor) in floors {
+        let bytes = table.bytes(transaction).await?.unsigned_abs();
+        let excess = bytes.saturating_sub(floor);
+        if excess > largest.map_or(0, |(_, excess)| excess) {
+            largest = Some((table, excess));
+        }
+    }
+    Ok(largest)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_reserve_is_a_tenth_of_the_disk_within_bounds() {
+        let reserve = |size| Disk { size, free: 0 }.reserve();
+        let found = [8, 64, 1000, 1 << 20].map(|size| reserve(size * MIB) / MIB);
+        assert_eq!(found, [2, 8, 100, 1024]);
+    }
+}

@@ -1,0 +1,107 @@
+//! Saves what can be saved of a store whose files were taken away while it was open.
+//!
+//! It never writes in the store's own place, where someone may be about to copy a backup.
+
+use std::fs::{self, DirBuilder, File};
+use std::os::unix::fs::{DirBuilderExt, symlink};
+use std::path::{Path, PathBuf};
+
+use sqlx::{Row, SqliteConnection};
+
+use super::files::{self, RESCUED, beside, fault, length};
+use super::{Loss, OpenFile};
+use crate::error::CHECK_LOCKS;
+use crate::{Database, Fault};
+
+impl OpenFile {
+    /// Returns the file in which to go on. That is yet to be made if nothing could be read.
+    /// `home` is where the store is looked for at a start.
+    pub(crate) async fn rescue(&self, loss: Loss, home: &Path) -> Result<PathBuf, Fault> {
+        if let Some(successor) = self.successor.lock().clone() {
+            return Ok(successor);
+        }
+        let mut keeper = self.keeper.lock().await;
+        let keeper = keeper.as_mut().ok_or(Fault::Closed)?;
+        if loss == Loss::Overwritten {
+            // On closing, SQLite would write the log's pages into what is another database by now.
+            if let [Some(log), _] = self.own_logs() {
+                File::create(log).map_err(fault)?;
+            }
+        } else {
+            // This also completes a file that was moved without its log.
+            let folded = fold_log(keeper).await;
+            if loss != Loss::File {
+                folded?;
+            }
+        }
+        if loss != Loss::Rewritten {
+            // They would be taken for those of the next file in this place.
+            for path in self.own_logs().into_iter().flatten() {
+                fs::remove_file(path).map_err(fault)?;
+            }
+        }
+        let successor = match loss {
+            Loss::Log => self.path.clone(),
+            _ => copy(keeper, loss, home).await?,
+        };
+        *self.successor.lock() = Some(successor.clone());
+        Ok(successor)
+    }
+}
+
+async fn fold_log(keeper: &mut SqliteConnection) -> Result<(), Fault> {
+    let checkpoint = sqlx::query("PRAGMA wal_checkpoint(TRUNCATE)");
+    match checkpoint.fetch_one(keeper).await?.try_get::<i64, _>(0)? {
+        0 => Ok(()),
+        _ => Err(Fault::unavailable("its log is being read", CHECK_LOCKS)),
+    }
+}
+
+async fn copy(keeper: &mut SqliteConnection, loss: Loss, home: &Path) -> Result<PathBuf, Fault> {
+    if let Some(directory) = home.parent() {
+        let made = DirBuilder::new()
+            .recursive(true)
+            .mode(0o700)
+            .create(directory);
+        made.map_err(fault)?;
+    }
+    let copy = files::dated(home, "rescued");
+    if loss == Loss::File {
+        files::create_if_missing(&copy).map_err(fault)?;
+        let outcome = crate::backup::vacuum_into(keeper, &copy).await;
+        outcome.inspect_err(|_| files::remove(&copy))?;
+        File::open(&copy)
+            .and_then(|file| file.sync_all())
+            .map_err(fault)?;
+    }
+    // Without the link the copy is still there, and its name is reported.
+    let link = beside(home, RESCUED);
+    fs::remove_file(&link).ok();
+    symlink(copy.file_name().unwrap_or_default(), link).ok();
+    files::sync_directory_of(&copy).map_err(fault)?;
+    Ok(copy)
+}
+
+/// At a start, a rescued store takes its old place, unless another is there.
+pub(crate) async fn take_up_rescued(home: &Path) -> Result<(), Fault> {
+    let link = beside(home, RESCUED);
+    let Ok(name) = fs::read_link(&link) else {
+        return Ok(());
+    };
+    let rescued = home.with_file_name(name);
+    if length(&rescued).is_some() {
+        let name = rescued.display();
+        if Database::sqlite(&rescued).is_in_use().await {
+            let problem = format!("it was taken from a monitor that goes on with {name}");
+            return Err(Fault::unavailable(problem, "stop that monitor first"));
+        } else if length(home).unwrap_or_default() == 0 {
+            files::remove(home);
+            files::move_log(&rescued, home).map_err(fault)?;
+            fs::rename(&rescued, home).map_err(fault)?;
+            tracing::warn!("the store was deleted during its last run, and is taken from {name}");
+        } else {
+            tracing::warn!("the store was replaced during its last run; the old one is in {name}");
+        }
+    }
+    fs::remove_file(link).map_err(fault)
+}

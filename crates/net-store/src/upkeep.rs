@@ -1,0 +1,101 @@
+//! What a store needs every minute: folding, compaction and retention.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use jiff::{SignedDuration, Timestamp};
+use parking_lot::Mutex;
+
+use crate::history::compact;
+use crate::history::head::Slot;
+use crate::sql::Pools;
+use crate::writer::Trouble;
+use crate::{Fault, Retention, Store, StoreError, clock, journal, retention};
+
+/// A greater difference from the server's clock is reported.
+const TOLERATED_SKEW: SignedDuration = SignedDuration::from_mins(1);
+
+#[derive(Default)]
+pub(crate) struct Upkeep {
+    pub(crate) trouble: Trouble,
+    /// How far this machine's clock is ahead of the server's.
+    skew: Mutex<SignedDuration>,
+    has_run: AtomicBool,
+}
+
+impl Store {
+    /// Folds the journal, compacts the hours that are over, and deletes what `retention` does not keep. It works in
+    /// short steps, between which other writes go on. Its future may be dropped at any time.
+    pub async fn maintain(&self, now: Timestamp, retention: &Retention) -> Result<(), StoreError> {
+        let outcome = Box::pin(self.do_upkeep(now, retention)).await;
+        let outcome = outcome.map_err(|fault| self.error(fault));
+        self.upkeep().trouble.set(outcome.clone().err());
+        outcome
+    }
+
+    /// What makes the store keep less, or date it worse, than it is meant to.
+    pub fn warnings(&self) -> Vec<String> {
+        let skew = *self.upkeep().skew.lock();
+        let skew = (skew.abs() > TOLERATED_SKEW).then(|| {
+            let way = if skew.is_positive() { "ahead of" } else { "behind" };
+            let skew = SignedDuration::from_secs(skew.abs().as_secs());
+            format!("this machine's clock is {skew:#} {way} the database server's, so times differ among monitors; set the one that is wrong")
+        });
+        self.writer()
+            .space
+            .warning()
+            .into_iter()
+            .chain(skew)
+            .collect()
+    }
+
+    async fn do_upkeep(&self, now: Timestamp, retention: &Retention) -> Result<(), Fault> {
+        let (pools, upkeep) = (&self.writer().pools, self.upkeep());
+        let server_time = self.server_time().await?.unwrap_or(now);
+        *upkeep.skew.lock() = now.duration_since(server_time);
+        self.flush().await;
+        // On a full disk, this is what lets the rest succeed.
+        let allowed = self.writer().space.keep_reserve(pools, retention).await;
+        let folded = Box::pin(journal::fold(pools, server_time)).await;
+        let compacted = Box::pin(compact_due(pools, now)).await;
+
+        let retention = allowed.as_ref().unwrap_or(retention);
+        let limits = retention.limits(|age| self.expired_before(now.min(server_time), age));
+        let mut deleted = Box::pin(delete_due(pools, &limits)).await;
+        let is_cramped = pools.disk().is_some_and(|it| it.free < it.working_room());
+        if deleted.is_err() && is_cramped && pools.give_up_spare() {
+            deleted = Box::pin(delete_due(pools, &limits)).await;
+        }
+        pools.keep_spare();
+        if !upkeep.has_run.swap(true, Ordering::Relaxed) {
+            // The file then has a generation that no copy from before this run has.
+            pools.checkpoint().await.ok();
+        }
+        allowed.and(folded).and(compacted).and(deleted)
+    }
+}
+
+async fn compact_due(pools: &Pools, now: Timestamp) -> Result<(), Fault> {
+    let (mut slot, mut outcome) = (Slot::BEFORE_ALL, Ok(()));
+    while let Some(next) = compact::due_after(pools, slot, now).await? {
+        slot = next;
+        match compact::compact(pools, slot).await {
+            // One bad row must not keep all later hours in the head.
+            Err(fault @ Fault::Damaged(_)) => outcome = Err(fault),
+            other => other?,
+        }
+    }
+    outcome
+}
+
+async fn delete_due(pools: &Pools, limits: &[retention::Limit]) -> Result<(), Fault> {
+    // First, so that nothing is evicted to make room for what is gone anyway.
+    while retention::purge_removed(pools).await? {}
+    for limit in limits {
+        while retention::trim(pools, limit).await? {}
+    }
+    if let Some(oldest) = limits.iter().map(|limit| limit.horizon).min() {
+        clock::forget_spans(pools, oldest).await?;
+    }
+    while retention::shrink(pools).await? {}
+    Ok(())
+}
