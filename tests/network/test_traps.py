@@ -1,10 +1,13 @@
 """Traps and informs from net-snmp."""
 
 import socket
+from dataclasses import replace
 
 import pytest
 from receiving import receiving
 from sdk_monitor import run_async
+
+from support.processes import PATIENCE_SECONDS
 
 on_sqlite = pytest.mark.parametrize("database", ["sqlite"], indirect=True)
 
@@ -67,7 +70,7 @@ async def test_traps_and_informs_of_each_version_are_decoded_through_the_mibs(in
 
 @on_sqlite
 @run_async
-async def test_less_than_the_configured_security_is_refused_and_counted(installation):
+async def test_less_than_the_configured_security_is_refused_and_its_sender_named(installation):
     logins = [
         "-v2c -c public",
         "-v3 -u alice -l noAuthNoPriv",
@@ -80,6 +83,12 @@ async def test_less_than_the_configured_security_is_refused_and_counted(installa
             monitor.net_snmp("snmptrap", login, *LINK_DOWN)
         assert monitor.net_snmp("snmpinform", ALICE, *LINK_UP) == 0
         assert await monitor.counts("traps") == {"received": 1, "dropped": 0, "refused": 5}
+        events = await monitor.rows("search_event_log", 4, event_filter="from 127.0.0.1 was ref")
+        causes = ["community", "security level", "authentication", "SNMPv3 user"]
+        assert all(f"the {cause}" in it["Event"] for cause, it in zip(causes, events, strict=True))
+        assert "traps from 127.0.0.1 are refused (2 so far)" in str(
+            await monitor.call("get_status")
+        )
         assert monitor.net_snmp("snmpinform", logins[1], *LINK_DOWN) != 0
         (row,) = await monitor.call("search_snmp_trap_log")
         assert (row["FromAddress"], row["TrapType"]) == ("127.0.0.1", "linkUp")
@@ -87,12 +96,84 @@ async def test_less_than_the_configured_security_is_refused_and_counted(installa
 
 @on_sqlite
 @run_async
-async def test_a_v3_trap_older_than_its_senders_last_is_refused_and_counted(installation):
+async def test_a_v3_sender_that_forgot_its_boots_is_heard_but_no_replay_or_forgery(installation):
     async with receiving(installation, USERS) as monitor:
-        for clock in ["5,1000", "5,10", "6,1"]:
-            monitor.net_snmp("snmptrap", f"{CAROL} -e 0x8000000001020304 -Z {clock}", *LINK_UP)
-        await monitor.rows("search_snmp_trap_log", 2)
-        assert (await monitor.counts("traps"))["refused"] == 1
+
+        def captured(login: str, clock: str) -> bytes:
+            with socket.socket(type=socket.SOCK_DGRAM) as tap:
+                tap.bind(("127.0.0.1", 0))
+                tap.settimeout(PATIENCE_SECONDS)
+                tapped = replace(monitor, trap_port=tap.getsockname()[1])
+                options = f"{login} -e 0x8000000001020304 -Z {clock}"
+                tapped.net_snmp("snmptrap", options, *LINK_UP, "1.3.6.1.2.1.1.5.0", "s", clock)
+                return tap.recv(65535)
+
+        before, after, old, later = (captured(ALICE, f"5,{it}") for it in [9000, 10, 7000, 80])
+        forged = captured(ALICE.replace("alices-password", "another-password"), "5,11")
+        garbled = captured(ALICE.replace("alices-privacy", "another-privacy"), "5,12")
+        monitor.datagrams(before, after, after, old, forged, garbled, later, port=monitor.trap_port)
+        rows = await monitor.rows("search_snmp_trap_log", 3)
+        assert [row["Variables"].split(",")[-1] for row in rows] == ["9000\n", "10\n", "80\n"]
+        assert (await monitor.counts("traps"))["refused"] == 4
+        status = str(await monitor.call("get_status"))
+        assert "(2 so far): the SNMPv3 clock" in status and "the decryption fails" in status
+
+
+def ber(tag: int, *parts: bytes) -> bytes:
+    content = b"".join(parts)
+    return bytes([tag, len(content)]) + content
+
+
+def notification(tag: int, header: bytes, *variables: tuple[str, bytes]) -> bytes:
+    """With the community `lab`. A variable's name is the hexadecimal of its OID after 1.3.6.1."""
+    encoded = [ber(0x30, oid(name), value) for name, value in variables]
+    version = number(0 if tag == 0xA4 else 1)
+    return ber(0x30, version, ber(4, b"lab"), ber(tag, header, ber(0x30, *encoded)))
+
+
+def oid(name: str) -> bytes:
+    return ber(6, bytes.fromhex("2b0601" + name))
+
+
+def number(value: int, tag: int = 2) -> bytes:
+    return ber(tag, bytes([value]))
+
+
+V2_HEADER = number(7) + number(0) + number(0)
+UPTIME, TRAP_OID, LINK_UP_OID = "02010103 00", "0603010104 0100", "0603010105 04"
+NOTE = ("02010105 00", ber(4, b"too warm"))
+
+
+@on_sqlite
+@run_async
+async def test_a_trap_with_a_missing_or_mistyped_field_is_stored(installation):
+    link_up, uptime = (TRAP_OID, oid(LINK_UP_OID)), (UPTIME, number(5, 0x43))
+    v2 = [
+        ("linkUp", [link_up, NOTE]),
+        ("linkUp", [(UPTIME, number(5)), link_up, NOTE]),
+        ("linkUp", [NOTE, link_up, uptime]),
+        ("linkUp", [uptime, (TRAP_OID, ber(4, b".1.3.6.1.6.3.1.1.5.4")), NOTE]),
+        ("linkUp", [uptime, link_up, ("0401", ber(0x40, bytes(8))), ("0402", ber(2)), NOTE]),
+        ("unknown", [uptime, NOTE]),
+    ]
+    v1 = [
+        oid("0401") + ber(0x40, bytes(16)) + number(3) + number(0) + number(5, 0x43),
+        oid("0401") + ber(0x40, bytes(4)) + number(3) + number(0) + number(5),
+        ber(6) + number(3) + number(0),
+    ]
+    traps = [notification(0xA7, V2_HEADER, *variables) for _, variables in v2]
+    traps += [notification(0xA4, header, NOTE) for header in v1]
+    async with receiving(installation) as monitor:
+        monitor.datagrams(*traps, port=monitor.trap_port)
+        rows = await monitor.rows("search_snmp_trap_log", len(traps))
+        assert [row["TrapType"] for row in rows] == [name for name, _ in v2] + ["linkUp(v1)"] * 3
+        assert all("sysName.0=too warm\n" in row["Variables"] for row in rows)
+
+        with socket.socket(type=socket.SOCK_DGRAM) as sender:
+            sender.settimeout(PATIENCE_SECONDS)
+            odd = [link_up, ("0401", ber(0x40, bytes(8)))]
+            sender.sendto(notification(0xA6, V2_HEADER, *odd), ("127.0.0.1", monitor.trap_port))
+            assert sender.recv(65535) == notification(0xA2, V2_HEADER, *odd)
 
 
 @on_sqlite

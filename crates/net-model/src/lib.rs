@@ -47,7 +47,9 @@ pub use log::{Log, LogLine, Priority};
 pub use maintenance::Maintenance;
 pub use octet_samples::OctetSamples;
 pub use pattern::pattern;
-pub use polling::{Measurement, Polling, PollingKind, PollingStatus, Verdict};
+pub use polling::{
+    IF_INDEX, MISSING_KEYS, Measurement, Polling, PollingKind, PollingStatus, Verdict,
+};
 pub use remembered::{MAX_FORWARDING_ROWS, MAX_PEERS};
 pub use secret::Secret;
 pub use snmp::{

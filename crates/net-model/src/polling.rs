@@ -21,6 +21,11 @@ word_enum! {
     }
 }
 
+/// The key of a result that lists the keys which earlier results had, and this one lacks.
+pub const MISSING_KEYS: &str = "missingKeys";
+/// The key of a result that says where the polling's port was last seen.
+pub const IF_INDEX: &str = "ifIndex";
+
 /// As its user defined it. What `mode` and `params` mean depends on the kind.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Polling {
@@ -41,6 +46,17 @@ pub struct Polling {
     pub expect: String,
 }
 
+impl Polling {
+    /// Its `params`, with the ifIndex that its port has now in the place of the one first given.
+    pub fn current_params(&self, status: &PollingStatus) -> String {
+        let is_of_port = self.kind == PollingKind::Snmp && !self.mode.eq_ignore_ascii_case("get");
+        match status.values.get(IF_INDEX) {
+            Some(Value::Integer(index)) if is_of_port => index.to_string(),
+            _ => self.params.clone(),
+        }
+    }
+}
+
 /// Where a polling stands after its latest poll.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct PollingStatus {
@@ -56,6 +72,15 @@ impl PollingStatus {
     /// Only an acknowledgement changes a state after the poll.
     pub fn is_acknowledgement(&self) -> bool {
         self.state == State::Normal && self.polled.is_some() && self.since > self.polled
+    }
+
+    /// Whether its values come from the latest poll, and are not only remembered from earlier ones.
+    pub fn has_measured(&self) -> bool {
+        let has = |key| self.values.get(key).is_some();
+        if has(MISSING_KEYS) || has(IF_INDEX) {
+            return has("rtt");
+        }
+        self.values.iter().any(|(key, _)| key != "error")
     }
 
     /// Why the latest poll did not pass.

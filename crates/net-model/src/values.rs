@@ -83,6 +83,12 @@ impl Values {
         self
     }
 
+    pub fn extend(&mut self, others: &Values) {
+        for (key, value) in &others.0 {
+            self.set(key.clone(), value.clone());
+        }
+    }
+
     pub fn get(&self, key: &str) -> Option<&Value> {
         Some(&self.0[self.position(key).ok()?].1)
     }

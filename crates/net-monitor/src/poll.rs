@@ -12,6 +12,7 @@ use net_model::{
     Event, EventKind, Invalid, Level, Log, Measurement, Node, Polling, PollingId, PollingStatus,
     State, Values, Verdict,
 };
+use net_probe::snmp::SnmpCheck;
 use net_probe::{Check, Poll, Watch};
 use tokio::time::Instant;
 
@@ -37,6 +38,21 @@ pub(crate) struct Plan {
 impl Job {
     pub(crate) fn watch(&self) -> Option<&Arc<Watch>> {
         self.plan.as_ref().ok()?.check.watch()
+    }
+
+    fn snmp(&self) -> Option<&SnmpCheck> {
+        self.plan.as_ref().ok()?.check.snmp()
+    }
+
+    /// What a status keeps of the `previous` values when nothing was measured.
+    fn memory(&self, previous: &Values) -> Values {
+        (self.snmp().map(|check| check.memory(previous))).unwrap_or_default()
+    }
+
+    /// Its own interval, or less if a counter could go round unseen in that time.
+    fn interval_after(&self, result: &Values) -> Duration {
+        let longest = self.snmp().and_then(|check| check.longest_interval(result));
+        self.polling.interval.min(longest.unwrap_or(Duration::MAX))
     }
 
     /// Whether something was measured, but not all that `expect` needs.
@@ -66,6 +82,18 @@ impl Job {
 }
 
 impl Monitor {
+    /// A status that starts again, but still knows the polling's port and which objects it had.
+    pub(crate) fn blank_status(&self, id: PollingId) -> PollingStatus {
+        let inventory = self.inventory.lock();
+        let entry = inventory.pollings.get(&id);
+        PollingStatus {
+            values: entry
+                .map(|it| it.job.memory(&it.status.values))
+                .unwrap_or_default(),
+            ..PollingStatus::default()
+        }
+    }
+
     pub(crate) async fn poll(self: Arc<Self>, id: PollingId, due: Instant) {
         let Some((job, node, baseline)) = self.prepare(id) else {
             return;
@@ -196,6 +224,10 @@ impl Monitor {
         // A rate needs two polls. Going through `unknown` for one would turn a recovery into `normal`.
         let lacks_key = matches!(verdict, Verdict::Unknown(_)) && job.lacks_key(&values);
         let is_undecided = !std::mem::replace(&mut entry.lacked_key, lacks_key) && lacks_key;
+        if let Some(earlier) = &entry.earlier_values {
+            values = job.memory(&earlier.values);
+        }
+        let interval = job.interval_after(&values);
         let before = entry.status.state;
         let state = if is_undecided {
             before
@@ -256,7 +288,7 @@ impl Monitor {
         let work = Work::Poll(polling.id);
         let is_outdated =
             before.is_failure() && self.ripples.take_outdated(polling.id) && has_failed;
-        let wait = work.wait(polling.interval, Timestamp::now(), taken);
+        let wait = work.wait(interval, Timestamp::now(), taken);
         self.run_after(work, if is_outdated { Duration::ZERO } else { wait });
     }
 }

@@ -108,6 +108,7 @@ impl Monitor {
         trouble.extend(some_of(unread, "more networks cannot be read"));
         trouble.extend(self.store.warnings());
         trouble.extend(self.address_trouble());
+        trouble.extend(self.trap_trouble());
         trouble.extend(self.alerts.trouble());
 
         if elsewhere > 0 && !self.store.is_shared() {

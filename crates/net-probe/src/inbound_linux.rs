@@ -1,12 +1,16 @@
-//! What the kernel does with datagrams that we have not read yet.
+//! What the kernel knows of inbound datagrams: how many it dropped, and to which address each came.
 
-use std::io;
+use std::io::{self, IoSlice, IoSliceMut};
 use std::net::{SocketAddr, UdpSocket};
-use std::os::fd::{AsFd, BorrowedFd, RawFd};
+use std::os::fd::{AsFd, AsRawFd};
 use std::os::unix::fs::MetadataExt;
 
-use nix::sys::socket::{SockaddrStorage, getsockname, setsockopt, sockopt};
-use socket2::{SockRef, Type};
+use nix::libc::{in_pktinfo, in6_pktinfo};
+use nix::sys::socket::{
+    ControlMessage, ControlMessageOwned, MsgFlags, SockaddrStorage, recvmsg, sendmsg, setsockopt,
+    sockopt,
+};
+use tokio::io::Interest;
 
 /// Half a second of 50,000 lines. Without privilege, `net.core.rmem_max` caps it.
 const BUFFER_BYTES: usize = 16 << 20;
@@ -26,27 +30,6 @@ impl Backlog {
         })
     }
 
-    /// For the socket that a library has bound to `address` and does not hand out. The caller keeps it open.
-    pub(crate) fn of_socket_at(address: SocketAddr) -> io::Result<Backlog> {
-        let descriptors = std::fs::read_dir("/proc/self/fd")?.flatten();
-        let descriptors =
-            descriptors.filter_map(|entry| entry.file_name().to_str()?.parse::<RawFd>().ok());
-        for descriptor in
-            descriptors.filter(|it| getsockname(*it) == Ok(SockaddrStorage::from(address)))
-        {
-            #[expect(
-                unsafe_code,
-                reason = "async-snmp has no way to size its receiver's buffer"
-            )]
-            // SAFETY: Only the monitor's receivers are bound there, and none has started or ends meanwhile.
-            let borrowed = unsafe { BorrowedFd::borrow_raw(descriptor) };
-            if SockRef::from(&borrowed).r#type()? == Type::DGRAM {
-                return Backlog::of(&borrowed.try_clone_to_owned()?.into());
-            }
-        }
-        Err(io::Error::other("its socket is not in /proc/self/fd"))
-    }
-
     /// How many datagrams found it full.
     pub fn dropped(&self) -> u64 {
         let inode = self.inode.to_string();
@@ -61,5 +44,80 @@ impl Backlog {
             row.split_whitespace().last()?.parse::<u64>().ok()
         };
         tables.filter_map(drops).sum()
+    }
+}
+
+/// A socket that replies from the address that a datagram came to. On a machine with several, the
+/// kernel may choose another, which the sender or its firewall would not take.
+pub(crate) struct Responder(tokio::net::UdpSocket);
+
+pub(crate) struct Origin {
+    pub(crate) sender: SocketAddr,
+    destination: Option<ControlMessageOwned>,
+}
+
+impl Responder {
+    pub(crate) fn new(socket: UdpSocket) -> io::Result<Responder> {
+        if socket.local_addr()?.is_ipv6() {
+            setsockopt(&socket, sockopt::Ipv6RecvPacketInfo, &true)?;
+        } else {
+            setsockopt(&socket, sockopt::Ipv4PacketInfo, &true)?;
+        }
+        socket.try_into().map(Responder)
+    }
+
+    pub(crate) async fn receive(&self, buffer: &mut [u8]) -> io::Result<(usize, Origin)> {
+        let mut control = nix::cmsg_space!(in6_pktinfo);
+        let read = || {
+            let mut parts = [IoSliceMut::new(buffer)];
+            let (socket, flags) = (self.0.as_raw_fd(), MsgFlags::empty());
+            let message =
+                recvmsg::<SockaddrStorage>(socket, &mut parts, Some(&mut control), flags)?;
+            let sender = message.address.and_then(|address| {
+                let v4 = address.as_sockaddr_in().map(|it| SocketAddr::from(*it));
+                v4.or_else(|| address.as_sockaddr_in6().map(|it| SocketAddr::from(*it)))
+            });
+            let origin = Origin {
+                sender: sender.ok_or(io::ErrorKind::InvalidData)?,
+                destination: message.cmsgs().ok().and_then(|mut all| all.next()),
+            };
+            Ok((message.bytes, origin))
+        };
+        self.0.async_io(Interest::READABLE, read).await
+    }
+
+    /// A reply that finds no room at once is lost, and its sender asks again.
+    pub(crate) fn reply(&self, datagram: &[u8], to: &Origin) {
+        let send = |source: &[ControlMessage<'_>]| {
+            let (parts, sender) = ([IoSlice::new(datagram)], SockaddrStorage::from(to.sender));
+            sendmsg(
+                self.0.as_raw_fd(),
+                &parts,
+                source,
+                MsgFlags::empty(),
+                Some(&sender),
+            )
+            .is_ok()
+        };
+        // The routing table chooses the interface, since the way back may be another.
+        let is_sent = match to.destination {
+            Some(ControlMessageOwned::Ipv4PacketInfo(info)) => {
+                send(&[ControlMessage::Ipv4PacketInfo(&in_pktinfo {
+                    ipi_ifindex: 0,
+                    ..info
+                })])
+            }
+            Some(ControlMessageOwned::Ipv6PacketInfo(info)) => {
+                send(&[ControlMessage::Ipv6PacketInfo(&in6_pktinfo {
+                    ipi6_ifindex: 0,
+                    ..info
+                })])
+            }
+            _ => false,
+        };
+        // A multicast destination cannot be a source.
+        if !is_sent {
+            send(&[]);
+        }
     }
 }

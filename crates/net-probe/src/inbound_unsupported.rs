@@ -1,4 +1,5 @@
-//! Other systems keep their own size of receive buffer, and do not tell its drops.
+//! Other systems keep their own size of receive buffer, do not tell its drops, and choose the
+//! address that a reply leaves from.
 
 use std::io;
 use std::net::{SocketAddr, UdpSocket};
@@ -10,11 +11,29 @@ impl Backlog {
         Ok(Backlog)
     }
 
-    pub(crate) fn of_socket_at(_: SocketAddr) -> io::Result<Backlog> {
-        Ok(Backlog)
-    }
-
     pub fn dropped(&self) -> u64 {
         0
+    }
+}
+
+pub(crate) struct Responder(tokio::net::UdpSocket);
+
+pub(crate) struct Origin {
+    pub(crate) sender: SocketAddr,
+}
+
+impl Responder {
+    pub(crate) fn new(socket: UdpSocket) -> io::Result<Responder> {
+        socket.try_into().map(Responder)
+    }
+
+    pub(crate) async fn receive(&self, buffer: &mut [u8]) -> io::Result<(usize, Origin)> {
+        let (length, sender) = self.0.recv_from(buffer).await?;
+        Ok((length, Origin { sender }))
+    }
+
+    /// A reply that finds no room at once is lost, and its sender asks again.
+    pub(crate) fn reply(&self, datagram: &[u8], to: &Origin) {
+        self.0.try_send_to(datagram, to.sender).ok();
     }
 }

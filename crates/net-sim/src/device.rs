@@ -189,6 +189,18 @@ impl Device {
         Ok(())
     }
 
+    pub fn remove_value(&self, oid: &str) -> Result<(), Error> {
+        let was_there = self.agent.lock().objects.remove(&self.oid(oid)?);
+        was_there
+            .then_some(())
+            .ok_or_else(|| Error::device(&self.name, format!("it has no value at {oid}")))
+    }
+
+    /// Renumbers the interfaces as its agent shows them. Either index may be a free one.
+    pub fn swap_interfaces(&self, one: u32, other: u32) {
+        self.agent.lock().objects.swap_interfaces(one, other);
+    }
+
     /// The value now, as no quirk alters it.
     pub fn value(&self, oid: &str) -> Result<Value, Error> {
         let value = self

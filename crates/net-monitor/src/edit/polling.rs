@@ -135,8 +135,15 @@ impl Monitor {
             .notes
             .extend(twin.map(|id| format!("the polling {id} already checks the same")));
         let text = format!("added the polling {}", polling.name);
-        self.put_polling(caller, &node, polling, true, &text, applied.notes)
-            .await
+        self.put_polling(
+            caller,
+            &node,
+            polling,
+            Some(PollingStatus::default()),
+            &text,
+            applied.notes,
+        )
+        .await
     }
 
     pub async fn update_polling(
@@ -154,8 +161,12 @@ impl Monitor {
             polling.name,
             applied.summary()
         );
-        let starts_afresh = applied.moved || polling.level == Level::Off;
-        self.put_polling(caller, &node, polling, starts_afresh, &text, applied.notes)
+        let new_status = if applied.moved {
+            Some(PollingStatus::default())
+        } else {
+            (polling.level == Level::Off).then(|| self.blank_status(polling.id))
+        };
+        self.put_polling(caller, &node, polling, new_status, &text, applied.notes)
             .await
     }
 
@@ -164,21 +175,23 @@ impl Monitor {
         caller: &str,
         node: &Arc<Node>,
         polling: Polling,
-        starts_afresh: bool,
+        new_status: Option<PollingStatus>,
         text: &str,
         notes: Vec<String>,
     ) -> Result<Edited<PollingView>, Error> {
         let id = polling.id;
         let mut changes = vec![Change::PutPolling(polling.clone())];
-        changes.extend(starts_afresh.then(|| Change::PutStatus(id, PollingStatus::default())));
+        changes.extend(
+            new_status
+                .clone()
+                .map(|status| Change::PutStatus(id, status)),
+        );
         changes.push(self.write_event(caller, Some(node.id), &node.name, text));
         self.commit(changes).await?;
 
         let mut inventory = self.inventory.lock();
-        let kept = inventory.pollings.get(&id).filter(|_| !starts_afresh);
-        let status = kept
-            .map(|entry| PollingStatus::clone(&entry.status))
-            .unwrap_or_default();
+        let kept = || Some(PollingStatus::clone(&inventory.pollings.get(&id)?.status));
+        let status = new_status.or_else(kept).unwrap_or_default();
         self.restart_polling(&mut inventory, polling, status);
         Ok(Edited {
             item: inventory.pollings[&id].view(node),

@@ -4,6 +4,7 @@ mod aliases;
 mod frames;
 mod header;
 mod recent;
+mod refusals;
 mod senders;
 mod syslog;
 mod traps;
@@ -87,6 +88,7 @@ pub(crate) struct Reception {
     /// By [`Log`].
     received: [AtomicU64; 2],
     refused_connections: AtomicU64,
+    refusals: Mutex<refusals::Refusals>,
     /// The host names of nodes, by their addresses.
     names: Mutex<HashMap<IpAddr, Vec<String>>>,
 }

@@ -32,18 +32,24 @@ impl Monitor {
         let mut triggered: HashMap<NodeId, Instant> = HashMap::new();
         let (mut mibs, mut mibs_read) = (self.prober().mibs(), Instant::now());
         loop {
-            let Ok(trap) = receiver.receive().await else {
+            let Ok((address, trap)) = receiver.receive().await else {
                 sleep(AFTER_FAILURE).await;
                 continue;
             };
-            let now = Instant::now();
+            let (now, sender) = (Instant::now(), senders.at(&self, address));
+            let trap = match trap {
+                Ok(trap) => trap,
+                Err(refusal) => {
+                    self.note_refusal(address, sender.nodes.first(), refusal);
+                    continue;
+                }
+            };
             if now > mibs_read + MIBS_STAY_FRESH {
                 (mibs, mibs_read) = (self.prober().mibs(), now);
             }
-            let sender = senders.at(&self, trap.sender);
             let line = LogLine {
                 time: Timestamp::now(),
-                sender: trap.sender,
+                sender: address,
                 priority: Priority::default(),
                 host: sender.nodes.first().map_or("", |node| &node.name),
                 tag: &trap.name(&mibs),

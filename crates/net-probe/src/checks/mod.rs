@@ -96,6 +96,13 @@ impl Check {
         }
     }
 
+    pub fn snmp(&self) -> Option<&SnmpCheck> {
+        match &self.0 {
+            Kind::Snmp(check) => Some(check),
+            _ => None,
+        }
+    }
+
     pub fn needs_snmp(&self) -> bool {
         matches!(self.0, Kind::Snmp(_))
     }

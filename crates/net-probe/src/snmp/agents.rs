@@ -9,6 +9,7 @@ use async_snmp::EngineCache;
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
+use super::get::OBJECTS_PER_GET;
 use super::recent::Recent;
 
 const FIRST_REPETITIONS: u32 = 25;
@@ -21,8 +22,20 @@ pub(super) type Agents = Recent<SocketAddr, Arc<Agent>>;
 #[derive(Default)]
 pub(super) struct Agent {
     pub(super) answered_last_time: AtomicBool,
+    /// It echoes only the low 16 bits of a request ID.
+    pub(super) shortens_ids: AtomicBool,
     engine: OnceLock<Arc<EngineCache>>,
     lowered_repetitions: Mutex<Option<(u32, Instant)>>,
+    get_sizes: Mutex<GetSizes>,
+}
+
+/// How many objects the agent takes in one GET. Loss must not pass for a limit, which would slow
+/// every reading, so it takes two drops, of more objects than were ever answered.
+#[derive(Default)]
+struct GetSizes {
+    most_answered: usize,
+    has_dropped: bool,
+    limit: Option<(usize, Instant)>,
 }
 
 impl Agent {
@@ -43,6 +56,28 @@ impl Agent {
 
     pub(super) fn lower_repetitions(&self, repetitions: u32) {
         *self.lowered_repetitions.lock() = Some((repetitions, Instant::now()));
+    }
+
+    /// How many objects to ask for in one GET.
+    pub(super) fn objects(&self) -> usize {
+        match self.get_sizes.lock().limit {
+            Some((limit, since)) if since.elapsed() < MEMORY => limit,
+            _ => OBJECTS_PER_GET,
+        }
+    }
+
+    pub(super) fn note_answered_get(&self, objects: usize) {
+        let mut sizes = self.get_sizes.lock();
+        if objects > sizes.most_answered.max(1) {
+            (sizes.most_answered, sizes.has_dropped) = (objects, false);
+        }
+    }
+
+    pub(super) fn note_dropped_get(&self, objects: usize) {
+        let mut sizes = self.get_sizes.lock();
+        if objects > sizes.most_answered && std::mem::replace(&mut sizes.has_dropped, true) {
+            sizes.limit = Some(((objects / 2).max(sizes.most_answered), Instant::now()));
+        }
     }
 
     pub(super) fn reset_repetitions(&self) {

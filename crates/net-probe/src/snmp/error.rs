@@ -50,6 +50,8 @@ pub enum Problem {
 }
 
 pub(super) const NO_SUCH_NAME: &str = "noSuchName";
+pub(super) const TOO_BIG: &str = "tooBig";
+pub(super) const AUTHORIZATION_ERROR: &str = "authorizationError";
 
 /// snmpUnavailableContexts and snmpUnknownContexts (RFC 3413).
 const CONTEXT_REPORTS: [[u32; 10]; 2] = [
@@ -76,7 +78,15 @@ impl Problem {
         }
     }
 
-    fn refused(status: ErrorStatus, position: usize) -> Problem {
+    /// Whether a request for fewer objects, or for others, may fare better.
+    pub(super) fn may_be_of_one_object(&self) -> bool {
+        match self {
+            Problem::Refused { status, .. } => *status != AUTHORIZATION_ERROR,
+            other => *other == Problem::Garbled,
+        }
+    }
+
+    pub(super) fn refused(status: ErrorStatus, position: usize) -> Problem {
         Problem::Refused {
             status: status.as_str().unwrap_or("an unknown error status"),
             position,
@@ -175,7 +185,7 @@ impl SnmpError {
 /// For an error status of RFC 3416.
 fn remedy(status: &str) -> &'static str {
     match status {
-        "noAccess" | "authorizationError" => {
+        "noAccess" | AUTHORIZATION_ERROR => {
             "check what this community or user may read and write, and at which security level"
         }
         "notWritable" | "readOnly" => "the object cannot be written, or not with these credentials",
@@ -186,7 +196,7 @@ fn remedy(status: &str) -> &'static str {
         "badValue" | "wrongValue" | "wrongLength" | "inconsistentValue" => {
             "give a value that the object accepts"
         }
-        "tooBig" => "the value does not fit in the agent's messages",
+        TOO_BIG => "the value does not fit in the agent's messages",
         _ => "the fault is in the agent, so see its log",
     }
 }

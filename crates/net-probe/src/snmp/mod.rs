@@ -7,14 +7,17 @@ mod agents;
 mod binding;
 mod check;
 mod error;
+mod get;
+mod pdu;
 mod ports;
 mod recent;
+mod salvage;
 mod security;
 mod session;
 mod table;
 mod transport;
 mod traps;
-mod unreadable;
+mod usm;
 mod walk;
 
 use std::net::SocketAddr;
@@ -30,7 +33,7 @@ pub(crate) use ports::state as port_state;
 pub(crate) use session::SYS_UP_TIME;
 pub use session::Session;
 pub use table::{Row, TableWalk};
-pub use traps::{Trap, TrapAccess, TrapReceiver};
+pub use traps::{Trap, TrapAccess, TrapReceiver, TrapRefusal};
 pub use walk::{MAX_WALK_VALUES, Walk};
 
 use crate::Target;

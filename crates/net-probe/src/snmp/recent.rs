@@ -26,16 +26,24 @@ impl<K, V> Default for Recent<K, V> {
 
 impl<K: Clone + Eq + Hash, V: Clone + Default> Recent<K, V> {
     pub(super) fn get_or_default(&self, key: &K) -> V {
+        self.with_entry(key, |value| value.clone())
+    }
+
+    /// Returns the value that it replaced, or the default.
+    pub(super) fn replace(&self, key: &K, value: V) -> V {
+        self.with_entry(key, |entry| std::mem::replace(entry, value))
+    }
+
+    fn with_entry(&self, key: &K, access: impl FnOnce(&mut V) -> V) -> V {
         let Generations { young, old } = &mut *self.0.lock();
-        if let Some(value) = young.get(key) {
-            return value.clone();
+        if let Some(value) = young.get_mut(key) {
+            return access(value);
         }
         let value = old.remove(key).unwrap_or_default();
         if young.len() >= GENERATION {
             *old = std::mem::take(young);
         }
-        young.insert(key.clone(), value.clone());
-        value
+        access(young.entry(key.clone()).or_insert(value))
     }
 }
 

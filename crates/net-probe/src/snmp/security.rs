@@ -29,14 +29,10 @@ impl Keys {
         credentials: &Credentials,
         context: &str,
     ) -> Result<Auth, Problem> {
-        let (user, auth, privacy) = match credentials {
+        let user = match credentials {
             Credentials::V1(community) => return Ok(Auth::v1(community.expose())),
             Credentials::V2c(community) => return Ok(Auth::v2c(community.expose())),
-            Credentials::V3 {
-                user,
-                auth,
-                privacy,
-            } => (user, auth, privacy),
+            Credentials::V3 { user, .. } => user,
         };
         if !(1..=MAX_USER_BYTES).contains(&user.len()) {
             return Err(Problem::Unsendable(format!(
@@ -44,8 +40,25 @@ impl Keys {
             )));
         }
         let usm = UsmConfig::new(user.clone()).context_name(context.to_owned());
-        let Some(auth) = auth else {
-            return Ok(usm.into());
+        let usm = match self.master_keys(credentials).await? {
+            Some(keys) => usm.with_master_keys(keys).map_err(Problem::unsendable)?,
+            None => usm,
+        };
+        Ok(usm.into())
+    }
+
+    /// `None` for credentials without authentication.
+    pub(super) async fn master_keys(
+        &self,
+        credentials: &Credentials,
+    ) -> Result<Option<MasterKeys>, Problem> {
+        let Credentials::V3 {
+            auth: Some(auth),
+            privacy,
+            ..
+        } = credentials
+        else {
+            return Ok(None);
         };
         let passwords = (auth.clone(), privacy.clone());
         let cell = self.derived.get_or_default(&passwords);
@@ -55,10 +68,7 @@ impl Keys {
                 .await
                 .map_err(Problem::unsendable)?
         });
-        Ok(usm
-            .with_master_keys(derived.await?.clone())
-            .map_err(Problem::unsendable)?
-            .into())
+        Ok(Some(derived.await?.clone()))
     }
 
     pub(super) fn des_salts(&self) -> Option<DesSaltState> {

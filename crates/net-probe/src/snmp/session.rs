@@ -1,12 +1,13 @@
 //! Single requests to one agent, and the recovery and diagnosis of those that fail.
 
 use std::net::SocketAddr;
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use async_snmp::{Client, ClientBuilder, CommunityResponsePolicy, Oid, Retry, VarBind};
+use bytes::Bytes;
 use net_mib::Value;
 use net_model::{Credentials, SnmpAccess};
 use tokio::time::{Instant, timeout_at};
@@ -14,13 +15,11 @@ use tracing::Dispatch;
 use tracing::instrument::WithSubscriber;
 
 use super::agents::Agent;
-use super::binding::{from_wire, to_wire};
-use super::error::NO_SUCH_NAME;
+use super::binding::to_wire;
+use super::get::OBJECTS_PER_GET;
+use super::salvage::{V3Request, salvage};
 use super::transport::Link;
 use super::{Binding, Problem, Snmp, SnmpError};
-
-/// Enough for a traffic poll. A request is split further if the agent answers `tooBig`.
-const OBJECTS_PER_GET: usize = 24;
 
 /// An agent that has answered is there, and may stall on a table that is dear to compute.
 const PATIENCE_ONCE_ANSWERED: u32 = 3;
@@ -39,13 +38,14 @@ pub struct Session<'a> {
 
 #[derive(Clone, Copy)]
 pub(super) enum Request<'a> {
+    /// The answer may cover only the first of the objects, if they do not all fit.
     Get(&'a [Oid]),
     Next(&'a Oid),
     Bulk(&'a Oid, u32),
     Set(&'a Oid, &'a async_snmp::Value),
 }
 
-type Answer = Result<Vec<VarBind>, Problem>;
+pub(super) type Answer = Result<Vec<VarBind>, Problem>;
 
 impl<'a> Session<'a> {
     pub(super) fn new(
@@ -74,50 +74,6 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// A value for each of `oids`, or `None` where the agent has none.
-    pub async fn get(&self, oids: &[impl AsRef<[u32]>]) -> Result<Vec<Option<Value>>, SnmpError> {
-        let mut values = vec![None; oids.len()];
-        let mut wanted: Vec<Oid> = oids
-            .iter()
-            .map(|oid| Oid::from_slice(oid.as_ref()))
-            .collect();
-        let mut slots = Vec::from_iter(0..oids.len());
-        while !wanted.is_empty() {
-            let count = wanted.len().min(OBJECTS_PER_GET);
-            match self.request(Request::Get(&wanted[..count])).await {
-                Ok(answer) => {
-                    for (position, binding) in answer.into_iter().enumerate() {
-                        // An agent should answer in the order of asking, and nearly all do.
-                        let mut places = (position..count).chain(0..position.min(count));
-                        if let Some(place) = places.find(|it| wanted[*it] == binding.oid) {
-                            let value = from_wire(binding.value);
-                            values[slots[place]] = (!value.is_exception()).then_some(value);
-                        }
-                    }
-                    slots.drain(..count);
-                    wanted.drain(..count);
-                }
-                // Version 1 fails a whole request for one absent object.
-                Err(Problem::Refused {
-                    status: NO_SUCH_NAME,
-                    position,
-                }) => {
-                    let absent = if count == 1 { 1 } else { position };
-                    if !(1..=count).contains(&absent) {
-                        return Err(self.error(Problem::Refused {
-                            status: NO_SUCH_NAME,
-                            position,
-                        }));
-                    }
-                    wanted.remove(absent - 1);
-                    slots.remove(absent - 1);
-                }
-                Err(problem) => return Err(self.error(problem)),
-            }
-        }
-        Ok(values)
-    }
-
     /// Returns what the agent says that it has set. The request is never repeated after silence,
     /// since it may restart a device or create a row.
     pub async fn set(&self, oid: &[u32], value: &Value) -> Result<Vec<Binding>, SnmpError> {
@@ -137,7 +93,11 @@ impl<'a> Session<'a> {
 
     /// How many objects to ask for at once, of an agent that may drop large replies.
     pub(crate) fn objects_per_get(&self) -> usize {
-        (self.agent.repetitions() as usize).clamp(OBJECTS_PER_GET / 6, OBJECTS_PER_GET)
+        (self.agent.repetitions() as usize).clamp(4, 24)
+    }
+
+    pub(super) fn has_answered(&self) -> bool {
+        self.answered.load(Relaxed)
     }
 
     pub(crate) fn is_v1(&self) -> bool {
@@ -158,7 +118,7 @@ impl<'a> Session<'a> {
 
     async fn request_and_recover(&self, request: Request<'_>) -> Answer {
         let credentials = &self.access.credentials;
-        let answered = self.answered.load(Relaxed);
+        let answered = self.has_answered();
         let wait = self.timeout * if answered { PATIENCE_ONCE_ANSWERED } else { 1 };
         let knew_engine = self.knows_engine();
         let mut answer = self.exchange(request, credentials, wait).await;
@@ -236,12 +196,20 @@ impl<'a> Session<'a> {
         credentials: &Credentials,
         wait: Duration,
     ) -> Answer {
+        let rejected = Arc::default();
+        let writes = matches!(request, Request::Set(..));
         let client = self
-            .client(credentials, wait, matches!(request, Request::Set(..)))
+            .client(credentials, wait, writes, Arc::clone(&rejected))
             .await?;
         let answer = async {
             Ok(match request {
-                Request::Get(oids) => client.get_many(oids).await?.varbinds,
+                Request::Get(oids) => {
+                    // After `tooBig`, an error in any later chunk would point at the wrong object.
+                    match client.get_many_chunks(oids)?.next().await {
+                        Some(chunk) => chunk.map_err(|error| error.source)?.response.varbinds,
+                        None => Vec::new(),
+                    }
+                }
                 Request::Next(oid) => client.get_next(oid).await?.varbinds,
                 Request::Bulk(oid, repetitions) => {
                     client
@@ -254,11 +222,29 @@ impl<'a> Session<'a> {
         // async-snmp would log each failure as an error, though many are routine.
         let answer: async_snmp::Result<_> = answer.with_subscriber(Dispatch::none()).await;
         let v3 = matches!(credentials, Credentials::V3 { .. });
-        let answer = answer.map_err(|error| Problem::of(&error, wait, v3));
+        let mut answer = answer.map_err(|error| Problem::of(&error, wait, v3));
+        if let (Err(Problem::Garbled), Some(datagram)) = (&answer, rejected.get()) {
+            answer = self.salvage(datagram, credentials).await.unwrap_or(answer);
+        }
         self.agent
             .answered_last_time
             .store(!matches!(answer, Err(Problem::Silent { .. })), Relaxed);
         answer
+    }
+
+    async fn salvage(&self, datagram: &Bytes, credentials: &Credentials) -> Option<Answer> {
+        let v3 = match credentials {
+            Credentials::V3 { user, .. } => Some(V3Request {
+                user,
+                context: &self.access.context,
+                keys: self.snmp.keys.master_keys(credentials).await.ok()?,
+                engine: self.agent.engine().get(&self.address)?,
+            }),
+            _ => None,
+        };
+        tracing::dispatcher::with_default(&Dispatch::none(), || {
+            salvage(datagram.clone(), v3.as_ref())
+        })
     }
 
     /// A client costs only two short hashes, since the keys and the engine are kept outside it.
@@ -267,6 +253,7 @@ impl<'a> Session<'a> {
         credentials: &Credentials,
         wait: Duration,
         writes: bool,
+        rejected: Arc<OnceLock<Bytes>>,
     ) -> Result<Client<Link>, Problem> {
         let Snmp { sockets, keys, .. } = self.snmp;
         let mut builder = ClientBuilder::new(keys.auth(credentials, &self.access.context).await?)
@@ -277,16 +264,19 @@ impl<'a> Session<'a> {
             .community_response_policy(CommunityResponsePolicy::AllowMismatchFromTarget)
             // Some agents do not sign their clock. A forged one could only get a read replayed.
             .allow_unauthenticated_v3_time_correction(!writes);
-        if matches!(credentials, Credentials::V3 { .. }) {
+        let is_v3 = matches!(credentials, Credentials::V3 { .. });
+        if is_v3 {
             builder = builder.engine_cache(self.agent.engine().clone());
             if let Some(salts) = keys.des_salts() {
                 builder = builder.des_salt_state(salts);
             }
         }
+        let answered_last_time = self.agent.answered_last_time.load(Relaxed);
+        let may_shorten_ids = !answered_last_time || self.agent.shortens_ids.load(Relaxed);
         let link = Link {
-            socket: sockets
-                .handle(self.address, self.agent.answered_last_time.load(Relaxed))
-                .await?,
+            socket: sockets.handle(self.address, answered_last_time).await?,
+            may_shorten_ids: (may_shorten_ids && !is_v3).then(|| Arc::clone(&self.agent)),
+            rejected,
             resend_after: (!writes).then_some(self.timeout / 4),
         };
         builder

@@ -2,19 +2,22 @@
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 use std::pin::pin;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use async_snmp::message::V3Message;
 use async_snmp::v3::classify_report;
 use async_snmp::{
-    Candidate, DecodeConfig, Error, MAX_UDP_PAYLOAD, ReceiveLimits, RequestRegistration, Transport,
-    UdpHandle, UdpTransport,
+    Candidate, DecodeConfig, Error, MAX_UDP_PAYLOAD, ReceiveLimits, RequestRegistration,
+    ResponseIdentity, Transport, UdpHandle, UdpTransport,
 };
 use bytes::Bytes;
 use tokio::sync::OnceCell;
 use tokio::time::timeout;
 
 use super::Problem;
+use super::agents::Agent;
 
 /// Room for a burst of answers. The kernel may grant less.
 const BUFFER_BYTES: usize = 4 << 20;
@@ -64,12 +67,17 @@ pub(super) struct Link {
     pub(super) socket: UdpHandle,
     /// Doubles with each copy. `None` sends only one.
     pub(super) resend_after: Option<Duration>,
+    /// The agent, unless it is known to echo the whole of a request ID.
+    pub(super) may_shorten_ids: Option<Arc<Agent>>,
+    /// The answer that ended the request with an error, for the caller to read what it can of it.
+    pub(super) rejected: Arc<OnceLock<Bytes>>,
 }
 
 impl Link {
     /// An agent cannot sign its report of a wrong user, password or engine ID (RFC 3414, section 3.2).
     fn explain(&self, rejected: Bytes) -> Box<Error> {
         let target = self.peer_addr();
+        self.rejected.get_or_init(|| rejected.clone());
         let message = V3Message::decode(rejected, DecodeConfig::default()).ok();
         Box::new(
             match message.and_then(|message| classify_report(message.value.pdu()?).ok()) {
@@ -81,6 +89,37 @@ impl Link {
                 None => Error::MalformedResponse { target },
             },
         )
+    }
+
+    /// Also takes an answer with only the low 16 bits of the ID, signed or not.
+    async fn request_with_short_ids<T: Send>(
+        &self,
+        agent: &Agent,
+        data: &[u8],
+        registration: RequestRegistration,
+        mut judge: impl FnMut(Bytes, SocketAddr) -> async_snmp::Result<Candidate<T>> + Send,
+    ) -> async_snmp::Result<T> {
+        let id = registration.request_id();
+        let aliased =
+            (registration.clone()).with_aliases([(id as u16).into(), (id as i16).into()])?;
+        let judge_aliased = |answer: Bytes, source| {
+            let is_peer = source == self.peer_addr();
+            if registration.evaluate_response_identity(&answer, is_peer) == ResponseIdentity::Reject
+            {
+                // So few bits could be those of another agent's late answer.
+                if !is_peer {
+                    return Ok(Candidate::Reject);
+                }
+                agent.shortens_ids.store(true, Relaxed);
+            }
+            judge(answer, source)
+        };
+        match self.socket.request_with(data, aliased, judge_aliased).await {
+            Err(error) if matches!(*error, Error::RequestIdInUse { .. }) => {
+                self.socket.request_with(data, registration, judge).await
+            }
+            answer => answer,
+        }
     }
 }
 
@@ -99,7 +138,15 @@ impl Transport for Link {
             Candidate::Reject => Err(self.explain(answer)),
             accepted => Ok(accepted),
         };
-        let mut answer = pin!(self.socket.request_with(data, registration, judge));
+        let mut answer = pin!(async {
+            match &self.may_shorten_ids {
+                Some(agent) => {
+                    self.request_with_short_ids(agent, data, registration, judge)
+                        .await
+                }
+                None => self.socket.request_with(data, registration, judge).await,
+            }
+        });
         let Some(mut pause) = self.resend_after else {
             return answer.await;
         };

@@ -22,6 +22,8 @@ pub struct Walk<'a> {
     /// Whether `root` itself, which GETNEXT passes over, may be the one value wanted.
     root_may_be_value: bool,
     unread: VecDeque<VarBind>,
+    /// Whether `unread` is the answer to a GETBULK.
+    is_bulk: bool,
     /// Hashes of OIDs. Agents do return rows out of order, so only a repeat proves a loop.
     seen: HashSet<u64>,
     ended: bool,
@@ -38,6 +40,7 @@ impl Session<'_> {
             last: Oid::new(root.iter().copied().chain(padding)),
             root_may_be_value: padding.is_none(),
             unread: VecDeque::new(),
+            is_bulk: false,
             seen: HashSet::new(),
             ended: false,
         }
@@ -79,9 +82,16 @@ impl Walk<'_> {
     }
 
     async fn advance(&mut self) -> Result<Option<Binding>, Problem> {
+        let mut bulk_repeated = false;
         loop {
             if self.unread.is_empty() {
-                self.unread = self.fetch().await?.into();
+                // Only GETNEXT tells an agent that goes round in circles from a broken GETBULK.
+                let (values, is_bulk) = if bulk_repeated {
+                    (self.fetch_one().await?, false)
+                } else {
+                    self.fetch().await?
+                };
+                (self.unread, self.is_bulk) = (values.into(), is_bulk);
             }
             let Some(binding) = self.unread.pop_front().map(Binding::from_wire) else {
                 return Ok(None);
@@ -89,8 +99,15 @@ impl Walk<'_> {
             if binding.value == Value::EndOfMibView || !binding.oid.starts_with(&self.root) {
                 return Ok(None);
             }
-            if !self.is_new(&binding.oid) {
-                return Err(Problem::Repeated(binding.oid));
+            if self.is_bulk && binding.oid == self.last.arcs() || !self.is_new(&binding.oid) {
+                if !self.is_bulk {
+                    return Err(Problem::Repeated(binding.oid));
+                }
+                bulk_repeated = true;
+                continue;
+            }
+            if std::mem::take(&mut bulk_repeated) && !self.is_bulk {
+                self.session.agent.lower_repetitions(1);
             }
             if self.seen.len() > MAX_WALK_VALUES {
                 return Err(Problem::TooManyValues);
@@ -106,11 +123,11 @@ impl Walk<'_> {
         self.seen.insert(self.seen.hasher().hash_one(oid))
     }
 
-    /// What follows `last`; empty at the end of the agent's objects.
-    async fn fetch(&self) -> Result<Vec<VarBind>, Problem> {
+    /// What follows `last`, which is empty at the end of the agent's objects, and whether a GETBULK gave it.
+    async fn fetch(&self) -> Result<(Vec<VarBind>, bool), Problem> {
         let Session { agent, timeout, .. } = self.session;
         if self.session.is_v1() {
-            return self.fetch_one().await;
+            return Ok((self.fetch_one().await?, false));
         }
         let mut repetitions = agent.repetitions();
         while repetitions > 1 {
@@ -122,25 +139,26 @@ impl Walk<'_> {
             tokio::select! {
                 biased;
                 answer = self.session.request(Request::Bulk(&self.last, repetitions)) => match answer {
-                    Ok(values) if !values.is_empty() => return Ok(values),
-                    Err(denied @ Problem::Refused { status: "authorizationError", .. }) => return Err(denied),
-                    Ok(_) | Err(Problem::Refused { .. } | Problem::Garbled) => {}
+                    Ok(values) if !values.is_empty() => return Ok((values, true)),
+                    Ok(_) => {}
+                    Err(problem) if problem.may_be_of_one_object() => {}
                     Err(problem) => return Err(problem),
                 },
                 Ok(values) = instead => {
                     agent.lower_repetitions(repetitions / 2);
-                    return Ok(values);
+                    return Ok((values, false));
                 }
             }
             repetitions /= 2;
             agent.lower_repetitions(repetitions);
         }
         // If GETNEXT fails too, the fault was in this object and not in the size.
-        self.fetch_one().await.inspect_err(|problem| {
+        let values = self.fetch_one().await.inspect_err(|problem| {
             if matches!(problem, Problem::Refused { .. } | Problem::Garbled) {
                 agent.reset_repetitions();
             }
-        })
+        });
+        Ok((values?, false))
     }
 
     async fn fetch_one(&self) -> Result<Vec<VarBind>, Problem> {

@@ -1,10 +1,10 @@
 use std::time::Duration;
 
 use net_mib::Mibs;
-use net_model::{Measurement, Value, Values, Verdict};
+use net_model::{MISSING_KEYS, Measurement, Value, Values, Verdict};
 use net_probe::snmp::SnmpCheck;
 
-use crate::support::{Bench, PATIENT};
+use crate::support::{BRIEF, Bench, PATIENT};
 
 /// So long that the time which the test itself takes does not show in a rate.
 const INTERVAL: Duration = Duration::from_secs(3000);
@@ -13,6 +13,7 @@ struct Polling {
     bench: Bench,
     check: SnmpCheck,
     previous: Values,
+    timeout: Duration,
 }
 
 impl Polling {
@@ -21,6 +22,7 @@ impl Polling {
             bench,
             check: SnmpCheck::parse(mode, params, &Mibs::built_in()).unwrap(),
             previous: Values::default(),
+            timeout: PATIENT,
         }
     }
 
@@ -42,14 +44,14 @@ impl Polling {
                 &Mibs::built_in(),
                 self.bench.target(),
                 access,
-                PATIENT,
+                self.timeout,
                 &self.previous,
             )
             .await;
         let declared = self.check.keys();
         for (key, _) in measurement.values.iter() {
             assert!(
-                declared.iter().any(|(known, _)| known == key),
+                key == MISSING_KEYS || declared.iter().any(|(known, _)| known == key),
                 "{key} is not declared"
             );
         }
@@ -59,10 +61,14 @@ impl Polling {
 
     /// As if an interval had passed since the last poll, on the device and here.
     async fn poll_later(&mut self) -> Measurement {
-        self.bench.device.advance(INTERVAL);
+        self.poll_after(INTERVAL).await
+    }
+
+    async fn poll_after(&mut self, interval: Duration) -> Measurement {
+        self.bench.device.advance(interval);
         if let Some(&Value::Integer(time)) = self.previous.get("lastTime") {
             self.previous
-                .set("lastTime", time - INTERVAL.as_nanos() as i64);
+                .set("lastTime", time - interval.as_nanos() as i64);
         }
         self.poll().await
     }
@@ -166,7 +172,7 @@ async fn traffic_uses_64_bit_counters_and_has_no_rate_at_first() {
 
 #[tokio::test]
 async fn a_counter32_wrap_is_corrected_without_ifxtable_and_in_v1() {
-    let interface = "in_bps = 8000, in_octets = 4294000000";
+    let interface = "speed_bps = 10_000_000, in_bps = 8000, in_octets = 4294000000";
     let mut v1 = Polling::traffic(interface, "").await;
     v1.bench = v1.bench.v1();
     for mut polling in [
@@ -212,7 +218,7 @@ async fn a_counter64_decrease_drops_one_sample() {
 #[tokio::test]
 async fn a_reboot_drops_one_sample_though_it_looks_like_a_wrap() {
     let mut polling = Polling::traffic(
-        "in_bps = 8000, in_octets = 4000000000",
+        "speed_bps = 10_000_000, in_bps = 8000, in_octets = 4000000000",
         "no_if_x_table = true",
     )
     .await;
@@ -220,6 +226,173 @@ async fn a_reboot_drops_one_sample_though_it_looks_like_a_wrap() {
     polling.bench.device.reboot();
     assert_no_rate(&polling.poll_later().await, "bps");
     assert_rate(&polling.poll_later().await, "bps", 8000.0);
+}
+
+#[tokio::test]
+async fn a_fast_port_with_32_bit_counters_has_a_rate_only_if_it_is_read_as_often_as_it_asks() {
+    let port = "speed_bps = 1_000_000_000, in_bps = 900_000_000";
+    let mut polling = Polling::traffic(port, "no_if_x_table = true").await;
+    polling.poll().await;
+    let late = polling.poll_after(Duration::from_secs(60)).await;
+    assert_no_rate(&late, "bps");
+    let interval = polling.check.longest_interval(&late.values).unwrap();
+    assert_eq!(interval, Duration::from_secs(20));
+    assert_rate(&polling.poll_after(interval).await, "bps", 9e8);
+
+    let mut wide = Polling::traffic(port, "").await;
+    let result = wide.poll().await.values;
+    assert_eq!(wide.check.longest_interval(&result), None);
+}
+
+#[tokio::test]
+async fn each_counter64_that_is_stuck_at_0_gives_way_to_its_twin() {
+    let port = "speed_bps = 10_000_000, in_bps = 800_000, out_bps = 80_000";
+    let mut healthy = Polling::traffic(port, "").await;
+    healthy.poll().await;
+    let healthy = healthy.poll_later().await.values;
+    for (column, key) in [(6, "bps"), (10, "obps"), (7, "pps"), (11, "opps")] {
+        let mut polling = Polling::traffic(port, "").await;
+        let (device, oid) = (
+            &polling.bench.device,
+            format!("1.3.6.1.2.1.31.1.1.1.{column}.1"),
+        );
+        device
+            .set_value(&oid, net_sim::Value::Counter64(0))
+            .unwrap();
+        device.advance(INTERVAL);
+        polling.poll().await;
+        let expected = healthy.get(key).and_then(Value::as_number).unwrap();
+        assert_rate(&polling.poll_later().await, key, expected);
+    }
+}
+
+const PORTS: &str = "interface = [
+    { name = 'wan', in_bps = 8000, speed_bps = 10_000_000, mac = '02:00:00:00:00:01' },
+    { name = 'lan', in_bps = 800_000, state = 'down', mac = '02:00:00:00:00:02' },
+]";
+
+#[track_caller]
+fn assert_gone(measurement: &Measurement, what: &str) {
+    let expected = format!("the agent no longer has {what};");
+    assert!(
+        matches!(&measurement.verdict, Verdict::Failed(reason) if reason.starts_with(&expected)),
+        "{measurement:?}"
+    );
+}
+
+#[tokio::test]
+async fn a_polling_follows_its_port_to_another_index() {
+    for (quirks, other) in [("", 2), ("", 7), ("no_if_x_table = true", 2)] {
+        for mode in ["traffic", "ifOperStatus"] {
+            let bench = Bench::new(PORTS, &format!("quirks = {{ {quirks} }}")).await;
+            let mut polling = Polling::new(bench, mode, "1");
+            polling.poll().await;
+            polling.bench.device.swap_interfaces(1, other);
+            let moved = polling.poll_later().await;
+            assert_no_rate(&moved, "bps");
+            assert_eq!(
+                moved.values.get("ifIndex"),
+                Some(&Value::Integer(other.into()))
+            );
+            if mode == "traffic" {
+                assert_rate(&polling.poll_later().await, "bps", 8000.0);
+            }
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_renamed_port_is_still_polled_but_another_in_its_place_is_not() {
+    let mut polling = Polling::new(Bench::new(PORTS, "").await, "traffic", "1");
+    let set =
+        |polling: &Polling, oid, text: &str| polling.bench.device.set_value(oid, text).unwrap();
+    polling.poll().await;
+    set(&polling, "1.3.6.1.2.1.31.1.1.1.1.1", "uplink");
+    assert_rate(&polling.poll_later().await, "bps", 8000.0);
+
+    set(&polling, "1.3.6.1.2.1.31.1.1.1.1.1", "guest");
+    set(&polling, "1.3.6.1.2.1.2.2.1.6.1", "others");
+    for _ in 0..2 {
+        let replaced = polling.poll_later().await;
+        assert_gone(
+            &replaced,
+            "the interface uplink, and ifIndex 1 is now guest",
+        );
+        assert_eq!(replaced.values.get("bps"), None);
+    }
+}
+
+#[tokio::test]
+async fn what_was_there_and_is_gone_has_failed_until_it_is_back() {
+    for (mode, params, object, what) in [
+        (
+            "get",
+            "sysName,ifDescr.2,ifDescr.99",
+            "2.2.1.2.2",
+            "ifDescr.2",
+        ),
+        ("sysUpTime", "", "1.3.0", "sysUpTime.0"),
+        ("ifOperStatus", "1", "2.2.1.8.1", "ifOperStatus.1"),
+        (
+            "traffic",
+            "1",
+            "2.2.1.10.1",
+            "the counters for bps of ifIndex 1",
+        ),
+    ] {
+        let quirks = "quirks = { no_if_x_table = true }";
+        for bench in [
+            Bench::new(PORTS, quirks).await,
+            Bench::new(PORTS, quirks).await.v1(),
+        ] {
+            let oid = format!("1.3.6.1.2.1.{object}");
+            let value = bench.device.value(&oid).unwrap();
+            let mut polling = Polling::new(bench, mode, params);
+            let at_first = polling.poll().await.verdict;
+            polling.bench.device.remove_value(&oid).unwrap();
+            assert_gone(&polling.poll().await, what);
+            // This is all that a status holds after a poll with no answer.
+            polling.previous = polling.check.memory(&polling.previous);
+            assert_gone(&polling.poll().await, what);
+            polling.bench.device.set_value(&oid, value).unwrap();
+            assert_eq!(polling.poll().await.verdict, at_first);
+        }
+    }
+}
+
+const HOST_UPTIME: &str = "1.3.6.1.2.1.25.1.1.0";
+
+#[tokio::test]
+async fn a_restart_is_a_reboot_only_if_the_hosts_clock_started_again_too() {
+    // The second case is the wrap of the host's clock.
+    for (before, after, is_reboot) in [
+        (345_600_000, 345_900_000, false),
+        (u32::MAX - 100_000, 200_000, false),
+        (345_600_000, 290_000, true),
+    ] {
+        let mut polling = Polling::new(Bench::new("uptime = 9000", "").await, "sysUpTime", "");
+        let set = |polling: &Polling, ticks| {
+            let ticks = net_sim::Value::TimeTicks(ticks);
+            polling.bench.device.set_value(HOST_UPTIME, ticks).unwrap();
+        };
+        set(&polling, before);
+        polling.poll().await;
+        polling.bench.device.reboot();
+        set(&polling, after);
+        let Measurement { values, verdict } = polling.poll_later().await;
+        assert_eq!(values.get("rebooted"), Some(&Value::Bool(is_reboot)));
+        assert_eq!(verdict == Verdict::Passed, !is_reboot);
+    }
+}
+
+#[tokio::test]
+async fn an_agent_that_fails_on_the_hosts_clock_is_still_up() {
+    for quirk in ["failing", "ignored"] {
+        let bench = Bench::switch(&format!("{quirk} = '{HOST_UPTIME}'")).await;
+        let mut polling = Polling::new(bench, "sysUpTime", "");
+        polling.timeout = BRIEF;
+        assert_eq!(polling.poll().await.verdict, Verdict::Passed, "{quirk}");
+    }
 }
 
 #[tokio::test]

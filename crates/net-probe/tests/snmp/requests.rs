@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use futures::future::join_all;
 use net_mib::Value;
 use net_model::{Credentials, Secret};
@@ -18,6 +20,68 @@ async fn an_absent_object_does_not_hide_the_others_in_any_version() {
             values,
             [None, Some(Value::Integer(2)), None, Some(Value::Integer(3))]
         );
+    }
+}
+
+/// Asks for twelve objects, of which the first and the ninth are absent.
+async fn assert_reads_all(bench: &Bench, timeout: Duration) {
+    let indexes = [61, 2, 3, 4, 5, 6, 7, 8, 69, 10, 11, 12];
+    let oids = indexes.map(|index| oid(&format!("ifIndex.{index}")));
+    let expected = indexes.map(|index| (index <= 60).then_some(Value::Integer(index)));
+    assert_eq!(bench.session(timeout).get(&oids).await.unwrap(), expected);
+}
+
+#[tokio::test]
+async fn a_weak_agent_gives_every_value_that_it_has_in_its_place() {
+    for quirk in [
+        "too_big_above = 8",
+        "too_big_above = 5, short_request_id = true",
+        "cut_get_to = 1",
+        "cut_get_to = 5",
+        "error_index = 1",
+    ] {
+        assert_reads_all(&Bench::switch(quirk).await, PATIENT).await;
+        assert_reads_all(&Bench::switch(quirk).await.v1(), PATIENT).await;
+    }
+}
+
+#[tokio::test]
+async fn an_agent_that_drops_a_get_of_several_objects_is_asked_for_one_and_that_is_remembered() {
+    let bench = Bench::switch("drop_get_above = 1").await.v1();
+    assert_reads_all(&bench, 2 * BRIEF).await;
+    bench.device.take_requests();
+    assert_reads_all(&bench, PATIENT).await;
+    assert_eq!(bench.device.take_requests().get, 12);
+}
+
+#[tokio::test]
+async fn lost_requests_do_not_lower_a_size_that_has_worked() {
+    let bench = Bench::switch("").await;
+    for (quirk, timeout) in [
+        ("", PATIENT),
+        ("drop_get_above = 1", 2 * BRIEF),
+        ("", PATIENT),
+    ] {
+        bench.device.set_quirks(quirk).unwrap();
+        bench.device.take_requests();
+        assert_reads_all(&bench, timeout).await;
+    }
+    assert_eq!(bench.device.take_requests().get, 1);
+}
+
+#[tokio::test]
+async fn an_object_that_the_agent_fails_on_takes_no_other_from_a_lenient_get() {
+    let bench = Bench::switch("failing = '1.3.6.1.2.1.2.2.1.1.2'").await;
+    let (session, oids) = (bench.session(PATIENT), ["ifIndex.1", "ifIndex.2"].map(oid));
+    assert_eq!(
+        session.get_readable(&oids).await,
+        Ok(vec![Some(Value::Integer(1)), None])
+    );
+    for failed in [
+        session.get(&oids).await,
+        session.get_readable(&oids[1..]).await,
+    ] {
+        assert!(failed.unwrap_err().to_string().contains("genErr"));
     }
 }
 

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use net_mib::Value;
-use net_model::PortState;
+use net_model::{AuthProtocol, Credentials, PortState, PrivacyProtocol, Secret};
 use net_probe::snmp::{MAX_WALK_VALUES, Problem, SnmpError, read_ports};
 use tokio::time::Instant;
 
@@ -129,6 +129,57 @@ async fn a_dropped_large_getbulk_halves_the_request_and_is_remembered() {
 async fn an_empty_or_failed_getbulk_leads_to_getnext_and_is_remembered() {
     assert_eq!(remembered_repetitions("bulk = 'empty'", PATIENT).await, 0);
     assert_eq!(remembered_repetitions("bulk = 'error'", PATIENT).await, 0);
+}
+
+#[tokio::test]
+async fn a_getbulk_that_does_not_advance_leads_to_getnext_and_is_remembered() {
+    assert_eq!(remembered_repetitions("bulk = 'echo'", PATIENT).await, 0);
+    assert_eq!(remembered_repetitions("bulk = 'stuck'", PATIENT).await, 0);
+}
+
+#[tokio::test]
+async fn an_agent_that_echoes_16_bits_of_a_request_id_is_read_whole() {
+    let quirk = "short_request_id = true";
+    for bench in [Bench::switch(quirk).await, Bench::switch(quirk).await.v1()] {
+        assert_eq!(bench.walk("ifDescr", PATIENT).await, all_ports());
+    }
+}
+
+#[tokio::test]
+async fn a_malformed_value_is_kept_as_bytes_in_every_version() {
+    let snmp = "quirks = { opaque_as_ip_address = true }
+        values = { '1.3.9.1' = 1, '1.3.9.2' = { opaque = 'ABCDEF' }, '1.3.9.3' = 3 }
+        [[snmp.user]]
+        name = 'signs'
+        auth = 'SHA-1'
+        password = 'a-password'
+        [[snmp.user]]
+        name = 'encrypts'
+        auth = 'SHA-1'
+        privacy = 'AES-128'
+        password = 'a-password'";
+    let (community, password) = (Secret::new("reader"), Secret::new("a-password"));
+    let v3 = |user: &str, privacy: Option<PrivacyProtocol>| Credentials::V3 {
+        user: user.to_owned(),
+        auth: Some((AuthProtocol::Sha1, password.clone())),
+        privacy: privacy.map(|privacy| (privacy, password.clone())),
+    };
+    let mut bench = Bench::new("", snmp).await;
+    for credentials in [
+        Credentials::V1(community.clone()),
+        Credentials::V2c(community),
+        v3("signs", None),
+        v3("encrypts", Some(PrivacyProtocol::Aes128)),
+    ] {
+        bench.access.credentials = credentials;
+        assert_eq!(bench.walk("1.3.9", PATIENT).await, (vec![1, 2, 3], None));
+        let values = bench
+            .session(PATIENT)
+            .get(&[[1, 3, 9, 2], [1, 3, 9, 3]])
+            .await;
+        let odd = Value::Opaque(vec![0xAB, 0xCD, 0xEF]);
+        assert_eq!(values, Ok(vec![Some(odd), Some(Value::Integer(3))]));
+    }
 }
 
 #[tokio::test]

@@ -21,6 +21,20 @@ pub(crate) struct Quirks {
     pub(crate) too_big_above: Option<usize>,
     /// A GETBULK that asks for more values than this gets no reply.
     pub(crate) drop_bulk_above: Option<usize>,
+    /// A GET of more objects than this gets no reply.
+    pub(crate) drop_get_above: Option<usize>,
+    /// The reply to a GET has only this many values.
+    pub(crate) cut_get_to: Option<usize>,
+    /// Every error gives this position, from 1, whichever object caused it.
+    pub(crate) error_index: Option<u32>,
+    /// A GET of this object fails with `genErr`.
+    pub(crate) failing: Option<NumericOid>,
+    /// A GET of this object gets no reply.
+    pub(crate) ignored: Option<NumericOid>,
+    /// Only the low 16 bits of a request ID are echoed.
+    pub(crate) short_request_id: bool,
+    /// An `Opaque` is sent as an `IpAddress`, whatever its length.
+    pub(crate) opaque_as_ip_address: bool,
     pub(crate) bulk: Bulk,
     pub(crate) no_uptime: bool,
     pub(crate) no_if_x_table: bool,
@@ -39,4 +53,8 @@ pub(crate) enum Bulk {
     /// `genErr`.
     Error,
     Ignored,
+    /// The value of the OID asked for, if there is one, and not what follows it.
+    Echo,
+    /// What follows the OID asked for, over and over.
+    Stuck,
 }

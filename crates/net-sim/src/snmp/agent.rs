@@ -9,6 +9,7 @@ use async_snmp::{
 };
 use net_model::Secret;
 
+use super::mistype::mistype_opaques;
 use super::objects::Objects;
 use super::operations::{Access, Request};
 use super::usm::{Fault, Opened, Usm};
@@ -139,11 +140,13 @@ impl Agent {
         } else {
             CommunityVersion::V2c
         };
-        Ok(Some(
-            CommunityMessage::new(version, message.community(), response)?
-                .encode()?
-                .to_vec(),
-        ))
+        let mut datagram = CommunityMessage::new(version, message.community(), response)?
+            .encode()?
+            .to_vec();
+        if self.quirks.opaque_as_ip_address {
+            mistype_opaques(&mut datagram);
+        }
+        Ok(Some(datagram))
     }
 
     fn answer_v3(
@@ -190,7 +193,10 @@ impl Agent {
             }
         };
         response
-            .map(|response| self.usm.seal(envelope, context, response, uptime))
+            .map(|response| {
+                self.usm
+                    .seal(envelope, context, response, uptime, &self.quirks)
+            })
             .transpose()
     }
 

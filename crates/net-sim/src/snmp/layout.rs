@@ -12,7 +12,7 @@ use crate::scenario::{DeviceSpec, InterfaceSpec, ValueSpec};
 
 const SYSTEM: [u32; 7] = [1, 3, 6, 1, 2, 1, 1];
 const IF_NUMBER: [u32; 9] = [1, 3, 6, 1, 2, 1, 2, 1, 0];
-const IF_ENTRY: [u32; 9] = [1, 3, 6, 1, 2, 1, 2, 2, 1];
+pub(super) const IF_ENTRY: [u32; 9] = [1, 3, 6, 1, 2, 1, 2, 2, 1];
 pub(super) const IF_X_ENTRY: [u32; 10] = [1, 3, 6, 1, 2, 1, 31, 1, 1, 1];
 
 pub(super) enum Object {
@@ -41,7 +41,7 @@ impl Object {
         }
     }
 
-    fn constant(value: Value) -> Object {
+    pub(super) fn constant(value: Value) -> Object {
         Object::Fixed {
             value,
             text: false,

@@ -4,6 +4,7 @@ mod agent;
 mod counter;
 mod interface;
 mod layout;
+mod mistype;
 mod objects;
 mod operations;
 mod socket;

@@ -8,7 +8,7 @@ use async_snmp::{Oid, OutboundErrorStatus as Status, Value};
 
 use super::counter::{counter32, ticks};
 use super::interface::{Column, Interface};
-use super::layout::{self, IF_X_ENTRY, Object};
+use super::layout::{self, IF_ENTRY, IF_X_ENTRY, Object};
 use crate::scenario::{DeviceSpec, Quirks};
 
 pub(crate) struct Objects {
@@ -78,6 +78,35 @@ impl Objects {
 
     pub(crate) fn replace(&mut self, oid: Oid, value: Value) {
         self.objects.insert(oid, Object::writable(value));
+    }
+
+    /// False if there is no such object.
+    pub(crate) fn remove(&mut self, oid: &Oid) -> bool {
+        self.objects.remove(oid).is_some()
+    }
+
+    /// Whatever is at one of the two ifIndexes moves to the other.
+    pub(crate) fn swap_interfaces(&mut self, one: u32, other: u32) {
+        let moved = |(oid, object): (Oid, Object)| match oid.arcs() {
+            [column @ .., index]
+                if [one, other].contains(index)
+                    && (column.starts_with(&IF_ENTRY) || column.starts_with(&IF_X_ENTRY)) =>
+            {
+                let index = if *index == one { other } else { one };
+                let is_if_index = column.strip_prefix(&IF_ENTRY) == Some(&[1]);
+                let object = if is_if_index {
+                    Object::constant(Value::Integer(index as i32))
+                } else {
+                    object
+                };
+                (Oid::from_slice(column).child(index), object)
+            }
+            _ => (oid, object),
+        };
+        self.objects = std::mem::take(&mut self.objects)
+            .into_iter()
+            .map(moved)
+            .collect();
     }
 
     pub(crate) fn get(&self, oid: &Oid, quirks: &Quirks) -> Option<Value> {

@@ -6,7 +6,7 @@ use async_snmp::{
 };
 
 use super::objects::Objects;
-use crate::scenario::{Bulk, Quirks};
+use crate::scenario::{Bulk, NumericOid, Quirks};
 
 /// Room for all of a message but its values.
 const HEADER_BYTES: usize = 256;
@@ -34,7 +34,7 @@ impl Request<'_> {
     pub(super) fn perform(&self, objects: &mut Objects, quirks: &Quirks) -> Option<ResponsePdu> {
         let outcome = match self.pdu.pdu_type() {
             _ if self.access == Access::Denied => Err((Status::AuthorizationError, None)),
-            PduType::GetRequest => self.each(|oid| self.get(oid, objects, quirks)),
+            PduType::GetRequest => self.get_all(objects, quirks)?,
             PduType::GetNextRequest => self.each(|oid| self.next(oid, objects, quirks)),
             PduType::GetBulkRequest => self.bulk(objects, quirks)?,
             PduType::SetRequest => self.set(objects),
@@ -49,9 +49,16 @@ impl Request<'_> {
                 Ok(values)
             }
         });
+        let id = match self.pdu.request_id() {
+            id if quirks.short_request_id => id & 0xFFFF,
+            id => id,
+        };
         let response = match outcome {
-            Ok(values) => ResponsePdu::success(self.version, self.pdu.request_id(), values),
-            Err(failure) => self.refusal(failure),
+            Ok(values) => ResponsePdu::success(self.version, id, values),
+            Err((status, position)) => {
+                let position = position.map(|own| quirks.error_index.unwrap_or(own));
+                self.refusal(id, (status, position))
+            }
         };
         response.ok()
     }
@@ -64,7 +71,7 @@ impl Request<'_> {
         self.max_message_bytes.saturating_sub(HEADER_BYTES)
     }
 
-    fn refusal(&self, (status, position): Failure) -> async_snmp::Result<ResponsePdu> {
+    fn refusal(&self, id: i32, (status, position): Failure) -> async_snmp::Result<ResponsePdu> {
         let status = match status {
             Status::NoAccess | Status::NotWritable | Status::NoCreation if self.is_v1() => {
                 Status::NoSuchName
@@ -80,7 +87,7 @@ impl Request<'_> {
         let index = position
             .map(|position| ErrorIndex::new(position, echoed.len()))
             .transpose()?;
-        ResponsePdu::new(self.version, self.pdu.request_id(), status, index, echoed)
+        ResponsePdu::new(self.version, id, status, index, echoed)
     }
 
     fn each(&self, read: impl Fn(&Oid) -> VarBind) -> Result<Vec<VarBind>, Failure> {
@@ -104,6 +111,34 @@ impl Request<'_> {
             .visible(oid, objects, quirks)
             .unwrap_or_else(|| objects.absence(oid, quirks));
         VarBind::new(oid.clone(), value)
+    }
+
+    fn get_all(&self, objects: &Objects, quirks: &Quirks) -> Option<Result<Vec<VarBind>, Failure>> {
+        let asked = self.pdu.varbinds();
+        let position = |quirk: &Option<NumericOid>| {
+            let NumericOid(oid) = quirk.as_ref()?;
+            (1..)
+                .zip(asked)
+                .find(|(_, it)| it.oid == *oid)
+                .map(|(position, _)| position)
+        };
+        if quirks.drop_get_above.is_some_and(|most| asked.len() > most)
+            || position(&quirks.ignored).is_some()
+        {
+            return None;
+        }
+        if let Some(position) = position(&quirks.failing) {
+            return Some(Err((Status::GenErr, Some(position))));
+        }
+        // A small buffer is full before the agent comes to an absent object.
+        if quirks.too_big_above.is_some_and(|most| asked.len() > most) {
+            return Some(Err((Status::TooBig, None)));
+        }
+        let mut values = self.each(|oid| self.get(oid, objects, quirks));
+        if let (Ok(values), Some(most)) = (&mut values, quirks.cut_get_to) {
+            values.truncate(most);
+        }
+        Some(values)
     }
 
     fn next(&self, oid: &Oid, objects: &Objects, quirks: &Quirks) -> VarBind {
@@ -132,6 +167,18 @@ impl Request<'_> {
             Bulk::Ignored => return None,
             Bulk::Empty => return Some(Ok(Vec::new())),
             Bulk::Error => return Some(Err((Status::GenErr, Some(1)))),
+            Bulk::Echo => {
+                return Some(self.each(|oid| match self.visible(oid, objects, quirks) {
+                    Some(value) => VarBind::new(oid.clone(), value),
+                    None => self.next(oid, objects, quirks),
+                }));
+            }
+            Bulk::Stuck => {
+                return Some(Ok(vec![
+                    self.next(&asked.first()?.oid, objects, quirks);
+                    wanted.min(100)
+                ]));
+            }
             Bulk::Answered => {}
         }
 

@@ -17,8 +17,9 @@ use async_snmp::{
     MessageSize, Oid, PrivProtocol, ResponsePdu, SecurityLevel, Value, VarBind,
 };
 
+use super::mistype::mistype_opaques;
 use super::operations::Access;
-use crate::scenario::UserSpec;
+use crate::scenario::{Quirks, UserSpec};
 
 /// Why a message cannot be read or written. The agent logs it and sends nothing.
 pub(super) type Fault = Box<dyn Error + Send + Sync>;
@@ -251,6 +252,7 @@ impl Usm {
         context: &str,
         response: ResponsePdu,
         uptime: Duration,
+        quirks: &Quirks,
     ) -> Result<Vec<u8>, Fault> {
         let time = engine_time(uptime);
         let flags = MsgFlags::new(
@@ -271,7 +273,10 @@ impl Usm {
         let message = match &envelope.privacy {
             None => V3Message::new(header, claims.encode()?, scoped)?,
             Some(key) => {
-                let plaintext = scoped.encode_to_bytes()?;
+                let mut plaintext = scoped.encode_to_bytes()?.to_vec();
+                if quirks.opaque_as_ip_address {
+                    mistype_opaques(&mut plaintext);
+                }
                 let (ciphertext, salt) = match key.protocol() {
                     PrivProtocol::Des | PrivProtocol::Des3 => {
                         key.encrypt_des_family(&plaintext, &self.des_salts)?
@@ -286,6 +291,9 @@ impl Usm {
             }
         };
         let mut datagram = message.encode()?.to_vec();
+        if quirks.opaque_as_ip_address {
+            mistype_opaques(&mut datagram);
+        }
         if let Some(key) = &envelope.auth {
             let (offset, length) = UsmSecurityParams::find_auth_params_offset(&datagram)
                 .ok_or("no room for the digest")?;

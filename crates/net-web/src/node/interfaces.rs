@@ -20,8 +20,8 @@ pub(super) fn is_traffic(polling: &Polling) -> bool {
 pub(super) fn traffic_polling<'a>(pollings: &'a [PollingView], index: &str) -> Option<&'a Polling> {
     pollings
         .iter()
+        .find(|it| is_traffic(&it.polling) && it.polling.current_params(&it.status) == index)
         .map(|it| &*it.polling)
-        .find(|it| is_traffic(it) && it.params == index)
 }
 
 pub(super) fn show(view: &View<'_>) -> Markup {

@@ -53,6 +53,105 @@ fn a_reboot_during_an_outage_is_logged_and_a_rate_that_is_not_yet_known_does_not
     assert_eq!(events.as_array().unwrap().len(), 1);
 }
 
+/// Waits until the one `snmp` polling has such a result.
+fn await_result(monitor: &mut Process, is_awaited: impl Fn(&Value) -> bool) -> Value {
+    eventually(|| {
+        let row = monitor.success("get_polling_list", json!({"type_filter": "snmp"}))[0].take();
+        is_awaited(&row["Result"]).then_some(row)
+    })
+}
+
+fn error_has(part: &str) -> impl Fn(&Value) -> bool {
+    move |result| result["error"].as_str().is_some_and(|it| it.contains(part))
+}
+
+/// Adds the polling, and once it has passed, lets the agent fall silent and stops the monitor.
+fn poll_until_a_power_cut(machine: &Machine, device: &Device, mut polling: Value) {
+    let mut monitor = watch(machine, device);
+    let common = json!({"node": "sw", "type": "snmp", "interval": 1, "timeout": 1, "retry": 0});
+    (polling.as_object_mut().unwrap()).extend(common.as_object().unwrap().clone());
+    monitor.success("add_polling", polling);
+    await_result(&mut monitor, |it| {
+        it["rtt"].is_number() && it["error"].is_null()
+    });
+    device.set_up(false).unwrap();
+    await_result(&mut monitor, error_has("no SNMP answer"));
+    assert!(monitor.close_input().success());
+}
+
+#[test]
+fn a_row_that_went_while_the_agent_and_the_monitor_were_down_fails_its_node() {
+    let (runtime, machine) = (Runtime::new().unwrap(), Machine::new());
+    let device = runtime.block_on(Device::start(SCENARIO)).unwrap();
+    let neighbour = "1.3.6.1.2.1.14.10.1.6.10.0.0.2.0";
+    device.set_value(neighbour, 8).unwrap();
+    let expect = format!("oid_{} == 8", neighbour.replace('.', "_"));
+    poll_until_a_power_cut(
+        &machine,
+        &device,
+        json!({"mode": "get", "params": neighbour, "expect": expect}),
+    );
+    device.remove_value(neighbour).unwrap();
+    device.set_up(true).unwrap();
+
+    let mut monitor = machine.stdio(&[]);
+    let row = await_result(&mut monitor, error_has("no longer has"));
+    assert_eq!(row["State"], "low");
+    assert_eq!(
+        monitor.success("get_node_list", json!({}))[0]["State"],
+        "low"
+    );
+    device.set_value(neighbour, 8).unwrap();
+    let row = await_result(&mut monitor, |result| result["error"].is_null());
+    assert_eq!(
+        (&row["State"], &row["Result"]["missingKeys"]),
+        (&json!("repair"), &Value::Null)
+    );
+}
+
+#[test]
+fn a_port_that_was_renumbered_while_the_monitor_was_down_is_followed_also_after_a_pause() {
+    let (runtime, machine) = (Runtime::new().unwrap(), Machine::new());
+    let scenario = SCENARIO.replace("8000 }", "8000 }, { name = 'p2', state = 'down' }");
+    let device = runtime.block_on(Device::start(&scenario)).unwrap();
+    poll_until_a_power_cut(
+        &machine,
+        &device,
+        json!({"mode": "ifOperStatus", "params": "1"}),
+    );
+    device.swap_interfaces(1, 2);
+    device.set_up(true).unwrap();
+
+    let mut monitor = machine.stdio(&[]);
+    for _ in 0..2 {
+        let row = await_result(&mut monitor, |result| result["rtt"].is_number());
+        let port = ["ifName", "ifIndex", "ifOperStatus"].map(|key| row["Result"][key].clone());
+        assert_eq!(port, [json!("p1"), json!(2), json!(1)]);
+        for level in ["off", "low"] {
+            monitor.success("update_polling", json!({"id": row["ID"], "level": level}));
+        }
+    }
+}
+
+#[test]
+fn a_daily_polling_of_a_fast_port_with_32_bit_counters_is_run_often_enough_for_a_rate() {
+    let (runtime, machine) = (Runtime::new().unwrap(), Machine::new());
+    let scenario = SCENARIO.replace(
+        "in_bps = 8000",
+        "in_bps = 900_000_000, speed_bps = 4_000_000_000",
+    );
+    let device = runtime.block_on(Device::start(&scenario)).unwrap();
+    device.set_quirks("no_if_x_table = true").unwrap();
+    let mut monitor = watch(&machine, &device);
+    monitor.success(
+        "add_polling",
+        json!({"node": "sw", "type": "snmp", "mode": "traffic", "params": "1", "interval": 86400}),
+    );
+    let row = await_result(&mut monitor, |result| result["bps"].is_number());
+    let rate = row["Result"]["bps"].as_f64().unwrap();
+    assert!((6e8..12e8).contains(&rate), "{row}");
+}
+
 #[test]
 fn a_stored_community_is_hidden_whatever_credentials_the_call_gives() {
     let (runtime, machine) = (Runtime::new().unwrap(), Machine::new());

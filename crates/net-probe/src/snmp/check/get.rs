@@ -1,7 +1,7 @@
 //! The mode `get`.
 
 use net_mib::{Kind, Mibs};
-use net_model::{Measurement, Values, Verdict};
+use net_model::{MISSING_KEYS, Measurement, Values, Verdict};
 
 use super::{Object, RTT};
 
@@ -37,7 +37,8 @@ pub(super) fn objects(params: &str, mibs: &Mibs) -> Result<Vec<Object>, String> 
             _ => {}
         }
         let key = key(name);
-        if [RTT, "error"].contains(&key.as_str()) || objects.iter().any(|object| object.key == key)
+        if [RTT, "error", MISSING_KEYS].contains(&key.as_str())
+            || objects.iter().any(|object| object.key == key)
         {
             return Err(format!(
                 "the result would have the key `{key}` twice; give `{name}` as a numeric OID, or leave it out"

@@ -1,7 +1,9 @@
 //! The modes of an `snmp` polling. Each reads some objects in one GET, and judges them by a pure rule.
 
 mod get;
+mod identity;
 mod interface;
+mod missing;
 mod traffic;
 mod uptime;
 
@@ -10,10 +12,10 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use net_mib::Mibs;
-use net_model::{Measurement, SnmpAccess, Value, Values, Verdict};
+use net_model::{IF_INDEX, Measurement, SnmpAccess, Value, Values, Verdict};
 
-use super::session::SYS_UP_TIME;
-use super::{Binding, Snmp};
+use super::ports::TIME_LIMIT;
+use super::{Binding, Session, Snmp, SnmpError};
 use crate::{InvalidCheck, Target};
 
 const RTT: &str = "rtt";
@@ -34,15 +36,6 @@ enum Mode {
 struct Object {
     key: Cow<'static, str>,
     oid: Vec<u32>,
-}
-
-impl Object {
-    fn uptime() -> Object {
-        Object {
-            key: uptime::UPTIME.into(),
-            oid: SYS_UP_TIME.to_vec(),
-        }
-    }
 }
 
 impl SnmpCheck {
@@ -79,30 +72,53 @@ impl SnmpCheck {
     pub fn keys(&self) -> Vec<(String, Option<Value>)> {
         let whole = |key: &str| (key.to_owned(), Some(Value::Integer(0)));
         let mut keys = vec![whole(RTT)];
-        let objects = self.objects(true);
+        let objects = self.objects(self.index(&Values::default()), true);
         let read = objects.iter().map(|object| object.key.as_ref());
+        let sampled = |key: &str| {
+            if identity::KEYS.contains(&key) {
+                (key.to_owned(), Some("".into()))
+            } else {
+                whole(key)
+            }
+        };
         match self.0 {
-            Mode::Uptime => keys.extend([
-                whole(uptime::UPTIME),
-                whole(uptime::LAST_TIME),
-                (uptime::REBOOTED.to_owned(), Some(false.into())),
-            ]),
-            Mode::OperStatus { .. } => keys.extend(read.map(whole)),
+            Mode::Uptime => {
+                keys.extend(read.chain([uptime::LAST_TIME]).map(whole));
+                keys.push((uptime::REBOOTED.to_owned(), Some(false.into())));
+            }
+            Mode::OperStatus { .. } => keys.extend(read.chain([IF_INDEX]).map(sampled)),
             Mode::Traffic { .. } => {
                 keys.extend(
                     traffic::RATES
                         .iter()
                         .map(|rate| (rate.key.to_owned(), Some(Value::Float(0.0)))),
                 );
-                keys.extend(
-                    read.filter(|key| traffic::is_kept(key))
-                        .chain([uptime::LAST_TIME])
-                        .map(whole),
-                );
+                keys.extend(read.chain([IF_INDEX, uptime::LAST_TIME]).map(sampled));
             }
             Mode::Get(_) => keys.extend(read.map(|key| (key.to_owned(), None))),
         }
         keys
+    }
+
+    /// What must outlast a poll that measures nothing: which port this is, and which objects it had.
+    pub fn memory(&self, previous: &Values) -> Values {
+        let mut memory = Values::default();
+        let gone = self.gone(&memory, previous);
+        missing::list(&mut memory, &gone);
+        if self.is_of_port() {
+            identity::keep(&mut memory, previous);
+            if let Some(index) = previous.get(IF_INDEX) {
+                memory.set(IF_INDEX, index.clone());
+            }
+        }
+        memory
+    }
+
+    /// The longest time from this result to the next poll that still gives right rates.
+    pub fn longest_interval(&self, result: &Values) -> Option<Duration> {
+        matches!(self.0, Mode::Traffic { .. })
+            .then(|| traffic::longest_interval(result))
+            .flatten()
     }
 
     /// `previous` is the last result of the same polling.
@@ -115,50 +131,163 @@ impl SnmpCheck {
         timeout: Duration,
         previous: &Values,
     ) -> Measurement {
-        let session = snmp.session(target, access, timeout);
-        let objects = self.objects(!session.is_v1());
-        let oids: Vec<&[u32]> = objects.iter().map(|object| object.oid.as_slice()).collect();
-        let start = Instant::now();
-        let answers = match session.get(&oids).await {
-            Ok(answers) => answers,
-            Err(error) => return Verdict::from(error).into(),
+        let reader = Reader {
+            session: snmp.session(target, access, timeout),
+            mibs,
+            access,
         };
+        let measurement = self.measure(reader, previous).await;
+        measurement.unwrap_or_else(|error| Verdict::from(error).into())
+    }
+
+    async fn measure(
+        &self,
+        mut reader: Reader<'_>,
+        previous: &Values,
+    ) -> Result<Measurement, SnmpError> {
+        let (mut index, mut baseline) = (self.index(previous), previous);
+        let start = Instant::now();
+        let mut read = self.read(&reader, index).await?;
         let rtt = start.elapsed().as_nanos() as i64;
 
+        let nothing = Values::default();
+        if self.is_of_port() && !identity::is_same(previous, &read) {
+            reader.session = reader.session.until((Instant::now() + TIME_LIMIT).into());
+            // On the heap, since this is rare and its future is large.
+            match Box::pin(identity::find(&reader, previous, index, &read)).await? {
+                Some(same) if same == index => {}
+                Some(other) => {
+                    // Renumbering may reset the counters, and leave no other sign of it.
+                    (index, baseline) = (other, &nothing);
+                    read = self.read(&reader, index).await?;
+                }
+                None => {
+                    return Ok(Measurement {
+                        values: self.memory(previous).with(RTT, rtt),
+                        verdict: identity::gone(previous, index, &read),
+                    });
+                }
+            }
+        }
+
+        let mut port = Values::default();
+        if self.is_of_port() {
+            identity::keep(&mut port, &read);
+            identity::keep(&mut port, previous);
+            port.set(IF_INDEX, i64::from(index));
+        }
+        let mut measurement = match &self.0 {
+            Mode::Uptime => uptime::judge(read, baseline),
+            Mode::OperStatus { .. } => interface::judge(read, index),
+            Mode::Traffic { .. } => traffic::judge(&read, baseline, index),
+            Mode::Get(objects) => get::judge(read, objects, reader.mibs),
+        };
+        let gone = self.gone(&measurement.values, previous);
+        if !gone.is_empty() {
+            missing::list(&mut measurement.values, &gone);
+            missing::fail(&mut measurement, &self.describe(&gone, index, reader.mibs));
+        }
+        measurement.values.extend(&port.with(RTT, rtt));
+        Ok(measurement)
+    }
+
+    async fn read(&self, reader: &Reader<'_>, index: u32) -> Result<Values, SnmpError> {
+        let Reader {
+            session, access, ..
+        } = reader;
+        let objects = self.objects(index, !session.is_v1());
+        let oids: Vec<&[u32]> = objects.iter().map(|object| object.oid.as_slice()).collect();
+        let answers = match self.0 {
+            Mode::Get(_) => session.get(&oids).await?,
+            // These modes choose their own objects, and can do without most of them.
+            _ => session.get_readable(&oids).await?,
+        };
         let mut read = Values::default();
         for (Object { key, oid }, value) in objects.iter().cloned().zip(answers) {
-            if let Some(value) = value {
-                let binding = Binding { oid, value }.concealing(access.credentials.secrets());
-                let number = number(&binding.value);
+            // Some agents echo the request's NULL for an object that they lack.
+            if let Some(value) = value.filter(|value| *value != net_mib::Value::Null) {
+                let Binding { oid, value } =
+                    Binding { oid, value }.concealing(access.credentials.secrets());
                 read.set(
                     key,
-                    number.unwrap_or_else(|| {
-                        mibs.render(&binding.oid, &binding.value, access.charset)
-                            .into()
-                    }),
+                    number(&value).unwrap_or_else(|| reader.render(&oid, &value).into()),
                 );
             }
         }
         if matches!(self.0, Mode::Uptime | Mode::Traffic { .. }) {
             uptime::stamp(&mut read, Timestamp::now());
         }
-        let mut measurement = match &self.0 {
-            Mode::Uptime => uptime::judge(read, previous),
-            Mode::OperStatus { index } => interface::judge(read, *index),
-            Mode::Traffic { index } => traffic::judge(&read, previous, *index),
-            Mode::Get(objects) => get::judge(read, objects, mibs),
-        };
-        measurement.values.set(RTT, rtt);
-        measurement
+        Ok(read)
     }
 
-    fn objects(&self, with_counter64: bool) -> Cow<'_, [Object]> {
-        match &self.0 {
-            Mode::Uptime => vec![Object::uptime()].into(),
-            Mode::OperStatus { index } => interface::objects(*index).into(),
-            Mode::Traffic { index } => traffic::objects(*index, with_counter64).into(),
-            Mode::Get(objects) => objects.into(),
+    fn is_of_port(&self) -> bool {
+        matches!(self.0, Mode::OperStatus { .. } | Mode::Traffic { .. })
+    }
+
+    /// Where the port was last seen; 0 in a mode that has none.
+    fn index(&self, previous: &Values) -> u32 {
+        match self.0 {
+            Mode::OperStatus { index } | Mode::Traffic { index } => {
+                integer(previous, IF_INDEX).map_or(index, |last| last as u32)
+            }
+            Mode::Uptime | Mode::Get(_) => 0,
         }
+    }
+
+    fn objects(&self, index: u32, with_counter64: bool) -> Cow<'_, [Object]> {
+        let mut objects = match &self.0 {
+            Mode::Uptime => return uptime::objects().into(),
+            Mode::Get(objects) => return objects.into(),
+            Mode::OperStatus { .. } => interface::objects(index),
+            Mode::Traffic { .. } => traffic::objects(index, with_counter64),
+        };
+        objects.extend(identity::objects(index));
+        objects.into()
+    }
+
+    /// The keys that some earlier result could give, and `result` cannot.
+    fn gone(&self, result: &Values, previous: &Values) -> Vec<&str> {
+        let mut keys = match &self.0 {
+            Mode::Uptime => vec![uptime::UPTIME],
+            Mode::OperStatus { .. } => vec![interface::OPER_STATUS],
+            Mode::Traffic { .. } => Vec::from_iter(traffic::RATES.iter().map(|rate| rate.key)),
+            Mode::Get(objects) => Vec::from_iter(objects.iter().map(|object| object.key.as_ref())),
+        };
+        let has = |result: &Values, key: &str| match self.0 {
+            Mode::Traffic { .. } => {
+                (traffic::RATES.iter()).any(|rate| rate.key == key && rate.has_counters(result))
+            }
+            _ => result.get(key).is_some(),
+        };
+        keys.retain(|key| {
+            !has(result, key)
+                && (has(previous, key) || missing::listed(previous).any(|it| it == *key))
+        });
+        keys
+    }
+
+    fn describe(&self, keys: &[&str], index: u32, mibs: &Mibs) -> String {
+        if matches!(self.0, Mode::Traffic { .. }) {
+            return format!("the counters for {} of ifIndex {index}", keys.join(", "));
+        }
+        let objects = self.objects(index, true);
+        let named = objects
+            .iter()
+            .filter(|object| keys.contains(&object.key.as_ref()));
+        Vec::from_iter(named.map(|object| mibs.name(&object.oid))).join(", ")
+    }
+}
+
+/// One poll's way to its agent.
+struct Reader<'a> {
+    session: Session<'a>,
+    mibs: &'a Mibs,
+    access: &'a SnmpAccess,
+}
+
+impl Reader<'_> {
+    fn render(&self, oid: &[u32], value: &net_mib::Value) -> String {
+        self.mibs.render(oid, value, self.access.charset)
     }
 }
 
@@ -184,5 +313,13 @@ fn integer(values: &Values, key: &str) -> Option<u64> {
     match values.get(key)? {
         Value::Integer(integer) => u64::try_from(*integer).ok(),
         _ => None,
+    }
+}
+
+/// Empty for a key that is absent, or no text.
+fn text<'a>(values: &'a Values, key: &str) -> &'a str {
+    match values.get(key) {
+        Some(Value::Text(text)) => text,
+        _ => "",
     }
 }

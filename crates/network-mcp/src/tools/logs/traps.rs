@@ -42,7 +42,8 @@ struct Row {
 }
 
 async fn search(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> ToolResult {
-    let from = Filter::new("from_filter", arguments.from_filter.as_deref())?;
+    let (from, devices) =
+        Filter::of_devices(&monitor, "from_filter", arguments.from_filter.as_deref()).await?;
     let trap_type = Filter::new("trap_type_filter", arguments.trap_type_filter.as_deref())?;
     let variable = Filter::new("variable_filter", arguments.variable_filter.as_deref())?;
     let scan = super::scan(Log::Traps, &arguments.window, &call)?;
@@ -57,14 +58,12 @@ async fn search(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> Tool
         let mut spellings = [&from_address, &address, line.host]
             .into_iter()
             .filter(|it| !it.is_empty());
-        spellings
-            .any(|spelling| from.admits(spelling))
-            .then(|| Row {
-                time: twsnmp::precise_time(line.time),
-                from_address: from_address.clone(),
-                trap_type: line.tag.to_owned(),
-                variables: line.text.to_owned(),
-            })
+        (devices.sent(line) || spellings.any(|spelling| from.admits(spelling))).then(|| Row {
+            time: twsnmp::precise_time(line.time),
+            from_address: from_address.clone(),
+            trap_type: line.tag.to_owned(),
+            variables: line.text.to_owned(),
+        })
     })
     .await
 }

@@ -1,0 +1,188 @@
+//! Reads a list of objects, in requests as large as the agent can bear.
+
+use std::time::Duration;
+
+use async_snmp::{Oid, VarBind};
+use net_mib::Value;
+use tokio::time::sleep;
+
+use super::binding::from_wire;
+use super::error::{AUTHORIZATION_ERROR, NO_SUCH_NAME, TOO_BIG};
+use super::session::{Answer, Request, SYS_UP_TIME};
+use super::{Problem, Session, SnmpError};
+
+/// Enough for a traffic poll.
+pub(super) const OBJECTS_PER_GET: usize = 28;
+
+/// What a GET makes of an object that the agent fails on, though it answers for others.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum OnFailure {
+    Stop,
+    PassOver,
+}
+
+impl Session<'_> {
+    /// A value for each of `oids`, or `None` where the agent has none.
+    pub async fn get(&self, oids: &[impl AsRef<[u32]>]) -> Result<Vec<Option<Value>>, SnmpError> {
+        let values = Get::new(self, oids, OnFailure::Stop).run().await;
+        values.map_err(|problem| self.error(problem))
+    }
+
+    /// As [`get`](Self::get), but an object that the agent fails on is `None` too, unless it fails
+    /// on all of them.
+    pub async fn get_readable(
+        &self,
+        oids: &[impl AsRef<[u32]>],
+    ) -> Result<Vec<Option<Value>>, SnmpError> {
+        let values = Get::new(self, oids, OnFailure::PassOver).run().await;
+        values.map_err(|problem| self.error(problem))
+    }
+}
+
+struct Get<'a> {
+    session: &'a Session<'a>,
+    on_failure: OnFailure,
+    values: Vec<Option<Value>>,
+    /// The objects that are still to be read, and their places in `values`.
+    wanted: Vec<Oid>,
+    slots: Vec<usize>,
+    /// The most objects in the next request.
+    size: usize,
+    /// How long a request may go unanswered before a smaller one is sent beside it.
+    patience: Duration,
+    /// Objects that an error pointed at. Agents miscount, so each is asked for again, alone.
+    suspects: Vec<(Oid, usize)>,
+    failures: usize,
+}
+
+impl<'a> Get<'a> {
+    fn new(session: &'a Session<'a>, oids: &[impl AsRef<[u32]>], on_failure: OnFailure) -> Self {
+        Get {
+            session,
+            on_failure,
+            values: vec![None; oids.len()],
+            wanted: (oids.iter().map(|oid| Oid::from_slice(oid.as_ref()))).collect(),
+            slots: Vec::from_iter(0..oids.len()),
+            size: OBJECTS_PER_GET,
+            patience: session.timeout / 2,
+            suspects: Vec::new(),
+            failures: 0,
+        }
+    }
+
+    async fn run(mut self) -> Result<Vec<Option<Value>>, Problem> {
+        // How many objects stood beside the one that the last answer called absent.
+        let mut beside_absent = None;
+        while !self.wanted.is_empty() {
+            let (count, answer) = self.ask().await;
+            let others = beside_absent.take();
+            match answer {
+                Ok(answer) => {
+                    // The others are all there, so the last error did point at the absent one.
+                    if others.is_some_and(|others| answer.len() >= others) {
+                        self.suspects.pop();
+                    }
+                    self.take(answer, count);
+                }
+                Err(problem) if count == 1 => {
+                    self.excuse(problem).await?;
+                    self.remove(0);
+                }
+                // Version 1 fails a whole request for one absent object.
+                Err(Problem::Refused { status, position })
+                    if ![TOO_BIG, AUTHORIZATION_ERROR].contains(&status)
+                        && (1..=count).contains(&position) =>
+                {
+                    let suspect = self.remove(position - 1);
+                    self.suspects.push(suspect);
+                    beside_absent = (status == NO_SUCH_NAME).then_some(count - 1);
+                }
+                Err(problem) if problem.may_be_of_one_object() => self.size = count / 2,
+                Err(problem) => return Err(problem),
+            }
+            if self.wanted.is_empty() {
+                (self.wanted, self.slots) = self.suspects.drain(..).unzip();
+                self.size = 1;
+            }
+        }
+        Ok(self.values)
+    }
+
+    /// Gives the answer for the first so many of the wanted objects.
+    async fn ask(&mut self) -> (usize, Answer) {
+        let Session { agent, timeout, .. } = self.session;
+        let request = |count| self.session.request(Request::Get(&self.wanted[..count]));
+        let count = self.wanted.len().min(self.size).min(agent.objects());
+        if count == 1 {
+            return (1, request(1).await);
+        }
+        // Only a small request tells an agent that drops large ones from a dead one.
+        let instead = async {
+            sleep(self.patience).await;
+            request(1).await
+        };
+        let (asked, answer) = tokio::select! {
+            biased;
+            answer = request(count) => (count, answer),
+            answer @ (Ok(_) | Err(Problem::Refused { .. })) = instead => (1, answer),
+        };
+        if asked < count {
+            agent.note_dropped_get(count);
+            (self.size, self.patience) = (count / 2, *timeout / 8);
+        } else if let Ok(values) = &answer {
+            agent.note_answered_get(values.len().min(count));
+        }
+        (asked, answer)
+    }
+
+    /// Objects that a short answer left out stay wanted.
+    fn take(&mut self, answer: Vec<VarBind>, count: usize) {
+        let mut is_answered = [false; OBJECTS_PER_GET];
+        for (position, binding) in answer.into_iter().enumerate() {
+            // An agent should answer in the order of asking, and nearly all do.
+            let mut places = (position..count).chain(0..position.min(count));
+            if let Some(place) = places.find(|it| self.wanted[*it] == binding.oid) {
+                let value = from_wire(binding.value);
+                self.values[self.slots[place]] = (!value.is_exception()).then_some(value);
+                is_answered[place] = true;
+            }
+        }
+        let answered = is_answered.iter().filter(|it| **it).count();
+        if answered == count || count == 1 {
+            self.wanted.drain(..count);
+            self.slots.drain(..count);
+            return;
+        }
+        self.size = answered.max(count / 2);
+        for place in (0..count).rev().filter(|place| is_answered[*place]) {
+            self.remove(place);
+        }
+    }
+
+    fn remove(&mut self, place: usize) -> (Oid, usize) {
+        (self.wanted.remove(place), self.slots.remove(place))
+    }
+
+    /// Passes if the problem of a request for one object only means that it has no value.
+    async fn excuse(&mut self, problem: Problem) -> Result<(), Problem> {
+        let is_excused = match problem {
+            Problem::Refused {
+                status: NO_SUCH_NAME,
+                ..
+            } => return Ok(()),
+            _ if self.on_failure == OnFailure::Stop => false,
+            // Some agents ignore a request for an object that they do not know.
+            Problem::Silent { .. } if self.session.has_answered() => {
+                let uptime = [Oid::from_slice(&SYS_UP_TIME)];
+                self.session.request(Request::Get(&uptime)).await.is_ok()
+            }
+            _ => problem.may_be_of_one_object(),
+        };
+        self.failures += 1;
+        if is_excused && self.failures < self.values.len() {
+            Ok(())
+        } else {
+            Err(problem)
+        }
+    }
+}
