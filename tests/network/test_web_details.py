@@ -109,12 +109,17 @@ def test_a_nodes_logs_have_its_rows_under_every_name_that_it_had(demo, page):
     node = demo.call("add_node", name="annex", ip="127.0.9.1")["ID"]
     demo.call("add_node", name="wing.other.test", ip="127.0.9.2")
     sent_as("annex", "a")
-    demo.call("update_node", id=node, name="wing")
     sent_as("ANNEX.example.test", "b")
+    demo.call("update_node", id=node, name="wing")
+    sent_as("annex", "x")
+    assert len(demo.call("search_syslog", host_filter="^wing$")) == 3
+    # From here on, the former name is the node's only up to the rename.
     demo.call("add_node", name="annex", ip="127.0.9.3")
     sent_as("wing.example.test", "c")
     sent_as("127.0.9.1", "d")
     sent_as("unnamed", "e", source="127.0.9.1")
+    demo.call("update_node", id=node, ip="127.0.9.4")
+    sent_as("unnamed", "x", source="127.0.9.1")
     for stranger in ["annex", "wing2", "wing.other.test", "127.0.9.10"]:
         sent_as(stranger, "x")
 
@@ -132,9 +137,9 @@ def test_a_nodes_logs_have_its_rows_under_every_name_that_it_had(demo, page):
     page.locator("#events").get_by_role("link", name="Events").click()
     expect(page.locator("#log")).to_contain_text("added the node at 127.0.9.1")
     assert "127.0.9.3" not in page.locator("#log").inner_text()
-    for given in ["^wing$", "127.0.9.1"]:
+    for given in ["^wing$", "127.0.9.4"]:
         edits = demo.call("search_event_log", node_filter=given, type_filter="mcp")
-        assert [it["Node"] for it in edits] == ["annex", "wing"]
+        assert [it["Node"] for it in edits] == ["annex", "wing", "wing"]
 
 
 def test_a_network_keeps_its_events_through_renames_and_takes_over_no_others(demo, page):
@@ -145,6 +150,10 @@ def test_a_network_keeps_its_events_through_renames_and_takes_over_no_others(dem
     for network, names in [(first, ["rack-3", "rack-2", "rack"]), (second, ["rack", "spare"])]:
         page.goto(f"{demo.web}/logs/events?type=mcp&device={network}")
         expect(page.locator("#log .log-source")).to_have_text(names)
+        changes = demo.call("get_changes", node=network, kind="edit")["changes"]
+        assert sorted((it["node"], it["count"]) for it in changes) == sorted(
+            (it, 1) for it in names
+        )
 
 
 def test_recording_an_interface_adds_one_polling_and_its_chart(demo, page):

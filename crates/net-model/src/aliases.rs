@@ -22,14 +22,20 @@ pub struct Aliases {
     bare_hosts: HashSet<String>,
     /// The names of other devices that differ from theirs at most in the domain.
     foreign_hosts: HashSet<String>,
-    addresses: HashSet<IpAddr>,
+    /// Each with the last time that it counts.
+    addresses: HashMap<IpAddr, Timestamp>,
     /// Those of `addresses` that a device of another site has too.
     reused_addresses: HashSet<IpAddr>,
 }
 
 impl Aliases {
-    /// `renames` are newest first, with the former name as their subject. `others` has the name,
-    /// host and site of every other device.
+    /// The subject of an edit that took this name or this host from a device.
+    pub fn rename_subject([name, host]: [&str; 2]) -> String {
+        format!("{name}\n{host}")
+    }
+
+    /// `renames` are those edits, newest first. `others` has the name, host and site of every
+    /// other device.
     pub fn new<'a>(
         devices: &[Device],
         further_addresses: HashSet<IpAddr>,
@@ -54,7 +60,9 @@ impl Aliases {
         }
         self.hosts
             .insert(folded(device.host()).into(), Timestamp::MAX);
-        self.addresses.extend(device.host().parse::<IpAddr>());
+        if let Ok(address) = device.host().parse() {
+            self.addresses.insert(address, Timestamp::MAX);
+        }
     }
 
     fn follow(&mut self, rename: &Event) {
@@ -65,10 +73,14 @@ impl Aliases {
         if let Some(earliest) = times.and_then(|times| times.last_mut()) {
             *earliest = rename.time..=*earliest.end();
         }
-        let times = self.names.entry(rename.subject.clone()).or_default();
+        let (name, host) = rename.subject.split_once('\n').unwrap_or_default();
+        let times = self.names.entry(name.to_owned()).or_default();
         times.push(Timestamp::MIN..=rename.time);
-        let former = folded(&rename.subject).into();
-        self.hosts.entry(former).or_insert(rename.time);
+        self.hosts.entry(folded(name).into()).or_insert(rename.time);
+        match host.parse() {
+            Ok(address) => self.addresses.entry(address).or_insert(rename.time),
+            Err(_) => self.hosts.entry(folded(host).into()).or_insert(rename.time),
+        };
     }
 
     fn tell_from<'a>(
@@ -87,7 +99,7 @@ impl Aliases {
             }
             if let Ok(address) = host.parse() {
                 further_addresses.remove(&address);
-                if self.addresses.contains(&address) && !self.sites.contains(site) {
+                if self.addresses.contains_key(&address) && !self.sites.contains(site) {
                     self.reused_addresses.insert(address);
                 }
             }
@@ -98,9 +110,13 @@ impl Aliases {
                 *until = Timestamp::MAX;
             }
         }
-        let written = further_addresses.iter().map(IpAddr::to_string);
-        self.hosts.extend(written.map(|it| (it, Timestamp::MAX)));
-        self.addresses.extend(further_addresses);
+        let further = further_addresses.into_iter();
+        self.addresses
+            .extend(further.map(|it| (it, Timestamp::MAX)));
+        // A relay gives the address as the host of a line that names none.
+        for (address, until) in &self.addresses {
+            self.hosts.entry(address.to_string()).or_insert(*until);
+        }
     }
 
     /// For a search of what all sites received, in which a reused address says nothing.
@@ -116,6 +132,11 @@ impl Aliases {
         self.names.is_empty()
     }
 
+    /// Present and former.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.names.keys().map(String::as_str)
+    }
+
     /// Whether an event with these fields is about one of the devices.
     pub fn owns(&self, node: Option<NodeId>, name: &str, site: &str, time: Timestamp) -> bool {
         if let Some(node) = node {
@@ -129,11 +150,15 @@ impl Aliases {
 
     /// Whether the line came from an address of theirs, or in their name through a relay.
     pub fn sent(&self, line: &LogLine<'_>) -> bool {
-        if self.is_empty() || self.addresses.contains(&line.sender) {
-            return !self.is_empty();
+        let is_in_time = |last: Option<&Timestamp>| last.is_some_and(|it| line.time <= *it);
+        if is_in_time(self.addresses.get(&line.sender)) {
+            return true;
+        }
+        if self.is_empty() || line.host.is_empty() {
+            return false;
         }
         let host = folded(line.host);
-        let counts = |host: &str| self.hosts.get(host).is_some_and(|it| line.time <= *it);
+        let counts = |host: &str| is_in_time(self.hosts.get(host));
         counts(&host)
             || self.bare_hosts.contains(&*host) && !self.hosts.contains_key(&*host)
             || counts(bare(&host)) && !self.foreign_hosts.contains(&*host)

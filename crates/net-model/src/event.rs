@@ -15,7 +15,7 @@ pub struct Event {
     /// The name that the node or network had then, or empty. An event outlives its subject.
     pub node_name: String,
     /// The polling, port or address that it is about, or empty. Events are folded by it.
-    /// An edit has none, except that a rename has the former name.
+    /// An edit has none, unless it is a [rename](crate::Aliases::rename_subject).
     pub subject: String,
     pub text: String,
 }

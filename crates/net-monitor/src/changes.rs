@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use net_diagnose::changes::{
     self, Arrival, Change, Kind, Log, NewPattern, PatternSearch, Sightings, Surroundings,
 };
-use net_model::{Device, DeviceId, Event, EventKind, EventLevel, Level};
+use net_model::{Aliases, Device, DeviceId, Event, EventKind, EventLevel, Level};
 use tokio::time::Instant;
 
 use crate::{Error, Monitor};
@@ -87,13 +87,18 @@ impl Surroundings for Monitor {
 
 impl Monitor {
     pub async fn changes(self: &Arc<Self>, query: ChangeQuery) -> Result<Changes, Error> {
+        let aliases = match &query.device {
+            Some(device) => Some(self.aliases(device).await?),
+            None => None,
+        };
+        let device = query.device.as_ref().zip(aliases.as_ref());
         let log = |device| Log {
             store: &self.store,
             window: query.window.clone(),
             device,
             notes: Vec::new(),
         };
-        let (mut whole_log, mut log) = (log(None), log(query.device.as_ref()));
+        let (mut whole_log, mut log) = (log(None), log(device));
         let (mut changes, mut events) = (Vec::new(), Events::default());
         for (kind, source, levels) in [
             (Kind::Reboot, EventKind::Reboot, EventLevel::ALL),
@@ -121,7 +126,7 @@ impl Monitor {
         }
         let mut notes = log.notes;
         if query.wants(Kind::Syslog) {
-            changes.extend(self.new_patterns(&query, &mut notes).await?);
+            changes.extend(self.new_patterns(&query, device, &mut notes).await?);
         }
         let monitor = Arc::clone(self);
         let concluding = tokio::task::spawn_blocking(move || {
@@ -175,16 +180,13 @@ impl Monitor {
     async fn new_patterns(
         &self,
         query: &ChangeQuery,
+        device: Option<(&Device, &Aliases)>,
         notes: &mut Vec<String>,
     ) -> Result<Vec<Change>, Error> {
         let (most_lines, time) = if query.kind.is_some() {
             SYSLOG_SEARCH
         } else {
             SYSLOG_GLANCE
-        };
-        let device = match &query.device {
-            Some(device) => Some((device.site(), self.aliases(device).await?)),
-            None => None,
         };
         let search = PatternSearch {
             window: query.window.clone(),

@@ -152,7 +152,7 @@ impl Store {
         Ok(self.end_read(transaction, outcome).await?.pop())
     }
 
-    /// The edits that gave a device another name, newest first. The subject is the former name.
+    /// The edits that gave a device another name or host, newest first.
     pub async fn renames(&self) -> Result<Vec<Event>, StoreError> {
         let sql =
             "FROM events WHERE kind = $1 AND subject <> '' ORDER BY time DESC, id DESC LIMIT $2";

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use jiff::Timestamp;
-use net_model::{Device, Event, EventKind, EventLevel};
+use net_model::{Aliases, Device, Event, EventKind, EventLevel};
 use net_store::{EventSelection, Store, StoreError};
 
 use super::{Change, Kind, times};
@@ -16,7 +16,7 @@ const MOST_EVENTS: usize = 10_000;
 pub struct Log<'a> {
     pub store: &'a Store,
     pub window: RangeInclusive<Timestamp>,
-    pub device: Option<&'a Device>,
+    pub device: Option<(&'a Device, &'a Aliases)>,
     /// What was left unread.
     pub notes: Vec<String>,
 }
@@ -28,18 +28,30 @@ impl Log<'_> {
         kind: EventKind,
         levels: &[EventLevel],
     ) -> Result<Vec<Event>, StoreError> {
-        let selection = EventSelection {
+        let mut selection = EventSelection {
             window: self.window.clone(),
             kind,
             levels,
             device: self
                 .device
-                .map(|it| (it.node().map(|node| node.id), it.name())),
+                .map(|(it, _)| (it.node().map(|node| node.id), it.name())),
             limit: MOST_EVENTS,
         };
         let mut events = self.store.select_events(&selection).await?;
+        let mut is_cut = events.len() == MOST_EVENTS;
+        if let Some((device, aliases)) = self.device {
+            // A network's events have only the name that it had then.
+            for name in aliases.names().filter(|name| *name != device.name()) {
+                selection.device = Some((None, name));
+                let more = self.store.select_events(&selection).await?;
+                is_cut |= more.len() == MOST_EVENTS;
+                events.extend(more);
+            }
+            events.retain(|it| aliases.owns(it.node, &it.node_name, &it.site, it.time));
+            events.sort_by_key(|it| std::cmp::Reverse(it.time));
+        }
         events.reverse();
-        if events.len() == MOST_EVENTS && levels != [EventLevel::Normal] {
+        if is_cut && levels != [EventLevel::Normal] {
             self.notes.push(format!("only the newest {MOST_EVENTS} events of type {kind} were read; narrow the window, or give `node`"));
         }
         Ok(events)

@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use std::ops::{ControlFlow, RangeInclusive};
 
 use jiff::{SignedDuration, Timestamp};
-use net_model::{Aliases, EventLevel, Log, LogLine};
+use net_model::{Aliases, Device, EventLevel, Log, LogLine};
 use net_store::{LogScan, Store, StoreError};
 use tokio::time::Instant;
 
@@ -17,8 +17,7 @@ const MOST_PATTERNS: usize = 5000;
 
 pub struct PatternSearch<'a> {
     pub window: RangeInclusive<Timestamp>,
-    /// The site and aliases of the one device whose lines count.
-    pub device: Option<(&'a str, Aliases)>,
+    pub device: Option<(&'a Device, &'a Aliases)>,
     /// Of the window, and again of the time before it.
     pub most_lines: usize,
     pub deadline: Instant,
@@ -106,16 +105,13 @@ impl PatternSearch<'_> {
         let (since, until) = window.into_inner();
         let scan = LogScan {
             log: Log::Syslog,
-            site: self.device.as_ref().map(|(site, _)| *site),
+            site: self.device.map(|(device, _)| device.site()),
             since,
             until,
             before: None,
             deadline: self.deadline,
         };
-        let is_wanted = |line: &LogLine<'_>| {
-            let mut only = self.device.iter();
-            only.all(|(_, aliases)| aliases.sent(line))
-        };
+        let is_wanted = |line: &LogLine<'_>| self.device.is_none_or(|(_, it)| it.sent(line));
         let (mut masker, mut lines, mut was_cut) = (None, 0, false);
         let each = |_, line: &LogLine<'_>| {
             if !is_wanted(line) {

@@ -11,7 +11,7 @@ mod place;
 mod polling;
 
 use net_model::{
-    EventKind, EventLevel, Invalid, NodeId, SnmpEdit, SnmpLogin, SnmpSettings, valid_host,
+    Aliases, EventKind, EventLevel, Invalid, NodeId, SnmpEdit, SnmpLogin, SnmpSettings, valid_host,
     valid_name, valid_text,
 };
 use net_store::Change;
@@ -211,19 +211,21 @@ impl Monitor {
         ))
     }
 
-    /// As [`Monitor::write_event`]. It keeps a former name, by which the logs' older rows are found.
+    /// As [`Monitor::write_event`]. It keeps a former name and host, by which the logs' older rows
+    /// are found.
     fn update_event(
         &self,
         caller: &str,
         node: Option<NodeId>,
-        [former, name]: [&str; 2],
+        former: [&str; 2],
+        [name, host]: [&str; 2],
         text: &str,
     ) -> Change {
         let mut change = self.write_event(caller, node, name, text);
         if let Change::AddEvent(event) = &mut change
-            && former != name
+            && former != [name, host]
         {
-            former.clone_into(&mut event.subject);
+            event.subject = Aliases::rename_subject(former);
         }
         change
     }

@@ -48,7 +48,7 @@ impl Monitor {
                 error: String::new(),
             },
         };
-        let old_name = network.name.clone();
+        let (old_name, old_host) = (network.name.clone(), network.host.clone());
         let old_port = network.snmp.port;
         let Network {
             name,
@@ -85,7 +85,13 @@ impl Monitor {
         };
         let mut changes = vec![
             Change::PutNetwork(network.clone()),
-            self.update_event(caller, None, [&old_name, &network.name], &text),
+            self.update_event(
+                caller,
+                None,
+                [&old_name, &old_host],
+                [&network.name, &network.host],
+                &text,
+            ),
         ];
         let outdated = (applied.moved || network.snmp.port != old_port)
             .then_some(DeviceId::Network(network.id));

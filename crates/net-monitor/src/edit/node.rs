@@ -142,7 +142,8 @@ impl Monitor {
         changes.push(self.update_event(
             caller,
             Some(node.id),
-            [&old.name, &node.name],
+            [&old.name, &old.host],
+            [&node.name, &node.host],
             &format!("updated the node: {}", applied.summary()),
         ));
         self.commit(changes).await?;

@@ -48,6 +48,12 @@ pub(super) fn show(view: &View<'_>) -> Markup {
             } @else if all.is_empty() {
                 p.empty { (page.t("None has been read yet.", "まだ取得していません。")) }
             }
+            @if let Some(shortfall) = known.reading.as_ref().and_then(|it| it.shortfall()) {
+                p.notice.warn {
+                    (view.device.name()) " "
+                    (page.t(shortfall, format!("のインターフェースは上限を超えるため、最初の {} 件だけを取得しています。", all.len())))
+                }
+            }
             @if !all.is_empty() {
                 div.scroll.tall { table {
                     thead { tr {
