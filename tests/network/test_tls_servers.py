@@ -212,6 +212,13 @@ def test_a_page_that_the_monitor_cannot_get_is_unknown_and_the_expiry_is_read(
     bench.poll("http", "https", port, "unknown", words)
 
 
+def test_a_demand_for_a_client_certificate_in_a_second_handshake_is_unknown(bench):
+    port = bench.s_server("rsa", "-tls1_2 -cipher AES128-SHA")
+    url = f"https://{NAME}:{port}/renegcert"
+    row = bench.watcher.poll("127.0.0.1", "http", "https", url)
+    assert row["State"] == "unknown" and "with a certificate" in row["Result"]["error"], row
+
+
 def test_a_400_for_want_of_a_client_certificate_is_unknown_unless_it_is_expected(bench):
     context = bench.context("TLSv1_3")
     context.verify_mode = ssl.CERT_OPTIONAL

@@ -30,6 +30,7 @@ pub(super) async fn visit(
         return response.map_err(|error| invalid_answer(peer, &error));
     };
     let session = client.negotiate(peer, stream, host).await??;
+    let retry = session.may_decline_renegotiation().then(|| request.clone());
     let response = match session.channel {
         Channel::Current(stream) => exchange(stream, request, keep).await,
         Channel::Legacy(connection) => match exchange_over(*connection, request, keep).await {
@@ -60,7 +61,18 @@ pub(super) async fn visit(
         Err(error) if session.asked_for_certificate && is_refusal(&error) => {
             Err(needs_certificate(peer))
         }
-        Err(error) => Err(invalid_answer(peer, &error)),
+        Err(error) => {
+            // IIS and Apache ask for the certificate in a second handshake, once they know the path.
+            // rustls declines that without saying so, and only the other client can tell.
+            if let Some(request) = retry.filter(|_| is_refusal(&error))
+                && let Some(connection) = Box::pin(client.connect_legacy(peer, host)).await
+                && let Err(legacy::Error::Renegotiation) =
+                    exchange_over(connection, request, keep).await
+            {
+                return Err(needs_certificate(peer));
+            }
+            Err(invalid_answer(peer, &error))
+        }
     }
 }
 

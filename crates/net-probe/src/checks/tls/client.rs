@@ -18,7 +18,7 @@ use tokio_rustls::rustls::{
 use super::algorithms::PROVIDER;
 use super::certificate::{Certificate, date, timestamp};
 use super::legacy;
-use super::session::Session;
+use super::session::{Channel, Session};
 use super::verifier::Verifier;
 use crate::fault::Fault;
 use crate::transport::Peer;
@@ -128,6 +128,20 @@ impl TlsClient {
                 &cause,
                 "; check that the server has a certificate for this name",
             )),
+        }
+    }
+
+    /// A new connection by the client for old servers, if the server takes one.
+    pub(crate) async fn connect_legacy(
+        &self,
+        peer: Peer,
+        host: &str,
+    ) -> Option<legacy::Connection> {
+        let name = server_name(host).ok()?;
+        let session = legacy::negotiate(peer, &name, &self.verifier).await?.ok()?;
+        match session.channel {
+            Channel::Legacy(connection) => Some(*connection),
+            _ => None,
         }
     }
 

@@ -40,6 +40,11 @@ impl Session {
         }
     }
 
+    /// Whether rustls would decline a second handshake, which TLS 1.3 does not have.
+    pub(crate) fn may_decline_renegotiation(&self) -> bool {
+        matches!(self.channel, Channel::Current(_)) && self.version == ProtocolVersion::TLSv1_2
+    }
+
     pub(super) fn version_name(&self) -> &'static str {
         match self.version {
             ProtocolVersion::TLSv1_3 => "TLSv1.3",
