@@ -6,7 +6,6 @@ use std::path::Path;
 use std::process::Stdio;
 
 use percent_encoding::percent_decode_str;
-use sqlx::postgres::PgConnectOptions;
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{ConnectOptions, Connection};
 use tokio::process::Command;
@@ -14,7 +13,7 @@ use url::Url;
 
 use crate::database::Location;
 use crate::error::CHECK_FILE;
-use crate::sql::in_time;
+use crate::sql::{Server, in_time};
 use crate::{Database, Fault, StoreError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,7 +29,7 @@ impl Database {
     pub async fn back_up(&self, copy: &Path) -> Result<BackupKind, StoreError> {
         let outcome = match &self.0 {
             Location::Sqlite(path) => sqlite(path, copy).await,
-            Location::Postgres(options, url) => postgres(options, url.expose(), copy).await,
+            Location::Postgres(server, url) => postgres(server, url.expose(), copy).await,
         };
         outcome.map_err(|fault| self.error(fault))
     }
@@ -68,10 +67,10 @@ async fn sqlite(path: &Path, copy: &Path) -> Result<BackupKind, Fault> {
     outcome
 }
 
-async fn postgres(options: &PgConnectOptions, url: &str, copy: &Path) -> Result<BackupKind, Fault> {
+async fn postgres(server: &Server, url: &str, copy: &Path) -> Result<BackupKind, Fault> {
     let schema: Option<String> = in_time(async {
-        let options = options.clone().disable_statement_logging();
-        let mut connection = options.connect().await?;
+        let route = server.route()?;
+        let mut connection = route.connect().await?;
         let find = "SELECT quote_ident(schemaname) FROM pg_tables
                     WHERE schemaname = current_schema() AND tablename = 'wirelore_store'";
         let found = sqlx::query_scalar(find).fetch_optional(&mut connection);

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use net_model::Secret;
-use sqlx::postgres::PgConnectOptions;
+
+use crate::sql::Server;
 
 /// An SQLite file or a PostgreSQL database. Neither `Display` nor `Debug` shows a password.
 #[derive(Clone)]
@@ -14,8 +15,8 @@ pub struct Database(pub(crate) Location);
 #[derive(Clone)]
 pub(crate) enum Location {
     Sqlite(PathBuf),
-    /// With the URL that they came from.
-    Postgres(Box<PgConnectOptions>, Secret),
+    /// With the URL that it came from.
+    Postgres(Box<Server>, Secret),
 }
 
 /// It quotes nothing, since any part of a mistyped URL may be the password.
@@ -30,11 +31,14 @@ pub enum InvalidDatabase {
     Url,
     #[error("the PostgreSQL URL has an unknown parameter; it may have {}", PARAMETERS.join(", "))]
     Parameter,
+    #[error("a setting of the PostgreSQL URL, or its PG variable, is not valid; {0}")]
+    Value(&'static str),
 }
 
 /// sqlx would ignore any other, such as a mistyped `sslmode` or `password`, and log its value.
 const PARAMETERS: &[&str] = &[
     "application_name",
+    "connect_timeout",
     "dbname",
     "host",
     "hostaddr",
@@ -42,6 +46,7 @@ const PARAMETERS: &[&str] = &[
     "password",
     "port",
     "sslcert",
+    "sslcrl",
     "sslkey",
     "sslmode",
     "sslrootcert",
@@ -85,9 +90,9 @@ impl FromStr for Database {
             },
             Some(("postgres" | "postgresql", rest)) => {
                 check_postgres_url(rest.strip_prefix("//").ok_or(InvalidDatabase::Url)?)?;
-                let options = url.parse().map_err(|_| InvalidDatabase::Url)?;
+                let server = Server::at(url)?;
                 let url = Secret::new(url);
-                Ok(Database(Location::Postgres(Box::new(options), url)))
+                Ok(Database(Location::Postgres(Box::new(server), url)))
             }
             _ => Err(InvalidDatabase::Form),
         }
@@ -113,7 +118,8 @@ impl fmt::Display for Database {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
             Location::Sqlite(path) => path.display().fmt(formatter),
-            Location::Postgres(options, _) => {
+            Location::Postgres(server, _) => {
+                let options = &server.options;
                 let (user, port) = (options.get_username(), options.get_port());
                 let name = options.get_database().unwrap_or(user);
                 write!(formatter, "postgres://{user}@")?;

@@ -47,6 +47,10 @@ fn a_url_that_could_be_misread_is_refused() {
             "postgres://me@db.test/net?pasword=hunter2",
             InvalidDatabase::Parameter,
         ),
+        (
+            "postgres://me@db.test/net?connect_timeout=soon",
+            InvalidDatabase::Value("`connect_timeout` is a number of seconds"),
+        ),
     ] {
         assert_eq!(url.parse::<Database>().unwrap_err(), expected, "{url}");
     }
@@ -72,4 +76,14 @@ async fn a_server_that_is_not_running_is_named() {
         error.ends_with("check that the database is running and can be reached"),
         "{error}"
     );
+}
+
+#[tokio::test]
+async fn connect_timeout_ends_the_wait_for_a_silent_server() {
+    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = silent.local_addr().unwrap();
+    let url = format!("postgres://me@{address}/net?connect_timeout=2");
+    let error = Store::open(&url.parse().unwrap()).await.unwrap_err();
+    let error = error.to_string();
+    assert!(error.contains("it does not answer in 2 s"), "{error}");
 }
