@@ -226,3 +226,46 @@ def test_a_port_that_is_taken_stops_the_start_with_its_remedy(tmp_path, flag):
         )
     assert done.returncode == 1
     assert address in done.stderr and "stop the program that has the port" in done.stderr
+
+
+@on_sqlite
+@run_async
+async def test_a_short_secret_is_neither_shown_nor_found_even_in_an_older_line(installation):
+    async with receiving(installation) as monitor:
+        monitor.datagrams(b"<13>cli: set s3cr3t", source="127.0.7.1")
+        await monitor.rows("search_syslog", 1)
+        await monitor.call("add_network", name="sw", ip="127.0.7.1", community="s3cr3t")
+        await monitor.call("add_node", name="a", ip="127.0.7.2", community="hunter")
+        await monitor.call("add_node", name="b", ip="127.0.7.3", community="public")
+        monitor.datagrams(b"<13>cli: set hunter", b"<13>sudo: x-s3cr3t", source="127.0.7.2")
+        lines = [b"<13>cli: community public RO", b"<13>sshd: a public key of hunter"]
+        monitor.datagrams(*lines, source="127.0.7.3")
+        assert column(await monitor.rows("search_syslog", 5), "Message") == [
+            "set <secret>",
+            "set <secret>",
+            "x-<secret>",
+            "community <secret> RO",
+            "a public key of hunter",
+        ]
+        assert await monitor.call("search_syslog", message_filter="set [sh]") == []
+        await monitor.call("get_syslog_summary")
+        variable = ["1.3.6.1.2.1.1.6.0", "s", "tried s3cr3t twice"]
+        assert monitor.net_snmp("snmptrap", "-v2c -c x", "", "1.3.6.1.6.3.1.1.5.5", *variable) == 0
+        (trap,) = await monitor.rows("search_snmp_trap_log", 1)
+        assert "tried <secret> twice" in trap["Variables"]
+        assert "cr3t" not in "".join(installation.replies[-4:])
+
+
+@on_sqlite
+@run_async
+async def test_utf_8_and_a_relayed_nodes_charset_outrank_the_setting(installation):
+    async with receiving(installation, 'syslog_charset = "Shift_JIS"') as monitor:
+        await monitor.call("add_node", name="old", ip="127.0.7.3", charset="EUC-JP")
+        monitor.datagrams(
+            "<13>1 - old app - - - \ufeff起動".encode(),
+            "\ufeff<13>app: 起動".encode(),
+            "<13>app: 起動".encode(),
+            "<13>Dec 25 09:00:00 old app: 起動".encode("euc_jp"),
+        )
+        rows = await monitor.rows("search_syslog", 4)
+        assert [(row["Tag"], row["Message"]) for row in rows] == [("app", "起動")] * 4

@@ -5,6 +5,7 @@
 mod address;
 mod aliases;
 mod certificate;
+mod concealer;
 pub mod counters;
 mod device;
 mod event;
@@ -32,6 +33,7 @@ mod word;
 pub use address::{InvalidMac, Mac, SeenAddress};
 pub use aliases::Aliases;
 pub use certificate::ServerCertificate;
+pub use concealer::{CONCEALED, Concealer, SecretOwners};
 pub use device::Device;
 pub use event::{Event, EventKind, EventLevel};
 pub use id::{InvalidId, NetworkId, NodeId, PollingId};

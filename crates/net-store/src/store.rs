@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use jiff::Timestamp;
-use net_model::{DeviceId, Event, Log, LogLine, PollingId, PollingStatus, Survey};
+use net_model::{Concealer, DeviceId, Event, Log, LogLine, PollingId, PollingStatus, Survey};
 use tokio::sync::{oneshot, watch};
 use tokio::time::Instant;
 
@@ -34,6 +34,7 @@ struct Handle {
     /// Its sender is dropped when the writer has ended.
     running: watch::Receiver<()>,
     upkeep: Upkeep,
+    concealer: std::sync::OnceLock<Box<dyn Fn() -> Arc<Concealer> + Send + Sync>>,
 }
 
 impl Drop for Handle {
@@ -84,6 +85,7 @@ impl Store {
             writer,
             running,
             upkeep: Upkeep::default(),
+            concealer: Default::default(),
         })))
     }
 
@@ -131,6 +133,16 @@ impl Store {
         }
     }
 
+    /// From now on a scan hides the secrets that `current` knows then, since a line may be older
+    /// than the secret that it repeats.
+    pub fn conceal_with(&self, current: impl Fn() -> Arc<Concealer> + Send + Sync + 'static) {
+        self.0.concealer.get_or_init(|| Box::new(current));
+    }
+
+    pub fn concealer(&self) -> Arc<Concealer> {
+        (self.0.concealer.get()).map_or_else(Arc::default, |current| current())
+    }
+
     pub fn has_room_for(&self, log: Log) -> bool {
         self.0.writer.logs[log as usize].lock().has_room()
     }
@@ -150,6 +162,8 @@ impl Store {
         const BLOCKS: [usize; 2] = [4, 128];
         let named = |fault| self.0.writer.error(fault);
         self.flush().await;
+        let concealer = self.concealer();
+        let mut visit = |key, line: &LogLine<'_>| concealer.show(line, |line| visit(key, line));
         let mut count = BLOCKS[0];
         loop {
             // A transaction for each step: a long one would keep SQLite's log from being reused.

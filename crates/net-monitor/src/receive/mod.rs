@@ -1,10 +1,12 @@
 //! The receivers of syslog and traps, and their counts.
 
 mod aliases;
+mod charset;
 mod frames;
 mod header;
 mod recent;
 mod refusals;
+mod secrets;
 mod senders;
 mod syslog;
 mod traps;
@@ -111,6 +113,7 @@ impl Reception {
 impl Monitor {
     /// Opens every receiver or none. Call it before [`start`](Self::start), so that no polling finds one off.
     pub async fn receive(self: &Arc<Self>, settings: &ReceiverSettings) -> Result<(), BindError> {
+        self.conceal_secrets(&settings.trap_access.senders);
         let failed = |log, address| {
             move |cause| BindError {
                 log,
@@ -158,8 +161,10 @@ impl Monitor {
 
     fn keep(&self, log: Log, line: &LogLine<'_>, sender: &Sender) {
         self.reception.received[log as usize].fetch_add(1, Ordering::Relaxed);
-        sender.observe(log, line);
-        self.store.append(log, &self.settings.site, line);
+        sender.concealer.show(line, |line| {
+            sender.observe(log, line);
+            self.store.append(log, &self.settings.site, line);
+        });
     }
 
     /// For each receiver that is on.

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use futures::StreamExt;
-use net_model::{Charset, Level, Log, LogLine, Node, Secret};
+use net_model::{Charset, Concealer, Level, Log, LogLine, Node, Secret};
 use net_probe::Watch;
 use tokio::time::Instant;
 
@@ -24,6 +24,7 @@ const LOOKUPS_AT_ONCE: usize = 8;
 pub(super) struct Sender {
     pub(super) nodes: Vec<Arc<Node>>,
     pub(super) secrets: Vec<Secret>,
+    pub(super) concealer: Arc<Concealer>,
     watches: Vec<Arc<Watch>>,
 }
 
@@ -98,6 +99,8 @@ impl Senders {
 
 impl Monitor {
     fn sender(&self, hosts: &[String], name: Option<&str>) -> Sender {
+        // It takes the inventory's lock too.
+        let concealer = self.store.concealer();
         let (inventory, site) = (self.inventory.lock(), &self.settings.site);
         let at_hosts = hosts.iter().flat_map(|host| inventory.nodes.at(host));
         // A device may add its domain to its name, or write that in another case.
@@ -137,6 +140,7 @@ impl Monitor {
                 .cloned()
                 .collect(),
             secrets: secrets.cloned().collect(),
+            concealer,
             nodes,
         }
     }

@@ -10,7 +10,6 @@ use std::time::Duration;
 use jiff::Timestamp;
 use net_model::{Charset, Log, LogLine};
 use net_probe::Backlog;
-use net_probe::snmp::conceal_in;
 use parking_lot::Mutex;
 use socket2::SockRef;
 use tokio::io::AsyncReadExt;
@@ -21,7 +20,7 @@ use tokio::time::sleep;
 use super::frames::{Frames, MAX_LINE_BYTES};
 use super::header::{self, Parts};
 use super::senders::Senders;
-use super::{AFTER_FAILURE, Source};
+use super::{AFTER_FAILURE, Source, charset};
 use crate::Monitor;
 
 const MOST_CONNECTIONS: usize = 1024;
@@ -154,19 +153,24 @@ impl Intake {
         let (monitor, address) = (&*self.monitor, address.to_canonical());
         let mut senders = self.senders.lock();
         let sender = senders.at(monitor, address);
-        let (decoded, _) = sender
-            .charset()
-            .unwrap_or(self.charset)
-            .0
-            .decode_without_bom_handling(&bytes[..=last]);
+        let bytes = &bytes[..=last];
+        let decoded = charset::decode(bytes, sender.charset(), self.charset);
+        let mut parts = header::split(&decoded);
+        let named = senders.named(monitor, parts.host);
+        // A relay passes on the bytes of the node that the line names.
+        let decoded_again;
+        let own = named.as_ref().and_then(|named| named.charset());
+        if own.is_some() && own != sender.charset() {
+            decoded_again = charset::decode(bytes, own, self.charset);
+            parts = header::split(&decoded_again);
+        }
         let Parts {
             priority,
             host,
             tag,
             message,
-        } = header::split(&decoded);
-        let named = senders.named(monitor, host);
-        let mut text: Cow<str> = match message {
+        } = parts;
+        let text: Cow<str> = match message {
             ["", "", text] if !is_cut => text.into(),
             _ => {
                 let parts = message
@@ -176,9 +180,6 @@ impl Intake {
                 parts.collect::<Vec<_>>().join(" ").into()
             }
         };
-        for known in named.iter().chain([&sender]) {
-            conceal_in(&mut text, &known.secrets);
-        }
         let line = LogLine {
             time: Timestamp::now(),
             sender: address,

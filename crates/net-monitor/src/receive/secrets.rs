@@ -1,0 +1,64 @@
+//! Gathers the secrets that a log must not show.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use net_model::{Concealer, Credentials, Secret, SecretOwners};
+use parking_lot::Mutex;
+
+use crate::Monitor;
+
+impl Monitor {
+    /// Has the store hide those of every device and profile, and of `trap_senders`.
+    pub(super) fn conceal_secrets(self: &Arc<Self>, trap_senders: &[Credentials]) {
+        let (monitor, trap_senders) = (Arc::downgrade(self), trap_senders.to_vec());
+        let latest = Mutex::new((None, Arc::<Concealer>::default()));
+        self.store.conceal_with(move || {
+            let (made_from, concealer) = &mut *latest.lock();
+            if let Some(monitor) = monitor.upgrade() {
+                let edition = Some(monitor.edition.load(Ordering::Acquire));
+                if std::mem::replace(made_from, edition) != edition {
+                    *concealer = Arc::new(monitor.concealer(&trap_senders, concealer));
+                }
+            }
+            Arc::clone(concealer)
+        });
+    }
+
+    fn concealer(&self, trap_senders: &[Credentials], previous: &Concealer) -> Concealer {
+        let (nodes, networks): (Vec<_>, Vec<_>) = {
+            let inventory = self.inventory.lock();
+            let nodes = inventory.nodes.iter().cloned().collect();
+            (nodes, inventory.networks.iter().cloned().collect())
+        };
+        let resolved = self.reception.names.lock().clone();
+        let addresses: HashMap<_, _> = (resolved.iter())
+            .flat_map(|(address, hosts)| hosts.iter().map(move |host| (host, *address)))
+            .collect();
+
+        let mut secrets: HashMap<&Secret, SecretOwners> = HashMap::new();
+        let devices = (nodes.iter().map(|it| (&it.name, &it.host, &it.snmp)))
+            .chain(networks.iter().map(|it| (&it.name, &it.host, &it.snmp)));
+        for (name, host, snmp) in devices {
+            if let Some(secret) = snmp.own_secret() {
+                let owners = secrets.entry(secret).or_default();
+                let address = host.parse().ok().or_else(|| addresses.get(host).copied());
+                owners.addresses.extend(address);
+                owners
+                    .names
+                    .extend([name, host].map(|it| it.to_lowercase()));
+            }
+        }
+        for profile in self.prober().profiles() {
+            for secret in profile.credentials.secrets() {
+                let owners = secrets.entry(secret).or_default();
+                owners.profiles.push(profile.clone());
+            }
+        }
+        for secret in trap_senders.iter().flat_map(Credentials::secrets) {
+            secrets.entry(secret).or_default();
+        }
+        Concealer::new(secrets, previous)
+    }
+}
