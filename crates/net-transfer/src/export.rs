@@ -11,6 +11,7 @@ use crate::document::{
 };
 use crate::formula::guard;
 use crate::read::Column;
+use crate::url_tokens::{conceal_in_params, conceal_in_text};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Secrets {
@@ -63,7 +64,20 @@ impl Document {
             ends: link.ends.each_ref().map(end_entry),
         });
         document.links = links.collect();
+        if secrets == Secrets::LeaveOut {
+            document.conceal_url_tokens();
+        }
         document
+    }
+
+    fn conceal_url_tokens(&mut self) {
+        for device in self.nodes.iter_mut().chain(&mut self.networks) {
+            conceal_in_text(&mut device.description);
+            for polling in &mut device.pollings {
+                conceal_in_text(&mut polling.name);
+                conceal_in_params(&mut polling.params);
+            }
+        }
     }
 
     /// A row for each node and network. It begins with a byte order mark, without which Excel

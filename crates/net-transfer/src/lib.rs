@@ -12,6 +12,7 @@ mod plan;
 mod read;
 mod report;
 mod twsnmp;
+mod url_tokens;
 
 pub use document::Document;
 pub use export::Secrets;

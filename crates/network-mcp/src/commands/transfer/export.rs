@@ -29,7 +29,7 @@ pub(crate) struct Flags {
     /// Write CSV, with a row for each node and network
     #[arg(long)]
     csv: bool,
-    /// Include communities and passwords, and give FILE mode 0600
+    /// Include communities, passwords and the tokens in URLs, and give FILE mode 0600
     #[arg(long, requires = "file")]
     secrets: bool,
 }
@@ -56,6 +56,10 @@ pub(super) async fn run(flags: Flags) -> Result<()> {
     } else {
         plain_json(&serde_json::to_string_pretty(&document)?)
     };
+
+    if !flags.secrets && text.contains(net_model::CONCEALED) {
+        tracing::warn!("parts of URLs that may be tokens are left out; --secrets includes them");
+    }
 
     match &flags.file {
         Some(path) => {

@@ -108,3 +108,30 @@ fn nothing_is_overwritten_and_no_store_gives_no_file() {
     assert_eq!(machine.read_file("taken"), "mine");
     assert_eq!(fs::read_dir(empty.home.path()).unwrap().count(), 0);
 }
+
+#[test]
+fn a_urls_token_is_exported_only_on_request_and_its_polling_does_not_run_without_it() {
+    let machine = Machine::new();
+    let mut stdio = machine.stdio(&[]);
+    let description = "camera at rtsp://admin:invented@127.0.0.1/live";
+    let node = json!({ "name": "a", "ip": "127.0.0.1", "description": description });
+    stdio.success("add_node", node);
+    let url = "http://127.0.0.1:1/health?k=invented&format=json";
+    let polling = json!({ "node": "a", "type": "http", "params": url });
+    stdio.success("add_polling", polling);
+    assert!(machine.exported().to_string().contains(url));
+    assert!(!machine.output(&["export", "--csv"]).contains("invented"));
+    let text = machine.output(&["export"]);
+    assert!(!text.contains("invented") && text.contains("/health?k=<secret>&format=json"));
+
+    let other = Machine::new();
+    other.write_file("a.json", &text);
+    let report = other.import("a.json", &[]).to_string();
+    assert!(report.contains("export --secrets"), "{report}");
+    let pollings = other.stdio(&[]).success("get_polling_list", json!({}));
+    let mut rows = pollings.as_array().unwrap().iter();
+    assert_eq!(
+        rows.find(|it| it["Type"] == "http").unwrap()["State"],
+        "unknown"
+    );
+}
