@@ -8,6 +8,7 @@ import socket
 import ssl
 import subprocess
 import threading
+import time
 from contextlib import ExitStack, suppress
 from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -123,6 +124,7 @@ class Webhook:
         self._receivers, self._scheme = receivers, scheme
         self.socket, self._port = receivers.bind()
         self.posts: list[dict] = []
+        self.times: list[float] = []
         self.authorizations: list[str | None] = []
 
     def channel(self, name: str, **changes) -> str:
@@ -132,7 +134,7 @@ class Webhook:
     def kinds(self) -> list[tuple[str, str]]:
         return [(post["kind"], post.get("node")) for post in self.posts]
 
-    def start(self, *first_statuses: int) -> "Webhook":
+    def start(self, *first_statuses: int, retry_after: str | None = None) -> "Webhook":
         webhook, statuses = self, iter(first_statuses)
 
         class Handler(BaseHTTPRequestHandler):
@@ -140,9 +142,12 @@ class Webhook:
                 assert (self.path, self.headers["Content-Type"]) == (HOOK_PATH, "application/json")
                 webhook.authorizations.append(self.headers["Authorization"])
                 body = self.rfile.read(int(self.headers["Content-Length"]))
+                webhook.times.append(time.monotonic())
                 webhook.posts.append(json.loads(body))
                 self.send_response(next(statuses, 204))
                 self.send_header("Location", HOOK_PATH)
+                if retry_after:
+                    self.send_header("Retry-After", retry_after)
                 self.end_headers()
 
         server = HTTPServer(("127.0.0.1", self._port), Handler, bind_and_activate=False)

@@ -1,6 +1,7 @@
 //! `/metrics` and `/healthz`.
 
-use std::convert::Infallible;
+mod scrapes;
+
 use std::iter;
 use std::sync::Arc;
 
@@ -11,32 +12,29 @@ use axum::http::StatusCode;
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
-use futures::{StreamExt, stream};
 use jiff::Timestamp;
 use net_model::Value;
 use net_monitor::{
     AlertQueue, Monitor, NodeView, PollingView, ProcessUsage, ReceiverCounts, Status,
 };
-use tokio::sync::Semaphore;
 
+use self::scrapes::Scrapes;
 use crate::exposition::{self, Exposition};
 
 /// It tells nothing of the network, so it needs no token.
 pub const HEALTH_PATH: &str = "/healthz";
 
-/// Each holds a list of all nodes and pollings until its client has read it.
-const MAX_SCRAPES: usize = 8;
 /// The series of a large network come to tens of megabytes, so they are written as they are sent.
 const SERIES_IN_A_PIECE: usize = 256;
 
 #[derive(Clone)]
 struct Exporter {
     monitor: Arc<Monitor>,
-    scrapes: Arc<Semaphore>,
+    scrapes: Arc<Scrapes>,
 }
 
 pub(crate) fn routes(monitor: Arc<Monitor>) -> Router {
-    let scrapes = Arc::new(Semaphore::new(MAX_SCRAPES));
+    let scrapes = Arc::default();
     Router::new()
         .route("/metrics", get(metrics))
         .route(HEALTH_PATH, get(health))
@@ -63,30 +61,22 @@ async fn metrics(
             return Err((StatusCode::BAD_REQUEST, reason.to_owned()));
         }
     };
-    let turn = scrapes.try_acquire_owned().map_err(|_| {
-        let reason = format!("at most {MAX_SCRAPES} scrapes may run at once; try again\n");
-        (StatusCode::SERVICE_UNAVAILABLE, reason)
+    let turn = scrapes.turn().await.ok_or_else(|| {
+        let reason = "too many scrapes run at once; try again\n";
+        (StatusCode::SERVICE_UNAVAILABLE, reason.to_owned())
     })?;
     let gathering = tokio::task::spawn_blocking(move || {
         let details = per_node.then(|| details(monitor.nodes(), monitor.pollings()));
         let pieces = iter::once(summary(&monitor)).chain(details.into_iter().flatten());
-        pieces.map(move |piece| {
-            let _held_until_the_end = &turn;
-            piece.0
-        })
+        scrapes.start(turn, pieces.map(|piece| piece.0))
     });
     let pieces = gathering.await.map_err(|_| {
         let reason = "the metrics cannot be gathered; see the monitor's log\n";
         (StatusCode::INTERNAL_SERVER_ERROR, reason.to_owned())
     })?;
-    let body = stream::iter(pieces).then(|piece| async {
-        // A fast reader would otherwise keep this thread from the polls.
-        tokio::task::yield_now().await;
-        Ok::<_, Infallible>(piece)
-    });
     Ok((
         [(CONTENT_TYPE, exposition::CONTENT_TYPE)],
-        Body::from_stream(body),
+        Body::from_stream(pieces),
     )
         .into_response())
 }

@@ -27,6 +27,14 @@ fn back_off(attempts: u32) -> Duration {
     Duration::from_secs(2_u64.saturating_pow(attempts)).min(LONGEST_BACK_OFF)
 }
 
+/// A receiver may ask for a longer one, within what [`time_left`] takes for a wait.
+fn pause_after(failure: &Undelivered, attempts: u32) -> Duration {
+    match failure {
+        Undelivered::Busy(_, asked) => (*asked).clamp(back_off(attempts), 2 * LONGEST_BACK_OFF),
+        _ => back_off(attempts),
+    }
+}
+
 /// `None` if it is due. So is one that is further off than any wait, since the clock was set back.
 fn time_left(due: Timestamp, now: Timestamp) -> Option<Duration> {
     let left = Duration::try_from(due.duration_since(now)).ok()?;
@@ -84,8 +92,8 @@ impl Monitor {
                 store.remove_delivery(&claimed).await?;
                 self.note_dropped(name, 1, &cause);
             }
-            Err(_) => {
-                let due = Timestamp::now() + back_off(attempts);
+            Err(failure) => {
+                let due = Timestamp::now() + pause_after(&failure, attempts);
                 store.postpone_delivery(&claimed, due, attempts).await?;
             }
         }

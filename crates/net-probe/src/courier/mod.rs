@@ -28,6 +28,9 @@ pub enum Undelivered {
     /// Any message would have failed.
     #[error("{0}")]
     Channel(String),
+    /// The receiver has asked to be left alone for so long.
+    #[error("{0}")]
+    Busy(String, Duration),
     /// The receiver will not have this one, and may take the next.
     #[error("{0}")]
     Message(String),

@@ -2,9 +2,13 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::time::Duration;
 
 use hyper::header::{self, HeaderValue};
-use hyper::{Method, Request};
+use hyper::{HeaderMap, Method, Request};
+use jiff::Timestamp;
+use jiff::civil::DateTime;
+use jiff::tz::Offset;
 use url::Url;
 
 use super::{Courier, Undelivered, in_time};
@@ -95,7 +99,59 @@ impl Courier {
             401 | 403..=405 | 410 => Err(Undelivered::Channel(format!(
                 "{answer}; check the channel's `url` and `authorization`"
             ))),
-            _ => Err(Undelivered::Channel(answer)),
+            _ => Err(match retry_after(&page.headers, Timestamp::now()) {
+                Some(wait) => Undelivered::Busy(answer, wait),
+                None => Undelivered::Channel(answer),
+            }),
+        }
+    }
+}
+
+/// RFC 9110, section 10.2.3. A date is by the receiver's clock, which `Date` gives.
+fn retry_after(headers: &HeaderMap, now: Timestamp) -> Option<Duration> {
+    let text = |name| Some(headers.get(name)?.to_str().ok()?.trim());
+    let asked = text(header::RETRY_AFTER)?;
+    // Some chat services send a fraction.
+    if let Ok(seconds) = asked.parse() {
+        return Duration::try_from_secs_f64(seconds).ok();
+    }
+    let now = text(header::DATE).and_then(http_date).unwrap_or(now);
+    http_date(asked)?.duration_since(now).try_into().ok()
+}
+
+/// In any of the forms of RFC 9110, section 5.6.7.
+fn http_date(text: &str) -> Option<Timestamp> {
+    let forms = [
+        "%a, %d %b %Y %T GMT",
+        "%A, %d-%b-%y %T GMT",
+        "%a %b %e %T %Y",
+    ];
+    let time = (forms.iter()).find_map(|form| DateTime::strptime(form, text).ok())?;
+    Offset::UTC.to_timestamp(time).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn retry_after_is_seconds_or_a_date_by_the_receivers_clock() {
+        for (asked, seconds) in [
+            ("120", Some(120)),
+            ("Sun, 06 Nov 1994 08:49:37 GMT", Some(37)),
+            ("Sunday, 06-Nov-94 08:49:37 GMT", Some(37)),
+            ("Sun Nov  6 08:49:37 1994", Some(37)),
+            ("Sun, 06 Nov 1994 08:48:00 GMT", None),
+            ("-1", None),
+            ("soon", None),
+        ] {
+            let headers = [
+                (header::RETRY_AFTER, asked),
+                (header::DATE, "Sun, 06 Nov 1994 08:49:00 GMT"),
+            ];
+            let headers = headers.map(|(name, value)| (name, HeaderValue::from_static(value)));
+            let wait = retry_after(&headers.into_iter().collect(), Timestamp::MAX);
+            assert_eq!(wait, seconds.map(Duration::from_secs), "{asked}");
         }
     }
 }
