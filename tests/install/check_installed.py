@@ -220,6 +220,7 @@ def service(administrator: Stranger, without: str | None = None) -> Command:
 
 def ping(administrator: Stranger) -> str:
     call = ["mcp-ask", "--call", "do_ping", "--args", '{"target": "127.0.0.1"}']
+    call += ["--token-file", "/var/lib/network-mcp/token"]
     done = subprocess.run(
         administrator.command(*call), capture_output=True, text=True, timeout=PATIENCE_SECONDS
     )

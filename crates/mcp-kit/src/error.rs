@@ -25,6 +25,11 @@ pub enum ServeError {
          give --token-file, or --no-auth to accept that"
     )]
     Unprotected(SocketAddr),
+    #[error(
+        "cannot listen on {0}: it is a broadcast or multicast address, which no client can connect to; \
+         give an address of this machine"
+    )]
+    NotUnicast(SocketAddr),
     #[error("cannot use {flag} {}: {problem}", path.display())]
     File {
         flag: &'static str,

@@ -22,7 +22,7 @@ pub struct ServerFlags {
     /// Require the token in this file from every HTTP client
     #[arg(long, value_name = "FILE")]
     token_file: Option<PathBuf>,
-    /// Allow listening beyond loopback without a token
+    /// Serve everyone without a token: other users, and other machines if it listens for them
     #[arg(long, conflicts_with = "token_file")]
     no_auth: bool,
     /// Admit only clients in this network (may be repeated)

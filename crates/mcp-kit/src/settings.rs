@@ -35,7 +35,7 @@ pub enum HttpTransports {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct AccessSettings {
     pub token_file: Option<PathBuf>,
-    /// Permits a bind beyond loopback without a token.
+    /// Without a token, it serves every user and permits a bind beyond loopback.
     pub no_auth: bool,
     /// Empty admits every peer.
     pub allow_from: Vec<IpNet>,

@@ -32,7 +32,10 @@ pub(crate) enum Command {
         #[command(flatten)]
         monitor: MonitorFlags,
         #[command(flatten)]
-        server: ServerFlags,
+        server: Box<ServerFlags>,
+        /// Without --token-file or --no-auth, here or in the config, require the token in this file, and make it if it is missing
+        #[arg(long, value_name = "FILE")]
+        default_token_file: Option<PathBuf>,
     },
     /// Serve MCP on standard input and output, through the running monitor or as that monitor
     Stdio {

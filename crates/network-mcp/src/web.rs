@@ -20,6 +20,7 @@ pub(crate) async fn listen(config: &Config, web: Web) -> Result<Option<Listener>
         routes: net_web::routes(web),
         sign_in_page: net_web::sign_in_page,
         open_paths: &[net_web::HEALTH_PATH],
+        local_paths: &["/metrics"],
     };
     match Listener::start_pages(address, &config.server.access, pages).await {
         // Another monitor may have the default port, and nobody asked this one for a page.

@@ -1,16 +1,16 @@
-//! Who may send a request: the peer's address, the `Host` and `Origin` headers, and the token.
+//! Who may send a request: the peer's address and user, the `Host` and `Origin` headers, and the token.
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr, UdpSocket};
 use std::path::Path;
 use std::sync::Arc;
 
-use axum::Router;
 use axum::extract::{ConnectInfo, Request, State};
 use axum::http::header::{AUTHORIZATION, HOST, ORIGIN, WWW_AUTHENTICATE};
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
+use axum::{Extension, Router};
 use ipnet::IpNet;
 use subtle::ConstantTimeEq;
 
@@ -23,18 +23,46 @@ pub(super) struct Access {
     allow_hosts: Vec<String>,
 }
 
+/// Whether the user behind a connection is served, which is decided once, when it is accepted.
+#[derive(Clone)]
+pub(super) struct UserCheck(pub(super) Result<(), Refusal>);
+
 /// It has neither `Debug` nor `Display`, so it cannot reach a log.
 struct Token(String);
 
 impl AccessSettings {
-    /// Refuses an address that other machines could reach without a token.
+    /// Whether only the user who started the server, and root, are served.
+    pub fn is_for_own_user(&self) -> bool {
+        self.token_file.is_none() && !self.no_auth
+    }
+
+    /// Refuses an address that nobody could reach, or that other machines could without a token.
     pub fn check_bind(&self, address: SocketAddr) -> Result<(), ServeError> {
-        if self.token_file.is_none() && !self.no_auth && !address.ip().to_canonical().is_loopback()
-        {
+        if is_for_many(address.ip().to_canonical()) {
+            return Err(ServeError::NotUnicast(address));
+        }
+        if self.is_for_own_user() && !address.ip().to_canonical().is_loopback() {
             return Err(ServeError::Unprotected(address));
         }
         Ok(())
     }
+}
+
+/// Linux lets a TCP socket listen on a broadcast or multicast address, though nothing can connect to it.
+fn is_for_many(address: IpAddr) -> bool {
+    let IpAddr::V4(v4) = address else {
+        return address.is_multicast();
+    };
+    // Only the kernel knows the broadcast addresses of its subnets. It lets a UDP socket choose one
+    // as its peer only with `SO_BROADCAST`, and choosing a peer sends nothing.
+    let may_choose = |broadcast| {
+        let socket = UdpSocket::bind((Ipv4Addr::UNSPECIFIED, 0))?;
+        socket.set_broadcast(broadcast)?;
+        socket.connect((v4, 9))
+    };
+    v4.is_broadcast()
+        || v4.is_multicast()
+        || !v4.is_unspecified() && may_choose(false).is_err() && may_choose(true).is_ok()
 }
 
 impl Access {
@@ -172,10 +200,11 @@ pub(super) fn protect(routes: Router, access: Access) -> Router {
 async fn guard(
     State(access): State<Arc<Access>>,
     ConnectInfo(peer): ConnectInfo<SocketAddr>,
+    Extension(UserCheck(user)): Extension<UserCheck>,
     mut request: Request,
     next: Next,
 ) -> Response {
-    if let Err(refusal) = access.admit(peer, request.headers()) {
+    if let Err(refusal) = access.admit(peer, request.headers()).and(user) {
         return refusal.into_response();
     }
     if !access.take_authorization(request.headers_mut()) {

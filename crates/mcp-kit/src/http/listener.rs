@@ -20,8 +20,8 @@ use tokio_rustls::TlsAcceptor;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::access::{self, Access};
-use super::{Pages, pages, tls};
+use super::access::{self, Access, UserCheck};
+use super::{Pages, local_user, pages, tls};
 use crate::execution::TIME_LIMIT;
 use crate::{AccessSettings, ServeError};
 
@@ -88,6 +88,7 @@ impl Listener {
         let acceptor = Acceptor {
             routes: protected_routes(access, address.port()),
             tls,
+            is_for_own_user: settings.is_for_own_user(),
             lifetime,
         };
         Ok(Self {
@@ -166,6 +167,7 @@ async fn bind(address: SocketAddr) -> Result<(TcpListener, SocketAddr), ServeErr
 struct Acceptor {
     routes: Router,
     tls: Option<TlsAcceptor>,
+    is_for_own_user: bool,
     lifetime: Lifetime,
 }
 
@@ -209,22 +211,32 @@ impl Acceptor {
     async fn secure_and_serve(&self, stream: TcpStream, peer: SocketAddr) {
         // Otherwise each small SSE event waits for the last one's delayed ACK.
         let _ = stream.set_nodelay(true);
+        let user = UserCheck(if self.is_for_own_user {
+            local_user::check(stream.local_addr(), peer)
+        } else {
+            Ok(())
+        });
         let Some(tls) = &self.tls else {
-            return self.serve(stream, peer).await;
+            return self.serve(stream, peer, user).await;
         };
         let handshake = timeout(HANDSHAKE_TIME, tls.accept(stream));
         match self.lifetime.stopping.run_until_cancelled(handshake).await {
-            Some(Ok(Ok(stream))) => self.serve(stream, peer).await,
+            Some(Ok(Ok(stream))) => self.serve(stream, peer, user).await,
             Some(Ok(Err(error))) => tracing::debug!("TLS handshake with {peer} failed: {error}"),
             Some(Err(_)) | None => {}
         }
     }
 
-    async fn serve(&self, mut stream: impl AsyncRead + AsyncWrite + Unpin, peer: SocketAddr) {
+    async fn serve(
+        &self,
+        mut stream: impl AsyncRead + AsyncWrite + Unpin,
+        peer: SocketAddr,
+        user: UserCheck,
+    ) {
         let stopping = &self.lifetime.stopping;
         {
-            let service =
-                TowerToHyperService::new(self.routes.clone().layer(Extension(ConnectInfo(peer))));
+            let client = (Extension(ConnectInfo(peer)), Extension(user));
+            let service = TowerToHyperService::new(self.routes.clone().layer(client));
             let mut connection = pin!(
                 http1::Builder::new()
                     .timer(TokioTimer::new())

@@ -3,6 +3,7 @@
 mod access;
 mod body;
 mod listener;
+mod local_user;
 mod pages;
 mod sessions;
 mod sse;

@@ -4,7 +4,6 @@ use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use axum::Router;
 use axum::body::Body;
 use axum::extract::{ConnectInfo, Request, State};
 use axum::http::header::{
@@ -14,8 +13,9 @@ use axum::http::header::{
 use axum::http::{HeaderMap, Method, StatusCode, Uri};
 use axum::middleware::{self, Next};
 use axum::response::{Html, IntoResponse, Redirect, Response};
+use axum::{Extension, Router};
 
-use super::access::{self, Access};
+use super::access::{self, Access, UserCheck};
 use super::sessions::{self, Sessions};
 use super::{Refusal, body};
 
@@ -33,6 +33,8 @@ pub struct Pages {
     pub sign_in_page: fn(&HeaderMap, bool) -> String,
     /// Paths that can be read without the token.
     pub open_paths: &'static [&'static str],
+    /// Further paths that every user of the machine can read while there is no token.
+    pub local_paths: &'static [&'static str],
 }
 
 struct Gate {
@@ -43,6 +45,7 @@ struct Gate {
     is_tls: bool,
     sign_in_page: fn(&HeaderMap, bool) -> String,
     open_paths: &'static [&'static str],
+    local_paths: &'static [&'static str],
 }
 
 pub(super) fn protect(pages: Pages, access: Access, port: u16, is_tls: bool) -> Router {
@@ -53,6 +56,7 @@ pub(super) fn protect(pages: Pages, access: Access, port: u16, is_tls: bool) -> 
         is_tls,
         sign_in_page: pages.sign_in_page,
         open_paths: pages.open_paths,
+        local_paths: pages.local_paths,
     };
     pages
         .routes
@@ -62,6 +66,7 @@ pub(super) fn protect(pages: Pages, access: Access, port: u16, is_tls: bool) -> 
 async fn guard(
     State(gate): State<Arc<Gate>>,
     ConnectInfo(peer): ConnectInfo<SocketAddr>,
+    Extension(UserCheck(user)): Extension<UserCheck>,
     request: Request,
     next: Next,
 ) -> Result<Response, Refusal> {
@@ -75,6 +80,10 @@ async fn guard(
         gate.access.take_authorization(&mut head.headers) || gate.has_session(&head.headers);
     let (headers, path) = (&head.headers, head.uri.path());
     let is_open = only_reads && gate.open_paths.contains(&path);
+    let is_for_any_user = is_open || only_reads && gate.local_paths.contains(&path);
+    if !is_for_any_user {
+        user?;
+    }
     Ok(match (&head.method, path) {
         (&Method::POST, SIGN_IN) => {
             let form = body::read_at_most(MAX_FORM_BYTES, body).await?;

@@ -27,6 +27,7 @@ impl Site {
             routes: Router::new().fallback("inside"),
             sign_in_page: |_, was_wrong| format!("sign in; wrong: {was_wrong}"),
             open_paths: &["/open"],
+            local_paths: &[],
         };
         let listener = Listener::start_pages(any_port(), &access, pages)
             .await

@@ -1,5 +1,7 @@
 //! `serve`.
 
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
@@ -17,7 +19,7 @@ use crate::data_directory::DataDirectory;
 use crate::holder::Holder;
 use crate::lock::Lock;
 use crate::mcp_listener::{Given, McpListener};
-use crate::relay::{HolderCommand, Reads};
+use crate::relay::{HolderCommand, Reads, wake_holder};
 use crate::{demo, web};
 
 const RETRY_DELAY: Duration = Duration::from_millis(20);
@@ -27,6 +29,7 @@ const HAND_OVER_TIME: Duration = Duration::from_secs(40);
 pub(crate) async fn run(
     mut flags: MonitorFlags,
     server: ServerFlags,
+    default_token_file: Option<PathBuf>,
     web: Option<WebAddress>,
     is_demo: bool,
 ) -> Result<()> {
@@ -52,6 +55,12 @@ pub(crate) async fn run(
         config.arp.host_interval = None;
     }
     config.directory.prepare()?;
+    if let Some(path) = default_token_file.filter(|_| config.server.access.is_for_own_user()) {
+        make_token_if_missing(&path)
+            .with_context(|| format!("cannot make --default-token-file {}", path.display()))?;
+        tracing::info!("clients must send the token in {}", path.display());
+        config.server.access.token_file = Some(path);
+    }
 
     let starting = async {
         let (serve_lock, monitor_lock) = take_locks(&config.directory).await?;
@@ -65,6 +74,18 @@ pub(crate) async fn run(
     let served = serve(&holder, &config, given, shutdown).await;
     holder.stop(Reads::Finish).await;
     served
+}
+
+/// The file has mode 0600, and is whole once it has its name.
+fn make_token_if_missing(path: &Path) -> io::Result<()> {
+    if path.try_exists()? {
+        return Ok(());
+    }
+    let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+    writeln!(draft, "{}", uuid::Uuid::new_v4().simple())?;
+    draft.as_file().sync_all()?;
+    draft.persist_noclobber(path)?;
+    Ok(())
 }
 
 async fn serve(
@@ -105,6 +126,7 @@ async fn serve(
 pub(super) async fn take_locks(directory: &DataDirectory) -> Result<(Lock, Lock)> {
     let (serve, monitor) = (directory.serve_lock(), directory.monitor_lock());
     let deadline = Instant::now() + HAND_OVER_TIME;
+    wake_holder(directory).await;
     let serve_lock = loop {
         if let Some(lock) = serve.try_take()? {
             break lock;

@@ -2,27 +2,33 @@
 //!
 //! Its calls go through the socket even when it is the holder itself, so there is only one path.
 
+mod suspension;
+
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use mcp_kit::{ToolFlags, shutdown_signal};
-use tokio::time::sleep;
+use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
+use self::suspension::Suspension;
 use crate::cli::MonitorFlags;
 use crate::config::Config;
 use crate::holder::Holder;
-use crate::relay::{HolderCommand, Link, Reads};
+use crate::relay::{HolderCommand, Link, Reads, wake_holder};
 use crate::tools;
 
 /// How often it looks at the locks.
 const LOOK_INTERVAL: Duration = Duration::from_millis(200);
+/// How often it makes sure that another process which holds the monitor is not suspended.
+const WAKE_INTERVAL: Duration = Duration::from_secs(1);
 const DELAY_AFTER_FAILURE: Duration = Duration::from_secs(3);
 
 pub(crate) async fn run(flags: MonitorFlags, tools: ToolFlags) -> Result<()> {
     let mut shutdown = pin!(shutdown_signal()?);
+    let suspension = Suspension::catch()?;
     let mut config = flags.config()?;
     config.server.tools = tools.over(config.server.tools);
     let link = Arc::new(Link::new(&config));
@@ -50,19 +56,31 @@ pub(crate) async fn run(flags: MonitorFlags, tools: ToolFlags) -> Result<()> {
     };
     let (served, ()) = tokio::join!(
         serving,
-        keep_monitor_running(holder, &config, &link, &client_done)
+        keep_monitor_running(holder, suspension, &config, &link, &client_done)
     );
     Ok(served?)
 }
 
 async fn keep_monitor_running(
     mut holder: Option<Holder>,
+    mut suspension: Suspension,
     config: &Config,
     link: &Link,
     done: &CancellationToken,
 ) {
-    let mut delay = LOOK_INTERVAL;
-    while done.run_until_cancelled(sleep(delay)).await.is_some() {
+    let (mut delay, mut next_wake) = (LOOK_INTERVAL, Instant::now());
+    loop {
+        tokio::select! {
+            biased;
+            () = done.cancelled() => break,
+            () = suspension.asked() => {
+                if let Some(holder) = holder.take() {
+                    holder.stop(Reads::Interrupt).await;
+                }
+                suspension.suspend();
+            }
+            () = sleep(delay) => {}
+        }
         delay = LOOK_INTERVAL;
         let is_serve_waiting =
             |_: &mut Holder| config.directory.serve_lock().is_held().unwrap_or(false);
@@ -77,6 +95,10 @@ async fn keep_monitor_running(
             holder.stop(Reads::Interrupt).await;
             config.directory.prepare().ok();
         } else if holder.is_none() {
+            if Instant::now() >= next_wake {
+                wake_holder(&config.directory).await;
+                next_wake = Instant::now() + WAKE_INTERVAL;
+            }
             match done.run_until_cancelled(hold_if_free(config, link)).await {
                 Some(Ok(started)) => {
                     link.note_obstacle(None);

@@ -14,8 +14,8 @@ use tokio::net::UnixStream;
 use tokio::time::{Instant, sleep, timeout_at};
 
 pub(crate) use self::transfer::{HolderConnection, Importer};
-use super::socket;
 use super::wire::{self, Greeting, HolderInfo, Home, PROTOCOL, Request, Response, TargetRules};
+use super::{socket, wake};
 use crate::config::Config;
 use crate::data_directory::DataDirectory;
 
@@ -118,6 +118,7 @@ impl Link {
     async fn connect(&self, deadline: Instant) -> Result<Option<Connection>> {
         let greeted = async {
             let mut stream = BufReader::new(socket::connect(&self.directory).await?);
+            wake::unless_it_greets(stream.get_ref()).await;
             let greeting = wire::receive(&mut stream).await?;
             io::Result::Ok(Connection { stream, greeting })
         };
@@ -130,6 +131,9 @@ impl Link {
                 NotFound | ConnectionRefused | ConnectionReset | UnexpectedEof | WouldBlock => {
                     return Ok(None);
                 }
+                PermissionDenied => bail!(
+                    "the monitor of {directory} is another user's; run this as that user, or use its HTTP address with a token"
+                ),
                 _ => bail!("cannot reach the monitor of {directory}: {error}"),
             },
             Ok(_) => bail!(
@@ -176,7 +180,7 @@ impl Link {
     fn silent_holder(&self) -> anyhow::Error {
         let holder = self.directory.monitor_lock().holder();
         anyhow!(
-            "{holder} holds {} and does not answer; try again, or end it",
+            "{holder} holds {} and does not answer; try again, resume it if it is paused, or end it",
             self.directory
         )
     }

@@ -6,9 +6,11 @@
 mod link;
 mod listener;
 mod socket;
+mod wake;
 mod wire;
 
 pub(crate) use self::wire::TargetRules;
 pub(crate) use link::{HolderConnection, Importer, Link, Wanted};
 pub(crate) use listener::{Listener, Reads};
+pub(crate) use wake::wake_holder;
 pub(crate) use wire::{HolderCommand, HolderInfo, Home};
