@@ -135,7 +135,10 @@ mod tests {
                 "http://a.test/services/T0A1B/xK3fQz9",
                 "http://a.test/services/*/*",
             ),
-            ("http://a.test/bot12:AAH/getMe", "http://a.test/*/getMe"),
+            (
+                "http://a.test/bot12:AAH/sendMessage",
+                "http://a.test/*/sendMessage",
+            ),
             ("http://a.test/push/word/up", "http://a.test/push/*/up"),
             ("http://a.test/app;jsessionid=ab", "http://a.test/*"),
             (
