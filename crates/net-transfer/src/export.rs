@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use net_model::{DeviceId, Link, LinkEnd, Polling, Secret, SnmpLogin, SnmpSettings};
+use net_model::{DeviceId, Link, LinkEnd, Polling, PollingStatus, Secret, SnmpLogin, SnmpSettings};
 use net_store::Inventory;
 
 use crate::device::Device;
@@ -29,9 +29,9 @@ impl Document {
     ) -> Document {
         let is_wanted = |own: &str| site.is_none_or(|site| site == own);
         let mut pollings: HashMap<_, Vec<_>> = HashMap::new();
-        for (polling, _) in &inventory.pollings {
+        for (polling, status) in &inventory.pollings {
             let entries = pollings.entry(polling.node).or_default();
-            entries.push(polling_entry(polling));
+            entries.push(polling_entry(polling, status));
         }
 
         let mut document = Document::default();
@@ -163,13 +163,13 @@ fn snmp_entry(settings: SnmpSettings, secrets: Secrets) -> SnmpEntry {
     entry
 }
 
-fn polling_entry(polling: &Polling) -> PollingEntry {
+fn polling_entry(polling: &Polling, status: &PollingStatus) -> PollingEntry {
     PollingEntry {
         id: Some(Id(polling.id.0)),
         name: polling.name.clone(),
         kind: polling.kind.to_string(),
         mode: polling.mode.clone(),
-        params: polling.params.clone(),
+        params: polling.current_params(status),
         level: Some(polling.level),
         interval: Some(polling.interval.as_secs()),
         timeout: Some(polling.timeout.as_secs()),

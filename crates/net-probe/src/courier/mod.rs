@@ -51,16 +51,26 @@ impl Courier {
 
     /// Only the default policy applies: the machine's owner chose this receiver, not a caller.
     async fn peer(&self, host: &str, port: u16) -> Result<Peer, Fault> {
-        let address = self
-            .resolver
-            .resolve(host)
-            .await
-            .map_err(TargetError::from)?;
-        let target = TargetPolicy::default()
-            .permit(address)
-            .map_err(TargetError::from)?;
-        Ok(Peer::new(target, port))
+        let addresses = self.resolver.resolve_all(host).await;
+        let permitted = (addresses.map_err(TargetError::from)?.into_iter())
+            .map(|address| TargetPolicy::default().permit(address))
+            .map(|target| Ok(Peer::new(target.map_err(TargetError::from)?, port)));
+        first_alive(permitted.collect()).await
     }
+}
+
+/// A bare connection finds it, so that no message is sent twice. The last one needs no such test.
+async fn first_alive(mut peers: Vec<Result<Peer, Fault>>) -> Result<Peer, Fault> {
+    let share = Courier::TIME_LIMIT / 2 / peers.len().max(1) as u32;
+    // One that the policy refuses is last only if all are.
+    peers.sort_by_key(Result::is_ok);
+    let last = peers.pop();
+    for peer in peers.into_iter().flatten() {
+        if let Ok(Ok(_)) = tokio::time::timeout(share, peer.connect()).await {
+            return Ok(peer);
+        }
+    }
+    last.unwrap_or_else(|| Err(Fault::Monitor("the name has no address".to_owned())))
 }
 
 async fn in_time(
@@ -74,4 +84,22 @@ async fn in_time(
             seconds(Courier::TIME_LIMIT)
         )))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_dead_address_is_passed_over() {
+        let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let alive = listener.local_addr().unwrap();
+        // It holds the port, and does not listen.
+        let closed = tokio::net::TcpSocket::new_v4().unwrap();
+        closed.bind("127.0.0.1:0".parse().unwrap()).unwrap();
+        let dead = closed.local_addr().unwrap();
+        let target = TargetPolicy::default().permit(alive.ip()).unwrap();
+        let peers = [dead, alive, dead].map(|it| Ok(Peer::new(target, it.port())));
+        assert_eq!(first_alive(peers.into()).await.unwrap().address(), alive);
+    }
 }
