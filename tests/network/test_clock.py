@@ -98,7 +98,7 @@ def test_a_clock_that_stays_set_back_ends_an_outage_after_its_start(website, tmp
     installation = install(tmp_path / "monitor", None)
     clock = Clock(installation)
     with Monitor(installation) as monitor:
-        website.watch(monitor, "web", interval=1)
+        polling = website.watch(monitor, "web", interval=1)
         turn(monitor, website, "low")
         step(monitor, clock, -HOUR)
         (problem,) = monitor.call("get_status")["problems"]
@@ -106,6 +106,7 @@ def test_a_clock_that_stays_set_back_ends_an_outage_after_its_start(website, tmp
         turn(monitor, website, "repair")
         text, is_ongoing = outage(monitor)
         assert "had an outage of" in text and not is_ongoing
+        assert monitor.call("get_polling_log", id=polling)[0]["State"] == "repair"
         mark = "SELECT MAX(reached) FROM marks"
         assert stored(installation, None, mark) <= (time.time() - HOUR) * 1e9
 
@@ -156,3 +157,16 @@ def test_a_monitor_that_is_a_year_ahead_erases_no_other_site(database, website, 
             settles(lambda: query(database, "SELECT count(*) FROM marks WHERE site = 'osaka'"), "1")
             assert "ahead of the database server's" in str(osaka.health())
         assert first[0] in events(tokyo) and first[1] in tokyo.call("get_polling_log", id=polling)
+
+
+@pytest.mark.parametrize("database", ["postgres"], indirect=True)
+def test_a_monitor_keeps_what_another_site_was_told_to_keep(database, tmp_path):
+    tokyo = install(tmp_path / "tokyo", database, "[retention]\nevent_days = 900\n", site="tokyo")
+    with Monitor(tokyo) as monitor:
+        monitor.call("add_node", name="web", ip="127.0.0.1")
+    count = "SELECT count(*) FROM events WHERE site = 'tokyo'"
+    before = query(database, count)
+    query(database, f"UPDATE events SET time = time - {2 * YEAR * 10**9} WHERE kind = 'mcp'")
+    with Monitor(install(tmp_path / "osaka", database, site="osaka")):
+        settles(lambda: query(database, "SELECT count(*) FROM marks WHERE site = 'osaka'"), "1")
+    assert query(database, count) == before

@@ -1,6 +1,7 @@
 """An SQLite store on a small tmpfs, with the default quotas, which are far larger."""
 
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -22,6 +23,24 @@ for number in range(int(sys.argv[1]) * 256):
         time.sleep(0.008)
 """
 
+# It ends as a crash does, with a log that the file has no room to take in.
+FILL_THE_STORE = """
+import os, sqlite3, sys, time
+store = sqlite3.connect(sys.argv[1])
+try:
+    for _ in range(1000):
+        row = time.time_ns(), os.urandom(100_000)
+        store.execute("INSERT INTO syslog (time, site, data) VALUES (?, 'default', ?)", row)
+        store.execute("UPDATE usage SET bytes = bytes + 100064 WHERE name = 'syslog'")
+        store.execute("UPDATE nodes SET description = ?", [str(row[0])])
+        store.commit()
+        last = row[0]
+except sqlite3.OperationalError:
+    print(last, flush=True)
+    os._exit(0)
+"""
+FORMATS = Path(__file__).parents[2] / "crates/net-store/tests/formats"
+
 
 class Disk:
     def __init__(self, lab: Lab, directory: Path, megabytes: int):
@@ -36,6 +55,11 @@ class Disk:
 
     def flood(self, megabytes: int) -> None:
         self.host.run(sys.executable, "-Sc", FLOOD, str(megabytes))
+
+    def fill_the_store(self) -> str:
+        """Returns the description that the last commit gave to the nodes."""
+        store = self._path / "network-mcp.db"
+        return self.host.run(sys.executable, "-c", FILL_THE_STORE, store).strip()
 
     def fill(self) -> None:
         self.host.run("sh", "-c", '! cat /dev/zero >>"$0"', self._path / "other")
@@ -99,4 +123,15 @@ def test_with_nothing_to_trim_it_starts_says_so_and_goes_on_when_there_is_room(d
         (disk.outside / "other").unlink()
         client.call("add_node", name="after", ip="127.0.0.1")
         settles(lambda: "the store at" in str(client.call("get_status")), False)
+    assert_sound(disk.outside, tmp_path / "copy")
+
+
+def test_a_store_of_an_older_format_that_filled_its_disk_starts_with_every_commit(disk, tmp_path):
+    shutil.copy(FORMATS / "3.sqlite", disk.outside / "network-mcp.db")
+    last = disk.fill_the_store()
+    disk.fill()
+    with disk.monitor() as client:
+        assert {node["Description"] for node in client.call("get_node_list")} == {last}
+        settles(lambda: disk.free() > 3 * MIB, True)
+        client.call("add_node", name="after", ip="127.0.0.1")
     assert_sound(disk.outside, tmp_path / "copy")

@@ -147,6 +147,7 @@ def test_a_site_without_a_monitor_is_one_problem_and_one_alert_until_one_is_back
         assert "no monitor is running" in problem["reason"]
         assert "no monitor is running" in site.client.error("do_ping", target="west-server")
     settles(alerts, [("failure", "site west")])
+    assert len(east.client.call("search_event_log", event_filter="west has no monitor")) == 1
 
     west.start()
     all_see(sites, "normal", "normal")

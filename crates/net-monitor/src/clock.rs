@@ -100,6 +100,7 @@ impl Monitor {
             self.log_system(&text);
         }
         self.mend_statuses(&change, moved);
+        self.resources.redate(|time| mended(time, &change, now));
         true
     }
 

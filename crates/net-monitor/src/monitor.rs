@@ -334,7 +334,7 @@ impl Monitor {
                 continue;
             }
             let now = Timestamp::now();
-            let result = self.store.maintain(now, &self.settings.retention).await;
+            let result = self.store.maintain(now, &self.retention()).await;
             if result.is_ok()
                 && let Err(error) = self.log_unusual_values(now).await
             {

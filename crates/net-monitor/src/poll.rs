@@ -248,6 +248,12 @@ impl Monitor {
             .status
             .since
             .filter(|_| state == before)
+            // Another monitor, whose clock was ahead, may have set it.
+            .filter(|since| {
+                *since <= time
+                    || !self.store.is_shared()
+                    || *since <= self.store.latest_time(Timestamp::now())
+            })
             .unwrap_or(time);
         let status = PollingStatus {
             state,

@@ -72,6 +72,14 @@ impl Monitor {
 }
 
 impl Resources {
+    pub(crate) fn redate(&self, mended: impl Fn(Timestamp) -> Timestamp) {
+        self.0.send_modify(|samples| {
+            for sample in samples.iter_mut().flatten() {
+                sample.time = mended(sample.time);
+            }
+        });
+    }
+
     /// A failure is shown only while there is no sample to show.
     fn add(&self, sample: Result<ResourceSample, String>) {
         self.0.send_modify(|kept| match (kept, sample) {

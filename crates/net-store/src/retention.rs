@@ -5,6 +5,7 @@
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
 
 use crate::Fault;
 use crate::history::hour_of;
@@ -17,14 +18,14 @@ const GIB: u64 = 1 << 30;
 const ROWS_IN_A_STEP: usize = 500;
 
 /// The oldest rows go when either limit is passed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Quota {
     pub age: Duration,
     pub bytes: u64,
 }
 
 /// Each kind has its own quota, so a flood of one cannot evict another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Retention {
     pub samples: Quota,
     pub rollups: Quota,
@@ -70,6 +71,21 @@ pub(crate) struct Limit {
 }
 
 impl Retention {
+    /// It keeps all that either keeps.
+    pub fn or(self, other: Retention) -> Retention {
+        let larger = |a: Quota, b: Quota| Quota {
+            age: a.age.max(b.age),
+            bytes: a.bytes.max(b.bytes),
+        };
+        Retention {
+            samples: larger(self.samples, other.samples),
+            rollups: larger(self.rollups, other.rollups),
+            events: larger(self.events, other.events),
+            syslog: larger(self.syslog, other.syslog),
+            traps: larger(self.traps, other.traps),
+        }
+    }
+
     /// `expired_before` gives the time before which data has reached an age.
     pub(crate) fn limits(
         &self,

@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use net_model::Log;
 use net_probe::OwnAddresses;
-use net_store::{Fault, Lease, Member, StoreError};
+use net_store::{Fault, Lease, Member, Retention, StoreError};
 use parking_lot::Mutex;
 use tokio::sync::MutexGuard;
 use tokio::time::{Instant, sleep, timeout};
@@ -112,6 +112,18 @@ impl Monitor {
             .collect()
     }
 
+    /// Each monitor trims the whole store, so it keeps what any other does. That includes one that is
+    /// down, while its site has devices.
+    pub(crate) fn retention(&self) -> Retention {
+        let sites = self.sites();
+        let roster = self.team.roster.lock();
+        let members = roster.iter().flat_map(Roster::all);
+        members
+            .filter(|it| it.expired.is_none() || sites.contains(&it.lease.site))
+            .filter_map(|it| it.lease.retention)
+            .fold(self.settings.retention, Retention::or)
+    }
+
     /// Why the shared store cannot be reached.
     pub(crate) fn outage(&self) -> Option<StoreError> {
         self.team.outage.lock().clone()
@@ -142,6 +154,7 @@ impl Monitor {
             macs,
             addresses: ips,
             alerts: self.team.has_channels.load(Ordering::Relaxed),
+            retention: Some(self.settings.retention),
             receives: Log::ALL
                 .iter()
                 .copied()

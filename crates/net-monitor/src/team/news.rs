@@ -232,8 +232,7 @@ impl Monitor {
                         .note(node.id, Turn::between(entry.status.state, &status));
                 }
                 // The counters of the last good poll stay, in case this monitor takes over.
-                let has_measured =
-                    status.values.iter().any(|(key, _)| key != "error") || status.polled.is_none();
+                let has_measured = status.has_measured() || status.polled.is_none();
                 entry.remember(has_measured || entry.status.polled.is_none());
                 entry.status = Arc::new(status);
             }

@@ -7,7 +7,10 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use jiff::Timestamp;
-use net_model::{Device, DeviceId, Network, NetworkId, PollingStatus, SnmpSettings, State};
+use net_model::{
+    Device, DeviceId, Event, EventKind, EventLevel, Network, NetworkId, PollingStatus,
+    SnmpSettings, State,
+};
 
 use crate::ports::with_reading;
 use crate::{Monitor, Problem};
@@ -95,6 +98,20 @@ impl Monitor {
         if before.keys().any(|site| !silences.covers(site)) {
             // The store has the states that were hidden.
             self.store.lose_track();
+        }
+        // One monitor tells of it, and none that has only just started.
+        let first_alive = members.iter().find(|it| it.expired.is_none());
+        if self.is_started() && first_alive.is_some_and(|it| it.id == self.store.member_id()) {
+            let is_news = |(site, since): &(&String, &Option<Timestamp>)| {
+                since.is_some() && !before.contains_key(*site)
+            };
+            for (site, _) in silences.sites.iter().filter(is_news) {
+                let text = format!("the site {site} has no monitor, so its nodes are unknown");
+                self.store.log(Event {
+                    site: site.clone(),
+                    ..self.event(EventKind::System, EventLevel::High, None, "", text)
+                });
+            }
         }
         if silences.sites.keys().all(|site| before.contains_key(site)) {
             return;

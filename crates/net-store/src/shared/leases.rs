@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::notify;
 use crate::sql::{Row, Transaction, args};
-use crate::{Fault, Store, StoreError};
+use crate::{Fault, Retention, Store, StoreError};
 
 /// What a monitor says of itself. Its JSON is a part of the format.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,6 +23,9 @@ pub struct Lease {
     pub receives: Vec<Log>,
     /// It has alert channels.
     pub alerts: bool,
+    /// What it was told to keep.
+    #[serde(default)]
+    pub retention: Option<Retention>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

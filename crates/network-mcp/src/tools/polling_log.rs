@@ -13,6 +13,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::twsnmp;
 
+/// How far another monitor's clock may be ahead.
+const CLOCK_TOLERANCE: jiff::SignedDuration = jiff::SignedDuration::from_secs(5);
+
 /// What a counter's polling keeps to work out its rates. It is no measurement.
 const BOOKKEEPING_KEY: &str = "lastTime";
 
@@ -66,7 +69,8 @@ async fn read(
     let pager = call.pager(&paging, ())?;
     let until = match pager.after::<i64>()? {
         Some(last_shown) => Timestamp::from_millisecond(last_shown.saturating_sub(1))?,
-        None => Timestamp::MAX,
+        // Samples from before the clock was set back must not pass for the newest.
+        None => Timestamp::now() + CLOCK_TOLERANCE,
     };
     let window = Timestamp::MIN..=until;
     let samples = monitor.store().samples(polling, window, limit + 1).await?;

@@ -2,6 +2,7 @@
 
 pub(crate) mod files;
 mod rescue;
+mod stuck_log;
 mod watch;
 
 use std::fs;
@@ -20,7 +21,7 @@ pub(super) use self::watch::{Loss, OpenFile};
 use super::connect::{Connections, Pool, Pools, READERS, pool_of};
 use crate::error::NOT_SQLITE;
 use crate::space::{self, Disk, Space};
-use crate::{Fault, Retention, format};
+use crate::{Database, Fault, Retention, format};
 
 /// For a lock that another program holds.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(5);
@@ -111,9 +112,13 @@ pub(super) async fn connect(
     }
     if let Some(retention) = retention.filter(|_| !is_blank)
         && let Some(disk) = Disk::of(&path).filter(is_cramped)
-        && let Err(fault) = trim_in_place(&path, disk, retention).await
+        && !Database::sqlite(&path).is_in_use().await
     {
-        tracing::warn!("no room can be made, since the store {fault}");
+        // Asking has folded the log, if SQLite could.
+        stuck_log::fold(&path).map_err(fault)?;
+        if let Err(fault) = trim_in_place(&path, disk, retention).await {
+            tracing::warn!("no room can be made, since the store {fault}");
+        }
     }
 
     let mut options = options(&path);
