@@ -87,7 +87,12 @@ def test_a_changed_mac_is_logged_once_and_the_node_follows(site, tmp_path):
             ("warn", "gw", f"{ROUTER} changed from {ROUTER_MAC} to {replacement} (Local)"),
         ]
     with connect(site.monitor, tmp_path, "--site", "osaka", config=ONLY_SNMP) as client:
-        assert client.addresses() == {}
+        # What another site saw says so, and is not taken for this site's node at that address.
+        (row,) = client.call("get_ip_address_list")
+        assert (row["Site"], row["IP"], row["Node"]) == ("default", ROUTER, "gw")
+        owner = client.call("get_mac_address_info", mac=replacement)
+        assert (owner["Site"], owner["Node"]) == ("default", "gw")
+        assert client.call("get_ip_address_info", ip=ROUTER)["Node"] == "elsewhere"
 
 
 @pytest.mark.parametrize("tool", ["add_node", "add_network"])

@@ -98,14 +98,6 @@ def test_pollings_and_probes_leave_from_the_nodes_site_whichever_monitor_is_aske
     assert "at the site west" in east.client.error("do_ping", target="west-server", site="east")
     assert "give one of" in east.client.error("do_ping", target=SERVER, site="south")
 
-    def router_rows() -> list[str]:
-        rows = east.client.call("get_ip_address_list")
-        return [row.get("Site") for row in rows if row["IP"] == ROUTER]
-
-    # Only west's monitor has talked to a router. It stores its ARP table when it starts.
-    west.start()
-    settles(router_rows, ["west"])
-
     # A name may be in use at both, and a node can be probed as soon as it is added.
     for site in ["east", "west"]:
         north.client.call("add_node", name="nas", ip=SERVER, site=site, community=COMMUNITY)

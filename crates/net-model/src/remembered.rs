@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 
 use crate::{
     BridgePort, InterfaceReading, InterfaceStatus, Learned, Mac, Peer, Renumbering, Shortfall,
@@ -81,8 +81,14 @@ impl Tables {
         }
     }
 
-    /// Adds what `old` knew to tables that were just read.
-    pub fn follow(&mut self, old: &Tables) {
+    /// Adds what `old` knew to tables that were just read. The clock may be wrong, so the caller
+    /// says before which time a row has reached an age, and the `latest` time that can be right.
+    pub fn follow(
+        &mut self,
+        old: &Tables,
+        expired_before: impl Fn(SignedDuration) -> Timestamp,
+        latest: Timestamp,
+    ) {
         // What a partial first reading missed is not new when it is read.
         let forwarding = old.shortfall(TableKind::Forwarding);
         if forwarding.is_none_or(|it| it.last_whole.is_some() || !it.vlans.is_empty()) {
@@ -97,12 +103,25 @@ impl Tables {
         if self.identity.addresses.is_empty() {
             self.identity.addresses.clone_from(&old.identity.addresses);
         }
-        self.follow_forwarding(&old.forwarding);
-        self.follow_peers(&old.peers);
+        self.follow_forwarding(&old.forwarding, expired_before(FORWARDING_KEPT));
+        self.follow_peers(&old.peers, expired_before(PEERS_KEPT));
+        self.mend_future_dates(latest.max(self.read));
     }
 
-    fn follow_forwarding(&mut self, old: &[Learned]) {
-        let horizon = self.read - FORWARDING_KEPT;
+    /// What was read while the clock was ahead is dated just before this reading.
+    fn mend_future_dates(&mut self, latest: Timestamp) {
+        let just_before = self.read - SignedDuration::from_secs(1);
+        let rows =
+            (self.forwarding.iter_mut()).flat_map(|it| [&mut it.first_seen, &mut it.last_seen]);
+        let peers = (self.peers.iter_mut()).flat_map(|it| [&mut it.first_seen, &mut it.last_seen]);
+        let whole = self.shortfalls.iter_mut().flat_map(|it| &mut it.last_whole);
+        let times = rows.chain(peers).chain(whole).chain([&mut self.first_read]);
+        for time in times.filter(|time| **time > latest) {
+            *time = just_before;
+        }
+    }
+
+    fn follow_forwarding(&mut self, old: &[Learned], horizon: Timestamp) {
         self.forwarding
             .extend(old.iter().filter(|row| row.last_seen >= horizon));
         self.order_forwarding();
@@ -126,7 +145,7 @@ impl Tables {
         });
     }
 
-    fn follow_peers(&mut self, old: &[Peer]) {
+    fn follow_peers(&mut self, old: &[Peer], horizon: Timestamp) {
         let current = std::mem::take(&mut self.peers);
         let first_seen: HashMap<_, _> = old
             .iter()
@@ -138,7 +157,6 @@ impl Tables {
             .filter(|it| it.if_index.is_some() || !it.port.is_empty());
         let near_ends: HashSet<_> = placed.map(Peer::near_end).collect();
         let far_ends: HashSet<_> = current.iter().map(Peer::far_end).collect();
-        let horizon = self.read - PEERS_KEPT;
         let missing = old.iter().filter(|it| {
             it.last_seen >= horizon
                 && !near_ends.contains(&it.near_end())

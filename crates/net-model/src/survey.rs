@@ -31,9 +31,11 @@ impl Survey {
         })
     }
 
-    /// Takes the parts that are newer in `other`, and says which those were.
-    pub fn take_newer(&mut self, other: &Survey) -> Vec<SurveyPart> {
-        let is_newer = |part: &SurveyPart| other.time_of(*part) > self.time_of(*part);
+    /// Takes the parts that are newer in `other`, and says which those were. A part that is dated
+    /// after `latest` was read by a wrong clock, and gives way to any that was not.
+    pub fn take_newer(&mut self, other: &Survey, latest: Timestamp) -> Vec<SurveyPart> {
+        let rank = |survey: &Survey, part| survey.time_of(part).map(|time| (time <= latest, time));
+        let is_newer = |part: &SurveyPart| rank(other, *part) > rank(self, *part);
         let newer: Vec<_> = SurveyPart::ALL.iter().copied().filter(is_newer).collect();
         for part in &newer {
             match part {

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
+use jiff::Timestamp;
 use net_model::{Device, DeviceId, Survey, SurveyPart};
 use net_store::{Change, PackedSurvey};
 
@@ -11,6 +12,8 @@ use crate::Monitor;
 
 /// A reading that is lost with the process is simply taken again.
 const SAVE_INTERVAL: Duration = Duration::from_secs(5);
+/// How far ahead of this one the clock of another monitor may be, and still be believed.
+const MOST_CLOCK_LEAD: Duration = Duration::from_secs(3600);
 const PARTS_IN_A_COMMIT: usize = 1024;
 
 #[derive(Default)]
@@ -23,10 +26,11 @@ pub(crate) struct Surveys {
 
 impl Surveys {
     pub(crate) fn take_newer(&mut self, stored: HashMap<DeviceId, Survey>) {
+        let latest = Timestamp::now() + MOST_CLOCK_LEAD;
         for (id, stored) in stored {
             let survey = self.by_device.entry(id).or_default();
             let had_interfaces = survey.interfaces.is_some();
-            let newer = survey.take_newer(&stored);
+            let newer = survey.take_newer(&stored, latest);
             self.edition += u64::from(
                 newer
                     .iter()

@@ -80,11 +80,17 @@ impl Recognizer {
             .filter(|name| !name.is_empty())
             .or(keys.first())
             .cloned();
-        // Names are often a maker's default, so they join only what one port hears.
-        if keys.is_empty() {
-            keys.push(format!("{listener} {:?} {}", peer.if_index, peer.name));
+        let name = name.as_deref().unwrap_or("(unnamed)");
+        // Names are often a maker's default, so they join only what one port hears. That finds the
+        // CDP row, which has no MAC address, of a neighbour that also speaks LLDP.
+        let on_port = format!("{listener} {:?} {}", peer.if_index, short(name));
+        if peer.macs.is_empty() {
+            keys.push(on_port);
+            return directory.stranger(name, &keys);
         }
-        directory.stranger(name.as_deref().unwrap_or("(unnamed)"), &keys)
+        directory.stranger(name, &keys);
+        keys.push(on_port);
+        directory.stranger(name, &keys)
     }
 }
 

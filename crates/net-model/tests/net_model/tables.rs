@@ -41,7 +41,8 @@ fn read(on: i64, hosts: &[(u32, u32)], peers: &[(&str, u32)]) -> Tables {
 }
 
 fn then(old: &Tables, mut new: Tables) -> Tables {
-    new.follow(old);
+    let now = new.read;
+    new.follow(old, |age| now - age, now);
     new
 }
 
@@ -145,4 +146,22 @@ fn a_port_stays_in_its_bundle_only_while_it_is_down() {
     let mut new = Tables::default();
     new.keep_bundles(&old, &InterfaceReading::new(day(0), None, ports.into()));
     assert_eq!(new.bundles, [(1, 9)].into());
+}
+
+#[test]
+fn a_reading_by_a_clock_that_is_ahead_loses_no_row_and_leaves_no_future_date() {
+    let mut ahead = read(365, &[(2, 2)], &[]);
+    ahead.follow(
+        &read(0, &[(1, 1)], &[("a", 1)]),
+        |age| day(0) - age,
+        day(365),
+    );
+    let tables = then(&ahead, read(1, &[], &[]));
+    assert_eq!((tables.forwarding.len(), tables.peers.len()), (2, 1));
+    assert!(
+        tables
+            .forwarding
+            .iter()
+            .all(|it| it.first_seen.max(it.last_seen) < day(1))
+    );
 }

@@ -98,12 +98,11 @@ impl AddressBook {
     }
 
     /// What has been silent for longer than this is to be forgotten, and not learnt.
-    fn horizon(&self, now: Timestamp, kept: SignedDuration) -> Timestamp {
-        let kept = match self.is_full() {
+    pub(super) fn longest_silence(&self, kept: SignedDuration) -> SignedDuration {
+        match self.is_full() {
             true => kept.min(KEPT_WHEN_FULL),
             false => kept,
-        };
-        now.checked_sub(kept).unwrap_or(Timestamp::MIN)
+        }
     }
 
     pub(super) fn learn(
@@ -115,9 +114,17 @@ impl AddressBook {
     ) {
         // One address may be on several interfaces, and must not seem to move between them.
         table.sort_by_key(|neighbour| (neighbour.ip, neighbour.silent_for, neighbour.mac));
-        let horizon = self.horizon(now, kept);
+        let horizon = now
+            .checked_sub(self.longest_silence(kept))
+            .unwrap_or(Timestamp::MIN);
         for rows in table.chunk_by(|a, b| a.ip == b.ip) {
-            let known = self.entries.get(&rows[0].ip).map(|entry| entry.seen.mac);
+            let known = self.entries.get_mut(&rows[0].ip).map(|entry| {
+                // A time from before the clock was set back must not outrank every sighting.
+                if entry.seen.last_seen > now + OUTDATED {
+                    entry.seen.last_seen = now - OUTDATED;
+                }
+                entry.seen.mac
+            });
             let agreeing = rows.iter().find(|row| Some(row.mac) == known);
             let row = agreeing.unwrap_or(&rows[0]);
             let time = now - row.silent_for;
@@ -182,12 +189,24 @@ impl AddressBook {
         entries.map(|entry| entry.seen).collect()
     }
 
-    /// If any address was silent for too long, returns the time before which all are forgotten.
-    pub(super) fn forget(&mut self, now: Timestamp, kept: SignedDuration) -> Option<Timestamp> {
-        let (horizon, before) = (self.horizon(now, kept), self.entries.len());
+    /// Forgets the addresses that were last seen before `horizon`, and says whether there were any.
+    pub(super) fn forget(&mut self, horizon: Timestamp) -> bool {
+        let before = self.entries.len();
         self.entries
             .retain(|_, entry| entry.seen.last_seen >= horizon);
-        (self.entries.len() < before).then_some(horizon)
+        self.entries.len() < before
+    }
+
+    /// A time after `latest` is from a clock that was ahead, and becomes `now`.
+    pub(super) fn mend_future_dates(&mut self, latest: Timestamp, now: Timestamp) {
+        for Entry { seen, .. } in self.entries.values_mut() {
+            for time in [&mut seen.first_seen, &mut seen.last_seen] {
+                if *time > latest.max(now) + OUTDATED {
+                    *time = now;
+                    self.unsaved.insert(seen.ip);
+                }
+            }
+        }
     }
 }
 
@@ -275,13 +294,25 @@ mod tests {
         for minute in [0, DAY] {
             let table = vec![neighbour(1, 1, minute as u64)];
             book.learn(ThisMachine, table, at(minute), KEPT);
-            assert_eq!(book.forget(at(minute), KEPT), None);
+            assert!(!book.forget(at(minute) - KEPT));
             assert_eq!(book.take_unsaved().len(), usize::from(minute == 0));
         }
-        assert_eq!(book.forget(at(3 * DAY), KEPT), Some(at(DAY)));
+        assert!(book.forget(at(DAY)));
         let table = vec![neighbour(1, 1, 3 * DAY as u64)];
         book.learn(ThisMachine, table, at(3 * DAY), KEPT);
         assert!(book.entries.is_empty());
+    }
+
+    #[test]
+    fn a_sighting_by_a_clock_that_was_ahead_hides_no_change_and_is_dated_anew() {
+        let readings: [(_, _, &[u8]); 2] = [(365 * DAY, Device(1), &[1]), (0, Device(1), &[2])];
+        assert_eq!(reported(&readings), [1, 2]);
+
+        let mut book = AddressBook::default();
+        book.learn(Device(1), vec![neighbour(1, 1, 0)], at(365 * DAY), KEPT);
+        book.mend_future_dates(at(1), at(1));
+        let seen = book.take_unsaved()[0];
+        assert_eq!((seen.first_seen, seen.last_seen), (at(1), at(1)));
     }
 
     #[test]
@@ -294,7 +325,7 @@ mod tests {
         assert_eq!((news.len(), untold), (MAX_NEWS, MAX_ADDRESSES - MAX_NEWS));
 
         book.learn(Device(1), vec![neighbour(1, 1, 0)], at(DAY), KEPT);
-        book.forget(at(DAY + 1), KEPT);
+        book.forget(at(DAY + 1) - book.longest_silence(KEPT));
         assert_eq!(book.entries.len(), 1);
     }
 }

@@ -157,7 +157,10 @@ impl Monitor {
         self.log_news();
         let (horizon, unsaved) = {
             let mut book = self.addresses.lock();
-            (book.forget(Timestamp::now(), kept), book.take_unsaved())
+            let now = Timestamp::now();
+            book.mend_future_dates(self.store.latest_time(now), now);
+            let horizon = self.store.expired_before(now, book.longest_silence(kept));
+            (book.forget(horizon).then_some(horizon), book.take_unsaved())
         };
         let nodes = self.nodes_with_another_mac();
 

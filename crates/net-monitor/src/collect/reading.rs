@@ -154,7 +154,12 @@ impl Monitor {
             );
         }
         if let Some(old) = &known.tables {
-            tables.follow(old);
+            let now = Timestamp::now();
+            tables.follow(
+                old,
+                |age| self.store.expired_before(now, age),
+                self.store.latest_time(now),
+            );
             tables.keep_bundles(old, interfaces);
         }
         let inventory = self.inventory.lock();

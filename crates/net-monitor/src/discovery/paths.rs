@@ -6,17 +6,18 @@ use jiff::{SignedDuration, Timestamp};
 use net_model::Path;
 
 const MAX_PATHS: usize = 4;
-const KEPT: SignedDuration = SignedDuration::from_hours(7 * 24);
+pub(super) const KEPT: SignedDuration = SignedDuration::from_hours(7 * 24);
 /// Spares the store and the topology a rewrite at each trace.
 const RESTAMP: SignedDuration = SignedDuration::from_hours(24);
 
-/// Newest first, or `None` if `known` may stay as it is.
+/// Newest first, or `None` if `known` may stay as it is. Another path that was last seen by `expired` is dropped.
 pub(super) fn with_path(
     known: &[Path],
     mut hops: Vec<Option<IpAddr>>,
     now: Timestamp,
+    expired: Timestamp,
 ) -> Option<Vec<Path>> {
-    let age = |path: &Path| now.duration_since(path.last_seen);
+    let age = |path: &Path| now.duration_since(path.last_seen).abs();
     if let Some(same) = known.iter().find(|path| may_be_same(&path.hops, &hops)) {
         for (hop, earlier) in hops.iter_mut().zip(&same.hops) {
             *hop = hop.or(*earlier);
@@ -30,8 +31,12 @@ pub(super) fn with_path(
     }
     let others = known
         .iter()
-        .filter(|path| !may_be_same(&path.hops, &hops) && age(path) < KEPT);
+        .filter(|path| !may_be_same(&path.hops, &hops) && path.last_seen > expired);
     let mut paths: Vec<_> = others.take(MAX_PATHS - 1).cloned().collect();
+    // A path that was traced while the clock was ahead would otherwise never expire.
+    for path in &mut paths {
+        path.last_seen = path.last_seen.min(now);
+    }
     paths.insert(
         0,
         Path {
@@ -64,7 +69,7 @@ mod tests {
         let at = |hour| Timestamp::UNIX_EPOCH + SignedDuration::from_hours(hour);
         let mut known = Vec::new();
         for &(hour, octets) in traces {
-            known = with_path(&known, hops(octets), at(hour)).unwrap_or(known);
+            known = with_path(&known, hops(octets), at(hour), at(hour) - KEPT).unwrap_or(known);
         }
         let path = |&(hour, octets)| Path {
             hops: hops(octets),

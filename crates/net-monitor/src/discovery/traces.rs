@@ -13,7 +13,7 @@ use net_model::{DeviceId, Node, NodeId, PollingKind, State, SurveyPart};
 use net_probe::icmp::TraceEnd;
 use tokio::time::{Instant, sleep, timeout};
 
-use super::paths::with_path;
+use super::paths::{KEPT, with_path};
 use crate::Monitor;
 
 /// A trace with a gap lasts some seconds, so few at once also slow down for a router that limits
@@ -144,10 +144,12 @@ impl Monitor {
                 .by_device
                 .get(&id)
                 .and_then(|it| it.paths.as_deref());
+            let now = Timestamp::now();
             if let Some(paths) = with_path(
                 known.unwrap_or_default(),
                 routers.collect(),
-                Timestamp::now(),
+                now,
+                self.store.expired_before(now, KEPT),
             ) {
                 surveys.update(id, SurveyPart::Paths, |it| it.paths = Some(paths.into()));
             }
