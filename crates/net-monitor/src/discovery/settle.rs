@@ -83,10 +83,13 @@ impl Monitor {
         }
         let inventory = self.inventory.lock();
         ports.retain(|(node, index), _| {
-            let mut pollings = inventory.pollings_of(*node).map(|it| &it.job.polling);
+            let mut pollings = inventory
+                .pollings_of(*node)
+                .map(|it| (&it.job.polling, &it.status));
             inventory.nodes.get(*node).is_some()
-                && !pollings
-                    .any(|it| it.mode.eq_ignore_ascii_case("traffic") && it.params == *index)
+                && !pollings.any(|(it, status)| {
+                    it.mode.eq_ignore_ascii_case("traffic") && it.current_params(status) == *index
+                })
         });
         let polling = |((node, index), port): ((_, String), &str)| {
             let port = one_line(if port.is_empty() { &index } else { port }, PORT_CHARACTERS);

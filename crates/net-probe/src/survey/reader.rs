@@ -86,24 +86,16 @@ impl Reader<'_> {
         Ok(cells.filter_map(|(index, value)| Some((*index.last()?, number(&Some(value))?))))
     }
 
-    /// As [`Session::get`], but an object that the agent fails on does not take the others with it.
+    /// As [`Session::get_readable`], but it is no error if the agent fails on every object.
     pub(super) async fn get(
         &self,
         oids: &[impl AsRef<[u32]>],
     ) -> Result<Vec<Option<Value>>, SnmpError> {
         let is_fault_of_object = |error: &SnmpError| matches!(error.problem, Problem::Refused { status, .. } if status != "authorizationError");
-        match self.session.get(oids).await {
-            Err(error) if is_fault_of_object(&error) => {}
-            answer => return answer,
+        match self.session.get_readable(oids).await {
+            Err(error) if is_fault_of_object(&error) => Ok(vec![None; oids.len()]),
+            answer => answer,
         }
-        let mut values = Vec::new();
-        for oid in oids {
-            match self.session.get(&[oid.as_ref()]).await {
-                Err(error) if is_fault_of_object(&error) => values.push(None),
-                answer => values.extend(answer?),
-            }
-        }
-        Ok(values)
     }
 
     /// The cells of `columns` in each of the rows with these indexes. Unlike a walk of each column,
