@@ -85,9 +85,10 @@ impl Recognizer {
         // CDP row, which has no MAC address, of a neighbour that also speaks LLDP.
         let on_port = format!("{listener} {:?} {}", peer.if_index, short(name));
         if peer.macs.is_empty() {
-            keys.push(on_port);
+            keys.insert(0, on_port);
             return directory.stranger(name, &keys);
         }
+        // One with a MAC address is found by its own keys, and only then takes the port's.
         directory.stranger(name, &keys);
         keys.push(on_port);
         directory.stranger(name, &keys)

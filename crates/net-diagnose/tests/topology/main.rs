@@ -238,11 +238,14 @@ fn neighbours_with_one_default_address_are_not_one_device() {
 }
 
 #[test]
-fn a_neighbour_that_speaks_lldp_and_cdp_from_two_addresses_is_one_link() {
+fn a_neighbour_that_speaks_lldp_and_cdp_is_one_link_on_each_port() {
     let mut site = Site::default();
-    site.hears("sw", 1, "_a").addresses = vec![[192, 0, 2, 1].into()];
-    let by_cdp = site.hears("sw", 1, "_a");
-    by_cdp.source = net_model::LinkSource::Cdp;
-    (by_cdp.addresses, by_cdp.macs) = (vec![[192, 0, 2, 2].into()], vec![]);
-    assert_eq!(site.links(), "sw/1=_a");
+    // A Nexus has a chassis ID for each port.
+    for (port, chassis) in [(1, "_x"), (2, "_y")] {
+        site.hears("sw", port, chassis).name = "_a".to_owned();
+        let by_cdp = site.hears("sw", port, "_a");
+        by_cdp.source = net_model::LinkSource::Cdp;
+        (by_cdp.addresses, by_cdp.macs) = (vec![[192, 0, 2, 2].into()], vec![]);
+    }
+    assert_eq!(site.links(), "sw/1=_a sw/2=_a");
 }
