@@ -15,7 +15,7 @@ const IF_OPER_STATUS: [u32; 10] = [1, 3, 6, 1, 2, 1, 2, 2, 1, 8];
 const IF_NAME: [u32; 11] = [1, 3, 6, 1, 2, 1, 31, 1, 1, 1, 1];
 
 /// Short enough for a tool call to wait for.
-pub(super) const TIME_LIMIT: Duration = Duration::from_secs(15);
+const TIME_LIMIT: Duration = Duration::from_secs(15);
 
 /// Every interface, in order of index, named by its `ifName`, else its `ifDescr`, else its index.
 pub async fn read_ports(

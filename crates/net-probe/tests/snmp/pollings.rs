@@ -51,7 +51,9 @@ impl Polling {
         let declared = self.check.keys();
         for (key, _) in measurement.values.iter() {
             assert!(
-                key == MISSING_KEYS || declared.iter().any(|(known, _)| known == key),
+                key == MISSING_KEYS
+                    || key.starts_with("row")
+                    || declared.iter().any(|(known, _)| known == key),
                 "{key} is not declared"
             );
         }
@@ -360,6 +362,37 @@ async fn what_was_there_and_is_gone_has_failed_until_it_is_back() {
     }
 }
 
+#[tokio::test]
+async fn get_follows_a_renumbered_port_and_disk_and_fails_if_another_disk_takes_the_place() {
+    let bench = Bench::new(PORTS, "").await;
+    let mut polling = Polling::new(
+        bench,
+        "get",
+        "hrStorageUsed.31,ifOperStatus.1,ifOperStatus.2",
+    );
+    let mount = |polling: &Polling, index: u32, path: &str, used: i32| {
+        let cell = |column| format!("1.3.6.1.2.1.25.2.3.1.{column}.{index}");
+        polling.bench.device.set_value(&cell(3), path).unwrap();
+        polling.bench.device.set_value(&cell(6), used).unwrap();
+    };
+    mount(&polling, 31, "/data", 97);
+    polling.poll().await;
+    mount(&polling, 31, "/boot", 5);
+    mount(&polling, 32, "/data", 98);
+    polling.bench.device.swap_interfaces(1, 2);
+    for _ in 0..2 {
+        let values = polling.poll().await.values;
+        let read = ["hrStorageUsed_31", "ifOperStatus_1", "ifOperStatus_2"]
+            .map(|key| values.get(key).cloned());
+        assert_eq!(read, [98, 1, 2].map(|it| Some(Value::Integer(it))));
+        polling.previous = polling.check.memory(&values);
+    }
+    mount(&polling, 32, "/tmp", 1);
+    for _ in 0..2 {
+        assert_gone(&polling.poll().await, "hrStorageUsed.31");
+    }
+}
+
 const HOST_UPTIME: &str = "1.3.6.1.2.1.25.1.1.0";
 
 #[tokio::test]
@@ -404,7 +437,7 @@ async fn get_gives_numbers_and_text_under_keys_that_are_identifiers() {
     let values: Vec<_> = measurement
         .values
         .iter()
-        .filter(|(key, _)| *key != "rtt")
+        .filter(|(key, _)| *key != "rtt" && !key.starts_with("row"))
         .map(|(key, value)| (key, value.clone()))
         .collect();
     let expected = [

@@ -1,108 +1,150 @@
-//! Which port a polling is about. An ifIndex may change at a restart (RFC 2863, section 3.1.5), so
-//! the port is known by the names that it had at the first poll.
+//! Which port or disk a polling is about. Its index may change at a restart (RFC 2863, section
+//! 3.1.5), so it is known by the names that it had at the first poll.
 
 use net_model::{Values, Verdict};
 
-use super::interface::{basic, extended};
-use super::{Object, Reader, text};
+use super::{Object, Reader, missing, text};
 use crate::snmp::SnmpError;
 use crate::snmp::ports::column;
 
-const NAME: &str = "ifName";
-const DESCRIPTION: &str = "ifDescr";
-const ADDRESS: &str = "ifPhysAddress";
-pub(super) const KEYS: [&str; 3] = [NAME, DESCRIPTION, ADDRESS];
+/// A key, and the OID of its column.
+type Column = (&'static str, &'static [u32]);
 
-pub(super) fn objects(index: u32) -> [Object; 3] {
-    [
-        extended(NAME, 1, index),
-        basic(DESCRIPTION, 2, index),
-        basic(ADDRESS, 6, index),
-    ]
+/// A table whose rows can be renumbered.
+pub(super) struct Table {
+    /// Its entry, and those of the tables that augment it.
+    entries: &'static [&'static [u32]],
+    /// The best name comes first.
+    names: &'static [Column],
+    /// What a row keeps when it is renamed.
+    address: Option<Column>,
 }
 
-/// Fills in what `result` does not say of the port from `previous`.
-pub(super) fn keep(result: &mut Values, previous: &Values) {
-    for key in KEYS {
-        if text(result, key).is_empty() && !text(previous, key).is_empty() {
-            result.set(key, text(previous, key));
+pub(super) static INTERFACES: Table = Table {
+    entries: &[
+        &[1, 3, 6, 1, 2, 1, 2, 2, 1],
+        &[1, 3, 6, 1, 2, 1, 31, 1, 1, 1],
+    ],
+    names: &[
+        ("ifName", &[1, 3, 6, 1, 2, 1, 31, 1, 1, 1, 1]),
+        ("ifDescr", &[1, 3, 6, 1, 2, 1, 2, 2, 1, 2]),
+    ],
+    address: Some(("ifPhysAddress", &[1, 3, 6, 1, 2, 1, 2, 2, 1, 6])),
+};
+
+pub(super) static STORAGE: Table = Table {
+    entries: &[&[1, 3, 6, 1, 2, 1, 25, 2, 3, 1]],
+    names: &[("hrStorageDescr", &[1, 3, 6, 1, 2, 1, 25, 2, 3, 1, 3])],
+    address: None,
+};
+
+impl Table {
+    /// The index of the row that `oid` is a cell of.
+    pub(super) fn index_in(&self, oid: &[u32]) -> Option<u32> {
+        let (entry, &[_, index]) = oid.split_last_chunk()?;
+        self.entries.contains(&entry).then_some(index)
+    }
+
+    fn columns(&self) -> impl Iterator<Item = Column> {
+        self.names.iter().copied().chain(self.address)
+    }
+
+    pub(super) fn keys(&self) -> impl Iterator<Item = &'static str> {
+        self.columns().map(|(key, _)| key)
+    }
+
+    pub(super) fn objects(&self, index: u32) -> impl Iterator<Item = Object> {
+        self.columns().map(move |(key, column)| Object {
+            key: key.into(),
+            oid: [column, &[index]].concat(),
+        })
+    }
+
+    /// Fills in what `result` does not say of the row from `previous`.
+    pub(super) fn keep(&self, result: &mut Values, previous: &Values) {
+        for key in self.keys() {
+            if text(result, key).is_empty() && !text(previous, key).is_empty() {
+                result.set(key, text(previous, key));
+            }
         }
+    }
+
+    fn name<'a>(&self, row: &'a Values) -> Option<&'a str> {
+        let mut names = self.names.iter().map(|(key, _)| text(row, key));
+        names.find(|name| !name.is_empty())
+    }
+
+    /// The index that `row` has now, or `None` if it is gone. `read` is what stands at its last `index`.
+    pub(super) async fn follow(
+        &self,
+        reader: &Reader<'_>,
+        row: &Values,
+        index: u32,
+        read: &Values,
+    ) -> Result<Option<u32>, SnmpError> {
+        let is_kept = |(key, _): &Column| ["", text(read, key)].contains(&text(row, key));
+        if self.names.iter().all(is_kept) {
+            return Ok(Some(index));
+        }
+        // On the heap, since a search is rare and its future is large.
+        Box::pin(self.search(reader, row, index, read)).await
+    }
+
+    async fn search(
+        &self,
+        reader: &Reader<'_>,
+        row: &Values,
+        index: u32,
+        read: &Values,
+    ) -> Result<Option<u32>, SnmpError> {
+        let mut candidates: Option<Vec<u32>> = None;
+        // The first column that the agent has must match. The others only choose among namesakes.
+        for column in self.columns() {
+            let is_decided = candidates.as_ref().is_some_and(|it| it.len() < 2);
+            if is_decided || text(row, column.0).is_empty() {
+                continue;
+            }
+            let Some(matches) = matching(reader, column, row).await? else {
+                continue;
+            };
+            match &mut candidates {
+                Some(candidates) => candidates.retain(|it| matches.contains(it)),
+                None => candidates = Some(matches),
+            }
+        }
+        Ok(match (candidates.as_deref(), self.address) {
+            // The agent names no row at all, so nothing speaks against the index.
+            (None, _) => Some(index),
+            (Some([only]), _) => Some(*only),
+            (Some([]), Some(address @ (key, _))) if text(read, key) == text(row, key) => {
+                // It was only renamed, if no other row shares its address.
+                (matching(reader, address, row).await? == Some(vec![index])).then_some(index)
+            }
+            (Some(several), _) => several.contains(&index).then_some(index),
+        })
     }
 }
 
-pub(super) fn name(result: &Values) -> &str {
-    match text(result, NAME) {
-        "" => text(result, DESCRIPTION),
-        name => name,
-    }
-}
-
-/// Whether `read` has every name that the port had.
-pub(super) fn is_same(port: &Values, read: &Values) -> bool {
-    [NAME, DESCRIPTION]
-        .iter()
-        .all(|key| ["", text(read, key)].contains(&text(port, key)))
-}
-
-/// The index that `port` has now, or `None` if it is gone. `read` is what stands at its last `index`.
-pub(super) async fn find(
-    reader: &Reader<'_>,
-    port: &Values,
-    index: u32,
-    read: &Values,
-) -> Result<Option<u32>, SnmpError> {
-    let mut candidates: Option<Vec<u32>> = None;
-    // The first key that the agent has must match. The others only choose among namesakes.
-    for object in objects(0) {
-        let is_decided = candidates.as_ref().is_some_and(|it| it.len() < 2);
-        if is_decided || text(port, &object.key).is_empty() {
-            continue;
-        }
-        let Some(matches) = matching(reader, &object, port).await? else {
-            continue;
-        };
-        match &mut candidates {
-            Some(candidates) => candidates.retain(|it| matches.contains(it)),
-            None => candidates = Some(matches),
-        }
-    }
-    Ok(match candidates.as_deref() {
-        // The agent names no port at all, so nothing speaks against the index.
-        None => Some(index),
-        Some([only]) => Some(*only),
-        Some([]) if text(read, ADDRESS) == text(port, ADDRESS) => {
-            // It was only renamed, if no other port shares its address.
-            let [.., address] = objects(0);
-            (matching(reader, &address, port).await? == Some(vec![index])).then_some(index)
-        }
-        Some(several) => several.contains(&index).then_some(index),
-    })
-}
-
-/// The indexes at which the column of `object` has the port's value; `None` if the column is blank.
+/// The indexes at which a column has the row's value; `None` if the column is blank.
 async fn matching(
     reader: &Reader<'_>,
-    object: &Object,
-    port: &Values,
+    (key, oid): Column,
+    row: &Values,
 ) -> Result<Option<Vec<u32>>, SnmpError> {
-    let (wanted, root) = (text(port, &object.key), &object.oid[..object.oid.len() - 1]);
-    let cells = column(&reader.session, root).await?.into_iter();
+    let cells = column(&reader.session, oid).await?.into_iter();
     let mut cells = cells
-        .map(|(index, value)| (index, reader.render(&object.oid, &value)))
+        .map(|(index, value)| (index, reader.render(&[oid, &[index]].concat(), &value)))
         .filter(|(_, shown)| !shown.is_empty())
         .peekable();
     let is_blank = cells.peek().is_none();
-    let matches = cells.filter(|(_, shown)| shown == wanted);
+    let matches = cells.filter(|(_, shown)| shown == text(row, key));
     Ok((!is_blank).then(|| matches.map(|(index, _)| index).collect()))
 }
 
-pub(super) fn gone(port: &Values, index: u32, read: &Values) -> Verdict {
-    let successor = match name(read) {
-        "" => String::new(),
-        other => format!(", and ifIndex {index} is now {other}"),
-    };
-    Verdict::Failed(format!(
-        "the agent no longer has the interface {}{successor}; if that is meant, change or remove the polling",
-        name(port)
-    ))
+pub(super) fn port_is_gone(port: &Values, index: u32, read: &Values) -> Verdict {
+    let name = INTERFACES.name(port).unwrap_or_default();
+    missing::failure(&match INTERFACES.name(read) {
+        Some(other) => format!("the interface {name}, and ifIndex {index} is now {other}"),
+        None => format!("the interface {name}"),
+    })
 }

@@ -1,9 +1,11 @@
-//! The modes of an `snmp` polling. Each reads some objects in one GET, and judges them by a pure rule.
+//! The modes of an `snmp` polling. Each reads some objects, and judges them by a pure rule.
 
 mod get;
 mod identity;
 mod interface;
 mod missing;
+mod reader;
+mod rows;
 mod traffic;
 mod uptime;
 
@@ -14,11 +16,16 @@ use jiff::Timestamp;
 use net_mib::Mibs;
 use net_model::{IF_INDEX, Measurement, SnmpAccess, Value, Values, Verdict};
 
-use super::ports::TIME_LIMIT;
-use super::{Binding, Session, Snmp, SnmpError};
+use self::identity::INTERFACES;
+use self::reader::Reader;
+use super::{Snmp, SnmpError};
 use crate::{InvalidCheck, Target};
 
 const RTT: &str = "rtt";
+
+/// A weak agent, or the search for a port, takes many requests. The longer of these bounds them all.
+const TIME_LIMIT: Duration = Duration::from_secs(60);
+const TIMEOUTS_IN_A_POLL: u32 = 20;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct SnmpCheck(Mode);
@@ -36,6 +43,12 @@ enum Mode {
 struct Object {
     key: Cow<'static, str>,
     oid: Vec<u32>,
+}
+
+impl AsRef<[u32]> for Object {
+    fn as_ref(&self) -> &[u32] {
+        &self.oid
+    }
 }
 
 impl SnmpCheck {
@@ -75,7 +88,7 @@ impl SnmpCheck {
         let objects = self.objects(self.index(&Values::default()), true);
         let read = objects.iter().map(|object| object.key.as_ref());
         let sampled = |key: &str| {
-            if identity::KEYS.contains(&key) {
+            if INTERFACES.keys().any(|name| name == key) {
                 (key.to_owned(), Some("".into()))
             } else {
                 whole(key)
@@ -106,10 +119,13 @@ impl SnmpCheck {
         let gone = self.gone(&memory, previous);
         missing::list(&mut memory, &gone);
         if self.is_of_port() {
-            identity::keep(&mut memory, previous);
+            INTERFACES.keep(&mut memory, previous);
             if let Some(index) = previous.get(IF_INDEX) {
                 memory.set(IF_INDEX, index.clone());
             }
+        }
+        if let Mode::Get(objects) = &self.0 {
+            rows::keep(&mut memory, objects, previous);
         }
         memory
     }
@@ -131,50 +147,51 @@ impl SnmpCheck {
         timeout: Duration,
         previous: &Values,
     ) -> Measurement {
+        let deadline = Instant::now() + TIME_LIMIT.max(timeout * TIMEOUTS_IN_A_POLL);
         let reader = Reader {
-            session: snmp.session(target, access, timeout),
+            session: snmp.session(target, access, timeout).until(deadline.into()),
             mibs,
             access,
         };
-        let measurement = self.measure(reader, previous).await;
+        let measurement = self.measure(&reader, previous).await;
         measurement.unwrap_or_else(|error| Verdict::from(error).into())
     }
 
     async fn measure(
         &self,
-        mut reader: Reader<'_>,
+        reader: &Reader<'_>,
         previous: &Values,
     ) -> Result<Measurement, SnmpError> {
         let (mut index, mut baseline) = (self.index(previous), previous);
+        let nothing = Values::default();
+        let (objects, mut identities) = match &self.0 {
+            Mode::Get(objects) => Box::pin(rows::follow(reader, objects, previous)).await?,
+            _ => (
+                self.objects(index, !reader.session.is_v1()),
+                Values::default(),
+            ),
+        };
         let start = Instant::now();
-        let mut read = self.read(&reader, index).await?;
+        let mut read = self.read(reader, &objects).await?;
         let rtt = start.elapsed().as_nanos() as i64;
 
-        let nothing = Values::default();
-        if self.is_of_port() && !identity::is_same(previous, &read) {
-            reader.session = reader.session.until((Instant::now() + TIME_LIMIT).into());
-            // On the heap, since this is rare and its future is large.
-            match Box::pin(identity::find(&reader, previous, index, &read)).await? {
-                Some(same) if same == index => {}
-                Some(other) => {
-                    // Renumbering may reset the counters, and leave no other sign of it.
-                    (index, baseline) = (other, &nothing);
-                    read = self.read(&reader, index).await?;
-                }
-                None => {
-                    return Ok(Measurement {
-                        values: self.memory(previous).with(RTT, rtt),
-                        verdict: identity::gone(previous, index, &read),
-                    });
-                }
-            }
-        }
-
-        let mut port = Values::default();
         if self.is_of_port() {
-            identity::keep(&mut port, &read);
-            identity::keep(&mut port, previous);
-            port.set(IF_INDEX, i64::from(index));
+            let Some(present) = INTERFACES.follow(reader, previous, index, &read).await? else {
+                return Ok(Measurement {
+                    values: self.memory(previous).with(RTT, rtt),
+                    verdict: identity::port_is_gone(previous, index, &read),
+                });
+            };
+            if present != index {
+                // Renumbering may reset the counters, and leave no other sign of it.
+                (index, baseline) = (present, &nothing);
+                read = self
+                    .read(reader, &self.objects(index, !reader.session.is_v1()))
+                    .await?;
+            }
+            INTERFACES.keep(&mut identities, &read);
+            INTERFACES.keep(&mut identities, previous);
+            identities.set(IF_INDEX, i64::from(index));
         }
         let mut measurement = match &self.0 {
             Mode::Uptime => uptime::judge(read, baseline),
@@ -185,35 +202,18 @@ impl SnmpCheck {
         let gone = self.gone(&measurement.values, previous);
         if !gone.is_empty() {
             missing::list(&mut measurement.values, &gone);
-            missing::fail(&mut measurement, &self.describe(&gone, index, reader.mibs));
+            measurement.verdict = missing::failure(&self.describe(&gone, index, reader.mibs));
         }
-        measurement.values.extend(&port.with(RTT, rtt));
+        measurement.values.extend(&identities.with(RTT, rtt));
         Ok(measurement)
     }
 
-    async fn read(&self, reader: &Reader<'_>, index: u32) -> Result<Values, SnmpError> {
-        let Reader {
-            session, access, ..
-        } = reader;
-        let objects = self.objects(index, !session.is_v1());
-        let oids: Vec<&[u32]> = objects.iter().map(|object| object.oid.as_slice()).collect();
-        let answers = match self.0 {
-            Mode::Get(_) => session.get(&oids).await?,
+    async fn read(&self, reader: &Reader<'_>, objects: &[Object]) -> Result<Values, SnmpError> {
+        let mut read = match self.0 {
+            Mode::Get(_) => reader.all(objects).await?,
             // These modes choose their own objects, and can do without most of them.
-            _ => session.get_readable(&oids).await?,
+            _ => reader.readable(objects).await?,
         };
-        let mut read = Values::default();
-        for (Object { key, oid }, value) in objects.iter().cloned().zip(answers) {
-            // Some agents echo the request's NULL for an object that they lack.
-            if let Some(value) = value.filter(|value| *value != net_mib::Value::Null) {
-                let Binding { oid, value } =
-                    Binding { oid, value }.concealing(access.credentials.secrets());
-                read.set(
-                    key,
-                    number(&value).unwrap_or_else(|| reader.render(&oid, &value).into()),
-                );
-            }
-        }
         if matches!(self.0, Mode::Uptime | Mode::Traffic { .. }) {
             uptime::stamp(&mut read, Timestamp::now());
         }
@@ -234,15 +234,15 @@ impl SnmpCheck {
         }
     }
 
-    fn objects(&self, index: u32, with_counter64: bool) -> Cow<'_, [Object]> {
+    fn objects(&self, index: u32, with_counter64: bool) -> Vec<Object> {
         let mut objects = match &self.0 {
-            Mode::Uptime => return uptime::objects().into(),
-            Mode::Get(objects) => return objects.into(),
+            Mode::Uptime => return uptime::objects(),
+            Mode::Get(objects) => return objects.clone(),
             Mode::OperStatus { .. } => interface::objects(index),
             Mode::Traffic { .. } => traffic::objects(index, with_counter64),
         };
-        objects.extend(identity::objects(index));
-        objects.into()
+        objects.extend(INTERFACES.objects(index));
+        objects
     }
 
     /// The keys that some earlier result could give, and `result` cannot.
@@ -278,35 +278,11 @@ impl SnmpCheck {
     }
 }
 
-/// One poll's way to its agent.
-struct Reader<'a> {
-    session: Session<'a>,
-    mibs: &'a Mibs,
-    access: &'a SnmpAccess,
-}
-
-impl Reader<'_> {
-    fn render(&self, oid: &[u32], value: &net_mib::Value) -> String {
-        self.mibs.render(oid, value, self.access.charset)
-    }
-}
-
 fn invalid_params(problem: impl Into<String>) -> InvalidCheck {
     InvalidCheck {
         argument: "params",
         problem: problem.into(),
     }
-}
-
-fn number(value: &net_mib::Value) -> Option<Value> {
-    use net_mib::Value::{Counter32, Counter64, Gauge32, Integer, TimeTicks};
-    Some(match *value {
-        Integer(number) => Value::Integer(number.into()),
-        Counter32(number) | Gauge32(number) | TimeTicks(number) => Value::Integer(number.into()),
-        // A counter has no defined start, so dropping its top bit keeps every difference but one.
-        Counter64(number) => Value::Integer(number as i64 & i64::MAX),
-        _ => return None,
-    })
 }
 
 fn integer(values: &Values, key: &str) -> Option<u64> {

@@ -1,0 +1,56 @@
+//! Turns an agent's objects into the values of a result.
+
+use net_mib::Mibs;
+use net_model::{SnmpAccess, Value, Values};
+
+use super::Object;
+use crate::snmp::{Binding, Session, SnmpError};
+
+pub(super) struct Reader<'a> {
+    pub(super) session: Session<'a>,
+    pub(super) mibs: &'a Mibs,
+    pub(super) access: &'a SnmpAccess,
+}
+
+impl Reader<'_> {
+    /// Fails if the agent fails on any of them.
+    pub(super) async fn all(&self, objects: &[Object]) -> Result<Values, SnmpError> {
+        Ok(self.values(objects, self.session.get(objects).await?))
+    }
+
+    /// Leaves out those that the agent fails on.
+    pub(super) async fn readable(&self, objects: &[Object]) -> Result<Values, SnmpError> {
+        Ok(self.values(objects, self.session.get_readable(objects).await?))
+    }
+
+    fn values(&self, objects: &[Object], answers: Vec<Option<net_mib::Value>>) -> Values {
+        let mut values = Values::default();
+        for (Object { key, oid }, value) in objects.iter().cloned().zip(answers) {
+            // Some agents echo the request's NULL for an object that they lack.
+            if let Some(value) = value.filter(|value| *value != net_mib::Value::Null) {
+                let Binding { oid, value } =
+                    Binding { oid, value }.concealing(self.access.credentials.secrets());
+                values.set(
+                    key,
+                    number(&value).unwrap_or_else(|| self.render(&oid, &value).into()),
+                );
+            }
+        }
+        values
+    }
+
+    pub(super) fn render(&self, oid: &[u32], value: &net_mib::Value) -> String {
+        self.mibs.render(oid, value, self.access.charset)
+    }
+}
+
+fn number(value: &net_mib::Value) -> Option<Value> {
+    use net_mib::Value::{Counter32, Counter64, Gauge32, Integer, TimeTicks};
+    Some(match *value {
+        Integer(number) => Value::Integer(number.into()),
+        Counter32(number) | Gauge32(number) | TimeTicks(number) => Value::Integer(number.into()),
+        // A counter has no defined start, so dropping its top bit keeps every difference but one.
+        Counter64(number) => Value::Integer(number as i64 & i64::MAX),
+        _ => return None,
+    })
+}
