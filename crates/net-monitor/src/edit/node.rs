@@ -130,6 +130,12 @@ impl Monitor {
                 .collect()
         };
 
+        let status_of = |id| match applied.moved {
+            true => PollingStatus::default(),
+            false => self.blank_status(id),
+        };
+        let statuses = Vec::from_iter(affected.iter().map(|polling| status_of(polling.id)));
+
         let mut changes = vec![Change::PutNode(node.clone())];
         let outdated =
             (applied.moved || node.snmp.port != old.snmp.port).then_some(DeviceId::Node(node.id));
@@ -137,7 +143,8 @@ impl Monitor {
         changes.extend(
             affected
                 .iter()
-                .map(|polling| Change::PutStatus(polling.id, PollingStatus::default())),
+                .zip(&statuses)
+                .map(|(polling, status)| Change::PutStatus(polling.id, status.clone())),
         );
         changes.push(self.update_event(
             caller,
@@ -157,12 +164,8 @@ impl Monitor {
         if applied.moved || node.snmp != old.snmp {
             self.collect_soon([DeviceId::Node(node.id)]);
         }
-        for polling in affected {
-            self.restart_polling(
-                &mut inventory,
-                Arc::unwrap_or_clone(polling),
-                PollingStatus::default(),
-            );
+        for (polling, status) in affected.into_iter().zip(statuses) {
+            self.restart_polling(&mut inventory, Arc::unwrap_or_clone(polling), status);
         }
         Ok(Edited {
             item: inventory.node_view(&node),

@@ -47,6 +47,7 @@ pub struct Snmp {
     sockets: transport::Sockets,
     agents: agents::Agents,
     keys: security::Keys,
+    clock: check::Clock,
 }
 
 impl Snmp {

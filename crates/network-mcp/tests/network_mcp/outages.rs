@@ -110,7 +110,7 @@ fn a_row_that_went_while_the_agent_and_the_monitor_were_down_fails_its_node() {
 }
 
 #[test]
-fn a_port_that_was_renumbered_while_the_monitor_was_down_is_followed_also_after_a_pause() {
+fn a_port_that_was_renumbered_while_the_monitor_was_down_is_followed_also_after_edits() {
     let (runtime, machine) = (Runtime::new().unwrap(), Machine::new());
     let scenario = SCENARIO.replace("8000 }", "8000 }, { name = 'p2', state = 'down' }");
     let device = runtime.block_on(Device::start(&scenario)).unwrap();
@@ -130,6 +130,7 @@ fn a_port_that_was_renumbered_while_the_monitor_was_down_is_followed_also_after_
         for level in ["off", "low"] {
             monitor.success("update_polling", json!({"id": row["ID"], "level": level}));
         }
+        monitor.success("update_node", json!({"id": "sw", "community": "other"}));
     }
 }
 

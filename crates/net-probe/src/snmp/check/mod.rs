@@ -1,5 +1,6 @@
 //! The modes of an `snmp` polling. Each reads some objects, and judges them by a pure rule.
 
+mod clock;
 mod get;
 mod identity;
 mod interface;
@@ -12,10 +13,10 @@ mod uptime;
 use std::borrow::Cow;
 use std::time::{Duration, Instant};
 
-use jiff::Timestamp;
 use net_mib::Mibs;
 use net_model::{IF_INDEX, Measurement, SnmpAccess, Value, Values, Verdict};
 
+pub(super) use self::clock::Clock;
 use self::identity::INTERFACES;
 use self::reader::Reader;
 use super::{Snmp, SnmpError};
@@ -96,7 +97,7 @@ impl SnmpCheck {
         };
         match self.0 {
             Mode::Uptime => {
-                keys.extend(read.chain([uptime::LAST_TIME]).map(whole));
+                keys.extend(read.chain([clock::LAST_TIME]).map(whole));
                 keys.push((uptime::REBOOTED.to_owned(), Some(false.into())));
             }
             Mode::OperStatus { .. } => keys.extend(read.chain([IF_INDEX]).map(sampled)),
@@ -106,7 +107,7 @@ impl SnmpCheck {
                         .iter()
                         .map(|rate| (rate.key.to_owned(), Some(Value::Float(0.0)))),
                 );
-                keys.extend(read.chain([IF_INDEX, uptime::LAST_TIME]).map(sampled));
+                keys.extend(read.chain([IF_INDEX, clock::LAST_TIME]).map(sampled));
             }
             Mode::Get(_) => keys.extend(read.map(|key| (key.to_owned(), None))),
         }
@@ -150,6 +151,7 @@ impl SnmpCheck {
         let deadline = Instant::now() + TIME_LIMIT.max(timeout * TIMEOUTS_IN_A_POLL);
         let reader = Reader {
             session: snmp.session(target, access, timeout).until(deadline.into()),
+            clock: &snmp.clock,
             mibs,
             access,
         };
@@ -215,7 +217,7 @@ impl SnmpCheck {
             _ => reader.readable(objects).await?,
         };
         if matches!(self.0, Mode::Uptime | Mode::Traffic { .. }) {
-            uptime::stamp(&mut read, Timestamp::now());
+            reader.clock.stamp(&mut read);
         }
         Ok(read)
     }

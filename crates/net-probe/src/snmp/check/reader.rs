@@ -3,11 +3,12 @@
 use net_mib::Mibs;
 use net_model::{SnmpAccess, Value, Values};
 
-use super::Object;
+use super::{Clock, Object};
 use crate::snmp::{Binding, Session, SnmpError};
 
 pub(super) struct Reader<'a> {
     pub(super) session: Session<'a>,
+    pub(super) clock: &'a Clock,
     pub(super) mibs: &'a Mibs,
     pub(super) access: &'a SnmpAccess,
 }

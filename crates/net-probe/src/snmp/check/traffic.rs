@@ -8,8 +8,9 @@ use net_model::counters::{
 };
 use net_model::{Measurement, Values, Verdict};
 
+use super::clock::{self, elapsed};
 use super::interface::{absent, basic, extended};
-use super::uptime::{LAST_TIME, UPTIME, agent_clock, elapsed, restart};
+use super::uptime::{UPTIME, agent_clock, restart};
 use super::{Object, integer};
 
 const SPEED: &str = "ifSpeed";
@@ -171,7 +172,8 @@ pub(super) fn judge(read: &Values, previous: &Values, index: u32) -> Measurement
     if keys.is_empty() {
         return absent(index, "counters");
     }
-    keys.extend([UPTIME, LAST_TIME, DISCONTINUITY]);
+    keys.extend([UPTIME, DISCONTINUITY]);
+    keys.extend(clock::KEYS);
     if has_narrow_octets(read) {
         keys.extend([SPEED, HIGH_SPEED]);
     }

@@ -1,18 +1,14 @@
 //! The mode `sysUpTime`, and the clocks that `traffic` shares with it.
 
-use std::time::Duration;
-
-use jiff::Timestamp;
 use net_model::counters::{Restart, Uptimes};
 use net_model::{Measurement, Values, Verdict};
 
+use super::clock::elapsed;
 use super::{Object, integer};
 use crate::snmp::SYS_UP_TIME;
 
 pub(super) const UPTIME: &str = "sysUpTime";
 pub(super) const HOST_UPTIME: &str = "hrSystemUptime";
-/// When the agent answered, in nanoseconds since 1970.
-pub(super) const LAST_TIME: &str = "lastTime";
 pub(super) const REBOOTED: &str = "rebooted";
 
 pub(super) fn agent_clock() -> Object {
@@ -30,16 +26,6 @@ pub(super) fn objects() -> Vec<Object> {
     vec![agent_clock(), host_clock]
 }
 
-pub(super) fn stamp(values: &mut Values, now: Timestamp) {
-    values.set(LAST_TIME, now.as_nanosecond() as i64);
-}
-
-/// `None` without an earlier reading, or if this machine's clock was set back.
-pub(super) fn elapsed(previous: &Values, current: &Values) -> Option<Duration> {
-    let nanoseconds = integer(current, LAST_TIME)?.checked_sub(integer(previous, LAST_TIME)?)?;
-    (nanoseconds > 0).then(|| Duration::from_nanos(nanoseconds))
-}
-
 pub(super) fn restart(previous: &Values, current: &Values) -> Option<Restart> {
     let uptimes = |values| {
         let ticks = |key| integer(values, key).map(|ticks| ticks as u32);
@@ -48,7 +34,9 @@ pub(super) fn restart(previous: &Values, current: &Values) -> Option<Restart> {
             host: ticks(HOST_UPTIME),
         }
     };
-    uptimes(current).restart_since(uptimes(previous), elapsed(previous, current)?)
+    // If the time between them is unknown, only an uptime that went back shows a restart.
+    let elapsed = elapsed(previous, current).unwrap_or_default();
+    uptimes(current).restart_since(uptimes(previous), elapsed)
 }
 
 pub(super) fn judge(current: Values, previous: &Values) -> Measurement {
