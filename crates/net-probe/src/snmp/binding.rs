@@ -4,10 +4,7 @@ use std::borrow::Cow;
 
 use async_snmp::{Oid, Value as Wire, VarBind};
 use net_mib::Value;
-use net_model::Secret;
-
-/// What is shown in the place of a secret.
-pub const CONCEALED: &str = "<secret>";
+use net_model::{CONCEALED, Secret};
 
 /// Elsewhere a match is a coincidence, such as an interface called `public`.
 const MAY_HOLD_SECRETS: [&[u32]; 4] = [
@@ -16,9 +13,6 @@ const MAY_HOLD_SECRETS: [&[u32]; 4] = [
     &[1, 3, 6, 1, 2, 1, 25, 4, 2, 1, 5],    // hrSWRunParameters
     &[1, 3, 6, 1, 2, 1, 47, 1, 2, 1, 1, 4], // entLogicalCommunity
 ];
-
-/// A shorter secret, such as `public`, turns up inside other text by chance.
-const DISTINCTIVE_BYTES: usize = 8;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Binding {
@@ -40,12 +34,13 @@ impl Binding {
 
     /// Whether the value is `secret`, alone or as in `community@vlan`, or has it inside.
     pub fn holds(&self, secret: &Secret) -> bool {
-        let (Value::OctetString(text), secret) = (&self.value, secret.expose().as_bytes()) else {
+        // A malformed value is an `Opaque`, whatever it was meant to be.
+        let (Value::OctetString(text) | Value::Opaque(text)) = &self.value else {
             return false;
         };
-        matches!(text.strip_prefix(secret), Some([] | [0] | [b'@', ..]))
-            || secret.len() >= DISTINCTIVE_BYTES
-                && text.windows(secret.len()).any(|part| part == secret)
+        let bytes = secret.expose().as_bytes();
+        matches!(text.strip_prefix(bytes), Some([] | [0] | [b'@', ..]))
+            || secret.is_distinctive() && text.windows(bytes.len()).any(|part| part == bytes)
     }
 
     pub(super) fn from_wire(binding: VarBind) -> Binding {
@@ -74,11 +69,11 @@ pub(super) fn from_wire(value: Wire) -> Value {
     }
 }
 
-/// Devices log their configuration as it is typed, communities included.
+/// Administrators write communities into descriptions.
 pub fn conceal_in(text: &mut Cow<'_, str>, secrets: &[Secret]) {
-    for secret in secrets.iter().map(Secret::expose) {
-        if secret.len() >= DISTINCTIVE_BYTES && text.contains(secret) {
-            *text = text.replace(secret, CONCEALED).into();
+    for secret in secrets {
+        if secret.is_distinctive() && text.contains(secret.expose()) {
+            *text = text.replace(secret.expose(), CONCEALED).into();
         }
     }
 }

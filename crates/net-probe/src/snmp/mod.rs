@@ -25,9 +25,10 @@ use std::time::Duration;
 
 use net_model::SnmpAccess;
 
-pub use binding::{Binding, CONCEALED, conceal_in};
+pub use binding::{Binding, conceal_in};
 pub use check::SnmpCheck;
 pub use error::{Problem, SnmpError};
+pub use net_model::CONCEALED;
 pub use ports::read_ports;
 pub(crate) use ports::state as port_state;
 pub(crate) use session::SYS_UP_TIME;

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use net_mib::Mibs;
-use net_model::{MISSING_KEYS, Measurement, Value, Values, Verdict};
+use net_model::{Credentials, MISSING_KEYS, Measurement, Secret, Value, Values, Verdict};
 use net_probe::snmp::SnmpCheck;
 
 use crate::support::{BRIEF, Bench, PATIENT};
@@ -390,6 +390,23 @@ async fn get_follows_a_renumbered_port_and_disk_and_fails_if_another_disk_takes_
     mount(&polling, 32, "/tmp", 1);
     for _ in 0..2 {
         assert_gone(&polling.poll().await, "hrStorageUsed.31");
+    }
+}
+
+#[tokio::test]
+async fn a_short_community_is_hidden_inside_a_value_and_in_a_malformed_one() {
+    let values = "values = { '1.3.6.1.4.1.9.1' = '-c s3cr3t -v2c', '1.3.6.1.4.1.9.2' = { opaque = '73 33 63 72 33 74' } }";
+    let spec = format!("name = 'a'\n[snmp]\ncommunity = 's3cr3t'\n{values}");
+    let mut bench = Bench::new("", "").await;
+    bench.device = net_sim::Device::start(&spec).await.unwrap();
+    bench.access.port = bench.device.snmp_address().unwrap().port();
+    bench.access.credentials = Credentials::V2c(Secret::new("s3cr3t"));
+    let values = Polling::new(bench, "get", "1.3.6.1.4.1.9.1,1.3.6.1.4.1.9.2")
+        .poll()
+        .await
+        .values;
+    for key in ["oid_1_3_6_1_4_1_9_1", "oid_1_3_6_1_4_1_9_2"] {
+        assert_eq!(values.get(key), Some(&"<secret>".into()));
     }
 }
 
