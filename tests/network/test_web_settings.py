@@ -2,6 +2,7 @@
 
 import json
 import socket
+import subprocess
 import urllib.error
 from urllib.parse import urlsplit
 
@@ -9,6 +10,9 @@ import pytest
 from browsing import serve
 from drawn_sites import Port
 from playwright.sync_api import Page, expect
+
+from support.paths import built
+from support.processes import PATIENCE_SECONDS
 
 
 @pytest.fixture
@@ -94,6 +98,14 @@ def test_a_bad_address_leaves_the_listener_running_and_says_why(tmp_path, data, 
             expect(page.locator("[name=address]")).to_have_value(address)
             expect(page.locator("#listener")).to_contain_text(served.mcp)
             assert served.call("get_status")["total"] == 0
+
+
+@pytest.mark.parametrize(("flag", "other"), [("--listen", "--web"), ("--web", "--listen")])
+def test_a_broadcast_address_in_a_flag_stops_the_start(data, flag, other):
+    flags = ["--data-dir", data, flag, "127.255.255.255:0", other, "127.0.0.1:0"]
+    command = [built("network-mcp"), "serve", *flags]
+    ended = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE_SECONDS)
+    assert ended.returncode and "broadcast or multicast" in ended.stderr
 
 
 def test_a_setting_from_a_flag_is_shown_as_fixed_and_a_configuration_can_be_copied(tmp_path, page):
