@@ -58,8 +58,10 @@ pub(crate) struct Space {
 }
 
 impl Space {
-    pub(crate) fn warning(&self) -> Option<String> {
-        self.warning.lock().clone()
+    pub(crate) fn warning(&self, pools: &Pools) -> Option<String> {
+        let warning = self.warning.lock().clone();
+        // A lower quota may have made room since.
+        warning.filter(|_| pools.disk().is_some_and(|it| it.free < 2 * it.reserve()))
     }
 
     /// It runs before each batch of a log is written, so no flood outruns it.

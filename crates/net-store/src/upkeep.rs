@@ -42,7 +42,7 @@ impl Store {
         });
         self.writer()
             .space
-            .warning()
+            .warning(&self.writer().pools)
             .into_iter()
             .chain(skew)
             .collect()

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 use clap::Args;
 use mcp_kit::shutdown_signal;
-use net_store::BackupKind;
+use net_store::{BackupKind, Database};
 use serde_json::json;
 
 use super::new_file::{NewFile, PRIVATE};
@@ -23,6 +23,18 @@ pub(crate) struct Flags {
     json: bool,
 }
 
+/// As one word for a shell.
+fn quoted(word: impl ToString) -> String {
+    let word = word.to_string();
+    if word
+        .chars()
+        .all(|it| it.is_alphanumeric() || "/.-_:".contains(it))
+    {
+        return word;
+    }
+    format!("'{}'", word.replace('\'', r"'\''"))
+}
+
 pub(super) async fn run(flags: Flags) -> Result<()> {
     let config = flags.store.config()?;
     let database = existing_database(&config).await?;
@@ -38,16 +50,19 @@ pub(super) async fn run(flags: Flags) -> Result<()> {
     let bytes = file.finish()?;
     drop(progress);
 
+    let command = format!("network-mcp restore {}", quoted(&name));
     let (format, restore) = match kind {
-        BackupKind::Sqlite => (
-            "sqlite",
-            format!(
-                "stop any `network-mcp serve`, and run `network-mcp restore {name} --database sqlite:{database} --data-dir {directory}`"
-            ),
-        ),
+        BackupKind::Sqlite => {
+            let mut place = format!("--data-dir {}", quoted(directory));
+            if database.url() != Database::sqlite(directory.sqlite()).url() {
+                place += &format!(" --database {}", quoted(format!("sqlite:{database}")));
+            }
+            let steps = format!("stop any `network-mcp serve`, and run `{command} {place}`");
+            ("sqlite", steps)
+        }
         BackupKind::Postgres => (
             "pg_dump",
-            format!("make an empty database, and run `network-mcp restore {name} --database URL`"),
+            format!("make an empty database, and run `{command} --database URL`"),
         ),
     };
     if flags.json {

@@ -32,10 +32,9 @@ pub(super) async fn run(flags: Flags) -> Result<()> {
             "{name} is not a backup; give what `network-mcp backup` wrote, or `import` an export"
         );
     };
-    let target = match &config.database {
-        // A monitor with another store is none of its concern.
-        Some(named) if named.is_postgres() && config.wanted.database.is_some() => None,
-        _ => Link::new(&config).database().await?,
+    let target = match config.wanted.database {
+        Some(_) => None,
+        None => Link::new(&config).database().await?,
     };
     let target = target.unwrap_or_else(|| config.database());
 
@@ -83,7 +82,7 @@ async fn restore_sqlite(
         let serve = directory.serve_lock();
         ensure!(
             !serve.is_held()?,
-            "`network-mcp serve` ({}) is using {target}; stop it, restore, and start it again",
+            "`network-mcp serve` ({}) holds {directory}; stop it, restore, and start it again",
             serve.holder()
         );
         scratch = path.parent().map_or(scratch, Path::to_owned);

@@ -56,6 +56,22 @@ fn a_restore_reaches_an_open_client_and_keeps_what_it_replaces() {
 }
 
 #[test]
+fn the_command_that_a_backup_prints_restores_it_beside_an_open_client() {
+    for flags in [&[][..], &["--database", "sqlite:elsewhere.db"]] {
+        let machine = Machine::new();
+        let mut stdio = machine.stdio(flags);
+        stdio.add_node("early");
+        let output = machine.output(&["backup", "copy.db"]);
+        stdio.add_node("late");
+        let (_, command) = output.split_once("run `network-mcp ").unwrap();
+        machine.output(&Vec::from_iter(
+            command.split('`').next().unwrap().split(' '),
+        ));
+        assert_eq!(stdio.nodes(), ["early"]);
+    }
+}
+
+#[test]
 fn a_restore_refuses_a_running_serve_and_any_file_that_is_not_a_whole_backup() {
     let (machine, mut stdio) = backed_up();
     let mut bytes = fs::read(machine.home.path().join("copy.db")).unwrap();
