@@ -38,7 +38,7 @@ def seconds(text: str) -> float:
 
 
 def events(monitor: Monitor, **filters) -> list[dict]:
-    return monitor.call("search_event_log", limit=1000, **ALWAYS, **filters)[::-1]
+    return monitor.call("search_event_log", limit=1000, **ALWAYS, **filters)
 
 
 def step(monitor: Monitor, clock: Clock, seconds_ahead: int) -> None:
