@@ -127,7 +127,6 @@ def test_a_full_disk_is_a_clear_error_and_all_catches_up_when_there_is_room(tmp_
             settles(lambda: "disk is full" in str(health()), True)
             stored, polls = len(client.call("get_polling_log", id=polling)), health()["polls"]
             settles(lambda: health()["polls"] >= polls + 4, True)
-            assert len(client.call("get_polling_log", id=polling)) == stored
 
             host.run("rm", disk / "ballast")
             client.call("add_node", name="after", ip="127.0.0.1")

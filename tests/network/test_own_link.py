@@ -2,7 +2,8 @@
 
 import pytest
 import twsnmp_site
-from twsnmp_site import COMMUNITY, ROUTER, ROUTER_MAC, connect, eventually
+from alert_receivers import Receivers, Webhook
+from twsnmp_site import COMMUNITY, FAR, OTHER_PORT, ROUTER, ROUTER_MAC, connect, eventually
 
 
 @pytest.fixture
@@ -11,31 +12,52 @@ def site(tmp_path):
         yield site
 
 
-def trouble(client) -> str:
-    return str(client.call("get_status")["monitor"].get("trouble"))
-
-
-def test_without_a_route_snmp_is_unknown_and_nothing_is_blamed(site, tmp_path):
+def test_without_a_route_snmp_is_unknown_and_only_the_monitor_is_blamed(site, tmp_path):
     with connect(site.monitor, tmp_path) as client:
         site.monitor.ip("link set router down")
         client.call("add_node", name="gw", ip=ROUTER, community=COMMUNITY)
         client.polling("gw", "snmp", mode="sysUpTime")
         assert {it["State"] for it in client.call("get_polling_list")} == {"unknown"}
-        assert client.call("get_status")["problems"] == []
-        assert "interface router is down" in trouble(client)
+        (problem,) = client.call("get_status")["problems"]
+        assert problem["node"] == "(monitor)" and "interface router is down" in problem["reason"]
 
 
-def test_a_lost_carrier_is_named_only_where_nodes_are_silent(site, tmp_path):
+def test_a_pulled_cable_is_one_problem_and_one_alert_and_no_outage(site, tmp_path):
     site.monitor.ip(
         "link add idle type veth peer unplugged",
         "address add 10.77.8.1/24 dev idle",
         "link set idle up",
+        f"route add default via {ROUTER}",
     )
-    site.router.ip("link set monitor down")
-    with connect(site.monitor, tmp_path) as client:
-        client.call("add_node", name="gw", ip=ROUTER)
-        eventually(lambda: "interface router has no carrier" in trouble(client))
-        assert "idle" not in trouble(client)
+    site.far.ip("route add default via 10.77.2.1")
+    receivers = site.lab.enter_context(Receivers(site.monitor, tmp_path))
+    hook = Webhook(receivers).start()
+    config = "[alerts]\ndelay = 3\n" + hook.channel("hook")
+    with connect(site.monitor, tmp_path, config=config) as client:
+        for name, address in [("gw", "gw.lab.test"), ("far", FAR), ("self", "127.0.0.1")]:
+            client.call("add_node", name=name, ip=address)
+            client.polling(name, "ping", name="quick", interval=1)
+        client.call(
+            "add_network", name="switch", ip=OTHER_PORT, snmp_port=1161, community=COMMUNITY
+        )
+        assert client.problems() == {}
+
+        site.router.ip("link set monitor down")
+        client.call("update_network", id="switch", description="read again")
+        eventually(lambda: hook.posts)
+        assert list(client.problems()) == ["(monitor)"]
+        assert "interface router has no carrier" in client.problems()["(monitor)"]["reason"]
+
+        site.router.ip("link set monitor up")
+        client.call("update_network", id="switch", description="and again")
+        for polling in client.call("get_polling_list", name_filter="PING"):
+            client.call("update_polling", id=polling["ID"], interval=1)
+        eventually(lambda: len(hook.posts) > 1)
+        for node, polling in [("gw", "quick"), ("far", "quick"), ("switch", "")]:
+            history = client.call("get_history", node=node, polling=polling, since="-10m")
+            assert (history["failed_polls"], history["outage_count"]) == (0, 0)
+    assert hook.kinds() == [("failure", "(monitor)"), ("recovery", "(monitor)")]
+    assert "idle" not in hook.posts[0]["text"]
 
 
 def test_a_host_that_was_just_pinged_is_in_the_arp_table(site, tmp_path):

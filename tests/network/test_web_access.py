@@ -202,6 +202,16 @@ def test_health_fails_while_the_store_does(machine):
         wait_until(lambda: machine.request("/healthz").status == 200)
 
 
+def test_health_fails_while_no_name_server_answers(machine):
+    with machine.serve():
+        machine.call("add_node", name="web", ip="web.lab.test")
+        wait_until(lambda: machine.request("/healthz").status == 503)
+        assert "web" not in machine.request("/healthz").text
+        assert "Nothing is failing" not in machine.request("/").text
+        machine.call("update_node", id="web", ip="127.0.0.1")
+        wait_until(lambda: machine.request("/healthz").status == 200)
+
+
 def test_the_settings_page_widens_the_bind_on_its_port_and_that_is_logged_and_kept(machine):
     flags = machine.token_flags()
     form = {"Content-Type": "application/x-www-form-urlencoded", **BEARER}

@@ -103,6 +103,9 @@ class Caller:
         eventually(lambda: self.call("get_polling_log", id=added))
         return added
 
+    def problems(self) -> dict[str, dict]:
+        return {row["node"]: row for row in self.call("get_status")["problems"]}
+
     def addresses(self) -> dict[str, dict]:
         return {row["IP"]: row for row in self.call("get_ip_address_list")}
 

@@ -37,6 +37,7 @@ macro_rules! id {
 id!(NodeId);
 id!(NetworkId);
 id!(PollingId);
+id!(ConditionId);
 
 fn parse(text: &str) -> Result<u64, InvalidId> {
     let well_formed = text.len() == 16 && text.bytes().all(|byte| byte.is_ascii_hexdigit());

@@ -1,7 +1,9 @@
 //! The things that are watched.
 
+use std::time::Duration;
+
 use crate::word::word_enum;
-use crate::{Mac, NetworkId, NodeId, SnmpSettings};
+use crate::{Level, Mac, NetworkId, NodeId, Polling, PollingId, PollingKind, SnmpSettings};
 
 pub const DEFAULT_SITE: &str = "default";
 
@@ -47,6 +49,29 @@ pub struct Network {
     pub ports: Vec<Port>,
     /// Why the ports could not be read the last time, or empty.
     pub error: String,
+}
+
+impl Network {
+    /// How often its ports are read.
+    pub const INTERVAL: Duration = Duration::from_secs(60);
+
+    /// The reading of its ports, as the polling under which its history is filed. It is in no inventory.
+    pub fn polling(&self) -> Polling {
+        Polling {
+            // Inverted, since an imported file may give a network and a polling one ID.
+            id: PollingId(!self.id.0),
+            node: NodeId(self.id.0),
+            name: "SNMP".to_owned(),
+            kind: PollingKind::Snmp,
+            mode: String::new(),
+            params: String::new(),
+            level: Level::Low,
+            interval: Network::INTERVAL,
+            timeout: Duration::from_secs(5),
+            retries: 1,
+            expect: String::new(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -6,6 +6,7 @@ mod address;
 mod aliases;
 mod certificate;
 mod concealer;
+mod condition;
 pub mod counters;
 mod device;
 mod event;
@@ -34,9 +35,10 @@ pub use address::{InvalidMac, Mac, SeenAddress};
 pub use aliases::Aliases;
 pub use certificate::ServerCertificate;
 pub use concealer::{CONCEALED, Concealer, SecretOwners};
+pub use condition::AgentStatus;
 pub use device::Device;
 pub use event::{Event, EventKind, EventLevel};
-pub use id::{InvalidId, NetworkId, NodeId, PollingId};
+pub use id::{ConditionId, InvalidId, NetworkId, NodeId, PollingId};
 pub use interface::{
     Counters, Interface, InterfaceReading, InterfaceStatus, MAX_INTERFACES, MAX_INTERFACES_COUNTED,
     Tally,

@@ -37,6 +37,12 @@ pub enum DeviceId {
     Network(NetworkId),
 }
 
+impl From<NodeId> for DeviceId {
+    fn from(id: NodeId) -> DeviceId {
+        DeviceId::Node(id)
+    }
+}
+
 impl DeviceId {
     /// IDs are random, so a node and a network do not share one.
     pub fn bits(self) -> u64 {

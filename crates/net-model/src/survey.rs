@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::word::word_enum;
-use crate::{InterfaceReading, LinkSource, Mac};
+use crate::{AgentStatus, InterfaceReading, LinkSource, Mac};
 
 /// Each part is read on a schedule of its own, and is `None` until then.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -19,6 +19,7 @@ pub struct Survey {
     pub tables: Option<Arc<Tables>>,
     /// Newest first.
     pub paths: Option<Arc<[Path]>>,
+    pub agent: Option<Arc<AgentStatus>>,
 }
 
 impl Survey {
@@ -28,6 +29,7 @@ impl Survey {
             SurveyPart::Interfaces => self.interfaces.as_ref()?.read,
             SurveyPart::Tables => self.tables.as_ref()?.read,
             SurveyPart::Paths => self.paths.as_ref()?.first()?.last_seen,
+            SurveyPart::Agent => self.agent.as_ref()?.changed,
         })
     }
 
@@ -42,6 +44,7 @@ impl Survey {
                 SurveyPart::Interfaces => self.interfaces.clone_from(&other.interfaces),
                 SurveyPart::Tables => self.tables.clone_from(&other.tables),
                 SurveyPart::Paths => self.paths.clone_from(&other.paths),
+                SurveyPart::Agent => self.agent.clone_from(&other.agent),
             }
         }
         newer
@@ -53,6 +56,7 @@ word_enum! {
         Interfaces = "interfaces",
         Tables = "tables",
         Paths = "paths",
+        Agent = "agent",
     }
 }
 

@@ -12,6 +12,7 @@ use net_diagnose::changes::{
 use net_model::{Aliases, Device, DeviceId, Event, EventKind, EventLevel, Level};
 use tokio::time::Instant;
 
+use crate::agents::AGENT;
 use crate::{Error, Monitor};
 
 /// Syslog is searched further when it is all that was asked for.
@@ -56,6 +57,12 @@ impl Surroundings for Monitor {
 
     fn is_still_polled(&self, event: &Event) -> bool {
         let inventory = self.inventory.lock();
+        let device = event
+            .node
+            .and_then(|id| inventory.device(DeviceId::Node(id)));
+        if event.subject == AGENT && device.is_some_and(|it| self.is_agent_watched(&it)) {
+            return true;
+        }
         let mut pollings = event
             .node
             .into_iter()
@@ -76,7 +83,7 @@ impl Surroundings for Monitor {
         };
         let mut windows = event
             .node
-            .and_then(|node| inventory.maintenance.get(&node))
+            .and_then(|node| inventory.maintenance.get(&node.into()))
             .into_iter()
             .flatten();
         windows.any(|it| {

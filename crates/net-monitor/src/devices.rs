@@ -128,12 +128,6 @@ impl Monitor {
         }
     }
 
-    /// As [`Monitor::node`], or else by an address that its agent lists.
-    pub fn node_at_any_address(&self, given: &str) -> Result<Arc<Node>, Error> {
-        self.node(given)
-            .or_else(|error| self.device(given)?.node().cloned().ok_or(error))
-    }
-
     fn device_listing(&self, address: IpAddr) -> Result<Option<Device>, Error> {
         let mut ids = Vec::new();
         for (id, survey) in &self.surveys.lock().by_device {

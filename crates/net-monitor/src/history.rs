@@ -1,20 +1,21 @@
-//! A node's pollings, as questions about its past name them.
+//! A device's pollings, as questions about its past name them.
 
 use std::sync::Arc;
 
-use net_model::{Level, NodeId, Polling, PollingKind};
+use net_model::{Device, Level, Polling, PollingKind};
 
 use crate::Monitor;
 
 impl Monitor {
     /// First the one that says best whether the node is up, which is a ping if it has one.
-    pub fn pollings_by_rank(&self, node: NodeId) -> Vec<Arc<Polling>> {
-        let mut pollings: Vec<_> = {
-            let inventory = self.inventory.lock();
-            inventory
-                .pollings_of(node)
-                .map(|entry| Arc::clone(&entry.job.polling))
-                .collect()
+    pub fn pollings_by_rank(&self, device: &Device) -> Vec<Arc<Polling>> {
+        let mut pollings: Vec<_> = match device {
+            Device::Network(network) => return vec![Arc::new(network.polling())],
+            Device::Node(node) | Device::Both(node, _) => {
+                let inventory = self.inventory.lock();
+                let entries = inventory.pollings_of(node.id);
+                entries.map(|it| Arc::clone(&it.job.polling)).collect()
+            }
         };
         pollings.sort_by_cached_key(|it| {
             (

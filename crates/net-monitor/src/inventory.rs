@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use foldhash::HashMap;
-use net_model::{Network, NetworkId, Node, NodeId, PollingId, PollingStatus, State};
+use net_model::{DeviceId, Network, NetworkId, Node, NodeId, PollingId, PollingStatus, State};
 
 use crate::Error;
 use crate::poll::Job;
@@ -230,7 +230,7 @@ pub(crate) struct Inventory {
     /// The imported ones. Those of a removed device stay here, and are passed over.
     pub(crate) links: Vec<net_model::Link>,
     /// Past ones too, in order of start.
-    pub(crate) maintenance: HashMap<NodeId, Vec<net_model::Maintenance>>,
+    pub(crate) maintenance: HashMap<DeviceId, Vec<net_model::Maintenance>>,
     /// Grows with each edit, for those who keep something made from them.
     pub(crate) edition: Arc<AtomicU64>,
 }
@@ -249,6 +249,7 @@ impl Inventory {
     pub(crate) fn remove_network(&mut self, id: NetworkId) {
         self.edition.fetch_add(1, Ordering::Release);
         self.networks.remove(id);
+        self.maintenance.remove(&DeviceId::Network(id));
     }
 
     pub(crate) fn put_polling(&mut self, job: Job, status: PollingStatus) {
@@ -268,7 +269,7 @@ impl Inventory {
     pub(crate) fn remove_polling(&mut self, id: PollingId) {
         self.edition.fetch_add(1, Ordering::Release);
         if let Some(entry) = self.pollings.remove(&id) {
-            if let Some(windows) = self.maintenance.get_mut(&entry.job.polling.node) {
+            if let Some(windows) = self.maintenance.get_mut(&entry.job.polling.node.into()) {
                 windows.retain(|window| window.polling != Some(id));
             }
             self.by_node
@@ -282,7 +283,7 @@ impl Inventory {
     pub(crate) fn remove_node(&mut self, id: NodeId) -> Vec<PollingId> {
         self.edition.fetch_add(1, Ordering::Release);
         self.nodes.remove(id);
-        self.maintenance.remove(&id);
+        self.maintenance.remove(&id.into());
         let pollings = self.by_node.remove(&id).unwrap_or_default();
         for polling in &pollings {
             self.pollings.remove(polling);
@@ -307,11 +308,11 @@ impl Inventory {
         entry.ok_or_else(|| Error::NoPolling(given.to_owned()))
     }
 
-    /// A polling that is off is `unknown`, the least of the states, and so does not count.
-    pub(crate) fn node_state(&self, node: NodeId) -> State {
-        self.pollings_of(node)
-            .map(|entry| entry.status.state)
-            .max()
-            .unwrap_or_default()
+    /// A polling that is off is `unknown`, the least of the states, and so does not count. An agent counts
+    /// only while it fails, and then as `warn`.
+    pub(crate) fn node_state(&self, node: NodeId, agent: Option<State>) -> State {
+        let pollings = self.pollings_of(node).map(|entry| entry.status.state);
+        let agent = agent.filter(|it| it.is_failure()).map(|_| State::Warn);
+        pollings.chain(agent).max().unwrap_or_default()
     }
 }

@@ -5,20 +5,24 @@
 //! store to `net-store`. It knows nothing of MCP.
 
 mod addresses;
+mod agents;
 mod alerts;
 mod certificates;
 mod changes;
 mod clock;
 mod collect;
+mod conditions;
 mod devices;
 mod discovery;
 mod edit;
 mod error;
 mod expect;
+mod gaps;
 mod history;
 mod inventory;
 mod maps;
 mod monitor;
+mod own_faults;
 mod poll;
 mod polling_names;
 mod ports;
@@ -54,7 +58,7 @@ pub use edit::{
 };
 pub use error::Error;
 pub use monitor::{Monitor, MonitorSettings};
-pub use problems::Problem;
+pub use problems::{Problem, Subject};
 pub use receive::{BindError, ReceiverCounts, ReceiverSettings};
 pub use resources::{ResourceSample, machine_name};
 pub use status::Status;

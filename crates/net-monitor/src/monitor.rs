@@ -7,7 +7,7 @@ use std::time::Duration;
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 use jiff::Timestamp;
-use net_model::{Event, EventKind, EventLevel, NodeId};
+use net_model::{Event, EventKind, EventLevel, Network, NodeId};
 use net_probe::Prober;
 use net_store::{Retention, Store};
 use parking_lot::Mutex;
@@ -20,10 +20,10 @@ use crate::addresses::AddressBook;
 use crate::expect::Functions;
 use crate::inventory::Inventory;
 
+use crate::Error;
 use crate::receive::Reception;
 use crate::schedule::{Schedule, Work};
 use crate::surveys::Surveys;
-use crate::{Error, ports};
 
 const MAINTENANCE_INTERVAL: Duration = Duration::from_secs(60);
 const MAINTENANCE_RETRY: Duration = Duration::from_secs(5);
@@ -55,7 +55,9 @@ pub struct Monitor {
     pub(crate) surveys: Mutex<Surveys>,
     pub(crate) collector: crate::collect::Collector,
     pub(crate) arp: std::sync::OnceLock<crate::ArpSettings>,
-    pub(crate) alerts: crate::alerts::Health,
+    pub(crate) alerts: crate::alerts::Alerts,
+    pub(crate) own_faults: crate::own_faults::OwnFaults,
+    pub(crate) gaps: crate::gaps::Gaps,
     pub(crate) resources: crate::resources::Resources,
     pub(crate) discovery: std::sync::OnceLock<crate::discovery::Discovery>,
     pub(crate) whereabouts: std::sync::OnceLock<crate::Whereabouts>,
@@ -104,6 +106,8 @@ impl Monitor {
             collector: Default::default(),
             arp: Default::default(),
             alerts: Default::default(),
+            own_faults: Default::default(),
+            gaps: Default::default(),
             resources: Default::default(),
             discovery: Default::default(),
             whereabouts: Default::default(),
@@ -123,6 +127,7 @@ impl Monitor {
         let MonitorSettings { name, site, .. } = &monitor.settings;
         monitor.store.load_clock(name, site).await?;
         monitor.take_in(monitor.store.news().await?);
+        monitor.load_gaps().await?;
         Ok(monitor)
     }
 
@@ -149,7 +154,10 @@ impl Monitor {
         }
         self.watch_clock();
         self.log_system("the monitor started");
+        self.note_gap_before_start();
         self.schedule_everything();
+        self.spawn(Arc::clone(self).keep_beating());
+        self.spawn(Arc::clone(self).keep_checking_itself());
         self.spawn(Arc::clone(self).keep_tracing());
         self.spawn(Arc::clone(self).keep_mapping());
         self.spawn(Arc::clone(self).spread_turns());
@@ -167,6 +175,8 @@ impl Monitor {
         self.reception.switch_off();
         if self.started.swap(false, Ordering::Relaxed) {
             self.log_system("the monitor stopped");
+            self.finish_alerts().await;
+            self.mark_running().await;
             self.leave_clock().await;
             self.refill_store().await;
         }
@@ -276,7 +286,7 @@ impl Monitor {
         let networks = inventory
             .networks
             .iter()
-            .map(|network| (Work::ReadPorts(network.id), ports::INTERVAL, None));
+            .map(|network| (Work::ReadPorts(network.id), Network::INTERVAL, None));
         let mut catching_up = Duration::ZERO;
         for (work, interval, last) in pollings.chain(networks) {
             let elapsed = last.map_or(interval, |last| now.duration_since(last).unsigned_abs());

@@ -9,11 +9,12 @@ use futures::FutureExt;
 use jiff::Timestamp;
 use net_mib::Mibs;
 use net_model::{
-    Event, EventKind, Invalid, Level, Log, Measurement, Node, Polling, PollingId, PollingStatus,
-    State, Values, Verdict,
+    DeviceId, Event, EventKind, Invalid, Level, Log, Measurement, Node, Polling, PollingId,
+    PollingStatus, State, Values, Verdict,
 };
 use net_probe::snmp::SnmpCheck;
 use net_probe::{Check, Poll, Watch};
+use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use crate::Monitor;
@@ -33,6 +34,15 @@ pub(crate) struct Job {
 pub(crate) struct Plan {
     pub(crate) check: Check,
     expect: Option<Box<Expect>>,
+    /// Only for a watch.
+    counting: Option<Box<Counting>>,
+}
+
+struct Counting {
+    /// When its watch began to count, until a poll has made up for what came before.
+    began: Mutex<Option<Timestamp>>,
+    /// Otherwise its `expect` asks for messages, and their absence is a fault that lasts.
+    passes_when_quiet: bool,
 }
 
 impl Job {
@@ -55,6 +65,15 @@ impl Job {
         self.polling.interval.min(longest.unwrap_or(Duration::MAX))
     }
 
+    fn counting(&self) -> Option<&Counting> {
+        self.plan.as_ref().ok()?.counting.as_deref()
+    }
+
+    /// Whether it fails because syslog lines or traps came.
+    pub(crate) fn fails_on_messages(&self) -> bool {
+        self.counting().is_some_and(|it| it.passes_when_quiet)
+    }
+
     /// Whether something was measured, but not all that `expect` needs.
     fn lacks_key(&self, values: &Values) -> bool {
         let expect = self
@@ -72,7 +91,19 @@ impl Job {
             let compile =
                 || Expect::compile(&polling.expect, &check.keys(), functions).map(Box::new);
             let expect = (!polling.expect.is_empty()).then(compile).transpose()?;
-            Ok(Plan { check, expect })
+            let counting = check.watch().map(|_| {
+                let quiet = Values::default().with("count", 0);
+                Box::new(Counting {
+                    began: Mutex::new(Some(Timestamp::now())),
+                    passes_when_quiet: (expect.iter())
+                        .all(|it| it.judge(&quiet) == Verdict::Passed),
+                })
+            });
+            Ok(Plan {
+                check,
+                expect,
+                counting,
+            })
         };
         Job {
             plan: plan(),
@@ -100,6 +131,12 @@ impl Monitor {
         };
         if self.pass_on(&job) {
             return;
+        }
+        if let Some(watch) = job.watch()
+            && let Some(began) = job.counting().and_then(|it| it.began.lock().take())
+            && let Some(polled) = baseline.polled
+        {
+            Box::pin(self.recount(watch, &node, polled..=began)).await;
         }
         let started = Instant::now();
         self.polls.fetch_add(1, Ordering::Relaxed);
@@ -130,6 +167,11 @@ impl Monitor {
             None => self.has_turn(job.polling.node.0),
         };
         if !is_ours {
+            // If this monitor takes over, it reads what came since the other's last poll from the store.
+            if let (Some(watch), Some(counting)) = (job.watch(), job.counting()) {
+                watch.reset();
+                *counting.began.lock() = Some(Timestamp::now());
+            }
             self.skip_turn(Work::Poll(job.polling.id), job.polling.interval);
         }
         !is_ours
@@ -262,7 +304,9 @@ impl Monitor {
             values,
         };
         self.store.record(polling.id, status.clone());
-        entry.status = Arc::new(status);
+        let earlier = std::mem::replace(&mut entry.status, Arc::new(status));
+        let entry = &inventory.pollings[&polling.id];
+        self.note_match(&inventory, &entry.job, node, [&earlier, &entry.status]);
         // A device that comes back and says that it restarted fails twice in a row, and the second is news.
         if state != before || answers_again {
             let reason = verdict
@@ -288,8 +332,10 @@ impl Monitor {
         }
         let has_failed = state.is_failure();
         if job.watch().is_none() {
-            self.ripples
-                .note(node.id, Turn::between(before, &entry.status));
+            self.ripples.note(
+                DeviceId::Node(node.id),
+                Turn::between(before, &entry.status),
+            );
         }
         let work = Work::Poll(polling.id);
         let is_outdated =

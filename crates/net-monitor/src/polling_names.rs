@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use net_model::{Invalid, Node, Polling};
+use net_model::{Device, Invalid, Polling};
 
 use crate::{Error, Monitor};
 
@@ -10,8 +10,8 @@ const MOST_NAMES_OFFERED: usize = 20;
 
 impl Monitor {
     /// By ID, else by name, else by its type, its mode or whole words of its name.
-    pub fn polling_of(&self, node: &Node, given: &str) -> Result<Arc<Polling>, Error> {
-        let (mut pollings, given) = (self.pollings_by_rank(node.id), given.trim());
+    pub fn polling_of(&self, device: &Device, given: &str) -> Result<Arc<Polling>, Error> {
+        let (mut pollings, given) = (self.pollings_by_rank(device), given.trim());
         let lower = given.to_lowercase();
         let tests: [&dyn Fn(&Polling) -> bool; 4] = [
             &|it| given.parse() == Ok(it.id),
@@ -43,7 +43,7 @@ impl Monitor {
         };
         let problem = format!(
             "{} has no polling `{given:.100}`; it has {choice}",
-            node.name
+            device.name()
         );
         Err(Invalid::new("polling", problem).into())
     }

@@ -5,14 +5,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use net_model::{Event, EventKind, EventLevel, Network, NetworkId, Port, PortState};
+use net_model::{Event, EventKind, EventLevel, Network, NetworkId, Port, PortState, State};
 use net_store::Change;
 use tokio::time::Instant;
 
 use crate::Monitor;
 use crate::schedule::Work;
-
-pub(crate) const INTERVAL: Duration = Duration::from_secs(60);
 
 /// A tool call waits for the first reading, and has to end in time.
 const FIRST_READING: Duration = Duration::from_secs(15);
@@ -22,7 +20,7 @@ impl Monitor {
         if self.has_turn(id.0) {
             self.read_ports(id).await;
         } else if self.inventory.lock().networks.get(id).is_some() {
-            self.skip_turn(Work::ReadPorts(id), INTERVAL);
+            self.skip_turn(Work::ReadPorts(id), Network::INTERVAL);
         }
     }
 
@@ -48,12 +46,17 @@ impl Monitor {
         }
         let started = Instant::now();
         let new = with_reading(&old, self.prober().read_ports(&old.host, &old.snmp).await);
+        let finding = match new.error.as_str() {
+            "" => (State::Normal, String::new()),
+            error => self.diagnose_network(&old, error).await,
+        };
 
         let _editing = self.editing.lock().await;
         // Whoever changed the network meanwhile reads it again.
         if !current().is_some_and(|network| Arc::ptr_eq(&network, &old)) {
             return;
         }
+        self.note_network_agent(&new, finding);
         if new != *old {
             let events = self
                 .port_events(&old, &new)
@@ -71,7 +74,7 @@ impl Monitor {
         let work = Work::ReadPorts(id);
         self.run_after(
             work,
-            work.wait(INTERVAL, Timestamp::now(), started.elapsed()),
+            work.wait(Network::INTERVAL, Timestamp::now(), started.elapsed()),
         );
     }
 

@@ -1,68 +1,112 @@
-//! The failing nodes, with those that are cut off folded into their cause.
+//! What is wrong at every site, with the devices that are cut off folded into their cause.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use net_model::{Device, DeviceId, Node, State};
+use net_model::{Device, DeviceId, Network, NetworkId, SnmpSettings, State};
 
 use crate::Monitor;
-use crate::inventory::Inventory;
-use crate::status::some_of;
+use crate::conditions::{self, Condition};
 
 #[derive(Clone, Debug)]
 pub struct Problem {
-    /// A network that is no node is a problem only while it cuts nodes off. See also [`Problem::is_site`].
+    pub subject: Subject,
+    /// Unless the subject is a device, this only stands in for it, and is in no inventory.
     pub device: Device,
+    /// That of its worst condition outside maintenance, if it has any such.
     pub state: State,
     pub since: Option<Timestamp>,
-    /// Its worst polling's name and error, and the names of any others that fail.
+    /// That condition's name and error, and the names of any others.
     pub reason: String,
-    /// The failing nodes to which every known path crosses this one, by name.
-    pub affected: Vec<Arc<Node>>,
+    /// The failing devices to which every known path crosses this one, by name.
+    pub affected: Vec<Device>,
     /// The worst state of it and those.
     pub impact: State,
-    /// Set while every failing polling is in maintenance.
+    /// Set while every condition is in maintenance.
     pub muted_until: Option<Timestamp>,
+    pub(crate) conditions: Vec<Condition>,
+    /// The worst alerting condition among the affected.
+    pub(crate) affected_level: Option<State>,
 }
 
-impl Inventory {
-    fn problem(&self, node: &Arc<Node>, now: Timestamp) -> Option<Problem> {
-        let mut failing: Vec<_> = self
-            .pollings_of(node.id)
-            .filter(|it| it.status.state.is_failure())
-            .collect();
-        failing.sort_by_key(|it| (&it.job.polling.name, it.job.polling.id));
-        let worst = failing
-            .iter()
-            .min_by_key(|it| (Reverse(it.status.state), it.status.since))?;
-        let mut reason = format!(
-            "{}: {}",
-            worst.job.polling.name,
-            worst.status.error().unwrap_or("failed")
-        );
-        let others = failing
-            .iter()
-            .map(|it| &it.job.polling)
-            .filter(|it| it.id != worst.job.polling.id);
-        let others = some_of(others.map(|it| it.name.clone()), "more");
-        if !others.is_empty() {
-            reason += &format!(" (also failing: {})", others.join(", "));
-        }
-        Some(Problem {
-            device: Device::Node(Arc::clone(node)),
-            state: worst.status.state,
-            since: worst.status.since,
-            reason,
-            affected: Vec::new(),
-            impact: worst.status.state,
-            muted_until: failing
-                .iter()
-                .map(|it| self.muted_until(node.id, Some(it.job.polling.id), now))
-                .min()
-                .flatten(),
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subject {
+    Device,
+    /// A site where no monitor runs.
+    Site,
+    /// The monitors of a site, which cannot do all of their job.
+    Monitor,
+}
+
+/// FNV-1a, so that every monitor and version files an incident under the same ID.
+pub(crate) fn stable_id(text: &str) -> u64 {
+    text.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
+    })
+}
+
+impl Subject {
+    /// Of what stands in for a site or its monitors.
+    pub(crate) fn id_at(self, site: &str) -> NetworkId {
+        NetworkId(match self {
+            Subject::Monitor => !stable_id(site),
+            _ => stable_id(site),
         })
+    }
+}
+
+impl Problem {
+    /// `None` if there is no condition. The first leads.
+    fn of(subject: Subject, device: Device, conditions: Vec<Condition>) -> Option<Problem> {
+        let first = conditions.first()?;
+        Some(Problem {
+            subject,
+            device,
+            state: first.state,
+            since: first.since,
+            reason: conditions::reason(&conditions),
+            affected: Vec::new(),
+            impact: first.state,
+            muted_until: conditions.iter().map(|it| it.muted_until).min().flatten(),
+            affected_level: None,
+            conditions,
+        })
+    }
+
+    pub(crate) fn of_stand_in(
+        subject: Subject,
+        site: &str,
+        conditions: Vec<Condition>,
+    ) -> Option<Problem> {
+        let stand_in = Network {
+            id: subject.id_at(site),
+            site: site.to_owned(),
+            name: match subject {
+                Subject::Monitor => "(monitor)".to_owned(),
+                _ => format!("site {site}"),
+            },
+            host: String::new(),
+            description: String::new(),
+            x: 0,
+            y: 0,
+            snmp: SnmpSettings::default(),
+            ports: Vec::new(),
+            error: String::new(),
+        };
+        Problem::of(subject, Device::Network(Arc::new(stand_in)), conditions)
+    }
+
+    pub fn cuts_off(&self, id: DeviceId) -> bool {
+        self.affected.iter().any(|it| it.id() == id)
+    }
+
+    fn absorb(&mut self, behind: Problem) {
+        self.impact = self.impact.max(behind.state);
+        let alerting = behind.conditions.iter().filter(|it| it.is_alerting());
+        self.affected_level = self.affected_level.max(alerting.map(|it| it.state).max());
+        self.affected.push(behind.device);
     }
 }
 
@@ -70,18 +114,7 @@ impl Monitor {
     /// Worst first, then those that cut most off, then oldest first. Those in maintenance come last.
     /// It computes, so call it where blocking is allowed.
     pub fn problems(&self, now: Timestamp) -> Vec<Problem> {
-        let failing: Vec<_> = {
-            let inventory = self.inventory.lock();
-            let failing = inventory
-                .pollings
-                .values()
-                .filter(|it| it.status.state.is_failure());
-            let ids: BTreeSet<_> = failing.map(|it| it.job.polling.node).collect();
-            let nodes = ids.into_iter().filter_map(|id| inventory.nodes.get(id));
-            nodes
-                .filter_map(|node| inventory.problem(node, now))
-                .collect()
-        };
+        let failing = self.failing_devices(now);
         let sites: BTreeSet<_> = failing.iter().map(|it| it.device.site()).collect();
         let mut causes = HashMap::new();
         for topology in sites.into_iter().map(|site| self.topology(site)) {
@@ -94,11 +127,7 @@ impl Monitor {
             .partition(|it| causes.contains_key(&it.device.id()));
         let mut problems: HashMap<_, _> = own.into_iter().map(|it| (it.device.id(), it)).collect();
         for behind in cut_off {
-            let cause = causes[&behind.device.id()];
-            if !problems.contains_key(&cause) {
-                problems.extend(self.silent_network(cause, &behind).map(|it| (cause, it)));
-            }
-            match problems.get_mut(&cause) {
+            match problems.get_mut(&causes[&behind.device.id()]) {
                 Some(problem) => problem.absorb(behind),
                 // It failed or went away just now.
                 None => drop(problems.insert(behind.device.id(), behind)),
@@ -106,13 +135,15 @@ impl Monitor {
         }
         let mut problems: Vec<_> = problems.into_values().collect();
         for problem in &mut problems {
-            problem.affected.sort_by(|a, b| a.name.cmp(&b.name));
+            problem.affected.sort_by(|a, b| a.name().cmp(b.name()));
         }
         problems.extend(self.silent_sites());
+        problems.extend(self.own_problems(now));
         let urgency = |it: &Problem| {
             (
                 it.muted_until.is_some(),
                 Reverse((it.impact, it.affected.len())),
+                it.subject == Subject::Monitor,
                 it.since,
             )
         };
@@ -124,26 +155,22 @@ impl Monitor {
         problems
     }
 
-    fn silent_network(&self, id: DeviceId, behind: &Problem) -> Option<Problem> {
-        let device = self
-            .device_with_id(id)
-            .filter(|device| device.node().is_none())?;
-        let reason = format!("its ports cannot be read: {}", device.network()?.error);
-        Some(Problem {
-            device,
-            reason,
-            muted_until: None,
-            ..behind.clone()
-        })
-    }
-}
-
-impl Problem {
-    fn absorb(&mut self, behind: Problem) {
-        self.impact = self.impact.max(behind.state);
-        if self.device.node().is_none() {
-            (self.state, self.since) = (self.impact, self.since.min(behind.since));
+    fn failing_devices(&self, now: Timestamp) -> Vec<Problem> {
+        let mut ids = BTreeSet::new();
+        {
+            let inventory = self.inventory.lock();
+            let pollings = inventory.pollings.values();
+            let failing = pollings.filter(|it| it.status.state.is_failure());
+            ids.extend(failing.map(|it| DeviceId::Node(it.job.polling.node)));
+            ids.extend(self.unread_agents(&inventory).into_keys());
         }
-        self.affected.extend(behind.device.node().cloned());
+        // The lock is taken for one at a time, so that a storm holds up no poll.
+        let problem = |id| {
+            let inventory = self.inventory.lock();
+            let device = inventory.device(id)?;
+            let conditions = self.conditions(&inventory, &device, now);
+            Problem::of(Subject::Device, device, conditions)
+        };
+        ids.into_iter().filter_map(problem).collect()
     }
 }

@@ -10,11 +10,13 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 use net_diagnose::Reach;
 use net_model::{Device, DeviceId, NodeId, PollingId, PollingKind, PollingStatus, State};
+use net_probe::CONNECTION_REFUSED;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 use tokio::time::Instant;
 
 use crate::Monitor;
+use crate::collect::Part;
 use crate::inventory::{Inventory, PollingEntry};
 use crate::monitor::CATCH_UP_STEP;
 use crate::schedule::Work;
@@ -43,16 +45,16 @@ impl Turn {
 
 #[derive(Default)]
 pub(crate) struct Ripples {
-    turns: Mutex<HashMap<NodeId, Turn>>,
+    turns: Mutex<HashMap<DeviceId, Turn>>,
     wake: Notify,
     /// Polls that were running when the way to their node opened again.
     outdated: Mutex<HashSet<PollingId>>,
 }
 
 impl Ripples {
-    pub(crate) fn note(&self, node: NodeId, turn: Option<Turn>) {
+    pub(crate) fn note(&self, device: DeviceId, turn: Option<Turn>) {
         if let Some(turn) = turn {
-            self.turns.lock().insert(node, turn);
+            self.turns.lock().insert(device, turn);
             self.wake.notify_one();
         }
     }
@@ -64,7 +66,7 @@ impl Ripples {
 
 impl PollingEntry {
     /// How little it says of its node: a URL or a name server may be anywhere. `None` sends nothing.
-    fn indirectness(&self) -> Option<u8> {
+    pub(crate) fn indirectness(&self) -> Option<u8> {
         match self.job.polling.kind {
             PollingKind::Ping => Some(0),
             PollingKind::Tcp | PollingKind::Snmp => Some(1),
@@ -74,12 +76,16 @@ impl PollingEntry {
         .filter(|_| self.status.state != State::Unknown)
     }
 
-    fn reach(&self) -> Reach {
+    pub(crate) fn reach(&self) -> Reach {
         let status = &self.status;
+        let is_answered = || {
+            status.values.get("rtt").is_some()
+                || status
+                    .error()
+                    .is_some_and(|it| it.contains(CONNECTION_REFUSED))
+        };
         match (status.polled, status.since) {
-            (_, Some(since)) if status.state.is_failure() && status.values.get("rtt").is_none() => {
-                Reach::Silent(since)
-            }
+            (_, Some(since)) if status.state.is_failure() && !is_answered() => Reach::Silent(since),
             (Some(polled), _) => Reach::Answers(polled),
             _ => Reach::Unknown,
         }
@@ -116,18 +122,26 @@ impl Inventory {
 }
 
 impl Monitor {
-    /// A network that is no node is known only by whether its ports can be read.
+    /// A network that is no node is known only by the reading of its ports, and the ping that follows a failed one.
     pub(crate) fn reach(&self, inventory: &Inventory, device: &Device) -> Reach {
-        let network = match device.id() {
-            DeviceId::Node(id) => return inventory.reach(id),
-            DeviceId::Network(id) => inventory.networks.get(id),
+        if let DeviceId::Node(id) = device.id() {
+            return inventory.reach(id);
+        }
+        let Some(agent) = self.agent_status(device) else {
+            return Reach::Unknown;
         };
         let last_read = self.survey(device).interfaces.map(|reading| reading.read);
-        match (network, last_read) {
-            (Some(network), Some(read)) if network.error.is_empty() => Reach::Answers(read),
-            (Some(_), Some(read)) => Reach::Silent(read),
-            _ => Reach::Unknown,
+        match agent.state {
+            State::Unknown => Reach::Unknown,
+            State::Low => Reach::Silent(agent.since),
+            _ => Reach::Answers(last_read.unwrap_or(agent.since).max(agent.since)),
         }
+    }
+
+    pub(crate) fn hasten_pings(&self, inventory: &Inventory, node: NodeId) {
+        let pollings = inventory.pollings_of(node).map(|it| &it.job.polling);
+        let pings = pollings.filter(|it| it.kind == PollingKind::Ping);
+        pings.for_each(|it| self.hasten(Work::Poll(it.id)));
     }
 
     pub(crate) async fn spread_turns(self: Arc<Self>) {
@@ -144,8 +158,8 @@ impl Monitor {
         let topology = self.topology(self.site());
         let turns = std::mem::take(&mut *self.ripples.turns.lock());
         let (mut done, mut start) = (HashSet::new(), Instant::now());
-        for (node, turn) in turns {
-            let devices = topology.sharing_fate_with(DeviceId::Node(node));
+        for (id, turn) in turns {
+            let devices = topology.sharing_fate_with(id);
             for device in devices
                 .into_iter()
                 .filter(|it| done.insert((it.id(), turn.has_failed)))
@@ -164,17 +178,19 @@ impl Monitor {
     /// What still says of a device what was true before the turn, and how long that must wait.
     fn disagreeing(&self, device: &Device, turn: Turn) -> Vec<(Work, Duration)> {
         let inventory = self.inventory.lock();
-        let node = match device.id() {
-            DeviceId::Node(id) => id,
-            DeviceId::Network(id) => {
-                let disagrees = inventory
-                    .networks
-                    .get(id)
-                    .is_some_and(|it| it.error.is_empty() == turn.has_failed);
-                return Vec::from_iter(
-                    disagrees.then_some((Work::ReadPorts(id), LEAST_GAP.unsigned_abs())),
-                );
-            }
+        let agent = self.agent_status(device);
+        let agent_fails = agent.map(|it| it.state.is_failure());
+        let reading = match (device.agent(), device.network()) {
+            (Some((id @ DeviceId::Node(_), _)), _) => Some(Work::Collect(id, Part::Interfaces)),
+            (_, network) => network.map(|it| Work::ReadPorts(it.id)),
+        };
+        // A node's own pollings notice its failure sooner than a reading would.
+        let disagrees =
+            agent_fails == Some(!turn.has_failed) && (!turn.has_failed || device.node().is_none());
+        let reading = reading.filter(|_| disagrees);
+        let reading = reading.map(|work| (work, LEAST_GAP.unsigned_abs()));
+        let DeviceId::Node(node) = device.id() else {
+            return Vec::from_iter(reading);
         };
         let best = inventory
             .pollings_of(node)
@@ -200,6 +216,6 @@ impl Monitor {
                     .unsigned_abs(),
             )
         });
-        work.collect()
+        work.chain(reading).collect()
     }
 }

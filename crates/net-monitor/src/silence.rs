@@ -1,12 +1,9 @@
-//! What links and ports add to the picture of silent nodes, and what their silence explains.
-
-use std::collections::{BTreeMap, HashSet};
+//! What a switch's ports add to the picture of a silent node.
 
 use net_diagnose::{Location, Reach};
-use net_model::{Device, DeviceId, InterfaceStatus, Network};
-use net_probe::DeadLink;
+use net_model::{Device, InterfaceStatus};
 
-use crate::{Monitor, PollingView, Problem};
+use crate::{Monitor, Problem};
 
 /// The worst problems. Each costs a search of the forwarding tables.
 const MOST_PORTS_SOUGHT: usize = 200;
@@ -38,58 +35,5 @@ impl Monitor {
                 problem.reason += &format!("; its port {} on {switch} is down", edge.port);
             }
         }
-    }
-
-    /// Whether an outage is reason enough for its ports to be unreadable.
-    pub(crate) fn is_in_outage(&self, network: &Network, problems: &[Problem]) -> bool {
-        let id = DeviceId::Network(network.id);
-        match self.device_with_id(id) {
-            Some(both @ Device::Both(..)) => self.is_silent(&both),
-            _ if problems.is_empty() => false,
-            _ => {
-                let topology = self.topology(&network.site);
-                let mut before = topology.upstream(id);
-                problems.iter().any(|it| it.device.id() == id)
-                    || before.any(|it| it.node().is_some() && self.is_silent(it))
-            }
-        }
-    }
-
-    /// An interface with no such node in its subnets is merely unused, as `docker0` often is.
-    pub(crate) fn dead_link_trouble(
-        &self,
-        problems: &[Problem],
-        unmeasured: &[PollingView],
-    ) -> Vec<String> {
-        let links = DeadLink::all();
-        if links.is_empty() {
-            return Vec::new();
-        }
-        let failing = problems
-            .iter()
-            .flat_map(|it| it.device.node().into_iter().chain(&it.affected));
-        let nodes = failing.chain(unmeasured.iter().map(|it| &it.node));
-        let mut lost = BTreeMap::<_, HashSet<_>>::new();
-        for node in nodes.filter(|it| it.site == self.settings.site) {
-            let Ok(address) = node.host.parse() else {
-                continue;
-            };
-            let answers = || matches!(self.inventory.lock().reach(node.id), Reach::Answers(_));
-            for link in links.iter().filter(|it| it.leads_to(address) && !answers()) {
-                let key = (&link.interface, link.is_disabled);
-                lost.entry(key).or_default().insert(node.id);
-            }
-        }
-        let lines = lost.into_iter().map(|((interface, is_disabled), nodes)| {
-            let (state, remedy) = match is_disabled {
-                true => ("is down", "bring it up"),
-                false => ("has no carrier", "check its cable and its switch port"),
-            };
-            format!(
-                "this machine's interface {interface} {state}, so the nodes of its subnet that do not answer ({}) may be up; {remedy}",
-                nodes.len()
-            )
-        });
-        lines.collect()
     }
 }

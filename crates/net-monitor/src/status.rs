@@ -1,14 +1,14 @@
 //! What is wrong now, in the network and in the monitor itself.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
-
+use std::ops::Range;
 use std::sync::atomic::Ordering;
 
-use jiff::Timestamp;
-use net_model::{Level, Log, State};
+use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Timestamp};
+use net_model::{DeviceId, Log, State};
 
-use crate::{Monitor, PollingView, Problem, ReceiverCounts};
+use crate::{Monitor, Problem, ReceiverCounts};
 
 /// How many cases of one kind of trouble are spelled out.
 const EXAMPLES: usize = 3;
@@ -27,6 +27,8 @@ pub struct Status {
     pub receivers: BTreeMap<Log, ReceiverCounts>,
     /// What the monitor cannot see or do, and why.
     pub trouble: Vec<String>,
+    /// The times in which nothing was monitored that ended in the last day, oldest first.
+    pub gaps: Vec<Range<Timestamp>>,
     pub simulated: bool,
 }
 
@@ -37,68 +39,52 @@ pub(crate) fn some_of(mut cases: impl Iterator<Item = String>, rest: &str) -> Ve
     lines
 }
 
-/// One line for each cause: a missing permission is one fault, however many pollings it stops.
-fn unmeasured(pollings: &[PollingView]) -> Vec<String> {
-    let mut causes: BTreeMap<&str, (&PollingView, usize)> = BTreeMap::new();
-    for view in pollings {
-        if let Some(error) = view.status.error() {
-            causes.entry(error).or_insert((view, 0)).1 += 1;
-        }
+/// In words, for those who read only `trouble`.
+fn gap_trouble(gaps: &[Range<Timestamp>]) -> Option<String> {
+    let length = |gap: &Range<Timestamp>| {
+        SignedDuration::from_secs(gap.end.duration_since(gap.start).as_secs())
+    };
+    let longest = gaps.iter().max_by_key(|gap| length(gap))?;
+    let until = longest.end.to_zoned(TimeZone::system());
+    let mut line = format!(
+        "nothing was monitored for {:#}, until {}",
+        length(longest),
+        until.strftime("%FT%T%:z")
+    );
+    if gaps.len() > 1 {
+        line += &format!("; there were {} gaps in the last day", gaps.len());
     }
-    let mut causes: Vec<_> = causes.into_iter().collect();
-    causes.sort_by_key(|(_, (_, count))| Reverse(*count));
-    let lines = causes.into_iter().map(|(error, (first, count))| {
-        let others = if count > 1 {
-            format!(" and {} more pollings", count - 1)
-        } else {
-            String::new()
-        };
-        format!(
-            "{} of {}{others} cannot be measured: {error}",
-            first.polling.name, first.node.name
-        )
-    });
-    some_of(lines, "more causes keep pollings unknown")
+    Some(line + "; to monitor all the time, keep `network-mcp serve` running")
 }
 
 impl Monitor {
     pub fn status(&self) -> Status {
         let mut counts: BTreeMap<_, _> = State::ALL.iter().map(|state| (*state, 0)).collect();
-        let (mut unknown, mut elsewhere) = (Vec::new(), 0);
-        {
-            let inventory = self.inventory.lock();
-            for node in inventory.nodes.iter() {
-                elsewhere += usize::from(node.site != self.settings.site);
-                let mut worst = State::default();
-                for entry in inventory.pollings_of(node.id) {
-                    worst = worst.max(entry.status.state);
-                    if entry.status.state == State::Unknown
-                        && entry.status.polled.is_some()
-                        && entry.job.polling.level != Level::Off
-                    {
-                        unknown.push(entry.view(node));
-                    }
-                }
-                *counts.entry(worst).or_default() += 1;
-            }
+        let mut elsewhere = 0;
+        for view in self.nodes() {
+            elsewhere += usize::from(view.node.site != self.settings.site);
+            *counts.entry(view.state).or_default() += 1;
         }
-        let mut problems = self.problems(Timestamp::now());
+        let now = Timestamp::now();
+        let mut problems = self.problems(now);
         self.name_down_ports(&mut problems);
 
-        let health = self.store.health();
-        let mut trouble: Vec<_> = health
-            .error
-            .or_else(|| self.outage().map(|error| error.to_string()))
-            .into_iter()
-            .chain(self.maintenance_error.lock().clone())
-            .collect();
-        trouble.extend(self.dead_link_trouble(&problems, &unknown));
-        trouble.extend(unmeasured(&unknown));
+        let mut trouble = Vec::from_iter(self.store_error());
+        trouble.extend(self.maintenance_error.lock().clone());
+        let unmeasured = self.unmeasured(now).into_values().flatten();
+        let unmeasured = unmeasured.map(|it| it.describe());
+        trouble.extend(some_of(unmeasured, "more causes keep pollings unknown"));
         // As stored, since a silent site is one problem and not a trouble for each of its networks.
         let networks = Vec::from_iter(self.inventory.lock().networks.iter().cloned());
+        let is_problem = |id| {
+            let agent = self
+                .device_with_id(id)
+                .and_then(|it| self.agent_status(&it));
+            agent.is_some_and(|it| it.state != State::Normal)
+        };
         let unread = networks
             .into_iter()
-            .filter(|network| !network.error.is_empty() && !self.is_in_outage(network, &problems));
+            .filter(|it| !it.error.is_empty() && !is_problem(DeviceId::Network(it.id)));
         let unread = unread.map(|network| {
             format!(
                 "the ports of {} cannot be read: {}",
@@ -117,15 +103,19 @@ impl Monitor {
                 self.settings.site
             ));
         }
+        let gaps = self.gaps(now);
+        trouble.extend(gap_trouble(&gaps));
         let receivers = self.receiver_counts();
         Status {
             counts,
             problems,
             polls: self.polls.load(Ordering::Relaxed),
             late_polls: self.late_polls.load(Ordering::Relaxed),
-            dropped: health.dropped + receivers.values().map(|counts| counts.dropped).sum::<u64>(),
+            dropped: self.store.health().dropped
+                + receivers.values().map(|counts| counts.dropped).sum::<u64>(),
             receivers,
             trouble,
+            gaps,
             simulated: self.simulated.load(Ordering::Relaxed),
         }
     }

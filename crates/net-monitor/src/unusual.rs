@@ -53,7 +53,7 @@ impl Monitor {
         let polling = &inventory.pollings.get(&id)?.job.polling;
         let mut windows = inventory
             .maintenance
-            .get(&polling.node)
+            .get(&polling.node.into())
             .into_iter()
             .flatten();
         let was_muted =

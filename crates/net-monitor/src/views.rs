@@ -4,7 +4,9 @@ use std::collections::HashSet;
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use net_model::{Network, Node, NodeId, Polling, PollingStatus, Secret, SnmpSettings, State};
+use net_model::{
+    DeviceId, Network, Node, NodeId, Polling, PollingStatus, Secret, SnmpSettings, State,
+};
 
 use crate::inventory::{Inventory, PollingEntry};
 use crate::{Error, Monitor};
@@ -39,13 +41,6 @@ impl Inventory {
         views[first..]
             .sort_by(|a, b| (&a.polling.name, a.polling.id).cmp(&(&b.polling.name, b.polling.id)));
     }
-
-    pub(crate) fn node_view(&self, node: &Arc<Node>) -> NodeView {
-        NodeView {
-            node: Arc::clone(node),
-            state: self.node_state(node.id),
-        }
-    }
 }
 
 impl PollingEntry {
@@ -62,11 +57,23 @@ impl Monitor {
     /// In order of name.
     pub fn nodes(&self) -> Vec<NodeView> {
         let inventory = self.inventory.lock();
-        inventory
-            .nodes
-            .iter()
-            .map(|node| inventory.node_view(node))
-            .collect()
+        let agents = self.unread_agents(&inventory);
+        let view = |node: &Arc<Node>| {
+            let agent = agents.get(&DeviceId::Node(node.id));
+            NodeView {
+                node: Arc::clone(node),
+                state: inventory.node_state(node.id, agent.map(|(_, it)| it.state)),
+            }
+        };
+        inventory.nodes.iter().map(view).collect()
+    }
+
+    pub(crate) fn node_view(&self, inventory: &Inventory, node: &Arc<Node>) -> NodeView {
+        let agent = self.agent_status(&inventory.node_as_device(node));
+        NodeView {
+            node: Arc::clone(node),
+            state: inventory.node_state(node.id, agent.map(|it| it.state)),
+        }
     }
 
     /// In order of name.

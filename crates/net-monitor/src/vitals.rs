@@ -32,6 +32,8 @@ pub enum Ailment {
     StoreFails,
     #[error("the scheduler is more than {} s behind", STUCK.as_secs())]
     SchedulerIsStuck,
+    #[error("the monitor cannot tell whether some devices are up; see `network-mcp status`")]
+    IsBlind,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -73,7 +75,12 @@ impl Monitor {
 
     /// It costs no query, and does not wait for the inventory.
     pub fn ailment(&self) -> Option<Ailment> {
-        Ailment::of(&self.store.health(), &self.schedule.lock(), Instant::now())
+        let ailment = Ailment::of(&self.store.health(), &self.schedule.lock(), Instant::now());
+        ailment.or(self.own_faults.is_blind().then_some(Ailment::IsBlind))
+    }
+
+    pub(crate) fn is_scheduler_stuck(&self) -> bool {
+        self.schedule.lock().lag(Instant::now()) > STUCK
     }
 }
 

@@ -1,5 +1,6 @@
 //! The addresses of this machine's own interfaces.
 
+use std::collections::BTreeMap;
 use std::net::IpAddr;
 
 use ipnet::IpNet;
@@ -31,31 +32,50 @@ impl OwnAddresses {
     }
 }
 
-/// One subnet of an interface of this machine that passes no packets.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct DeadLink {
-    pub interface: String,
-    /// Otherwise it has no carrier.
-    pub is_disabled: bool,
-    subnet: IpNet,
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Carrier {
+    Present,
+    Absent,
+    /// The interface is administratively down.
+    Disabled,
 }
 
-impl DeadLink {
-    pub fn all() -> Vec<DeadLink> {
-        let addresses = nix::ifaddrs::getifaddrs().into_iter().flatten();
-        let dead = addresses.filter(|it| !it.flags.contains(InterfaceFlags::IFF_RUNNING));
-        let links = dead.filter_map(|it| {
-            Some(DeadLink {
-                subnet: IpNet::with_netmask(ip(it.address?)?, ip(it.netmask?)?).ok()?,
-                is_disabled: !it.flags.contains(InterfaceFlags::IFF_UP),
-                interface: it.interface_name,
-            })
-        });
-        links.collect()
-    }
+pub(crate) struct OwnInterface {
+    pub(crate) name: String,
+    pub(crate) carrier: Carrier,
+    /// Each has the interface's own address. Loopback and link-local ones are left out.
+    pub(crate) subnets: Vec<IpNet>,
+}
 
-    pub fn leads_to(&self, address: IpAddr) -> bool {
-        self.subnet.contains(&address)
+/// Linux clears `IFF_RUNNING` up to a second after `IFF_LOWER_UP`.
+#[cfg(target_os = "linux")]
+const HAS_CARRIER: InterfaceFlags = InterfaceFlags::IFF_RUNNING.union(InterfaceFlags::IFF_LOWER_UP);
+#[cfg(not(target_os = "linux"))]
+const HAS_CARRIER: InterfaceFlags = InterfaceFlags::IFF_RUNNING;
+
+impl OwnInterface {
+    pub(crate) fn all() -> Vec<OwnInterface> {
+        let mut all = BTreeMap::new();
+        for entry in nix::ifaddrs::getifaddrs().into_iter().flatten() {
+            let carrier = if !entry.flags.contains(InterfaceFlags::IFF_UP) {
+                Carrier::Disabled
+            } else if entry.flags.contains(HAS_CARRIER) {
+                Carrier::Present
+            } else {
+                Carrier::Absent
+            };
+            let subnet = || IpNet::with_netmask(ip(entry.address?)?, ip(entry.netmask?)?).ok();
+            let subnet = subnet().filter(|it| crate::is_global_unicast(it.addr()));
+            let interface =
+                all.entry(entry.interface_name)
+                    .or_insert_with_key(|name| OwnInterface {
+                        name: name.clone(),
+                        carrier,
+                        subnets: Vec::new(),
+                    });
+            interface.subnets.extend(subnet);
+        }
+        all.into_values().collect()
     }
 }
 

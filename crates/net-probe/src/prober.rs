@@ -2,13 +2,17 @@
 
 use std::net::IpAddr;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use net_mib::{MibLibrary, Mibs};
-use net_model::{Measurement, Port, Profile, Secret, SnmpAccess, SnmpLogin, SnmpSettings, Values};
+use net_model::{
+    Measurement, Port, Profile, Secret, SnmpAccess, SnmpLogin, SnmpSettings, Values, Verdict,
+};
 
 use crate::checks::{Check, TlsClients};
+use crate::fault::Fault;
 use crate::icmp::Pinger;
+use crate::own_links::{OwnLinks, STAYS_FRESH};
 use crate::resolve::Resolver;
 use crate::snmp::{self, Snmp};
 use crate::sockets::Sockets;
@@ -22,6 +26,7 @@ pub struct Prober {
     pinger: Pinger,
     snmp: Snmp,
     pub(crate) resolver: Resolver,
+    pub(crate) own_links: OwnLinks,
     pub(crate) sockets: Sockets,
     pub(crate) tls: TlsClients,
 }
@@ -83,6 +88,7 @@ impl Prober {
             pinger: Pinger::default(),
             snmp: Snmp::default(),
             resolver: Resolver::default(),
+            own_links: OwnLinks::default(),
             sockets: Sockets::for_this_process(),
             tls: TlsClients::default(),
         }
@@ -186,11 +192,55 @@ impl Prober {
         ports.map_err(|error| error.to_string())
     }
 
+    /// Whether an SNMP agent answers one trivial question.
+    pub async fn greet_agent(&self, host: &str, settings: &SnmpSettings) -> Verdict {
+        let started = Instant::now();
+        let greeting = async {
+            let target = self.target(host).await?;
+            let access = self
+                .snmp_access(settings, target)
+                .map_err(|error| Fault::Monitor(error.to_string()))?;
+            let session = self.snmp.session(target, &access, snmp::DEFAULT_TIMEOUT);
+            let answer = session.get(&[snmp::SYS_UP_TIME]).await;
+            let verdict = answer.map_or_else(Verdict::from, |_| Verdict::Passed);
+            Ok::<_, Fault>(Measurement::from(verdict))
+        };
+        let mut measurement = greeting.await.unwrap_or_else(Measurement::from);
+        self.allow_for_own_link(host, started, &mut measurement)
+            .await;
+        measurement.verdict
+    }
+
     /// One try. Dropping the future abandons it and closes its socket.
     pub async fn run(&self, check: &Check, poll: Poll<'_>) -> Measurement {
-        check
-            .run(self, poll)
-            .await
-            .unwrap_or_else(Measurement::from)
+        let started = Instant::now();
+        let measured = check.run(self, poll).await;
+        let mut measurement = measured.unwrap_or_else(Measurement::from);
+        self.allow_for_own_link(check.host(poll.host), started, &mut measurement)
+            .await;
+        measurement
+    }
+
+    /// Silence behind a dead link of this machine says nothing of the target.
+    async fn allow_for_own_link(
+        &self,
+        host: &str,
+        started: Instant,
+        measurement: &mut Measurement,
+    ) {
+        let is_answered = measurement.values.get("rtt").is_some()
+            || matches!(measurement.verdict, Verdict::Passed | Verdict::Unmet(_));
+        // Boxed, so that the many polls which pass do not carry the state of a look-up.
+        if !is_answered {
+            if matches!(measurement.verdict, Verdict::Unknown(_)) {
+                // A missing route is reported at once, before the links are due to be read again.
+                Box::pin(tokio::time::sleep_until((started + STAYS_FRESH).into())).await;
+            }
+            if let Some(reason) = Box::pin(self.own_link_fault(host, started)).await {
+                measurement.verdict = Verdict::Unknown(reason);
+            }
+        } else if self.own_links.is_any_unproven() {
+            Box::pin(self.prove_own_link(host)).await;
+        }
     }
 }

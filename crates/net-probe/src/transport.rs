@@ -10,6 +10,9 @@ use tokio::net::{TcpStream, UdpSocket};
 use crate::Target;
 use crate::fault::{Fault, seconds};
 
+/// A reason with these words tells of a failure, and also that the host answered.
+pub const CONNECTION_REFUSED: &str = "refused the connection";
+
 /// Larger than any answer that a check asks for.
 const MAX_DATAGRAM_BYTES: usize = 4096;
 
@@ -116,7 +119,7 @@ impl Peer {
         use ErrorKind::*;
         match cause.kind() {
             ConnectionRefused => Fault::Target(format!(
-                "{self} refused the connection; check that the service runs on that port"
+                "{self} {CONNECTION_REFUSED}; check that the service runs on that port"
             )),
             ConnectionReset | ConnectionAborted | TimedOut => {
                 Fault::Target(format!("cannot connect to {self}: {cause}"))

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use jiff::Timestamp;
-use net_model::{DeviceId, NetworkId, NodeId, PollingId, State};
+use net_model::{ConditionId, DeviceId, NetworkId, NodeId, State};
 
 use crate::outbox::{self, Outgoing};
 use crate::sql::{Arg, Row, Transaction, args};
@@ -17,12 +17,12 @@ pub struct Incident {
     pub id: String,
     pub name: String,
     pub host: String,
-    /// The worst that was announced.
+    /// The worst that was announced since it last got better.
     pub level: State,
     pub since: Timestamp,
     pub is_flapping: bool,
-    /// Those that must pass again.
-    pub pollings: Vec<PollingId>,
+    /// Those that were announced and have not ended, with their causes.
+    pub conditions: Vec<ConditionId>,
 }
 
 /// It takes effect only if the store still holds what it was decided from.
@@ -65,7 +65,7 @@ impl Store {
 
     pub async fn incidents(&self, site: &str) -> Result<Vec<Incident>, StoreError> {
         let mut transaction = self.begin_read().await?;
-        let sql = "SELECT revision, device, is_network, id, name, host, level, since, is_flapping, pollings
+        let sql = "SELECT revision, device, is_network, id, name, host, level, since, is_flapping, conditions
                    FROM incidents WHERE site = $1";
         let outcome = transaction.query(sql, &args![site], read).await;
         self.end_read(transaction, outcome).await
@@ -114,7 +114,7 @@ async fn apply(
         .filter(|change| was_current(change))
         .filter_map(|change| Some(row(site, change.new_incident()?)))
         .collect();
-    let sql = "INSERT INTO incidents (site, revision, device, is_network, id, name, host, level, since, is_flapping, pollings)
+    let sql = "INSERT INTO incidents (site, revision, device, is_network, id, name, host, level, since, is_flapping, conditions)
                VALUES {rows} ON CONFLICT DO NOTHING RETURNING revision";
     let added: HashSet<i64> = HashSet::from_iter(transaction.bulk(sql, &new, Row::get).await?);
     let took_effect = |change: &IncidentChange| {
@@ -131,7 +131,11 @@ fn row<'a>(site: &'a str, incident: &'a Incident) -> [Arg<'a>; 11] {
         DeviceId::Node(id) => (id.0, false),
         DeviceId::Network(id) => (id.0, true),
     };
-    let pollings: Vec<_> = incident.pollings.iter().map(ToString::to_string).collect();
+    let conditions: Vec<_> = incident
+        .conditions
+        .iter()
+        .map(ToString::to_string)
+        .collect();
     args![
         site,
         incident.revision,
@@ -143,7 +147,7 @@ fn row<'a>(site: &'a str, incident: &'a Incident) -> [Arg<'a>; 11] {
         incident.level.as_str(),
         incident.since,
         u8::from(incident.is_flapping),
-        pollings.join(" "),
+        conditions.join(" "),
     ]
 }
 
@@ -160,8 +164,8 @@ fn read(row: &mut Row) -> Result<Incident, Fault> {
         level: row.word()?,
         since: row.get()?,
         is_flapping: row.get::<u8>()? != 0,
-        pollings: (row.get::<String>()?.split_whitespace())
-            .map(str::parse::<PollingId>)
+        conditions: (row.get::<String>()?.split_whitespace())
+            .map(str::parse::<ConditionId>)
             .collect::<Result<_, _>>()
             .map_err(|error| Fault::Damaged(error.to_string()))?,
     })

@@ -38,12 +38,16 @@ pub enum Change {
     /// Keeps its status and history.
     PutPolling(Polling),
     RemovePolling(PollingId),
-    /// All the windows that the node is to have.
-    PutMaintenance(NodeId, Vec<net_model::Maintenance>),
+    /// All the windows that the device is to have.
+    PutMaintenance(net_model::DeviceId, Vec<net_model::Maintenance>),
     PutMark {
         site: String,
         job: &'static str,
         reached: jiff::Timestamp,
+    },
+    AddGap {
+        site: String,
+        gap: std::ops::Range<jiff::Timestamp>,
     },
     /// Adds no sample, and does nothing if the polling is gone.
     PutStatus(PollingId, PollingStatus),
@@ -86,12 +90,13 @@ pub(crate) async fn apply(
             Change::RemoveNetwork(id) => remove(transaction, "networks", args![*id]).await?,
             Change::PutPolling(polling) => put_polling(transaction, polling).await?,
             Change::RemovePolling(id) => remove(transaction, "pollings", args![*id]).await?,
-            Change::PutMaintenance(node, windows) => {
-                crate::maintenance::put(transaction, *node, windows).await?
+            Change::PutMaintenance(device, windows) => {
+                crate::maintenance::put(transaction, *device, windows).await?
             }
             Change::PutMark { site, job, reached } => {
                 crate::marks::put(transaction, site, job, *reached).await?
             }
+            Change::AddGap { site, gap } => crate::gaps::add(transaction, site, gap).await?,
             Change::PutStatus(id, status) => new_statuses.push(Record {
                 polling: *id,
                 status: status.clone(),
@@ -195,6 +200,10 @@ pub(crate) async fn put_network(
         &values,
     )
     .await?;
+
+    let add_series = "INSERT INTO series (network) SELECT $1
+                      WHERE NOT EXISTS (SELECT 1 FROM series WHERE network = $1)";
+    transaction.execute(add_series, &args![*id]).await?;
 
     transaction
         .execute("DELETE FROM ports WHERE network = $1", &args![*id])

@@ -11,6 +11,7 @@ mod database;
 mod error;
 mod events;
 mod format;
+mod gaps;
 mod history;
 mod incidents;
 mod inventory;

@@ -1,6 +1,6 @@
 //! Links between nodes and networks.
 
-use net_model::{DeviceId, Link, LinkEnd};
+use net_model::{DeviceId, Link, LinkEnd, NetworkId, NodeId};
 
 use crate::Fault;
 use crate::sql::{Arg, Row, Transaction, args, joined};
@@ -20,10 +20,7 @@ fn row(link: &Link) -> [Arg<'_>; 10] {
 }
 
 fn end_values(end: &LinkEnd) -> [Arg<'_>; 4] {
-    let (node, network) = match end.device {
-        DeviceId::Node(id) => (Some(id), None),
-        DeviceId::Network(id) => (None, Some(id)),
-    };
+    let (node, network) = device_columns(end.device);
     args![node, network, end.if_index, &end.port]
 }
 
@@ -41,6 +38,14 @@ pub(crate) async fn load(transaction: &mut Transaction) -> Result<Vec<Link>, Fau
 }
 
 /// From a column of nodes and one of networks.
+/// The two columns that `read_device` reads.
+pub(crate) fn device_columns(device: DeviceId) -> (Option<NodeId>, Option<NetworkId>) {
+    match device {
+        DeviceId::Node(id) => (Some(id), None),
+        DeviceId::Network(id) => (None, Some(id)),
+    }
+}
+
 pub(crate) fn read_device(row: &mut Row) -> Result<DeviceId, Fault> {
     let node = row.optional()?.map(DeviceId::Node);
     let network = row.optional()?.map(DeviceId::Network);

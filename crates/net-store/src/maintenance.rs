@@ -1,12 +1,12 @@
 //! Maintenance windows.
 
-use net_model::{Maintenance, NodeId};
+use net_model::{DeviceId, Maintenance};
 
 use crate::sql::{Row, Transaction, args};
 use crate::{Fault, Store, StoreError};
 
 impl Store {
-    /// Of all nodes, in order of start.
+    /// Of all devices, in order of start.
     pub async fn maintenance(&self) -> Result<Vec<Maintenance>, StoreError> {
         let mut transaction = self.begin_read().await?;
         let outcome = load(&mut transaction, None).await;
@@ -16,33 +16,36 @@ impl Store {
 
 pub(crate) async fn load(
     transaction: &mut Transaction,
-    nodes: Option<&[u64]>,
+    devices: Option<&[u64]>,
 ) -> Result<Vec<Maintenance>, Fault> {
-    let sql = "SELECT node, polling, starts, ends FROM maintenance";
-    let mut windows = crate::load::select(transaction, sql, "node", nodes, read).await?;
+    let sql = "SELECT node, network, polling, starts, ends FROM maintenance";
+    let mut windows = crate::load::select(transaction, sql, "device", devices, read).await?;
     windows.sort_by_key(|window| (window.from, window.until));
     Ok(windows)
 }
 
 pub(crate) async fn put(
     transaction: &mut Transaction,
-    node: NodeId,
+    device: DeviceId,
     windows: &[Maintenance],
 ) -> Result<(), Fault> {
+    let (node, network) = crate::links::device_columns(device);
+    let device = device.bits().cast_signed();
     transaction
-        .execute("DELETE FROM maintenance WHERE node = $1", &args![node])
+        .execute("DELETE FROM maintenance WHERE device = $1", &args![device])
         .await?;
     let rows: Vec<_> = windows
         .iter()
-        .map(|it| args![node, it.polling, it.from, it.until])
+        .map(|it| args![device, node, network, it.polling, it.from, it.until])
         .collect();
-    let sql = "INSERT INTO maintenance (node, polling, starts, ends) VALUES {rows}";
+    let sql =
+        "INSERT INTO maintenance (device, node, network, polling, starts, ends) VALUES {rows}";
     transaction.bulk(sql, &rows, |_| Ok(())).await.map(drop)
 }
 
 fn read(row: &mut Row) -> Result<Maintenance, Fault> {
     Ok(Maintenance {
-        node: row.get()?,
+        device: crate::links::read_device(row)?,
         polling: row.optional()?,
         from: row.get()?,
         until: row.get()?,

@@ -45,15 +45,16 @@ impl Store {
         self.end_read(transaction, outcome).await
     }
 
-    /// The oldest of a channel, due or not.
+    /// The oldest of a channel but for those in `passed_over`, due or not.
     pub async fn next_delivery(
         &self,
         site: &str,
         channel: &str,
+        passed_over: &[Delivery],
     ) -> Result<Option<Delivery>, StoreError> {
         let mut transaction = self.begin_read().await?;
         let sql = "SELECT place, queued, message, due, attempts FROM outbox
-                   WHERE site = $1 AND channel = $2 ORDER BY place LIMIT 1";
+                   WHERE site = $1 AND channel = $2 ORDER BY place LIMIT $3";
         let read = |row: &mut Row| {
             Ok(Delivery {
                 place: row.get()?,
@@ -63,8 +64,11 @@ impl Store {
                 attempts: row.get()?,
             })
         };
-        let outcome = transaction.query(sql, &args![site, channel], read).await;
-        Ok(self.end_read(transaction, outcome).await?.pop())
+        let values = args![site, channel, passed_over.len() as i64 + 1];
+        let outcome = transaction.query(sql, &values, read).await;
+        let mut oldest = self.end_read(transaction, outcome).await?.into_iter();
+        let row = |it: &Delivery| (it.place, it.queued);
+        Ok(oldest.find(|it| passed_over.iter().all(|other| row(other) != row(it))))
     }
 
     /// Moves its due time, unless another monitor has since it was read. That is how one claims it.

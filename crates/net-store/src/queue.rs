@@ -101,6 +101,17 @@ impl Queue {
         }
     }
 
+    pub(crate) fn records(&self) -> impl Iterator<Item = &Record> {
+        let lines = self.jobs.iter().flat_map(|job| match job {
+            Job::Lines(lines) => &lines[..],
+            Job::Commit(_) => &[],
+        });
+        lines.filter_map(|line| match line {
+            Line::Record(record) => Some(record),
+            Line::Event(_) => None,
+        })
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.jobs.len()
     }

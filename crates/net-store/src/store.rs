@@ -25,7 +25,7 @@ use crate::{
 };
 
 /// Writes take effect in the order of the calls, and a read sees every write before it. While
-/// writing fails, a read gives what was stored until then.
+/// writing fails, a read gives what was stored until then, and the samples that wait.
 #[derive(Clone)]
 pub struct Store(Arc<Handle>);
 
@@ -290,7 +290,9 @@ impl Store {
         limit: usize,
     ) -> Result<Vec<Sample>, StoreError> {
         let mut transaction = self.begin_read().await?;
-        let outcome = history::read::samples(&mut transaction, polling, window, limit).await;
+        let unwritten = self.unwritten_samples(polling);
+        let outcome =
+            history::read::samples(&mut transaction, polling, window, limit, unwritten).await;
         self.end_read(transaction, outcome).await
     }
 
@@ -302,7 +304,8 @@ impl Store {
         window: RangeInclusive<Timestamp>,
     ) -> Result<Vec<Rollup>, StoreError> {
         let mut transaction = self.begin_read().await?;
-        let outcome = history::read::rollups(&mut transaction, polling, window).await;
+        let unwritten = self.unwritten_samples(polling);
+        let outcome = history::read::rollups(&mut transaction, polling, window, unwritten).await;
         self.end_read(transaction, outcome).await
     }
 

@@ -23,6 +23,7 @@ impl PackedSurvey {
             SurveyPart::Interfaces => serde_json::to_vec(&survey.interfaces),
             SurveyPart::Tables => serde_json::to_vec(&survey.tables),
             SurveyPart::Paths => serde_json::to_vec(&survey.paths),
+            SurveyPart::Agent => serde_json::to_vec(&survey.agent),
         };
         let data = lz4_flex::compress_prepend_size(&json.expect("every key is a string"));
         PackedSurvey {
@@ -39,6 +40,7 @@ impl PackedSurvey {
             SurveyPart::Interfaces => survey.interfaces = serde_json::from_slice(&json).ok()?,
             SurveyPart::Tables => survey.tables = serde_json::from_slice(&json).ok()?,
             SurveyPart::Paths => survey.paths = serde_json::from_slice(&json).ok()?,
+            SurveyPart::Agent => survey.agent = serde_json::from_slice(&json).ok()?,
         }
         Some(())
     }
@@ -69,10 +71,7 @@ pub(crate) async fn put(
                  stamp,
                  data,
              }| {
-                let (node, network) = match *device {
-                    DeviceId::Node(id) => (Some(id), None),
-                    DeviceId::Network(id) => (None, Some(id)),
-                };
+                let (node, network) = crate::links::device_columns(*device);
                 args![
                     bits(*device),
                     part.as_str(),

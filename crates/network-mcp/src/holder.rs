@@ -94,9 +94,9 @@ impl Holder {
                 return Err(error);
             }
         };
+        monitor.alert(&config.alerts);
         monitor.start();
         monitor.watch_addresses(config.arp);
-        monitor.alert(&config.alerts);
         monitor.watch_resources(directory.path().to_owned());
         tracing::info!("monitoring {}, from {directory}", config.home());
         let stopping = CancellationToken::new();

@@ -42,6 +42,12 @@ impl Failure<'_> {
         !self.began_earlier() && is_ping(self.first)
     }
 
+    /// A syslog line or a trap tells of a fault, and the quiet after it tells of no repair.
+    fn is_message(&self) -> bool {
+        let rest = self.first.text.strip_prefix(&self.first.subject);
+        rest.is_some_and(|rest| rest.starts_with(" (syslog)") || rest.starts_with(" (trap)"))
+    }
+
     fn polling(&self) -> &str {
         if self.first.subject.is_empty() {
             "a polling"
@@ -214,6 +220,8 @@ fn describe(failures: &[&Failure<'_>], until: Timestamp) -> Change {
     } else {
         let down = SignedDuration::from_secs(down.as_secs().max(1));
         text += &match (count, running.is_some()) {
+            (1, _) if failures.iter().all(|it| it.is_message()) => " failed once".to_owned(),
+            _ if failures.iter().all(|it| it.is_message()) => format!(" failed {count} times"),
             (1, true) => format!(" has an outage of {down:#} so far"),
             (1, false) => format!(" had an outage of {down:#}, and no longer fails"),
             (_, true) => format!(" had {count} outages of {down:#} in all, and still fails"),

@@ -92,6 +92,12 @@ impl Seconds {
         self.availability()
             .map(|percent| (percent * 1000.0 + 1e-6).floor() / 1000.0)
     }
+
+    /// The percent of the window that was watched, rounded down. Maintenance counts as watched.
+    pub fn coverage(&self) -> f64 {
+        let watched = self.up + self.down + self.maintenance;
+        (1000 * watched / (watched + self.unmonitored).max(1)) as f64 / 10.0
+    }
 }
 
 impl Question<'_> {

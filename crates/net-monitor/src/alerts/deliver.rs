@@ -1,13 +1,15 @@
 //! Empties each channel's queue, in order, and keeps the queues within their bounds.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 use net_model::{EventKind, State};
 use net_probe::{Courier, Undelivered};
-use net_store::{Delivery, StoreError};
+use net_store::{Delivery, Outgoing, StoreError};
 use tokio::sync::watch;
+use tokio::time::Instant;
 
 use super::AlertChannel;
 use super::message::Message;
@@ -41,6 +43,18 @@ fn time_left(due: Timestamp, now: Timestamp) -> Option<Duration> {
     (!left.is_zero() && left <= 2 * LONGEST_BACK_OFF).then_some(left)
 }
 
+/// What one channel's task remembers, so that it can go on while the store takes no write.
+#[derive(Default)]
+struct Progress {
+    /// Stored messages that need no further attempt, and that the store has yet to remove.
+    finished: Vec<Delivery>,
+    /// The latest that went out from memory. The store may have taken them meanwhile.
+    sent_from_memory: VecDeque<String>,
+    /// Of the message at the head of the queue.
+    attempts: u32,
+    paused_until: Option<Instant>,
+}
+
 impl Monitor {
     pub(super) async fn keep_delivering(
         self: Arc<Self>,
@@ -48,68 +62,136 @@ impl Monitor {
         courier: Arc<Courier>,
         mut queued: watch::Receiver<()>,
     ) {
+        let mut progress = Progress::default();
         loop {
-            // A store that fails is reported by the rounds.
-            let wait = self.deliver_next(&channel, &courier).await;
-            let wait = wait.unwrap_or(LOOK_AGAIN).min(LOOK_AGAIN);
-            if let Ok(Err(_)) = tokio::time::timeout(wait, queued.changed()).await {
+            let wait = self.deliver_next(&channel, &courier, &mut progress).await;
+            if let Ok(Err(_)) = tokio::time::timeout(wait.min(LOOK_AGAIN), queued.changed()).await {
                 return;
             }
         }
     }
 
-    /// Returns how long there is nothing to do.
+    /// Returns how long there is nothing to do. A store that fails is reported by the rounds.
     async fn deliver_next(
         &self,
         channel: &AlertChannel,
         courier: &Courier,
-    ) -> Result<Duration, StoreError> {
+        progress: &mut Progress,
+    ) -> Duration {
         let (store, name) = (&self.store, &channel.name);
-        let Some(next) = store.next_delivery(self.site(), name).await? else {
-            return Ok(LOOK_AGAIN);
+        while let Some(finished) = progress.finished.last()
+            && self.promptly(store.remove_delivery(finished)).await.is_ok()
+        {
+            progress.finished.pop();
+        }
+        if let Some(until) = progress.paused_until.filter(|it| *it > Instant::now()) {
+            return until - Instant::now();
+        }
+        let next = store.next_delivery(self.site(), name, &progress.finished);
+        let Ok(Some(next)) = self.promptly(next).await else {
+            return self.deliver_unstored(channel, courier, progress).await;
         };
+        if progress.sent_from_memory.contains(&next.message) {
+            progress.finished.push(next);
+            return Duration::ZERO;
+        }
         let now = Timestamp::now();
         if let Some(left) = time_left(next.due, now) {
-            return Ok(left);
+            return left;
         }
-        let attempts = next.attempts.saturating_add(1);
-        let Some(claimed) = store
-            .postpone_delivery(&next, now + CLAIM, attempts)
-            .await?
-        else {
-            return Ok(LOOK_AGAIN);
+        let attempts = next.attempts.max(progress.attempts).saturating_add(1);
+        let claim = store.postpone_delivery(&next, now + CLAIM, attempts);
+        // Without a claim, two monitors may both send it, which is better than that none does.
+        let Some(claimed) = self.promptly(claim).await.unwrap_or(Some(next)) else {
+            return LOOK_AGAIN;
         };
-        let outcome = match serde_json::from_str::<Message>(&claimed.message) {
+        progress.attempts = 0;
+        match self
+            .attempt(channel, courier, &claimed.message, attempts)
+            .await
+        {
+            None => progress.finished.push(claimed),
+            Some(pause) => {
+                let later = store.postpone_delivery(&claimed, Timestamp::now() + pause, attempts);
+                if self.promptly(later).await.is_err() {
+                    (progress.attempts, progress.paused_until) =
+                        (attempts, Some(Instant::now() + pause));
+                }
+            }
+        }
+        Duration::ZERO
+    }
+
+    async fn deliver_unstored(
+        &self,
+        channel: &AlertChannel,
+        courier: &Courier,
+        progress: &mut Progress,
+    ) -> Duration {
+        let is_ours = |it: &&Outgoing| it.channel == channel.name;
+        let Some(next) = self.alerts.unstored.lock().iter().find(is_ours).cloned() else {
+            return LOOK_AGAIN;
+        };
+        progress.attempts = progress.attempts.saturating_add(1);
+        match self
+            .attempt(channel, courier, &next.message, progress.attempts)
+            .await
+        {
+            Some(pause) => progress.paused_until = Some(Instant::now() + pause),
+            None => {
+                self.alerts.forget_unstored(std::slice::from_ref(&next));
+                progress.attempts = 0;
+                progress.sent_from_memory.push_front(next.message);
+                progress.sent_from_memory.truncate(MOST_WAITING as usize);
+            }
+        }
+        Duration::ZERO
+    }
+
+    /// Returns the pause before the next attempt, if there is to be one.
+    async fn attempt(
+        &self,
+        channel: &AlertChannel,
+        courier: &Courier,
+        message: &str,
+        attempts: u32,
+    ) -> Option<Duration> {
+        let outcome = match serde_json::from_str::<Message>(message) {
             Ok(message) => channel.send(courier, &message).await,
             Err(_) => Err(Undelivered::Message(
                 "a stored alert cannot be read".to_owned(),
             )),
         };
-        self.note_attempt(name, &outcome);
+        self.note_attempt(&channel.name, &outcome);
         match outcome {
-            Ok(()) | Err(Undelivered::SomeRecipients(_)) => self.remove_for_good(&claimed).await,
+            Ok(()) | Err(Undelivered::SomeRecipients(_)) => None,
             Err(Undelivered::Message(cause)) if attempts >= MOST_REJECTIONS => {
-                store.remove_delivery(&claimed).await?;
-                self.note_dropped(name, 1, &cause);
+                self.note_dropped(&channel.name, 1, &cause);
+                None
             }
-            Err(failure) => {
-                let due = Timestamp::now() + pause_after(&failure, attempts);
-                store.postpone_delivery(&claimed, due, attempts).await?;
-            }
+            Err(failure) => Some(pause_after(&failure, attempts)),
         }
-        Ok(Duration::ZERO)
     }
 
-    /// Until the store has taken that, the message would be sent again and again.
-    async fn remove_for_good(&self, delivered: &Delivery) {
-        while self.store.remove_delivery(delivered).await.is_err() {
-            tokio::time::sleep(LOOK_AGAIN).await;
+    /// Queues in memory the messages that the store could not take.
+    pub(super) fn keep_unstored(&self, messages: Vec<Outgoing>) {
+        for message in messages {
+            let (channel, mut all) = (message.channel.clone(), self.alerts.unstored.lock());
+            all.push_back(message);
+            let mut places = (0..all.len()).filter(|place| all[*place].channel == channel);
+            if let Some(oldest) = places
+                .next()
+                .filter(|_| places.count() >= MOST_WAITING as usize)
+            {
+                all.remove(oldest);
+                self.note_dropped(&channel, 1, &format!("it keeps {MOST_WAITING}"));
+            }
         }
     }
 
     fn note_attempt(&self, channel: &str, outcome: &Result<(), Undelivered>) {
         let error = outcome.as_ref().err().map(ToString::to_string);
-        let earlier = self.alerts.update(channel, |queue| {
+        let earlier = self.alerts.health.update(channel, |queue| {
             match outcome {
                 Ok(()) | Err(Undelivered::SomeRecipients(_)) => queue.delivered += 1,
                 Err(_) => queue.failed_attempts += 1,
@@ -122,7 +204,9 @@ impl Monitor {
     }
 
     fn note_dropped(&self, channel: &str, count: u64, cause: &str) {
-        self.alerts.update(channel, |queue| queue.dropped += count);
+        self.alerts
+            .health
+            .update(channel, |queue| queue.dropped += count);
         self.warn_of_alerts(format!(
             "{count} alerts for the channel {channel} were dropped: {cause}"
         ));
@@ -137,9 +221,13 @@ impl Monitor {
     /// Also the queues of channels that the config has no more.
     pub(super) async fn tend_outbox(&self) -> Result<(), StoreError> {
         let queues = self.store.outbox(self.site()).await?;
-        self.alerts.note_waiting(&queues);
-        let oldest = Timestamp::now() - LONGEST_KEPT;
+        self.alerts.health.note_waiting(&queues);
         for queue in queues {
+            // The date alone could be wrong, so the queue must also have been seen to wait that long.
+            let oldest = match self.alerts.health.time_waiting(&queue.channel) {
+                waited if waited < LONGEST_KEPT.unsigned_abs() => queue.oldest,
+                _ => Timestamp::now() - LONGEST_KEPT,
+            };
             if queue.count <= MOST_WAITING && queue.oldest >= oldest {
                 continue;
             }

@@ -1,12 +1,18 @@
 //! How each channel's queue is doing.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use jiff::Timestamp;
 use net_store::{StoreError, Waiting};
 use parking_lot::Mutex;
+use tokio::time::Instant;
 
+use super::Alerts;
 use crate::Monitor;
+
+/// A channel that fails for less than this is left to its retries.
+const STUCK: Duration = Duration::from_secs(300);
 
 /// The counts of the past are since the monitor started.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -22,15 +28,17 @@ pub struct AlertQueue {
 }
 
 #[derive(Default)]
-pub(crate) struct Health {
+pub(super) struct Health {
     queues: Mutex<BTreeMap<String, AlertQueue>>,
+    /// Since when each stored queue has not been empty.
+    waiting_since: Mutex<BTreeMap<String, Instant>>,
     round_error: Mutex<Option<String>>,
 }
 
 impl Monitor {
     /// By channel, as of some seconds ago. It costs no query.
     pub fn alert_queues(&self) -> BTreeMap<String, AlertQueue> {
-        self.alerts.queues.lock().clone()
+        self.alerts.health.queues.lock().clone()
     }
 }
 
@@ -45,30 +53,57 @@ impl Health {
             queue.waiting = waiting.map_or(0, |it| it.count.into());
             queue.oldest = waiting.map(|it| it.oldest);
         }
+        let mut since = self.waiting_since.lock();
+        since.retain(|channel, _| all.iter().any(|it| it.channel == *channel));
+        for waiting in all {
+            since
+                .entry(waiting.channel.clone())
+                .or_insert_with(Instant::now);
+        }
+    }
+
+    pub(super) fn time_waiting(&self, channel: &str) -> Duration {
+        let since = self.waiting_since.lock().get(channel).copied();
+        since.map(|it| it.elapsed()).unwrap_or_default()
     }
 
     pub(super) fn note_round(&self, outcome: Result<(), StoreError>) {
         let error = outcome
             .err()
-            .map(|error| format!("alerts cannot be queued: {error}"));
+            .map(|error| format!("alerts are kept only in memory: {error}"));
         let earlier = std::mem::replace(&mut *self.round_error.lock(), error.clone());
         if let (None, Some(error)) = (earlier, error) {
             tracing::warn!("{error}");
         }
     }
+}
+
+fn failure(channel: &str, queue: &AlertQueue) -> Option<String> {
+    let (error, waiting) = (queue.error.as_ref()?, queue.waiting);
+    Some(format!(
+        "the alert channel {channel} fails, with {waiting} waiting: {error}"
+    ))
+}
+
+impl Alerts {
+    /// Why the store could not be used in the latest round.
+    pub(crate) fn round_error(&self) -> Option<String> {
+        self.health.round_error.lock().clone()
+    }
+
+    /// Why a channel has delivered nothing for long. The other channels can still tell of that.
+    pub(crate) fn stuck_channel(&self) -> Option<String> {
+        let queues = self.health.queues.lock();
+        let mut stuck =
+            (queues.iter()).filter(|(channel, _)| self.health.time_waiting(channel) > STUCK);
+        stuck.find_map(|(channel, queue)| failure(channel, queue))
+    }
 
     pub(crate) fn trouble(&self) -> Vec<String> {
-        let mut lines = Vec::from_iter(self.round_error.lock().clone());
-        for (channel, queue) in self.queues.lock().iter() {
-            let AlertQueue {
-                waiting, dropped, ..
-            } = queue;
-            if let Some(error) = &queue.error {
-                lines.push(format!(
-                    "the alert channel {channel} fails, with {waiting} waiting: {error}"
-                ));
-            }
-            if *dropped > 0 {
+        let mut lines = Vec::from_iter(self.round_error());
+        for (channel, queue) in self.health.queues.lock().iter() {
+            lines.extend(failure(channel, queue));
+            if let dropped @ 1.. = queue.dropped {
                 lines.push(format!(
                     "{dropped} alerts for the channel {channel} were dropped undelivered"
                 ));

@@ -3,7 +3,7 @@
 //! The outbox holds a `Message` as JSON across upgrades, so a new field needs a default.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use jiff::Timestamp;
 use net_model::State;
@@ -21,6 +21,10 @@ pub(super) enum Kind {
     Failure,
     Worse,
     Flapping,
+    /// It began and recovered while its alert waited for a digest.
+    PastOutage,
+    /// Some of its conditions have ended, and others go on.
+    Better,
     Recovery,
     /// What failed is monitored no more.
     Closed,
@@ -39,22 +43,66 @@ pub(super) struct Notice {
     pub(super) since: Timestamp,
     pub(super) until: Option<Timestamp>,
     pub(super) reason: Option<String>,
+    /// Of the conditions that join an open incident.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) new_reason: Option<String>,
+    /// It tells of a syslog line or a trap, and no recovery will follow.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) one_off: bool,
     pub(super) affected: Vec<String>,
     pub(super) affected_total: usize,
 }
 
 impl Notice {
-    /// What a channel hears of it. One that was spared the lesser level hears of a new failure.
+    /// What a channel hears of it. For the channel, an incident lasts while it is at or above `least`.
     pub(super) fn for_level(&self, least: State) -> Option<Notice> {
-        let mut notice = (self.level >= least).then(|| self.clone())?;
-        if notice
-            .previous_level
-            .take_if(|level| *level < least)
-            .is_some()
-        {
-            notice.kind = Kind::Failure;
+        let mut notice = self.clone();
+        match (
+            self.previous_level.map(|it| it >= least),
+            self.level >= least,
+        ) {
+            (None | Some(false), false) => return None,
+            (None | Some(true), true) => {}
+            (Some(false), true) => {
+                notice.previous_level = None;
+                if notice.kind != Kind::Flapping {
+                    notice.kind = Kind::Failure;
+                }
+            }
+            (Some(true), false) => {
+                notice.kind = Kind::Recovery;
+                notice.level = notice.previous_level.take()?;
+            }
         }
         Some(notice)
+    }
+
+    /// A recovery always has an end, also one that is only a fall below a channel's level.
+    pub(super) fn ended_by(mut self, now: Timestamp) -> Notice {
+        if self.kind == Kind::Recovery {
+            self.until.get_or_insert(whole_second(now).max(self.since));
+        }
+        self
+    }
+}
+
+#[cfg(test)]
+pub(super) fn example(kind: Kind) -> Notice {
+    Notice {
+        kind,
+        incident: "incident".to_owned(),
+        node: "core".to_owned(),
+        node_id: String::new(),
+        address: String::new(),
+        level: State::Low,
+        previous_level: None,
+        since: Timestamp::UNIX_EPOCH,
+        until: None,
+        reason: None,
+        new_reason: None,
+        one_off: false,
+        affected: Vec::new(),
+        affected_total: 0,
     }
 }
 
@@ -78,18 +126,20 @@ pub(super) fn whole_second(time: Timestamp) -> Timestamp {
 }
 
 impl Message {
+    /// The notices are oldest first.
     pub(super) fn new(site: &str, now: Timestamp, mut notices: Vec<Notice>) -> Message {
-        let mut counts = BTreeMap::new();
+        let (mut counts, mut ranks) = (BTreeMap::new(), HashMap::new());
         for notice in &notices {
             *counts.entry(notice.kind).or_default() += 1;
+            // A device's notices stay together and in order, ranked by how it stands after the last.
+            let rank = (
+                notice.kind >= Kind::PastOutage,
+                notice.kind >= Kind::Better,
+                Reverse((notice.level, notice.affected_total)),
+            );
+            ranks.insert(notice.node_id.clone(), rank);
         }
-        let urgency = |it: &Notice| {
-            (
-                it.kind >= Kind::Recovery,
-                Reverse((it.level, it.affected_total)),
-            )
-        };
-        notices.sort_by(|a, b| (urgency(a), &a.node).cmp(&(urgency(b), &b.node)));
+        notices.sort_by(|a, b| (ranks[&a.node_id], &a.node).cmp(&(ranks[&b.node_id], &b.node)));
         notices.truncate(MOST_IN_A_DIGEST);
         Message {
             id: new_id(),

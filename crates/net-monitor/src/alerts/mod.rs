@@ -1,42 +1,48 @@
 //! Tells people of failures, and of their end.
 //!
-//! Each round, `observe` reads the states, `rule` decides what is news, and `pace` whether that goes
-//! out singly or as a digest. The store takes incidents and messages together, and `deliver` empties
-//! each channel's queue.
+//! In each round of the `judge`, `observe` reads the states, `rule` decides what is news, and `pace` whether that goes
+//! out singly or as a digest. The store takes the `ledger`'s incidents and their messages together, and `deliver`
+//! empties each channel's queue. While the store fails, both go on in memory.
 
 mod channel;
 mod deliver;
 mod health;
+mod judge;
+mod ledger;
 mod message;
 mod observe;
+mod one_offs;
 mod pace;
 mod rule;
 mod wording;
 
-use std::sync::Arc;
+use std::collections::VecDeque;
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use jiff::Timestamp;
 use net_probe::Courier;
-use net_store::{IncidentChange, Outgoing, StoreError};
+use net_store::{Fault, Outgoing, StoreError};
+use parking_lot::Mutex;
 use tokio::sync::watch;
-use tokio::time::Instant;
+use tokio::time::{Instant, timeout};
 
 pub use channel::{AlertChannel, AlertReceiver};
 pub use health::AlertQueue;
-pub(crate) use health::Health;
 pub use rule::AlertTiming;
 pub use wording::AlertLanguage;
 
 use crate::Monitor;
-use message::{Message, Notice};
-use pace::{Form, Pace};
-use rule::{Rule, Step};
+use health::Health;
+use judge::Judge;
+use one_offs::Match;
 
 const SHORTEST_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 /// Between those limits, rounds take about this share of the time.
 const ONE_PART_IN: u32 = 50;
+/// A store that takes longer is done without.
+const STORE_PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Debug, Default)]
 pub struct AlertSettings {
@@ -44,128 +50,86 @@ pub struct AlertSettings {
     pub channels: Vec<AlertChannel>,
 }
 
-struct Judge {
-    channels: Vec<AlertChannel>,
-    rule: Rule,
-    pace: Pace,
-    queued: watch::Sender<()>,
+#[derive(Default)]
+pub(crate) struct Alerts {
+    /// Unset while there is no channel.
+    judge: OnceLock<tokio::sync::Mutex<Judge>>,
+    /// Those since the last round.
+    matches: Mutex<Vec<Match>>,
+    /// The messages of all channels that the store could not take, oldest first.
+    unstored: Mutex<VecDeque<Outgoing>>,
+    health: Health,
+}
+
+impl Alerts {
+    fn push_match(&self, found: Match) {
+        if self.judge.get().is_some() {
+            self.matches.lock().push(found);
+        }
+    }
+
+    fn take_matches(&self) -> Vec<Match> {
+        std::mem::take(&mut self.matches.lock())
+    }
+
+    fn unstored(&self) -> Vec<Outgoing> {
+        self.unstored.lock().iter().cloned().collect()
+    }
+
+    fn forget_unstored(&self, messages: &[Outgoing]) {
+        self.unstored.lock().retain(|it| !messages.contains(it));
+    }
 }
 
 impl Monitor {
-    /// Call it once. With no channel, nothing runs.
+    /// Call it once, before [`start`](Self::start). With no channel, nothing runs.
     pub fn alert(self: &Arc<Self>, settings: &AlertSettings) {
         if settings.channels.is_empty() {
             return;
         }
-        self.team
-            .has_channels
-            .store(true, std::sync::atomic::Ordering::Relaxed);
+        self.team.has_channels.store(true, Ordering::Relaxed);
         let (courier, queued) = (Arc::new(Courier::default()), watch::Sender::new(()));
         for channel in &settings.channels {
-            self.alerts.update(&channel.name, |_| {});
+            self.alerts.health.update(&channel.name, |_| {});
             self.spawn(Arc::clone(self).keep_delivering(
                 channel.clone(),
                 Arc::clone(&courier),
                 queued.subscribe(),
             ));
         }
-        self.spawn(Arc::clone(self).keep_judging(Judge {
-            channels: settings.channels.clone(),
-            rule: Rule::new(settings.timing),
-            pace: Pace::default(),
-            queued,
-        }));
+        (self.alerts.judge).get_or_init(|| Judge::new(settings, queued).into());
+        self.spawn(Arc::clone(self).keep_judging());
     }
 
-    async fn keep_judging(self: Arc<Self>, mut judge: Judge) {
-        loop {
+    async fn keep_judging(self: Arc<Self>) {
+        while let Some(judge) = self.alerts.judge.get() {
             let started = Instant::now();
-            let judged = if self.judges() {
-                self.judge(&mut judge).await
-            } else {
-                judge.rule.restart_hold_downs();
-                Ok(())
-            };
-            let tended = self.tend_outbox().await;
-            self.alerts.note_round(judged.and(tended));
-            let pause = started.elapsed() * ONE_PART_IN;
+            let judged = judge.lock().await.round(&self).await;
+            // Waiting for a store that fails is no work to rest from.
+            let worked = judged.as_ref().map(|()| started.elapsed());
+            let pause = worked.unwrap_or_default() * ONE_PART_IN;
+            let tended = self.promptly(self.tend_outbox()).await;
+            self.alerts.health.note_round(judged.and(tended));
             tokio::time::sleep(pause.clamp(SHORTEST_PAUSE, LONGEST_PAUSE)).await;
         }
     }
 
-    async fn judge(self: &Arc<Self>, judge: &mut Judge) -> Result<(), StoreError> {
-        let incidents = self.store.incidents(self.site()).await?;
-        let (monitor, now) = (Arc::clone(self), Timestamp::now());
-        let observing = tokio::task::spawn_blocking(move || monitor.observe(incidents, now));
-        let Ok(mut seen) = observing.await else {
-            return Ok(());
-        };
-        // Every site sees that another is silent, and the first to say so says it for all.
-        if seen
-            .failures
-            .iter()
-            .any(|it| self.is_still_silent(it.device, &it.name).is_some())
-        {
-            let announced = self.store.network_incidents_elsewhere(self.site()).await?;
-            seen.failures.retain(|it| !announced.contains(&it.device));
+    /// Call it once the rounds have ended.
+    pub(crate) async fn finish_alerts(&self) {
+        if let Some(judge) = self.alerts.judge.get() {
+            judge.lock().await.finish(self).await;
         }
-        let mut steps = judge.rule.decide(&seen, now);
-        let news = steps.iter().filter(|step| step.notice.is_some()).count();
-        let Some(form) = judge.pace.form(news, now).filter(|_| !steps.is_empty()) else {
-            return Ok(());
-        };
-        // Monitors that lock rows in one order cannot deadlock.
-        steps.sort_by_key(|step| step.device);
-        let changes: Vec<IncidentChange> = steps.iter().map(|step| step.change.clone()).collect();
-        let announce = |took_effect: &[bool]| {
-            let notices: Vec<_> = effective(&steps, took_effect)
-                .filter_map(|step| step.notice.as_ref())
-                .collect();
-            outgoing(&judge.channels, &notices, form, self.site(), now)
-        };
-        let took_effect = self
-            .store
-            .change_incidents(self.site(), &changes, now, announce)
-            .await?;
-        effective(&steps, &took_effect).for_each(|step| judge.rule.note_taken(step, now));
-        judge.pace.note_sent(form, news, now);
-        judge.queued.send_replace(());
-        Ok(())
     }
-}
 
-fn effective<'a>(steps: &'a [Step], took_effect: &'a [bool]) -> impl Iterator<Item = &'a Step> {
-    steps
-        .iter()
-        .zip(took_effect)
-        .filter_map(|(step, took_effect)| took_effect.then_some(step))
-}
-
-fn outgoing(
-    channels: &[AlertChannel],
-    notices: &[&Notice],
-    form: Form,
-    site: &str,
-    now: Timestamp,
-) -> Vec<Outgoing> {
-    let mut queued = Vec::new();
-    for channel in channels {
-        let wanted = notices
-            .iter()
-            .filter_map(|notice| notice.for_level(channel.min_level));
-        let groups = match form {
-            Form::Singly => wanted.map(|notice| vec![notice]).collect(),
-            Form::Digest => vec![Vec::from_iter(wanted)],
-        };
-        queued.extend(
-            groups
-                .into_iter()
-                .filter(|group| !group.is_empty())
-                .map(|group| Outgoing {
-                    channel: channel.name.clone(),
-                    message: Message::new(site, now, group).stored(),
-                }),
-        );
+    /// No alert waits long for the store, whose failure may be the very news.
+    async fn promptly<T>(
+        &self,
+        request: impl Future<Output = Result<T, StoreError>>,
+    ) -> Result<T, StoreError> {
+        if let Some(outage) = self.outage() {
+            return Err(outage);
+        }
+        let outcome = timeout(STORE_PATIENCE, request).await;
+        outcome.unwrap_or_else(|_| Err(self.store.error(Fault::no_answer())))
     }
-    queued
 }

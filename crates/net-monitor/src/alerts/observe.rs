@@ -1,127 +1,106 @@
 //! What the rule needs to know of the problems, and of the devices that have an incident.
 
 use jiff::Timestamp;
-use net_model::{DeviceId, Level, NodeId, State};
+use net_diagnose::Reach;
+use net_model::{ConditionId, Device, DeviceId, Level, PollingId, State};
 use net_store::Incident;
 
-use super::rule::{Condition, Failure, Seen};
-use crate::inventory::{Inventory, PollingEntry};
-use crate::{Monitor, Problem};
+use super::rule::{Failure, OpenIncident, Seen, Standing};
+use crate::inventory::Inventory;
+use crate::{Monitor, Problem, Subject};
 
 const MOST_AFFECTED: usize = 100;
 
 impl Monitor {
     /// It computes, so call it where blocking is allowed.
     pub(super) fn observe(&self, incidents: Vec<Incident>, now: Timestamp) -> Seen {
-        // The lock is taken for one at a time, so that a storm holds up no poll.
-        let failures = self
-            .problems(now)
-            .into_iter()
-            .filter_map(|problem| self.failure(problem, now));
-        let incidents = incidents.into_iter().map(|incident| {
-            let condition = match self.is_still_silent(incident.device, &incident.name) {
-                Some(true) => Condition::Unresolved,
-                Some(false) => Condition::Passes,
-                None => self.inventory.lock().condition(&incident, self.site(), now),
-            };
-            (incident, condition)
-        });
+        let problems = self.problems(now).into_iter();
+        let failures = problems.filter_map(|problem| self.failure(problem, now));
+        let incidents = incidents.into_iter();
         Seen {
             failures: failures.collect(),
-            incidents: incidents.collect(),
+            incidents: incidents.map(|it| self.open_incident(it, now)).collect(),
         }
     }
 
     /// `None` if it is another site's, or in maintenance. That hides the nodes behind it too.
-    fn failure(&self, problem: Problem, now: Timestamp) -> Option<Failure> {
+    fn failure(&self, mut problem: Problem, now: Timestamp) -> Option<Failure> {
         let device = &problem.device;
-        if device.site() != self.site() && !problem.is_site() || problem.muted_until.is_some() {
+        if device.site() != self.site() && problem.subject != Subject::Site {
             return None;
         }
-        let own: Vec<_> = match device.node() {
-            Some(node) => {
-                let inventory = self.inventory.lock();
-                let failing = inventory.failing_aloud(node.id, now);
-                failing
-                    .map(|it| (it.job.polling.id, it.status.state))
-                    .collect()
-            }
-            None => Vec::new(),
-        };
-        if device.node().is_some() && own.is_empty() {
-            return None;
-        }
-        let behind = problem.affected.iter().filter_map(|node| {
-            let inventory = self.inventory.lock();
-            inventory
-                .failing_aloud(node.id, now)
-                .map(|it| it.status.state)
-                .max()
-        });
+        problem.conditions.retain(|it| it.is_alerting());
+        let worst = problem.conditions.first()?;
+        let affected = problem.affected.iter().take(MOST_AFFECTED);
         Some(Failure {
             device: device.id(),
             name: device.name().to_owned(),
             host: device.host().to_owned(),
-            level: own
-                .iter()
-                .map(|(_, state)| *state)
-                .chain(behind)
-                .chain(problem.is_site().then_some(problem.state))
-                .max()?,
-            since: problem.since.unwrap_or(now),
-            pollings: own.iter().map(|(id, _)| *id).collect(),
-            affected: problem
-                .affected
-                .iter()
-                .take(MOST_AFFECTED)
-                .map(|node| node.name.clone())
-                .collect(),
+            level: worst.state.max(problem.affected_level.unwrap_or_default()),
+            since: worst.since.unwrap_or(now).min(now),
+            affected: affected.map(|it| it.name().to_owned()).collect(),
             affected_total: problem.affected.len(),
-            reason: problem.reason,
-        })
-    }
-}
-
-impl Inventory {
-    /// Those that fail outside of maintenance.
-    fn failing_aloud(&self, node: NodeId, now: Timestamp) -> impl Iterator<Item = &PollingEntry> {
-        self.pollings_of(node).filter(move |it| {
-            it.status.state.is_failure()
-                && self
-                    .muted_until(node, Some(it.job.polling.id), now)
-                    .is_none()
+            conditions: problem.conditions,
         })
     }
 
-    fn condition(&self, incident: &Incident, site: &str, now: Timestamp) -> Condition {
-        let node = match incident.device {
-            DeviceId::Node(id) => self.nodes.get(id).filter(|node| node.site == site),
-            DeviceId::Network(id) => {
-                return match self.networks.get(id).filter(|network| network.site == site) {
-                    None => Condition::Gone,
-                    Some(network) if network.error.is_empty() => Condition::Passes,
-                    Some(_) => Condition::Unresolved,
-                };
+    fn open_incident(&self, incident: Incident, now: Timestamp) -> OpenIncident {
+        let all = |standing| vec![standing; incident.conditions.len()];
+        let (standings, is_failing) = match self.is_still_silent(incident.device, &incident.name) {
+            Some(true) => (all(Standing::Unresolved), true),
+            Some(false) => (all(Standing::Passes), false),
+            // The faults that the monitor still has are among the failures.
+            None if incident.device == self.own_id() => (all(Standing::Passes), false),
+            None => {
+                // The lock is taken for one at a time, so that a storm holds up no poll.
+                let inventory = self.inventory.lock();
+                match (inventory.device(incident.device)).filter(|it| it.site() == self.site()) {
+                    None => (all(Standing::Gone), false),
+                    Some(device) => {
+                        let ids = incident.conditions.iter();
+                        let conditions = self.conditions(&inventory, &device, now);
+                        (
+                            ids.map(|id| self.standing(&inventory, &device, *id))
+                                .collect(),
+                            conditions.iter().any(|it| it.is_alerting()),
+                        )
+                    }
+                }
             }
         };
-        let Some(node) = node else {
-            return Condition::Gone;
+        OpenIncident {
+            incident,
+            standings,
+            is_failing,
+        }
+    }
+
+    /// Under which the incidents of this site's monitors are filed.
+    pub(super) fn own_id(&self) -> DeviceId {
+        DeviceId::Network(Subject::Monitor.id_at(self.site()))
+    }
+
+    fn standing(&self, inventory: &Inventory, device: &Device, id: ConditionId) -> Standing {
+        let state = match id {
+            // A shared cause has no recovery of its own: the conditions that had it do.
+            ConditionId::DEVICE_SILENT => {
+                let is_silent = matches!(self.reach(inventory, device), Reach::Silent(_));
+                is_silent.then_some(State::Unknown)
+            }
+            ConditionId::SNMP_SILENT => None,
+            ConditionId::AGENT => (self.is_agent_watched(device)).then(|| {
+                self.agent_status(device)
+                    .map(|it| it.state)
+                    .unwrap_or_default()
+            }),
+            ConditionId(polling) => (inventory.pollings.get(&PollingId(polling)))
+                .filter(|it| it.job.polling.level != Level::Off && !it.job.fails_on_messages())
+                .map(|it| it.status.state),
         };
-        let failed = incident
-            .pollings
-            .iter()
-            .filter_map(|id| self.pollings.get(id));
-        let running = failed.filter(|it| it.job.polling.level != Level::Off);
-        let states: Vec<_> = running.map(|it| it.status.state).collect();
-        let all_pass = states
-            .iter()
-            .all(|it| matches!(it, State::Normal | State::Repair));
-        if !all_pass || self.failing_aloud(node.id, now).next().is_some() {
-            Condition::Unresolved
-        } else if states.is_empty() {
-            Condition::Gone
-        } else {
-            Condition::Passes
+        match state {
+            None => Standing::Gone,
+            Some(State::Normal | State::Repair) => Standing::Passes,
+            Some(_) => Standing::Unresolved,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::SignedDuration;
 
 const MOST_SINGLY: usize = 10;
 const WINDOW: SignedDuration = SignedDuration::from_secs(60);
@@ -14,18 +14,18 @@ pub(super) enum Form {
     Digest,
 }
 
+/// Its times count from the start of the monitor.
 #[derive(Default)]
 pub(super) struct Pace {
     /// The latest few.
-    singles: VecDeque<Timestamp>,
-    digest: Option<Timestamp>,
+    singles: VecDeque<SignedDuration>,
+    digest: Option<SignedDuration>,
 }
 
 impl Pace {
     /// `None` if they must wait for the next digest.
-    pub(super) fn form(&self, notices: usize, now: Timestamp) -> Option<Form> {
-        // By distance, so that a clock which was set back silences nothing for long.
-        let is_within = |time: &Timestamp, span| now.duration_since(*time).abs() < span;
+    pub(super) fn form(&self, notices: usize, now: SignedDuration) -> Option<Form> {
+        let is_within = |time: &SignedDuration, span| now - *time < span;
         let recent = self.singles.iter().filter(|time| is_within(time, WINDOW));
         if recent.count() + notices <= MOST_SINGLY {
             return Some(Form::Singly);
@@ -36,7 +36,7 @@ impl Pace {
         (!is_too_soon).then_some(Form::Digest)
     }
 
-    pub(super) fn note_sent(&mut self, form: Form, notices: usize, now: Timestamp) {
+    pub(super) fn note_sent(&mut self, form: Form, notices: usize, now: SignedDuration) {
         match form {
             Form::Digest => self.digest = Some(now),
             Form::Singly => {
@@ -56,7 +56,7 @@ mod tests {
     fn messages(each_second: usize) -> usize {
         let (mut pace, mut waiting, mut messages) = (Pace::default(), 0, 0);
         for second in 0..100 {
-            let now = Timestamp::from_second(second).unwrap();
+            let now = SignedDuration::from_secs(second);
             waiting += if second < 60 { each_second } else { 0 };
             if let Some(form) = pace.form(waiting, now) {
                 messages += if form == Form::Digest { 1 } else { waiting };

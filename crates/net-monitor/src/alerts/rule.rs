@@ -3,16 +3,17 @@
 use std::collections::HashMap;
 
 use jiff::{SignedDuration, Timestamp};
-use net_model::{DeviceId, PollingId, State};
-use net_store::{Incident, IncidentChange};
+use net_model::{ConditionId, DeviceId, State};
+use net_store::Incident;
 
 use super::message::{Kind, Notice, new_id, whole_second};
+use crate::conditions::{self, Condition};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct AlertTiming {
     /// How long a change must last to be announced.
     pub delay: SignedDuration,
-    /// The alert that makes so many within `flap_window` says that the device flaps. 0 is never.
+    /// The alert that makes so many for one condition within `flap_window` says that the device flaps. 0 is never.
     pub flap_count: usize,
     /// Also how long a device that flaps must keep one state.
     pub flap_window: SignedDuration,
@@ -28,6 +29,13 @@ impl Default for AlertTiming {
     }
 }
 
+/// The time of a round by two clocks. Durations come from the one that is never set.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Now {
+    pub(super) date: Timestamp,
+    pub(super) uptime: SignedDuration,
+}
+
 /// A root cause that is not in maintenance.
 #[derive(Clone, Debug)]
 pub(super) struct Failure {
@@ -37,30 +45,39 @@ pub(super) struct Failure {
     /// The worst of it and the affected.
     pub(super) level: State,
     pub(super) since: Timestamp,
-    pub(super) reason: String,
-    pub(super) pollings: Vec<PollingId>,
+    /// The worst first.
+    pub(super) conditions: Vec<Condition>,
     pub(super) affected: Vec<String>,
     pub(super) affected_total: usize,
 }
 
+/// How a condition that was announced stands now.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Condition {
-    /// All that failed has passed a poll.
+pub(super) enum Standing {
     Passes,
-    /// It fails, be it in maintenance or behind another, or it cannot be measured.
+    /// It fails, be it in maintenance or behind another device, or it cannot be measured.
     Unresolved,
-    /// It was removed, or the pollings that failed were.
+    /// It is monitored no more.
     Gone,
+}
+
+pub(super) struct OpenIncident {
+    pub(super) incident: Incident,
+    /// One for each of its conditions.
+    pub(super) standings: Vec<Standing>,
+    /// Its device has an alerting condition, announced or not.
+    pub(super) is_failing: bool,
 }
 
 pub(super) struct Seen {
     pub(super) failures: Vec<Failure>,
-    pub(super) incidents: Vec<(Incident, Condition)>,
+    pub(super) incidents: Vec<OpenIncident>,
 }
 
 pub(super) struct Step {
     pub(super) device: DeviceId,
-    pub(super) change: IncidentChange,
+    /// The incident that the device has afterwards.
+    pub(super) incident: Option<Incident>,
     pub(super) notice: Option<Notice>,
 }
 
@@ -68,16 +85,26 @@ pub(super) struct Step {
 enum Sign {
     Fails,
     IsWorse,
+    IsSteady,
     Passes,
+    Began(ConditionId),
+    Ended(ConditionId),
 }
 
 pub(super) struct Rule {
     timing: AlertTiming,
     /// Since when each has been seen in every round.
-    signs: HashMap<(DeviceId, Sign), Timestamp>,
-    earlier_signs: HashMap<(DeviceId, Sign), Timestamp>,
-    /// The times of the alerts within the flap window.
-    alerts: HashMap<DeviceId, Vec<Timestamp>>,
+    signs: HashMap<(DeviceId, Sign), SignedDuration>,
+    earlier_signs: HashMap<(DeviceId, Sign), SignedDuration>,
+    /// The times within the flap window at which each cause was announced.
+    alerts: HashMap<(DeviceId, ConditionId), Vec<SignedDuration>>,
+}
+
+impl Failure {
+    fn has(&self, id: ConditionId) -> bool {
+        let mut conditions = self.conditions.iter();
+        conditions.any(|it| id == it.id || id == it.cause)
+    }
 }
 
 impl Rule {
@@ -94,19 +121,18 @@ impl Rule {
         self.signs.clear();
     }
 
-    /// A step that is not taken is given again in the next round, if it still holds.
-    pub(super) fn decide(&mut self, seen: &Seen, now: Timestamp) -> Vec<Step> {
+    pub(super) fn decide(&mut self, seen: &Seen, now: Now) -> Vec<Step> {
         self.earlier_signs = std::mem::take(&mut self.signs);
         self.alerts.retain(|_, times| {
-            times.retain(|time| now.duration_since(*time) < self.timing.flap_window);
+            times.retain(|time| now.uptime - *time < self.timing.flap_window);
             !times.is_empty()
         });
         let mut failures: HashMap<_, _> = seen.failures.iter().map(|it| (it.device, it)).collect();
         let mut steps = Vec::new();
-        for (incident, condition) in &seen.incidents {
-            steps.extend(match failures.remove(&incident.device) {
-                Some(failure) => self.follow(incident, failure, now),
-                None => self.close(incident, *condition, now),
+        for open in &seen.incidents {
+            steps.extend(match failures.remove(&open.incident.device) {
+                Some(failure) => self.follow(open, failure, now),
+                None => self.close(open, now),
             });
         }
         steps.extend(
@@ -117,18 +143,12 @@ impl Rule {
         steps
     }
 
-    pub(super) fn note_taken(&mut self, step: &Step, now: Timestamp) {
-        if matches!(step.change, IncidentChange::Open(_)) {
-            self.alerts.entry(step.device).or_default().push(now);
-        }
-    }
-
     /// Notes that it is seen now, and returns for how long it has been.
-    fn lasting(&mut self, device: DeviceId, sign: Sign, now: Timestamp) -> SignedDuration {
+    fn lasting(&mut self, device: DeviceId, sign: Sign, now: Now) -> SignedDuration {
         let earlier = self.earlier_signs.get(&(device, sign));
-        let since = earlier.map_or(now, |since| now.min(*since));
+        let since = *earlier.unwrap_or(&now.uptime);
         self.signs.insert((device, sign), since);
-        now.duration_since(since)
+        now.uptime - since
     }
 
     /// How long a device that flaps must keep one state.
@@ -136,12 +156,34 @@ impl Rule {
         self.timing.flap_window.max(self.timing.delay)
     }
 
-    fn open(&mut self, failure: &Failure, now: Timestamp) -> Option<Step> {
+    /// How long a condition of the incident must pass to have ended.
+    fn time_to_end(&self, incident: &Incident) -> SignedDuration {
+        match incident.is_flapping {
+            true => self.settling(),
+            false => self.timing.delay,
+        }
+    }
+
+    /// Counts an alert for each cause, and says whether all of them flap.
+    fn count_alert(&mut self, device: DeviceId, news: &[&Condition], now: Now) -> bool {
+        let mut causes = Vec::from_iter(news.iter().map(|it| it.cause));
+        causes.sort_unstable();
+        causes.dedup();
+        let counts = causes.into_iter().map(|cause| {
+            let times = self.alerts.entry((device, cause)).or_default();
+            times.push(now.uptime);
+            times.len()
+        });
+        let fewest = counts.min().unwrap_or_default();
+        (1..=fewest).contains(&self.timing.flap_count)
+    }
+
+    fn open(&mut self, failure: &Failure, now: Now) -> Option<Step> {
         if self.lasting(failure.device, Sign::Fails, now) < self.timing.delay {
             return None;
         }
-        let alerts = 1 + self.alerts.get(&failure.device).map_or(0, Vec::len);
-        let incident = Incident {
+        let all = Vec::from_iter(&failure.conditions);
+        let mut incident = Incident {
             revision: fastrand::i64(..),
             device: failure.device,
             id: new_id(),
@@ -149,9 +191,10 @@ impl Rule {
             host: failure.host.clone(),
             level: failure.level,
             since: whole_second(failure.since),
-            is_flapping: (1..=alerts).contains(&self.timing.flap_count),
-            pollings: failure.pollings.clone(),
+            is_flapping: self.count_alert(failure.device, &all, now),
+            conditions: Vec::new(),
         };
+        all.into_iter().for_each(|it| take_in(&mut incident, it));
         let kind = if incident.is_flapping {
             Kind::Flapping
         } else {
@@ -160,73 +203,113 @@ impl Rule {
         Some(Step {
             device: failure.device,
             notice: Some(notice(kind, &incident, Some(failure))),
-            change: IncidentChange::Open(incident),
+            incident: Some(incident),
         })
     }
 
-    fn follow(&mut self, old: &Incident, failure: &Failure, now: Timestamp) -> Option<Step> {
+    fn follow(&mut self, open: &OpenIncident, failure: &Failure, now: Now) -> Option<Step> {
+        let (old, delay) = (&open.incident, self.timing.delay);
         let mut new = Incident {
             name: failure.name.clone(),
             host: failure.host.clone(),
+            // A start that is yet to come was dated by a clock that has been set back since.
+            since: match old.since > now.date {
+                true => whole_second(failure.since),
+                false => old.since,
+            },
             ..old.clone()
         };
-        new.pollings.extend(
-            failure
-                .pollings
-                .iter()
-                .filter(|id| !old.pollings.contains(id)),
-        );
-        let failing = self.lasting(old.device, Sign::Fails, now);
-        let mut news = None;
-        if failure.level > old.level
-            && self.lasting(old.device, Sign::IsWorse, now) >= self.timing.delay
-        {
-            new.level = failure.level;
-            news = Some(Notice {
-                previous_level: Some(old.level),
-                ..notice(Kind::Worse, &new, Some(failure))
-            });
-        } else if old.is_flapping && failing >= self.settling() {
-            new.is_flapping = false;
-            news = Some(notice(Kind::Failure, &new, Some(failure)));
+        let mut began = Vec::new();
+        for condition in &failure.conditions {
+            if old.conditions.contains(&condition.cause) {
+                take_in(&mut new, condition);
+            } else if self.lasting(old.device, Sign::Began(condition.cause), now) >= delay {
+                take_in(&mut new, condition);
+                began.push(condition);
+            }
         }
+        let absent = old.conditions.iter().zip(&open.standings);
+        let (unresolved, ending): (Vec<_>, Vec<_>) = absent
+            .filter(|(id, _)| !failure.has(**id))
+            .partition(|(_, standing)| **standing == Standing::Unresolved);
+        // Conditions that end within the delay of each other are one piece of news.
+        let passing = ending.iter();
+        let passing = passing.map(|(id, _)| self.lasting(old.device, Sign::Ended(**id), now));
+        let have_ended = passing.min() >= Some(self.time_to_end(old));
+        let mut is_better = false;
+        if have_ended {
+            new.conditions
+                .retain(|id| ending.iter().all(|(ended, _)| *ended != id));
+            new.is_flapping = false;
+            if unresolved.is_empty() {
+                new.level = old.level.min(failure.level);
+            }
+            is_better = new.level < old.level || ending.iter().any(|it| *it.1 == Standing::Passes);
+        }
+        let has_risen =
+            failure.level > old.level && self.lasting(old.device, Sign::IsWorse, now) >= delay;
+        let has_settled = old.is_flapping
+            && ending.is_empty()
+            && self.lasting(old.device, Sign::IsSteady, now) >= self.settling();
+
+        let kind = if has_risen || !began.is_empty() {
+            new.level = new.level.max(failure.level);
+            let flaps = self.count_alert(old.device, &began, now);
+            new.is_flapping |= flaps;
+            Some(if flaps { Kind::Flapping } else { Kind::Worse })
+        } else if has_settled {
+            new.is_flapping = false;
+            Some(Kind::Failure)
+        } else {
+            is_better.then_some(Kind::Better)
+        };
+        let news = kind.map(|kind| Notice {
+            previous_level: (kind != Kind::Failure).then_some(old.level),
+            new_reason: (!began.is_empty()).then(|| conditions::reason(began.iter().copied())),
+            ..notice(kind, &new, Some(failure))
+        });
         (new != *old).then(|| Step {
             device: old.device,
-            change: IncidentChange::Replace {
-                revision: old.revision,
-                with: Incident {
-                    revision: fastrand::i64(..),
-                    ..new
-                },
-            },
+            incident: Some(Incident {
+                revision: fastrand::i64(..),
+                ..new
+            }),
             notice: news,
         })
     }
 
-    fn close(&mut self, incident: &Incident, condition: Condition, now: Timestamp) -> Option<Step> {
-        let (kind, until) = match condition {
-            Condition::Unresolved => return None,
-            Condition::Gone => (Kind::Closed, now),
-            Condition::Passes => {
-                let passing = self.lasting(incident.device, Sign::Passes, now);
-                let needed = if incident.is_flapping {
-                    self.settling()
-                } else {
-                    self.timing.delay
-                };
-                (passing >= needed).then(|| (Kind::Recovery, now - passing))?
-            }
+    fn close(&mut self, open: &OpenIncident, now: Now) -> Option<Step> {
+        let OpenIncident {
+            incident,
+            standings,
+            is_failing,
+        } = open;
+        let (kind, until) = if *is_failing || standings.contains(&Standing::Unresolved) {
+            return None;
+        } else if standings.contains(&Standing::Passes) {
+            let passing = self.lasting(incident.device, Sign::Passes, now);
+            (passing >= self.time_to_end(incident)).then(|| (Kind::Recovery, now.date - passing))?
+        } else {
+            (Kind::Closed, now.date)
         };
+        let until = whole_second(until);
         Some(Step {
             device: incident.device,
-            change: IncidentChange::Close {
-                revision: incident.revision,
-            },
+            incident: None,
             notice: Some(Notice {
-                until: Some(whole_second(until)),
+                since: incident.since.min(until),
+                until: Some(until),
                 ..notice(kind, incident, None)
             }),
         })
+    }
+}
+
+fn take_in(incident: &mut Incident, condition: &Condition) {
+    for id in [condition.id, condition.cause] {
+        if !incident.conditions.contains(&id) {
+            incident.conditions.push(id);
+        }
     }
 }
 
@@ -235,16 +318,15 @@ fn notice(kind: Kind, incident: &Incident, failure: Option<&Failure>) -> Notice 
         kind,
         incident: incident.id.clone(),
         node: incident.name.clone(),
-        node_id: match incident.device {
-            DeviceId::Node(id) => id.to_string(),
-            DeviceId::Network(id) => id.to_string(),
-        },
+        node_id: format!("{:016x}", incident.device.bits()),
         address: incident.host.clone(),
         level: incident.level,
         previous_level: None,
         since: incident.since,
         until: None,
-        reason: failure.map(|it| it.reason.clone()),
+        reason: failure.map(|it| conditions::reason(&it.conditions)),
+        new_reason: None,
+        one_off: false,
         affected: failure.map(|it| it.affected.clone()).unwrap_or_default(),
         affected_total: failure.map_or(0, |it| it.affected_total),
     }

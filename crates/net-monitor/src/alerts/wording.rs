@@ -59,6 +59,26 @@ impl AlertLanguage {
     fn headline(self, notice: &Notice) -> String {
         let (node, level) = (one_line(&notice.node, NAME_CHARACTERS), notice.level);
         let news = match notice.kind {
+            Kind::Failure if notice.one_off => self.pick(
+                format!("[{level}] {node} has reported a fault"),
+                format!("[{level}] {node} から障害の通知を受信しました"),
+            ),
+            Kind::Worse if notice.previous_level >= Some(level) => self.pick(
+                format!("[{level}] {node} has a further fault"),
+                format!("[{level}] {node} で別の障害が発生しました"),
+            ),
+            Kind::PastOutage => self.pick(
+                format!("[{level}] {node} had an outage, and has recovered"),
+                format!("[{level}] {node} で障害が発生し、すでに復旧しました"),
+            ),
+            Kind::Better => self.pick(
+                format!("[{level}] {node} has partly recovered"),
+                format!("[{level}] {node} の障害の一部が復旧しました"),
+            ),
+            Kind::Recovery if notice.reason.is_some() => self.pick(
+                format!("[recovered] {node} has only a lesser fault left"),
+                format!("[復旧] {node} に残る障害は軽いものだけになりました"),
+            ),
             Kind::Failure => self.pick(
                 format!("[{level}] {node} is failing"),
                 format!("[{level}] {node} で障害が発生しました"),
@@ -101,7 +121,13 @@ impl AlertLanguage {
         let fields = [
             (
                 self.pick("Address", "アドレス"),
-                Some(notice.address.clone()),
+                Some(notice.address.clone()).filter(|it| !it.is_empty()),
+            ),
+            (
+                self.pick("New", "新たな障害"),
+                (notice.new_reason.as_ref())
+                    .filter(|new| !notice.reason.iter().any(|it| it.starts_with(*new)))
+                    .map(|it| one_line(it, REASON_CHARACTERS)),
             ),
             (
                 self.pick("Reason", "理由"),
@@ -112,7 +138,7 @@ impl AlertLanguage {
             ),
             (
                 self.pick("Earlier level", "以前のレベル"),
-                notice.previous_level.map(|it| it.to_string()),
+                (notice.previous_level.filter(|it| *it != notice.level)).map(|it| it.to_string()),
             ),
             (self.pick("Since", "発生"), Some(local(notice.since))),
             (self.pick("Until", "終了"), notice.until.map(local)),
@@ -141,6 +167,8 @@ impl AlertLanguage {
                 Kind::Failure => ("failing", "障害"),
                 Kind::Worse => ("worse", "悪化"),
                 Kind::Flapping => ("flapping", "不安定"),
+                Kind::PastOutage => ("past outages", "復旧済みの障害"),
+                Kind::Better => ("better", "一部復旧"),
                 Kind::Recovery => ("recovered", "復旧"),
                 Kind::Closed => ("closed", "終了"),
             };

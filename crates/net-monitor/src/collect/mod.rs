@@ -86,6 +86,15 @@ impl Collector {
             .unwrap_or(INTERFACE_INTERVAL)
     }
 
+    /// Whether devices are read without being asked for.
+    pub(crate) fn is_regular(&self) -> bool {
+        let settings = self.settings();
+        settings
+            .interface_interval
+            .or(settings.table_interval)
+            .is_some()
+    }
+
     fn state(&self, id: DeviceId) -> Arc<AgentState> {
         Arc::clone(self.agents.lock().entry(id).or_default())
     }

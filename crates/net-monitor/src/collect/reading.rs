@@ -22,7 +22,7 @@ const CHANGED: &str = "it was changed while it was read; try again";
 
 impl Inventory {
     /// Whether the device with this ID still has the address and agent that `device` has.
-    pub(super) fn reaches_alike(&self, device: &Device, id: DeviceId) -> bool {
+    pub(crate) fn reaches_alike(&self, device: &Device, id: DeviceId) -> bool {
         self.device(id).is_some_and(|now| {
             now.host() == device.host()
                 && now.site() == device.site()

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use net_model::{Device, DeviceId, Network};
+use net_model::{Device, DeviceId, Network, State};
 use tokio::time::Instant;
 
 use super::{CollectionSettings, age, is_read_as};
@@ -153,7 +153,19 @@ impl Monitor {
         // The other half of a box stays in the schedule, to take over if the first is removed.
         if is_read_as(&device, id) {
             let before = self.interfaces_of(device.clone());
-            match self.read_part(&device, part).await {
+            let outcome = self.read_part(&device, part).await;
+            // A network's agent is judged by the reading of its ports.
+            if let Some((DeviceId::Node(_), snmp)) = device.agent() {
+                let finding = match self.collector.error(id) {
+                    None => (State::Normal, String::new()),
+                    Some(error) => {
+                        let repeated = before.error.is_some().then_some(error.as_str());
+                        self.diagnose_agent(device.host(), snmp, repeated).await
+                    }
+                };
+                self.note_node_agent(&device, finding);
+            }
+            match outcome {
                 Ok(()) if part == Part::Interfaces => {
                     let now = self.survey(&device).interfaces;
                     let readings = before.reading.as_deref().zip(now.as_deref());
@@ -164,7 +176,6 @@ impl Monitor {
                     }
                 }
                 Ok(()) => {}
-                // Whether a device answers is for its pollings to report.
                 Err(error) => tracing::debug!("{:?} cannot be read: {error}", device.name()),
             }
         }

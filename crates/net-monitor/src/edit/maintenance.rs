@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use jiff::{SignedDuration, Timestamp};
 use net_model::when::Plan;
-use net_model::{Invalid, Maintenance, Node, NodeId, Polling, PollingId};
+use net_model::{Device, DeviceId, Invalid, Maintenance, Polling, PollingId};
 use net_store::Change;
 
 use crate::inventory::Inventory;
@@ -17,30 +17,34 @@ impl Inventory {
     /// With no polling, only the windows of the whole node count.
     pub(crate) fn muted_until(
         &self,
-        node: NodeId,
+        device: impl Into<DeviceId>,
         polling: Option<PollingId>,
         now: Timestamp,
     ) -> Option<Timestamp> {
-        Maintenance::muted_until(self.maintenance.get(&node)?, polling, now)
+        Maintenance::muted_until(self.maintenance.get(&device.into())?, polling, now)
     }
 }
 
 impl Monitor {
     /// Past, running and planned, in order of start.
-    pub fn maintenance(&self, node: NodeId) -> Vec<Maintenance> {
+    pub fn maintenance(&self, device: DeviceId) -> Vec<Maintenance> {
         let inventory = self.inventory.lock();
         inventory
             .maintenance
-            .get(&node)
+            .get(&device)
             .cloned()
             .unwrap_or_default()
     }
 
     /// When the maintenance that is running ends. With no polling, only that of the whole node counts.
-    pub fn muted_until(&self, node: NodeId, polling: Option<PollingId>) -> Option<Timestamp> {
+    pub fn muted_until(
+        &self,
+        device: impl Into<DeviceId>,
+        polling: Option<PollingId>,
+    ) -> Option<Timestamp> {
         self.inventory
             .lock()
-            .muted_until(node, polling, Timestamp::now())
+            .muted_until(device, polling, Timestamp::now())
     }
 
     /// Adds a window, or ends running and planned ones: all, or those that the plan's start, the
@@ -52,10 +56,12 @@ impl Monitor {
         polling: Option<&str>,
         plan: Plan,
         ids: &[&str],
-    ) -> Result<NodeId, Error> {
+    ) -> Result<Device, Error> {
         let _editing = self.begin_edit().await?;
-        let node = self.node(node)?;
+        let node = self.device(node)?;
+        // A network has nothing to mute but itself.
         let polling = polling
+            .filter(|_| node.node().is_some())
             .map(|given| self.polling_of(&node, given))
             .transpose()?;
         let (polling, now) = (polling.as_deref(), Timestamp::now());
@@ -76,18 +82,18 @@ impl Monitor {
             !goes
         });
         self.commit(vec![
-            Change::PutMaintenance(node.id, windows.clone()),
-            self.write_event(caller, Some(node.id), &node.name, &text),
+            Change::PutMaintenance(node.id(), windows.clone()),
+            self.write_event(caller, node.node().map(|it| it.id), node.name(), &text),
         ])
         .await?;
-        self.inventory.lock().maintenance.insert(node.id, windows);
-        Ok(node.id)
+        self.inventory.lock().maintenance.insert(node.id(), windows);
+        Ok(node)
     }
 
     /// The node's windows after an addition, and its event's text.
     fn with_window(
         &self,
-        node: &Node,
+        node: &Device,
         polling: Option<&Polling>,
         period: Range<Timestamp>,
         now: Timestamp,
@@ -99,12 +105,12 @@ impl Monitor {
             return Err(Invalid::new("until", problem));
         }
         let window = Maintenance {
-            node: node.id,
+            device: node.id(),
             polling: polling.map(|polling| polling.id),
             from,
             until,
         };
-        let mut old = self.maintenance(node.id);
+        let mut old = self.maintenance(node.id());
         // A script that keeps putting off the end of its work must not run into the limit.
         if count_planned(&old, now) >= MOST_PLANNED {
             old = Maintenance::ended(&old, now, |old| window.covers(old, now));
@@ -113,7 +119,7 @@ impl Monitor {
         if count_planned(&windows, now) > MOST_PLANNED {
             let problem = format!(
                 "{} has {MOST_PLANNED} windows planned, which is the limit; `now` cancels them",
-                node.name
+                node.name()
             );
             return Err(Invalid::new("until", problem));
         }
@@ -124,20 +130,20 @@ impl Monitor {
     /// The node's windows after an ending, and its event's text.
     fn without_windows(
         &self,
-        node: &Node,
+        node: &Device,
         polling: Option<&Polling>,
         start: Option<Timestamp>,
         ids: &[&str],
         now: Timestamp,
     ) -> Result<(Vec<Maintenance>, String), Invalid> {
-        let old = self.maintenance(node.id);
+        let old = self.maintenance(node.id());
         let open = || old.iter().filter(|it| it.until > now);
         let chosen = Vec::from_iter(open().filter(|it| {
             polling.is_none_or(|polling| it.polling == Some(polling.id))
                 && start.is_none_or(|start| start.as_second() == it.from.as_second())
                 && (ids.is_empty() || ids.contains(&it.id().as_str()))
         }));
-        let pollings = self.pollings_by_rank(node.id);
+        let pollings = self.pollings_by_rank(node);
         let describe = |window: &Maintenance| {
             let polling = pollings.iter().find(|it| Some(it.id) == window.polling);
             describe(polling.map(|it| &**it), window)
@@ -149,7 +155,7 @@ impl Monitor {
                 let list =
                     Vec::from_iter(open().map(|it| format!("`{}` for {}", it.id(), describe(it))));
                 let problem = if list.is_empty() {
-                    format!("{} has no running or planned window", node.name)
+                    format!("{} has no running or planned window", node.name())
                 } else {
                     format!(
                         "give the ID of a running or planned window: {}",

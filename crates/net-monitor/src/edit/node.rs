@@ -101,7 +101,7 @@ impl Monitor {
             self.restart_polling(&mut inventory, polling, PollingStatus::default());
         }
         Ok(Edited {
-            item: inventory.node_view(&node),
+            item: self.node_view(&inventory, &node),
             notes,
         })
     }
@@ -168,7 +168,7 @@ impl Monitor {
             self.restart_polling(&mut inventory, Arc::unwrap_or_clone(polling), status);
         }
         Ok(Edited {
-            item: inventory.node_view(&node),
+            item: self.node_view(&inventory, &node),
             notes: applied.notes,
         })
     }

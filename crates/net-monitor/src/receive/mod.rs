@@ -5,6 +5,7 @@ mod charset;
 mod frames;
 mod header;
 mod recent;
+mod recount;
 mod refusals;
 mod secrets;
 mod senders;

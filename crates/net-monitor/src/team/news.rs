@@ -41,18 +41,21 @@ impl Monitor {
         self.drop_the_removed(scope, &nodes, &networks, &pollings);
         let mut windows = HashMap::<_, Vec<_>>::new();
         for window in maintenance {
-            windows.entry(window.node).or_default().push(window);
+            windows.entry(window.device).or_default().push(window);
         }
-        for node in nodes {
+        let mut take_windows = |device| {
             let mut inventory = self.inventory.lock();
-            match windows.remove(&node.id) {
-                Some(windows) => inventory.maintenance.insert(node.id, windows),
-                None => inventory.maintenance.remove(&node.id),
+            match windows.remove(&device) {
+                Some(windows) => inventory.maintenance.insert(device, windows),
+                None => inventory.maintenance.remove(&device),
             };
-            drop(inventory);
+        };
+        for node in nodes {
+            take_windows(DeviceId::Node(node.id));
             self.take_node(node, &mut due);
         }
         for network in networks {
+            take_windows(DeviceId::Network(network.id));
             self.take_network(network, &mut due);
         }
         let mibs = (!pollings.is_empty()).then(|| self.prober().mibs());
@@ -198,7 +201,7 @@ impl Monitor {
             let silences = self.team.silences.lock();
             let mut corrections = Vec::new();
             for (id, mut status) in statuses.by_ref().take(AT_A_TIME) {
-                let Some(entry) = inventory.pollings.get_mut(&id) else {
+                let Some(entry) = inventory.pollings.get(&id) else {
                     continue;
                 };
                 let Some(node) = inventory
@@ -206,6 +209,10 @@ impl Monitor {
                     .get(entry.job.polling.node)
                     .filter(|it| !silences.covers(&it.site))
                 else {
+                    continue;
+                };
+                self.note_match(inventory, &entry.job, node, [&entry.status, &status]);
+                let Some(entry) = inventory.pollings.get_mut(&id) else {
                     continue;
                 };
                 // It clears the repair that it was given for, and hides no later result.
@@ -228,8 +235,10 @@ impl Monitor {
                     status.state = State::Unknown;
                 }
                 if node.site == self.settings.site && entry.job.watch().is_none() {
-                    self.ripples
-                        .note(node.id, Turn::between(entry.status.state, &status));
+                    self.ripples.note(
+                        DeviceId::Node(node.id),
+                        Turn::between(entry.status.state, &status),
+                    );
                 }
                 // The counters of the last good poll stay, in case this monitor takes over.
                 let has_measured = status.has_measured() || status.polled.is_none();

@@ -8,12 +8,12 @@ use std::sync::atomic::Ordering;
 
 use jiff::Timestamp;
 use net_model::{
-    Device, DeviceId, Event, EventKind, EventLevel, Network, NetworkId, PollingStatus,
-    SnmpSettings, State,
+    ConditionId, Device, DeviceId, Event, EventKind, EventLevel, Network, PollingStatus, State,
 };
 
+use crate::conditions::Condition;
 use crate::ports::with_reading;
-use crate::{Monitor, Problem};
+use crate::{Monitor, Problem, Subject};
 
 #[derive(Default)]
 pub(crate) struct Silences {
@@ -30,36 +30,6 @@ impl Silences {
 }
 
 const PREFIX: &str = "site ";
-
-/// FNV-1a, so that every monitor and version files the site's incident under the same ID.
-fn id_of(site: &str) -> NetworkId {
-    NetworkId(site.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
-        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
-    }))
-}
-
-/// What stands for a site among problems and incidents.
-fn stand_in(site: &str) -> Device {
-    Device::Network(Arc::new(Network {
-        id: id_of(site),
-        site: site.to_owned(),
-        name: format!("{PREFIX}{site}"),
-        host: String::new(),
-        description: String::new(),
-        x: 0,
-        y: 0,
-        snmp: SnmpSettings::default(),
-        ports: Vec::new(),
-        error: String::new(),
-    }))
-}
-
-impl Problem {
-    /// Whether it is a site without a monitor. Its `device` is then in no inventory.
-    pub fn is_site(&self) -> bool {
-        self.device.id() == DeviceId::Network(id_of(self.device.site()))
-    }
-}
 
 impl Monitor {
     pub(super) fn note_silences(&self) {
@@ -130,7 +100,7 @@ impl Monitor {
 
     /// At a silent site, the stored states of its ports are not how they are now.
     pub(crate) fn unless_silent(&self, network: Arc<Network>) -> Arc<Network> {
-        if !self.team.silences.lock().covers(&network.site) {
+        if !self.is_site_silent(&network.site) {
             return network;
         }
         let error = format!("no monitor is running at the site {}", network.site);
@@ -139,25 +109,28 @@ impl Monitor {
 
     pub(crate) fn silent_sites(&self) -> Vec<Problem> {
         let sites = self.team.silences.lock().sites.clone();
-        let problem = |(site, since): (String, _)| Problem {
-            device: stand_in(&site),
-            state: State::High,
-            since,
-            reason: format!(
-                "no monitor is running there, so its nodes are unknown; start `network-mcp serve --site {site}` with this database"
-            ),
-            affected: self
-                .inventory
-                .lock()
-                .nodes
-                .iter()
-                .filter(|node| node.site == site)
-                .cloned()
-                .collect(),
-            impact: State::High,
-            muted_until: None,
+        let problem = |(site, since): (String, _)| {
+            let remedy = format!(
+                "its nodes are unknown; start `network-mcp serve --site {site}` with this database"
+            );
+            let name = "no monitor is running there";
+            let condition = Condition {
+                since,
+                ..Condition::new(ConditionId::DEVICE_SILENT, name, &remedy, State::High)
+            };
+            let inventory = self.inventory.lock();
+            let nodes = inventory.nodes.iter().filter(|node| node.site == site);
+            Some(Problem {
+                reason: format!("{name}, so {remedy}"),
+                affected: nodes.cloned().map(Device::Node).collect(),
+                ..Problem::of_stand_in(Subject::Site, &site, vec![condition])?
+            })
         };
-        sites.into_iter().map(problem).collect()
+        sites.into_iter().filter_map(problem).collect()
+    }
+
+    pub(crate) fn is_site_silent(&self, site: &str) -> bool {
+        self.team.silences.lock().covers(site)
     }
 
     /// Whether the site that an incident is about is still silent. `None` if it is about a device,
@@ -165,7 +138,7 @@ impl Monitor {
     pub(crate) fn is_still_silent(&self, device: DeviceId, name: &str) -> Option<bool> {
         let site = name
             .strip_prefix(PREFIX)
-            .filter(|site| device == DeviceId::Network(id_of(site)))?;
+            .filter(|site| device == DeviceId::Network(Subject::Site.id_at(site)))?;
         let silences = self.team.silences.lock();
         let is_inhabited = silences.inhabited.1.contains(site);
         is_inhabited.then(|| silences.covers(site))

@@ -103,6 +103,19 @@ impl Check {
         }
     }
 
+    /// The host that it sends to, for a node at `node_host`. Empty if it sends nothing.
+    pub(crate) fn host<'a>(&'a self, node_host: &'a str) -> &'a str {
+        let endpoint = match &self.0 {
+            Kind::Watch(_) => return "",
+            Kind::Http(check) => return check.host().unwrap_or(node_host),
+            Kind::Tls(check) => Some(&check.endpoint),
+            Kind::Dns(check) => check.server.as_ref(),
+            Kind::Ntp(check) => Some(&check.0),
+            Kind::Ping(_) | Kind::Tcp(_) | Kind::Snmp(_) => None,
+        };
+        endpoint.map_or(node_host, |it| it.host_and_port(node_host).0)
+    }
+
     pub fn needs_snmp(&self) -> bool {
         matches!(self.0, Kind::Snmp(_))
     }

@@ -31,7 +31,7 @@ const NANOSECONDS: u128 = 1_000_000_000;
 const REFUSALS: [&str; 3] = ["DENY", "RSTR", "RATE"];
 
 #[derive(Clone, Debug)]
-pub(super) struct NtpCheck(Endpoint);
+pub(super) struct NtpCheck(pub(super) Endpoint);
 
 impl NtpCheck {
     pub(super) fn parse(mode: &str, params: &str) -> Result<NtpCheck, InvalidCheck> {

@@ -61,6 +61,11 @@ impl Watch {
         }
     }
 
+    /// Forgets the matches so far.
+    pub fn reset(&self) {
+        *self.matches.lock() = Default::default();
+    }
+
     pub(super) fn take(&self) -> Measurement {
         let (count, first) = std::mem::take(&mut *self.matches.lock());
         let unmet =

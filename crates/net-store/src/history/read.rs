@@ -19,6 +19,17 @@ impl Store {
         let outcome = kept_since(&mut transaction, polling).await;
         self.end_read(transaction, outcome).await
     }
+
+    /// The samples that wait in memory while writing fails. Without them, an outage in that time would read as none.
+    pub(crate) fn unwritten_samples(&self, polling: PollingId) -> Vec<Sample> {
+        let writer = self.writer();
+        let interval = writer.journal.interval_of(polling).unwrap_or_default();
+        let queue = writer.queue.lock();
+        let records = queue.records().filter(|it| it.polling == polling);
+        records
+            .filter_map(|it| crate::journal::sample(&it.status, interval).ok()?)
+            .collect()
+    }
 }
 
 async fn kept_since(transaction: &mut Transaction, polling: PollingId) -> Result<Timestamp, Fault> {
@@ -46,6 +57,7 @@ pub(crate) async fn samples(
     polling: PollingId,
     window: RangeInclusive<Timestamp>,
     limit: usize,
+    unwritten: Vec<Sample>,
 ) -> Result<Vec<Sample>, Fault> {
     let Some(series) = series_of(transaction, polling).await? else {
         return Ok(Vec::new());
@@ -59,7 +71,7 @@ pub(crate) async fn samples(
             Row::get::<i64>,
         )
         .await?;
-    let mut recent = recent_hours(transaction, series, &span).await?;
+    let mut recent = recent_hours(transaction, series, &span, unwritten).await?;
     let hours: BTreeSet<i64> = compacted
         .into_iter()
         .chain(recent.keys().copied())
@@ -89,6 +101,7 @@ pub(crate) async fn rollups(
     transaction: &mut Transaction,
     polling: PollingId,
     window: RangeInclusive<Timestamp>,
+    unwritten: Vec<Sample>,
 ) -> Result<Vec<Rollup>, Fault> {
     let Some(series) = series_of(transaction, polling).await? else {
         return Ok(Vec::new());
@@ -104,7 +117,7 @@ pub(crate) async fn rollups(
         .await?;
     let mut rollups = BTreeMap::from_iter(stored);
 
-    for (hour, journaled) in recent_hours(transaction, series, &span).await? {
+    for (hour, journaled) in recent_hours(transaction, series, &span, unwritten).await? {
         let known = in_chunk(transaction, series, hour).await?;
         let new = uncompacted(transaction, series, hour, journaled, &known).await?;
         match rollups.entry(hour) {
@@ -124,7 +137,8 @@ async fn series_of(
     transaction: &mut Transaction,
     polling: PollingId,
 ) -> Result<Option<i64>, Fault> {
-    let sql = "SELECT id FROM series WHERE polling = $1";
+    // `Network::polling` has the inverse of its network's ID.
+    let sql = "SELECT id FROM series WHERE polling = $1 OR network = ~ $1";
     transaction.integer(sql, &args![polling]).await
 }
 
@@ -144,18 +158,21 @@ async fn in_chunk(
     }
 }
 
-/// The hours that may have samples outside a chunk, each with those of the series in the journal.
+/// The hours that may have samples outside a chunk, each with those of the series in the journal or before it.
 async fn recent_hours(
     transaction: &mut Transaction,
     series: i64,
     span: &RangeInclusive<i64>,
+    unwritten: Vec<Sample>,
 ) -> Result<BTreeMap<i64, Vec<Sample>>, Fault> {
     let mut hours: BTreeMap<_, _> = head::hours(transaction, span)
         .await?
         .into_iter()
         .map(|hour| (hour, Vec::new()))
         .collect();
-    for sample in crate::journal::samples(transaction, series, span).await? {
+    let journaled = crate::journal::samples(transaction, series, span).await?;
+    let unwritten = (unwritten.into_iter()).filter(|it| span.contains(&hour_of(it.time)));
+    for sample in journaled.into_iter().chain(unwritten) {
         hours.entry(hour_of(sample.time)).or_default().push(sample);
     }
     Ok(hours)

@@ -54,8 +54,10 @@ async fn redate_chunks(
     let mut transaction = pools.write().await?;
     let sql = format!(
         "SELECT chunks.series, data FROM chunks JOIN series ON series.id = chunks.series
-         JOIN pollings ON pollings.id = series.polling JOIN nodes ON nodes.id = pollings.node
-         WHERE hour = $1 AND chunks.series > $2 AND site = $3 ORDER BY chunks.series LIMIT {CHUNKS_IN_A_STEP}"
+         LEFT JOIN pollings ON pollings.id = series.polling LEFT JOIN nodes ON nodes.id = pollings.node
+         LEFT JOIN networks ON networks.id = series.network
+         WHERE hour = $1 AND chunks.series > $2 AND COALESCE(nodes.site, networks.site) = $3
+         ORDER BY chunks.series LIMIT {CHUNKS_IN_A_STEP}"
     );
     let read = |row: &mut Row| Ok((row.get::<i64>()?, row.get::<Vec<u8>>()?));
     let chunks = transaction

@@ -87,24 +87,24 @@ impl<'a> Entry<'a> {
 impl ReadEntry<'_> {
     /// `None` if it has not been polled.
     pub(crate) fn sample(&self) -> Result<Option<Sample>, Fault> {
-        let PollingStatus {
-            state,
-            polled: Some(time),
-            values: all,
-            ..
-        } = self.stored.status()?
-        else {
-            return Ok(None);
-        };
-        let mut values = Values::default();
-        for (key, value) in all.iter().filter(|(_, value)| value.as_number().is_some()) {
-            values.set(key.to_owned(), value.clone());
-        }
-        Ok(Some(Sample {
-            time: crate::history::to_millisecond(time)?,
-            state,
-            interval: self.interval,
-            values,
-        }))
+        sample(&self.stored.status()?, self.interval)
     }
+}
+
+/// `None` if it has not been polled.
+pub(crate) fn sample(status: &PollingStatus, interval: Duration) -> Result<Option<Sample>, Fault> {
+    let Some(time) = status.polled else {
+        return Ok(None);
+    };
+    let mut values = Values::default();
+    let all = status.values.iter();
+    for (key, value) in all.filter(|(_, value)| value.as_number().is_some()) {
+        values.set(key.to_owned(), value.clone());
+    }
+    Ok(Some(Sample {
+        time: crate::history::to_millisecond(time)?,
+        state: status.state,
+        interval,
+        values,
+    }))
 }

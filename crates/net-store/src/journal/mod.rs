@@ -13,10 +13,10 @@ use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
-use net_model::{PollingId, PollingStatus};
+use net_model::{Network, PollingId, PollingStatus};
 use parking_lot::Mutex;
 
-pub(crate) use self::entry::{Entry, entries};
+pub(crate) use self::entry::{Entry, entries, sample};
 pub(crate) use self::fold::{KEPT_FOR_OTHERS, fold};
 use crate::Fault;
 use crate::history::bytes::Writer;
@@ -84,6 +84,11 @@ impl Journal {
         }
     }
 
+    /// `None` until a record of the polling has been tried.
+    pub(crate) fn interval_of(&self, polling: PollingId) -> Option<Duration> {
+        Some(self.series.lock().get(&polling)?.interval)
+    }
+
     /// Skips the pollings that are gone.
     pub(crate) async fn append(
         &self,
@@ -109,7 +114,15 @@ impl Journal {
                 },
             ))
         };
-        let found = transaction.bulk(sql, &unknown, read).await?;
+        let mut found = transaction.bulk(sql, &unknown, read).await?;
+        if found.len() < unknown.len() {
+            let sql = format!(
+                "SELECT ~network, id, CAST({} AS BIGINT) FROM series
+                 WHERE network IS NOT NULL AND ~network IN ({{rows}})",
+                Network::INTERVAL.as_millis()
+            );
+            found.extend(transaction.bulk(&sql, &unknown, read).await?);
+        }
         let filed: Vec<_> = {
             let mut known = self.series.lock();
             known.extend(found);

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use net_model::DeviceId;
 use serde::{Deserialize, Serialize};
 
 use super::{Sharing, notify};
@@ -17,7 +18,7 @@ const MOST_LISTED: usize = 10_000;
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Touched {
-    /// With its maintenance.
+    /// A node or a network comes with its maintenance.
     Node(u64),
     Network(u64),
     Polling(u64),
@@ -33,10 +34,12 @@ fn touched_by(changes: &[Change]) -> BTreeSet<Touched> {
         match change {
             Change::PutNode(net_model::Node { id, .. })
             | Change::RemoveNode(id)
-            | Change::PutMaintenance(id, _) => {
+            | Change::PutMaintenance(DeviceId::Node(id), _) => {
                 touched.insert(Touched::Node(id.0));
             }
-            Change::PutNetwork(net_model::Network { id, .. }) | Change::RemoveNetwork(id) => {
+            Change::PutNetwork(net_model::Network { id, .. })
+            | Change::RemoveNetwork(id)
+            | Change::PutMaintenance(DeviceId::Network(id), _) => {
                 touched.insert(Touched::Network(id.0));
             }
             Change::PutPolling(net_model::Polling { id, .. }) | Change::RemovePolling(id) => {

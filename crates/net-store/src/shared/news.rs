@@ -211,7 +211,8 @@ async fn only(transaction: &mut Transaction, touched: BTreeSet<Touched>) -> Resu
     }
     Ok(News {
         nodes: load::nodes(transaction, Some(&nodes)).await?,
-        maintenance: maintenance::load(transaction, Some(&nodes)).await?,
+        maintenance: maintenance::load(transaction, Some(&[&nodes[..], &networks].concat()))
+            .await?,
         networks: load::networks(transaction, Some(&networks)).await?,
         pollings: load::pollings(transaction, &pollings).await?,
         statuses: Vec::new(),

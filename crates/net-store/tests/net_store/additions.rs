@@ -51,7 +51,7 @@ async fn additions_are_stored_as_single_changes_would_be(place: &Place) {
         links,
     };
     assert_eq!(found, new);
-    assert_eq!(place.rows("series").await, 300);
+    assert_eq!(place.rows("series WHERE network IS NULL").await, 300);
     store.close().await;
 }
 

@@ -1,4 +1,4 @@
-use net_model::{DeviceId, NetworkId, NodeId, PollingId, State};
+use net_model::{ConditionId, DeviceId, NetworkId, NodeId, State};
 use net_store::IncidentChange::{Close, Open, Replace};
 use net_store::{Incident, IncidentChange, Outgoing, Store};
 
@@ -21,7 +21,7 @@ pub(crate) fn incident(revision: i64, device: DeviceId) -> Incident {
         level: State::Low,
         since: at(0),
         is_flapping: true,
-        pollings: vec![PollingId(1), PollingId(u64::MAX)],
+        conditions: vec![ConditionId(1), ConditionId(u64::MAX)],
     }
 }
 
@@ -87,7 +87,7 @@ async fn a_delivery_is_claimed_once_and_holds_up_only_its_own_channel(place: &Pl
     }
     let next = async |channel| {
         store
-            .next_delivery("tokyo", channel)
+            .next_delivery("tokyo", channel, &[])
             .await
             .unwrap()
             .unwrap()
@@ -104,6 +104,8 @@ async fn a_delivery_is_claimed_once_and_holds_up_only_its_own_channel(place: &Pl
     );
     assert_eq!(next("mail").await, claimed);
     assert_eq!(next("chat").await.message, "3");
+    let behind = store.next_delivery("tokyo", "mail", std::slice::from_ref(&first));
+    assert_eq!(behind.await.unwrap().unwrap().message, "2");
     store.remove_delivery(&claimed).await.unwrap();
     assert_eq!(next("mail").await.message, "2");
 }

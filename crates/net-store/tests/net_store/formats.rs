@@ -149,6 +149,15 @@ fn survey() -> Survey {
             }]
             .into(),
         ),
+        agent: Some(
+            AgentStatus {
+                state: State::Warn,
+                since: at(10),
+                changed: at(20),
+                error: text(),
+            }
+            .into(),
+        ),
     }
 }
 
@@ -156,7 +165,7 @@ const SURVEYED: DeviceId = DeviceId::Node(NodeId(1));
 
 fn maintenance() -> Maintenance {
     Maintenance {
-        node: NodeId(1),
+        device: NodeId(1).into(),
         polling: Some(WATCHED),
         from: at(10),
         until: at(30),
@@ -193,11 +202,15 @@ async fn fill(store: &Store) {
         .map(|part| PackedSurvey::new(SURVEYED, *part, &survey()));
     changes.extend([
         Change::PutSurveys(parts.collect()),
-        Change::PutMaintenance(NodeId(1), vec![maintenance()]),
+        Change::PutMaintenance(NodeId(1).into(), vec![maintenance()]),
         Change::PutMark {
             site: DEFAULT_SITE.to_owned(),
             job: "example",
             reached: at(20),
+        },
+        Change::AddGap {
+            site: DEFAULT_SITE.to_owned(),
+            gap: at(0)..at(10),
         },
     ]);
     store.commit(changes).await.unwrap();
@@ -207,6 +220,7 @@ async fn fill(store: &Store) {
     for seconds in POLLS {
         store.record(WATCHED, poll(seconds));
     }
+    store.record(network(3, "core").polling().id, poll(20));
     store
         .maintain(at(2 * HOUR + 600), &Retention::default())
         .await
@@ -221,18 +235,32 @@ async fn fill(store: &Store) {
 }
 
 async fn check(store: &Store, format: usize) {
+    let (mut incident, mut survey) = (alerts::incident(1, SURVEYED), survey());
+    if format == 3 {
+        let silences = [ConditionId::DEVICE_SILENT, ConditionId::SNMP_SILENT];
+        incident.conditions.extend(silences);
+        survey.agent = None;
+    }
     assert_eq!(
         store.incidents("tokyo").await.unwrap(),
-        Vec::from_iter((format >= 3).then(|| alerts::incident(1, SURVEYED)))
+        Vec::from_iter((format >= 3).then_some(incident))
     );
-    let waiting = store.next_delivery("tokyo", "ops").await.unwrap();
+    assert_eq!(
+        store.gaps(DEFAULT_SITE, at(0)..at(DAY)).await.unwrap(),
+        Vec::from_iter((format >= 4).then(|| at(0)..at(10)))
+    );
+    assert_eq!(
+        sample_times(store, !3).await,
+        Vec::from_iter((format >= 4).then_some(20))
+    );
+    let waiting = store.next_delivery("tokyo", "ops", &[]).await.unwrap();
     assert_eq!(
         waiting.map(|it| it.message).as_deref(),
         (format >= 3).then_some("news")
     );
     assert_eq!(
         Vec::from_iter(store.surveys().await.unwrap()),
-        Vec::from_iter((format >= 3).then(|| (SURVEYED, survey())))
+        Vec::from_iter((format >= 3).then_some((SURVEYED, survey)))
     );
     assert_eq!(
         store.maintenance().await.unwrap(),
@@ -365,6 +393,8 @@ async fn a_store_of_each_format_opens_whole_and_goes_on(place: &Place) {
         store.commit(changes).await.unwrap();
         store.record(PollingId(2), passed(DAY, 1));
         assert_eq!(sample_times(&store, 2).await, [DAY]);
+        store.record(network(3, "core").polling().id, passed(DAY, 1));
+        assert_eq!(sample_times(&store, !3).await[0], DAY);
         store
             .maintain(at(999 * DAY), &Retention::default())
             .await

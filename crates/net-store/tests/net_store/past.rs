@@ -15,13 +15,13 @@ async fn maintenance_is_replaced_by_node_and_goes_with_its_polling(place: &Place
     let store = place.open().await;
     add_pollings(&store, 1).await;
     let window = |polling, from| Maintenance {
-        node: NodeId(1),
+        device: NodeId(1).into(),
         polling,
         from: at(from),
         until: at(9),
     };
     let windows = [window(None, 1), window(Some(PollingId(1)), 2)];
-    let put = |windows: &[_]| Change::PutMaintenance(NodeId(1), windows.to_vec());
+    let put = |windows: &[_]| Change::PutMaintenance(NodeId(1).into(), windows.to_vec());
     store
         .commit(vec![put(&[window(None, 0)]), put(&windows)])
         .await

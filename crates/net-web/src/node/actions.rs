@@ -58,11 +58,7 @@ pub(super) async fn act(
 async fn apply(page: &Page, id: &str, action: Action) -> Result<(), Error> {
     let (monitor, caller) = (&page.web.monitor, &page.caller);
     let device = monitor.device(id)?;
-    let node = device
-        .node()
-        .cloned()
-        .map_or_else(|| monitor.node(id), Ok)?;
-    let id = &node.id.to_string();
+    let id = &format!("{:016x}", device.id().bits());
     match action {
         Action::Acknowledge { seen } => {
             let seen = seen.as_deref().map(components::seen);
@@ -89,7 +85,7 @@ async fn apply(page: &Page, id: &str, action: Action) -> Result<(), Error> {
         }
         // A second click adds no second polling.
         Action::Record { interface }
-            if traffic_polling(&monitor.pollings_of(&node), &interface).is_some() => {}
+            if traffic_polling(&monitor.pollings_of(&monitor.node(id)?), &interface).is_some() => {}
         Action::Record { interface } => {
             let reading = monitor.survey(&device).interfaces;
             let known = reading

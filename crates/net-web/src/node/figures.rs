@@ -29,6 +29,7 @@ pub(super) fn tiles(view: &View<'_>, histories: &Histories) -> Markup {
                 dt title=(polling.name) { (page.t("Availability", "稼働率")) " · " (polling.name) }
                 dd #availability { (charts::availability(worst)) }
             }
+            div { dt { (page.t("Coverage", "監視率")) } dd #coverage { (worst.seconds.coverage()) "%" } }
             div { dt { (page.t("Outages", "障害回数")) } dd #outage-count { (number(count)) } }
             div { dt { (page.t("Down", "停止時間")) } dd #down { (duration(page, down)) } }
             div { dt { (page.t("Not monitored", "未監視")) } dd { (duration(page, first.seconds.unmonitored)) } }

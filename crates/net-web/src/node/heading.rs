@@ -1,7 +1,7 @@
 //! Its name and state, and why that is so.
 
 use maud::{Markup, html};
-use net_model::{DeviceId, State};
+use net_model::State;
 use net_monitor::Problem;
 
 use super::{View, and_more};
@@ -12,28 +12,16 @@ const MOST_AFFECTED: usize = 20;
 
 pub(super) fn show(view: &View<'_>) -> Markup {
     let (page, device, id) = (view.page, view.device, view.device.id());
-    let states = view.pollings.iter().map(|it| it.status.state);
-    let state = states.max().unwrap_or_default();
-    let problems = if state.is_failure() || device.node().is_none() {
+    let state = view.monitor().state_of(device);
+    let problems = if state.is_failure() {
         view.monitor().problems(view.now)
     } else {
         Vec::new()
     };
     let own = problems.iter().find(|it| it.device.id() == id);
-    let cause = problems
-        .iter()
-        .find(|it| it.affected.iter().any(|node| DeviceId::Node(node.id) == id));
-    let condition: Condition = match (cause, own, device.node().is_some(), device.network()) {
-        (Some(_), ..) => Condition::CutOff,
-        (_, Some(problem), ..) => problem.state.into(),
-        (_, _, false, Some(network)) if network.error.is_empty() && !network.ports.is_empty() => {
-            Condition::Normal
-        }
-        _ => state.into(),
-    };
-    let muted_until = device
-        .node()
-        .and_then(|node| view.monitor().muted_until(node.id, None));
+    let cause = problems.iter().find(|it| it.cuts_off(id));
+    let condition = cause.map_or(state.into(), |_| Condition::CutOff);
+    let muted_until = view.monitor().muted_until(id, None);
     let is_muted = muted_until.is_some() || own.is_some_and(|it| it.muted_until.is_some());
     let recoveries = view.monitor().recoveries(device.node().map(|it| it.id));
     html! {
@@ -108,7 +96,7 @@ fn problem(view: &View<'_>, problem: &Problem) -> Markup {
                 p.row {
                     (page.t("It cuts off:", "到達不能になったノード:"))
                     @for node in problem.affected.iter().take(MOST_AFFECTED) {
-                        a href=(device_address(DeviceId::Node(node.id))) { (node.name) }
+                        a href=(device_address(node.id())) { (node.name()) }
                     }
                     @if let Some(more) = and_more(page, problem.affected.len(), MOST_AFFECTED) { (more) }
                 }

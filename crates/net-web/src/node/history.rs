@@ -68,10 +68,7 @@ pub(super) async fn read(
         Some(choice.until.trim()).filter(|it| !it.is_empty()),
         &now,
     )?;
-    let maintenance = device
-        .node()
-        .map(|node| monitor.maintenance(node.id))
-        .unwrap_or_default();
+    let maintenance = monitor.maintenance(device.id());
     let mut histories = Vec::new();
     let uncharted = pollings.len().saturating_sub(MOST_CHARTED) as u64;
     for polling in pollings {
@@ -101,13 +98,10 @@ pub(super) async fn read(
 }
 
 fn chosen(monitor: &Monitor, device: &Device, choice: &Choice) -> Result<Vec<Arc<Polling>>, Error> {
-    let Some(node) = device.node() else {
-        return Ok(Vec::new());
-    };
     if !choice.polling.is_empty() {
-        return Ok(vec![monitor.polling_of(node, &choice.polling)?]);
+        return Ok(vec![monitor.polling_of(device, &choice.polling)?]);
     }
-    let mut pollings = monitor.pollings_by_rank(node.id);
+    let mut pollings = monitor.pollings_by_rank(device);
     if let [_, others @ ..] = &mut pollings[..] {
         others.sort_by_key(|it| (it.level == Level::Off, !is_traffic(it)));
     }

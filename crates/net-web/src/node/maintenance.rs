@@ -12,10 +12,8 @@ const USUAL_MINUTES: i64 = 60;
 const MOST_POLLINGS: usize = 200;
 
 pub(super) fn show(view: &View<'_>) -> Markup {
-    let (page, Some(node)) = (view.page, view.device.node()) else {
-        return html! {};
-    };
-    let mut windows = view.monitor().maintenance(node.id);
+    let page = view.page;
+    let mut windows = view.monitor().maintenance(view.device.id());
     windows.retain(|it| it.until > view.now);
     let end = match windows.iter().filter(|it| it.from <= view.now).count() {
         0 => page.t("Cancel what is planned", "予定を取り消す"),

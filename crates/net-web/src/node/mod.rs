@@ -143,7 +143,7 @@ fn content(
         div.node-layout {
             div.node-column {
                 @if view.device.node().is_some() { (pollings::show(view)) }
-                @if !view.pollings.is_empty() || past.is_err() { (history::show(view, past)) }
+                @if !view.pollings.is_empty() || view.device.node().is_none() || past.is_err() { (history::show(view, past)) }
                 (interfaces::show(view))
                 (show_events(view, events))
             }

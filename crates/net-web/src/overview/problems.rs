@@ -1,8 +1,7 @@
 //! The list of what is wrong, each cause with the nodes that it cuts off.
 
 use maud::{Markup, html};
-use net_model::DeviceId;
-use net_monitor::{Problem, Status};
+use net_monitor::{Problem, Status, Subject};
 
 use crate::components::{Condition, badge, device_address, mark, number, time};
 use crate::page::Page;
@@ -50,7 +49,10 @@ fn entry(page: &Page, problem: &Problem) -> Markup {
     html! {
         li.problem {
             div.row.spread {
-                a.name href=[(!problem.is_site()).then(|| device_address(device.id()))] { (device.name()) }
+                a.name href=[(problem.subject == Subject::Device).then(|| device_address(device.id()))] {
+                    @if problem.subject == Subject::Monitor { (page.t("The monitor", "モニター")) } @else { (device.name()) }
+                    @if problem.subject != Subject::Site && device.site() != page.web.monitor.site() { " (" (device.site()) ")" }
+                }
                 (badge(page.language, condition(problem)))
             }
             p.reason { (page.phrase(&problem.reason)) }
@@ -67,7 +69,7 @@ fn entry(page: &Page, problem: &Problem) -> Markup {
                         (page.t(format!("Cuts off {count}:"), format!("{count} 台が到達不能:")))
                     }
                     @for node in affected.iter().take(MOST_AFFECTED) {
-                        " " a href=(device_address(DeviceId::Node(node.id))) { (node.name) }
+                        " " a href=(device_address(node.id())) { (node.name()) }
                     }
                     @if affected.len() > MOST_AFFECTED { " …" }
                 }

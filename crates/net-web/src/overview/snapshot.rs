@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use net_diagnose::Topology;
-use net_model::{Device, DeviceId, State};
+use net_model::{Device, DeviceId};
 use net_monitor::{Monitor, Status};
 use parking_lot::Mutex;
 
@@ -81,7 +81,7 @@ impl Snapshot {
             let positions = (devices.len() <= MOST_DRAWN).then(|| monitor.positions(&name));
             let item = |device: Device| Item {
                 condition: (conditions.get(&device.id()).copied())
-                    .unwrap_or_else(|| by_its_ports(&device)),
+                    .unwrap_or_else(|| of_network(monitor, &device)),
                 parent: topology.parent(device.id()),
                 device,
             };
@@ -115,15 +115,14 @@ fn conditions(monitor: &Monitor, status: &Status) -> HashMap<DeviceId, Condition
     for problem in &status.problems {
         conditions.insert(problem.device.id(), super::problems::condition(problem));
         let affected = problem.affected.iter();
-        conditions.extend(affected.map(|node| (DeviceId::Node(node.id), Condition::CutOff)));
+        conditions.extend(affected.map(|node| (node.id(), Condition::CutOff)));
     }
     conditions
 }
 
-fn by_its_ports(device: &Device) -> Condition {
-    match device.network() {
-        Some(network) if network.error.is_empty() && !network.ports.is_empty() => State::Normal,
-        _ => State::Unknown,
+fn of_network(monitor: &Monitor, device: &Device) -> Condition {
+    match monitor.muted_until(device.id(), None) {
+        Some(_) => Condition::Maintenance,
+        None => monitor.state_of(device).into(),
     }
-    .into()
 }

@@ -26,7 +26,7 @@ pub(crate) fn report(monitor: &Monitor) -> Value {
             "state": problem.state,
             "since": problem.since.map(local_time),
             "reason": problem.reason,
-            "affected": problem.affected.iter().map(|node| node.name.as_str()).collect::<Value>(),
+            "affected": problem.affected.iter().map(|it| it.name()).collect::<Value>(),
             "maintenance_until": problem.muted_until.map(local_time),
         })
     });

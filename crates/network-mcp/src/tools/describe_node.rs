@@ -120,20 +120,14 @@ fn describe(monitor: &Monitor, device: &Device, events: Vec<Value>, logs: Vec<Va
         .map(|node| monitor.pollings_of(node))
         .unwrap_or_default();
     pollings.sort_by_key(|view| std::cmp::Reverse(view.status.state));
-    let state = pollings
-        .first()
-        .map(|view| view.status.state)
-        .unwrap_or_default();
-    let problems = if state.is_failure() || node.is_none() {
+    let state = monitor.state_of(device);
+    let agent = monitor.agent_status(device);
+    let problems = if state.is_failure() {
         monitor.problems(now)
     } else {
         Vec::new()
     };
-    let cause = problems.iter().find(|it| {
-        it.affected
-            .iter()
-            .any(|other| DeviceId::Node(other.id) == id)
-    });
+    let cause = problems.iter().find(|it| it.cuts_off(id));
     let affected = problems
         .iter()
         .find(|it| it.device.id() == id)
@@ -155,12 +149,12 @@ fn describe(monitor: &Monitor, device: &Device, events: Vec<Value>, logs: Vec<Va
         "address": device.host(),
         "site": Some(device.site()).filter(|site| *site != monitor.site()),
         "description": brief(description),
-        "state": node.map(|_| state),
-        "error": device.network().map(|it| brief(&it.error)),
+        "state": state,
+        "error": agent.iter().map(|it| &it.error).chain(device.network().map(|it| &it.error)).find(|it| !it.is_empty()).map(|it| brief(it)),
         "cut_off_by": cause.map(|it| it.device.name()),
         "cuts_off": affected.filter(|count| *count > 0),
-        "maintenance_until": node.and_then(|node| monitor.muted_until(node.id, None)).map(local_time),
-        "maintenance": node.map(|node| super::maintenance::rows(monitor, node.id)).filter(|it| !it.is_empty()),
+        "maintenance_until": monitor.muted_until(device.id(), None).map(local_time),
+        "maintenance": Some(super::maintenance::rows(monitor, device)).filter(|it| !it.is_empty()),
         "mac": macs.first(),
         "vendor": macs.first().map(|mac| vendor(*mac)),
         "system": system(&survey, now),

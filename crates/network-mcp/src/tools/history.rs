@@ -46,6 +46,7 @@ struct Answer<'a> {
     since: String,
     until: String,
     availability: Option<f64>,
+    coverage: f64,
     seconds: Seconds,
     polls: u64,
     failed_polls: u64,
@@ -75,6 +76,7 @@ struct OutageRow {
 struct OtherRow<'a> {
     polling: &'a str,
     availability: Option<f64>,
+    coverage: f64,
 }
 
 #[derive(Serialize)]
@@ -160,21 +162,21 @@ async fn get_history(monitor: Arc<Monitor>, call: Call, arguments: Arguments) ->
         arguments.until.as_deref(),
         &now,
     )?;
-    let node = monitor.node_at_any_address(&arguments.node)?;
-    let mut others = monitor.pollings_by_rank(node.id);
+    let device = monitor.device(&arguments.node)?;
+    let mut others = monitor.pollings_by_rank(&device);
     let polling = match (&arguments.polling, others.first()) {
-        (Some(given), _) => monitor.polling_of(&node, given)?,
+        (Some(given), _) => monitor.polling_of(&device, given)?,
         (None, Some(first)) => Arc::clone(first),
         (None, None) => {
             return Err(ToolError::new(format!(
                 "{} has no polling, and so no history; add_polling adds one",
-                node.name
+                device.name()
             )));
         }
     };
     others.retain(|other| other.id != polling.id);
 
-    let maintenance = monitor.maintenance(node.id);
+    let maintenance = monitor.maintenance(device.id());
     let question = |polling, most_buckets, effort| Question {
         polling,
         maintenance: &maintenance,
@@ -196,6 +198,7 @@ async fn get_history(monitor: Arc<Monitor>, call: Call, arguments: Arguments) ->
         other_rows.push(OtherRow {
             polling: &other.name,
             availability: seconds.rounded_availability(),
+            coverage: seconds.coverage(),
         });
     }
     let outages = outage_rows(&history.outages, now.timestamp());
@@ -206,12 +209,13 @@ async fn get_history(monitor: Arc<Monitor>, call: Call, arguments: Arguments) ->
             values: spreads(&bucket.values),
         },
         |buckets| Answer {
-            node: &node.name,
+            node: device.name(),
             polling: &polling.name,
             kind: polling.kind,
             since: local_time(window.start),
             until: local_time(window.end),
             availability: history.seconds.rounded_availability(),
+            coverage: history.seconds.coverage(),
             seconds: history.seconds,
             polls: history.polls,
             failed_polls: history.failed_polls,

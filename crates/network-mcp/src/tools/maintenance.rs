@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jiff::{Timestamp, Zoned};
 use mcp_kit::{Call, Reply, Tool, ToolResult};
-use net_model::{NodeId, when};
+use net_model::{Device, when};
 use net_monitor::Monitor;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -43,8 +43,7 @@ pub(super) struct Row {
 
 async fn set_maintenance(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> ToolResult {
     let plan = when::planned(arguments.from.as_deref(), &arguments.until, &Zoned::now())?;
-    let name = monitor.node(&arguments.node)?.name.clone();
-    let node = monitor
+    let device = monitor
         .set_maintenance(
             &caller(&call),
             &arguments.node,
@@ -53,14 +52,14 @@ async fn set_maintenance(monitor: Arc<Monitor>, call: Call, arguments: Arguments
             arguments.window.as_deref().map(str::trim).as_slice(),
         )
         .await?;
-    Reply::json(&json!({ "node": name, "maintenance": rows(&monitor, node) }))
+    Reply::json(&json!({ "node": device.name(), "maintenance": rows(&monitor, &device) }))
 }
 
 /// The running and planned windows.
-pub(super) fn rows(monitor: &Monitor, node: NodeId) -> Vec<Row> {
-    let (pollings, now) = (monitor.pollings_by_rank(node), Timestamp::now());
+pub(super) fn rows(monitor: &Monitor, device: &Device) -> Vec<Row> {
+    let (pollings, now) = (monitor.pollings_by_rank(device), Timestamp::now());
     let windows = monitor
-        .maintenance(node)
+        .maintenance(device.id())
         .into_iter()
         .filter(|window| window.until > now);
     let rows = windows.map(|window| Row {

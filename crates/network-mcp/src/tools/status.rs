@@ -1,16 +1,20 @@
 //! `get_status`.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use mcp_kit::{Call, Entry, Paging, Tool, ToolResult};
-use net_model::{Log, State};
-use net_monitor::{Monitor, Problem, ReceiverCounts};
+use net_model::{Device, Log, State};
+use net_monitor::{Monitor, Problem, ReceiverCounts, Status};
 use serde::Serialize;
 
 use crate::twsnmp;
 
 const MOST_AFFECTED: usize = 200;
+const MOST_GAPS: usize = 3;
 
 pub(super) fn tool() -> Tool<Monitor> {
     let description = "Says what is wrong now: counts of nodes by state, each failing node with its reason, worst first, \
@@ -38,6 +42,31 @@ struct Health<'a> {
     receivers: &'a BTreeMap<Log, ReceiverCounts>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     trouble: &'a [String],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    gaps: Vec<Gap>,
+}
+
+/// A time in which nothing was monitored.
+#[derive(Serialize)]
+struct Gap {
+    from: String,
+    until: String,
+    seconds: i64,
+}
+
+/// The longest, in order of time.
+fn gaps(status: &Status) -> Vec<Gap> {
+    let seconds = |gap: &Range<Timestamp>| gap.end.duration_since(gap.start).as_secs();
+    let mut chosen = Vec::from_iter(&status.gaps);
+    chosen.sort_by_key(|gap| Reverse(seconds(gap)));
+    chosen.truncate(MOST_GAPS);
+    chosen.sort_by_key(|gap| gap.start);
+    let row = |gap: &Range<Timestamp>| Gap {
+        from: twsnmp::local_time(gap.start),
+        until: twsnmp::local_time(gap.end),
+        seconds: seconds(gap),
+    };
+    chosen.into_iter().map(row).collect()
 }
 
 #[derive(Serialize)]
@@ -69,7 +98,7 @@ fn row<'a>(problem: &'a Problem, own_site: &str) -> Row<'a> {
             .affected
             .iter()
             .take(MOST_AFFECTED)
-            .map(|node| node.name.as_str())
+            .map(Device::name)
             .collect(),
         affected_total: Some(problem.affected.len()).filter(|total| *total > MOST_AFFECTED),
         maintenance_until: problem.muted_until.map(twsnmp::local_time),
@@ -92,6 +121,7 @@ async fn get_status(monitor: Arc<Monitor>, call: Call, paging: Paging) -> ToolRe
                     dropped: status.dropped,
                     receivers: &status.receivers,
                     trouble: &status.trouble,
+                    gaps: gaps(&status),
                 },
             },
         )

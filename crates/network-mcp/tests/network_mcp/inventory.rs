@@ -242,8 +242,8 @@ fn do_ping_takes_a_nodes_name_and_judges_its_address() {
             .filter(|status| status["monitor"]["trouble"].is_array())
     });
     assert_eq!(
-        (&status["counts"]["unknown"], &status["problems"]),
-        (&json!(1), &json!([]))
+        (&status["counts"]["unknown"], &status["problems"][0]["node"]),
+        (&json!(1), &json!("(monitor)"))
     );
     assert!(
         status["monitor"]["trouble"][0]

@@ -1,6 +1,6 @@
 use net_model::NodeId;
 
-use super::Kind::{Closed, Failure as Failed, Flapping, Recovery, Worse};
+use super::Kind::{Better, Closed, Failure as Failed, Flapping, Recovery, Worse};
 use super::*;
 use crate::alerts::message::Message;
 
@@ -10,51 +10,81 @@ const TIMING: AlertTiming = AlertTiming {
     flap_window: SignedDuration::from_secs(20),
 };
 
-fn failure(node: u64, level: State, now: Timestamp) -> Failure {
-    Failure {
-        device: DeviceId::Node(NodeId(node)),
-        name: format!("node-{node}"),
-        host: "10.0.0.1".to_owned(),
-        level,
-        since: now,
-        reason: "ping: no answer".to_owned(),
-        pollings: vec![PollingId(node)],
-        affected: Vec::new(),
-        affected_total: 0,
+fn at(second: usize) -> Now {
+    Now {
+        date: Timestamp::from_second(second as i64).unwrap(),
+        uptime: SignedDuration::from_secs(second as i64),
     }
 }
 
-/// A character for each second of one node: `.` passes, `l` and `H` fail, `?` is unknown, muted or
-/// cut off, and `x` is removed. At `!` the monitor restarts.
+fn failure(node: u64, mut conditions: Vec<Condition>, now: Now) -> Option<Failure> {
+    conditions.sort_by_key(|it| std::cmp::Reverse(it.state));
+    Some(Failure {
+        device: DeviceId::Node(NodeId(node)),
+        name: format!("node-{node}"),
+        host: "10.0.0.1".to_owned(),
+        level: conditions.first()?.state,
+        since: now.date,
+        conditions,
+        affected: Vec::new(),
+        affected_total: 0,
+    })
+}
+
+fn condition(polling: usize, mark: u8) -> Option<Condition> {
+    let id = ConditionId(100 + polling as u64);
+    let (state, cause) = match mark {
+        b'w' => (State::Warn, id),
+        b'l' => (State::Low, id),
+        b'H' => (State::High, id),
+        b's' => (State::Low, ConditionId::DEVICE_SILENT),
+        _ => return None,
+    };
+    Some(Condition {
+        cause,
+        ..Condition::new(id, &format!("p{polling}"), "failed", state)
+    })
+}
+
+/// A line for each polling of one node, with a character for each second: `.` passes, `w`, `l` and `H` fail,
+/// `s` is unanswered while the node is silent, `?` is unknown, muted or cut off, and `x` is removed.
+/// At `!` the monitor restarts.
 fn notices(history: &str) -> Vec<(usize, Notice)> {
-    let (mut rule, mut open, mut notices) = (Rule::new(TIMING), None, Vec::new());
-    for (second, mark) in history.chars().enumerate() {
-        let now = Timestamp::from_second(second as i64).unwrap();
-        let (level, condition) = match mark {
-            '.' => (None, Condition::Passes),
-            'l' => (Some(State::Low), Condition::Unresolved),
-            'H' => (Some(State::High), Condition::Unresolved),
-            '?' => (None, Condition::Unresolved),
-            'x' => (None, Condition::Gone),
-            _ => {
-                rule = Rule::new(TIMING);
-                continue;
-            }
+    let (mut rule, mut open, mut notices) = (Rule::new(TIMING), None::<Incident>, Vec::new());
+    let lines = Vec::from_iter(history.split_whitespace().map(str::as_bytes));
+    for second in 0..lines[0].len() {
+        let marks = Vec::from_iter(lines.iter().map(|line| line[second]));
+        if marks[0] == b'!' {
+            rule = Rule::new(TIMING);
+            continue;
+        }
+        let failing = marks.iter().enumerate();
+        let failing = failing.filter_map(|(polling, mark)| condition(polling, *mark));
+        let standing = |id: &ConditionId| match id.0.checked_sub(100).map(|it| marks[it as usize]) {
+            Some(b'.') => Standing::Passes,
+            Some(b'x') | None => Standing::Gone,
+            Some(_) => Standing::Unresolved,
         };
         let seen = Seen {
-            failures: Vec::from_iter(level.map(|level| failure(1, level, now))),
-            incidents: Vec::from_iter(open.clone().map(|incident| (incident, condition))),
+            failures: Vec::from_iter(failure(1, failing.collect(), at(second))),
+            incidents: Vec::from_iter(open.clone().map(|incident| OpenIncident {
+                standings: incident.conditions.iter().map(standing).collect(),
+                is_failing: false,
+                incident,
+            })),
         };
-        for step in rule.decide(&seen, now) {
-            rule.note_taken(&step, now);
-            open = match step.change {
-                IncidentChange::Open(new) | IncidentChange::Replace { with: new, .. } => Some(new),
-                IncidentChange::Close { .. } => None,
-            };
+        for step in rule.decide(&seen, at(second)) {
+            open = step.incident;
             notices.extend(step.notice.map(|notice| (second, notice)));
         }
     }
     notices
+}
+
+fn heard(history: &str, least: State) -> Vec<Kind> {
+    let all = notices(history).into_iter();
+    let heard = all.filter_map(|(_, notice)| notice.for_level(least));
+    heard.map(|it| it.kind).collect()
 }
 
 #[track_caller]
@@ -141,24 +171,109 @@ fn outages_far_apart_are_no_flapping() {
 }
 
 #[test]
+fn each_new_condition_is_announced_and_so_is_its_end() {
+    check(
+        "lllllllllllllllllll....
+         ....lll....lll.........",
+        &[
+            (2, Failed),
+            (6, Worse),
+            (9, Better),
+            (13, Worse),
+            (16, Better),
+            (21, Recovery),
+        ],
+    );
+}
+
+#[test]
+fn a_node_that_falls_silent_is_one_alert_however_its_pollings_notice() {
+    check(
+        "ssssssssssss....
+         .....sssssss....",
+        &[(2, Failed), (14, Recovery)],
+    );
+}
+
+#[test]
+fn a_node_that_falls_silent_is_news_even_if_its_only_polling_was_failing() {
+    let all = notices("llllssss");
+    assert_eq!((all[1].0, all[1].1.kind), (6, Worse));
+    assert_eq!(all[1].1.new_reason.as_deref(), Some("p0: failed"));
+}
+
+#[test]
+fn a_channel_hears_each_outage_of_a_node_that_has_a_standing_lesser_fault() {
+    let history = "wwwwwwwwwwwwwwwwwwww
+                   ....lll....lll......";
+    assert_eq!(
+        heard(history, State::Low),
+        [Failed, Recovery, Failed, Recovery]
+    );
+}
+
+#[test]
+fn a_condition_that_cannot_be_measured_does_not_lower_the_level() {
+    let history = "wwwwwwwwwwww
+                   HHH?????????
+                   lll.........";
+    assert_eq!(heard(history, State::High), [Failed, Better]);
+}
+
+#[test]
+fn one_condition_that_flaps_hides_no_other() {
+    let history = format!(
+        "{} {}{}",
+        "lll...".repeat(3) + "llllll",
+        ".".repeat(19),
+        "lllll"
+    );
+    assert_eq!(heard(&history, State::Warn)[4..], [Flapping, Worse]);
+}
+
+#[test]
+fn a_step_of_the_date_neither_ends_a_hold_down_nor_dates_a_recovery_before_its_failure() {
+    let mut rule = Rule::new(TIMING);
+    let ahead = |second| Now {
+        date: at(second).date + SignedDuration::from_hours(24 * 365),
+        ..at(second)
+    };
+    let failing = |now| Seen {
+        failures: Vec::from_iter(failure(1, Vec::from_iter(condition(0, b'l')), now)),
+        incidents: Vec::new(),
+    };
+    assert!(rule.decide(&failing(at(0)), at(0)).is_empty());
+    assert!(rule.decide(&failing(ahead(1)), ahead(1)).is_empty());
+    let opened = rule.decide(&failing(ahead(2)), ahead(2)).remove(0);
+    let passing = Seen {
+        failures: Vec::new(),
+        incidents: vec![OpenIncident {
+            incident: opened.incident.unwrap(),
+            standings: vec![Standing::Passes],
+            is_failing: false,
+        }],
+    };
+    rule.decide(&passing, at(3));
+    let recovery = rule.decide(&passing, at(5)).remove(0).notice.unwrap();
+    assert_eq!(
+        (recovery.since, recovery.until),
+        (at(3).date, Some(at(3).date))
+    );
+}
+
+#[test]
 fn a_digest_of_ten_thousand_counts_all_and_lists_the_worst() {
     let now = Timestamp::UNIX_EPOCH;
-    let level = |node| {
-        if node == 7777 {
-            State::High
-        } else {
-            State::Low
-        }
-    };
+    let conditions = |node| Vec::from_iter(condition(0, if node == 7777 { b'H' } else { b'l' }));
     let seen = Seen {
         failures: (0..10_000)
-            .map(|node| failure(node, level(node), now))
+            .filter_map(|node| failure(node, conditions(node), at(0)))
             .collect(),
         incidents: Vec::new(),
     };
     let mut rule = Rule::new(TIMING);
-    rule.decide(&seen, now);
-    let steps = rule.decide(&seen, now + TIMING.delay).into_iter();
+    rule.decide(&seen, at(0));
+    let steps = rule.decide(&seen, at(2)).into_iter();
     let stored = Message::new("default", now, steps.filter_map(|it| it.notice).collect()).stored();
     assert!(stored.len() < 50_000);
     let json = serde_json::from_str::<Message>(&stored).unwrap().json("");

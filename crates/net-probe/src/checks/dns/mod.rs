@@ -30,7 +30,7 @@ pub(super) struct DnsCheck {
     subject: String,
     name: Name,
     /// `None` is this machine's resolver.
-    server: Option<Endpoint>,
+    pub(super) server: Option<Endpoint>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

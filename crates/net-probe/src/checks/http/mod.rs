@@ -35,6 +35,11 @@ enum Mode {
 }
 
 impl HttpCheck {
+    /// `None` is the node.
+    pub(super) fn host(&self) -> Option<&str> {
+        Some(self.url.as_ref()?.host_str()?.trim_matches(['[', ']']))
+    }
+
     pub(super) fn parse(mode: &str, params: &str) -> Result<HttpCheck, InvalidCheck> {
         let modes = [
             ("", Mode::Plain),

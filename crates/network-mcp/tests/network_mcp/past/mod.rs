@@ -111,12 +111,12 @@ impl Script {
 
     fn mute(&self, id: u64, span: Range<i64>) {
         let window = Maintenance {
-            node: NodeId(id),
+            device: NodeId(id).into(),
             polling: None,
             from: self.at(span.start),
             until: self.at(span.end),
         };
-        self.commit(vec![Change::PutMaintenance(NodeId(id), vec![window])]);
+        self.commit(vec![Change::PutMaintenance(window.device, vec![window])]);
     }
 
     /// Compacts the history and lets old samples expire.

@@ -1,0 +1,180 @@
+//! One round: from the states to incidents, and from those to queued messages.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use jiff::{SignedDuration, Timestamp};
+use net_model::DeviceId;
+use net_store::{Outgoing, StoreError};
+use tokio::sync::watch;
+use tokio::time::Instant;
+
+use super::ledger::Ledger;
+use super::message::{Message, Notice};
+use super::one_offs::Damper;
+use super::pace::{Form, Pace};
+use super::rule::{Now, Rule};
+use super::{AlertChannel, AlertSettings};
+use crate::Monitor;
+
+pub(super) struct Judge {
+    channels: Vec<AlertChannel>,
+    rule: Rule,
+    damper: Damper,
+    pace: Pace,
+    ledger: Ledger,
+    started: Instant,
+    queued: watch::Sender<()>,
+}
+
+impl Judge {
+    pub(super) fn new(settings: &AlertSettings, queued: watch::Sender<()>) -> Judge {
+        Judge {
+            channels: settings.channels.clone(),
+            rule: Rule::new(settings.timing),
+            damper: Damper::new(settings.timing),
+            pace: Pace::default(),
+            ledger: Ledger::default(),
+            started: Instant::now(),
+            queued,
+        }
+    }
+
+    fn now(&self) -> Now {
+        Now {
+            date: Timestamp::now(),
+            uptime: SignedDuration::try_from(self.started.elapsed()).unwrap_or_default(),
+        }
+    }
+
+    /// An error is the store's. What was decided is told all the same.
+    pub(super) async fn round(&mut self, monitor: &Arc<Monitor>) -> Result<(), StoreError> {
+        let mut outcome = Ok(());
+        if !self.ledger.is_ahead_of_store() {
+            let stored = monitor
+                .promptly(monitor.store.incidents(monitor.site()))
+                .await;
+            outcome = stored.map(|incidents| self.ledger.reload(incidents));
+        }
+        let matches = monitor.alerts.take_matches();
+        if monitor.judges() || monitor.outage().is_some() {
+            self.decide(monitor).await;
+            let notices = self.damper.pass(matches, self.now().uptime);
+            self.ledger.add_notices(notices);
+        } else {
+            self.rule.restart_hold_downs();
+        }
+        match self
+            .pace
+            .form(self.ledger.untold_count(), self.now().uptime)
+        {
+            Some(form) => outcome.and(self.tell(monitor, form).await),
+            None => outcome,
+        }
+    }
+
+    /// Stores what waits for a digest, for the next monitor to deliver.
+    pub(super) async fn finish(&mut self, monitor: &Monitor) {
+        let matches = monitor.alerts.take_matches();
+        if monitor.judges() {
+            let notices = self.damper.pass(matches, self.now().uptime);
+            self.ledger.add_notices(notices);
+        }
+        if let Err(error) = self.tell(monitor, Form::Digest).await {
+            tracing::warn!("the alerts that wait cannot be stored: {error}");
+        }
+    }
+
+    async fn decide(&mut self, monitor: &Arc<Monitor>) {
+        // Without the shared store, a monitor knows only the states of its own share.
+        let is_alone = monitor.outage().is_some();
+        let is_ours = |device: DeviceId| match is_alone {
+            false => true,
+            true if device == monitor.own_id() => monitor.leads(|lease| lease.alerts),
+            true => monitor.has_turn(device.bits()),
+        };
+        let (observer, now) = (Arc::clone(monitor), self.now());
+        let incidents = self.ledger.incidents().filter(|it| is_ours(it.device));
+        let incidents = incidents.cloned().collect();
+        let observing = tokio::task::spawn_blocking(move || observer.observe(incidents, now.date));
+        let Ok(mut seen) = observing.await else {
+            return;
+        };
+        seen.failures.retain(|it| is_ours(it.device));
+        // Every site sees that another is silent, and the first to say so says it for all.
+        let is_site = |device, name: &str| monitor.is_still_silent(device, name).is_some();
+        if seen.failures.iter().any(|it| is_site(it.device, &it.name)) {
+            let elsewhere = monitor.store.network_incidents_elsewhere(monitor.site());
+            let elsewhere = monitor.promptly(elsewhere).await;
+            seen.failures.retain(|it| match &elsewhere {
+                Ok(announced) => !announced.contains(&it.device),
+                Err(_) => !is_site(it.device, &it.name),
+            });
+        }
+        for step in self.rule.decide(&seen, now) {
+            self.ledger.apply(step);
+        }
+    }
+
+    /// Stores incidents and messages together. If that fails, the messages go out from memory.
+    async fn tell(&mut self, monitor: &Monitor, form: Form) -> Result<(), StoreError> {
+        let (site, now, count) = (monitor.site(), self.now(), self.ledger.untold_count());
+        let unstored = monitor.alerts.unstored();
+        if count == 0 && unstored.is_empty() && !self.ledger.is_ahead_of_store() {
+            return Ok(());
+        }
+        let messages = |overtaken: &HashSet<DeviceId>| {
+            let notices = self.ledger.notices(overtaken);
+            outgoing(&self.channels, &notices, form, site, now.date)
+        };
+        let (devices, changes) = self.ledger.changes();
+        let announce = |took_effect: &[bool]| {
+            let all = devices.iter().zip(took_effect);
+            let overtaken =
+                all.filter_map(|(device, took_effect)| (!took_effect).then_some(*device));
+            [unstored.clone(), messages(&overtaken.collect())].concat()
+        };
+        let storing = (monitor.store).change_incidents(site, &changes, now.date, announce);
+        let outcome = monitor.promptly(storing).await;
+        if outcome.is_ok() {
+            monitor.alerts.forget_unstored(&unstored);
+            self.ledger.note_saved();
+        } else {
+            monitor.keep_unstored(messages(&HashSet::new()));
+        }
+        self.ledger.note_told();
+        self.pace.note_sent(form, count, now.uptime);
+        self.queued.send_replace(());
+        outcome.map(drop)
+    }
+}
+
+fn outgoing(
+    channels: &[AlertChannel],
+    notices: &[Notice],
+    form: Form,
+    site: &str,
+    now: Timestamp,
+) -> Vec<Outgoing> {
+    let mut queued = Vec::new();
+    for channel in channels {
+        let wanted = notices
+            .iter()
+            .filter_map(|notice| notice.for_level(channel.min_level))
+            .map(|notice| notice.ended_by(now));
+        let groups = match form {
+            Form::Singly => wanted.map(|notice| vec![notice]).collect(),
+            Form::Digest => vec![Vec::from_iter(wanted)],
+        };
+        queued.extend(
+            groups
+                .into_iter()
+                .filter(|group| !group.is_empty())
+                .map(|group| Outgoing {
+                    channel: channel.name.clone(),
+                    message: Message::new(site, now, group).stored(),
+                }),
+        );
+    }
+    queued
+}

@@ -1,0 +1,161 @@
+//! Alerts for syslog lines and traps that matched. Such a message has no duration, so it is announced without
+//! a delay, and the quiet that follows it is no recovery.
+
+use std::collections::HashMap;
+
+use jiff::SignedDuration;
+use net_model::{DeviceId, Node, PollingId, PollingStatus};
+
+use super::message::{Kind, Notice, new_id, whole_second};
+use super::rule::AlertTiming;
+use crate::Monitor;
+use crate::inventory::Inventory;
+use crate::poll::Job;
+
+/// A poll that found a match.
+pub(super) struct Match {
+    polling: PollingId,
+    device: DeviceId,
+    /// The poll before it found one too.
+    is_repeat: bool,
+    notice: Notice,
+}
+
+/// The polls of one polling that matched one after another.
+struct Run {
+    told: usize,
+    last_told: SignedDuration,
+    waiting: Option<Match>,
+}
+
+/// Tells a run of matches as often as a device may fail before it flaps, and then once in each flap window.
+pub(super) struct Damper {
+    timing: AlertTiming,
+    runs: HashMap<PollingId, Run>,
+}
+
+impl Monitor {
+    /// Takes a polling's next status, whichever monitor polled it.
+    pub(crate) fn note_match(
+        &self,
+        inventory: &Inventory,
+        job: &Job,
+        node: &Node,
+        [earlier, status]: [&PollingStatus; 2],
+    ) {
+        let polling = &job.polling;
+        if job.fails_on_messages()
+            && status.state.is_failure()
+            && status.polled != earlier.polled
+            && node.site == self.site()
+            && self.is_started()
+            && let (Some(time), Some(error)) = (status.polled, status.error())
+            && (inventory.muted_until(node.id, Some(polling.id), time)).is_none()
+        {
+            self.alerts.push_match(Match {
+                polling: polling.id,
+                device: DeviceId::Node(node.id),
+                is_repeat: earlier.state.is_failure(),
+                notice: Notice {
+                    kind: Kind::Failure,
+                    incident: new_id(),
+                    node: node.name.clone(),
+                    node_id: node.id.to_string(),
+                    address: node.host.clone(),
+                    level: status.state,
+                    previous_level: None,
+                    since: whole_second(time),
+                    until: None,
+                    reason: Some(format!("{}: {error}", polling.name)),
+                    new_reason: None,
+                    one_off: true,
+                    affected: Vec::new(),
+                    affected_total: 0,
+                },
+            });
+        }
+    }
+}
+
+impl Damper {
+    pub(super) fn new(timing: AlertTiming) -> Damper {
+        Damper {
+            timing,
+            runs: HashMap::new(),
+        }
+    }
+
+    /// Returns what is to be told now.
+    pub(super) fn pass(
+        &mut self,
+        matches: Vec<Match>,
+        now: SignedDuration,
+    ) -> Vec<(DeviceId, Notice)> {
+        let AlertTiming {
+            flap_count,
+            flap_window,
+            ..
+        } = self.timing;
+        let mut told = Vec::new();
+        for found in matches {
+            let run = self.runs.entry(found.polling).or_insert(Run {
+                told: 0,
+                last_told: now,
+                waiting: None,
+            });
+            if !found.is_repeat {
+                run.told = 0;
+            }
+            if flap_count == 0 || run.told < flap_count {
+                (run.told, run.last_told, run.waiting) = (run.told + 1, now, None);
+                told.push(found);
+            } else {
+                run.waiting = Some(found);
+            }
+        }
+        self.runs.retain(|_, run| {
+            if now - run.last_told < flap_window {
+                return true;
+            }
+            run.last_told = now;
+            run.waiting.take().map(|it| told.push(it)).is_some()
+        });
+        told.into_iter().map(|it| (it.device, it.notice)).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use net_model::NodeId;
+
+    use super::*;
+    use crate::alerts::message::example;
+
+    /// The minutes at which something is told, if a poll matches in each minute marked `x`.
+    fn told(history: &str) -> Vec<usize> {
+        let mut damper = Damper::new(AlertTiming::default());
+        let marks = history.as_bytes();
+        let tells = |minute: &usize| {
+            let found = (marks[*minute] == b'x').then(|| Match {
+                polling: PollingId(1),
+                device: DeviceId::Node(NodeId(1)),
+                is_repeat: history[..*minute].ends_with('x'),
+                notice: example(Kind::Failure),
+            });
+            let now = SignedDuration::from_mins(*minute as i64);
+            !damper.pass(Vec::from_iter(found), now).is_empty()
+        };
+        (0..marks.len()).filter(tells).collect()
+    }
+
+    #[test]
+    fn each_match_after_a_quiet_poll_is_told() {
+        assert_eq!(told("x.x.x.x.x"), [0, 2, 4, 6, 8]);
+    }
+
+    #[test]
+    fn a_stream_of_matches_is_told_thrice_and_then_once_a_window_up_to_its_last() {
+        let history = "x".repeat(20) + &".".repeat(40);
+        assert_eq!(told(&history), [0, 1, 2, 17, 32]);
+    }
+}

@@ -1,0 +1,203 @@
+//! What keeps the monitor from doing its job. That is a problem like any other, since silence would pass for health.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use jiff::Timestamp;
+use net_model::{ConditionId, Level, PollingKind, State};
+use net_probe::OWN_LINK_REASON;
+use parking_lot::Mutex;
+use tokio::time::Instant;
+
+use crate::agents::AGENT;
+use crate::conditions::Condition;
+use crate::problems::{Subject, stable_id};
+use crate::{Ailment, Monitor, Problem};
+
+const CHECK_INTERVAL: Duration = Duration::from_secs(3);
+/// On a full disk some writes still fit, so a fault must be gone for a while to have ended.
+const LINGERING: Duration = Duration::from_secs(10);
+
+#[derive(Default)]
+pub(crate) struct OwnFaults {
+    /// Those of this process, each with when it was last seen.
+    lingering: Mutex<BTreeMap<ConditionId, (Condition, Instant)>>,
+    is_blind: AtomicBool,
+}
+
+impl OwnFaults {
+    /// Whether, at the last look, the monitor could not tell if some device is up.
+    pub(crate) fn is_blind(&self) -> bool {
+        self.is_blind.load(Ordering::Relaxed)
+    }
+}
+
+/// The pollings and agents that one cause keeps unknown.
+struct Unmeasured {
+    first: Condition,
+    count: usize,
+}
+
+/// Errors of one cause start alike, and differ from where they name a host.
+fn cause_of(error: &str) -> ConditionId {
+    if error.starts_with(OWN_LINK_REASON) {
+        return ConditionId::OWN_LINK;
+    }
+    let is_plain = |it: char| it.is_ascii_alphabetic() || it == ' ';
+    ConditionId(stable_id(
+        error.split(|it| !is_plain(it)).next().unwrap_or_default(),
+    ))
+}
+
+impl Monitor {
+    /// So that `/healthz` is right, and a link that was dead between two polls is known, though nobody asks.
+    pub(crate) async fn keep_checking_itself(self: Arc<Self>) {
+        loop {
+            let monitor = Arc::clone(&self);
+            let checking = tokio::task::spawn_blocking(move || {
+                monitor.prober().look_at_own_links();
+                monitor.own_problems(Timestamp::now());
+            });
+            checking.await.ok();
+            tokio::time::sleep(CHECK_INTERVAL).await;
+        }
+    }
+
+    /// One for each site whose monitors have a fault.
+    pub(crate) fn own_problems(&self, now: Timestamp) -> Vec<Problem> {
+        let mut sites = self.unmeasured(now);
+        let own = sites.entry(self.site().to_owned()).or_default();
+        let is_blind = own.iter().any(|it| it.state >= State::Low);
+        self.own_faults.is_blind.store(is_blind, Ordering::Relaxed);
+        own.extend(self.process_faults(now));
+        let problem = |(site, mut conditions): (String, Vec<Condition>)| {
+            conditions.sort_by_key(|it| (Reverse(it.state), it.since, it.id));
+            // Without its link, the monitor also loses its name servers, its database and its channels.
+            if conditions.iter().any(|it| it.id == ConditionId::OWN_LINK) {
+                conditions.sort_by_key(|it| it.id != ConditionId::OWN_LINK);
+                for condition in &mut conditions {
+                    condition.cause = ConditionId::DEVICE_SILENT;
+                }
+            }
+            Problem::of_stand_in(Subject::Monitor, &site, conditions)
+        };
+        sites.into_iter().filter_map(problem).collect()
+    }
+
+    /// By site, a condition for each cause: a missing permission is one fault, however many pollings it stops.
+    pub(crate) fn unmeasured(&self, now: Timestamp) -> BTreeMap<String, Vec<Condition>> {
+        let inventory = self.inventory.lock();
+        let agents = self.unread_agents(&inventory);
+        let mut causes = BTreeMap::<_, Unmeasured>::new();
+        let mut add = |site, (what, device): (&str, &str), error: &str, since, hides_device| {
+            let id = cause_of(error);
+            let state = match (id, hides_device) {
+                (ConditionId::OWN_LINK, _) => State::High,
+                (_, true) => State::Low,
+                (_, false) => State::Warn,
+            };
+            let condition = || Condition {
+                since,
+                ..Condition::new(id, &format!("{what} of {device}"), error, state)
+            };
+            let cause = causes.entry((site, id)).or_insert_with(|| Unmeasured {
+                first: condition(),
+                count: 0,
+            });
+            cause.count += 1;
+            cause.first.state = cause.first.state.max(state);
+            if since < cause.first.since {
+                let state = cause.first.state;
+                cause.first = Condition {
+                    state,
+                    ..condition()
+                };
+            }
+        };
+        for entry in inventory.pollings.values() {
+            let (polling, status) = (&entry.job.polling, &entry.status);
+            if status.state == State::Unknown
+                && polling.level != Level::Off
+                && let Some(error) = status.error()
+                && let Some(node) = inventory.nodes.get(polling.node)
+                && (inventory.muted_until(node.id, Some(polling.id), now)).is_none()
+            {
+                let hides_device = polling.kind == PollingKind::Ping && polling.mode.is_empty()
+                    || inventory.node_state(node.id, None) == State::Unknown;
+                let names = (polling.name.as_str(), node.name.as_str());
+                add(node.site.as_str(), names, error, status.since, hides_device);
+            }
+        }
+        for (device, agent) in agents.values() {
+            let muted_until = inventory.muted_until(device.id(), None, now);
+            if agent.state == State::Unknown && muted_until.is_none() {
+                let (names, since) = ((AGENT, device.name()), Some(agent.since));
+                add(
+                    device.site(),
+                    names,
+                    &agent.error,
+                    since,
+                    device.node().is_none(),
+                );
+            }
+        }
+        let mut sites = BTreeMap::<_, Vec<_>>::new();
+        for ((site, _), Unmeasured { mut first, count }) in causes {
+            if count > 1 {
+                first.name += &format!(" and {} more pollings", count - 1);
+            }
+            first.name += " cannot be measured";
+            sites.entry(site.to_owned()).or_default().push(first);
+        }
+        sites
+    }
+
+    pub(crate) fn store_error(&self) -> Option<String> {
+        let error = self.store.health().error;
+        error.or_else(|| Some(self.outage()?.to_string()))
+    }
+
+    fn process_faults(&self, now: Timestamp) -> Vec<Condition> {
+        let storage = self.store_error().or_else(|| self.alerts.round_error());
+        let scheduler = (self.is_scheduler_stuck()).then(|| Ailment::SchedulerIsStuck.to_string());
+        let channel = self.alerts.stuck_channel();
+        let faults = [
+            (ConditionId::STORE, "Storage", storage, State::High),
+            (ConditionId::SCHEDULER, "Polling", scheduler, State::High),
+            (ConditionId::ALERT_CHANNEL, "Alerts", channel, State::Low),
+        ];
+        let mut lingering = self.own_faults.lingering.lock();
+        lingering.retain(|_, (_, seen)| seen.elapsed() < LINGERING);
+        for (id, name, error, state) in faults {
+            if let Some(error) = error {
+                let earlier = lingering.get(&id).and_then(|(it, _)| it.since);
+                let condition = Condition {
+                    since: Some(earlier.unwrap_or(now).min(now)),
+                    ..Condition::new(id, name, &error, state)
+                };
+                lingering.insert(id, (condition, Instant::now()));
+            }
+        }
+        lingering.values().map(|(it, _)| it.clone()).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn errors_that_differ_only_in_their_host_have_one_cause() {
+        let silent = cause_of(r#"cannot resolve "a.example": no name server answered in 8 s"#);
+        assert_eq!(silent, cause_of(r#"cannot resolve "b" now: too many wait"#));
+        let no_route = cause_of("this machine has no route to 10.0.0.1; check");
+        assert_eq!(
+            no_route,
+            cause_of("this machine has no route to 2001:db8::1")
+        );
+        assert_ne!(no_route, silent);
+    }
+}

@@ -1,0 +1,224 @@
+//! This machine's own interfaces, so that a pulled cable is not taken for an outage of all that lies beyond it.
+
+use std::collections::HashMap;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, UdpSocket};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use ipnet::IpNet;
+use parking_lot::Mutex;
+
+use crate::Prober;
+use crate::machine::{Carrier, OwnInterface};
+
+/// Every reason that blames an interface of this machine starts so.
+pub const OWN_LINK_REASON: &str = "this machine's interface";
+
+/// Shorter than any timeout, so a poll that was lost with the link finds the link dead.
+pub(crate) const STAYS_FRESH: Duration = Duration::from_millis(200);
+/// A switch port listens and learns for 30 s before it forwards (IEEE 802.1D).
+const SPANNING_TREE_DELAY: Duration = Duration::from_secs(35);
+/// The longest that a try takes.
+const LONGEST_TRY: Duration = Duration::from_secs(120);
+
+#[derive(Default)]
+pub(crate) struct OwnLinks {
+    known: Mutex<Known>,
+    /// Some link has come back, and has yet to carry an answer.
+    is_any_unproven: AtomicBool,
+}
+
+#[derive(Default)]
+struct Known {
+    read: Option<Instant>,
+    links: HashMap<String, Link>,
+}
+
+struct Link {
+    carrier: Carrier,
+    /// A dead link keeps those that it had, since a DHCP client may take its address away.
+    subnets: Vec<IpNet>,
+    /// Silence means nothing for a try that began before this.
+    doubted_until: Option<Instant>,
+}
+
+impl Link {
+    fn is_doubted(&self, time: Instant) -> bool {
+        self.doubted_until.is_some_and(|until| time < until)
+    }
+
+    fn reason(&self, name: &str) -> String {
+        let fault = match self.carrier {
+            Carrier::Disabled => "is down; bring it up",
+            Carrier::Absent => "has no carrier; check its cable and its switch port",
+            Carrier::Present => "has only just come back up",
+        };
+        format!("{OWN_LINK_REASON} {name} {fault}")
+    }
+}
+
+impl Known {
+    fn update(&mut self, interfaces: Vec<OwnInterface>, now: Instant) {
+        let mut earlier = std::mem::take(&mut self.links);
+        for OwnInterface {
+            name,
+            carrier,
+            mut subnets,
+        } in interfaces
+        {
+            let earlier = earlier.remove(&name);
+            let mut doubted_until = earlier.as_ref().and_then(|it| it.doubted_until);
+            doubted_until.take_if(|until| *until + LONGEST_TRY < now);
+            if carrier != Carrier::Present {
+                doubted_until = Some(now + SPANNING_TREE_DELAY);
+                let lost = earlier.into_iter().flat_map(|it| it.subnets);
+                let lost = Vec::from_iter(lost.filter(|it| !subnets.contains(it)));
+                subnets.extend(lost);
+            }
+            let link = Link {
+                carrier,
+                subnets,
+                doubted_until,
+            };
+            self.links.insert(name, link);
+        }
+        self.read = Some(now);
+    }
+
+    /// The link by which packets for `target` leave, or would if that link worked.
+    fn link_to(&mut self, target: IpAddr, source: Option<IpAddr>) -> Option<(&String, &mut Link)> {
+        // An address of this machine is reached without any link.
+        if source == Some(target) {
+            return None;
+        }
+        let fit = |link: &Link| {
+            let subnets = || link.subnets.iter();
+            let is_on_link = subnets().any(|it| it.contains(&target));
+            let is_source = subnets().any(|it| Some(it.addr()) == source);
+            (is_on_link, is_source)
+        };
+        let links = self.links.iter_mut();
+        links
+            .filter(|(_, link)| fit(link) != (false, false))
+            .max_by_key(|(_, link)| fit(link))
+    }
+}
+
+/// Connecting a datagram socket only looks the route up, and sends nothing.
+fn source_for(target: IpAddr) -> Option<IpAddr> {
+    let any: IpAddr = match target {
+        IpAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),
+        IpAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
+    };
+    let socket = UdpSocket::bind((any, 0)).ok()?;
+    socket.connect((target, 9)).ok()?;
+    Some(socket.local_addr().ok()?.ip())
+}
+
+impl OwnLinks {
+    /// Says whether any link with an address was in doubt at that time.
+    fn refresh(&self, time: Instant) -> bool {
+        let (mut known, now) = (self.known.lock(), Instant::now());
+        if known.read.is_none_or(|read| now > read + STAYS_FRESH) {
+            known.update(OwnInterface::all(), now);
+            self.note_unproven(&known, now);
+        }
+        let mut links = known.links.values();
+        links.any(|it| it.is_doubted(time) && !it.subnets.is_empty())
+    }
+
+    fn note_unproven(&self, known: &Known, now: Instant) {
+        let mut links = known.links.values();
+        let is_any = links.any(|it| it.carrier == Carrier::Present && it.is_doubted(now));
+        self.is_any_unproven.store(is_any, Ordering::Relaxed);
+    }
+
+    pub(crate) fn is_any_unproven(&self) -> bool {
+        self.is_any_unproven.load(Ordering::Relaxed)
+    }
+}
+
+impl Prober {
+    /// Call it every few seconds, so that a link which was dead between two polls is known to have been.
+    pub fn look_at_own_links(&self) {
+        self.own_links.refresh(Instant::now());
+    }
+
+    /// The fault of this machine's link to `host`, if that explains why a try which began at `started` got no answer.
+    pub(crate) async fn own_link_fault(&self, host: &str, started: Instant) -> Option<String> {
+        if !self.own_links.refresh(started) {
+            return None;
+        }
+        let target = self.target(host).await.ok()?.address();
+        let source = source_for(target);
+        let mut known = self.own_links.known.lock();
+        let (name, link) = known.link_to(target, source)?;
+        link.is_doubted(started).then(|| link.reason(name))
+    }
+
+    /// An answer from `host` proves that the link to it forwards.
+    pub(crate) async fn prove_own_link(&self, host: &str) {
+        let Ok(target) = self.target(host).await else {
+            return;
+        };
+        let (source, now) = (source_for(target.address()), Instant::now());
+        let mut known = self.own_links.known.lock();
+        if let Some((_, link)) = known.link_to(target.address(), source) {
+            link.doubted_until = link.doubted_until.min(Some(now));
+        }
+        self.own_links.note_unproven(&known, now);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn interface(name: &str, carrier: Carrier, subnets: &[&str]) -> OwnInterface {
+        OwnInterface {
+            name: name.to_owned(),
+            carrier,
+            subnets: subnets.iter().map(|it| it.parse().unwrap()).collect(),
+        }
+    }
+
+    fn blamed(known: &mut Known, target: &str, source: &str, started: Instant) -> Option<String> {
+        let (name, link) = known.link_to(target.parse().unwrap(), source.parse().ok())?;
+        link.is_doubted(started).then(|| name.clone())
+    }
+
+    #[test]
+    fn a_dead_link_is_blamed_only_for_what_it_would_carry() {
+        let (mut known, now) = (Known::default(), Instant::now());
+        let interfaces = vec![
+            interface("eth0", Carrier::Absent, &["10.0.0.2/24"]),
+            interface("wlan0", Carrier::Present, &["10.0.0.3/24"]),
+        ];
+        known.update(interfaces, now);
+        for (target, source, expected) in [
+            ("10.0.0.9", "10.0.0.2", Some("eth0")),
+            ("192.0.2.1", "10.0.0.2", Some("eth0")),
+            ("10.0.0.9", "10.0.0.3", None),
+            ("192.0.2.1", "10.0.0.3", None),
+            ("10.0.0.2", "10.0.0.2", None),
+        ] {
+            let found = blamed(&mut known, target, source, now);
+            assert_eq!(found.as_deref(), expected, "{target} from {source}");
+        }
+    }
+
+    #[test]
+    fn a_link_that_lost_its_address_is_doubted_until_its_switch_port_forwards() {
+        let (mut known, now) = (Known::default(), Instant::now());
+        let alive = || vec![interface("eth0", Carrier::Present, &["10.0.0.2/24"])];
+        known.update(alive(), now);
+        assert_eq!(blamed(&mut known, "10.0.0.9", "10.0.0.2", now), None);
+        known.update(vec![interface("eth0", Carrier::Absent, &[])], now);
+        assert!(blamed(&mut known, "10.0.0.9", "192.0.2.7", now).is_some());
+
+        known.update(alive(), now);
+        let after = |seconds| now + Duration::from_secs(seconds);
+        assert!(blamed(&mut known, "10.0.0.9", "10.0.0.2", after(30)).is_some());
+        assert_eq!(blamed(&mut known, "10.0.0.9", "10.0.0.2", after(40)), None);
+    }
+}
