@@ -115,7 +115,6 @@ def test_with_no_byte_free_it_starts_and_trims(has_spare, disk, tmp_path):
 def test_with_nothing_to_trim_it_starts_says_so_and_goes_on_when_there_is_room(disk, tmp_path):
     with disk.monitor() as client:
         client.call("add_node", name="before", ip="127.0.0.1")
-    (disk.outside / "network-mcp.db-spare").unlink()
     disk.fill()
     with disk.monitor() as client:
         assert names(client) == ["before"]

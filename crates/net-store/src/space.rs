@@ -76,6 +76,7 @@ impl Space {
         if room < disk.floor() + bytes {
             return Err(Fault::no_room_for_logs());
         }
+        pools.keep_spare();
         Ok(())
     }
 
@@ -114,7 +115,8 @@ impl Space {
             quota.bytes = quota.bytes.min(cap);
         }
         let pressed = self.pressed.lock().take();
-        self.warn(pressed.or(is_short.then_some(reserve)));
+        let is_capped = caps.into_iter().flatten().any(|cap| cap > reserve);
+        self.warn(pressed.or(is_capped.then_some(reserve)));
         Ok(allowed)
     }
 

@@ -64,9 +64,6 @@ impl Store {
     ) -> Result<Store, StoreError> {
         let pools = Box::pin(Pools::open(database, retention)).await;
         let pools = pools.map_err(|fault| database.error(fault))?;
-        if retention.is_some() {
-            pools.keep_spare();
-        }
         let writer = Arc::new(Writer {
             database: database.to_string(),
             sharing: pools.is_shared().then(Sharing::default),

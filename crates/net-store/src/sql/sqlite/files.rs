@@ -82,10 +82,11 @@ pub(crate) fn sync_directory_of(path: &Path) -> io::Result<()> {
     File::open(path.parent().unwrap_or(path))?.sync_all()
 }
 
-/// A store works without it, so a failure is passed over.
+/// A store that is smaller has too little to trim. Any works without it, so a failure is passed over.
 pub(crate) fn keep_spare(path: &Path) {
     let spare = beside(path, SPARE);
     if let Some(disk) = Disk::of(path).filter(|disk| disk.free >= 2 * disk.working_room())
+        && length(path) >= Some(disk.working_room())
         && let Ok(file) = create(&spare)
         && fallocate(file, FallocateFlags::empty(), 0, disk.working_room()).is_err()
     {
