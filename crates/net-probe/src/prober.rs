@@ -212,13 +212,20 @@ impl Prober {
     }
 
     /// One try. Dropping the future abandons it and closes its socket.
-    pub async fn run(&self, check: &Check, poll: Poll<'_>) -> Measurement {
+    pub fn run<'a>(
+        &'a self,
+        check: &'a Check,
+        poll: Poll<'a>,
+    ) -> impl Future<Output = Measurement> {
+        // An `async fn` would hold its arguments twice, in every poll that is in flight.
         let started = Instant::now();
-        let measured = check.run(self, poll).await;
-        let mut measurement = measured.unwrap_or_else(Measurement::from);
-        self.allow_for_own_link(check.host(poll.host), started, &mut measurement)
-            .await;
-        measurement
+        async move {
+            let measured = check.run(self, poll).await;
+            let mut measurement = measured.unwrap_or_else(Measurement::from);
+            self.allow_for_own_link(check.host(poll.host), started, &mut measurement)
+                .await;
+            measurement
+        }
     }
 
     /// Silence behind a dead link of this machine says nothing of the target.

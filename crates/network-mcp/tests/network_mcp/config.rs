@@ -67,7 +67,7 @@ fn every_flag_of_serve_is_a_key() {
         .lines()
         .filter_map(|line| line.strip_prefix("      --")?.split(' ').next());
     let keys: Vec<_> = flags
-        .filter(|flag| *flag != "demo")
+        .filter(|flag| !["demo", "default-token-file"].contains(flag))
         .map(|flag| flag.replace('-', "_"))
         .collect();
     assert_eq!(keys.len(), 22);
