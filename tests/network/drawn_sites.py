@@ -5,7 +5,7 @@ import socket
 import socketserver
 import subprocess
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from support.paths import built
@@ -26,6 +26,8 @@ class Port(ExitStack):
         self.open()
 
     def open(self) -> None:
+        self.shut()
+
         class Server(socketserver.TCPServer):
             allow_reuse_port = True
 
@@ -36,6 +38,14 @@ class Port(ExitStack):
 
     def shut(self) -> None:
         self._listening.close()
+
+    def fall_silent(self) -> None:
+        """A shut port still answers, with a refusal. A listener whose queue is full drops each SYN."""
+        self.shut()
+        address = (self.address, self.number)
+        self._listening.enter_context(socket.create_server(address, backlog=0, reuse_port=True))
+        with suppress(TimeoutError):
+            self._listening.enter_context(socket.create_connection(address, timeout=1))
 
 
 class Site:

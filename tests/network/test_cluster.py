@@ -1,6 +1,7 @@
 """Three `serve` processes of one site, on one PostgreSQL."""
 
 import itertools
+import os
 import signal
 import threading
 import time
@@ -219,6 +220,7 @@ def test_a_frozen_monitor_that_wakes_overwrites_nothing_newer(monitors, website)
     stall = website.stall = threading.Event()
     settles(lambda: website.stalled, set(NAMES))
     frozen.process.send_signal(signal.SIGSTOP)
+    os.waitid(os.P_PID, frozen.process.pid, os.WSTOPPED)
     website.failing, website.stall = set(NAMES), None
     stall.set()
     late_edit = frozen.send("update_node", id=NAMES[0], x=7)

@@ -285,8 +285,12 @@ def test_an_empty_install_says_how_to_begin_and_then_shows_a_cause_apart_from_it
         site.import_into(data)
         expect(page.locator(".device.normal")).to_have_count(3)
 
+        # A host that refuses a connection is up, so it cuts nothing off.
         floor.shut()
         desk.shut()
+        expect(page.locator(".problem .name")).to_have_count(2)
+        floor.fall_silent()
+        desk.fall_silent()
         expect(device(page, "desk")).to_contain_class("cut-off")
         expect(device(page, "floor")).to_contain_class("high")
         expect(page.locator(".problem .name")).to_have_text(["floor"])
