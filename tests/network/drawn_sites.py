@@ -40,7 +40,7 @@ class Port(ExitStack):
         self._listening.close()
 
     def fall_silent(self) -> None:
-        """A shut port still answers, with a refusal. A listener whose queue is full drops each SYN."""
+        """A shut port answers with a refusal. A listener whose queue is full drops each SYN."""
         self.shut()
         address = (self.address, self.number)
         self._listening.enter_context(socket.create_server(address, backlog=0, reuse_port=True))

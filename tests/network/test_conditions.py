@@ -1,4 +1,4 @@
-"""Each thing that is wrong with a device is a problem and an alert, whatever else is wrong with it."""
+"""Each fault of a device is a problem and an alert, whatever else is wrong with it."""
 
 import os
 import re
