@@ -27,6 +27,7 @@ mod snmp;
 mod snmp_edit;
 mod state;
 mod survey;
+pub mod url_tokens;
 mod values;
 pub mod when;
 mod word;

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
+use crate::url_tokens::conceal_in_url;
 use crate::word::word_enum;
 use crate::{Level, NodeId, PollingId, State, Value, Values};
 
@@ -47,6 +48,31 @@ pub struct Polling {
 }
 
 impl Polling {
+    /// The name of a polling that was given none, which follows its mode and params. It has no
+    /// token of a URL, since names go into alerts and metrics.
+    pub fn automatic_name(&self) -> String {
+        let mut params = self.params.clone();
+        if self.kind == PollingKind::Http {
+            conceal_in_url(&mut params);
+        }
+        self.name_with(&params)
+    }
+
+    /// A store or an export may have a name that was made from the whole path of its URL.
+    pub fn without_token_in_name(mut self) -> Polling {
+        if self.kind == PollingKind::Http && self.name == self.name_with(&self.params) {
+            self.name = self.automatic_name();
+        }
+        self
+    }
+
+    fn name_with(&self, params: &str) -> String {
+        let params = params.split(['?', '#']).next().unwrap_or_default();
+        let words = [&self.kind.as_str().to_uppercase(), &self.mode, params].join(" ");
+        let words: Vec<_> = words.split_whitespace().collect();
+        format!("{:.80}", words.join(" "))
+    }
+
     /// Its `params`, with the ifIndex that its port has now in the place of the one first given.
     pub fn current_params(&self, status: &PollingStatus) -> String {
         let is_of_port = self.kind == PollingKind::Snmp && !self.mode.eq_ignore_ascii_case("get");

@@ -159,7 +159,7 @@ fn read_port(row: &mut Row) -> Result<(NetworkId, Port), Fault> {
 }
 
 fn read_polling(row: &mut Row) -> Result<Polling, Fault> {
-    Ok(Polling {
+    let polling = Polling {
         id: row.get()?,
         node: row.get()?,
         name: row.get()?,
@@ -171,7 +171,8 @@ fn read_polling(row: &mut Row) -> Result<Polling, Fault> {
         timeout: row.get()?,
         retries: row.get()?,
         expect: row.get()?,
-    })
+    };
+    Ok(polling.without_token_in_name())
 }
 
 fn read_snmp(row: &mut Row) -> Result<SnmpSettings, Fault> {

@@ -2,7 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use net_model::{DeviceId, Link, LinkEnd, Polling, PollingStatus, Secret, SnmpLogin, SnmpSettings};
+use net_model::url_tokens::{conceal_in_text, conceal_in_url};
+use net_model::{
+    DeviceId, Link, LinkEnd, Polling, PollingKind, PollingStatus, Secret, SnmpLogin, SnmpSettings,
+};
 use net_store::Inventory;
 
 use crate::device::Device;
@@ -11,7 +14,6 @@ use crate::document::{
 };
 use crate::formula::guard;
 use crate::read::Column;
-use crate::url_tokens::{conceal_in_params, conceal_in_text};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Secrets {
@@ -74,8 +76,11 @@ impl Document {
         for device in self.nodes.iter_mut().chain(&mut self.networks) {
             conceal_in_text(&mut device.description);
             for polling in &mut device.pollings {
-                conceal_in_text(&mut polling.name);
-                conceal_in_params(&mut polling.params);
+                // A URL in another polling is a pattern, which would go on to match something else.
+                if polling.kind == PollingKind::Http.as_str() {
+                    conceal_in_text(&mut polling.name);
+                    conceal_in_url(&mut polling.params);
+                }
             }
         }
     }

@@ -12,7 +12,6 @@ mod plan;
 mod read;
 mod report;
 mod twsnmp;
-mod url_tokens;
 
 pub use document::Document;
 pub use export::Secrets;

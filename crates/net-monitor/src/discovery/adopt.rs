@@ -11,7 +11,7 @@ use tokio::time::{Instant, timeout_at};
 
 use super::plan::{Boxes, Names, icon, one_line};
 use super::{FoundHost, Scan, counted};
-use crate::edit::{automatic_name, new_id, with_defaults};
+use crate::edit::{new_id, with_defaults};
 use crate::poll::Job;
 use crate::status::some_of;
 use crate::{DEFAULT_POSITION, Error, Monitor};
@@ -48,7 +48,7 @@ pub(super) fn snmp_polling(node: NodeId, mode: &str, params: String) -> Polling 
         params,
         ..with_defaults(node, PollingKind::Snmp)
     };
-    polling.name = automatic_name(&polling);
+    polling.name = polling.automatic_name();
     polling
 }
 

@@ -19,7 +19,7 @@ use net_store::Change;
 pub use self::bulk::{BulkEdit, Planning};
 pub use self::node::DEFAULT_ICON;
 pub use self::polling::PollingEdit;
-pub(crate) use self::polling::{automatic_name, with_defaults};
+pub(crate) use self::polling::with_defaults;
 use crate::{Error, KnownTarget, Monitor};
 
 pub const DEFAULT_POSITION: i32 = 64;

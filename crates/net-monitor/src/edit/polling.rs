@@ -41,17 +41,6 @@ pub(crate) fn with_defaults(node: NodeId, kind: PollingKind) -> Polling {
     }
 }
 
-/// The name of a polling that was given none, which follows its mode and params.
-pub(crate) fn automatic_name(polling: &Polling) -> String {
-    // A URL's query may hold a token, and names go into the event log.
-    let params = polling.params.split(['?', '#']).next().unwrap_or_default();
-    let words = [&polling.kind.as_str().to_uppercase(), &polling.mode, params].join(" ");
-    format!(
-        "{:.80}",
-        words.split_whitespace().collect::<Vec<_>>().join(" ")
-    )
-}
-
 impl Monitor {
     /// Puts a polling in the inventory, in place of any with its ID, and runs it at once.
     pub(super) fn restart_polling(
@@ -79,7 +68,7 @@ impl Monitor {
                 .transpose()
         };
         let mut applied = Applied::default();
-        let is_unnamed = edit.name.is_none() && polling.name == automatic_name(polling);
+        let is_unnamed = edit.name.is_none() && polling.name == polling.automatic_name();
         applied.set(
             "name",
             &mut polling.name,
@@ -96,7 +85,7 @@ impl Monitor {
         applied.set("expect", &mut polling.expect, text("expect", edit.expect)?);
 
         if is_unnamed {
-            polling.name = automatic_name(polling);
+            polling.name = polling.automatic_name();
         }
         let plan = Job::new(polling.clone(), &self.prober().mibs(), &self.functions).plan?;
         if plan.check.needs_snmp() && node.snmp.login.is_none() {

@@ -151,7 +151,7 @@ impl Plan<'_> {
         node: NodeId,
         subject: &str,
     ) -> Result<Polling, Invalid> {
-        let polling = self.polling(entry, node, subject)?;
+        let polling = self.polling(entry, node, subject)?.without_token_in_name();
         let verdict = known.verdicts.entry(check_of(&polling));
         let verdict = verdict.or_insert_with(|| self.planning.check_polling(&polling));
         match verdict.clone() {
