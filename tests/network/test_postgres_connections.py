@@ -22,6 +22,15 @@ basicConstraints = critical, CA:TRUE
 subjectAltName = DNS:db.test
 [for_clients]
 extendedKeyUsage = clientAuth
+[for_lists]
+keyUsage = cRLSign
+[for_browsers]
+nsCertType = client
+[local]
+basicConstraints = critical, CA:TRUE
+nameConstraints = critical, permitted;DNS:localhost, permitted;dirName:local_name
+[local_name]
+CN = localhost
 [limited]
 basicConstraints = critical, CA:TRUE
 nameConstraints = critical, permitted;DNS:elsewhere.test
@@ -40,21 +49,21 @@ def make_certificates(directory: Path) -> None:
     def openssl(line: str) -> None:
         subprocess.run(["openssl", *line.split()], cwd=directory, check=True, capture_output=True)
 
-    def make(name, issuer=None, section=None, subject="localhost", days=1):
-        kind = "rsa" if name == "self" else "ec -pkeyopt ec_paramgen_curve:P-256"
+    def make(name, issuer=None, section=None, subject="localhost", days=1, kind="P-256", sign=""):
+        kind = kind if kind.islower() else f"ec -pkeyopt ec_paramgen_curve:{kind}"
         request = f"req -new -newkey {kind} -nodes -keyout {name}.key -subj /CN={subject}"
         if not issuer:
             return openssl(f"{request} -x509 -out {name}.crt")
         openssl(f"{request} -out request")
         signing = f"x509 -req -in request -CA {issuer}.crt -CAkey {issuer}.key -days {days}"
         extensions = f"-extfile extensions -extensions {section}" if section else ""
-        openssl(f"{signing} -out {name}.crt {extensions}")
+        openssl(f"{signing} -out {name}.crt {extensions} {sign}")
         with (directory / f"{name}.crt").open("a") as chain:
             chain.write((directory / f"{issuer}.crt").read_text())
 
     (directory / "extensions").write_text(EXTENSIONS)
     (directory / "index").touch()
-    make("self")
+    make("self", kind="rsa")
     make("root", subject="root")
     make("namesake", subject="root")
     make("v1", "root")
@@ -67,9 +76,28 @@ def make_certificates(directory: Path) -> None:
     make("by-a-leaf", "client")
     make("limited", "root", "limited", subject="limited")
     make("outside", "limited", "named")
+    make("cn-outside", "limited", subject="db.test")
+    make("for-lists", "root", "for_lists")
+    make("for-browsers", "root", "for_browsers")
+    make("local", "root", "local", subject="local")
+    make("inside", "local")
+    make("p521", "root", kind="P-521", sign="-sha512")
+    make("big", subject="big", kind="P-521")
+    make("by-big", "big")
+    make("rsa", subject="rsa", kind="rsa")
+    make("pss", "rsa", kind="rsa-pss", sign="-sigopt rsa_padding_mode:pss")
+    make("rare", subject="rare", kind="brainpoolP256r1")
+    make("by-rare", "rare")
+    openssl("pkey -in client.key -outform DER -out client.der")
+    (directory / "client.der").chmod(0o600)
     authority = "ca -config extensions -cert root.crt -keyfile root.key"
+    openssl(f"{authority} -gencrl -out earlier.crl -crl_lastupdate 20200101000000Z")
+    openssl(f"{authority} -gencrl -out future.crl -crl_lastupdate 20990101000000Z")
+    (directory / "empty.crl").touch()
     openssl(f"{authority} -revoke named.crt")
     openssl(f"{authority} -gencrl -out root.crl")
+    both = [(directory / name).read_text() for name in ["root.crt", "root.crl"]]
+    (directory / "with-list.crt").write_text("".join(both))
 
 
 class TlsPostgres(Postgres):
@@ -93,19 +121,20 @@ class TlsPostgres(Postgres):
         (data / "pg_hba.conf").write_text(f"{hosts} all all 127.0.0.1/32 {method}\n")
         self.start()
 
-    def connects(self, url: str, **variables) -> bool:
-        """Whether psql does. The monitor must agree."""
+    def run(self, command: list, **variables) -> subprocess.CompletedProcess:
         environment = {"PATH": os.environ["PATH"], "HOME": str(self.home)} | variables
         # The machine's roots are all that a file of roots must not stand beside.
         environment["SSL_CERT_FILE"] = str(self.home / "root.crt")
         options = {"cwd": self.home, "env": environment, "capture_output": True, "text": True}
-        psql, ours = (
-            subprocess.run(command, timeout=PATIENCE_SECONDS, **options)
-            for command in [
-                ["psql", url, "-Xwc", "SELECT 1"],
-                [built("network-mcp"), "status", "--database", url],
-            ]
-        )
+        return subprocess.run(command, timeout=PATIENCE_SECONDS, **options)
+
+    def status(self, url: str, **variables) -> subprocess.CompletedProcess:
+        return self.run([built("network-mcp"), "status", "--database", url], **variables)
+
+    def connects(self, url: str, **variables) -> bool:
+        """Whether psql does. The monitor must agree."""
+        psql = self.run(["psql", url, "-Xwc", "SELECT 1"], **variables)
+        ours = self.status(url, **variables)
         assert (psql.returncode == 0) == (ours.returncode == 0), (url, psql.stderr, ours.stderr)
         assert self._password not in ours.stderr
         return psql.returncode == 0
@@ -128,6 +157,37 @@ def test_the_certificates_of_the_manual_work_in_every_mode(server, certificate, 
     server.restart(certificate, tls=tls)
     assert server.connects(server.url)
     assert server.modes(f"sslrootcert={root}.crt") == MODES[1:]
+
+
+@pytest.mark.parametrize(
+    ("certificate", "root"),
+    [("p521", "root"), ("by-big", "big"), ("pss", "rsa"), ("inside", "root")],
+)
+def test_a_rarer_key_signature_or_authority_is_encrypted_and_verified(server, certificate, root):
+    server.restart(certificate)
+    assert server.connects(server.url)
+    assert server.connects(f"{server.url}?sslmode=verify-full&sslrootcert={root}.crt")
+
+
+def test_a_lack_of_the_monitors_own_never_leads_to_a_plain_connection(server):
+    server.restart("by-rare", hosts="host")
+    for parameters, words in [
+        ("sslrootcert=rare.crt", "kind of key or signature is not supported"),
+        ("sslcert=rare.crt&sslkey=rare.key", "cannot use rare.key"),
+    ]:
+        done = server.status(f"{server.url}?{parameters}")
+        assert done.returncode == 1 and words in done.stderr, done.stderr
+    server.restart("v1", hosts="host")
+    assert server.connects(f"{server.url}?sslrootcert=namesake.crt")
+
+
+def test_a_variable_that_asks_for_safety_is_not_ignored(server):
+    server.restart(None, hosts="host")
+    assert not server.connects(server.url, PGREQUIRESSL="1")
+    assert server.connects(server.url, PGCHANNELBINDING="prefer")
+    for name in ["PGCHANNELBINDING", "PGSERVICE", "PGSSLCRLDIR"]:
+        done = server.status(server.url, **{name: "require"})
+        assert done.returncode != 0 and name in done.stderr
 
 
 def test_only_the_file_of_roots_is_trusted_and_in_every_mode(server):
@@ -155,7 +215,10 @@ def test_the_machines_roots_are_trusted_on_request(server):
         assert done.returncode == status
 
 
-@pytest.mark.parametrize("certificate", ["expired", "for-clients", "by-a-leaf", "outside"])
+@pytest.mark.parametrize(
+    "certificate",
+    ["expired", "for-clients", "for-lists", "for-browsers", "by-a-leaf", "outside", "cn-outside"],
+)
 def test_a_faulty_chain_is_refused(server, certificate):
     server.restart(certificate)
     assert server.connects(f"{server.url}?sslmode=require")
@@ -169,8 +232,12 @@ def test_an_alternative_name_outranks_the_cn_and_a_revocation_counts(server):
     named = server.url.replace("localhost", "db.test")
     assert server.connects(f"{named}?hostaddr=127.0.0.1&sslmode=verify-full&sslrootcert=root.crt")
     assert not server.connects(f"{server.url}?{revocations}")
+    listed = f"{server.url}?sslmode=verify-ca&sslcrl=earlier.crl&sslrootcert="
+    assert server.connects(f"{listed}root.crt") and not server.connects(f"{listed}with-list.crt")
     server.restart("v1")
     assert server.connects(f"{server.url}?{revocations}")
+    assert server.connects(f"{server.url}?{revocations}&sslcrl=empty.crl")
+    assert not server.connects(f"{server.url}?{revocations}&sslcrl=future.crl")
 
 
 def test_only_the_weak_modes_go_without_tls(server):
@@ -184,6 +251,7 @@ def test_a_clients_certificate_of_the_manual_signs_in(server):
     server.restart("v1", method="cert")
     assert not server.connects(server.url)
     assert server.connects(f"{server.url}?sslcert=client.crt&sslkey=client.key")
+    assert server.connects(f"{server.url}?sslcert=client.crt&sslkey=client.der")
 
 
 def test_pgbouncer_in_session_mode_needs_no_settings(server):

@@ -129,7 +129,11 @@ def bench(tmp_path_factory):
             (directory / f"{name}.key").symlink_to("rsa.key")
         bench.issue("p256", "root", sign="-sha512")
         bench.issue("p521", "big", key="P-521")
-        roots = bench.bundle("root", "big", "ending", "ended")
+        bench.issue("weak", days=3000, key="rsa:1024", authority=True)
+        bench.issue("rsa1024", "weak", key="rsa:1024", sign="-sha224")
+        bench.issue("rsa512", "root", key="rsa:512", sign="-sha224")
+        bench.issue("pss", "root", key="rsa-pss:2048")
+        roots = bench.bundle("root", "big", "weak", "ending", "ended")
         prefix = ["env", "-u", "SSL_CERT_DIR", f"SSL_CERT_FILE={roots}"]
         with watching(bench.host, directory, prefix) as bench.watcher:
             yield bench
@@ -153,6 +157,11 @@ def bench(tmp_path_factory):
         ("rsa", f"-tls1 -cipher AES128-SHA{OLD}", "1.0", "TLS_RSA_WITH_AES_128_CBC_SHA"),
         ("rsa", "-tls1_2 -cipher AES128-SHA -verify 1", "1.2", "AES_128_CBC_SHA"),
         ("rsa", "-verify 1", "1.3", ""),
+        ("rsa1024", f"-cipher ALL{OLD}", "1.3", ""),
+        ("rsa1024", f"-tls1_2 -sigalgs RSA+SHA1 -cipher ECDHE{OLD}", "1.2", "ECDHE_RSA"),
+        ("rsa512", f"-tls1_2 -cipher ALL{OLD}", "1.2", "ECDHE_RSA"),
+        ("pss", "", "1.3", ""),
+        ("pss", "-tls1_2", "1.2", "ECDHE_RSA"),
     ],
 )
 def test_an_unusual_server_is_verified_and_its_page_is_read(
@@ -171,6 +180,12 @@ def test_an_appliances_short_key_is_no_obstacle_where_nothing_is_verified(bench)
     port = bench.s_server("short", f"-tls1 -cipher AES128-SHA{OLD}")
     assert bench.poll("tls", "expire", port)["valid"] is False
     assert bench.poll("http", "", port)["code"] == 200
+
+
+def test_a_signature_that_is_too_weak_is_refused_in_words(bench):
+    bench.issue("sha1", "root", sign="-sha1")
+    port = bench.s_server("sha1", f"-cipher ALL{OLD}")
+    bench.poll("tls", "verify", port, "low", "is untrusted (unsupported signature algorithm);")
 
 
 @pytest.mark.parametrize(
@@ -250,7 +265,7 @@ def test_a_server_that_cannot_sign_for_its_certificate_is_not_verified(bench, ve
         return record[:-1] + bytes([record[-1] ^ 1]) if is_key_exchange else record
 
     port = bench.python_server(bench.context(version, ciphers), damage=forge)
-    bench.poll("tls", "verify", port, "low", "BadSignature")
+    bench.poll("tls", "verify", port, "low", "is untrusted (bad signature)")
 
 
 @pytest.mark.parametrize("root", ["root", "unknown"])

@@ -33,6 +33,10 @@ pub enum InvalidDatabase {
     Parameter,
     #[error("a setting of the PostgreSQL URL, or its PG variable, is not valid; {0}")]
     Value(&'static str),
+    #[error(
+        "what {0} asks of a PostgreSQL connection is not supported; unset it, and give the settings in the URL"
+    )]
+    Unsupported(&'static str),
 }
 
 /// sqlx would ignore any other, such as a mistyped `sslmode` or `password`, and log its value.

@@ -130,7 +130,8 @@ async fn a_broken_answer_is_a_failure_that_says_what_is_wrong() {
 async fn an_appliances_sloppy_headers_are_put_up_with() {
     let url = server(|request| {
         assert!(request.contains("\r\nHost: 127.0.0.1:"), "{request}");
-        "HTTP/1.0 200\nServer : old\nFolded: a\n b\nno colon\n\nhello".to_owned()
+        let many = "X: a\n".repeat(120);
+        format!("HTTP/1.0  200\nServer : old\nFolded: a\n b\nno colon\n{many}\nh   o")
     });
     let measurement = poll(Http, "", &url.await).await;
     assert_eq!(measurement.verdict, Passed);

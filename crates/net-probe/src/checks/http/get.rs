@@ -15,6 +15,7 @@ use ring::digest;
 use tokio::io::{AsyncRead, AsyncWrite};
 use url::{Position, Url};
 
+use super::status_line::SingleSpaced;
 use crate::checks::tls::TlsClient;
 use crate::fault::Fault;
 use crate::transport::Peer;
@@ -22,6 +23,7 @@ use crate::transport::Peer;
 pub(super) const MAX_BODY_BYTES: usize = 4 << 20;
 /// Bounds the response's head too.
 pub(super) const BUFFER_BYTES: usize = 128 << 10;
+const MAX_HEADERS: usize = 1000;
 const USER_AGENT: &str = concat!("network-mcp/", env!("CARGO_PKG_VERSION"));
 
 /// Of the body.
@@ -123,11 +125,14 @@ pub(super) async fn exchange(
     keep: Keep,
 ) -> hyper::Result<Response> {
     // The web servers of appliances are both fussy and sloppy.
+    let (reader, writer) = tokio::io::split(stream);
+    let stream = tokio::io::join(SingleSpaced::new(reader), writer);
     let (mut sender, connection) = http1::Builder::new()
         .title_case_headers(true)
         .allow_spaces_after_header_name_in_responses(true)
         .allow_obsolete_multiline_headers_in_responses(true)
         .ignore_invalid_headers_in_responses(true)
+        .max_headers(MAX_HEADERS)
         .max_buf_size(BUFFER_BYTES)
         .handshake(TokioIo::new(stream))
         .await?;

@@ -2,6 +2,7 @@
 
 pub(crate) mod get;
 mod rdap;
+mod status_line;
 mod visit;
 
 use std::time::Duration;

@@ -4,6 +4,7 @@ use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
+use net_tls::{PROVIDER, flaw_in_words};
 use tokio::net::TcpStream;
 use tokio::sync::OnceCell;
 use tokio_rustls::TlsConnector;
@@ -15,7 +16,6 @@ use tokio_rustls::rustls::{
     AlertDescription, CertificateError, ClientConfig, Error, InvalidMessage, SignatureScheme,
 };
 
-use super::algorithms::PROVIDER;
 use super::certificate::{Certificate, date, timestamp};
 use super::legacy;
 use super::session::{Channel, Session};
@@ -58,6 +58,7 @@ impl TlsClients {
 }
 
 pub(crate) struct TlsClient {
+    /// Its verifier is the strict twin of the one for pollings.
     config: Arc<ClientConfig>,
     verifier: Arc<Verifier>,
 }
@@ -69,7 +70,7 @@ impl TlsClient {
             .with_safe_default_protocol_versions()
             .expect("ring supports the default versions")
             .dangerous()
-            .with_custom_certificate_verifier(verifier.clone())
+            .with_custom_certificate_verifier(Arc::new(verifier.strict()))
             .with_no_client_auth();
         // A resumed session shows no certificate, and would hide that it has changed or expired.
         config.resumption = Resumption::disabled();
@@ -107,6 +108,9 @@ impl TlsClient {
         let request = Arc::new(CertificateRequest::default());
         let mut config = ClientConfig::clone(&self.config);
         config.client_auth_cert_resolver = request.clone();
+        config
+            .dangerous()
+            .set_certificate_verifier(self.verifier.clone());
         let connector = TlsConnector::from(Arc::new(config));
         let cause = match connector.connect(name.clone(), stream).await {
             Ok(stream) => return Ok(Ok(Session::of(stream, request.0.load(Ordering::Relaxed)))),
@@ -213,8 +217,8 @@ fn describe(flaw: &CertificateError) -> String {
             send its whole chain, or add the issuer to this machine's roots or SSL_CERT_FILE"
             .to_owned(),
         other => format!(
-            "is untrusted ({other:.200}); if it is self-signed, add it to this machine's roots or SSL_CERT_FILE",
-            other = other.to_string()
+            "is untrusted ({}); if it is self-signed, add it to this machine's roots or SSL_CERT_FILE",
+            flaw_in_words(other)
         ),
     }
 }

@@ -1,6 +1,5 @@
 //! `tls`: a port completes a handshake, and its certificate is in order.
 
-mod algorithms;
 mod certificate;
 mod chain;
 mod client;

@@ -1,8 +1,10 @@
 //! The two ways to judge a server's certificate: by this machine's roots, or not at all.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
+use net_tls::{LENIENT_ALGORITHMS, PROVIDER};
 use tokio_rustls::rustls::client::danger::{
     HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier,
 };
@@ -14,17 +16,13 @@ use tokio_rustls::rustls::{
     CertificateError, DigitallySignedStruct, Error, RootCertStore, SignatureScheme,
 };
 
-use super::algorithms::PROVIDER;
 use super::certificate::Certificate;
 use super::chain::expires_before;
-
-/// Ed448, and RSA keys that are only for PSS.
-const UNVERIFIABLE_SCHEMES: [u16; 4] = [0x0808, 0x0809, 0x080A, 0x080B];
 
 #[derive(Debug)]
 pub(super) struct Verifier {
     /// `None` accepts anything, as it must for the version 1 certificates and short keys of appliances.
-    roots: Option<Roots>,
+    roots: Option<Arc<Roots>>,
     algorithms: WebPkiSupportedAlgorithms,
 }
 
@@ -40,14 +38,22 @@ impl Verifier {
         let roots = trusted.map(|certificates| {
             let mut anchors = RootCertStore::empty();
             anchors.add_parsable_certificates(certificates.iter().cloned());
-            Roots {
+            Arc::new(Roots {
                 parsed: certificates.iter().filter_map(Certificate::parse).collect(),
                 certificates,
                 anchors,
-            }
+            })
         });
         Verifier {
             roots,
+            algorithms: *LENIENT_ALGORITHMS,
+        }
+    }
+
+    /// One that takes no short RSA key.
+    pub(super) fn strict(&self) -> Verifier {
+        Verifier {
+            roots: self.roots.clone(),
             algorithms: PROVIDER.signature_verification_algorithms,
         }
     }
@@ -163,7 +169,7 @@ impl ServerCertVerifier for Verifier {
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
         let mut schemes = self.algorithms.supported_schemes();
         if !self.has_roots() {
-            schemes.extend(UNVERIFIABLE_SCHEMES.map(SignatureScheme::from));
+            schemes.push(SignatureScheme::ED448);
         }
         schemes
     }

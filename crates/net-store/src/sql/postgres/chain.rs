@@ -1,16 +1,15 @@
 //! Follows a certificate's issuers to a trusted root, by OpenSSL's rules.
 
-use tokio_rustls::rustls::RootCertStore;
-use tokio_rustls::rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
+use net_tls::{STRONG_RSA_BITS, rsa_key};
 use tokio_rustls::rustls::pki_types::{
-    CertificateDer, CertificateRevocationListDer, ServerName, SignatureVerificationAlgorithm,
-    UnixTime,
+    CertificateDer, CertificateRevocationListDer, SignatureVerificationAlgorithm, UnixTime, alg_id,
 };
-use tokio_rustls::rustls::server::ParsedCertificate;
 use x509_parser::prelude::{
     ASN1Time, CertificateRevocationList, FromDer, ParsedExtension, X509Certificate, X509Extension,
     X509Version,
 };
+
+use super::constraints;
 
 const LONGEST_CHAIN: usize = 10;
 
@@ -22,6 +21,17 @@ pub(super) struct Trust {
     pub(super) roots: Vec<CertificateDer<'static>>,
     /// If there are any, each issuer must have one.
     pub(super) crls: Vec<CertificateRevocationListDer<'static>>,
+}
+
+/// Why a certificate is not accepted. Each text completes "the server's certificate".
+#[derive(Clone, Debug, thiserror::Error)]
+pub(super) enum Refusal {
+    /// libpq refuses it too.
+    #[error("the server's certificate {0}")]
+    Invalid(String),
+    /// libpq may accept it.
+    #[error("the server's certificate {0}")]
+    Unverifiable(String),
 }
 
 pub(super) fn parse<'a>(der: &'a CertificateDer<'_>) -> Option<X509Certificate<'a>> {
@@ -39,22 +49,20 @@ pub(super) fn has_signed(
 }
 
 impl Trust {
-    /// The error completes "the server's certificate".
     pub(super) fn check(
         &self,
-        own: &CertificateDer<'_>,
+        own: X509Certificate<'_>,
         intermediates: &[CertificateDer<'_>],
-        name: Option<&ServerName<'_>>,
         now: UnixTime,
         algorithms: Algorithms<'_>,
-    ) -> Result<(), String> {
-        let time = ASN1Time::from_timestamp(now.as_secs() as i64).map_err(|it| it.to_string())?;
-        let chain = self.chain(own, intermediates, time, algorithms);
-        let chain = chain.ok_or("does not come from an authority in `sslrootcert`")?;
+    ) -> Result<(), Refusal> {
+        let time = ASN1Time::from_timestamp(now.as_secs() as i64);
+        let time = time.map_err(|error| Refusal::Unverifiable(error.to_string()))?;
+        let chain = self.chain(own, intermediates, time, algorithms)?;
         for (depth, link) in chain.iter().enumerate() {
             let problem = if !link.validity().is_valid_at(time) {
                 "has expired or is not valid yet"
-            } else if !is_for_servers(link) || link.extensions().iter().any(is_unknown_demand) {
+            } else if !is_for_servers(link) || depth == 0 && !may_shake_hands(link) {
                 "is for another purpose"
             } else if depth > 0 && !may_issue(link, depth - 1, depth + 1 == chain.len()) {
                 "may not issue it"
@@ -68,22 +76,24 @@ impl Trust {
             } else {
                 continue;
             };
-            return Err(format!("is refused: `{}` {problem}", link.subject()));
+            let subject = link.subject();
+            return Err(Refusal::Invalid(format!(
+                "is refused: `{subject}` {problem}"
+            )));
         }
-
-        // Name constraints are left to rustls, with its stricter rules.
-        if chain
-            .iter()
-            .any(|it| !matches!(it.name_constraints(), Ok(None)))
-        {
-            let mut anchors = RootCertStore::empty();
-            anchors.add_parsable_certificates(chain.last().map(|root| root.as_raw().into()));
-            let links: Vec<_> = chain[1..].iter().map(|it| it.as_raw().into()).collect();
-            let constrained = ParsedCertificate::try_from(own).and_then(|own| {
-                verify_server_cert_signed_by_trust_anchor(&own, &anchors, &links, now, algorithms)?;
-                name.map_or(Ok(()), |name| verify_server_name(&own, name))
-            });
-            constrained.map_err(|error| format!("is outside its authority's limits: {error}"))?;
+        for (depth, link) in chain.iter().enumerate() {
+            let mut below = chain[..depth].iter().enumerate();
+            let problem = if link.extensions().iter().any(is_unknown_demand) {
+                "has a critical extension that is not supported"
+            } else if !below.all(|(place, it)| constraints::allows(link, it, place == 0)) {
+                "may not issue for its names"
+            } else {
+                continue;
+            };
+            let subject = link.subject();
+            return Err(Refusal::Unverifiable(format!(
+                "is refused: `{subject}` {problem}"
+            )));
         }
         Ok(())
     }
@@ -91,30 +101,43 @@ impl Trust {
     /// From `own` to its root.
     fn chain<'a>(
         &'a self,
-        own: &'a CertificateDer<'_>,
+        own: X509Certificate<'a>,
         intermediates: &'a [CertificateDer<'_>],
         time: ASN1Time,
         algorithms: Algorithms<'_>,
-    ) -> Option<Vec<X509Certificate<'a>>> {
+    ) -> Result<Vec<X509Certificate<'a>>, Refusal> {
         let mut issuers: Vec<_> = self.roots.iter().filter_map(parse).collect();
         issuers.extend(intermediates.iter().filter_map(parse));
         // A renewed authority may stand beside its expired self.
         issuers.sort_by_key(|it| !it.validity().is_valid_at(time));
-        let mut chain = vec![parse(own)?];
+        let mut chain = vec![own];
         while chain.len() <= LONGEST_CHAIN {
-            let last = chain.last()?;
+            let last = &chain[chain.len() - 1];
             let is_trusted = self.roots.iter().any(|root| **root == *last.as_raw());
             if is_trusted && last.issuer().as_raw() == last.subject().as_raw() {
-                return Some(chain);
+                return Ok(chain);
             }
             let (signed, signature) = (last.tbs_certificate.as_ref(), &last.signature_value.data);
-            let place = issuers.iter().position(|issuer| {
-                issuer.subject().as_raw() == last.issuer().as_raw()
-                    && has_signed(issuer, signed, signature, algorithms)
-            })?;
-            chain.push(issuers.remove(place));
+            let is_named =
+                |it: &X509Certificate<'_>| it.subject().as_raw() == last.issuer().as_raw();
+            let place = (issuers.iter())
+                .position(|it| is_named(it) && has_signed(it, signed, signature, algorithms));
+            match place {
+                Some(place) => chain.push(issuers.remove(place)),
+                None if issuers
+                    .iter()
+                    .any(|it| is_named(it) && !can_verify(it, last, algorithms)) =>
+                {
+                    return Err(Refusal::Unverifiable(format!(
+                        "depends on `{}`, whose kind of key or signature is not supported",
+                        last.issuer()
+                    )));
+                }
+                None => break,
+            }
         }
-        None
+        let problem = "does not come from an authority in `sslrootcert`";
+        Err(Refusal::Invalid(problem.to_owned()))
     }
 
     fn is_unrevoked(
@@ -130,6 +153,7 @@ impl Trust {
         let current = lists.filter(|list| {
             let (signed, signature) = (list.tbs_cert_list.as_ref(), &list.signature_value.data);
             list.issuer().as_raw() == issuer.subject().as_raw()
+                && list.last_update() <= time
                 && list.next_update().is_none_or(|next| time <= next)
                 && has_signed(issuer, signed, signature, algorithms)
         });
@@ -138,6 +162,33 @@ impl Trust {
             (list.iter_revoked_certificates()).all(|it| *it.serial() != certificate.serial)
         })
     }
+}
+
+/// Whether one of `algorithms` is for that key and that signature, so that its failure is a verdict.
+fn can_verify(
+    issuer: &X509Certificate<'_>,
+    issued: &X509Certificate<'_>,
+    algorithms: Algorithms<'_>,
+) -> bool {
+    let holds = |der: &[u8], id: &[u8]| der.windows(id.len()).any(|part| part == id);
+    let key = issuer.public_key();
+    let after_signed = &issued.as_raw()[issued.tbs_certificate.as_ref().len()..];
+    let is_short = holds(key.raw, &alg_id::RSA_ENCRYPTION)
+        && rsa_key(&key.subject_public_key.data, STRONG_RSA_BITS).is_none();
+    !is_short
+        && algorithms.iter().any(|it| {
+            holds(key.raw, &it.public_key_alg_id()) && holds(after_signed, &it.signature_alg_id())
+        })
+}
+
+fn may_shake_hands(server: &X509Certificate<'_>) -> bool {
+    (server.extensions().iter()).all(|extension| match extension.parsed_extension() {
+        ParsedExtension::KeyUsage(it) => {
+            it.digital_signature() || it.key_encipherment() || it.key_agreement()
+        }
+        ParsedExtension::NSCertType(it) => it.ssl_server(),
+        _ => true,
+    })
 }
 
 fn is_for_servers(certificate: &X509Certificate<'_>) -> bool {

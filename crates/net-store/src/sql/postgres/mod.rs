@@ -1,6 +1,7 @@
 //! Connections to PostgreSQL, made as libpq makes them.
 
 mod chain;
+mod constraints;
 mod server;
 mod tls;
 mod tunnel;

@@ -14,6 +14,18 @@ use crate::InvalidDatabase;
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 /// In seconds. The least is libpq's.
 const TIMEOUTS: (u64, u64) = (2, 3600);
+/// libpq's variables that make a connection safer, and would be ignored here. Each comes with the
+/// value that does so, unless any does.
+const UNSUPPORTED: [(&str, Option<&str>); 8] = [
+    ("PGCHANNELBINDING", Some("require")),
+    ("PGGSSENCMODE", Some("require")),
+    ("PGREQUIREAUTH", None),
+    ("PGREQUIREPEER", None),
+    ("PGSERVICE", None),
+    ("PGSSLCERTMODE", Some("require")),
+    ("PGSSLCRLDIR", None),
+    ("PGSSLMINPROTOCOLVERSION", Some("TLSv1.3")),
+];
 
 /// It has no `Debug`, since the options hold the password.
 #[derive(Clone)]
@@ -37,6 +49,12 @@ pub(super) enum Roots {
 
 impl Server {
     pub(crate) fn at(url: &str) -> Result<Server, InvalidDatabase> {
+        for (name, demand) in UNSUPPORTED {
+            let value = env::var(name).unwrap_or_default();
+            if demand.map_or(!value.is_empty(), |it| value.eq_ignore_ascii_case(it)) {
+                return Err(InvalidDatabase::Unsupported(name));
+            }
+        }
         let mut url = Url::parse(url).map_err(|_| InvalidDatabase::Url)?;
         let pairs: Vec<_> = url.query_pairs().into_owned().collect();
         let setting = |name: &str| {
@@ -54,7 +72,11 @@ impl Server {
             Some("system") => (Roots::System, PgSslMode::VerifyFull),
             named => {
                 let (path, is_named) = (file("sslrootcert", "root.crt"), named.is_some());
-                (Roots::File { path, is_named }, PgSslMode::Prefer)
+                let mode = match env::var("PGREQUIRESSL") {
+                    Ok(value) if value.starts_with('1') => PgSslMode::Require,
+                    _ => PgSslMode::Prefer,
+                };
+                (Roots::File { path, is_named }, mode)
             }
         };
         let modes = "`sslmode` is disable, allow, prefer, require, verify-ca or verify-full";

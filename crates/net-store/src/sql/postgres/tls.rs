@@ -3,38 +3,78 @@
 use std::fmt::Display;
 use std::path::Path;
 use std::sync::Arc;
+use std::{fs, io};
 
+use net_tls::{PROVIDER, flaw_in_words};
 use sqlx::postgres::PgSslMode;
 use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
 use tokio_rustls::client::TlsStream;
-use tokio_rustls::rustls::crypto::{CryptoProvider, ring};
 use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::pki_types::{PrivateKeyDer, ServerName};
 use tokio_rustls::rustls::sign::{CertifiedKey, SingleCertAndKey};
-use tokio_rustls::rustls::{self, ClientConfig};
+use tokio_rustls::rustls::{self, AlertDescription, ClientConfig};
 
 use super::Server;
-use super::chain::Trust;
+use super::chain::{Refusal, Trust};
 use super::server::Roots;
 use super::verifier::Verifier;
+
+pub(super) struct HandshakeFailure {
+    pub(super) message: String,
+    /// One side has judged the other's certificate, so libpq would fail too.
+    pub(super) is_verdict: bool,
+}
+
+impl From<String> for HandshakeFailure {
+    fn from(message: String) -> HandshakeFailure {
+        let is_verdict = false;
+        HandshakeFailure {
+            message,
+            is_verdict,
+        }
+    }
+}
+
+impl From<io::Error> for HandshakeFailure {
+    fn from(error: io::Error) -> HandshakeFailure {
+        use AlertDescription::{BadCertificate, CertificateExpired, CertificateRevoked, UnknownCA};
+        let cause = error.get_ref().and_then(|cause| cause.downcast_ref());
+        let (message, is_verdict) = match cause {
+            Some(rustls::Error::Other(other)) => {
+                let is_verdict = matches!(other.0.downcast_ref(), Some(Refusal::Invalid(_)));
+                (other.to_string(), is_verdict)
+            }
+            Some(rustls::Error::InvalidCertificate(flaw)) => {
+                let flaw = flaw_in_words(flaw);
+                (
+                    format!("the server's certificate cannot be used: {flaw}"),
+                    false,
+                )
+            }
+            Some(rustls::Error::AlertReceived(
+                BadCertificate | CertificateExpired | CertificateRevoked | UnknownCA,
+            )) => (format!("the server refuses `sslcert`: {error}"), true),
+            _ => (format!("TLS failed: {error}"), false),
+        };
+        HandshakeFailure {
+            message,
+            is_verdict,
+        }
+    }
+}
 
 pub(super) async fn handshake(
     server: &Server,
     tcp: TcpStream,
-) -> Result<TlsStream<TcpStream>, String> {
-    #[expect(
-        deprecated,
-        reason = "ring lacks post-quantum key exchange, but is far lighter to build"
-    )]
-    let provider = Arc::new(ring::default_provider());
+) -> Result<TlsStream<TcpStream>, HandshakeFailure> {
     let verifier = Verifier {
         trust: trust(server)?,
         host: matches!(server.mode, PgSslMode::VerifyFull).then(|| server.host().to_owned()),
-        algorithms: provider.signature_verification_algorithms,
+        algorithms: PROVIDER.signature_verification_algorithms,
     };
-    let identity = identity(server, &provider)?;
-    let builder = ClientConfig::builder_with_provider(provider)
+    let identity = identity(server)?;
+    let builder = ClientConfig::builder_with_provider(PROVIDER.clone().into())
         .with_safe_default_protocol_versions()
         .map_err(|error| error.to_string())?
         .dangerous()
@@ -47,12 +87,7 @@ pub(super) async fn handshake(
     let name = ServerName::try_from(server.host().to_owned())
         .unwrap_or_else(|_| std::net::Ipv4Addr::UNSPECIFIED.into());
     let connected = TlsConnector::from(Arc::new(config)).connect(name, tcp);
-    connected.await.map_err(
-        |error| match error.get_ref().and_then(|cause| cause.downcast_ref()) {
-            Some(rustls::Error::General(problem)) => problem.clone(),
-            _ => format!("TLS failed: {error}"),
-        },
-    )
+    Ok(connected.await?)
 }
 
 /// libpq goes on without a word, though the path is likely a mistake.
@@ -82,22 +117,27 @@ fn trust(server: &Server) -> Result<Option<Trust>, String> {
             };
         }
     };
-    let crls = server.crl.exists().then(|| read_all(&server.crl));
-    let crls = crls.transpose()?.unwrap_or_default();
+    let has_lists = fs::metadata(&server.crl).is_ok_and(|file| file.len() > 0);
+    let crls = has_lists.then(|| read_all(&server.crl));
+    let mut crls = crls.transpose()?.unwrap_or_default();
+    // Once libpq checks revocations, the lists among the roots count too.
+    if let (true, Roots::File { path, .. }) = (has_lists, &server.roots) {
+        crls.extend(read_all(path).unwrap_or_default());
+    }
     Ok(Some(Trust { roots, crls }))
 }
 
-fn identity(
-    server: &Server,
-    provider: &CryptoProvider,
-) -> Result<Option<SingleCertAndKey>, String> {
+fn identity(server: &Server) -> Result<Option<SingleCertAndKey>, String> {
     if !server.certificate.exists() {
         return Ok(None);
     }
     // The error of a malformed file could quote the key.
-    let key = PrivateKeyDer::from_pem_file(&server.key).ok();
-    let key = key.and_then(|key| provider.key_provider.load_private_key(key).ok());
-    let key = key.ok_or_else(|| unusable(&server.key, "it must be an unencrypted PEM key"))?;
+    let bytes = fs::read(&server.key).map_err(|error| unusable(&server.key, error))?;
+    let key = PrivateKeyDer::from_pem_slice(&bytes).ok();
+    let key = key.or_else(|| bytes.try_into().ok());
+    let key = key.and_then(|key| PROVIDER.key_provider.load_private_key(key).ok());
+    let kinds = "it must be an unencrypted RSA, P-256, P-384 or Ed25519 key";
+    let key = key.ok_or_else(|| unusable(&server.key, kinds))?;
     // rustls's checked constructor refuses an X.509 v1 certificate.
     let certified = CertifiedKey::new(read_all(&server.certificate)?, key);
     Ok(Some(certified.into()))

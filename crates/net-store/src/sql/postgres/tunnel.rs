@@ -15,7 +15,8 @@ use tokio::net::{TcpStream, UnixListener, UnixStream, lookup_host};
 use tokio::task::JoinHandle;
 use tokio::time::{sleep, timeout};
 
-use super::{Server, tls};
+use super::Server;
+use super::tls::{self, HandshakeFailure};
 
 /// The SQLSTATE `sqlclient_unable_to_establish_sqlconnection`.
 pub(super) const TLS_FAILED: &str = "08001";
@@ -123,7 +124,8 @@ enum Encryption {
     Required,
 }
 
-/// `allow` and `prefer` try the other way when the first fails.
+/// `allow` and `prefer` try the other way when the first is refused. They do not when it fails for
+/// another reason, since libpq might then have encrypted the connection.
 async fn open(server: &Server, startup: &[u8]) -> Result<Upstream, Failure> {
     let (first, second) = match server.mode {
         PgSslMode::Disable => (Encryption::Off, None),
@@ -132,7 +134,7 @@ async fn open(server: &Server, startup: &[u8]) -> Result<Upstream, Failure> {
         _ => (Encryption::Required, None),
     };
     match (attempt(server, first, startup).await, second) {
-        (Err(failure), Some(second)) if failure.code != UNREACHABLE => {
+        (Err(failure), Some(second)) if failure.is_refusal => {
             let outcome = attempt(server, second, startup).await;
             outcome.map_err(|next| failure.followed_by(next))
         }
@@ -153,9 +155,10 @@ async fn attempt(
         tcp.read_u8().await? == b'S'
     };
     let stream: Box<dyn Stream> = if is_offered {
-        Box::new(tls::handshake(server, tcp).await.map_err(Failure::of_tls)?)
+        Box::new(tls::handshake(server, tcp).await?)
     } else if encryption == Encryption::Required {
-        return Err(Failure::of_tls("the server does not offer TLS".to_owned()));
+        let message = "the server does not offer TLS".to_owned();
+        return Err(HandshakeFailure::from(message).into());
     } else {
         Box::new(tcp)
     };
@@ -172,7 +175,7 @@ async fn attempt(
         }
         Ok(_) => Ok(stream),
         // In TLS 1.3, a client's certificate is refused only after the handshake.
-        Err(error) if is_offered => Err(Failure::of_tls(format!("TLS failed: {error}"))),
+        Err(error) if is_offered => Err(HandshakeFailure::from(error).into()),
         Err(error) => Err(error.into()),
     }
 }
@@ -200,21 +203,30 @@ async fn dial(server: &Server) -> io::Result<TcpStream> {
 struct Failure {
     code: String,
     message: String,
+    is_refusal: bool,
 }
 
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Failure {
-        let (code, message) = (UNREACHABLE.to_owned(), error.to_string());
-        Failure { code, message }
+        Failure {
+            code: UNREACHABLE.to_owned(),
+            message: error.to_string(),
+            is_refusal: false,
+        }
+    }
+}
+
+impl From<HandshakeFailure> for Failure {
+    fn from(failure: HandshakeFailure) -> Failure {
+        Failure {
+            code: TLS_FAILED.to_owned(),
+            message: failure.message,
+            is_refusal: failure.is_verdict,
+        }
     }
 }
 
 impl Failure {
-    fn of_tls(message: String) -> Failure {
-        let code = TLS_FAILED.to_owned();
-        Failure { code, message }
-    }
-
     fn reported(fields: &[u8]) -> Failure {
         let fields = String::from_utf8_lossy(fields);
         let field = |kind| {
@@ -224,6 +236,7 @@ impl Failure {
         Failure {
             code: field('C'),
             message: field('M'),
+            is_refusal: field('C') != UNREACHABLE,
         }
     }
 

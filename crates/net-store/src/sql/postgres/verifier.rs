@@ -4,6 +4,7 @@
 //! a server's, and a name that is only in the CN, and PostgreSQL's manual makes all three.
 
 use std::net::IpAddr;
+use std::sync::Arc;
 
 use tokio_rustls::rustls::client::danger::{
     HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier,
@@ -12,10 +13,12 @@ use tokio_rustls::rustls::crypto::{
     WebPkiSupportedAlgorithms, verify_tls13_signature_with_raw_key,
 };
 use tokio_rustls::rustls::pki_types::{CertificateDer, ServerName, UnixTime};
-use tokio_rustls::rustls::{CertificateError, DigitallySignedStruct, Error, SignatureScheme};
+use tokio_rustls::rustls::{
+    CertificateError, DigitallySignedStruct, Error, OtherError, SignatureScheme,
+};
 use x509_parser::prelude::{GeneralName, X509Certificate};
 
-use super::chain::{Trust, has_signed, parse};
+use super::chain::{Refusal, Trust, has_signed, parse};
 
 #[derive(Debug)]
 pub(super) struct Verifier {
@@ -35,19 +38,20 @@ impl ServerCertVerifier for Verifier {
         &self,
         own: &CertificateDer<'_>,
         intermediates: &[CertificateDer<'_>],
-        name: &ServerName<'_>,
+        _name: &ServerName<'_>,
         _ocsp_response: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
-        let refused = |problem| Error::General(format!("the server's certificate {problem}"));
+        let refused = |refusal: Refusal| Error::Other(OtherError(Arc::new(refusal)));
         let certificate = parsed(own)?;
         if let Some(trust) = &self.trust {
-            let name = self.host.is_some().then_some(name);
-            let checked = trust.check(own, intermediates, name, now, self.algorithms.all);
+            let checked = trust.check(certificate.clone(), intermediates, now, self.algorithms.all);
             checked.map_err(refused)?;
         }
         match &self.host {
-            Some(host) if !is_for(&certificate, host) => Err(refused(format!("is not for {host}"))),
+            Some(host) if !is_for(&certificate, host) => {
+                Err(refused(Refusal::Invalid(format!("is not for {host}"))))
+            }
             _ => Ok(ServerCertVerified::assertion()),
         }
     }

@@ -1,11 +1,11 @@
 //! How the two sides come to share the premaster secret.
 
+use net_tls::{Curve, LENIENT_ALGORITHMS, PROVIDER};
 use ring::digest::{SHA1_FOR_LEGACY_USE_ONLY, digest};
-use ring::signature::{RSA_PKCS1_2048_8192_SHA1_FOR_LEGACY_USE_ONLY, UnparsedPublicKey};
-use rsa::{BoxedUint, Pkcs1v15Sign};
+use ring::signature::{RSA_PKCS1_1024_8192_SHA1_FOR_LEGACY_USE_ONLY, UnparsedPublicKey};
+use rsa::Pkcs1v15Sign;
 use tokio_rustls::rustls::CertificateError;
 use tokio_rustls::rustls::pki_types::CertificateDer;
-use x509_parser::public_key::PublicKey;
 use x509_parser::x509::SubjectPublicKeyInfo;
 
 use super::hello::{ECDSA_SHA1, RSA_SHA1, ServerHello};
@@ -13,7 +13,6 @@ use super::keys::md5_and_sha1;
 use super::record::TLS_1_2;
 use super::wire::{Reader, vector};
 use super::{Error, MALFORMED, random};
-use crate::checks::tls::algorithms::{Curve, PROVIDER};
 
 const NAMED_CURVE: usize = 3;
 const UNUSABLE_KEY: Error = Error::Protocol("a key that cannot be used");
@@ -80,11 +79,11 @@ fn verifies(
             curves.any(|curve| curve.verifies(bits, digest.as_ref(), signature))
         }
         (Some(RSA_SHA1), _) => {
-            let key = UnparsedPublicKey::new(&RSA_PKCS1_2048_8192_SHA1_FOR_LEGACY_USE_ONLY, bits);
+            let key = UnparsedPublicKey::new(&RSA_PKCS1_1024_8192_SHA1_FOR_LEGACY_USE_ONLY, bits);
             key.verify(signed, signature).is_ok()
         }
         (Some(scheme), _) => {
-            let known = PROVIDER.signature_verification_algorithms.mapping.iter();
+            let known = LENIENT_ALGORITHMS.mapping.iter();
             let mut algorithms = known
                 .filter(|it| u16::from(it.0) == scheme)
                 .flat_map(|it| it.1);
@@ -100,13 +99,5 @@ fn key_of<'a>(certificate: &'a CertificateDer<'_>) -> Result<SubjectPublicKeyInf
 
 /// The oldest appliances have keys of 512 bits.
 fn rsa_key(key: &SubjectPublicKeyInfo<'_>) -> Option<rsa::PublicKey> {
-    let PublicKey::RSA(key) = key.parsed().ok()? else {
-        return None;
-    };
-    let number = |bytes: &[u8]| {
-        let start = bytes.iter().position(|&byte| byte != 0)?;
-        Some(BoxedUint::from_be_slice_vartime(&bytes[start..]))
-    };
-    let (modulus, exponent) = (number(key.modulus)?, number(key.exponent)?);
-    rsa::PublicKey::new_with_size_limits(modulus, exponent, 512..=rsa::PublicKey::MAX_SIZE).ok()
+    net_tls::rsa_key(&key.subject_public_key.data, 512)
 }

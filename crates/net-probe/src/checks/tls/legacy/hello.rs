@@ -1,12 +1,12 @@
 //! What the client offers, and what the server chooses of it.
 
+use net_tls::{LENIENT_ALGORITHMS, PROVIDER};
 use tokio_rustls::rustls::pki_types::ServerName;
 
 use super::record::{Connection, TLS_1_0, TLS_1_2};
 use super::suite::Suite;
 use super::wire::{Reader, codes, vector};
 use super::{Error, MALFORMED, random};
-use crate::checks::tls::algorithms::PROVIDER;
 
 const CLIENT_HELLO: u8 = 1;
 const SERVER_HELLO: u8 = 2;
@@ -30,8 +30,8 @@ const OTHER_SUITES: [u16; 42] = [
 ];
 /// secp224r1, secp256k1, the Brainpool curves and X448.
 const OTHER_GROUPS: [u16; 6] = [21, 22, 26, 27, 28, 30];
-/// DSA, Ed448, and RSA keys that are only for PSS.
-const OTHER_SCHEMES: [u16; 6] = [0x0402, 0x0202, 0x0808, 0x0809, 0x080A, 0x080B];
+/// DSA and Ed448.
+const OTHER_SCHEMES: [u16; 3] = [0x0402, 0x0202, 0x0808];
 
 #[derive(Clone, Copy)]
 pub(super) struct Offer {
@@ -112,7 +112,7 @@ impl Offer {
                 .chain([RENEGOTIATION_INFO]),
         );
         let groups = PROVIDER.kx_groups.iter().map(|it| u16::from(it.name()));
-        let schemes = PROVIDER.signature_verification_algorithms.mapping.iter();
+        let schemes = LENIENT_ALGORITHMS.mapping.iter();
         let schemes = schemes
             .map(|it| u16::from(it.0))
             .chain([RSA_SHA1, ECDSA_SHA1]);
