@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use net_model::{BridgePort, Learned, LinkSource, Mac};
 
 use super::directory::Directory;
-use super::{Edge, End, Vertex};
+use super::{Edge, End, Vertex, bundles};
 
 /// Enough agreement for a stale row or two not to matter.
 const VOTES: usize = 16;
@@ -18,6 +18,8 @@ pub(super) struct Bridges {
     /// How many MAC addresses are on a port now.
     populations: HashMap<(Vertex, BridgePort), usize>,
     uplinks: HashSet<(Vertex, BridgePort)>,
+    /// The uplinks on which a switch has announced itself, or on a member of which.
+    announced: HashSet<(Vertex, BridgePort)>,
     /// The port of the first bridge that leads to the second.
     facing: BTreeMap<(Vertex, Vertex), BridgePort>,
 }
@@ -56,6 +58,7 @@ impl Bridges {
             rows,
             populations,
             uplinks: HashSet::new(),
+            announced: HashSet::new(),
             facing: BTreeMap::new(),
         };
         bridges.facing = bridges.find_facing(directory, &all);
@@ -68,10 +71,20 @@ impl Bridges {
         let trunks = announced
             .iter()
             .filter(|edge| edge.ends.iter().all(|end| directory.is_bridge(end.vertex)));
-        let ends = trunks.flat_map(|edge| &edge.ends);
-        bridges
-            .uplinks
-            .extend(ends.filter_map(|end| link_at(directory, end)));
+        let cables = Vec::from_iter(
+            trunks
+                .flat_map(|edge| [[0, 1], [1, 0]].map(|sides| sides.map(|side| &edge.ends[side]))),
+        );
+        let ports = cables
+            .iter()
+            .filter_map(|[near, _]| link_at(directory, near));
+        bridges.announced.extend(ports);
+        bridges.uplinks.extend(&bridges.announced);
+        let bundles = (cables.iter()).filter_map(|[near, far]| {
+            bundles::of_trunk(directory, &bridges.uplinks, near, far.vertex)
+        });
+        bridges.announced.extend(bundles);
+        bridges.uplinks.extend(&bridges.announced);
         bridges
     }
 
@@ -159,7 +172,7 @@ impl Bridges {
             .iter()
             .map(|edge| edge.ends.each_ref().map(|end| end.vertex));
         let mut joined: HashSet<_> = pairs.flat_map(|[a, b]| [(a, b), (b, a)]).collect();
-        let mut edges = self.trunks(directory, announced, &mut joined);
+        let mut edges = self.trunks(directory, &mut joined);
         for vertex in (0..=directory.monitor()).filter(|it| !directory.is_bridge(*it)) {
             for mac in directory.macs_of(vertex) {
                 let best = self.ranked(directory, mac).into_iter().next();
@@ -192,19 +205,7 @@ impl Bridges {
     }
 
     /// Two switches are neighbours unless a third has them on different ports.
-    fn trunks(
-        &self,
-        directory: &Directory,
-        announced: &[Edge],
-        joined: &mut HashSet<(Vertex, Vertex)>,
-    ) -> Vec<Edge> {
-        let ends = announced
-            .iter()
-            .flat_map(|edge| [[0, 1], [1, 0]].map(|sides| sides.map(|side| &edge.ends[side])));
-        let explained: HashSet<_> = ends
-            .filter(|[_, far]| directory.is_bridge(far.vertex))
-            .filter_map(|[near, _]| link_at(directory, near))
-            .collect();
+    fn trunks(&self, directory: &Directory, joined: &mut HashSet<(Vertex, Vertex)>) -> Vec<Edge> {
         let mut edges = Vec::new();
         for (&(near, far), &port) in &self.facing {
             let back = self.facing.get(&(far, near)).copied();
@@ -215,8 +216,8 @@ impl Bridges {
                     && matches!(links, [Some(a), Some(b)] if a != b)
             };
             if joined.contains(&(near, far))
-                || explained.contains(&directory.link(near, port))
-                || back.is_some_and(|back| explained.contains(&directory.link(far, back)))
+                || self.announced.contains(&directory.link(near, port))
+                || back.is_some_and(|back| self.announced.contains(&directory.link(far, back)))
                 || self.facing.range((near, 0)..(near + 1, 0)).any(is_between)
             {
                 continue;

@@ -5,6 +5,7 @@
 //! `graph` makes paths of those, and `cause` says which of them a failure closes.
 
 mod announced;
+mod bundles;
 mod cause;
 mod directory;
 mod forwarding;

@@ -58,10 +58,7 @@ impl Recognizer {
         };
         let by_name = || {
             let vertex = directory.named(&name_of(peer)?)?;
-            let tells_chassis =
-                (directory.tables(vertex)).is_some_and(|it| !it.identity.macs.is_empty());
-            (!tells_chassis || lists_mac_of(directory, vertex, peer) != Some(false))
-                .then_some(vertex)
+            (!is_namesake(directory, vertex, peer)).then_some(vertex)
         };
         let known = by_mac.or_else(by_address).or_else(by_name);
         known.unwrap_or_else(|| self.stranger(directory, listener, peer))
@@ -105,8 +102,37 @@ fn lists_mac_of(directory: &Directory, vertex: Vertex, peer: &Peer) -> Option<bo
         .then(|| listed.iter().any(|mac| peer.macs.contains(mac)))
 }
 
+fn has_other_chassis(directory: &Directory, vertex: Vertex, peer: &Peer) -> bool {
+    let tells_chassis = (directory.tables(vertex)).is_some_and(|it| !it.identity.macs.is_empty());
+    tells_chassis && lists_mac_of(directory, vertex, peer) == Some(false)
+}
+
+/// Whether the device that has the name which `peer` announces is another than that neighbour.
+fn is_namesake(directory: &Directory, vertex: Vertex, peer: &Peer) -> bool {
+    if has_other_chassis(directory, vertex, peer) {
+        return true;
+    }
+    let identity = directory.tables(vertex).map(|it| &it.identity);
+    let own_name = identity.map(|it| &*it.name).filter(|it| !it.is_empty());
+    let domains = [own_name.unwrap_or(directory.name(vertex)), &peer.name]
+        .map(|name| Some(name.split_once('.')?.1.to_lowercase()));
+    if let [Some(a), Some(b)] = domains {
+        // A long name may be cut. A whole one that agrees outweighs an address, since an agent may
+        // not list those of its management VRF.
+        return !a.starts_with(&b) && !b.starts_with(&a);
+    }
+    let listed = identity.map_or(&[][..], |it| &it.addresses);
+    let is_own = |it: &IpAddr| listed.contains(it) || directory.at(*it) == Some(vertex);
+    let is_comparable = |it: &IpAddr| listed.iter().any(|own| own.is_ipv4() == it.is_ipv4());
+    peer.addresses.iter().any(is_comparable) && !peer.addresses.iter().any(is_own)
+}
+
 /// Whether the device that has an address which `peer` announces can be that neighbour.
 fn may_be(directory: &Directory, vertex: Vertex, peer: &Peer, is_contested: bool) -> bool {
+    // Devices of one maker come with the same name and the same address.
+    if has_other_chassis(directory, vertex, peer) {
+        return false;
+    }
     let is_named = |name: &str| Some(name_of(peer)? == short(name));
     let own_name = directory.tables(vertex).map(|it| it.identity.name.as_str());
     let evidence = [

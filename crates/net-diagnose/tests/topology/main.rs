@@ -2,6 +2,8 @@
 
 mod site;
 
+use net_model::BridgePort;
+
 use crate::site::Site;
 
 /// core has sw1 and sw3; sw2 is behind sw1. No switch has learned the one above it.
@@ -248,4 +250,62 @@ fn a_neighbour_that_speaks_lldp_and_cdp_is_one_link_on_each_port() {
         (by_cdp.addresses, by_cdp.macs) = (vec![[192, 0, 2, 2].into()], vec![]);
     }
     assert_eq!(site.links(), "sw/1=_a sw/2=_a");
+}
+
+#[test]
+fn a_trunk_whose_bundle_has_no_known_members_is_an_uplink_and_a_servers_is_not() {
+    let mut site = Site::default();
+    site.learns("core", "1:monitor 90:pc 91:server,_vm")
+        .learns("sw", "5:pc,_phone,_tablet 80:server,_vm,monitor");
+    for switch in ["core", "sw"] {
+        for row in &mut site.tables(switch).forwarding {
+            if let BridgePort::Interface(number @ 80..) = row.port {
+                row.port = BridgePort::Unmapped(number);
+            }
+        }
+    }
+    for port in [11, 12] {
+        site.hears("core", port, "sw");
+    }
+    let (pc, server, topology) = (site.mac("pc"), site.mac("server"), site.topology());
+    let places = Vec::from_iter(
+        topology
+            .locate(pc)
+            .into_iter()
+            .map(|it| (it.port, it.is_uplink)),
+    );
+    assert_eq!(
+        places,
+        [("5".to_owned(), false), ("bridge port 90".to_owned(), true)]
+    );
+    assert_eq!(
+        topology
+            .locate(server)
+            .iter()
+            .filter(|it| it.is_uplink && it.switch.name() == "core")
+            .count(),
+        0
+    );
+}
+
+#[test]
+fn a_namesake_is_told_by_its_chassis_its_domain_or_its_address() {
+    let (own, other) = ([192, 0, 2, 9].into(), [192, 0, 2, 77].into());
+    for (own_name, name, address, has_other_mac, is_linked) in [
+        ("MikroTik", "MikroTik", own, true, false),
+        ("Switch", "Switch", other, false, false),
+        ("gw.corp.example", "gw.isp.example", other, false, false),
+        ("gw.corp.example", "GW.corp.example", other, false, true),
+        ("gw", "gw.corp.example", own, false, true),
+    ] {
+        let mut site = Site::default();
+        let mac = site.mac("router");
+        let identity = &mut site.tables("router").identity;
+        identity.name = own_name.to_owned();
+        (identity.macs, identity.addresses) = (vec![mac], vec![own]);
+        let peer = site.hears("sw", 1, "_heard");
+        (peer.name, peer.addresses) = (name.to_owned(), vec![address]);
+        peer.macs.retain(|_| has_other_mac);
+        assert_eq!(site.links().contains("router"), is_linked, "{name}");
+    }
 }

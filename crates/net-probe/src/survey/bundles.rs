@@ -27,12 +27,25 @@ pub(super) async fn read(
     forwarding: &[Learned],
 ) -> BTreeMap<u32, u32> {
     let mut links = Links::default();
+    let is_of = |types: &[u32], index: u32| {
+        let kind = interfaces.interface(index).and_then(|it| it.kind);
+        kind.is_some_and(|kind| types.contains(&kind))
+    };
     for column in BUNDLE_OF_PORT {
-        for (index, bundle) in reader.column_or_part(column, MAX_INTERFACES_COUNTED).await {
-            let bundle = bundle.number().and_then(|it| u32::try_from(it).ok());
-            let bundle = bundle.and_then(|it| interfaces.interface(it));
-            if let ([member], Some(bundle)) = (&index[..], bundle) {
-                links.join(*member, bundle.index);
+        let rows = reader.column_or_part(column, MAX_INTERFACES_COUNTED).await;
+        let bundles =
+            BTreeMap::from_iter(rows.iter().filter_map(|(index, bundle)| match index[..] {
+                [port] => Some((port, u32::try_from(bundle.number()?).ok()?)),
+                _ => None,
+            }));
+        for (&member, &bundle) in &bundles {
+            // Some agents give the 1 of Po1, which as an `ifIndex` is a port outside that bundle.
+            let is_other_port = is_of(&ETHERNET_TYPES, bundle)
+                && bundles
+                    .get(&bundle)
+                    .is_some_and(|its_own| *its_own != bundle);
+            if !is_other_port && interfaces.interface(bundle).is_some() {
+                links.join(member, bundle);
             }
         }
     }
@@ -45,10 +58,6 @@ pub(super) async fn read(
             layers.entry(higher).or_default().push(lower);
         }
     }
-    let is_of = |types: &[u32], index: u32| {
-        let kind = interfaces.interface(index).and_then(|it| it.kind);
-        kind.is_some_and(|kind| types.contains(&kind))
-    };
     let ports: HashSet<_> = forwarding.iter().map(|row| row.port).collect();
     let learns = |index: &u32| ports.contains(&BridgePort::Interface(*index));
     for (higher, lower) in layers {

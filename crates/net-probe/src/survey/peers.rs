@@ -43,6 +43,8 @@ const CHASSIS_ID_IS_ADDRESS: u8 = 5;
 const PORT_ID_IS_MAC: u8 = 3;
 const PORT_ID_IS_ADDRESS: u8 = 4;
 const PORT_ID_IS_LOCAL: u8 = 7;
+/// Of `LldpPortNumber`.
+const LAST_PORT_NUMBER: u32 = 4096;
 
 /// A row's index, with 0 for LLDP's time mark, which can change from one request to the next.
 type Key = Vec<u32>;
@@ -77,9 +79,10 @@ async fn table<const N: usize>(
     Ok(rows)
 }
 
-/// Some agents keep a blank row for each port that has no neighbour.
+/// Some agents keep a row of blanks or zeros for each port that has no neighbour.
 fn names_someone(peer: &Peer) -> bool {
-    !(peer.name.is_empty() && peer.macs.is_empty() && peer.addresses.is_empty())
+    let is_nameless = peer.name.chars().all(|it| "0:-. ".contains(it));
+    !(is_nameless && peer.macs.is_empty() && peer.addresses.is_empty())
 }
 
 pub(super) async fn lldp(
@@ -220,13 +223,21 @@ impl LocalPorts<'_> {
     /// An index should be a time mark, a port and a serial number. Some agents leave out the first
     /// or the last of those, and MikroTik's gives only the serial number.
     async fn of_rows(&self, mib: &LldpMib, keys: &[&Key]) -> Result<Vec<LocalPort>, SnmpError> {
-        let unknown = vec![LocalPort::default(); keys.len()];
-        if keys.iter().any(|key| key.len() < 2) {
-            return Ok(unknown);
-        }
-        if keys.iter().all(|key| key.len() > 2) {
-            return self.at_arc(mib, keys, 1).await;
-        }
+        let (whole, pairs): (Vec<_>, Vec<_>) = (keys.iter().copied())
+            .filter(|key| key.len() > 1)
+            .partition(|key| key.len() > 2);
+        let mut whole = self.at_arc(mib, &whole, 1).await?.into_iter();
+        let mut pairs = self.of_pairs(mib, &pairs).await?.into_iter();
+        let ports = keys.iter().map(|key| match key.len() {
+            0 | 1 => None,
+            2 => pairs.next(),
+            _ => whole.next(),
+        });
+        Ok(ports.map(Option::unwrap_or_default).collect())
+    }
+
+    /// Either arc of an index of two may be the port.
+    async fn of_pairs(&self, mib: &LldpMib, keys: &[&Key]) -> Result<Vec<LocalPort>, SnmpError> {
         let is_known = |(index, _): &LocalPort| index.is_some();
         let first = self.at_arc(mib, keys, 0).await?;
         if first.iter().all(is_known) {
@@ -234,7 +245,11 @@ impl LocalPorts<'_> {
         }
         // Serial numbers repeat from port to port, and time marks are seldom the numbers of ports.
         let is_port_first = first.iter().filter(|it| is_known(it)).count() * 2 > keys.len();
-        let is_serial = keys.iter().all(|key| key[0] != 0 && key[1] <= 1);
+        let is_serial = keys.iter().zip(&first).all(|(key, (index, name))| {
+            let is_listed = index.is_some() || *name != key[0].to_string();
+            let may_be_port = keys.len() > 1 && (1..=LAST_PORT_NUMBER).contains(&key[0]);
+            key[0] != 0 && key[1] <= 1 && (is_listed || may_be_port)
+        });
         match is_port_first || is_serial {
             true => Ok(first),
             false => self.at_arc(mib, keys, 1).await,
