@@ -44,8 +44,10 @@ pub(super) fn read(text: &str, findings: &mut Findings) -> Result<(Format, Docum
         Ok((Format::Export, parse(text)?))
     } else if keys.contains_key("nodes") && keys.contains_key("lines") {
         let map: twsnmp::Map = parse(text)?;
-        let text = "its pollings, which only twsnmpfk.db has; each new node gets a ping";
-        findings.leave_out("the map", text);
+        if !map.has_pollings() {
+            let text = "its pollings, which only twsnmpfk.db has; each new node gets a ping";
+            findings.leave_out("the map", text);
+        }
         Ok((Format::TwsnmpMap, map.into_document(findings)))
     } else if keys.contains_key("AutoParam") {
         refusal("a polling template of TWSNMP FK, which names no node")

@@ -16,6 +16,10 @@ const LOG_MODE_ANOMALIES: i64 = 3;
 const COMPARABLE_KINDS: [&str; 9] = [
     "ping", "tcp", "http", "tls", "dns", "ntp", "snmp", "syslog", "trap",
 ];
+/// There a script runs only on a success that has a body.
+const HTTP_SUCCESS: &str = "code >= 200 && code < 300 && bytes > 0";
+/// Go's client offers no others unless it is told to.
+const GO_TLS_VERSIONS: &str = r#"version in ["TLSv1.2", "TLSv1.3"]"#;
 
 /// `None` if it would mean something else here.
 pub(super) fn entry(
@@ -137,14 +141,12 @@ fn expect(record: &Polling) -> Result<String, &'static str> {
     let mentions = |versions: &[&str]| versions.iter().any(|version| script.contains(version));
     let expect = match (record.kind.as_str(), record.mode.as_str(), script) {
         // Without a script these pass on any answer, where our own rule would not.
-        ("http", _, "") => "code > 0",
+        ("http", ..) if record.script.is_empty() => "code > 0",
+        ("http", _, "") => HTTP_SUCCESS,
         ("syslog" | "trap", _, "") => "count >= 0",
+        ("tls", "version", _) if !mentions(&["1.0", "1.1", "1.2", "1.3"]) => GO_TLS_VERSIONS,
         (_, _, "") => "",
-        // There the script runs only on a success that has a body.
-        ("http", ..) => &format!(
-            "code >= 200 && code < 300 && bytes > 0 && ({})",
-            translated()?
-        ),
+        ("http", ..) => &format!("{HTTP_SUCCESS} && ({})", translated()?),
         // It reads the number at the start, and fails if no certificate is for the host.
         ("tls", "expire", _) => {
             let digits = script
@@ -159,7 +161,7 @@ fn expect(record: &Polling) -> Result<String, &'static str> {
         ("tls", "version", _) if mentions(&["1.0", "1.1", "1.2"]) => {
             return Err("it insists on an older version of TLS, and here the newest is agreed on");
         }
-        ("tls", "version", _) if mentions(&["1.3"]) => r#"version == "TLSv1.3""#,
+        ("tls", "version", _) => r#"version == "TLSv1.3""#,
         // These never ran their script, and `expect` would replace the rule that they did follow.
         ("tls", ..) | ("dns", "" | "ipaddr", _) | ("snmp", "sysUpTime" | "ifOperStatus", _) => "",
         _ => return translated(),
@@ -247,6 +249,8 @@ mod tests {
                 "days_left >= 60 && name_matches",
             ),
             ("tls", "verify", "", "30", ""),
+            ("tls", "version", "", "", GO_TLS_VERSIONS),
+            ("http", "", "", " \n", HTTP_SUCCESS),
         ] {
             let record = json!({ "Type": kind, "Mode": mode, "Params": params, "Script": script });
             assert_eq!(

@@ -12,6 +12,12 @@ pub(crate) struct Map {
     pub(super) pollings: Option<Vec<Polling>>,
 }
 
+impl Map {
+    pub(crate) fn has_pollings(&self) -> bool {
+        self.pollings.is_some()
+    }
+}
+
 /// A node or a network.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "PascalCase")]

@@ -1,7 +1,7 @@
 //! A script as CEL: assignments, and then a condition made of variables, numbers, text, arithmetic,
 //! comparisons, `&&`, `||`, `!` and `?:`. Whatever might mean something else in CEL is refused.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -82,11 +82,22 @@ pub(super) fn to_cel(script: &str, variable: &dyn Fn(&str) -> Term) -> Option<St
         tokens: &tokens,
         variable,
         assigned: HashMap::new(),
+        divisors: BTreeSet::new(),
+        compared: BTreeSet::new(),
     };
     while parser.statement()? {}
     let term = parser.expression(0)?;
     let is_last = parser.tokens.iter().all(|token| *token == ";");
-    term.into_condition().filter(|_| is_last)
+    let condition = term.into_condition().filter(|_| is_last)?;
+    // There a division by zero gives NaN or infinity, and fails its limit. Here it has no value.
+    // A script that tests its divisor has its own rule for that.
+    let unguarded = parser.divisors.difference(&parser.compared);
+    let used = unguarded.filter(|divisor| condition.contains(&format!("/ {divisor}")));
+    let guards = String::from_iter(used.map(|divisor| format!("{divisor} != 0 && ")));
+    Some(match guards.is_empty() {
+        true => condition,
+        false => format!("{guards}({condition})"),
+    })
 }
 
 struct Parser<'a> {
@@ -94,6 +105,9 @@ struct Parser<'a> {
     variable: &'a dyn Fn(&str) -> Term,
     /// CEL has no variables of its own, so each use gets a copy of the value.
     assigned: HashMap<&'a str, Term>,
+    /// The terms that are divided by, and those that are compared with a number from 0 to 1.
+    divisors: BTreeSet<String>,
+    compared: BTreeSet<String>,
 }
 
 impl<'a> Parser<'a> {
@@ -159,7 +173,16 @@ impl<'a> Parser<'a> {
         };
         let mut left = self.binary(level + 1, depth)?;
         while let Some(operator) = self.take_if(|token| operators.contains(&token)) {
-            left = combine(left, operator, self.binary(level + 1, depth)?)?;
+            let right = self.binary(level + 1, depth)?;
+            match (&left, operator, &right) {
+                (_, "/", Term::Number(_)) | (_, "+" | "-" | "*", _) => {}
+                (_, "/", divisor) => self.divisors.extend(divisor.clone().into_double()),
+                (term, _, Term::Number(0.0..=1.0)) | (Term::Number(0.0..=1.0), _, term) => {
+                    self.compared.extend(term.clone().into_double());
+                }
+                _ => {}
+            }
+            left = combine(left, operator, right)?;
         }
         Some(left)
     }
@@ -227,8 +250,10 @@ mod tests {
             ("rtt < 250 * 1000 * 1000", "rtt < 250000000"),
             (
                 "100 * (used / size) < 90.0",
-                "100.0 * (double(used) / double(size)) < 90",
+                "double(size) != 0 && (100.0 * (double(used) / double(size)) < 90)",
             ),
+            ("b == 0 || a / b < 1", "b == 0 || double(a) / double(b) < 1"),
+            ("setResult('r', a / b); a < 2", "a < 2"),
             ("a > 1 // why", "a > 1"),
             ("cpu=load; cpu < 90.0", "load < 90"),
             (
