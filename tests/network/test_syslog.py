@@ -8,6 +8,7 @@ import socket
 import subprocess
 
 import pytest
+import twsnmp_site
 from receiving import receiving
 from sdk_monitor import eventually, run_async
 
@@ -269,3 +270,15 @@ async def test_utf_8_and_a_relayed_nodes_charset_outrank_the_setting(installatio
         )
         rows = await monitor.rows("search_syslog", 4)
         assert [(row["Tag"], row["Message"]) for row in rows] == [("app", "起動")] * 4
+
+
+def test_a_line_relayed_under_the_name_that_a_nodes_agent_gives_is_the_nodes(tmp_path):
+    with (
+        twsnmp_site.build(tmp_path) as site,
+        twsnmp_site.connect(site.monitor, tmp_path, "--syslog", "127.0.0.1:5514") as client,
+    ):
+        client.call("add_node", name="gw", ip=twsnmp_site.ROUTER, community=twsnmp_site.COMMUNITY)
+        # Both snmpd and logger give this machine's name.
+        site.monitor.run("logger", "-n", "127.0.0.1", "-P", "5514", "-d", "relayed")
+        rows = twsnmp_site.eventually(lambda: client.call("search_syslog", host_filter="^gw$"))
+        assert column(rows, "Host") == [socket.gethostname()]

@@ -75,12 +75,13 @@ def test_a_bad_range_says_why_and_an_unknown_node_is_not_found(demo, page):
     assert page.goto(f"{demo.web}/node/{'0' * 16}").status == 404
 
 
-@pytest.mark.parametrize("query", ["?since=1/2/25", "?polling=gone"])
+@pytest.mark.parametrize("query", ["?since=1/2/25", "?polling=gone", "?polling=tcp"])
 def test_a_page_with_a_mistyped_address_stays_live(demo, page, query):
     with Port() as service:
         demo.call("add_node", name=f"live{query}", ip="127.0.0.1")
         polling = {"type": "tcp", "params": str(service.number), "interval": 1, "retry": 0}
-        demo.call("add_polling", node=f"live{query}", **polling)
+        for name in ["one", "two"]:
+            demo.call("add_polling", node=f"live{query}", name=name, **polling)
         open_node(page, demo, f"live{query}", query)
         service.shut()
         expect(page.locator("#heading .badge")).to_have_text("Low")
@@ -147,6 +148,8 @@ def test_a_network_keeps_its_events_through_renames_and_takes_over_no_others(dem
     second = demo.call("add_network", name="spare", ip="127.0.9.12")["ID"]
     for network, name in [(first, "rack-2"), (first, "rack-3"), (second, "rack")]:
         demo.call("update_network", id=network, name=name)
+    page.goto(f"{demo.web}/logs/events?device={first}")
+    assert "the monitor started" not in messages(page)
     for network, names in [(first, ["rack-3", "rack-2", "rack"]), (second, ["rack", "spare"])]:
         page.goto(f"{demo.web}/logs/events?type=mcp&device={network}")
         expect(page.locator("#log .log-source")).to_have_text(names)
@@ -154,6 +157,30 @@ def test_a_network_keeps_its_events_through_renames_and_takes_over_no_others(dem
         assert sorted((it["node"], it["count"]) for it in changes) == sorted(
             (it, 1) for it in names
         )
+
+
+def test_a_polling_in_maintenance_does_not_set_the_badge_of_a_node_that_alerts(demo, page):
+    with Port() as down:
+        down.shut()
+        demo.call("add_node", name="kiosk", ip="127.0.0.1")
+        for level in ["high", "low"]:
+            polling = {"type": "tcp", "params": str(down.number), "level": level}
+            demo.call("add_polling", node="kiosk", name=level, **polling)
+        demo.call("set_maintenance", node="kiosk", polling="high", until="1h")
+        open_node(page, demo, "kiosk")
+        expect(page.locator("#problem")).to_contain_text("also failing: high")
+        expect(page.locator("#heading .badge")).to_have_text("Low")
+
+
+def test_the_tiles_tell_of_an_agent_that_is_down(demo, page):
+    for name, address in [("mute-node", "127.0.9.21"), ("mute-switch", "127.0.9.22")]:
+        demo.call("add_node", name=name, ip=address, community="unheard")
+    demo.call("add_network", name="mute-switch", ip="127.0.9.22", community="unheard")
+    open_node(page, demo, "mute-node")
+    expect(page.locator("#agent-down")).to_be_visible()
+    open_node(page, demo, "mute-switch")
+    expect(page.locator(".figures")).to_contain_text("Availability · SNMP")
+    expect(page.locator("#outage-count")).to_have_text("1")
 
 
 def test_recording_an_interface_adds_one_polling_and_its_chart(demo, page):

@@ -35,16 +35,22 @@ impl Aliases {
     }
 
     /// `renames` are those edits, newest first. `others` has the name, host and site of every
-    /// other device.
+    /// other device. `system_names` are what their agents call them, and no other's does.
     pub fn new<'a>(
         devices: &[Device],
         further_addresses: HashSet<IpAddr>,
+        system_names: &[String],
         renames: &[Event],
         others: impl Iterator<Item = [&'a str; 3]>,
     ) -> Aliases {
         let mut aliases = Aliases::default();
         devices.iter().for_each(|device| aliases.add(device));
         renames.iter().for_each(|event| aliases.follow(event));
+        // These count only once `tell_from` has found that no other device has them.
+        for name in system_names {
+            let last = aliases.hosts.entry(folded(name).into());
+            last.or_insert(Timestamp::MIN);
+        }
         aliases.tell_from(others, further_addresses);
         aliases
     }
@@ -74,6 +80,10 @@ impl Aliases {
             *earliest = rename.time..=*earliest.end();
         }
         let (name, host) = rename.subject.split_once('\n').unwrap_or_default();
+        // A network that was just added had no name, as the monitor's own events have none.
+        if name.is_empty() {
+            return;
+        }
         let times = self.names.entry(name.to_owned()).or_default();
         times.push(Timestamp::MIN..=rename.time);
         self.hosts.entry(folded(name).into()).or_insert(rename.time);

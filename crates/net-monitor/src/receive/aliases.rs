@@ -37,10 +37,19 @@ impl Monitor {
 
     async fn aliases_of(&self, devices: &[Device]) -> Result<Aliases, Error> {
         let renames = self.store.renames().await?;
-        let mut addresses = HashSet::new();
+        let (mut addresses, mut system_names) = (HashSet::new(), Vec::new());
         for tables in devices.iter().filter_map(|it| self.survey(it).tables) {
             addresses.extend(&tables.identity.addresses);
+            system_names.push(tables.identity.name.to_lowercase());
         }
+        // A maker's default name tells no device from another.
+        let agents = HashSet::<_>::from_iter(devices.iter().filter_map(|it| Some(it.agent()?.0)));
+        let mut shared = HashSet::from([String::new()]);
+        for (id, survey) in &self.surveys.lock().by_device {
+            let tables = survey.tables.as_ref().filter(|_| !agents.contains(id));
+            shared.extend(tables.map(|it| it.identity.name.to_lowercase()));
+        }
+        system_names.retain(|name| !shared.contains(name));
         let hosts = HashSet::<_>::from_iter(devices.iter().map(Device::host));
         for (address, names) in &*self.reception.names.lock() {
             if names.iter().any(|name| hosts.contains(name.as_str())) {
@@ -57,6 +66,12 @@ impl Monitor {
         let others = other_nodes
             .map(|it| [&*it.name, &*it.host, &*it.site])
             .chain(other_networks.map(|it| [&*it.name, &*it.host, &*it.site]));
-        Ok(Aliases::new(devices, addresses, &renames, others))
+        Ok(Aliases::new(
+            devices,
+            addresses,
+            &system_names,
+            &renames,
+            others,
+        ))
     }
 }

@@ -18,13 +18,22 @@ pub(super) fn tiles(view: &View<'_>, histories: &Histories) -> Markup {
     let worst = histories
         .iter()
         .min_by(|a, b| availability(&a.1).total_cmp(&availability(&b.1)));
-    let (Some((polling, worst)), Some((_, first))) = (worst, histories.first()) else {
+    let Some((polling, worst)) = worst else {
         return html! {};
     };
     let page = view.page;
     let (count, down) = merged(oldest_first(histories).iter().map(|it| it.1));
+    // A node's own agent has a state, but no history.
+    let agent = view.monitor().agent_status(view.device);
+    let agent = agent.filter(|it| it.state.is_failure() && view.device.network().is_none());
     html! {
         dl.figures {
+            @if let Some(agent) = agent {
+                div {
+                    dt { (page.t("SNMP agent down for", "SNMP エージェント停止中")) }
+                    dd #agent-down { (duration(page, view.now.duration_since(agent.since).as_secs())) }
+                }
+            }
             div {
                 dt title=(polling.name) { (page.t("Availability", "稼働率")) " · " (polling.name) }
                 dd #availability { (charts::availability(worst)) }
@@ -32,7 +41,7 @@ pub(super) fn tiles(view: &View<'_>, histories: &Histories) -> Markup {
             div { dt { (page.t("Coverage", "監視率")) } dd #coverage { (worst.seconds.coverage()) "%" } }
             div { dt { (page.t("Outages", "障害回数")) } dd #outage-count { (number(count)) } }
             div { dt { (page.t("Down", "停止時間")) } dd #down { (duration(page, down)) } }
-            div { dt { (page.t("Not monitored", "未監視")) } dd { (duration(page, first.seconds.unmonitored)) } }
+            div { dt { (page.t("Not monitored", "未監視")) } dd { (duration(page, worst.seconds.unmonitored)) } }
         }
         @if histories.len() > 1 {
             small { (page.t(

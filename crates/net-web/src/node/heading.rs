@@ -20,6 +20,8 @@ pub(super) fn show(view: &View<'_>) -> Markup {
     };
     let own = problems.iter().find(|it| it.device.id() == id);
     let cause = problems.iter().find(|it| it.cuts_off(id));
+    // As on the overview, a polling in maintenance does not outrank one that alerts.
+    let state = own.map_or(state, |it| it.state);
     let condition = cause.map_or(state.into(), |_| Condition::CutOff);
     let muted_until = view.monitor().muted_until(id, None);
     let is_muted = muted_until.is_some() || own.is_some_and(|it| it.muted_until.is_some());

@@ -102,6 +102,9 @@ fn chosen(monitor: &Monitor, device: &Device, choice: &Choice) -> Result<Vec<Arc
         return Ok(vec![monitor.polling_of(device, &choice.polling)?]);
     }
     let mut pollings = monitor.pollings_by_rank(device);
+    // A switch that is also a node has the history of its ports' reading too.
+    let of_ports = device.network().map(|network| Arc::new(network.polling()));
+    pollings.extend(of_ports.filter(|it| pollings.iter().all(|own| own.id != it.id)));
     if let [_, others @ ..] = &mut pollings[..] {
         others.sort_by_key(|it| (it.level == Level::Off, !is_traffic(it)));
     }

@@ -69,7 +69,7 @@ pub(super) fn show(view: &View<'_>) -> Markup {
             }
             @if end - first < all.len() {
                 footer.row {
-                    span.muted { (first + 1) "–" (end) " / " (all.len()) }
+                    span.muted { (first + 1) "–" (end) " / " (all.len() + known.reading.as_ref().map_or(0, |it| it.unread)) }
                     @if first > 0 { a href=(from(first.saturating_sub(ROWS))) { (page.t("← Previous", "← 前へ")) } }
                     @if end < all.len() { a href=(from(end)) { (page.t("Next →", "次へ →")) } }
                 }

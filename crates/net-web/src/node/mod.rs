@@ -97,6 +97,7 @@ async fn show(page: Page, id: String, refused: Option<Invalid>) -> Response {
     let past = match history::read(monitor, &device, &choice).await {
         Ok(past) => Ok(past),
         Err(Error::Invalid(invalid)) => Err(invalid),
+        Err(error @ Error::Ambiguous { .. }) => Err(Invalid::new("polling", error.to_string())),
         Err(error) => return page.failure(&error),
     };
     let events = match recent_events(monitor, &device).await {

@@ -86,10 +86,13 @@ fn system(survey: &Survey, now: Timestamp) -> Option<Value> {
 }
 
 fn interfaces(survey: &Survey) -> Option<Value> {
-    let all = &survey.interfaces.as_ref()?.interfaces;
-    Some(
-        json!({ "total": all.len(), "up": all.iter().filter(|it| it.status == InterfaceStatus::Up).count() }),
-    )
+    let reading = survey.interfaces.as_ref()?;
+    let all = &reading.interfaces;
+    Some(known(json!({
+        "total": all.len() + reading.unread,
+        "up": all.iter().filter(|it| it.status == InterfaceStatus::Up).count(),
+        "note": reading.shortfall().map(|it| format!("it {it}")),
+    })))
 }
 
 fn neighbours(topology: &Topology, id: DeviceId) -> Vec<Value> {

@@ -286,6 +286,10 @@ fn interfaces_beyond_the_limit_are_counted_and_said_to_be_unread() {
         .monitor
         .success("get_interfaces", json!({ "node": "sw", "limit": 1 }));
     assert_eq!(answer["total"], 10_050);
+    let described = site
+        .monitor
+        .success("describe_node", json!({ "node": "sw" }));
+    assert_eq!(described["interfaces"]["total"], 10_050);
     let note = answer["note"].as_str().unwrap();
     assert!(
         note.contains("sw has 10050 interfaces, and only the first 10000 are read"),
