@@ -146,3 +146,10 @@ def test_a_real_devices_table_is_read_whole(name, tmp_path):
             rows = eventually(client.addresses)
     assert set(rows) == set(expected)
     assert all(row["MAC"] in expected[ip] for ip, row in rows.items())
+
+
+def test_a_table_that_cannot_be_read_is_named_where_an_address_is_not_found(site, tmp_path):
+    with connect(site.monitor, tmp_path, config=ONLY_SNMP) as client:
+        client.call("add_node", name="gw", ip=ROUTER, community="mistyped")
+        note = eventually(lambda: client.call("get_mac_address_info", mac=FAR_MAC).get("Note"))
+        assert f"the ARP table of {ROUTER} cannot be read" in note

@@ -55,7 +55,7 @@ def test_a_public_address_is_located_by_the_users_database(site, tmp_path):
     with connect(site.monitor, tmp_path, config='geoip = "../city.mmdb"') as client:
         for address, location in [
             (PUBLIC, "JP,35.689500,139.691700,Tokyo"),
-            (UNLISTED, "LOCAL,0,0,"),
+            (UNLISTED, ",0.000000,0.000000,"),
             (ROUTER, "LOCAL,0,0,"),
         ]:
             assert client.call("do_ping", target=address)["Location"] == location

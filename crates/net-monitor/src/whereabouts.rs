@@ -26,7 +26,7 @@ pub struct GeoIpError {
 }
 
 /// What the database leaves out is empty or zero.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Place {
     /// As in ISO 3166-1, such as `JP`.
     pub country: String,

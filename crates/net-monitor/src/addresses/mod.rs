@@ -16,6 +16,9 @@ pub(crate) use book::AddressBook;
 pub use vendor::vendor;
 pub use watch::ArpSettings;
 
+/// An outage can leave hundreds of tables unread.
+const MOST_SHORTFALLS: usize = 3;
+
 impl Monitor {
     /// In order of IP address.
     pub fn seen_addresses(&self) -> Vec<SeenAddress> {
@@ -102,7 +105,10 @@ impl Monitor {
     pub fn address_shortfalls(&self, site: &str) -> Vec<String> {
         let book = self.addresses.lock();
         if site == self.site() {
-            let cut = book.shortfalls.values().cloned();
+            let cut = book.shortfalls.values().take(MOST_SHORTFALLS).cloned();
+            let rest = book.shortfalls.len().saturating_sub(MOST_SHORTFALLS);
+            let cut =
+                cut.chain((rest > 0).then(|| format!("{rest} more tables are not read whole")));
             return book
                 .is_full()
                 .then(full_book)

@@ -80,11 +80,15 @@ impl Monitor {
     async fn watch_own_table(self: Arc<Self>, interval: Duration, kept: SignedDuration) {
         let mut has_warned = false;
         loop {
-            if let Err(error) = self.read_own_table(kept)
+            let error = self.read_own_table(kept).err();
+            let shortfall =
+                error.map(|it| format!("this machine's ARP table cannot be read: {it}"));
+            if let Some(shortfall) = &shortfall
                 && !std::mem::replace(&mut has_warned, true)
             {
-                tracing::warn!("this machine's ARP table cannot be read: {error}");
+                tracing::warn!("{shortfall}");
             }
+            self.note_shortfall(Source::ThisMachine, shortfall);
             self.settle_addresses(kept).await;
             sleep(interval).await;
         }
@@ -96,7 +100,9 @@ impl Monitor {
             let now = Instant::now();
             recently_read.retain(|_, time| now - *time < interval);
             let mut due = self.agents();
-            let is_read = |source: &Source| due.iter().any(|agent| agent.source == *source);
+            let is_read = |source: &Source| {
+                *source == Source::ThisMachine || due.iter().any(|agent| agent.source == *source)
+            };
             (self.addresses.lock().shortfalls).retain(|source, _| is_read(source));
             due.retain(|agent| !recently_read.contains_key(&agent.endpoint()));
             recently_read.extend(due.iter().map(|agent| (agent.endpoint(), now)));
@@ -131,20 +137,18 @@ impl Monitor {
     async fn read_device(&self, Agent { source, host, snmp }: Agent, kept: SignedDuration) {
         let mut table = Vec::new();
         let outcome = (self.prober().read_neighbours(&host, &snmp, &mut table)).await;
-        self.addresses.lock().shortfalls.remove(&source);
-        match outcome {
-            Ok(()) => {}
-            // Whether a device answers is for its pollings to report.
-            Err(error) if table.is_empty() => {
-                tracing::debug!("the ARP table of {host} cannot be read: {error}")
-            }
-            Err(error) => {
-                let rows = table.len();
-                let text = format!("the ARP table of {host} was cut after {rows} rows: {error}");
-                self.addresses.lock().shortfalls.insert(source, text);
-            }
-        }
+        let shortfall = outcome.err().map(|error| match table.len() {
+            0 => format!("the ARP table of {host} cannot be read: {error}"),
+            rows => format!("the ARP table of {host} was cut after {rows} rows: {error}"),
+        });
+        self.note_shortfall(source, shortfall);
         self.learn(source, table, kept);
+    }
+
+    fn note_shortfall(&self, source: Source, shortfall: Option<String>) {
+        let shortfalls = &mut self.addresses.lock().shortfalls;
+        shortfalls.remove(&source);
+        shortfalls.extend(shortfall.map(|text| (source, text)));
     }
 
     fn learn(&self, source: Source, table: Vec<Neighbour>, kept: SignedDuration) {

@@ -55,10 +55,9 @@ pub(crate) fn location(address: IpAddr, geoip: Option<&GeoIp>) -> String {
     if is_private || !is_global_unicast(address) {
         return LOCAL.to_owned();
     }
-    match geoip.map(|geoip| geoip.place(address)) {
+    match geoip.map(|geoip| geoip.place(address).unwrap_or_default()) {
         None => String::new(),
-        Some(None) => LOCAL.to_owned(),
-        Some(Some(place)) => format!(
+        Some(place) => format!(
             "{},{:.6},{:.6},{}",
             place.country, place.latitude, place.longitude, place.city
         ),
