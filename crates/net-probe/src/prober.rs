@@ -123,13 +123,13 @@ impl Prober {
         self.library.current()
     }
 
-    /// Resolves an address or a host name, and then applies the policy.
+    /// The first of [`Prober::targets`], which need not be alive.
     pub async fn target(&self, host: &str) -> Result<Target, TargetError> {
-        Ok(self.policy.permit(self.resolver.resolve(host).await?)?)
+        Ok(self.targets(host).await?[0])
     }
 
     /// Those of a host's addresses that the policy permits, in the order in which to try them.
-    pub(crate) async fn targets(&self, host: &str) -> Result<Vec<Target>, TargetError> {
+    pub async fn targets(&self, host: &str) -> Result<Vec<Target>, TargetError> {
         let addresses = self.resolver.resolve_all(host).await?;
         let permitted = addresses.iter().flat_map(|&it| self.policy.permit(it));
         let targets: Vec<_> = permitted.collect();
@@ -184,10 +184,9 @@ impl Prober {
         host: &str,
         settings: &SnmpSettings,
     ) -> Result<Vec<Port>, String> {
-        let target = self.target(host).await.map_err(|error| error.to_string())?;
-        let access = self
-            .snmp_access(settings, target)
-            .map_err(|error| error.to_string())?;
+        let (target, access) = self
+            .find_agent(host, settings, snmp::DEFAULT_TIMEOUT)
+            .await?;
         let ports = snmp::read_ports(&self.snmp, target, &access).await;
         ports.map_err(|error| error.to_string())
     }
@@ -196,7 +195,10 @@ impl Prober {
     pub async fn greet_agent(&self, host: &str, settings: &SnmpSettings) -> Verdict {
         let started = Instant::now();
         let greeting = async {
-            let target = self.target(host).await?;
+            let targets = self.targets(host).await?;
+            let target = self
+                .live_agent(targets, settings, snmp::DEFAULT_TIMEOUT)
+                .await;
             let access = self
                 .snmp_access(settings, target)
                 .map_err(|error| Fault::Monitor(error.to_string()))?;

@@ -70,18 +70,13 @@ impl Default for Resolver {
     }
 }
 
-/// For a single look-up. Repeated ones belong with [`crate::Prober::target`], which bounds them.
-pub async fn resolve(host: &str) -> Result<IpAddr, ResolveError> {
-    Resolver::default().resolve(host).await
+/// For a single look-up. Repeated ones belong with [`crate::Prober::targets`], which bounds them.
+pub async fn resolve(host: &str) -> Result<Vec<IpAddr>, ResolveError> {
+    Resolver::default().resolve_all(host).await
 }
 
 impl Resolver {
-    /// An address stands for itself.
-    pub(crate) async fn resolve(&self, host: &str) -> Result<IpAddr, ResolveError> {
-        Ok(self.resolve_all(host).await?[0])
-    }
-
-    /// At least one, in the order in which to try them.
+    /// At least one, in the order in which to try them. An address stands for itself.
     pub(crate) async fn resolve_all(&self, host: &str) -> Result<Vec<IpAddr>, ResolveError> {
         if let Some(address) = parse_literal(host)? {
             return Ok(vec![address]);

@@ -120,10 +120,11 @@ impl Monitor {
     /// Keeps the path if it reaches the node. Returns whether it did, and every router on it is known.
     pub async fn trace_now(&self, node: &Arc<Node>) -> bool {
         let prober = self.prober();
-        let target = prober.target(&node.host).await.ok();
-        let Some(target) = target.filter(|it| !it.address().is_loopback()) else {
+        let targets = prober.targets(&node.host).await.ok();
+        let Some(targets) = targets.filter(|it| !it[0].address().is_loopback()) else {
             return false;
         };
+        let target = prober.live_host(&targets, None).await;
         // Why a node cannot be reached is for its pollings to report.
         let mut hops = match prober.pinger().trace(target, &self.discovery().pacer).await {
             Ok(trace) if trace.end == TraceEnd::Reached => trace.hops,

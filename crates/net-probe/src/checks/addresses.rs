@@ -3,14 +3,25 @@
 //! Each gets the whole timeout. A poll so holds one socket at a time, and its `rtt` is that of the
 //! address that answered.
 
+use std::num::NonZeroU8;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use net_model::{SnmpAccess, SnmpSettings};
 use tokio::net::TcpStream;
 
 use crate::fault::Fault;
+use crate::icmp::Echo;
+use crate::snmp::{Problem, SYS_UP_TIME};
 use crate::transport::Peer;
-use crate::{Poll, Prober};
+use crate::{Poll, Prober, Target};
+
+/// A tool call has time for one of these to each address.
+const BRIEF_ECHO: Echo = Echo {
+    payload_bytes: 56,
+    ttl: NonZeroU8::new(64).unwrap(),
+    timeout: Duration::from_secs(1),
+};
 
 /// If all fail, a target's fault counts before the monitor's: to have no route to a name's IPv6
 /// address does not excuse its dead IPv4 one.
@@ -31,7 +42,76 @@ pub(super) async fn first_answer<Address: Copy, T, Attempt: Future<Output = Resu
     Err(first.unwrap_or_else(|| Fault::Monitor("there is no address to try".to_owned())))
 }
 
+/// For work that is too long to repeat at each address. If none answers it is the first, at which
+/// that work then finds out why.
+async fn first_alive<Answers: Future<Output = bool>>(
+    targets: &[Target],
+    answers: impl Fn(Target) -> Answers,
+) -> Target {
+    if let [only] = targets {
+        return *only;
+    }
+    let answers = &answers;
+    let attempt = |target| async move {
+        let alive = answers(target).await.then_some(target);
+        alive.ok_or(Fault::Target(String::new()))
+    };
+    // Boxed, so that the many readings of plain addresses do not carry its state.
+    let alive = Box::pin(first_answer(targets, attempt)).await;
+    alive.unwrap_or(targets[0])
+}
+
 impl Prober {
+    /// Which of a name's addresses to ping or trace. `timeout` is a second unless given.
+    pub async fn live_host(&self, targets: &[Target], timeout: Option<Duration>) -> Target {
+        let echo = Echo {
+            timeout: timeout.unwrap_or(BRIEF_ECHO.timeout),
+            ..BRIEF_ECHO
+        };
+        first_alive(targets, |target| async move {
+            let outcome = self.pinger().ping(target, echo).await;
+            outcome.is_ok_and(|outcome| outcome.reply().is_some())
+        })
+        .await
+    }
+
+    /// Which of a name's addresses to read by SNMP.
+    pub async fn live_agent(
+        &self,
+        mut targets: Vec<Target>,
+        settings: &SnmpSettings,
+        timeout: Duration,
+    ) -> Target {
+        // A dead address so costs one timeout, and not one in each reading.
+        targets.sort_by_key(|target| !self.snmp().has_answered(*target, settings.port));
+        first_alive(&targets, |target| async move {
+            let Ok(access) = self.snmp_access(settings, target) else {
+                return false;
+            };
+            let session = self.snmp().session(target, &access, timeout);
+            !matches!(
+                session
+                    .get(&[SYS_UP_TIME])
+                    .await
+                    .map_err(|error| error.problem),
+                Err(Problem::Silent { .. } | Problem::Unreachable(_) | Problem::Unsendable(_))
+            )
+        })
+        .await
+    }
+
+    pub(crate) async fn find_agent(
+        &self,
+        host: &str,
+        settings: &SnmpSettings,
+        timeout: Duration,
+    ) -> Result<(Target, SnmpAccess), String> {
+        let targets = self.targets(host).await.map_err(|it| it.to_string())?;
+        let target = self.live_agent(targets, settings, timeout).await;
+        let access = self.snmp_access(settings, target);
+        Ok((target, access.map_err(|it| it.to_string())?))
+    }
+
     pub(super) async fn peers(&self, host: &str, port: u16) -> Result<Vec<Peer>, Fault> {
         let targets = self.targets(host).await?.into_iter();
         Ok(targets.map(|target| Peer::new(target, port)).collect())

@@ -111,21 +111,14 @@ impl PingCheck {
         let ping = |target| async move {
             let outcome = pinger.ping(target, echo).await?;
             let reply = outcome.reply();
-            Ok((
-                target,
-                reply.ok_or_else(|| no_reply(target, echo, outcome.answer()))?,
-            ))
+            reply.ok_or_else(|| no_reply(target, echo, outcome.answer()))
         };
         if self.mode == Mode::Single {
-            let (_, reply) = first_answer(&targets, ping).await?;
+            let reply = first_answer(&targets, ping).await?;
             let values = timed(reply.round_trip).with("ttl", i64::from(reply.ttl));
             return Ok(answered(values, None));
         }
-        let mut target = targets[0];
-        if targets.len() > 1 {
-            let alive = Box::pin(first_answer(&targets, ping)).await;
-            target = alive.map_or(target, |(alive, _)| alive);
-        }
+        let target = Box::pin(prober.live_host(&targets, Some(poll.timeout))).await;
         match self.mode {
             Mode::Series(count) => Box::pin(series(pinger, target, echo, count)).await,
             _ => Box::pin(line::measure(pinger, target, echo)).await,

@@ -46,10 +46,7 @@ impl Prober {
         settings: &SnmpSettings,
         found: &mut Vec<Neighbour>,
     ) -> Result<(), String> {
-        let target = self.target(host).await.map_err(|error| error.to_string())?;
-        let access = self
-            .snmp_access(settings, target)
-            .map_err(|error| error.to_string())?;
+        let (target, access) = self.find_agent(host, settings, DEFAULT_TIMEOUT).await?;
         let session = self
             .snmp()
             .session(target, &access, DEFAULT_TIMEOUT)

@@ -21,6 +21,7 @@ mod usm;
 mod walk;
 
 use std::net::SocketAddr;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use net_model::SnmpAccess;
@@ -52,6 +53,12 @@ pub struct Snmp {
 }
 
 impl Snmp {
+    /// Whether the agent answered the latest request to it.
+    pub(crate) fn has_answered(&self, target: Target, port: u16) -> bool {
+        let agent = self.agents.get_or_default(&(target.address(), port).into());
+        agent.answered_last_time.load(Relaxed)
+    }
+
     /// Sends nothing yet. An agent that says nothing for `timeout` is taken to be silent.
     pub fn session<'a>(
         &'a self,

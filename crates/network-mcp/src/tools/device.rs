@@ -130,7 +130,14 @@ pub(super) async fn check_restriction(
     host: &str,
 ) -> Result<(), ToolError> {
     if let Some(policy) = own_rules(monitor, call) {
-        policy.permit(net_probe::resolve(&net_model::valid_host("ip", host)?).await?)?;
+        let addresses = net_probe::resolve(&net_model::valid_host("ip", host)?).await?;
+        policy.permit(addresses[0])?;
+        // The monitor goes on to the others if the first is dead.
+        for address in addresses {
+            if monitor.prober().policy().permit(address).is_ok() {
+                policy.permit(address)?;
+            }
+        }
     }
     Ok(())
 }

@@ -77,7 +77,10 @@ async fn sought(monitor: &Monitor, given: &str, site: Option<&str>) -> Result<So
         (Ok(device), _) => Ok(Sought::Device(device)),
         (_, Ok(mac)) => Ok(Sought::Mac(mac)),
         (Err(Error::NotFound { .. }), _) => match net_probe::resolve(given).await {
-            Ok(address) => Ok(Sought::Ip(address)),
+            Ok(addresses) => {
+                let seen = addresses.iter().find(|it| monitor.seen_mac(**it).is_some());
+                Ok(Sought::Ip(*seen.unwrap_or(&addresses[0])))
+            }
             Err(_) => {
                 let hint = super::nearest_node(monitor, given);
                 Err(ToolError::argument(

@@ -141,6 +141,19 @@ pub(crate) fn permit(monitor: &Monitor, call: &Call, address: IpAddr) -> Result<
     Ok(monitor.prober().policy().permit(address)?)
 }
 
+/// Those of a name's addresses that pass. If none does, the error is about the first.
+pub(crate) fn permit_any(
+    monitor: &Monitor,
+    call: &Call,
+    addresses: &[IpAddr],
+) -> Result<Vec<Target>, ToolError> {
+    let targets = Vec::from_iter(addresses.iter().flat_map(|it| permit(monitor, call, *it)));
+    if targets.is_empty() {
+        permit(monitor, call, addresses[0])?;
+    }
+    Ok(targets)
+}
+
 /// What to add to the error for a target that did not resolve, if it may be a node's name mistyped.
 pub(crate) fn nearest_node(monitor: &Monitor, given: &str) -> String {
     match monitor.node(given) {

@@ -13,7 +13,7 @@ use net_probe::icmp::{Answer, AnswerKind, Echo, Outcome, Statistics};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::permit;
+use super::permit_any;
 use super::target::GivenTarget;
 use crate::twsnmp::{self, GoDuration, ResponseFrom};
 
@@ -66,8 +66,8 @@ fn default_timeout() -> u8 {
 
 async fn do_ping(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> ToolResult {
     let given = GivenTarget::new(&monitor, &arguments.target)?;
-    let address = match given.resolve().await {
-        Ok(address) => address,
+    let addresses = match given.resolve().await {
+        Ok(addresses) => addresses,
         // TWSNMP's callers expect a result for this, and not a failed call.
         Err(malformed @ ResolveError::MalformedIpv4(_)) => {
             return Reply::json(&PingResult {
@@ -78,7 +78,9 @@ async fn do_ping(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> Too
         }
         Err(cause) => return Err(given.not_found(&monitor, &cause)),
     };
-    let target = permit(&monitor, &call, address)?;
+    let targets = permit_any(&monitor, &call, &addresses)?;
+    let target = monitor.prober().live_host(&targets, None).await;
+    let address = target.address();
     let echo = Echo {
         payload_bytes: arguments.size,
         ttl: arguments.ttl,

@@ -32,7 +32,7 @@ impl GivenTarget<'_> {
         Ok(GivenTarget { text, known })
     }
 
-    pub(super) async fn resolve(&self) -> Result<IpAddr, ResolveError> {
+    pub(super) async fn resolve(&self) -> Result<Vec<IpAddr>, ResolveError> {
         resolve(self.known.as_ref().map_or(self.text, |known| &known.host)).await
     }
 

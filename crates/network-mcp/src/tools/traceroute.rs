@@ -12,7 +12,7 @@ use net_probe::icmp::{Trace, TraceEnd};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::permit;
+use super::permit_any;
 use super::target::{FromSite, GivenTarget, own_topology};
 
 pub(super) fn tool() -> Tool<Monitor> {
@@ -67,9 +67,10 @@ impl fmt::Display for Place {
 
 async fn traceroute(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> ToolResult {
     let given = GivenTarget::new(&monitor, &arguments.target)?;
-    let address = given.resolve().await;
-    let address = address.map_err(|cause| given.not_found(&monitor, &cause))?;
-    let target = permit(&monitor, &call, address)?;
+    let addresses = given.resolve().await;
+    let addresses = addresses.map_err(|cause| given.not_found(&monitor, &cause))?;
+    let targets = permit_any(&monitor, &call, &addresses)?;
+    let target = monitor.prober().live_host(&targets, None).await;
     let address = target.address();
     call.report_progress(format!("tracing the path to {address}"));
     let trace = monitor

@@ -16,7 +16,7 @@ use serde::Deserialize;
 use tokio::time::timeout_at;
 
 use super::login::GivenLogin;
-use crate::tools::{nearest_node, permit};
+use crate::tools::{nearest_node, permit_any};
 
 const ECHO: Echo = Echo {
     payload_bytes: 56,
@@ -62,20 +62,15 @@ impl DeviceArguments {
             .map(|known| known.snmp.clone())
             .unwrap_or_default();
         let port = port.unwrap_or(stored.port);
-        let address = resolve(known.as_ref().map_or(host, |known| &known.host)).await;
-        let address = address.map_err(|cause| {
+        let addresses = resolve(known.as_ref().map_or(host, |known| &known.host)).await;
+        let addresses = addresses.map_err(|cause| {
             ToolError::new(format!(
                 "target not found: {cause}{}",
                 nearest_node(monitor, host)
             ))
         })?;
-        let target = permit(monitor, call, address)?;
-
-        let mut unseen_secrets = monitor.secrets_at(
-            known.as_ref().map_or(host, |known| &known.host),
-            target.address(),
-        );
-        unseen_secrets.retain(|stored| self.login.secrets().all(|given| given != stored));
+        let targets = permit_any(monitor, call, &addresses)?;
+        let given_secrets = Vec::from_iter(self.login.secrets().cloned());
         let login = self.login.over(
             stored.login.as_ref().filter(|_| port == stored.port),
             prober.profiles(),
@@ -85,6 +80,12 @@ impl DeviceArguments {
             port,
             charset: stored.charset,
         };
+        let target = prober.live_agent(targets, &settings, DEFAULT_TIMEOUT).await;
+        let mut unseen_secrets = monitor.secrets_at(
+            known.as_ref().map_or(host, |known| &known.host),
+            target.address(),
+        );
+        unseen_secrets.retain(|stored| !given_secrets.contains(stored));
         let mut access = prober.snmp_access(&settings, target)?;
         if let Some(context) = self.context {
             if !matches!(access.credentials, Credentials::V3 { .. }) {
