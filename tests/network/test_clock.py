@@ -1,5 +1,6 @@
 """A monitor whose clock is wrong, by libfaketime. The timer that nobody can set goes on truly."""
 
+import shutil
 import sqlite3
 import time
 from contextlib import closing
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from cluster import Monitor, install, query, settles
+from test_disk_space import FORMATS
 
 HOUR, YEAR = 3600, 365 * 24 * 3600
 ALWAYS = {"start_time": "2000-01-01T00:00:00Z", "end_time": "2100-01-01T00:00:00Z"}
@@ -76,7 +78,15 @@ def test_what_a_wrong_clock_dated_is_put_right_when_it_comes_back(
         turn(monitor, website, "normal")
         step(monitor, clock, wrong)
         turn(monitor, website, "low")
+        monitor.call("add_node", name="muted", ip="127.0.0.1")
+        monitor.call("set_maintenance", node="muted", until="1h")
         step(monitor, clock, 0)
+
+        def minutes_muted() -> list[int]:
+            windows = monitor.call("describe_node", node="muted").get("maintenance", [])
+            return [round((seconds(it["until"]) - time.time()) / 600) * 10 for it in windows]
+
+        settles(minutes_muted, [60])
 
         def misdated() -> list:
             rows = events(monitor) + monitor.call("get_polling_log", id=polling)
@@ -97,6 +107,13 @@ def test_what_a_wrong_clock_dated_is_put_right_when_it_comes_back(
 def test_a_clock_that_stays_set_back_ends_an_outage_after_its_start(website, tmp_path):
     installation = install(tmp_path / "monitor", None)
     clock = Clock(installation)
+    # The store has known this clock for days, so its rows keep their times.
+    clock.set(-72 * HOUR)
+    with Monitor(installation):
+        pass
+    with closing(sqlite3.connect(installation.data / "network-mcp.db")) as store, store:
+        store.execute("UPDATE clock_spans SET ends = ? WHERE number = 1", [time.time_ns()])
+    clock.set(0)
     with Monitor(installation) as monitor:
         polling = website.watch(monitor, "web", interval=1)
         turn(monitor, website, "low")
@@ -109,6 +126,40 @@ def test_a_clock_that_stays_set_back_ends_an_outage_after_its_start(website, tmp
         assert monitor.call("get_polling_log", id=polling)[0]["State"] == "repair"
         mark = "SELECT MAX(reached) FROM marks"
         assert stored(installation, None, mark) <= (time.time() - HOUR) * 1e9
+
+
+def test_a_store_that_began_a_year_ahead_is_put_right_with_its_clock(database, website, tmp_path):
+    installation, began = install(tmp_path / "monitor", database), time.time() - 1
+    clock = Clock(installation)
+    clock.set(YEAR)
+    with Monitor(installation) as monitor:
+        polling = website.watch(monitor, "web", interval=1)
+        turn(monitor, website, "low")
+        step(monitor, clock, 0)
+
+        def misdated() -> list:
+            rows = events(monitor) + monitor.call("get_polling_log", id=polling)
+            return [row for row in rows if not began <= seconds(row["Time"]) <= time.time()]
+
+        settles(misdated, [])
+        assert len(monitor.call("get_polling_log", id=polling)) >= len(website.visits["web"]) - 2
+
+
+def test_an_event_that_a_wrong_clock_added_to_an_older_store_makes_nothing_old(tmp_path):
+    installation = install(tmp_path / "monitor", None)
+    file = shutil.copy(FORMATS / "3.sqlite", installation.data / "network-mcp.db")
+    wrong = stored(installation, None, "SELECT MAX(time) FROM events") + YEAR * 10**9
+    with closing(sqlite3.connect(file)) as store, store:
+        row = "?, site, kind, level, node_name, text FROM events LIMIT 1"
+        columns = "time, site, kind, level, node_name, text"
+        store.execute(f"INSERT INTO events ({columns}) SELECT {row}", [wrong])
+    Clock(installation).set(int(wrong / 1e9 - time.time()) + 5)
+    reached = f"SELECT count(*) FROM marks WHERE job <> 'running' AND reached > {wrong - 10**14}"
+    with Monitor(installation):
+        # The mark is set after retention has run.
+        settles(lambda: stored(installation, None, reached) > 0, True)
+    for table in ["syslog", "traps", "chunks"]:
+        assert stored(installation, None, f"SELECT count(*) FROM {table}") > 0, table
 
 
 def test_a_start_with_a_clock_a_year_ahead_deletes_nothing_and_leaves_no_mark(

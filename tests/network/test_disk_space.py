@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from test_durability import assert_sound
 from twsnmp_site import connect
 
 from support.lab import Lab
+from support.paths import built
 
 MIB = 1 << 20
 # Random text does not compress. Each burst fits in a socket's buffer.
@@ -44,13 +46,13 @@ FORMATS = Path(__file__).parents[2] / "crates/net-store/tests/formats"
 
 class Disk:
     def __init__(self, lab: Lab, directory: Path, megabytes: int):
-        self.host, self._directory, self._path = lab.host("monitor"), directory, directory / "disk"
-        self._path.mkdir()
-        self.host.run("mount", "-t", "tmpfs", "-o", f"size={megabytes}m", "tmpfs", self._path)
-        self.outside = Path(f"/proc/{self.host.pid}/root{self._path}")
+        self.host, self._directory, self.path = lab.host("monitor"), directory, directory / "disk"
+        self.path.mkdir()
+        self.host.run("mount", "-t", "tmpfs", "-o", f"size={megabytes}m", "tmpfs", self.path)
+        self.outside = Path(f"/proc/{self.host.pid}/root{self.path}")
 
     def monitor(self, config: str = ""):
-        flags = ["--database", f"sqlite:{self._path}/network-mcp.db", "--syslog", "127.0.0.1:5514"]
+        flags = ["--database", f"sqlite:{self.path}/network-mcp.db", "--syslog", "127.0.0.1:5514"]
         return connect(self.host, self._directory, *flags, config=config)
 
     def flood(self, megabytes: int) -> None:
@@ -58,11 +60,11 @@ class Disk:
 
     def fill_the_store(self) -> str:
         """Returns the description that the last commit gave to the nodes."""
-        store = self._path / "network-mcp.db"
+        store = self.path / "network-mcp.db"
         return self.host.run(sys.executable, "-c", FILL_THE_STORE, store).strip()
 
     def fill(self) -> None:
-        self.host.run("sh", "-c", '! cat /dev/zero >>"$0"', self._path / "other")
+        self.host.run("sh", "-c", '! cat /dev/zero >>"$0"', self.path / "other")
         assert self.free() == 0
 
     def free(self) -> int:
@@ -134,3 +136,37 @@ def test_a_store_of_an_older_format_that_filled_its_disk_starts_with_every_commi
         settles(lambda: disk.free() > 3 * MIB, True)
         client.call("add_node", name="after", ip="127.0.0.1")
     assert_sound(disk.outside, tmp_path / "copy")
+
+
+def test_an_older_format_with_no_room_says_how_much_it_needs_and_starts_with_that(disk):
+    shutil.copy(FORMATS / "1.sqlite", disk.outside / "network-mcp.db")
+    (disk.outside / "room").write_bytes(bytes(4 * MIB))
+    disk.fill()
+    command = disk.host.command(built("network-mcp"), "serve", "--data-dir", disk.path)
+    refusal = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert refusal.returncode == 1 and "free 4 MiB" in refusal.stderr
+    (disk.outside / "room").unlink()
+    with disk.monitor() as client:
+        assert names(client) == ["router", "web"]
+
+
+def test_the_token_and_the_engine_id_wait_for_room_while_the_monitor_runs(disk, tmp_path):
+    with disk.monitor() as client:
+        client.call("add_node", name="before", ip="127.0.0.1")
+    users = '[trap_users.ops]\nauth_protocol = "SHA"\nauth_password = "long enough"\n'
+    (disk.outside / "network-mcp.toml").write_text(f'trap = "127.0.0.1:1162"\n{users}')
+    (disk.outside / "engine-id").touch()
+    disk.fill()
+    flags = ["--data-dir", disk.path, "--default-token-file", disk.path / "token"]
+    command, log = disk.host.command(built("network-mcp"), "serve", *flags), tmp_path / "serve.log"
+    with log.open("w") as file, subprocess.Popen(command, stderr=file) as process:
+        try:
+            settles(lambda: "no room for the token" in log.read_text(), True)
+            assert "monitoring" in log.read_text() and "listening" not in log.read_text()
+            (disk.outside / "other").unlink()
+            settles(lambda: "listening on" in log.read_text(), True)
+            settles((disk.outside / "engine-id").exists, True)
+        finally:
+            process.kill()
+    assert len((disk.outside / "token").read_text().strip()) == 32
+    assert f"informs is {(disk.outside / 'engine-id').read_text()}" in log.read_text()

@@ -87,7 +87,7 @@ pub use completion::{Completions, Typed};
 pub use error::ServeError;
 pub use failure::{FailureFormat, ToolError};
 pub use flags::{ServerFlags, ToolFlags, parse_address, parse_host_name, parse_network};
-pub use http::{Listener, Pages};
+pub use http::{Listener, Pages, check_unicast};
 pub use paging::{Entry, Listing, Pager, Paging};
 pub use process::{log_crates_to_stderr, log_to_stderr, shutdown_signal};
 pub use prompt::{Prompt, PromptArguments};

@@ -8,12 +8,12 @@ use std::time::{Duration, Instant};
 
 use futures::FutureExt;
 use jiff::{SignedDuration, Timestamp};
-use net_model::{PollingId, PollingStatus};
-use net_store::{Change, ClockChange};
+use net_model::{Maintenance, PollingId, PollingStatus};
+use net_store::{Change, ClockChange, Correction};
 use tokio::sync::Notify;
 use tokio::time::{sleep, timeout};
 
-use crate::Monitor;
+use crate::{Error, Monitor};
 
 const LOOK_INTERVAL: Duration = Duration::from_millis(250);
 const SAVE_INTERVAL: Duration = Duration::from_secs(10);
@@ -63,12 +63,12 @@ impl Monitor {
     /// Takes the first reading at once, before anything is dated.
     pub(crate) fn watch_clock(self: &Arc<Self>) {
         let (mut moved, changed) = (Moved::new(), Arc::new(Notify::new()));
-        self.read_clock(&mut moved);
+        self.follow_clock(&mut moved);
         let (monitor, notifier) = (Arc::clone(self), Arc::clone(&changed));
         self.spawn(async move {
             loop {
                 sleep(LOOK_INTERVAL).await;
-                if monitor.read_clock(&mut moved) {
+                if monitor.follow_clock(&mut moved) {
                     notifier.notify_one();
                 }
             }
@@ -89,11 +89,54 @@ impl Monitor {
     }
 
     /// Says whether a new span of the clock has begun.
-    fn read_clock(&self, moved: &mut Moved) -> bool {
-        let (now, timer) = read_both();
-        let Some(change) = self.store.note_time(now, timer) else {
+    fn follow_clock(self: &Arc<Self>, moved: &mut Moved) -> bool {
+        let Some(change) = self.read_clock(moved) else {
             return false;
         };
+        if let Some(correction) = change.correction {
+            let monitor = Arc::clone(self);
+            self.spawn(async move {
+                while monitor.mend_maintenance(&correction).await.is_err() {
+                    sleep(SAVE_INTERVAL).await;
+                }
+            });
+        }
+        true
+    }
+
+    /// Moves the windows that began at once under the wrong clock. They start at a reading of the
+    /// clock, while a time that someone named is a whole second and means what it says.
+    async fn mend_maintenance(&self, correction: &Correction) -> Result<(), Error> {
+        let _editing = self.begin_edit().await?;
+        let mend = |window: &Maintenance| match window.from.subsec_nanosecond() {
+            0 => *window,
+            _ => {
+                let from = correction.apply(window.from);
+                let until = from + window.until.duration_since(window.from);
+                Maintenance {
+                    from,
+                    until,
+                    ..*window
+                }
+            }
+        };
+        let all = self.inventory.lock().maintenance.clone();
+        for (device, old) in all {
+            let mut windows = Vec::from_iter(old.iter().map(mend));
+            let owner = self.inventory.lock().device(device);
+            if windows != old && owner.is_some_and(|it| it.site() == self.site()) {
+                windows.sort_by_key(|window| (window.from, window.until));
+                self.commit(vec![Change::PutMaintenance(device, windows.clone())])
+                    .await?;
+                self.inventory.lock().maintenance.insert(device, windows);
+            }
+        }
+        Ok(())
+    }
+
+    fn read_clock(&self, moved: &mut Moved) -> Option<ClockChange> {
+        let (now, timer) = read_both();
+        let change = self.store.note_time(now, timer)?;
         if let Some(step) = change.step {
             let text = describe(step, change.correction.is_some());
             tracing::warn!("{text}");
@@ -101,7 +144,7 @@ impl Monitor {
         }
         self.mend_statuses(&change, moved);
         self.resources.redate(|time| mended(time, &change, now));
-        true
+        Some(change)
     }
 
     fn mend_statuses(&self, change: &ClockChange, moved: &mut Moved) {

@@ -1,4 +1,4 @@
-//! When the store's file was overwritten, the inventory in memory is all that is left of it.
+//! When the store's file or its log was overwritten, the inventory in memory is all that is left of it.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -20,9 +20,12 @@ impl Monitor {
     }
 
     pub(crate) async fn refill_store(&self) {
-        if self.store.lacks_inventory()
-            && let Err(error) = self.store.refill(&self.whole_inventory()).await
-        {
+        if !self.store.lacks_inventory() {
+            return;
+        }
+        // An edit that is committed, and not yet in memory, would be undone.
+        let _editing = self.editing.lock().await;
+        if let Err(error) = self.store.refill(&self.whole_inventory()).await {
             tracing::debug!("the inventory cannot be saved yet: {error}");
         }
     }
@@ -30,12 +33,20 @@ impl Monitor {
     fn whole_inventory(&self) -> Vec<Change> {
         let inventory = self.inventory.lock();
         let entries = || inventory.pollings.values();
-        let mut changes = vec![Change::AddAll(Additions {
-            nodes: inventory.nodes.iter().map(|it| Node::clone(it)).collect(),
-            networks: Vec::from_iter(inventory.networks.iter().map(|it| Network::clone(it))),
-            pollings: Vec::from_iter(entries().map(|it| Polling::clone(&it.job.polling))),
-            links: inventory.links.clone(),
-        })];
+        let (nodes, networks) = (inventory.nodes.iter(), inventory.networks.iter());
+        let mut changes = Vec::from_iter(nodes.map(|it| Change::PutNode(Node::clone(it))));
+        changes.extend(networks.map(|it| Change::PutNetwork(Network::clone(it))));
+        changes.extend(entries().map(|it| Change::PutPolling(Polling::clone(&it.job.polling))));
+        let mut links = inventory.links.clone();
+        links.retain(|link| {
+            link.ends
+                .iter()
+                .all(|end| inventory.device(end.device).is_some())
+        });
+        changes.push(Change::AddAll(Additions {
+            links,
+            ..Additions::default()
+        }));
         let windows = inventory.maintenance.iter();
         changes.extend(windows.map(|(node, it)| Change::PutMaintenance(*node, it.clone())));
         changes.extend(

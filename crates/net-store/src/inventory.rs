@@ -1,12 +1,14 @@
 //! Changes to nodes, networks and pollings.
 
+use std::collections::HashSet;
+
 use net_model::{
     Event, Network, NetworkId, Node, NodeId, Polling, PollingId, PollingStatus, Port, SnmpLogin,
     SnmpSettings,
 };
 
 use crate::journal::{Record, Stamp};
-use crate::sql::{Arg, Transaction, args};
+use crate::sql::{Arg, Row, Transaction, args};
 use crate::{Additions, Fault, additions, events, statuses};
 
 /// What all sites watch. Each list is in order of ID.
@@ -111,6 +113,34 @@ pub(crate) async fn apply(
     statuses::put(transaction, &new_statuses).await?;
     // Last, because their row of `usage` is locked until the commit.
     events::add(transaction, &new_events).await
+}
+
+/// Leaves only what `changes` puts. What was there already keeps its history.
+pub(crate) async fn replace(
+    transaction: &mut Transaction,
+    changes: &[Change],
+    stamp: Stamp,
+) -> Result<(), Fault> {
+    let kept: HashSet<_> = HashSet::from_iter(changes.iter().filter_map(|change| match change {
+        Change::PutNode(it) => Some(("nodes", it.id.0)),
+        Change::PutNetwork(it) => Some(("networks", it.id.0)),
+        Change::PutPolling(it) => Some(("pollings", it.id.0)),
+        _ => None,
+    }));
+    for table in ["pollings", "nodes", "networks"] {
+        let sql = format!("SELECT id FROM {table}");
+        for id in transaction.query(&sql, &[], Row::get::<i64>).await? {
+            if !kept.contains(&(table, id.cast_unsigned())) {
+                remove(transaction, table, args![id]).await?;
+            }
+        }
+    }
+    // A name may have passed from one device to another.
+    let sql = "UPDATE nodes SET site = '', name = CAST(id AS TEXT);
+               UPDATE networks SET site = '', name = CAST(id AS TEXT);
+               DELETE FROM links";
+    transaction.script(sql).await?;
+    apply(transaction, changes, stamp).await
 }
 
 async fn remove(transaction: &mut Transaction, table: &str, id: [Arg<'_>; 1]) -> Result<(), Fault> {

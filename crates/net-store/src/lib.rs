@@ -43,7 +43,7 @@ pub use database::{Database, InvalidDatabase};
 pub use error::{Fault, StoreError};
 pub use events::{EventKey, EventPage, EventQuery, EventSelection, InvalidEventKey};
 pub use format::FORMAT;
-pub use history::{Rollup, Sample, StateShare, Summary};
+pub use history::{OutageShare, Rollup, Sample, StateShare, Summary};
 pub use incidents::{Incident, IncidentChange};
 pub use inventory::{Change, Inventory};
 pub use logs::{InvalidLogKey, LogKey, LogScan};

@@ -351,12 +351,13 @@ impl Store {
         self.writer().pools.lacks_inventory.load(Ordering::Relaxed)
     }
 
-    /// Stores the inventory that the monitor has in memory.
+    /// Replaces the stored inventory with the one that the monitor has in memory, which `changes` puts.
     pub async fn refill(&self, changes: &[Change]) -> Result<(), StoreError> {
         let (writer, mut transaction) = (self.writer(), self.begin_write().await?);
         let stamp = writer.journal.stamp();
-        let outcome = crate::inventory::apply(&mut transaction, changes, stamp).await;
+        let outcome = crate::inventory::replace(&mut transaction, changes, stamp).await;
         self.end_write(transaction, outcome).await?;
+        writer.journal.forget_series(None);
         writer.pools.lacks_inventory.store(false, Ordering::Relaxed);
         Ok(())
     }

@@ -32,7 +32,7 @@ impl Store {
         outcome
     }
 
-    /// What makes the store keep less, or date it worse, than it is meant to.
+    /// What the store has lost, and what makes it keep less, or date it worse, than it is meant to.
     pub fn warnings(&self) -> Vec<String> {
         let skew = *self.upkeep().skew.lock();
         let skew = (skew.abs() > TOLERATED_SKEW).then(|| {
@@ -40,11 +40,13 @@ impl Store {
             let skew = SignedDuration::from_secs(skew.abs().as_secs());
             format!("this machine's clock is {skew:#} {way} the database server's, so times differ among monitors; set the one that is wrong")
         });
+        let lost = self.writer().pools.lost.lock().clone();
         self.writer()
             .space
             .warning(&self.writer().pools)
             .into_iter()
             .chain(skew)
+            .chain(lost)
             .collect()
     }
 

@@ -51,6 +51,9 @@ fn monitor_name(config: &Config) -> String {
 async fn receive(monitor: &Arc<Monitor>, config: &Config, command: HolderCommand) -> Result<()> {
     let mut settings = config.receivers.clone();
     settings.syslog_over_tcp = matches!(command, HolderCommand::Serve);
+    for address in settings.syslog.iter().chain(&settings.trap) {
+        mcp_kit::check_unicast(*address)?;
+    }
     let access = &mut settings.trap_access;
     if settings.trap.is_some()
         && access

@@ -8,6 +8,7 @@ mod config;
 mod data_directory;
 mod demo;
 mod errands;
+mod first_write;
 mod holder;
 mod lock;
 mod mcp_listener;

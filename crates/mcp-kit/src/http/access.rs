@@ -38,14 +38,20 @@ impl AccessSettings {
 
     /// Refuses an address that nobody could reach, or that other machines could without a token.
     pub fn check_bind(&self, address: SocketAddr) -> Result<(), ServeError> {
-        if is_for_many(address.ip().to_canonical()) {
-            return Err(ServeError::NotUnicast(address));
-        }
+        check_unicast(address)?;
         if self.is_for_own_user() && !address.ip().to_canonical().is_loopback() {
             return Err(ServeError::Unprotected(address));
         }
         Ok(())
     }
+}
+
+/// Refuses a broadcast or multicast address as one to listen on.
+pub fn check_unicast(address: SocketAddr) -> Result<(), ServeError> {
+    if is_for_many(address.ip().to_canonical()) {
+        return Err(ServeError::NotUnicast(address));
+    }
+    Ok(())
 }
 
 /// Linux lets a TCP socket listen on a broadcast or multicast address, though nothing can connect to it.

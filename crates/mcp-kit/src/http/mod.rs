@@ -16,6 +16,7 @@ use std::sync::Arc;
 use axum::Router;
 use axum::http::StatusCode;
 
+pub use access::check_unicast;
 use listener::Lifetime;
 pub use listener::Listener;
 pub(crate) use listener::SHUTDOWN_GRACE;

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use net_model::{Polling, State};
-use net_store::Sample;
+use net_store::{OutageShare, Sample};
 
 use super::hours::Hour;
 use super::{HOUR, Outage, Seconds, at, overlap};
@@ -119,11 +119,15 @@ impl<'a> Timeline<'a> {
             None => up / 2,
         };
         let mut from = start;
-        for (health, length) in [
-            (Health::Up, up_first),
-            (Health::Down, down),
-            (Health::Up, up - up_first),
-        ] {
+        let parts = match &hour.rollup.outages[..] {
+            [] => vec![
+                (Health::Up, up_first),
+                (Health::Down, down),
+                (Health::Up, up - up_first),
+            ],
+            several => interleave(several, up, down),
+        };
+        for (health, length) in parts {
             if length > 0 {
                 let end = from + length;
                 self.push(Stretch {
@@ -172,6 +176,22 @@ impl<'a> Timeline<'a> {
             window.end - window.start - seconds.up - seconds.down - seconds.maintenance;
         (seconds, outages)
     }
+}
+
+/// Divides an hour's seconds `up` and `down` among its outages and the times around them.
+fn interleave(outages: &[OutageShare], up: i64, down: i64) -> Vec<(Health, i64)> {
+    let recorded: f64 = outages.iter().map(|it| it.down.as_secs_f64()).sum();
+    let (mut parts, mut sums, mut given) = (Vec::new(), [0.0; 2], [0; 2]);
+    for outage in outages {
+        sums[0] += outage.up_before.as_secs_f64();
+        sums[1] += outage.down.as_secs_f64() * down as f64 / recorded;
+        let reached = [(sums[0].round() as i64).min(up), sums[1].round() as i64];
+        parts.push((Health::Up, reached[0] - given[0]));
+        parts.push((Health::Down, reached[1] - given[1]));
+        given = reached;
+    }
+    parts.push((Health::Up, up - given[0]));
+    parts
 }
 
 /// The parts of `span` that are in none of `holes`, which are in order.

@@ -4,6 +4,7 @@
 //! and `correct` moves the rows. A store that is never told trusts each `now` that it is given.
 
 mod correct;
+mod infer;
 mod timeline;
 
 use std::cmp::Reverse;
@@ -64,7 +65,8 @@ impl Clock {
             let found = self.timeline.find_wrong(now, change.step.is_some());
             let correction = found.map(|(first, correction)| {
                 let (from, to) = (*correction.wrong.start(), *correction.wrong.end());
-                let is_apart = |span: &Span| span.ends < from || to < span.starts;
+                let is_apart =
+                    |span: &Span| span.is_origin() || span.ends < from || to < span.starts;
                 let are_apart = self.timeline.0[..first].iter().all(is_apart);
                 self.timeline.correct(first, correction.by);
                 change.correction = Some(correction.clone());
@@ -78,12 +80,16 @@ impl Clock {
                 correction,
             });
         }
-        self.timeline.0.push(Span {
+        let span = Span {
             number,
             starts: now,
             ends: now,
             last_ids: [0; 3],
-        });
+        };
+        if self.timeline.0.is_empty() {
+            self.timeline.0.push(Span { number: 0, ..span });
+        }
+        self.timeline.0.push(span);
         Some(change)
     }
 }
@@ -96,10 +102,12 @@ impl Store {
         let mut transaction = self.begin_read().await?;
         let outcome = load(&mut transaction, monitor).await;
         let spans = self.end_read(transaction, outcome).await?;
+        // Inferred spans have no rows yet.
+        let last_noted = spans.iter().rposition(|span| span.number > 0);
         *self.writer().clock.lock() = Some(Clock {
             monitor: monitor.to_owned(),
             site: site.to_owned(),
-            unsaved: spans.len().saturating_sub(1),
+            unsaved: last_noted.unwrap_or_default(),
             timeline: Timeline(spans),
             noted: None,
             endings: VecDeque::new(),
@@ -255,21 +263,10 @@ async fn load(transaction: &mut Transaction, monitor: &str) -> Result<Vec<Span>,
     let sql = "SELECT number, starts, ends, last_event, last_syslog, last_trap FROM clock_spans
                WHERE monitor = $1 ORDER BY number";
     let spans = transaction.query(sql, &args![monitor], read).await?;
-    if !spans.is_empty() {
-        return Ok(spans);
+    if spans.is_empty() {
+        return infer::spans(transaction).await;
     }
-    // The event log tells when a store without spans was in use.
-    let mut times = Vec::<Timestamp>::new();
-    for order in ["id", "id DESC"] {
-        let sql = format!("SELECT time FROM events ORDER BY {order} LIMIT 1");
-        times.extend(transaction.query(&sql, &[], Row::get::<Timestamp>).await?);
-    }
-    Ok(Vec::from_iter(times.last().map(|&ends| Span {
-        number: 0,
-        starts: times[0].min(ends),
-        ends,
-        last_ids: [0; 3],
-    })))
+    Ok(spans)
 }
 
 async fn put(transaction: &mut Transaction, rows: Rows<'_>, spans: &[Span]) -> Result<(), Fault> {

@@ -16,15 +16,24 @@ const LASTING: SignedDuration = SignedDuration::from_mins(10);
 const MARGIN: SignedDuration = SignedDuration::from_mins(5);
 /// How many restarts a wrong clock may last, and still be put right.
 const MOST_SPANS_MOVED: usize = 32;
+/// Up to this age, a store may have known nothing but a wrong clock.
+const YOUNG: SignedDuration = SignedDuration::from_hours(24);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Span {
-    /// Number 0 stands for what the store held before the first span was noted.
+    /// The numbers up to 0 stand for what the store held before the first span was noted.
     pub(super) number: i64,
     pub(super) starts: Timestamp,
     pub(super) ends: Timestamp,
     /// The greatest IDs of its events, syslog and traps, once it has ended.
     pub(super) last_ids: [i64; 3],
+}
+
+impl Span {
+    /// Whether it only records what the clock said when the store was new.
+    pub(super) fn is_origin(&self) -> bool {
+        self.number == 0 && self.starts == self.ends
+    }
 }
 
 /// The times that a wrong clock gave, and what to add to them.
@@ -105,11 +114,33 @@ impl Timeline {
                 break;
             }
         }
-        None
+        is_step.then(|| self.find_wrong_from_origin(now)).flatten()
+    }
+
+    /// Finds all of a young store to be wrong if the clock is set back to before its start. The origin
+    /// keeps its time, so that `find_wrong` undoes this if the step proves to be the mistake.
+    fn find_wrong_from_origin(&self, now: Timestamp) -> Option<(usize, Correction)> {
+        let [origin, spans @ ..] = &self.0[..] else {
+            return None;
+        };
+        let (starts, ends) = (spans.first()?.starts, spans.last()?.ends);
+        let is_wrong = origin.is_origin()
+            && starts == origin.ends
+            && now < starts
+            && ends.duration_since(starts) <= YOUNG
+            && spans.len() < MOST_SPANS_MOVED
+            && spans.is_sorted_by(|span, next| span.ends <= next.starts);
+        let margin = MARGIN.min(starts.duration_since(now) / 2);
+        let wrong = add(starts, -margin)..=add(ends, margin);
+        let by = now.duration_since(ends);
+        is_wrong.then_some((1, Correction { wrong, by }))
     }
 
     pub(super) fn correct(&mut self, first: usize, by: SignedDuration) {
-        let earliest = self.0[first - 1].ends;
+        let earliest = match self.0[first - 1] {
+            span if span.is_origin() => Timestamp::MIN,
+            span => span.ends,
+        };
         for span in &mut self.0[first..] {
             span.starts = add(span.starts, by).max(earliest);
             span.ends = add(span.ends, by).max(span.starts);

@@ -18,7 +18,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use net_model::{State, Values};
 
-pub use rollup::{Rollup, StateShare, Summary};
+pub use rollup::{OutageShare, Rollup, StateShare, Summary};
 
 const SECONDS_IN_AN_HOUR: i64 = 3600;
 

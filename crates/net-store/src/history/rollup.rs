@@ -1,7 +1,8 @@
 //! One series' hour, summed up.
 //!
 //! Its blob has the number of states, and each one's word, polls and time. Then, to the end, come
-//! each key, its count, minimum, maximum and sum.
+//! each key, its count, minimum, maximum and sum. An empty key is followed instead by the number of
+//! outages, and the two times of each.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -20,6 +21,16 @@ pub struct Rollup {
     /// Only the states that occurred.
     pub states: BTreeMap<State, StateShare>,
     pub values: BTreeMap<String, Summary>,
+    /// In order, if there were several.
+    pub outages: Vec<OutageShare>,
+}
+
+/// A run of failed polls. Its times count as those of a [`StateShare`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OutageShare {
+    /// Since the outage before it, or the start of the hour.
+    pub up_before: Duration,
+    pub down: Duration,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -58,11 +69,13 @@ impl Rollup {
             start: time_in(hour, 0)?,
             states: BTreeMap::new(),
             values: BTreeMap::new(),
+            outages: Vec::new(),
         })
     }
 
     /// The samples are in order of time.
     pub(super) fn add(&mut self, samples: &[Sample]) {
+        let mut up = Duration::ZERO;
         for (position, sample) in samples.iter().enumerate() {
             let gap = samples
                 .get(position + 1)
@@ -70,10 +83,22 @@ impl Rollup {
                 .filter(|gap| *gap / 2 < sample.interval);
             let share = self.states.entry(sample.state).or_default();
             share.polls += 1;
-            share.time = share.time.saturating_add(gap.unwrap_or(sample.interval));
+            let time = gap.unwrap_or(sample.interval);
+            share.time = share.time.saturating_add(time);
+            if sample.state.is_failure() {
+                match self.outages.last_mut().filter(|_| up.is_zero()) {
+                    Some(outage) => outage.down = outage.down.saturating_add(time),
+                    None => self.outages.push(OutageShare {
+                        up_before: std::mem::take(&mut up),
+                        down: time,
+                    }),
+                }
+            } else if sample.state != State::Unknown {
+                up = up.saturating_add(time);
+            }
 
             for (key, value) in sample.values.iter() {
-                let Some(number) = value.as_number() else {
+                let Some(number) = value.as_number().filter(|_| !key.is_empty()) else {
                     continue;
                 };
                 if let Some(summary) = self.values.get_mut(key) {
@@ -88,6 +113,9 @@ impl Rollup {
                     self.values.insert(key.to_owned(), first);
                 }
             }
+        }
+        if self.outages.len() == 1 {
+            self.outages.clear();
         }
     }
 
@@ -112,6 +140,14 @@ impl Rollup {
                 writer.cell(cell, 0);
             }
         }
+        if !self.outages.is_empty() {
+            writer.text("");
+            writer.count(self.outages.len());
+            for outage in &self.outages {
+                writer.duration(outage.up_before);
+                writer.duration(outage.down);
+            }
+        }
         writer.0
     }
 
@@ -128,6 +164,13 @@ impl Rollup {
         }
         while !reader.is_empty() {
             let (key, count) = (reader.text()?, reader.unsigned()?);
+            if key.is_empty() {
+                for _ in 0..count {
+                    let (up_before, down) = (reader.duration()?, reader.duration()?);
+                    rollup.outages.push(OutageShare { up_before, down });
+                }
+                continue;
+            }
             let mut number = || {
                 let value = reader.cell(0)?.value();
                 value

@@ -45,7 +45,9 @@ pub(crate) struct Pools {
     home: Option<PathBuf>,
     /// Why it is no longer there.
     displaced: Mutex<Option<Fault>>,
-    /// The file that it went on in began empty.
+    /// The latest loss of data, which is told for the rest of this run.
+    pub(crate) lost: Mutex<Option<String>>,
+    /// The file that it went on in began empty, or without the latest changes.
     pub(crate) lacks_inventory: AtomicBool,
 }
 
@@ -109,6 +111,7 @@ impl Pools {
             current: RwLock::new(Arc::new(connections)),
             home,
             displaced: Mutex::default(),
+            lost: Mutex::default(),
             lacks_inventory: AtomicBool::default(),
         }
     }
@@ -122,12 +125,25 @@ impl Pools {
         if let Location::Sqlite(path) = &database.0 {
             let home = std::path::absolute(path).map_err(files::fault)?;
             sqlite::take_up_rescued(&home).await?;
-            let connections = sqlite::open(&home, retention).await?;
-            return Ok(Pools::new(connections, Some(home)));
+            let is_new = files::length(&home).is_none();
+            let pools = Pools::new(sqlite::open(&home, retention).await?, Some(home.clone()));
+            if retention.is_some() && files::mark_as_used(&home) && is_new {
+                pools.report(format!(
+                    "the store at {} was deleted or moved since its last use, so this is a new, empty one; \
+                     unless that was meant, put a backup there with `network-mcp restore FILE`",
+                    home.display()
+                ));
+            }
+            return Ok(pools);
         }
         let connections = Connections::to_server(database).await?;
         connections.upgrade().await?;
         Ok(Pools::new(connections, None))
+    }
+
+    fn report(&self, loss: String) {
+        tracing::warn!("{loss}");
+        *self.lost.lock() = Some(loss);
     }
 
     fn current(&self) -> Arc<Connections> {
@@ -180,16 +196,18 @@ impl Pools {
         } else {
             sqlite::connect(&successor, false, None).await?
         };
-        if loss == Loss::Log {
-            let path = successor.display();
-            tracing::warn!("the log of {path} was deleted while in use; all that it held is saved");
-        } else {
-            *self.displaced.lock() = Some(Fault::Displaced {
-                rescued: successor.display().to_string(),
-            });
+        let path = successor.display().to_string();
+        match loss {
+            Loss::Log => tracing::warn!("the log of {path} was deleted while in use; all that it held is saved"),
+            Loss::Commits => self.report(format!(
+                "the `-wal` file of {path} was cut short or overwritten while in use, so the latest results and \
+                 logs are lost; the inventory is saved from memory"
+            )),
+            _ => *self.displaced.lock() = Some(Fault::Displaced { rescued: path }),
         }
         *self.current.write() = Arc::new(new);
-        self.lacks_inventory.fetch_or(is_blank, Ordering::Relaxed);
+        self.lacks_inventory
+            .fetch_or(is_blank || loss == Loss::Commits, Ordering::Relaxed);
         Ok(())
     }
 

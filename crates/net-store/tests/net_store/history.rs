@@ -184,6 +184,7 @@ async fn a_rollup_counts_no_time_while_the_monitor_was_off(place: &Place) {
                 },
             ),
         ]),
+        outages: Vec::new(),
     };
     assert_eq!(expected.values["rtt"].mean(), 250.0);
     assert_eq!(store.rollups(FIRST, ALWAYS).await.unwrap(), [expected]);

@@ -1,6 +1,6 @@
 //! `serve`.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::pin::pin;
 use std::sync::Arc;
@@ -20,7 +20,7 @@ use crate::holder::Holder;
 use crate::lock::Lock;
 use crate::mcp_listener::{Given, McpListener};
 use crate::relay::{HolderCommand, Reads, wake_holder};
-use crate::{demo, web};
+use crate::{demo, first_write, web};
 
 const RETRY_DELAY: Duration = Duration::from_millis(20);
 /// Enough for a `stdio` to finish a write that has just begun, and to flush.
@@ -55,11 +55,9 @@ pub(crate) async fn run(
         config.arp.host_interval = None;
     }
     config.directory.prepare()?;
-    if let Some(path) = default_token_file.filter(|_| config.server.access.is_for_own_user()) {
-        make_token_if_missing(&path)
-            .with_context(|| format!("cannot make --default-token-file {}", path.display()))?;
-        tracing::info!("clients must send the token in {}", path.display());
-        config.server.access.token_file = Some(path);
+    let default_token_file = default_token_file.filter(|_| config.server.access.is_for_own_user());
+    if let Some(path) = &default_token_file {
+        config.server.access.token_file = Some(path.clone());
     }
 
     let starting = async {
@@ -71,21 +69,33 @@ pub(crate) async fn run(
         started = starting => started?,
         () = &mut shutdown => return Ok(()),
     };
-    let served = serve(&holder, &config, given, shutdown).await;
+    let serving = async {
+        // The monitor starts first, since it may be what makes room for the token.
+        if let Some(path) = &default_token_file {
+            tokio::select! {
+                made = make_token_if_missing(path) => made
+                    .with_context(|| format!("cannot make --default-token-file {}", path.display()))?,
+                () = &mut shutdown => return Ok(()),
+            }
+            tracing::info!("clients must send the token in {}", path.display());
+        }
+        serve(&holder, &config, given, shutdown).await
+    };
+    let served = serving.await;
     holder.stop(Reads::Finish).await;
     served
 }
 
-/// The file has mode 0600, and is whole once it has its name.
-fn make_token_if_missing(path: &Path) -> io::Result<()> {
-    if path.try_exists()? {
+async fn make_token_if_missing(path: &Path) -> io::Result<()> {
+    let token = uuid::Uuid::new_v4().simple().to_string();
+    if path.try_exists()? || first_write::try_now(path, &token)? {
         return Ok(());
     }
-    let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
-    writeln!(draft, "{}", uuid::Uuid::new_v4().simple())?;
-    draft.as_file().sync_all()?;
-    draft.persist_noclobber(path)?;
-    Ok(())
+    tracing::warn!(
+        "the disk has no room for the token in {}, so the monitor runs without its listeners until it has",
+        path.display()
+    );
+    first_write::when_there_is_room(path, &token).await
 }
 
 async fn serve(

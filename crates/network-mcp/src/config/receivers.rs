@@ -1,6 +1,7 @@
 //! The keys of the syslog and trap receivers, and the trap receiver's engine ID.
 
 use std::hash::{BuildHasher, RandomState};
+use std::path::PathBuf;
 use std::{fs, io};
 
 use anyhow::{Context, Result};
@@ -10,6 +11,7 @@ use net_monitor::ReceiverSettings;
 use super::credentials;
 use super::section::{Read, Section};
 use crate::data_directory::DataDirectory;
+use crate::first_write;
 
 /// RFC 3411: the top bit, no enterprise, and the format "octets".
 const ENGINE_ID_PREFIX: &str = "8000000005";
@@ -52,16 +54,28 @@ pub(super) fn read(top: &Section) -> Read<ReceiverSettings> {
     Ok(settings)
 }
 
+/// On a full disk the ID is used at once, and saved when there is room.
+fn make_engine_id(path: PathBuf) -> io::Result<String> {
+    let id = format!("{ENGINE_ID_PREFIX}{:016x}", RandomState::new().hash_one(()));
+    if !first_write::try_now(&path, &id)? {
+        let id = id.clone();
+        tokio::spawn(async move {
+            if let Err(error) = first_write::when_there_is_room(&path, &id).await {
+                tracing::warn!("cannot save {}: {error}", path.display());
+            }
+        });
+    }
+    Ok(id)
+}
+
 /// Made once and kept, since devices that send informs are configured with it.
 pub(crate) fn engine_id(directory: &DataDirectory) -> Result<Vec<u8>> {
     let path = directory.engine_id();
     let text = match fs::read_to_string(&path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => {
-            let text = format!(
-                "{ENGINE_ID_PREFIX}{:016x}\n",
-                RandomState::new().hash_one(())
-            );
-            fs::write(&path, &text).map(|()| text)
+        Err(error) if error.kind() == io::ErrorKind::NotFound => make_engine_id(path.clone()),
+        // An older version left it so on a full disk.
+        Ok(text) if text.is_empty() => {
+            fs::remove_file(&path).and_then(|()| make_engine_id(path.clone()))
         }
         read => read,
     };

@@ -74,3 +74,11 @@ fn the_demo_refuses_a_real_store() {
         );
     }
 }
+
+#[test]
+fn a_receiver_takes_no_broadcast_address() {
+    for flag in ["--syslog", "--trap"] {
+        let refusal = Machine::new().refusal(&["stdio", flag, "255.255.255.255:0"]);
+        assert!(refusal.contains("broadcast"), "{refusal}");
+    }
+}

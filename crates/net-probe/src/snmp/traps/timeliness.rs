@@ -77,10 +77,15 @@ impl Sender {
         let earliest = highest.time_at(&clock).saturating_sub(TIME_WINDOW);
         let is_timely = (clock.boots, clock.time) >= (highest.boots, earliest);
         let silence = last.seconds_until(&clock);
-        let has_restarted = clock.time <= silence.saturating_add(TIME_WINDOW);
+        // Net-SNMP's `snmptrap` sends boots of 1, and the machine's uptime in hundredths of a second.
+        let may_run_fast = clock.boots == 1;
+        let least_uptime = clock.time / if may_run_fast { 100 } else { 1 };
+        let has_restarted = least_uptime <= silence.saturating_add(TIME_WINDOW);
+        let expected = last.time_at(&clock);
         // A cheap clock drifts, by far less than a hundredth.
-        let goes_on = clock.boots == last.boots
-            && clock.time.abs_diff(last.time_at(&clock)) <= TIME_WINDOW + silence / 100;
+        let is_steady = clock.time.abs_diff(expected) <= TIME_WINDOW + silence / 100;
+        let goes_on =
+            clock.boots == last.boots && (is_steady || may_run_fast && clock.time > expected);
         let is_admitted = is_timely || !is_repeat && (has_restarted || goes_on);
         if is_admitted && !is_repeat {
             self.last = clock;
@@ -120,6 +125,17 @@ mod tests {
             (5010, 1, 4010, true),
             (90_000, 1, 89_000, true),
             (90_100, 1, 30, true),
+        ]);
+    }
+
+    #[test]
+    fn a_sender_that_counts_hundredths_of_a_second_is_heard_after_a_restart() {
+        check(&[
+            (0, 1, 86_400_000, true),
+            (65, 1, 6000, true),
+            (70, 1, 6500, true),
+            (605, 1, 60_000, true),
+            (606, 1, 6500, false),
         ]);
     }
 

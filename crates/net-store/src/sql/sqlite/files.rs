@@ -61,6 +61,13 @@ pub(crate) fn create_if_missing(path: &Path) -> io::Result<bool> {
     }
 }
 
+/// Says whether a monitor had used a store of that name before. The mark is hidden, so that it outlasts `rm *`.
+pub(crate) fn mark_as_used(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().display();
+    let mark = path.with_file_name(format!(".{name}-used"));
+    create_if_missing(&mark).is_ok_and(|is_new| !is_new)
+}
+
 pub(crate) fn remove(path: &Path) {
     for suffix in [LOG, INDEX, ""] {
         fs::remove_file(beside(path, suffix)).ok();

@@ -1,6 +1,7 @@
 //! Opens an SQLite store, with the settings that make a commit durable, also on a full disk.
 
 pub(crate) mod files;
+mod open_log;
 mod rescue;
 mod stuck_log;
 mod watch;
@@ -32,6 +33,8 @@ const LARGEST_IDLE_LOG: u64 = 16 << 20;
 pub(crate) const PAGE: u64 = 4096;
 /// What the log's index takes at first, with a little to spare.
 const ROOM_FOR_INDEX: u64 = 64 << 10;
+/// The migrations add tables, and rewrite no history or log.
+const ROOM_FOR_FORMAT: u64 = 4 << 20;
 
 fn options(path: &Path) -> SqliteConnectOptions {
     SqliteConnectOptions::new()
@@ -105,7 +108,8 @@ pub(super) async fn connect(
     if retention.is_some() && Disk::of(&path).is_some_and(|disk| is_cramped(&disk)) {
         fs::remove_file(beside(&path, SPARE)).ok();
     }
-    let is_blank = is_new || inspect(&path).await? == 0;
+    let found = if is_new { 0 } else { inspect(&path).await? };
+    let is_blank = found == 0;
     if let Err(error) = fs::set_permissions(&path, PermissionsExt::from_mode(0o600)) {
         let path = path.display();
         tracing::warn!("cannot make {path} private, and it holds credentials: {error}");
@@ -145,7 +149,16 @@ pub(super) async fn connect(
         prompt: None,
         file: None,
     };
-    connections.upgrade().await?;
+    connections.upgrade().await.map_err(|fault| {
+        let is_full = Disk::of(&path).is_some_and(|disk| disk.free < ROOM_FOR_FORMAT);
+        match fault {
+            Fault::Unavailable { .. } if is_full && found < format::FORMAT => Fault::unavailable(
+                "its disk is full, and making or upgrading it takes room",
+                "nothing was harmed, so free 4 MiB there and start again",
+            ),
+            fault => fault,
+        }
+    })?;
     match OpenFile::watch(given, path, &durable(options)).await {
         Ok(file) => connections.file = Some(file),
         Err(fault) => {

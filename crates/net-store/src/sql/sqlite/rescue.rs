@@ -22,8 +22,8 @@ impl OpenFile {
         }
         let mut keeper = self.keeper.lock().await;
         let keeper = keeper.as_mut().ok_or(Fault::Closed)?;
-        if loss == Loss::Overwritten {
-            // On closing, SQLite would write the log's pages into what is another database by now.
+        if matches!(loss, Loss::Commits | Loss::Overwritten) {
+            // On closing, SQLite would write a damaged log into the file, or a sound one into another database.
             if let [Some(log), _] = self.own_logs() {
                 File::create(log).map_err(fault)?;
             }
@@ -41,7 +41,7 @@ impl OpenFile {
             }
         }
         let successor = match loss {
-            Loss::Log => self.path.clone(),
+            Loss::Log | Loss::Commits => self.path.clone(),
             _ => copy(keeper, loss, home).await?,
         };
         *self.successor.lock() = Some(successor.clone());

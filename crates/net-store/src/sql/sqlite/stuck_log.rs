@@ -13,8 +13,8 @@ use tempfile::NamedTempFile;
 
 use super::files::{INDEX, LOG, beside, length};
 
-const HEADER: usize = 32;
-const FRAME_HEADER: usize = 24;
+pub(super) const HEADER: usize = 32;
+pub(super) const FRAME_HEADER: usize = 24;
 /// Its lowest bit is set if checksums read the data as big-endian.
 const MAGIC: u32 = 0x377f_0682;
 /// The log is held in memory.

@@ -14,6 +14,7 @@ use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{ConnectOptions, Connection, Executor, SqliteConnection};
 
 use super::files::{INDEX, LOG, beside, fault};
+use super::open_log::OpenLog;
 use crate::Fault;
 use crate::sql::Transaction;
 
@@ -29,6 +30,8 @@ const WITH_LOG: u8 = 2;
 pub(crate) enum Loss {
     /// Only the log or its index is gone.
     Log,
+    /// The log was cut short or overwritten, so the file is as its last checkpoint left it.
+    Commits,
     /// The file has left its place, and can still be read.
     File,
     /// Another store was put in it through SQLite, as by `.restore`.
@@ -54,6 +57,7 @@ pub(crate) struct OpenFile {
 struct Seen {
     /// Closing it releases this process's locks on the file, so it outlasts every connection.
     file: Option<File>,
+    log: Option<OpenLog>,
     generation: i32,
     loss: Option<Loss>,
 }
@@ -107,6 +111,7 @@ impl OpenFile {
         };
         let mut seen = Seen {
             file: Some(File::open(&path).map_err(fault)?),
+            log: OpenLog::of(&path),
             generation: 0,
             loss: None,
         };
@@ -125,10 +130,14 @@ impl OpenFile {
     pub(crate) fn loss(&self) -> Option<Loss> {
         let mut seen = self.seen.lock();
         if seen.file.is_some() && seen.loss < Some(Loss::Rewritten) {
-            let found = if seen.is_overwritten() {
+            let lacks_commits = seen.log.as_ref().is_some_and(OpenLog::lacks_commits);
+            let lacks_file = is_gone(&self.given, self.inodes[0]);
+            let found = if seen.is_overwritten() || lacks_file && lacks_commits {
                 Some(Loss::Overwritten)
-            } else if is_gone(&self.given, self.inodes[0]) {
+            } else if lacks_file {
                 Some(Loss::File)
+            } else if lacks_commits {
+                Some(Loss::Commits)
             } else {
                 let is_lost = |(path, inode): (PathBuf, _)| is_gone(&path, inode);
                 self.logs().into_iter().any(is_lost).then_some(Loss::Log)
@@ -180,6 +189,7 @@ impl OpenFile {
         if let Some(keeper) = self.keeper.lock().await.take() {
             keeper.close().await.ok();
         }
-        self.seen.lock().file = None;
+        let mut seen = self.seen.lock();
+        (seen.file, seen.log) = (None, None);
     }
 }

@@ -62,6 +62,28 @@ fn availability_is_the_same_once_the_samples_have_expired() {
 }
 
 #[test]
+fn outages_of_one_hour_stay_apart_once_the_samples_have_expired() {
+    let (script, start) = (Script::new(), -40 * DAY);
+    script.add(1, PollingKind::Ping, "", 60);
+    script.polls(1, start..start + 2 * HOUR, 60, |second| {
+        match (second - start) / 60 {
+            5..7 | 20..30 | 55..65 | 90..91 => failed(),
+            _ => answered(2),
+        }
+    });
+    script.finish();
+    let arguments =
+        json!({"node": "n1", "since": script.at(start), "until": script.at(start + 2 * HOUR)});
+    let history = script.machine.stdio(&[]).success("get_history", arguments);
+    let mut minutes = Vec::from_iter(rows(&history["outages"]).iter().map(|outage| {
+        let from = script.second(&outage["from"]) - start;
+        (from / 60, outage["seconds"].as_i64().unwrap() / 60)
+    }));
+    minutes.sort_unstable();
+    assert_eq!(minutes, [(5, 2), (20, 10), (55, 10), (90, 1)]);
+}
+
+#[test]
 fn polls_that_time_out_for_longer_than_their_interval_are_one_outage() {
     let script = Script::new();
     script.add(1, PollingKind::Ping, "", 1);
