@@ -189,3 +189,9 @@ async fn a_page_that_changes_during_an_outage_is_unmet_once() {
     assert_eq!(settled.verdict, Passed);
     assert_value(&settled, "first_sha256", ABC);
 }
+
+#[tokio::test]
+async fn status_has_the_servers_own_words() {
+    let url = server(|_| page(200, "")).await;
+    assert_value(&poll(Http, "", &url).await, "status", "200 Words");
+}

@@ -7,6 +7,7 @@ use std::pin::Pin;
 
 use hyper::body::{Body, Incoming};
 use hyper::client::conn::http1;
+use hyper::ext::ReasonPhrase;
 use hyper::header::HeaderValue;
 use hyper::http::request::Builder;
 use hyper::{HeaderMap, Request, StatusCode, header};
@@ -47,6 +48,8 @@ pub(crate) struct Redirect {
 
 pub(crate) struct Page {
     pub(crate) status: StatusCode,
+    /// The server's words for the status, if they are not the usual ones.
+    pub(super) reason: Option<String>,
     pub(crate) headers: HeaderMap,
     /// How much of the body was read.
     pub(super) bytes: usize,
@@ -192,6 +195,9 @@ async fn read(response: hyper::Response<Incoming>, keep: Keep) -> hyper::Result<
     });
     Ok(Response::Page(Page {
         status: head.status,
+        reason: (head.extensions.get::<ReasonPhrase>())
+            .map(|it| format!("{:.100}", String::from_utf8_lossy(it.as_bytes())))
+            .filter(|it| !it.trim().is_empty()),
         headers: head.headers,
         bytes,
         sha256,
