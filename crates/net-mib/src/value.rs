@@ -2,7 +2,19 @@
 
 use std::net::Ipv4Addr;
 
-/// An SNMP value, or one of the three exceptions that stand in its place.
+use crate::{BaseType, Mibs};
+
+/// Sizes that outgrow 31 bits. Not every gauge is among them, since some agents mean a negative one.
+const SIZES: [&str; 6] = [
+    "ifSpeed",
+    "hrStorageSize",
+    "hrStorageUsed",
+    "dskTotal",
+    "dskAvail",
+    "dskUsed",
+];
+
+/// An SNMP value, or what stands in its place.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Value {
     Integer(i32),
@@ -20,6 +32,8 @@ pub enum Value {
     NoSuchObject,
     NoSuchInstance,
     EndOfMibView,
+    /// The agent has the object, and fails on it. Only a walk gives this.
+    GenErr,
 }
 
 impl Value {
@@ -41,5 +55,21 @@ impl Value {
             Value::Counter64(number) => Some(number.into()),
             _ => None,
         }
+    }
+}
+
+impl Mibs {
+    /// What the agent meant, if it sent a negative INTEGER for an object that cannot be negative.
+    pub fn overflowed(&self, oid: &[u32], value: &Value) -> Option<u32> {
+        let Value::Integer(number @ ..0) = *value else {
+            return None;
+        };
+        let (object, _) = self.locate(oid)?;
+        let is_unsigned = matches!(
+            object.syntax()?.base(),
+            BaseType::Counter32 | BaseType::TimeTicks
+        ) || object.type_name() == "KBytes"
+            || SIZES.contains(&object.name());
+        is_unsigned.then_some(number.cast_unsigned())
     }
 }

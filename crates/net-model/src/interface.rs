@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::Mac;
-use crate::counters::{Uptimes, Width};
+use crate::counters::{Count, Speed, Uptimes, Width};
 use crate::word::word_enum;
 
 /// For each device.
@@ -46,6 +46,12 @@ pub struct Interface {
     pub is_disabled: bool,
     pub is_loopback: bool,
     pub speed_bps: Option<u64>,
+    /// `ifSpeed` stands at its ceiling.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub has_capped_speed: bool,
+    /// Its 32-bit counters showed more traffic than its speed allows.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub exceeds_speed: bool,
     /// Between the last two readings.
     pub in_bps: Option<u64>,
     pub out_bps: Option<u64>,
@@ -66,6 +72,9 @@ pub struct Counters {
     /// Whether `octets` have 64 bits.
     #[serde(deserialize_with = "one_or_each")]
     pub are_wide: [bool; 2],
+    /// The [`Count::twin`] of `octets`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub twins: [Option<u64>; 2],
     pub errors: [Option<u32>; 2],
     pub discards: [Option<u32>; 2],
     /// `ifLastChange`.
@@ -88,12 +97,28 @@ fn one_or_each<'de, D: Deserializer<'de>>(deserializer: D) -> Result<[bool; 2], 
     })
 }
 
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
 impl Counters {
-    pub(crate) fn width(&self, direction: usize) -> Width {
-        match self.are_wide[direction] {
-            true => Width::Bits64,
-            false => Width::Bits32,
-        }
+    /// The octets of one direction.
+    pub fn count(&self, way: usize) -> Option<Count> {
+        Some(Count {
+            value: self.octets[way]?,
+            width: if self.are_wide[way] {
+                Width::Bits64
+            } else {
+                Width::Bits32
+            },
+            twin: self.twins[way],
+        })
+    }
+
+    pub fn set_count(&mut self, way: usize, count: Option<Count>) {
+        self.octets[way] = count.map(|it| it.value);
+        self.are_wide[way] = count.is_some_and(|it| it.width == Width::Bits64);
+        self.twins[way] = count.and_then(|it| it.twin);
     }
 }
 
@@ -111,7 +136,16 @@ impl Interface {
     /// Counters that the agent caches can make a rate seem more than the link carries.
     pub fn utilization(&self) -> Option<f64> {
         let speed = self.speed_bps.filter(|_| !self.is_loopback)?;
+        let rates = [self.in_bps, self.out_bps];
+        // A direction that lacks its rate may be the busier one.
+        if (0..2).any(|way| rates[way].is_none() && self.counters.octets[way].is_some()) {
+            return None;
+        }
         Some((self.in_bps.max(self.out_bps)? as f64 * 100.0 / speed as f64).min(100.0))
+    }
+
+    pub(crate) fn speed(&self) -> Speed {
+        Speed::new(self.speed_bps, self.has_capped_speed, self.exceeds_speed)
     }
 }
 
@@ -126,7 +160,7 @@ word_enum! {
 }
 
 impl InterfaceReading {
-    pub(crate) fn uptimes(&self) -> Uptimes {
+    pub fn uptimes(&self) -> Uptimes {
         Uptimes {
             agent: self.uptime,
             host: self.host_uptime,

@@ -150,9 +150,12 @@ impl InterfaceReading {
         self.renumbering_by(&self.predecessors(old), old)
     }
 
-    /// What each interface was: that of its index and name, else the only one of its name.
+    /// What each interface was: that of its index, name and address, else the only one of its name.
     fn predecessors<'a>(&self, old: &'a InterfaceReading) -> Vec<Option<&'a Interface>> {
-        let unmoved = |new: &Interface| old.interface(new.index).filter(|it| it.name == new.name);
+        let unmoved = |new: &Interface| {
+            let has_its_address = |it: &Interface| it.mac.zip(new.mac).is_none_or(|(a, b)| a == b);
+            (old.interface(new.index)).filter(|it| it.name == new.name && has_its_address(it))
+        };
         let mut found: Vec<_> = self.interfaces.iter().map(unmoved).collect();
         if found.iter().any(Option::is_none) {
             let (before, now) = (old.by_unique_name(), self.by_unique_name());
@@ -214,34 +217,43 @@ impl Interface {
     fn measure(&mut self, old: Option<&Interface>, span: &Span) {
         let old = old.filter(|old| self.continues(old, span));
         if span.keeps_rates {
-            let counters = old.map(|old| old.counters).unwrap_or_default();
-            (self.counters.octets, self.counters.are_wide) = (counters.octets, counters.are_wide);
+            for way in 0..2 {
+                (self.counters).set_count(way, old.and_then(|old| old.counters.count(way)));
+            }
             (self.in_bps, self.out_bps) = old.map_or((None, None), |old| (old.in_bps, old.out_bps));
+            self.exceeds_speed = old.is_some_and(|old| old.exceeds_speed);
         } else if let Some(old) = old {
-            [self.in_bps, self.out_bps] = [0, 1].map(|way| self.rate(old, way, span));
+            let progress = [0, 1].map(|way| self.progress(old, way, span));
+            self.exceeds_speed = progress.iter().flatten().any(|it| it.exceeds_speed);
+            let seconds = span.counted[1]
+                .duration_since(span.counted[0])
+                .as_secs_f64();
+            [self.in_bps, self.out_bps] = progress.map(|progress| {
+                let octets = progress?.grown.filter(|_| seconds > 0.0)?;
+                Some((octets as f64 * 8.0 / seconds).round() as u64)
+            });
         }
     }
 
-    fn rate(&self, old: &Interface, way: usize, span: &Span) -> Option<u64> {
-        let (before, now) = (old.counters.octets[way]?, self.counters.octets[way]?);
-        let (width, [began, ended]) = (self.counters.width(way), span.counted);
-        // A Counter64 is believed at 0 only while its twin is at 0 too.
-        let was_unused = before == 0 && old.counters.are_wide[way];
+    /// How the octets of one direction grew since `old`, through any samples.
+    fn progress(&self, old: &Interface, way: usize, span: &Span) -> Option<Progress> {
+        let (now, [began, ended]) = (self.counters.count(way)?, span.counted);
+        let before = old.counters.count(way)?.at(now.width)?;
         // An interface with another index may have been made anew, so a decrease is no wrap.
         let has_moved = self.index != old.index;
-        if width != old.counters.width(way) && !was_unused || has_moved && now < before {
+        if has_moved && now.value < before {
             return None;
         }
-        let samples = span
-            .samples
-            .filter(|_| !has_moved && !old.counters.are_wide[way]);
+        let samples = (span.samples).filter(|_| !has_moved && now.width == Width::Bits32);
         let progress = samples
             .and_then(|it| it.progress(old.index, way))
-            .unwrap_or(Some(Progress::starting(before, began)))?;
-        let speed = self.speed_bps.max(old.speed_bps);
-        let octets = progress.advanced(now, ended, width, speed)?.grown;
-        let seconds = ended.duration_since(began).as_secs_f64();
-        (seconds > 0.0).then(|| (octets as f64 * 8.0 / seconds).round() as u64)
+            .unwrap_or(Progress::starting(before, began));
+        Some(progress.advanced(
+            now.value,
+            ended,
+            now.width,
+            self.speed().faster(old.speed()),
+        ))
     }
 
     fn tally(&mut self, old: &Interface, span: &Span) -> Option<PortChange> {

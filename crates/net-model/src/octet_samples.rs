@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use crate::counters::{Width, octet_growth, sampling_period, wrap_time};
+use crate::counters::{Speed, Width, octet_growth};
 use crate::{Interface, InterfaceReading, InterfaceStatus};
 
 /// Agents cache their counters for seconds, so more frequent samples would prove nothing.
@@ -24,8 +24,8 @@ pub struct OctetSamples {
 
 #[derive(Clone, Debug)]
 struct SampledPort {
-    speed_bps: Option<u64>,
-    /// In and out. A direction is `None` if it has no Counter32, or its growth is no longer known.
+    speed: Speed,
+    /// In and out. A direction is `None` if it has no Counter32.
     progress: [Option<Progress>; 2],
 }
 
@@ -34,7 +34,10 @@ struct SampledPort {
 pub(crate) struct Progress {
     value: u64,
     time: Timestamp,
-    pub(crate) grown: u64,
+    /// `None` once a step could not be followed.
+    pub(crate) grown: Option<u64>,
+    /// Whether any step was more than the link's speed allows.
+    pub(crate) exceeds_speed: bool,
 }
 
 impl Progress {
@@ -42,7 +45,8 @@ impl Progress {
         Progress {
             value,
             time,
-            grown: 0,
+            grown: Some(0),
+            exceeds_speed: false,
         }
     }
 
@@ -51,15 +55,16 @@ impl Progress {
         value: u64,
         time: Timestamp,
         width: Width,
-        speed_bps: Option<u64>,
-    ) -> Option<Progress> {
-        let elapsed = time.duration_since(self.time).try_into().ok()?;
-        let step = octet_growth(self.value, value, width, speed_bps, elapsed)?;
-        Some(Progress {
+        speed: Speed,
+    ) -> Progress {
+        let elapsed = time.duration_since(self.time).try_into().ok();
+        let step = elapsed.map(|elapsed| octet_growth(self.value, value, width, speed, elapsed));
+        Progress {
             value,
             time,
-            grown: self.grown.checked_add(step)?,
-        })
+            grown: step.and_then(|step| self.grown?.checked_add(step.octets?)),
+            exceeds_speed: self.exceeds_speed || step.is_some_and(|step| step.exceeds_speed),
+        }
     }
 }
 
@@ -67,7 +72,7 @@ impl Interface {
     /// Whether it has a Counter32 of octets that can go round between any two samples.
     pub fn outruns_its_counters(&self) -> bool {
         (0..2).any(|way| self.narrow_octets(way).is_some())
-            && sampling_period(self.speed_bps) < SHORTEST_PERIOD
+            && self.speed().sampling_period() < SHORTEST_PERIOD
     }
 
     fn narrow_octets(&self, direction: usize) -> Option<u64> {
@@ -81,12 +86,12 @@ impl OctetSamples {
         let sampled = |it: &Interface| {
             let start = |way| Some(Progress::starting(it.narrow_octets(way)?, reading.counted));
             let port = SampledPort {
-                speed_bps: it.speed_bps,
+                speed: it.speed(),
                 progress: [0, 1].map(start),
             };
             let is_needed = port.progress.iter().any(Option::is_some)
                 && it.status != InterfaceStatus::Down
-                && wrap_time(it.speed_bps) < interval * 2
+                && it.speed().wrap_time() < interval * 2
                 && !it.outruns_its_counters();
             is_needed.then_some((it.index, port))
         };
@@ -102,7 +107,7 @@ impl OctetSamples {
 
     /// How often to take a sample, if any port needs that.
     pub fn period(&self) -> Option<Duration> {
-        let periods = self.ports.values().map(|it| sampling_period(it.speed_bps));
+        let periods = self.ports.values().map(|it| it.speed.sampling_period());
         periods.min()
     }
 
@@ -117,13 +122,13 @@ impl OctetSamples {
         };
         for (progress, value) in port.progress.iter_mut().zip(octets) {
             if let Some((before, value)) = progress.zip(value) {
-                *progress = before.advanced(value, time, Width::Bits32, port.speed_bps);
+                *progress = Some(before.advanced(value, time, Width::Bits32, port.speed));
             }
         }
     }
 
-    /// `None` if the port is not sampled, and `Some(None)` if a sample could not be followed.
-    pub(crate) fn progress(&self, index: u32, direction: usize) -> Option<Option<Progress>> {
-        Some(self.ports.get(&index)?.progress[direction])
+    /// `None` if that direction of the port is not sampled.
+    pub(crate) fn progress(&self, index: u32, direction: usize) -> Option<Progress> {
+        self.ports.get(&index)?.progress[direction]
     }
 }

@@ -16,6 +16,9 @@ impl Mibs {
     pub fn render(&self, oid: &[u32], value: &Value, charset: Charset) -> String {
         let object = self.locate(oid).map(|(object, _)| object);
         let syntax = object.and_then(Object::syntax);
+        if let Some(unsigned) = self.overflowed(oid, value) {
+            return number(unsigned.into(), object);
+        }
         match value {
             Value::Integer(integer) => match syntax.and_then(|syntax| syntax.label(*integer)) {
                 Some(label) => format!("{integer}({label})"),
@@ -34,6 +37,7 @@ impl Mibs {
             Value::NoSuchObject => "noSuchObject".to_owned(),
             Value::NoSuchInstance => "noSuchInstance".to_owned(),
             Value::EndOfMibView => "endOfMibView".to_owned(),
+            Value::GenErr => "genErr".to_owned(),
         }
     }
 }

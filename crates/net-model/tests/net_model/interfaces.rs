@@ -219,6 +219,25 @@ fn utilization_never_passes_100() {
 }
 
 #[test]
+fn utilization_is_unknown_while_one_direction_lacks_its_rate() {
+    assert_eq!(with(|it| it.out_bps = Some(8))[0].utilization(), None);
+}
+
+#[test]
+fn namesakes_that_change_places_do_not_take_each_others_counts() {
+    let ports = |rows: [(u8, u64); 2]| {
+        let port = |(index, (mac, octets))| Interface {
+            mac: Some(net_model::Mac([2, 0, 0, 0, 0, mac])),
+            ..port(index, "Ethernet", octets)
+        };
+        (1..).zip(rows).map(port).collect()
+    };
+    let mut device = Watched::from(DAY, ports([(1, 0), (2, 6000)]));
+    device.read(DAY + 60, ports([(2, 6060), (1, 60)]));
+    assert_eq!(device.rates(), [None, None]);
+}
+
+#[test]
 fn a_busy_gigabit_counter32_has_its_true_rate_with_samples_and_none_without() {
     let octets = |second: u32| Some(u64::from(second) * 112_500_000 % (1 << 32));
     let gigabit = |second| {

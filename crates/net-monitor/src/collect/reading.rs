@@ -90,9 +90,9 @@ impl Monitor {
     ) -> Result<Arc<InterfaceReading>, String> {
         let mut since = state.reading_interfaces.lock().await;
         let _turn = self.collector.interface_turns.acquire().await;
-        let mut reading = agent.interfaces().await?;
-        let shortest = (self.collector.usual_interval() / 3).min(LONGEST_WITHOUT_RATES);
         let old = self.survey(device).interfaces;
+        let mut reading = agent.interfaces(old.as_deref()).await?;
+        let shortest = (self.collector.usual_interval() / 3).min(LONGEST_WITHOUT_RATES);
         if reading.interfaces.is_empty()
             && old.as_ref().is_some_and(|old| !old.interfaces.is_empty())
         {

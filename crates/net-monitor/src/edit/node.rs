@@ -130,11 +130,7 @@ impl Monitor {
                 .collect()
         };
 
-        let status_of = |id| match applied.moved {
-            true => PollingStatus::default(),
-            false => self.blank_status(id),
-        };
-        let statuses = Vec::from_iter(affected.iter().map(|polling| status_of(polling.id)));
+        let statuses = Vec::from_iter(affected.iter().map(|it| self.blank_status(it.id)));
 
         let mut changes = vec![Change::PutNode(node.clone())];
         let outdated =

@@ -66,6 +66,10 @@ impl Agent {
         }
     }
 
+    pub(super) fn has_answered_get_of(&self, objects: usize) -> bool {
+        self.get_sizes.lock().most_answered >= objects
+    }
+
     pub(super) fn note_answered_get(&self, objects: usize) {
         let mut sizes = self.get_sizes.lock();
         if objects > sizes.most_answered.max(1) {

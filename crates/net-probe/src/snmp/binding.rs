@@ -89,7 +89,7 @@ pub(super) fn to_wire(value: &Value) -> Wire {
         Value::TimeTicks(number) => Wire::TimeTicks(number),
         Value::Opaque(bytes) => Wire::Opaque(bytes.into()),
         Value::Counter64(number) => Wire::Counter64(number),
-        Value::Null => Wire::Null,
+        Value::Null | Value::GenErr => Wire::Null,
         Value::NoSuchObject => Wire::NoSuchObject,
         Value::NoSuchInstance => Wire::NoSuchInstance,
         Value::EndOfMibView => Wire::EndOfMibView,

@@ -50,6 +50,7 @@ pub enum Problem {
 }
 
 pub(super) const NO_SUCH_NAME: &str = "noSuchName";
+pub(super) const GEN_ERR: &str = "genErr";
 pub(super) const TOO_BIG: &str = "tooBig";
 pub(super) const AUTHORIZATION_ERROR: &str = "authorizationError";
 

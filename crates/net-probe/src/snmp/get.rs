@@ -95,7 +95,9 @@ impl<'a> Get<'a> {
                 {
                     let suspect = self.remove(position - 1);
                     self.suspects.push(suspect);
-                    beside_absent = (status == NO_SUCH_NAME).then_some(count - 1);
+                    // Some agents say the same of a request that is too large for them.
+                    let is_credible = self.session.agent.has_answered_get_of(count);
+                    beside_absent = (status == NO_SUCH_NAME && is_credible).then_some(count - 1);
                 }
                 Err(problem) if problem.may_be_of_one_object() => self.size = count / 2,
                 Err(problem) => return Err(problem),
@@ -121,7 +123,7 @@ impl<'a> Get<'a> {
             sleep(self.patience).await;
             request(1).await
         };
-        let (asked, answer) = tokio::select! {
+        let (asked, mut answer) = tokio::select! {
             biased;
             answer = request(count) => (count, answer),
             answer @ (Ok(_) | Err(Problem::Refused { .. })) = instead => (1, answer),
@@ -129,7 +131,10 @@ impl<'a> Get<'a> {
         if asked < count {
             agent.note_dropped_get(count);
             (self.size, self.patience) = (count / 2, *timeout / 8);
-        } else if let Ok(values) = &answer {
+        } else if let Ok(values) = &mut answer {
+            // Some agents fill in only the first objects, and leave the request's NULL in the rest.
+            let last = (values.iter()).rposition(|it| it.value != async_snmp::Value::Null);
+            values.truncate(last.unwrap_or(0) + 1);
             agent.note_answered_get(values.len().min(count));
         }
         (asked, answer)

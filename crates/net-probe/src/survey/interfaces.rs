@@ -1,10 +1,11 @@
 //! `ifTable` and `ifXTable` (RFC 2863).
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 use net_mib::Value;
-use net_model::counters::{Width, link_speed, live_counter, restarted};
+use net_model::counters::{Count, Uptimes, is_capped, link_speed, restarted};
 use net_model::{
     Interface, InterfaceReading, InterfaceStatus, MAX_INTERFACES, MAX_INTERFACES_COUNTED, PortState,
 };
@@ -20,7 +21,7 @@ macro_rules! columns {
 }
 
 columns!([1, 3, 6, 1, 2, 1, 2, 2, 1]:
-    DESCR = 2, TYPE = 3, SPEED = 5, PHYS_ADDRESS = 6, ADMIN_STATUS = 7, OPER_STATUS = 8, LAST_CHANGE = 9,
+    INDEX = 1, DESCR = 2, TYPE = 3, SPEED = 5, PHYS_ADDRESS = 6, ADMIN_STATUS = 7, OPER_STATUS = 8, LAST_CHANGE = 9,
     IN_OCTETS = 10, IN_DISCARDS = 13, IN_ERRORS = 14, OUT_OCTETS = 16, OUT_DISCARDS = 19, OUT_ERRORS = 20);
 columns!([1, 3, 6, 1, 2, 1, 31, 1, 1, 1]:
     NAME = 1, HC_IN_OCTETS = 6, HC_OUT_OCTETS = 10, HIGH_SPEED = 15, ALIAS = 18, DISCONTINUITY = 19);
@@ -36,17 +37,31 @@ const MICROSOFT: [u32; 7] = [1, 3, 6, 1, 4, 1, 311];
 
 const SOFTWARE_LOOPBACK: u8 = 24;
 const ADMIN_DOWN: u8 = 2;
+/// In bits a second. A port with less traffic than this often has none in the next interval.
+const STEADY_TRAFFIC: u64 = 10_000;
 
 /// `None` if the agent restarted meanwhile, so that the rows may be of two lives.
-pub(super) async fn read(reader: &Reader<'_>) -> Result<Option<InterfaceReading>, SnmpError> {
+pub(super) async fn read(
+    reader: &Reader<'_>,
+    previous: Option<&InterfaceReading>,
+) -> Result<Option<InterfaceReading>, SnmpError> {
     let (clocks, began) = (reader.get(&CLOCKS).await?, Timestamp::now());
-    let mut interfaces = list(reader).await?;
+    let (uptime, host_uptime) = (number(&clocks[0]), number(&clocks[1]));
+    let previous = previous.filter(|it| {
+        let uptimes = Uptimes {
+            agent: uptime,
+            host: host_uptime,
+        };
+        let elapsed = began.duration_since(it.read).try_into().unwrap_or_default();
+        uptimes.restart_since(it.uptimes(), elapsed).is_none()
+    });
+    let mut interfaces = list(reader, previous).await?;
     let unread = interfaces.len().saturating_sub(MAX_INTERFACES);
     interfaces.truncate(MAX_INTERFACES);
     interfaces.shrink_to_fit();
     // The octets come first, so that a slow agent does not lengthen the time between two counts.
     let counted = Timestamp::now();
-    count(reader, &mut interfaces).await?;
+    count(reader, &mut interfaces, previous).await?;
     describe(reader, &mut interfaces).await?;
     // With version 1, each object that is absent costs a request.
     if !reader.session.is_v1() || reader.has(&IF_X_TABLE).await? {
@@ -54,7 +69,6 @@ pub(super) async fn read(reader: &Reader<'_>) -> Result<Option<InterfaceReading>
     }
     name_the_rest(reader, &mut interfaces).await?;
     let taken = Duration::try_from(Timestamp::now().duration_since(began)).unwrap_or_default();
-    let uptime = number(&clocks[0]);
     if uptime
         .zip(number(&reader.get(&[SYS_UP_TIME]).await?[0]))
         .is_some_and(|(before, after)| restarted(before, after, taken))
@@ -65,7 +79,7 @@ pub(super) async fn read(reader: &Reader<'_>) -> Result<Option<InterfaceReading>
         read: began,
         counted,
         uptime,
-        host_uptime: number(&clocks[1]),
+        host_uptime,
         booted: device_age(&clocks).map(|age| began - age),
         interfaces,
         unread,
@@ -90,22 +104,48 @@ fn device_age(clocks: &[Option<Value>]) -> Option<SignedDuration> {
     ))
 }
 
-/// In order of index, with nothing else known.
-async fn list(reader: &Reader<'_>) -> Result<Vec<Interface>, SnmpError> {
-    let mut listed = reader.column(OPER_STATUS, MAX_INTERFACES_COUNTED).await?;
-    if listed.is_empty() {
-        listed = reader.column(DESCR, MAX_INTERFACES_COUNTED).await?;
+/// In order of index, with nothing known but their status.
+async fn list(
+    reader: &Reader<'_>,
+    previous: Option<&InterfaceReading>,
+) -> Result<Vec<Interface>, SnmpError> {
+    let mut listed = BTreeMap::new();
+    for column in [OPER_STATUS, INDEX, DESCR] {
+        for (index, value) in reader.column(column, MAX_INTERFACES_COUNTED).await? {
+            if let [index] = index[..] {
+                let status = status_of(Some(&value).filter(|_| column == OPER_STATUS));
+                listed.entry(index).or_insert(status);
+            }
+        }
+        // A row may lack its status, so `ifIndex` is asked at first, and when a row has gone.
+        let has_all =
+            |it: &InterfaceReading| (it.interfaces.iter()).all(|it| listed.contains_key(&it.index));
+        if !listed.is_empty() && (column == INDEX || previous.is_some_and(has_all)) {
+            break;
+        }
     }
-    let mut indexes: Vec<[u32; 1]> = listed
-        .iter()
-        .filter_map(|(index, _)| index[..].try_into().ok())
-        .collect();
-    indexes.sort_unstable();
-    let interface = |[index]: [u32; 1]| Interface {
+    let interface = |(index, status)| Interface {
         index,
+        status,
         ..Interface::default()
     };
-    Ok(indexes.into_iter().map(interface).collect())
+    Ok(listed.into_iter().map(interface).collect())
+}
+
+fn status_of(value: Option<&Value>) -> InterfaceStatus {
+    match value.map(port_state) {
+        Some(PortState::Up) => InterfaceStatus::Up,
+        Some(PortState::Down) => InterfaceStatus::Down,
+        _ => InterfaceStatus::Unknown,
+    }
+}
+
+/// Some agents send a Counter32 or a Gauge32 as an INTEGER, which is then negative half of the time.
+fn unsigned<T: TryFrom<i128> + From<u32>>(value: &Option<Value>) -> Option<T> {
+    match value {
+        Some(Value::Integer(number)) => Some(number.cast_unsigned().into()),
+        _ => number(value),
+    }
 }
 
 async fn describe(reader: &Reader<'_>, interfaces: &mut [Interface]) -> Result<(), SnmpError> {
@@ -137,16 +177,13 @@ async fn describe(reader: &Reader<'_>, interfaces: &mut [Interface]) -> Result<(
         ] = row;
         it.mac = mac(octets(address));
         it.kind = number(kind);
-        it.status = match status.as_ref().map(port_state) {
-            Some(PortState::Up) => InterfaceStatus::Up,
-            Some(PortState::Down) => InterfaceStatus::Down,
-            _ => InterfaceStatus::Unknown,
-        };
+        it.status = status_of(status.as_ref());
         it.is_disabled = number(admin) == Some(ADMIN_DOWN);
         it.is_loopback = number(kind) == Some(SOFTWARE_LOOPBACK);
-        it.speed_bps = link_speed(number(speed), None);
-        it.counters.errors = [in_errors, out_errors].map(number);
-        it.counters.discards = [in_discards, out_discards].map(number);
+        it.speed_bps = link_speed(unsigned(speed), None);
+        it.has_capped_speed = is_capped(unsigned(speed));
+        it.counters.errors = [in_errors, out_errors].map(unsigned);
+        it.counters.discards = [in_discards, out_discards].map(unsigned);
         it.counters.last_change = number(changed);
     };
     fill(reader, interfaces, |_| true, columns, put).await
@@ -156,7 +193,7 @@ async fn describe(reader: &Reader<'_>, interfaces: &mut [Interface]) -> Result<(
 async fn fill<const N: usize>(
     reader: &Reader<'_>,
     interfaces: &mut [Interface],
-    wants: fn(&Interface) -> bool,
+    wants: impl Fn(&Interface) -> bool,
     columns: [&[u32]; N],
     put: impl Fn(&mut Interface, &[Option<Value>; N]),
 ) -> Result<(), SnmpError> {
@@ -204,42 +241,60 @@ async fn name_the_rest(reader: &Reader<'_>, interfaces: &mut [Interface]) -> Res
     .await
 }
 
-async fn count(reader: &Reader<'_>, interfaces: &mut [Interface]) -> Result<(), SnmpError> {
+async fn count(
+    reader: &Reader<'_>,
+    interfaces: &mut [Interface],
+    previous: Option<&InterfaceReading>,
+) -> Result<(), SnmpError> {
+    let old = |it: &Interface| previous?.interface(it.index);
+    let before = |it: &Interface, way| old(it)?.counters.count(way);
+    let choose = |it: &mut Interface, way, wide, narrow| {
+        let count = Count::choose(wide, narrow, before(it, way));
+        it.counters.set_count(way, count);
+    };
     // Version 1 has no Counter64.
     if !reader.session.is_v1() {
+        let put = |it: &mut Interface, row: &[Option<Value>; 2]| {
+            for (way, wide) in row.iter().enumerate() {
+                // Any other type in this column wraps at 32 bits.
+                if let Some(Value::Counter64(wide)) = *wide {
+                    choose(it, way, Some(wide), None);
+                }
+            }
+        };
         fill(
             reader,
             interfaces,
             |_| true,
             [HC_IN_OCTETS, HC_OUT_OCTETS],
-            |it, row| {
-                it.counters.octets = row.each_ref().map(number);
-                // An agent that sends a Counter32 in this column wraps it as one.
-                it.counters.are_wide = row
-                    .each_ref()
-                    .map(|it| !matches!(it, Some(Value::Counter32(_))));
-            },
+            put,
         )
         .await?;
     }
     let is_in_doubt = |it: &Interface| {
-        it.counters
-            .octets
-            .iter()
-            .any(|it| matches!(it, None | Some(0)))
+        let may_be_busy = it.status != InterfaceStatus::Down;
+        let rates = old(it).map_or([None; 2], |old| [old.in_bps, old.out_bps]);
+        (0..2).any(|way| {
+            let was_busy = rates[way] >= Some(STEADY_TRAFFIC);
+            Count::needs_twin(
+                it.counters.octets[way],
+                before(it, way),
+                may_be_busy,
+                was_busy,
+            )
+        })
+    };
+    let put = |it: &mut Interface, row: &[Option<Value>; 2]| {
+        for (way, narrow) in row.iter().enumerate() {
+            choose(it, way, it.counters.octets[way], unsigned(narrow));
+        }
     };
     fill(
         reader,
         interfaces,
         is_in_doubt,
         [IN_OCTETS, OUT_OCTETS],
-        |it, row| {
-            for (way, narrow) in row.iter().enumerate() {
-                let live = live_counter(it.counters.octets[way], number(narrow));
-                it.counters.octets[way] = live.map(|(octets, _)| octets);
-                it.counters.are_wide[way] &= matches!(live, Some((_, Width::Bits64)));
-            }
-        },
+        put,
     )
     .await
 }
@@ -251,5 +306,8 @@ pub(super) async fn narrow_octets(
 ) -> Result<Vec<[Option<u64>; 2]>, SnmpError> {
     let indexes: Vec<_> = indexes.iter().map(|index| [*index]).collect();
     let rows = reader.rows([IN_OCTETS, OUT_OCTETS], &indexes).await?;
-    Ok(rows.iter().map(|row| row.each_ref().map(number)).collect())
+    Ok(rows
+        .iter()
+        .map(|row| row.each_ref().map(unsigned))
+        .collect())
 }

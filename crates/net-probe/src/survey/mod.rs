@@ -87,10 +87,14 @@ impl DeviceAgent<'_> {
     }
 
     /// With counters, and no rates yet.
-    pub async fn interfaces(&self) -> Result<InterfaceReading, String> {
+    /// `previous` tells which counters are in doubt.
+    pub async fn interfaces(
+        &self,
+        previous: Option<&InterfaceReading>,
+    ) -> Result<InterfaceReading, String> {
         let reader = self.reader(&self.access, Instant::now() + INTERFACES_LIMIT);
         for _ in 0..2 {
-            if let Some(reading) = interfaces::read(&reader)
+            if let Some(reading) = interfaces::read(&reader, previous)
                 .await
                 .map_err(|error| error.to_string())?
             {

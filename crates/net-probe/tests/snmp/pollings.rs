@@ -9,9 +9,9 @@ use crate::support::{BRIEF, Bench, PATIENT};
 /// So long that the time which the test itself takes does not show in a rate.
 const INTERVAL: Duration = Duration::from_secs(3000);
 
-struct Polling {
-    bench: Bench,
-    check: SnmpCheck,
+pub(crate) struct Polling {
+    pub(crate) bench: Bench,
+    pub(crate) check: SnmpCheck,
     previous: Values,
     timeout: Duration,
 }
@@ -26,7 +26,7 @@ impl Polling {
         }
     }
 
-    async fn traffic(interface: &str, quirks: &str) -> Polling {
+    pub(crate) async fn traffic(interface: &str, quirks: &str) -> Polling {
         let top = format!("uptime = 9000\ninterface = [{{ name = 'up', {interface} }}]");
         Polling::new(
             Bench::new(&top, &format!("quirks = {{ {quirks} }}")).await,
@@ -35,7 +35,7 @@ impl Polling {
         )
     }
 
-    async fn poll(&mut self) -> Measurement {
+    pub(crate) async fn poll(&mut self) -> Measurement {
         let Bench { snmp, access, .. } = &self.bench;
         let measurement = self
             .check
@@ -53,6 +53,8 @@ impl Polling {
             assert!(
                 key == MISSING_KEYS
                     || key.starts_with("row")
+                    || key.ends_with("Twin")
+                    || key == "exceedsSpeed"
                     || declared.iter().any(|(known, _)| known == key),
                 "{key} is not declared"
             );
@@ -66,7 +68,7 @@ impl Polling {
         self.poll_after(INTERVAL).await
     }
 
-    async fn poll_after(&mut self, interval: Duration) -> Measurement {
+    pub(crate) async fn poll_after(&mut self, interval: Duration) -> Measurement {
         self.bench.device.advance(interval);
         if let Some(&Value::Integer(time)) = self.previous.get("lastTime") {
             self.previous
@@ -391,6 +393,55 @@ async fn get_follows_a_renumbered_port_and_disk_and_fails_if_another_disk_takes_
     for _ in 0..2 {
         assert_gone(&polling.poll().await, "hrStorageUsed.31");
     }
+}
+
+#[tokio::test]
+async fn a_port_is_told_from_its_namesake_by_its_address() {
+    let ports = PORTS.replace("wan", "lan");
+    let mut polling = Polling::new(Bench::new(&ports, "").await, "traffic", "1");
+    polling.poll().await;
+    polling.bench.device.swap_interfaces(1, 2);
+    polling.poll_later().await;
+    assert_rate(&polling.poll_later().await, "bps", 8000.0);
+}
+
+#[tokio::test]
+async fn get_follows_a_port_in_any_table_that_it_indexes_and_a_disk_of_net_snmp() {
+    let values = "values = { '1.3.6.1.2.1.10.7.2.1.3.1' = 11, '1.3.6.1.2.1.10.7.2.1.3.2' = 22, \
+        '1.3.6.1.4.1.2021.9.1.2.1' = '/data', '1.3.6.1.4.1.2021.9.1.9.1' = 97 }";
+    let bench = Bench::new(PORTS, values).await;
+    let mut polling = Polling::new(bench, "get", "dot3StatsFCSErrors.1,dskPercent.1");
+    polling.poll().await;
+    let device = &polling.bench.device;
+    device.swap_interfaces(1, 2);
+    device
+        .set_value("1.3.6.1.4.1.2021.9.1.2.1", "/boot")
+        .unwrap();
+    let after = polling.poll().await;
+    assert_gone(&after, "dskPercent.1");
+    assert_eq!(
+        after.values.get("dot3StatsFCSErrors_1"),
+        Some(&Value::Integer(22))
+    );
+}
+
+#[tokio::test]
+async fn a_size_beyond_31_bits_is_not_negative_but_a_temperature_is() {
+    let size = 2_200_000_000_u32.cast_signed();
+    let values = format!(
+        "values = {{ '1.3.6.1.2.1.25.2.3.1.5.1' = {size}, '1.3.6.1.2.1.25.2.2.0' = {size}, '1.3.6.1.2.1.99.1.1.1.4.1' = -5 }}"
+    );
+    let params = "hrStorageSize.1,hrMemorySize,entPhySensorValue.1";
+    let values = Polling::new(Bench::new("", &values).await, "get", params)
+        .poll()
+        .await
+        .values;
+    let read = ["hrStorageSize_1", "hrMemorySize", "entPhySensorValue_1"]
+        .map(|key| values.get(key).cloned());
+    assert_eq!(
+        read,
+        [2_200_000_000, 2_200_000_000, -5].map(|it| Some(Value::Integer(it)))
+    );
 }
 
 #[tokio::test]

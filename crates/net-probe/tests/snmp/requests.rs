@@ -39,6 +39,10 @@ async fn a_weak_agent_gives_every_value_that_it_has_in_its_place() {
         "cut_get_to = 1",
         "cut_get_to = 5",
         "error_index = 1",
+        "fill_get_to = 1",
+        "fill_get_to = 5",
+        "refuse_get_above = 1",
+        "refuse_get_above = 5",
     ] {
         assert_reads_all(&Bench::switch(quirk).await, PATIENT).await;
         assert_reads_all(&Bench::switch(quirk).await.v1(), PATIENT).await;

@@ -15,7 +15,7 @@ const CDP: &str = "1.3.6.1.4.1.9.9.23.1.2.1.1";
 const MIB_2: &str = "1.3.6.1.2.1";
 const BRIDGE: &str = "1.3.6.1.2.1.17";
 
-fn client(bench: &Bench, mode: SnmpMode) -> (Prober, SnmpSettings) {
+pub(crate) fn client(bench: &Bench, mode: SnmpMode) -> (Prober, SnmpSettings) {
     let library =
         MibLibrary::open(std::path::PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("no-mibs"))
             .unwrap();
@@ -37,7 +37,7 @@ fn client(bench: &Bench, mode: SnmpMode) -> (Prober, SnmpSettings) {
 async fn survey(bench: &Bench, mode: SnmpMode) -> (InterfaceReading, Tables) {
     let (prober, settings) = client(bench, mode);
     let agent = prober.agent("127.0.0.1", &settings, PATIENT).await.unwrap();
-    let interfaces = agent.interfaces().await.unwrap();
+    let interfaces = agent.interfaces(None).await.unwrap();
     let tables = agent.tables(&interfaces).await.unwrap();
     (interfaces, tables)
 }
@@ -69,6 +69,11 @@ async fn every_interface_is_read_of_any_kind_of_agent() {
             "no_if_x_table = true, no_uptime = true",
             false,
         ),
+        (SnmpMode::V2c, "bulk = 'end', fill_get_to = 1", true),
+        (SnmpMode::V2c, "false_end = '1.3.6.1.2.1.2.2.1.8.3'", true),
+        (SnmpMode::V2c, "failing = '1.3.6.1.2.1.2.2.1.8.3'", true),
+        (SnmpMode::V2c, "counter64 = 'counter32'", false),
+        (SnmpMode::V1, "refuse_get_above = 1", false),
         (SnmpMode::V1, "", false),
         (SnmpMode::V1, "no_if_x_table = true", false),
     ] {

@@ -135,6 +135,48 @@ async fn an_empty_or_failed_getbulk_leads_to_getnext_and_is_remembered() {
 async fn a_getbulk_that_does_not_advance_leads_to_getnext_and_is_remembered() {
     assert_eq!(remembered_repetitions("bulk = 'echo'", PATIENT).await, 0);
     assert_eq!(remembered_repetitions("bulk = 'stuck'", PATIENT).await, 0);
+    assert_eq!(remembered_repetitions("bulk = 'end'", PATIENT).await, 0);
+}
+
+#[tokio::test]
+async fn a_cell_that_claims_to_be_the_end_does_not_end_a_walk() {
+    for index in [1, 3, 25, 26] {
+        let bench = Bench::switch(&format!("false_end = '1.3.6.1.2.1.2.2.1.2.{index}'")).await;
+        let others = Vec::from_iter((1..=60).filter(|it| *it != index));
+        assert_eq!(bench.walk("ifDescr", PATIENT).await, (others, None));
+    }
+}
+
+#[tokio::test]
+async fn a_cell_that_the_agent_fails_on_is_marked_and_passed() {
+    let cells = ["1.7", "1.8", "1.10105", "2.7", "2.8", "2.10105"].map(|it| format!("1.3.9.{it}"));
+    let values = cells.each_ref().map(|it| format!("'{it}' = 1")).join(",");
+    for failing in &cells {
+        let snmp = format!("quirks = {{ failing = '{failing}' }}\nvalues = {{ {values} }}");
+        for bench in [
+            Bench::new("", &snmp).await,
+            Bench::new("", &snmp).await.v1(),
+        ] {
+            let session = bench.session(PATIENT);
+            for root in ["1.3.9.1", "1.3.9.2", "1.3.9"] {
+                // Only a column tells where the first cell of a walk is.
+                if root == "1.3.9" && *failing == cells[0] {
+                    continue;
+                }
+                let mut walk = session.walk(&oid(root));
+                for cell in cells.iter().filter(|it| it.starts_with(root)) {
+                    let value = if cell == failing {
+                        Value::GenErr
+                    } else {
+                        Value::Integer(1)
+                    };
+                    let binding = walk.next().await.unwrap().unwrap();
+                    assert_eq!((binding.oid, binding.value), (oid(cell), value));
+                }
+                assert_eq!(walk.next().await, Ok(None), "{root} {failing}");
+            }
+        }
+    }
 }
 
 #[tokio::test]

@@ -10,7 +10,7 @@ use net_model::{AuthProtocol, PrivacyProtocol, Secret};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-pub(crate) use self::quirks::{Bulk, Quirks};
+pub(crate) use self::quirks::{Bulk, Counter64, Quirks};
 pub(crate) use self::value::{Hex, NumericOid, ValueSpec};
 use crate::Error;
 

@@ -25,9 +25,15 @@ pub(crate) struct Quirks {
     pub(crate) drop_get_above: Option<usize>,
     /// The reply to a GET has only this many values.
     pub(crate) cut_get_to: Option<usize>,
+    /// The reply to a GET has NULL in all but this many values.
+    pub(crate) fill_get_to: Option<usize>,
+    /// A GET of more objects than this fails with `noSuchName` for the first.
+    pub(crate) refuse_get_above: Option<usize>,
+    /// This object has `endOfMibView` for its value.
+    pub(crate) false_end: Option<NumericOid>,
     /// Every error gives this position, from 1, whichever object caused it.
     pub(crate) error_index: Option<u32>,
-    /// A GET of this object fails with `genErr`.
+    /// A read that comes to this object fails with `genErr`.
     pub(crate) failing: Option<NumericOid>,
     /// A GET of this object gets no reply.
     pub(crate) ignored: Option<NumericOid>,
@@ -36,6 +42,9 @@ pub(crate) struct Quirks {
     /// An `Opaque` is sent as an `IpAddress`, whatever its length.
     pub(crate) opaque_as_ip_address: bool,
     pub(crate) bulk: Bulk,
+    pub(crate) counter64: Counter64,
+    /// A Counter32 is sent as an INTEGER.
+    pub(crate) counter32_as_integer: bool,
     pub(crate) no_uptime: bool,
     pub(crate) no_if_x_table: bool,
     /// Text ends in a NUL.
@@ -53,8 +62,24 @@ pub(crate) enum Bulk {
     /// `genErr`.
     Error,
     Ignored,
+    /// `endOfMibView` for the OID asked for.
+    End,
     /// The value of the OID asked for, if there is one, and not what follows it.
     Echo,
     /// What follows the OID asked for, over and over.
+    Stuck,
+}
+
+/// What an interface's Counter64 holds.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Counter64 {
+    #[default]
+    Sound,
+    /// Its low 32 bits.
+    Wraps,
+    /// Its low 32 bits, as a Counter32.
+    Counter32,
+    /// All ones.
     Stuck,
 }

@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use async_snmp::Value;
 
+use crate::scenario::{Counter64, Quirks};
+
 /// Grows at a steady rate, and wraps at 64 bits.
 #[derive(Clone, Copy)]
 pub(super) struct Counter {
@@ -40,6 +42,19 @@ impl Counter {
 /// The low 32 bits, so that it wraps.
 pub(super) fn counter32(count: u64) -> Value {
     Value::Counter32(count as u32)
+}
+
+/// An interface's value, as an agent with these quirks sends it.
+pub(super) fn miscounted(value: Value, quirks: &Quirks) -> Value {
+    match (value, quirks.counter64) {
+        (Value::Counter64(count), Counter64::Wraps) => Value::Counter64(count % (1 << 32)),
+        (Value::Counter64(count), Counter64::Counter32) => counter32(count),
+        (Value::Counter64(_), Counter64::Stuck) => Value::Counter64(u64::MAX),
+        (Value::Counter32(count), _) if quirks.counter32_as_integer => {
+            Value::Integer(count.cast_signed())
+        }
+        (value, _) => value,
+    }
 }
 
 /// Wraps after 497 days.

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use async_snmp::{Oid, OutboundErrorStatus as Status, Value};
 
-use super::counter::{counter32, ticks};
+use super::counter::{counter32, miscounted, ticks};
 use super::interface::{Column, Interface};
 use super::layout::{self, IF_ENTRY, IF_X_ENTRY, Object};
 use crate::scenario::{DeviceSpec, Quirks};
@@ -114,6 +114,7 @@ impl Objects {
             return None;
         }
         Some(match self.objects.get(oid)? {
+            _ if quirks.false_end.as_ref().is_some_and(|it| it.0 == *oid) => Value::EndOfMibView,
             Object::Fixed {
                 value: Value::OctetString(bytes),
                 text: true,
@@ -131,7 +132,7 @@ impl Objects {
                 wide: false,
             } => counter32(counter.after(self.uptime())),
             Object::Interface { index, column } => {
-                self.interfaces[index].read(*column, self.uptime())
+                miscounted(self.interfaces[index].read(*column, self.uptime()), quirks)
             }
         })
     }

@@ -43,8 +43,11 @@ impl Request<'_> {
         let outcome = outcome.and_then(|values| {
             let too_many = quirks.too_big_above.is_some_and(|most| values.len() > most);
             let bytes: usize = values.iter().map(VarBind::encoded_size).sum();
+            let fails = |it: &VarBind| quirks.failing.as_ref().is_some_and(|oid| oid.0 == it.oid);
             if too_many || bytes > self.room() {
                 Err((Status::TooBig, None))
+            } else if self.pdu.pdu_type() != PduType::SetRequest && values.iter().any(fails) {
+                Err((Status::GenErr, Some(1)))
             } else {
                 Ok(values)
             }
@@ -130,6 +133,12 @@ impl Request<'_> {
         if let Some(position) = position(&quirks.failing) {
             return Some(Err((Status::GenErr, Some(position))));
         }
+        if quirks
+            .refuse_get_above
+            .is_some_and(|most| asked.len() > most)
+        {
+            return Some(Err((Status::NoSuchName, Some(1))));
+        }
         // A small buffer is full before the agent comes to an absent object.
         if quirks.too_big_above.is_some_and(|most| asked.len() > most) {
             return Some(Err((Status::TooBig, None)));
@@ -137,6 +146,9 @@ impl Request<'_> {
         let mut values = self.each(|oid| self.get(oid, objects, quirks));
         if let (Ok(values), Some(most)) = (&mut values, quirks.cut_get_to) {
             values.truncate(most);
+        }
+        if let (Ok(values), Some(most)) = (&mut values, quirks.fill_get_to) {
+            (values.iter_mut().skip(most)).for_each(|it| it.value = Value::Null);
         }
         Some(values)
     }
@@ -167,6 +179,9 @@ impl Request<'_> {
             Bulk::Ignored => return None,
             Bulk::Empty => return Some(Ok(Vec::new())),
             Bulk::Error => return Some(Err((Status::GenErr, Some(1)))),
+            Bulk::End => {
+                return Some(self.each(|oid| VarBind::new(oid.clone(), Value::EndOfMibView)));
+            }
             Bulk::Echo => {
                 return Some(self.each(|oid| match self.visible(oid, objects, quirks) {
                     Some(value) => VarBind::new(oid.clone(), value),

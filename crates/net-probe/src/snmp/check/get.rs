@@ -3,7 +3,7 @@
 use net_mib::{Kind, Mibs};
 use net_model::{MISSING_KEYS, Measurement, Values, Verdict};
 
-use super::{Object, RTT};
+use super::{Object, RTT, Table};
 
 const MAX_OBJECTS: usize = 64;
 
@@ -46,6 +46,7 @@ pub(super) fn objects(params: &str, mibs: &Mibs) -> Result<Vec<Object>, String> 
         }
         objects.push(Object {
             key: key.into(),
+            table: Table::of(&oid, mibs),
             oid,
         });
     }

@@ -3,48 +3,12 @@
 
 use net_model::{Values, Verdict};
 
+use super::tables::{Column, INTERFACES, Table};
 use super::{Object, Reader, missing, text};
 use crate::snmp::SnmpError;
 use crate::snmp::ports::column;
 
-/// A key, and the OID of its column.
-type Column = (&'static str, &'static [u32]);
-
-/// A table whose rows can be renumbered.
-pub(super) struct Table {
-    /// Its entry, and those of the tables that augment it.
-    entries: &'static [&'static [u32]],
-    /// The best name comes first.
-    names: &'static [Column],
-    /// What a row keeps when it is renamed.
-    address: Option<Column>,
-}
-
-pub(super) static INTERFACES: Table = Table {
-    entries: &[
-        &[1, 3, 6, 1, 2, 1, 2, 2, 1],
-        &[1, 3, 6, 1, 2, 1, 31, 1, 1, 1],
-    ],
-    names: &[
-        ("ifName", &[1, 3, 6, 1, 2, 1, 31, 1, 1, 1, 1]),
-        ("ifDescr", &[1, 3, 6, 1, 2, 1, 2, 2, 1, 2]),
-    ],
-    address: Some(("ifPhysAddress", &[1, 3, 6, 1, 2, 1, 2, 2, 1, 6])),
-};
-
-pub(super) static STORAGE: Table = Table {
-    entries: &[&[1, 3, 6, 1, 2, 1, 25, 2, 3, 1]],
-    names: &[("hrStorageDescr", &[1, 3, 6, 1, 2, 1, 25, 2, 3, 1, 3])],
-    address: None,
-};
-
 impl Table {
-    /// The index of the row that `oid` is a cell of.
-    pub(super) fn index_in(&self, oid: &[u32]) -> Option<u32> {
-        let (entry, &[_, index]) = oid.split_last_chunk()?;
-        self.entries.contains(&entry).then_some(index)
-    }
-
     fn columns(&self) -> impl Iterator<Item = Column> {
         self.names.iter().copied().chain(self.address)
     }
@@ -54,10 +18,8 @@ impl Table {
     }
 
     pub(super) fn objects(&self, index: u32) -> impl Iterator<Item = Object> {
-        self.columns().map(move |(key, column)| Object {
-            key: key.into(),
-            oid: [column, &[index]].concat(),
-        })
+        self.columns()
+            .map(move |(key, column)| Object::new(key, [column, &[index]].concat()))
     }
 
     /// Fills in what `result` does not say of the row from `previous`.
@@ -83,7 +45,9 @@ impl Table {
         read: &Values,
     ) -> Result<Option<u32>, SnmpError> {
         let is_kept = |(key, _): &Column| ["", text(read, key)].contains(&text(row, key));
-        if self.names.iter().all(is_kept) {
+        // Only its address tells a port from a namesake.
+        let has_its_address = |it: Column| text(read, it.0).is_empty() || is_kept(&it);
+        if self.names.iter().all(is_kept) && self.address.is_none_or(has_its_address) {
             return Ok(Some(index));
         }
         // On the heap, since a search is rare and its future is large.

@@ -9,18 +9,12 @@ pub(super) const ADMIN_STATUS: &str = "ifAdminStatus";
 
 /// A column of `ifTable`.
 pub(super) fn basic(key: &'static str, column: u32, index: u32) -> Object {
-    Object {
-        key: key.into(),
-        oid: vec![1, 3, 6, 1, 2, 1, 2, 2, 1, column, index],
-    }
+    Object::new(key, vec![1, 3, 6, 1, 2, 1, 2, 2, 1, column, index])
 }
 
 /// A column of `ifXTable`.
 pub(super) fn extended(key: &'static str, column: u32, index: u32) -> Object {
-    Object {
-        key: key.into(),
-        oid: vec![1, 3, 6, 1, 2, 1, 31, 1, 1, 1, column, index],
-    }
+    Object::new(key, vec![1, 3, 6, 1, 2, 1, 31, 1, 1, 1, column, index])
 }
 
 pub(super) fn objects(index: u32) -> Vec<Object> {

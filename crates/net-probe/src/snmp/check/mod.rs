@@ -7,6 +7,7 @@ mod interface;
 mod missing;
 mod reader;
 mod rows;
+mod tables;
 mod traffic;
 mod uptime;
 
@@ -17,8 +18,8 @@ use net_mib::Mibs;
 use net_model::{IF_INDEX, Measurement, SnmpAccess, Value, Values, Verdict};
 
 pub(super) use self::clock::Clock;
-use self::identity::INTERFACES;
 use self::reader::Reader;
+use self::tables::{INTERFACES, Table};
 use super::{Snmp, SnmpError};
 use crate::{InvalidCheck, Target};
 
@@ -44,6 +45,18 @@ enum Mode {
 struct Object {
     key: Cow<'static, str>,
     oid: Vec<u32>,
+    /// In the mode `get`, the table whose row it is to keep to.
+    table: Option<&'static Table>,
+}
+
+impl Object {
+    fn new(key: &'static str, oid: Vec<u32>) -> Object {
+        Object {
+            key: key.into(),
+            oid,
+            table: None,
+        }
+    }
 }
 
 impl AsRef<[u32]> for Object {

@@ -6,6 +6,9 @@ use net_model::{SnmpAccess, Value, Values};
 use super::{Clock, Object};
 use crate::snmp::{Binding, Session, SnmpError};
 
+/// IF-MIB starts the name of each Counter64 with it.
+const WIDE_PREFIX: &str = "ifHC";
+
 pub(super) struct Reader<'a> {
     pub(super) session: Session<'a>,
     pub(super) clock: &'a Clock,
@@ -19,18 +22,25 @@ impl Reader<'_> {
         Ok(self.values(objects, self.session.get(objects).await?))
     }
 
-    /// Leaves out those that the agent fails on.
+    /// Leaves out those that the agent fails on, and a 64-bit counter of another type, which wraps.
     pub(super) async fn readable(&self, objects: &[Object]) -> Result<Values, SnmpError> {
-        Ok(self.values(objects, self.session.get_readable(objects).await?))
+        let mut answers = self.session.get_readable(objects).await?;
+        for (object, answer) in objects.iter().zip(&mut answers) {
+            let is_wide = object.key.starts_with(WIDE_PREFIX);
+            answer.take_if(|value| is_wide && !matches!(value, net_mib::Value::Counter64(_)));
+        }
+        Ok(self.values(objects, answers))
     }
 
     fn values(&self, objects: &[Object], answers: Vec<Option<net_mib::Value>>) -> Values {
         let mut values = Values::default();
-        for (Object { key, oid }, value) in objects.iter().cloned().zip(answers) {
+        for (Object { key, oid, .. }, value) in objects.iter().cloned().zip(answers) {
             // Some agents echo the request's NULL for an object that they lack.
             if let Some(value) = value.filter(|value| *value != net_mib::Value::Null) {
                 let Binding { oid, value } =
                     Binding { oid, value }.concealing(self.access.credentials.secrets());
+                let value =
+                    (self.mibs.overflowed(&oid, &value)).map_or(value, net_mib::Value::Gauge32);
                 values.set(
                     key,
                     number(&value).unwrap_or_else(|| self.render(&oid, &value).into()),

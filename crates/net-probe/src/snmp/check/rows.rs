@@ -4,16 +4,11 @@
 
 use net_model::Values;
 
-use super::identity::{INTERFACES, STORAGE, Table};
-use super::{Object, Reader, text};
+use super::{Object, Reader, Table, text};
 use crate::snmp::SnmpError;
-
-/// Each table, with the key for the index that a row has moved to. That is text, to stay out of history.
-static TABLES: [(&Table, &str); 2] = [(&INTERFACES, "ifIndex"), (&STORAGE, "hrStorageIndex")];
 
 struct Row {
     table: &'static Table,
-    index_key: &'static str,
     /// The index in `params`.
     given: u32,
     /// The index where it was last seen.
@@ -27,7 +22,7 @@ impl Row {
     }
 
     fn has(&self, object: &Object) -> bool {
-        self.table.index_in(&object.oid) == Some(self.given)
+        object.table == Some(self.table) && object.oid.last() == Some(&self.given)
     }
 
     fn note_in(&self, result: &mut Values) {
@@ -35,7 +30,8 @@ impl Row {
             result.set(self.key(key), name.clone());
         }
         if self.index != self.given {
-            result.set(self.key(self.index_key), self.index.to_string());
+            // It is text, to stay out of history.
+            result.set(self.key(self.table.index), self.index.to_string());
         }
     }
 }
@@ -43,28 +39,27 @@ impl Row {
 fn rows(objects: &[Object], previous: &Values) -> Vec<Row> {
     let mut rows: Vec<Row> = Vec::new();
     for object in objects {
-        for (table, index_key) in TABLES {
-            let Some(given) = table.index_in(&object.oid) else {
-                continue;
-            };
-            if rows.iter().any(|row| row.has(object)) {
-                continue;
-            }
-            let mut row = Row {
-                table,
-                index_key,
-                given,
-                index: given,
-                names: Values::default(),
-            };
-            row.index = text(previous, &row.key(index_key)).parse().unwrap_or(given);
-            for key in table.keys() {
-                if let Some(name) = previous.get(&row.key(key)) {
-                    row.names.set(key, name.clone());
-                }
-            }
-            rows.push(row);
+        let (Some(table), Some(&given)) = (object.table, object.oid.last()) else {
+            continue;
+        };
+        if rows.iter().any(|row| row.has(object)) {
+            continue;
         }
+        let mut row = Row {
+            table,
+            given,
+            index: given,
+            names: Values::default(),
+        };
+        row.index = text(previous, &row.key(table.index))
+            .parse()
+            .unwrap_or(given);
+        for key in table.keys() {
+            if let Some(name) = previous.get(&row.key(key)) {
+                row.names.set(key, name.clone());
+            }
+        }
+        rows.push(row);
     }
     rows
 }
@@ -103,8 +98,8 @@ pub(super) async fn follow(
         for (given, present) in objects.iter().zip(&mut present) {
             if row.has(given) {
                 *present = index.map(|index| Object {
-                    key: given.key.clone(),
                     oid: [&given.oid[..given.oid.len() - 1], &[index]].concat(),
+                    ..given.clone()
                 });
             }
         }

@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use net_model::counters::{
-    BITS_PER_PACKET, Width, capacity, growth, link_speed, live_counter, octet_growth,
-    sampling_period,
+    BITS_PER_PACKET, Count, Speed, Width, growth, is_capped, link_speed, octet_growth,
 };
 use net_model::{Measurement, Values, Verdict};
 
@@ -16,6 +15,10 @@ use super::{Object, integer};
 const SPEED: &str = "ifSpeed";
 const HIGH_SPEED: &str = "ifHighSpeed";
 const DISCONTINUITY: &str = "ifCounterDiscontinuityTime";
+/// A result has it only while the port carries more than its speed.
+const EXCEEDS_SPEED: &str = "exceedsSpeed";
+/// It follows a counter's key, for its [`Count::twin`].
+const TWIN: &str = "Twin";
 
 /// Agents refresh their counters only every few seconds, so more frequent polls would measure that.
 const SHORTEST_INTERVAL: Duration = Duration::from_secs(5);
@@ -47,13 +50,39 @@ impl Column {
 struct Counter(Column, Option<Column>);
 
 impl Counter {
-    /// The key, the value and the width of the twin to believe.
-    fn live(&self, read: &Values) -> Option<(&'static str, u64, Width)> {
-        let Counter(narrow, wide) = *self;
+    /// The key, in a result, of the twin of this width.
+    fn key(&self, width: Width) -> &'static str {
+        let wide = self.1.filter(|_| width == Width::Bits64);
+        wide.unwrap_or(self.0).key()
+    }
+
+    /// The twin to believe of those that were `read`.
+    fn choose(&self, read: &Values, previous: &Values) -> Option<Count> {
         let value = |column: Column| integer(read, column.key());
-        let (count, width) = live_counter(wide.and_then(value), value(narrow))?;
-        let column = wide.filter(|_| width == Width::Bits64).unwrap_or(narrow);
-        Some((column.key(), count, width))
+        Count::choose(self.1.and_then(value), value(self.0), self.recall(previous))
+    }
+
+    fn note(&self, count: Count, result: &mut Values) {
+        let key = self.key(count.width);
+        result.set(key, count.value as i64);
+        if let Some(twin) = count.twin {
+            result.set(format!("{key}{TWIN}"), twin as i64);
+        }
+    }
+
+    /// What [`note`](Self::note) put in a result.
+    fn recall(&self, result: &Values) -> Option<Count> {
+        [Width::Bits32, Width::Bits64]
+            .into_iter()
+            .find_map(|width| {
+                let key = self.key(width);
+                let value = integer(result, key)?;
+                let twin = result
+                    .iter()
+                    .find(|(it, _)| it.strip_suffix(TWIN) == Some(key));
+                let twin = twin.and_then(|(key, _)| integer(result, key));
+                Some(Count { value, width, twin })
+            })
     }
 }
 
@@ -153,43 +182,59 @@ pub(super) fn objects(index: u32, with_wide: bool) -> Vec<Object> {
 
 /// How often a port must be read so that its octets cannot go round unseen, if that can be done.
 pub(super) fn longest_interval(result: &Values) -> Option<Duration> {
-    let period = Duration::from_secs(sampling_period(speed(result)).as_secs());
+    let period = Duration::from_secs(speed(result, result).sampling_period().as_secs());
     (has_narrow_octets(result) && period >= SHORTEST_INTERVAL).then_some(period)
 }
 
-fn has_narrow_octets(read: &Values) -> bool {
+fn has_narrow_octets(result: &Values) -> bool {
     let octets = RATES.iter().filter(|rate| rate.counts_octets);
-    (octets.flat_map(|rate| rate.live(read))).any(|(.., width)| width == Width::Bits32)
+    (octets.flat_map(|rate| rate.counters))
+        .filter_map(|counter| counter.recall(result))
+        .any(|count| count.width == Width::Bits32)
 }
 
-fn speed(read: &Values) -> Option<u64> {
-    link_speed(integer(read, SPEED), integer(read, HIGH_SPEED))
+fn speed(read: &Values, last_result: &Values) -> Speed {
+    let low = integer(read, SPEED);
+    let is_exceeded = last_result.get(EXCEEDS_SPEED).is_some();
+    Speed::new(
+        link_speed(low, integer(read, HIGH_SPEED)),
+        is_capped(low),
+        is_exceeded,
+    )
 }
 
 pub(super) fn judge(read: &Values, previous: &Values, index: u32) -> Measurement {
-    let counters = RATES.iter().flat_map(|rate| rate.live(read));
-    let mut keys = Vec::from_iter(counters.map(|(key, ..)| key));
-    if keys.is_empty() {
-        return absent(index, "counters");
-    }
-    keys.extend([UPTIME, DISCONTINUITY]);
-    keys.extend(clock::KEYS);
-    if has_narrow_octets(read) {
-        keys.extend([SPEED, HIGH_SPEED]);
-    }
-    let mut values = Values::default();
-    for key in keys {
-        if let Some(value) = read.get(key) {
-            values.set(key, value.clone());
-        }
-    }
     let was_reset =
         restart(previous, read).is_some() || previous.get(DISCONTINUITY) != read.get(DISCONTINUITY);
-    if let Some(elapsed) = elapsed(previous, read).filter(|_| !was_reset) {
-        for rate in &RATES {
-            if let Some(per_second) = rate.between(previous, read, elapsed) {
-                values.set(rate.key, per_second);
-            }
+    let nothing = Values::default();
+    let previous = if was_reset { &nothing } else { previous };
+    let mut values = Values::default();
+    for rate in &RATES {
+        let counts = rate.live(|counter| counter.choose(read, previous));
+        for (counter, count) in &counts {
+            counter.note(*count, &mut values);
+        }
+        if let Some(elapsed) = elapsed(previous, read) {
+            rate.measure(
+                &counts,
+                previous,
+                speed(read, previous),
+                elapsed,
+                &mut values,
+            );
+        }
+    }
+    if values.iter().len() == 0 {
+        return absent(index, "counters");
+    }
+    let speeds = has_narrow_octets(&values).then_some([SPEED, HIGH_SPEED]);
+    for key in [[UPTIME, DISCONTINUITY], clock::KEYS]
+        .into_iter()
+        .chain(speeds)
+        .flatten()
+    {
+        if let Some(value) = read.get(key) {
+            values.set(key, value.clone());
         }
     }
     Measurement {
@@ -200,34 +245,49 @@ pub(super) fn judge(read: &Values, previous: &Values, index: u32) -> Measurement
 
 impl Rate {
     pub(super) fn has_counters(&self, result: &Values) -> bool {
-        !self.live(result).is_empty()
+        let mut counters = self.counters.iter().chain(&self.non_unicast);
+        counters.any(|counter| counter.recall(result).is_some())
     }
 
     /// Those of its counters that the agent keeps.
-    fn live(&self, read: &Values) -> Vec<(&'static str, u64, Width)> {
-        let live =
-            |counters: &[Counter]| Vec::from_iter(counters.iter().filter_map(|it| it.live(read)));
+    fn live(&self, count: impl Fn(&Counter) -> Option<Count>) -> Vec<(&Counter, Count)> {
         let (first, others) = self.counters.split_at(1);
-        let (mut others, sum) = (live(others), live(self.non_unicast.as_slice()));
-        let counts = |live: &[(_, u64, _)]| live.iter().any(|(_, count, _)| *count > 0);
+        let [first, mut others, sum] =
+            [first, others, self.non_unicast.as_slice()].map(|counters| {
+                Vec::from_iter(counters.iter().filter_map(|it| Some((it, count(it)?))))
+            });
+        let counts = |live: &[(_, Count)]| live.iter().any(|(_, count)| count.value > 0);
         if others.is_empty() || counts(&sum) && !counts(&others) {
             others = sum;
         }
-        [live(first), others].concat()
+        [first, others].concat()
     }
 
-    fn between(&self, previous: &Values, read: &Values, elapsed: Duration) -> Option<f64> {
-        let (speed, seconds) = (speed(read), elapsed.as_secs_f64());
-        let most_packets = speed.map(|speed| capacity(speed, seconds) / BITS_PER_PACKET);
-        let mut total = None;
-        for (key, now, width) in self.live(read) {
-            let before = integer(previous, key)?;
-            *total.get_or_insert(0.0) += if self.counts_octets {
-                octet_growth(before, now, width, speed, elapsed)? as f64 * 8.0
-            } else {
-                growth(before, now, width, most_packets)? as f64
-            };
+    /// Puts the rate in `result`, if it can be known.
+    fn measure(
+        &self,
+        counts: &[(&Counter, Count)],
+        previous: &Values,
+        speed: Speed,
+        elapsed: Duration,
+        result: &mut Values,
+    ) {
+        let grown = |(counter, now): &(&Counter, Count)| {
+            let before = counter.recall(previous)?.at(now.width)?;
+            if !self.counts_octets {
+                let most = speed.capacity(elapsed) / BITS_PER_PACKET;
+                return Some(growth(before, now.value, now.width, Some(most))? as f64);
+            }
+            let grown = octet_growth(before, now.value, now.width, speed, elapsed);
+            if grown.exceeds_speed {
+                result.set(EXCEEDS_SPEED, true);
+            }
+            Some(grown.octets? as f64 * 8.0)
+        };
+        let total: Option<f64> = counts.iter().map(grown).sum();
+        if let Some(total) = total.filter(|_| !counts.is_empty()) {
+            let per_second = total / elapsed.as_secs_f64();
+            result.set(self.key, (per_second * 1000.0).round() / 1000.0);
         }
-        Some((total? / seconds * 1000.0).round() / 1000.0)
     }
 }

@@ -12,17 +12,11 @@ pub(super) const HOST_UPTIME: &str = "hrSystemUptime";
 pub(super) const REBOOTED: &str = "rebooted";
 
 pub(super) fn agent_clock() -> Object {
-    Object {
-        key: UPTIME.into(),
-        oid: SYS_UP_TIME.to_vec(),
-    }
+    Object::new(UPTIME, SYS_UP_TIME.to_vec())
 }
 
 pub(super) fn objects() -> Vec<Object> {
-    let host_clock = Object {
-        key: HOST_UPTIME.into(),
-        oid: vec![1, 3, 6, 1, 2, 1, 25, 1, 1, 0],
-    };
+    let host_clock = Object::new(HOST_UPTIME, vec![1, 3, 6, 1, 2, 1, 25, 1, 1, 0]);
     vec![agent_clock(), host_clock]
 }
 

@@ -1,5 +1,7 @@
 //! Reads a subtree value by value, at whatever pace the agent can bear.
 
+mod failed_cell;
+
 use std::collections::{HashSet, VecDeque};
 use std::hash::BuildHasher;
 
@@ -7,7 +9,7 @@ use async_snmp::{Oid, VarBind};
 use net_mib::Value;
 use tokio::time::sleep;
 
-use super::error::NO_SUCH_NAME;
+use super::error::{GEN_ERR, NO_SUCH_NAME};
 use super::session::Request;
 use super::{Binding, Problem, Session, SnmpError};
 
@@ -83,22 +85,46 @@ impl Walk<'_> {
 
     async fn advance(&mut self) -> Result<Option<Binding>, Problem> {
         let mut bulk_repeated = false;
+        // The end is believed of a GETBULK only where it follows a value in the same answer.
+        let mut follows_value = true;
         loop {
             if self.unread.is_empty() {
+                follows_value = false;
                 // Only GETNEXT tells an agent that goes round in circles from a broken GETBULK.
-                let (values, is_bulk) = if bulk_repeated {
-                    (self.fetch_one().await?, false)
+                let fetched = if bulk_repeated {
+                    self.fetch_one().await.map(|values| (values, false))
                 } else {
-                    self.fetch().await?
+                    self.fetch().await
+                };
+                let (values, is_bulk) = match fetched {
+                    Err(
+                        problem @ Problem::Refused {
+                            status: GEN_ERR, ..
+                        },
+                    ) => {
+                        // On the heap, since it is rare and its future is large.
+                        return Box::pin(self.pass_failed_cell(problem)).await;
+                    }
+                    fetched => fetched?,
                 };
                 (self.unread, self.is_bulk) = (values.into(), is_bulk);
             }
             let Some(binding) = self.unread.pop_front().map(Binding::from_wire) else {
                 return Ok(None);
             };
-            if binding.value == Value::EndOfMibView || !binding.oid.starts_with(&self.root) {
+            if !binding.oid.starts_with(&self.root) {
                 return Ok(None);
             }
+            // The end has the OID that was asked for. Under a later one, it is a cell with no value.
+            if binding.value == Value::EndOfMibView && binding.oid[..] <= *self.last.arcs() {
+                if follows_value || !self.is_bulk {
+                    return Ok(None);
+                }
+                self.unread.clear();
+                bulk_repeated = true;
+                continue;
+            }
+            follows_value = false;
             if self.is_bulk && binding.oid == self.last.arcs() || !self.is_new(&binding.oid) {
                 if !self.is_bulk {
                     return Err(Problem::Repeated(binding.oid));
@@ -117,6 +143,21 @@ impl Walk<'_> {
                 return Ok(Some(binding));
             }
         }
+    }
+
+    async fn pass_failed_cell(&mut self, problem: Problem) -> Result<Option<Binding>, Problem> {
+        let cell = self
+            .session
+            .failed_cell(&self.root, self.last.arcs())
+            .await?;
+        let oid = cell
+            .filter(|cell| self.seen.len() < MAX_WALK_VALUES && self.is_new(cell))
+            .ok_or(problem)?;
+        self.last = Oid::from_slice(&oid);
+        Ok(oid.starts_with(&self.root).then_some(Binding {
+            oid,
+            value: Value::GenErr,
+        }))
     }
 
     fn is_new(&mut self, oid: &[u32]) -> bool {

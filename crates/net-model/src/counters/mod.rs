@@ -1,25 +1,37 @@
 //! What two readings of an agent's clock or counter say of the time between them. Pure.
 
+mod speed;
+mod twins;
+
 use std::time::Duration;
+
+pub use self::speed::{BITS_PER_PACKET, Speed, capacity, is_capped, link_speed};
+pub use self::twins::{Count, Width};
+
+/// How many values a Counter32 has.
+const RANGE: u64 = 1 << 32;
 
 /// In hundredths of a second: how far an agent's clock may stray from ours between two polls, on
 /// top of a tenth of that time.
 const CLOCK_SLACK: u64 = 6000;
 /// The same for `hrSystemUptime`. It is less, since a device can reboot within a minute.
 const HOST_SLACK: u64 = 1000;
-/// In bits a second, for a link that does not tell its speed.
-const ASSUMED_SPEED: u64 = 1_000_000_000;
+
+/// The most hundredths of a second that an agent's clock can count in `elapsed`.
+fn most_ticks(elapsed: Duration) -> u64 {
+    let ticks = (elapsed.as_millis() / 10) as u64;
+    ticks + CLOCK_SLACK + ticks / 10
+}
 
 /// Whether the agent restarted between two readings of `sysUpTime`, which also wraps at 497 days.
 pub fn restarted(before: u32, now: u32, elapsed: Duration) -> bool {
-    let elapsed = (elapsed.as_millis() / 10) as u64;
-    let slack = CLOCK_SLACK + elapsed / 10;
     let advance = u64::from(now.wrapping_sub(before));
     if now < before {
-        advance > elapsed + slack
+        advance > most_ticks(elapsed)
     } else {
         // Younger than the last poll. A clock that stands still says nothing.
-        advance > 0 && u64::from(now) + slack < elapsed
+        let ticks = (elapsed.as_millis() / 10) as u64;
+        advance > 0 && u64::from(now) + CLOCK_SLACK + ticks / 10 < ticks
     }
 }
 
@@ -35,13 +47,15 @@ pub struct Uptimes {
 /// After either kind, counters and `ifLastChange` cannot be compared with earlier ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Restart {
-    /// `hrSystemUptime` shows that the device itself went on.
+    /// The device itself went on: `hrSystemUptime` shows it, or `sysUpTime` went back and is still
+    /// older than the last reading.
     Agent,
     /// The device rebooted, or has no second clock to say otherwise.
     Device,
 }
 
 impl Uptimes {
+    /// `elapsed` is zero if it is unknown.
     pub fn restart_since(self, before: Uptimes, elapsed: Duration) -> Option<Restart> {
         let host_went_on = before.host.zip(self.host).map(|(before, now)| {
             let ticks = (elapsed.as_millis() / 10) as u64;
@@ -52,51 +66,48 @@ impl Uptimes {
             advance > 0 && (keeps_pace(1) || keeps_pace(10) || is_older)
         });
         let (before, now) = (before.agent.zip(self.agent)).or(before.host.zip(self.host))?;
-        match (restarted(before, now, elapsed), host_went_on) {
-            (false, _) => None,
-            (true, Some(true)) => self.agent.map(|_| Restart::Agent),
-            (true, _) => Some(Restart::Device),
+        let is_too_old = !elapsed.is_zero()
+            && (self.agent).is_some_and(|ticks| u64::from(ticks) > most_ticks(elapsed));
+        match restarted(before, now, elapsed) {
+            false => None,
+            true if is_too_old || host_went_on == Some(true) => self.agent.map(|_| Restart::Agent),
+            true => Some(Restart::Device),
         }
     }
 }
 
+/// What two readings of a counter of octets say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Width {
-    Bits32,
-    Bits64,
+pub struct OctetGrowth {
+    /// `None` if it cannot be known, as when the counter had the time to go all the way round.
+    pub octets: Option<u64>,
+    /// The link seems to have carried more than its speed, and so must be read more often.
+    pub exceeds_speed: bool,
 }
 
-/// The one to believe of a Counter64 and its 32-bit twin. Some agents leave the first at 0.
-pub fn live_counter(wide: Option<u64>, narrow: Option<u64>) -> Option<(u64, Width)> {
-    match (wide, narrow) {
-        (None, Some(narrow)) | (Some(0), Some(narrow @ 1..)) => Some((narrow, Width::Bits32)),
-        _ => Some((wide?, Width::Bits64)),
-    }
-}
-
-/// The shortest time in which a link can take a Counter32 of octets all the way round.
-pub fn wrap_time(speed_bps: Option<u64>) -> Duration {
-    let octets_per_second = capacity(speed_bps.unwrap_or(ASSUMED_SPEED).max(1), 1.0) / 8.0;
-    Duration::from_secs_f64(f64::from(u32::MAX) / octets_per_second)
-}
-
-/// How often a link's Counter32 of octets must be read. It leaves room for a late or cached answer.
-pub fn sampling_period(speed_bps: Option<u64>) -> Duration {
-    wrap_time(speed_bps).mul_f64(0.65)
-}
-
-/// As [`growth`], for octets. It is `None` also if a Counter32 had the time to go all the way round,
-/// unless it stands exactly where it stood.
 pub fn octet_growth(
     before: u64,
     now: u64,
     width: Width,
-    speed_bps: Option<u64>,
+    speed: Speed,
     elapsed: Duration,
-) -> Option<u64> {
-    let most = speed_bps.map(|speed| capacity(speed, elapsed.as_secs_f64()) / 8.0);
-    let is_certain = width == Width::Bits64 || now == before || elapsed < wrap_time(speed_bps);
-    growth(before, now, width, most).filter(|_| is_certain)
+) -> OctetGrowth {
+    let exceeds_speed =
+        width == Width::Bits32 && speed.is_exceeded_by(now.wrapping_sub(before) % RANGE, elapsed);
+    let is_certain = match width {
+        Width::Bits32 => now == before || elapsed < speed.or_exceeded(exceeds_speed).wrap_time(),
+        // Some wrap at 32 bits. One that grows this fast soon shows it, by falling or by passing them.
+        Width::Bits64 => {
+            now >= RANGE
+                || now.saturating_sub(before) < RANGE / 4
+                || elapsed < speed.wrap_time().max(Speed::default().wrap_time())
+        }
+    };
+    let most = speed.capacity(elapsed) / 8.0;
+    OctetGrowth {
+        octets: growth(before, now, width, Some(most)).filter(|_| is_certain),
+        exceeds_speed,
+    }
 }
 
 /// By how much a counter grew, if that can be known. `most` is all that the link could have carried
@@ -106,28 +117,10 @@ pub fn growth(before: u64, now: u64, width: Width, most: Option<f64>) -> Option<
         return Some(now - before);
     }
     // A Counter64 cannot wrap within a poll interval, so a decrease means that it was reset.
-    let wrapped = (now + (1 << 32))
+    let wrapped = (now + RANGE)
         .checked_sub(before)
         .filter(|_| width == Width::Bits32)?;
     (wrapped as f64 <= most?).then_some(wrapped)
-}
-
-/// A minimal Ethernet frame. It bounds how fast packets and errors can be counted.
-pub const BITS_PER_PACKET: f64 = 512.0;
-
-/// In bits. Agents refresh their counters only now and then, so a full link can seem a little fuller.
-pub fn capacity(speed_bps: u64, seconds: f64) -> f64 {
-    speed_bps as f64 * seconds * 1.1
-}
-
-/// In bits a second. `ifSpeed` stops at 4.3 billion, or wraps there, and `ifHighSpeed` counts whole millions.
-pub fn link_speed(if_speed: Option<u64>, if_high_speed: Option<u64>) -> Option<u64> {
-    const CEILING: u64 = u32::MAX as u64;
-    let low = if_speed.filter(|speed| (1..CEILING).contains(speed));
-    // Some agents give bits a second in both.
-    let millions = if_high_speed.filter(|millions| *millions > 0 && Some(*millions) != low);
-    let high = millions.map(|millions| millions.saturating_mul(1_000_000));
-    high.filter(|speed| *speed > CEILING).or(low).or(high)
 }
 
 #[cfg(test)]
@@ -158,25 +151,6 @@ mod tests {
     }
 
     #[test]
-    fn a_speed_is_exact_where_it_can_be_and_never_capped() {
-        assert_eq!(link_speed(Some(1_544_000), Some(2)), Some(1_544_000));
-        assert_eq!(
-            link_speed(Some(u32::MAX.into()), Some(10_000)),
-            Some(10_000_000_000)
-        );
-        assert_eq!(
-            link_speed(Some(1_410_065_408), Some(10_000)),
-            Some(10_000_000_000)
-        );
-        assert_eq!(
-            link_speed(Some(100_000_000), Some(100_000_000)),
-            Some(100_000_000)
-        );
-        assert_eq!(link_speed(Some(u32::MAX.into()), None), None);
-        assert_eq!(link_speed(Some(0), Some(0)), None);
-    }
-
-    #[test]
     fn only_the_agent_restarted_if_the_hosts_clock_kept_pace() {
         let restart = |before, now| {
             let uptimes = |agent, host| Uptimes {
@@ -195,20 +169,24 @@ mod tests {
     }
 
     #[test]
-    fn a_counter64_at_zero_gives_way_to_a_twin_that_counts() {
-        assert_eq!(live_counter(Some(0), Some(7)), Some((7, Width::Bits32)));
-        assert_eq!(live_counter(Some(0), Some(0)), Some((0, Width::Bits64)));
-        assert_eq!(live_counter(Some(9), Some(7)), Some((9, Width::Bits64)));
-        assert_eq!(live_counter(None, Some(0)), Some((0, Width::Bits32)));
+    fn an_uptime_that_steps_back_and_is_older_than_the_last_reading_is_no_reboot() {
+        let uptimes = |ticks| Uptimes {
+            agent: Some(ticks),
+            host: None,
+        };
+        let restart = |elapsed| uptimes(4_646_000).restart_since(uptimes(5_000_000), elapsed);
+        assert_eq!(restart(MINUTE), Some(Restart::Agent));
+        assert_eq!(restart(24 * 60 * MINUTE), Some(Restart::Device));
+        assert_eq!(restart(Duration::ZERO), Some(Restart::Device));
     }
 
     #[test]
     fn a_counter32_that_had_time_to_go_round_says_nothing() {
-        let gigabit = Some(1_000_000_000);
-        let grown = |now, elapsed| octet_growth(5, now, Width::Bits32, gigabit, elapsed);
+        let gigabit = Speed::new(Some(1_000_000_000), false, false);
+        let grown = |now, elapsed| octet_growth(5, now, Width::Bits32, gigabit, elapsed).octets;
         assert_eq!(grown(105, MINUTE), None);
         assert_eq!(grown(5, MINUTE), Some(0));
-        assert_eq!(grown(105, sampling_period(gigabit)), Some(100));
+        assert_eq!(grown(105, gigabit.sampling_period()), Some(100));
     }
 
     #[test]
