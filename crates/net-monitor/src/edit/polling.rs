@@ -143,6 +143,7 @@ impl Monitor {
     ) -> Result<Edited<PollingView>, Error> {
         let _editing = self.begin_edit().await?;
         let PollingView { polling, node, .. } = self.polling(id)?;
+        let old_params = polling.params.clone();
         let mut polling = Arc::unwrap_or_clone(polling);
         let applied = self.apply_to_polling(edit, &mut polling, &node)?;
         let text = format!(
@@ -150,10 +151,10 @@ impl Monitor {
             polling.name,
             applied.summary()
         );
-        let new_status = if applied.moved {
+        let new_status = if polling.params != old_params {
             Some(PollingStatus::default())
         } else {
-            (polling.level == Level::Off).then(|| self.blank_status(polling.id))
+            (applied.moved || polling.level == Level::Off).then(|| self.blank_status(polling.id))
         };
         self.put_polling(caller, &node, polling, new_status, &text, applied.notes)
             .await

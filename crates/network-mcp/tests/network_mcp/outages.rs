@@ -132,6 +132,23 @@ fn a_port_that_was_renumbered_while_the_monitor_was_down_is_followed_also_after_
         }
         monitor.success("update_node", json!({"id": "sw", "community": "other"}));
     }
+
+    let moved = runtime
+        .block_on(Device::start(&format!("address = '127.0.0.2'\n{scenario}")))
+        .unwrap();
+    moved.swap_interfaces(1, 2);
+    let address = moved.snmp_address().unwrap();
+    let row = await_result(&mut monitor, |result| result["rtt"].is_number());
+    monitor.success(
+        "update_node",
+        json!({"id": "sw", "ip": address.ip(), "snmp_port": address.port()}),
+    );
+    monitor.success(
+        "update_polling",
+        json!({"id": row["ID"], "mode": "traffic"}),
+    );
+    let row = await_result(&mut monitor, |result| result["lastTime"].is_number());
+    assert_eq!(row["Result"]["ifName"], "p1");
 }
 
 #[test]
