@@ -43,7 +43,10 @@ impl Request<'_> {
         let outcome = outcome.and_then(|values| {
             let too_many = quirks.too_big_above.is_some_and(|most| values.len() > most);
             let bytes: usize = values.iter().map(VarBind::encoded_size).sum();
-            let fails = |it: &VarBind| quirks.failing.as_ref().is_some_and(|oid| oid.0 == it.oid);
+            let fails = |it: &VarBind| {
+                !it.value.is_exception()
+                    && quirks.failing.as_ref().is_some_and(|oid| oid.0 == it.oid)
+            };
             if too_many || bytes > self.room() {
                 Err((Status::TooBig, None))
             } else if self.pdu.pdu_type() != PduType::SetRequest && values.iter().any(fails) {

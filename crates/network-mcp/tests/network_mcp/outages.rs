@@ -141,7 +141,7 @@ fn a_port_that_was_renumbered_while_the_monitor_was_down_is_followed_also_after_
     let row = await_result(&mut monitor, |result| result["rtt"].is_number());
     monitor.success(
         "update_node",
-        json!({"id": "sw", "ip": address.ip(), "snmp_port": address.port()}),
+        json!({"id": "sw", "ip": address.ip(), "snmp_port": address.port(), "community": "other"}),
     );
     monitor.success(
         "update_polling",
