@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use async_snmp::{Client, ClientBuilder, CommunityResponsePolicy, Oid, Retry, VarBind};
 use bytes::Bytes;
+use futures::future::BoxFuture;
 use net_mib::Value;
 use net_model::{Credentials, SnmpAccess};
 use tokio::time::{Instant, timeout_at};
@@ -106,7 +107,8 @@ impl<'a> Session<'a> {
 
     pub(super) async fn request(&self, request: Request<'_>) -> Answer {
         // On the heap, since its kilobytes would otherwise be part of every polling's future.
-        let answer = Box::pin(self.request_and_recover(request));
+        // Its type is erased, since it nests too deeply for the compiler in the longest callers.
+        let answer: BoxFuture<'_, Answer> = Box::pin(self.request_and_recover(request));
         match self.deadline {
             Some(deadline) if deadline <= Instant::now() => Err(Problem::OutOfTime),
             Some(deadline) => timeout_at(deadline, answer)

@@ -75,7 +75,10 @@ impl HttpCheck {
             page.status.canonical_reason().unwrap_or_default()
         );
         let status = status.trim_end();
-        let as_sent = page.reason.as_ref().map(|it| format!("{code} {}", it.trim()));
+        let as_sent = page
+            .reason
+            .as_ref()
+            .map(|it| format!("{code} {}", it.trim()));
         let values = timed(round_trip)
             .with("code", i64::from(code))
             .with("status", as_sent.as_deref().unwrap_or(status))
