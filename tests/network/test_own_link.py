@@ -66,3 +66,25 @@ def test_a_host_that_was_just_pinged_is_in_the_arp_table(site, tmp_path):
         client.call("locate", address=ROUTER)
         client.call("add_node", name="gw", ip=ROUTER)
         assert client.call("describe_node", node="gw")["mac"] == ROUTER_MAC
+
+
+@pytest.mark.parametrize("loss", ["link delete router", "address flush dev router"])
+def test_a_lost_link_is_no_outage_though_a_second_default_route_is_left(site, tmp_path, loss):
+    site.monitor.ip(
+        "link add wlan type veth peer air",
+        "address add 10.77.8.1/24 dev wlan",
+        "link set wlan up",
+        "link set air up",
+        f"route add default via {ROUTER}",
+        "route add default via 10.77.8.2 metric 600",
+    )
+    site.far.ip("route add default via 10.77.2.1")
+    with connect(site.monitor, tmp_path) as client:
+        for name, address in [("gw", ROUTER), ("far", FAR)]:
+            client.call("add_node", name=name, ip=address)
+            client.polling(name, "ping", name="quick", interval=1)
+        site.monitor.ip(loss)
+        quick = {"name_filter": "quick", "state_filter": "unknown"}
+        eventually(lambda: len(client.call("get_polling_list", **quick)) == 2)
+        assert list(client.problems()) == ["(monitor)"]
+        assert "interface router" in client.problems()["(monitor)"]["reason"]

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
-use net_diagnose::Reach;
 use net_model::{
     AgentStatus, Device, DeviceId, Event, EventKind, Network, PollingKind, PollingStatus,
     SnmpSettings, State, SurveyPart, Values, Verdict,
@@ -70,11 +69,21 @@ impl Monitor {
     /// Finds out whose fault a failed reading was. The question that it asks is also the reading's second try.
     pub(crate) async fn diagnose_agent(
         &self,
+        id: DeviceId,
         host: &str,
         snmp: &SnmpSettings,
         repeated_error: Option<&str>,
     ) -> Finding {
-        match (self.prober().greet_agent(host, snmp).await, repeated_error) {
+        let greeting = self.prober().greet_agent(host, snmp).await;
+        let was_unreached = {
+            let unreached = &mut self.surveys.lock().unreached;
+            match greeting {
+                Verdict::Passed => unreached.remove(&id),
+                _ => !unreached.insert(id),
+            }
+        };
+        // A reading that began during an outage says nothing of an agent that answers now.
+        match (greeting, repeated_error.filter(|_| !was_unreached)) {
             (Verdict::Unknown(reason), _) => (State::Unknown, reason),
             (Verdict::Failed(reason) | Verdict::Unmet(reason), _) => (State::Warn, reason),
             (Verdict::Passed, Some(error)) => (State::Warn, error.to_owned()),
@@ -92,7 +101,12 @@ impl Monitor {
             };
         }
         let repeated = (!network.error.is_empty()).then_some(error);
-        let greeting = self.diagnose_agent(&network.host, &network.snmp, repeated);
+        let greeting = self.diagnose_agent(
+            DeviceId::Network(network.id),
+            &network.host,
+            &network.snmp,
+            repeated,
+        );
         match tokio::join!(greeting, self.ping(network)) {
             ((State::Warn, reason), ping) if ping != Verdict::Passed => (State::Low, reason),
             (finding, _) => finding,
@@ -120,7 +134,8 @@ impl Monitor {
         let Some(node) = device.node() else { return };
         let inventory = self.inventory.lock();
         // The outage of a node is told by its pollings, and is no news of its agent.
-        let is_down = state.is_failure() && matches!(inventory.reach(node.id), Reach::Silent(_));
+        let is_down =
+            state.is_failure() && self.is_agents_outage_told(&inventory, device, Timestamp::now());
         if is_down || !inventory.reaches_alike(device, device.id()) {
             return;
         }

@@ -8,21 +8,24 @@ use net_model::{ConditionId, Device, PollingKind, State};
 
 use crate::Monitor;
 use crate::agents::AGENT;
-use crate::inventory::Inventory;
+use crate::inventory::{Inventory, PollingEntry};
+use crate::problems::stable_id;
 use crate::status::some_of;
 
 /// One thing that is wrong.
 #[derive(Clone, Debug)]
 pub(crate) struct Condition {
     pub(crate) id: ConditionId,
-    /// What it shares with others that fail for the same reason, or else its own ID.
+    /// How it fails. Others that fail for the same reason share it.
     pub(crate) cause: ConditionId,
+    /// After one of these causes, its own is a step towards recovery and no news.
+    pub(crate) graver_causes: Vec<ConditionId>,
     pub(crate) name: String,
     pub(crate) error: String,
     pub(crate) state: State,
     pub(crate) since: Option<Timestamp>,
     pub(crate) muted_until: Option<Timestamp>,
-    /// It is a message that matched, so it has no duration, and its end is no recovery.
+    /// It is a message or a change, so it has no duration, and its end is no recovery.
     pub(crate) is_one_off: bool,
 }
 
@@ -31,6 +34,7 @@ impl Condition {
         Condition {
             id,
             cause: id,
+            graver_causes: Vec::new(),
             name: name.to_owned(),
             error: error.to_owned(),
             state,
@@ -47,6 +51,52 @@ impl Condition {
 
     pub(crate) fn describe(&self) -> String {
         format!("{}: {}", self.name, self.error)
+    }
+}
+
+/// Errors of one kind start alike, and differ from where they name a host or a value.
+pub(crate) fn kind_of_error(error: &str) -> u64 {
+    let is_plain = |it: char| it.is_ascii_alphabetic() || it == ' ';
+    stable_id(error.split(|it| !is_plain(it)).next().unwrap_or_default())
+}
+
+/// Turns a polling's ID into the cause that its own service gives no answer, and back.
+pub(crate) fn unanswered(ConditionId(id): ConditionId) -> ConditionId {
+    ConditionId(!id)
+}
+
+impl PollingEntry {
+    pub(crate) fn is_answered(&self) -> bool {
+        self.status.values.get("rtt").is_some()
+    }
+
+    /// Whether it fell silent with its device. One that went on answering has a fault of its own.
+    fn shares_silence(&self, device: Reach) -> bool {
+        let own = self.reach();
+        own.is_silent()
+            && self.indirectness().is_some()
+            && device.is_silent()
+            && !device.was_silent_at(own.last_answer())
+    }
+
+    /// Its cause, and the graver ones that it could have.
+    fn causes(&self, device: Reach) -> (ConditionId, Vec<ConditionId>) {
+        let polling = &self.job.polling;
+        let mut graver = Vec::new();
+        let snmp = (ConditionId::SNMP_SILENT, self.reach().is_silent());
+        let silences = [
+            Some((ConditionId::DEVICE_SILENT, self.shares_silence(device))),
+            (polling.kind == PollingKind::Snmp).then_some(snmp),
+            Some((unanswered(polling.id.into()), !self.is_answered())),
+        ];
+        for (cause, applies) in silences.into_iter().flatten() {
+            if applies {
+                return (cause, graver);
+            }
+            graver.push(cause);
+        }
+        let kind = kind_of_error(self.status.error().unwrap_or_default());
+        (ConditionId(polling.id.0 ^ kind), graver)
     }
 }
 
@@ -74,43 +124,43 @@ impl Monitor {
         device: &Device,
         now: Timestamp,
     ) -> Vec<Condition> {
-        let is_silent = matches!(self.reach(inventory, device), Reach::Silent(_));
-        let node = device.node().map(|node| node.id);
+        let (reach, node) = (self.reach(inventory, device), device.node().map(|it| it.id));
         let pollings = node.into_iter().flat_map(|id| inventory.pollings_of(id));
         let mut ranked = Vec::new();
         for entry in pollings.filter(|it| it.status.state.is_failure()) {
             let (polling, status) = (&entry.job.polling, &entry.status);
-            let silence =
-                (entry.indirectness()).filter(|_| matches!(entry.reach(), Reach::Silent(_)));
+            let (cause, graver_causes) = entry.causes(reach);
             let error = status.error().unwrap_or("failed");
             let condition = Condition {
-                cause: match silence {
-                    Some(_) if is_silent => ConditionId::DEVICE_SILENT,
-                    Some(_) if polling.kind == PollingKind::Snmp => ConditionId::SNMP_SILENT,
-                    _ => polling.id.into(),
-                },
+                cause,
+                graver_causes,
                 since: status.since,
                 muted_until: inventory.muted_until(polling.node, Some(polling.id), now),
-                is_one_off: entry.job.fails_on_messages(),
+                is_one_off: entry.job.is_one_off(status),
                 ..Condition::new(polling.id.into(), &polling.name, error, status.state)
             };
-            ranked.push((silence.filter(|_| is_silent).unwrap_or(u8::MAX), condition));
+            let silence = (entry.indirectness()).filter(|_| cause == ConditionId::DEVICE_SILENT);
+            ranked.push((silence.unwrap_or(u8::MAX), condition));
         }
-        // A silent node or a silent SNMP polling has said it already.
-        let is_told = (ranked.iter()).any(|(_, it)| it.cause != it.id);
-        let agent = self.agent_status(device);
-        if let Some(agent) = agent.filter(|it| it.state.is_failure() && !is_told) {
-            let (cause, state) = match node {
-                None if is_silent => (ConditionId::DEVICE_SILENT, agent.state),
-                _ => (ConditionId::SNMP_SILENT, State::Warn),
+        if let Some(agent) = self.agent_status(device).filter(|it| it.state.is_failure()) {
+            let muted_until = inventory.muted_until(device.id(), None, now);
+            let is_told = self.is_agents_outage_told(inventory, device, now)
+                || ranked.iter().any(|(_, it)| {
+                    it.cause == ConditionId::SNMP_SILENT
+                        && (it.muted_until.is_none() || muted_until.is_some())
+                });
+            let is_polled = node.is_some_and(|id| inventory.reach(id) != Reach::Unknown);
+            let (cause, state) = match reach.is_silent() && !is_polled {
+                true => (ConditionId::DEVICE_SILENT, agent.state),
+                false => (ConditionId::SNMP_SILENT, State::Warn),
             };
             let condition = Condition {
                 cause,
                 since: Some(agent.since),
-                muted_until: inventory.muted_until(device.id(), None, now),
+                muted_until,
                 ..Condition::new(ConditionId::AGENT, AGENT, &agent.error, state)
             };
-            ranked.push((u8::MAX, condition));
+            ranked.extend((!is_told).then_some((u8::MAX, condition)));
         }
         // Among equals, that the device is down says more than anything that failed before.
         ranked.sort_by_key(|(indirectness, it)| {
@@ -118,6 +168,29 @@ impl Monitor {
             (is_muted, Reverse(it.state), *indirectness, it.since, it.id)
         });
         ranked.into_iter().map(|(_, it)| it).collect()
+    }
+
+    /// Whether the agent fell silent with its node, and a polling that is not muted alone says so.
+    pub(crate) fn is_agents_outage_told(
+        &self,
+        inventory: &Inventory,
+        device: &Device,
+        now: Timestamp,
+    ) -> bool {
+        let Some(node) = device.node() else {
+            return false;
+        };
+        let reach = inventory.reach(node.id);
+        let muted_until = |polling| inventory.muted_until(node.id, polling, now);
+        let tells = |it: &PollingEntry| {
+            it.shares_silence(reach)
+                && (muted_until(Some(it.job.polling.id)).is_none() || muted_until(None).is_some())
+        };
+        // A reading after the agent's failure shows that the node is back, and both states are outdated.
+        let failed = self.agent_status(device).filter(|it| it.state.is_failure());
+        let read = self.last_reading_time(device);
+        let read = read.filter(|time| failed.is_none_or(|it| *time <= it.since));
+        !reach.was_silent_at(read) && inventory.pollings_of(node.id).any(tells)
     }
 
     /// The worst state of its pollings and its agent.

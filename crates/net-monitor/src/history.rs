@@ -26,6 +26,12 @@ impl Monitor {
                 it.id,
             )
         });
+        let probes = |it: &Arc<Polling>| {
+            it.level != Level::Off && ![PollingKind::Syslog, PollingKind::Trap].contains(&it.kind)
+        };
+        if let Some(network) = device.network().filter(|_| !pollings.iter().any(probes)) {
+            pollings.insert(0, Arc::new(network.polling()));
+        }
         pollings
     }
 }

@@ -7,10 +7,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use foldhash::HashMap;
+use net_diagnose::Reach;
 use net_model::{DeviceId, Network, NetworkId, Node, NodeId, PollingId, PollingStatus, State};
 
 use crate::Error;
 use crate::poll::Job;
+use crate::reach::LastAnswer;
 
 /// How many candidates an ambiguous name lists.
 pub(crate) const CANDIDATES: usize = 10;
@@ -208,6 +210,7 @@ pub(crate) struct PollingEntry {
     pub(crate) earlier_values: Option<Arc<PollingStatus>>,
     /// The latest poll lacked a key that `expect` needs.
     pub(crate) lacked_key: bool,
+    pub(crate) last_answer: Option<LastAnswer>,
 }
 
 impl PollingEntry {
@@ -260,6 +263,7 @@ impl Inventory {
             status: Arc::new(status),
             earlier_values: None,
             lacked_key: false,
+            last_answer: None,
         };
         if self.pollings.insert(id, entry).is_none() {
             self.by_node.entry(node).or_default().push(id);
@@ -309,10 +313,14 @@ impl Inventory {
     }
 
     /// A polling that is off is `unknown`, the least of the states, and so does not count. An agent counts
-    /// only while it fails, and then as `warn`.
+    /// only while it fails, and then as `warn` if the pollings can tell whether the node is up.
     pub(crate) fn node_state(&self, node: NodeId, agent: Option<State>) -> State {
         let pollings = self.pollings_of(node).map(|entry| entry.status.state);
-        let agent = agent.filter(|it| it.is_failure()).map(|_| State::Warn);
+        let agent = agent.filter(|it| it.is_failure());
+        let agent = agent.map(|state| match self.reach(node) {
+            Reach::Unknown => state,
+            _ => State::Warn,
+        });
         pollings.chain(agent).max().unwrap_or_default()
     }
 }

@@ -13,8 +13,8 @@ use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use crate::agents::AGENT;
-use crate::conditions::Condition;
-use crate::problems::{Subject, stable_id};
+use crate::conditions::{Condition, kind_of_error};
+use crate::problems::Subject;
 use crate::{Ailment, Monitor, Problem};
 
 const CHECK_INTERVAL: Duration = Duration::from_secs(3);
@@ -41,15 +41,11 @@ struct Unmeasured {
     count: usize,
 }
 
-/// Errors of one cause start alike, and differ from where they name a host.
 fn cause_of(error: &str) -> ConditionId {
     if error.starts_with(OWN_LINK_REASON) {
         return ConditionId::OWN_LINK;
     }
-    let is_plain = |it: char| it.is_ascii_alphabetic() || it == ' ';
-    ConditionId(stable_id(
-        error.split(|it| !is_plain(it)).next().unwrap_or_default(),
-    ))
+    ConditionId(kind_of_error(error))
 }
 
 impl Monitor {

@@ -74,6 +74,18 @@ impl Job {
         self.counting().is_some_and(|it| it.passes_when_quiet)
     }
 
+    /// Whether it failed for a message or a change, and so passes next time though nothing was repaired.
+    pub(crate) fn is_one_off(&self, status: &PollingStatus) -> bool {
+        let is_change = |plan: &Plan| {
+            let next = plan.check.without_change(&status.values);
+            next.is_some_and(|next| {
+                (plan.expect.iter()).all(|it| it.judge(&next) == Verdict::Passed)
+            })
+        };
+        status.state.is_failure()
+            && (self.fails_on_messages() || self.plan.as_ref().is_ok_and(is_change))
+    }
+
     /// Whether something was measured, but not all that `expect` needs.
     fn lacks_key(&self, values: &Values) -> bool {
         let expect = self
@@ -304,7 +316,7 @@ impl Monitor {
             values,
         };
         self.store.record(polling.id, status.clone());
-        let earlier = std::mem::replace(&mut entry.status, Arc::new(status));
+        let earlier = entry.replace_status(status);
         let entry = &inventory.pollings[&polling.id];
         self.note_match(&inventory, &entry.job, node, [&earlier, &entry.status]);
         // A device that comes back and says that it restarted fails twice in a row, and the second is news.
@@ -338,8 +350,7 @@ impl Monitor {
             );
         }
         let work = Work::Poll(polling.id);
-        let is_outdated =
-            before.is_failure() && self.ripples.take_outdated(polling.id) && has_failed;
+        let is_outdated = before.is_failure() && self.ripples.take_outdated(work) && has_failed;
         let wait = work.wait(interval, Timestamp::now(), taken);
         self.run_after(work, if is_outdated { Duration::ZERO } else { wait });
     }

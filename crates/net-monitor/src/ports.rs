@@ -56,6 +56,8 @@ impl Monitor {
         if !current().is_some_and(|network| Arc::ptr_eq(&network, &old)) {
             return;
         }
+        let work = Work::ReadPorts(id);
+        let is_outdated = self.ripples.take_outdated(work) && finding.0.is_failure();
         self.note_network_agent(&new, finding);
         if new != *old {
             let events = self
@@ -71,11 +73,8 @@ impl Monitor {
             }
             self.inventory.lock().networks.put(Arc::new(new));
         }
-        let work = Work::ReadPorts(id);
-        self.run_after(
-            work,
-            work.wait(Network::INTERVAL, Timestamp::now(), started.elapsed()),
-        );
+        let wait = work.wait(Network::INTERVAL, Timestamp::now(), started.elapsed());
+        self.run_after(work, if is_outdated { Duration::ZERO } else { wait });
     }
 
     fn port_events(&self, old: &Network, new: &Network) -> Vec<Event> {

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 use net_diagnose::Reach;
-use net_model::{Device, DeviceId, NodeId, PollingId, PollingKind, PollingStatus, State};
+use net_model::{Device, DeviceId, NodeId, PollingKind, PollingStatus, State};
 use net_probe::CONNECTION_REFUSED;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
@@ -47,8 +47,8 @@ impl Turn {
 pub(crate) struct Ripples {
     turns: Mutex<HashMap<DeviceId, Turn>>,
     wake: Notify,
-    /// Polls that were running when the way to their node opened again.
-    outdated: Mutex<HashSet<PollingId>>,
+    /// What was running when the way to its device opened again.
+    outdated: Mutex<HashSet<Work>>,
 }
 
 impl Ripples {
@@ -59,12 +59,34 @@ impl Ripples {
         }
     }
 
-    pub(crate) fn take_outdated(&self, polling: PollingId) -> bool {
-        self.outdated.lock().remove(&polling)
+    pub(crate) fn take_outdated(&self, work: Work) -> bool {
+        self.outdated.lock().remove(&work)
     }
 }
 
+/// A status does not keep this, and dates a silence too early if the polling was failing before.
+#[derive(Clone, Copy)]
+pub(crate) struct LastAnswer {
+    time: Timestamp,
+    /// When the poll after it began.
+    next_poll: Timestamp,
+}
+
 impl PollingEntry {
+    /// Returns the status that it had.
+    pub(crate) fn replace_status(&mut self, status: PollingStatus) -> Arc<PollingStatus> {
+        if let (Some(_), Reach::Answers(time), Some(next_poll)) =
+            (self.indirectness(), self.reach(), status.polled)
+        {
+            // A clock that was set back leaves no answer in the future.
+            let time = time.min(next_poll);
+            self.last_answer = Some(LastAnswer { time, next_poll });
+        }
+        let is_past = |it: &LastAnswer| Some(it.next_poll) <= status.polled;
+        self.last_answer = self.last_answer.filter(is_past);
+        std::mem::replace(&mut self.status, Arc::new(status))
+    }
+
     /// How little it says of its node: a URL or a name server may be anywhere. `None` sends nothing.
     pub(crate) fn indirectness(&self) -> Option<u8> {
         match self.job.polling.kind {
@@ -79,13 +101,16 @@ impl PollingEntry {
     pub(crate) fn reach(&self) -> Reach {
         let status = &self.status;
         let is_answered = || {
-            status.values.get("rtt").is_some()
+            self.is_answered()
                 || status
                     .error()
                     .is_some_and(|it| it.contains(CONNECTION_REFUSED))
         };
         match (status.polled, status.since) {
-            (_, Some(since)) if status.state.is_failure() && !is_answered() => Reach::Silent(since),
+            (_, Some(since)) if status.state.is_failure() && !is_answered() => Reach::Silent {
+                since: self.last_answer.map_or(since, |it| it.next_poll.max(since)),
+                answered: self.last_answer.map(|it| it.time),
+            },
             (Some(polled), _) => Reach::Answers(polled),
             _ => Reach::Unknown,
         }
@@ -103,39 +128,63 @@ impl Inventory {
             return Reach::Unknown;
         };
         let (mut answered, mut silent, mut has_direct_answer) = (None, None, false);
-        for (rank, reach) in ranked().filter(|(rank, _)| *rank <= best.max(1)) {
+        let direct = || ranked().filter(|(rank, _)| *rank <= best.max(1));
+        for (rank, reach) in direct() {
             match reach {
                 Reach::Answers(time) => {
                     answered = answered.max(Some(time));
                     has_direct_answer |= rank == best;
                 }
-                Reach::Silent(since) if rank == best => silent = silent.max(Some(since)),
+                Reach::Silent { since, .. } if rank == best => silent = silent.max(Some(since)),
                 _ => {}
             }
         }
         match (answered, silent) {
             (Some(time), _) if has_direct_answer || answered > silent => Reach::Answers(time),
-            (_, Some(since)) => Reach::Silent(since),
+            (_, Some(since)) => {
+                // A node that ignores pings fell silent when its ports did.
+                let ends = direct().filter_map(|(_, reach)| match reach {
+                    Reach::Silent {
+                        since: end,
+                        answered,
+                    } if answered > silent => Some(end),
+                    _ => None,
+                });
+                Reach::Silent {
+                    since: ends.fold(since, Ord::max),
+                    answered: direct().filter_map(|(_, it)| it.last_answer()).max(),
+                }
+            }
             _ => Reach::Unknown,
         }
     }
 }
 
 impl Monitor {
-    /// A network that is no node is known only by the reading of its ports, and the ping that follows a failed one.
+    /// A network with no polling to tell is known only by the reading of its ports, and the ping that follows a failed one.
     pub(crate) fn reach(&self, inventory: &Inventory, device: &Device) -> Reach {
-        if let DeviceId::Node(id) = device.id() {
-            return inventory.reach(id);
+        let polled = device
+            .node()
+            .map_or(Reach::Unknown, |it| inventory.reach(it.id));
+        if polled != Reach::Unknown || device.network().is_none() {
+            return polled;
         }
         let Some(agent) = self.agent_status(device) else {
             return Reach::Unknown;
         };
-        let last_read = self.survey(device).interfaces.map(|reading| reading.read);
+        let last_read = self.last_reading_time(device);
         match agent.state {
             State::Unknown => Reach::Unknown,
-            State::Low => Reach::Silent(agent.since),
+            State::Low => Reach::Silent {
+                since: agent.since,
+                answered: last_read,
+            },
             _ => Reach::Answers(last_read.unwrap_or(agent.since).max(agent.since)),
         }
+    }
+
+    pub(crate) fn last_reading_time(&self, device: &Device) -> Option<Timestamp> {
+        self.survey(device).interfaces.map(|reading| reading.read)
     }
 
     pub(crate) fn hasten_pings(&self, inventory: &Inventory, node: NodeId) {
@@ -159,7 +208,10 @@ impl Monitor {
         let turns = std::mem::take(&mut *self.ripples.turns.lock());
         let (mut done, mut start) = (HashSet::new(), Instant::now());
         for (id, turn) in turns {
-            let devices = topology.sharing_fate_with(id);
+            // One answer from a device outdates the silence of its other pollings too.
+            let itself = self.device_with_id(id).filter(|_| !turn.has_failed);
+            let mut devices = topology.sharing_fate_with(id);
+            devices.extend(&itself);
             for device in devices
                 .into_iter()
                 .filter(|it| done.insert((it.id(), turn.has_failed)))
@@ -167,8 +219,8 @@ impl Monitor {
                 for (work, wait) in self.disagreeing(device, turn) {
                     let is_waiting = self.hasten_to(work, start + wait);
                     start += CATCH_UP_STEP;
-                    if let (Work::Poll(id), false, false) = (work, is_waiting, turn.has_failed) {
-                        self.ripples.outdated.lock().insert(id);
+                    if !is_waiting && !turn.has_failed && !matches!(work, Work::Collect(..)) {
+                        self.ripples.outdated.lock().insert(work);
                     }
                 }
             }
@@ -200,7 +252,7 @@ impl Monitor {
             Reach::Answers(time) => {
                 turn.has_failed && time <= turn.time && entry.indirectness() == best
             }
-            Reach::Silent(_) => !turn.has_failed,
+            Reach::Silent { .. } => !turn.has_failed,
             Reach::Unknown => false,
         };
         let now = Timestamp::now();

@@ -1,6 +1,6 @@
 //! What a switch's ports add to the picture of a silent node.
 
-use net_diagnose::{Location, Reach};
+use net_diagnose::Location;
 use net_model::{Device, InterfaceStatus};
 
 use crate::{Monitor, Problem};
@@ -10,7 +10,7 @@ const MOST_PORTS_SOUGHT: usize = 200;
 
 impl Monitor {
     fn is_silent(&self, device: &Device) -> bool {
-        matches!(self.reach(&self.inventory.lock(), device), Reach::Silent(_))
+        self.reach(&self.inventory.lock(), device).is_silent()
     }
 
     /// By the switch's latest reading, which is newer than the topology's.

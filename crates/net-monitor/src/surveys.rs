@@ -19,6 +19,8 @@ const PARTS_IN_A_COMMIT: usize = 1024;
 #[derive(Default)]
 pub(crate) struct Surveys {
     pub(crate) by_device: HashMap<DeviceId, Survey>,
+    /// The agents that gave no answer after their last failed reading.
+    pub(crate) unreached: HashSet<DeviceId>,
     unsaved: HashSet<(DeviceId, SurveyPart)>,
     /// Grows with each change that may bear on the topology.
     pub(crate) edition: u64,
@@ -54,6 +56,7 @@ impl Surveys {
     }
 
     pub(crate) fn forget(&mut self, id: DeviceId) {
+        self.unreached.remove(&id);
         self.edition += u64::from(self.by_device.remove(&id).is_some());
     }
 

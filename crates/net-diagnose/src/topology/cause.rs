@@ -13,8 +13,11 @@ use super::{Topology, Vertex};
 pub enum Reach {
     /// With the time of its latest answer.
     Answers(Timestamp),
-    /// With the time since when.
-    Silent(Timestamp),
+    Silent {
+        since: Timestamp,
+        /// Its last answer, if that is known.
+        answered: Option<Timestamp>,
+    },
     /// It is taken to pass packets.
     Unknown,
 }
@@ -45,7 +48,10 @@ impl Topology {
     /// As `causes`, if just these were silent.
     pub fn causes_among(&self, silent: &HashSet<DeviceId>) -> HashMap<DeviceId, DeviceId> {
         let causes = self.causes(|device| match silent.contains(&device.id()) {
-            true => Reach::Silent(Timestamp::MAX),
+            true => Reach::Silent {
+                since: Timestamp::MAX,
+                answered: None,
+            },
             false => Reach::Answers(Timestamp::MIN),
         });
         causes
@@ -56,30 +62,37 @@ impl Topology {
     }
 }
 
-fn answered_after_silence(behind: Reach, before: Reach) -> bool {
-    matches!((behind, before), (Reach::Answers(answered), Reach::Silent(since)) if answered > since)
+impl Reach {
+    pub fn is_silent(self) -> bool {
+        matches!(self, Reach::Silent { .. })
+    }
+
+    /// Whether it was silent already when something else answered at that time.
+    pub fn was_silent_at(self, time: Option<Timestamp>) -> bool {
+        matches!(self, Reach::Silent { since, .. } if time > Some(since))
+    }
+
+    pub fn last_answer(self) -> Option<Timestamp> {
+        match self {
+            Reach::Answers(time) => Some(time),
+            Reach::Silent { answered, .. } => answered,
+            Reach::Unknown => None,
+        }
+    }
 }
 
 impl Graph {
     fn causes(&self, reach: &[Reach]) -> HashMap<Vertex, Vertex> {
-        let mut closed: Vec<_> = reach
-            .iter()
-            .map(|it| matches!(it, Reach::Silent(_)))
-            .collect();
+        let mut closed: Vec<_> = reach.iter().map(|it| it.is_silent()).collect();
         if !closed.contains(&true) {
             return HashMap::new();
         }
         // A device that ignores the monitor may still forward, and an answer from behind it proves that.
         let ways = self.ways(reach, &closed);
-        for (vertex, &behind) in reach
-            .iter()
-            .enumerate()
-            .filter(|(_, it)| matches!(it, Reach::Answers(_)))
-        {
-            for before in ways
-                .closed_before(vertex)
-                .filter(|it| answered_after_silence(behind, reach[*it]))
-            {
+        let answers = reach.iter().map(|it| it.last_answer()).enumerate();
+        for (vertex, answered) in answers.filter(|(_, it)| it.is_some()) {
+            let before = ways.closed_before(vertex);
+            for before in before.filter(|it| reach[*it].was_silent_at(answered)) {
                 closed[before] = false;
             }
         }
@@ -100,13 +113,13 @@ impl Graph {
         for (node, routes) in &self.detours {
             let routers = routes.iter().flatten().copied();
             still_routing
-                .extend(routers.filter(|it| answered_after_silence(reach[*node], reach[*it])));
+                .extend(routers.filter(|it| reach[*it].was_silent_at(reach[*node].last_answer())));
         }
         let mut nodes = Vec::from_iter(&self.detours);
         nodes.sort_unstable();
         for (&node, routes) in nodes {
             let is_closed = |router: &&Vertex| {
-                matches!(reach[**router], Reach::Silent(_))
+                reach[**router].is_silent()
                     && !still_routing.contains(*router)
                     && root_cause(causes, **router) != node
             };

@@ -205,7 +205,10 @@ impl Site {
             [silent, fresh].map(|names| names.split_whitespace().collect::<HashSet<_>>());
         let topology = self.topology();
         let causes = topology.causes(|device| match device.name() {
-            name if silent.contains(name) => Reach::Silent(at(1)),
+            name if silent.contains(name) => Reach::Silent {
+                since: at(1),
+                answered: Some(at(0)),
+            },
             name if fresh.contains(name) => Reach::Answers(at(2)),
             _ => Reach::Answers(at(0)),
         });

@@ -2,10 +2,13 @@
 
 use std::ops::Range;
 
-use jiff::{Timestamp, Zoned};
+use jiff::{SignedDuration, Timestamp, Zoned};
 
 use super::written::{Written, plain};
 use crate::Invalid;
+
+/// A time of day that passed so lately means that one, and not the next.
+const JUST_PASSED: SignedDuration = SignedDuration::from_hours(2);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Plan {
@@ -42,10 +45,15 @@ pub fn planned(from: Option<&str>, until: &str, now: &Zoned) -> Result<Plan, Inv
     let mut end = forward("until", &until, &start)?;
     // At 23:00, from 22:00 until 06:00 is the night that has begun.
     if let Written::Clock(clock) = from
-        && let Some(earlier) = clock.on(now, 0).filter(|earlier| *earlier < start)
+        && let Some(earlier) = [0, -1]
+            .into_iter()
+            .filter_map(|days| clock.on(now, days))
+            .find(|it| it <= now)
     {
         let earlier_end = forward("until", &until, &earlier)?;
-        if earlier_end > *now && earlier_end <= start {
+        let has_begun = earlier.duration_until(now) <= JUST_PASSED
+            || clock.on(now, 0).as_ref() == Some(&earlier) && earlier_end <= start;
+        if has_begun && earlier_end > *now {
             (start, end) = (earlier, earlier_end);
         }
     }
@@ -76,6 +84,21 @@ mod tests {
                 "tomorrow 06:00",
                 "01 22:00 02 06:00",
             ),
+            ("22:47", Some("22:46"), "2d", "01 22:46 03 22:46"),
+            (
+                "22:47",
+                Some("22:46"),
+                "tomorrow 23:59",
+                "01 22:46 02 23:59",
+            ),
+            (
+                "22:47",
+                Some("22:46"),
+                "2026/12/04 09:00",
+                "01 22:46 04 09:00",
+            ),
+            ("00:10", Some("23:50"), "06:00", "30 23:50 01 06:00"),
+            ("22:47", Some("02:00"), "2d", "02 02:00 04 02:00"),
             ("15:00", Some("02:00"), "04:00", "02 02:00 02 04:00"),
             (
                 "15:00",

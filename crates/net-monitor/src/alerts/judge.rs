@@ -80,6 +80,7 @@ impl Judge {
             let notices = self.damper.pass(matches, self.now().uptime);
             self.ledger.add_notices(notices);
         }
+        self.ledger.add_notices(self.damper.flush());
         if let Err(error) = self.tell(monitor, Form::Digest).await {
             tracing::warn!("the alerts that wait cannot be stored: {error}");
         }

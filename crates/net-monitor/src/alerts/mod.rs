@@ -4,6 +4,7 @@
 //! out singly or as a digest. The store takes the `ledger`'s incidents and their messages together, and `deliver`
 //! empties each channel's queue. While the store fails, both go on in memory.
 
+mod brief_failures;
 mod channel;
 mod deliver;
 mod health;

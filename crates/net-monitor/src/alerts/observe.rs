@@ -1,11 +1,11 @@
 //! What the rule needs to know of the problems, and of the devices that have an incident.
 
 use jiff::Timestamp;
-use net_diagnose::Reach;
 use net_model::{ConditionId, Device, DeviceId, Level, PollingId, State};
 use net_store::Incident;
 
 use super::rule::{Failure, OpenIncident, Seen, Standing};
+use crate::conditions::unanswered;
 use crate::inventory::Inventory;
 use crate::{Monitor, Problem, Subject};
 
@@ -14,11 +14,16 @@ const MOST_AFFECTED: usize = 100;
 impl Monitor {
     /// It computes, so call it where blocking is allowed.
     pub(super) fn observe(&self, incidents: Vec<Incident>, now: Timestamp) -> Seen {
-        let problems = self.problems(now).into_iter();
-        let failures = problems.filter_map(|problem| self.failure(problem, now));
+        let problems = self.problems(now);
+        let affected = problems.iter().flat_map(|it| &it.affected);
+        let cut_off = affected.map(Device::id).collect();
+        let failures = problems
+            .into_iter()
+            .filter_map(|problem| self.failure(problem, now));
         let incidents = incidents.into_iter();
         Seen {
             failures: failures.collect(),
+            cut_off,
             incidents: incidents.map(|it| self.open_incident(it, now)).collect(),
         }
     }
@@ -81,21 +86,27 @@ impl Monitor {
     }
 
     fn standing(&self, inventory: &Inventory, device: &Device, id: ConditionId) -> Standing {
+        let polling = |ConditionId(id)| {
+            (inventory.pollings.get(&PollingId(id)))
+                .filter(|it| it.job.polling.level != Level::Off && !it.job.fails_on_messages())
+        };
         let state = match id {
             // A shared cause has no recovery of its own: the conditions that had it do.
-            ConditionId::DEVICE_SILENT => {
-                let is_silent = matches!(self.reach(inventory, device), Reach::Silent(_));
-                is_silent.then_some(State::Unknown)
-            }
+            ConditionId::DEVICE_SILENT => self
+                .reach(inventory, device)
+                .is_silent()
+                .then_some(State::Unknown),
             ConditionId::SNMP_SILENT => None,
             ConditionId::AGENT => (self.is_agent_watched(device)).then(|| {
                 self.agent_status(device)
                     .map(|it| it.state)
                     .unwrap_or_default()
             }),
-            ConditionId(polling) => (inventory.pollings.get(&PollingId(polling)))
-                .filter(|it| it.job.polling.level != Level::Off && !it.job.fails_on_messages())
-                .map(|it| it.status.state),
+            _ => match (polling(id), polling(unanswered(id))) {
+                (Some(it), _) if it.job.is_one_off(&it.status) => Some(State::Normal),
+                (None, Some(it)) if it.is_answered() => Some(State::Normal),
+                (own, silent) => own.or(silent).map(|it| it.status.state),
+            },
         };
         match state {
             None => Standing::Gone,

@@ -1,10 +1,11 @@
-//! Alerts for syslog lines and traps that matched. Such a message has no duration, so it is announced without
-//! a delay, and the quiet that follows it is no recovery.
+//! Alerts for syslog lines and traps that matched, and for changes such as a restart. These have no duration,
+//! so they are announced without a delay, and the quiet that follows is no recovery.
 
 use std::collections::HashMap;
 
 use jiff::SignedDuration;
 use net_model::{DeviceId, Node, PollingId, PollingStatus};
+use net_probe::Watch;
 
 use super::message::{Kind, Notice, new_id, whole_second};
 use super::rule::AlertTiming;
@@ -44,18 +45,18 @@ impl Monitor {
         [earlier, status]: [&PollingStatus; 2],
     ) {
         let polling = &job.polling;
-        if job.fails_on_messages()
-            && status.state.is_failure()
+        if job.is_one_off(status)
             && status.polled != earlier.polled
             && node.site == self.site()
             && self.is_started()
             && let (Some(time), Some(error)) = (status.polled, status.error())
-            && (inventory.muted_until(node.id, Some(polling.id), time)).is_none()
+            && let [first, last] = Watch::times(&status.values).unwrap_or([time; 2])
+            && inventory.muted_until(node.id, Some(polling.id), first) <= Some(last)
         {
             self.alerts.push_match(Match {
                 polling: polling.id,
                 device: DeviceId::Node(node.id),
-                is_repeat: earlier.state.is_failure(),
+                is_repeat: job.is_one_off(earlier),
                 notice: Notice {
                     kind: Kind::Failure,
                     incident: new_id(),
@@ -64,7 +65,7 @@ impl Monitor {
                     address: node.host.clone(),
                     level: status.state,
                     previous_level: None,
-                    since: whole_second(time),
+                    since: whole_second(first),
                     until: None,
                     reason: Some(format!("{}: {error}", polling.name)),
                     new_reason: None,
@@ -121,6 +122,12 @@ impl Damper {
             run.waiting.take().map(|it| told.push(it)).is_some()
         });
         told.into_iter().map(|it| (it.device, it.notice)).collect()
+    }
+
+    /// Returns what waits for the end of its flap window.
+    pub(super) fn flush(&mut self) -> Vec<(DeviceId, Notice)> {
+        let waiting = self.runs.drain().filter_map(|(_, run)| run.waiting);
+        waiting.map(|it| (it.device, it.notice)).collect()
     }
 }
 

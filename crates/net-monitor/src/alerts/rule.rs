@@ -1,11 +1,12 @@
 //! What is news, given what fails now and what was announced. It does no I/O and reads no clock.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use jiff::{SignedDuration, Timestamp};
 use net_model::{ConditionId, DeviceId, State};
 use net_store::Incident;
 
+use super::brief_failures::BriefFailures;
 use super::message::{Kind, Notice, new_id, whole_second};
 use crate::conditions::{self, Condition};
 
@@ -71,6 +72,7 @@ pub(super) struct OpenIncident {
 
 pub(super) struct Seen {
     pub(super) failures: Vec<Failure>,
+    pub(super) cut_off: HashSet<DeviceId>,
     pub(super) incidents: Vec<OpenIncident>,
 }
 
@@ -98,6 +100,7 @@ pub(super) struct Rule {
     earlier_signs: HashMap<(DeviceId, Sign), SignedDuration>,
     /// The times within the flap window at which each cause was announced.
     alerts: HashMap<(DeviceId, ConditionId), Vec<SignedDuration>>,
+    brief_failures: BriefFailures,
 }
 
 impl Failure {
@@ -114,6 +117,7 @@ impl Rule {
             signs: HashMap::new(),
             earlier_signs: HashMap::new(),
             alerts: HashMap::new(),
+            brief_failures: BriefFailures::new(timing),
         }
     }
 
@@ -127,6 +131,7 @@ impl Rule {
             times.retain(|time| now.uptime - *time < self.timing.flap_window);
             !times.is_empty()
         });
+        self.brief_failures.begin_round(now.uptime, &seen.cut_off);
         let mut failures: HashMap<_, _> = seen.failures.iter().map(|it| (it.device, it)).collect();
         let mut steps = Vec::new();
         for open in &seen.incidents {
@@ -164,22 +169,34 @@ impl Rule {
         }
     }
 
-    /// Counts an alert for each cause, and says whether all of them flap.
-    fn count_alert(&mut self, device: DeviceId, news: &[&Condition], now: Now) -> bool {
+    /// Counts an alert for each cause, and says whether all of them flap. Brief failures that add up do.
+    fn count_alert(
+        &mut self,
+        device: DeviceId,
+        news: &[&Condition],
+        are_brief: bool,
+        now: Now,
+    ) -> bool {
         let mut causes = Vec::from_iter(news.iter().map(|it| it.cause));
         causes.sort_unstable();
         causes.dedup();
         let counts = causes.into_iter().map(|cause| {
+            self.brief_failures.forget(device, cause);
             let times = self.alerts.entry((device, cause)).or_default();
             times.push(now.uptime);
             times.len()
         });
         let fewest = counts.min().unwrap_or_default();
+        let fewest = if are_brief { usize::MAX } else { fewest };
         (1..=fewest).contains(&self.timing.flap_count)
     }
 
     fn open(&mut self, failure: &Failure, now: Now) -> Option<Step> {
-        if self.lasting(failure.device, Sign::Fails, now) < self.timing.delay {
+        let is_brief = self.lasting(failure.device, Sign::Fails, now) < self.timing.delay;
+        let adding_up = failure.conditions.iter();
+        let adding_up =
+            adding_up.filter(|it| self.brief_failures.adds_up(failure.device, it.cause));
+        if adding_up.count() == 0 && is_brief {
             return None;
         }
         let all = Vec::from_iter(&failure.conditions);
@@ -191,7 +208,7 @@ impl Rule {
             host: failure.host.clone(),
             level: failure.level,
             since: whole_second(failure.since),
-            is_flapping: self.count_alert(failure.device, &all, now),
+            is_flapping: self.count_alert(failure.device, &all, is_brief, now),
             conditions: Vec::new(),
         };
         all.into_iter().for_each(|it| take_in(&mut incident, it));
@@ -219,14 +236,20 @@ impl Rule {
             },
             ..old.clone()
         };
-        let mut began = Vec::new();
+        let (mut began, mut are_brief) = (Vec::new(), true);
         for condition in &failure.conditions {
-            if old.conditions.contains(&condition.cause) {
-                take_in(&mut new, condition);
-            } else if self.lasting(old.device, Sign::Began(condition.cause), now) >= delay {
-                take_in(&mut new, condition);
+            let cause = condition.cause;
+            let is_told = |id: &ConditionId| old.conditions.contains(id);
+            let has_eased = is_told(&condition.id) && condition.graver_causes.iter().any(is_told);
+            if !is_told(&cause) && !has_eased {
+                let has_lasted = self.lasting(old.device, Sign::Began(cause), now) >= delay;
+                if !self.brief_failures.adds_up(old.device, cause) && !has_lasted {
+                    continue;
+                }
+                are_brief &= !has_lasted;
                 began.push(condition);
             }
+            take_in(&mut new, condition);
         }
         let absent = old.conditions.iter().zip(&open.standings);
         let (unresolved, ending): (Vec<_>, Vec<_>) = absent
@@ -254,7 +277,7 @@ impl Rule {
 
         let kind = if has_risen || !began.is_empty() {
             new.level = new.level.max(failure.level);
-            let flaps = self.count_alert(old.device, &began, now);
+            let flaps = self.count_alert(old.device, &began, are_brief && !began.is_empty(), now);
             new.is_flapping |= flaps;
             Some(if flaps { Kind::Flapping } else { Kind::Worse })
         } else if has_settled {

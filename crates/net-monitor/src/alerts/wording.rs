@@ -60,8 +60,8 @@ impl AlertLanguage {
         let (node, level) = (one_line(&notice.node, NAME_CHARACTERS), notice.level);
         let news = match notice.kind {
             Kind::Failure if notice.one_off => self.pick(
-                format!("[{level}] {node} has reported a fault"),
-                format!("[{level}] {node} から障害の通知を受信しました"),
+                format!("[{level}] {node} had a one-off fault"),
+                format!("[{level}] {node} で単発の障害を検知しました"),
             ),
             Kind::Worse if notice.previous_level >= Some(level) => self.pick(
                 format!("[{level}] {node} has a further fault"),

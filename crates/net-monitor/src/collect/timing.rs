@@ -160,7 +160,7 @@ impl Monitor {
                     None => (State::Normal, String::new()),
                     Some(error) => {
                         let repeated = before.error.is_some().then_some(error.as_str());
-                        self.diagnose_agent(device.host(), snmp, repeated).await
+                        self.diagnose_agent(id, device.host(), snmp, repeated).await
                     }
                 };
                 self.note_node_agent(&device, finding);

@@ -59,11 +59,10 @@ impl Monitor {
     ) -> Result<Device, Error> {
         let _editing = self.begin_edit().await?;
         let node = self.device(node)?;
-        // A network has nothing to mute but itself.
-        let polling = polling
-            .filter(|_| node.node().is_some())
-            .map(|given| self.polling_of(&node, given))
-            .transpose()?;
+        let polling = polling.map(|given| self.polling_of(&node, given));
+        // The reading of a network stands for all of it.
+        let reading = node.network().map(|it| it.polling().id);
+        let polling = polling.transpose()?.filter(|it| Some(it.id) != reading);
         let (polling, now) = (polling.as_deref(), Timestamp::now());
         let (mut windows, text) = match plan {
             Plan::Period(_) if !ids.is_empty() => {

@@ -40,7 +40,10 @@ impl Monitor {
             let is_its_own = match named.flatten() {
                 Some(named) => named.nodes.iter().any(|it| it.id == node.id),
                 None => {
-                    Some(line.sender) == address || sender.nodes.iter().any(|it| it.id == node.id)
+                    // A relayed trap was filed under the name of its origin.
+                    scan.log == Log::Traps && line.host == node.name
+                        || Some(line.sender) == address
+                        || sender.nodes.iter().any(|it| it.id == node.id)
                 }
             };
             if is_its_own {

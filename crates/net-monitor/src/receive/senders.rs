@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use futures::StreamExt;
-use net_model::{Charset, Concealer, Level, Log, LogLine, Node, Secret};
+use net_model::{Charset, Concealer, DeviceId, Level, Log, LogLine, Node, Secret};
 use net_probe::Watch;
 use tokio::time::Instant;
 
@@ -35,6 +35,20 @@ impl Sender {
             .iter()
             .map(|node| node.snmp.charset)
             .find(|charset| *charset != Charset::default())
+    }
+
+    /// The relay counts too, since an agent may give a wrong address as its own.
+    pub(super) fn through(&self, relay: &Sender) -> Sender {
+        fn union<T>(first: &[Arc<T>], second: &[Arc<T>]) -> Vec<Arc<T>> {
+            let others = (second.iter()).filter(|it| !first.iter().any(|own| Arc::ptr_eq(own, it)));
+            first.iter().chain(others).cloned().collect()
+        }
+        Sender {
+            nodes: union(&self.nodes, &relay.nodes),
+            secrets: [&self.secrets[..], &relay.secrets].concat(),
+            concealer: Arc::clone(&relay.concealer),
+            watches: union(&self.watches, &relay.watches),
+        }
     }
 
     pub(super) fn observe(&self, log: Log, line: &LogLine<'_>) {
@@ -145,29 +159,69 @@ impl Monitor {
         }
     }
 
-    /// Keeps the addresses of the nodes that have a host name, since a message has only an address.
+    /// Keeps the other addresses of nodes, since a message has only an address: those of their host names,
+    /// and those that their agents list.
     pub(super) async fn resolve_names(self: Arc<Self>) {
         let mut known: HashMap<String, (Instant, Option<IpAddr>)> = HashMap::new();
         let (mut edition, mut due) = (0, Instant::now());
+        let (mut surveyed, mut listed) = (None, Vec::new());
         loop {
             let latest = self.edition.load(Ordering::Acquire);
-            if latest != edition || Instant::now() >= due {
+            let mut has_changed = latest != edition || Instant::now() >= due;
+            if has_changed {
                 (edition, due) = (latest, Instant::now() + RESOLVE_AGAIN);
                 known = self.resolved(&known).await;
-                let mut names: HashMap<IpAddr, Vec<String>> = HashMap::new();
-                for (name, address) in known
-                    .iter()
-                    .filter_map(|(name, (_, address))| Some((name, (*address)?)))
-                {
-                    names.entry(address).or_default().push(name.clone());
-                }
-                names.values_mut().for_each(|names| names.sort());
+            }
+            let surveys = Some(self.surveys.lock().edition);
+            if std::mem::replace(&mut surveyed, surveys) != surveys {
+                has_changed |= std::mem::replace(&mut listed, self.listed_addresses()) != listed;
+            }
+            if has_changed {
+                let names = self.hosts_by_address(&known, &listed);
                 if names != std::mem::replace(&mut *self.reception.names.lock(), names.clone()) {
                     self.edition.fetch_add(1, Ordering::Release);
                 }
             }
             tokio::time::sleep(LOOK_FOR_NAMES).await;
         }
+    }
+
+    /// In order of address.
+    fn listed_addresses(&self) -> Vec<(IpAddr, DeviceId)> {
+        let mut listed = Vec::new();
+        for (id, survey) in &self.surveys.lock().by_device {
+            let addresses = survey.tables.iter().flat_map(|it| &it.identity.addresses);
+            listed.extend(addresses.map(|address| (*address, *id)));
+        }
+        listed.sort_unstable();
+        listed
+    }
+
+    fn hosts_by_address(
+        &self,
+        resolved: &HashMap<String, (Instant, Option<IpAddr>)>,
+        listed: &[(IpAddr, DeviceId)],
+    ) -> HashMap<IpAddr, Vec<String>> {
+        let mut hosts: HashMap<IpAddr, Vec<String>> = HashMap::new();
+        for (name, (_, address)) in resolved {
+            if let Some(address) = address {
+                hosts.entry(*address).or_default().push(name.clone());
+            }
+        }
+        hosts.values_mut().for_each(|names| names.sort());
+        for listers in listed.chunk_by(|a, b| a.0 == b.0) {
+            let (inventory, address) = (self.inventory.lock(), listers[0].0);
+            let devices = listers.iter().filter_map(|(_, id)| inventory.device(*id));
+            let devices = devices.filter(|it| it.site() == self.site());
+            let mut owners = Vec::from_iter(devices.map(|it| it.host().to_owned()));
+            owners.dedup();
+            let mut entered = inventory.nodes.at(&address.to_string());
+            // An address that several list, such as a virtual router's, tells none of them.
+            if owners.len() == 1 && !entered.any(|it| it.site == self.site()) {
+                hosts.entry(address).or_insert(owners);
+            }
+        }
+        hosts
     }
 
     async fn resolved(

@@ -44,6 +44,10 @@ impl Monitor {
                     continue;
                 }
             };
+            let sender = match trap.origin().filter(|it| *it != address) {
+                Some(origin) => Arc::new(senders.at(&self, origin).through(&sender)),
+                None => sender,
+            };
             if now > mibs_read + MIBS_STAY_FRESH {
                 (mibs, mibs_read) = (self.prober().mibs(), now);
             }

@@ -243,7 +243,7 @@ impl Monitor {
                 // The counters of the last good poll stay, in case this monitor takes over.
                 let has_measured = status.has_measured() || status.polled.is_none();
                 entry.remember(has_measured || entry.status.polled.is_none());
-                entry.status = Arc::new(status);
+                entry.replace_status(status);
             }
             if !corrections.is_empty() {
                 // Queued under the lock, so that it follows no later poll. It goes on by itself.

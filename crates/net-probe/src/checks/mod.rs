@@ -81,6 +81,19 @@ impl Check {
             .collect()
     }
 
+    /// If `result` can tell of a change since the poll before, the next result if nothing more changes.
+    pub fn without_change(&self, result: &Values) -> Option<Values> {
+        let (key, value) = match &self.0 {
+            Kind::Http(_) => ("last_sha256", result.get("sha256")?.clone()),
+            Kind::Dns(_) => ("ip", result.get("ip")?.clone()),
+            Kind::Snmp(_) if result.get("rebooted") == Some(&Value::Bool(true)) => {
+                ("rebooted", Value::Bool(false))
+            }
+            _ => return None,
+        };
+        Some(result.clone().with(key, value))
+    }
+
     pub fn watch(&self) -> Option<&Arc<Watch>> {
         match &self.0 {
             Kind::Watch(watch) => Some(watch),

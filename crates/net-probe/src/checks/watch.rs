@@ -1,6 +1,7 @@
 //! `syslog` and `trap`: how many messages have matched since the last poll.
 
-use net_model::{Log, LogLine, Measurement, PollingKind, Values};
+use jiff::Timestamp;
+use net_model::{Log, LogLine, Measurement, PollingKind, Value, Values};
 use parking_lot::Mutex;
 use regex::Regex;
 
@@ -12,9 +13,18 @@ use crate::InvalidCheck;
 pub struct Watch {
     log: Log,
     pattern: Regex,
-    /// The count, and the start of the first.
-    matches: Mutex<(i64, String)>,
+    matches: Mutex<Option<Matches>>,
 }
+
+#[derive(Debug)]
+struct Matches {
+    count: i64,
+    first_text: String,
+    times: [Timestamp; 2],
+}
+
+/// The result keys for when the first and the last match came.
+const TIME_KEYS: [&str; 2] = ["first_match", "last_match"];
 
 impl Watch {
     pub(super) fn parse(
@@ -46,30 +56,53 @@ impl Watch {
         };
         let matches = |text: &str| self.pattern.is_match(text);
         if log == self.log && (matches(line.text) || matches(line.tag) || matches(&joined())) {
-            let (count, first) = &mut *self.matches.lock();
-            if *count == 0 {
-                *first = format!(
-                    "{:.200}",
-                    if log == Log::Traps {
-                        line.tag
-                    } else {
-                        line.text
-                    }
-                );
-            }
-            *count += 1;
+            let text = if log == Log::Traps {
+                line.tag
+            } else {
+                line.text
+            };
+            let mut matches = self.matches.lock();
+            let Matches {
+                count,
+                times: [first, last],
+                ..
+            } = matches.get_or_insert_with(|| Matches {
+                count: 0,
+                first_text: format!("{text:.200}"),
+                times: [line.time; 2],
+            });
+            (*count, *first, *last) = (*count + 1, line.time.min(*first), line.time.max(*last));
         }
     }
 
     /// Forgets the matches so far.
     pub fn reset(&self) {
-        *self.matches.lock() = Default::default();
+        *self.matches.lock() = None;
+    }
+
+    /// When the first and the last match of a result came.
+    pub fn times(result: &Values) -> Option<[Timestamp; 2]> {
+        let [first, last] = TIME_KEYS.map(|key| match result.get(key)? {
+            Value::Text(time) => time.parse().ok(),
+            _ => None,
+        });
+        Some([first?, last?])
     }
 
     pub(super) fn take(&self) -> Measurement {
-        let (count, first) = std::mem::take(&mut *self.matches.lock());
-        let unmet =
-            (count > 0).then(|| format!("{count} matched since the last poll; the first: {first}"));
-        answered(Values::default().with("count", count), unmet)
+        let Some(Matches {
+            count,
+            first_text,
+            times,
+        }) = self.matches.lock().take()
+        else {
+            return answered(Values::default().with("count", 0), None);
+        };
+        let mut values = Values::default().with("count", count);
+        for (key, time) in TIME_KEYS.into_iter().zip(times) {
+            values.set(key, time.to_string());
+        }
+        let unmet = format!("{count} matched since the last poll; the first: {first_text}");
+        answered(values, Some(unmet))
     }
 }

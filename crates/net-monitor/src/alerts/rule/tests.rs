@@ -66,6 +66,7 @@ fn notices(history: &str) -> Vec<(usize, Notice)> {
             Some(_) => Standing::Unresolved,
         };
         let seen = Seen {
+            cut_off: HashSet::new(),
             failures: Vec::from_iter(failure(1, failing.collect(), at(second))),
             incidents: Vec::from_iter(open.clone().map(|incident| OpenIncident {
                 standings: incident.conditions.iter().map(standing).collect(),
@@ -99,6 +100,18 @@ fn check(history: &str, expected: &[(usize, Kind)]) {
 fn a_change_shorter_than_the_delay_is_not_announced() {
     check("ll.ll.ll....", &[]);
     check("lll..lll.HH.", &[(2, Failed)]);
+}
+
+#[test]
+fn brief_failures_that_add_up_are_flapping() {
+    let half = ".l".repeat(15) + &".".repeat(25);
+    check(&half, &[(11, Flapping), (50, Recovery)]);
+    let beside_another = format!("{} {half}", "w".repeat(half.len()));
+    check(
+        &beside_another,
+        &[(2, Failed), (11, Flapping), (50, Better)],
+    );
+    check(&"l....".repeat(20), &[]);
 }
 
 #[test]
@@ -239,6 +252,7 @@ fn a_step_of_the_date_neither_ends_a_hold_down_nor_dates_a_recovery_before_its_f
         ..at(second)
     };
     let failing = |now| Seen {
+        cut_off: HashSet::new(),
         failures: Vec::from_iter(failure(1, Vec::from_iter(condition(0, b'l')), now)),
         incidents: Vec::new(),
     };
@@ -246,6 +260,7 @@ fn a_step_of_the_date_neither_ends_a_hold_down_nor_dates_a_recovery_before_its_f
     assert!(rule.decide(&failing(ahead(1)), ahead(1)).is_empty());
     let opened = rule.decide(&failing(ahead(2)), ahead(2)).remove(0);
     let passing = Seen {
+        cut_off: HashSet::new(),
         failures: Vec::new(),
         incidents: vec![OpenIncident {
             incident: opened.incident.unwrap(),
@@ -266,6 +281,7 @@ fn a_digest_of_ten_thousand_counts_all_and_lists_the_worst() {
     let now = Timestamp::UNIX_EPOCH;
     let conditions = |node| Vec::from_iter(condition(0, if node == 7777 { b'H' } else { b'l' }));
     let seen = Seen {
+        cut_off: HashSet::new(),
         failures: (0..10_000)
             .filter_map(|node| failure(node, conditions(node), at(0)))
             .collect(),

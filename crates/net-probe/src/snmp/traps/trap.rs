@@ -1,5 +1,7 @@
 //! A trap or an inform, with whatever it has of the fields that the standard asks for.
 
+use std::net::IpAddr;
+
 use async_snmp::ber::tag;
 use async_snmp::{GenericTrap, Oid};
 use bytes::Bytes;
@@ -81,6 +83,20 @@ impl Trap {
             binding(SNMP_TRAP_ADDRESS, value)
         }));
         self
+    }
+
+    /// The agent that it began at, which a relay names (RFC 3584, section 3.1).
+    pub fn origin(&self) -> Option<IpAddr> {
+        let address = self
+            .variables
+            .iter()
+            .find(|it| it.oid == SNMP_TRAP_ADDRESS)?;
+        match address.value {
+            Value::IpAddress(address) => Some(address.into()),
+            _ => None,
+        }
+        // An agent that does not know its address gives 0.0.0.0 or a loopback one.
+        .filter(|it| crate::is_global_unicast(*it))
     }
 
     /// Whether it says that a link is down, or that its sender has started.

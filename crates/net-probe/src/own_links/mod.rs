@@ -1,5 +1,7 @@
 //! This machine's own interfaces, so that a pulled cable is not taken for an outage of all that lies beyond it.
 
+mod losses;
+
 use std::collections::HashMap;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, UdpSocket};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -10,6 +12,7 @@ use parking_lot::Mutex;
 
 use crate::Prober;
 use crate::machine::{Carrier, OwnInterface};
+use losses::{Loss, default_sources};
 
 /// Every reason that blames an interface of this machine starts so.
 pub const OWN_LINK_REASON: &str = "this machine's interface";
@@ -24,7 +27,7 @@ const LONGEST_TRY: Duration = Duration::from_secs(120);
 #[derive(Default)]
 pub(crate) struct OwnLinks {
     known: Mutex<Known>,
-    /// Some link has come back, and has yet to carry an answer.
+    /// Some link is lost, or has come back and has yet to carry an answer.
     is_any_unproven: AtomicBool,
 }
 
@@ -32,6 +35,8 @@ pub(crate) struct OwnLinks {
 struct Known {
     read: Option<Instant>,
     links: HashMap<String, Link>,
+    default_sources: Vec<IpAddr>,
+    losses: Vec<Loss>,
 }
 
 struct Link {
@@ -58,7 +63,38 @@ impl Link {
 }
 
 impl Known {
-    fn update(&mut self, interfaces: Vec<OwnInterface>, now: Instant) {
+    /// The subnets of the links that work, each with its link's name.
+    fn live_subnets(&self) -> Vec<(String, IpNet)> {
+        let live = self
+            .links
+            .iter()
+            .filter(|(_, it)| it.carrier == Carrier::Present);
+        live.flat_map(|(name, link)| link.subnets.iter().map(|it| (name.clone(), *it)))
+            .collect()
+    }
+
+    fn update(
+        &mut self,
+        default_sources: Vec<IpAddr>,
+        interfaces: Vec<OwnInterface>,
+        now: Instant,
+    ) {
+        let before = self.live_subnets();
+        self.update_links(interfaces, now);
+        let live = self.live_subnets();
+        let mender = |loss: &Loss| live.iter().find(|(link, it)| loss.is_mended_by(link, it));
+        for (name, _) in self.losses.iter().filter_map(mender) {
+            let doubt = |link: &mut Link| link.doubted_until = Some(now + SPANNING_TREE_DELAY);
+            self.links.entry(name.clone()).and_modify(doubt);
+        }
+        let gone = before.iter().filter(|it| !live.contains(it));
+        (self.losses)
+            .extend(gone.map(|(link, it)| Loss::new(link, *it, &self.default_sources, now)));
+        (self.losses).retain(|it| mender(it).is_none() && !it.is_forgotten(now));
+        (self.default_sources, self.read) = (default_sources, Some(now));
+    }
+
+    fn update_links(&mut self, interfaces: Vec<OwnInterface>, now: Instant) {
         let mut earlier = std::mem::take(&mut self.links);
         for OwnInterface {
             name,
@@ -82,7 +118,34 @@ impl Known {
             };
             self.links.insert(name, link);
         }
-        self.read = Some(now);
+    }
+
+    /// What explains that a try which began at `started` got no answer from `target`.
+    fn fault(
+        &mut self,
+        target: IpAddr,
+        source: Option<IpAddr>,
+        started: Instant,
+    ) -> Option<String> {
+        let mut is_on_link = source == Some(target);
+        if let Some((name, link)) = self.link_to(target, source) {
+            if link.is_doubted(started) {
+                return Some(link.reason(name));
+            }
+            is_on_link = link.subnets.iter().any(|it| it.contains(&target));
+        }
+        let takes_default_route = source.is_none_or(|it| self.default_sources.contains(&it));
+        let mut losses = self.losses.iter().filter(|_| !is_on_link);
+        let name = &losses
+            .find(|it| it.cuts_off(target, takes_default_route))?
+            .link;
+        Some(match self.links.get(name) {
+            Some(link) if link.carrier != Carrier::Present => link.reason(name),
+            Some(_) => {
+                format!("{OWN_LINK_REASON} {name} has lost its address; check its DHCP lease")
+            }
+            None => format!("{OWN_LINK_REASON} {name} is gone; check its adapter or its tunnel"),
+        })
     }
 
     /// The link by which packets for `target` leave, or would if that link worked.
@@ -116,21 +179,22 @@ fn source_for(target: IpAddr) -> Option<IpAddr> {
 }
 
 impl OwnLinks {
-    /// Says whether any link with an address was in doubt at that time.
+    /// Says whether any link with an address is lost, or was in doubt at that time.
     fn refresh(&self, time: Instant) -> bool {
         let (mut known, now) = (self.known.lock(), Instant::now());
         if known.read.is_none_or(|read| now > read + STAYS_FRESH) {
-            known.update(OwnInterface::all(), now);
+            known.update(default_sources(), OwnInterface::all(), now);
             self.note_unproven(&known, now);
         }
         let mut links = known.links.values();
-        links.any(|it| it.is_doubted(time) && !it.subnets.is_empty())
+        !known.losses.is_empty() || links.any(|it| it.is_doubted(time) && !it.subnets.is_empty())
     }
 
     fn note_unproven(&self, known: &Known, now: Instant) {
         let mut links = known.links.values();
         let is_any = links.any(|it| it.carrier == Carrier::Present && it.is_doubted(now));
-        self.is_any_unproven.store(is_any, Ordering::Relaxed);
+        self.is_any_unproven
+            .store(is_any || !known.losses.is_empty(), Ordering::Relaxed);
     }
 
     pub(crate) fn is_any_unproven(&self) -> bool {
@@ -151,9 +215,7 @@ impl Prober {
         }
         let target = self.target(host).await.ok()?.address();
         let source = source_for(target);
-        let mut known = self.own_links.known.lock();
-        let (name, link) = known.link_to(target, source)?;
-        link.is_doubted(started).then(|| link.reason(name))
+        self.own_links.known.lock().fault(target, source, started)
     }
 
     /// An answer from `host` proves that the link to it forwards.
@@ -166,59 +228,12 @@ impl Prober {
         if let Some((_, link)) = known.link_to(target.address(), source) {
             link.doubted_until = link.doubted_until.min(Some(now));
         }
+        for loss in &mut known.losses {
+            loss.note_answer(target.address());
+        }
         self.own_links.note_unproven(&known, now);
     }
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn interface(name: &str, carrier: Carrier, subnets: &[&str]) -> OwnInterface {
-        OwnInterface {
-            name: name.to_owned(),
-            carrier,
-            subnets: subnets.iter().map(|it| it.parse().unwrap()).collect(),
-        }
-    }
-
-    fn blamed(known: &mut Known, target: &str, source: &str, started: Instant) -> Option<String> {
-        let (name, link) = known.link_to(target.parse().unwrap(), source.parse().ok())?;
-        link.is_doubted(started).then(|| name.clone())
-    }
-
-    #[test]
-    fn a_dead_link_is_blamed_only_for_what_it_would_carry() {
-        let (mut known, now) = (Known::default(), Instant::now());
-        let interfaces = vec![
-            interface("eth0", Carrier::Absent, &["10.0.0.2/24"]),
-            interface("wlan0", Carrier::Present, &["10.0.0.3/24"]),
-        ];
-        known.update(interfaces, now);
-        for (target, source, expected) in [
-            ("10.0.0.9", "10.0.0.2", Some("eth0")),
-            ("192.0.2.1", "10.0.0.2", Some("eth0")),
-            ("10.0.0.9", "10.0.0.3", None),
-            ("192.0.2.1", "10.0.0.3", None),
-            ("10.0.0.2", "10.0.0.2", None),
-        ] {
-            let found = blamed(&mut known, target, source, now);
-            assert_eq!(found.as_deref(), expected, "{target} from {source}");
-        }
-    }
-
-    #[test]
-    fn a_link_that_lost_its_address_is_doubted_until_its_switch_port_forwards() {
-        let (mut known, now) = (Known::default(), Instant::now());
-        let alive = || vec![interface("eth0", Carrier::Present, &["10.0.0.2/24"])];
-        known.update(alive(), now);
-        assert_eq!(blamed(&mut known, "10.0.0.9", "10.0.0.2", now), None);
-        known.update(vec![interface("eth0", Carrier::Absent, &[])], now);
-        assert!(blamed(&mut known, "10.0.0.9", "192.0.2.7", now).is_some());
-
-        known.update(alive(), now);
-        let after = |seconds| now + Duration::from_secs(seconds);
-        assert!(blamed(&mut known, "10.0.0.9", "10.0.0.2", after(30)).is_some());
-        assert_eq!(blamed(&mut known, "10.0.0.9", "10.0.0.2", after(40)), None);
-    }
-}
+mod tests;
