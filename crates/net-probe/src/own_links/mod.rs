@@ -79,6 +79,10 @@ impl Known {
         interfaces: Vec<OwnInterface>,
         now: Instant,
     ) {
+        // A list without even loopback could not be read, as when descriptors run out.
+        if interfaces.is_empty() {
+            return;
+        }
         let before = self.live_subnets();
         self.update_links(interfaces, now);
         let live = self.live_subnets();
