@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures::FutureExt;
 use jiff::Timestamp;
 use net_model::{Event, EventKind, EventLevel, Network, NetworkId, Port, PortState, State};
 use net_store::Change;
@@ -27,7 +28,8 @@ impl Monitor {
     /// Reads a network that was just added or changed. A slow one is left to the schedule.
     pub(crate) async fn read_ports_at_once(&self, id: NetworkId) {
         self.schedule.lock().cancel(Work::ReadPorts(id));
-        if tokio::time::timeout(FIRST_READING, self.read_ports(id))
+        // The box hides a type that is nested too deeply for a caller to prove it `Send`.
+        if tokio::time::timeout(FIRST_READING, self.read_ports(id).boxed())
             .await
             .is_err()
         {
