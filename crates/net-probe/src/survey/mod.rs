@@ -36,17 +36,14 @@ pub struct DeviceAgent<'a> {
 }
 
 impl Prober {
-    /// Sends it nothing yet.
+    /// Sends nothing yet, unless `host` has several addresses to choose from.
     pub async fn agent(
         &self,
         host: &str,
         settings: &SnmpSettings,
         timeout: Duration,
     ) -> Result<DeviceAgent<'_>, String> {
-        let target = self.target(host).await.map_err(|error| error.to_string())?;
-        let access = self
-            .snmp_access(settings, target)
-            .map_err(|error| error.to_string())?;
+        let (target, access) = self.find_agent(host, settings, timeout).await?;
         let secrets = access
             .credentials
             .secrets()

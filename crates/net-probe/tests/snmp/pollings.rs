@@ -168,6 +168,7 @@ async fn traffic_uses_64_bit_counters_and_has_no_rate_at_first() {
     assert_rate(&second, "bps", 8e8);
     assert_rate(&second, "obps", 8000.0);
     assert_rate(&second, "eps", 2.0);
+    assert_rate(&second, "dps", 2.0);
     assert!(
         second.values.get("pps").and_then(Value::as_number)
             > second.values.get("opps").and_then(Value::as_number)

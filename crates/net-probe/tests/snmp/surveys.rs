@@ -286,6 +286,8 @@ async fn neighbours_are_read_whatever_their_index_and_blank_rows_are_none() {
         (&names, ["4.1", "5.1", "6.1"], ["p4 a", "p5 b"]),
         (&names, ["0.4", "0.5", "0.6"], ["p4 a", "p5 b"]),
         (&names, ["700.4", "900.5", "0.6"], ["p4 a", "p5 b"]),
+        (&names, ["51234.1", "51299.1", "51300.1"], ["p1 a", "p1 b"]),
+        (&names, ["0.4.1", "9", "0.6.1"], ["p4 a", " b"]),
         (
             names_of_v2,
             ["9.4.1.1", "7.5.1.2", "0.6.1.3"],
@@ -295,6 +297,8 @@ async fn neighbours_are_read_whatever_their_index_and_blank_rows_are_none() {
         (&devices, ["1", "2", "3"], [" a", " b"]),
     ] {
         let rows = [(a, "a"), (b, "b"), (blank, "")];
+        let zeros = [(a, "a"), (b, "b"), (blank, "00:00:00:00:00:00")];
+        assert_eq!(heard(column, &zeros).await, expected, "{column}.{a}");
         assert_eq!(heard(column, &rows).await, expected, "{column}.{a}");
     }
 }
@@ -312,7 +316,7 @@ async fn bundles_are_read_from_each_mib_and_a_vlan_is_none() {
     };
     numbers(
         "1.2.840.10006.300.43.1.2.1.1.13",
-        &[("1", 50), ("2", 50), ("3", 0), ("4", 4)],
+        &[("1", 50), ("2", 50), ("3", 0), ("4", 4), ("20", 3)],
     );
     numbers("1.3.6.1.4.1.9.9.98.1.1.1.1.8", &[("5", 51)]);
     // 52 has a bundle's type, 53 learns an address, 54 is a VLAN, and 55 is a unit of port 12.

@@ -175,6 +175,8 @@ fn variable(record: &Polling, name: &str) -> Term {
         (_, "interval") => Term::Number(record.poll_int as f64),
         // Bytes there, and bits here.
         ("traffic", "bps" | "obps") => Term::Arithmetic(format!("({name} / 8.0)")),
+        // There it counts the packets that are dropped too.
+        ("traffic", "pps") => Term::Arithmetic("(pps + dps)".to_owned()),
         ("smoke", "jitter") => Term::Arithmetic("double(max - min)".to_owned()),
         // There an object is named without its index, and the last one of a name wins.
         ("get", _) => {
@@ -249,6 +251,7 @@ mod tests {
                 "days_left >= 60 && name_matches",
             ),
             ("tls", "verify", "", "30", ""),
+            ("snmp", "traffic", "1", "pps < 9", "(pps + dps) < 9"),
             ("tls", "version", "", "", GO_TLS_VERSIONS),
             ("http", "", "", " \n", HTTP_SUCCESS),
         ] {

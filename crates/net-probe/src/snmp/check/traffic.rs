@@ -95,7 +95,7 @@ pub(super) struct Rate {
     non_unicast: Option<Counter>,
 }
 
-pub(super) const RATES: [Rate; 5] = [
+pub(super) const RATES: [Rate; 6] = [
     Rate {
         key: "bps",
         counts_octets: true,
@@ -158,6 +158,16 @@ pub(super) const RATES: [Rate; 5] = [
         counters: &[
             Counter(Basic("ifInErrors", 14), None),
             Counter(Basic("ifOutErrors", 20), None),
+        ],
+        non_unicast: None,
+    },
+    Rate {
+        key: "dps",
+        counts_octets: false,
+        counters: &[
+            Counter(Basic("ifInDiscards", 13), None),
+            Counter(Basic("ifInErrors", 14), None),
+            Counter(Basic("ifInUnknownProtos", 15), None),
         ],
         non_unicast: None,
     },
