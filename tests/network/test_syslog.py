@@ -246,7 +246,7 @@ async def test_a_short_secret_is_neither_shown_nor_found_even_in_an_older_line(i
             "set <secret>",
             "x-<secret>",
             "community <secret> RO",
-            "a public key of hunter",
+            "a public key of <secret>",
         ]
         assert await monitor.call("search_syslog", message_filter="set [sh]") == []
         await monitor.call("get_syslog_summary")

@@ -1,7 +1,7 @@
 //! Hides stored secrets in log lines. Devices log their configuration as it is typed, and the
 //! communities that they refuse.
 //!
-//! A secret such as `cisco` or `1234` is ordinary text too. Hiding it everywhere would garble the
+//! A secret such as `admin` or `1234` is ordinary text too. Hiding it everywhere would garble the
 //! log, and tell the secret to whoever can guess the sentence.
 
 use std::borrow::Cow;
@@ -11,16 +11,14 @@ use std::ops::Range;
 
 use regex::{Regex, RegexBuilder};
 
-use crate::{LogLine, Profile, Secret};
+use crate::secret_text::{
+    FACTORY_DEFAULTS, LONG_BYTES, encodings, ends_a_phrase, has_cue, has_cue_near, is_everyday,
+    is_ordinary, stands_alone,
+};
+use crate::{Log, LogLine, Profile, Secret};
 
 /// What is shown in the place of a secret.
 pub const CONCEALED: &str = "<secret>";
-
-/// A device's own secret of this length is hidden even inside a word.
-const LONG_BYTES: usize = 8;
-const FACTORY_DEFAULTS: [&str; 2] = ["public", "private"];
-/// Text with one of these speaks of credentials.
-const CUES: [&str; 3] = ["communit", "snmp", "コミュニティ"];
 
 /// The devices that have one secret.
 #[derive(Default)]
@@ -74,11 +72,16 @@ impl Concealer {
     }
 
     /// Calls `visit` with the line as it may be shown.
-    pub fn show<T>(&self, line: &LogLine<'_>, visit: impl FnOnce(&LogLine<'_>) -> T) -> T {
+    pub fn show<T>(
+        &self,
+        log: Log,
+        line: &LogLine<'_>,
+        visit: impl FnOnce(&LogLine<'_>) -> T,
+    ) -> T {
         let Some(finder) = &self.finder else {
             return visit(line);
         };
-        let conceal = |text| self.conceal(finder, line, text);
+        let conceal = |text| self.conceal(finder, log, line, text);
         let mut host = conceal(line.host);
         // A device's name is no secret, even if its community is the same.
         if host != line.host && self.owners.values().any(|it| it.have_name(line.host)) {
@@ -86,18 +89,45 @@ impl Concealer {
         }
         visit(&LogLine {
             host: &host,
-            tag: &conceal(line.tag),
+            // A trap's tag is its name in a MIB.
+            tag: &if log == Log::Traps {
+                line.tag.into()
+            } else {
+                conceal(line.tag)
+            },
             text: &conceal(line.text),
             ..*line
         })
     }
 
-    fn conceal<'a>(&self, finder: &Regex, line: &LogLine<'_>, text: &'a str) -> Cow<'a, str> {
+    /// Whether `test` holds for a stored line as it may have come, with some secret in its places.
+    pub fn may_have_been(&self, line: &LogLine<'_>, test: impl Fn(&LogLine<'_>) -> bool) -> bool {
+        if self.owners.is_empty()
+            || !(line.text.contains(CONCEALED) || line.tag.contains(CONCEALED))
+        {
+            return test(line);
+        }
+        self.owners.keys().any(|secret| {
+            test(&LogLine {
+                tag: &line.tag.replace(CONCEALED, secret),
+                text: &line.text.replace(CONCEALED, secret),
+                ..*line
+            })
+        })
+    }
+
+    fn conceal<'a>(
+        &self,
+        finder: &Regex,
+        log: Log,
+        line: &LogLine<'_>,
+        text: &'a str,
+    ) -> Cow<'a, str> {
         let (mut shown, mut copied, mut from) = (String::new(), 0, 0);
         while let Some(found) = finder.find_at(text, from) {
             // Secrets may overlap.
             from = text.ceil_char_boundary(found.start() + 1);
-            if found.end() <= copied || !self.is_secret(line, text, found.range()) {
+            if found.end() <= copied || !self.is_secret(log, line, text, found.range()) {
                 continue;
             }
             if found.start() >= copied {
@@ -111,21 +141,36 @@ impl Concealer {
         }
     }
 
-    fn is_secret(&self, line: &LogLine<'_>, text: &str, place: Range<usize>) -> bool {
+    fn is_secret(&self, log: Log, line: &LogLine<'_>, text: &str, place: Range<usize>) -> bool {
         let (before, after) = (&text[..place.start], &text[place.end..]);
         let secret = &text[place];
         if before.ends_with('<') && secret == "secret" && after.starts_with('>') {
             return false;
         }
+        // Whatever else is found is an encoding, which a variable's index may be too.
+        let Some(owners) = self.owners.get(secret) else {
+            return true;
+        };
+        let is_in_a_name = || {
+            !before
+                .rfind(['=', '\n'])
+                .is_some_and(|at| before[at..].starts_with('='))
+        };
+        if log == Log::Traps && is_in_a_name() && !before.ends_with(['.', '"', '\'']) {
+            return false;
+        }
         if !is_ordinary(secret) {
             return true;
         }
-        let is_own = self.owners[secret].sent(line);
+        let is_own = owners.sent(line);
         if is_own && secret.len() >= LONG_BYTES {
             return true;
         }
         if !stands_alone(before, secret, after) {
             return false;
+        }
+        if !is_everyday(secret) {
+            return true;
         }
         let is_likely = !FACTORY_DEFAULTS.contains(&secret) || ends_a_phrase(before, after);
         is_own && is_likely || has_cue(line.tag) || has_cue_near(before, after)
@@ -140,10 +185,11 @@ impl Secret {
 }
 
 fn finder<'a>(secrets: impl Iterator<Item = &'a String>) -> Option<Regex> {
-    let mut literals: Vec<_> = secrets.collect();
+    let spellings = |secret: &String| encodings(secret).into_iter().chain([secret.clone()]);
+    let mut literals: Vec<_> = secrets.flat_map(spellings).collect();
     // Of those that start at one place, the first is found.
     literals.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
-    let escaped: Vec<_> = literals.into_iter().map(|it| regex::escape(it)).collect();
+    let escaped: Vec<_> = literals.iter().map(|it| regex::escape(it)).collect();
     (!escaped.is_empty()).then(|| {
         let built = RegexBuilder::new(&escaped.join("|"))
             .size_limit(usize::MAX)
@@ -153,60 +199,11 @@ fn finder<'a>(secrets: impl Iterator<Item = &'a String>) -> Option<Regex> {
     })
 }
 
-/// Whether it could be a word, a small number or an abbreviation.
-fn is_ordinary(secret: &str) -> bool {
-    match secret.as_bytes() {
-        short if short.len() < 5 => true,
-        digits if digits.iter().all(u8::is_ascii_digit) => digits.len() < LONG_BYTES,
-        word => {
-            word.len() <= 12
-                && word[0].is_ascii_alphabetic()
-                && word[1..].iter().all(u8::is_ascii_lowercase)
-        }
-    }
-}
-
-/// Whether it is no part of a longer word, or of a number such as an address or a time.
-fn stands_alone(before: &str, secret: &str, after: &str) -> bool {
-    fn goes_on(edge: Option<u8>, mut beyond: impl Iterator<Item = u8>) -> bool {
-        match (edge, beyond.next(), beyond.next()) {
-            (Some(b'0'..=b'9'), Some(b'.' | b':' | b'/' | b'-'), Some(b'0'..=b'9')) => true,
-            (Some(edge), Some(next), _) => {
-                edge.is_ascii_alphanumeric() && next.is_ascii_alphanumeric()
-            }
-            _ => false,
-        }
-    }
-    // net-snmp's commands take `-cCOMMUNITY`.
-    (before.ends_with(" -c") || !goes_on(secret.bytes().next(), before.bytes().rev()))
-        && !goes_on(secret.bytes().next_back(), after.bytes())
-}
-
-/// Whether it is said for itself, and not as in `public key`, `/public/` or `zone=public`.
-fn ends_a_phrase(before: &str, after: &str) -> bool {
-    let next = after.trim_start_matches([' ', '-', '_', '/']);
-    !before.ends_with(['=', '/', '-', '_', '.']) && !next.starts_with(char::is_alphabetic)
-}
-
-fn has_cue(text: &str) -> bool {
-    let text = text.to_ascii_lowercase();
-    CUES.iter().any(|cue| text.contains(cue))
-}
-
-/// Each of a trap's variables has a line of its own. The reach bounds the work for a long line.
-fn has_cue_near(before: &str, after: &str) -> bool {
-    const REACH: usize = 160;
-    let before = &before[before.floor_char_boundary(before.len().saturating_sub(REACH))..];
-    let after = &after[..after.floor_char_boundary(REACH)];
-    let sides = [before.rsplit('\n').next(), after.split('\n').next()];
-    sides.into_iter().flatten().any(has_cue)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    /// `*` in `expected` is a hidden secret.
+    /// `*` in `expected` is a hidden secret. A text that ends in a line end is a trap's.
     #[track_caller]
     fn check(secrets: &[&str], host: &str, text: &str, expected: &str) {
         let secrets: Vec<_> = secrets.iter().copied().map(Secret::new).collect();
@@ -225,7 +222,13 @@ mod tests {
             text,
         };
         // A line is concealed when it comes, and again when it is read.
-        let shown = concealer.show(&line, |it| concealer.show(it, |it| it.text.to_owned()));
+        let log = if text.ends_with('\n') {
+            Log::Traps
+        } else {
+            Log::Syslog
+        };
+        let read = |it: &LogLine<'_>| concealer.show(log, it, |it| it.text.to_owned());
+        let shown = concealer.show(log, &line, read);
         assert_eq!(shown, expected.replace('*', CONCEALED));
     }
 
@@ -237,7 +240,33 @@ mod tests {
     }
 
     #[test]
-    fn a_word_is_hidden_in_its_owners_lines_and_beside_a_cue() {
+    fn a_short_secret_is_hidden_as_a_word_whoever_sends_it() {
+        let secrets = ["p@$5", "ab1", "Winter", "1234567"];
+        check(&secrets, "other", "p@$5 ab1 Winter 1234567", "* * * *");
+        check(&secrets, "other", "lab1 Winters", "lab1 Winters");
+    }
+
+    #[test]
+    fn an_escape_or_an_encoding_does_not_uncover_a_secret() {
+        let text = r"#011cisco\tcisco%3Dcisco -v2ccisco a%20b%26c";
+        check(&["cisco", "a b&c"], "own", text, r"#011*\t*%3D* -v2c* *");
+        let trap = "a.97.98.49.99.100=00 61 62 31 63 64\n";
+        check(&["ab1cd"], "other", trap, "a.*=00 *\n");
+    }
+
+    #[test]
+    fn the_name_of_a_variable_or_an_oid_is_not_garbled() {
+        let trap = "snmpTrapOID.0=cisco.0.1\nifDescr.1=a\ncisco.2.1=cisco\n";
+        check(
+            &["cisco", "ifDescr"],
+            "own",
+            trap,
+            &trap.replace("=cisco\n", "=*\n"),
+        );
+    }
+
+    #[test]
+    fn an_everyday_word_is_hidden_in_its_owners_lines_and_beside_a_cue() {
         check(
             &["cisco"],
             "OWN.example",

@@ -23,6 +23,7 @@ mod pattern;
 mod polling;
 mod remembered;
 mod secret;
+mod secret_text;
 mod snmp;
 mod snmp_edit;
 mod state;

@@ -159,8 +159,9 @@ impl Store {
         const BLOCKS: [usize; 2] = [4, 128];
         let named = |fault| self.0.writer.error(fault);
         self.flush().await;
-        let concealer = self.concealer();
-        let mut visit = |key, line: &LogLine<'_>| concealer.show(line, |line| visit(key, line));
+        let (concealer, log) = (self.concealer(), scan.log);
+        let mut visit =
+            |key, line: &LogLine<'_>| concealer.show(log, line, |line| visit(key, line));
         let mut count = BLOCKS[0];
         loop {
             // A transaction for each step: a long one would keep SQLite's log from being reused.

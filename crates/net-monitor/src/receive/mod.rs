@@ -160,12 +160,15 @@ impl Monitor {
         self.reception.is_on(log)
     }
 
-    fn keep(&self, log: Log, line: &LogLine<'_>, sender: &Sender) {
+    /// Pollings match `line`, as it came. `text` is its text with what its reader has hidden.
+    fn keep(&self, log: Log, line: &LogLine<'_>, text: &str, sender: &Sender) {
         self.reception.received[log as usize].fetch_add(1, Ordering::Relaxed);
-        sender.concealer.show(line, |line| {
-            sender.observe(log, line);
-            self.store.append(log, &self.settings.site, line);
-        });
+        sender
+            .concealer
+            .show(log, &LogLine { text, ..*line }, |shown| {
+                sender.observe(log, line, shown);
+                self.store.append(log, &self.settings.site, shown);
+            });
     }
 
     /// For each receiver that is on.

@@ -46,8 +46,12 @@ impl Monitor {
                         || sender.nodes.iter().any(|it| it.id == node.id)
                 }
             };
-            if is_its_own {
-                watch.observe(scan.log, line);
+            if is_its_own
+                && sender
+                    .concealer
+                    .may_have_been(line, |it| watch.matches(scan.log, it))
+            {
+                watch.count(line);
             }
             ControlFlow::Continue(())
         };

@@ -51,10 +51,9 @@ impl Sender {
         }
     }
 
-    pub(super) fn observe(&self, log: Log, line: &LogLine<'_>) {
-        self.watches
-            .iter()
-            .for_each(|watch| watch.observe(log, line));
+    pub(super) fn observe(&self, log: Log, line: &LogLine<'_>, shown: &LogLine<'_>) {
+        let matching = self.watches.iter().filter(|it| it.matches(log, line));
+        matching.for_each(|watch| watch.count(shown));
     }
 }
 

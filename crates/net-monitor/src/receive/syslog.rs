@@ -188,6 +188,6 @@ impl Intake {
             tag,
             text: &text,
         };
-        monitor.keep(Log::Syslog, &line, &named.unwrap_or(sender));
+        monitor.keep(Log::Syslog, &line, line.text, &named.unwrap_or(sender));
     }
 }

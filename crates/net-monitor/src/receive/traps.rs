@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use net_model::{Log, LogLine, Node, NodeId, Priority};
+use net_model::{CONCEALED, Log, LogLine, Node, NodeId, Priority};
 use net_probe::snmp::TrapReceiver;
 use tokio::time::{Instant, sleep};
 
@@ -51,15 +51,18 @@ impl Monitor {
             if now > mibs_read + MIBS_STAY_FRESH {
                 (mibs, mibs_read) = (self.prober().mibs(), now);
             }
+            let charset = sender.charset().unwrap_or_default();
+            let text = trap.variables(&mibs, charset, Some(&sender.secrets));
+            let whole = (text.contains(CONCEALED)).then(|| trap.variables(&mibs, charset, None));
             let line = LogLine {
                 time: Timestamp::now(),
                 sender: address,
                 priority: Priority::default(),
                 host: sender.nodes.first().map_or("", |node| &node.name),
                 tag: &trap.name(&mibs),
-                text: &trap.variables(&mibs, sender.charset().unwrap_or_default(), &sender.secrets),
+                text: whole.as_ref().unwrap_or(&text),
             };
-            self.keep(Log::Traps, &line, &sender);
+            self.keep(Log::Traps, &line, &text, &sender);
             for node in sender.nodes.iter().filter(|_| trap.calls_for_a_poll()) {
                 if triggered
                     .get(&node.id)

@@ -48,31 +48,35 @@ impl Watch {
         self.log
     }
 
-    pub fn observe(&self, log: Log, line: &LogLine<'_>) {
+    /// `line` is as it came, with any secret in it.
+    pub fn matches(&self, log: Log, line: &LogLine<'_>) -> bool {
         // TWSNMP FK's patterns are written for this.
         let joined = || match log {
             Log::Syslog => [&line.priority.name(), line.tag, line.text].join(" "),
             Log::Traps => [line.tag, line.text].join(" "),
         };
         let matches = |text: &str| self.pattern.is_match(text);
-        if log == self.log && (matches(line.text) || matches(line.tag) || matches(&joined())) {
-            let text = if log == Log::Traps {
-                line.tag
-            } else {
-                line.text
-            };
-            let mut matches = self.matches.lock();
-            let Matches {
-                count,
-                times: [first, last],
-                ..
-            } = matches.get_or_insert_with(|| Matches {
-                count: 0,
-                first_text: format!("{text:.200}"),
-                times: [line.time; 2],
-            });
-            (*count, *first, *last) = (*count + 1, line.time.min(*first), line.time.max(*last));
-        }
+        log == self.log && (matches(line.text) || matches(line.tag) || matches(&joined()))
+    }
+
+    /// `line` is as it may be shown, since the result quotes it.
+    pub fn count(&self, line: &LogLine<'_>) {
+        let text = if self.log == Log::Traps {
+            line.tag
+        } else {
+            line.text
+        };
+        let mut matches = self.matches.lock();
+        let Matches {
+            count,
+            times: [first, last],
+            ..
+        } = matches.get_or_insert_with(|| Matches {
+            count: 0,
+            first_text: format!("{text:.200}"),
+            times: [line.time; 2],
+        });
+        (*count, *first, *last) = (*count + 1, line.time.min(*first), line.time.max(*last));
     }
 
     /// Forgets the matches so far.

@@ -116,19 +116,29 @@ impl Trap {
         }
     }
 
-    /// As `name=value` lines.
-    pub fn variables(&self, mibs: &Mibs, charset: Charset, secrets: &[Secret]) -> String {
+    /// As `name=value` lines. With `secrets`, those and the trap's own community are hidden.
+    pub fn variables(&self, mibs: &Mibs, charset: Charset, secrets: Option<&[Secret]>) -> String {
         let mut text = String::new();
-        for binding in self.variables.iter().cloned() {
-            let Binding { oid, value } = binding.concealing(secrets.iter().chain(&self.community));
-            let value = if oid == SNMP_TRAP_COMMUNITY {
-                CONCEALED.to_owned()
-            } else {
-                mibs.render(&oid, &value, charset)
-            };
+        for binding in &self.variables {
+            let mut value = mibs.render(&binding.oid, &binding.value, charset);
+            if let Some(secrets) = secrets {
+                let all = secrets.iter().chain(&self.community);
+                let discloses = binding.clone().concealing(all.clone()) != *binding;
+                for secret in all.filter(|it| discloses && binding.holds(it)) {
+                    // The rest of the value stays, for the pollings that match it.
+                    value = match value.contains(secret.expose()) {
+                        true => value.replace(secret.expose(), CONCEALED),
+                        false if value.contains(CONCEALED) => value,
+                        false => CONCEALED.to_owned(),
+                    };
+                }
+                if binding.oid == SNMP_TRAP_COMMUNITY {
+                    value = CONCEALED.to_owned();
+                }
+            }
             // A line end in a value would pass for the start of another variable.
             text.extend([
-                &mibs.name(&oid),
+                &mibs.name(&binding.oid),
                 "=",
                 &value.replace(['\r', '\n'], " "),
                 "\n",
