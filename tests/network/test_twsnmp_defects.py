@@ -130,3 +130,14 @@ def test_a_search_with_too_many_matches_keeps_the_newest(client):
         client.texts("add_event_log", event=f"note {number}")
     events = client.call("search_event_log", event_filter="^note", limit_log_count=0)
     assert [event["Event"] for event in events] == [f"note {number}" for number in range(2, 102)]
+
+
+def test_a_rule_about_an_object_that_the_agent_lacks_fails(client):
+    client.call("add_node", name="ospf", ip=ROUTER, community=COMMUNITY)
+    neighbour = {"mode": "get", "params": "1.3.6.1.2.1.14.10.1.6.10.0.0.2.0"}
+    client.polling("ospf", "snmp", name="a", **neighbour)
+    client.polling(
+        "ospf", "snmp", name="b", expect="oid_1_3_6_1_2_1_14_10_1_6_10_0_0_2_0 == 8", **neighbour
+    )
+    rows = client.call("get_polling_list", node_name_filter="^ospf$", type_filter="snmp")
+    assert {row["Name"]: row["State"] for row in rows} == {"a": "unknown", "b": "low"}

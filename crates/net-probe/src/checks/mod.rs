@@ -168,6 +168,12 @@ async fn run_snmp(
             Verdict::Failed(reason) if measurement.values.iter().len() == 0 => {
                 Err(Fault::Target(reason))
             }
+            // The row of a neighbour that is down may be gone before the first poll.
+            Verdict::Unknown(reason)
+                if poll.has_expect && check.is_get() && measurement.values.get("rtt").is_some() =>
+            {
+                Ok(Fault::Target(reason).with(measurement.values))
+            }
             _ => Ok(measurement),
         }
     };

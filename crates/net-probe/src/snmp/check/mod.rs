@@ -235,6 +235,11 @@ impl SnmpCheck {
         Ok(read)
     }
 
+    /// Whether it reads objects that the user chose.
+    pub(crate) fn is_get(&self) -> bool {
+        matches!(self.0, Mode::Get(_))
+    }
+
     fn is_of_port(&self) -> bool {
         matches!(self.0, Mode::OperStatus { .. } | Mode::Traffic { .. })
     }
