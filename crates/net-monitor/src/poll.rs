@@ -59,6 +59,14 @@ impl Job {
         (self.snmp().map(|check| check.memory(previous))).unwrap_or_default()
     }
 
+    /// A status that starts again, but still knows the polling's port and which objects it had.
+    pub(crate) fn blank_status(&self, previous: &PollingStatus) -> PollingStatus {
+        PollingStatus {
+            values: self.memory(&previous.values),
+            ..PollingStatus::default()
+        }
+    }
+
     /// Its own interval, or less if a counter could go round unseen in that time.
     fn interval_after(&self, result: &Values) -> Duration {
         let longest = self.snmp().and_then(|check| check.longest_interval(result));
@@ -125,16 +133,11 @@ impl Job {
 }
 
 impl Monitor {
-    /// A status that starts again, but still knows the polling's port and which objects it had.
+    /// The polling's [`Job::blank_status`].
     pub(crate) fn blank_status(&self, id: PollingId) -> PollingStatus {
         let inventory = self.inventory.lock();
         let entry = inventory.pollings.get(&id);
-        PollingStatus {
-            values: entry
-                .map(|it| it.job.memory(&it.status.values))
-                .unwrap_or_default(),
-            ..PollingStatus::default()
-        }
+        (entry.map(|it| it.job.blank_status(&it.status))).unwrap_or_default()
     }
 
     pub(crate) async fn poll(self: Arc<Self>, id: PollingId, due: Instant) {

@@ -150,16 +150,21 @@ impl Monitor {
         }
         if has_moved || has_other_agent {
             due.agents.extend(node.snmp.login.is_some().then_some(id));
-            let jobs = inventory.pollings_of(node.id).map(|entry| &entry.job);
-            let outdated = jobs.filter(|job| {
-                has_moved || job.plan.as_ref().is_ok_and(|plan| plan.check.needs_snmp())
-            });
+            let needs_snmp = |job: &Job| job.plan.as_ref().is_ok_and(|it| it.check.needs_snmp());
+            let outdated = (inventory.pollings_of(node.id))
+                .filter(|entry| has_moved || needs_snmp(&entry.job))
+                .map(|it| {
+                    (
+                        Polling::clone(&it.job.polling),
+                        it.job.blank_status(&it.status),
+                    )
+                });
             // A new job, so that a poll of the old address that is still running counts for nothing.
-            for polling in Vec::from_iter(outdated.map(|job| Polling::clone(&job.polling))) {
+            for (polling, status) in Vec::from_iter(outdated) {
                 due.work.push(Work::Poll(polling.id));
                 inventory.put_polling(
                     Job::new(polling, &self.prober().mibs(), &self.functions),
-                    PollingStatus::default(),
+                    status,
                 );
             }
         }

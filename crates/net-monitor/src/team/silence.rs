@@ -92,7 +92,7 @@ impl Monitor {
                 entry.status = Arc::new(PollingStatus {
                     since: *since,
                     polled: entry.status.polled,
-                    ..PollingStatus::default()
+                    ..entry.job.blank_status(&entry.status)
                 });
             }
         }
