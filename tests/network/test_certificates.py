@@ -94,5 +94,8 @@ def test_a_server_is_listed_once_across_a_restart_and_keeps_its_facts_while_down
         assert row()["FirstTime"] == first["FirstTime"]
         server.kill()
         eventually(lambda: "refused" in row()["Error"])
+    with connect(host, tmp_path) as client:
+        restarted = row()
+        eventually(lambda: row()["LastTime"] != restarted["LastTime"])
         down = row()
     assert (down["State"], down["Verify"], down["Subject"]) == ("high", False, "CN=good")

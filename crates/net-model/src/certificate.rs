@@ -8,6 +8,17 @@ const URGENT: SignedDuration = SignedDuration::from_hours(7 * 24);
 const SOON: SignedDuration = SignedDuration::from_hours(30 * 24);
 /// Apple's systems refuse a certificate that is valid for longer.
 const LONGEST_LIFETIME: SignedDuration = SignedDuration::from_hours(825 * 24);
+/// The keys of a result that outlast a failure, each with its name meanwhile.
+const REMEMBERED: [(&str, &str); 8] = [
+    ("subject", "last_subject"),
+    ("issuer", "last_issuer"),
+    ("serial", "last_serial"),
+    ("valid_from", "last_valid_from"),
+    ("valid_until", "last_valid_until"),
+    ("expires_first", "last_expires_first"),
+    ("chain_valid_until", "last_chain_valid_until"),
+    ("first_seen", "first_seen"),
+];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ServerCertificate {
@@ -45,6 +56,28 @@ impl ServerCertificate {
             expiring_issuer: text("expires_first").zip(earlier),
             first_seen: text("first_seen")?.parse().ok()?,
         })
+    }
+
+    /// What a status keeps of the `previous` values while the server shows no certificate.
+    pub fn memory(previous: &Values) -> Values {
+        let mut memory = Values::default();
+        for (key, kept) in REMEMBERED {
+            if let Some(value) = previous.get(key).or(previous.get(kept)) {
+                memory.set(kept, value.clone());
+            }
+        }
+        memory
+    }
+
+    /// The last certificate of a server that shows none now. It counts as unverified.
+    pub fn in_memory(memory: &Values) -> Option<ServerCertificate> {
+        let mut values = Values::default();
+        for (key, kept) in REMEMBERED {
+            if let Some(value) = memory.get(kept) {
+                values.set(key, value.clone());
+            }
+        }
+        ServerCertificate::in_result(&values)
     }
 
     /// The issuer that is the reason for a renewal within 30 days, if one is.

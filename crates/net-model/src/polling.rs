@@ -103,7 +103,7 @@ impl PollingStatus {
     /// Whether its values come from the latest poll, and are not only remembered from earlier ones.
     pub fn has_measured(&self) -> bool {
         let has = |key| self.values.get(key).is_some();
-        if has(MISSING_KEYS) || has(IF_INDEX) {
+        if has(MISSING_KEYS) || has(IF_INDEX) || has("last_subject") {
             return has("rtt");
         }
         self.values.iter().any(|(key, _)| key != "error")

@@ -78,13 +78,7 @@ fn watched(
         }
         _ => error.to_owned(),
     };
-    let certificate = current.or_else(|| {
-        let earlier = ServerCertificate::in_result(&entry.baseline().values)?;
-        Some(ServerCertificate {
-            is_verified: false,
-            ..earlier
-        })
-    });
+    let certificate = current.or_else(|| ServerCertificate::in_memory(&status.values));
     WatchedServer {
         host: host.to_owned(),
         port,

@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use net_mib::Mibs;
 use net_model::{
     DeviceId, Event, EventKind, Invalid, Level, Log, Measurement, Node, Polling, PollingId,
-    PollingStatus, State, Values, Verdict,
+    PollingKind, PollingStatus, ServerCertificate, State, Values, Verdict,
 };
 use net_probe::snmp::SnmpCheck;
 use net_probe::{Check, Poll, Watch};
@@ -147,13 +147,18 @@ impl Monitor {
         if self.pass_on(&job) {
             return;
         }
-        if let Some(watch) = job.watch()
-            && let Some(began) = job.counting().and_then(|it| it.began.lock().take())
-            && let Some(polled) = baseline.polled
-        {
-            Box::pin(self.recount(watch, &node, polled..=began)).await;
-        }
         let started = Instant::now();
+        if let Some((watch, counting)) = job.watch().zip(job.counting()) {
+            let began = counting.began.lock().take();
+            if let Some(since) = baseline.polled.or(began)
+                && Box::pin(self.recount_for_site(watch, &node, since)).await
+            {
+                // What came meanwhile is left to the next poll.
+                *counting.began.lock() = Some(Timestamp::now());
+            } else if let Some((polled, began)) = baseline.polled.zip(began) {
+                Box::pin(self.recount(watch, &node, polled..=began)).await;
+            }
+        }
         self.polls.fetch_add(1, Ordering::Relaxed);
         self.late_polls
             .fetch_add(u64::from(started > due + LATE), Ordering::Relaxed);
@@ -283,6 +288,9 @@ impl Monitor {
         let is_undecided = !std::mem::replace(&mut entry.lacked_key, lacks_key) && lacks_key;
         if let Some(earlier) = &entry.earlier_values {
             values = job.memory(&earlier.values);
+            if job.polling.kind == PollingKind::Tls {
+                values.extend(&ServerCertificate::memory(&earlier.values));
+            }
         }
         let interval = job.interval_after(&values);
         let before = entry.status.state;

@@ -1,4 +1,5 @@
-//! The messages that a `syslog` or `trap` polling missed, because it was made anew since its last poll.
+//! The messages that a `syslog` or `trap` polling missed, because it was made anew since its last poll,
+//! or because another monitor of the site received them.
 
 use std::ops::{ControlFlow, RangeInclusive};
 use std::time::Duration;
@@ -6,22 +7,46 @@ use std::time::Duration;
 use jiff::Timestamp;
 use net_model::{Log, LogLine, Node};
 use net_probe::Watch;
-use net_store::LogScan;
+use net_store::{LogScan, Member};
 use tokio::time::Instant;
 
 use super::senders::Senders;
 use crate::Monitor;
 
 const SEARCH_TIME: Duration = Duration::from_secs(20);
+/// Every monitor stores a message within a second.
+const STORING_TIME: Duration = Duration::from_secs(2);
 
 impl Monitor {
-    /// Shows the watch what the store has from its node in that time.
+    /// If other monitors of the site receive the log too, it replaces the watch's count with the store's
+    /// from `since` until now. Says whether it did.
+    pub(crate) async fn recount_for_site(
+        &self,
+        watch: &Watch,
+        node: &Node,
+        since: Timestamp,
+    ) -> bool {
+        let is_receiver =
+            |it: &Member| it.lease.site == node.site && it.lease.receives.contains(&watch.log());
+        if self.members().into_iter().filter(is_receiver).count() < 2 || self.outage().is_some() {
+            return false;
+        }
+        let (stored, now) = (watch.blank(), Timestamp::now());
+        tokio::time::sleep(STORING_TIME).await;
+        let is_counted = self.recount(&stored, node, since..=now).await;
+        if is_counted {
+            watch.adopt(stored);
+        }
+        is_counted
+    }
+
+    /// Shows the watch what the store has from its node in that time. Says whether it could be read.
     pub(crate) async fn recount(
         &self,
         watch: &Watch,
         node: &Node,
         missed: RangeInclusive<Timestamp>,
-    ) {
+    ) -> bool {
         let scan = LogScan {
             log: watch.log(),
             site: Some(&node.site),
@@ -61,6 +86,8 @@ impl Monitor {
                 scan.log,
                 node.name
             );
+            return false;
         }
+        true
     }
 }

@@ -79,6 +79,20 @@ impl Watch {
         (*count, *first, *last) = (*count + 1, line.time.min(*first), line.time.max(*last));
     }
 
+    /// Another with the same pattern, which has seen nothing.
+    pub fn blank(&self) -> Watch {
+        Watch {
+            log: self.log,
+            pattern: self.pattern.clone(),
+            matches: Mutex::default(),
+        }
+    }
+
+    /// Takes the other's matches in place of its own.
+    pub fn adopt(&self, other: Watch) {
+        *self.matches.lock() = other.matches.into_inner();
+    }
+
     /// Forgets the matches so far.
     pub fn reset(&self) {
         *self.matches.lock() = None;
