@@ -3,6 +3,7 @@
 import itertools
 import os
 import signal
+import socket
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -14,7 +15,7 @@ from urllib.parse import urlsplit
 
 import browsing
 import pytest
-from cluster import LOOPBACK_ONLY, Monitor, install, query, settles, writes_held
+from cluster import LOOPBACK_ONLY, Monitor, _free_port, install, query, settles, writes_held
 
 # So many that a monitor has no share once in 60,000 runs.
 NAMES = [f"node-{number:02}" for number in range(30)]
@@ -328,3 +329,23 @@ def test_the_incident_of_a_silent_site_is_closed_when_its_last_node_goes(start, 
     settles(website.announced, [("failure", "site retired")])
     monitor.call("remove", kind="node", id="last")
     settles(website.announced, [("closed", "site retired"), ("failure", "site retired")])
+
+
+def test_a_syslog_polling_counts_once_what_any_monitor_of_its_site_receives(store, tmp_path):
+    ports = [_free_port(), _free_port()]
+    with ExitStack() as running, socket.socket(type=socket.SOCK_DGRAM) as sender:
+        for port in ports:
+            installation = install(tmp_path / str(port), store)
+            config = installation.data / "network-mcp.toml"
+            config.write_text(f'syslog = "127.0.0.1:{port}"\n{config.read_text()}')
+            monitor = running.enter_context(Monitor(installation))
+        monitor.call("add_node", name="web", ip="127.0.0.1")
+        polling = monitor.call("add_polling", node="web", type="syslog", interval=1)["ID"]
+
+        def counts() -> list[int]:
+            return [row["Result"]["count"] for row in monitor.call("get_polling_log", id=polling)]
+
+        settles(lambda: len(counts()) >= 2, True)
+        for port in ports:
+            sender.sendto(b"<13>app: link down", ("127.0.0.1", port))
+        settles(lambda: (sum(counts()), counts()[:2]), (2, [0, 0]))

@@ -56,8 +56,7 @@ impl Monitor {
             deadline: Instant::now() + SEARCH_TIME,
         };
         // Just after a start, the receivers have yet to resolve the nodes' names.
-        let target = self.prober().target(&node.host).await;
-        let address = target.ok().map(|it| it.address());
+        let targets = self.prober().targets(&node.host).await.unwrap_or_default();
         let mut senders = Senders::default();
         let visit = |_, line: &LogLine<'_>| {
             let sender = senders.at(self, line.sender);
@@ -67,7 +66,7 @@ impl Monitor {
                 None => {
                     // A relayed trap was filed under the name of its origin.
                     scan.log == Log::Traps && line.host == node.name
-                        || Some(line.sender) == address
+                        || targets.iter().any(|it| it.address() == line.sender)
                         || sender.nodes.iter().any(|it| it.id == node.id)
                 }
             };

@@ -161,7 +161,7 @@ impl Monitor {
     /// Keeps the other addresses of nodes, since a message has only an address: those of their host names,
     /// and those that their agents list.
     pub(super) async fn resolve_names(self: Arc<Self>) {
-        let mut known: HashMap<String, (Instant, Option<IpAddr>)> = HashMap::new();
+        let mut known: HashMap<String, (Instant, Vec<IpAddr>)> = HashMap::new();
         let (mut edition, mut due) = (0, Instant::now());
         let (mut surveyed, mut listed) = (None, Vec::new());
         loop {
@@ -198,12 +198,12 @@ impl Monitor {
 
     fn hosts_by_address(
         &self,
-        resolved: &HashMap<String, (Instant, Option<IpAddr>)>,
+        resolved: &HashMap<String, (Instant, Vec<IpAddr>)>,
         listed: &[(IpAddr, DeviceId)],
     ) -> HashMap<IpAddr, Vec<String>> {
         let mut hosts: HashMap<IpAddr, Vec<String>> = HashMap::new();
-        for (name, (_, address)) in resolved {
-            if let Some(address) = address {
+        for (name, (_, addresses)) in resolved {
+            for address in addresses {
                 hosts.entry(*address).or_default().push(name.clone());
             }
         }
@@ -225,8 +225,8 @@ impl Monitor {
 
     async fn resolved(
         &self,
-        known: &HashMap<String, (Instant, Option<IpAddr>)>,
-    ) -> HashMap<String, (Instant, Option<IpAddr>)> {
+        known: &HashMap<String, (Instant, Vec<IpAddr>)>,
+    ) -> HashMap<String, (Instant, Vec<IpAddr>)> {
         let is_named = |node: &&Arc<Node>| {
             node.site == self.settings.site && node.host.parse::<IpAddr>().is_err()
         };
@@ -239,20 +239,15 @@ impl Monitor {
             .map(|node| node.host.clone())
             .collect();
         let resolve = |name: String| async move {
-            let entry = match known.get(&name).copied() {
+            let entry = match known.get(&name).cloned() {
                 Some(entry) if entry.0.elapsed() < RESOLVE_AGAIN / 2 => entry,
-                // While name servers are away, the last address is the best guess.
                 last => {
-                    let address = self
-                        .prober()
-                        .target(&name)
-                        .await
-                        .ok()
-                        .map(|target| target.address());
-                    (
-                        Instant::now(),
-                        address.or(last.and_then(|(_, address)| address)),
-                    )
+                    let addresses = match self.prober().targets(&name).await {
+                        Ok(targets) => targets.iter().map(|it| it.address()).collect(),
+                        // While name servers are away, the last addresses are the best guess.
+                        Err(_) => last.map(|(_, addresses)| addresses).unwrap_or_default(),
+                    };
+                    (Instant::now(), addresses)
                 }
             };
             (name, entry)
