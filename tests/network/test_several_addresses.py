@@ -34,3 +34,16 @@ def test_a_device_is_read_at_the_address_that_answers(site, tmp_path, tool):
         assert "far" in client.texts("get_interfaces", node="gw")[0]
         eventually(lambda: FAR in client.addresses())
         assert client.problems() == {}
+
+
+def test_a_syslog_line_from_the_second_address_counts_for_the_node(site, tmp_path):
+    logger = ["logger", "--udp", "--server", "10.77.1.1", "--port", "5514", "link down"]
+    with connect(site.monitor, tmp_path, "--syslog", "0.0.0.0:5514") as client:
+        client.call("add_node", name="gw", ip=NAME)
+        client.polling("gw", "syslog", name="log", interval=1)
+
+        def is_counted():
+            site.router.run(*logger)
+            return "log" in client.problems().get("gw", {}).get("reason", "")
+
+        eventually(is_counted)
