@@ -183,6 +183,10 @@ pub(super) fn objects(index: u32, with_wide: bool) -> Vec<Object> {
     ];
     for rate in &RATES {
         for Counter(narrow, wide) in rate.counters.iter().chain(&rate.non_unicast) {
+            // Two rates may count the same column.
+            if objects.iter().any(|object| object.key == narrow.key()) {
+                continue;
+            }
             objects.push(narrow.at(index));
             objects.extend(wide.filter(|_| with_wide).map(|wide| wide.at(index)));
         }
