@@ -34,6 +34,7 @@ impl Monitor {
             networks,
             pollings,
             statuses,
+            repeated,
             surveys,
             addresses,
         } = news;
@@ -82,7 +83,7 @@ impl Monitor {
                 .lock()
                 .put_polling(job, status.unwrap_or_default());
         }
-        self.take_statuses(statuses);
+        self.take_statuses(statuses, &repeated);
         self.surveys.lock().take_newer(surveys);
         for (site, seen) in addresses {
             self.take_addresses(site, seen);
@@ -199,7 +200,11 @@ impl Monitor {
         inventory.put_network(Arc::new(network));
     }
 
-    fn take_statuses(&self, statuses: Vec<(PollingId, PollingStatus)>) {
+    fn take_statuses(
+        &self,
+        statuses: Vec<(PollingId, PollingStatus)>,
+        repeated: &HashSet<PollingId>,
+    ) {
         let mut statuses = statuses.into_iter().peekable();
         while statuses.peek().is_some() {
             let inventory = &mut *self.inventory.lock();
@@ -216,6 +221,11 @@ impl Monitor {
                 else {
                     continue;
                 };
+                // What this monitor holds may have been polled or dated anew since the store was read.
+                let is_held = node.site == self.settings.site && entry.status.polled.is_some();
+                if is_held && repeated.contains(&id) {
+                    continue;
+                }
                 self.note_match(inventory, &entry.job, node, [&entry.status, &status]);
                 let Some(entry) = inventory.pollings.get_mut(&id) else {
                     continue;

@@ -1,6 +1,6 @@
 //! What the store holds that this process does not.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use jiff::Timestamp;
 use net_model::{
@@ -24,6 +24,8 @@ pub struct News {
     pub pollings: Vec<Polling>,
     /// Oldest first. But for acknowledgements, none is older than the last that this process wrote or was given.
     pub statuses: Vec<(PollingId, PollingStatus)>,
+    /// The pollings whose status is the very one that this process last wrote or was given.
+    pub repeated: HashSet<PollingId>,
     /// Some parts may be older than those that this process has.
     pub surveys: HashMap<DeviceId, Survey>,
     /// All that each of these sites has.
@@ -91,6 +93,12 @@ impl Store {
         writer
             .journal
             .saw(stamps.iter().copied().max().unwrap_or_default());
+        if matches!(news.scope, Scope::Everything { .. }) {
+            let known = sharing.stamps.lock();
+            let stored = news.statuses.iter().map(|(id, _)| *id).zip(&stamps);
+            let repeated = stored.filter(|(id, stamp)| known.get(id) == Some(stamp));
+            news.repeated = repeated.map(|(id, _)| id).collect();
+        }
         let mut stamps = stamps.into_iter();
         news.statuses.retain(|(id, status)| {
             stamps
@@ -175,6 +183,7 @@ impl Store {
             networks: inventory.networks,
             pollings,
             statuses,
+            repeated: HashSet::new(),
             surveys: surveys::load(transaction, None).await?,
             addresses: Vec::new(),
         };
@@ -216,6 +225,7 @@ async fn only(transaction: &mut Transaction, touched: BTreeSet<Touched>) -> Resu
         networks: load::networks(transaction, Some(&networks)).await?,
         pollings: load::pollings(transaction, &pollings).await?,
         statuses: Vec::new(),
+        repeated: HashSet::new(),
         surveys: surveys::load(transaction, Some(&surveyed)).await?,
         addresses: seen,
         scope: Scope::Only {

@@ -15,6 +15,7 @@ mod shared {
 
     on_postgres!(
         a_monitor_is_told_what_another_changed_and_measured,
+        a_status_that_is_read_again_is_marked_as_repeated,
         an_edit_that_would_undo_an_unseen_one_is_refused,
         a_result_that_arrives_late_replaces_no_newer_one,
     );
@@ -114,6 +115,18 @@ async fn a_monitor_is_told_what_another_changed_and_measured(place: &Place) {
             news.nodes.is_empty() && news.statuses.is_empty(),
             "{news:?}"
         );
+    }
+}
+
+async fn a_status_that_is_read_again_is_marked_as_repeated(place: &Place) {
+    let (one, other) = two_monitors(place).await;
+    one.record(FIRST, passed(10, 1));
+    fold(&one).await;
+    for (store, is_known) in [(&one, true), (&other, false), (&other, true)] {
+        store.lose_track();
+        let news = store.news().await.unwrap();
+        assert_eq!(news.statuses, [(FIRST, passed(10, 1))]);
+        assert_eq!(news.repeated.contains(&FIRST), is_known);
     }
 }
 
