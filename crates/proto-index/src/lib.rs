@@ -8,8 +8,10 @@
 
 mod baseline;
 mod breaking;
+mod buf;
 mod check;
 mod describe;
+mod diagnostic;
 mod disk;
 mod error;
 mod example;
@@ -31,7 +33,7 @@ mod well_known;
 
 pub use baseline::{Against, Baseline};
 pub use breaking::{BreakingChange, Comparison, Level};
-pub use check::{Diagnostic, Severity};
+pub use diagnostic::{Diagnostic, Edit};
 pub use error::{Error, ReadError};
 pub use example::{Commands, Example, ExampleError};
 pub use git::GitError;
@@ -39,7 +41,7 @@ pub use index::{Counts, Index, Kind};
 pub use layout::{CONFIG_FILE, Environment};
 pub use lookup::{LookupError, Target};
 pub use project::{Project, Projects};
-pub use proto_syntax::Scalar;
+pub use proto_syntax::{Position, Scalar, Severity};
 pub use references::{Reach, Reached, Reference, Role};
 pub use schema::*;
 pub use search::{Caveat, Findings, Route, Search, SearchError};

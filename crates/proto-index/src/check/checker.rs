@@ -4,13 +4,13 @@ use std::borrow::Cow;
 use std::fmt::Display;
 
 use foldhash::{HashMap, HashSet};
-use proto_syntax::{Edition, File, Severity};
+use proto_syntax::{Edition, File, Severity, Span};
 
-use super::Diagnostic;
 use super::extension::Extendable;
 use super::names::Names;
 use super::resolution::{Resolution, Use};
 use super::survey::Survey;
+use crate::Diagnostic;
 use crate::link::FileId;
 use crate::schema::{EnumValue, Item, ItemId, SchemaFile};
 use crate::scope::Wanted;
@@ -107,13 +107,14 @@ impl<'a, 's> Checker<'a, 's> {
     pub(super) fn report(&mut self, severity: Severity, offset: u32, message: impl Display) {
         let mut message = message.to_string();
         message.truncate(message.floor_char_boundary(MAX_MESSAGE_BYTES));
-        self.diagnostics.push(Diagnostic {
-            severity,
-            message,
-            is_missing_import: false,
-            file: self.file.id,
-            offset,
-        });
+        let end = self.syntax.spans_from(offset).next();
+        let span = Span {
+            start: offset,
+            end: end.map_or(offset, |token| token.end),
+        };
+        self.diagnostics.push(Diagnostic::new(
+            severity, "COMPILE", self.file, span, message,
+        ));
     }
 
     pub(super) fn error(&mut self, offset: u32, message: impl Display) {
@@ -143,7 +144,7 @@ impl<'a, 's> Checker<'a, 's> {
     /// Takes back what was said about these lines.
     pub(super) fn retract(&mut self, lines: &HashSet<u32>) {
         self.diagnostics
-            .retain(|it| !lines.contains(&self.syntax.line(it.offset)));
+            .retain(|it| !lines.contains(&self.syntax.line(it.span.start)));
     }
 
     pub(super) fn line(&self, offset: u32) -> u32 {

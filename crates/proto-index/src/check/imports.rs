@@ -133,7 +133,7 @@ impl<'a> Checker<'a, '_> {
             format_args!("import \"{name}\" was not found; {remedy}"),
         );
         if let Some(reported) = self.diagnostics.last_mut() {
-            reported.is_missing_import = true;
+            reported.rule = "IMPORT_NOT_FOUND";
         }
     }
 

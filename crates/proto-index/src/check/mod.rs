@@ -29,35 +29,13 @@ mod visibility;
 
 use std::sync::OnceLock;
 
-use proto_syntax::Position;
-pub use proto_syntax::Severity;
+use proto_syntax::Severity;
 use rayon::prelude::*;
 
 use self::checker::Checker;
 use self::survey::Survey;
-use crate::link::FileId;
 use crate::schema::SchemaFile;
-use crate::{Index, LookupError, Target, well_known};
-
-pub struct Diagnostic {
-    pub severity: Severity,
-    /// What is wrong, and what to do.
-    pub message: String,
-    pub is_missing_import: bool,
-    file: FileId,
-    offset: u32,
-}
-
-impl Diagnostic {
-    /// `index` is the one that was checked.
-    pub fn place<'a>(&self, index: &'a Index) -> (SchemaFile<'a>, Position) {
-        let file = SchemaFile {
-            index,
-            id: self.file,
-        };
-        (file, file.syntax().position(self.offset))
-    }
-}
+use crate::{Diagnostic, Index, LookupError, Target, well_known};
 
 /// The results so far. It holds nothing until a check is asked for.
 #[derive(Default)]
@@ -126,11 +104,11 @@ fn in_order(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
     diagnostics.sort_by_key(|it| {
         (
             it.severity != Severity::Error,
-            it.is_missing_import,
+            it.rule == "IMPORT_NOT_FOUND",
             it.file,
-            it.offset,
+            it.span.start,
         )
     });
-    diagnostics.dedup_by(|a, b| (a.file, a.offset, &a.message) == (b.file, b.offset, &b.message));
+    diagnostics.dedup_by(|a, b| (a.file, a.span, &a.message) == (b.file, b.span, &b.message));
     diagnostics
 }

@@ -5,12 +5,13 @@
 use std::path::{Path, PathBuf};
 
 use path_clean::PathClean;
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Deserializer};
 
 use super::patterns::{Pattern, add_matches};
 use super::{ImportRoot, Survey, parse_yaml};
 use crate::Error;
+use crate::buf::{self, Section, Version, or_default};
 
 const MODULE_FILE: &str = "buf.yaml";
 const WORKSPACE_FILE: &str = "buf.work.yaml";
@@ -27,6 +28,11 @@ struct WorkspaceFile {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct ModuleFile {
+    version: Version,
+    #[serde(deserialize_with = "or_default")]
+    lint: Section,
+    #[serde(deserialize_with = "or_default")]
+    breaking: Section,
     #[serde(deserialize_with = "or_default")]
     build: Build,
     #[serde(deserialize_with = "or_default")]
@@ -46,6 +52,10 @@ struct Build {
 #[serde(default)]
 struct ModuleEntry {
     path: PathBuf,
+    #[serde(deserialize_with = "or_default")]
+    lint: Section,
+    #[serde(deserialize_with = "or_default")]
+    breaking: Section,
     #[serde(deserialize_with = "or_default")]
     includes: Vec<PathBuf>,
     #[serde(deserialize_with = "or_default")]
@@ -70,18 +80,31 @@ struct LockedModule {
     commit: String,
 }
 
-/// A key with nothing after it, as when its last item was commented out, is null.
-fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
-    input: D,
-) -> Result<T, D::Error> {
-    Option::deserialize(input).map(Option::unwrap_or_default)
-}
-
 /// With absolute paths.
 struct Module {
     directory: PathBuf,
     includes: Vec<PathBuf>,
     excludes: Vec<PathBuf>,
+    version: Version,
+    /// What the paths in the two sections are relative to.
+    base: PathBuf,
+    lint: Section,
+    breaking: Section,
+}
+
+impl Module {
+    fn relative_to(&self, root: &Path) -> buf::Module {
+        let relative = |path: &PathBuf| super::relative(path, root);
+        let rebase = |path: &str| relative(&self.base.join(path).clean());
+        buf::Module {
+            version: self.version,
+            directory: relative(&self.directory),
+            includes: self.includes.iter().map(relative).collect(),
+            excludes: self.excludes.iter().map(relative).collect(),
+            lint: self.lint.clone().rebased(rebase),
+            breaking: self.breaking.clone().rebased(rebase),
+        }
+    }
 }
 
 /// Returns false if the project has no buf file at its top.
@@ -121,6 +144,8 @@ fn adopt(survey: &mut Survey, directory: &Path, modules: &[Module]) {
             .iter()
             .map(|module| ImportRoot::new(module.directory.clone())),
     );
+    let checked = modules.iter().map(|module| module.relative_to(survey.root));
+    survey.layout.buf_modules.extend(checked);
     let members = modules.iter().map(|module| module.directory.clone());
     add_dependencies(
         survey,
@@ -190,7 +215,11 @@ fn modules(survey: &mut Survey, directory: &Path) -> Result<Vec<Module>, Error> 
     for member in workspace.directories {
         let member = directory.join(member).clean();
         let file: Option<ModuleFile> = read(survey, &member.join(MODULE_FILE))?;
-        modules.extend(file.unwrap_or_default().into_modules(&member));
+        let default = || ModuleFile {
+            version: Version::V1,
+            ..ModuleFile::default()
+        };
+        modules.extend(file.unwrap_or_else(default).into_modules(&member));
     }
     Ok(modules)
 }
@@ -213,12 +242,24 @@ impl ModuleFile {
         }
         let older = roots.into_iter().map(|path| ModuleEntry {
             path,
-            includes: Vec::new(),
             excludes: excludes.clone(),
+            ..ModuleEntry::default()
         });
+        // A module's own section replaces the file's, and is not merged with it.
+        let own_or = |own: Section, common: &Section| match own == Section::default() {
+            true => common.clone(),
+            false => own,
+        };
         older
             .chain(self.modules)
             .map(|entry| Module {
+                version: self.version,
+                base: match self.version {
+                    Version::V1beta1 => directory.join(&entry.path),
+                    Version::V1 | Version::V2 => directory.to_owned(),
+                },
+                lint: own_or(entry.lint, &self.lint),
+                breaking: own_or(entry.breaking, &self.breaking),
                 directory: directory.join(entry.path).clean(),
                 includes: absolute(&entry.includes),
                 excludes: absolute(&entry.excludes),

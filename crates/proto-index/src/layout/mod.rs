@@ -91,6 +91,7 @@ pub(crate) struct Layout {
     pub(crate) roots: Vec<ImportRoot>,
     /// Modules in the buf cache, searched after the roots.
     pub(crate) dependencies: Vec<PathBuf>,
+    pub(crate) buf_modules: Vec<crate::buf::Module>,
     pub(crate) encoding: &'static Encoding,
     pub(crate) warnings: Warnings,
 }
@@ -134,6 +135,7 @@ impl<'a> Survey<'a> {
                 skipped: Vec::new(),
                 roots: Vec::new(),
                 dependencies: Vec::new(),
+                buf_modules: Vec::new(),
                 encoding: UTF_8,
                 warnings: Warnings::default(),
             },

@@ -22,7 +22,7 @@ use crate::layout::{ImportRoot, Layout, relative};
 use crate::source::Source;
 use crate::warnings::Warnings;
 use crate::well_known::{self, WellKnown};
-use crate::{Error, Index, MAX_FILES};
+use crate::{Error, Index, MAX_FILES, buf};
 
 /// An index into [`Linked::files`].
 pub(crate) type FileId = u32;
@@ -46,6 +46,7 @@ pub(crate) struct Linked {
     pub(crate) warnings: Vec<String>,
     /// buf's files state the roots, so that each file has exactly one name.
     pub(crate) is_buf: bool,
+    pub(crate) buf_modules: Vec<buf::Module>,
     pub(crate) loans: Loans,
 }
 
@@ -162,6 +163,7 @@ pub(crate) fn link(
             None => linker.warnings.lines(layout.encoding.name()),
         },
         is_buf: !layout.has_config && !layout.infers_roots,
+        buf_modules: layout.buf_modules.clone(),
         loans: linker.loans,
     })
 }

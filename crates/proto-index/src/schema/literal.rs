@@ -3,41 +3,36 @@
 use proto_syntax::{File, Scalar, Value};
 use serde_json::Value as Json;
 
-/// `scalar` is `None` where the type is an enum or is not known.
-pub(crate) fn json(file: &File, value: &Value, scalar: Option<Scalar>) -> Json {
+use super::options::Constant;
+
+/// `scalar` is `None` where the type is an enum or is not known. A message or a list is not a literal.
+pub(crate) fn constant<'a>(file: &File, value: &Value, scalar: Option<Scalar>) -> Constant<'a> {
     if let Some(Scalar::Double | Scalar::Float) = scalar
         && let Some(number) = float(file, value)
     {
-        return float_json(number);
+        return Constant::Float(number);
     }
     match (value, scalar) {
-        (Value::String(string), Some(Scalar::Bytes)) => escape_bytes(&file.bytes(*string)).into(),
-        (Value::String(string), _) => file.string(*string).into(),
-        (Value::Integer { magnitude, .. }, Some(Scalar::Bool)) => (*magnitude != 0).into(),
+        (Value::String(string), Some(Scalar::Bytes)) => Constant::Bytes(file.bytes(*string)),
+        (Value::String(string), _) => Constant::String(file.string(*string)),
+        (Value::Integer { magnitude, .. }, Some(Scalar::Bool)) => Constant::Bool(*magnitude != 0),
         (
             Value::Integer {
-                negative: false,
+                negative,
                 magnitude,
             },
             _,
-        ) => (*magnitude).into(),
-        (
-            Value::Integer {
-                negative: true,
-                magnitude,
-            },
-            _,
-        ) => 0_i64
-            .checked_sub_unsigned(*magnitude)
-            .map_or_else(|| float_json(-(*magnitude as f64)), Json::from),
-        (Value::Float(number), _) => float_json(*number),
+        ) => Constant::Integer(i128::from(*magnitude) * if *negative { -1 } else { 1 }),
+        (Value::Float(number), _) => Constant::Float(*number),
         (Value::Word { negative, word }, _) => match (*negative, file.text(*word), scalar) {
-            (false, "true", _) | (false, "True" | "t", Some(Scalar::Bool)) => true.into(),
-            (false, "false", _) | (false, "False" | "f", Some(Scalar::Bool)) => false.into(),
-            (false, word, _) => word.into(),
-            (true, word, _) => format!("-{word}").into(),
+            (false, "true", _) | (false, "True" | "t", Some(Scalar::Bool)) => Constant::Bool(true),
+            (false, "false", _) | (false, "False" | "f", Some(Scalar::Bool)) => {
+                Constant::Bool(false)
+            }
+            (false, word, _) => Constant::Word(word.to_owned()),
+            (true, word, _) => Constant::Word(format!("-{word}")),
         },
-        (Value::Message(_) | Value::List(_), _) => Json::Null,
+        (Value::Message(_) | Value::List(_), _) => Constant::List(Vec::new()),
     }
 }
 
@@ -54,8 +49,8 @@ pub(crate) fn default_text(file: &File, value: &Value, scalar: Option<Scalar>) -
                 text.parse() == Ok(number) && !number.is_subnormal()
             })
         }
-        _ => match json(file, value, scalar) {
-            Json::Null => return None,
+        _ => match constant(file, value, scalar).to_json() {
+            Json::Array(_) => return None,
             Json::String(text) => text,
             other => other.to_string(),
         },
@@ -76,16 +71,7 @@ fn float(file: &File, value: &Value) -> Option<f64> {
     Some(if negative { -magnitude } else { magnitude })
 }
 
-/// JSON has no numbers for `inf` and `nan`, so those are strings.
-fn float_json(number: f64) -> Json {
-    if number.is_finite() {
-        number.into()
-    } else {
-        non_finite(number).into()
-    }
-}
-
-fn non_finite(number: f64) -> String {
+pub(super) fn non_finite(number: f64) -> String {
     number.to_string().to_lowercase()
 }
 
@@ -122,7 +108,7 @@ fn general_format(number: f64, digits: usize) -> String {
 }
 
 /// As they would be written between quotes in a `.proto` file.
-fn escape_bytes(bytes: &[u8]) -> String {
+pub(super) fn escape_bytes(bytes: &[u8]) -> String {
     let mut text = String::new();
     for &byte in bytes {
         match byte {

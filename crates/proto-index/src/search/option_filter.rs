@@ -95,7 +95,10 @@ impl OptionFilter {
             match (word, value) {
                 (Some(word), _) => word.into(),
                 (_, Value::String(string)) => file.string(*string).into(),
-                _ => literal::json(file, value, None).to_string().into(),
+                _ => literal::constant(file, value, None)
+                    .to_json()
+                    .to_string()
+                    .into(),
             }
         };
         is_named

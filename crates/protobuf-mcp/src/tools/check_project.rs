@@ -55,7 +55,10 @@ fn answer(index: &Index, file: Option<&str>, pager: Pager) -> ToolResult {
         counted(errors, "error"),
         counted(total - errors, "warning")
     );
-    let missing = diagnostics.iter().filter(|it| it.is_missing_import).count();
+    let missing = diagnostics
+        .iter()
+        .filter(|it| it.rule == "IMPORT_NOT_FOUND")
+        .count();
     if missing > 0 {
         message += &format!(
             ". Missing imports are the last {missing} of the errors; names that they may define are not checked"
@@ -68,7 +71,7 @@ fn answer(index: &Index, file: Option<&str>, pager: Pager) -> ToolResult {
 }
 
 fn row<'a>(index: &'a Index, diagnostic: &'a Diagnostic) -> Row<'a> {
-    let (file, position) = diagnostic.place(index);
+    let (file, [position, _]) = (diagnostic.file(index), diagnostic.range(index));
     Row {
         place: Place::new(file, position.line),
         column: position.column,
