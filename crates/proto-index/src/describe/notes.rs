@@ -1,5 +1,6 @@
 //! What bears on a declaration and is written elsewhere, as comments above it.
 
+use super::definition::{Definition, Detail};
 use super::option_text;
 use crate::Target;
 use crate::references::Role;
@@ -23,11 +24,50 @@ pub(super) fn of(item: Item<'_>, copies: &[Item<'_>]) -> String {
         Item::Message(message) => notes.extend(extensions(message)),
         _ => {}
     }
-    let places = copies.iter().take(MOST_COPIES);
-    notes.extend(
-        places.map(|copy| format!("also declared at {}:{}", copy.file().path(), copy.line())),
-    );
+    notes.extend(self::copies(item, copies));
     notes.iter().map(|note| format!("// {note}\n")).collect()
+}
+
+/// How often the item is declared, and where: first the copies that differ from it.
+fn copies(item: Item<'_>, copies: &[Item<'_>]) -> Vec<String> {
+    if copies.is_empty() {
+        return Vec::new();
+    }
+    let shown = whole_definition(item);
+    let (same, different): (Vec<_>, Vec<_>) =
+        (copies.iter()).partition(|copy| whole_definition(**copy) == shown);
+    let total = copies.len() + 1;
+    let head = match different.len() {
+        0 => format!("declared {total} times, all alike but for comments"),
+        1 => format!("declared {total} times; 1 copy differs from this one"),
+        count => format!("declared {total} times; {count} copies differ from this one"),
+    };
+    let listed = |label: &str, copies: Vec<&Item>| {
+        let places = copies.iter().take(MOST_COPIES);
+        let places = places.map(|copy| format!("{}:{}", copy.file().path(), copy.line()));
+        let left_out = copies.len().saturating_sub(MOST_COPIES);
+        let more = (left_out > 0).then(|| format!("and {left_out} more"));
+        let places: Vec<_> = places.chain(more).collect();
+        (!copies.is_empty()).then(|| format!("{label} {}", places.join(", ")))
+    };
+    let lists = [
+        listed("different at", different),
+        listed("the same at", same),
+    ];
+    [head]
+        .into_iter()
+        .chain(lists.into_iter().flatten())
+        .collect()
+}
+
+/// The item and all that is declared inside it, without comments.
+fn whole_definition(item: Item<'_>) -> String {
+    let inside = format!("{}.", item.full_name());
+    let nested = (item.file().symbols()).filter(|inner| inner.full_name().starts_with(&inside));
+    let parts = [item].into_iter().chain(nested);
+    parts
+        .map(|part| Definition::of(part, Detail::Bare, false).text)
+        .collect()
 }
 
 /// Those with the highest numbers, above which the next would go.

@@ -89,6 +89,16 @@ impl Index {
         let words = Words::new(query)?;
         let mut found = filter.select(self, |file| words.in_file(file), |it| it.item);
         let is_partial = !words.keep_best(&mut found) && !found.is_empty();
+        if is_partial || found.is_empty() {
+            let mut items = self.generated_from(query);
+            items.retain(|item| filter.takes(item.file()) && filter.in_file(item.file())(*item));
+            if !items.is_empty() {
+                return Ok(Findings {
+                    items,
+                    ..Findings::default()
+                });
+            }
+        }
         found.sort_by_key(|it| Reverse(it.score));
         Ok(Findings {
             items: found.into_iter().map(|it| it.item).collect(),

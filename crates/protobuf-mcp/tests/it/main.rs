@@ -15,6 +15,7 @@ mod fixture;
 mod freshness;
 mod history;
 mod history_guards;
+mod names;
 mod onboarding;
 mod one_call;
 mod prompts;
