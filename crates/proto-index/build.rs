@@ -1,9 +1,12 @@
-//! Embeds the well-known `google/protobuf` files. Only the text of the vendored protoc is used,
-//! so this works on any host.
+//! Embeds the well-known `google/protobuf` files and the table of common dependencies. Only the
+//! text of the vendored protoc is used, so this works on any host.
 
 use std::fmt::Write;
 use std::path::Path;
 use std::{env, fs};
+
+/// `xtask/generate_dependencies.py` writes it: each file follows a line of `# ` and its name.
+const DEPENDENCIES: &str = include_str!("data/dependencies.table");
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let include = protoc_bin_vendored_linux_x86_64::include_path();
@@ -23,6 +26,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             "({name:?}, include_str!({:?})),",
             include.join(&name)
         )?;
+    }
+    for file in DEPENDENCIES.trim_start_matches("# ").split("\n# ") {
+        let (name, text) = file.split_once('\n').ok_or("a dependency has no text")?;
+        writeln!(table, "({:?}, {text:?}),", name.trim_end())?;
     }
     table.push(']');
     fs::write(

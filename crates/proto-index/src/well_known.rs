@@ -1,4 +1,5 @@
-//! The `google/protobuf/*.proto` files, which every project may import.
+//! The files that every project may import: `google/protobuf/*.proto`, which come with each
+//! compiler, and common dependencies, which a real build has to fetch.
 
 use std::sync::{Arc, OnceLock};
 
@@ -20,8 +21,9 @@ pub(crate) const COMMON_TYPES: [&str; 7] = [
     "google/protobuf/wrappers.proto",
 ];
 
+/// Whether a file of this name comes with protoc.
 pub(crate) fn contains(name: &str) -> bool {
-    FILES.iter().any(|(known, _)| *known == name)
+    name.starts_with("google/protobuf/") && names().any(|known| known == name)
 }
 
 pub(crate) fn names<'a>() -> impl Iterator<Item = &'a str> {
@@ -41,8 +43,13 @@ pub(crate) fn declaring(name: &str) -> Option<&'static str> {
 }
 
 /// Parses each file at most once.
-#[derive(Default)]
 pub(crate) struct WellKnown([OnceLock<Option<Arc<Source>>>; FILES.len()]);
+
+impl Default for WellKnown {
+    fn default() -> WellKnown {
+        WellKnown([const { OnceLock::new() }; FILES.len()])
+    }
+}
 
 impl WellKnown {
     pub(crate) fn source(&self, name: &str) -> Option<Arc<Source>> {

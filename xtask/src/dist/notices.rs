@@ -42,6 +42,15 @@ const EMBEDDED: &[Embedded] = &[
         }),
     },
     Embedded {
+        holder: "proto-index",
+        notice: "Facts from common protobuf dependencies\n\nNames, numbers, types and options, \
+            without the files' comments. They are from googleapis (Google LLC), protovalidate \
+            (Buf Technologies, Inc.) and protoc-gen-validate (Envoy Project Authors), under \
+            Apache-2.0, and from grpc-gateway (Gengo, Inc.) and gogoproto (The GoGo Authors), \
+            under BSD-3-Clause.",
+        origin: None,
+    },
+    Embedded {
         holder: "net-monitor",
         notice: "The IEEE's registries of MAC address blocks\n\nThe blocks and their holders' \
             names are from the public listings of the IEEE Registration Authority, at \

@@ -91,6 +91,7 @@ impl Index {
     fn check_whole(&self) -> Vec<Diagnostic> {
         let survey = Survey::of_all(self);
         let files: Vec<_> = (self.all_files())
+            .filter(|file| !file.is_built_in())
             .filter(|file| file.is_listed() || !well_known::contains(file.name()))
             .collect();
         let checks = files

@@ -65,6 +65,9 @@ fn import_paths(file: SchemaFile<'_>) -> Option<BTreeSet<&str>> {
         if well_known::contains(name) || !seen.insert(name) {
             continue;
         }
+        if file.is_built_in() {
+            return None;
+        }
         paths.insert(match file.path().strip_suffix(name)? {
             "" => ".",
             root => root.strip_suffix('/')?,

@@ -33,6 +33,7 @@ pub(crate) struct LinkedFile {
     pub(crate) name: String,
     /// From the project root. A built-in file has its name here.
     pub(crate) path: String,
+    pub(crate) is_built_in: bool,
     /// In the order of the source's imports; `None` for one that was not found.
     pub(crate) imports: Vec<Option<FileId>>,
 }
@@ -191,6 +192,7 @@ impl Linker<'_> {
             source,
             name,
             path,
+            is_built_in: false,
             imports: Vec::new(),
         });
         self.by_real.insert(real.into(), id);
@@ -230,9 +232,10 @@ impl Linker<'_> {
             .roots
             .find(self.disk, name)
             .and_then(|(_, real)| self.file_at(&real, name));
+        // Two versions are compared with the same copy of a dependency, which may not be ours.
         let found = on_disk
-            .or_else(|| self.built_in(name))
-            .or_else(|| self.borrowed(name));
+            .or_else(|| self.borrowed(name))
+            .or_else(|| self.built_in(name));
         self.by_name.insert(name.to_owned(), found);
         found
     }
@@ -258,16 +261,19 @@ impl Linker<'_> {
                 name.to_owned(),
                 Path::new(""),
             );
+            self.files[id as usize].is_built_in = true;
             self.built_in.insert(name.to_owned(), id);
         }
         self.built_in.get(name).copied()
     }
 
     fn borrowed(&mut self, name: &str) -> Option<FileId> {
-        let file = self.lender.as_ref()?.get(name).copied();
+        let lender = (self.lender.as_ref()).filter(|_| !well_known::contains(name))?;
+        let file = lender.get(name).copied();
         let source = file.map(|file| Arc::clone(&file.source));
         self.loans.0.push((name.to_owned(), source.clone()));
-        Some(self.push(source?, name.to_owned(), file?.path.clone(), Path::new("")))
+        let file = file.filter(|file| !file.is_built_in)?;
+        Some(self.push(source?, name.to_owned(), file.path.clone(), Path::new("")))
     }
 
     /// Gives each imported file the name that most of its importers use.

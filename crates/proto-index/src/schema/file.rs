@@ -63,6 +63,11 @@ impl<'a> SchemaFile<'a> {
         (self.id as usize) < self.index.linked.listed
     }
 
+    /// Whether it is this program's copy of a well-known file or a dependency, and not on disk.
+    pub fn is_built_in(self) -> bool {
+        self.linked().is_built_in
+    }
+
     /// Whether it declares well-known types, which need no introduction.
     pub(crate) fn is_well_known(self) -> bool {
         self.package() == "google.protobuf"

@@ -178,10 +178,10 @@ async fn an_edit_is_seen_by_the_next_check() {
 
 #[tokio::test]
 async fn a_missing_import_is_one_error_and_hides_only_what_it_could_explain() {
-    let text = r#"import "validate/validate.proto";
+    let text = r#"import "rules/rules.proto";
 message A {
-  validate.Rule a = 1 [(validate.rules).string.min_len = 1];
-  Rule b = 2 [(validate.rules) = { required: true }];
+  rules.Rule a = 1 [(rules.rules).string.min_len = 1];
+  Rule b = 2 [(rules.rules) = { required: true }];
   A.Nested c = 2 [deprecated = 1];
   strng d = 4;
   google.protobuf.Duration e = 5;

@@ -121,15 +121,15 @@ async fn an_absent_dependency_is_not_mistaken_for_a_file_that_ends_alike() {
     let project = Project::new(&[
         (
             "a.proto",
-            "import 'google/api/http.proto'; import 'validate/validate.proto';",
+            "import 'google/cloud/job.proto'; import 'rules/rules.proto';",
         ),
-        ("api/http.proto", ""),
-        ("validate.proto", ""),
+        ("cloud/job.proto", ""),
+        ("rules.proto", ""),
     ]);
     project
         .schema()
         .await
-        .assert_warns("google/api/http.proto (in a.proto), validate/validate.proto (in a.proto)");
+        .assert_warns("google/cloud/job.proto (in a.proto), rules/rules.proto (in a.proto)");
 }
 
 #[tokio::test]

@@ -75,14 +75,14 @@ async fn a_file_with_no_syntax_line_is_proto2() {
 
 #[tokio::test]
 async fn without_its_dependency_a_project_has_full_answers_options_as_written_and_one_warning() {
-    let source = r#"syntax = "proto3"; package p; import "validate/validate.proto"; import "other/dep.proto";
+    let source = r#"syntax = "proto3"; package p; import "rules/rules.proto"; import "other/dep.proto";
         message A {
-          string id = 1 [(validate.rules).string = { in: ["a,b", "c;d"], min_len: 1; x < y: -2.5 > [p.ext]: ON; r: 1 r: 2 }];
+          string id = 1 [(rules.rules).string = { in: ["a,b", "c;d"], min_len: 1; x < y: -2.5 > [p.ext]: ON; r: 1 r: 2 }];
           other.Thing thing = 2;
         }"#;
     let schema = Project::new(&[
         ("a.proto", source),
-        ("b.proto", "import 'validate/validate.proto';"),
+        ("b.proto", "import 'rules/rules.proto';"),
     ])
     .schema()
     .await;
@@ -90,11 +90,11 @@ async fn without_its_dependency_a_project_has_full_answers_options_as_written_an
         json!({"in": ["a,b", "c;d"], "min_len": 1, "x": {"y": -2.5}, "[p.ext]": "ON", "r": [1, 2]});
     assert_eq!(
         schema.field("p.A.id")["options"],
-        json!([{"name": "(validate.rules).string", "value": value}])
+        json!([{"name": "(rules.rules).string", "value": value}])
     );
     assert_eq!(schema.field("p.A.thing")["type_name"], "other.Thing");
     schema.assert_warns(
-        "import not found: validate/validate.proto (in 2 files), other/dep.proto (in a.proto)",
+        "import not found: rules/rules.proto (in 2 files), other/dep.proto (in a.proto)",
     );
 }
 
