@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use crate::check::Checks;
 use crate::link::{FileId, Linked};
+use crate::lookup::FilesByPart;
 use crate::references::Graph;
 use crate::schema::{Declaration, SchemaFile};
 use crate::scope::Scopes;
@@ -15,6 +16,7 @@ pub struct Index {
     pub(crate) scopes: Scopes,
     pub(crate) graph: Graph,
     pub(crate) checks: Checks,
+    pub(crate) files_by_part: FilesByPart,
     has_config: bool,
 }
 
@@ -71,6 +73,7 @@ impl Index {
             scopes: Scopes::new(linked.files.len()),
             graph: Graph::new(linked.files.len()),
             checks: Checks::default(),
+            files_by_part: FilesByPart::new(),
             linked,
             has_config,
         }

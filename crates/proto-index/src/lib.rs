@@ -16,6 +16,7 @@ mod disk;
 mod error;
 mod example;
 mod git;
+mod hash_table;
 mod index;
 mod layout;
 mod link;

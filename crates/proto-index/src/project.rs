@@ -117,6 +117,10 @@ impl Project {
     }
 
     fn update(&self, State { disk, current }: &mut State) -> Result<Arc<Index>, Error> {
+        // A command asks once, and so never pays for watches.
+        if current.is_some() {
+            disk.watch();
+        }
         let change = disk.refresh();
         if let (Change::None, Some((_, index))) = (change, &current) {
             return Ok(Arc::clone(index));

@@ -7,6 +7,7 @@ use foldhash::HashSet;
 use proto_syntax::ImportKind;
 
 use crate::Index;
+use crate::hash_table::HashTable;
 use crate::link::FileId;
 use crate::schema::{Item, SchemaFile};
 use crate::source::{Declared, Symbol, hash_name};
@@ -21,15 +22,14 @@ pub(crate) enum Wanted {
 
 /// Tables that are built when a name first needs them.
 pub(crate) struct Scopes {
-    /// Every symbol of every file, in order.
-    symbols: OnceLock<Vec<Entry>>,
+    /// Every symbol of every file.
+    symbols: OnceLock<HashTable<Entry>>,
     /// For each file, by [`Wanted`].
     views: Vec<[OnceLock<Box<View>>; 2]>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Entry {
-    hash: u64,
     file: FileId,
     symbol: u32,
 }
@@ -167,14 +167,12 @@ impl<'a> SchemaFile<'a> {
             .scopes
             .symbols
             .get_or_init(|| symbol_table(self.index));
-        let hash = hash_name(full_name);
-        let rest = &table[table.partition_point(|entry| entry.hash < hash)..];
-        let copies = &rest[..rest.partition_point(|entry| entry.hash == hash)];
+        let copies = table.get(hash_name(full_name));
         let in_file = |id: FileId| {
             let file = SchemaFile { id, ..self };
-            let entry = copies
-                .get(copies.partition_point(|entry| entry.file < id))
-                .filter(|entry| entry.file == id)?;
+            let (_, entry) = copies
+                .get(copies.partition_point(|(_, entry)| entry.file < id))
+                .filter(|(_, entry)| entry.file == id)?;
             let symbol = &file.source().symbols[entry.symbol as usize];
             (file.source().full_name(symbol) == full_name).then_some((file, symbol))
         };
@@ -183,7 +181,7 @@ impl<'a> SchemaFile<'a> {
             if copies.len() < view.files.len() {
                 copies
                     .iter()
-                    .map(|entry| entry.file)
+                    .map(|(_, entry)| entry.file)
                     .filter(|id| view.files.binary_search(id).is_ok())
                     .find_map(in_file)
             } else {
@@ -193,15 +191,11 @@ impl<'a> SchemaFile<'a> {
     }
 }
 
-fn symbol_table(index: &Index) -> Vec<Entry> {
-    let mut table = Vec::new();
-    for (file, linked) in (0..).zip(&index.linked.files) {
-        table.extend((0..).zip(&linked.source.symbols).map(|(symbol, it)| Entry {
-            hash: it.hash,
-            file,
-            symbol,
-        }));
-    }
-    table.sort_unstable();
-    table
+fn symbol_table(index: &Index) -> HashTable<Entry> {
+    let files = (0..).zip(&index.linked.files);
+    let entries = files.flat_map(|(file, linked)| {
+        let symbols = (0..).zip(&linked.source.symbols);
+        symbols.map(move |(symbol, it)| (it.hash, Entry { file, symbol }))
+    });
+    entries.collect()
 }

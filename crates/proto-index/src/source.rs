@@ -37,6 +37,8 @@ pub(crate) struct Source {
     /// Messages, then enums, services and extensions, each in the order of the tree.
     pub(crate) symbols: Vec<Symbol>,
     pub(crate) search_text: OnceLock<SearchText>,
+    /// The hashes of the parts of the full names in it.
+    pub(crate) name_parts: OnceLock<Box<[u64]>>,
     /// The symbols' full names, one to a line.
     names: String,
     lowercase_names: String,
@@ -99,6 +101,7 @@ impl Source {
             imports,
             symbols,
             search_text: OnceLock::new(),
+            name_parts: OnceLock::new(),
             names,
             lowercase_names,
         })

@@ -1,10 +1,13 @@
 //! Which project a call is about.
 
 use std::path::{Path, PathBuf};
+use std::pin::pin;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use mcp_kit::{Call, ToolError};
+use mcp_kit::{Call, ToolError, ToolResult};
 use proto_index::{Environment, Error, Index, Project, Projects};
+use tokio::time::timeout_at;
 
 /// The projects that one server may answer about.
 pub struct Workspace {
@@ -101,18 +104,43 @@ pub(crate) async fn current_index(
     load(call, move || project.index()).await
 }
 
+/// Runs `answer` on the project as it is now. One thread does both, since a change of threads
+/// takes longer than a small answer.
+pub(crate) async fn with_current_index(
+    call: &Call,
+    project: Arc<Project>,
+    answer: impl FnOnce(&Index) -> ToolResult + Send + 'static,
+) -> ToolResult {
+    let loaded = Arc::new(AtomicBool::new(false));
+    let is_loaded = Arc::clone(&loaded);
+    let mut answering = pin!(call.blocking(move |call| {
+        let index = project.index()?;
+        loaded.store(true, Ordering::Relaxed);
+        if call.is_cancelled() {
+            return Err(ToolError::new(STILL_LOADING));
+        }
+        answer(&index)
+    }));
+    match timeout_at(call.deadline(), &mut answering).await {
+        Ok(result) => result,
+        Err(_) if is_loaded.load(Ordering::Relaxed) => answering.await,
+        Err(_) => Err(ToolError::new(STILL_LOADING)),
+    }
+}
+
 /// A load that outlasts the call goes on, for the next one to use.
 pub(crate) async fn load<T: Send + 'static>(
     call: &Call,
     read: impl FnOnce() -> Result<T, Error> + Send + 'static,
 ) -> Result<T, ToolError> {
     let loading = call.blocking(move |_| Ok(read()?));
-    let still_loading =
-        "The project is still being read. Call again, or narrow proto_files in .protobuf-mcp.yml.";
-    tokio::time::timeout_at(call.deadline(), loading)
+    timeout_at(call.deadline(), loading)
         .await
-        .map_err(|_| ToolError::new(still_loading))?
+        .map_err(|_| ToolError::new(STILL_LOADING))?
 }
+
+const STILL_LOADING: &str =
+    "The project is still being read. Call again, or narrow proto_files in .protobuf-mcp.yml.";
 
 pub(crate) const STATELESS: &str =
     "This transport keeps nothing between calls, so pass project_path with each one.";

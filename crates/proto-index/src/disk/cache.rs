@@ -4,9 +4,10 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::time::SystemTime;
 
-use foldhash::{HashMap, HashMapExt};
+use foldhash::HashMap;
 use rayon::prelude::*;
 
+use super::events::{Suspects, Watcher};
 use super::stamp::Stamp;
 use crate::ReadError;
 
@@ -17,7 +18,6 @@ struct Entry<T> {
     stamp: Option<Stamp>,
     /// An equal stamp proves an equal content.
     settled: bool,
-    stale: bool,
     used: bool,
 }
 
@@ -32,33 +32,39 @@ impl<T> Entry<T> {
             outcome,
             stamp,
             settled,
-            stale: false,
             used: true,
         }
     }
 
-    fn check(&mut self, path: &Path, reads_the_same: impl Fn(&Path, &Outcome<T>) -> bool) {
+    fn holds(&mut self, path: &Path, reads_the_same: impl Fn(&Path, &Outcome<T>) -> bool) -> bool {
         let (now, stamp) = (SystemTime::now(), Stamp::of(path));
         if self.settled && stamp == self.stamp {
-            return;
+            return true;
         }
         // Another file at this path may have come by a new link, and must not be opened unchecked.
         let same_file = match (stamp, self.stamp) {
             (Some(new), Some(old)) => new.is_same_file(old),
             (new, old) => new == old,
         };
-        self.stale = !same_file || !reads_the_same(path, &self.outcome);
         self.settled = self.outcome.is_ok() && stamp.is_some_and(|stamp| stamp.is_settled(now));
         self.stamp = stamp;
+        same_file && reads_the_same(path, &self.outcome)
     }
 }
 
 /// Keyed by bytes, which hash faster than a path's components.
-pub(super) struct Cache<T>(HashMap<OsString, Entry<T>>);
+pub(super) struct Cache<T> {
+    entries: HashMap<OsString, Entry<T>>,
+    /// Those that could change without an event. Each is checked before every answer.
+    unwatched: Vec<OsString>,
+}
 
 impl<T: Clone + Send + Sync> Cache<T> {
     pub(super) fn new() -> Cache<T> {
-        Cache(HashMap::new())
+        Cache {
+            entries: HashMap::default(),
+            unwatched: Vec::new(),
+        }
     }
 
     pub(super) fn get(
@@ -66,13 +72,14 @@ impl<T: Clone + Send + Sync> Cache<T> {
         path: &Path,
         read: impl FnOnce(&Path) -> Outcome<T>,
     ) -> Outcome<T> {
-        if let Some(entry) = self.0.get_mut(path.as_os_str()) {
+        if let Some(entry) = self.entries.get_mut(path.as_os_str()) {
             entry.used = true;
             return entry.outcome.clone();
         }
         let entry = Entry::read(path, read);
         let outcome = entry.outcome.clone();
-        self.0.insert(path.into(), entry);
+        self.entries.insert(path.into(), entry);
+        self.unwatched.push(path.into());
         outcome
     }
 
@@ -84,35 +91,57 @@ impl<T: Clone + Send + Sync> Cache<T> {
     ) {
         let mut unknown: Vec<_> = paths
             .map(Path::as_os_str)
-            .filter(|path| !self.0.contains_key(*path))
+            .filter(|path| !self.entries.contains_key(*path))
             .collect();
         unknown.sort_unstable();
         unknown.dedup();
+        (self.unwatched).extend(unknown.iter().map(OsString::from));
         let entries: Vec<_> = unknown
             .into_par_iter()
             .map(|path| (path.into(), Entry::read(path.as_ref(), &read)))
             .collect();
-        self.0.extend(entries);
+        self.entries.extend(entries);
     }
 
     /// Forgets what has changed, and says whether anything had.
     pub(super) fn forget_changed(
         &mut self,
+        watcher: &mut Watcher,
+        suspects: &Suspects,
         reads_the_same: impl Fn(&Path, &Outcome<T>) -> bool + Sync,
     ) -> bool {
-        let entries: Vec<_> = self.0.iter_mut().collect();
-        entries
-            .into_par_iter()
-            .with_min_len(64)
-            .for_each(|(path, entry)| entry.check(path.as_ref(), &reads_the_same));
-        let before = self.0.len();
-        self.0.retain(|_, entry| !entry.stale);
-        self.0.len() < before
+        for (path, is_written) in &suspects.paths {
+            if let Some(entry) = self.entries.get_mut(path.as_os_str()) {
+                entry.settled &= !is_written;
+                self.unwatched.push(path.into());
+            }
+        }
+        let mut due: Vec<_> = if suspects.everything {
+            self.unwatched.clear();
+            self.entries.drain().collect()
+        } else {
+            (self.unwatched.drain(..))
+                .filter_map(|path| self.entries.remove_entry(&path))
+                .collect()
+        };
+        for (path, entry) in &due {
+            if !(entry.outcome.is_ok() && watcher.watch(path.as_ref())) {
+                self.unwatched.push(path.clone());
+            }
+        }
+        let checks = due.par_iter_mut().with_min_len(64);
+        let holds: Vec<_> = checks
+            .map(|(path, entry)| entry.holds(path.as_ref(), &reads_the_same))
+            .collect();
+        let kept = due.into_iter().zip(&holds).filter(|(_, holds)| **holds);
+        self.entries.extend(kept.map(|(entry, _)| entry));
+        holds.contains(&false)
     }
 
     /// Forgets what nobody asked for since the last call.
     pub(super) fn forget_unused(&mut self) {
-        self.0.retain(|_, entry| std::mem::take(&mut entry.used));
+        self.entries
+            .retain(|_, entry| std::mem::take(&mut entry.used));
     }
 }
 
@@ -136,7 +165,6 @@ mod tests {
         let written = fs::metadata(&path).unwrap().modified().unwrap();
         (entry.stamp, entry.settled) = (Some(stamp), stamp.is_settled(written));
 
-        entry.check(&path, |path, old| read(path) == *old);
-        assert!(entry.stale);
+        assert!(!entry.holds(&path, |path, old| read(path) == *old));
     }
 }

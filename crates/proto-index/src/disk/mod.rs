@@ -5,9 +5,11 @@
 //! reading is confined to one directory.
 
 mod cache;
+mod events;
 mod parser;
 mod revision;
 mod stamp;
+mod targets;
 
 use std::ffi::{OsStr, OsString};
 use std::fs;
@@ -16,12 +18,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8};
-use foldhash::HashMap;
-use rayon::prelude::*;
 
 use self::cache::{Cache, Outcome};
+use self::events::Watcher;
 use self::parser::Parser;
 use self::revision::Revision;
+use self::targets::Targets;
 use crate::git::{Located, Snapshot};
 use crate::source::Source;
 use crate::{Index, MAX_FILE_BYTES, ReadError};
@@ -73,8 +75,8 @@ pub(crate) struct Disk {
     parser: Parser,
     /// While an earlier version is read from git. None of it can change, so none is checked again.
     revision: Option<Revision>,
-    /// With whether each was asked for since the last sweep.
-    targets: HashMap<PathBuf, (Outcome<Target>, bool)>,
+    watcher: Option<Watcher>,
+    targets: Targets,
     listings: Cache<Arc<Listing>>,
     texts: Cache<Arc<str>>,
     sources: Cache<Arc<Source>>,
@@ -87,7 +89,8 @@ impl Disk {
             matters,
             parser: Parser::new(),
             revision: None,
-            targets: HashMap::default(),
+            watcher: None,
+            targets: Targets::default(),
             listings: Cache::new(),
             texts: Cache::new(),
             sources: Cache::new(),
@@ -133,13 +136,7 @@ impl Disk {
             Some(Located::Outside(path)) => path,
             None => path.to_owned(),
         };
-        let boundary = self.boundary.as_deref();
-        let (target, used) = self
-            .targets
-            .entry(path)
-            .or_insert_with_key(|path| (resolve(path, boundary), true));
-        *used = true;
-        target.clone()
+        self.targets.get(path, self.boundary.as_deref())
     }
 
     pub(crate) fn resolve_directory(&mut self, path: &Path) -> Outcome<PathBuf> {
@@ -189,32 +186,36 @@ impl Disk {
         }
     }
 
+    /// From now on [`Disk::refresh`] checks only what file events point to, where they are exact.
+    pub(crate) fn watch(&mut self) {
+        self.watcher.get_or_insert_with(Watcher::start);
+    }
+
     /// Forgets what is no longer so.
     pub(crate) fn refresh(&mut self) -> Change {
-        let boundary = self.boundary.as_deref();
-        let moved = self
-            .targets
-            .par_iter()
-            .any(|(path, (target, _))| resolve(path, boundary) != *target);
-        if moved {
-            self.targets.clear();
-        }
+        let idle = &mut Watcher::default();
+        let watcher = self.watcher.as_mut().unwrap_or(idle);
+        let suspects = &watcher.drain();
+        let moved = (self.targets).forget_moved(watcher, suspects, self.boundary.as_deref());
         let listings = self
             .listings
-            .forget_changed(|path, old| list(path, self.matters) == *old);
+            .forget_changed(watcher, suspects, |path, old| {
+                list(path, self.matters) == *old
+            });
         let texts = self
             .texts
-            .forget_changed(|path, old| read_text(path) == *old);
-        let sources = self
-            .sources
-            .forget_changed(|path, old| match (read(path), old) {
-                (Ok(bytes), Ok(old)) => {
-                    let (text, _, garbled) = self.parser.encoding.decode(&bytes);
-                    text == old.syntax.source() && garbled == old.garbled
-                }
-                (Err(error), Err(old)) => error == *old,
-                _ => false,
-            });
+            .forget_changed(watcher, suspects, |path, old| read_text(path) == *old);
+        let sources =
+            self.sources
+                .forget_changed(watcher, suspects, |path, old| match (read(path), old) {
+                    (Ok(bytes), Ok(old)) => {
+                        let (text, _, garbled) = self.parser.encoding.decode(&bytes);
+                        text == old.syntax.source() && garbled == old.garbled
+                    }
+                    (Err(error), Err(old)) => error == *old,
+                    _ => false,
+                });
+        watcher.release_unused();
         if moved || listings || texts {
             Change::Layout
         } else if sources {
@@ -229,7 +230,7 @@ impl Disk {
     pub(crate) fn sweep(&mut self, change: Change) {
         self.sources.forget_unused();
         if change == Change::Layout {
-            self.targets.retain(|_, (_, used)| std::mem::take(used));
+            self.targets.forget_unused();
             self.listings.forget_unused();
             self.texts.forget_unused();
         }

@@ -2,12 +2,14 @@
 //! generated code spells it.
 
 mod generated;
+mod parts;
 mod suggest;
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::fmt;
 
+pub(crate) use self::parts::FilesByPart;
 use crate::Index;
 use crate::schema::{Item, SchemaFile};
 
@@ -118,7 +120,7 @@ impl Index {
         let is_whole = given.starts_with('.');
         let mut items = self.items_named(&name);
         items.retain(|(fit, _)| !(is_whole && fit.is_suffix));
-        let packages: BTreeSet<(Fit, &str)> = (self.all_files())
+        let packages: BTreeSet<(Fit, &str)> = (self.files_with_name(&name))
             .flat_map(|file| {
                 // `v1` would name half of all packages, so only a file's own counts by its end.
                 let package = file.package();
@@ -163,7 +165,7 @@ impl Index {
     pub(crate) fn file_named(&self, given: &str) -> Option<Result<SchemaFile<'_>, LookupError>> {
         let path = given.replace('\\', "/");
         let path = path.trim_start_matches("./");
-        let fits: Vec<_> = (self.all_files())
+        let fits: Vec<_> = (self.files_with_base_name(path))
             .filter_map(|file| {
                 let by_end = [file.path(), file.name()].map(|name| Fit::of(name, path, '/', file));
                 // An absolute path ends in the file's, and the longest such is the one meant.
@@ -215,7 +217,7 @@ impl Index {
 
     fn items_named(&self, name: &str) -> Vec<(Fit, Item<'_>)> {
         let last = name.rsplit('.').next().unwrap_or_default();
-        self.in_every_file(|file| {
+        let found = self.files_with_name(name).flat_map(|file| {
             let named = file.items().filter(|item| {
                 item.name_length() == last.len() && item.name().eq_ignore_ascii_case(last)
             });
@@ -228,7 +230,8 @@ impl Index {
                     item,
                 ))
             })
-        })
+        });
+        found.collect()
     }
 }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
 use super::NO_FILES;
-use crate::workspace::{Workspace, current_index};
+use crate::workspace::{Workspace, with_current_index};
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Scope {
@@ -25,8 +25,7 @@ impl Scope {
         answer: impl FnOnce(&Index) -> ToolResult + Send + 'static,
     ) -> ToolResult {
         let project = workspace.project(call, self.project_path.as_deref())?;
-        let index = current_index(call, &project).await?;
-        call.blocking(move |_| answer(&index)).await
+        with_current_index(call, project, answer).await
     }
 }
 
@@ -49,8 +48,7 @@ impl Query {
     ) -> ToolResult {
         let project = workspace.project(call, self.scope.project_path.as_deref())?;
         let pager = call.pager(&self.paging, project.root())?;
-        let index = current_index(call, &project).await?;
-        call.blocking(move |_| answer(&index, pager)).await
+        with_current_index(call, project, |index| answer(index, pager)).await
     }
 }
 

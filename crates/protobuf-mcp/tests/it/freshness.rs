@@ -3,12 +3,15 @@
 use std::fs;
 use std::time::Duration;
 
+use mcp_kit::Transport;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
+use proto_index::Environment;
+use protobuf_mcp::Workspace;
 use serde_json::json;
 
-use crate::fixture::{CONFIG, Project};
+use crate::fixture::{CONFIG, Client, Project};
 
 /// Long enough for a server to trust a file's stamp, and stop comparing its content.
 const SETTLING: Duration = Duration::from_millis(60);
@@ -43,12 +46,81 @@ async fn deleting_the_last_file_gives_an_empty_answer_that_says_why() {
     client.schema().await.assert_warns("No .proto files found");
 }
 
+/// A client whose server watches all that it has read, which it does from its second call.
+async fn watching(mut client: Client, names: &[&str]) -> Client {
+    tokio::time::sleep(SETTLING).await;
+    for _ in 0..2 {
+        client.schema().await.assert_clean(names);
+    }
+    client
+}
+
+#[tokio::test]
+async fn a_write_through_a_new_hard_link_outside_the_project_is_seen() {
+    let project = Project::new(&[("a.proto", "message A {}")]);
+    let mut client = watching(project.client(), &["A"]).await;
+    fs::hard_link(project.root.join("a.proto"), project.root.join("../link")).unwrap();
+    client.schema().await.assert_clean(&["A"]);
+    project.write("../link", "message B {}");
+    client.schema().await.assert_clean(&["B"]);
+}
+
+#[tokio::test]
+async fn another_directory_in_the_place_of_one_above_the_root_is_seen() {
+    let project = Project::new(&[
+        ("one/up/root/a.proto", "message A {}"),
+        ("two/up/root/a.proto", "message B {}"),
+    ]);
+    let at = |path| project.root.join(path);
+    let client = watching(Client::of(&at("one/up/root")), &["A"]).await;
+    fs::rename(at("one"), at("old")).unwrap();
+    fs::rename(at("two"), at("one")).unwrap();
+    let mut client = watching(client, &["B"]).await;
+    project.write("one/up/root/a.proto", "message C {}");
+    client.schema().await.assert_clean(&["C"]);
+}
+
+#[tokio::test]
+async fn a_change_to_the_middle_of_a_chain_of_links_is_seen() {
+    let project = Project::new(&[
+        ("../one/a.proto", "message A {}"),
+        ("../two/a.proto", "message B {}"),
+    ]);
+    project.link("../links/current", "../one");
+    project.link("a.proto", "../links/current/a.proto");
+    let mut client = watching(project.client(), &["A"]).await;
+    fs::remove_file(project.root.join("../links/current")).unwrap();
+    project.link("../links/current", "../two");
+    client.schema().await.assert_clean(&["B"]);
+}
+
+#[tokio::test]
+async fn an_ignore_file_is_seen_when_it_appears_in_new_directories_outside_the_project() {
+    let project = Project::new(&[
+        (".git/HEAD", ""),
+        ("a.proto", "message A {}"),
+        ("b.proto", "message B {}"),
+    ]);
+    let environment = Environment {
+        git_excludes: Some(project.root.join("../home/git/ignore")),
+        ..Environment::default()
+    };
+    let workspace = Workspace::new(environment, Some(project.root.clone()));
+    let client = Client::connect(workspace, Transport::Stdio);
+    let client = watching(client, &["A", "B"]).await;
+    fs::create_dir(project.root.join("../home")).unwrap();
+    let mut client = watching(client, &["A", "B"]).await;
+    project.write("../home/git/ignore", "b.proto");
+    client.schema().await.assert_clean(&["A"]);
+}
+
 #[derive(Clone, Debug)]
 enum Edit {
     Write(&'static str, &'static str),
     Remove(&'static str),
     Rename(&'static str, &'static str),
     Link(&'static str, &'static str),
+    HardLink(&'static str, &'static str),
     Settle,
 }
 
@@ -60,8 +132,9 @@ const FILES: &[&str] = &[
     "x/y/b.proto",
     "vendor/b.proto",
     "../lib/b.proto",
+    "../elsewhere/b.proto",
 ];
-const DIRECTORIES: &[&str] = &["x", "x/y", "z", "../lib"];
+const DIRECTORIES: &[&str] = &["x", "x/y", "z", "../lib", "../elsewhere"];
 const SOURCES: &[&str] = &[
     "import 'b.proto'; message A { optional B b = 1; }",
     "import 'y/b.proto'; message A { optional B b = 2; }",
@@ -96,6 +169,7 @@ fn edit() -> impl Strategy<Value = Edit> {
         3 => (select(FILES), select(FILES)).prop_map(|(from, to)| Edit::Rename(from, to)),
         3 => (select(DIRECTORIES), select(DIRECTORIES)).prop_map(|(from, to)| Edit::Rename(from, to)),
         4 => prop_oneof![(select(FILES), select(FILES)), (select(DIRECTORIES), select(DIRECTORIES))].prop_map(|(path, to)| Edit::Link(path, to)),
+        2 => (select(FILES), select(FILES)).prop_map(|(path, to)| Edit::HardLink(path, to)),
         1 => Just(Edit::Settle),
     ]
 }
@@ -114,6 +188,8 @@ fn apply(project: &Project, edit: &Edit) -> std::io::Result<()> {
             let _ = remove(path);
             std::os::unix::fs::symlink(at(target), at(path))
         }
+        Edit::HardLink(path, target) => fs::create_dir_all(at(path).parent().unwrap())
+            .and_then(|()| fs::hard_link(at(target), at(path))),
         Edit::Settle => {
             std::thread::sleep(SETTLING);
             Ok(())
@@ -133,7 +209,11 @@ proptest! {
                 for edit in edits {
                     let _ = apply(&project, edit);
                 }
-                assert_eq!(client.call("get_schema", json!({})).await, project.client().call("get_schema", json!({})).await);
+                // What the first call reads is watched from the second on.
+                let mut fresh = project.client();
+                for tool in ["get_schema", "check_project"] {
+                    assert_eq!(client.call(tool, json!({})).await, fresh.call(tool, json!({})).await);
+                }
             }
         });
     }
