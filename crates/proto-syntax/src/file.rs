@@ -110,6 +110,15 @@ impl File {
         self.spans_from(comments.before)
     }
 
+    /// The blanks and comments before the declaration that has these comments.
+    pub fn gap_before(&self, comments: Comments) -> Span {
+        let first = self.spans_of_declaration(comments).next();
+        Span {
+            start: comments.before,
+            end: first.map_or(comments.before, |first| first.start),
+        }
+    }
+
     pub fn line(&self, offset: u32) -> u32 {
         let newlines = self.newlines.get_or_init(|| {
             memchr::memchr_iter(b'\n', self.source.as_bytes())

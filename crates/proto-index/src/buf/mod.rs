@@ -2,13 +2,12 @@
 //!
 //! <https://buf.build/docs/configuration/v2/buf-yaml/>
 
+mod section;
 mod selection;
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Deserializer};
-use serde_json::{Map, Value};
 
+pub(crate) use self::section::Section;
 pub(crate) use self::selection::Selection;
 use crate::schema::SchemaFile;
 
@@ -25,6 +24,8 @@ pub(crate) enum Version {
 /// Every path is from the project root, with `/`, and the root itself is empty.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Module {
+    /// The `buf.yaml` that describes it.
+    pub(crate) config: String,
     pub(crate) version: Version,
     /// The import root of the module's files.
     pub(crate) directory: String,
@@ -32,23 +33,9 @@ pub(crate) struct Module {
     pub(crate) excludes: Vec<String>,
     pub(crate) lint: Section,
     pub(crate) breaking: Section,
-}
-
-/// A `lint` or a `breaking` section.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default)]
-pub(crate) struct Section {
-    #[serde(rename = "use", deserialize_with = "or_default")]
-    pub(crate) used: Vec<String>,
-    #[serde(deserialize_with = "or_default")]
-    pub(crate) except: Vec<String>,
-    #[serde(deserialize_with = "or_default")]
-    pub(crate) ignore: Vec<String>,
-    #[serde(deserialize_with = "or_default")]
-    pub(crate) ignore_only: BTreeMap<String, Option<Vec<String>>>,
-    /// The other keys, such as `service_suffix`.
-    #[serde(flatten)]
-    pub(crate) settings: Map<String, Value>,
+    /// The names of the plugins and policies that add rules. None of them is run.
+    pub(crate) plugins: Vec<String>,
+    pub(crate) policies: Vec<String>,
 }
 
 /// A key with nothing after it, as when its last item was commented out, is null.
@@ -56,21 +43,6 @@ pub(crate) fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Defaul
     input: D,
 ) -> Result<T, D::Error> {
     Option::deserialize(input).map(Option::unwrap_or_default)
-}
-
-impl Section {
-    pub(crate) fn is_set(&self, setting: &str) -> bool {
-        self.settings.get(setting) == Some(&Value::Bool(true))
-    }
-
-    /// The section with each of its paths passed through `rebase`.
-    pub(crate) fn rebased(mut self, rebase: impl Fn(&str) -> String) -> Section {
-        let by_rule = self.ignore_only.values_mut().flatten().flatten();
-        for path in self.ignore.iter_mut().chain(by_rule) {
-            *path = rebase(path);
-        }
-        self
-    }
 }
 
 impl Module {

@@ -37,7 +37,7 @@ impl<'a> Selection<'a> {
         for (name, paths) in &section.ignore_only {
             for rule in rules(name) {
                 if let Some(ignored) = ignored_by_rule.get_mut(rule) {
-                    ignored.extend(paths.iter().flatten().map(String::as_str));
+                    ignored.extend(paths.iter().map(String::as_str));
                 }
             }
         }
@@ -45,6 +45,11 @@ impl<'a> Selection<'a> {
             ignored_by_rule,
             unknown,
         }
+    }
+
+    /// Whether `rule` is on for any file.
+    pub(crate) fn uses(&self, rule: &str) -> bool {
+        self.ignored_by_rule.contains_key(rule)
     }
 
     /// Whether `rule` is on for the file at `path`, which is from the project root.

@@ -42,6 +42,7 @@ use crate::{Diagnostic, Index, LookupError, Target, well_known};
 pub(crate) struct Checks {
     whole: OnceLock<Vec<Diagnostic>>,
     by_file: OnceLock<Vec<OnceLock<Vec<Diagnostic>>>>,
+    pub(crate) lints: crate::lint::Lints,
 }
 
 impl Index {

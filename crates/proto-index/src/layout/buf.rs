@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use path_clean::PathClean;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use super::patterns::{Pattern, add_matches};
 use super::{ImportRoot, Survey, parse_yaml};
@@ -28,7 +29,11 @@ struct WorkspaceFile {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct ModuleFile {
-    version: Version,
+    version: Option<Version>,
+    #[serde(deserialize_with = "or_default")]
+    plugins: Vec<Value>,
+    #[serde(deserialize_with = "or_default")]
+    policies: Vec<Value>,
     #[serde(deserialize_with = "or_default")]
     lint: Section,
     #[serde(deserialize_with = "or_default")]
@@ -86,23 +91,34 @@ struct Module {
     includes: Vec<PathBuf>,
     excludes: Vec<PathBuf>,
     version: Version,
+    config: PathBuf,
     /// What the paths in the two sections are relative to.
     base: PathBuf,
-    lint: Section,
-    breaking: Section,
+    /// Each with whether other modules have it too.
+    lint: (Section, bool),
+    breaking: (Section, bool),
+    plugins: Vec<String>,
+    policies: Vec<String>,
 }
 
 impl Module {
     fn relative_to(&self, root: &Path) -> buf::Module {
         let relative = |path: &PathBuf| super::relative(path, root);
         let rebase = |path: &str| relative(&self.base.join(path).clean());
+        let directory = relative(&self.directory);
+        let own = |(section, is_shared): &(Section, bool)| {
+            section.clone().for_module(&directory, *is_shared, rebase)
+        };
         buf::Module {
+            config: relative(&self.config),
             version: self.version,
-            directory: relative(&self.directory),
             includes: self.includes.iter().map(relative).collect(),
             excludes: self.excludes.iter().map(relative).collect(),
-            lint: self.lint.clone().rebased(rebase),
-            breaking: self.breaking.clone().rebased(rebase),
+            lint: own(&self.lint),
+            breaking: own(&self.breaking),
+            plugins: self.plugins.clone(),
+            policies: self.policies.clone(),
+            directory,
         }
     }
 }
@@ -133,9 +149,16 @@ pub(super) fn apply(survey: &mut Survey) -> Result<bool, Error> {
 
 /// Takes the import roots and dependencies from a buf file that detection came upon.
 pub(super) fn add_nested(survey: &mut Survey, directory: &Path) {
-    // The project did not ask for this file, so a fault in it is not the project's.
-    let modules = modules(survey, directory).unwrap_or_default();
-    adopt(survey, directory, &modules);
+    match modules(survey, directory) {
+        Ok(modules) => adopt(survey, directory, &modules),
+        // The project did not ask for this file, so only its checks say that it is at fault.
+        Err(error) => {
+            let file = ModuleFile::faulty(error.to_string());
+            let checked = file.into_modules(directory).into_iter();
+            let checked = checked.map(|module| module.relative_to(survey.root));
+            survey.layout.buf_modules.extend(checked);
+        }
+    }
 }
 
 fn adopt(survey: &mut Survey, directory: &Path, modules: &[Module]) {
@@ -216,7 +239,7 @@ fn modules(survey: &mut Survey, directory: &Path) -> Result<Vec<Module>, Error> 
         let member = directory.join(member).clean();
         let file: Option<ModuleFile> = read(survey, &member.join(MODULE_FILE))?;
         let default = || ModuleFile {
-            version: Version::V1,
+            version: Some(Version::V1),
             ..ModuleFile::default()
         };
         modules.extend(file.unwrap_or_else(default).into_modules(&member));
@@ -224,9 +247,42 @@ fn modules(survey: &mut Survey, directory: &Path) -> Result<Vec<Module>, Error> 
     Ok(modules)
 }
 
+/// A plugin is a name, or a command with its arguments.
+fn names(entries: &[Value], key: &str) -> Vec<String> {
+    let name = |entry: &Value| {
+        Some(
+            entry[key]
+                .get(0)
+                .unwrap_or(&entry[key])
+                .as_str()?
+                .to_owned(),
+        )
+    };
+    entries.iter().filter_map(name).collect()
+}
+
 impl ModuleFile {
+    fn faulty(error: String) -> ModuleFile {
+        let section = Section {
+            errors: vec![error],
+            ..Section::default()
+        };
+        ModuleFile {
+            version: Some(Version::V1),
+            lint: section.clone(),
+            breaking: section,
+            ..ModuleFile::default()
+        }
+    }
+
     /// Every path in the file is relative to the file, not to its module.
-    fn into_modules(self, directory: &Path) -> Vec<Module> {
+    fn into_modules(mut self, directory: &Path) -> Vec<Module> {
+        let version = self.version.unwrap_or_else(|| {
+            let error = "it states no `version`, and is read as v1beta1";
+            self.lint.errors.push(error.to_owned());
+            self.breaking.errors.push(error.to_owned());
+            Version::V1beta1
+        });
         let absolute = |paths: &[PathBuf]| {
             paths
                 .iter()
@@ -246,15 +302,18 @@ impl ModuleFile {
             ..ModuleEntry::default()
         });
         // A module's own section replaces the file's, and is not merged with it.
-        let own_or = |own: Section, common: &Section| match own == Section::default() {
-            true => common.clone(),
-            false => own,
+        let own_or = |own: Section, common: &Section| match own.is_empty() {
+            true => (common.clone(), true),
+            false => (own, false),
         };
         older
             .chain(self.modules)
             .map(|entry| Module {
-                version: self.version,
-                base: match self.version {
+                version,
+                config: directory.join(MODULE_FILE),
+                plugins: names(&self.plugins, "plugin"),
+                policies: names(&self.policies, "policy"),
+                base: match version {
                     Version::V1beta1 => directory.join(&entry.path),
                     Version::V1 | Version::V2 => directory.to_owned(),
                 },

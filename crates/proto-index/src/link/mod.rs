@@ -48,6 +48,8 @@ pub(crate) struct Linked {
     /// buf's files state the roots, so that each file has exactly one name.
     pub(crate) is_buf: bool,
     pub(crate) buf_modules: Vec<buf::Module>,
+    /// That of the files without a byte order mark.
+    pub(crate) encoding: &'static encoding_rs::Encoding,
     pub(crate) loans: Loans,
 }
 
@@ -165,6 +167,7 @@ pub(crate) fn link(
         },
         is_buf: !layout.has_config && !layout.infers_roots,
         buf_modules: layout.buf_modules.clone(),
+        encoding: layout.encoding,
         loans: linker.loans,
     })
 }

@@ -158,7 +158,7 @@ fn role_of(field: Item<'_>) -> Role {
 }
 
 /// The names of types that a declaration has in it.
-pub(super) fn written_types(user: Item<'_>) -> [Option<(Role, DottedName)>; 2] {
+pub(crate) fn written_types(user: Item<'_>) -> [Option<(Role, DottedName)>; 2] {
     match user {
         Item::Method(method) => [
             Some((Role::Request, method.syntax.input.message)),

@@ -4,7 +4,7 @@ mod graph;
 mod option_uses;
 mod reach;
 
-pub(crate) use graph::Graph;
+pub(crate) use graph::{Graph, written_types};
 pub use reach::{Reach, Reached};
 
 use crate::schema::{Item, SchemaFile, Type};

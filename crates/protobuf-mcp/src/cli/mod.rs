@@ -1,5 +1,6 @@
 //! The command line.
 
+mod lint;
 mod queries;
 mod report;
 
@@ -49,6 +50,8 @@ enum Command {
     },
     #[command(flatten)]
     Query(queries::Query),
+    /// Report what `buf lint` would; exits 1 on a finding or an error
+    Lint(lint::Command),
     /// Print version
     Version,
 }
@@ -77,6 +80,7 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         Command::Server { project, server } => serve(project, &server.over(Settings::default()))?,
         Command::Init { dir } => init(&dir)?,
         Command::Query(query) => return query.run(),
+        Command::Lint(lint) => return lint.run(),
         Command::Version => print!("{}", Cli::command().render_version()),
     }
     Ok(ExitCode::SUCCESS)

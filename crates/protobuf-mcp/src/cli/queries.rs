@@ -14,7 +14,7 @@ use super::report;
 use crate::{Workspace, tools};
 
 /// 1 is for findings, so that CI can tell them from a check that could not run.
-const FAILED: u8 = 2;
+pub(super) const FAILED: u8 = 2;
 
 #[derive(Subcommand, Serialize)]
 #[serde(tag = "tool", content = "arguments")]
@@ -107,10 +107,10 @@ pub(super) enum Query {
 pub(super) struct Common {
     /// The project's directory
     #[arg(long, value_name = "DIR", default_value = ".")]
-    project: PathBuf,
+    pub(super) project: PathBuf,
     /// Print the tool's result as JSON
     #[arg(long)]
-    json: bool,
+    pub(super) json: bool,
 }
 
 fn joined<S: serde::Serializer>(words: &[String], serializer: S) -> Result<S::Ok, S::Error> {
@@ -124,6 +124,14 @@ fn from_here<S: serde::Serializer>(
 ) -> Result<S::Ok, S::Error> {
     let whole = path.as_ref().and_then(|path| path.canonicalize().ok());
     whole.as_ref().or(path.as_ref()).serialize(serializer)
+}
+
+/// A closed pipe is no failure: `| head` has read all that it wants.
+pub(super) fn unless_closed(printed: io::Result<()>) -> io::Result<()> {
+    printed.or_else(|error| match error.kind() {
+        io::ErrorKind::BrokenPipe => Ok(()),
+        _ => Err(error),
+    })
 }
 
 impl Query {
@@ -146,14 +154,7 @@ impl Query {
                 .write_all(report::body(self, &result).as_bytes())
                 .and_then(|()| io::stderr().write_all(report::remarks(&result).as_bytes()))
         };
-        // `| head` has read all that it wants.
-        printed.or_else(|error| {
-            if error.kind() == io::ErrorKind::BrokenPipe {
-                Ok(())
-            } else {
-                Err(error)
-            }
-        })?;
+        unless_closed(printed)?;
         Ok(match self {
             _ if result["success"] == false => ExitCode::from(FAILED),
             Query::Check { .. } if result["errors"] != 0 => ExitCode::FAILURE,

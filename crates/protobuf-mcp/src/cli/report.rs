@@ -44,10 +44,11 @@ pub(super) fn body(query: &Query, result: &Value) -> String {
         }),
         Query::Check { .. } => rows("diagnostics", |it| {
             format!(
-                ":{}: {}: {}",
+                ":{}: {}: {} [{}]",
                 it["column"],
                 text(&it["severity"]),
-                text(&it["message"])
+                text(&it["message"]),
+                text(&it["rule"])
             )
         }),
         Query::Breaking { .. } => rows("changes", |it| {

@@ -1,15 +1,16 @@
 use std::sync::Arc;
 
 use mcp_kit::{Call, Pager, Tool, ToolResult};
-use proto_index::{Diagnostic, Index, Severity};
+use proto_index::{Index, Lint, Severity};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use super::query::{List, Place, Query, counted};
+use super::Row;
+use super::query::{List, Query, counted};
 use crate::Workspace;
 
 pub(super) fn tool() -> Tool<Workspace> {
-    let description = "Check .proto files by protoc's rules. Lists every error with its line and fix. Use it after each edit.";
+    let description = "Check .proto files by protoc's rules and buf's lint. Lists every error with its line and fix. Use it after each edit.";
     Tool::reads("check_project", description, run)
 }
 
@@ -17,31 +18,28 @@ pub(super) fn tool() -> Tool<Workspace> {
 struct Arguments {
     /// Only this file, by path or import name. Default: all.
     file: Option<String>,
+    /// Add buf's lint rules. Default: where a buf.yaml applies.
+    lint: Option<bool>,
     #[serde(flatten)]
     query: Query,
 }
 
-#[derive(Serialize)]
-struct Row<'a> {
-    #[serde(flatten)]
-    place: Place<'a>,
-    column: u32,
-    severity: &'static str,
-    message: &'a str,
-}
-
 async fn run(workspace: Arc<Workspace>, call: Call, arguments: Arguments) -> ToolResult {
-    let Arguments { file, query } = arguments;
+    let Arguments { file, lint, query } = arguments;
     query
         .page(&workspace, &call, move |index, pager| {
-            answer(index, file.as_deref(), pager)
+            answer(index, file.as_deref(), lint, pager)
         })
         .await
 }
 
-fn answer(index: &Index, file: Option<&str>, pager: Pager) -> ToolResult {
+fn answer(index: &Index, file: Option<&str>, lint: Option<bool>, pager: Pager) -> ToolResult {
     let file = file.map(|name| index.file_to_check(name)).transpose()?;
-    let diagnostics = index.check(file);
+    let lint = match lint {
+        Some(false) => Lint::default(),
+        asked => index.lint(file, asked.is_some()),
+    };
+    let diagnostics = lint.after(index.check(file));
     let total = diagnostics.len();
     let errors = (diagnostics.iter())
         .filter(|it| it.severity == Severity::Error)
@@ -64,21 +62,9 @@ fn answer(index: &Index, file: Option<&str>, pager: Pager) -> ToolResult {
             ". Missing imports are the last {missing} of the errors; names that they may define are not checked"
         );
     }
-    let list = List::new(index, "diagnostics", &message).with("errors", errors);
-    list.page(pager, diagnostics.iter(), |diagnostic| {
-        row(index, diagnostic)
+    let mut list = List::new(index, "diagnostics", &message).with("errors", errors);
+    list.warn(lint.config_errors.into_iter().chain(lint.not_run));
+    list.page(pager, diagnostics.into_iter(), |diagnostic| {
+        Row::new(index, diagnostic)
     })
-}
-
-fn row<'a>(index: &'a Index, diagnostic: &'a Diagnostic) -> Row<'a> {
-    let (file, [position, _]) = (diagnostic.file(index), diagnostic.range(index));
-    Row {
-        place: Place::new(file, position.line),
-        column: position.column,
-        severity: match diagnostic.severity {
-            Severity::Error => "error",
-            Severity::Warning => "warning",
-        },
-        message: &diagnostic.message,
-    }
 }

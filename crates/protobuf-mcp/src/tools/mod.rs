@@ -12,12 +12,15 @@ mod onboarding;
 mod page;
 mod prompts;
 mod query;
+mod row;
 mod search_symbols;
 
 use std::sync::Arc;
 
 use mcp_kit::{FailureFormat, Registry, ServeError, Server, ToolSettings};
 
+pub(crate) use self::query::{counted, warnings};
+pub(crate) use self::row::Row;
 use crate::Workspace;
 
 const INSTRUCTIONS: &str = "Answers from the project's .proto files as they are on disk now. Ask it \

@@ -147,12 +147,12 @@ pub(super) fn lookup<'a>(index: &'a Index, name: &str) -> Result<Target<'a>, Too
 }
 
 /// Why an answer from this project may be incomplete.
-pub(super) fn warnings(index: &Index) -> Vec<String> {
+pub(crate) fn warnings(index: &Index) -> Vec<String> {
     let no_files = (index.files().len() == 0).then(|| NO_FILES.to_owned());
     index.warnings().iter().cloned().chain(no_files).collect()
 }
 
 /// Such as `1 reference` or `3 references`.
-pub(super) fn counted(count: usize, noun: &str) -> String {
+pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

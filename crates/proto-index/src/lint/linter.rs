@@ -1,0 +1,130 @@
+//! What a rule is given, and how it reports. A rule need not know what is ignored.
+
+use proto_syntax::{File, Severity, Span};
+
+use super::config::{Config, Settings};
+use super::ignores::Ignores;
+use super::table::Check;
+use crate::schema::SchemaFile;
+use crate::{Diagnostic, Edit};
+
+/// The place of a finding that is about a whole file. No comment can turn it off.
+pub(super) const WHOLE_FILE: Span = Span { start: 0, end: 0 };
+
+/// A file with its name in its module.
+#[derive(Clone, Copy)]
+pub(super) struct ModuleFile<'a> {
+    pub(super) file: SchemaFile<'a>,
+    /// From the module's root, which is `.`.
+    pub(super) directory: &'a str,
+    pub(super) base_name: &'a str,
+}
+
+/// The state of the rules that judge one file.
+pub(super) struct Linter<'a> {
+    pub(super) file: SchemaFile<'a>,
+    pub(super) syntax: &'a File,
+    pub(super) directory: &'a str,
+    pub(super) base_name: &'a str,
+    pub(super) settings: &'a Settings,
+    rule: &'static str,
+    findings: Vec<Diagnostic>,
+}
+
+impl Linter<'_> {
+    pub(super) fn run(named: ModuleFile, config: &Config) -> Vec<Diagnostic> {
+        let mut linter = Linter {
+            file: named.file,
+            syntax: named.file.syntax(),
+            directory: named.directory,
+            base_name: named.base_name,
+            settings: &config.settings,
+            rule: "",
+            findings: Vec::new(),
+        };
+        for rule in &config.rules {
+            if let Check::File(check) = rule.check
+                && config.applies(rule.name, named.file)
+            {
+                linter.rule = rule.name;
+                check(&mut linter);
+            }
+        }
+        if config.settings.allows_comment_ignores && !linter.findings.is_empty() {
+            let ignores = Ignores::of(linter.syntax);
+            linter.findings.retain(|finding| !ignores.cover(finding));
+        }
+        linter.findings
+    }
+
+    /// A `buf:lint:ignore` comment on any statement around the start of `span` drops the finding.
+    pub(super) fn report(&mut self, span: Span, message: String) {
+        self.report_with_fix(span, message, None);
+    }
+
+    pub(super) fn report_with_fix(&mut self, span: Span, message: String, fix: Option<Edit>) {
+        let mut finding = Diagnostic::new(Severity::Warning, self.rule, self.file, span, message);
+        finding.fix.extend(fix);
+        self.findings.push(finding);
+    }
+}
+
+/// The state of the rules that compare the files of a module.
+pub(super) struct ModuleLinter<'a> {
+    /// In order of package. Ignored files are among them, since they still differ from the rest.
+    pub(super) files: &'a [ModuleFile<'a>],
+    pub(super) settings: &'a Settings,
+    rule: &'static str,
+    findings: Vec<Diagnostic>,
+}
+
+impl<'a> ModuleLinter<'a> {
+    pub(super) fn run(mut files: Vec<ModuleFile>, config: &Config) -> Vec<Diagnostic> {
+        files.retain(|it| {
+            !it.file.package().is_empty() || !may_have_lost(it.file.syntax(), "package")
+        });
+        files.sort_by_key(|it| it.file.package());
+        let mut linter = ModuleLinter {
+            files: &files,
+            settings: &config.settings,
+            rule: "",
+            findings: Vec::new(),
+        };
+        for rule in &config.rules {
+            if let Check::Module(check) = rule.check {
+                linter.rule = rule.name;
+                check(&mut linter);
+            }
+        }
+        let mut findings = linter.findings;
+        findings.sort_by_key(|it| it.file);
+        let (mut ignores, mut last) = (Ignores::default(), None);
+        findings.retain(|finding| {
+            let file = finding.file(files[0].file.index);
+            if config.settings.allows_comment_ignores && last.replace(file.id) != Some(file.id) {
+                ignores = Ignores::of(file.syntax());
+            }
+            config.applies(finding.rule, file) && !ignores.cover(finding)
+        });
+        findings
+    }
+
+    /// The files of each package. Those that state none count as one.
+    pub(super) fn packages(&self) -> impl Iterator<Item = &'a [ModuleFile<'a>]> + use<'a> {
+        (self.files).chunk_by(|a, b| a.file.package() == b.file.package())
+    }
+
+    pub(super) fn report(&mut self, file: SchemaFile, span: Span, message: String) {
+        let finding = Diagnostic::new(Severity::Warning, self.rule, file, span, message);
+        self.findings.push(finding);
+    }
+}
+
+pub(super) fn has_syntax_error(file: &File) -> bool {
+    (file.diagnostics().iter()).any(|it| it.severity == Severity::Error)
+}
+
+/// Whether a syntax error may have kept a statement with this word out of the tree.
+pub(super) fn may_have_lost(file: &File, word: &str) -> bool {
+    has_syntax_error(file) && file.spans_from(0).any(|span| file.text(span) == word)
+}

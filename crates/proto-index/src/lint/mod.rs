@@ -1,0 +1,104 @@
+//! buf's lint rules, under buf's names and at the places that buf reports.
+//!
+//! `table` lists the rules and `config` picks among them. Most rules judge one file, from that file
+//! and those that it imports. The few that compare the files of a module are run and kept apart.
+
+mod case;
+mod comment;
+mod config;
+mod ignores;
+mod linter;
+mod module;
+mod rules;
+mod statement;
+mod table;
+mod version;
+
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
+
+use foldhash::HashSet;
+use proto_syntax::Severity;
+use rayon::prelude::*;
+
+use self::config::Config;
+use self::module::ModuleFiles;
+use crate::schema::SchemaFile;
+use crate::{Diagnostic, Index};
+
+/// The results so far. It holds nothing until lint is asked for.
+#[derive(Default)]
+pub(crate) struct Lints {
+    modules: OnceLock<Vec<ModuleFiles>>,
+}
+
+/// The outcome of linting a file or a project.
+#[derive(Default)]
+pub struct Lint<'a> {
+    /// Each is a warning. They are in order of file and place.
+    pub findings: Vec<&'a Diagnostic>,
+    /// How many files were linted.
+    pub files: usize,
+    /// What buf would refuse in a `buf.yaml`. The rest of that file is applied.
+    pub config_errors: BTreeSet<String>,
+    /// The plugins and policies that are configured, with the rules that need them.
+    pub not_run: BTreeSet<String>,
+}
+
+impl Index {
+    /// Whether a `buf.yaml` governs any of the project's files.
+    pub fn has_buf_module(&self) -> bool {
+        self.files().any(|file| file.buf_module().is_some())
+    }
+
+    /// Lints one file, or all of the project's own. A file that no `buf.yaml` governs is passed
+    /// over, unless `everywhere` asks for buf's default rules there.
+    pub fn lint(&self, only: Option<SchemaFile<'_>>, everywhere: bool) -> Lint<'_> {
+        let is_wanted = |id| only.is_none_or(|file| file.id == id);
+        let mut lint = Lint::default();
+        for module in self
+            .checks
+            .lints
+            .modules
+            .get_or_init(|| ModuleFiles::all(self))
+        {
+            let members: Vec<_> = (module.members.iter())
+                .filter(|member| is_wanted(member.id))
+                .collect();
+            if members.is_empty() || !(module.is_governed || everywhere) {
+                continue;
+            }
+            let config = Config::new(members[0].file(self).buf_module());
+            lint.files += members.len();
+            let own = members.par_iter();
+            let own = own.flat_map_iter(|member| member.findings(self, &config));
+            lint.findings.par_extend(own);
+            let shared = module.findings(self, &config).iter();
+            lint.findings.extend(shared.filter(|it| is_wanted(it.file)));
+            lint.config_errors.extend(config.errors);
+            lint.not_run.extend(config.not_run);
+        }
+        lint.findings.sort_by_key(|it| (it.file, it.span.start));
+        lint
+    }
+}
+
+impl<'a> Lint<'a> {
+    /// The result of [`Index::check`] and then the findings, without the compiler's warning about
+    /// an import that lint reports as unused.
+    pub fn after(&self, checked: &'a [Diagnostic]) -> Vec<&'a Diagnostic> {
+        let unused: Vec<_> = (self.findings.iter())
+            .filter(|it| it.rule == "IMPORT_USED")
+            .collect();
+        let files: HashSet<_> = unused.iter().map(|it| it.file).collect();
+        let is_repeated = |warning: &Diagnostic| {
+            warning.severity == Severity::Warning
+                && files.contains(&warning.file)
+                && unused.iter().any(|it| {
+                    it.file == warning.file && statement::holds(it.span, warning.span.start)
+                })
+        };
+        let checked = checked.iter().filter(|it| !is_repeated(it));
+        checked.chain(self.findings.iter().copied()).collect()
+    }
+}

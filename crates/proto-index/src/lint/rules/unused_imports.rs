@@ -1,0 +1,167 @@
+//! Imports that no name needs. Unlike protoc, buf also judges one that passes others on.
+
+use foldhash::HashSet;
+use proto_syntax::{DottedName, File, ImportKind, NamePart, Span, Value};
+
+use super::imports::span_of;
+use crate::Edit;
+use crate::link::FileId;
+use crate::lint::linter::{Linter, has_syntax_error};
+use crate::references::written_types;
+use crate::resolver::Resolver;
+use crate::schema::{Import, Item, SchemaFile};
+use crate::scope::Wanted;
+
+pub(in crate::lint) fn check(linter: &mut Linter) {
+    let file = linter.file;
+    if (file.visible_files(Wanted::Option)).any(|it| has_syntax_error(it.syntax())) {
+        return;
+    }
+    let mut uses = Uses {
+        file,
+        unused: (file.imports())
+            .filter(|import| import.kind != ImportKind::Public && import.target.is_some())
+            .collect(),
+        seen: HashSet::default(),
+        has_unresolved: false,
+    };
+    uses.read_all();
+    // A misspelt name may be the very use of an import.
+    if uses.has_unresolved && !file.lacks_import() {
+        return;
+    }
+    for import in uses.unused {
+        let span = span_of(file, import);
+        let fix = (!uses.has_unresolved).then(|| removal(linter.syntax, span));
+        let message = format!("import \"{}\" is unused; remove it", import.name);
+        linter.report_with_fix(span, message, fix);
+    }
+}
+
+struct Uses<'a> {
+    file: SchemaFile<'a>,
+    unused: Vec<Import<'a>>,
+    /// The files whose names have been met.
+    seen: HashSet<FileId>,
+    has_unresolved: bool,
+}
+
+impl<'a> Uses<'a> {
+    /// It stops once each import has a use, which in most files is early.
+    fn read_all(&mut self) {
+        let file = self.file;
+        let mut types = Resolver::new(file, Wanted::Type);
+        let mut options = Resolver::new(file, Wanted::Option);
+        for item in [Item::File(file)].into_iter().chain(file.items()) {
+            if self.unused.is_empty() {
+                return;
+            }
+            for (_, name) in written_types(item).into_iter().flatten() {
+                self.note(types.resolve(item.scope(), name));
+            }
+            let own = item.settings().iter().map(|it| (it, item.option_scope()));
+            let inside = match item {
+                Item::Message(message) => message.full_name(),
+                _ => "",
+            };
+            for (setting, scope) in own.chain(item.inner_settings().map(|it| (it, inside))) {
+                let mut note = |name: DottedName| {
+                    self.note(match file.syntax().name(name).rsplit_once('/') {
+                        Some((_, packed)) => file.visible_symbol(packed, Wanted::Option),
+                        None => options.resolve(scope, name),
+                    });
+                };
+                setting
+                    .name
+                    .iter()
+                    .filter_map(extension)
+                    .for_each(&mut note);
+                extensions_in(&setting.value, &mut note);
+            }
+        }
+    }
+
+    /// buf credits the import of the file itself, else a public import that passes it on, else the
+    /// first that does.
+    fn note(&mut self, named: Option<Item<'a>>) {
+        let Some(used) = named.map(|item| item.file().id) else {
+            self.has_unresolved = true;
+            return;
+        };
+        if used == self.file.id || !self.seen.insert(used) {
+            return;
+        }
+        let imports = || self.file.imports();
+        let passes_on = |import: &Import| import.target.is_some_and(|it| exports(it, used));
+        let credited = (imports().find(|import| import.target.is_some_and(|it| it.id == used)))
+            .or_else(|| imports().find(|it| it.kind == ImportKind::Public && passes_on(it)))
+            .or_else(|| imports().find(passes_on));
+        if let Some(credited) = credited {
+            self.unused.retain(|import| import.name != credited.name);
+        }
+    }
+}
+
+/// Whether a chain of public imports leads from `file` to `wanted`.
+fn exports(file: SchemaFile, wanted: FileId) -> bool {
+    let (mut pending, mut seen) = (vec![file], HashSet::default());
+    while let Some(file) = pending.pop() {
+        let public = file.imports().filter(|it| it.kind == ImportKind::Public);
+        pending.extend(
+            public
+                .filter_map(|it| it.target)
+                .filter(|it| seen.insert(it.id)),
+        );
+    }
+    seen.contains(&wanted)
+}
+
+fn extension(part: &NamePart) -> Option<DottedName> {
+    match *part {
+        NamePart::Extension(name) => Some(name),
+        NamePart::Field(_) => None,
+    }
+}
+
+/// Visits the names in brackets: extensions, and the type URLs of `Any` values.
+fn extensions_in(value: &Value, visit: &mut impl FnMut(DottedName)) {
+    match value {
+        Value::Message(entries) => {
+            for (part, value) in entries {
+                extension(part).into_iter().for_each(&mut *visit);
+                extensions_in(value, visit);
+            }
+        }
+        Value::List(values) => values.iter().for_each(|it| extensions_in(it, visit)),
+        _ => {}
+    }
+}
+
+/// Removes a statement, and its line if nothing else stands there. Comments stay.
+fn removal(file: &File, statement: Span) -> Edit {
+    let source = file.source();
+    let before = source[..statement.start as usize].trim_end_matches([' ', '\t']);
+    let after = source[statement.end as usize..].trim_start_matches([' ', '\t']);
+    let next_line = after.strip_prefix('\n').or(after.strip_prefix("\r\n"));
+    let (start, after) = match next_line {
+        Some(next_line) if before.is_empty() || before.ends_with('\n') => {
+            // An import that stood between two blank lines leaves one.
+            let follows_blank = before.ends_with("\n\n") || before.ends_with("\n\r\n");
+            let blank = next_line
+                .strip_prefix('\n')
+                .or(next_line.strip_prefix("\r\n"));
+            (
+                before.len(),
+                blank.filter(|_| follows_blank).unwrap_or(next_line),
+            )
+        }
+        _ => (statement.start as usize, after),
+    };
+    Edit {
+        span: Span {
+            start: start as u32,
+            end: (source.len() - after.len()) as u32,
+        },
+        text: String::new(),
+    }
+}

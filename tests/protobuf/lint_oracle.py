@@ -1,0 +1,90 @@
+"""What `buf lint` and `protobuf-mcp lint` each say about a project."""
+
+import json
+import subprocess
+from collections import Counter
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from support.paths import built, peer
+
+
+class Finding(NamedTuple):
+    path: str
+    rule: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+def buf(*arguments: str, cwd: Path) -> list[dict]:
+    """The project must hold its dependencies, or buf would ask its registry for them."""
+    command = [peer("node/node_modules/.bin/buf"), *arguments]
+    run = subprocess.run(command, cwd=cwd, capture_output=True, text=True, timeout=600)
+    assert run.returncode in (0, 100), run.stderr
+    return [json.loads(line) for line in run.stdout.splitlines()]
+
+
+@cache
+def rules_of_buf(version: str) -> list[dict]:
+    flags = [f"--version={version}", "--include-deprecated", "--format=json"]
+    return buf("config", "ls-lint-rules", *flags, cwd=Path("/"))
+
+
+def by_buf(project: Path) -> Counter:
+    findings = Counter()
+    for it in buf("lint", "--error-format=json", cwd=project):
+        assert it["type"] != "COMPILE", it
+        place = [it[key] for key in ("start_line", "start_column", "end_line", "end_column")]
+        findings[Finding(it["path"], it["type"], *place)] += 1
+    return findings
+
+
+def lint(project: Path, *arguments: str) -> tuple[int, dict]:
+    """The exit code and the result of our command."""
+    command = [built("protobuf-mcp"), "lint", "--json", *arguments]
+    run = subprocess.run(command, cwd=project, capture_output=True, text=True, timeout=600)
+    return run.returncode, json.loads(run.stdout)
+
+
+def by_us(project: Path) -> Counter:
+    code, result = lint(project)
+    assert result["success"], result
+    assert code == bool(result["diagnostics"]), result.get("warnings")
+    findings = Counter()
+    for it in result["diagnostics"]:
+        assert it["severity"] == "warning", it
+        place = [it[key] for key in ("line", "column", "end_line", "end_column")]
+        findings[Finding(it.get("path", it["file"]), it["rule"], *place)] += 1
+    return findings
+
+
+def differences(project: Path, ours: Counter, bufs: Counter) -> list[str]:
+    """Columns are not compared on a line with a tab, which buf counts as up to four."""
+
+    @cache
+    def lines(path: str) -> list[bytes]:
+        return (project / path).read_bytes().split(b"\n")
+
+    def comparable(findings: Counter) -> Counter:
+        def has_tab(it: Finding) -> bool:
+            return any(b"\t" in lines(it.path)[line - 1] for line in (it.line, it.end_line))
+
+        each = findings.elements()
+        return Counter(it._replace(column=0, end_column=0) if has_tab(it) else it for it in each)
+
+    ours, bufs = comparable(ours), comparable(bufs)
+    only_ours = [f"only we: {it}" for it in sorted(ours - bufs)]
+    return only_ours + [f"only buf: {it}" for it in sorted(bufs - ours)]
+
+
+def assert_as_buf(project: Path, without: tuple[str, ...] = ()) -> Counter:
+    """Compares all rules but those named, and returns the findings."""
+    ours, bufs = (
+        Counter({it: count for it, count in findings.items() if it.rule not in without})
+        for findings in (by_us(project), by_buf(project))
+    )
+    assert differences(project, ours, bufs)[:20] == []
+    return bufs
