@@ -1,7 +1,7 @@
 """A protobuf-mcp that answers about one project, with no limit on its results."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -10,10 +10,10 @@ from support.processes import stdio_server
 
 
 @contextmanager
-def serving(project: Path) -> Iterator[Callable]:
+def serving(project: Path, launcher: Sequence = ()) -> Iterator[Callable]:
     """Yields `call(tool, **arguments)`, which must succeed."""
     command = [built("protobuf-mcp"), "server", "--max-result-bytes", "0", "--project", project]
-    with stdio_server(command) as session:
+    with stdio_server([*launcher, *command]) as session:
 
         def call(tool: str, **arguments):
             for _ in range(10):

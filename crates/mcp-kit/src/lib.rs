@@ -77,6 +77,7 @@ mod resource;
 mod server;
 mod settings;
 mod stdio;
+mod streams;
 pub mod suggest;
 pub mod testing;
 mod tool;

@@ -15,7 +15,7 @@ use crate::execution::Execution;
 use crate::registry::Catalog;
 use crate::{
     AccessSettings, Answer, HttpTransports, Listener, ServeError, Settings, ToolError, Transport,
-    http, shutdown_signal, stdio,
+    http, shutdown_signal, stdio, streams,
 };
 
 /// In effect no limit: a command cannot be called again on what it has read, and has Ctrl-C.
@@ -75,7 +75,7 @@ impl Server {
 
     /// Serves this process's stdin and stdout, as [`serve_lines`](Self::serve_lines) does.
     pub async fn serve_stdio(&self, shutdown: impl Future<Output = ()>) -> Result<(), ServeError> {
-        self.serve_lines(stdio::detached_stdin(), tokio::io::stdout(), shutdown)
+        self.serve_lines(streams::input(), streams::output(), shutdown)
             .await
     }
 

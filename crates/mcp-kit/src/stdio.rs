@@ -1,14 +1,12 @@
 //! The stdio transport: one JSON-RPC message on each line.
 
-use std::io::{self, BufRead};
+use std::io;
 use std::sync::Arc;
 
-use axum::body::Bytes;
 use rmcp::model::{ClientJsonRpcMessage, ErrorCode};
 use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::sync::mpsc;
-use tokio_util::io::StreamReader;
 use tokio_util::sync::CancellationToken;
 
 use crate::call::Caller;
@@ -108,27 +106,4 @@ async fn write_lines(
         output.flush().await?;
     }
     Ok(())
-}
-
-/// Stdin, read by a thread that nothing waits for. A read cannot be interrupted, so with
-/// `tokio::io::stdin` the runtime could not shut down on a signal until another line came.
-pub(crate) fn detached_stdin() -> impl AsyncRead + Unpin {
-    let (sender, mut chunks) = mpsc::channel(1);
-    std::thread::spawn(move || {
-        let mut stdin = io::stdin().lock();
-        loop {
-            let chunk = match stdin.fill_buf() {
-                Ok([]) => return,
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-                chunk => chunk.map(Bytes::copy_from_slice),
-            };
-            stdin.consume(chunk.as_ref().map_or(0, Bytes::len));
-            if sender.blocking_send(chunk).is_err() {
-                return;
-            }
-        }
-    });
-    StreamReader::new(futures::stream::poll_fn(move |context| {
-        chunks.poll_recv(context)
-    }))
 }

@@ -2,23 +2,23 @@
 
 pub(crate) struct HashTable<T> {
     /// In order.
-    entries: Vec<(u64, T)>,
+    entries: Vec<(u32, T)>,
     /// Where the entries of each bucket start. A binary search of them all would miss the cache
     /// at nearly every step.
     starts: Vec<u32>,
 }
 
 /// A greater hash is never in an earlier bucket.
-fn bucket(hash: u64, buckets: usize) -> usize {
-    ((u128::from(hash) * buckets as u128) >> 64) as usize
+fn bucket(hash: u32, buckets: usize) -> usize {
+    ((u64::from(hash) * buckets as u64) >> 32) as usize
 }
 
-impl<T: Ord> FromIterator<(u64, T)> for HashTable<T> {
-    fn from_iter<I: IntoIterator<Item = (u64, T)>>(entries: I) -> HashTable<T> {
+impl<T: Ord> FromIterator<(u32, T)> for HashTable<T> {
+    fn from_iter<I: IntoIterator<Item = (u32, T)>>(entries: I) -> HashTable<T> {
         let mut entries: Vec<_> = entries.into_iter().collect();
         entries.sort_unstable();
         entries.shrink_to_fit();
-        let buckets = entries.len() + 1;
+        let buckets = entries.len() / 2 + 1;
         let mut starts = vec![0; buckets + 1];
         for (hash, _) in &entries {
             starts[bucket(*hash, buckets) + 1] += 1;
@@ -31,11 +31,16 @@ impl<T: Ord> FromIterator<(u64, T)> for HashTable<T> {
 }
 
 impl<T> HashTable<T> {
-    /// In order of value.
-    pub(crate) fn get(&self, hash: u64) -> &[(u64, T)] {
+    /// In order of value. Those of other keys may be among them, since the hashes are short.
+    pub(crate) fn get(&self, hash: u32) -> &[(u32, T)] {
         let bucket = bucket(hash, self.starts.len() - 1);
         let near = &self.entries[self.starts[bucket] as usize..self.starts[bucket + 1] as usize];
-        let rest = &near[near.partition_point(|(other, _)| *other < hash)..];
-        &rest[..rest.partition_point(|(other, _)| *other == hash)]
+        with_hash(near, hash)
     }
+}
+
+/// `entries` is in order.
+pub(crate) fn with_hash<T>(entries: &[(u32, T)], hash: u32) -> &[(u32, T)] {
+    let rest = &entries[entries.partition_point(|(other, _)| *other < hash)..];
+    &rest[..rest.partition_point(|(other, _)| *other == hash)]
 }

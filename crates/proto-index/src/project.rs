@@ -107,21 +107,31 @@ impl Project {
     pub fn index(&self) -> Result<Arc<Index>, Error> {
         // The state is taken out while it is changed, so a panic leaves none and not a broken one.
         let mut slot = self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut state = slot.take().unwrap_or_else(|| State {
-            disk: self.new_disk(),
-            current: None,
-        });
-        let index = self.update(&mut state);
+        let (mut state, change) = match slot.take() {
+            // A command asks once, and so never pays for watches.
+            None => (
+                State {
+                    disk: self.new_disk(),
+                    current: None,
+                },
+                Change::Layout,
+            ),
+            Some(mut state) => {
+                state.disk.watch();
+                let change = state.disk.refresh();
+                (state, change)
+            }
+        };
+        let index = self.update(&mut state, change);
         *slot = Some(state);
         index
     }
 
-    fn update(&self, State { disk, current }: &mut State) -> Result<Arc<Index>, Error> {
-        // A command asks once, and so never pays for watches.
-        if current.is_some() {
-            disk.watch();
-        }
-        let change = disk.refresh();
+    fn update(
+        &self,
+        State { disk, current }: &mut State,
+        change: Change,
+    ) -> Result<Arc<Index>, Error> {
         if let (Change::None, Some((_, index))) = (change, &current) {
             return Ok(Arc::clone(index));
         }

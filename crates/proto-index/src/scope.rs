@@ -167,14 +167,14 @@ impl<'a> SchemaFile<'a> {
             .scopes
             .symbols
             .get_or_init(|| symbol_table(self.index));
-        let copies = table.get(hash_name(full_name));
+        let copies = table.get(hash_name(full_name) as u32);
         let in_file = |id: FileId| {
             let file = SchemaFile { id, ..self };
-            let (_, entry) = copies
-                .get(copies.partition_point(|(_, entry)| entry.file < id))
-                .filter(|(_, entry)| entry.file == id)?;
-            let symbol = &file.source().symbols[entry.symbol as usize];
-            (file.source().full_name(symbol) == full_name).then_some((file, symbol))
+            let from = &copies[copies.partition_point(|(_, entry)| entry.file < id)..];
+            let own = from.iter().take_while(|(_, entry)| entry.file == id);
+            own.map(|(_, entry)| &file.source().symbols[entry.symbol as usize])
+                .find(|symbol| file.source().full_name(symbol) == full_name)
+                .map(|symbol| (file, symbol))
         };
         // Either list can be long: a name copied into every file, or a file that imports them all.
         in_file(self.id).or_else(|| {
@@ -195,7 +195,7 @@ fn symbol_table(index: &Index) -> HashTable<Entry> {
     let files = (0..).zip(&index.linked.files);
     let entries = files.flat_map(|(file, linked)| {
         let symbols = (0..).zip(&linked.source.symbols);
-        symbols.map(move |(symbol, it)| (it.hash, Entry { file, symbol }))
+        symbols.map(move |(symbol, it)| (it.hash as u32, Entry { file, symbol }))
     });
     entries.collect()
 }

@@ -37,11 +37,11 @@ pub(crate) struct Source {
     /// Messages, then enums, services and extensions, each in the order of the tree.
     pub(crate) symbols: Vec<Symbol>,
     pub(crate) search_text: OnceLock<SearchText>,
-    /// The hashes of the parts of the full names in it.
-    pub(crate) name_parts: OnceLock<Box<[u64]>>,
+    /// The positions of the symbols, by the hashes of their own and their members' names.
+    pub(crate) symbols_by_part: OnceLock<Box<[(u32, u32)]>>,
     /// The symbols' full names, one to a line.
     names: String,
-    lowercase_names: String,
+    lowercase_names: OnceLock<String>,
 }
 
 pub(crate) fn hash_name(full_name: &str) -> u64 {
@@ -93,7 +93,6 @@ impl Source {
         }
         symbols.shrink_to_fit();
         names.shrink_to_fit();
-        let lowercase_names = names.to_ascii_lowercase();
         Ok(Source {
             syntax,
             garbled,
@@ -101,9 +100,9 @@ impl Source {
             imports,
             symbols,
             search_text: OnceLock::new(),
-            name_parts: OnceLock::new(),
+            symbols_by_part: OnceLock::new(),
             names,
-            lowercase_names,
+            lowercase_names: OnceLock::new(),
         })
     }
 
@@ -112,12 +111,12 @@ impl Source {
     }
 
     pub(crate) fn lowercase_name(&self, symbol: &Symbol) -> &str {
-        &self.lowercase_names[symbol.range()]
+        &self.lowercase_names()[symbol.range()]
     }
 
     /// Every full name in lower case, so that one search can rule out the whole file.
     pub(crate) fn lowercase_names(&self) -> &str {
-        &self.lowercase_names
+        (self.lowercase_names).get_or_init(|| self.names.to_ascii_lowercase())
     }
 
     /// The full name of a message, or the package for the top of the file.

@@ -55,15 +55,16 @@ impl<T> Entry<T> {
 /// Keyed by bytes, which hash faster than a path's components.
 pub(super) struct Cache<T> {
     entries: HashMap<OsString, Entry<T>>,
-    /// Those that could change without an event. Each is checked before every answer.
-    unwatched: Vec<OsString>,
+    /// Those that could change without an event, and so are checked before every answer. Until
+    /// the first check that is all of them, and they are not listed.
+    unwatched: Option<Vec<OsString>>,
 }
 
 impl<T: Clone + Send + Sync> Cache<T> {
     pub(super) fn new() -> Cache<T> {
         Cache {
             entries: HashMap::default(),
-            unwatched: Vec::new(),
+            unwatched: None,
         }
     }
 
@@ -79,7 +80,9 @@ impl<T: Clone + Send + Sync> Cache<T> {
         let entry = Entry::read(path, read);
         let outcome = entry.outcome.clone();
         self.entries.insert(path.into(), entry);
-        self.unwatched.push(path.into());
+        if let Some(unwatched) = &mut self.unwatched {
+            unwatched.push(path.into());
+        }
         outcome
     }
 
@@ -95,7 +98,9 @@ impl<T: Clone + Send + Sync> Cache<T> {
             .collect();
         unknown.sort_unstable();
         unknown.dedup();
-        (self.unwatched).extend(unknown.iter().map(OsString::from));
+        if let Some(unwatched) = &mut self.unwatched {
+            unwatched.extend(unknown.iter().map(OsString::from));
+        }
         let entries: Vec<_> = unknown
             .into_par_iter()
             .map(|path| (path.into(), Entry::read(path.as_ref(), &read)))
@@ -110,23 +115,26 @@ impl<T: Clone + Send + Sync> Cache<T> {
         suspects: &Suspects,
         reads_the_same: impl Fn(&Path, &Outcome<T>) -> bool + Sync,
     ) -> bool {
+        let is_all_due = suspects.everything || self.unwatched.is_none();
+        let unwatched = self.unwatched.get_or_insert_default();
         for (path, is_written) in &suspects.paths {
             if let Some(entry) = self.entries.get_mut(path.as_os_str()) {
                 entry.settled &= !is_written;
-                self.unwatched.push(path.into());
+                unwatched.push(path.into());
             }
         }
-        let mut due: Vec<_> = if suspects.everything {
-            self.unwatched.clear();
+        let mut due: Vec<_> = if is_all_due {
+            unwatched.clear();
             self.entries.drain().collect()
         } else {
-            (self.unwatched.drain(..))
+            unwatched
+                .drain(..)
                 .filter_map(|path| self.entries.remove_entry(&path))
                 .collect()
         };
         for (path, entry) in &due {
             if !(entry.outcome.is_ok() && watcher.watch(path.as_ref())) {
-                self.unwatched.push(path.clone());
+                unwatched.push(path.clone());
             }
         }
         let checks = due.par_iter_mut().with_min_len(64);

@@ -218,10 +218,7 @@ impl Index {
     fn items_named(&self, name: &str) -> Vec<(Fit, Item<'_>)> {
         let last = name.rsplit('.').next().unwrap_or_default();
         let found = self.files_with_name(name).flat_map(|file| {
-            let named = file.items().filter(|item| {
-                item.name_length() == last.len() && item.name().eq_ignore_ascii_case(last)
-            });
-            named.filter_map(move |item| {
+            file.items_called(last).filter_map(move |item| {
                 let beside_its_enum = matches!(item, Item::Value(_))
                     .then(|| format!("{}.{}", item.option_scope(), item.name()));
                 let fit = |full_name: &str| Fit::of(full_name, name, '.', file);

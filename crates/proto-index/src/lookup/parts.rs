@@ -3,32 +3,46 @@
 use std::sync::OnceLock;
 
 use crate::Index;
-use crate::hash_table::HashTable;
+use crate::hash_table::{HashTable, with_hash};
 use crate::link::FileId;
-use crate::schema::SchemaFile;
+use crate::schema::{Item, SchemaFile};
 use crate::source::hash_name;
 
 /// The files by the last part of their paths, and by each part of the full names in them.
 pub(crate) type FilesByPart = OnceLock<HashTable<FileId>>;
 
-fn hash_part(part: &str) -> u64 {
-    hash_name(&part.to_ascii_lowercase())
+fn hash_part(part: &str) -> u32 {
+    hash_name(&part.to_ascii_lowercase()) as u32
 }
 
 fn base_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or_default()
 }
 
-fn parts_in(file: SchemaFile<'_>) -> &[u64] {
-    file.source().name_parts.get_or_init(|| {
-        let names = file.items().map(|item| hash_part(&item.name()));
-        let mut parts: Vec<_> = (file.package().split('.').map(hash_part))
-            .chain(names)
-            .collect();
-        parts.sort_unstable();
-        parts.dedup();
-        parts.into()
-    })
+impl<'a> SchemaFile<'a> {
+    fn symbols_by_part(self) -> &'a [(u32, u32)] {
+        self.source().symbols_by_part.get_or_init(|| {
+            let entries = (0..).zip(self.symbols()).flat_map(|(position, symbol)| {
+                let items = [symbol].into_iter().chain(symbol.members());
+                items.map(move |item| (hash_part(&item.name()), position))
+            });
+            let mut entries: Vec<_> = entries.collect();
+            entries.sort_unstable();
+            entries.dedup();
+            entries.into()
+        })
+    }
+
+    /// In order, its items with this simple name in any case.
+    pub(super) fn items_called(self, name: &str) -> impl Iterator<Item = Item<'a>> {
+        let symbols = with_hash(self.symbols_by_part(), hash_part(name)).iter();
+        symbols
+            .map(move |&(_, position)| self.item_at(position, None))
+            .flat_map(|symbol| [symbol].into_iter().chain(symbol.members()))
+            .filter(|item| {
+                item.name_length() == name.len() && item.name().eq_ignore_ascii_case(name)
+            })
+    }
 }
 
 impl Index {
@@ -48,8 +62,10 @@ impl Index {
     ) -> impl Iterator<Item = SchemaFile<'_>> {
         let table = self.files_by_part.get_or_init(|| {
             let entries = self.all_files().flat_map(|file| {
-                let own = [file.path(), file.name()].map(|path| hash_part(base_name(path)));
-                (parts_in(file).iter().copied().chain(own)).map(move |part| (part, file.id))
+                let paths = [file.path(), file.name()].map(base_name);
+                let own = file.package().split('.').chain(paths).map(hash_part);
+                let named = file.symbols_by_part().chunk_by(|a, b| a.0 == b.0);
+                (named.map(|same| same[0].0).chain(own)).map(move |part| (part, file.id))
             });
             entries.collect()
         });

@@ -51,6 +51,7 @@ pub(crate) fn parse(source: &str, unclosed: &[u32]) -> Reading {
     tree.messages.shrink_to_fit();
     tree.enums.shrink_to_fit();
     tree.options.shrink_to_fit();
+    tree.services.shrink_to_fit();
     Reading {
         tree,
         diagnostics: parser.lexer.diagnostics.finish(),

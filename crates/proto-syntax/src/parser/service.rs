@@ -20,6 +20,7 @@ impl Parser<'_> {
             }
             Ok(())
         });
+        service.methods.shrink_to_fit();
         self.tree.services.push(service);
         Ok(())
     }
