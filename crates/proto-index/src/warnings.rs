@@ -4,8 +4,12 @@ use std::collections::BTreeMap;
 
 use proto_syntax::{Edition, Severity};
 
+use crate::layout::Dependencies;
 use crate::source::Source;
 use crate::{CONFIG_FILE, Error, ReadError};
+
+/// How the line on missing imports begins.
+pub(crate) const IMPORT_NOT_FOUND: &str = "import not found";
 
 /// How many cases of one kind are spelled out.
 const EXAMPLES: usize = 3;
@@ -45,7 +49,7 @@ impl Cases {
     }
 }
 
-fn and_more(examples: &[String], count: usize) -> String {
+pub(crate) fn and_more(examples: &[String], count: usize) -> String {
     match count - examples.len() {
         0 => examples.join(", "),
         more => format!("{} and {more} more", examples.join(", ")),
@@ -125,7 +129,7 @@ impl Warnings {
         }
     }
 
-    pub(crate) fn lines(&self, encoding: &str) -> Vec<String> {
+    pub(crate) fn lines(&self, encoding: &str, dependencies: &Dependencies) -> Vec<String> {
         let later_editions = self.later_editions.in_one_line().map(|files| {
             format!("{files}: an edition after 2024 is read with the features of 2024")
         });
@@ -141,7 +145,7 @@ impl Warnings {
             .chain(later_editions)
             .chain(garbled)
             .chain(carriage_returns)
-            .chain(self.missing_imports_line())
+            .chain(self.missing_imports_line(dependencies))
             .collect()
     }
 
@@ -151,7 +155,7 @@ impl Warnings {
         unreadable.chain(self.syntax_errors.lines("files have syntax errors"))
     }
 
-    fn missing_imports_line(&self) -> Option<String> {
+    fn missing_imports_line(&self, dependencies: &Dependencies) -> Option<String> {
         let mut missing: Vec<_> = self.missing_imports.iter().collect();
         missing.sort_by_key(|(_, (_, importers))| std::cmp::Reverse(*importers));
         let examples: Vec<_> = missing
@@ -162,11 +166,19 @@ impl Warnings {
                 _ => format!("{name:.200} (in {count} files)"),
             })
             .collect();
+        let providers = (missing.iter())
+            .flat_map(|(name, (importer, _))| dependencies.providers(name, importer));
+        let has_dots = |name: &str| name.split('/').any(|part| part == "." || part == "..");
+        let dots = match missing.iter().any(|(name, _)| has_dots(name)) {
+            true => ". An import may not hold `./` or `../`",
+            false => "",
+        };
         (!missing.is_empty()).then(|| {
-            let names = and_more(&examples, missing.len());
-let has_dots = |name: &str| name.split('/').any(|part| part == "." || part == "..");
-let dots = if missing.iter().any(|(name, _)| has_dots(name)) { ". An import may not hold `./` or `../`" } else { "" };
-            format!("import not found: {names}; their types and options are shown as written. Add their directory to import_paths in {CONFIG_FILE}{dots}")
+            format!(
+                "{IMPORT_NOT_FOUND}: {}; their types and options are shown as written; {}{dots}",
+                and_more(&examples, missing.len()),
+                dependencies.remedy(&providers.collect())
+            )
         })
     }
 }

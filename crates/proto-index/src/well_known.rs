@@ -3,6 +3,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use crate::buf::is_within;
 use crate::source::Source;
 
 const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/well_known.rs"));
@@ -21,6 +22,78 @@ pub(crate) const COMMON_TYPES: [&str; 7] = [
     "google/protobuf/wrappers.proto",
 ];
 
+/// A dependency that is built in.
+#[derive(PartialEq, Eq)]
+pub(crate) struct Family {
+    /// Its module in buf's registry.
+    pub(crate) module: &'static str,
+    /// The directories of its files, as they are imported.
+    directories: &'static [&'static str],
+    /// The name of each package that brings it has one of these in it, in lower case.
+    keywords: &'static [&'static str],
+}
+
+pub(crate) const GOOGLEAPIS: Family = Family {
+    module: "buf.build/googleapis/googleapis",
+    directories: &[
+        "google/api",
+        "google/longrunning",
+        "google/rpc",
+        "google/type",
+    ],
+    keywords: &[
+        "googleapis",
+        "common-protos",
+        "commonprotos",
+        "grpc-protobuf",
+        "google-proto-files",
+    ],
+};
+
+pub(crate) const FAMILIES: [Family; 5] = [
+    GOOGLEAPIS,
+    Family {
+        module: "buf.build/bufbuild/protovalidate",
+        directories: &["buf/validate"],
+        keywords: &["protovalidate"],
+    },
+    Family {
+        module: "buf.build/envoyproxy/protoc-gen-validate",
+        directories: &["validate"],
+        keywords: &["protoc-gen-validate", "protoc_gen_validate"],
+    },
+    Family {
+        module: "buf.build/grpc-ecosystem/grpc-gateway",
+        directories: &["protoc-gen-openapiv2/options"],
+        keywords: &["grpc-gateway", "grpc_gateway", "openapiv2"],
+    },
+    Family {
+        module: "buf.build/gogo/protobuf",
+        directories: &["gogoproto"],
+        keywords: &["gogo/protobuf", "gogo_protobuf", "gogo-proto", "gogoproto"],
+    },
+];
+
+impl Family {
+    /// The one in whose directories a file of this name would be.
+    pub(crate) fn of(name: &str) -> Option<&'static Family> {
+        let holds = |directory: &&str| is_within(name, directory);
+        FAMILIES.iter().find(|it| it.directories.iter().any(holds))
+    }
+
+    /// Its directory, or `googleapis` for the one that has several.
+    pub(crate) fn name(&self) -> &'static str {
+        match self.directories {
+            [only] => only,
+            _ => self.keywords[0],
+        }
+    }
+
+    pub(crate) fn is_named_in(&self, lowercase: &str) -> bool {
+        self.keywords.iter().any(|it| lowercase.contains(it))
+    }
+}
+
 /// Whether a file of this name comes with protoc.
 pub(crate) fn contains(name: &str) -> bool {
     name.starts_with("google/protobuf/") && names().any(|known| known == name)
@@ -30,15 +103,19 @@ pub(crate) fn names<'a>() -> impl Iterator<Item = &'a str> {
     FILES.iter().map(|(name, _)| *name)
 }
 
-/// The file that declares the type `google.protobuf.{name}`.
-pub(crate) fn declaring(name: &str) -> Option<&'static str> {
-    let heads = ["message", "enum"].map(|keyword| format!("\n{keyword} {name} {{"));
-    let declares = |text: &str| {
-        text.contains("\npackage google.protobuf;") && heads.iter().any(|head| text.contains(head))
+/// The file that declares a type or an extension at the top of its package.
+pub(crate) fn declaring(full_name: &str) -> Option<&'static str> {
+    let (package, name) = full_name.rsplit_once('.')?;
+    let package = format!("\npackage {package};");
+    let heads = ["message", "enum"].map(|keyword| format!("{keyword} {name} {{"));
+    let extension = format!(" {name} = ");
+    let declares = |line: &str| {
+        heads.iter().any(|head| line.starts_with(head))
+            || line.starts_with("extend ") && line.contains(&extension)
     };
     FILES
         .iter()
-        .find(|(_, text)| declares(text))
+        .find(|(_, text)| text.contains(&package) && text.lines().any(declares))
         .map(|(file, _)| *file)
 }
 

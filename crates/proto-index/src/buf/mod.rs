@@ -27,6 +27,8 @@ pub(crate) struct Module {
     /// The `buf.yaml` that describes it.
     pub(crate) config: String,
     pub(crate) version: Version,
+    /// The directory of the buf file that lists it. The modules of one are built together.
+    pub(crate) workspace: String,
     /// The import root of the module's files.
     pub(crate) directory: String,
     pub(crate) includes: Vec<String>,

@@ -1,89 +1,18 @@
 //! Imports: missing, circular, repeated, of the wrong kind, or unused.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use proto_syntax::{Edition, ImportKind};
 
-use super::checker::{Checker, nearest};
+use super::checker::Checker;
+pub(super) use super::paths::Paths;
+use super::paths::{Absence, is_relative, is_slip};
 use super::settings::is_lite;
 use super::survey::imported;
 use crate::schema::{Import, SchemaFile};
-use crate::{CONFIG_FILE, Index, well_known};
+use crate::{Edit, well_known};
 
 /// The search for a cycle's path gives up after so many files, and the cycle is named without it.
 const MAX_CYCLE_SEARCH: usize = 200;
-
-/// The names by which files can be imported.
-pub(super) struct Paths<'a> {
-    by_base_name: HashMap<&'a str, Vec<&'a str>>,
-    by_directory: HashMap<&'a str, Vec<&'a str>>,
-}
-
-fn split(name: &str) -> (&str, &str) {
-    name.rsplit_once('/').unwrap_or(("", name))
-}
-
-impl<'a> Paths<'a> {
-    pub(super) fn of(index: &'a Index) -> Paths<'a> {
-        let mut paths = Paths {
-            by_base_name: HashMap::default(),
-            by_directory: HashMap::default(),
-        };
-        for name in index
-            .all_files()
-            .map(SchemaFile::name)
-            .chain(well_known::names())
-        {
-            let (directory, base_name) = split(name);
-            paths.by_base_name.entry(base_name).or_default().push(name);
-            paths.by_directory.entry(directory).or_default().push(name);
-        }
-        paths
-    }
-
-    /// A file of nearly that name in that directory, or of that name in nearly that directory.
-    fn nearest(&self, missing: &str, importer: &str) -> Option<&'a str> {
-        /// Every importer of an absent file asks again.
-        const MOST_COMPARED: usize = 200;
-        let (directory, base_name) = split(missing);
-        let among = |names: Option<&Vec<&'a str>>| -> Vec<&'a str> {
-            names
-                .into_iter()
-                .flatten()
-                .copied()
-                .filter(|name| *name != importer)
-                .take(MOST_COMPARED)
-                .collect()
-        };
-        let (namesakes, neighbours) = (
-            among(self.by_base_name.get(base_name)),
-            among(self.by_directory.get(directory)),
-        );
-        let tail = missing.trim_start_matches(['.', '/']);
-        let stem = |name: &'a str| split(name).1.trim_end_matches(".proto");
-        (namesakes
-            .iter()
-            .copied()
-            .find(|name| name.ends_with(tail) || missing.ends_with(name)))
-        .or_else(|| {
-            Some(
-                nearest(
-                    base_name.trim_end_matches(".proto"),
-                    neighbours.iter().map(|&name| (stem(name), name)),
-                )?
-                .1,
-            )
-        })
-        .or_else(|| {
-            Some(
-                nearest(
-                    directory,
-                    namesakes.iter().map(|&name| (split(name).0, name)),
-                )?
-                .1,
-            )
-        })
-    }
-}
 
 impl<'a> Checker<'a, '_> {
     pub(super) fn check_import_targets(&mut self) {
@@ -115,18 +44,22 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    fn report_missing(&mut self, Import { name, offset, .. }: Import) {
-        let is_relative = name.split('/').any(|part| matches!(part, "" | "." | ".."));
-        let meant = self
-            .may_suggest()
-            .then(|| self.survey.paths().nearest(name, self.file.name()));
-        let remedy = match meant.flatten() {
+    /// What an absent dependency has is reported once, for all of its importers.
+    fn report_missing(&mut self, Import { name, offset, .. }: Import<'a>) {
+        let Absence::Mistake { meant } = self.survey.paths().absence(name, self.file) else {
+            return;
+        };
+        let dependencies = &self.file.index.linked.dependencies;
+        let remedy = match meant {
             Some(meant) => format!("did you mean \"{meant}\"?"),
             None if name == self.file.name() => "a file cannot import itself".to_owned(),
-            None if is_relative || name.contains('\\') => {
+            None if is_relative(name) => {
                 "write its path from an import root, with `/` and no `.` or `..`".to_owned()
             }
-            None => format!("add its root to import_paths in {CONFIG_FILE}"),
+            None => format!(
+                "create it, or {}",
+                dependencies.remedy(&dependencies.providers(name, self.file.path()))
+            ),
         };
         self.error(
             offset,
@@ -134,6 +67,12 @@ impl<'a> Checker<'a, '_> {
         );
         if let Some(reported) = self.diagnostics.last_mut() {
             reported.rule = "IMPORT_NOT_FOUND";
+            let built_in = meant
+                .filter(|it| is_slip(name, it) && well_known::names().any(|known| known == *it));
+            reported.fix.extend(built_in.map(|meant| Edit {
+                span: reported.span,
+                text: format!("\"{meant}\""),
+            }));
         }
     }
 

@@ -5,9 +5,11 @@
 //! A diagnostic is on the line that protoc names, where protoc names one.
 
 mod checker;
+mod clashes;
 mod copies;
 mod damage;
 mod declarations;
+mod dependencies;
 mod enumeration;
 mod extension;
 mod field;
@@ -18,6 +20,7 @@ mod json_names;
 mod message;
 mod names;
 mod options;
+mod paths;
 mod places;
 mod ranges;
 mod resolution;
@@ -25,6 +28,7 @@ mod settings;
 mod style;
 mod survey;
 mod unresolved;
+mod versions;
 mod visibility;
 
 use std::sync::OnceLock;
@@ -73,8 +77,8 @@ impl Index {
     }
 
     /// What is wrong in one file, or in the project and the files that it imports.
-    /// Errors come first, of which missing imports are last, since an absent dependency makes
-    /// hundreds. Each kind is in order of file and place.
+    /// Errors come first, of which missing imports are last, since they are seldom an edit's fault.
+    /// Each kind is in order of file and place.
     pub fn check(&self, only: Option<SchemaFile<'_>>) -> &[Diagnostic] {
         let Some(file) = only else {
             return self.checks.whole.get_or_init(|| self.check_whole());
@@ -85,7 +89,10 @@ impl Index {
             let survey = Survey::around(file);
             let mut checker = Checker::new(&survey, file);
             checker.report_broken_imports();
-            in_order(checker.run())
+            let mut found = checker.run();
+            found.extend(dependencies::check(self, &[file]));
+            found.extend(clashes::check(self, |it| it.id == file.id));
+            in_order(found)
         })
     }
 
@@ -95,10 +102,13 @@ impl Index {
             .filter(|file| !file.is_built_in())
             .filter(|file| file.is_listed() || !well_known::contains(file.name()))
             .collect();
+        let mut found = dependencies::check(self, &files);
+        found.extend(clashes::check(self, |_| true));
         let checks = files
             .into_par_iter()
             .flat_map_iter(|file| Checker::new(&survey, file).run());
-        in_order(checks.collect())
+        found.par_extend(checks);
+        in_order(found)
     }
 }
 

@@ -67,12 +67,16 @@ impl<'a> Checker<'a, '_> {
         name: DottedName,
         usage: Use,
     ) -> Option<Item<'a>> {
-        let (offset, name) = (name.0.start, self.syntax.name(name));
+        let (written, name) = (name.0, self.syntax.name(name));
+        let offset = written.start;
         match self.look_up(scope, name.clone(), usage) {
             Resolution::Found(Named::Item(item)) if usage.accepts(item) => Some(item),
             failure => {
                 if let Some(problem) = self.explain(&name, usage, &failure) {
                     self.error(offset, problem);
+                    if usage == Use::Option {
+                        self.amend_unknown_option(written, &failure);
+                    }
                 } else if let Some(doubt) = self.doubt(&name, usage) {
                     self.warning(offset, doubt);
                 }

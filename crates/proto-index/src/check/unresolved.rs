@@ -4,9 +4,10 @@ use proto_syntax::{ImportKind, Scalar};
 
 use super::checker::{Checker, nearest};
 use super::names::{Named, last_part};
+use super::paths::{Absence, split};
 use super::resolution::{Resolution, Use};
 use crate::schema::Item;
-use crate::scope::enclosing_scopes;
+use crate::scope::{Wanted, enclosing_scopes};
 use crate::well_known;
 
 /// What other languages call the scalar types.
@@ -51,7 +52,7 @@ impl<'a> Checker<'a, '_> {
                 holder: Named::Package,
                 ..
             }
-            | Resolution::Unknown => !self.file.lacks_import(),
+            | Resolution::Unknown => !self.may_be_absent(name),
             Resolution::Found(_) | Resolution::NotInside { .. } => true,
         };
         if !is_settled || self.may_be_lost(last_part(name)) {
@@ -92,6 +93,49 @@ impl<'a> Checker<'a, '_> {
             ) => format!("{problem}; define it in `{full_name}`"),
             (None, _) => format!("{problem}; define it, or import the file that does"),
         })
+    }
+
+    /// Whether an import that was not found may define `name`. A dependency adds nothing to the
+    /// project's packages, or to those that are built in, unless its file's path says so.
+    fn may_be_absent(&self, name: &str) -> bool {
+        if !self.file.lacks_import() {
+            return false;
+        }
+        let (scope, name) =
+            (name.strip_prefix('.')).map_or((self.file.package(), name), |it| ("", it));
+        // A package's name is in lower case by custom, and a message's is not.
+        let parts: Vec<_> = name.split('.').collect();
+        let is_type = |part: &&str| part.starts_with(char::is_uppercase);
+        let qualifier = &parts[..parts.iter().position(is_type).unwrap_or(parts.len() - 1)];
+        let packages: Vec<_> = (enclosing_scopes(scope).chain([""]))
+            .map(|scope| {
+                format!("{scope}.{}", qualifier.join("."))
+                    .trim_matches('.')
+                    .to_owned()
+            })
+            .collect();
+        let (paths, visible) = (self.survey.paths(), || {
+            self.file.visible_files(Wanted::Option)
+        });
+        let is_known = |package: &String| {
+            paths.is_own_package(package)
+                || visible().any(|it| it.package() == package && it.built_in_family().is_some())
+        };
+        let may_define = |file, missing: &'a str| {
+            let directory = split(missing).0.replace('/', ".");
+            let names_its_package = parts.len() > 1
+                && qualifier.is_empty()
+                && (missing.split(['/', '.'])).any(|it| it.eq_ignore_ascii_case(parts[0]));
+            names_its_package
+                || packages.iter().any(|package| ends_in(&directory, package))
+                || matches!(paths.absence(missing, file), Absence::Mistake { .. })
+        };
+        !packages.iter().any(is_known)
+            || visible().any(|file| {
+                (file.imports())
+                    .filter(|it| file.id == self.file.id || it.kind == ImportKind::Public)
+                    .any(|it| it.target.is_none() && may_define(file, it.name))
+            })
     }
 
     /// For a type that a missing import could define, but more likely is a slip.
@@ -169,6 +213,15 @@ impl<'a> Checker<'a, '_> {
             // If it is in reach, then something nearer hides it.
             return format!("write `{}{full_name}`", if is_in_reach { "." } else { "" });
         }
+        let mut imports = self.file.imports().filter(|it| it.name == home.name());
+        if let Some(other) = imports.find_map(|it| it.target.filter(|it| it.id != home.id)) {
+            return format!(
+                "it is in {}, but \"{}\" imports {}, which has the same import name; move or rename one",
+                home.path(),
+                home.name(),
+                other.path()
+            );
+        }
         let is_option_import = (self.file.imports()).any(|it| {
             it.kind == ImportKind::Option && it.target.is_some_and(|it| it.id == home.id)
         });
@@ -213,8 +266,13 @@ fn ends_in(full_name: &str, name: &str) -> bool {
 
 /// A built-in file is in the index only if some file imports it.
 fn well_known_remedy(name: &str) -> Option<String> {
-    let full_name = format!("google.protobuf.{}", last_part(name));
-    let file = ends_in(&full_name, name).then(|| well_known::declaring(last_part(name)))??;
+    let standard = format!("google.protobuf.{}", last_part(name));
+    let full_name = if ends_in(&standard, name) {
+        &standard
+    } else {
+        name
+    };
+    let file = well_known::declaring(full_name)?;
     let import = format!("add `import \"{file}\";`");
     Some(if name == full_name {
         import

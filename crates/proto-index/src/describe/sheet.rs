@@ -95,6 +95,9 @@ impl Sheet {
                     option_text::setting(Item::File(file), setting)
                 );
             }
+            if file.built_in_family().is_some() {
+                heading += " a built-in copy, without comments";
+            }
             heading.push('\n');
         }
         heading

@@ -1,4 +1,4 @@
-//! The layout that buf's files state, and its dependencies in the local cache.
+//! The layout that buf's files state.
 //!
 //! <https://buf.build/docs/configuration/v2/buf-yaml/>
 
@@ -10,11 +10,11 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::patterns::{Pattern, add_matches};
-use super::{ImportRoot, Survey, parse_yaml};
+use super::{ImportRoot, Layout, Survey, dependencies, parse_yaml};
 use crate::Error;
 use crate::buf::{self, Section, Version, or_default};
 
-const MODULE_FILE: &str = "buf.yaml";
+pub(super) const MODULE_FILE: &str = "buf.yaml";
 const WORKSPACE_FILE: &str = "buf.work.yaml";
 pub(super) const FILES: [&str; 2] = [MODULE_FILE, WORKSPACE_FILE];
 
@@ -67,24 +67,6 @@ struct ModuleEntry {
     excludes: Vec<PathBuf>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct LockFile {
-    #[serde(deserialize_with = "or_default")]
-    deps: Vec<LockedModule>,
-}
-
-/// Version v1 gives the name in three parts; v2 gives it whole.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct LockedModule {
-    name: String,
-    remote: String,
-    owner: String,
-    repository: String,
-    commit: String,
-}
-
 /// With absolute paths.
 struct Module {
     directory: PathBuf,
@@ -102,7 +84,7 @@ struct Module {
 }
 
 impl Module {
-    fn relative_to(&self, root: &Path) -> buf::Module {
+    fn relative_to(&self, root: &Path, workspace: &Path) -> buf::Module {
         let relative = |path: &PathBuf| super::relative(path, root);
         let rebase = |path: &str| relative(&self.base.join(path).clean());
         let directory = relative(&self.directory);
@@ -110,6 +92,7 @@ impl Module {
             section.clone().for_module(&directory, *is_shared, rebase)
         };
         buf::Module {
+            workspace: super::relative(workspace, root),
             config: relative(&self.config),
             version: self.version,
             includes: self.includes.iter().map(relative).collect(),
@@ -147,7 +130,7 @@ pub(super) fn apply(survey: &mut Survey) -> Result<bool, Error> {
     Ok(!modules.is_empty())
 }
 
-/// Takes the import roots and dependencies from a buf file that detection came upon.
+/// Takes the import roots and dependencies from a buf file that does not decide the layout.
 pub(super) fn add_nested(survey: &mut Survey, directory: &Path) {
     match modules(survey, directory) {
         Ok(modules) => adopt(survey, directory, &modules),
@@ -155,69 +138,38 @@ pub(super) fn add_nested(survey: &mut Survey, directory: &Path) {
         Err(error) => {
             let file = ModuleFile::faulty(error.to_string());
             let checked = file.into_modules(directory).into_iter();
-            let checked = checked.map(|module| module.relative_to(survey.root));
+            let checked = checked.map(|module| module.relative_to(survey.root, directory));
             survey.layout.buf_modules.extend(checked);
         }
     }
 }
 
-fn adopt(survey: &mut Survey, directory: &Path, modules: &[Module]) {
-    survey.layout.roots.extend(
+fn adopt(survey: &mut Survey, workspace: &Path, modules: &[Module]) {
+    let Layout {
+        roots, buf_modules, ..
+    } = &mut survey.layout;
+    roots.extend(
         modules
             .iter()
-            .map(|module| ImportRoot::new(module.directory.clone())),
+            .map(|it| ImportRoot::new(it.directory.clone())),
     );
-    let checked = modules.iter().map(|module| module.relative_to(survey.root));
-    survey.layout.buf_modules.extend(checked);
-    let members = modules.iter().map(|module| module.directory.clone());
-    add_dependencies(
-        survey,
-        [directory.to_owned()].into_iter().chain(members).collect(),
-    );
-}
-
-/// Adds the cached modules that are locked in any of `directories`.
-pub(super) fn add_dependencies(survey: &mut Survey, directories: Vec<PathBuf>) {
-    let Some(cache) = &survey.environment.buf_cache else {
-        return;
-    };
-    for directory in directories {
-        let lock: LockFile = match read(survey, &directory.join("buf.lock")) {
-            Ok(lock) => lock.unwrap_or_default(),
-            Err(error) => {
-                survey.layout.warnings.lock_file(&error);
-                continue;
-            }
-        };
-        for module in lock.deps {
-            let name: PathBuf = [
-                module.name,
-                module.remote,
-                module.owner,
-                module.repository,
-                module.commit,
-            ]
-            .iter()
-            .collect();
-            // The cache is split by the kind of digest.
-            let cached = ["b5", "shake256"].iter().find_map(|digest| {
-                let files = cache
-                    .join("v3/modules")
-                    .join(digest)
-                    .join(&name)
-                    .join("files");
-                survey.disk.resolve_directory(&files).ok()
-            });
-            if let Some(cached) =
-                cached.filter(|cached| !survey.layout.dependencies.contains(cached))
-            {
-                survey.layout.dependencies.push(cached);
-            }
-        }
+    // A member of a workspace is come upon again by itself.
+    let new: Vec<_> = (modules.iter())
+        .map(|module| module.relative_to(survey.root, workspace))
+        .filter(|module| {
+            buf_modules
+                .iter()
+                .all(|it| it.directory != module.directory)
+        })
+        .collect();
+    buf_modules.extend(new);
+    let members = modules.iter().map(|module| module.directory.as_path());
+    for directory in [workspace].into_iter().chain(members) {
+        dependencies::add_modules(survey, directory, workspace);
     }
 }
 
-fn read<T: DeserializeOwned + Default>(
+pub(super) fn read<T: DeserializeOwned + Default>(
     survey: &mut Survey,
     path: &Path,
 ) -> Result<Option<T>, Error> {

@@ -85,16 +85,18 @@ pub(super) fn apply(survey: &mut Survey) -> Result<bool, Error> {
     {
         survey.layout.infers_roots = true;
     } else if names_files || !import_paths.is_empty() {
-        survey.layout.infers_roots = false;
-        survey.layout.roots.clear();
+        // Those that came with the files stay, after the stated ones.
+        let found = std::mem::take(&mut survey.layout.roots);
         add_roots(survey, &import_paths);
+        survey.layout.stated_roots = survey.layout.roots.len();
+        survey.layout.dependencies.has_default_root = import_paths.is_empty();
+        survey.layout.roots.extend(found);
     }
-    let roots = survey
-        .layout
-        .roots
-        .iter()
-        .map(|import_root| import_root.directory.clone());
-    buf::add_dependencies(survey, [root.to_owned()].into_iter().chain(roots).collect());
+    let stated = &survey.layout.roots[..survey.layout.stated_roots];
+    let stated: Vec<_> = stated.iter().map(|it| it.directory.clone()).collect();
+    for directory in [root.to_owned()].into_iter().chain(stated) {
+        buf::add_nested(survey, &directory);
+    }
     Ok(true)
 }
 

@@ -4,6 +4,7 @@
 
 mod buf;
 mod config;
+mod dependencies;
 mod detect;
 mod gitignore;
 mod patterns;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 use encoding_rs::{Encoding, UTF_8};
 use serde::de::DeserializeOwned;
 
+pub(crate) use self::dependencies::{Dependencies, Dependency};
 pub(crate) use self::starter::starter_config;
 use crate::disk::Disk;
 use crate::warnings::Warnings;
@@ -89,8 +91,10 @@ pub(crate) struct Layout {
     /// Directories that were passed over on purpose.
     pub(crate) skipped: Vec<PathBuf>,
     pub(crate) roots: Vec<ImportRoot>,
-    /// Modules in the buf cache, searched after the roots.
-    pub(crate) dependencies: Vec<PathBuf>,
+    /// How many of the first roots `import_paths` states. What they have is not inferred.
+    pub(crate) stated_roots: usize,
+    /// Those in buf's cache are searched after the roots.
+    pub(crate) dependencies: Dependencies,
     pub(crate) buf_modules: Vec<crate::buf::Module>,
     pub(crate) encoding: &'static Encoding,
     pub(crate) warnings: Warnings,
@@ -107,6 +111,7 @@ impl Layout {
         if !survey.layout.has_config {
             survey.without_config()?;
         }
+        dependencies::read_build_files(&mut survey);
         Ok(survey.layout)
     }
 }
@@ -134,7 +139,8 @@ impl<'a> Survey<'a> {
                 files: Vec::new(),
                 skipped: Vec::new(),
                 roots: Vec::new(),
-                dependencies: Vec::new(),
+                stated_roots: 0,
+                dependencies: Dependencies::default(),
                 buf_modules: Vec::new(),
                 encoding: UTF_8,
                 warnings: Warnings::default(),

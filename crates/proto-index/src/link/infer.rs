@@ -10,8 +10,8 @@ use super::Candidate;
 use super::namesakes::Namesakes;
 use super::roots::Roots;
 use crate::disk::{Disk, EntryKind};
-use crate::layout::{ImportRoot, relative};
-use crate::well_known;
+use crate::layout::{ImportRoot, Layout, relative};
+use crate::well_known::{self, Family};
 
 /// How many ignored directories are looked into. Each is checked again on every call.
 const IGNORED_DIRECTORY_BUDGET: usize = 1000;
@@ -36,7 +36,7 @@ struct Providers<'a> {
 pub(super) fn infer(
     disk: &mut Disk,
     root: &Path,
-    skipped: &[PathBuf],
+    layout: &Layout,
     candidates: &[Candidate],
 ) -> Inference {
     let importers = || {
@@ -46,7 +46,9 @@ pub(super) fn infer(
             .filter(|(_, candidate)| candidate.listed)
     };
     let names = importers().flat_map(|(_, importer)| &importer.source.imports);
+    let mut stated = Roots::new(disk, &layout.roots[..layout.stated_roots]);
     let mut providers: HashMap<&str, Providers> = names
+        .filter(|name| layout.stated_roots == 0 || stated.find(disk, name).is_none())
         .map(|name| (name.as_str(), Providers::default()))
         .collect();
 
@@ -55,7 +57,11 @@ pub(super) fn infer(
         for path in &candidate.paths {
             let relative_path = relative(path, root);
             for (name, directory) in suffixes(&relative_path).zip(path.ancestors().skip(1)) {
-                if let Some(Providers { listed, unlisted }) = providers.get_mut(name) {
+                // `buf/validate/validate.proto` ends in the name of another dependency's file.
+                if let Some(Providers { listed, unlisted }) = providers.get_mut(name)
+                    && !(name == "validate/validate.proto"
+                        && candidate.source.package == "buf.validate")
+                {
                     if candidate.listed {
                         listed.push(directory, position);
                     } else if !well_known::contains(name) {
@@ -76,7 +82,10 @@ pub(super) fn infer(
     let mut unmatched = HashSet::default();
     for (position, importer) in importers() {
         for name in &importer.source.imports {
-            let Providers { listed, unlisted } = &providers[name.as_str()];
+            let Some(Providers { listed, unlisted }) = providers.get(name.as_str()) else {
+                bindings[position].push(None);
+                continue;
+            };
             let chosen = [listed, unlisted]
                 .into_iter()
                 .find_map(|them| them.choose(name, position, candidates));
@@ -100,10 +109,14 @@ pub(super) fn infer(
             directory: root.to_owned(),
         });
     }
-    let mut known = Roots::new(disk, &roots);
+    let cached = layout.dependencies.cached().cloned().map(ImportRoot::new);
+    let mut known = Roots::new(
+        disk,
+        &roots.iter().cloned().chain(cached).collect::<Vec<_>>(),
+    );
     unmatched.retain(|name| known.find(disk, name).is_none());
     if !unmatched.is_empty() {
-        roots.extend(ignored_roots(disk, skipped, &unmatched));
+        roots.extend(ignored_roots(disk, &layout.skipped, &unmatched));
     }
     let has_namesakes = providers
         .values()
@@ -167,7 +180,7 @@ fn own_prefix<'a>(
     relative_paths: &HashSet<String>,
 ) -> Option<&'a str> {
     let mut votes: HashMap<&str, usize> = HashMap::default();
-    for name in unmatched {
+    for name in unmatched.iter().filter(|name| Family::of(name).is_none()) {
         let Some(rest) = suffixes(name)
             .filter(|rest| rest.len() < name.len() && relative_paths.contains(*rest))
             .last()

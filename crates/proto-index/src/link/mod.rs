@@ -18,10 +18,10 @@ pub(crate) use self::loans::Loans;
 use self::roots::Roots;
 pub(crate) use self::select::Candidate;
 use crate::disk::Disk;
-use crate::layout::{ImportRoot, Layout, relative};
+use crate::layout::{Dependencies, ImportRoot, Layout, relative};
 use crate::source::Source;
 use crate::warnings::Warnings;
-use crate::well_known::{self, WellKnown};
+use crate::well_known::{self, Family, WellKnown};
 use crate::{Error, Index, MAX_FILES, buf};
 
 /// An index into [`Linked::files`].
@@ -50,6 +50,9 @@ pub(crate) struct Linked {
     pub(crate) buf_modules: Vec<buf::Module>,
     /// That of the files without a byte order mark.
     pub(crate) encoding: &'static encoding_rs::Encoding,
+    pub(crate) dependencies: Dependencies,
+    /// Each importer gets the nearest of several files of one name, so they do not clash.
+    pub(crate) infers_roots: bool,
     pub(crate) loans: Loans,
 }
 
@@ -73,7 +76,7 @@ impl<'a> Selection<'a> {
         let candidates = select::candidates(disk, root, &layout.files, &mut warnings)?;
         let inference = layout
             .infers_roots
-            .then(|| infer::infer(disk, root, &layout.skipped, &candidates));
+            .then(|| infer::infer(disk, root, layout, &candidates));
         let Inference {
             roots,
             bindings,
@@ -112,11 +115,12 @@ pub(crate) fn link(
         warnings,
         ..
     } = Selection::new(disk, root, layout)?;
-    roots.extend(layout.dependencies.iter().cloned().map(ImportRoot::new));
+    roots.extend(layout.dependencies.cached().cloned().map(ImportRoot::new));
     let mut linker = Linker {
         roots: Roots::new(disk, &roots),
         disk,
         well_known,
+        dependencies: &layout.dependencies,
         root,
         files: Vec::new(),
         by_real: HashMap::default(),
@@ -163,11 +167,15 @@ pub(crate) fn link(
         warnings: match current {
             // Nobody can put an earlier version right, so only what it hides is of interest.
             Some(_) => linker.warnings.omissions().collect(),
-            None => linker.warnings.lines(layout.encoding.name()),
+            None => linker
+                .warnings
+                .lines(layout.encoding.name(), &layout.dependencies),
         },
         is_buf: !layout.has_config && !layout.infers_roots,
         buf_modules: layout.buf_modules.clone(),
         encoding: layout.encoding,
+        dependencies: layout.dependencies.clone(),
+        infers_roots: layout.infers_roots,
         loans: linker.loans,
     })
 }
@@ -175,6 +183,7 @@ pub(crate) fn link(
 struct Linker<'a> {
     disk: &'a mut Disk,
     well_known: &'a WellKnown,
+    dependencies: &'a Dependencies,
     root: &'a Path,
     roots: Roots,
     files: Vec<LinkedFile>,
@@ -257,6 +266,9 @@ impl Linker<'_> {
     }
 
     fn built_in(&mut self, name: &str) -> Option<FileId> {
+        if Family::of(name).is_some_and(|family| self.dependencies.has_cached(family)) {
+            return None;
+        }
         if !self.built_in.contains_key(name) {
             let id = self.push(
                 self.well_known.source(name)?,

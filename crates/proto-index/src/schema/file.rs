@@ -6,6 +6,7 @@ use super::{Declaration, Field, Item};
 use crate::Index;
 use crate::link::{FileId, LinkedFile};
 use crate::source::{Declared, Source, Symbol};
+use crate::well_known::Family;
 
 #[derive(Clone, Copy)]
 pub struct SchemaFile<'a> {
@@ -66,6 +67,11 @@ impl<'a> SchemaFile<'a> {
     /// Whether it is this program's copy of a well-known file or a dependency, and not on disk.
     pub fn is_built_in(self) -> bool {
         self.linked().is_built_in
+    }
+
+    /// The dependency that it is the built-in copy of.
+    pub(crate) fn built_in_family(self) -> Option<&'static Family> {
+        self.is_built_in().then(|| Family::of(self.name()))?
     }
 
     /// Whether it declares well-known types, which need no introduction.

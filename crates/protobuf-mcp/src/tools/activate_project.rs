@@ -28,6 +28,8 @@ struct Activated<'a> {
     services: usize,
     messages: usize,
     enums: usize,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    built_in_dependencies: Vec<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     hint: Option<&'static str>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
@@ -61,6 +63,7 @@ async fn run(workspace: Arc<Workspace>, call: Call, arguments: Arguments) -> Too
         services: counts.services,
         messages: counts.messages,
         enums: counts.enums,
+        built_in_dependencies: index.built_in_dependencies(),
         hint: (!index.has_config()).then_some("The files were found by detection. To write that down as a config you can edit, run onboarding."),
         warnings: index.warnings(),
     })

@@ -59,10 +59,15 @@ fn answer(index: &Index, file: Option<&str>, lint: Option<bool>, pager: Pager) -
         .count();
     if missing > 0 {
         message += &format!(
-            ". Missing imports are the last {missing} of the errors; names that they may define are not checked"
+            ". Missing imports are the last {missing} of the errors; names that only they could define are not checked"
         );
     }
+    let built_in = index.built_in_dependencies();
+    if file.is_none() && !built_in.is_empty() {
+        message += &format!(". Used built-in copies of {}", built_in.join(", "));
+    }
     let mut list = List::new(index, "diagnostics", &message).with("errors", errors);
+    list.omit_warning(index.missing_imports_warning());
     list.warn(lint.config_errors.into_iter().chain(lint.not_run));
     list.page(pager, diagnostics.into_iter(), |diagnostic| {
         Row::new(index, diagnostic)

@@ -80,6 +80,10 @@ impl<'a> List<'a> {
         self.warnings.extend(warnings);
     }
 
+    pub(super) fn omit_warning(&mut self, warning: Option<&String>) {
+        self.warnings.retain(|it| Some(it) != warning);
+    }
+
     pub(super) fn page<M: Clone, T: Serialize>(
         &self,
         pager: Pager,

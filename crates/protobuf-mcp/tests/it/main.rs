@@ -8,6 +8,7 @@ mod check;
 mod command_line;
 mod config;
 mod confinement;
+mod dependencies;
 mod describe;
 mod detection;
 mod example;

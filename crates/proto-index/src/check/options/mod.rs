@@ -165,13 +165,16 @@ impl<'a> Checker<'a, '_> {
     ) -> Option<Field<'a>> {
         let offset = name_offset(reading.setting);
         let field = match part {
-            NamePart::Field(name) => {
-                let name = self.syntax.text(name);
+            NamePart::Field(written) => {
+                let name = self.syntax.text(written);
                 let field = self.field_of(holder, name);
                 if field.is_none()
                     && let Some(problem) = self.unknown_option(reading, holder, name)
                 {
                     self.error(offset, problem);
+                    if target_of(holder.full_name()).is_none() {
+                        self.amend_unknown_member(Item::Message(holder), written);
+                    }
                 }
                 field?
             }

@@ -38,9 +38,12 @@ impl<'a> Checker<'a, '_> {
                 Ok(field) => field,
                 Err(problem) => {
                     is_understood = false;
-                    problem
-                        .into_iter()
-                        .for_each(|problem| self.value_error(reading, Some(*name), problem));
+                    if let Some(problem) = problem {
+                        self.value_error(reading, Some(*name), problem);
+                        if let NamePart::Field(written) = *name {
+                            self.amend_unknown_member(Item::Message(message), written);
+                        }
+                    }
                     continue;
                 }
             };

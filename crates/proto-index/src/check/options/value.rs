@@ -4,7 +4,7 @@ use proto_syntax::{NamePart, Severity, Value};
 
 use super::{Node, Notation, Reading, scalar_problem};
 use crate::check::checker::Checker;
-use crate::schema::{Shape, Type};
+use crate::schema::{Item, Shape, Type};
 
 impl<'a> Checker<'a, '_> {
     /// `entry` is the name that the value has inside `{ … }`, if it stands there.
@@ -54,7 +54,17 @@ impl<'a> Checker<'a, '_> {
                 None,
                 format_args!("option `{}` {problem}", self.option_name(reading.setting)),
             ),
-            (None, _) => {}
+            (None, _) => return,
+        }
+        if let (
+            Shape::Plain(Type::Enum(enumeration)),
+            Value::Word {
+                word,
+                negative: false,
+            },
+        ) = (shape, value)
+        {
+            self.amend_unknown_member(Item::Enum(*enumeration), *word);
         }
     }
 

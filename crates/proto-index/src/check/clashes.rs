@@ -1,0 +1,55 @@
+//! Files of the project that have the same import name, so that importers see only one.
+
+use proto_syntax::Severity;
+
+use crate::schema::SchemaFile;
+use crate::{Diagnostic, Index};
+
+/// One finding for each name that a file which `is_checked` shares with another.
+pub(super) fn check(index: &Index, is_checked: impl Fn(SchemaFile) -> bool) -> Vec<Diagnostic> {
+    let mut named: Vec<_> = (index.files())
+        .filter_map(|file| Some((import_name(file)?, file)))
+        .collect();
+    named.sort_by_key(|(name, _)| *name);
+    let clashes = named.chunk_by(|a, b| a.0 == b.0).filter(|it| it.len() > 1);
+    let finding = |clash: &[((Option<&str>, &str), SchemaFile)]| {
+        let &((workspace, name), file) = clash.iter().rfind(|(_, file)| is_checked(*file))?;
+        let (_, other) = clash.iter().find(|(_, other)| other.id != file.id)?;
+        let (severity, effect) = match workspace {
+            Some(_) => (Severity::Error, "which buf refuses"),
+            None if is_imported(index, name) => (
+                Severity::Warning,
+                "so importers see only the one under the earlier root",
+            ),
+            None => return None,
+        };
+        let message = format!(
+            "{} and {} are both imported as \"{name}\", {effect}; move or rename one",
+            other.path(),
+            file.path()
+        );
+        let start = file.syntax().spans_from(0).next().unwrap_or_default();
+        Some(Diagnostic::new(
+            severity,
+            "IMPORT_NAME_CLASH",
+            file,
+            start,
+            message,
+        ))
+    };
+    clashes.filter_map(finding).collect()
+}
+
+/// The buf workspace within which the name must be unique, and the name. `None` if each importer
+/// gets its nearest.
+fn import_name(file: SchemaFile<'_>) -> Option<(Option<&str>, &str)> {
+    let Some(module) = file.buf_module() else {
+        return (!file.index.linked.infers_roots).then(|| (None, file.name()));
+    };
+    let name = file.path().strip_prefix(&module.directory)?;
+    Some((Some(&module.workspace), name.trim_start_matches('/')))
+}
+
+fn is_imported(index: &Index, name: &str) -> bool {
+    (index.files()).any(|file| file.source().imports.iter().any(|it| it == name))
+}

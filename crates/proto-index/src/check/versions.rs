@@ -1,0 +1,88 @@
+//! Names that a built-in dependency lacks. The project's own version of it may have them.
+
+use proto_syntax::{Severity, Span};
+
+use super::checker::{Checker, nearest};
+use super::names::{Named, last_part};
+use super::resolution::{Resolution, Use};
+use crate::schema::{Item, Reserved, SchemaFile};
+use crate::scope::Wanted;
+use crate::{Edit, well_known};
+
+impl<'a> Checker<'a, '_> {
+    /// Amends the error just reported: that `holder`, a message or an enum, has no such member.
+    pub(super) fn amend_unknown_member(&mut self, holder: Item<'a>, written: Span) {
+        let name = self.syntax.text(written);
+        let is_name = |entry| matches!(entry, Reserved::Name(it) if it == name);
+        // An earlier version had what is reserved, however like another name it is.
+        let is_reserved = match holder {
+            Item::Message(message) => message.reserved().any(is_name),
+            Item::Enum(enumeration) => enumeration.reserved().any(is_name),
+            _ => false,
+        };
+        let members = holder.members().filter(|_| !is_reserved);
+        self.amend_unknown(holder.file(), written, members);
+    }
+
+    /// Amends the error just reported: that no option has the name that is `written`.
+    pub(super) fn amend_unknown_option(&mut self, written: Span, failure: &Resolution) {
+        let Resolution::NotInside {
+            holder: Named::Package,
+            full_name: package,
+        } = failure
+        else {
+            return;
+        };
+        let text = self.syntax.text(written);
+        let name = last_part(text);
+        let full_name = format!("{package}.{name}");
+        let lacks_only_import = well_known::declaring(&full_name).is_some()
+            || (self.survey.symbols_named(name).iter()).any(|it| it.full_name() == full_name);
+        if lacks_only_import || !full_name.ends_with(text.trim_start_matches('.')) {
+            return;
+        }
+        let files = || {
+            self.file
+                .visible_files(Wanted::Option)
+                .filter(|it| it.package() == package)
+        };
+        if let Some(home) = files().find(|it| it.is_built_in()) {
+            let options = files().flat_map(SchemaFile::symbols);
+            let options: Vec<_> = options.filter(|it| Use::Option.accepts(*it)).collect();
+            let start = written.end - name.len() as u32;
+            self.amend_unknown(home, Span { start, ..written }, options.into_iter());
+        }
+    }
+
+    /// A near miss of a `known` name gets its fix. Any other is only a warning if `home` is built in.
+    fn amend_unknown(
+        &mut self,
+        home: SchemaFile,
+        written: Span,
+        known: impl Iterator<Item = Item<'a>>,
+    ) {
+        let family = home.built_in_family();
+        if family.is_none() && !self.may_suggest() {
+            return;
+        }
+        let name = self.syntax.text(written);
+        let meant = nearest(name, known.map(|it| (it.name(), ())));
+        let Some(reported) = self.diagnostics.last_mut() else {
+            return;
+        };
+        if let Some((meant, ())) = meant {
+            reported.fix = vec![Edit {
+                span: written,
+                text: meant.into_owned(),
+            }];
+        } else if let Some(family) = family {
+            reported.severity = Severity::Warning;
+            reported.rule = "OPTION_NOT_BUILT_IN";
+            let problem = reported.message.split(';').next().unwrap_or_default();
+            reported.message = format!(
+                "{problem}; the built-in copy of {} has no `{name:.200}`, so it is right only if the project's version does",
+                family.name()
+            );
+        }
+    }
+}
