@@ -4,7 +4,10 @@ import re
 
 import pytest
 from corpora import needs_corpora, unpack
-from verdicts import diagnostics, protoc_verdict
+from served import serving
+from verdicts import diagnostics, places, protoc_verdict
+
+from support.paths import ROOT
 
 pytestmark = needs_corpora
 
@@ -29,20 +32,32 @@ def test_protoc_refuses_every_file_that_has_an_error(name, roots):
         assert not verdict.accepted, (path, messages)
 
 
-@pytest.mark.parametrize("name", ["envoy", "etcd"])
-def test_without_its_dependencies_a_file_has_one_error_for_each_missing_import(name):
-    project = unpack(name)
-    found = errors(project)
-    assert found
-    for path in project.rglob("*.proto"):
-        imports = re.findall(r'^import (?:public )?"(.*)";', path.read_text(), flags=re.M)
-        missing = [
-            it
-            for it in imports
-            if not it.startswith("google/protobuf/")
-            and not any((root / it).exists() for root in (project, project.parent, path.parent))
-        ]
-        messages = found.get(path.relative_to(project).as_posix(), [])
-        assert [it.split(";")[0] for it in messages] == [
-            f'import "{it}" was not found' for it in missing
-        ]
+@pytest.mark.parametrize("name", ["opentdf", "temporal"])
+def test_an_untouched_clone_is_clean(name):
+    with serving(unpack(name)) as call:
+        result = call("check_project")
+    assert (result["diagnostics"], result.get("warnings")) == ([], None)
+
+
+def test_the_built_in_protovalidate_lets_every_dangling_use_be_found(tmp_path):
+    table = (ROOT / "crates/proto-index/data/dependencies.table").read_text()
+    for name, text in re.findall(r"^# (\S+)\n(.*?)(?=^# |\Z)", table, flags=re.M | re.S):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    project = unpack("opentdf")
+    objects = project / "service/policy/objects.proto"
+    objects.write_text(objects.read_text().replace("message Namespace {", "message Realm {"))
+    verdict = protoc_verdict(project / "service", "policy/objects.proto", roots=[".", tmp_path])
+    found = places(diagnostics(project), ["service/policy/objects.proto"])
+    assert len(verdict.errors) > 1
+    assert found == {(f"service/{path}", line) for path, line in verdict.errors}
+
+
+def test_envoys_absent_modules_are_one_error():
+    project = unpack("envoy")
+    [[message]] = errors(project).values()
+    assert re.findall(r"buf\.build/[\w/-]+", message) == [
+        "buf.build/cncf/xds",
+        "buf.build/opentelemetry/opentelemetry",
+        "buf.build/prometheus/client-model",
+    ]

@@ -128,7 +128,7 @@ fn absent<'a>(index: &'a Index, missing: &[Use<'a>]) -> Vec<Diagnostic> {
         match origin.built_in {
             Some(family) => {
                 let message = format!(
-                    "{subject} not in the built-in copy of {family}; to check what uses it, {remedy}"
+                    "{subject} not found in the built-in copy of {family}; to check what uses it, {remedy}"
                 );
                 at(uses[0], Severity::Warning, "IMPORT_NOT_BUILT_IN", message)
             }

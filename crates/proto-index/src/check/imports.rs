@@ -4,7 +4,6 @@ use foldhash::HashSet;
 use proto_syntax::{Edition, ImportKind};
 
 use super::checker::Checker;
-pub(super) use super::paths::Paths;
 use super::paths::{Absence, is_relative, is_slip};
 use super::settings::is_lite;
 use super::survey::imported;
@@ -56,10 +55,14 @@ impl<'a> Checker<'a, '_> {
             None if is_relative(name) => {
                 "write its path from an import root, with `/` and no `.` or `..`".to_owned()
             }
-            None => format!(
-                "create it, or {}",
-                dependencies.remedy(&dependencies.providers(name, self.file.path()))
-            ),
+            None => {
+                // A module seldom shares a directory with the project, so only a sole one is named.
+                let mut providers = dependencies.providers(name, self.file.path());
+                if providers.len() > 1 {
+                    providers.clear();
+                }
+                format!("create it, or {}", dependencies.remedy(&providers))
+            }
         };
         self.error(
             offset,

@@ -7,8 +7,8 @@ use petgraph::Graph;
 
 use super::copies::Contests;
 use super::damage::Damage;
-use super::imports::Paths;
 use super::names::Names;
+use super::paths::Paths;
 use crate::Index;
 use crate::link::FileId;
 use crate::schema::{Item, SchemaFile};

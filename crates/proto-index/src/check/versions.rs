@@ -21,7 +21,7 @@ impl<'a> Checker<'a, '_> {
             _ => false,
         };
         let members = holder.members().filter(|_| !is_reserved);
-        self.amend_unknown(holder.file(), written, members);
+        self.amend_unknown(holder.file(), &holder.full_name(), written, members);
     }
 
     /// Amends the error just reported: that no option has the name that is `written`.
@@ -41,16 +41,24 @@ impl<'a> Checker<'a, '_> {
         if lacks_only_import || !full_name.ends_with(text.trim_start_matches('.')) {
             return;
         }
+        let file = self.file;
         let files = || {
-            self.file
-                .visible_files(Wanted::Option)
+            file.visible_files(Wanted::Option)
                 .filter(|it| it.package() == package)
         };
         if let Some(home) = files().find(|it| it.is_built_in()) {
             let options = files().flat_map(SchemaFile::symbols);
             let options: Vec<_> = options.filter(|it| Use::Option.accepts(*it)).collect();
+            // Whichever of these files the option is in, its import is needed.
+            let homes: Vec<_> = files().map(|it| it.id).collect();
+            self.used.extend(homes);
             let start = written.end - name.len() as u32;
-            self.amend_unknown(home, Span { start, ..written }, options.into_iter());
+            self.amend_unknown(
+                home,
+                package,
+                Span { start, ..written },
+                options.into_iter(),
+            );
         }
     }
 
@@ -58,6 +66,7 @@ impl<'a> Checker<'a, '_> {
     fn amend_unknown(
         &mut self,
         home: SchemaFile,
+        holder: &str,
         written: Span,
         known: impl Iterator<Item = Item<'a>>,
     ) {
@@ -78,9 +87,9 @@ impl<'a> Checker<'a, '_> {
         } else if let Some(family) = family {
             reported.severity = Severity::Warning;
             reported.rule = "OPTION_NOT_BUILT_IN";
-            let problem = reported.message.split(';').next().unwrap_or_default();
+            reported.span = written;
             reported.message = format!(
-                "{problem}; the built-in copy of {} has no `{name:.200}`, so it is right only if the project's version does",
+                "the built-in copy of {} has no `{name:.200}` in `{holder}`; it is right only if the project's version has it",
                 family.name()
             );
         }

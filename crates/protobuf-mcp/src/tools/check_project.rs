@@ -53,14 +53,8 @@ fn answer(index: &Index, file: Option<&str>, lint: Option<bool>, pager: Pager) -
         counted(errors, "error"),
         counted(total - errors, "warning")
     );
-    let missing = diagnostics
-        .iter()
-        .filter(|it| it.rule == "IMPORT_NOT_FOUND")
-        .count();
-    if missing > 0 {
-        message += &format!(
-            ". Missing imports are the last {missing} of the errors; names that only they could define are not checked"
-        );
+    if diagnostics.iter().any(|it| it.rule == "IMPORT_NOT_FOUND") {
+        message += ". Names that only a missing import could define are not checked";
     }
     let built_in = index.built_in_dependencies();
     if file.is_none() && !built_in.is_empty() {
