@@ -9,6 +9,7 @@
 mod baseline;
 mod breaking;
 mod buf;
+mod cel;
 mod check;
 mod describe;
 mod diagnostic;

@@ -1,0 +1,60 @@
+//! The Common Expression Language, with the functions that protovalidate adds to it.
+//!
+//! The `cel` crate parses and evaluates. It has no type checker.
+
+pub(crate) mod formats;
+mod functions;
+pub(crate) mod re2;
+
+use std::sync::{Arc, LazyLock};
+
+use ::cel::common::ast::{EntryExpr, Expr};
+use ::cel::{Context, Env, IdedExpr, ParseErrors, Program, RuntimeOptions, extensions};
+
+const MOST_ITERATIONS: u64 = 100_000;
+
+static ENVIRONMENT: LazyLock<Arc<Env>> = LazyLock::new(|| {
+    let mut environment = Env::stdlib();
+    environment.set_options(RuntimeOptions::default().with_max_iterations(MOST_ITERATIONS));
+    (environment.add_extension(extensions::strings))
+        .and_then(|()| functions::add_overloads(&mut environment))
+        .expect("each overload is declared once");
+    Arc::new(environment)
+});
+
+/// Parses an expression, and expands its macros.
+pub(crate) fn compile(expression: &str) -> Result<Program, ParseErrors> {
+    ENVIRONMENT.compile(expression)
+}
+
+/// A context that has every function, and no variable yet.
+pub(crate) fn context<'v>() -> Context<'v, 'v> {
+    let mut context = Context::with_env(Arc::clone(&ENVIRONMENT));
+    functions::add_functions(&mut context).expect("no function has the name of an overload");
+    context
+}
+
+/// The expressions that `node` is made of.
+pub(crate) fn children(node: &IdedExpr) -> Vec<&IdedExpr> {
+    let entries = match &node.expr {
+        Expr::Call(call) => {
+            return call
+                .target
+                .as_deref()
+                .into_iter()
+                .chain(&call.args)
+                .collect();
+        }
+        Expr::Comprehension(it) => return vec![&it.iter_range, &it.loop_step, &it.result],
+        Expr::List(list) => return list.elements.iter().collect(),
+        Expr::Select(select) => return vec![&select.operand],
+        Expr::Map(map) => &map.entries,
+        Expr::Struct(message) => &message.entries,
+        Expr::Ident(_) | Expr::Literal(_) | Expr::Unspecified => return Vec::new(),
+    };
+    let parts = entries.iter().flat_map(|entry| match &entry.expr {
+        EntryExpr::MapEntry(entry) => vec![&entry.key, &entry.value],
+        EntryExpr::StructField(field) => vec![&field.value],
+    });
+    parts.collect()
+}
