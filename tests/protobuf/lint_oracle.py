@@ -55,25 +55,29 @@ def by_us(project: Path) -> Counter:
     assert code == bool(result["diagnostics"]), result.get("warnings")
     findings = Counter()
     for it in result["diagnostics"]:
-        assert it["severity"] == "warning", it
+        if it["severity"] == "error":
+            # protoc refuses `allow_alias = false`, which buf allows.
+            assert "has no effect" in it["message"], it
+            continue
         place = [it[key] for key in ("line", "column", "end_line", "end_column")]
         findings[Finding(it.get("path", it["file"]), it["rule"], *place)] += 1
     return findings
 
 
 def differences(project: Path, ours: Counter, bufs: Counter) -> list[str]:
-    """Columns are not compared on a line with a tab, which buf counts as up to four."""
+    """Columns are not compared on a line with a tab or a wide character: buf counts cells."""
 
     @cache
     def lines(path: str) -> list[bytes]:
         return (project / path).read_bytes().split(b"\n")
 
     def comparable(findings: Counter) -> Counter:
-        def has_tab(it: Finding) -> bool:
-            return any(b"\t" in lines(it.path)[line - 1] for line in (it.line, it.end_line))
+        def is_plain(it: Finding) -> bool:
+            ends = lines(it.path)[it.line - 1] + lines(it.path)[it.end_line - 1]
+            return ends.isascii() and b"\t" not in ends
 
         each = findings.elements()
-        return Counter(it._replace(column=0, end_column=0) if has_tab(it) else it for it in each)
+        return Counter(it if is_plain(it) else it._replace(column=0, end_column=0) for it in each)
 
     ours, bufs = comparable(ours), comparable(bufs)
     only_ours = [f"only we: {it}" for it in sorted(ours - bufs)]
@@ -88,3 +92,10 @@ def assert_as_buf(project: Path, without: tuple[str, ...] = ()) -> Counter:
     )
     assert differences(project, ours, bufs)[:20] == []
     return bufs
+
+
+def write(directory: Path, files: dict[str, str]) -> Path:
+    for name, text in files.items():
+        (directory / name).parent.mkdir(parents=True, exist_ok=True)
+        (directory / name).write_bytes(text.encode())
+    return directory

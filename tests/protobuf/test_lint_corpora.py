@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from corpora import needs_corpora, unpack
-from lint_oracle import assert_as_buf, lint, rules_of_buf
+from lint_oracle import assert_as_buf, by_buf, by_us, differences, lint, rules_of_buf
 
 pytestmark = needs_corpora
 
@@ -14,9 +14,9 @@ pytestmark = needs_corpora
 APART = ("custom_", "policy_", "protovalidate", "LICENSE")
 
 
-def under_every_rule(project: Path, **module) -> Path:
+def under_every_rule(project: Path) -> Path:
     rules = [it["id"] for it in rules_of_buf("v2")]
-    config = {"version": "v2", "lint": {"use": rules}, "modules": [{"path": ".", **module}]}
+    config = {"version": "v2", "lint": {"use": rules}}
     (project / "buf.lock").unlink(missing_ok=True)
     (project / "buf.yaml").write_text(json.dumps(config))
     return project
@@ -49,6 +49,22 @@ def test_plugins_and_policies_are_named_as_not_run(inputs):
 @pytest.mark.parametrize("name", ["otel", "temporal"])
 def test_a_project_under_every_rule_has_bufs_findings(name):
     assert len(assert_as_buf(under_every_rule(unpack(name)))) > 10
+
+
+def test_opentdf_has_bufs_findings_though_its_dependencies_are_absent(inputs):
+    project = unpack("opentdf")
+    config = {"version": "v2", "lint": {"use": [it["id"] for it in rules_of_buf("v2")]}}
+    own = {"path": "service", "excludes": ["service/logger/audit"]}
+    (project / "buf.lock").unlink()
+    (project / "buf.yaml").write_text(json.dumps(config | {"modules": [own]}))
+    ours = by_us(project)
+
+    (validate,) = (inputs / "protovalidate").glob("vendor/**/buf/validate/validate.proto")
+    (project / "vendor/buf/validate").mkdir(parents=True)
+    shutil.copy(validate, project / "vendor/buf/validate")
+    vendor = {"path": "vendor", "lint": {"ignore": ["vendor"]}}
+    (project / "buf.yaml").write_text(json.dumps(config | {"modules": [own, vendor]}))
+    assert ours and differences(project, ours, by_buf(project)) == []
 
 
 @pytest.mark.long

@@ -160,3 +160,36 @@ fn encode(text: &str, encoding: &'static Encoding) -> Vec<u8> {
         _ => encoding.encode(text).0.into_owned(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use proto_syntax::Span;
+
+    use crate::{Edit, Environment, Projects};
+
+    #[test]
+    fn a_file_that_changed_meanwhile_stops_every_write() {
+        let directory = tempfile::tempdir().unwrap();
+        let [a, b] = ["a.proto", "b.proto"].map(|name| directory.path().join(name));
+        fs::write(&a, "package a;").unwrap();
+        fs::write(&b, "package b;").unwrap();
+        let projects = Projects::new(Environment::default());
+        let project = projects.open(directory.path()).unwrap();
+        let index = project.index().unwrap();
+        fs::write(&b, "package c;").unwrap();
+
+        let edit = Edit {
+            span: Span::default(),
+            text: "// New.\n".to_owned(),
+        };
+        let changes: Vec<_> = index.files().map(|file| (file, vec![&edit])).collect();
+        let error = project.write(&changes).unwrap_err().to_string();
+
+        assert!(error.starts_with("b.proto was not written: it changed"));
+        assert_eq!(fs::read_to_string(a).unwrap(), "package a;");
+        assert_eq!(fs::read_to_string(b).unwrap(), "package c;");
+        assert_eq!(fs::read_dir(directory.path()).unwrap().count(), 2);
+    }
+}

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use serde_json::Value;
 
 use super::table::{self, RULES, Rule};
-use crate::buf::{Module, Section, Selection, Version};
+use crate::buf::{Module, Section, Selection, Version, is_within};
 use crate::schema::SchemaFile;
 
 pub(super) struct Settings {
@@ -24,6 +24,8 @@ pub(super) struct Config<'a> {
     pub(super) errors: Vec<String>,
     pub(super) not_run: Option<String>,
     selection: Selection<'a>,
+    /// The directory that the selection's paths are in.
+    directory: &'a str,
 }
 
 impl<'a> Config<'a> {
@@ -74,11 +76,18 @@ impl<'a> Config<'a> {
                 )
             }),
             selection,
+            directory: module.map_or("", |it| &it.directory),
         }
     }
 
     pub(super) fn applies(&self, rule: &str, file: SchemaFile) -> bool {
-        self.selection.applies(rule, file.path())
+        let path = file.path();
+        if is_within(path, self.directory) {
+            return self.selection.applies(rule, path);
+        }
+        // A v1beta1 module has several roots, and an ignored path is meant in each.
+        let root = file.buf_module().map_or(0, |it| it.directory.len());
+        (self.selection).applies(rule, &[self.directory, &path[root..]].concat())
     }
 }
 

@@ -41,7 +41,7 @@ pub struct Lint<'a> {
     pub files: usize,
     /// What buf would refuse in a `buf.yaml`. The rest of that file is applied.
     pub config_errors: BTreeSet<String>,
-    /// The plugins and policies that are configured, with the rules that need them.
+    /// What was asked for and not done, such as the rules of plugins and policies.
     pub not_run: BTreeSet<String>,
 }
 
@@ -78,6 +78,10 @@ impl Index {
             lint.config_errors.extend(config.errors);
             lint.not_run.extend(config.not_run);
         }
+        if let Some(file) = only.filter(|file| everywhere && !file.is_listed()) {
+            let remark = format!("{} is only imported, so it is not linted", file.path());
+            lint.not_run.insert(remark);
+        }
         lint.findings.sort_by_key(|it| (it.file, it.span.start));
         lint
     }
@@ -94,6 +98,7 @@ impl<'a> Lint<'a> {
         let is_repeated = |warning: &Diagnostic| {
             warning.severity == Severity::Warning
                 && files.contains(&warning.file)
+                && warning.message.contains("unused")
                 && unused.iter().any(|it| {
                     it.file == warning.file && statement::holds(it.span, warning.span.start)
                 })

@@ -8,7 +8,6 @@ use crate::Edit;
 use crate::link::FileId;
 use crate::lint::linter::{Linter, has_syntax_error};
 use crate::references::written_types;
-use crate::resolver::Resolver;
 use crate::schema::{Import, Item, SchemaFile};
 use crate::scope::Wanted;
 
@@ -23,6 +22,7 @@ pub(in crate::lint) fn check(linter: &mut Linter) {
             .filter(|import| import.kind != ImportKind::Public && import.target.is_some())
             .collect(),
         seen: HashSet::default(),
+        settled: HashSet::default(),
         has_unresolved: false,
     };
     uses.read_all();
@@ -43,6 +43,8 @@ struct Uses<'a> {
     unused: Vec<Import<'a>>,
     /// The files whose names have been met.
     seen: HashSet<FileId>,
+    /// The names, as written, that have been met and that can lead to no other file elsewhere.
+    settled: HashSet<(&'a str, Wanted)>,
     has_unresolved: bool,
 }
 
@@ -50,14 +52,12 @@ impl<'a> Uses<'a> {
     /// It stops once each import has a use, which in most files is early.
     fn read_all(&mut self) {
         let file = self.file;
-        let mut types = Resolver::new(file, Wanted::Type);
-        let mut options = Resolver::new(file, Wanted::Option);
         for item in [Item::File(file)].into_iter().chain(file.items()) {
             if self.unused.is_empty() {
                 return;
             }
             for (_, name) in written_types(item).into_iter().flatten() {
-                self.note(types.resolve(item.scope(), name));
+                self.read(item.scope(), name, Wanted::Type);
             }
             let own = item.settings().iter().map(|it| (it, item.option_scope()));
             let inside = match item {
@@ -65,30 +65,42 @@ impl<'a> Uses<'a> {
                 _ => "",
             };
             for (setting, scope) in own.chain(item.inner_settings().map(|it| (it, inside))) {
-                let mut note = |name: DottedName| {
-                    self.note(match file.syntax().name(name).rsplit_once('/') {
-                        Some((_, packed)) => file.visible_symbol(packed, Wanted::Option),
-                        None => options.resolve(scope, name),
-                    });
-                };
+                let mut read = |name| self.read(scope, name, Wanted::Option);
                 setting
                     .name
                     .iter()
                     .filter_map(extension)
-                    .for_each(&mut note);
-                extensions_in(&setting.value, &mut note);
+                    .for_each(&mut read);
+                extensions_in(&setting.value, &mut read);
             }
         }
     }
 
+    fn read(&mut self, scope: &str, written: DottedName, wanted: Wanted) {
+        let file = self.file;
+        let key = (file.syntax().text(written.0), wanted);
+        if self.settled.contains(&key) {
+            return;
+        }
+        let name = file.syntax().name(written);
+        let found = match name.rsplit_once('/') {
+            Some((_, packed)) => file.visible_symbol(packed, wanted),
+            None => (file.resolve(scope, &name, wanted)).map(|(file, symbol)| file.item(symbol)),
+        };
+        match found {
+            None => self.has_unresolved = true,
+            Some(item) if item.file().id != file.id => self.credit(item.file().id),
+            // Outside its message, the name of a nested declaration may mean an imported one.
+            Some(item) if item.scope() != file.package() => return,
+            Some(_) => {}
+        }
+        self.settled.extend(found.map(|_| key));
+    }
+
     /// buf credits the import of the file itself, else a public import that passes it on, else the
     /// first that does.
-    fn note(&mut self, named: Option<Item<'a>>) {
-        let Some(used) = named.map(|item| item.file().id) else {
-            self.has_unresolved = true;
-            return;
-        };
-        if used == self.file.id || !self.seen.insert(used) {
+    fn credit(&mut self, used: FileId) {
+        if !self.seen.insert(used) {
             return;
         }
         let imports = || self.file.imports();
