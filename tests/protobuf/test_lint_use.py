@@ -45,10 +45,11 @@ def test_a_finding_follows_an_edit_to_another_file(tmp_path):
         assert rules(call("check_project", file="a.proto")) == ["PACKAGE_SAME_GO_PACKAGE"]
 
 
-def test_an_unused_import_is_said_once(tmp_path):
-    with serving(write(tmp_path, {"buf.yaml": V2, "a/v1/a.proto": HEAD + UNUSED})) as call:
-        assert rules(call("check_project")) == ["IMPORT_USED"]
-        assert call("check_project", lint=False)["total"] == 1
+def test_what_protoc_warns_of_too_is_said_once(tmp_path):
+    files = {"buf.yaml": V2, "a/v1/a.proto": "package a.v1;\n" + UNUSED}
+    with serving(write(tmp_path, files)) as call:
+        assert rules(call("check_project")) == ["SYNTAX_SPECIFIED", "IMPORT_USED"]
+        assert call("check_project", lint=False)["total"] == 2
 
 
 def test_a_config_that_init_wrote_leaves_buf_yaml_in_force(tmp_path):
@@ -145,8 +146,8 @@ def test_a_file_that_was_meant_as_proto3_is_not_made_proto2(tmp_path):
 
 
 def test_a_fix_keeps_links_and_permissions_and_stays_in_the_project(tmp_path):
-    names = ["project/kept.txt", "project/a/v1/locked.proto", "outside.txt"]
-    write(tmp_path, {"project/buf.yaml": V2} | dict.fromkeys(names, HEAD + UNUSED))
+    names = ["project/kept.txt", "project/m/a/v1/locked.proto", "outside.txt"]
+    write(tmp_path, {"project/buf.yaml": V2 + "modules: [{path: m}]"} | dict.fromkeys(names, HEAD + UNUSED))
     kept, locked, outside = (tmp_path / name for name in names)
     kept.chmod(0o750)
     locked.chmod(0o444)

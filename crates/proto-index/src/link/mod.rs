@@ -73,7 +73,7 @@ impl<'a> Selection<'a> {
         layout: &'a Layout,
     ) -> Result<Selection<'a>, Error> {
         let mut warnings = layout.warnings.clone();
-        let candidates = select::candidates(disk, root, &layout.files, &mut warnings)?;
+        let candidates = select::candidates(disk, root, layout, &mut warnings)?;
         let inference = layout
             .infers_roots
             .then(|| infer::infer(disk, root, layout, &candidates));

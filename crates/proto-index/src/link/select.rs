@@ -7,7 +7,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use crate::disk::Disk;
-use crate::layout::{Found, relative};
+use crate::layout::{Found, Layout, relative};
 use crate::source::Source;
 use crate::warnings::Warnings;
 use crate::{Error, MAX_FILES};
@@ -29,11 +29,11 @@ pub(crate) struct Candidate<'a> {
 pub(super) fn candidates<'a>(
     disk: &mut Disk,
     root: &Path,
-    files: &'a [Found],
+    layout: &'a Layout,
     warnings: &mut Warnings,
 ) -> Result<Vec<Candidate<'a>>, Error> {
     let mut by_real: HashMap<&OsStr, Vec<&Found>> = HashMap::default();
-    for found in files {
+    for found in &layout.files {
         by_real
             .entry(found.real.as_os_str())
             .or_default()
@@ -47,8 +47,7 @@ pub(super) fn candidates<'a>(
     let mut distinct: Vec<_> = by_real
         .into_values()
         .map(|ways| {
-            let Found { real, path, .. } = ways[0];
-            let path = relative(if real.starts_with(root) { real } else { path }, root);
+            let path = shown_path(&ways, root, layout);
             (is_vendored(&path), path, ways)
         })
         .collect();
@@ -70,6 +69,19 @@ pub(super) fn candidates<'a>(
     }
     unlist_vendored_copies(&mut candidates);
     Ok(candidates)
+}
+
+/// The real path, if it is in the project. A link that brings the file into a buf module wins,
+/// since buf's checks go by it.
+fn shown_path(ways: &[&Found], root: &Path, layout: &Layout) -> String {
+    let Found { real, path, .. } = ways[0];
+    let shown = relative(if real.starts_with(root) { real } else { path }, root);
+    let is_in_module = |path: &String| layout.buf_modules.iter().any(|it| it.holds(path));
+    if layout.buf_modules.is_empty() || is_in_module(&shown) {
+        return shown;
+    }
+    let mut links = ways.iter().map(|found| relative(&found.path, root));
+    links.find(is_in_module).unwrap_or(shown)
 }
 
 fn is_vendored(path: &str) -> bool {

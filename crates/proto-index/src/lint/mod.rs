@@ -17,11 +17,10 @@ mod version;
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-use foldhash::HashSet;
-use proto_syntax::Severity;
 use rayon::prelude::*;
 
 use self::config::Config;
+use self::linter::WHOLE_FILE;
 use self::module::ModuleFiles;
 use crate::schema::SchemaFile;
 use crate::{Diagnostic, Index};
@@ -87,21 +86,21 @@ impl Index {
     }
 }
 
+/// The compiler's warnings that a lint rule repeats, each with that rule.
+const REPEATED: [(&str, &str); 2] = [
+    ("IMPORT_UNUSED", "IMPORT_USED"),
+    ("SYNTAX_MISSING", "SYNTAX_SPECIFIED"),
+];
+
 impl<'a> Lint<'a> {
-    /// The result of [`Index::check`] and then the findings, without the compiler's warning about
-    /// an import that lint reports as unused.
+    /// The result of [`Index::check`] without what the findings repeat, and then the findings.
     pub fn after(&self, checked: &'a [Diagnostic]) -> Vec<&'a Diagnostic> {
-        let unused: Vec<_> = (self.findings.iter())
-            .filter(|it| it.rule == "IMPORT_USED")
-            .collect();
-        let files: HashSet<_> = unused.iter().map(|it| it.file).collect();
         let is_repeated = |warning: &Diagnostic| {
-            warning.severity == Severity::Warning
-                && files.contains(&warning.file)
-                && warning.message.contains("unused")
-                && unused.iter().any(|it| {
-                    it.file == warning.file && statement::holds(it.span, warning.span.start)
-                })
+            let first = self.findings.partition_point(|it| it.file < warning.file);
+            let in_file = (self.findings[first..].iter()).take_while(|it| it.file == warning.file);
+            in_file
+                .filter(|it| REPEATED.contains(&(warning.rule, it.rule)))
+                .any(|it| it.span == WHOLE_FILE || statement::holds(it.span, warning.span.start))
         };
         let checked = checked.iter().filter(|it| !is_repeated(it));
         checked.chain(self.findings.iter().copied()).collect()
