@@ -32,6 +32,7 @@ mod scope;
 mod search;
 mod source;
 mod summary;
+mod validation;
 mod warnings;
 mod well_known;
 mod write;

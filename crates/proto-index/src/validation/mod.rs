@@ -1,0 +1,212 @@
+//! Checks a value against the rules of protovalidate, or those of protoc-gen-validate.
+//!
+//! A violation has protovalidate's id and field path. Whether the rules themselves make sense is
+//! left to `lint`.
+
+mod binding;
+mod rules;
+mod standard;
+mod value;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use ::cel::{Context, IdedExpr};
+use chrono::{DateTime, Utc};
+use foldhash::HashMap;
+
+pub(crate) use self::rules::{Expression, MessageRules, Rules};
+use self::rules::{Ignore, Oneof};
+pub(crate) use self::value::{Fields, Value, ValueType};
+use crate::cel;
+use crate::schema::{Item, ItemId, Message};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Violation {
+    /// Such as `books[0].isbn`, from the value that was checked. It is empty for that value itself.
+    pub path: String,
+    /// The rule's id, such as `string.min_len`.
+    pub rule: String,
+    pub message: String,
+    /// The rule could not be evaluated, so the value may be valid.
+    pub is_undecided: bool,
+}
+
+/// Reads the rules of each message once, and parses each expression once.
+pub(crate) struct Validator<'a> {
+    pub(crate) now: DateTime<Utc>,
+    context: Context<'a, 'a>,
+    messages: RefCell<HashMap<ItemId, Rc<MessageRules<'a>>>>,
+    programs: RefCell<HashMap<String, Option<Rc<IdedExpr>>>>,
+}
+
+impl Violation {
+    fn new(rule: &str, message: String) -> Violation {
+        Violation {
+            path: String::new(),
+            rule: rule.to_owned(),
+            message,
+            is_undecided: false,
+        }
+    }
+
+    /// `step` is a field's name or a subscript.
+    fn within(self, step: &str) -> Violation {
+        let is_joined = self.path.is_empty() || self.path.starts_with('[');
+        let dot = if is_joined { "" } else { "." };
+        Violation {
+            path: format!("{step}{dot}{}", self.path),
+            ..self
+        }
+    }
+}
+
+impl<'a> Validator<'a> {
+    pub(crate) fn new() -> Validator<'a> {
+        let (now, mut context) = (Utc::now(), cel::context());
+        context.add_variable_from_value("now", ::cel::Value::Timestamp(now.fixed_offset()));
+        Validator {
+            now,
+            context,
+            messages: RefCell::default(),
+            programs: RefCell::default(),
+        }
+    }
+
+    pub(crate) fn rules(&self, message: Message<'a>) -> Rc<MessageRules<'a>> {
+        let mut messages = self.messages.borrow_mut();
+        let entry = messages.entry(Item::Message(message).id());
+        Rc::clone(entry.or_insert_with(|| Rc::new(MessageRules::of(message))))
+    }
+
+    /// The violations of `rules`, and of all rules within the value. `None` is a field that is not
+    /// set.
+    pub(crate) fn check(&self, rules: &Rules<'a>, value: Option<&Value>) -> Vec<Violation> {
+        let value = value.filter(|it| rules.counts_as_set(it));
+        match (value, rules.ignore) {
+            (_, Ignore::Always) => Vec::new(),
+            (Some(value), _) => self.check_value(rules, value),
+            (None, _) if rules.is_required => {
+                vec![Violation::new("required", "must be set".into())]
+            }
+            (None, ignore) if rules.has_presence || ignore == Ignore::IfZero => Vec::new(),
+            (None, _) => self.check_value(rules, &rules.value_type.zero()),
+        }
+    }
+
+    /// As [`Validator::check`], for an item, a key or a map's value.
+    pub(crate) fn check_element(&self, rules: &Rules<'a>, value: &Value) -> Vec<Violation> {
+        match rules.ignore {
+            Ignore::IfZero if value.is_zero() => Vec::new(),
+            _ => self.check(rules, Some(value)),
+        }
+    }
+
+    fn check_value(&self, rules: &Rules<'a>, value: &Value) -> Vec<Violation> {
+        let mut found = self.evaluate_all(&rules.expressions, value, &rules.value_type);
+        let breaches = standard::breaches(rules, value, self.now).into_iter();
+        found.extend(breaches.map(|(name, demand)| {
+            Violation::new(&format!("{}.{name}", rules.kind), format!("must {demand}"))
+        }));
+        let mut descend = |part: &Option<Box<Rules<'a>>>, value, key: &Value| {
+            let inner = part.iter().flat_map(|it| self.check_element(it, value));
+            found.extend(inner.map(|it| it.within(&format!("[{key}]"))));
+        };
+        match (value, rules.value_type.message()) {
+            (Value::List(items), _) => (0..).zip(items).for_each(|(at, item)| {
+                descend(&rules.elements, item, &Value::Int(at));
+            }),
+            (Value::Map(pairs), _) => pairs.iter().for_each(|(key, value)| {
+                descend(&rules.keys, key, key);
+                descend(&rules.elements, value, key);
+            }),
+            (Value::Message(fields), Some(message)) if rules.ignore != Ignore::Contents => {
+                let own = self.rules(message);
+                found.extend(self.evaluate_all(&own.expressions, value, &rules.value_type));
+                found.extend(
+                    own.oneofs
+                        .iter()
+                        .filter_map(|it| check_oneof(it, &own, fields)),
+                );
+                for (field, rules) in &own.fields {
+                    let inner = self.check(rules, fields.get(&*field.name()));
+                    found.extend(inner.into_iter().map(|it| it.within(&field.name())));
+                }
+            }
+            _ => {}
+        }
+        found
+    }
+
+    /// The syntax tree of a rule, or `None` if it does not parse.
+    pub(crate) fn program(&self, expression: &Expression) -> Option<Rc<IdedExpr>> {
+        let source = expression.source.as_ref()?;
+        let parse = || {
+            let mut tree = cel::compile(source).ok()?.expression().clone();
+            binding::rewrite_presence_tests(&mut tree);
+            Some(Rc::new(tree))
+        };
+        let mut programs = self.programs.borrow_mut();
+        programs.entry(source.clone()).or_insert_with(parse).clone()
+    }
+
+    /// The variables that a rule is evaluated with.
+    pub(crate) fn scope(
+        &self,
+        expression: &Expression<'a>,
+        this: &Value,
+        value_type: &ValueType<'a>,
+    ) -> Context<'_, 'a> {
+        let mut scope = self.context.new_inner_scope();
+        scope.add_variable_as_val("this", binding::bind(this, value_type));
+        for (name, value, value_type) in &*expression.variables {
+            scope.add_variable_as_val(*name, binding::bind(value, value_type));
+        }
+        scope
+    }
+
+    fn evaluate_all(
+        &self,
+        expressions: &[Expression<'a>],
+        this: &Value,
+        value_type: &ValueType<'a>,
+    ) -> Vec<Violation> {
+        let evaluate = |rule: &Expression<'a>| {
+            let undecided = |reason: String| Violation {
+                is_undecided: true,
+                ..Violation::new(&rule.id, reason)
+            };
+            let Some(source) = &rule.source else {
+                return Some(undecided("is not a known rule".into()));
+            };
+            let Some(program) = self.program(rule) else {
+                return Some(undecided("is not valid CEL".into()));
+            };
+            let message = match self.scope(rule, this, value_type).resolve(&program) {
+                Ok(::cel::Value::Bool(true)) => return None,
+                Ok(::cel::Value::String(text)) if text.is_empty() => return None,
+                Ok(::cel::Value::String(text)) => text.to_string(),
+                Ok(::cel::Value::Bool(_)) if !rule.message.is_empty() => rule.message.clone(),
+                Ok(::cel::Value::Bool(_)) => format!("must make `{source}` true"),
+                Ok(_) => return Some(undecided("gives neither a bool nor a string".into())),
+                Err(error) => return Some(undecided(format!("fails to evaluate: {error}"))),
+            };
+            Some(Violation::new(&rule.id, message))
+        };
+        expressions.iter().filter_map(evaluate).collect()
+    }
+}
+
+fn check_oneof(oneof: &Oneof, rules: &MessageRules, fields: &Fields) -> Option<Violation> {
+    let set = oneof.fields.iter().filter(|it| rules.is_set(fields, it));
+    let demand = match set.count() {
+        0 if oneof.is_required => "one",
+        0 | 1 => return None,
+        _ => "only one",
+    };
+    let message = format!("must have {demand} of {}", oneof.fields.join(", "));
+    Some(match &oneof.name {
+        Some(name) => Violation::new("required", message).within(name),
+        None => Violation::new("message.oneof", message),
+    })
+}

@@ -1,0 +1,264 @@
+//! The rules that options state, in one form for protovalidate and for protoc-gen-validate.
+
+use std::rc::Rc;
+
+use super::value::{Fields, Value, ValueType, read_fields};
+use crate::schema::options::{Constant, Entries, Entry};
+use crate::schema::{Field, Item, Message, Type};
+
+pub(crate) struct MessageRules<'a> {
+    /// Each field, also one without rules.
+    pub(crate) fields: Vec<(Field<'a>, Rules<'a>)>,
+    pub(crate) oneofs: Vec<Oneof>,
+    pub(crate) expressions: Vec<Expression<'a>>,
+}
+
+/// Fields of which at most one may be set.
+pub(crate) struct Oneof {
+    /// One that `(buf.validate.message).oneof` states has no name.
+    pub(super) name: Option<String>,
+    pub(crate) fields: Vec<String>,
+    pub(crate) is_required: bool,
+}
+
+/// The rules for a field, or for each of its items, keys or values.
+pub(crate) struct Rules<'a> {
+    pub(crate) value_type: ValueType<'a>,
+    /// Whether a zero value counts as set.
+    pub(super) has_presence: bool,
+    pub(super) is_required: bool,
+    pub(super) ignore: Ignore,
+    /// The name of the standard rules, such as `string`.
+    pub(super) kind: String,
+    /// The standard rules by name, such as `min_len`, and the values of predefined ones.
+    pub(crate) standard: Fields,
+    pub(crate) expressions: Vec<Expression<'a>>,
+    /// A map has these.
+    pub(crate) keys: Option<Box<Rules<'a>>>,
+    /// A list has these for its items, and a map for its values.
+    pub(crate) elements: Option<Box<Rules<'a>>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Ignore {
+    IfUnset,
+    IfZero,
+    /// The rules of the field apply, but not those within its message.
+    Contents,
+    Always,
+}
+
+/// A rule in CEL.
+pub(crate) struct Expression<'a> {
+    pub(super) id: String,
+    pub(super) message: String,
+    /// This is absent for a rule whose declaration was not found.
+    pub(super) source: Option<String>,
+    /// A predefined rule has `rule` and `rules`.
+    pub(super) variables: Rc<[(&'static str, Value, ValueType<'a>)]>,
+}
+
+fn is_on(entries: &Entries, name: &str) -> bool {
+    entries.get(name).is_some_and(Constant::is_true)
+}
+
+impl<'a> MessageRules<'a> {
+    pub(super) fn of(message: Message<'a>) -> MessageRules<'a> {
+        let (item, none) = (Item::Message(message), Entries::default());
+        let options = item.typed_options();
+        let own = options.message("buf.validate.message").unwrap_or(&none);
+        let is_disabled = is_on(own, "disabled")
+            || is_on(&options, "validate.disabled")
+            || is_on(&options, "validate.ignored");
+        let own = if is_disabled { &none } else { own };
+
+        let stated = own.all("oneof").filter_map(Constant::as_message);
+        let stated = stated.map(|rule| Oneof {
+            name: None,
+            fields: (rule
+                .all("fields")
+                .filter_map(|it| Some(it.as_str()?.into())))
+            .collect(),
+            is_required: is_on(rule, "required"),
+        });
+        let mut oneofs: Vec<_> = stated.collect();
+        let fields = message.fields().map(|field| {
+            let is_member = |it: &Oneof| it.fields.iter().any(|name| *name == field.name());
+            let mut rules = Rules::of(field);
+            if is_disabled {
+                rules = Rules::read(rules.value_type, &none);
+                (rules.has_presence, rules.ignore) = (field.has_presence(), Ignore::Always);
+            } else if rules.ignore == Ignore::IfUnset && oneofs.iter().any(is_member) {
+                rules.ignore = Ignore::IfZero;
+            }
+            (field, rules)
+        });
+        let fields = fields.collect();
+
+        oneofs.extend(message.syntax().oneofs.iter().map(|oneof| {
+            let name = message.file.syntax().text(oneof.name);
+            let options = item.read_options(&oneof.options);
+            let members = message.fields().filter(|it| it.oneof() == Some(name));
+            let is_required = is_on(&options, "validate.required")
+                || (options.message("buf.validate.oneof")).is_some_and(|it| is_on(it, "required"));
+            Oneof {
+                name: Some(name.to_owned()),
+                fields: members.map(|it| it.name().into()).collect(),
+                is_required: is_required && !is_disabled,
+            }
+        }));
+        MessageRules {
+            fields,
+            oneofs,
+            expressions: expressions(own),
+        }
+    }
+
+    /// Whether the field `name` is set, and to more than zero if it has no presence.
+    pub(crate) fn is_set(&self, fields: &Fields, name: &str) -> bool {
+        fields.get(name).is_some_and(|value| {
+            let declared = self.fields.iter().find(|(it, _)| it.name() == name);
+            declared.is_some_and(|(_, rules)| rules.counts_as_set(value))
+        })
+    }
+}
+
+impl<'a> Rules<'a> {
+    pub(crate) fn of(field: Field<'a>) -> Rules<'a> {
+        let (options, none) = (Item::Field(field).typed_options(), Entries::default());
+        let stated = ["buf.validate.field", "validate.rules"].map(|it| options.message(it));
+        let stated = stated.into_iter().flatten().next().unwrap_or(&none);
+        Rules {
+            has_presence: field.has_presence(),
+            ..Rules::read(ValueType::of(field), stated)
+        }
+    }
+
+    /// For a message that is in no field, so that only its own rules apply.
+    pub(crate) fn of_message(message: Message<'a>) -> Rules<'a> {
+        Rules::read(
+            ValueType::Single(Type::Message(message)),
+            &Entries::default(),
+        )
+    }
+
+    fn read(value_type: ValueType<'a>, stated: &Entries<'a>) -> Rules<'a> {
+        let none = Entries::default();
+        let is_kind = |it: &&Entry| it.field.is_some_and(|field| field.oneof().is_some());
+        let kind = stated.iter().find(is_kind);
+        let standard = kind.and_then(|it| it.value.as_message()).unwrap_or(&none);
+        // protoc-gen-validate has its flags here and among the standard rules.
+        let on_message = stated.message("message").unwrap_or(&none);
+        let has_flag = |name| {
+            [stated, standard, on_message]
+                .iter()
+                .any(|it| is_on(it, name))
+        };
+        let part = |held: &Type<'a>, name| {
+            let stated = standard.message(name).unwrap_or(&none);
+            let mut rules = Rules::read(ValueType::Single(held.clone()), stated);
+            // An item is always set, so nothing is asked by `required`.
+            rules.is_required = false;
+            Some(Box::new(rules))
+        };
+        let (keys, elements) = match &value_type {
+            ValueType::Single(_) => (None, None),
+            ValueType::List(item) => (None, part(item, "items")),
+            ValueType::Map(key, value) => (part(key, "keys"), part(value, "values")),
+        };
+        let values = read_fields(standard);
+        let mut expressions = expressions(stated);
+        expressions.extend(kind.iter().flat_map(|kind| predefined(kind, &values)));
+        Rules {
+            value_type,
+            has_presence: true,
+            is_required: has_flag("required"),
+            // The values of `Ignore` have had several names, and have kept their numbers.
+            ignore: match stated.get("ignore").and_then(Constant::as_integer) {
+                Some(1 | 2) => Ignore::IfZero,
+                Some(3) => Ignore::Always,
+                _ if has_flag("skipped") => Ignore::Always,
+                _ if has_flag("ignore_empty") => Ignore::IfZero,
+                _ if has_flag("skip") => Ignore::Contents,
+                _ => Ignore::IfUnset,
+            },
+            kind: kind.map(|it| it.name.to_string()).unwrap_or_default(),
+            standard: values,
+            expressions,
+            keys,
+            elements,
+        }
+    }
+
+    pub(crate) fn counts_as_set(&self, value: &Value) -> bool {
+        self.has_presence || !value.is_zero()
+    }
+
+    /// The values of a standard rule, such as `in` or `example`.
+    pub(crate) fn values(&self, name: &str) -> &[Value] {
+        self.standard.get(name).map_or(&[], Value::items)
+    }
+}
+
+fn expressions<'a>(rules: &Entries) -> Vec<Expression<'a>> {
+    let expression = |id: &str, message: &str, source: &str| Expression {
+        id: id.to_owned(),
+        message: message.to_owned(),
+        source: Some(source.to_owned()),
+        variables: Rc::new([]),
+    };
+    let short = rules.all("cel_expression").filter_map(Constant::as_str);
+    let whole = rules
+        .all("cel")
+        .filter_map(Constant::as_message)
+        .map(|rule| {
+            let text = |name| rule.get(name).and_then(Constant::as_str).unwrap_or("");
+            expression(text("id"), text("message"), text("expression"))
+        });
+    short
+        .map(|it| expression(it, "", it))
+        .chain(whole)
+        .collect()
+}
+
+/// The rules that extensions add to a kind of standard rules, whose fields have `values`.
+fn predefined<'a>(kind: &Entry<'a>, values: &Fields) -> Vec<Expression<'a>> {
+    let (Some(declaration), Some(stated)) = (kind.field, kind.value.as_message()) else {
+        return Vec::new();
+    };
+    let mut found = Vec::new();
+    // A repeated rule has an entry for each time that it is written.
+    let is_first = |it: &&Entry| {
+        stated
+            .entry(&it.name)
+            .is_some_and(|first| first.span == it.span)
+    };
+    for entry in stated.iter().filter(is_first) {
+        match (entry.field, values.get(&*entry.name)) {
+            (None, _) => found.push(Expression {
+                id: format!("{}.{}", kind.name, entry.name),
+                message: String::new(),
+                source: None,
+                variables: Rc::new([]),
+            }),
+            (Some(field), Some(value)) if entry.is_extension => {
+                let variables: Rc<[_]> = Rc::new([
+                    ("rule", value.clone(), ValueType::of(field)),
+                    (
+                        "rules",
+                        Value::Message(values.clone()),
+                        ValueType::of(declaration),
+                    ),
+                ]);
+                let options = Item::Field(field).typed_options();
+                let rules = options.message("buf.validate.predefined").map(expressions);
+                found.extend(rules.into_iter().flatten().map(|rule| Expression {
+                    variables: Rc::clone(&variables),
+                    ..rule
+                }));
+            }
+            _ => {}
+        }
+    }
+    found
+}
