@@ -1,6 +1,7 @@
 //! Splits source into tokens. Comments are skipped here, and found again by `comments`.
 
 use std::fmt::Arguments;
+use std::ops::Range;
 
 use memchr::{memchr, memmem};
 
@@ -80,10 +81,7 @@ impl<'a> Lexer<'a> {
         };
         Token {
             kind,
-            span: Span {
-                start: start as u32,
-                end: self.at as u32,
-            },
+            span: span(start..self.at),
             starts_line: line_start.is_some(),
             indent: self.indent,
         }
@@ -101,9 +99,9 @@ impl<'a> Lexer<'a> {
         self.at += self.rest().iter().take_while(|&&byte| skip(byte)).count();
     }
 
-    fn error(&mut self, offset: usize, message: Arguments) {
+    fn error(&mut self, rule: &'static str, range: Range<usize>, message: Arguments) {
         self.diagnostics
-            .push(Severity::Error, offset as u32, message);
+            .push(Severity::Error, rule, span(range), message);
     }
 
     /// Returns where the next token's line starts, if no token stands before it on that line.
@@ -139,7 +137,8 @@ impl<'a> Lexer<'a> {
             // The `*` of a nested `/*` may be that of the closing `*/`.
             if let Some(nested) = memmem::find(&self.rest()[..=length], b"/*") {
                 self.error(
-                    self.at + nested,
+                    "COMMENT_INVALID",
+                    self.at + nested..self.at + nested + 2,
                     format_args!("`/*` is not allowed inside a block comment; use `//` comments"),
                 );
             }
@@ -147,20 +146,30 @@ impl<'a> Lexer<'a> {
         } else {
             // Taking the rest of the file as the comment would hide every later declaration.
             self.no_comment_end_after = self.no_comment_end_after.min(start);
-            self.error(start, format_args!("this comment has no closing `*/`"));
+            self.error(
+                "COMMENT_INVALID",
+                start..start + 2,
+                format_args!("this comment has no closing `*/`"),
+            );
             self.skip_to_line_end();
         }
     }
 
     /// Most often a full-width or no-break space, so what stands around it still parses.
     fn skip_stray_characters(&mut self) {
-        let code = self.source[self.at..].chars().next().map_or(0, u32::from);
-        self.error(
-            self.at,
-            format_args!("the character U+{code:04X} is allowed only in comments and strings"),
-        );
+        let start = self.at;
         self.at += 1;
         self.skip_while(|byte| !byte.is_ascii_graphic() && !byte.is_ascii_whitespace());
+        let stray = &self.source[start..self.at];
+        let code = stray.chars().next().map_or(0, u32::from);
+        self.error(
+            "CHARACTER_INVALID",
+            start..self.at,
+            format_args!("the character U+{code:04X} is allowed only in comments and strings"),
+        );
+        if let Some(ascii) = stray.chars().map(ascii_form).collect::<Option<String>>() {
+            self.diagnostics.offer_fix(span(start..self.at), &ascii);
+        }
     }
 
     fn number(&mut self) -> Kind {
@@ -185,13 +194,23 @@ impl<'a> Lexer<'a> {
                 [b'\\', escape @ ..] => match literal::escape(escape) {
                     Some((_, length)) => self.at += 1 + length,
                     None => {
-                        self.error(self.at, format_args!("invalid escape sequence in a string"));
+                        let escaped = self.source[self.at + 1..].chars().next();
+                        let length = escaped
+                            .filter(|it| !it.is_control())
+                            .map_or(0, char::len_utf8);
+                        self.error(
+                            "STRING_INVALID",
+                            self.at..self.at + 1 + length,
+                            format_args!("invalid escape sequence in a string"),
+                        );
                         self.at += 1;
                     }
                 },
                 [] | [b'\n', ..] => {
+                    let length = self.source[start..self.at].trim_end().len();
                     self.error(
-                        start,
+                        "STRING_INVALID",
+                        start..start + length,
                         format_args!("this string has no closing quote on its line"),
                     );
                     return Kind::String;
@@ -202,6 +221,22 @@ impl<'a> Lexer<'a> {
                 }
             }
         }
+    }
+}
+
+fn span(range: Range<usize>) -> Span {
+    Span {
+        start: range.start as u32,
+        end: range.end as u32,
+    }
+}
+
+/// What was meant by a character that an input method or a web page put in its place.
+fn ascii_form(character: char) -> Option<char> {
+    const FULL_WIDTH_SHIFT: u32 = '！' as u32 - '!' as u32;
+    match character {
+        '！'..='～' => char::from_u32(u32::from(character) - FULL_WIDTH_SHIFT),
+        _ => character.is_whitespace().then_some(' '),
     }
 }
 

@@ -17,7 +17,7 @@ const CHECKSUM_BYTES: usize = 6;
 /// Where the next page starts.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Position {
-    /// In a keyed list, the key that the sequence starts after.
+    /// In a keyed list, the key that the sequence starts after. In a changing one, the digest.
     pub(super) after: Option<Value>,
     /// How many items of the sequence to pass over.
     pub(super) skip: usize,
@@ -71,7 +71,7 @@ pub(crate) fn query_hash(tool: &str, arguments: &JsonObject) -> u64 {
     hash((tool, selecting.collect::<Vec<_>>()))
 }
 
-fn hash(value: impl Hash) -> u64 {
+pub(super) fn hash(value: impl Hash) -> u64 {
     // Unlike a map's hasher, this one has fixed keys.
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);

@@ -13,6 +13,15 @@ use crate::{Reply, ToolError, ToolResult};
 
 pub(super) type KeyOf<'a, M> = Box<dyn Fn(&M) -> Value + 'a>;
 
+type Fold<'a, M> = Box<dyn Fn(u64, &M) -> u64 + 'a>;
+
+/// Identifies the items of a changing list that have been returned.
+pub(super) struct Digest<'a, M> {
+    /// The digest of the items before this page.
+    pub(super) before: u64,
+    pub(super) add: Fold<'a, M>,
+}
+
 /// How a page ends.
 pub(super) struct Ending {
     pub(super) next_cursor: Option<String>,
@@ -27,6 +36,7 @@ impl<M, F: Fn(&[Entry<M>], Ending) -> ToolResult> Render<M> for F {}
 pub(super) struct Page<'a, M> {
     pub(super) pager: Pager,
     pub(super) key_of: Option<KeyOf<'a, M>>,
+    pub(super) digest: Option<Digest<'a, M>>,
     /// Set if the sequence stops short of the list's end, with the key that its source reached.
     pub(super) unfinished: Option<Option<Value>>,
 }
@@ -121,10 +131,12 @@ impl<M> Page<'_, M> {
         render: impl Render<M>,
     ) -> ToolResult {
         let Pager { start, budget, .. } = &self.pager;
+        let after = self.mark_after(entries);
         let within_item = |inner| Ending {
             next_cursor: Some(self.pager.seal.close(&Position {
                 inner,
-                ..start.clone()
+                skip: start.skip,
+                after: after.clone(),
             })),
             partial: false,
         };
@@ -145,6 +157,14 @@ impl<M> Page<'_, M> {
         )
     }
 
+    /// What a cursor that counts items holds beside the count.
+    fn mark_after(&self, entries: &[Entry<M>]) -> Option<Value> {
+        let Some(Digest { before, add }) = &self.digest else {
+            return self.pager.start.after.clone();
+        };
+        Some(entries.iter().map(Entry::source).fold(*before, add).into())
+    }
+
     /// The ending of a page that holds all, or the last part, of each of `entries`.
     fn ending(&self, entries: &[Entry<M>], rest: Rest) -> Ending {
         let start = &self.pager.start;
@@ -157,7 +177,7 @@ impl<M> Page<'_, M> {
             (_, None) => start.clone(),
             (Some(key_of), Some(last)) => after_key(key_of(&last.source)),
             (None, Some(_)) => Position {
-                after: start.after.clone(),
+                after: self.mark_after(entries),
                 skip: start.skip + entries.len(),
                 inner: 0,
             },

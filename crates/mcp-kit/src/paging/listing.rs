@@ -3,15 +3,19 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::fill::{Ending, Page};
+use super::fill::{Digest, Ending, Page};
 use super::{Entry, Pager};
 use crate::{Reply, ToolError, ToolResult};
+
+const RESTARTED: &str =
+    "The earlier pages have changed, so this is the first page of the list as it is now.";
 
 /// A list on its way to becoming one page. Made by [`Pager::of`].
 pub struct Listing<'a, I: Iterator> {
     matches: I,
     page: Page<'a, I::Item>,
     reversed: bool,
+    is_restarted: bool,
 }
 
 #[derive(Serialize)]
@@ -20,6 +24,8 @@ struct PagedObject<W> {
     wrapped: W,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     partial: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    restarted: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     next_cursor: Option<String>,
 }
@@ -34,10 +40,18 @@ impl<'a, I: Iterator> Listing<'a, I> {
             page: Page {
                 pager,
                 key_of: None,
+                digest: None,
                 unfinished: None,
             },
             reversed: false,
+            is_restarted: false,
         }
+    }
+
+    pub(super) fn with_digest(mut self, digest: Digest<'a, I::Item>, is_restarted: bool) -> Self {
+        self.page.digest = Some(digest);
+        self.is_restarted = is_restarted;
+        self
     }
 
     /// Makes cursors hold the last item's key, not a count, for a list that changes between
@@ -79,6 +93,7 @@ impl<'a, I: Iterator> Listing<'a, I> {
                 Reply::json(&PagedObject {
                     wrapped: wrap(shown(entries.to_vec(), self.reversed)),
                     partial: ending.partial,
+                    restarted: self.is_restarted.then_some(RESTARTED),
                     next_cursor: ending.next_cursor,
                 })
             })

@@ -20,6 +20,7 @@ use tokio::time::Instant;
 
 pub(crate) use cursor::query_hash;
 use cursor::{Position, Seal};
+use fill::Digest;
 pub use listing::Listing;
 
 use crate::ToolError;
@@ -80,6 +81,37 @@ impl Pager {
     /// are skipped with `nth`, and only those of this page are built into items.
     pub fn of<'a, I: IntoIterator>(self, matches: I) -> Listing<'a, I::IntoIter> {
         Listing::new(self, matches.into_iter())
+    }
+
+    /// As [`Pager::of`], for a list that may change between pages and has no lasting key.
+    ///
+    /// A cursor holds a digest of the `identity` of each item before it. If those are no longer
+    /// the same, the list starts again and an [`object`](Listing::object) says so.
+    pub fn of_changing<'a, I: IntoIterator, H: Hash>(
+        mut self,
+        matches: I,
+        identity: impl Fn(&I::Item) -> H + 'a,
+    ) -> Listing<'a, impl Iterator<Item = I::Item>> {
+        let digest_of = move |digest, item: &I::Item| cursor::hash((digest, identity(item)));
+        let mut matches = matches.into_iter();
+        // An item that was returned in part counts too.
+        let begun = self
+            .start
+            .skip
+            .saturating_add(usize::from(self.start.inner > 0));
+        let earlier: Vec<_> = matches.by_ref().take(begun).collect();
+        let (whole, part) = earlier.split_at(self.start.skip.min(earlier.len()));
+        let before = whole.iter().fold(0, &digest_of);
+        let now = part.iter().fold(before, &digest_of);
+        let is_restarted = begun > 0 && self.start.after != Some(now.into());
+        if is_restarted {
+            self.start = Position::default();
+        }
+        let digest = Digest {
+            before: if is_restarted { 0 } else { before },
+            add: Box::new(digest_of),
+        };
+        Listing::new(self, earlier.into_iter().chain(matches)).with_digest(digest, is_restarted)
     }
 }
 

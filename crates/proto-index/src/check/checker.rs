@@ -8,6 +8,7 @@ use proto_syntax::{Edition, File, Severity, Span};
 
 use super::extension::Extendable;
 use super::names::Names;
+use super::places::Place;
 use super::resolution::{Resolution, Use};
 use super::survey::Survey;
 use crate::Diagnostic;
@@ -104,40 +105,46 @@ impl<'a, 's> Checker<'a, 's> {
         self.diagnostics
     }
 
-    pub(super) fn report(&mut self, severity: Severity, offset: u32, message: impl Display) {
-        let mut message = message.to_string();
-        message.truncate(message.floor_char_boundary(MAX_MESSAGE_BYTES));
-        let end = self.syntax.spans_from(offset).next();
-        let span = Span {
-            start: offset,
-            end: end.map_or(offset, |token| token.end),
-        };
-        self.diagnostics.push(Diagnostic::new(
-            severity, "COMPILE", self.file, span, message,
-        ));
-    }
-
-    pub(super) fn error(&mut self, offset: u32, message: impl Display) {
-        self.report(Severity::Error, offset, message);
-    }
-
-    pub(super) fn warning(&mut self, offset: u32, message: impl Display) {
-        self.report(Severity::Warning, offset, message);
-    }
-
-    /// Reports at `offset`, as protoc does, and names the line of the `cause` if that is another.
-    pub(super) fn report_at_distance(
+    pub(super) fn report(
         &mut self,
+        rule: &'static str,
         severity: Severity,
-        offset: u32,
-        cause: u32,
+        place: impl Place,
         message: impl Display,
     ) {
-        let line = self.line(cause);
-        if line == self.line(offset) {
-            self.report(severity, cause, message);
+        let mut message = message.to_string();
+        message.truncate(message.floor_char_boundary(MAX_MESSAGE_BYTES));
+        let span = place.span(self.syntax);
+        (self.diagnostics).push(Diagnostic::new(severity, rule, self.file, span, message));
+    }
+
+    pub(super) fn error(&mut self, rule: &'static str, place: impl Place, message: impl Display) {
+        self.report(rule, Severity::Error, place, message);
+    }
+
+    pub(super) fn warning(&mut self, rule: &'static str, place: impl Place, message: impl Display) {
+        self.report(rule, Severity::Warning, place, message);
+    }
+
+    /// Reports at `place`, as protoc does, and names the line of the `cause` if that is another.
+    pub(super) fn report_at_distance(
+        &mut self,
+        rule: &'static str,
+        severity: Severity,
+        place: impl Place,
+        cause: Span,
+        message: impl Display,
+    ) {
+        let (span, line) = (place.span(self.syntax), self.line(cause.start));
+        if line == self.line(span.start) {
+            self.report(rule, severity, cause, message);
         } else {
-            self.report(severity, offset, format_args!("on line {line}, {message}"));
+            self.report(
+                rule,
+                severity,
+                span,
+                format_args!("on line {line}, {message}"),
+            );
         }
     }
 

@@ -193,6 +193,7 @@ impl<'a> Checker<'a, '_> {
             {
                 is_refused = true;
                 self.error(
+                    "NAME_DUPLICATE",
                     own.offset,
                     format_args!(
                         "`{}` is already defined {}; rename or remove one of them",
@@ -208,6 +209,7 @@ impl<'a> Checker<'a, '_> {
             .filter(|_| !is_refused)
         {
             self.warning(
+                "NAME_DUPLICATE",
                 own.offset,
                 format_args!(
                     "`{}` is also defined {}, so the two files cannot be compiled together",
@@ -229,7 +231,7 @@ impl<'a> Checker<'a, '_> {
             .iter()
             .find(|[first, _]| !under.contains(&first.file.id))
         {
-            self.error(offset, format_args!("this import brings `{}` {}, but an earlier one has it {}; rename or remove one of them", second.full_name(), second.place(), first.place()));
+            self.error("NAME_DUPLICATE", offset, format_args!("this import brings `{}` {}, but an earlier one has it {}; rename or remove one of them", second.full_name(), second.place(), first.place()));
         }
     }
 }

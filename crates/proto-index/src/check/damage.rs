@@ -2,10 +2,11 @@
 //! fire where the parser may have lost that thing.
 
 use foldhash::HashSet;
-use proto_syntax::Severity;
+use proto_syntax::{Severity, Span};
 
 use super::checker::Checker;
 use super::survey::closure;
+use crate::Edit;
 use crate::schema::SchemaFile;
 use crate::scope::Wanted;
 
@@ -86,19 +87,34 @@ impl Checker<'_, '_> {
             if diagnostic.severity == Severity::Warning
                 || lines.remove(&self.line(diagnostic.offset))
             {
-                self.report_at_distance(
-                    diagnostic.severity,
-                    diagnostic.protoc_offset,
-                    diagnostic.offset,
-                    &diagnostic.message,
-                );
+                let (start, end) = (diagnostic.offset, diagnostic.end);
+                let (rule, severity, message) =
+                    (diagnostic.rule, diagnostic.severity, &diagnostic.message);
+                if diagnostic.protoc_offset == start {
+                    self.report(rule, severity, Span { start, end }, message);
+                } else {
+                    self.report_at_distance(
+                        rule,
+                        severity,
+                        diagnostic.protoc_offset,
+                        Span { start, end },
+                        message,
+                    );
+                }
+                let fix = diagnostic.fix.iter();
+                self.offer_fix(fix.map(|(span, text)| Edit::replace(*span, text)));
             }
         }
         if is_intact(self.file)
             && let Some(offset) = memchr::memchr(0, self.syntax.source().as_bytes())
         {
+            let start = offset as u32;
             self.error(
-                offset as u32,
+                "CHARACTER_INVALID",
+                Span {
+                    start,
+                    end: start + 1,
+                },
                 "a NUL character is not allowed, even in a comment or a string",
             );
         }
@@ -115,7 +131,7 @@ impl Checker<'_, '_> {
             if let Some((broken, offset)) = files.find_map(|file| Some((file, first_error(file)?)))
             {
                 let (path, line) = (broken.path(), broken.syntax().line(offset));
-                self.error(import.offset, format_args!("this import needs {path}, which has a syntax error on line {line}; check that file"));
+                self.error("IMPORT_BROKEN", import.offset, format_args!("this import needs {path}, which has a syntax error on line {line}; check that file"));
             }
         }
     }

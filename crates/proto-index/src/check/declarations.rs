@@ -142,6 +142,7 @@ impl Checker<'_, '_> {
             }
             if let Some(second) = statement.ranges.get(1) {
                 self.error(
+                    "EXTENSION_DECLARATION_INVALID",
                     second.offset,
                     "a range with declarations needs an `extensions` statement of its own",
                 );
@@ -149,6 +150,7 @@ impl Checker<'_, '_> {
             }
             if verification(self.syntax, statement) == Some("UNVERIFIED") {
                 self.error(
+                    "EXTENSION_DECLARATION_INVALID",
                     range.offset,
                     "a range with declarations cannot be `UNVERIFIED`; remove `verification`",
                 );
@@ -158,6 +160,7 @@ impl Checker<'_, '_> {
                 let (number, line) = (declaration.number, self.line(declaration.offset));
                 if !(range.first..=range.last).contains(&number) {
                     self.error(
+                        "EXTENSION_DECLARATION_INVALID",
                         range.offset,
                         format_args!(
                             "the number {number} declared on line {line} is not within {range}"
@@ -165,6 +168,7 @@ impl Checker<'_, '_> {
                     );
                 } else if !numbers.insert(number) {
                     self.error(
+                        "EXTENSION_DECLARATION_INVALID",
                         range.offset,
                         format_args!(
                             "the number {number} is declared again on line {line}; remove one"
@@ -172,7 +176,7 @@ impl Checker<'_, '_> {
                     );
                 }
                 if let Some(problem) = naming_problem(&declaration, &mut names) {
-                    self.error(declaration.offset, problem);
+                    self.error("EXTENSION_DECLARATION_INVALID", declaration.offset, problem);
                 }
             }
         }

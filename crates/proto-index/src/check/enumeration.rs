@@ -8,6 +8,7 @@ use proto_syntax::{Edition, Severity};
 use super::checker::Checker;
 use super::damage::is_intact;
 use super::options::Site;
+use super::places::name_offset;
 use super::ranges::{Reservations, free_number};
 use super::settings::Settings;
 use crate::schema::features::Feature;
@@ -41,9 +42,13 @@ impl<'a> Checker<'a, '_> {
             return;
         }
         match enumeration.values().next() {
-            None => self.error(item.offset(), "an enum needs at least one value"),
+            None => self.error(
+                "BLOCK_EMPTY",
+                item.offset(),
+                "an enum needs at least one value",
+            ),
             Some(first) if first.number() != 0 && !is_closed(enumeration) => {
-                self.error(self.after_equals(first.syntax.name), "the first value of an open enum must be 0; put one such as `…_UNSPECIFIED = 0;` first");
+                self.error("ENUM_FIRST_VALUE_NOT_ZERO", self.after_equals(first.syntax.name), "the first value of an open enum must be 0; put one such as `…_UNSPECIFIED = 0;` first");
             }
             Some(_) => {}
         }
@@ -53,6 +58,7 @@ impl<'a> Checker<'a, '_> {
             _ => return,
         };
         self.error(
+            "ENUM_ALIAS_UNUSED",
             self.after_block(enumeration.syntax.name),
             format_args!(
                 "`allow_alias` in `{}` on line {} {useless}; remove the option",
@@ -60,6 +66,9 @@ impl<'a> Checker<'a, '_> {
                 item.line()
             ),
         );
+        if let Some(setting) = Settings::of(item).get("allow_alias") {
+            self.offer_removal(item.offset(), name_offset(setting));
+        }
     }
 
     /// Returns whether two values share a number.
@@ -72,10 +81,11 @@ impl<'a> Checker<'a, '_> {
             let (name, span, number) = (value.name(), value.syntax.name, value.number());
             let first = *by_number.entry(number).or_insert(value);
             if first.syntax.name != span && !allows_alias {
-                self.error(self.after_equals(span), format_args!("the number {number} is already used by `{}`; {}, or set `option allow_alias = true;`", first.name(), *free));
+                self.error("NUMBER_DUPLICATE", self.after_equals(span), format_args!("the number {number} is already used by `{}`; {}, or set `option allow_alias = true;`", first.name(), *free));
             }
             if let Some(range) = reserved.numbers.containing(number.into()) {
                 self.error(
+                    "NUMBER_RESERVED",
                     range.offset,
                     format_args!(
                         "value `{name}` on line {} uses the number {number}, which is reserved; {}",
@@ -86,6 +96,7 @@ impl<'a> Checker<'a, '_> {
             }
             if let Some(&offset) = reserved.names.get(name) {
                 self.error(
+                    "NAME_RESERVED",
                     span.start,
                     format_args!(
                         "the name `{name}` is reserved on line {}; choose another",
@@ -117,7 +128,7 @@ impl<'a> Checker<'a, '_> {
             );
             let first = *by_name.entry(stripped).or_insert(value);
             if first.name() != value.name() && first.number() != value.number() {
-                self.report(severity, value.syntax.name.start, format_args!("`{}` and `{}` are the same apart from case and the enum's name as a prefix; rename one of them", first.name(), value.name()));
+                self.report("JSON_NAME_CONFLICT", severity, value.syntax.name.start, format_args!("`{}` and `{}` are the same apart from case and the enum's name as a prefix; rename one of them", first.name(), value.name()));
             }
         }
     }

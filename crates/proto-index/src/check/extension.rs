@@ -36,7 +36,11 @@ impl<'a> Extendable<'a> {
         }
     }
 
-    fn number_problem(&mut self, extendee: Message, field: Field<'a>) -> Option<String> {
+    fn number_problem(
+        &mut self,
+        extendee: Message,
+        field: Field<'a>,
+    ) -> Option<(&'static str, String)> {
         const RANGES_SHOWN: usize = 5;
         let (name, number) = (extendee.full_name(), field.number());
         let first = *self.taken.entry(number).or_insert(field);
@@ -47,23 +51,32 @@ impl<'a> Extendable<'a> {
                 .take(RANGES_SHOWN)
                 .map(|range| range.to_string())
                 .collect();
-            return Some(match ranges.is_empty() {
-                true => format!("`{name}` has no `extensions` range, so it cannot be extended"),
-                false => format!(
-                    "{number} is not an extension number of `{name}`; use one of {}",
-                    ranges.join(", ")
-                ),
-            });
+            return Some((
+                "NUMBER_OUT_OF_RANGE",
+                match ranges.is_empty() {
+                    true => format!("`{name}` has no `extensions` range, so it cannot be extended"),
+                    false => format!(
+                        "{number} is not an extension number of `{name}`; use one of {}",
+                        ranges.join(", ")
+                    ),
+                },
+            ));
         }
         if is_internal(number.into()) {
-            return Some(format!(
-                "field numbers {INTERNAL_NUMBERS} are kept for protobuf itself; choose another"
+            return Some((
+                "NUMBER_RESERVED",
+                format!(
+                    "field numbers {INTERNAL_NUMBERS} are kept for protobuf itself; choose another"
+                ),
             ));
         }
         (first.syntax.name != field.syntax.name).then(|| {
-            format!(
-                "extension number {number} of `{name}` is already used by `{}`; choose another",
-                first.name()
+            (
+                "NUMBER_DUPLICATE",
+                format!(
+                    "extension number {number} of `{name}` is already used by `{}`; choose another",
+                    first.name()
+                ),
             )
         })
     }
@@ -102,16 +115,16 @@ impl<'a> Checker<'a, '_> {
         let offset = name.0.start;
         self.check_access(item, offset);
         if self.edition == Edition::Proto3 && !holds_options(extendee) {
-            self.error(offset, "proto3 can extend only the option messages of descriptor.proto; use proto2 or an edition");
+            self.error("EXTENSION_NOT_ALLOWED", offset, "proto3 can extend only the option messages of descriptor.proto; use proto2 or an edition");
         }
         if is_lite(self.file) && !is_lite(extendee.file) {
-            self.error(offset, format_args!("a file with `optimize_for = LITE_RUNTIME` cannot extend `{}`, whose file lacks that option", extendee.full_name()));
+            self.error("LITE_RUNTIME_CONFLICT", offset, format_args!("a file with `optimize_for = LITE_RUNTIME` cannot extend `{}`, whose file lacks that option", extendee.full_name()));
         }
         let is_plain_message = !field.is_repeated()
             && !is_delimited(field)
             && matches!(held, Held::Message(_) | Held::Unknown);
         if !is_plain_message && is_message_set(extendee) {
-            self.error(self.type_offset(field), "an extension of a message with `message_set_wire_format` must be an optional message");
+            self.error("MESSAGE_SET_INVALID", self.type_offset(field), "an extension of a message with `message_set_wire_format` must be an optional message");
         }
 
         let extendable = self
@@ -125,10 +138,14 @@ impl<'a> Checker<'a, '_> {
             .containing(field.number().into())
             .filter(|_| !is_exempt && is_intact(extendee.file));
         let undeclared = range.and_then(|range| extendable.declared.problem(range, field, held));
-        if let Some(problem) = extendable.number_problem(extendee, field) {
-            self.error(self.after_equals(field.syntax.name), problem);
+        if let Some((rule, problem)) = extendable.number_problem(extendee, field) {
+            self.error(rule, self.after_equals(field.syntax.name), problem);
         } else if let Some(problem) = undeclared {
-            self.error(offset, format_args!("`{}` {problem}", extendee.full_name()));
+            self.error(
+                "EXTENSION_DECLARATION_INVALID",
+                offset,
+                format_args!("`{}` {problem}", extendee.full_name()),
+            );
         }
     }
 }

@@ -63,50 +63,6 @@ impl<'a> Checker<'a, '_> {
         held
     }
 
-    fn check_label(&mut self, field: Field<'a>) {
-        let (label, is_in_oneof) = (field.syntax.label, field.syntax.oneof.is_some());
-        let at_label = match label {
-            Label::Unstated => None,
-            Label::Repeated if is_in_oneof => {
-                Some("a field of a oneof cannot be repeated; wrap it in a message")
-            }
-            _ if is_in_oneof => Some("a field of a oneof takes no label; remove it"),
-            _ if is_map(field) => Some("a map takes no label; remove it"),
-            Label::Optional if self.has_editions() => Some(
-                "editions have no `optional`; remove it, since fields have presence by default",
-            ),
-            Label::Required if self.has_editions() => Some(
-                "editions have no `required`; use `[features.field_presence = LEGACY_REQUIRED]`",
-            ),
-            _ => None,
-        };
-        if let Some(problem) = at_label {
-            return self.error(self.label_offset(field), problem);
-        }
-        let at_type = match (label, self.edition) {
-            _ if is_map(field) && is_in_oneof => "a oneof cannot hold a map; wrap it in a message",
-            _ if is_map(field) && field.is_extension() => {
-                "an extension cannot be a map; wrap it in a message"
-            }
-            _ if is_map(field) || is_in_oneof => return,
-            (Label::Unstated, Edition::Proto2) if self.states_syntax() => {
-                "a proto2 field needs `optional`, `required` or `repeated`"
-            }
-            (Label::Unstated, Edition::Proto2) => {
-                "a proto2 field needs `optional`, `required` or `repeated`; or start the file with `syntax = \"proto3\";`"
-            }
-            (Label::Unstated, _) if self.starts_with_visibility(field) => {
-                "`export` and `local` apply only to a message or an enum; write a type of that name with its package"
-            }
-            (Label::Required, Edition::Proto3) => "proto3 has no `required`; remove it",
-            (Label::Required, _) if field.is_extension() => {
-                "an extension cannot be required; make it `optional`"
-            }
-            _ => return,
-        };
-        self.error(self.type_offset(field), at_type);
-    }
-
     /// protoc puts a proto3 `optional` in a oneof, whose name makes way only for fields and oneofs.
     fn check_implied_oneof(&mut self, field: Field<'a>) {
         let name = format!("_{}", field.name());
@@ -114,15 +70,8 @@ impl<'a> Checker<'a, '_> {
             && other.kind() != ItemKind::Field
             && !name.starts_with("__")
         {
-            self.error(other.offset(), format_args!("`{name}` is the name that protoc gives the oneof of the optional field `{}`; rename it", field.name()));
+            self.error("NAME_DUPLICATE", other.offset(), format_args!("`{name}` is the name that protoc gives the oneof of the optional field `{}`; rename it", field.name()));
         }
-    }
-
-    fn starts_with_visibility(&self, field: Field) -> bool {
-        self.edition >= Edition::Edition2024
-            && !field.is_extension()
-            && matches!(field.syntax.field_type, FieldType::Single(TypeName::Named(name))
-                if matches!(self.syntax.name(name).split('.').next(), Some("export" | "local")))
     }
 
     fn check_type(&mut self, field: Field<'a>, name: TypeName) -> Held<'a> {
@@ -147,6 +96,7 @@ impl<'a> Checker<'a, '_> {
             TypeName::Named(_) | TypeName::Scalar(Scalar::Float | Scalar::Double | Scalar::Bytes)
         ) {
             self.error(
+                "MAP_INVALID",
                 self.type_offset(field),
                 "a map's key must be an integer type, `bool` or `string`",
             );
@@ -156,9 +106,10 @@ impl<'a> Checker<'a, '_> {
 
     fn check_group(&mut self, field: Field<'a>) {
         if self.has_editions() {
-            self.error(self.type_offset(field), "editions have no groups; use a message field with `[features.message_encoding = DELIMITED]`");
+            self.error("GROUP_INVALID", self.type_offset(field), "editions have no groups; use a message field with `[features.message_encoding = DELIMITED]`");
         } else if self.edition == Edition::Proto3 {
             self.error(
+                "GROUP_INVALID",
                 self.type_offset(field),
                 "proto3 has no groups; use a nested message",
             );
@@ -167,6 +118,7 @@ impl<'a> Checker<'a, '_> {
             .starts_with(|first: char| first.is_ascii_uppercase())
         {
             self.error(
+                "GROUP_INVALID",
                 field.syntax.name.start,
                 "a group's name must start with a capital letter",
             );
@@ -186,9 +138,9 @@ impl<'a> Checker<'a, '_> {
                 && field.feature(Feature::FieldPresence) == "IMPLICIT"
         };
         if self.edition == Edition::Proto3 && is_closed(enumeration) {
-            self.error(self.type_offset(field), format_args!("`{name}` is a closed enum, as all of proto2 are, so proto3 cannot use it; use an open one, or wrap it in a proto2 message"));
+            self.error("ENUM_CLOSED", self.type_offset(field), format_args!("`{name}` is a closed enum, as all of proto2 are, so proto3 cannot use it; use an open one, or wrap it in a proto2 message"));
         } else if self.has_editions() && is_implicit() && is_closed(enumeration) {
-            self.error(field.syntax.name.start, format_args!("`{name}` is a closed enum, so this field needs `features.field_presence = EXPLICIT`"));
+            self.error("ENUM_CLOSED", field.syntax.name.start, format_args!("`{name}` is a closed enum, so this field needs `features.field_presence = EXPLICIT`"));
         } else if is_map(field)
             && enumeration
                 .values()
@@ -196,6 +148,7 @@ impl<'a> Checker<'a, '_> {
                 .is_some_and(|first| first.number() != 0)
         {
             self.error(
+                "MAP_INVALID",
                 self.type_offset(field),
                 format_args!("the first value of `{name}` must be 0 for a map to hold it"),
             );

@@ -1,11 +1,10 @@
 //! The standard options and features that suit only some fields.
 
-use proto_syntax::{Edition, FieldType, Scalar, TypeName};
+use proto_syntax::{Edition, FieldType, Scalar, TypeName, Value};
 
 use super::checker::Checker;
 use super::field::{Held, is_delimited, is_map};
 use super::options::{Notation, scalar_problem};
-use super::places::name_offset;
 use super::settings::Settings;
 use crate::schema::features::Feature;
 use crate::schema::{Field, Item};
@@ -69,7 +68,7 @@ impl<'a> Checker<'a, '_> {
             ),
         ];
         for (_, problem) in rules.into_iter().filter(|(is_broken, _)| *is_broken) {
-            self.error(self.type_offset(field), problem);
+            self.error("OPTION_NOT_ALLOWED", self.type_offset(field), problem);
         }
         if self.has_editions() {
             self.check_field_features(field, held, &may_be);
@@ -134,7 +133,7 @@ impl<'a> Checker<'a, '_> {
             ),
         ];
         if let Some((_, problem)) = rules.into_iter().find(|(is_broken, _)| *is_broken) {
-            self.error(field.syntax.name.start, problem);
+            self.error("FEATURE_INVALID", field.syntax.name.start, problem);
         }
     }
 
@@ -144,7 +143,11 @@ impl<'a> Checker<'a, '_> {
             return;
         };
         if let Some(again) = settings.next() {
-            self.error(name_offset(again), "`default` is already set; remove one");
+            self.error(
+                "OPTION_DUPLICATE",
+                again,
+                "`default` is already set; remove one",
+            );
         }
         let problem = match held {
             _ if self.edition == Edition::Proto3 => {
@@ -165,7 +168,20 @@ impl<'a> Checker<'a, '_> {
             Held::Unknown => None,
         };
         if let Some(problem) = problem {
-            self.error(self.value_offset(setting), problem);
+            self.error("DEFAULT_INVALID", self.value_offset(setting), problem);
+            if let (
+                Held::Enum(enumeration),
+                Value::Word {
+                    word,
+                    negative: false,
+                },
+            ) = (held, &setting.value)
+                && enumeration
+                    .values()
+                    .all(|it| it.name() != self.syntax.text(*word))
+            {
+                self.offer_near_miss(*word, enumeration.values().map(|it| it.name()));
+            }
         }
     }
 }

@@ -17,10 +17,11 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn check_file(&mut self) {
         let package = self.file.package();
         if package.len() > MAX_PACKAGE_BYTES || package.split('.').count() > MAX_PACKAGE_PARTS {
-            self.error(self.package_offset(), format_args!("a package name may have at most {MAX_PACKAGE_BYTES} characters and {MAX_PACKAGE_PARTS} parts"));
+            self.error("LIMIT_EXCEEDED", self.package_offset(), format_args!("a package name may have at most {MAX_PACKAGE_BYTES} characters and {MAX_PACKAGE_PARTS} parts"));
         }
         if self.edition == Edition::Proto2 && !self.states_syntax() {
             self.warning(
+                "SYNTAX_MISSING",
                 self.start,
                 "no `syntax` or `edition` is stated, so this file is proto2",
             );
@@ -32,10 +33,10 @@ impl<'a> Checker<'a, '_> {
         }
         let settings = Settings::of(Item::File(self.file));
         if Feature::FieldPresence.of(self.syntax, &[], None) == "LEGACY_REQUIRED" {
-            self.error(self.start, "`features.field_presence = LEGACY_REQUIRED` cannot be a file's default; set it on each field");
+            self.error("FEATURE_INVALID", self.start, "`features.field_presence = LEGACY_REQUIRED` cannot be a file's default; set it on each field");
         }
         if settings.is_true("java_string_check_utf8") {
-            self.error(self.start, "editions have no option `java_string_check_utf8`; use `features.(pb.java).utf8_validation`");
+            self.error("OPTION_NOT_ALLOWED", self.start, "editions have no option `java_string_check_utf8`; use `features.(pb.java).utf8_validation`");
         }
     }
 
@@ -57,7 +58,7 @@ impl<'a> Checker<'a, '_> {
             .into_iter()
             .find(|name| file_settings.is_true(name));
         if let Some(option) = generic.filter(|_| is_lite(self.file)) {
-            self.error(service.syntax.name.start, format_args!("a file with `optimize_for = LITE_RUNTIME` and `{option} = true` cannot have services; remove one of the options"));
+            self.error("LITE_RUNTIME_CONFLICT", service.syntax.name.start, format_args!("a file with `optimize_for = LITE_RUNTIME` and `{option} = true` cannot have services; remove one of the options"));
         }
         let scope = Scope::of_service(service);
         for method in service.methods() {

@@ -1,29 +1,35 @@
 //! Imports: missing, circular, repeated, of the wrong kind, or unused.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use proto_syntax::{Edition, ImportKind};
 
 use super::checker::Checker;
-use super::paths::{Absence, is_relative, is_slip};
+use super::paths::{Absence, is_relative};
+use super::places::Place;
 use super::settings::is_lite;
 use super::survey::imported;
+use crate::Edit;
 use crate::schema::{Import, SchemaFile};
-use crate::{Edit, well_known};
 
 /// The search for a cycle's path gives up after so many files, and the cycle is named without it.
 const MAX_CYCLE_SEARCH: usize = 200;
 
 impl<'a> Checker<'a, '_> {
     pub(super) fn check_import_targets(&mut self) {
-        let mut seen = HashSet::default();
+        let mut seen = HashMap::default();
         let mut is_in_cycle = false;
         for import in self.file.imports() {
+            let earlier = seen.insert(import.name, import.kind);
             match import.target {
-                _ if !seen.insert(import.name) => {
+                _ if earlier.is_some() => {
                     self.error(
+                        "IMPORT_DUPLICATE",
                         import.offset,
                         format_args!("\"{}\" is imported twice; remove one", import.name),
                     );
+                    if earlier == Some(import.kind) {
+                        self.offer_removal(0, import.offset);
+                    }
                 }
                 None => self.report_missing(import),
                 Some(target)
@@ -32,6 +38,7 @@ impl<'a> Checker<'a, '_> {
                     is_in_cycle = true;
                     let cycle = self.cycle_through(target).join(" -> ");
                     self.error(
+                        "IMPORT_CYCLE",
                         import.offset,
                         format_args!(
                             "import cycle: {cycle}; move what the files share to one of its own"
@@ -65,18 +72,23 @@ impl<'a> Checker<'a, '_> {
             }
         };
         self.error(
+            "IMPORT_NOT_FOUND",
             offset,
             format_args!("import \"{name}\" was not found; {remedy}"),
         );
-        if let Some(reported) = self.diagnostics.last_mut() {
-            reported.rule = "IMPORT_NOT_FOUND";
-            let built_in = meant
-                .filter(|it| is_slip(name, it) && well_known::names().any(|known| known == *it));
-            reported.fix.extend(built_in.map(|meant| Edit {
-                span: reported.span,
-                text: format!("\"{meant}\""),
-            }));
-        }
+        let certain =
+            meant.filter(|it| self.survey.paths().is_certain(name, it) && self.may_import(it));
+        let written = offset.span(self.syntax);
+        self.offer_fix(certain.map(|meant| Edit::replace(written, format!("\"{meant}\""))));
+    }
+
+    /// Whether an import of that name would be neither a repeat nor a cycle.
+    fn may_import(&self, name: &str) -> bool {
+        let mut files = self.file.index.all_files();
+        self.file.imports().all(|it| it.name != name)
+            && files
+                .find(|it| it.name() == name)
+                .is_none_or(|it| !self.is_imported_by(it))
     }
 
     /// The names along a shortest way from this file through `next` and back.
@@ -116,19 +128,23 @@ impl<'a> Checker<'a, '_> {
         {
             match kind {
                 ImportKind::Option if !is_2024 => self.error(
+                    "IMPORT_KIND_INVALID",
                     offset,
                     "`import option` needs edition 2024; use a plain import",
                 ),
                 ImportKind::Option => follows_option_import = true,
                 ImportKind::Weak if is_2024 => self.error(
+                    "IMPORT_KIND_INVALID",
                     offset,
                     "edition 2024 has no `import weak`; use a plain import or `import option`",
                 ),
-                _ if follows_option_import => {
-                    self.error(offset, "move this import above every `import option`")
-                }
+                _ if follows_option_import => self.error(
+                    "STATEMENT_MISPLACED",
+                    offset,
+                    "move this import above every `import option`",
+                ),
                 _ if is_full && target.is_some_and(is_lite) => {
-                    self.error(offset, format_args!("\"{name}\" has `optimize_for = LITE_RUNTIME`, so only a file with that option may import it"));
+                    self.error("LITE_RUNTIME_CONFLICT", offset, format_args!("\"{name}\" has `optimize_for = LITE_RUNTIME`, so only a file with that option may import it"));
                 }
                 _ => {}
             }
@@ -152,9 +168,11 @@ impl<'a> Checker<'a, '_> {
                 .is_some_and(|target| !self.used.contains(&target.id) && !forwards(target))
             {
                 self.warning(
+                    "IMPORT_UNUSED",
                     import.offset,
                     format_args!("import \"{}\" is unused; remove it", import.name),
                 );
+                self.offer_removal(0, import.offset);
             }
         }
     }

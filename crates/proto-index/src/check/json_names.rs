@@ -29,6 +29,7 @@ impl<'a> Checker<'a, '_> {
             let first = *by_name.entry(default_name(field)).or_insert(field);
             if first.name() != field.name() {
                 self.report(
+                    "JSON_NAME_CONFLICT",
                     of_default_name,
                     field.syntax.name.start,
                     format_args!(
@@ -51,6 +52,7 @@ impl<'a> Checker<'a, '_> {
             let (name, offset) = (field.json_name(), field.syntax.name.start);
             if name.starts_with('[') && name.ends_with(']') {
                 self.error(
+                    "OPTION_VALUE_INVALID",
                     offset,
                     format_args!(
                         "the JSON name \"{name}\" looks like an extension's; remove its brackets"
@@ -66,6 +68,7 @@ impl<'a> Checker<'a, '_> {
                 _ => of_default_name,
             };
             self.report(
+                "JSON_NAME_CONFLICT",
                 severity,
                 offset,
                 format_args!(
@@ -84,17 +87,28 @@ impl<'a> Checker<'a, '_> {
         {
             let offset = name_offset(setting);
             match setting.value {
-                _ if position > 0 => self.error(offset, "`json_name` is already set; remove one"),
-                Value::String(name) if self.syntax.bytes(name).contains(&0) => {
-                    self.error(offset, "`json_name` cannot hold a NUL character")
-                }
+                _ if position > 0 => self.error(
+                    "OPTION_DUPLICATE",
+                    offset,
+                    "`json_name` is already set; remove one",
+                ),
+                Value::String(name) if self.syntax.bytes(name).contains(&0) => self.error(
+                    "OPTION_VALUE_INVALID",
+                    offset,
+                    "`json_name` cannot hold a NUL character",
+                ),
                 Value::String(_)
                     if field.is_extension() && field.json_name() != default_name(field) =>
                 {
-                    self.error(offset, "an extension cannot have a `json_name`; remove it");
+                    self.error(
+                        "OPTION_NOT_ALLOWED",
+                        offset,
+                        "an extension cannot have a `json_name`; remove it",
+                    );
                 }
                 Value::String(_) => {}
                 _ => self.error(
+                    "OPTION_VALUE_INVALID",
                     self.value_offset(setting),
                     "`json_name` takes a quoted string",
                 ),

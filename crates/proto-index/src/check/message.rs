@@ -66,12 +66,14 @@ impl<'a> Checker<'a, '_> {
         let has_map = || message.fields().any(is_map);
         if depth == MAX_DEPTH + 1 || depth == MAX_DEPTH && has_map() {
             self.error(
+                "LIMIT_EXCEEDED",
                 syntax.name.start,
                 format_args!("messages and maps nest at most {MAX_DEPTH} deep; move this one up"),
             );
         }
         if syntax.fields.len() > MAX_FIELDS {
             self.error(
+                "LIMIT_EXCEEDED",
                 syntax.name.start,
                 format_args!("a message may have at most {MAX_FIELDS} fields; split it"),
             );
@@ -81,6 +83,7 @@ impl<'a> Checker<'a, '_> {
     fn check_special_kinds(&mut self, message: Message) {
         if let Some(setting) = Settings::of(Item::Message(message)).get("map_entry") {
             self.error(
+                "OPTION_NOT_ALLOWED",
                 name_offset(setting),
                 "`map_entry` is set only by protoc; use a `map<key, value>` field",
             );
@@ -90,12 +93,14 @@ impl<'a> Checker<'a, '_> {
         }
         if self.edition == Edition::Proto3 {
             self.error(
+                "MESSAGE_SET_INVALID",
                 message.syntax().name.start,
                 "proto3 has no `message_set_wire_format`; remove the option",
             );
         }
         for field in message.fields() {
             self.error(
+                "MESSAGE_SET_INVALID",
                 field.syntax.name.start,
                 "a message with `message_set_wire_format` has only extensions; remove this field",
             );
@@ -111,7 +116,11 @@ impl<'a> Checker<'a, '_> {
         for (oneof, is_empty) in syntax.oneofs.iter().zip(is_empty) {
             self.check_options(Site::of_oneof(message, oneof));
             if is_empty {
-                self.error(oneof.name.start, "a oneof needs at least one field");
+                self.error(
+                    "BLOCK_EMPTY",
+                    oneof.name.start,
+                    "a oneof needs at least one field",
+                );
             }
         }
     }
@@ -125,6 +134,7 @@ impl<'a> Checker<'a, '_> {
             .collect();
         if let Some(range) = ranges.first().filter(|_| self.edition == Edition::Proto3) {
             self.error(
+                "EXTENSION_NOT_ALLOWED",
                 range.offset,
                 "proto3 has no extension ranges; use `google.protobuf.Any`, or an edition",
             );
@@ -132,6 +142,7 @@ impl<'a> Checker<'a, '_> {
         for range in &ranges {
             if let Some(other) = reserved.overlapping(range.first, range.last) {
                 self.error(
+                    "RANGE_OVERLAP",
                     range.offset,
                     format_args!(
                         "extension range {range} overlaps the reserved {other} on line {}",
@@ -160,6 +171,7 @@ impl<'a> Checker<'a, '_> {
             let first = *by_number.entry(number).or_insert(field);
             if !(1..=MAX_FIELD_NUMBER).contains(&number) {
                 self.error(
+                    "NUMBER_OUT_OF_RANGE",
                     self.after_equals(span),
                     format_args!(
                         "field number {number} is not within 1 to {MAX_FIELD_NUMBER}; {}",
@@ -168,6 +180,7 @@ impl<'a> Checker<'a, '_> {
                 );
             } else if is_internal(number) {
                 self.error(
+                    "NUMBER_RESERVED",
                     self.after_equals(span),
                     format_args!(
                         "field numbers {INTERNAL_NUMBERS} are kept for protobuf itself; {}",
@@ -176,6 +189,7 @@ impl<'a> Checker<'a, '_> {
                 );
             } else if first.syntax.name != span {
                 self.error(
+                    "NUMBER_DUPLICATE",
                     self.after_equals(span),
                     format_args!(
                         "field number {number} is already used by `{}`; {}",
@@ -189,11 +203,12 @@ impl<'a> Checker<'a, '_> {
                 (extensions, "kept for extensions"),
             ] {
                 if let Some(range) = ranges.containing(number) {
-                    self.error(range.offset, format_args!("field `{name}` on line {} uses the number {number}, which is {state}; {}", self.line(span.start), *free));
+                    self.error("NUMBER_RESERVED", range.offset, format_args!("field `{name}` on line {} uses the number {number}, which is {state}; {}", self.line(span.start), *free));
                 }
             }
             if let Some(&offset) = reserved.names.get(&*name) {
                 self.error(
+                    "NAME_RESERVED",
                     span.start,
                     format_args!(
                         "the name `{name}` is reserved on line {}; choose another",

@@ -196,14 +196,15 @@ impl<'a> Checker<'a, '_> {
                         })
                     });
                     let offset = message.map_or(later.offset(), Item::offset);
-                    self.error(offset, format_args!("{taken}, but the map `{}` needs that name for its entry type; rename one of them", map.name()));
+                    self.error("NAME_DUPLICATE", offset, format_args!("{taken}, but the map `{}` needs that name for its entry type; rename one of them", map.name()));
                 }
                 (Named::Item(Item::Value(one)), Named::Item(Item::Value(other)))
                     if !std::ptr::eq(one.parent.syntax, other.parent.syntax) =>
                 {
-                    self.error(later.offset(), format_args!("{taken}. Enum values share the scope around their enums, so prefix each with its enum's name"));
+                    self.error("NAME_DUPLICATE", later.offset(), format_args!("{taken}. Enum values share the scope around their enums, so prefix each with its enum's name"));
                 }
                 _ => self.error(
+                    "NAME_DUPLICATE",
                     later.offset(),
                     format_args!("{taken}; rename or remove one of them"),
                 ),

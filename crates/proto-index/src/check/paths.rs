@@ -5,6 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use foldhash::{HashMap, HashSet};
 
 use super::checker::nearest;
+use super::fixes::is_only_slip;
 use crate::Index;
 use crate::link::FileId;
 use crate::schema::SchemaFile;
@@ -99,6 +100,26 @@ impl<'a> Paths<'a> {
             return Absence::Mistake { meant };
         }
         family.map_or(Absence::Dependency, Absence::NotBuiltIn)
+    }
+
+    /// Whether the import `name`, which was not found, can stand for no file but `meant`.
+    pub(super) fn is_certain(&self, name: &str, meant: &str) -> bool {
+        let ((directory, base_name), (home, meant_base)) = (split(name), split(meant));
+        if directory != home {
+            let mut namesakes = self.by_base_name.get(base_name).into_iter().flatten();
+            let is_misrooted =
+                meant.ends_with(name.trim_start_matches(['.', '/'])) || name.ends_with(meant);
+            return base_name == meant_base
+                && (is_misrooted || is_slip(name, meant))
+                && namesakes.all(|it| *it == meant);
+        }
+        // A built-in file that is in use is listed twice.
+        let neighbours: HashSet<_> = self.by_directory.get(home).into_iter().flatten().collect();
+        is_only_slip(
+            base_name,
+            meant_base,
+            neighbours.iter().map(|it| split(it).1),
+        )
     }
 
     /// A file of nearly that name in that directory, or of that name in nearly that directory.

@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use proto_syntax::{NumberRange, Reserved};
 
 use super::checker::Checker;
+use crate::Edit;
 
 /// Both ends are included.
 #[derive(Clone, Copy)]
@@ -103,16 +104,19 @@ impl Checker<'_, '_> {
             };
             match (entry, self.has_editions()) {
                 (Reserved::QuotedName(_), true) => self.error(
+                    "RESERVED_NAME_INVALID",
                     offset,
                     format_args!(
                         "editions reserve a name without quotes; write `reserved {name};`"
                     ),
                 ),
                 (Reserved::Name(_), false) => self.error(
+                    "RESERVED_NAME_INVALID",
                     offset,
                     format_args!("a reserved name needs quotes; write `reserved \"{name}\";`"),
                 ),
                 _ if !is_identifier(&name) => self.warning(
+                    "RESERVED_NAME_INVALID",
                     offset,
                     format_args!(
                         "the reserved name \"{name}\" is not an identifier, so it reserves nothing"
@@ -120,8 +124,12 @@ impl Checker<'_, '_> {
                 ),
                 _ => {}
             }
+            if matches!(entry, Reserved::QuotedName(_)) == self.has_editions() {
+                self.offer_fix(self.requoting(entries).unwrap_or_default());
+            }
             if names.insert(name.clone(), offset).is_some() {
                 self.error(
+                    "RESERVED_NAME_INVALID",
                     owner,
                     format_args!(
                         "the name `{name}` is reserved twice; remove the one on line {}",
@@ -136,6 +144,25 @@ impl Checker<'_, '_> {
         }
     }
 
+    /// Mends all the names at once, since one statement cannot hold both kinds.
+    fn requoting(&self, entries: &[Reserved]) -> Option<Vec<Edit>> {
+        const MOST_ENTRIES: usize = 20;
+        let edits = entries
+            .iter()
+            .filter_map(|entry| match (*entry, self.has_editions()) {
+                (Reserved::QuotedName(quoted), true) => {
+                    let name = self.syntax.string(quoted);
+                    Some(is_identifier(&name).then(|| Edit::replace(quoted.0, name)))
+                }
+                (Reserved::Name(name), false) => Some(Some(Edit::replace(
+                    name,
+                    format!("\"{}\"", self.syntax.text(name)),
+                ))),
+                _ => None,
+            });
+        (entries.len() <= MOST_ENTRIES).then(|| edits.collect())?
+    }
+
     pub(super) fn check_ranges(
         &mut self,
         kind: &str,
@@ -146,11 +173,13 @@ impl Checker<'_, '_> {
         for range in &ranges {
             if range.first < lowest || range.first.max(range.last) > highest {
                 self.error(
+                    "NUMBER_OUT_OF_RANGE",
                     range.offset,
                     format_args!("{kind} range {range} is not within {lowest} to {highest}"),
                 );
             } else if range.first > range.last {
                 self.error(
+                    "NUMBER_OUT_OF_RANGE",
                     range.offset,
                     format_args!("{kind} range {range} ends before it starts; swap its ends"),
                 );
@@ -163,6 +192,7 @@ impl Checker<'_, '_> {
                 both.sort_by_key(|range| range.offset);
                 let [earlier, later] = both;
                 self.error(
+                    "RANGE_OVERLAP",
                     earlier.offset,
                     format_args!(
                         "{kind} range {earlier} overlaps {later} on line {}; merge them",

@@ -3,10 +3,11 @@
 
 use std::borrow::Cow;
 
-use proto_syntax::DottedName;
+use proto_syntax::{DottedName, Scalar};
 
 use super::checker::Checker;
 use super::names::{Named, Scope};
+use crate::Edit;
 use crate::schema::{Item, Message};
 use crate::scope::{Wanted, enclosing_scopes};
 
@@ -68,17 +69,25 @@ impl<'a> Checker<'a, '_> {
         usage: Use,
     ) -> Option<Item<'a>> {
         let (written, name) = (name.0, self.syntax.name(name));
-        let offset = written.start;
         match self.look_up(scope, name.clone(), usage) {
             Resolution::Found(Named::Item(item)) if usage.accepts(item) => Some(item),
             failure => {
+                let rule = match (usage, &failure) {
+                    (Use::Option, _) => "OPTION_NOT_FOUND",
+                    (_, Resolution::Found(_)) => "TYPE_NOT_ALLOWED",
+                    _ if Scalar::from_keyword(&name, self.edition).is_some() => "TYPE_NOT_ALLOWED",
+                    _ => "TYPE_NOT_FOUND",
+                };
                 if let Some(problem) = self.explain(&name, usage, &failure) {
-                    self.error(offset, problem);
+                    self.error(rule, written, problem.text);
+                    let import = problem.import.map(|name| self.import_insertion(name));
+                    let renaming = problem.name.map(|name| Edit::replace(written, name));
+                    self.offer_fix(import.into_iter().chain(renaming));
                     if usage == Use::Option {
                         self.amend_unknown_option(written, &failure);
                     }
                 } else if let Some(doubt) = self.doubt(&name, usage) {
-                    self.warning(offset, doubt);
+                    self.warning(rule, written, doubt);
                 }
                 None
             }

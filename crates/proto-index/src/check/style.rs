@@ -137,7 +137,7 @@ impl<'a> Checker<'a, '_> {
 
     fn check_case(&mut self, style: &str, name: &str, offset: u32, case: Case) {
         if matches!(style, STYLE_2024 | STYLE_2026) && !case.allows(name) {
-            self.error(offset, format_args!("`{name}` must be {}; rename it, or set `features.enforce_naming_style = {LEGACY}`", case.description()));
+            self.error("NAME_STYLE", offset, format_args!("`{name}` must be {}; rename it, or set `features.enforce_naming_style = {LEGACY}`", case.description()));
         }
     }
 
@@ -157,7 +157,7 @@ impl<'a> Checker<'a, '_> {
                 .flatten()
                 .any(is_member)
         {
-            self.error(offset, format_args!("`{name}` collides with an accessor in generated code; rename it, or set `features.enforce_naming_style = {STYLE_2024}`"));
+            self.error("NAME_STYLE", offset, format_args!("`{name}` collides with an accessor in generated code; rename it, or set `features.enforce_naming_style = {STYLE_2024}`"));
         }
     }
 }

@@ -3,6 +3,7 @@
 use proto_syntax::{Severity, Span};
 
 use super::checker::{Checker, nearest};
+use super::fixes::is_only_slip;
 use super::names::{Named, last_part};
 use super::resolution::{Resolution, Use};
 use crate::schema::{Item, Reserved, SchemaFile};
@@ -75,15 +76,14 @@ impl<'a> Checker<'a, '_> {
             return;
         }
         let name = self.syntax.text(written);
-        let meant = nearest(name, known.map(|it| (it.name(), ())));
+        let known: Vec<_> = known.map(Item::name).collect();
+        let meant = nearest(name, known.iter().map(|it| (it, ())));
         let Some(reported) = self.diagnostics.last_mut() else {
             return;
         };
         if let Some((meant, ())) = meant {
-            reported.fix = vec![Edit {
-                span: written,
-                text: meant.into_owned(),
-            }];
+            let is_certain = is_only_slip(name, meant, known.iter());
+            reported.fix = Vec::from_iter(is_certain.then(|| Edit::replace(written, &**meant)));
         } else if let Some(family) = family {
             reported.severity = Severity::Warning;
             reported.rule = "OPTION_NOT_BUILT_IN";

@@ -30,6 +30,7 @@ impl Checker<'_, '_> {
         match stated(item) {
             (Visibility::Unstated, _) => {}
             _ if self.edition < Edition::Edition2024 => self.error(
+                "VISIBILITY_INVALID",
                 item.offset(),
                 "`export` and `local` need edition 2024; remove the word",
             ),
@@ -37,7 +38,7 @@ impl Checker<'_, '_> {
                 if default_visibility(self.file) == "STRICT"
                     && !(matches!(item, Item::Enum(_)) && self.is_namespace(parent)) =>
             {
-                self.error(item.offset(), "with `STRICT` visibility a nested type cannot be exported; move it to the top level");
+                self.error("VISIBILITY_INVALID", item.offset(), "with `STRICT` visibility a nested type cannot be exported; move it to the top level");
             }
             _ => {}
         }
@@ -66,6 +67,7 @@ impl Checker<'_, '_> {
         };
         if is_local {
             self.error(
+                "TYPE_NOT_EXPORTED",
                 offset,
                 format_args!(
                     "`{}` is local to {}; mark it `export` there, on line {}",

@@ -10,7 +10,6 @@ mod ignores;
 mod linter;
 mod module;
 mod rules;
-mod statement;
 mod table;
 mod version;
 
@@ -22,6 +21,7 @@ use rayon::prelude::*;
 use self::config::Config;
 use self::linter::WHOLE_FILE;
 use self::module::ModuleFiles;
+use crate::diagnostic::statement;
 use crate::schema::SchemaFile;
 use crate::{Diagnostic, Index};
 

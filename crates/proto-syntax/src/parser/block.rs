@@ -3,7 +3,7 @@
 use super::{Parsed, Parser};
 use crate::braces::Opening;
 use crate::lexer::{Kind, Token};
-use crate::{Comments, MAX_NESTING};
+use crate::{Comments, MAX_NESTING, Span};
 
 /// Where a declaration begins.
 #[derive(Clone, Copy)]
@@ -14,7 +14,7 @@ pub(super) struct Head {
 
 /// A `{` that has been read, and what tells where its block ends if the `}` is missing.
 pub(super) struct OpenBlock {
-    offset: u32,
+    brace: Span,
     head: Token,
     lacks_brace: bool,
     body_is_indented: bool,
@@ -61,7 +61,7 @@ impl Parser<'_> {
         }
         if !opened {
             self.unopened.push(Opening {
-                offset: block.offset,
+                offset: block.brace.start,
                 indent: block.head.indent,
             });
         }
@@ -81,9 +81,9 @@ impl Parser<'_> {
     pub(super) fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.depth == MAX_NESTING {
             self.too_deep = true;
-            let offset = self.token.span.start;
             return Err(self.error(
-                offset,
+                "LIMIT_EXCEEDED",
+                self.token.span,
                 format_args!("nesting is deeper than the limit of {MAX_NESTING}"),
             ));
         }
@@ -96,7 +96,7 @@ impl Parser<'_> {
     /// Describes the block that the current token opens.
     pub(super) fn open_block(&self, head: Head) -> OpenBlock {
         OpenBlock {
-            offset: self.token.span.start,
+            brace: self.token.span,
             head: head.first,
             lacks_brace: self.at_unclosed_brace(),
             body_is_indented: false,
@@ -114,7 +114,11 @@ impl Parser<'_> {
         }
         let ends = self.token.kind == Kind::End || block.lacks_brace && self.is_outside(block);
         if ends && !self.too_deep {
-            self.error(block.offset, format_args!("this `{{` has no closing `}}`"));
+            self.error(
+                "BRACE_UNCLOSED",
+                block.brace,
+                format_args!("this `{{` has no closing `}}`"),
+            );
             self.lexer.diagnostics.noticed_at(self.source.len() as u32);
         }
         ends

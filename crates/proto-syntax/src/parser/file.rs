@@ -41,7 +41,8 @@ impl Parser<'_> {
         let keyword = self.text();
         if self.previous_end > 0 {
             self.error(
-                self.token.span.start,
+                "STATEMENT_MISPLACED",
+                self.token.span,
                 format_args!("`{keyword}` must be the first statement"),
             );
         }
@@ -55,7 +56,8 @@ impl Parser<'_> {
             ("syntax", "proto3") => Edition::Proto3,
             ("syntax", _) => {
                 self.error(
-                    span.start,
+                    "EDITION_UNKNOWN",
+                    span,
                     format_args!("syntax \"{name:.40}\" is neither \"proto2\" nor \"proto3\""),
                 );
                 if name.contains('2') {
@@ -68,7 +70,8 @@ impl Parser<'_> {
             (_, "2024") => Edition::Edition2024,
             _ if !is_later_edition(&name) => {
                 self.error(
-                    span.start,
+                    "EDITION_UNKNOWN",
+                    span,
                     format_args!("edition \"{name:.40}\" is neither \"2023\" nor \"2024\""),
                 );
                 Edition::Edition2023
@@ -79,7 +82,7 @@ impl Parser<'_> {
                 );
                 self.lexer
                     .diagnostics
-                    .push(Severity::Warning, span.start, message);
+                    .push(Severity::Warning, "EDITION_UNKNOWN", span, message);
                 if name == "UNSTABLE" {
                     Edition::Unstable
                 } else {
@@ -99,7 +102,11 @@ impl Parser<'_> {
         }
         let name = self.dotted_name("a package name")?;
         if self.tree.package.is_some() {
-            self.error(keyword.start, format_args!("a file has only one `package`"));
+            self.error(
+                "STATEMENT_MISPLACED",
+                keyword,
+                format_args!("a file has only one `package`"),
+            );
         }
         self.end_statement()?;
         self.tree.package.get_or_insert(name);
@@ -155,7 +162,8 @@ impl Parser<'_> {
             return Ok(false);
         }
         self.error(
-            self.token.span.start,
+            "STATEMENT_MISPLACED",
+            self.token.span,
             format_args!("`{keyword}` is not allowed inside this block"),
         );
         if keyword == "service" {

@@ -65,7 +65,8 @@ impl Parser<'_> {
             && matches!(next.kind, Kind::Symbol(b'}' | b';'))
         {
             self.error(
-                next.span.start,
+                "BLOCK_EMPTY",
+                next.span,
                 format_args!("expected a field: a `oneof` or `extend` needs at least one"),
             );
         }
@@ -74,9 +75,11 @@ impl Parser<'_> {
                 .map(|()| parser.source[..parser.previous_end as usize].ends_with([';', '}']))?;
             if is_ended && parser.at(b';') {
                 parser.error(
-                    parser.token.span.start,
+                    "SYNTAX_INVALID",
+                    parser.token.span,
                     format_args!("a spare `;` is not allowed in a `oneof` or `extend`"),
                 );
+                parser.lexer.diagnostics.offer_fix(parser.token.span, "");
             }
             Ok(())
         })

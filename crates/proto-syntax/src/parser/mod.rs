@@ -129,27 +129,34 @@ impl<'a> Parser<'a> {
         found
     }
 
-    fn error(&mut self, offset: u32, message: Arguments) -> Failed {
-        self.lexer
-            .diagnostics
-            .push(Severity::Error, offset, message);
+    fn error(&mut self, rule: &'static str, span: Span, message: Arguments) -> Failed {
+        (self.lexer.diagnostics).push(Severity::Error, rule, span, message);
         Failed
     }
 
     fn expected(&mut self, what: impl std::fmt::Display) -> Failed {
-        let (offset, found) = (self.token.span.start, self.text());
+        self.unexpected_token("SYNTAX_INVALID", what)
+    }
+
+    fn unexpected_token(&mut self, rule: &'static str, what: impl std::fmt::Display) -> Failed {
+        let (span, found) = (self.token.span, self.text());
         // Recovery goes back over text, and what it stumbles on there is the same mistake.
-        if offset < self.farthest_failure {
+        if span.start < self.farthest_failure {
             return Failed;
         }
-        self.farthest_failure = offset;
+        self.farthest_failure = span.start;
         if self.token.kind == Kind::End {
             self.error(
-                offset,
+                rule,
+                span,
                 format_args!("expected {what}, found the end of the file"),
             )
         } else {
-            self.error(offset, format_args!("expected {what}, found `{found:.40}`"))
+            self.error(
+                rule,
+                span,
+                format_args!("expected {what}, found `{found:.40}`"),
+            )
         }
     }
 
@@ -163,8 +170,43 @@ impl<'a> Parser<'a> {
 
     /// A statement that lacks only its `;` is kept.
     fn end_statement(&mut self) -> Parsed<()> {
-        self.expect(b';')
-            .or_else(|failed| if self.ran_on() { Err(failed) } else { Ok(()) })
+        if self.eat(b';') {
+            return Ok(());
+        }
+        if self.ran_on() {
+            return Err(self.expected("`;`"));
+        }
+        let is_sound = self.token.span.start >= self.farthest_failure
+            && !(self.lexer.diagnostics).reach(self.statement_first.span.start);
+        match is_sound.then(|| self.place_of_semicolon()).flatten() {
+            Some(place) => {
+                self.unexpected_token("SEMICOLON_MISSING", "`;`");
+                self.lexer.diagnostics.offer_fix(place, ";");
+            }
+            None => _ = self.expected("`;`"),
+        }
+        Ok(())
+    }
+
+    /// What a `;` should replace, if another statement or the end of the block plainly follows.
+    fn place_of_semicolon(&mut self) -> Option<Span> {
+        let [second, third, fourth] = self.peek();
+        let (place, tokens) = if self.at(b',') {
+            (self.token.span, [second, third, fourth])
+        } else {
+            (
+                self.span_from(self.previous_end),
+                [self.token, second, third],
+            )
+        };
+        let first = self.statement_first;
+        let is_boundary = match tokens.map(|token| token.kind) {
+            [Kind::End | Kind::Symbol(b'}'), ..] => true,
+            [Kind::Word, ..] if tokens[0].starts_line => tokens[0].indent <= first.indent,
+            [Kind::Word, Kind::Word, Kind::Symbol(b'=' | b'{')] => true,
+            _ => false,
+        };
+        is_boundary.then_some(place)
     }
 
     /// Whether the statement has taken a word from a line that looks like the start of another.
@@ -211,8 +253,13 @@ impl<'a> Parser<'a> {
             return Err(self.expected(what));
         };
         self.advance();
-        i32::try_from(sign * i128::from(magnitude))
-            .map_err(|_| self.error(start, format_args!("{what} must fit in 32 bits")))
+        i32::try_from(sign * i128::from(magnitude)).map_err(|_| {
+            self.error(
+                "NUMBER_OUT_OF_RANGE",
+                self.span_from(start),
+                format_args!("{what} must fit in 32 bits"),
+            )
+        })
     }
 
     fn comma_separated<T>(

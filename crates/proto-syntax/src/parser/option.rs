@@ -117,9 +117,12 @@ impl Parser<'_> {
         let message = format_args!(
             "protoc ignores all from `#` to the end of this value; use a `//` comment"
         );
-        self.lexer
-            .diagnostics
-            .push(Severity::Warning, self.token.span.start, message);
+        self.lexer.diagnostics.push(
+            Severity::Warning,
+            "COMMENT_INVALID",
+            self.token.span,
+            message,
+        );
         self.skip_block();
     }
 

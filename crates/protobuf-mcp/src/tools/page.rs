@@ -61,32 +61,39 @@ fn fill<F: Form>(pager: Pager, index: &Index, matches: &[Declaration]) -> ToolRe
     );
 
     let unresolved = RefCell::new(Vec::new());
-    pager.of(matches.iter().copied().enumerate()).object(
-        |&(place, declaration)| {
-            let (item, names) = wire::item(declaration, F::SPELLING);
-            unresolved
-                .borrow_mut()
-                .extend(names.into_iter().map(|name| (place, name)));
-            item
-        },
-        |entries| {
-            // More items are built than fit, and a warning about one that is not shown would mislead.
-            let last = entries.last().map(|entry| entry.source().0);
-            let unresolved = unresolved.borrow();
-            let shown = unresolved
-                .iter()
-                .filter(|(place, _)| Some(*place) <= last)
-                .map(|(_, name)| name.as_str());
-            Page {
-                success: true,
-                message: &message,
-                count: entries.len(),
-                total: matches.len(),
-                warnings: warnings(index, shown),
-                body: F::body(entries),
-            }
-        },
-    )
+    // To build the items of all earlier pages would cost too much, so their names stand for them.
+    let identity = |&(place, _): &Match| {
+        let item = matches[place].item();
+        (item.file().path(), item.full_name())
+    };
+    pager
+        .of_changing(matches.iter().copied().enumerate(), identity)
+        .object(
+            |&(place, declaration)| {
+                let (item, names) = wire::item(declaration, F::SPELLING);
+                unresolved
+                    .borrow_mut()
+                    .extend(names.into_iter().map(|name| (place, name)));
+                item
+            },
+            |entries| {
+                // More items are built than fit, and a warning about one that is not shown would mislead.
+                let last = entries.last().map(|entry| entry.source().0);
+                let unresolved = unresolved.borrow();
+                let shown = unresolved
+                    .iter()
+                    .filter(|(place, _)| Some(*place) <= last)
+                    .map(|(_, name)| name.as_str());
+                Page {
+                    success: true,
+                    message: &message,
+                    count: entries.len(),
+                    total: matches.len(),
+                    warnings: warnings(index, shown),
+                    body: F::body(entries),
+                }
+            },
+        )
 }
 
 fn warnings<'a>(index: &Index, unresolved: impl Iterator<Item = &'a str>) -> Vec<String> {

@@ -88,14 +88,17 @@ impl<'a> List<'a> {
         &self,
         pager: Pager,
         matches: impl ExactSizeIterator<Item = M>,
-        build: impl FnMut(&M) -> T,
+        build: impl Fn(&M) -> T,
     ) -> ToolResult {
         let total = matches.len();
-        pager.of(matches).object(build, |entries| ListPage {
-            list: self,
-            entries,
-            total,
-        })
+        let row = |it: &M| serde_json::to_vec(&build(it)).ok();
+        pager
+            .of_changing(matches, row)
+            .object(&build, |entries| ListPage {
+                list: self,
+                entries,
+                total,
+            })
     }
 }
 

@@ -19,6 +19,7 @@ mod history_guards;
 mod names;
 mod onboarding;
 mod one_call;
+mod paging;
 mod prompts;
 mod real_files;
 mod references;

@@ -7,8 +7,10 @@ mod support;
 mod text;
 mod value;
 
+use std::borrow::Cow;
+
 use foldhash::HashMap;
-use proto_syntax::{Edition, NamePart, OptionSetting, Severity};
+use proto_syntax::{Edition, NamePart, OptionSetting, Severity, Span};
 
 pub(super) use self::scalar::{Notation, scalar_problem};
 pub(super) use self::site::Site;
@@ -16,10 +18,11 @@ use self::site::{FIELD, FILE, TARGETS};
 use super::checker::Checker;
 use super::damage::is_intact;
 use super::names::{Named, Scope};
-use super::places::name_offset;
+use super::places::Place;
 use super::resolution::Use;
 use super::settings::is_field;
 use super::survey::descriptor;
+use crate::Edit;
 use crate::schema::{Field, Item, Message, Shape, Type};
 use crate::scope::Wanted;
 
@@ -31,8 +34,8 @@ struct Reading<'a> {
     site: Site<'a>,
     /// The one being read.
     setting: &'a OptionSetting,
-    /// Where its value starts, once a diagnostic has needed that.
-    value_offset: Option<u32>,
+    /// Where its value is, once a diagnostic has needed that.
+    value_span: Option<Span>,
     /// By holder and field number.
     set: HashMap<(Node, i32), Node>,
     nodes: Node,
@@ -64,7 +67,7 @@ impl<'a> Checker<'a, '_> {
         let mut reading = Reading {
             site,
             setting,
-            value_offset: None,
+            value_span: None,
             set: HashMap::default(),
             nodes: 0,
         };
@@ -77,13 +80,14 @@ impl<'a> Checker<'a, '_> {
             }
             if is("uninterpreted_option") {
                 self.error(
-                    name_offset(setting),
+                    "OPTION_NOT_ALLOWED",
+                    setting,
                     "`uninterpreted_option` is for protoc's own use; remove it",
                 );
             } else if is("features") && !self.has_editions() {
-                self.report_at_distance(Severity::Error, self.owner_offset(site), name_offset(setting), "features need an edition; remove them, or state `edition = \"2023\";` in place of `syntax`");
+                self.report_at_distance("FEATURE_INVALID", Severity::Error, self.owner_offset(site), setting.span(self.syntax), "features need an edition; remove them, or state `edition = \"2023\";` in place of `syntax`");
             } else {
-                (reading.setting, reading.value_offset) = (setting, None);
+                (reading.setting, reading.value_span) = (setting, None);
                 self.check_setting(&mut reading, standard);
             }
         }
@@ -134,7 +138,7 @@ impl<'a> Checker<'a, '_> {
                     "`{name}` is not a message, so nothing can follow it in an option's name"
                 ),
             };
-            self.error(name_offset(setting), problem);
+            self.error("OPTION_NOT_ALLOWED", setting, problem);
             return None;
         }
         let field = self.option_field(reading, holder, *last)?;
@@ -145,7 +149,8 @@ impl<'a> Checker<'a, '_> {
         };
         if was_set {
             self.error(
-                name_offset(setting),
+                "OPTION_DUPLICATE",
+                setting,
                 format_args!(
                     "option `{}` is already set; remove one",
                     self.option_name(setting)
@@ -163,7 +168,7 @@ impl<'a> Checker<'a, '_> {
         holder: Message<'a>,
         part: NamePart,
     ) -> Option<Field<'a>> {
-        let offset = name_offset(reading.setting);
+        let setting = reading.setting;
         let field = match part {
             NamePart::Field(written) => {
                 let name = self.syntax.text(written);
@@ -171,9 +176,17 @@ impl<'a> Checker<'a, '_> {
                 if field.is_none()
                     && let Some(problem) = self.unknown_option(reading, holder, name)
                 {
-                    self.error(offset, problem);
+                    self.report_at_distance(
+                        "OPTION_NOT_FOUND",
+                        Severity::Error,
+                        setting,
+                        written,
+                        problem,
+                    );
                     if target_of(holder.full_name()).is_none() {
                         self.amend_unknown_member(Item::Message(holder), written);
+                    } else {
+                        self.offer_option_name(reading, holder, written);
                     }
                 }
                 field?
@@ -185,7 +198,8 @@ impl<'a> Checker<'a, '_> {
                 };
                 if let Some(problem) = self.misplaced(field, holder) {
                     self.error(
-                        offset,
+                        "OPTION_NOT_ALLOWED",
+                        setting,
                         format_args!("`({})` {problem}", self.syntax.name(name)),
                     );
                     return None;
@@ -196,7 +210,7 @@ impl<'a> Checker<'a, '_> {
         if field.file.id == self.file.id
             && is_field(self.syntax, reading.setting.name[0], "features")
         {
-            self.error(offset, "a feature cannot be used in the file that defines it; move its definition to another");
+            self.error("FEATURE_INVALID", setting, "a feature cannot be used in the file that defines it; move its definition to another");
             return None;
         }
         self.check_support(reading, Item::Field(field));
@@ -227,32 +241,44 @@ impl<'a> Checker<'a, '_> {
         if self.edition > Edition::Edition2024 {
             return None;
         }
-        let takes_it = |options_type| {
-            self.options_message(options_type)
-                .is_some_and(|it| self.field_of(it, name).is_some())
+        let remedy = if let Some(other) = self.target_with_option(name) {
+            format!("; it belongs on {}", other.noun)
+        } else if self.custom_option(name).is_some() {
+            format!("; a custom option needs parentheses: `({name})`")
+        } else {
+            self.did_you_mean(name, option_names(reading.site, holder))
         };
-        let remedy =
-            if let Some(other) = TARGETS.iter().find(|target| takes_it(target.options_type)) {
-                format!("; it belongs on {}", other.noun)
-            } else if self
-                .file
-                .resolve(self.file.package(), name, Wanted::Option)
-                .is_some()
-            {
-                format!("; a custom option needs parentheses: `({name})`")
-            } else {
-                let own = ["default", "json_name"]
-                    .into_iter()
-                    .filter(|_| reading.site.target == FIELD);
-                self.did_you_mean(
-                    name,
-                    holder.fields().map(Field::name).chain(own.map(Into::into)),
-                )
-            };
         Some(format!(
             "{} has no option `{name}`{remedy}",
             reading.site.target.noun
         ))
+    }
+
+    fn target_with_option(&self, name: &str) -> Option<site::Target> {
+        TARGETS.into_iter().find(|target| {
+            let options = self.options_message(target.options_type);
+            options.is_some_and(|it| self.field_of(it, name).is_some())
+        })
+    }
+
+    fn custom_option(&self, name: &str) -> Option<Item<'a>> {
+        let (file, symbol) = self
+            .file
+            .resolve(self.file.package(), name, Wanted::Option)?;
+        Some(file.item(symbol))
+    }
+
+    /// Offers a fix for the name of a standard option that `holder` lacks.
+    fn offer_option_name(&mut self, reading: &Reading, holder: Message<'a>, written: Span) {
+        let name = self.syntax.text(written);
+        match self.custom_option(name) {
+            _ if self.target_with_option(name).is_some() => {}
+            Some(Item::Field(field)) if self.misplaced(field, holder).is_none() => {
+                self.offer_fix([Edit::replace(written, format!("({name})"))]);
+            }
+            Some(_) => {}
+            None => self.offer_near_miss(written, option_names(reading.site, holder)),
+        }
     }
 
     /// `None` if a syntax error may have hidden the field, or a later edition may have brought it.
@@ -285,6 +311,19 @@ impl<'a> Checker<'a, '_> {
         });
         parts.collect::<Vec<_>>().join(".")
     }
+}
+
+/// The names that need no parentheses at `site`, whose options `holder` declares.
+fn option_names<'a>(
+    site: Site,
+    holder: Message<'a>,
+) -> impl Iterator<Item = Cow<'a, str>> + use<'a> {
+    let own: &[_] = if site.target == FIELD {
+        &["default", "json_name"]
+    } else {
+        &[]
+    };
+    (holder.fields().map(Field::name)).chain(own.iter().map(|&name| name.into()))
 }
 
 fn target_of(options_type: &str) -> Option<site::Target> {

@@ -149,7 +149,8 @@ impl<'a> Checker<'a, '_> {
                 .map(|it| it.noun)
                 .collect();
             self.error(
-                name_offset(reading.setting),
+                "OPTION_NOT_ALLOWED",
+                reading.setting,
                 format_args!(
                     "`{}` cannot be set on {}; it belongs on {}",
                     item.name(),
@@ -175,6 +176,7 @@ impl<'a> Checker<'a, '_> {
             };
             let line = self.line(name_offset(reading.setting));
             self.report(
+                "OPTION_WRONG_EDITION",
                 severity,
                 offset,
                 format_args!("`{}` on line {line} {}", item.name(), problem.trim_end()),
@@ -191,6 +193,7 @@ impl<'a> Checker<'a, '_> {
                 .starts_with("google.protobuf.FeatureSet.")
         {
             self.error(
+                "FEATURE_INVALID",
                 self.owner_offset(reading.site),
                 format_args!(
                     "a feature cannot be `{}`; choose a real value",
@@ -208,7 +211,7 @@ impl<'a> Checker<'a, '_> {
         })
         .contradiction()
         {
-            self.error(site.offset, problem);
+            self.error("FEATURE_INVALID", site.offset, problem);
         }
     }
 }

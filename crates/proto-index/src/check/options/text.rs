@@ -39,7 +39,7 @@ impl<'a> Checker<'a, '_> {
                 Err(problem) => {
                     is_understood = false;
                     if let Some(problem) = problem {
-                        self.value_error(reading, Some(*name), problem);
+                        self.value_error("OPTION_NOT_FOUND", reading, Some(*name), problem);
                         if let NamePart::Field(written) = *name {
                             self.amend_unknown_member(Item::Message(message), written);
                         }
@@ -52,6 +52,7 @@ impl<'a> Checker<'a, '_> {
                 let first: Field = *oneofs.entry(oneof).or_insert(field);
                 if first.number() != field.number() {
                     self.value_error(
+                        "OPTION_DUPLICATE",
                         reading,
                         Some(*name),
                         format_args!(
@@ -70,6 +71,7 @@ impl<'a> Checker<'a, '_> {
             .copied();
         if let Some(field) = absent.filter(|_| is_understood) {
             self.value_error(
+                "OPTION_VALUE_INVALID",
                 reading,
                 outer,
                 format_args!(
@@ -97,6 +99,7 @@ impl<'a> Checker<'a, '_> {
         ) && self.has_radix_prefix(name, value)
         {
             return self.value_error(
+                "OPTION_VALUE_INVALID",
                 reading,
                 Some(name),
                 format_args!("`{written}` must be a decimal number"),
@@ -118,11 +121,13 @@ impl<'a> Checker<'a, '_> {
         let (node, was_set) = reading.enter(holder, field.number());
         match value {
             _ if was_set => self.value_error(
+                "OPTION_DUPLICATE",
                 reading,
                 Some(name),
                 format_args!("`{written}` is not repeated, but is set twice; keep one"),
             ),
             Value::List(_) => self.value_error(
+                "OPTION_VALUE_INVALID",
                 reading,
                 Some(name),
                 format_args!("`{written}` is not repeated; give it one value, without `[ ]`"),
@@ -234,7 +239,7 @@ impl<'a> Checker<'a, '_> {
                     ))
                 })
             }
-            failure => Err(self.explain(&name, Use::Option, &failure)),
+            failure => Err(self.explain(&name, Use::Option, &failure).map(|it| it.text)),
         }
     }
 
@@ -253,6 +258,7 @@ impl<'a> Checker<'a, '_> {
             .filter(|(host, name)| TYPE_HOSTS.contains(host) && !name.starts_with('.'))
         else {
             return self.value_error(
+                "OPTION_VALUE_INVALID",
                 reading,
                 entry,
                 format_args!(
@@ -264,7 +270,12 @@ impl<'a> Checker<'a, '_> {
         // The type URL is field 1.
         let (node, was_set) = reading.enter(holder, 1);
         if was_set {
-            return self.value_error(reading, entry, "an `Any` holds one message; keep one");
+            return self.value_error(
+                "OPTION_DUPLICATE",
+                reading,
+                entry,
+                "an `Any` holds one message; keep one",
+            );
         }
         let resolution = self.look_in_packages("", name, Use::Option);
         self.note_use(&resolution);
@@ -277,7 +288,7 @@ impl<'a> Checker<'a, '_> {
                 entry,
             );
         } else if let Some(problem) = self.explain(name, Use::Message, &resolution) {
-            self.value_error(reading, entry, problem);
+            self.value_error("TYPE_NOT_FOUND", reading, entry, problem.text);
         }
     }
 
@@ -292,11 +303,13 @@ impl<'a> Checker<'a, '_> {
             let written = self.syntax.text(name.span());
             match ["key", "value"].iter().position(|it| *it == written) {
                 None => self.value_error(
+                    "OPTION_NOT_FOUND",
                     reading,
                     Some(*name),
                     format_args!("an entry of a map has `key` and `value`, not `{written}`"),
                 ),
                 Some(side) if is_set[side] => self.value_error(
+                    "OPTION_DUPLICATE",
                     reading,
                     Some(*name),
                     format_args!("`{written}` is set twice; give each entry its own `{{ … }}`"),

@@ -1,9 +1,12 @@
 //! An option's value, against the type of its field.
 
-use proto_syntax::{NamePart, Severity, Value};
+use std::fmt::Display;
+
+use proto_syntax::{NamePart, Severity, Span, Value};
 
 use super::{Node, Notation, Reading, scalar_problem};
 use crate::check::checker::Checker;
+use crate::check::places::Place;
 use crate::schema::{Item, Shape, Type};
 
 impl<'a> Checker<'a, '_> {
@@ -43,18 +46,16 @@ impl<'a> Checker<'a, '_> {
             }
             _ => Some("is a message; write its fields in `{ … }`".to_owned()),
         };
-        match (problem, entry) {
-            (Some(problem), Some(name)) => self.value_error(
-                reading,
-                entry,
-                format_args!("`{}` {problem}", self.syntax.text(name.span())),
-            ),
-            (Some(problem), None) => self.value_error(
-                reading,
-                None,
-                format_args!("option `{}` {problem}", self.option_name(reading.setting)),
-            ),
-            (None, _) => return,
+        let Some(problem) = problem else {
+            return;
+        };
+        if let Some(name) = entry {
+            let problem = format!("`{}` {problem}", self.syntax.text(name.span()));
+            let cause = self.entry_value(name, value);
+            self.error_within_value("OPTION_VALUE_INVALID", reading, Some(cause), problem);
+        } else {
+            let problem = format!("option `{}` {problem}", self.option_name(reading.setting));
+            self.value_error("OPTION_VALUE_INVALID", reading, None, problem);
         }
         if let (
             Shape::Plain(Type::Enum(enumeration)),
@@ -68,17 +69,48 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    /// protoc puts it at the start of the whole value, wherever the `entry` is.
+    /// Where `value` is written after `name`. The tree has no place for a number, so one in a list
+    /// is shown by the name.
+    fn entry_value(&self, name: NamePart, value: &Value) -> Span {
+        match *value {
+            Value::Word {
+                word,
+                negative: false,
+            } => word,
+            Value::String(string) => string.0,
+            _ => (self.syntax.spans_from(name.span().end))
+                .find(|span| !matches!(self.syntax.text(*span), ":" | "]"))
+                .filter(|span| self.syntax.text(*span) != "[")
+                .map_or(name.span(), |span| span.start.span(self.syntax)),
+        }
+    }
+
     pub(super) fn value_error(
         &mut self,
+        rule: &'static str,
         reading: &mut Reading<'a>,
         entry: Option<NamePart>,
-        problem: impl std::fmt::Display,
+        problem: impl Display,
     ) {
-        let offset = *reading
-            .value_offset
-            .get_or_insert_with(|| self.value_offset(reading.setting));
-        let cause = entry.map_or(offset, |name| name.span().start);
-        self.report_at_distance(Severity::Error, offset, cause, problem);
+        self.error_within_value(rule, reading, entry.map(NamePart::span), problem);
+    }
+
+    /// protoc puts it at the start of the whole value, wherever the `cause` is.
+    fn error_within_value(
+        &mut self,
+        rule: &'static str,
+        reading: &mut Reading<'a>,
+        cause: Option<Span>,
+        problem: impl Display,
+    ) {
+        let whole = *(reading.value_span)
+            .get_or_insert_with(|| self.value_offset(reading.setting).span(self.syntax));
+        self.report_at_distance(
+            rule,
+            Severity::Error,
+            whole,
+            cause.unwrap_or(whole),
+            problem,
+        );
     }
 }

@@ -1,10 +1,10 @@
 //! Imports that no name needs. Unlike protoc, buf also judges one that passes others on.
 
 use foldhash::HashSet;
-use proto_syntax::{DottedName, File, ImportKind, NamePart, Span, Value};
+use proto_syntax::{DottedName, ImportKind, NamePart, Value};
 
 use super::imports::span_of;
-use crate::Edit;
+use crate::diagnostic::statement::removal;
 use crate::link::FileId;
 use crate::lint::linter::{Linter, has_syntax_error};
 use crate::references::written_types;
@@ -146,34 +146,5 @@ fn extensions_in(value: &Value, visit: &mut impl FnMut(DottedName)) {
         }
         Value::List(values) => values.iter().for_each(|it| extensions_in(it, visit)),
         _ => {}
-    }
-}
-
-/// Removes a statement, and its line if nothing else stands there. Comments stay.
-fn removal(file: &File, statement: Span) -> Edit {
-    let source = file.source();
-    let before = source[..statement.start as usize].trim_end_matches([' ', '\t']);
-    let after = source[statement.end as usize..].trim_start_matches([' ', '\t']);
-    let next_line = after.strip_prefix('\n').or(after.strip_prefix("\r\n"));
-    let (start, after) = match next_line {
-        Some(next_line) if before.is_empty() || before.ends_with('\n') => {
-            // An import that stood between two blank lines leaves one.
-            let follows_blank = before.ends_with("\n\n") || before.ends_with("\n\r\n");
-            let blank = next_line
-                .strip_prefix('\n')
-                .or(next_line.strip_prefix("\r\n"));
-            (
-                before.len(),
-                blank.filter(|_| follows_blank).unwrap_or(next_line),
-            )
-        }
-        _ => (statement.start as usize, after),
-    };
-    Edit {
-        span: Span {
-            start: start as u32,
-            end: (source.len() - after.len()) as u32,
-        },
-        text: String::new(),
     }
 }

@@ -1,5 +1,7 @@
 //! A finding in a file, with its rule, its range and the edits that mend it.
 
+pub(crate) mod statement;
+
 use proto_syntax::{Position, Severity, Span};
 
 use crate::Index;
@@ -59,6 +61,23 @@ impl Diagnostic {
 }
 
 impl Edit {
+    pub(crate) fn replace(span: Span, text: impl Into<String>) -> Edit {
+        Edit {
+            span,
+            text: text.into(),
+        }
+    }
+
+    pub(crate) fn insert(offset: u32, text: impl Into<String>) -> Edit {
+        Edit::replace(
+            Span {
+                start: offset,
+                end: offset,
+            },
+            text,
+        )
+    }
+
     /// The first character, and the one after the last.
     pub fn range(&self, file: SchemaFile) -> [Position; 2] {
         positions(file, self.span)

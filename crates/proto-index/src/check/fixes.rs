@@ -1,0 +1,98 @@
+//! The edits that mend a mistake. One is offered only where nothing else can have been meant.
+
+use proto_syntax::{ImportKind, Span};
+
+use super::checker::Checker;
+use crate::Edit;
+use crate::diagnostic::statement;
+
+/// Whether `name` is a slip for `meant`, and no other of the `candidates` is as near.
+pub(super) fn is_only_slip(
+    name: &str,
+    meant: &str,
+    candidates: impl Iterator<Item: AsRef<str>>,
+) -> bool {
+    const LONG_NAME: usize = 12;
+    let most = if name.len() < LONG_NAME { 1 } else { 2 };
+    let lowercase = name.to_ascii_lowercase();
+    let edits = |other: &str| {
+        (name.len().abs_diff(other.len()) <= most)
+            .then(|| strsim::osa_distance(&lowercase, &other.to_ascii_lowercase()))
+            .filter(|edits| *edits <= most)
+    };
+    edits(meant).is_some_and(|least| {
+        let distances = candidates.filter_map(|it| edits(it.as_ref()));
+        distances.filter(|edits| *edits <= least).count() == 1
+    })
+}
+
+impl Checker<'_, '_> {
+    /// Gives the diagnostic just reported its fix.
+    pub(super) fn offer_fix(&mut self, edits: impl IntoIterator<Item = Edit>) {
+        if let Some(reported) = self.diagnostics.last_mut() {
+            reported.fix = edits.into_iter().collect();
+        }
+    }
+
+    /// Offers to replace `written` with the one candidate that it is a slip for.
+    pub(super) fn offer_near_miss(
+        &mut self,
+        written: Span,
+        candidates: impl Iterator<Item: AsRef<str>>,
+    ) {
+        if !self.may_suggest() {
+            return;
+        }
+        let (name, candidates): (_, Vec<_>) = (self.syntax.text(written), candidates.collect());
+        let meant = super::checker::nearest(name, candidates.iter().map(|it| (it, ())))
+            .filter(|(meant, ())| is_only_slip(name, meant.as_ref(), candidates.iter()));
+        self.offer_fix(meant.map(|(meant, ())| Edit::replace(written, meant.as_ref())));
+    }
+
+    /// Offers to remove the statement that `offset` is in. The token at `from` comes before it.
+    pub(super) fn offer_removal(&mut self, from: u32, offset: u32) {
+        // Each search reads from that token on, so a file gets only so many.
+        if self.may_suggest() {
+            let statement = statement::around(self.syntax, from, offset);
+            self.offer_fix([statement::removal(self.syntax, statement)]);
+        }
+    }
+
+    /// Removes a word and the blanks after it.
+    pub(super) fn word_removal(&self, word: Span) -> Edit {
+        let source = self.syntax.source();
+        let rest = source[word.end as usize..].trim_start_matches([' ', '\t']);
+        let end = (source.len() - rest.len()) as u32;
+        Edit::replace(Span { end, ..word }, "")
+    }
+
+    /// Adds an import where it keeps the others in order, with the file's own line end.
+    pub(super) fn import_insertion(&self, name: &str) -> Edit {
+        let source = self.syntax.source();
+        let is_crlf = (source.split_once('\n')).is_some_and(|(line, _)| line.ends_with('\r'));
+        let newline = if is_crlf { "\r\n" } else { "\n" };
+        let import = format!("import \"{name}\";");
+        let statement = |offset| statement::around(self.syntax, 0, offset);
+        let earlier = (self.file.imports())
+            .filter(|it| it.kind != ImportKind::Option && it.name < name)
+            .last();
+        let (anchor, gap) = match (earlier, self.file.imports().next()) {
+            (Some(earlier), _) => (statement(earlier.offset), newline.to_owned()),
+            (None, Some(first)) => {
+                return Edit::insert(statement(first.offset).start, import + newline);
+            }
+            (None, None) => (statement(self.package_offset()), newline.repeat(2)),
+        };
+        if !["import", "package", "syntax", "edition"]
+            .iter()
+            .any(|keyword| self.syntax.text(anchor).starts_with(keyword))
+        {
+            return Edit::insert(0, import + &gap);
+        }
+        // A comment at the end of the line stays with its statement.
+        let rest = source[anchor.end as usize..].lines().next().unwrap_or("");
+        let is_last = rest.trim().is_empty() || rest.trim_start().starts_with("//");
+        let skipped = if is_last { rest.len() as u32 } else { 0 };
+        Edit::insert(anchor.end + skipped, gap + &import)
+    }
+}
