@@ -23,7 +23,7 @@ class Finding(NamedTuple):
 def buf(*arguments: str | Path, cwd: Path) -> list[dict]:
     command = [peer("node/node_modules/.bin/buf"), *arguments]
     run = subprocess.run(command, cwd=cwd, capture_output=True, text=True, timeout=120)
-    assert run.returncode in (0, 100) and not run.stderr, run.stderr
+    assert run.returncode in (0, 100) and "Failure" not in run.stderr, run.stderr
     return [json.loads(line) for line in run.stdout.splitlines()]
 
 
@@ -45,6 +45,23 @@ def by_buf(earlier: Path, current: Path, level: str) -> Counter:
         if "path" in it or (earlier / path).exists():
             findings[Finding(path, it["start_line"], it["type"])] += 1
     return findings
+
+
+def by_buf_yaml(earlier: Path, current: Path) -> Counter:
+    """What buf finds under the project's own files. A finding in a file that is gone has no path."""
+    findings = Counter()
+    for it in buf("breaking", "--against", earlier, "--error-format=json", cwd=current):
+        assert it["type"] != "COMPILE", it
+        findings[Finding(it.get("path", ""), it["start_line"], it["type"])] += 1
+    return findings
+
+
+def without_lost_paths(found: Counter, current: Path) -> Counter:
+    def shown(it: Finding) -> Finding:
+        has_file = it.rule not in ("FILE_NO_DELETE", "PACKAGE_NO_DELETE")
+        return it if has_file and (current / it.path).exists() else it._replace(path="")
+
+    return Counter(map(shown, found.elements()))
 
 
 def by_us(project: Path, **arguments: str) -> dict[str, dict]:

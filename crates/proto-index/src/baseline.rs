@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::disk::{self, Change, Disk};
-use crate::git::{self, Commit, Snapshot};
+use crate::git::{self, Commit, Omitted, Snapshot};
 use crate::layout::Layout;
 use crate::link::{self, Loans};
 use crate::project::real_directory;
@@ -29,6 +29,7 @@ pub struct Baseline {
     boundary: Option<PathBuf>,
     /// Where the earlier version lies, if it is not in git.
     directory: Option<PathBuf>,
+    omitted: Omitted,
 }
 
 /// Why a file of the earlier version is not in the current one.
@@ -44,9 +45,21 @@ impl Baseline {
         (self.directory.as_ref()).is_none_or(|it| !leads_into(it, &self.root, path))
     }
 
-    /// The same the other way round.
+    /// The same the other way round. A directory also has what a sparse checkout lacks.
     pub(crate) fn is_earlier(&self, path: &str) -> bool {
-        (self.directory.as_ref()).is_none_or(|it| !leads_into(&self.root, it, path))
+        self.directory.as_ref().is_none_or(|it| {
+            !leads_into(&self.root, it, path) && !self.omitted.covers(&self.root.join(path))
+        })
+    }
+
+    /// The paths of the project's `.proto` files that a sparse checkout lacks.
+    pub(crate) fn not_checked_out(&self) -> Vec<String> {
+        let inside = self
+            .omitted
+            .schemas
+            .iter()
+            .filter_map(|it| it.strip_prefix(&self.root).ok());
+        inside.map(|it| it.display().to_string()).collect()
     }
 
     pub(crate) fn fate(&self, path: &str) -> Fate {
@@ -66,8 +79,8 @@ fn leads_into(inner: &Path, outer: &Path, path: &str) -> bool {
 
 #[derive(PartialEq)]
 enum Origin {
-    /// The id of a commit's tree.
-    Tree(String),
+    /// The id of a commit's tree, and what is left out of it.
+    Tree(String, Omitted),
     Directory(PathBuf),
 }
 
@@ -92,7 +105,11 @@ impl Project {
         let (origin, commit, directory) = match against {
             Against::Revision(revision) => {
                 let commit = Commit::find(self.root(), revision, boundary)?;
-                (Origin::Tree(commit.tree.clone()), Some(commit), None)
+                (
+                    Origin::Tree(commit.tree.clone(), commit.omitted.clone()),
+                    Some(commit),
+                    None,
+                )
             }
             Against::Directory(path) => {
                 let real = real_directory(&self.root().join(path), boundary)?;
@@ -101,6 +118,10 @@ impl Project {
                 }
                 (Origin::Directory(real.clone()), None, Some(real))
             }
+        };
+        let omitted = match &commit {
+            Some(commit) => commit.omitted.clone(),
+            None => Omitted::around(self.root(), boundary),
         };
         let mut versions = (self.versions.0.lock()).unwrap_or_else(PoisonError::into_inner);
         let position = versions.iter().position(|it| it.origin == origin);
@@ -120,6 +141,7 @@ impl Project {
             root: self.root().to_owned(),
             boundary: self.boundary.clone(),
             directory,
+            omitted,
         })
     }
 
@@ -131,7 +153,7 @@ impl Project {
         current: &Index,
     ) -> Result<Version, Error> {
         let root = match &origin {
-            Origin::Tree(_) => self.root(),
+            Origin::Tree(..) => self.root(),
             Origin::Directory(directory) => directory,
         };
         let snapshot = commit.map(|commit| Snapshot::new(commit, self.boundary.clone()));

@@ -1,9 +1,12 @@
 //! A project at one moment, and the lists of what it declares.
 
+use std::sync::Arc;
+
 use memchr::memmem::Finder;
 use rayon::prelude::*;
 
 use crate::check::Checks;
+use crate::git::History;
 use crate::link::{FileId, Linked};
 use crate::lookup::FilesByPart;
 use crate::references::Graph;
@@ -17,6 +20,8 @@ pub struct Index {
     pub(crate) graph: Graph,
     pub(crate) checks: Checks,
     pub(crate) files_by_part: FilesByPart,
+    /// An earlier version has none.
+    pub(crate) history: Option<Arc<History>>,
     has_config: bool,
 }
 
@@ -74,6 +79,7 @@ impl Index {
             graph: Graph::new(linked.files.len()),
             checks: Checks::default(),
             files_by_part: FilesByPart::new(),
+            history: None,
             linked,
             has_config,
         }

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::baseline::Versions;
 use crate::disk::{self, Change, Disk};
+use crate::git::History;
 use crate::layout::{self, Layout};
 use crate::link::{self, Selection};
 use crate::well_known::WellKnown;
@@ -50,6 +51,7 @@ impl Projects {
         let project = kept.unwrap_or_else(|| {
             let (environment, boundary) = (self.environment.clone(), self.boundary.clone());
             Arc::new(Project {
+                history: Arc::new(History::new(&root, boundary.clone())),
                 root,
                 environment,
                 boundary,
@@ -79,6 +81,7 @@ pub struct Project {
     pub(crate) boundary: Option<PathBuf>,
     pub(crate) well_known: WellKnown,
     pub(crate) versions: Versions,
+    history: Arc<History>,
     state: Mutex<Option<State>>,
 }
 
@@ -122,6 +125,9 @@ impl Project {
                 (state, change)
             }
         };
+        if self.history.begin_call() {
+            state.current = None;
+        }
         let index = self.update(&mut state, change);
         *slot = Some(state);
         index
@@ -145,7 +151,9 @@ impl Project {
         disk.set_encoding(layout.encoding);
         let linked = link::link(disk, &self.well_known, &self.root, &layout, None)?;
         disk.sweep(change);
-        let index = Arc::new(Index::new(linked, layout.has_config));
+        let mut index = Index::new(linked, layout.has_config);
+        index.history = Some(Arc::clone(&self.history));
+        let index = Arc::new(index);
         *current = Some((layout, Arc::clone(&index)));
         Ok(index)
     }

@@ -1,14 +1,20 @@
 //! What the change from an earlier version breaks, by the rules of `buf breaking`.
 //!
-//! `pairing` picks the files that can differ, `outline` lists what each declares, `walk` matches the
-//! declarations of the two versions, and `rules` judges each match.
+//! `pairing` picks the files that can differ, and `image` divides them among buf's modules.
+//! `outline` lists what each declares, `walk` matches the declarations of the two versions, `rules`
+//! and `cautions` judge each match, and `policy` says which findings count.
 //!
 //! <https://buf.build/docs/breaking/rules/>
 
+mod additions;
+mod catalog;
+mod cautions;
 mod damage;
+mod image;
 mod member;
 mod outline;
 mod pairing;
+mod policy;
 mod report;
 mod rules;
 mod settings;
@@ -19,7 +25,9 @@ use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 
-use self::report::{Finding, Report};
+use self::image::Image;
+use self::policy::Policy;
+use self::report::{Report, Rule};
 use crate::schema::{Item, ItemId, Message, Method, SchemaFile};
 use crate::{Baseline, Index};
 
@@ -38,9 +46,9 @@ pub enum Level {
 }
 
 pub struct BreakingChange<'a> {
-    /// The least strict at which it breaks.
-    pub level: Level,
-    /// buf's id for it, at the level that was asked for.
+    /// The least strict at which it breaks. A caution has none.
+    pub level: Option<Level>,
+    /// buf's id for it, among the rules that were followed, or a caution's own.
     pub rule: &'static str,
     pub full_name: String,
     /// Of the current version, unless the file was deleted.
@@ -51,40 +59,132 @@ pub struct BreakingChange<'a> {
     earlier: Item<'a>,
 }
 
+#[derive(Default)]
 pub struct Comparison<'a> {
     /// In order of path and line.
     pub changes: Vec<BreakingChange<'a>>,
+    /// What buf allows, but a server may refuse old requests for. They are in the same order.
+    pub cautions: Vec<BreakingChange<'a>>,
+    /// The new declarations, in the same order.
+    pub additions: Vec<Item<'a>>,
+    /// The level that was followed, for all files or for those that no `buf.yaml` governs.
+    pub level: Option<Level>,
+    /// What the sections of `buf.yaml` that were followed select, in a few words.
+    pub sections: Option<String>,
     /// How many more break only at a stricter level.
     pub stricter: usize,
     /// Why there may be more changes than were found.
     pub gaps: Vec<String>,
-    /// The RPCs that are gone, unless they are among the changes.
-    pub lost_methods: Option<String>,
+    /// What was not judged by design, and so leaves the comparison complete.
+    pub notes: Vec<String>,
     affected: RefCell<HashMap<ItemId, Rc<[Method<'a>]>>>,
 }
 
 impl Index {
-    pub fn compare<'a>(&'a self, baseline: &'a Baseline, level: Level) -> Comparison<'a> {
-        let mut report = walk::compare(baseline, self);
-        let gaps = gaps(baseline, self, &mut report);
-        let is_stricter =
-            |it: &&Finding| it.rule.level > level && it.rule.id(Level::Source).is_some();
-        let stricter = report.findings.iter().filter(is_stricter).count();
-        let mut changes: Vec<_> = (report.findings.into_iter())
-            .filter_map(|finding| finding.at(level))
-            .collect();
-        changes.sort_by_key(|change| (change.file.path(), change.line, change.level));
+    /// With no `level`, each file is judged as its `buf.yaml` says.
+    pub fn compare<'a>(&'a self, baseline: &'a Baseline, level: Option<Level>) -> Comparison<'a> {
+        let pairs = pairing::differing(baseline, self);
+        let (mut comparison, mut whole) = (Comparison::default(), Report::default());
+        let (mut sections, mut not_run, mut lost_methods) = (Vec::new(), Vec::new(), Vec::new());
+        let mut faults = Vec::new();
+        for image in Image::all(baseline, self, &pairs, level) {
+            match &image.policy {
+                Policy::Level(level) => comparison.level = Some(*level),
+                Policy::Buf(module, _) => sections.push(policy::describe(module)),
+            }
+            not_run.extend(image.policy.not_run());
+            let is_edited = pairs
+                .iter()
+                .flatten()
+                .flatten()
+                .any(|file| image.has(*file));
+            if !is_edited {
+                continue;
+            }
+            faults.extend(image.policy.faults());
+            let report = walk::compare(baseline, &image, &pairs);
+            comparison.take_findings(&image, &report);
+            let uncounted = report
+                .lost_methods
+                .iter()
+                .filter(|it| is_uncounted(&image, it.file()));
+            lost_methods.extend(uncounted.map(|it| it.full_name().into_owned()));
+            whole = whole.merge(report);
+        }
+        for list in [&mut comparison.changes, &mut comparison.cautions] {
+            list.sort_by_key(|it| (it.file.path(), it.line, it.level));
+        }
+        whole
+            .additions
+            .sort_by_key(|item| (item.file().path(), item.offset()));
+        let notes = [
+            (
+                &mut lost_methods,
+                "calls to deleted or renamed RPCs will fail, though only level source counts them",
+            ),
+            (
+                &mut not_run,
+                "not run, since only buf can run plugins and policies",
+            ),
+            (
+                &mut baseline.not_checked_out(),
+                "outside the sparse checkout, so not compared",
+            ),
+        ];
+        let mut gaps = gaps(baseline, self, &mut whole);
+        gaps.extend(examples(&mut faults, "; ").map(|it| format!("buf would refuse {it}")));
         Comparison {
-            changes,
-            stricter,
+            notes: listed(notes).collect(),
+            sections: examples(&mut sections, "; "),
             gaps,
-            lost_methods: examples(&mut report.lost_methods).filter(|_| level < Level::Source),
-            affected: RefCell::default(),
+            additions: whole.additions,
+            ..comparison
         }
     }
 }
 
+/// Whether an RPC can leave the file without a finding, though the file is not exempt.
+fn is_uncounted(image: &Image, file: SchemaFile) -> bool {
+    let ids = image.policy.ids(Rule::source("RPC_NO_DELETE"), [file; 2]);
+    ids.is_empty() && image.owns(file) && !image.policy.exempts(file)
+}
+
 impl<'a> Comparison<'a> {
+    fn take_findings(&mut self, image: &Image<'a>, report: &Report<'a>) {
+        // Several modules may find the same change in a file that they import.
+        let key = |it: &BreakingChange<'a>| {
+            (
+                it.earlier.id(),
+                it.rule,
+                it.file.path(),
+                it.line,
+                it.full_name.clone(),
+            )
+        };
+        let known: HashSet<_> = self.changes.iter().map(key).collect();
+        for finding in &report.findings {
+            let (rule, files) = (finding.rule, finding.files());
+            if let Some(id) = rule.as_caution() {
+                let is_promised = files
+                    .iter()
+                    .all(|it| image.owns(*it) && !image.policy.exempts(*it));
+                self.cautions.extend(is_promised.then(|| finding.named(id)));
+                continue;
+            }
+            let changes = image
+                .policy
+                .ids(rule, files)
+                .into_iter()
+                .map(|id| finding.named(id));
+            self.changes
+                .extend(changes.filter(|it| !known.contains(&key(it))));
+            if let Policy::Level(level) = image.policy {
+                self.stricter +=
+                    usize::from(rule.level > level && rule.id(Level::Source).is_some());
+            }
+        }
+    }
+
     /// The RPCs that a change reaches, the nearest first. They are those of the earlier version,
     /// since only these have callers to break.
     pub fn affected(&self, change: &BreakingChange<'a>) -> Rc<[Method<'a>]> {
@@ -146,18 +246,23 @@ fn gaps(baseline: &Baseline, current: &Index, report: &mut Report) -> Vec<String
     let of_earlier = (earlier.warnings().iter())
         .filter(|warning| !current.warnings().contains(warning))
         .map(|warning| format!("in the earlier version: {warning}"));
-    (lists.into_iter())
-        .filter_map(|(names, problem)| Some(format!("{problem}: {}", examples(names)?)))
+    listed(lists)
         .chain(is_empty.then(|| "the earlier version has no .proto file here".to_owned()))
         .chain(of_earlier)
         .collect()
 }
 
-fn examples(names: &mut Vec<String>) -> Option<String> {
+/// A line for each problem that has any names.
+fn listed(lists: [(&mut Vec<String>, &str); 3]) -> impl Iterator<Item = String> {
+    (lists.into_iter())
+        .filter_map(|(names, problem)| Some(format!("{problem}: {}", examples(names, ", ")?)))
+}
+
+fn examples(names: &mut Vec<String>, separator: &str) -> Option<String> {
     names.sort_unstable();
     names.dedup();
     let (shown, rest) = names.split_at(names.len().min(EXAMPLES));
-    match (shown.join(", "), rest.len()) {
+    match (shown.join(separator), rest.len()) {
         _ if names.is_empty() => None,
         (shown, 0) => Some(shown),
         (shown, more) => Some(format!("{shown} and {more} more")),

@@ -8,6 +8,7 @@ use proto_syntax::FieldType;
 use super::damage::Damage;
 use super::member::Body;
 use crate::schema::{Enum, Field, Item, ItemKind, SchemaFile, Service};
+use crate::scope::enclosing_scopes;
 
 #[derive(Clone, Copy)]
 pub(super) enum Definition<'a> {
@@ -34,7 +35,17 @@ impl<'a> Definition<'a> {
         }
     }
 
-    fn full_name(self) -> Cow<'a, str> {
+    /// What a sentence calls it.
+    pub(super) fn noun(self) -> String {
+        match self {
+            Definition::Message(Body::Entry(_)) => {
+                format!("map's entry type {}", self.local_name())
+            }
+            _ => self.kind().word().to_owned(),
+        }
+    }
+
+    pub(super) fn full_name(self) -> Cow<'a, str> {
         match self {
             Definition::Message(Body::Entry(map)) => map.map_entry_name().into(),
             other => other.item().full_name(),
@@ -66,6 +77,9 @@ pub(super) enum Identity {
     Extension(String, i32),
 }
 
+/// The earlier and the current version of a file, of which one may not exist.
+pub(super) type Outlines<'a> = [Option<Outline<'a>>; 2];
+
 pub(super) struct Outline<'a> {
     pub(super) file: SchemaFile<'a>,
     pub(super) damage: Damage,
@@ -77,7 +91,7 @@ pub(super) struct Outline<'a> {
 impl<'a> Outline<'a> {
     /// `other` is the file's other version.
     pub(super) fn new(file: SchemaFile<'a>, other: Option<SchemaFile>) -> Outline<'a> {
-        let definitions: Vec<_> = (file.items().filter_map(definition))
+        let definitions: Vec<_> = definitions(file)
             .map(|definition| (definition.identity(), definition))
             .collect();
         // Of two with one name, the first wins.
@@ -99,6 +113,19 @@ impl<'a> Outline<'a> {
         let found = self.by_local_name.get(local_name);
         found.copied().filter(|it| it.kind() == kind)
     }
+
+    /// What is left around the place of a deleted definition, unless a syntax error spoils it.
+    pub(super) fn holder_of(&self, local_name: &str) -> Option<Item<'a>> {
+        let mut scopes = enclosing_scopes(local_name).skip(1);
+        match scopes.find_map(|scope| self.named(ItemKind::Message, scope)) {
+            Some(holder) => Some(holder.item()).filter(|it| !self.damage.covers(*it)),
+            None => self.damage.is_none().then_some(Item::File(self.file)),
+        }
+    }
+}
+
+pub(super) fn definitions(file: SchemaFile<'_>) -> impl Iterator<Item = Definition<'_>> {
+    file.items().filter_map(definition)
 }
 
 fn definition(item: Item<'_>) -> Option<Definition<'_>> {

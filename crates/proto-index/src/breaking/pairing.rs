@@ -68,7 +68,10 @@ pub(super) fn differing<'a>(baseline: &'a Baseline, current: &'a Index) -> Vec<P
         partners[old.id as usize] = Some(new.id);
     }
     let (edited, unedited): (Vec<_>, Vec<_>) = pairs.into_iter().partition(|&[old, new]| {
-        !has_same_text(old, new) || !has_same_imports(old, new, &partners)
+        // A file that has moved may now be in another module.
+        old.path() != new.path()
+            || !has_same_text(old, new)
+            || !has_same_imports(old, new, &partners)
     });
     let ripple = Ripple::new(&edited, &partners);
     let reached: Vec<_> = (unedited.into_par_iter())

@@ -3,13 +3,22 @@
 use std::fmt::Display;
 
 use super::{BreakingChange, Level};
-use crate::schema::Item;
+use crate::schema::{Item, SchemaFile};
 
 /// The least strict level at which a change breaks, and what buf calls it at each.
 #[derive(Clone, Copy)]
 pub(super) struct Rule {
     pub(super) level: Level,
     ids: [Option<&'static str>; 3],
+    outside_levels: Option<Extra>,
+}
+
+#[derive(Clone, Copy)]
+enum Extra {
+    /// It is only in buf's category `PACKAGE`.
+    Package(&'static str),
+    /// It is no rule of buf's.
+    Caution(&'static str),
 }
 
 impl Rule {
@@ -30,6 +39,23 @@ impl Rule {
         Rule {
             level,
             ids: ids.map(Some),
+            outside_levels: None,
+        }
+    }
+
+    pub(super) fn package(id: &'static str) -> Rule {
+        Rule::extra(Extra::Package(id))
+    }
+
+    pub(super) fn caution(id: &'static str) -> Rule {
+        Rule::extra(Extra::Caution(id))
+    }
+
+    fn extra(extra: Extra) -> Rule {
+        Rule {
+            level: Level::Source,
+            ids: [None; 3],
+            outside_levels: Some(extra),
         }
     }
 
@@ -42,6 +68,27 @@ impl Rule {
     pub(super) fn id(self, asked: Level) -> Option<&'static str> {
         self.ids[asked as usize].filter(|_| self.level <= asked)
     }
+
+    /// Every rule of buf's that the change breaks.
+    pub(super) fn ids(self) -> Vec<&'static str> {
+        if let Some(Extra::Package(id)) = self.outside_levels {
+            return vec![id];
+        }
+        let mut ids: Vec<_> = self.ids[self.level as usize..]
+            .iter()
+            .flatten()
+            .copied()
+            .collect();
+        ids.dedup();
+        ids
+    }
+
+    pub(super) fn as_caution(self) -> Option<&'static str> {
+        match self.outside_levels? {
+            Extra::Caution(id) => Some(id),
+            Extra::Package(_) => None,
+        }
+    }
 }
 
 /// What a finding is about, and where it is shown.
@@ -52,6 +99,8 @@ pub(super) struct Site<'a> {
     /// It is shown where this begins, unless there is an offset.
     shown: Item<'a>,
     offset: Option<u32>,
+    /// It has no place in the earlier version, so no exemption there applies to it.
+    is_added: bool,
 }
 
 impl<'a> Site<'a> {
@@ -61,6 +110,15 @@ impl<'a> Site<'a> {
             named: current,
             shown: current,
             offset: None,
+            is_added: false,
+        }
+    }
+
+    /// `holder` is the earlier version of what it was added to.
+    pub(super) fn added(holder: Item<'a>, current: Item<'a>) -> Site<'a> {
+        Site {
+            is_added: true,
+            ..Site::changed(holder, current)
         }
     }
 
@@ -100,31 +158,37 @@ pub(super) struct Finding<'a> {
 }
 
 impl<'a> Finding<'a> {
-    /// `None` if it is allowed at that level.
-    pub(super) fn at(self, asked: Level) -> Option<BreakingChange<'a>> {
-        let Finding {
+    /// The file that had it, and the file that it is shown in.
+    pub(super) fn files(&self) -> [SchemaFile<'a>; 2] {
+        let Site {
+            earlier,
+            shown,
+            is_added,
+            ..
+        } = self.site;
+        [if is_added { shown } else { earlier }, shown].map(Item::file)
+    }
+
+    pub(super) fn named(&self, rule: &'static str) -> BreakingChange<'a> {
+        let (site, file) = (self.site, self.site.shown.file());
+        BreakingChange {
+            level: self.rule.as_caution().is_none().then_some(self.rule.level),
             rule,
-            site,
-            message,
-        } = self;
-        let file = site.shown.file();
-        Some(BreakingChange {
-            level: rule.level,
-            rule: rule.id(asked)?,
             full_name: site.named.full_name().into_owned(),
             file,
             line: (file.syntax()).line(site.offset.unwrap_or_else(|| start(site.shown))),
-            message,
+            message: self.message.clone(),
             earlier: site.earlier,
-        })
+        }
     }
 }
 
 #[derive(Default)]
 pub(super) struct Report<'a> {
     pub(super) findings: Vec<Finding<'a>>,
-    /// The full names of RPCs that can no longer be called.
-    pub(super) lost_methods: Vec<String>,
+    pub(super) additions: Vec<Item<'a>>,
+    /// The RPCs that can no longer be called.
+    pub(super) lost_methods: Vec<Item<'a>>,
     /// The paths of files with syntax errors.
     pub(super) damaged: Vec<String>,
     /// The paths of files that are on disk, but no longer in the index.
@@ -176,6 +240,7 @@ impl<'a> Report<'a> {
 
     pub(super) fn merge(mut self, other: Report<'a>) -> Report<'a> {
         self.findings.extend(other.findings);
+        self.additions.extend(other.additions);
         self.lost_methods.extend(other.lost_methods);
         self.damaged.extend(other.damaged);
         self.left_out.extend(other.left_out);

@@ -2,14 +2,15 @@
 
 use std::borrow::Cow;
 
-use proto_syntax::{File, NamePart, Value};
+use proto_syntax::{File, OptionSetting};
 
 use crate::schema::Item;
+use crate::schema::options::{Constant, Entries, Entry};
 
-#[derive(Clone, Copy)]
 pub(super) struct Setting<'a> {
-    file: &'a File,
-    pub(super) value: &'a Value,
+    /// The `name = value` that it is part of.
+    pub(super) written: &'a OptionSetting,
+    value: Constant<'a>,
     pub(super) offset: u32,
 }
 
@@ -17,53 +18,50 @@ impl<'a> Setting<'a> {
     /// Finds `a.b.c` in any spelling, such as `a.(b).c = 1` or `a = { [b] { c: 1 } }`.
     pub(super) fn find(owner: Item<'a>, path: &[&str]) -> Option<Setting<'a>> {
         let file = owner.file().syntax();
-        owner.settings().iter().find_map(|setting| {
-            let (named, rest) = path.split_at_checked(setting.name.len())?;
-            let mut parts = setting.name.iter().zip(named);
-            parts
-                .all(|(part, name)| is(file, *part, name))
-                .then_some(())?;
-            let offset = statement_start(file, start(setting.name[0]), "option");
-            let value = &setting.value;
-            Setting {
-                file,
-                value,
-                offset,
-            }
-            .descend(rest)
-        })
-    }
-
-    fn descend(self, path: &[&str]) -> Option<Setting<'a>> {
-        let Some((name, rest)) = path.split_first() else {
-            return Some(self);
+        // Only the option that is asked for is read, since the others can be long.
+        let is_asked = |it: &&OptionSetting| {
+            path[0].ends_with(file.text(it.name[0].span()).trim_start_matches('.'))
         };
-        let Value::Message(entries) = self.value else {
-            return None;
-        };
-        let mut named = entries
+        owner
+            .settings()
             .iter()
-            .filter(|(part, _)| is(self.file, *part, name));
-        named.find_map(|(part, value)| {
-            let offset = start(*part);
-            Setting {
-                value,
-                offset,
-                ..self
-            }
-            .descend(rest)
-        })
+            .filter(is_asked)
+            .find_map(|written| {
+                let options = owner.read_options(std::slice::from_ref(written));
+                let entry = descend(&options, path)?;
+                Some(Setting {
+                    written,
+                    value: entry.value.clone(),
+                    offset: match written.name.len() == path.len() {
+                        true => statement_start(file, written.name[0].span().start, "option"),
+                        false => entry.span.start,
+                    },
+                })
+            })
     }
 
     /// A string's content, or a word such as `true` or the name of an enum value.
     pub(super) fn text(self) -> Cow<'a, str> {
-        match self.value {
-            Value::String(string) => self.file.string(*string).into(),
-            Value::Word { word, .. } => self.file.text(*word).into(),
-            Value::Integer { magnitude, .. } => magnitude.to_string().into(),
-            _ => "".into(),
+        match self.value.as_str() {
+            Some(text) => text.to_owned().into(),
+            None => self.value.to_json().to_string().into(),
         }
     }
+}
+
+fn descend<'e, 'a>(entries: &'e Entries<'a>, path: &[&str]) -> Option<&'e Entry<'a>> {
+    let (name, rest) = path.split_first()?;
+    // Only the names of extensions have a dot.
+    let is_named = |it: &&Entry| {
+        it.name.trim_start_matches('.') == *name && it.is_extension == name.contains('.')
+    };
+    entries
+        .iter()
+        .filter(is_named)
+        .find_map(|entry| match rest {
+            [] => Some(entry),
+            _ => descend(entry.value.as_message()?, rest),
+        })
 }
 
 pub(super) fn text<'a>(owner: Item<'a>, path: &[&str]) -> Option<Cow<'a, str>> {
@@ -89,21 +87,4 @@ pub(super) fn statement_start(file: &File, offset: u32, keyword: &str) -> u32 {
     before
         .filter(is_code)
         .map_or(offset, |before| before.len() as u32)
-}
-
-fn is(file: &File, part: NamePart, name: &str) -> bool {
-    match part {
-        NamePart::Field(span) => file.text(span) == name,
-        // Only the names of extensions have a dot.
-        NamePart::Extension(written) => {
-            name.contains('.') && file.name(written).trim_start_matches('.') == name
-        }
-    }
-}
-
-fn start(part: NamePart) -> u32 {
-    match part {
-        NamePart::Field(span) => span.start,
-        NamePart::Extension(name) => name.0.start,
-    }
 }

@@ -1,30 +1,35 @@
 //! Finds what became of each definition of the earlier version.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
+use super::image::Image;
 use super::member::{Body, Member};
-use super::outline::{Definition, Identity, Outline};
+use super::outline::{Definition, Identity, Outline, Outlines};
+use super::pairing::Pair;
 use super::report::{Report, Rule, Site};
-use super::{pairing, rules};
+use super::{additions, cautions, rules};
+use crate::Baseline;
 use crate::baseline::Fate;
-use crate::schema::{Item, ItemKind};
-use crate::scope::enclosing_scopes;
-use crate::{Baseline, Index};
+use crate::schema::Item;
 
 /// The definitions that are new to their files, each with the outline that has it. One that moved
 /// is among them, and a copy that was there all along is not.
 type Arrivals<'o, 'a> = HashMap<&'o Identity, (Definition<'a>, &'o Outline<'a>)>;
 
-pub(super) fn compare<'a>(baseline: &'a Baseline, current: &'a Index) -> Report<'a> {
-    let outlines: Vec<_> = (pairing::differing(baseline, current).into_par_iter())
+pub(super) fn compare<'a>(
+    baseline: &'a Baseline,
+    image: &Image<'a>,
+    pairs: &[Pair<'a>],
+) -> Report<'a> {
+    let outlines: Vec<Outlines> = (pairs_within(baseline, image, pairs).into_par_iter())
         .map(|[old, new]| {
             let outline = |file: Option<_>, other| Some(Outline::new(file?, other));
-            (outline(old, new), outline(new, old))
+            [outline(old, new), outline(new, old)]
         })
         .collect();
     let mut arrivals = Arrivals::default();
-    for (old, new) in &outlines {
+    for [old, new] in &outlines {
         let Some(new) = new else { continue };
         for (identity, definition) in &new.definitions {
             if old.as_ref().is_none_or(|old| old.find(identity).is_none()) {
@@ -32,43 +37,93 @@ pub(super) fn compare<'a>(baseline: &'a Baseline, current: &'a Index) -> Report<
             }
         }
     }
-    let is_buf = baseline.index.linked.is_buf && current.linked.is_buf;
-    let reports = outlines.par_iter().map(|(old, new)| {
-        let mut report = Report::default();
-        let damaged = [old, new]
-            .into_iter()
+    let reports = outlines
+        .par_iter()
+        .map(|pair| compare_files(baseline, image, pair, &arrivals));
+    let mut report = reports.reduce(Report::default, Report::merge);
+
+    let unread: HashSet<_> = report
+        .damaged
+        .iter()
+        .chain(&report.left_out)
+        .cloned()
+        .collect();
+    let is_unread = |pair: &&Outlines| {
+        pair.iter()
             .flatten()
-            .filter(|it| !it.damage.is_none());
-        report
-            .damaged
-            .extend(damaged.map(|it| it.file.path().to_owned()));
-        let Some(old) = old else { return report };
-        let file = Item::File(old.file);
-        let mut is_settled = new.as_ref().is_some_and(|new| new.damage.is_none());
-        match new {
-            Some(new) if is_settled && old.damage.is_none() => {
-                rules::file::compare(&mut report, old.file, new.file);
-            }
-            Some(_) => {}
-            // A dependency that is no longer imported was not deleted.
-            None if !old.file.is_listed() => {}
-            None => match (baseline.fate(old.file.path()), is_buf) {
-                (Fate::Deleted, _) | (Fate::Excluded, true) => {
-                    let message = "The file was deleted, renamed or moved.".to_owned();
-                    report.add(
-                        Rule::source("FILE_NO_DELETE"),
-                        Site::deleted(file, file),
-                        message,
-                    );
-                    is_settled = true;
-                }
-                _ => report.left_out.push(old.file.path().to_owned()),
-            },
+            .any(|it| unread.contains(it.file.path()))
+    };
+    let unsettled = (outlines.iter().filter(is_unread))
+        .flat_map(|pair| pair.iter().flatten().map(|it| it.file.package()))
+        .collect();
+    rules::package::compare(&mut report, image, &outlines, &unsettled);
+    let settled: Vec<_> = (outlines.iter().filter(|pair| !is_unread(pair)))
+        .filter_map(|[old, new]| Some((old.as_ref()?, new.as_ref())))
+        .collect();
+    cautions::routes::compare(&mut report, &outlines, &settled);
+    report.additions = additions::find(image, &outlines);
+    report
+}
+
+/// A file from elsewhere that is no longer imported is left out, unless buf would count it.
+fn pairs_within<'a>(
+    baseline: &'a Baseline,
+    image: &Image<'a>,
+    pairs: &[Pair<'a>],
+) -> Vec<Pair<'a>> {
+    let dropped = image.dropped_imports(baseline);
+    (pairs.iter())
+        .map(|pair| pair.map(|file| file.filter(|file| image.has(*file))))
+        .filter(|[old, new]| new.is_some() || old.is_some_and(|old| image.owns(old)))
+        .chain(dropped.into_iter().map(|old| [Some(old), None]))
+        .collect()
+}
+
+fn compare_files<'a>(
+    baseline: &Baseline,
+    image: &Image<'a>,
+    pair: &Outlines<'a>,
+    arrivals: &Arrivals<'_, 'a>,
+) -> Report<'a> {
+    let mut report = Report::default();
+    let damaged = pair.iter().flatten().filter(|it| !it.damage.is_none());
+    report
+        .damaged
+        .extend(damaged.map(|it| it.file.path().to_owned()));
+    let [Some(old), new] = pair else {
+        return report;
+    };
+    let is_buf = baseline.index.linked.is_buf && image.current.linked.is_buf;
+    let file = Item::File(old.file);
+    let is_deleted =
+        || old.file.is_listed() && matches!(baseline.fate(old.file.path()), Fate::Deleted);
+    let mut is_settled = new.as_ref().is_some_and(|new| new.damage.is_none());
+    match new {
+        Some(new) if is_settled && old.damage.is_none() => {
+            rules::file::compare(&mut report, old.file, new.file);
         }
-        compare_definitions(&mut report, old, new.as_ref(), &arrivals, is_settled);
-        report
-    });
-    reports.reduce(Report::default, Report::merge)
+        Some(_) => {}
+        None if !image.owns(old.file) && !is_deleted() => {
+            let message = "The module no longer imports this file. That breaks no client, but buf \
+                counts it as deleted unless it runs with --exclude-imports.";
+            let site = Site::deleted(file, file);
+            report.add(Rule::source("FILE_NO_DELETE"), site, message.to_owned());
+        }
+        None => match (baseline.fate(old.file.path()), is_buf) {
+            (Fate::Deleted, _) | (Fate::Excluded, true) => {
+                let message = "The file was deleted, renamed or moved.".to_owned();
+                report.add(
+                    Rule::source("FILE_NO_DELETE"),
+                    Site::deleted(file, file),
+                    message,
+                );
+                is_settled = true;
+            }
+            _ => report.left_out.push(old.file.path().to_owned()),
+        },
+    }
+    compare_definitions(&mut report, old, new.as_ref(), arrivals, is_settled);
+    report
 }
 
 /// `is_settled` says that what is not found in the current version is truly gone from this file.
@@ -90,10 +145,7 @@ fn compare_definitions<'a>(
                 compare_definition(report, *earlier, current);
             }
             (None, Definition::Service(_)) if is_settled && old.file.is_listed() => {
-                let methods = earlier.item().members();
-                report
-                    .lost_methods
-                    .extend(methods.map(|it| it.full_name().into_owned()));
+                report.lost_methods.extend(earlier.item().members());
             }
             _ => {}
         }
@@ -107,6 +159,9 @@ fn compare_definition<'a>(report: &mut Report<'a>, old: Definition<'a>, new: Def
     match (old, new) {
         (Definition::Message(old), Definition::Message(new)) => {
             rules::message::compare(report, old, new);
+            if let (Body::Declared(old), Body::Declared(new)) = (old, new) {
+                cautions::validation::compare(report, old, new);
+            }
         }
         (Definition::Enum(old), Definition::Enum(new)) => {
             rules::enumeration::compare(report, old, new);
@@ -132,11 +187,8 @@ fn report_if_gone<'a>(
     if new.named(kind, &name).is_some() {
         return;
     }
-    let mut holders = enclosing_scopes(&name).skip(1);
-    let holder = match holders.find_map(|scope| new.named(ItemKind::Message, scope)) {
-        Some(holder) if !new.damage.covers(holder.item()) => holder.item(),
-        None if new.damage.is_none() => Item::File(new.file),
-        _ => return,
+    let Some(holder) = new.holder_of(&name) else {
+        return;
     };
     let id = match earlier {
         Definition::Message(_) => "MESSAGE_NO_DELETE",
@@ -144,10 +196,7 @@ fn report_if_gone<'a>(
         Definition::Service(_) => "SERVICE_NO_DELETE",
         Definition::Extension(_) => "EXTENSION_NO_DELETE",
     };
-    let what = match earlier {
-        Definition::Message(Body::Entry(_)) => format!("map's entry type {name}"),
-        _ => kind.word().to_owned(),
-    };
+    let what = earlier.noun();
     let message = match elsewhere.map(|it| it.item().file()) {
         Some(file) if file.id != new.file.id => format!("The {what} was moved to {}.", file.name()),
         _ => format!("The {what} was deleted or renamed."),

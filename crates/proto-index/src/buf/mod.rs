@@ -4,6 +4,7 @@
 
 mod section;
 mod selection;
+pub(crate) mod stability;
 
 use serde::{Deserialize, Deserializer};
 

@@ -35,8 +35,22 @@ impl From<Value> for Section {
         }
         section.used.retain(|name| !name.is_empty());
         section.except.retain(|name| !name.is_empty());
+        for (_, value) in keys.iter_mut().filter(|(key, _)| !key.ends_with("_suffix")) {
+            if let Some(flag) = value.as_str().and_then(flag) {
+                *value = flag.into();
+            }
+        }
         section.settings = keys;
         section
+    }
+}
+
+/// buf takes the words of YAML 1.1 for a flag, and only there.
+fn flag(word: &str) -> Option<bool> {
+    match word.to_ascii_lowercase().as_str() {
+        "y" | "yes" | "on" => Some(true),
+        "n" | "no" | "off" => Some(false),
+        _ => None,
     }
 }
 

@@ -9,7 +9,7 @@ use super::checker::Checker;
 use super::damage::is_intact;
 use super::options::Site;
 use super::places::name_offset;
-use super::ranges::{Reservations, free_number};
+use super::ranges::Reservations;
 use super::settings::Settings;
 use crate::schema::features::Feature;
 use crate::schema::field::camel_case;
@@ -73,7 +73,7 @@ impl<'a> Checker<'a, '_> {
 
     /// Returns whether two values share a number.
     fn check_value_numbers(&mut self, enumeration: Enum<'a>, reserved: &Reservations) -> bool {
-        let free = LazyCell::new(|| free_number(enumeration.next_free_number()));
+        let free = LazyCell::new(|| enumeration.next_free_number().advice());
         let allows_alias = Settings::of(Item::Enum(enumeration)).is_true("allow_alias")
             || self.may_be_lost("allow_alias");
         let mut by_number = HashMap::with_capacity(enumeration.values().len());

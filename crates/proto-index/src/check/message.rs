@@ -10,7 +10,7 @@ use super::damage::is_intact;
 use super::field::is_map;
 use super::options::Site;
 use super::places::name_offset;
-use super::ranges::{Range, Ranges, Reservations, free_number};
+use super::ranges::{Range, Ranges, Reservations};
 use super::settings::{Settings, is_message_set};
 use crate::schema::{Item, Message};
 
@@ -164,7 +164,7 @@ impl<'a> Checker<'a, '_> {
         reserved: &Reservations,
         extensions: &Ranges,
     ) {
-        let free = LazyCell::new(|| free_number(message.next_free_number()));
+        let free = LazyCell::new(|| message.next_free_number().advice());
         let mut by_number = HashMap::with_capacity(message.fields().len());
         for field in message.fields() {
             let (name, span, number) = (field.name(), field.syntax.name, i64::from(field.number()));

@@ -68,14 +68,6 @@ impl Ranges {
     }
 }
 
-/// The end of a message that offers a number.
-pub(super) fn free_number(number: Option<i32>) -> String {
-    match number {
-        Some(number) => format!("the next free number is {number}"),
-        None => "no number is free".to_owned(),
-    }
-}
-
 pub(super) struct Reservations {
     pub(super) numbers: Ranges,
     /// With where each is written.

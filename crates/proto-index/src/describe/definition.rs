@@ -5,6 +5,7 @@ use std::fmt::Display;
 use proto_syntax::{self as syntax, Edition, FieldType, Label, OptionSetting, Visibility};
 
 use super::option_text;
+use crate::schema::numbers::FreeNumber;
 use crate::schema::{Enum, Field, Item, Message, Method, Payload, Reserved, Shape, Type};
 use crate::summary::{prose, summary};
 
@@ -179,7 +180,7 @@ impl<'a> Definition<'a> {
         &mut self,
         owner: Item<'a>,
         reserved: impl Iterator<Item = Reserved>,
-        next_free: impl FnOnce() -> Option<i32>,
+        next_free: impl FnOnce() -> FreeNumber<'a>,
     ) {
         let has_quotes = owner.file().syntax().tree().edition < Edition::Edition2023;
         let (mut numbers, mut names) = (Vec::new(), Vec::new());
@@ -194,8 +195,7 @@ impl<'a> Definition<'a> {
             self.line(format_args!("reserved {};", list.join(", ")));
         }
         if self.shows_free_number {
-            let number = next_free().map_or("none".to_owned(), |it| it.to_string());
-            self.line(format_args!("// next free number: {number}"));
+            self.line(format_args!("// next free number: {}", next_free()));
         }
     }
 

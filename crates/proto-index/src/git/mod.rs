@@ -1,18 +1,27 @@
-//! Reads a commit of a git repository, and changes nothing in it.
+//! Reads the commits of a git repository, and changes nothing in it.
 //!
-//! The only command that runs is `git cat-file --batch`. It reads neither the index nor the
-//! working tree, applies no filter, and takes names on its input, where none can be an option.
+//! Only commands that read objects or the index are run, so no filter is applied. A name from a
+//! caller goes to `git cat-file --batch` on its input, where it cannot be an option.
 
+mod checkout;
 mod confine;
+mod history;
+mod log;
 mod objects;
+mod process;
 mod snapshot;
+mod sparse;
 
 use std::path::{Path, PathBuf};
 
 use sha1::{Digest, Sha1};
 
+use self::checkout::Checkout;
+pub(crate) use self::history::History;
+pub(crate) use self::log::Limit;
 use self::objects::Objects;
 pub(crate) use self::snapshot::{Located, Snapshot};
+pub(crate) use self::sparse::Omitted;
 
 /// Longer than any name of a commit, and shorter than a pipe's buffer.
 const MAX_REVISION_BYTES: usize = 1000;
@@ -29,10 +38,16 @@ pub enum GitError {
     #[error("The current git branch has no commits yet. Commit first, or pass against_dir.")]
     NoCommits,
     #[error(
-        "The repository has no commit {0:?}. Name a branch, tag or commit that it has, such as main, \
-         origin/main or HEAD~1; nothing is fetched."
+        "The repository has no commit {0:?}, and nothing is fetched. HEAD has a depth of {1}; \
+         `git branch --all` and `git tag` list the other names."
     )]
-    UnknownRevision(String),
+    UnknownRevision(String, String),
+    #[error(
+        "The repository has no commit {0:?}, and nothing is fetched. It is a shallow clone of depth \
+         {1}. Deepen it with `git fetch --deepen=N` or `git fetch --unshallow`, get another branch \
+         with `git fetch origin BRANCH:BRANCH`, or pass against_dir."
+    )]
+    Shallow(String, String),
     #[error(
         "The repository lacks the content of {} at that revision, as a partial clone may, and \
          nothing is fetched. Check the revision out once, or pass against_dir.",
@@ -53,6 +68,7 @@ pub enum GitError {
 pub(crate) struct Commit {
     /// The id of its tree.
     pub(crate) tree: String,
+    pub(crate) omitted: Omitted,
     /// The top of the working tree.
     top: PathBuf,
     objects: Objects,
@@ -65,25 +81,29 @@ impl Commit {
         revision: &str,
         boundary: Option<&Path>,
     ) -> Result<Commit, GitError> {
-        let top = directory
-            .ancestors()
-            .take_while(|it| boundary.is_none_or(|boundary| it.starts_with(boundary)))
-            .find(|it| is_checkout(it))
-            .ok_or_else(|| match boundary {
-                Some(boundary) => GitError::Outside(boundary.to_owned()),
-                None => GitError::NoRepository(directory.to_owned()),
-            })?;
-        let mut objects = Objects::open(top, boundary)?;
+        let checkout = Checkout::around(directory, boundary).ok_or_else(|| match boundary {
+            Some(boundary) => GitError::Outside(boundary.to_owned()),
+            None => GitError::NoRepository(directory.to_owned()),
+        })?;
+        let mut objects = Objects::open(&checkout.top, boundary)?;
         match resolve(&mut objects, revision)? {
             Some(tree) => Ok(Commit {
                 tree,
-                top: top.to_owned(),
+                omitted: Omitted::of(&checkout)?,
+                top: checkout.top,
                 objects,
             }),
-            None if revision.starts_with("HEAD") && resolve(&mut objects, "HEAD")?.is_none() => {
-                Err(GitError::NoCommits)
+            None if resolve(&mut objects, "HEAD")?.is_none() => Err(GitError::NoCommits),
+            None => {
+                let counting = ["rev-list", "--count", "--first-parent", "HEAD", "--"];
+                let count =
+                    process::run(&checkout.top, boundary, &counting, "", process::TIME_LIMIT)?;
+                let (revision, depth) = (format!("{revision:.100}"), count.text.trim().to_owned());
+                Err(match checkout.shallow_commits() {
+                    Some(_) => GitError::Shallow(revision, depth),
+                    None => GitError::UnknownRevision(revision, depth),
+                })
             }
-            None => Err(GitError::UnknownRevision(format!("{revision:.100}"))),
         }
     }
 }

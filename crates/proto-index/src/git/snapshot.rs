@@ -1,7 +1,7 @@
 //! A commit as a tree of files that stands where the working tree does. Only what is asked for is
 //! read, so a small project in a large repository costs little.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
@@ -40,6 +40,8 @@ pub(crate) enum Located {
 pub(crate) struct Snapshot {
     top: Arc<Path>,
     boundary: Option<PathBuf>,
+    /// What a sparse checkout lacks.
+    omitted: BTreeSet<PathBuf>,
     repositories: HashMap<Arc<Path>, Objects>,
     /// By directory. Those above one that is here are here too.
     trees: HashMap<PathBuf, Result<Arc<Tree>, ReadError>>,
@@ -54,6 +56,7 @@ impl Snapshot {
         let mut snapshot = Snapshot {
             top: Arc::clone(&top),
             boundary,
+            omitted: commit.omitted.paths,
             repositories: HashMap::from_iter([(Arc::clone(&top), commit.objects)]),
             trees: HashMap::default(),
             failure: None,
@@ -188,6 +191,9 @@ impl Snapshot {
                 tree.insert(os_string(name), entry);
             }
             rest = after;
+        }
+        if !self.omitted.is_empty() {
+            tree.retain(|name, _| !self.omitted.contains(&path.join(name)));
         }
         Ok(Arc::new(tree))
     }

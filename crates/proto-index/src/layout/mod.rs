@@ -172,7 +172,9 @@ impl<'a> Survey<'a> {
 
 /// An empty file gives the default.
 fn parse_yaml<T: DeserializeOwned + Default>(path: &Path, text: &str) -> Result<T, Error> {
-    let parsed: Result<Option<T>, _> = serde_saphyr::from_str(text);
+    // A directory may be named `y` or `off`.
+    let options = serde_saphyr::options! { strict_booleans: true };
+    let parsed: Result<Option<T>, _> = serde_saphyr::from_str_with_options(text, options);
     parsed
         .map(Option::unwrap_or_default)
         .map_err(|error| Error::Invalid {

@@ -11,7 +11,6 @@ mod linter;
 mod module;
 mod rules;
 mod table;
-mod version;
 
 use std::collections::BTreeSet;
 use std::sync::OnceLock;

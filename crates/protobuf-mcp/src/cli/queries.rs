@@ -85,9 +85,12 @@ pub(super) enum Query {
         #[arg(long, value_name = "DIR")]
         #[serde(serialize_with = "from_here")]
         against_dir: Option<PathBuf>,
-        /// wire, json or source [default: json]
+        /// wire, json or source [default: as buf.yaml says, else json]
         #[arg(long)]
         level: Option<String>,
+        /// Also list what was added, for a changelog
+        #[arg(long)]
+        all: bool,
         #[command(flatten)]
         #[serde(skip)]
         common: Common,

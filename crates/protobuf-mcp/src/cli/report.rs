@@ -51,15 +51,25 @@ pub(super) fn body(query: &Query, result: &Value) -> String {
                 text(&it["rule"])
             )
         }),
-        Query::Breaking { .. } => rows("changes", |it| {
-            format!(
-                ": {}: {} [{}]{}",
-                text(&it["level"]),
-                text(&it["message"]),
-                text(&it["rule"]),
-                listed(" Affects ", &it["affects"], ", ")
-            )
-        }),
+        Query::Breaking { .. } => {
+            let change = |it: &Value| {
+                format!(
+                    ": {}: {} [{}]{}",
+                    it["level"].as_str().unwrap_or("caution"),
+                    text(&it["message"]),
+                    text(&it["rule"]),
+                    listed(" Affects ", &it["affects"], ", ")
+                )
+            };
+            let addition =
+                |it: &Value| format!(": added: {} {}", text(&it["kind"]), text(&it["full_name"]));
+            [
+                rows("changes", change),
+                rows("cautions", change),
+                rows("additions", addition),
+            ]
+            .concat()
+        }
         Query::Describe { .. } => text(&result["text"]).lines().map(one_line).collect(),
         Query::Example { .. } => {
             let commands = ["curl", "grpcurl"]

@@ -72,8 +72,7 @@ fn onboarding(arguments: &PromptArguments<'_>) -> String {
 }
 
 fn review_schema_change(arguments: &PromptArguments<'_>) -> String {
-    let against =
-        json!({ "against": arguments.get("against").unwrap_or(&"HEAD"), "level": "source" });
+    let against = json!({ "against": arguments.get("against").unwrap_or(&"HEAD") });
     let subject = match arguments.get("name") {
         Some(name) => format!("with {}", json!({ "name": name })),
         None => "on each changed type".to_owned(),
@@ -85,7 +84,7 @@ fn review_schema_change(arguments: &PromptArguments<'_>) -> String {
          3. Call describe_symbol, and find_references with transitive true, {subject}.\n\
          Report errors first. Then give each breaking change with its level (wire: binary clients and stored data; \
          json: also JSON clients; source: only generated code), the RPCs affected, and a compatible way to the same end. \
-         Say so if nothing is wrong."
+         Then give the cautions. Say so if nothing is wrong."
     )
 }
 

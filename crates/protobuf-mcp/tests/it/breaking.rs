@@ -1,5 +1,7 @@
 //! The answers of `find_breaking_changes`. That its rules are buf's is shown in `tests/protobuf`.
 
+mod cautions;
+
 use serde_json::{Value, json};
 
 use crate::fixture::Project;

@@ -1,5 +1,8 @@
 //! How `find_breaking_changes` reads a git repository.
 
+mod clones;
+mod free_numbers;
+
 use std::fs;
 use std::io::Write;
 use std::path::Path;

@@ -29,7 +29,7 @@ pub(super) fn of<'a>(member: &Member<'a>) -> Option<DefaultValue<'a>> {
     let number = stated.as_deref().unwrap_or("0");
     Some(match member.holds {
         Holds::Scalar(Scalar::String | Scalar::Bytes) => {
-            match member.setting(&["default"]).map(|it| it.value) {
+            match member.setting(&["default"]).map(|it| &it.written.value) {
                 Some(Value::String(text)) => Text(member.field.file.syntax().bytes(*text)),
                 _ => Text(Vec::new()),
             }

@@ -14,7 +14,7 @@ const TYPE: [&str; 3] = [
     "FIELD_SAME_TYPE",
 ];
 
-const CARDINALITY: [&str; 3] = [
+pub(in crate::breaking) const CARDINALITY: [&str; 3] = [
     "FIELD_WIRE_COMPATIBLE_CARDINALITY",
     "FIELD_WIRE_JSON_COMPATIBLE_CARDINALITY",
     "FIELD_SAME_CARDINALITY",

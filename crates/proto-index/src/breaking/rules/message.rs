@@ -110,7 +110,7 @@ fn compare_fields<'a>(report: &mut Report<'a>, [old, new]: [Body<'a>; 2], reserv
         if member.has_label(Label::Required) && !is_required(earlier.get(&number)) {
             let message =
                 format!("Field {number} is now required, but old writers may leave it out.");
-            report.add(required, Site::changed(old.item(), member.item()), message);
+            report.add(required, Site::added(old.item(), member.item()), message);
         }
     }
 }

@@ -6,6 +6,7 @@ pub(super) mod field;
 pub(super) mod file;
 mod languages;
 pub(super) mod message;
+pub(super) mod package;
 mod reserved;
 pub(super) mod service;
 mod types;

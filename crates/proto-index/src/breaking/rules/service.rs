@@ -27,7 +27,7 @@ pub(in crate::breaking) fn compare<'a>(
             Site::deleted(method, Item::Service(new)),
             message,
         );
-        report.lost_methods.push(method.full_name().into_owned());
+        report.lost_methods.push(method);
     }
 }
 

@@ -4,9 +4,10 @@ use proto_syntax::{FieldType, Label, Span};
 
 use super::fields_of;
 use crate::Edit;
+use crate::buf::stability::stability;
 use crate::lint::comment::Comment;
 use crate::lint::linter::{Linter, WHOLE_FILE, has_syntax_error, may_have_lost};
-use crate::lint::{statement, version};
+use crate::lint::statement;
 
 pub(in crate::lint) fn syntax_specified(linter: &mut Linter) {
     let syntax = linter.syntax;
@@ -55,7 +56,7 @@ pub(in crate::lint) fn directory_match(linter: &mut Linter) {
 
 pub(in crate::lint) fn version_suffix(linter: &mut Linter) {
     let package = linter.file.package();
-    if version::stability(package).is_none()
+    if stability(package).is_none()
         && let Some(span) = statement::package(linter.syntax)
     {
         let message = format!(

@@ -5,9 +5,9 @@ use petgraph::algo::{astar, kosaraju_scc};
 use petgraph::graph::DiGraph;
 use proto_syntax::{ImportKind, Span};
 
+use crate::buf::stability::{Stability, stability};
 use crate::lint::linter::{Linter, ModuleLinter};
 use crate::lint::statement;
-use crate::lint::version::{Stability, stability};
 use crate::schema::{Import, SchemaFile};
 
 pub(super) fn span_of(file: SchemaFile, import: Import) -> Span {

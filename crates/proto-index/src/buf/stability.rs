@@ -1,13 +1,13 @@
 //! The version at the end of a package's name, such as `v1`, `v2beta1`, `v1p1alpha` or `v1test`.
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Stability {
+pub(crate) enum Stability {
     Stable,
     Unstable,
 }
 
 /// `None` if the package does not end in a version, or is nothing but one.
-pub(super) fn stability(package: &str) -> Option<Stability> {
+pub(crate) fn stability(package: &str) -> Option<Stability> {
     let version = package.rsplit_once('.')?.1.strip_prefix('v')?;
     let is_number = |text: &str| text.parse::<i32>().is_ok_and(|number| number > 0);
     let prerelease = version.split_once("alpha").or(version.split_once("beta"));

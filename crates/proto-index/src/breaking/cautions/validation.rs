@@ -1,0 +1,250 @@
+//! Fields that have become required, and validation rules that accept less than they did.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+use proto_syntax::Label;
+
+use super::constraint::{self, Constraint};
+use super::extension;
+use crate::breaking::report::{Report, Rule, Site};
+use crate::schema::options::{Constant, Entries};
+use crate::schema::{Field, Item, Message, Shape, Type};
+
+const REQUIRED: &str = "FIELD_NOW_REQUIRED";
+const TIGHTENED: &str = "VALIDATION_TIGHTENED";
+
+/// When the rules of a field, or of its items, keys or values, are not applied.
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+enum Skip {
+    #[default]
+    Never,
+    IfZero,
+    Always,
+}
+
+/// What a server asks of a field or a message.
+#[derive(Default)]
+struct Demands {
+    /// The option that makes it required.
+    required: Option<&'static str>,
+    constraints: Vec<Constraint>,
+    /// By part, as in [`Constraint::read`].
+    skips: BTreeMap<String, Skip>,
+}
+
+impl Demands {
+    fn of_field(field: Field) -> Demands {
+        let (options, mut demands) = (Item::Field(field).typed_options(), Demands::default());
+        for name in ["buf.validate.field", "validate.rules"] {
+            for rules in extension(&options, name).filter_map(Constant::as_message) {
+                demands.read(name, "", "", rules);
+            }
+        }
+        let is_required =
+            |it: &Constant| it.as_str() == Some("REQUIRED") || it.as_integer() == Some(2);
+        if extension(&options, "google.api.field_behavior").any(is_required) {
+            demands.required = Some("google.api.field_behavior");
+        } else if field.is_required() {
+            demands.required = Some("its presence");
+        }
+        demands
+    }
+
+    fn of_message(message: Message) -> Demands {
+        let (options, mut demands) = (Item::Message(message).typed_options(), Demands::default());
+        for rules in extension(&options, "buf.validate.message").filter_map(Constant::as_message) {
+            demands.read("buf.validate.message", "", "", rules);
+        }
+        if is_set(&options, ["validate.disabled", "validate.ignored"]) {
+            demands.skips.insert(String::new(), Skip::Always);
+        }
+        demands
+    }
+
+    fn read(&mut self, option: &'static str, part: &str, kind: &str, rules: &Entries) {
+        let skip = |entries: &Entries| {
+            let skips = entries
+                .iter()
+                .map(|entry| match (&*entry.name, entry.value.as_str()) {
+                    ("ignore", Some("IGNORE_ALWAYS")) => Skip::Always,
+                    ("ignore", Some(word)) if word != "IGNORE_UNSPECIFIED" => Skip::IfZero,
+                    ("skip" | "skipped" | "disabled", _) if entry.value.is_true() => Skip::Always,
+                    ("ignore_empty", _) if entry.value.is_true() => Skip::IfZero,
+                    _ => Skip::Never,
+                });
+            skips.max_by_key(|it| *it as u8).unwrap_or_default()
+        };
+        if skip(rules) > Skip::Never {
+            self.skips.insert(part.to_owned(), skip(rules));
+        }
+        if skip(rules) == Skip::Always {
+            return;
+        }
+        for entry in rules.iter() {
+            match (&*entry.name, entry.value.as_message()) {
+                ("ignore" | "ignore_empty" | "skip", _) => {}
+                ("required", _) if part.is_empty() && entry.value.is_true() => {
+                    self.required = Some(option)
+                }
+                ("items" | "keys" | "values", Some(inner)) => {
+                    self.read(option, &format!("{}.", entry.name), "", inner)
+                }
+                ("oneof", _) => {
+                    let rules = entry
+                        .value
+                        .elements()
+                        .iter()
+                        .filter_map(Constant::as_message);
+                    self.constraints.extend(rules.flat_map(constraint::oneof));
+                }
+                (name, Some(inner)) if kind.is_empty() && name != "cel" => {
+                    self.read(option, part, name, inner)
+                }
+                _ => self
+                    .constraints
+                    .extend(Constraint::read(part, kind, rules, entry)),
+            }
+        }
+    }
+
+    fn skip(&self, part: &str) -> Skip {
+        self.skips.get(part).copied().unwrap_or_default()
+    }
+
+    /// The rules that may refuse what `earlier` accepted.
+    fn beyond(&self, earlier: &Demands) -> Vec<&str> {
+        let is_exposed = |it: &Constraint| {
+            earlier
+                .skips
+                .iter()
+                .any(|(part, was)| it.is_on(part) && self.skip(part) < *was)
+        };
+        let is_new = |it: &&Constraint| {
+            is_exposed(it) || !earlier.constraints.iter().any(|old| old.implies(it))
+        };
+        written(self.constraints.iter().filter(is_new))
+    }
+}
+
+fn written<'c>(constraints: impl Iterator<Item = &'c Constraint>) -> Vec<&'c str> {
+    let mut written: Vec<_> = constraints.map(|it| it.written.as_str()).collect();
+    written.dedup();
+    written
+}
+
+fn is_set(options: &Entries, names: [&'static str; 2]) -> bool {
+    names
+        .into_iter()
+        .flat_map(|name| extension(options, name))
+        .any(|value| {
+            let inner = value.as_message().and_then(|it| it.get("required"));
+            inner.unwrap_or(value).is_true()
+        })
+}
+
+pub(in crate::breaking) fn compare<'a>(
+    report: &mut Report<'a>,
+    old: Message<'a>,
+    new: Message<'a>,
+) {
+    let site = Site::changed(Item::Message(old), Item::Message(new));
+    let own = [old, new].map(Demands::of_message);
+    let is_validated = own.each_ref().map(|it| it.skip("") != Skip::Always);
+    if is_validated == [false, true] {
+        let message = "Validation is no longer turned off for this message.".to_owned();
+        report.add(Rule::caution(TIGHTENED), site, message);
+    }
+    report_tightened(report, site, &own);
+
+    let earlier: HashMap<_, _> = old.fields().map(|it| (it.number(), it)).collect();
+    // buf reports the label `required` itself.
+    for field in new.fields().filter(|it| it.syntax.label != Label::Required) {
+        let mut demands = Demands::of_field(field);
+        if !is_validated[1] {
+            demands.constraints.clear();
+            demands
+                .required
+                .take_if(|option| option.contains("validate"));
+        }
+        match earlier.get(&field.number()) {
+            Some(&old) => compare_fields(report, [old, field], demands),
+            None => judge_new_field(
+                report,
+                Site::changed(Item::Message(old), Item::Field(field)),
+                field,
+                &demands,
+            ),
+        }
+    }
+
+    let were_required = required_oneofs(old);
+    for (name, offset) in required_oneofs(new) {
+        if !were_required.iter().any(|(old, _)| *old == name) {
+            let message =
+                format!("The oneof {name} is now required, and old clients may leave it out.");
+            report.add(Rule::caution(REQUIRED), site.at(offset), message);
+        }
+    }
+}
+
+fn compare_fields<'a>(report: &mut Report<'a>, [old, new]: [Field<'a>; 2], demands: Demands) {
+    let site = Site::changed(Item::Field(old), Item::Field(new));
+    let demands = [Demands::of_field(old), demands];
+    if let [None, Some(option)] = demands.each_ref().map(|it| it.required)
+        && !new.is_required()
+    {
+        let message =
+            format!("The field is now required, by {option}, and old clients may leave it out.");
+        report.add(Rule::caution(REQUIRED), site, message);
+    }
+    report_tightened(report, site, &demands);
+    let holds_message = matches!(new.shape(), Shape::Plain(Type::Message(_)));
+    if holds_message && demands[0].skip("") == Skip::Always && demands[1].skip("") != Skip::Always {
+        let message = "The message in this field is no longer exempt from validation.".to_owned();
+        report.add(Rule::caution(TIGHTENED), site, message);
+    }
+}
+
+/// Old clients never send it, so a rule that refuses its zero value makes it required too.
+fn judge_new_field<'a>(report: &mut Report<'a>, site: Site<'a>, field: Field, demands: &Demands) {
+    let checks_zero = !field.has_presence() && demands.skip("") == Skip::Never;
+    let refusal = demands
+        .constraints
+        .iter()
+        .find(|it| checks_zero && it.refuses_zero());
+    if let Some(cause) = demands.required.or(refusal.map(|it| it.written.as_str())) {
+        let message =
+            format!("The field is new and required, by {cause}, and old clients do not send it.");
+        report.add(Rule::caution(REQUIRED), site, message);
+    }
+}
+
+fn report_tightened<'a>(report: &mut Report<'a>, site: Site<'a>, [old, new]: &[Demands; 2]) {
+    let stricter = new.beyond(old);
+    if stricter.is_empty() {
+        return;
+    }
+    let is_replaced =
+        |it: &&Constraint| !new.constraints.iter().any(|new| new.written == it.written);
+    let was = match written(old.constraints.iter().filter(is_replaced)).join(", ") {
+        replaced if replaced.is_empty() => replaced,
+        replaced => format!(" (was {replaced:.300})"),
+    };
+    let message = format!(
+        "Values that were valid may now be refused by {:.300}{was}.",
+        stricter.join(", ")
+    );
+    report.add(Rule::caution(TIGHTENED), site, message);
+}
+
+/// Each comes with where its name is written.
+fn required_oneofs(message: Message<'_>) -> Vec<(&str, u32)> {
+    let required = message.syntax().oneofs.iter().filter(|oneof| {
+        let options = Item::Message(message).read_options(&oneof.options);
+        is_set(&options, ["buf.validate.oneof", "validate.required"])
+    });
+    required
+        .map(|it| (message.file.syntax().text(it.name), it.name.start))
+        .collect()
+}
