@@ -33,6 +33,11 @@ def rules_of_buf(version: str) -> list[dict]:
     return buf("config", "ls-lint-rules", *flags, cwd=Path("/"))
 
 
+def compile_errors(project: Path) -> list[dict]:
+    found = buf("lint", "--error-format=json", cwd=project)
+    return [it for it in found if it["type"] == "COMPILE"]
+
+
 def by_buf(project: Path) -> Counter:
     findings = Counter()
     for it in buf("lint", "--error-format=json", cwd=project):
@@ -84,12 +89,11 @@ def differences(project: Path, ours: Counter, bufs: Counter) -> list[str]:
     return only_ours + [f"only buf: {it}" for it in sorted(bufs - ours)]
 
 
-def assert_as_buf(project: Path, without: tuple[str, ...] = ()) -> Counter:
-    """Compares all rules but those named, and returns the findings."""
-    ours, bufs = (
-        Counter({it: count for it, count in findings.items() if it.rule not in without})
-        for findings in (by_us(project), by_buf(project))
-    )
+def assert_as_buf(project: Path, counted: bool = True) -> Counter:
+    """Returns the findings. Unless they are `counted`, several at one place are as one."""
+    ours, bufs = by_us(project), by_buf(project)
+    if not counted:
+        ours, bufs = Counter(set(ours)), Counter(set(bufs))
     assert differences(project, ours, bufs)[:20] == []
     return bufs
 

@@ -3,11 +3,9 @@
 import re
 
 import pytest
-from corpora import needs_corpora, unpack
+from corpora import needs_corpora, unpack, vendor
 from served import serving
 from verdicts import diagnostics, places, protoc_verdict
-
-from support.paths import ROOT
 
 pytestmark = needs_corpora
 
@@ -40,10 +38,7 @@ def test_an_untouched_clone_is_clean(name):
 
 
 def test_the_built_in_protovalidate_lets_every_dangling_use_be_found(tmp_path):
-    table = (ROOT / "crates/proto-index/data/dependencies.table").read_text()
-    for name, text in re.findall(r"^# (\S+)\n(.*?)(?=^# |\Z)", table, flags=re.M | re.S):
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text)
+    vendor(tmp_path)
     project = unpack("opentdf")
     objects = project / "service/policy/objects.proto"
     objects.write_text(objects.read_text().replace("message Namespace {", "message Realm {"))

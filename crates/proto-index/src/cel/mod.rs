@@ -1,17 +1,22 @@
 //! The Common Expression Language, with the functions that protovalidate adds to it.
 //!
-//! The `cel` crate parses and evaluates. It has no type checker.
+//! The `cel` crate parses and evaluates. It has no type checker, so `check` is ours.
 
+pub(crate) mod check;
 pub(crate) mod formats;
 mod functions;
 pub(crate) mod re2;
+pub(crate) mod re2_syntax;
 
 use std::sync::{Arc, LazyLock};
+use std::{panic, thread};
 
 use ::cel::common::ast::{EntryExpr, Expr};
 use ::cel::{Context, Env, IdedExpr, ParseErrors, Program, RuntimeOptions, extensions};
 
 const MOST_ITERATIONS: u64 = 100_000;
+const SHALLOW_LEVELS: usize = 6;
+const DEEP_STACK_BYTES: usize = 64 << 20;
 
 static ENVIRONMENT: LazyLock<Arc<Env>> = LazyLock::new(|| {
     let mut environment = Env::stdlib();
@@ -24,7 +29,20 @@ static ENVIRONMENT: LazyLock<Arc<Env>> = LazyLock::new(|| {
 
 /// Parses an expression, and expands its macros.
 pub(crate) fn compile(expression: &str) -> Result<Program, ParseErrors> {
-    ENVIRONMENT.compile(expression)
+    with_enough_stack(expression, || ENVIRONMENT.compile(expression))
+}
+
+/// The parser can take over 100 KB of stack for each level of nesting, and allows 96 levels.
+fn with_enough_stack<T: Send>(expression: &str, parse: impl Fn() -> T + Sync) -> T {
+    if expression.matches(['(', '[', '{', '?']).count() <= SHALLOW_LEVELS {
+        return parse();
+    }
+    thread::scope(|scope| {
+        let builder = thread::Builder::new().stack_size(DEEP_STACK_BYTES);
+        let parser = builder.spawn_scoped(scope, &parse);
+        let parsed = parser.expect("a thread can be started").join();
+        parsed.unwrap_or_else(|panic| panic::resume_unwind(panic))
+    })
 }
 
 /// A context that has every function, and no variable yet.

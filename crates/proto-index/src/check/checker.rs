@@ -184,7 +184,7 @@ impl<'a, 's> Checker<'a, 's> {
 }
 
 /// The candidate whose name is most like `name`, if any is like it at all.
-pub(super) fn nearest<N: AsRef<str>, T>(
+pub(crate) fn nearest<N: AsRef<str>, T>(
     name: &str,
     candidates: impl Iterator<Item = (N, T)>,
 ) -> Option<(N, T)> {

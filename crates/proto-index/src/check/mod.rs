@@ -40,6 +40,7 @@ use proto_syntax::Severity;
 use rayon::prelude::*;
 
 use self::checker::Checker;
+pub(crate) use self::checker::nearest;
 use self::survey::Survey;
 use crate::schema::SchemaFile;
 use crate::{Diagnostic, Index, LookupError, Target, well_known};

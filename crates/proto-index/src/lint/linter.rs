@@ -80,9 +80,7 @@ pub(super) struct ModuleLinter<'a> {
 
 impl<'a> ModuleLinter<'a> {
     pub(super) fn run(mut files: Vec<ModuleFile>, config: &Config) -> Vec<Diagnostic> {
-        files.retain(|it| {
-            !it.file.package().is_empty() || !may_have_lost(it.file.syntax(), "package")
-        });
+        files.retain(|it| !it.file.package().is_empty() || !may_have_lost(it.file, "package"));
         files.sort_by_key(|it| it.file.package());
         let mut linter = ModuleLinter {
             files: &files,
@@ -120,11 +118,8 @@ impl<'a> ModuleLinter<'a> {
     }
 }
 
-pub(super) fn has_syntax_error(file: &File) -> bool {
-    (file.diagnostics().iter()).any(|it| it.severity == Severity::Error)
-}
-
 /// Whether a syntax error may have kept a statement with this word out of the tree.
-pub(super) fn may_have_lost(file: &File, word: &str) -> bool {
-    has_syntax_error(file) && file.spans_from(0).any(|span| file.text(span) == word)
+pub(super) fn may_have_lost(file: SchemaFile, word: &str) -> bool {
+    let syntax = file.syntax();
+    file.has_syntax_error() && syntax.spans_from(0).any(|span| syntax.text(span) == word)
 }

@@ -5,8 +5,8 @@
 use self::Check::{File, Module, Nothing};
 use super::linter::{Linter, ModuleLinter};
 use super::rules::{
-    agreement, comments, enums, fields, header, imports, names, services, unique_payloads,
-    unused_imports,
+    agreement, comments, enums, fields, header, imports, names, protovalidate, services,
+    unique_payloads, unused_imports,
 };
 use crate::buf::Version;
 
@@ -92,7 +92,7 @@ pub(super) static RULES: &[Rule] = &[
     rule("PACKAGE_SAME_RUBY_PACKAGE", [AFFINITY, BASIC, BASIC], Module(|it| agreement::option(it, "ruby_package"))),
     rule("PACKAGE_SAME_SWIFT_PREFIX", [AFFINITY, BASIC, BASIC], Module(|it| agreement::option(it, "swift_prefix"))),
     rule("PACKAGE_VERSION_SUFFIX", [STYLE_STANDARD, STANDARD, STANDARD], File(header::version_suffix)),
-    rule("PROTOVALIDATE", [ABSENT, STANDARD, STANDARD], Nothing),
+    rule("PROTOVALIDATE", [ABSENT, STANDARD, STANDARD], File(protovalidate::check)),
     rule("RPC_NO_CLIENT_STREAMING", [UNARY_RPC, UNARY_RPC, UNARY_RPC], File(services::no_client_streaming)),
     rule("RPC_NO_SERVER_STREAMING", [UNARY_RPC, UNARY_RPC, UNARY_RPC], File(services::no_server_streaming)),
     rule("RPC_PASCAL_CASE", [STYLE_BASIC, BASIC, BASIC], File(names::methods)),

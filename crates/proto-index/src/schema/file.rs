@@ -1,6 +1,6 @@
 //! One file of an index.
 
-use proto_syntax::ImportKind;
+use proto_syntax::{ImportKind, Severity};
 
 use super::{Declaration, Field, Item};
 use crate::Index;
@@ -72,6 +72,10 @@ impl<'a> SchemaFile<'a> {
     /// The dependency that it is the built-in copy of.
     pub(crate) fn built_in_family(self) -> Option<&'static Family> {
         self.is_built_in().then(|| Family::of(self.name()))?
+    }
+
+    pub(crate) fn has_syntax_error(self) -> bool {
+        (self.syntax().diagnostics().iter()).any(|it| it.severity == Severity::Error)
     }
 
     /// Whether it declares well-known types, which need no introduction.

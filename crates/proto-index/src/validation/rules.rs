@@ -62,6 +62,12 @@ fn is_on(entries: &Entries, name: &str) -> bool {
     entries.get(name).is_some_and(Constant::is_true)
 }
 
+/// Even `IGNORE_UNSPECIFIED`, once written, overrides what a message's `oneof` rule implies.
+fn states_ignore(field: Field) -> bool {
+    let options = Item::Field(field).typed_options();
+    (options.message("buf.validate.field")).is_some_and(|it| it.get("ignore").is_some())
+}
+
 impl<'a> MessageRules<'a> {
     pub(super) fn of(message: Message<'a>) -> MessageRules<'a> {
         let (item, none) = (Item::Message(message), Entries::default());
@@ -88,7 +94,7 @@ impl<'a> MessageRules<'a> {
             if is_disabled {
                 rules = Rules::read(rules.value_type, &none);
                 (rules.has_presence, rules.ignore) = (field.has_presence(), Ignore::Always);
-            } else if rules.ignore == Ignore::IfUnset && oneofs.iter().any(is_member) {
+            } else if oneofs.iter().any(is_member) && !states_ignore(field) {
                 rules.ignore = Ignore::IfZero;
             }
             (field, rules)

@@ -69,7 +69,7 @@ pub(in crate::lint) fn option(linter: &mut ModuleLinter, name: &str) {
     for files in linter.packages().filter(|files| files.len() > 1) {
         let options: Vec<_> = (files.iter())
             .map(|it| (it.file, standard_option(Item::File(it.file), name)))
-            .filter(|(file, option)| option.is_some() || !may_have_lost(file.syntax(), name))
+            .filter(|(file, option)| option.is_some() || !may_have_lost(*file, name))
             .collect();
         let values = options
             .iter()

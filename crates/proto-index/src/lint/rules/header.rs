@@ -6,19 +6,20 @@ use super::fields_of;
 use crate::Edit;
 use crate::buf::stability::stability;
 use crate::lint::comment::Comment;
-use crate::lint::linter::{Linter, WHOLE_FILE, has_syntax_error, may_have_lost};
+use crate::lint::linter::{Linter, WHOLE_FILE, may_have_lost};
 use crate::lint::statement;
 
 pub(in crate::lint) fn syntax_specified(linter: &mut Linter) {
     let syntax = linter.syntax;
     let first = syntax.spans_from(0).next();
-    let is_stated =
-        |word| first.is_some_and(|first| syntax.text(first) == word) || may_have_lost(syntax, word);
+    let is_stated = |word| {
+        first.is_some_and(|first| syntax.text(first) == word) || may_have_lost(linter.file, word)
+    };
     if is_stated("syntax") || is_stated("edition") {
         return;
     }
     // A field without a label shows that the author meant proto3.
-    let is_proto2 = !has_syntax_error(syntax)
+    let is_proto2 = !linter.file.has_syntax_error()
         && fields_of(linter.file).map(|it| it.syntax).all(|field| {
             field.label != Label::Unstated
                 || field.oneof.is_some()
@@ -35,7 +36,7 @@ pub(in crate::lint) fn syntax_specified(linter: &mut Linter) {
 }
 
 pub(in crate::lint) fn package_defined(linter: &mut Linter) {
-    if linter.file.package().is_empty() && !may_have_lost(linter.syntax, "package") {
+    if linter.file.package().is_empty() && !may_have_lost(linter.file, "package") {
         let message = "the file has no package; add a `package` statement";
         linter.report(WHOLE_FILE, message.to_owned());
     }

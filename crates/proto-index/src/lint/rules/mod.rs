@@ -10,6 +10,7 @@ pub(super) mod fields;
 pub(super) mod header;
 pub(super) mod imports;
 pub(super) mod names;
+pub(super) mod protovalidate;
 pub(super) mod services;
 pub(super) mod unique_payloads;
 pub(super) mod unused_imports;

@@ -6,14 +6,14 @@ use proto_syntax::{DottedName, ImportKind, NamePart, Value};
 use super::imports::span_of;
 use crate::diagnostic::statement::removal;
 use crate::link::FileId;
-use crate::lint::linter::{Linter, has_syntax_error};
+use crate::lint::linter::Linter;
 use crate::references::written_types;
 use crate::schema::{Import, Item, SchemaFile};
 use crate::scope::Wanted;
 
 pub(in crate::lint) fn check(linter: &mut Linter) {
     let file = linter.file;
-    if (file.visible_files(Wanted::Option)).any(|it| has_syntax_error(it.syntax())) {
+    if (file.visible_files(Wanted::Option)).any(|it| it.has_syntax_error()) {
         return;
     }
     let mut uses = Uses {
