@@ -60,6 +60,7 @@ pub struct Call {
     pub(crate) dialect: Option<Arc<str>>,
     /// A hash of the tool's name and its arguments other than `limit` and `cursor`.
     pub(crate) query: u64,
+    pub(crate) fingerprint: u64,
 }
 
 impl Call {
@@ -93,6 +94,11 @@ impl Call {
     /// The [dialect](crate::Registry::dialect) of the server that the client is connected to.
     pub fn dialect(&self) -> Option<&str> {
         self.dialect.as_deref()
+    }
+
+    /// A hash of the tool's name and all of its arguments.
+    pub fn fingerprint(&self) -> u64 {
+        self.fingerprint
     }
 
     /// When to stop and return what there is. A second later the call is ended with an error.

@@ -63,6 +63,7 @@ impl Execution<'_> {
             budget: self.budget,
             dialect: self.dialect,
             query: paging::query_hash(name, &arguments),
+            fingerprint: paging::hash((name, &arguments)),
         };
         // Tells blocking work, which cannot be aborted, that the call is over.
         let _over = cancellation.drop_guard_ref();

@@ -1,6 +1,8 @@
 //! Bytes from a client to a JSON-RPC message, or to the error that answers them.
 
-use rmcp::model::{ClientJsonRpcMessage, ErrorCode, JsonRpcMessage};
+use rmcp::model::{
+    CallToolRequest, ClientJsonRpcMessage, ErrorCode, JsonRpcMessage, JsonRpcRequest,
+};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -15,6 +17,10 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<ClientJsonRpcMessage, String> {
         )
     })?;
     drop_null_arguments(&mut value);
+    // rmcp would first try a dozen other kinds of request.
+    if let Ok(call) = JsonRpcRequest::<CallToolRequest>::deserialize(&value) {
+        return Ok(JsonRpcMessage::request(call.request.into(), call.id));
+    }
     let id = value.get("id");
     match ClientJsonRpcMessage::deserialize(&value) {
         // A request with an unusable id decodes as a notification, which would go unanswered.

@@ -7,7 +7,7 @@ use crate::ToolError;
 pub type ToolResult = Result<Reply, ToolError>;
 
 /// The text items of a result. Lists are made by [`Call::pager`](crate::Call::pager).
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Reply {
     texts: Vec<String>,
     is_json: bool,
@@ -34,7 +34,8 @@ impl Reply {
         }
     }
 
-    pub(crate) fn size(&self) -> usize {
+    /// The bytes of its text.
+    pub fn size(&self) -> usize {
         self.texts.iter().map(String::len).sum()
     }
 

@@ -180,7 +180,7 @@ impl Project {
 
 impl Version {
     fn holds(&mut self, current: &Index) -> bool {
-        self.disk.refresh() == Change::None
+        matches!(self.disk.refresh(), Change::None)
             && self.loans.still_hold(current)
             && !self.unread_submodules.iter().any(|it| git::is_checkout(it))
     }

@@ -41,6 +41,11 @@ impl<T> HashTable<T> {
 
 /// `entries` is in order.
 pub(crate) fn with_hash<T>(entries: &[(u32, T)], hash: u32) -> &[(u32, T)] {
-    let rest = &entries[entries.partition_point(|(other, _)| *other < hash)..];
-    &rest[..rest.partition_point(|(other, _)| *other == hash)]
+    equal_range(entries, hash, |(hash, _)| *hash)
+}
+
+/// `sorted` is in order of `key`.
+pub(crate) fn equal_range<T, K: Ord>(sorted: &[T], wanted: K, key: impl Fn(&T) -> K) -> &[T] {
+    let rest = &sorted[sorted.partition_point(|it| key(it) < wanted)..];
+    &rest[..rest.partition_point(|it| key(it) == wanted)]
 }

@@ -78,7 +78,7 @@ impl Index {
             scopes: Scopes::new(linked.files.len()),
             graph: Graph::new(linked.files.len()),
             checks: Checks::default(),
-            files_by_part: FilesByPart::new(),
+            files_by_part: FilesByPart::default(),
             history: None,
             linked,
             has_config,

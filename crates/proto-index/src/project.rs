@@ -133,26 +133,45 @@ impl Project {
         index
     }
 
+    /// The last index, if file events vouch for it. This never waits and reads no file.
+    pub fn unchanged_index(&self) -> Option<Arc<Index>> {
+        let slot = self.state.try_lock().ok()?;
+        let State { disk, current } = slot.as_ref()?;
+        let (_, index) = current.as_ref()?;
+        // A commit makes no event, and may outdate a diagnostic.
+        (!self.history.is_quoted() && disk.is_unchanged()).then(|| Arc::clone(index))
+    }
+
     fn update(
         &self,
         State { disk, current }: &mut State,
         change: Change,
     ) -> Result<Arc<Index>, Error> {
-        if let (Change::None, Some((_, index))) = (change, &current) {
+        if let (Change::None, Some((_, index))) = (&change, &current) {
             return Ok(Arc::clone(index));
         }
-        let (layout, change) = match current.take() {
-            Some((layout, _)) if change == Change::Contents => (layout, change),
-            _ => (
-                Layout::survey(disk, &self.root, &self.environment)?,
-                Change::Layout,
-            ),
+        let (layout, earlier) = current.take().unzip();
+        let (layout, edited) = match (layout, change) {
+            (Some(layout), Change::Contents(edited)) => (layout, Some(edited)),
+            _ => (Layout::survey(disk, &self.root, &self.environment)?, None),
         };
+        let has_same_layout = edited.is_some();
         disk.set_encoding(layout.encoding);
-        let linked = link::link(disk, &self.well_known, &self.root, &layout, None)?;
-        disk.sweep(change);
+        let relinked = (earlier.as_ref().zip(edited))
+            .and_then(|(earlier, edited)| link::relink(disk, &earlier.linked, &edited));
+        let linked = match relinked {
+            Some(linked) => linked,
+            None => {
+                let linked = link::link(disk, &self.well_known, &self.root, &layout, None)?;
+                disk.sweep(!has_same_layout);
+                linked
+            }
+        };
         let mut index = Index::new(linked, layout.has_config);
         index.history = Some(Arc::clone(&self.history));
+        if let Some(earlier) = earlier {
+            index.inherit_checks(&earlier, has_same_layout);
+        }
         let index = Arc::new(index);
         *current = Some((layout, Arc::clone(&index)));
         Ok(index)

@@ -24,6 +24,7 @@ pub(crate) enum Wanted {
 pub(crate) struct Scopes {
     /// Every symbol of every file.
     symbols: OnceLock<HashTable<Entry>>,
+    by_last_part: OnceLock<HashTable<Entry>>,
     /// For each file, by [`Wanted`].
     views: Vec<[OnceLock<Box<View>>; 2]>,
 }
@@ -47,6 +48,7 @@ impl Scopes {
     pub(crate) fn new(files: usize) -> Scopes {
         Scopes {
             symbols: OnceLock::new(),
+            by_last_part: OnceLock::new(),
             views: (0..files).map(|_| Default::default()).collect(),
         }
     }
@@ -166,7 +168,7 @@ impl<'a> SchemaFile<'a> {
             .index
             .scopes
             .symbols
-            .get_or_init(|| symbol_table(self.index));
+            .get_or_init(|| symbol_table(self.index, |symbol| symbol.hash as u32));
         let copies = table.get(hash_name(full_name) as u32);
         let in_file = |id: FileId| {
             let file = SchemaFile { id, ..self };
@@ -191,11 +193,29 @@ impl<'a> SchemaFile<'a> {
     }
 }
 
-fn symbol_table(index: &Index) -> HashTable<Entry> {
+impl Index {
+    /// In order, the symbols of all files whose full name ends in the part `name`.
+    pub(crate) fn symbols_named(&self, name: &str) -> impl Iterator<Item = Item<'_>> {
+        let table =
+            (self.scopes.by_last_part).get_or_init(|| symbol_table(self, |it| it.short_hash));
+        let entries = table.get(hash_name(name) as u32).iter();
+        entries
+            .map(|(_, it)| {
+                SchemaFile {
+                    index: self,
+                    id: it.file,
+                }
+                .item_at(it.symbol, None)
+            })
+            .filter(move |item| item.name() == name)
+    }
+}
+
+fn symbol_table(index: &Index, hash: impl Fn(&Symbol) -> u32 + Copy) -> HashTable<Entry> {
     let files = (0..).zip(&index.linked.files);
     let entries = files.flat_map(|(file, linked)| {
         let symbols = (0..).zip(&linked.source.symbols);
-        symbols.map(move |(symbol, it)| (it.hash as u32, Entry { file, symbol }))
+        symbols.map(move |(symbol, it)| (hash(it), Entry { file, symbol }))
     });
     entries.collect()
 }

@@ -24,6 +24,8 @@ pub(crate) enum Declared {
 pub(crate) struct Symbol {
     pub(crate) declared: Declared,
     pub(crate) hash: u64,
+    /// That of the last part of its name.
+    pub(crate) short_hash: u32,
     name: Range<u32>,
 }
 
@@ -87,6 +89,7 @@ impl Source {
             symbols.push(Symbol {
                 declared,
                 hash: hash_name(&names[start..]),
+                short_hash: hash_name(&names[names.len() - syntax.text(name).len()..]) as u32,
                 name: start as u32..names.len() as u32,
             });
             names.push('\n');

@@ -17,7 +17,7 @@ const EXAMPLES: usize = 3;
 /// Absent dependencies are the usual case, and each needs its own remedy.
 const MISSING_IMPORT_EXAMPLES: usize = 5;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 struct Cases {
     examples: Vec<String>,
     count: usize,
@@ -62,7 +62,7 @@ fn ends_lines_with_cr_alone(text: &str) -> bool {
     !text.contains('\n') && (text.split_once("//")).is_some_and(|(_, rest)| rest.contains('\r'))
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct Warnings {
     settings: Cases,
     unreadable: Cases,
@@ -98,6 +98,13 @@ impl Warnings {
             .entry(name.to_owned())
             .or_insert_with(|| (importer.to_owned(), 0))
             .1 += 1;
+    }
+
+    /// Whether [`Warnings::inspect`] has something to note.
+    pub(crate) fn is_due_for(source: &Source) -> bool {
+        let mut warnings = Warnings::default();
+        warnings.inspect("", source);
+        warnings != Warnings::default()
     }
 
     /// Notes what is wrong within one file.

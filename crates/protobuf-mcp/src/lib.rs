@@ -3,6 +3,7 @@
 //! What the schemas say is left to `proto-index`, and the protocol to `mcp-kit`.
 
 mod cli;
+mod replies;
 mod tools;
 mod wire;
 mod workspace;

@@ -9,6 +9,8 @@ use mcp_kit::{Call, ToolError, ToolResult};
 use proto_index::{Environment, Error, Index, Project, Projects};
 use tokio::time::timeout_at;
 
+use crate::replies::Replies;
+
 /// The projects that one server may answer about.
 pub struct Workspace {
     projects: Projects,
@@ -16,6 +18,7 @@ pub struct Workspace {
     base: PathBuf,
     /// From `--project`.
     default: Option<PathBuf>,
+    pub(crate) replies: Arc<Replies>,
 }
 
 /// A connection's choice. It holds the path, so that an idle connection keeps no index in memory.
@@ -29,6 +32,7 @@ impl Workspace {
             projects: Projects::new(environment),
             base: PathBuf::new(),
             default,
+            replies: Arc::default(),
         }
     }
 
@@ -42,6 +46,7 @@ impl Workspace {
             projects: Projects::confined(environment, &base)?,
             base,
             default,
+            replies: Arc::default(),
         })
     }
 
@@ -109,7 +114,7 @@ pub(crate) async fn current_index(
 pub(crate) async fn with_current_index(
     call: &Call,
     project: Arc<Project>,
-    answer: impl FnOnce(&Index) -> ToolResult + Send + 'static,
+    answer: impl FnOnce(&Arc<Index>) -> ToolResult + Send + 'static,
 ) -> ToolResult {
     let loaded = Arc::new(AtomicBool::new(false));
     let is_loaded = Arc::clone(&loaded);

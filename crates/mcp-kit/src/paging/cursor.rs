@@ -71,7 +71,7 @@ pub(crate) fn query_hash(tool: &str, arguments: &JsonObject) -> u64 {
     hash((tool, selecting.collect::<Vec<_>>()))
 }
 
-pub(super) fn hash(value: impl Hash) -> u64 {
+pub(crate) fn hash(value: impl Hash) -> u64 {
     // Unlike a map's hasher, this one has fixed keys.
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);

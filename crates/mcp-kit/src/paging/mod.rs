@@ -18,8 +18,8 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_json::value::RawValue;
 use tokio::time::Instant;
 
-pub(crate) use cursor::query_hash;
 use cursor::{Position, Seal};
+pub(crate) use cursor::{hash, query_hash};
 use fill::Digest;
 pub use listing::Listing;
 

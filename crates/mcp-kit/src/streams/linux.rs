@@ -19,6 +19,10 @@ pub(super) struct Pipe(AsyncFd<File>);
 
 impl Pipe {
     /// `None` for a terminal or a file.
+    #[expect(
+        deprecated,
+        reason = "the successor is `unsafe`, for a type that could lose its descriptor"
+    )]
     pub(super) fn new(stream: impl AsFd, interest: Interest) -> Option<Pipe> {
         let file = File::from(stream.as_fd().try_clone_to_owned().ok()?);
         let kind = file.metadata().ok()?.file_type();

@@ -10,7 +10,7 @@ use super::extension::Extendable;
 use super::names::Names;
 use super::places::Place;
 use super::resolution::{Resolution, Use};
-use super::survey::Survey;
+use super::survey::Inquiry;
 use crate::Diagnostic;
 use crate::link::FileId;
 use crate::schema::{EnumValue, Item, ItemId, SchemaFile};
@@ -25,7 +25,7 @@ const MAX_SUGGESTIONS: usize = 100;
 const LEAST_SIMILARITY: f64 = 0.65;
 
 pub(super) struct Checker<'a, 's> {
-    pub(super) survey: &'s Survey<'a>,
+    pub(super) survey: &'s Inquiry<'a, 's>,
     pub(super) file: SchemaFile<'a>,
     pub(super) syntax: &'a File,
     pub(super) edition: Edition,
@@ -48,7 +48,7 @@ pub(super) struct Checker<'a, 's> {
 }
 
 impl<'a, 's> Checker<'a, 's> {
-    pub(super) fn new(survey: &'s Survey<'a>, file: SchemaFile<'a>) -> Checker<'a, 's> {
+    pub(super) fn new(survey: &'s Inquiry<'a, 's>, file: SchemaFile<'a>) -> Checker<'a, 's> {
         Checker {
             survey,
             file,

@@ -5,10 +5,13 @@ use proto_syntax::Severity;
 use crate::schema::SchemaFile;
 use crate::{Diagnostic, Index};
 
-/// One finding for each name that a file which `is_checked` shares with another.
-pub(super) fn check(index: &Index, is_checked: impl Fn(SchemaFile) -> bool) -> Vec<Diagnostic> {
+/// One finding for each name that two files share, or for that of `only`.
+pub(super) fn check(index: &Index, only: Option<SchemaFile>) -> Vec<Diagnostic> {
+    let is_checked = |file: SchemaFile| only.is_none_or(|only| only.id == file.id);
+    let wanted = only.map(import_name);
     let mut named: Vec<_> = (index.files())
         .filter_map(|file| Some((import_name(file)?, file)))
+        .filter(|(name, _)| wanted.is_none_or(|wanted| wanted == Some(*name)))
         .collect();
     named.sort_by_key(|(name, _)| *name);
     let clashes = named.chunk_by(|a, b| a.0 == b.0).filter(|it| it.len() > 1);

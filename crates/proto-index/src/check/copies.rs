@@ -87,8 +87,8 @@ fn directory(file: SchemaFile<'_>) -> &str {
 }
 
 /// Files of one package in one directory are nearly always compiled together.
-pub(super) fn are_neighbours(one: SchemaFile, other: SchemaFile) -> bool {
-    one.package() == other.package() && directory(one) == directory(other)
+pub(super) fn neighbourhood(file: SchemaFile<'_>) -> (&str, &str) {
+    (file.package(), directory(file))
 }
 
 pub(super) struct Contests<'a> {
@@ -149,6 +149,10 @@ impl<'a> Contests<'a> {
 
     pub(super) fn involve(&self, file: SchemaFile) -> bool {
         self.by_file.contains_key(&file.id)
+    }
+
+    pub(super) fn involve_neighbour_of(&self, file: SchemaFile) -> bool {
+        self.with_neighbour.contains_key(&file.id)
     }
 
     fn of(&self, file: SchemaFile) -> &[Claim<'a>] {

@@ -73,7 +73,8 @@ impl<'a> Checker<'a, '_> {
 
     /// Returns whether two values share a number.
     fn check_value_numbers(&mut self, enumeration: Enum<'a>, reserved: &Reservations) -> bool {
-        let free = LazyCell::new(|| enumeration.next_free_number().advice());
+        let survey = self.survey;
+        let free = LazyCell::new(|| survey.advise(&enumeration.next_free_number()));
         let allows_alias = Settings::of(Item::Enum(enumeration)).is_true("allow_alias")
             || self.may_be_lost("allow_alias");
         let mut by_number = HashMap::with_capacity(enumeration.values().len());

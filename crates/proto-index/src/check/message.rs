@@ -164,7 +164,8 @@ impl<'a> Checker<'a, '_> {
         reserved: &Reservations,
         extensions: &Ranges,
     ) {
-        let free = LazyCell::new(|| message.next_free_number().advice());
+        let survey = self.survey;
+        let free = LazyCell::new(|| survey.advise(&message.next_free_number()));
         let mut by_number = HashMap::with_capacity(message.fields().len());
         for field in message.fields() {
             let (name, span, number) = (field.name(), field.syntax.name, i64::from(field.number()));

@@ -19,6 +19,7 @@ mod fixes;
 mod imports;
 mod json_names;
 mod label;
+mod memo;
 mod message;
 mod names;
 mod options;
@@ -41,7 +42,8 @@ use rayon::prelude::*;
 
 use self::checker::Checker;
 pub(crate) use self::checker::nearest;
-use self::survey::Survey;
+pub(crate) use self::memo::{Findings, Memos};
+use self::survey::{Extent, Inquiry, Survey};
 use crate::schema::SchemaFile;
 use crate::{Diagnostic, Index, LookupError, Target, well_known};
 
@@ -50,6 +52,7 @@ use crate::{Diagnostic, Index, LookupError, Target, well_known};
 pub(crate) struct Checks {
     whole: OnceLock<Vec<Diagnostic>>,
     by_file: OnceLock<Vec<OnceLock<Vec<Diagnostic>>>>,
+    pub(crate) memos: Memos,
     pub(crate) lints: crate::lint::Lints,
 }
 
@@ -90,28 +93,51 @@ impl Index {
         let by_file = (self.checks.by_file)
             .get_or_init(|| self.all_files().map(|_| OnceLock::new()).collect());
         by_file[file.id as usize].get_or_init(|| {
-            let survey = Survey::around(file);
-            let mut checker = Checker::new(&survey, file);
+            let survey = Survey::around(self, &[file]);
+            let inquiry = Inquiry::new(&survey);
+            let mut checker = Checker::new(&inquiry, file);
             checker.report_broken_imports();
             let mut found = checker.run();
             found.extend(dependencies::check(self, &[file]));
-            found.extend(clashes::check(self, |it| it.id == file.id));
+            found.extend(clashes::check(self, only));
             in_order(found)
         })
     }
 
     fn check_whole(&self) -> Vec<Diagnostic> {
-        let survey = Survey::of_all(self);
         let files: Vec<_> = (self.all_files())
             .filter(|file| !file.is_built_in())
             .filter(|file| file.is_listed() || !well_known::contains(file.name()))
             .collect();
         let mut found = dependencies::check(self, &files);
-        found.extend(clashes::check(self, |_| true));
-        let checks = files
-            .into_par_iter()
-            .flat_map_iter(|file| Checker::new(&survey, file).run());
-        found.par_extend(checks);
+        found.extend(clashes::check(self, None));
+        let (mut kept, mut due) = (Vec::new(), Vec::new());
+        for file in files {
+            match self.checks.memos.checked(file) {
+                Some(findings) => kept.push((file, findings)),
+                None => due.push(file),
+            }
+        }
+        let mut survey = Survey::around(self, &due);
+        // An edit can bring a name that the file beside it declares, with no import between them.
+        let contested =
+            kept.extract_if(.., |(file, _)| survey.contests.involve_neighbour_of(*file));
+        let contested: Vec<_> = contested.map(|(file, _)| file).collect();
+        if !contested.is_empty() {
+            due.extend(contested);
+            survey = Survey::around(self, &due);
+        }
+        found.extend(kept.iter().flat_map(|(_, it)| it.iter().cloned()));
+        found.par_extend(due.into_par_iter().flat_map_iter(|file| {
+            let inquiry = Inquiry::new(&survey);
+            let findings = Checker::new(&inquiry, file).run();
+            let extent = match survey.contests.involve_neighbour_of(file) {
+                true => Extent::Everything,
+                false => inquiry.extent(),
+            };
+            self.checks.memos.keep_checked(file, extent, &findings);
+            findings
+        }));
         in_order(found)
     }
 }

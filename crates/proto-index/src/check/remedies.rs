@@ -64,8 +64,11 @@ impl<'a> Advice<'a> {
 impl<'a> Checker<'a, '_> {
     pub(super) fn remedy(&self, name: &str, usage: Use) -> Option<Advice<'a>> {
         let name = name.trim_start_matches('.');
-        let namesakes = self.survey.symbols_named(last_part(name)).iter().copied();
-        let namesakes = namesakes.filter(|item| usage.accepts(*item));
+        let namesakes = self.survey.symbols_named(last_part(name));
+        let namesakes = namesakes
+            .iter()
+            .copied()
+            .filter(|item| usage.accepts(*item));
         let best = (namesakes.clone()).min_by_key(|item| self.distance(name, *item, usage));
         let exact = best.filter(|item| ends_in(&item.full_name(), name));
         let near = |item: &Item| self.is_in_reach(name, *item) || self.sees(*item, usage);

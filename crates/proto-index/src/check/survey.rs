@@ -1,23 +1,25 @@
 //! What the checks of several files share. It lasts for one call, and covers only what that needs.
 
+use std::cell::Cell;
+use std::ops::Deref;
 use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashSet};
 use petgraph::Graph;
 
-use super::copies::Contests;
+use super::copies::{Contests, neighbourhood};
 use super::damage::Damage;
 use super::names::Names;
 use super::paths::Paths;
 use crate::Index;
 use crate::link::FileId;
+use crate::schema::numbers::FreeNumber;
 use crate::schema::{Item, SchemaFile};
 
 pub(super) struct Survey<'a> {
-    pub(super) index: &'a Index,
+    index: &'a Index,
     files: HashMap<FileId, Surveyed<'a>>,
     pub(super) contests: Contests<'a>,
-    by_last_name: OnceLock<HashMap<&'a str, Vec<Item<'a>>>>,
     paths: OnceLock<Paths<'a>>,
 }
 
@@ -50,25 +52,17 @@ pub(super) fn closure<'a>(
 }
 
 impl<'a> Survey<'a> {
-    pub(super) fn of_all(index: &'a Index) -> Survey<'a> {
-        Survey::new(index, &index.all_files().collect::<Vec<_>>(), &[])
-    }
-
-    pub(super) fn around(file: SchemaFile<'a>) -> Survey<'a> {
+    /// All that the checks of `checked` need: what they import, and the files beside them.
+    pub(super) fn around(index: &'a Index, checked: &[SchemaFile<'a>]) -> Survey<'a> {
         let mut seen = HashSet::default();
-        let mut files = closure(file, &mut seen);
         // It declares the standard options, whether it is imported or not.
-        files.extend(
-            descriptor(file.index)
-                .into_iter()
-                .flat_map(|it| closure(it, &mut seen)),
-        );
-        let neighbours: Vec<_> = (file.index.files())
-            .filter(|other| {
-                super::copies::are_neighbours(file, *other) && !seen.contains(&other.id)
-            })
+        let starts = checked.iter().copied().chain(descriptor(index));
+        let files: Vec<_> = starts.flat_map(|it| closure(it, &mut seen)).collect();
+        let homes: HashSet<_> = checked.iter().copied().map(neighbourhood).collect();
+        let neighbours: Vec<_> = (index.files())
+            .filter(|other| !seen.contains(&other.id) && homes.contains(&neighbourhood(*other)))
             .collect();
-        Survey::new(file.index, &files, &neighbours)
+        Survey::new(index, &files, &neighbours)
     }
 
     /// `files` holds all that any of them imports.
@@ -110,7 +104,6 @@ impl<'a> Survey<'a> {
             index,
             files: surveyed,
             contests,
-            by_last_name: OnceLock::new(),
             paths: OnceLock::new(),
         }
     }
@@ -130,24 +123,60 @@ impl<'a> Survey<'a> {
     pub(super) fn damage(&self, file: SchemaFile<'a>) -> &Damage<'a> {
         self.files[&file.id].damage.get_or_init(|| Damage::of(file))
     }
+}
+
+/// How much of the project the check of a file has looked at, and so which edits outdate it.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Extent {
+    /// The file, and what it imports at any depth.
+    #[default]
+    Imports,
+    /// Also the name, package and imports of every file.
+    Headers,
+    Everything,
+}
+
+/// One file's use of a survey. A check looks beyond its file's imports only through this.
+pub(super) struct Inquiry<'a, 's> {
+    survey: &'s Survey<'a>,
+    extent: Cell<Extent>,
+}
+
+impl<'a> Deref for Inquiry<'a, '_> {
+    type Target = Survey<'a>;
+
+    fn deref(&self) -> &Survey<'a> {
+        self.survey
+    }
+}
+
+impl<'a, 's> Inquiry<'a, 's> {
+    pub(super) fn new(survey: &'s Survey<'a>) -> Inquiry<'a, 's> {
+        Inquiry {
+            survey,
+            extent: Cell::default(),
+        }
+    }
+
+    pub(super) fn extent(&self) -> Extent {
+        self.extent.get()
+    }
 
     pub(super) fn paths(&self) -> &Paths<'a> {
+        self.extent.set(self.extent().max(Extent::Headers));
         self.paths.get_or_init(|| Paths::of(self.index))
     }
 
+    /// A search of the history that was cut short may get further after any edit.
+    pub(super) fn advise(&self, free: &FreeNumber) -> String {
+        self.extent.set(Extent::Everything);
+        free.advice()
+    }
+
     /// The symbols of the whole project whose full name ends in the part `name`.
-    pub(super) fn symbols_named(&self, name: &str) -> &[Item<'a>] {
-        let table = self.by_last_name.get_or_init(|| {
-            let mut table: HashMap<_, Vec<_>> = HashMap::default();
-            for file in self.index.all_files() {
-                for symbol in &file.source().symbols {
-                    let name = super::names::last_part(file.source().full_name(symbol));
-                    table.entry(name).or_default().push(file.item(symbol));
-                }
-            }
-            table
-        });
-        table.get(name).map_or(&[], Vec::as_slice)
+    pub(super) fn symbols_named(&self, name: &str) -> Vec<Item<'a>> {
+        self.extent.set(Extent::Everything);
+        self.index.symbols_named(name).collect()
     }
 }
 

@@ -1,7 +1,7 @@
 //! Remembers what was read from each path, and finds out which of it no longer holds.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use foldhash::HashMap;
@@ -108,13 +108,17 @@ impl<T: Clone + Send + Sync> Cache<T> {
         self.entries.extend(entries);
     }
 
-    /// Forgets what has changed, and says whether anything had.
+    pub(super) fn is_all_watched(&self) -> bool {
+        self.unwatched.as_ref().is_some_and(Vec::is_empty)
+    }
+
+    /// Forgets what has changed, and returns it as it was.
     pub(super) fn forget_changed(
         &mut self,
         watcher: &mut Watcher,
         suspects: &Suspects,
         reads_the_same: impl Fn(&Path, &Outcome<T>) -> bool + Sync,
-    ) -> bool {
+    ) -> Vec<(PathBuf, Outcome<T>)> {
         let is_all_due = suspects.everything || self.unwatched.is_none();
         let unwatched = self.unwatched.get_or_insert_default();
         for (path, is_written) in &suspects.paths {
@@ -132,8 +136,9 @@ impl<T: Clone + Send + Sync> Cache<T> {
                 .filter_map(|path| self.entries.remove_entry(&path))
                 .collect()
         };
-        for (path, entry) in &due {
+        for (path, entry) in &mut due {
             if !(entry.outcome.is_ok() && watcher.watch(path.as_ref())) {
+                entry.settled &= !watcher.is_open(path.as_ref());
                 unwatched.push(path.clone());
             }
         }
@@ -141,9 +146,15 @@ impl<T: Clone + Send + Sync> Cache<T> {
         let holds: Vec<_> = checks
             .map(|(path, entry)| entry.holds(path.as_ref(), &reads_the_same))
             .collect();
-        let kept = due.into_iter().zip(&holds).filter(|(_, holds)| **holds);
-        self.entries.extend(kept.map(|(entry, _)| entry));
-        holds.contains(&false)
+        let mut changed = Vec::new();
+        for ((path, entry), holds) in due.into_iter().zip(holds) {
+            if holds {
+                self.entries.insert(path, entry);
+            } else {
+                changed.push((path.into(), entry.outcome));
+            }
+        }
+        changed
     }
 
     /// Forgets what nobody asked for since the last call.

@@ -60,11 +60,13 @@ pub(crate) struct Target {
     pub(crate) is_directory: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// The real path of a file, and what it held before.
+pub(crate) type Edited = (PathBuf, Outcome<Arc<Source>>);
+
 pub(crate) enum Change {
     None,
     /// The same files, of which some were edited.
-    Contents,
+    Contents(Vec<Edited>),
     Layout,
 }
 
@@ -118,7 +120,7 @@ impl Disk {
 
     pub(crate) fn end_earlier_version(&mut self) -> Option<Snapshot> {
         self.parser.stop_sharing();
-        self.sweep(Change::Layout);
+        self.sweep(true);
         self.revision.take().map(Revision::into_snapshot)
     }
 
@@ -191,6 +193,15 @@ impl Disk {
         self.watcher.get_or_insert_with(Watcher::start);
     }
 
+    /// Whether [`Disk::refresh`] would have nothing to check.
+    pub(crate) fn is_unchanged(&self) -> bool {
+        self.targets.is_all_watched()
+            && self.listings.is_all_watched()
+            && self.texts.is_all_watched()
+            && self.sources.is_all_watched()
+            && self.watcher.as_ref().is_some_and(Watcher::is_quiet)
+    }
+
     /// Forgets what is no longer so.
     pub(crate) fn refresh(&mut self) -> Change {
         let idle = &mut Watcher::default();
@@ -216,20 +227,20 @@ impl Disk {
                     _ => false,
                 });
         watcher.release_unused();
-        if moved || listings || texts {
+        if moved || !listings.is_empty() || !texts.is_empty() {
             Change::Layout
-        } else if sources {
-            Change::Contents
-        } else {
+        } else if sources.is_empty() {
             Change::None
+        } else {
+            Change::Contents(sources)
         }
     }
 
     /// Forgets the files that the latest index did not need and, if it was laid out anew, the
     /// directories too.
-    pub(crate) fn sweep(&mut self, change: Change) {
+    pub(crate) fn sweep(&mut self, has_new_layout: bool) {
         self.sources.forget_unused();
-        if change == Change::Layout {
+        if has_new_layout {
             self.targets.forget_unused();
             self.listings.forget_unused();
             self.texts.forget_unused();

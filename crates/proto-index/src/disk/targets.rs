@@ -27,6 +27,10 @@ impl Targets {
         target.clone()
     }
 
+    pub(super) fn is_all_watched(&self) -> bool {
+        self.unwatched.is_empty()
+    }
+
     /// Forgets them all if any has moved, and says whether one had.
     pub(super) fn forget_moved(
         &mut self,

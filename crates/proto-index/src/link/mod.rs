@@ -3,6 +3,7 @@
 mod infer;
 mod loans;
 mod namesakes;
+mod relink;
 mod roots;
 mod select;
 
@@ -10,11 +11,12 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashMap, HashMapExt, HashSet};
 
 use self::infer::Inference;
 use self::loans::Lender;
 pub(crate) use self::loans::Loans;
+pub(crate) use self::relink::relink;
 use self::roots::Roots;
 pub(crate) use self::select::Candidate;
 use crate::disk::Disk;
@@ -27,6 +29,7 @@ use crate::{Error, Index, MAX_FILES, buf};
 /// An index into [`Linked::files`].
 pub(crate) type FileId = u32;
 
+#[derive(Clone)]
 pub(crate) struct LinkedFile {
     pub(crate) source: Arc<Source>,
     /// What importers call it.
@@ -54,6 +57,8 @@ pub(crate) struct Linked {
     /// Each importer gets the nearest of several files of one name, so they do not clash.
     pub(crate) infers_roots: bool,
     pub(crate) loans: Loans,
+    /// What files declare and use has a say in which are listed or imported.
+    goes_by_declarations: bool,
 }
 
 /// The files of a layout that could be read, and the roots that their imports go by.
@@ -111,9 +116,9 @@ pub(crate) fn link(
     let Selection {
         candidates,
         mut roots,
+        has_namesakes,
         bindings,
         warnings,
-        ..
     } = Selection::new(disk, root, layout)?;
     roots.extend(layout.dependencies.cached().cloned().map(ImportRoot::new));
     let mut linker = Linker {
@@ -123,8 +128,8 @@ pub(crate) fn link(
         dependencies: &layout.dependencies,
         root,
         files: Vec::new(),
-        by_real: HashMap::default(),
-        by_name: HashMap::default(),
+        by_real: HashMap::with_capacity(candidates.len()),
+        by_name: HashMap::with_capacity(candidates.len()),
         built_in: HashMap::default(),
         lender: current.map(loans::lender),
         loans: Loans::default(),
@@ -154,6 +159,8 @@ pub(crate) fn link(
         );
     }
     let listed = linker.files.len();
+    // Those may be namesakes too.
+    let has_unlisted = listed < candidates.len();
     linker.link_imports(&bound)?;
     linker.name_by_use();
     let descriptor = linker.built_in(well_known::DESCRIPTOR);
@@ -177,6 +184,7 @@ pub(crate) fn link(
         dependencies: layout.dependencies.clone(),
         infers_roots: layout.infers_roots,
         loans: linker.loans,
+        goes_by_declarations: has_namesakes || has_unlisted || select::has_vendored(&candidates),
     })
 }
 
@@ -293,7 +301,7 @@ impl Linker<'_> {
 
     /// Gives each imported file the name that most of its importers use.
     fn name_by_use(&mut self) {
-        let mut uses: HashMap<(FileId, &str), usize> = HashMap::default();
+        let mut uses: HashMap<(FileId, &str), usize> = HashMap::with_capacity(self.files.len());
         for file in &self.files {
             for (name, id) in file.source.imports.iter().zip(&file.imports) {
                 if let Some(id) = id {
@@ -305,8 +313,8 @@ impl Linker<'_> {
             .into_iter()
             .map(|((id, name), count)| (count, name.to_owned(), id))
             .collect();
-        // The winner is applied last.
-        uses.sort_unstable_by(|a, b| (a.0, b.1.len(), &b.1).cmp(&(b.0, a.1.len(), &a.1)));
+        // The winner for each file is applied last.
+        uses.sort_unstable_by(|a, b| (a.2, a.0, b.1.len(), &b.1).cmp(&(b.2, b.0, a.1.len(), &a.1)));
         for (_, name, id) in uses {
             self.files[id as usize].name = name;
         }

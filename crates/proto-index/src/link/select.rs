@@ -1,10 +1,11 @@
 //! Reads the files that were found, once each, and tells the project's own from stray copies.
 
+use std::collections::hash_map::Entry;
 use std::ffi::OsStr;
 use std::path::Path;
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashMap, HashMapExt, HashSet};
 
 use crate::disk::Disk;
 use crate::layout::{Found, Layout, relative};
@@ -32,26 +33,31 @@ pub(super) fn candidates<'a>(
     layout: &'a Layout,
     warnings: &mut Warnings,
 ) -> Result<Vec<Candidate<'a>>, Error> {
-    let mut by_real: HashMap<&OsStr, Vec<&Found>> = HashMap::default();
+    // The order of the walk is kept, since it is nearly the one wanted.
+    let mut by_real: Vec<Vec<&Found>> = Vec::with_capacity(layout.files.len());
+    let mut positions: HashMap<&OsStr, usize> = HashMap::with_capacity(layout.files.len());
     for found in &layout.files {
-        by_real
-            .entry(found.real.as_os_str())
-            .or_default()
-            .push(found);
+        match positions.entry(found.real.as_os_str()) {
+            Entry::Occupied(known) => by_real[*known.get()].push(found),
+            Entry::Vacant(slot) => {
+                slot.insert(by_real.len());
+                by_real.push(vec![found]);
+            }
+        }
     }
     if by_real.len() > MAX_FILES {
         return Err(Error::TooManyFiles);
     }
-    disk.prefetch_sources(by_real.keys().map(Path::new));
+    disk.prefetch_sources(by_real.iter().map(|ways| ways[0].real.as_path()));
 
     let mut distinct: Vec<_> = by_real
-        .into_values()
+        .into_iter()
         .map(|ways| {
             let path = shown_path(&ways, root, layout);
             (is_vendored(&path), path, ways)
         })
         .collect();
-    distinct.sort_unstable_by(|a, b| (a.0, &a.1).cmp(&(b.0, &b.1)));
+    distinct.sort_by(|a, b| (a.0, &a.1).cmp(&(b.0, &b.1)));
 
     let mut candidates = Vec::with_capacity(distinct.len());
     for (_, path, ways) in distinct {
@@ -75,7 +81,15 @@ pub(super) fn candidates<'a>(
 /// since buf's checks go by it.
 fn shown_path(ways: &[&Found], root: &Path, layout: &Layout) -> String {
     let Found { real, path, .. } = ways[0];
-    let shown = relative(if real.starts_with(root) { real } else { path }, root);
+    let is_direct = real.as_os_str() == path.as_os_str();
+    let shown = relative(
+        if is_direct || real.starts_with(root) {
+            real
+        } else {
+            path
+        },
+        root,
+    );
     let is_in_module = |path: &String| layout.buf_modules.iter().any(|it| it.holds(path));
     if layout.buf_modules.is_empty() || is_in_module(&shown) {
         return shown;
@@ -89,6 +103,10 @@ fn is_vendored(path: &str) -> bool {
         .any(|part| VENDOR_DIRECTORIES.contains(&part))
 }
 
+pub(super) fn has_vendored(candidates: &[Candidate]) -> bool {
+    candidates.last().is_some_and(|it| is_vendored(&it.path))
+}
+
 /// `build/bazel/remote/…` is the source of the package `build.bazel.remote`.
 fn is_build_output(found: &Found, source: &Source) -> bool {
     found
@@ -99,10 +117,7 @@ fn is_build_output(found: &Found, source: &Source) -> bool {
 /// A vendored file is a copy if earlier files declare all that it does, or one of the same file
 /// name declares any of it, as another version of it would.
 fn unlist_vendored_copies(candidates: &mut [Candidate]) {
-    if !candidates
-        .last()
-        .is_some_and(|last| is_vendored(&last.path))
-    {
+    if !has_vendored(candidates) {
         return;
     }
     let (mut declared, mut declared_in) = (HashSet::default(), HashSet::default());

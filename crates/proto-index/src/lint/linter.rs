@@ -5,6 +5,7 @@ use proto_syntax::{File, Severity, Span};
 use super::config::{Config, Settings};
 use super::ignores::Ignores;
 use super::table::Check;
+use crate::hash_table::equal_range;
 use crate::schema::SchemaFile;
 use crate::{Diagnostic, Edit};
 
@@ -15,6 +16,8 @@ pub(super) const WHOLE_FILE: Span = Span { start: 0, end: 0 };
 #[derive(Clone, Copy)]
 pub(super) struct ModuleFile<'a> {
     pub(super) file: SchemaFile<'a>,
+    /// The length of the module's directory in the file's path.
+    pub(super) root: usize,
     /// From the module's root, which is `.`.
     pub(super) directory: &'a str,
     pub(super) base_name: &'a str,
@@ -69,27 +72,63 @@ impl Linter<'_> {
     }
 }
 
-/// The state of the rules that compare the files of a module.
+/// The state of the rules that compare the files of a module, or of one package in it.
 pub(super) struct ModuleLinter<'a> {
     /// In order of package. Ignored files are among them, since they still differ from the rest.
     pub(super) files: &'a [ModuleFile<'a>],
+    /// If one file is judged, a rule may skip the comparisons that it has no part in.
+    pub(super) only: Option<ModuleFile<'a>>,
     pub(super) settings: &'a Settings,
     rule: &'static str,
     findings: Vec<Diagnostic>,
 }
 
 impl<'a> ModuleLinter<'a> {
-    pub(super) fn run(mut files: Vec<ModuleFile>, config: &Config) -> Vec<Diagnostic> {
+    pub(super) fn run(
+        mut files: Vec<ModuleFile>,
+        only: Option<ModuleFile>,
+        config: &Config,
+    ) -> Vec<Diagnostic> {
         files.retain(|it| !it.file.package().is_empty() || !may_have_lost(it.file, "package"));
         files.sort_by_key(|it| it.file.package());
+        let mut findings = ModuleLinter::apply(&files, only, config, |check| match check {
+            Check::Module(check) => Some(check),
+            _ => None,
+        });
+        let judged = only.map_or(&files[..], |only| {
+            equal_range(&files, only.file.package(), |it| it.file.package())
+        });
+        for package in judged.chunk_by(|a, b| a.file.package() == b.file.package()) {
+            let lint = || {
+                ModuleLinter::apply(package, None, config, |check| match check {
+                    Check::Package(check) => Some(check),
+                    _ => None,
+                })
+            };
+            let members: Vec<_> = package.iter().map(|it| (it.file.id, it.root)).collect();
+            let memos = &package[0].file.index.checks.memos;
+            findings.extend(memos.linted_together(&members, lint));
+        }
+        findings.retain(|it| only.is_none_or(|only| only.file.id == it.file));
+        findings
+    }
+
+    /// The findings of the rules that `pick` picks, in order of file.
+    fn apply(
+        files: &[ModuleFile],
+        only: Option<ModuleFile>,
+        config: &Config,
+        pick: fn(Check) -> Option<fn(&mut ModuleLinter)>,
+    ) -> Vec<Diagnostic> {
         let mut linter = ModuleLinter {
-            files: &files,
+            files,
+            only,
             settings: &config.settings,
             rule: "",
             findings: Vec::new(),
         };
         for rule in &config.rules {
-            if let Check::Module(check) = rule.check {
+            if let Some(check) = pick(rule.check) {
                 linter.rule = rule.name;
                 check(&mut linter);
             }
@@ -107,9 +146,8 @@ impl<'a> ModuleLinter<'a> {
         findings
     }
 
-    /// The files of each package. Those that state none count as one.
-    pub(super) fn packages(&self) -> impl Iterator<Item = &'a [ModuleFile<'a>]> + use<'a> {
-        (self.files).chunk_by(|a, b| a.file.package() == b.file.package())
+    pub(super) fn judges(&self, file: SchemaFile) -> bool {
+        self.only.is_none_or(|only| only.file.id == file.id)
     }
 
     pub(super) fn report(&mut self, file: SchemaFile, span: Span, message: String) {

@@ -21,6 +21,7 @@ use self::config::Config;
 use self::linter::WHOLE_FILE;
 use self::module::ModuleFiles;
 use crate::diagnostic::statement;
+use crate::hash_table::equal_range;
 use crate::schema::SchemaFile;
 use crate::{Diagnostic, Index};
 
@@ -52,7 +53,6 @@ impl Index {
     /// Lints one file, or all of the project's own. A file that no `buf.yaml` governs is passed
     /// over, unless `everywhere` asks for buf's default rules there.
     pub fn lint(&self, only: Option<SchemaFile<'_>>, everywhere: bool) -> Lint<'_> {
-        let is_wanted = |id| only.is_none_or(|file| file.id == id);
         let mut lint = Lint::default();
         for module in self
             .checks
@@ -60,9 +60,8 @@ impl Index {
             .modules
             .get_or_init(|| ModuleFiles::all(self))
         {
-            let members: Vec<_> = (module.members.iter())
-                .filter(|member| is_wanted(member.id))
-                .collect();
+            let all = module.members.as_slice();
+            let members = only.map_or(all, |only| equal_range(all, only.id, |it| it.id));
             if members.is_empty() || !(module.is_governed || everywhere) {
                 continue;
             }
@@ -71,8 +70,8 @@ impl Index {
             let own = members.par_iter();
             let own = own.flat_map_iter(|member| member.findings(self, &config));
             lint.findings.par_extend(own);
-            let shared = module.findings(self, &config).iter();
-            lint.findings.extend(shared.filter(|it| is_wanted(it.file)));
+            let shared = module.findings(self, only.and(members.first()), &config);
+            lint.findings.extend(shared);
             lint.config_errors.extend(config.errors);
             lint.not_run.extend(config.not_run);
         }

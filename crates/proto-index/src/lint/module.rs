@@ -1,11 +1,13 @@
 //! The files that buf lints together, and the findings that are kept for them.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use super::config::Config;
 use super::linter::{Linter, ModuleFile, ModuleLinter};
 use crate::buf::{Version, is_within};
+use crate::check::Findings;
 use crate::link::FileId;
 use crate::schema::SchemaFile;
 use crate::{Diagnostic, Index};
@@ -21,12 +23,14 @@ pub(super) struct Member {
     pub(super) id: FileId,
     /// The length of the module's directory in the file's path.
     root: usize,
-    findings: OnceLock<Vec<Diagnostic>>,
+    findings: OnceLock<Findings>,
+    /// Those of the rules that compare files, if it was linted alone.
+    shared_findings: OnceLock<Vec<Diagnostic>>,
 }
 
 impl ModuleFiles {
     pub(super) fn all(index: &Index) -> Vec<ModuleFiles> {
-        let roots = import_roots(index);
+        let roots = LazyCell::new(|| import_roots(index));
         let mut modules = BTreeMap::new();
         for file in index.files() {
             let module = file.buf_module();
@@ -48,16 +52,25 @@ impl ModuleFiles {
             files.members.push(Member {
                 id: file.id,
                 root: root.len(),
+                shared_findings: OnceLock::new(),
                 findings: OnceLock::new(),
             });
         }
         modules.into_values().collect()
     }
 
-    /// The findings of the rules that compare files.
-    pub(super) fn findings(&self, index: &Index, config: &Config) -> &[Diagnostic] {
-        let files = self.members.iter().map(|member| member.named(index));
-        (self.findings).get_or_init(|| ModuleLinter::run(files.collect(), config))
+    /// The findings of the rules that compare files, in one member or in all.
+    pub(super) fn findings<'a>(
+        &'a self,
+        index: &Index,
+        only: Option<&'a Member>,
+        config: &Config,
+    ) -> &'a [Diagnostic] {
+        let slot = only.map_or(&self.findings, |member| &member.shared_findings);
+        slot.get_or_init(|| {
+            let files = self.members.iter().map(|member| member.named(index));
+            ModuleLinter::run(files.collect(), only.map(|it| it.named(index)), config)
+        })
     }
 }
 
@@ -72,6 +85,7 @@ impl Member {
         let (directory, base_name) = name.rsplit_once('/').unwrap_or((".", name));
         ModuleFile {
             file,
+            root: self.root,
             directory,
             base_name,
         }
@@ -79,7 +93,10 @@ impl Member {
 
     /// The findings of the rules that judge one file.
     pub(super) fn findings(&self, index: &Index, config: &Config) -> &[Diagnostic] {
-        (self.findings).get_or_init(|| Linter::run(self.named(index), config))
+        self.findings.get_or_init(|| {
+            let lint = || Linter::run(self.named(index), config);
+            index.checks.memos.linted(self.file(index), self.root, lint)
+        })
     }
 }
 

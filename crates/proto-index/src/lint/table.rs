@@ -2,7 +2,7 @@
 //!
 //! <https://buf.build/docs/lint/rules/>
 
-use self::Check::{File, Module, Nothing};
+use self::Check::{File, Module, Nothing, Package};
 use super::linter::{Linter, ModuleLinter};
 use super::rules::{
     agreement, comments, enums, fields, header, imports, names, protovalidate, services,
@@ -21,6 +21,8 @@ pub(super) struct Rule {
 pub(super) enum Check {
     /// The rule reads one file and what that imports.
     File(fn(&mut Linter)),
+    /// The rule compares the files of one package. Those that state none count as one.
+    Package(fn(&mut ModuleLinter)),
     /// The rule compares the files of a module.
     Module(fn(&mut ModuleLinter)),
     /// buf still accepts the name of a deprecated rule, and checks nothing for it.
@@ -83,14 +85,14 @@ pub(super) static RULES: &[Rule] = &[
     rule("PACKAGE_DIRECTORY_MATCH", [FILE_LAYOUT, MINIMAL, MINIMAL], File(header::directory_match)),
     rule("PACKAGE_LOWER_SNAKE_CASE", [STYLE_BASIC, BASIC, BASIC], File(names::package)),
     rule("PACKAGE_NO_IMPORT_CYCLE", [ABSENT, BY_NAME, MINIMAL], Module(imports::no_package_cycle)),
-    rule("PACKAGE_SAME_CSHARP_NAMESPACE", [AFFINITY, BASIC, BASIC], Module(|it| agreement::option(it, "csharp_namespace"))),
-    rule("PACKAGE_SAME_DIRECTORY", [FILE_LAYOUT, MINIMAL, MINIMAL], Module(agreement::directory)),
-    rule("PACKAGE_SAME_GO_PACKAGE", [AFFINITY, BASIC, BASIC], Module(|it| agreement::option(it, "go_package"))),
-    rule("PACKAGE_SAME_JAVA_MULTIPLE_FILES", [AFFINITY, BASIC, BASIC], Module(|it| agreement::option(it, "java_multiple_files"))),
-    rule("PACKAGE_SAME_JAVA_PACKAGE", [AFFINITY, BASIC, BASIC], Module(|it| agreement::option(it, "java_package"))),
-    rule("PACKAGE_SAME_PHP_NAMESPACE", [AFFINITY, BASIC, BASIC], Module(|it| agreement::option(it, "php_namespace"))),
-    rule("PACKAGE_SAME_RUBY_PACKAGE", [AFFINITY, BASIC, BASIC], Module(|it| agreement::option(it, "ruby_package"))),
-    rule("PACKAGE_SAME_SWIFT_PREFIX", [AFFINITY, BASIC, BASIC], Module(|it| agreement::option(it, "swift_prefix"))),
+    rule("PACKAGE_SAME_CSHARP_NAMESPACE", [AFFINITY, BASIC, BASIC], Package(|it| agreement::option(it, "csharp_namespace"))),
+    rule("PACKAGE_SAME_DIRECTORY", [FILE_LAYOUT, MINIMAL, MINIMAL], Package(agreement::directory)),
+    rule("PACKAGE_SAME_GO_PACKAGE", [AFFINITY, BASIC, BASIC], Package(|it| agreement::option(it, "go_package"))),
+    rule("PACKAGE_SAME_JAVA_MULTIPLE_FILES", [AFFINITY, BASIC, BASIC], Package(|it| agreement::option(it, "java_multiple_files"))),
+    rule("PACKAGE_SAME_JAVA_PACKAGE", [AFFINITY, BASIC, BASIC], Package(|it| agreement::option(it, "java_package"))),
+    rule("PACKAGE_SAME_PHP_NAMESPACE", [AFFINITY, BASIC, BASIC], Package(|it| agreement::option(it, "php_namespace"))),
+    rule("PACKAGE_SAME_RUBY_PACKAGE", [AFFINITY, BASIC, BASIC], Package(|it| agreement::option(it, "ruby_package"))),
+    rule("PACKAGE_SAME_SWIFT_PREFIX", [AFFINITY, BASIC, BASIC], Package(|it| agreement::option(it, "swift_prefix"))),
     rule("PACKAGE_VERSION_SUFFIX", [STYLE_STANDARD, STANDARD, STANDARD], File(header::version_suffix)),
     rule("PROTOVALIDATE", [ABSENT, STANDARD, STANDARD], File(protovalidate::check)),
     rule("RPC_NO_CLIENT_STREAMING", [UNARY_RPC, UNARY_RPC, UNARY_RPC], File(services::no_client_streaming)),

@@ -8,8 +8,13 @@ use crate::link::FileId;
 use crate::schema::{Item, SchemaFile};
 use crate::source::hash_name;
 
-/// The files by the last part of their paths, and by each part of the full names in them.
-pub(crate) type FilesByPart = OnceLock<HashTable<FileId>>;
+#[derive(Default)]
+pub(crate) struct FilesByPart {
+    /// By each part of the full names in them.
+    of_names: OnceLock<HashTable<FileId>>,
+    /// By the last part of their paths. It is apart, so that a file is found quickly after an edit.
+    of_paths: OnceLock<HashTable<FileId>>,
+}
 
 fn hash_part(part: &str) -> u32 {
     hash_name(&part.to_ascii_lowercase()) as u32
@@ -48,27 +53,33 @@ impl<'a> SchemaFile<'a> {
 impl Index {
     /// In order, every file that may have a package or an item with all the parts of `name`.
     pub(crate) fn files_with_name(&self, name: &str) -> impl Iterator<Item = SchemaFile<'_>> {
-        self.files_with_parts(name.split('.'))
-    }
-
-    /// In order, every file whose path or import name may end as `path` does.
-    pub(super) fn files_with_base_name(&self, path: &str) -> impl Iterator<Item = SchemaFile<'_>> {
-        self.files_with_parts([base_name(path)].into_iter())
-    }
-
-    fn files_with_parts<'p>(
-        &self,
-        parts: impl Iterator<Item = &'p str>,
-    ) -> impl Iterator<Item = SchemaFile<'_>> {
-        let table = self.files_by_part.get_or_init(|| {
+        let table = self.files_by_part.of_names.get_or_init(|| {
             let entries = self.all_files().flat_map(|file| {
-                let paths = [file.path(), file.name()].map(base_name);
-                let own = file.package().split('.').chain(paths).map(hash_part);
+                let own = file.package().split('.').map(hash_part);
                 let named = file.symbols_by_part().chunk_by(|a, b| a.0 == b.0);
                 (named.map(|same| same[0].0).chain(own)).map(move |part| (part, file.id))
             });
             entries.collect()
         });
+        self.files_with_parts(table, name.split('.'))
+    }
+
+    /// In order, every file whose path or import name may end as `path` does.
+    pub(super) fn files_with_base_name(&self, path: &str) -> impl Iterator<Item = SchemaFile<'_>> {
+        let table = self.files_by_part.of_paths.get_or_init(|| {
+            let entries = self.all_files().flat_map(|file| {
+                [file.path(), file.name()].map(|path| (hash_part(base_name(path)), file.id))
+            });
+            entries.collect()
+        });
+        self.files_with_parts(table, [base_name(path)].into_iter())
+    }
+
+    fn files_with_parts<'a, 'p>(
+        &'a self,
+        table: &'a HashTable<FileId>,
+        parts: impl Iterator<Item = &'p str>,
+    ) -> impl Iterator<Item = SchemaFile<'a>> {
         let mut lists: Vec<_> = parts.map(|part| table.get(hash_part(part))).collect();
         lists.sort_unstable_by_key(|list| std::cmp::Reverse(list.len()));
         let shortest = lists.pop().unwrap_or_default().chunk_by(|a, b| a == b);

@@ -7,6 +7,7 @@ use proto_syntax::{DottedName, FieldType, ImportKind, TypeName};
 use rayon::prelude::*;
 
 use super::Role;
+use crate::hash_table::equal_range;
 use crate::link::FileId;
 use crate::resolver::Resolver;
 use crate::schema::{Item, ItemId, Message, SchemaFile};
@@ -143,11 +144,6 @@ impl<'a> SchemaFile<'a> {
 /// In order of the users' files.
 pub(super) fn edges_to<'a>(target: Item<'a>) -> &'a [Edge] {
     equal_range(target.file().incoming(), target.id(), |edge| edge.target)
-}
-
-fn equal_range<K: Ord>(edges: &[Edge], wanted: K, key: impl Fn(&Edge) -> K) -> &[Edge] {
-    let rest = &edges[edges.partition_point(|edge| key(edge) < wanted)..];
-    &rest[..rest.partition_point(|edge| key(edge) == wanted)]
 }
 
 fn role_of(field: Item<'_>) -> Role {

@@ -1,5 +1,7 @@
 //! What the tools that read a project have in common.
 
+use std::sync::Arc;
+
 use mcp_kit::{Call, Entry, Pager, Paging, ToolError, ToolResult};
 use proto_index::{Index, SchemaFile, Target};
 use schemars::JsonSchema;
@@ -25,7 +27,7 @@ impl Scope {
         answer: impl FnOnce(&Index) -> ToolResult + Send + 'static,
     ) -> ToolResult {
         let project = workspace.project(call, self.project_path.as_deref())?;
-        with_current_index(call, project, answer).await
+        with_current_index(call, project, |index| answer(index)).await
     }
 }
 
@@ -47,8 +49,15 @@ impl Query {
         answer: impl FnOnce(&Index, Pager) -> ToolResult + Send + 'static,
     ) -> ToolResult {
         let project = workspace.project(call, self.scope.project_path.as_deref())?;
+        if let Some(reply) = workspace.replies.get(call, &project) {
+            return Ok(reply);
+        }
         let pager = call.pager(&self.paging, project.root())?;
-        with_current_index(call, project, |index| answer(index, pager)).await
+        let (replies, asked) = (Arc::clone(&workspace.replies), call.clone());
+        with_current_index(call, project, move |index| {
+            answer(index, pager).inspect(|reply| replies.keep(&asked, index, reply))
+        })
+        .await
     }
 }
 

@@ -12,6 +12,7 @@ use protobuf_mcp::Workspace;
 use serde_json::json;
 
 use crate::fixture::{CONFIG, Client, Project};
+use crate::history::{commit, git};
 
 /// Long enough for a server to trust a file's stamp, and stop comparing its content.
 const SETTLING: Duration = Duration::from_millis(60);
@@ -46,13 +47,103 @@ async fn deleting_the_last_file_gives_an_empty_answer_that_says_why() {
     client.schema().await.assert_warns("No .proto files found");
 }
 
-/// A client whose server watches all that it has read, which it does from its second call.
+/// A client whose server watches all that it has read, which it does from its second call, and
+/// has begun to repeat its reply.
 async fn watching(mut client: Client, names: &[&str]) -> Client {
     tokio::time::sleep(SETTLING).await;
-    for _ in 0..2 {
+    for _ in 0..3 {
         client.schema().await.assert_clean(names);
     }
     client
+}
+
+#[tokio::test]
+async fn each_way_in_which_editors_save_is_seen_and_so_is_the_next_write() {
+    let project = Project::new(&[("a.proto", "message A {}")]);
+    let at = |path| project.root.join(path);
+    let mut client = watching(project.client(), &["A"]).await;
+    for (draft, backup) in [
+        (Some(".a.proto.tmp"), None),
+        (Some("../draft"), None),
+        (Some("a.proto___jb_tmp___"), Some("a.proto___jb_old___")),
+        (None, Some("a.proto~")),
+    ] {
+        if let Some(backup) = backup {
+            fs::rename(at("a.proto"), at(backup)).unwrap();
+        }
+        project.write(draft.unwrap_or("a.proto"), "message B {}");
+        if let Some(draft) = draft {
+            fs::rename(at(draft), at("a.proto")).unwrap();
+        }
+        client = watching(client, &["B"]).await;
+        project.write("a.proto", "message A {}");
+        client = watching(client, &["A"]).await;
+    }
+}
+
+#[tokio::test]
+async fn an_edit_is_seen_under_the_new_name_of_its_directory() {
+    let project = Project::new(&[("x/y/a.proto", "message A {}")]);
+    let client = watching(project.client(), &["A"]).await;
+    fs::rename(project.root.join("x"), project.root.join("z")).unwrap();
+    let client = watching(client, &["A"]).await;
+    project.write("z/y/a.proto", "message B {}");
+    let mut client = watching(client, &["B"]).await;
+    assert_eq!(client.schema().await, project.schema().await);
+}
+
+#[tokio::test]
+async fn settings_are_seen_when_they_are_added_edited_and_removed() {
+    let project = Project::new(&[("x/a.proto", "message A {}"), ("y/b.proto", "message B {}")]);
+    let mut client = watching(project.client(), &["A", "B"]).await;
+    for (path, text) in [
+        (CONFIG, "proto_files: ['DIR/*.proto']"),
+        ("buf.yaml", "version: v2\nmodules: [{path: DIR}]"),
+    ] {
+        for (directory, name) in [("x", "A"), ("y", "B")] {
+            project.write(path, text.replace("DIR", directory));
+            client = watching(client, &[name]).await;
+        }
+        fs::remove_file(project.root.join(path)).unwrap();
+        client = watching(client, &["A", "B"]).await;
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn changes_whose_events_were_lost_to_a_full_queue_are_seen() {
+    let project = Project::new(&[("a.proto", "message A {}"), ("b.proto", "message B {}")]);
+    let client = watching(project.client(), &["A", "B"]).await;
+    let limit = fs::read_to_string("/proc/sys/fs/inotify/max_queued_events").unwrap();
+    for _ in 0..limit.trim().parse().unwrap() {
+        fs::File::open(project.root.join("a.proto")).unwrap();
+    }
+    project.write("b.proto", "message C {}");
+    project.write("new/d.proto", "message D {}");
+    let mut client = watching(client, &["A", "C", "D"]).await;
+    project.write("new/d.proto", "message E {}");
+    client.schema().await.assert_clean(&["A", "C", "E"]);
+}
+
+#[tokio::test]
+async fn a_reply_is_repeated_only_for_the_same_tool_arguments_and_project() {
+    let project = Project::new(&[
+        ("a.proto", "message A {} message B {}"),
+        ("../other/c.proto", "message C {}"),
+    ]);
+    let mut client = watching(project.client(), &["A", "B"]).await;
+    for _ in 0..3 {
+        for (tool, arguments, count) in [
+            ("get_schema", json!({}), 2),
+            ("get_schema", json!({"limit": 1}), 1),
+            ("list_services", json!({}), 0),
+        ] {
+            assert_eq!(client.call(tool, arguments).await["count"], count);
+        }
+    }
+    let other = json!({"project_path": project.root.join("../other")});
+    client.call("activate_project", other).await;
+    watching(client, &["C"]).await;
 }
 
 #[tokio::test]
@@ -112,6 +203,77 @@ async fn an_ignore_file_is_seen_when_it_appears_in_new_directories_outside_the_p
     let mut client = watching(client, &["A", "B"]).await;
     project.write("../home/git/ignore", "b.proto");
     client.schema().await.assert_clean(&["A"]);
+}
+
+#[tokio::test]
+async fn each_checkout_of_another_branch_is_seen() {
+    let project = Project::new(&[("a.proto", "message A {}"), ("x/b.proto", "message B {}")]);
+    commit(&project.root);
+    git(&project.root, "checkout -b other");
+    git(&project.root, "mv x y");
+    project.write("a.proto", "message C {}");
+    project.write("y/b.proto", "message D {}");
+    commit(&project.root);
+    let mut client = watching(project.client(), &["C", "D"]).await;
+    for (branch, names) in [("main", ["A", "B"]), ("other", ["C", "D"])].repeat(2) {
+        git(&project.root, &format!("checkout {branch}"));
+        client = watching(client, &names).await;
+    }
+}
+
+#[tokio::test]
+async fn a_number_that_a_check_offers_follows_a_commit_that_changes_no_file() {
+    let project = Project::new(&[("api/a.proto", "message A { optional bool a = 1; }")]);
+    commit(&project.root);
+    project.write("api/a.proto", "message A { optional bool a = 5; }");
+    commit(&project.root);
+    project.write(
+        "api/a.proto",
+        "message A { optional bool a = 1; optional bool b = 1; }",
+    );
+    let mut client = Client::of(&project.root.join("api"));
+    for free in [6, 2] {
+        for _ in 0..4 {
+            let result = client.call("check_project", json!({})).await.to_string();
+            assert!(
+                result.contains(&format!("free number is {free}")),
+                "{result}"
+            );
+        }
+        if free == 6 {
+            git(&project.root, "update-ref refs/heads/main main~1");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_module_is_seen_when_it_enters_and_leaves_the_cache_of_buf() {
+    let project = Project::new(&[
+        ("buf.yaml", "version: v2\ndeps: [buf.build/acme/money]"),
+        (
+            "buf.lock",
+            "version: v2\ndeps: [{name: buf.build/acme/money, commit: c0}]",
+        ),
+        ("a.proto", "import 'acme/money.proto'; message A {}"),
+        ("../download/files/acme/money.proto", "package acme;"),
+    ]);
+    let at = |path| project.root.join(path);
+    let environment = Environment {
+        buf_cache: Some(project.root.with_file_name("cache")),
+        ..Environment::default()
+    };
+    let workspace = Workspace::new(environment, Some(project.root.clone()));
+    let mut client = Client::connect(workspace, Transport::Stdio);
+    let module = at("../cache/v3/modules/b5/buf.build/acme/money/c0");
+    for _ in 0..2 {
+        client.schema().await.assert_warns("import not found");
+        fs::create_dir_all(module.parent().unwrap()).unwrap();
+    }
+    client.schema().await.assert_warns("import not found");
+    fs::rename(at("../download"), module).unwrap();
+    let mut client = watching(client, &["A"]).await;
+    fs::remove_dir_all(at("../cache")).unwrap();
+    client.schema().await.assert_warns("import not found");
 }
 
 #[derive(Clone, Debug)]

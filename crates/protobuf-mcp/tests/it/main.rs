@@ -16,6 +16,7 @@ mod fixture;
 mod freshness;
 mod history;
 mod history_guards;
+mod incremental;
 mod names;
 mod onboarding;
 mod one_call;

@@ -1,5 +1,6 @@
 //! File events from inotify, which queues each one before the call that caused it returns.
 
+use std::cell::Cell;
 use std::fs::{self, File};
 use std::os::fd::AsFd;
 use std::os::unix::fs::MetadataExt;
@@ -39,6 +40,8 @@ pub(super) struct Queue {
     inotify: Inotify,
     /// A mount makes no event, but it makes this file ready.
     mounts: File,
+    /// Only one poll reports a mount, so [`Queue::is_empty`] leaves a note of it.
+    has_new_mount: Cell<bool>,
     /// By device number.
     is_local: HashMap<u64, bool>,
 }
@@ -54,6 +57,7 @@ impl Queue {
         Some(Queue {
             inotify: Inotify::init(InitFlags::IN_NONBLOCK | InitFlags::IN_CLOEXEC).ok()?,
             mounts: File::open("/proc/self/mountinfo").ok()?,
+            has_new_mount: Cell::default(),
             is_local: HashMap::default(),
         })
     }
@@ -66,7 +70,9 @@ impl Queue {
             statfs::statfs(real).is_ok_and(|it| LOCAL_FILE_SYSTEMS.contains(&it.filesystem_type()))
         });
         let mask = match metadata.file_type() {
-            kind if is_local && kind.is_dir() => ENTRY_CHANGED | Mask::IN_ONLYDIR,
+            // The kernel merges two equal events in a row, which would hide one of a file's two
+            // openers. The directory's own report of each opening comes between them.
+            kind if is_local && kind.is_dir() => ENTRY_CHANGED | Mask::IN_OPEN | Mask::IN_ONLYDIR,
             kind if is_local && kind.is_file() => WRITTEN | Mask::IN_OPEN | Mask::IN_CLOSE,
             _ => return Err(Refusal::Inexact),
         };
@@ -83,10 +89,24 @@ impl Queue {
         let _ = self.inotify.rm_watch(id);
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        let mut files = [
+            PollFd::new(self.mounts.as_fd(), PollFlags::POLLPRI),
+            PollFd::new(self.inotify.as_fd(), PollFlags::POLLIN),
+        ];
+        let ready = poll(&mut files, PollTimeout::ZERO);
+        if ready.is_err() || files[0].any() != Some(false) {
+            self.has_new_mount.set(true);
+        }
+        ready == Ok(0) && !self.has_new_mount.get()
+    }
+
     /// `None` if there may have been a change that has no event.
     pub(super) fn drain(&mut self) -> Option<Vec<(WatchId, Event)>> {
-        let mut mounts = [PollFd::new(self.mounts.as_fd(), PollFlags::POLLPRI)];
-        let mut is_whole = poll(&mut mounts, PollTimeout::ZERO) == Ok(0);
+        if self.is_empty() {
+            return Some(Vec::new());
+        }
+        let mut is_whole = !self.has_new_mount.take();
         if !is_whole {
             self.is_local.clear();
         }
@@ -101,6 +121,9 @@ impl Queue {
                 is_whole &= !has(Mask::IN_Q_OVERFLOW);
                 if let Some(name) = event.name {
                     events.extend(has(ENTRY_CHANGED).then_some((id, Event::Entry(name))));
+                    continue;
+                }
+                if event.mask == Mask::IN_OPEN | Mask::IN_ISDIR {
                     continue;
                 }
                 let meanings = [

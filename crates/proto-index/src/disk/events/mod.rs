@@ -98,6 +98,12 @@ impl Watcher {
             .is_some_and(|id| self.watches[&id].openers == 0)
     }
 
+    /// Whether a program may be writing to `real` through a mapping, which its stamp need not show.
+    pub(super) fn is_open(&self, real: &Path) -> bool {
+        let id = self.nodes.get(real).and_then(|node| node.watch);
+        id.is_some_and(|id| self.watches[&id].openers > 0)
+    }
+
     /// Whether [`Watcher::drain`] will report it when `path` comes to lead elsewhere.
     pub(super) fn watch_route(&mut self, path: &Path) -> bool {
         let (mut real, mut rest, mut links) = (PathBuf::new(), path.to_owned(), 0);
@@ -167,6 +173,11 @@ impl Watcher {
                 None
             }
         }
+    }
+
+    /// Whether [`Watcher::drain`] would have no suspect.
+    pub(super) fn is_quiet(&self) -> bool {
+        self.queue.as_ref().is_some_and(Queue::is_empty)
     }
 
     /// What may have changed since the last call. Each suspect has to be watched again.

@@ -39,8 +39,9 @@ fn a_file_is_not_trusted_to_events_while_it_is_open() {
     let watcher = &mut Watcher::start();
     assert!(paths.iter().all(|path| watcher.watch(path)));
     let open = File::options().write(true).open(&paths[0]).unwrap();
+    fs::read(&paths[0]).unwrap();
     assert_eq!(suspected(watcher, &paths), [true, false]);
-    assert!(!watcher.watch(&paths[0]));
+    assert!(!watcher.watch(&paths[0]) && watcher.is_open(&paths[0]));
     drop(open);
     assert_eq!(suspected(watcher, &paths), [true, false]);
     assert!(watcher.watch(&paths[0]));
@@ -70,6 +71,22 @@ fn at_the_limit_every_watch_is_given_back_and_everything_is_checked() {
     assert_eq!(paths.each_ref().map(|it| watcher.watch(it)), [true, false]);
     assert!(watcher.queue.is_none());
     assert_eq!(suspected(watcher, &paths), [true, true]);
+}
+
+#[test]
+fn a_project_is_vouched_for_from_its_second_reading_until_its_next_edit() {
+    let directory = tempfile::tempdir().unwrap();
+    let write = |text| fs::write(directory.path().join("a.proto"), text).unwrap();
+    write("message A {}");
+    let projects = crate::Projects::new(crate::Environment::default());
+    let project = projects.open(directory.path()).unwrap();
+    project.index().unwrap();
+    assert!(project.unchanged_index().is_none());
+    // Other programs make events too, in the directories above the project.
+    let is_vouched_for = |_| project.index().is_ok() && project.unchanged_index().is_some();
+    assert!((0..1000).any(is_vouched_for));
+    write("message B {}");
+    assert!(project.unchanged_index().is_none());
 }
 
 #[test]

@@ -25,6 +25,10 @@ impl Queue {
         match *self {}
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        match *self {}
+    }
+
     pub(super) fn drain(&mut self) -> Option<Vec<(WatchId, Event)>> {
         match *self {}
     }

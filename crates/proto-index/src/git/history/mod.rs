@@ -82,6 +82,10 @@ impl History {
             && self.is_quoted.swap(false, Relaxed)
     }
 
+    pub(crate) fn is_quoted(&self) -> bool {
+        self.is_quoted.load(Relaxed)
+    }
+
     pub(crate) fn note_quote(&self) {
         self.is_quoted.store(true, Relaxed);
     }

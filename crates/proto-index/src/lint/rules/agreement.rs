@@ -42,6 +42,11 @@ fn report_packages(linter: &mut ModuleLinter, files: &[ModuleFile], message: Str
 
 pub(in crate::lint) fn package(linter: &mut ModuleLinter) {
     let mut files = linter.files.to_vec();
+    files.retain(|it| {
+        linter
+            .only
+            .is_none_or(|only| only.directory == it.directory)
+    });
     files.sort_by_key(|it| it.directory);
     for files in files.chunk_by(|a, b| a.directory == b.directory) {
         if let Some(packages) = differing(files.iter().map(|it| it.file.package())) {
@@ -55,40 +60,38 @@ pub(in crate::lint) fn package(linter: &mut ModuleLinter) {
 }
 
 pub(in crate::lint) fn directory(linter: &mut ModuleLinter) {
-    for files in linter.packages() {
-        if let Some(directories) = differing(files.iter().map(|it| it.directory)) {
-            let owner = owner(files);
-            let message =
-                format!("{owner} are in several directories ({directories}); move them into one");
-            report_packages(linter, files, message);
-        }
+    let files = linter.files;
+    if let Some(directories) = differing(files.iter().map(|it| it.directory)) {
+        let owner = owner(files);
+        let message =
+            format!("{owner} are in several directories ({directories}); move them into one");
+        report_packages(linter, files, message);
     }
 }
 
 pub(in crate::lint) fn option(linter: &mut ModuleLinter, name: &str) {
-    for files in linter.packages().filter(|files| files.len() > 1) {
-        let options: Vec<_> = (files.iter())
-            .map(|it| (it.file, standard_option(Item::File(it.file), name)))
-            .filter(|(file, option)| option.is_some() || !may_have_lost(*file, name))
-            .collect();
-        let values = options
-            .iter()
-            .map(|(_, option)| match option.as_ref().map(|it| &it.value) {
-                Some(Constant::Bool(true)) => "true",
-                Some(Constant::Bool(false)) => "false",
-                other => other.and_then(Constant::as_str).unwrap_or_default(),
-            });
-        let Some(values) = differing(values) else {
-            continue;
-        };
-        let owner = owner(files);
-        for (file, option) in &options {
-            let around = |name: Span| statement::around(file.syntax(), 0, name.start);
-            linter.report(
-                *file,
-                option.as_ref().map_or(WHOLE_FILE, |it| around(it.span)),
-                format!("{owner} differ in `{name}` ({values}); give them all the same"),
-            );
-        }
+    let files = linter.files;
+    let options: Vec<_> = (files.iter())
+        .map(|it| (it.file, standard_option(Item::File(it.file), name)))
+        .filter(|(file, option)| option.is_some() || !may_have_lost(*file, name))
+        .collect();
+    let values = options
+        .iter()
+        .map(|(_, option)| match option.as_ref().map(|it| &it.value) {
+            Some(Constant::Bool(true)) => "true",
+            Some(Constant::Bool(false)) => "false",
+            other => other.and_then(Constant::as_str).unwrap_or_default(),
+        });
+    let Some(values) = differing(values) else {
+        return;
+    };
+    let owner = owner(files);
+    for (file, option) in &options {
+        let around = |name: Span| statement::around(file.syntax(), 0, name.start);
+        linter.report(
+            *file,
+            option.as_ref().map_or(WHOLE_FILE, |it| around(it.span)),
+            format!("{owner} differ in `{name}` ({values}); give them all the same"),
+        );
     }
 }

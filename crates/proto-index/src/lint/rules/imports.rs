@@ -67,7 +67,8 @@ pub(in crate::lint) fn no_package_cycle(linter: &mut ModuleLinter) {
                 let [from, to] =
                     packages.map(|it| *nodes.entry(it).or_insert_with(|| graph.add_node(it)));
                 graph.update_edge(from, to, ());
-                own_edges.extend((next < linter.files.len()).then_some((file, import, from, to)));
+                let is_judged = next < linter.files.len() && linter.judges(file);
+                own_edges.extend(is_judged.then_some((file, import, from, to)));
             }
         }
         next += 1;

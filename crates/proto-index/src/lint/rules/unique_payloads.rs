@@ -1,6 +1,6 @@
 //! Messages that serve more than one RPC, or both sides of one.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::methods_of;
 use crate::lint::linter::ModuleLinter;
@@ -11,7 +11,16 @@ pub(super) const EMPTY: &str = "google.protobuf.Empty";
 
 pub(in crate::lint) fn check(linter: &mut ModuleLinter) {
     let settings = linter.settings;
-    let methods: Vec<_> = (linter.files.iter().flat_map(|it| methods_of(it.file)))
+    let wanted: Option<HashSet<_>> =
+        (linter.only).map(|it| methods_of(it.file).flat_map(simple_names).collect());
+    let may_share = |method: &Method| {
+        let names = || simple_names(*method);
+        (wanted.as_ref()).is_none_or(|wanted| names().iter().any(|it| wanted.contains(it)))
+    };
+    let files = linter.files.iter().map(|it| it.file);
+    let methods: Vec<_> = (files.filter(|it| !it.syntax().tree().services.is_empty()))
+        .flat_map(methods_of)
+        .filter(may_share)
         .map(|method| (method, [method.input().message, method.output().message]))
         .collect();
     let allows_empty = [
@@ -50,6 +59,15 @@ pub(in crate::lint) fn check(linter: &mut ModuleLinter) {
     }
 }
 
+/// The last parts of the names of its request and response, which need no resolving.
+fn simple_names(method: Method<'_>) -> [&str; 2] {
+    [method.syntax.input, method.syntax.output].map(|payload| {
+        let written = method.service.file.syntax().text(payload.message.0);
+        let is_apart = |it: char| !it.is_ascii_alphanumeric() && it != '_';
+        written.rsplit(is_apart).next().unwrap_or_default()
+    })
+}
+
 /// A name that does not resolve is taken as written if it has a package, as an absent import's has.
 fn full_name<'a>(payload: &'a Type) -> Option<&'a str> {
     Some(payload.name())
@@ -58,6 +76,8 @@ fn full_name<'a>(payload: &'a Type) -> Option<&'a str> {
 
 fn report(linter: &mut ModuleLinter, method: Method, message: String) {
     let file = method.service.file;
-    let span = statement::declaration(file.syntax(), method.syntax.comments);
-    linter.report(file, span, message);
+    if linter.judges(file) {
+        let span = statement::declaration(file.syntax(), method.syntax.comments);
+        linter.report(file, span, message);
+    }
 }
