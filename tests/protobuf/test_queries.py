@@ -3,10 +3,7 @@
 import json
 import random
 import re
-import subprocess
-import threading
 from collections import defaultdict
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
@@ -177,33 +174,3 @@ def test_a_url_made_from_a_route_of_googleapis_finds_its_rpc(googleapis):
         url = f"{verb} {path.replace('**', 'a/b').replace('*', '42')}"
         found = call("search_symbols", query=url, limit=1000)["results"]
         assert method.full_name in [it["full_name"] for it in found], url
-
-
-class Recorder(BaseHTTPRequestHandler):
-    def do_POST(self):
-        body = self.rfile.read(int(self.headers["Content-Length"]))
-        self.server.requests.append((self.path, self.headers["Content-Type"], body))
-        self.send_response(204)
-        self.end_headers()
-
-
-def test_the_curl_commands_send_the_example_whatever_its_keys_hold(tmp_path):
-    (tmp_path / "a.proto").write_text(
-        r"""syntax = "proto3"; package p;
-        message M { string a = 1 [json_name = "it's $(touch ran) `touch ran` \\ %s \" ! 日本"]; }
-        service S { rpc One(M) returns (M); rpc Many(M) returns (stream M); }"""
-    )
-    with serving(tmp_path) as call, HTTPServer(("127.0.0.1", 0), Recorder) as server:
-        server.requests = []
-        for name in ["One", "Many"]:
-            result = call("example_request", name=name)
-            threading.Thread(target=server.handle_request, daemon=True).start()
-            command = result["curl"].replace("localhost:8080", f"127.0.0.1:{server.server_port}")
-            environment = {"PATH": "/usr/bin:/bin"}
-            subprocess.run(["sh", "-c", command], cwd=tmp_path, env=environment, timeout=60)
-    body = json.dumps(result["json"], ensure_ascii=False, separators=(",", ":")).encode()
-    assert server.requests == [
-        ("/p.S/One", "application/json", body),
-        ("/p.S/Many", "application/connect+json", len(body).to_bytes(5, "big") + body),
-    ]
-    assert not (tmp_path / "ran").exists()

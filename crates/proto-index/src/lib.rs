@@ -53,6 +53,7 @@ pub use proto_syntax::{Position, Scalar, Severity};
 pub use references::{Reach, Reached, Reference, Role};
 pub use schema::*;
 pub use search::{Caveat, Findings, Route, Search, SearchError};
+pub use validation::Violation;
 pub use write::WriteError;
 
 /// The largest file that is read, in bytes.

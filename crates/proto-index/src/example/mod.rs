@@ -1,25 +1,49 @@
-//! A request that protobuf's JSON parsers accept, and the commands that send it.
+//! A request that protobuf's JSON parsers and its own validation rules accept, and the commands
+//! that send it.
+//!
+//! Values are proposed from what the rules mention, and `validation` judges each. So a rule that
+//! the search cannot meet is known, and is reported.
 
+mod builder;
+mod candidates;
 mod commands;
-mod value;
+mod distance;
+mod hints;
+mod json;
+mod masks;
+mod pattern;
+mod place;
+mod protocols;
+mod repair;
+mod text;
 
-use serde_json::{Value as Json, json};
+use std::collections::BTreeMap;
 
+use serde_json::Value as Json;
+
+use self::builder::{Builder, count};
 pub use self::commands::Commands;
-use self::value::Builder;
+use self::json::Writer;
+use self::protocols::Protocols;
+use crate::project::Project;
 use crate::schema::{Item, Message, Type};
+use crate::validation::{Rules, Violation};
 
-/// An example gains levels while it has no more values than this. It is sent three times.
+/// An example gains levels while it has no more values than this.
 const BRIEF_VALUES: usize = 60;
 const MOST_LEVELS: usize = 8;
 
 pub struct Example<'a> {
     pub message: Message<'a>,
     pub json: Json,
+    /// The rules that it breaks, or that could not be evaluated.
+    pub violations: Vec<Violation>,
     /// If optional fields were left out for being deep: how many levels have all of theirs.
     pub whole_levels: Option<usize>,
     /// The types that were not found, whose fields are left out.
     pub unresolved: Vec<String>,
+    /// The optional fields that are left out, each with the rule that no value was found for.
+    pub unmet: BTreeMap<String, String>,
     /// For an RPC.
     pub commands: Option<Commands>,
 }
@@ -33,7 +57,7 @@ pub enum ExampleError {
 }
 
 impl<'a> Example<'a> {
-    pub fn of(item: Item<'a>) -> Result<Example<'a>, ExampleError> {
+    pub fn of(item: Item<'a>, project: &Project) -> Result<Example<'a>, ExampleError> {
         let message = match item {
             Item::Message(message) => message,
             Item::Method(method) => match method.input().message {
@@ -47,37 +71,41 @@ impl<'a> Example<'a> {
                 });
             }
         };
-        let build = |depth| {
-            let mut builder = Builder::new(depth);
-            (builder.message(message).unwrap_or_default(), builder, depth)
+        let method = match item {
+            Item::Method(method) => Some(method),
+            _ => None,
         };
-        let deeper = |(_, builder, depth): &(Json, Builder, usize)| {
-            let next = (builder.is_cut && *depth < MOST_LEVELS).then(|| build(depth + 1));
-            next.filter(|(_, builder, _)| builder.values <= BRIEF_VALUES)
-        };
-        let mut best = build(1);
-        while let Some(better) = deeper(&best) {
-            best = better;
+        let response = method.and_then(|it| match it.output().message {
+            Type::Message(response) => Some(response),
+            _ => None,
+        });
+        let (mut builder, rules) = (Builder::new(response), Rules::of_message(message));
+        let (mut value, mut omissions) = builder.build(&rules, 1);
+        let (mut violations, mut depth) = (builder.validator.check(&rules, Some(&value)), 1);
+        while omissions.is_cut && depth < MOST_LEVELS && count(&value) <= BRIEF_VALUES {
+            let deeper = builder.build(&rules, depth + 1);
+            let broken = builder.validator.check(&rules, Some(&deeper.0));
+            let decided = |all: &[Violation]| all.iter().filter(|it| !it.is_undecided).count();
+            if count(&deeper.0) > BRIEF_VALUES
+                || decided(&broken) > decided(&violations)
+                || builder.is_exhausted()
+            {
+                break;
+            }
+            ((value, omissions), violations, depth) = (deeper, broken, depth + 1);
         }
-        let (json, builder, depth) = best;
+        let mut writer = Writer::default();
         Ok(Example {
             message,
-            commands: match item {
-                Item::Method(method) => {
-                    let mut builder = Builder::new(depth);
-                    builder.omits_masks_and_any = true;
-                    let for_grpcurl = builder.message(message).unwrap_or_else(|| json!({}));
-                    Some(Commands::new(
-                        method,
-                        &json.to_string(),
-                        &for_grpcurl.to_string(),
-                    ))
-                }
-                _ => None,
-            },
-            json,
-            whole_levels: builder.is_cut.then_some(depth),
-            unresolved: builder.unresolved.into_iter().collect(),
+            json: writer.write(&value, &rules.value_type),
+            violations,
+            whole_levels: omissions.is_cut.then_some(depth),
+            unresolved: omissions.unresolved.into_iter().collect(),
+            unmet: omissions.unmet,
+            commands: method.map(|method| {
+                let protocols = Protocols::of(project, item.file());
+                Commands::new(method, &protocols, &writer.for_grpcurl)
+            }),
         })
     }
 }

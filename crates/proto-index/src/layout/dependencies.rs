@@ -11,7 +11,7 @@ use crate::buf::{is_within, or_default};
 use crate::well_known::{FAMILIES, Family, GOOGLEAPIS};
 
 /// A project without buf names its dependencies in one of these, at its root.
-const BUILD_FILES: [&str; 13] = [
+pub(crate) const BUILD_FILES: [&str; 13] = [
     "CMakeLists.txt",
     "Cargo.toml",
     "MODULE.bazel",

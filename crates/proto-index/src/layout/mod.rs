@@ -19,7 +19,7 @@ use std::sync::Arc;
 use encoding_rs::{Encoding, UTF_8};
 use serde::de::DeserializeOwned;
 
-pub(crate) use self::dependencies::{Dependencies, Dependency};
+pub(crate) use self::dependencies::{BUILD_FILES, Dependencies, Dependency};
 pub(crate) use self::starter::starter_config;
 use crate::disk::Disk;
 use crate::warnings::Warnings;

@@ -30,6 +30,10 @@ impl OptionFilter {
         }
     }
 
+    pub(crate) fn matches(&self, item: Item) -> bool {
+        self.in_file(item.file())(item)
+    }
+
     /// The test for the items of one file.
     pub(crate) fn in_file<'a>(&self, file: SchemaFile<'a>) -> impl FnMut(Item<'a>) -> bool {
         let mut resolver = None;

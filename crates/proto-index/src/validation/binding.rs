@@ -4,14 +4,13 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
-use ::cel::common::ast::{CallExpr, EntryExpr, Expr, LiteralValue, operators};
+use ::cel::ExecutionError;
 use ::cel::common::traits::{Container, Indexer};
 use ::cel::common::types::{
     CelBool, CelBytes, CelDouble, CelDuration, CelInt, CelList, CelMap, CelMapKey, CelNull,
     CelString, CelTimestamp, CelUInt, DYN_TYPE, Type as CelType,
 };
 use ::cel::common::value::{CowVal, Val};
-use ::cel::{ExecutionError, IdedExpr};
 
 use super::value::{Fields, Value, ValueType};
 use crate::schema::{Field, Message};
@@ -146,46 +145,5 @@ impl<'a> Indexer for BoundMessage<'a> {
         Self: 'v,
     {
         Ok(self.get(name)?.into_owned())
-    }
-}
-
-/// Turns each `has(a.b)` into `"b" in a`. The `cel` crate takes whatever can be read for set, and
-/// a field that is not set can be read.
-pub(super) fn rewrite_presence_tests(node: &mut IdedExpr) {
-    let children: Vec<&mut IdedExpr> = match &mut node.expr {
-        Expr::Call(call) => {
-            (call.target.as_deref_mut().into_iter().chain(&mut call.args)).collect()
-        }
-        Expr::Comprehension(it) => {
-            vec![
-                &mut it.iter_range,
-                &mut it.accu_init,
-                &mut it.loop_step,
-                &mut it.result,
-            ]
-        }
-        Expr::List(list) => list.elements.iter_mut().collect(),
-        Expr::Select(select) => vec![&mut select.operand],
-        Expr::Map(map) => (map.entries.iter_mut())
-            .flat_map(|entry| match &mut entry.expr {
-                EntryExpr::MapEntry(entry) => vec![&mut entry.key, &mut entry.value],
-                EntryExpr::StructField(field) => vec![&mut field.value],
-            })
-            .collect(),
-        _ => Vec::new(),
-    };
-    children.into_iter().for_each(rewrite_presence_tests);
-    if let Expr::Select(select) = &mut node.expr
-        && select.test
-    {
-        let name = IdedExpr {
-            id: node.id,
-            expr: Expr::Literal(LiteralValue::String(select.field.clone().into())),
-        };
-        node.expr = Expr::Call(CallExpr {
-            func_name: operators::IN.to_owned(),
-            target: None,
-            args: vec![name, std::mem::take(&mut select.operand)],
-        });
     }
 }

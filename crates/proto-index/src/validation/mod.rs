@@ -4,6 +4,7 @@
 //! left to `lint`.
 
 mod binding;
+mod expression;
 mod rules;
 mod standard;
 mod value;
@@ -11,12 +12,13 @@ mod value;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use ::cel::{Context, IdedExpr};
+use ::cel::Context;
 use chrono::{DateTime, Utc};
 use foldhash::HashMap;
 
-pub(crate) use self::rules::{Expression, MessageRules, Rules};
+use self::expression::Expression;
 use self::rules::{Ignore, Oneof};
+pub(crate) use self::rules::{MessageRules, Rules};
 pub(crate) use self::value::{Fields, Value, ValueType};
 use crate::cel;
 use crate::schema::{Item, ItemId, Message};
@@ -32,12 +34,11 @@ pub struct Violation {
     pub is_undecided: bool,
 }
 
-/// Reads the rules of each message once, and parses each expression once.
+/// Reads the rules of each message  once.
 pub(crate) struct Validator<'a> {
     pub(crate) now: DateTime<Utc>,
     context: Context<'a, 'a>,
     messages: RefCell<HashMap<ItemId, Rc<MessageRules<'a>>>>,
-    programs: RefCell<HashMap<String, Option<Rc<IdedExpr>>>>,
 }
 
 impl Violation {
@@ -69,7 +70,6 @@ impl<'a> Validator<'a> {
             now,
             context,
             messages: RefCell::default(),
-            programs: RefCell::default(),
         }
     }
 
@@ -138,18 +138,6 @@ impl<'a> Validator<'a> {
         found
     }
 
-    /// The syntax tree of a rule, or `None` if it does not parse.
-    pub(crate) fn program(&self, expression: &Expression) -> Option<Rc<IdedExpr>> {
-        let source = expression.source.as_ref()?;
-        let parse = || {
-            let mut tree = cel::compile(source).ok()?.expression().clone();
-            binding::rewrite_presence_tests(&mut tree);
-            Some(Rc::new(tree))
-        };
-        let mut programs = self.programs.borrow_mut();
-        programs.entry(source.clone()).or_insert_with(parse).clone()
-    }
-
     /// The variables that a rule is evaluated with.
     pub(crate) fn scope(
         &self,
@@ -179,10 +167,10 @@ impl<'a> Validator<'a> {
             let Some(source) = &rule.source else {
                 return Some(undecided("is not a known rule".into()));
             };
-            let Some(program) = self.program(rule) else {
+            let Some(program) = rule.program() else {
                 return Some(undecided("is not valid CEL".into()));
             };
-            let message = match self.scope(rule, this, value_type).resolve(&program) {
+            let message = match self.scope(rule, this, value_type).resolve(program) {
                 Ok(::cel::Value::Bool(true)) => return None,
                 Ok(::cel::Value::String(text)) if text.is_empty() => return None,
                 Ok(::cel::Value::String(text)) => text.to_string(),

@@ -1,10 +1,9 @@
 //! The rules that options state, in one form for protovalidate and for protoc-gen-validate.
 
-use std::rc::Rc;
-
+use super::expression::Expression;
 use super::value::{Fields, Value, ValueType, read_fields};
 use crate::schema::options::{Constant, Entries, Entry};
-use crate::schema::{Field, Item, Message, Type};
+use crate::schema::{Field, Item, Message, SchemaFile, Type};
 
 pub(crate) struct MessageRules<'a> {
     /// Each field, also one without rules.
@@ -48,16 +47,6 @@ pub(super) enum Ignore {
     Always,
 }
 
-/// A rule in CEL.
-pub(crate) struct Expression<'a> {
-    pub(super) id: String,
-    pub(super) message: String,
-    /// This is absent for a rule whose declaration was not found.
-    pub(super) source: Option<String>,
-    /// A predefined rule has `rule` and `rules`.
-    pub(super) variables: Rc<[(&'static str, Value, ValueType<'a>)]>,
-}
-
 fn is_on(entries: &Entries, name: &str) -> bool {
     entries.get(name).is_some_and(Constant::is_true)
 }
@@ -92,7 +81,7 @@ impl<'a> MessageRules<'a> {
             let is_member = |it: &Oneof| it.fields.iter().any(|name| *name == field.name());
             let mut rules = Rules::of(field);
             if is_disabled {
-                rules = Rules::read(rules.value_type, &none);
+                rules = Rules::read(rules.value_type, &none, message.file);
                 (rules.has_presence, rules.ignore) = (field.has_presence(), Ignore::Always);
             } else if oneofs.iter().any(is_member) && !states_ignore(field) {
                 rules.ignore = Ignore::IfZero;
@@ -116,8 +105,27 @@ impl<'a> MessageRules<'a> {
         MessageRules {
             fields,
             oneofs,
-            expressions: expressions(own),
+            expressions: Expression::all(own, message.file),
         }
+    }
+
+    /// The fields that may not be set together with the field `name`.
+    pub(crate) fn rivals(&self, name: &str) -> impl Iterator<Item = &String> {
+        let shared = self
+            .oneofs
+            .iter()
+            .filter(move |it| it.fields.iter().any(|it| it == name));
+        shared
+            .flat_map(|it| &it.fields)
+            .filter(move |it| *it != name)
+    }
+
+    /// Sets a field, and clears its rivals.
+    pub(crate) fn assign(&self, fields: &mut Fields, name: &str, value: Value) {
+        for rival in self.rivals(name) {
+            fields.remove(rival);
+        }
+        fields.insert(name.to_owned(), value);
     }
 
     /// Whether the field `name` is set, and to more than zero if it has no presence.
@@ -136,7 +144,7 @@ impl<'a> Rules<'a> {
         let stated = stated.into_iter().flatten().next().unwrap_or(&none);
         Rules {
             has_presence: field.has_presence(),
-            ..Rules::read(ValueType::of(field), stated)
+            ..Rules::read(ValueType::of(field), stated, field.file)
         }
     }
 
@@ -145,10 +153,11 @@ impl<'a> Rules<'a> {
         Rules::read(
             ValueType::Single(Type::Message(message)),
             &Entries::default(),
+            message.file,
         )
     }
 
-    fn read(value_type: ValueType<'a>, stated: &Entries<'a>) -> Rules<'a> {
+    fn read(value_type: ValueType<'a>, stated: &Entries<'a>, file: SchemaFile<'a>) -> Rules<'a> {
         let none = Entries::default();
         let is_kind = |it: &&Entry| it.field.is_some_and(|field| field.oneof().is_some());
         let kind = stated.iter().find(is_kind);
@@ -162,7 +171,7 @@ impl<'a> Rules<'a> {
         };
         let part = |held: &Type<'a>, name| {
             let stated = standard.message(name).unwrap_or(&none);
-            let mut rules = Rules::read(ValueType::Single(held.clone()), stated);
+            let mut rules = Rules::read(ValueType::Single(held.clone()), stated, file);
             // An item is always set, so nothing is asked by `required`.
             rules.is_required = false;
             Some(Box::new(rules))
@@ -173,8 +182,11 @@ impl<'a> Rules<'a> {
             ValueType::Map(key, value) => (part(key, "keys"), part(value, "values")),
         };
         let values = read_fields(standard);
-        let mut expressions = expressions(stated);
-        expressions.extend(kind.iter().flat_map(|kind| predefined(kind, &values)));
+        let mut expressions = Expression::all(stated, file);
+        expressions.extend(
+            kind.iter()
+                .flat_map(|kind| Expression::predefined(kind, &values)),
+        );
         Rules {
             value_type,
             has_presence: true,
@@ -200,71 +212,16 @@ impl<'a> Rules<'a> {
         self.has_presence || !value.is_zero()
     }
 
+    /// The limit of a rule such as `min_len`.
+    pub(crate) fn count(&self, name: &str) -> Option<usize> {
+        match self.standard.get(name)? {
+            Value::Uint(limit) => Some(usize::try_from(*limit).unwrap_or(usize::MAX)),
+            _ => None,
+        }
+    }
+
     /// The values of a standard rule, such as `in` or `example`.
     pub(crate) fn values(&self, name: &str) -> &[Value] {
         self.standard.get(name).map_or(&[], Value::items)
     }
-}
-
-fn expressions<'a>(rules: &Entries) -> Vec<Expression<'a>> {
-    let expression = |id: &str, message: &str, source: &str| Expression {
-        id: id.to_owned(),
-        message: message.to_owned(),
-        source: Some(source.to_owned()),
-        variables: Rc::new([]),
-    };
-    let short = rules.all("cel_expression").filter_map(Constant::as_str);
-    let whole = rules
-        .all("cel")
-        .filter_map(Constant::as_message)
-        .map(|rule| {
-            let text = |name| rule.get(name).and_then(Constant::as_str).unwrap_or("");
-            expression(text("id"), text("message"), text("expression"))
-        });
-    short
-        .map(|it| expression(it, "", it))
-        .chain(whole)
-        .collect()
-}
-
-/// The rules that extensions add to a kind of standard rules, whose fields have `values`.
-fn predefined<'a>(kind: &Entry<'a>, values: &Fields) -> Vec<Expression<'a>> {
-    let (Some(declaration), Some(stated)) = (kind.field, kind.value.as_message()) else {
-        return Vec::new();
-    };
-    let mut found = Vec::new();
-    // A repeated rule has an entry for each time that it is written.
-    let is_first = |it: &&Entry| {
-        stated
-            .entry(&it.name)
-            .is_some_and(|first| first.span == it.span)
-    };
-    for entry in stated.iter().filter(is_first) {
-        match (entry.field, values.get(&*entry.name)) {
-            (None, _) => found.push(Expression {
-                id: format!("{}.{}", kind.name, entry.name),
-                message: String::new(),
-                source: None,
-                variables: Rc::new([]),
-            }),
-            (Some(field), Some(value)) if entry.is_extension => {
-                let variables: Rc<[_]> = Rc::new([
-                    ("rule", value.clone(), ValueType::of(field)),
-                    (
-                        "rules",
-                        Value::Message(values.clone()),
-                        ValueType::of(declaration),
-                    ),
-                ]);
-                let options = Item::Field(field).typed_options();
-                let rules = options.message("buf.validate.predefined").map(expressions);
-                found.extend(rules.into_iter().flatten().map(|rule| Expression {
-                    variables: Rc::clone(&variables),
-                    ..rule
-                }));
-            }
-            _ => {}
-        }
-    }
-    found
 }

@@ -88,8 +88,14 @@ fn content(name: &str, rule: &Value, value: &Value) -> Option<String> {
         "not_contains" => (!contains(), "not contain"),
         "pattern" => {
             let pattern = rule.as_str()?;
-            let holds = value.as_str().is_some_and(|text| matches(pattern, text));
-            return (!holds).then(|| format!("match `{pattern}`"));
+            return match value
+                .as_str()
+                .map_or(Some(false), |text| re2::is_match(pattern, text))
+            {
+                Some(true) => None,
+                Some(false) => Some(format!("match `{pattern}`")),
+                None => Some(format!("match `{pattern}`, which does not compile")),
+            };
         }
         _ => return None,
     };

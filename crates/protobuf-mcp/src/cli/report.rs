@@ -85,6 +85,11 @@ pub(super) fn body(query: &Query, result: &Value) -> String {
 /// For standard error: the warnings, and the summary or the failure.
 pub(super) fn remarks(result: &Value) -> String {
     let warnings = items(&result["warnings"]).map(|warning| format!("warning: {}", text(warning)));
+    let violations = items(&result["violations"]).map(|it| {
+        let parts = [&it["field"], &it["message"]].map(text);
+        let parts: Vec<_> = parts.into_iter().filter(|it| !it.is_empty()).collect();
+        format!("warning: {} [{}]", parts.join(": "), text(&it["rule"]))
+    });
     let message = result
         .get("message")
         .map(|message| match result.get("next_cursor") {
@@ -93,6 +98,7 @@ pub(super) fn remarks(result: &Value) -> String {
             None => text(message).to_owned(),
         });
     warnings
+        .chain(violations)
         .chain(message)
         .map(|line| one_line(&line))
         .collect()

@@ -1,18 +1,19 @@
 use std::sync::Arc;
 
 use mcp_kit::{Call, Reply, Tool, ToolResult};
-use proto_index::{Example, ExampleError, Target};
+use proto_index::{Commands, Example, ExampleError, Target};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::query::{Scope, counted, lookup, warnings};
-use crate::Workspace;
+use crate::workspace::{Workspace, with_current_index};
 
-const MOST_UNRESOLVED: usize = 5;
+const MOST_OMITTED: usize = 5;
+const MOST_VIOLATIONS: usize = 10;
 
 pub(super) fn tool() -> Tool<Workspace> {
-    let description = "Give valid JSON for a message or an RPC's request, and for an RPC the curl (Connect) and grpcurl commands.";
+    let description = "Give JSON for a message or an RPC's request that meets its validation rules, and the curl or grpcurl command.";
     Tool::reads("example_request", description, run)
 }
 
@@ -29,6 +30,8 @@ struct Answer {
     success: bool,
     message: String,
     json: Value,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    violations: Vec<Violation>,
     #[serde(skip_serializing_if = "Option::is_none")]
     curl: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -37,47 +40,101 @@ struct Answer {
     warnings: Vec<String>,
 }
 
+#[derive(Serialize)]
+struct Violation {
+    #[serde(skip_serializing_if = "String::is_empty")]
+    field: String,
+    rule: String,
+    message: String,
+}
+
 async fn run(
     workspace: Arc<Workspace>,
     call: Call,
     Arguments { name, scope }: Arguments,
 ) -> ToolResult {
-    scope
-        .read(&workspace, &call, move |index| {
-            let example = match lookup(index, &name)? {
-                Target::Item(copies) => Example::of(copies[0])?,
-                Target::Package(_) => {
-                    return Err(ExampleError::WrongKind {
-                        name,
-                        kind: "package",
-                    }
-                    .into());
-                }
-            };
-            let mut message = format!("An example of {}", example.message.full_name());
-            if let Some(levels) = example.whole_levels {
-                message += &format!(
-                    ". Below {}, optional fields are mostly left out",
-                    counted(levels, "level")
-                );
+    let project = workspace.project(&call, scope.project_path.as_deref())?;
+    with_current_index(&call, Arc::clone(&project), move |index| {
+        let example = match lookup(index, &name)? {
+            Target::Item(copies) => Example::of(copies[0], &project)?,
+            Target::Package(_) => {
+                let kind = "package";
+                return Err(ExampleError::WrongKind { name, kind }.into());
             }
-            let mut warnings = warnings(index);
-            if !example.unresolved.is_empty() {
-                let names = &example.unresolved[..example.unresolved.len().min(MOST_UNRESOLVED)];
-                warnings.push(format!(
-                    "fields of types that were not found are left out: {:.500}",
-                    names.join(", ")
-                ));
-            }
-            let (curl, grpcurl) = example.commands.map(|it| (it.curl, it.grpcurl)).unzip();
-            Reply::json(&Answer {
-                success: true,
-                message,
-                json: example.json,
-                curl,
-                grpcurl,
-                warnings,
-            })
+        };
+        let violations = example.violations.iter().take(MOST_VIOLATIONS);
+        let violations = violations.map(|it| Violation {
+            field: format!("{:.200}", it.path),
+            rule: format!("{:.200}", it.rule),
+            message: format!("{:.200}", it.message),
+        });
+        let commands = example.commands.as_ref();
+        Reply::json(&Answer {
+            success: true,
+            message: summary(&example),
+            violations: violations.collect(),
+            curl: commands.and_then(|it| it.curl.clone()),
+            grpcurl: commands.and_then(|it| it.grpcurl.clone()),
+            warnings: warnings(index)
+                .into_iter()
+                .chain(omissions(&example))
+                .collect(),
+            json: example.json,
         })
-        .await
+    })
+    .await
+}
+
+fn summary(example: &Example) -> String {
+    let mut message = format!("An example of {}", example.message.full_name());
+    let undecided = example
+        .violations
+        .iter()
+        .filter(|it| it.is_undecided)
+        .count();
+    let broken = example.violations.len() - undecided;
+    if broken > 0 {
+        let rules = counted(broken, "validation rule");
+        message += &format!(". It breaks {rules}, for which no value was found");
+    }
+    if undecided > 0 {
+        message += &format!(
+            ". {} could not be checked",
+            counted(undecided, "validation rule")
+        );
+    }
+    if let Some(levels) = example.whole_levels {
+        let levels = counted(levels, "level");
+        message += &format!(". Below {levels}, optional fields are mostly left out");
+    }
+    if example
+        .commands
+        .as_ref()
+        .is_some_and(|it| it.curl.is_some() || it.grpcurl.is_some())
+    {
+        message += &format!(". To send it, save the JSON as {}", Commands::BODY);
+    }
+    message
+}
+
+fn omissions(example: &Example) -> impl Iterator<Item = String> {
+    let unmet = example
+        .unmet
+        .iter()
+        .map(|(field, rule)| format!("{field} ({rule})"));
+    let kinds = [
+        (
+            "fields of types that were not found",
+            example.unresolved.clone(),
+        ),
+        (
+            "optional fields whose rules no value was found for",
+            unmet.collect(),
+        ),
+    ];
+    let present = kinds.into_iter().filter(|(_, names)| !names.is_empty());
+    present.map(|(kind, names)| {
+        let names = names[..names.len().min(MOST_OMITTED)].join(", ");
+        format!("{kind} are left out: {names:.500}")
+    })
 }
