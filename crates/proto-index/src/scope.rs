@@ -1,5 +1,4 @@
-//! Finds what a name refers to, by protoc's rules: from the innermost scope outwards, among the
-//! files that the referring file can see.
+//! What each file can see of the others: their packages and their symbols.
 
 use std::sync::OnceLock;
 
@@ -10,7 +9,7 @@ use crate::Index;
 use crate::hash_table::HashTable;
 use crate::link::FileId;
 use crate::schema::{Item, SchemaFile};
-use crate::source::{Declared, Symbol, hash_name};
+use crate::source::{Symbol, hash_name};
 
 /// What a name is looked up for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -118,49 +117,6 @@ impl<'a> SchemaFile<'a> {
     pub(crate) fn visible_symbol(self, full_name: &str, wanted: Wanted) -> Option<Item<'a>> {
         let (file, symbol) = self.find(self.view(wanted), full_name)?;
         Some(file.item(symbol))
-    }
-
-    /// Resolves `name` as written inside `scope`, which is a full name.
-    pub(crate) fn resolve(
-        self,
-        scope: &str,
-        name: &str,
-        wanted: Wanted,
-    ) -> Option<(SchemaFile<'a>, &'a Symbol)> {
-        let view = self.view(wanted);
-        let is_extension = |symbol: &Symbol| matches!(symbol.declared, Declared::Extension { .. });
-        let find_wanted = |full_name: &str| {
-            self.find(view, full_name)
-                .filter(|(_, symbol)| match wanted {
-                    Wanted::Type => {
-                        matches!(symbol.declared, Declared::Message(_) | Declared::Enum(_))
-                    }
-                    Wanted::Option => is_extension(symbol),
-                })
-        };
-        if let Some(full_name) = name.strip_prefix('.') {
-            return find_wanted(full_name);
-        }
-        let first_part = name.split_once('.').map(|(first, _)| first);
-        for scope in enclosing_scopes(scope) {
-            let full_name = format!("{scope}.{name}");
-            let Some(first_part) = first_part else {
-                match find_wanted(&full_name) {
-                    None => continue,
-                    found => return found,
-                }
-            };
-            // The first part alone picks the scope, even if the rest is not there.
-            let head = &full_name[..scope.len() + 1 + first_part.len()];
-            if view.packages.contains(&hash_name(head))
-                || self
-                    .find(view, head)
-                    .is_some_and(|(_, symbol)| !is_extension(symbol))
-            {
-                return find_wanted(&full_name);
-            }
-        }
-        find_wanted(name)
     }
 
     fn find(self, view: &View, full_name: &str) -> Option<(SchemaFile<'a>, &'a Symbol)> {

@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 use proto_syntax::{File, MessageId, Span};
 
 use crate::ReadError;
+use crate::resolver::Names;
 use crate::search::SearchText;
 
 /// A long name is repeated in the full name of everything under it, so these need their own limit.
@@ -38,6 +39,7 @@ pub(crate) struct Source {
     pub(crate) imports: Vec<String>,
     /// Messages, then enums, services and extensions, each in the order of the tree.
     pub(crate) symbols: Vec<Symbol>,
+    pub(crate) declared: OnceLock<Names>,
     pub(crate) search_text: OnceLock<SearchText>,
     /// The positions of the symbols, by the hashes of their own and their members' names.
     pub(crate) symbols_by_part: OnceLock<Box<[(u32, u32)]>>,
@@ -102,6 +104,7 @@ impl Source {
             package,
             imports,
             symbols,
+            declared: OnceLock::new(),
             search_text: OnceLock::new(),
             symbols_by_part: OnceLock::new(),
             names,

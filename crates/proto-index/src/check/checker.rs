@@ -1,19 +1,17 @@
 //! The state of one file's check. The rules are methods of it, in the modules beside this one.
 
-use std::borrow::Cow;
 use std::fmt::Display;
 
 use foldhash::{HashMap, HashSet};
 use proto_syntax::{Edition, File, Severity, Span};
 
 use super::extension::Extendable;
-use super::names::Names;
 use super::places::Place;
-use super::resolution::{Resolution, Use};
 use super::survey::Inquiry;
 use crate::Diagnostic;
 use crate::link::FileId;
-use crate::schema::{EnumValue, Item, ItemId, SchemaFile};
+use crate::resolver::Resolver;
+use crate::schema::{EnumValue, Field, Item, ItemId, SchemaFile};
 use crate::scope::Wanted;
 
 /// Names have no limit of their own, and a message quotes several.
@@ -33,9 +31,7 @@ pub(super) struct Checker<'a, 's> {
     pub(super) start: u32,
     /// The `descriptor.proto` that it imports.
     pub(super) descriptor: Option<SchemaFile<'a>>,
-    pub(super) names: Names<'a>,
-    /// What names mean outside of every message.
-    pub(super) resolved: HashMap<(Use, Cow<'a, str>), Resolution<'a>>,
+    pub(super) resolver: Resolver<'a>,
     /// The files whose names it uses.
     pub(super) used: HashSet<FileId>,
     /// The files that it sees and that have syntax errors.
@@ -43,6 +39,8 @@ pub(super) struct Checker<'a, 's> {
     pub(super) extended: HashMap<ItemId, Extendable<'a>>,
     /// Of the enums that an option has named a value of by number.
     pub(super) enum_values: HashMap<ItemId, HashMap<i32, EnumValue<'a>>>,
+    /// Of the messages that an option has given a value of.
+    pub(super) required_fields: HashMap<ItemId, Vec<Field<'a>>>,
     suggestions: usize,
     pub(super) diagnostics: Vec<Diagnostic>,
 }
@@ -62,12 +60,12 @@ impl<'a, 's> Checker<'a, 's> {
             descriptor: file
                 .visible_symbol("google.protobuf.FileOptions", Wanted::Type)
                 .map(Item::file),
-            names: Names::of(file),
-            resolved: HashMap::default(),
+            resolver: Resolver::new(file),
             used: HashSet::default(),
             damaged: super::damage::visible_from(file),
             extended: HashMap::default(),
             enum_values: HashMap::default(),
+            required_fields: HashMap::default(),
             suggestions: 0,
             diagnostics: Vec::new(),
         }

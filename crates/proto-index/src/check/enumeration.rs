@@ -7,12 +7,12 @@ use proto_syntax::{Edition, Severity};
 
 use super::checker::Checker;
 use super::damage::is_intact;
-use super::options::Site;
 use super::places::name_offset;
 use super::ranges::Reservations;
 use super::settings::Settings;
 use crate::schema::features::Feature;
 use crate::schema::field::camel_case;
+use crate::schema::options::Site;
 use crate::schema::{Enum, Item};
 
 const MAX_NUMBER: i64 = i32::MAX as i64;

@@ -8,10 +8,9 @@ use super::damage::is_intact;
 use super::declarations::Declared;
 use super::field::{Held, is_delimited};
 use super::message::{INTERNAL_NUMBERS, is_internal, max_number};
-use super::names::Scope;
 use super::ranges::{Range, Ranges};
-use super::resolution::Use;
 use super::settings::{is_lite, is_message_set};
+use crate::resolver::{Scope, Use};
 use crate::schema::{Field, Item, Message};
 
 /// What the extensions of one message in one file are checked against.

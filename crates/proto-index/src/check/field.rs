@@ -5,10 +5,9 @@ use proto_syntax::{Edition, FieldType, Label, Scalar, TypeName};
 use super::checker::Checker;
 use super::damage::is_intact;
 use super::enumeration::is_closed;
-use super::names::{Named, Scope};
-use super::options::Site;
-use super::resolution::Use;
+use crate::resolver::{Named, Scope, Use};
 use crate::schema::features::Feature;
+use crate::schema::options::Site;
 use crate::schema::{Enum, Field, Item, ItemKind, Message};
 
 /// The type of a field, or of a map's values.
@@ -66,7 +65,7 @@ impl<'a> Checker<'a, '_> {
     /// protoc puts a proto3 `optional` in a oneof, whose name makes way only for fields and oneofs.
     fn check_implied_oneof(&mut self, field: Field<'a>) {
         let name = format!("_{}", field.name());
-        if let Some(Named::Item(other)) = self.names.get(Scope::within(field.parent), &name)
+        if let Some(Named::Item(other)) = self.file.declared(Scope::within(field.parent), &name)
             && other.kind() != ItemKind::Field
             && !name.starts_with("__")
         {

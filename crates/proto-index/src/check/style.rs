@@ -3,8 +3,8 @@
 use proto_syntax::{Edition, OptionSetting};
 
 use super::checker::Checker;
-use super::names::{Named, Scope};
 use super::settings::Settings;
+use crate::resolver::{Named, Scope};
 use crate::schema::{Item, ItemKind, Message, Type};
 
 const LEGACY: &str = "STYLE_LEGACY";
@@ -142,12 +142,9 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn check_accessor_clash(&mut self, message: Message<'a>, name: &str, offset: u32) {
-        let is_member = |name| match self
-            .names_in(message.file)
-            .get(Scope::Message(message.id), name)
-        {
+        let is_member = |name| match message.file.declared(Scope::Message(message.id), name) {
             Some(Named::Item(item)) => item.kind() == ItemKind::Field,
-            other => matches!(other, Some(Named::Oneof(_))),
+            other => matches!(other, Some(Named::Oneof(..))),
         };
         let stems = ["has_", "get_", "set_", "clear_"].map(|prefix| name.strip_prefix(prefix));
         if name == "descriptor"

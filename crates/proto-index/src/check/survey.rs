@@ -9,7 +9,6 @@ use petgraph::Graph;
 
 use super::copies::{Contests, neighbourhood};
 use super::damage::Damage;
-use super::names::Names;
 use super::paths::Paths;
 use crate::Index;
 use crate::link::FileId;
@@ -29,7 +28,6 @@ struct Surveyed<'a> {
     component: usize,
     /// It, or a file under it, declares a name that another file does too.
     reaches_contest: bool,
-    names: OnceLock<Names<'a>>,
     damage: OnceLock<Damage<'a>>,
 }
 
@@ -114,10 +112,6 @@ impl<'a> Survey<'a> {
 
     pub(super) fn reaches_contest(&self, file: SchemaFile) -> bool {
         self.files[&file.id].reaches_contest
-    }
-
-    pub(super) fn names(&self, file: SchemaFile<'a>) -> &Names<'a> {
-        self.files[&file.id].names.get_or_init(|| Names::of(file))
     }
 
     pub(super) fn damage(&self, file: SchemaFile<'a>) -> &Damage<'a> {

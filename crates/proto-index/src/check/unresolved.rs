@@ -3,10 +3,9 @@
 use proto_syntax::{ImportKind, Scalar};
 
 use super::checker::Checker;
-use super::names::{Named, last_part};
 use super::paths::{Absence, split};
 use super::remedies::{Advice, ends_in};
-use super::resolution::{Resolution, Use};
+use crate::resolver::{Named, Resolution, Use, last_part};
 use crate::scope::{Wanted, enclosing_scopes};
 
 impl<'a> Checker<'a, '_> {

@@ -4,8 +4,7 @@ use proto_syntax::{Severity, Span};
 
 use super::checker::{Checker, nearest};
 use super::fixes::is_only_slip;
-use super::names::{Named, last_part};
-use super::resolution::{Resolution, Use};
+use crate::resolver::{Named, Resolution, Use, last_part};
 use crate::schema::{Item, Reserved, SchemaFile};
 use crate::scope::Wanted;
 use crate::{Edit, well_known};

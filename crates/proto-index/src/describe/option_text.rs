@@ -12,11 +12,8 @@ pub(super) fn setting(owner: Item<'_>, setting: &OptionSetting) -> String {
         NamePart::Field(name) => syntax.text(name).to_owned(),
         NamePart::Extension(name) => {
             let written = syntax.name(name);
-            let declared = file.resolve(owner.option_scope(), &written, Wanted::Option);
-            format!(
-                "({})",
-                declared.map_or(&*written, |(file, symbol)| file.source().full_name(symbol))
-            )
+            let declared = file.resolve(owner.site_of(setting).scope, &written, Wanted::Option);
+            format!("({})", declared.map_or(written, Item::full_name))
         }
     });
     format!(

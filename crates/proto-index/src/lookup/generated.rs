@@ -129,7 +129,7 @@ fn spells(stem: &str, item: Item) -> bool {
             }
             // Go puts a nested enum's values under the message. Others drop the enum's name.
             Item::Value(value) => {
-                scope.is_some_and(|scope| is_end_of(item.option_scope(), scope))
+                scope.is_some_and(|scope| is_end_of(item.protoc_scope(), scope))
                     || (fold(value.name()).strip_suffix(stem))
                         .is_some_and(|prefix| fold(&Item::Enum(value.parent).name()) == prefix)
             }

@@ -220,7 +220,7 @@ impl Index {
         let found = self.files_with_name(name).flat_map(|file| {
             file.items_called(last).filter_map(move |item| {
                 let beside_its_enum = matches!(item, Item::Value(_))
-                    .then(|| format!("{}.{}", item.option_scope(), item.name()));
+                    .then(|| format!("{}.{}", item.protoc_scope(), item.name()));
                 let fit = |full_name: &str| Fit::of(full_name, name, '.', file);
                 Some((
                     fit(&item.full_name()).or_else(|| fit(&beside_its_enum?))?,

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::Role;
 use crate::hash_table::equal_range;
 use crate::link::FileId;
-use crate::resolver::Resolver;
+use crate::resolver::{Resolver, Scope};
 use crate::schema::{Item, ItemId, Message, SchemaFile};
 use crate::scope::Wanted;
 
@@ -91,7 +91,7 @@ impl<'a> SchemaFile<'a> {
 
     fn outgoing(self) -> &'a [Edge] {
         self.index.graph.outgoing[self.id as usize].get_or_init(|| {
-            let mut resolver = Resolver::new(self, Wanted::Type);
+            let mut resolver = Resolver::new(self);
             let mut edges = Vec::new();
             for (symbol, holder) in (0..).zip(self.symbols()) {
                 let members = (0..).map(Some).zip(holder.members());
@@ -107,7 +107,10 @@ impl<'a> SchemaFile<'a> {
                         edges.extend(target.map(edge));
                     };
                     for (role, name) in written_types(user).into_iter().flatten() {
-                        add(role, resolver.resolve(user.scope(), name));
+                        add(
+                            role,
+                            resolver.resolve(Scope::around(user), name, Wanted::Type),
+                        );
                     }
                     if let Item::Field(field) = user
                         && let FieldType::Group(id) = field.syntax.field_type

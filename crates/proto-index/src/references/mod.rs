@@ -7,6 +7,7 @@ mod reach;
 pub(crate) use graph::{Graph, written_types};
 pub use reach::{Reach, Reached};
 
+use crate::resolver::Scope;
 use crate::schema::{Item, SchemaFile, Type};
 use crate::{Index, Target};
 
@@ -86,7 +87,7 @@ impl Index {
                     let written = file.syntax().name(written);
                     let is_absent = (written == name || written.ends_with(suffix))
                         && matches!(
-                            Type::named(file, user.scope(), written),
+                            Type::named(file, Scope::around(user), written),
                             Type::Unresolved(_)
                         );
                     is_absent.then(|| Reference::new(user, role))

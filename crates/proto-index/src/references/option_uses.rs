@@ -24,7 +24,7 @@ pub(super) fn uses<'a>(index: &'a Index, target: Item<'a>) -> Vec<Reference<'a>>
 
 fn uses_in<'a>(file: SchemaFile<'a>, target: Item<'a>, name: &str) -> Vec<Reference<'a>> {
     let syntax = file.syntax();
-    let mut resolver = Resolver::new(file, Wanted::Option);
+    let mut resolver = Resolver::new(file);
     let mut found = Vec::new();
     for user in [Item::File(file)].into_iter().chain(file.items()) {
         let is_use = |setting: &&'a OptionSetting| match (&*setting.name, user) {
@@ -39,7 +39,7 @@ fn uses_in<'a>(file: SchemaFile<'a>, target: Item<'a>, name: &str) -> Vec<Refere
             // By far the commonest case, and one that needs no look at the value.
             ([NamePart::Extension(written), ..], _)
                 if resolver
-                    .resolve(user.option_scope(), *written)
+                    .resolve(user.site_of(setting).scope, *written, Wanted::Option)
                     .is_some_and(|it| it.id() == target.id()) =>
             {
                 true
@@ -54,12 +54,7 @@ fn uses_in<'a>(file: SchemaFile<'a>, target: Item<'a>, name: &str) -> Vec<Refere
             }
             _ => options::names(user, setting, target),
         };
-        if let Some(setting) = user
-            .settings()
-            .iter()
-            .chain(user.inner_settings())
-            .find(is_use)
-        {
+        if let Some(setting) = user.sites().flat_map(|site| site.settings).find(is_use) {
             found.push(Reference {
                 user,
                 role: Role::Option,

@@ -9,7 +9,8 @@ use proto_syntax::{
 
 use super::features::Feature;
 
-use super::{Declaration, Enum, Message, SchemaFile, literal};
+use super::{Enum, Item, Message, SchemaFile, literal};
+use crate::resolver::Scope;
 use crate::scope::Wanted;
 
 #[derive(Clone)]
@@ -22,13 +23,10 @@ pub enum Type<'a> {
 }
 
 impl<'a> Type<'a> {
-    pub(crate) fn named(file: SchemaFile<'a>, scope: &str, name: Cow<'a, str>) -> Type<'a> {
-        match file
-            .resolve(scope, &name, Wanted::Type)
-            .and_then(|(file, symbol)| file.declaration(symbol))
-        {
-            Some(Declaration::Message(message)) => Type::Message(message),
-            Some(Declaration::Enum(enumeration)) => Type::Enum(enumeration),
+    pub(crate) fn named(file: SchemaFile<'a>, scope: Scope, name: Cow<'a, str>) -> Type<'a> {
+        match file.resolve(scope, &name, Wanted::Type) {
+            Some(Item::Message(message)) => Type::Message(message),
+            Some(Item::Enum(enumeration)) => Type::Enum(enumeration),
             _ => Type::Unresolved(name),
         }
     }
@@ -83,7 +81,7 @@ impl<'a> Field<'a> {
     pub fn extendee(self) -> Option<Type<'a>> {
         Some(Type::named(
             self.file,
-            self.scope(),
+            Scope::within(self.parent),
             self.file.syntax().name(self.extendee?),
         ))
     }
@@ -120,9 +118,11 @@ impl<'a> Field<'a> {
     pub fn shape(self) -> Shape<'a> {
         let resolve = |name| match name {
             TypeName::Scalar(scalar) => Type::Scalar(scalar),
-            TypeName::Named(name) => {
-                Type::named(self.file, self.scope(), self.file.syntax().name(name))
-            }
+            TypeName::Named(name) => Type::named(
+                self.file,
+                Scope::within(self.parent),
+                self.file.syntax().name(name),
+            ),
         };
         match self.syntax.field_type {
             FieldType::Group(id) => Shape::Group(Message {

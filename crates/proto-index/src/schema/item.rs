@@ -219,40 +219,12 @@ impl<'a> Item<'a> {
         }
     }
 
-    /// Those on a message's oneofs and extension ranges.
-    pub(crate) fn inner_settings(self) -> impl Iterator<Item = &'a OptionSetting> {
-        let (oneofs, ranges) = match self {
-            Item::Message(message) => (
-                &message.syntax().oneofs[..],
-                &message.syntax().extension_ranges[..],
-            ),
-            _ => Default::default(),
-        };
-        oneofs
-            .iter()
-            .flat_map(|it| &it.options)
-            .chain(ranges.iter().flat_map(|it| &it.options))
-    }
-
-    /// protoc looks up an option's name from outside the declaration that it is on.
-    pub(crate) fn option_scope(self) -> &'a str {
+    /// The full name of the scope that protoc declares it in. That of a file is its package.
+    pub(crate) fn protoc_scope(self) -> &'a str {
         match self {
             Item::File(file) => file.package(),
             Item::Value(value) => Item::Enum(value.parent).scope(),
             _ => self.scope(),
-        }
-    }
-
-    /// The message of `descriptor.proto` that declares its standard options.
-    pub(crate) fn options_type(self) -> &'static str {
-        match self {
-            Item::File(_) => "FileOptions",
-            Item::Message(_) => "MessageOptions",
-            Item::Enum(_) => "EnumOptions",
-            Item::Service(_) => "ServiceOptions",
-            Item::Field(_) => "FieldOptions",
-            Item::Value(_) => "EnumValueOptions",
-            Item::Method(_) => "MethodOptions",
         }
     }
 

@@ -3,6 +3,7 @@
 use proto_syntax as syntax;
 
 use super::{SchemaFile, Type};
+use crate::resolver::Scope;
 
 #[derive(Clone, Copy)]
 pub struct Service<'a> {
@@ -46,11 +47,9 @@ impl<'a> Method<'a> {
     }
 
     fn payload(self, payload: syntax::Payload) -> Payload<'a> {
-        let Service {
-            file, full_name, ..
-        } = self.service;
+        let (file, scope) = (self.service.file, Scope::of_service(self.service));
         Payload {
-            message: Type::named(file, full_name, file.syntax().name(payload.message)),
+            message: Type::named(file, scope, file.syntax().name(payload.message)),
             streaming: payload.streaming,
         }
     }

@@ -36,7 +36,7 @@ impl OptionFilter {
 
     /// The test for the items of one file.
     pub(crate) fn in_file<'a>(&self, file: SchemaFile<'a>) -> impl FnMut(Item<'a>) -> bool {
-        let mut resolver = None;
+        let mut resolver = Resolver::new(file);
         let mut path = Vec::new();
         // A label says the same as the options of that name.
         let is_required = self.value.is_none()
@@ -45,14 +45,14 @@ impl OptionFilter {
             if is_required && matches!(item, Item::Field(field) if field.is_required()) {
                 return true;
             }
-            let mut is_match = |setting: &'a OptionSetting| {
+            let mut is_match = |scope, setting: &'a OptionSetting| {
                 path.clear();
                 for part in &setting.name {
                     let declared = match part {
                         // One part is the same in a full name as in a short one.
-                        NamePart::Extension(name) if self.parts.len() > 1 => resolver
-                            .get_or_insert_with(|| Resolver::new(file, Wanted::Option))
-                            .resolve(item.option_scope(), *name),
+                        NamePart::Extension(name) if self.parts.len() > 1 => {
+                            resolver.resolve(scope, *name, Wanted::Option)
+                        }
                         _ => None,
                     };
                     match declared {
@@ -64,10 +64,7 @@ impl OptionFilter {
                 }
                 self.is_under(file.syntax(), &mut path, &setting.value)
             };
-            item.settings()
-                .iter()
-                .chain(item.inner_settings())
-                .any(&mut is_match)
+            (item.sites()).any(|site| site.settings.iter().any(|it| is_match(site.scope, it)))
         }
     }
 

@@ -2,7 +2,6 @@
 //! name; its children check the value, and whether the option may stand where it does.
 
 mod scalar;
-mod site;
 mod support;
 mod text;
 mod value;
@@ -13,16 +12,14 @@ use foldhash::HashMap;
 use proto_syntax::{Edition, NamePart, OptionSetting, Severity, Span};
 
 pub(super) use self::scalar::{Notation, scalar_problem};
-pub(super) use self::site::Site;
-use self::site::{FIELD, FILE, TARGETS};
 use super::checker::Checker;
 use super::damage::is_intact;
-use super::names::{Named, Scope};
 use super::places::Place;
-use super::resolution::Use;
 use super::settings::is_field;
 use super::survey::descriptor;
 use crate::Edit;
+use crate::resolver::{Named, Scope, Use};
+use crate::schema::options::site::{self, FIELD, FILE, Site, TARGETS};
 use crate::schema::{Field, Item, Message, Shape, Type};
 use crate::scope::Wanted;
 
@@ -109,12 +106,10 @@ impl<'a> Checker<'a, '_> {
             .descriptor
             .into_iter()
             .chain(descriptor(self.file.index));
-        files.find_map(
-            |file| match self.names_in(file).get(Scope::Package, name)? {
-                Named::Item(Item::Message(message)) => Some(message),
-                _ => None,
-            },
-        )
+        files.find_map(|file| match file.declared(Scope::Package, name)? {
+            Named::Item(Item::Message(message)) => Some(message),
+            _ => None,
+        })
     }
 
     /// `None` if the name leads nowhere.
@@ -172,7 +167,7 @@ impl<'a> Checker<'a, '_> {
         let field = match part {
             NamePart::Field(written) => {
                 let name = self.syntax.text(written);
-                let field = self.field_of(holder, name);
+                let field = holder.field_named(name);
                 if field.is_none()
                     && let Some(problem) = self.unknown_option(reading, holder, name)
                 {
@@ -217,16 +212,6 @@ impl<'a> Checker<'a, '_> {
         Some(field)
     }
 
-    fn field_of(&self, message: Message<'a>, name: &str) -> Option<Field<'a>> {
-        match self
-            .names_in(message.file)
-            .get(Scope::Message(message.id), name)?
-        {
-            Named::Item(Item::Field(field)) if !field.is_extension() => Some(field),
-            _ => None,
-        }
-    }
-
     fn unknown_option(
         &mut self,
         reading: &Reading,
@@ -257,15 +242,12 @@ impl<'a> Checker<'a, '_> {
     fn target_with_option(&self, name: &str) -> Option<site::Target> {
         TARGETS.into_iter().find(|target| {
             let options = self.options_message(target.options_type);
-            options.is_some_and(|it| self.field_of(it, name).is_some())
+            options.is_some_and(|it| it.field_named(name).is_some())
         })
     }
 
     fn custom_option(&self, name: &str) -> Option<Item<'a>> {
-        let (file, symbol) = self
-            .file
-            .resolve(self.file.package(), name, Wanted::Option)?;
-        Some(file.item(symbol))
+        self.file.resolve(Scope::Package, name, Wanted::Option)
     }
 
     /// Offers a fix for the name of a standard option that `holder` lacks.

@@ -8,7 +8,6 @@ use proto_syntax::{File, Scalar, Value};
 use crate::check::checker::Checker;
 use crate::check::damage::is_intact;
 use crate::check::enumeration::is_closed;
-use crate::check::names::{Named, Scope};
 use crate::check::settings::{integer, word};
 use crate::schema::{Enum, EnumValue, Item};
 
@@ -93,11 +92,7 @@ impl<'a> Checker<'a, '_> {
     ) -> Result<Option<EnumValue<'a>>, String> {
         const VALUES_SHOWN: usize = 8;
         let name = word(self.syntax, value);
-        let scope = Scope::within(enumeration.syntax.parent);
-        if let Some(Named::Item(Item::Value(known))) =
-            name.and_then(|name| self.names_in(enumeration.file).get(scope, name))
-            && std::ptr::eq(known.parent.syntax, enumeration.syntax)
-        {
+        if let Some(known) = name.and_then(|name| enumeration.value_named(name)) {
             return Ok(Some(known));
         }
         let number = integer(value)

@@ -2,11 +2,11 @@
 
 use proto_syntax::{Edition, Severity};
 
-use super::site::{FILE, TARGETS};
-use super::{Reading, Site};
+use super::Reading;
 use crate::check::checker::Checker;
 use crate::check::places::name_offset;
 use crate::check::settings::{Settings, integer, string, word};
+use crate::schema::options::site::{FILE, Site, TARGETS};
 use crate::schema::{EnumValue, Item};
 
 /// The values of `google.protobuf.Edition`, after `EDITION_`.

@@ -5,9 +5,8 @@ use proto_syntax::{DottedName, NamePart, Scalar, Value};
 
 use super::{Node, Reading};
 use crate::check::checker::Checker;
-use crate::check::names::Named;
-use crate::check::resolution::{Resolution, Use};
 use crate::check::settings::{integer, is_message_set, word};
+use crate::resolver::{Named, Resolution, Use};
 use crate::schema::{Field, Item, Message, Reserved, Shape, Type};
 
 type Entries = [(NamePart, Value)];
@@ -65,8 +64,9 @@ impl<'a> Checker<'a, '_> {
             }
             self.check_entry(reading, node, field, *name, value);
         }
-        let mut required = self.names_in(message.file).required_fields(message).iter();
-        let absent = required
+        let required = (self.required_fields.entry(Item::Message(message).id()))
+            .or_insert_with(|| message.fields().filter(|it| it.is_required()).collect());
+        let absent = (required.iter())
             .find(|field| !reading.set.contains_key(&(node, field.number())))
             .copied();
         if let Some(field) = absent.filter(|_| is_understood) {
@@ -182,15 +182,7 @@ impl<'a> Checker<'a, '_> {
             NamePart::Field(name) => self.syntax.text(name),
             NamePart::Extension(name) => return self.text_extension(message, name),
         };
-        // A group also goes by the name of its message.
-        let group = || {
-            let field = self.field_of(message, &name.to_ascii_lowercase())?;
-            let is_named = |inner: Message| {
-                Item::Message(inner).name() == name && Item::Message(inner).scope() == field.scope()
-            };
-            matches!(field.shape(), Shape::Group(inner) if is_named(inner)).then_some(field)
-        };
-        self.field_of(message, name).or_else(group).ok_or_else(|| {
+        message.text_field(name).ok_or_else(|| {
             let is_reserved = message
                 .reserved()
                 .any(|entry| matches!(entry, Reserved::Name(it) if it == name));
@@ -213,7 +205,9 @@ impl<'a> Checker<'a, '_> {
                 "`[{name}]` cannot start with a dot; remove it"
             )));
         }
-        let resolution = self.look_in_packages(Item::Message(message).scope(), &name, Use::Option);
+        let resolution = self
+            .file
+            .look_up_in(Item::Message(message).scope(), &name, Use::Option);
         self.note_use(&resolution);
         match resolution {
             Resolution::Found(Named::Item(Item::Field(field))) => {
@@ -277,7 +271,7 @@ impl<'a> Checker<'a, '_> {
                 "an `Any` holds one message; keep one",
             );
         }
-        let resolution = self.look_in_packages("", name, Use::Option);
+        let resolution = self.file.look_up_in("", name, Use::Option);
         self.note_use(&resolution);
         if let Resolution::Found(Named::Item(Item::Message(packed))) = resolution {
             self.check_value(

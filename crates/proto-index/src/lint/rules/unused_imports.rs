@@ -8,6 +8,7 @@ use crate::diagnostic::statement::removal;
 use crate::link::FileId;
 use crate::lint::linter::Linter;
 use crate::references::written_types;
+use crate::resolver::Scope;
 use crate::schema::{Import, Item, SchemaFile};
 use crate::scope::Wanted;
 
@@ -57,14 +58,11 @@ impl<'a> Uses<'a> {
                 return;
             }
             for (_, name) in written_types(item).into_iter().flatten() {
-                self.read(item.scope(), name, Wanted::Type);
+                self.read(Scope::around(item), name, Wanted::Type);
             }
-            let own = item.settings().iter().map(|it| (it, item.option_scope()));
-            let inside = match item {
-                Item::Message(message) => message.full_name(),
-                _ => "",
-            };
-            for (setting, scope) in own.chain(item.inner_settings().map(|it| (it, inside))) {
+            let settings = (item.sites())
+                .flat_map(|site| site.settings.iter().map(move |it| (it, site.scope)));
+            for (setting, scope) in settings {
                 let mut read = |name| self.read(scope, name, Wanted::Option);
                 setting
                     .name
@@ -76,7 +74,7 @@ impl<'a> Uses<'a> {
         }
     }
 
-    fn read(&mut self, scope: &str, written: DottedName, wanted: Wanted) {
+    fn read(&mut self, scope: Scope, written: DottedName, wanted: Wanted) {
         let file = self.file;
         let key = (file.syntax().text(written.0), wanted);
         if self.settled.contains(&key) {
@@ -85,7 +83,7 @@ impl<'a> Uses<'a> {
         let name = file.syntax().name(written);
         let found = match name.rsplit_once('/') {
             Some((_, packed)) => file.visible_symbol(packed, wanted),
-            None => (file.resolve(scope, &name, wanted)).map(|(file, symbol)| file.item(symbol)),
+            None => file.resolve(scope, &name, wanted),
         };
         match found {
             None => self.has_unresolved = true,

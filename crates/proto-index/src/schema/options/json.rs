@@ -4,7 +4,7 @@ use proto_syntax::OptionSetting;
 use serde_json::{Map, Value as Json};
 
 use super::read::Reader;
-use super::{Constant, Entries};
+use super::{Constant, Entries, Site};
 use crate::schema::{Item, literal};
 
 /// One `name = value`. A repeated option has one for each time that it is set.
@@ -18,7 +18,7 @@ pub struct OptionValue {
 }
 
 pub(crate) fn interpret<'a>(owner: Item<'a>, setting: &'a OptionSetting) -> OptionValue {
-    let outermost = Reader::new(owner, setting).entry();
+    let outermost = Reader::new(Site::of(owner), setting).entry();
     let path = std::iter::successors(Some(&outermost), |it| it.value.as_message()?.iter().next());
     let path: Vec<_> = path.take(setting.name.len()).collect();
     let names: Vec<_> = (path.iter())

@@ -5,6 +5,7 @@
 
 mod json;
 mod read;
+pub(crate) mod site;
 
 use std::borrow::Cow;
 
@@ -13,6 +14,7 @@ use proto_syntax::{OptionSetting, Span};
 pub use self::json::OptionValue;
 pub(crate) use self::json::interpret;
 use self::read::Reader;
+pub(crate) use self::site::Site;
 use super::{EnumValue, Field, Item};
 
 /// The fields that are set in a message value, or the options of one declaration, in source order.
@@ -57,7 +59,7 @@ impl<'a> Item<'a> {
     pub(crate) fn read_options(self, settings: &'a [OptionSetting]) -> Entries<'a> {
         let mut options = Entries::default();
         for setting in settings {
-            options.merge(Reader::new(self, setting).entry());
+            options.merge(Reader::new(self.site_of(setting), setting).entry());
         }
         options
     }
@@ -119,7 +121,9 @@ impl<'a> Entry<'a> {
 
 /// Whether the setting names `target`, which is an extension, a field or an enum value.
 pub(crate) fn names<'a>(owner: Item<'a>, setting: &'a OptionSetting, target: Item<'a>) -> bool {
-    Reader::new(owner, setting).entry().names(target)
+    Reader::new(owner.site_of(setting), setting)
+        .entry()
+        .names(target)
 }
 
 impl<'a> Constant<'a> {

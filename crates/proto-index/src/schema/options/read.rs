@@ -4,13 +4,14 @@ use std::borrow::Cow;
 
 use proto_syntax::{NamePart, OptionSetting, Value};
 
-use super::{Constant, Entries, Entry};
+use super::{Constant, Entries, Entry, Site};
+use crate::resolver::Scope;
 use crate::schema::{Enum, Field, Item, Message, SchemaFile, Shape, Type, literal};
 use crate::scope::Wanted;
 
 #[derive(Clone, Copy)]
 pub(super) struct Reader<'a> {
-    owner: Item<'a>,
+    site: Site<'a>,
     file: SchemaFile<'a>,
     setting: &'a OptionSetting,
 }
@@ -31,6 +32,13 @@ impl<'a> Member<'a> {
         }
     }
 
+    fn extension(found: Option<Item<'a>>, written: Cow<'a, str>) -> Member<'a> {
+        match found {
+            Some(item @ Item::Field(field)) => Member::declared(field, item.full_name()),
+            _ => Member::undeclared(written, None),
+        }
+    }
+
     fn undeclared(name: Cow<'a, str>, member_type: Option<Type<'a>>) -> Member<'a> {
         Member {
             name,
@@ -48,10 +56,10 @@ fn message_of<'a>(shape: Option<&Shape<'a>>) -> Option<Message<'a>> {
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn new(owner: Item<'a>, setting: &'a OptionSetting) -> Reader<'a> {
+    pub(super) fn new(site: Site<'a>, setting: &'a OptionSetting) -> Reader<'a> {
         Reader {
-            owner,
-            file: owner.file(),
+            site,
+            file: site.file,
             setting,
         }
     }
@@ -68,17 +76,20 @@ impl<'a> Reader<'a> {
             id: self.file.index.linked.descriptor?,
             ..self.file
         };
-        let name = self.owner.options_type().into();
-        Some(Shape::Plain(Type::named(
-            descriptor,
-            "google.protobuf",
-            name,
-        )))
+        let name = self.site.target.options_type.into();
+        Some(Shape::Plain(Type::named(descriptor, Scope::Package, name)))
     }
 
     fn path(self, holder: Option<&Shape<'a>>, parts: &[NamePart]) -> Entry<'a> {
-        let scope = self.owner.option_scope();
-        self.named(holder, scope, parts[0], |shape| match &parts[1..] {
+        let member = match parts[0] {
+            NamePart::Field(name) => field(holder, self.file.syntax().text(name)),
+            NamePart::Extension(name) => {
+                let name = self.file.syntax().name(name);
+                let found = self.file.resolve(self.site.scope, &name, Wanted::Option);
+                Member::extension(found, name)
+            }
+        };
+        self.named(member, parts[0], |shape| match &parts[1..] {
             [] => self.value(&self.setting.value, shape),
             rest => Constant::Message(Entries(vec![self.path(shape, rest)])),
         })
@@ -86,15 +97,10 @@ impl<'a> Reader<'a> {
 
     fn named(
         self,
-        holder: Option<&Shape<'a>>,
-        scope: &str,
+        member: Member<'a>,
         part: NamePart,
         value: impl FnOnce(Option<&Shape<'a>>) -> Constant<'a>,
     ) -> Entry<'a> {
-        let member = match part {
-            NamePart::Field(name) => field(holder, self.file.syntax().text(name)),
-            NamePart::Extension(name) => self.extension(scope, self.file.syntax().name(name)),
-        };
         Entry {
             value: value(member.shape.as_ref()),
             name: member.name,
@@ -105,26 +111,27 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn extension(self, scope: &str, name: Cow<'a, str>) -> Member<'a> {
-        if let Some((_, packed_type)) = name.rsplit_once('/') {
-            let packed_type = Type::named(self.file, "", Cow::Owned(packed_type.to_owned()));
-            return Member::undeclared(name, Some(packed_type));
+    /// What a name inside `{ … }` stands for.
+    fn key(self, holder: Option<&Shape<'a>>, part: NamePart) -> Member<'a> {
+        let name = match part {
+            NamePart::Field(name) => return field(holder, self.file.syntax().text(name)),
+            NamePart::Extension(name) => self.file.syntax().name(name),
+        };
+        if let Some((_, packed)) = name.rsplit_once('/') {
+            let packed = Type::named(self.file, Scope::Package, format!(".{packed}").into());
+            return Member::undeclared(name, Some(packed));
         }
-        let Some((file, symbol)) = self.file.resolve(scope, &name, Wanted::Option) else {
-            return Member::undeclared(name, None);
-        };
-        let Item::Field(field) = file.item(symbol) else {
-            return Member::undeclared(name, None);
-        };
-        Member::declared(field, file.source().full_name(symbol).into())
+        let scope = message_of(holder).map_or("", |it| Item::Message(it).scope());
+        Member::extension(self.file.resolve_in(scope, &name, Wanted::Option), name)
     }
 
     fn value(self, value: &Value, shape: Option<&Shape<'a>>) -> Constant<'a> {
         match (value, shape) {
             (Value::Message(entries), _) => {
-                let scope = message_of(shape).map_or("", Message::full_name);
                 let entries = entries.iter().map(|(part, value)| {
-                    self.named(shape, scope, *part, |shape| self.value(value, shape))
+                    self.named(self.key(shape, *part), *part, |shape| {
+                        self.value(value, shape)
+                    })
                 });
                 Constant::Message(Entries(entries.collect()))
             }
@@ -149,11 +156,25 @@ impl<'a> Reader<'a> {
             } => Constant::Word(self.file.syntax().text(word).to_owned()),
             _ => literal::constant(self.file.syntax(), value, None),
         };
-        let known = enumeration.values().find(|known| match &written {
-            Constant::Word(word) => known.name() == word,
-            other => other.as_integer() == Some(known.number().into()),
-        });
+        let known = match &written {
+            Constant::Word(word) => enumeration.value_named(word),
+            other => {
+                (enumeration.values()).find(|it| other.as_integer() == Some(it.number().into()))
+            }
+        };
         known.map_or(written, Constant::Enum)
+    }
+}
+
+impl<'a> Message<'a> {
+    /// The field of that name in the text format, where a group also goes by its message's name.
+    pub(crate) fn text_field(self, name: &str) -> Option<Field<'a>> {
+        self.field_named(name).or_else(|| {
+            let field = self.field_named(&name.to_ascii_lowercase())?;
+            let is_named = |inner: Item| inner.name() == name && inner.scope() == field.scope();
+            matches!(field.shape(), Shape::Group(inner) if is_named(Item::Message(inner)))
+                .then_some(field)
+        })
     }
 }
 
@@ -162,16 +183,7 @@ fn field<'a>(holder: Option<&Shape<'a>>, name: &'a str) -> Member<'a> {
         let part = if name == "key" { key } else { value };
         return Member::undeclared(name.into(), Some(part.clone()));
     }
-    let declared = message_of(holder).and_then(|message| {
-        // The text format calls a group by the name of its message.
-        let is_group = |field: &Field| {
-            field.name().eq_ignore_ascii_case(name) && matches!(field.shape(), Shape::Group(_))
-        };
-        message
-            .fields()
-            .find(|field| field.name() == name)
-            .or_else(|| message.fields().find(is_group))
-    });
+    let declared = message_of(holder).and_then(|message| message.text_field(name));
     declared.map_or_else(
         || Member::undeclared(name.into(), None),
         |field| Member::declared(field, field.name()),
