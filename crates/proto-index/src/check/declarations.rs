@@ -8,7 +8,7 @@ use super::field::Held;
 use super::message::max_number;
 use super::places::name_offset;
 use super::ranges::Range;
-use super::settings::{Settings, entry, integer, string, word};
+use crate::schema::options::settings::{Settings, entry, integer, string, word};
 use crate::schema::{Field, Item, Message};
 
 struct Declaration {

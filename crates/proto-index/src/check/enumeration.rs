@@ -9,10 +9,10 @@ use super::checker::Checker;
 use super::damage::is_intact;
 use super::places::name_offset;
 use super::ranges::Reservations;
-use super::settings::Settings;
 use crate::schema::features::Feature;
 use crate::schema::field::camel_case;
 use crate::schema::options::Site;
+use crate::schema::options::settings::Settings;
 use crate::schema::{Enum, Item};
 
 const MAX_NUMBER: i64 = i32::MAX as i64;

@@ -9,8 +9,8 @@ use super::declarations::Declared;
 use super::field::{Held, is_delimited};
 use super::message::{INTERNAL_NUMBERS, is_internal, max_number};
 use super::ranges::{Range, Ranges};
-use super::settings::{is_lite, is_message_set};
 use crate::resolver::{Scope, Use};
+use crate::schema::options::settings::{is_lite, is_message_set};
 use crate::schema::{Field, Item, Message};
 
 /// What the extensions of one message in one file are checked against.

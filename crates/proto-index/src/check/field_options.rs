@@ -5,8 +5,8 @@ use proto_syntax::{Edition, FieldType, Scalar, TypeName, Value};
 use super::checker::Checker;
 use super::field::{Held, is_delimited, is_map};
 use super::options::{Notation, scalar_problem};
-use super::settings::Settings;
 use crate::schema::features::Feature;
+use crate::schema::options::settings::Settings;
 use crate::schema::{Field, Item};
 
 /// Each is true also where the type is not known.

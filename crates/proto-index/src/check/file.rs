@@ -3,10 +3,10 @@
 use proto_syntax::Edition;
 
 use super::checker::Checker;
-use super::settings::{Settings, is_lite};
 use crate::resolver::{Named, Resolution, Scope, Use};
 use crate::schema::features::Feature;
 use crate::schema::options::Site;
+use crate::schema::options::settings::{Settings, is_lite};
 use crate::schema::{Item, Service};
 
 const MAX_PACKAGE_BYTES: usize = 511;

@@ -6,9 +6,9 @@ use proto_syntax::{Edition, ImportKind};
 use super::checker::Checker;
 use super::paths::{Absence, is_relative};
 use super::places::Place;
-use super::settings::is_lite;
 use super::survey::imported;
 use crate::Edit;
+use crate::schema::options::settings::is_lite;
 use crate::schema::{Import, SchemaFile};
 
 /// The search for a cycle's path gives up after so many files, and the cycle is named without it.

@@ -5,9 +5,9 @@ use proto_syntax::{Severity, Value};
 
 use super::checker::Checker;
 use super::places::name_offset;
-use super::settings::Settings;
 use crate::schema::features::Feature;
 use crate::schema::field::camel_case;
+use crate::schema::options::settings::Settings;
 use crate::schema::{Field, Item, Message};
 
 impl<'a> Checker<'a, '_> {

@@ -10,8 +10,8 @@ use super::damage::is_intact;
 use super::field::is_map;
 use super::places::name_offset;
 use super::ranges::{Range, Ranges, Reservations};
-use super::settings::{Settings, is_message_set};
 use crate::schema::options::Site;
+use crate::schema::options::settings::{Settings, is_message_set};
 use crate::schema::{Item, Message};
 
 pub(super) const MAX_FIELD_NUMBER: i64 = crate::schema::numbers::MAX_FIELD_NUMBER as i64;

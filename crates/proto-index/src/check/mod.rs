@@ -28,7 +28,6 @@ mod places;
 mod ranges;
 mod remedies;
 mod resolution;
-mod settings;
 mod style;
 mod survey;
 mod unresolved;

@@ -5,9 +5,9 @@ use proto_syntax::{ImportKind, Scalar};
 
 use super::checker::{Checker, nearest};
 use super::fixes::is_only_slip;
-use super::settings::is_lite;
 use super::survey::closure;
 use crate::resolver::{Use, last_part};
+use crate::schema::options::settings::is_lite;
 use crate::schema::{Item, SchemaFile};
 use crate::scope::{Wanted, enclosing_scopes};
 use crate::well_known;

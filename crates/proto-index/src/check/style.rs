@@ -3,8 +3,8 @@
 use proto_syntax::{Edition, OptionSetting};
 
 use super::checker::Checker;
-use super::settings::Settings;
 use crate::resolver::{Named, Scope};
+use crate::schema::options::settings::Settings;
 use crate::schema::{Item, ItemKind, Message, Type};
 
 const LEGACY: &str = "STYLE_LEGACY";

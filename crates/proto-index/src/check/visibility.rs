@@ -4,7 +4,7 @@ use proto_syntax::{Edition, MessageId, Reserved, Visibility};
 
 use super::checker::Checker;
 use super::message::MAX_FIELD_NUMBER;
-use super::settings::Settings;
+use crate::schema::options::settings::Settings;
 use crate::schema::{Item, SchemaFile};
 
 fn default_visibility(file: SchemaFile<'_>) -> &str {

@@ -1,11 +1,12 @@
 //! Definitions one below the other, each once and each with its place.
 
 use foldhash::HashSet;
-use proto_syntax::{Edition, NamePart};
+use proto_syntax::Edition;
 
 use super::definition::{Definition, Detail};
 use super::option_text;
 use crate::link::FileId;
+use crate::schema::options::settings::is_field;
 use crate::schema::{Item, ItemId, SchemaFile};
 
 /// Room for the line that tells what was left out.
@@ -84,11 +85,10 @@ impl Sheet {
         let mut heading = format!("// {}, {}:{}\n", item.full_name(), file.path(), item.line());
         if self.introduced.insert(file.id) {
             heading += &format!("// import {:?}; {};", file.name(), syntax_statement(file));
-            let is_feature = |part| matches!(part, NamePart::Field(name) if file.syntax().text(name) == "features");
             for setting in Item::File(file)
                 .settings()
                 .iter()
-                .filter(|it| is_feature(it.name[0]))
+                .filter(|it| is_field(file.syntax(), it.name[0], "features"))
             {
                 heading += &format!(
                     " option {};",

@@ -6,6 +6,7 @@ use proto_syntax::{File, NamePart, OptionSetting, Value};
 use super::{Reference, Role};
 use crate::Index;
 use crate::resolver::Resolver;
+use crate::schema::options::settings::sets;
 use crate::schema::{Item, SchemaFile, Shape, Type, options};
 use crate::scope::Wanted;
 
@@ -44,7 +45,7 @@ fn uses_in<'a>(file: SchemaFile<'a>, target: Item<'a>, name: &str) -> Vec<Refere
             {
                 true
             }
-            (_, Item::Field(field)) if field.is_named(setting, "default") => {
+            (_, Item::Field(field)) if sets(syntax, setting, "default") => {
                 match (field.shape(), target) {
                     (Shape::Plain(Type::Enum(held)), Item::Value(value)) => {
                         Item::Enum(held).id() == Item::Enum(value.parent).id()

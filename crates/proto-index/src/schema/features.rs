@@ -1,6 +1,8 @@
 //! Editions features, which a declaration inherits from the messages around it and its file.
 
-use proto_syntax::{Edition, File, MessageId, NamePart, OptionSetting, Value};
+use proto_syntax::{Edition, File, MessageId, OptionSetting};
+
+use super::options::settings::Settings;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Feature {
@@ -60,35 +62,9 @@ impl Feature {
         let message = |id: MessageId| &tree.messages[id as usize];
         let messages =
             std::iter::successors(parent.map(message), |inner| inner.parent.map(message));
-        let mut settings = own
-            .iter()
-            .chain(messages.flat_map(|it| &it.options))
-            .chain(&tree.options);
-        let value = settings.find_map(|setting| match stated(file, setting, name)? {
-            Value::Word { word, .. } => Some(file.text(*word)),
-            // The text format lets a number stand for an enum value.
-            Value::Integer { magnitude, .. } => {
-                values.get((*magnitude as usize).checked_sub(1)?).copied()
-            }
-            _ => None,
-        });
+        let outer = messages.map(|it| &it.options[..]);
+        let mut levels = [own].into_iter().chain(outer).chain([&tree.options[..]]);
+        let value = levels.find_map(|all| Settings { file, all }.feature(name, values));
         value.unwrap_or(self.default_in(tree.edition))
-    }
-}
-
-/// Reads both `features.name = X` and `features = { name: X }`.
-pub(crate) fn stated<'a>(
-    file: &File,
-    setting: &'a OptionSetting,
-    feature: &str,
-) -> Option<&'a Value> {
-    let is = |part: &NamePart, name: &str| matches!(part, NamePart::Field(span) if file.text(*span) == name);
-    match (&*setting.name, &setting.value) {
-        ([features, name], value) if is(features, "features") && is(name, feature) => Some(value),
-        ([features], Value::Message(entries)) if is(features, "features") => entries
-            .iter()
-            .find(|(name, _)| is(name, feature))
-            .map(|(_, value)| value),
-        _ => None,
     }
 }

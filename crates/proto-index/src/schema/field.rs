@@ -3,12 +3,11 @@
 use std::borrow::Cow;
 
 use proto_syntax::{
-    self as syntax, DottedName, Edition, FieldType, Label, MessageId, NamePart, OptionSetting,
-    Scalar, TypeName,
+    self as syntax, DottedName, Edition, FieldType, Label, MessageId, Scalar, TypeName,
 };
 
 use super::features::Feature;
-
+use super::options::settings::{Settings, string};
 use super::{Enum, Item, Message, SchemaFile, literal};
 use crate::resolver::Scope;
 use crate::scope::Wanted;
@@ -88,15 +87,9 @@ impl<'a> Field<'a> {
 
     /// Its `json_name`, or else its name in lowerCamelCase.
     pub fn json_name(self) -> String {
-        let stated = self
-            .syntax
-            .options
-            .iter()
-            .find(|setting| self.is_named(setting, "json_name"));
-        match stated.map(|setting| &setting.value) {
-            Some(syntax::Value::String(name)) => self.file.syntax().string(*name),
-            _ => camel_case(&self.name(), false),
-        }
+        (Settings::of(Item::Field(self)).get("json_name"))
+            .and_then(|stated| string(self.file.syntax(), &stated.value))
+            .unwrap_or_else(|| camel_case(&self.name(), false))
     }
 
     /// For a group this is the name of its message.
@@ -186,17 +179,9 @@ impl<'a> Field<'a> {
         )
     }
 
-    pub(crate) fn is_named(self, setting: &OptionSetting, option: &str) -> bool {
-        matches!(*setting.name, [NamePart::Field(name)] if self.file.syntax().text(name) == option)
-    }
-
     /// As the `default_value` of protoc's descriptors spells it.
     pub fn default(self) -> Option<String> {
-        let setting = self
-            .syntax
-            .options
-            .iter()
-            .find(|setting| self.is_named(setting, "default"))?;
+        let setting = Settings::of(Item::Field(self)).get("default")?;
         let scalar = match self.syntax.field_type {
             FieldType::Single(TypeName::Scalar(scalar)) => Some(scalar),
             _ => None,

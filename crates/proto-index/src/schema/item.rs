@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use proto_syntax::OptionSetting;
 
+use super::options::settings::sets;
 use super::{
     Declaration, Enum, EnumValue, Field, Message, Method, OptionValue, SchemaFile, Service, options,
 };
@@ -196,8 +197,7 @@ impl<'a> Item<'a> {
 
     /// All but a field's `default`.
     pub fn options(self) -> Vec<OptionValue> {
-        let is_default =
-            |setting| matches!(self, Item::Field(field) if field.is_named(setting, "default"));
+        let is_default = |setting| matches!(self, Item::Field(field) if sets(field.file.syntax(), setting, "default"));
         let settings = self
             .settings()
             .iter()

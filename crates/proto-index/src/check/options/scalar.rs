@@ -8,7 +8,7 @@ use proto_syntax::{File, Scalar, Value};
 use crate::check::checker::Checker;
 use crate::check::damage::is_intact;
 use crate::check::enumeration::is_closed;
-use crate::check::settings::{integer, word};
+use crate::schema::options::settings::{integer, word};
 use crate::schema::{Enum, EnumValue, Item};
 
 /// protoc reads literals in three places, and each has its own spellings.

@@ -5,7 +5,7 @@ use proto_syntax::{Edition, Severity};
 use super::Reading;
 use crate::check::checker::Checker;
 use crate::check::places::name_offset;
-use crate::check::settings::{Settings, integer, string, word};
+use crate::schema::options::settings::{Settings, integer, string, word};
 use crate::schema::options::site::{FILE, Site, TARGETS};
 use crate::schema::{EnumValue, Item};
 

@@ -5,8 +5,8 @@ use proto_syntax::{DottedName, NamePart, Scalar, Value};
 
 use super::{Node, Reading};
 use crate::check::checker::Checker;
-use crate::check::settings::{integer, is_message_set, word};
 use crate::resolver::{Named, Resolution, Use};
+use crate::schema::options::settings::{integer, is_message_set, word};
 use crate::schema::{Field, Item, Message, Reserved, Shape, Type};
 
 type Entries = [(NamePart, Value)];

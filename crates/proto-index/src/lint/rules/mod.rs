@@ -15,9 +15,8 @@ pub(super) mod services;
 pub(super) mod unique_payloads;
 pub(super) mod unused_imports;
 
-use proto_syntax::NamePart;
-
 use crate::schema::options::Entry;
+use crate::schema::options::settings::Settings;
 use crate::schema::{Enum, Field, Item, Method, SchemaFile};
 
 /// Extensions are among them.
@@ -49,9 +48,7 @@ fn methods_of(file: SchemaFile<'_>) -> impl Iterator<Item = Method<'_>> {
 
 /// An option of `descriptor.proto`. The item's other options are not read.
 fn standard_option<'a>(item: Item<'a>, name: &str) -> Option<Entry<'a>> {
-    let syntax = item.file().syntax();
-    let setting = (item.settings().iter())
-        .find(|it| matches!(*it.name, [NamePart::Field(span)] if syntax.text(span) == name))?;
+    let setting = Settings::of(item).get(name)?;
     let options = item.read_options(std::slice::from_ref(setting));
     options.entry(name).cloned()
 }

@@ -5,6 +5,7 @@
 
 mod json;
 mod read;
+pub(crate) mod settings;
 pub(crate) mod site;
 
 use std::borrow::Cow;

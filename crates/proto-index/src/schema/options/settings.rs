@@ -1,43 +1,43 @@
-//! Reads the standard options that rules depend on. Whether they are well formed is for `options`.
+//! Reads the options of `descriptor.proto` as they are written. Their names are fixed, so nothing is
+//! resolved, and resolving may itself depend on them.
 
 use proto_syntax::{File, NamePart, OptionSetting, Value};
 
-use crate::schema::{Item, Message, SchemaFile, features};
+use crate::schema::{Item, Message, SchemaFile};
 
 /// The options of one declaration.
 #[derive(Clone, Copy)]
-pub(super) struct Settings<'a> {
-    pub(super) file: &'a File,
-    pub(super) all: &'a [OptionSetting],
+pub(crate) struct Settings<'a> {
+    pub(crate) file: &'a File,
+    pub(crate) all: &'a [OptionSetting],
 }
 
 impl<'a> Settings<'a> {
-    pub(super) fn of(item: Item<'a>) -> Settings<'a> {
+    pub(crate) fn of(item: Item<'a>) -> Settings<'a> {
         Settings {
             file: item.file().syntax(),
             all: item.settings(),
         }
     }
 
-    pub(super) fn each(self, name: &str) -> impl Iterator<Item = &'a OptionSetting> {
-        (self.all.iter())
-            .filter(move |it| matches!(*it.name, [part] if is_field(self.file, part, name)))
+    pub(crate) fn each(self, name: &str) -> impl Iterator<Item = &'a OptionSetting> {
+        (self.all.iter()).filter(move |it| sets(self.file, it, name))
     }
 
-    pub(super) fn get(self, name: &str) -> Option<&'a OptionSetting> {
+    pub(crate) fn get(self, name: &str) -> Option<&'a OptionSetting> {
         self.each(name).next()
     }
 
-    pub(super) fn word(self, name: &str) -> Option<&'a str> {
+    pub(crate) fn word(self, name: &str) -> Option<&'a str> {
         word(self.file, &self.get(name)?.value)
     }
 
-    pub(super) fn is_true(self, name: &str) -> bool {
+    pub(crate) fn is_true(self, name: &str) -> bool {
         self.word(name) == Some("true")
     }
 
     /// Reads both `option.member = x` and `option = { member: x }`.
-    pub(super) fn member(self, option: &str, member: &str) -> Option<&'a Value> {
+    pub(crate) fn member(self, option: &str, member: &str) -> Option<&'a Value> {
         self.all.iter().find_map(|setting| match *setting.name {
             [outer, inner]
                 if is_field(self.file, outer, option) && is_field(self.file, inner, member) =>
@@ -52,12 +52,9 @@ impl<'a> Settings<'a> {
     }
 
     /// The value of a feature that is stated here. `values` has their names, by number from 1.
-    pub(super) fn feature(self, name: &str, values: &[&'static str]) -> Option<&'a str> {
-        match self
-            .all
-            .iter()
-            .find_map(|setting| features::stated(self.file, setting, name))?
-        {
+    pub(crate) fn feature(self, name: &str, values: &[&'static str]) -> Option<&'a str> {
+        match self.member("features", name)? {
+            // The text format lets a number stand for an enum value.
             Value::Integer { magnitude, .. } => {
                 values.get((*magnitude as usize).checked_sub(1)?).copied()
             }
@@ -66,11 +63,16 @@ impl<'a> Settings<'a> {
     }
 }
 
-pub(super) fn is_field(file: &File, part: NamePart, name: &str) -> bool {
+/// Whether `setting` gives the whole value of the option `name`.
+pub(crate) fn sets(file: &File, setting: &OptionSetting, name: &str) -> bool {
+    matches!(*setting.name, [part] if is_field(file, part, name))
+}
+
+pub(crate) fn is_field(file: &File, part: NamePart, name: &str) -> bool {
     matches!(part, NamePart::Field(span) if file.text(span) == name)
 }
 
-pub(super) fn word<'a>(file: &'a File, value: &Value) -> Option<&'a str> {
+pub(crate) fn word<'a>(file: &'a File, value: &Value) -> Option<&'a str> {
     match *value {
         Value::Word {
             negative: false,
@@ -80,7 +82,7 @@ pub(super) fn word<'a>(file: &'a File, value: &Value) -> Option<&'a str> {
     }
 }
 
-pub(super) fn integer(value: &Value) -> Option<i128> {
+pub(crate) fn integer(value: &Value) -> Option<i128> {
     match *value {
         Value::Integer {
             negative,
@@ -90,7 +92,7 @@ pub(super) fn integer(value: &Value) -> Option<i128> {
     }
 }
 
-pub(super) fn string(file: &File, value: &Value) -> Option<String> {
+pub(crate) fn string(file: &File, value: &Value) -> Option<String> {
     match *value {
         Value::String(string) => Some(file.string(string)),
         _ => None,
@@ -98,7 +100,7 @@ pub(super) fn string(file: &File, value: &Value) -> Option<String> {
 }
 
 /// The field `name` of a message value.
-pub(super) fn entry<'a>(file: &File, message: &'a Value, name: &str) -> Option<&'a Value> {
+pub(crate) fn entry<'a>(file: &File, message: &'a Value, name: &str) -> Option<&'a Value> {
     let Value::Message(entries) = message else {
         return None;
     };
@@ -108,10 +110,10 @@ pub(super) fn entry<'a>(file: &File, message: &'a Value, name: &str) -> Option<&
         .map(|(_, value)| value)
 }
 
-pub(super) fn is_lite(file: SchemaFile) -> bool {
+pub(crate) fn is_lite(file: SchemaFile) -> bool {
     Settings::of(Item::File(file)).word("optimize_for") == Some("LITE_RUNTIME")
 }
 
-pub(super) fn is_message_set(message: Message) -> bool {
+pub(crate) fn is_message_set(message: Message) -> bool {
     Settings::of(Item::Message(message)).is_true("message_set_wire_format")
 }
