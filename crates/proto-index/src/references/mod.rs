@@ -7,8 +7,10 @@ mod reach;
 pub(crate) use graph::{Graph, written_types};
 pub use reach::{Reach, Reached};
 
+use proto_syntax::Span;
+
 use crate::resolver::Scope;
-use crate::schema::{Item, SchemaFile, Type};
+use crate::schema::{Import, Item, SchemaFile, Type};
 use crate::{Index, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,20 +32,26 @@ pub enum Role {
 pub struct Reference<'a> {
     pub user: Item<'a>,
     pub role: Role,
-    offset: u32,
+    /// The name as it is written, with its qualifiers. Of several in one declaration, the first.
+    span: Span,
 }
 
 impl<'a> Reference<'a> {
-    fn new(user: Item<'a>, role: Role) -> Reference<'a> {
+    fn to_type(user: Item<'a>, role: Role) -> Reference<'a> {
+        let written = written_types(user)
+            .into_iter()
+            .flatten()
+            .find(|it| it.0 == role);
         Reference {
             user,
             role,
-            offset: user.offset(),
+            // A group's type has the field's name.
+            span: written.map_or(user.name_span(), |(_, name)| name.0),
         }
     }
 
     pub fn line(self) -> u32 {
-        self.user.file().syntax().line(self.offset)
+        self.user.file().syntax().line(self.span.start)
     }
 }
 
@@ -55,7 +63,7 @@ impl Index {
             match item {
                 Item::Message(_) | Item::Enum(_) => {
                     let edges = graph::edges_to(item).iter();
-                    found.extend(edges.map(|edge| Reference::new(edge.user(self), edge.role)));
+                    found.extend(edges.map(|edge| Reference::to_type(edge.user(self), edge.role)));
                 }
                 Item::File(file) => found.extend(imports_of(file)),
                 Item::Field(_) | Item::Value(_) => found.extend(option_uses::uses(self, item)),
@@ -73,14 +81,7 @@ impl Index {
         let name = name.trim().trim_start_matches('.');
         let suffix = &format!(".{name}");
         tidy(self.in_every_file(|file| {
-            let imports = file
-                .imports()
-                .filter(|import| import.target.is_none() && import.name == name);
-            let imports = imports.map(move |import| Reference {
-                user: Item::File(file),
-                role: Role::Import,
-                offset: import.offset,
-            });
+            let imports = imports_in(file, move |it| it.target.is_none() && it.name == name);
             let types = file.items().flat_map(move |user| {
                 let written = graph::written_types(user).into_iter().flatten();
                 written.filter_map(move |(role, written)| {
@@ -90,7 +91,7 @@ impl Index {
                             Type::named(file, Scope::around(user), written),
                             Type::Unresolved(_)
                         );
-                    is_absent.then(|| Reference::new(user, role))
+                    is_absent.then(|| Reference::to_type(user, role))
                 })
             });
             imports.chain(types)
@@ -113,21 +114,31 @@ impl Index {
 fn imports_of(target: SchemaFile<'_>) -> impl Iterator<Item = Reference<'_>> {
     target.importers().iter().filter_map(move |&(id, _)| {
         let importer = SchemaFile { id, ..target };
-        let import = importer
-            .imports()
-            .find(|import| import.target.is_some_and(|it| it.id == target.id))?;
-        Some(Reference {
-            user: Item::File(importer),
-            role: Role::Import,
-            offset: import.offset,
+        imports_in(importer, |import| {
+            import.target.is_some_and(|it| it.id == target.id)
         })
+        .next()
     })
+}
+
+fn imports_in<'a>(
+    file: SchemaFile<'a>,
+    is_wanted: impl Fn(&Import) -> bool,
+) -> impl Iterator<Item = Reference<'a>> {
+    let imports = file.imports().zip(&file.syntax().tree().imports);
+    imports
+        .filter(move |(import, _)| is_wanted(import))
+        .map(move |(_, syntax)| Reference {
+            user: Item::File(file),
+            role: Role::Import,
+            span: syntax.path.0,
+        })
 }
 
 /// An RPC that takes and returns the type is listed once.
 fn tidy(mut found: Vec<Reference<'_>>) -> Vec<Reference<'_>> {
     found.retain(|reference| reference.user.file().is_listed());
-    found.sort_by_key(|reference| (reference.user.file().id, reference.offset));
+    found.sort_by_key(|reference| (reference.user.file().id, reference.span.start));
     found.dedup_by(|later, earlier| {
         let is_pair = later.user.id() == earlier.user.id()
             && matches!(later.user, Item::Method(_))
@@ -138,4 +149,44 @@ fn tidy(mut found: Vec<Reference<'_>>) -> Vec<Reference<'_>> {
         is_pair
     });
     found
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Environment, Projects};
+
+    const TEXT: &str = r#"package p; import "google/protobuf/descriptor.proto";
+        enum E { A = 0; B = 1; }
+        message T { repeated E all = 1; optional E one = 2 [default = B]; extensions 9; }
+        extend google.protobuf.MessageOptions { optional .p.T note = 5000; }
+        extend T { optional group G = 9 {} }
+        message U { option (p.note) = { all: [A, B] }; map<string, p . T> keyed = 1; }
+        message V { option (note).one = A; }
+        service S { rpc Get(U) returns (p.T); }"#;
+
+    #[test]
+    fn a_reference_spans_the_name_as_it_is_written() {
+        let directory = tempfile::tempdir().unwrap();
+        std::fs::write(directory.path().join("a.proto"), TEXT).unwrap();
+        let project = Projects::new(Environment::default()).open(directory.path());
+        let index = project.unwrap().index().unwrap();
+        for (name, expected) in [
+            ("p.T", &[".p.T", "T", "p . T", "p.T"][..]),
+            ("p.G", &["G"]),
+            ("p.note", &["p.note", "note"]),
+            ("p.T.one", &["one"]),
+            ("p.E.A", &["A", "A"]),
+            ("p.E.B", &["B", "B"]),
+            (
+                "descriptor.proto",
+                &["\"google/protobuf/descriptor.proto\""],
+            ),
+        ] {
+            let references = index.references(&index.lookup(name).unwrap());
+            let written = references
+                .iter()
+                .map(|it| it.user.file().syntax().text(it.span));
+            assert_eq!(Vec::from_iter(written), expected, "{name}");
+        }
+    }
 }

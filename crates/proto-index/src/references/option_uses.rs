@@ -1,13 +1,14 @@
 //! Where an extension, a field or an enum value is named in an option.
 
 use memchr::memmem::Finder;
-use proto_syntax::{File, NamePart, OptionSetting, Value};
+use proto_syntax::{File, NamePart, OptionSetting, Span, Value};
 
 use super::{Reference, Role};
 use crate::Index;
 use crate::resolver::Resolver;
 use crate::schema::options::settings::sets;
-use crate::schema::{Item, SchemaFile, Shape, Type, options};
+use crate::schema::options::{self, Site};
+use crate::schema::{Field, Item, SchemaFile, Shape, Type};
 use crate::scope::Wanted;
 
 pub(super) fn uses<'a>(index: &'a Index, target: Item<'a>) -> Vec<Reference<'a>> {
@@ -26,44 +27,46 @@ pub(super) fn uses<'a>(index: &'a Index, target: Item<'a>) -> Vec<Reference<'a>>
 fn uses_in<'a>(file: SchemaFile<'a>, target: Item<'a>, name: &str) -> Vec<Reference<'a>> {
     let syntax = file.syntax();
     let mut resolver = Resolver::new(file);
-    let mut found = Vec::new();
-    for user in [Item::File(file)].into_iter().chain(file.items()) {
-        let is_use = |setting: &&'a OptionSetting| match (&*setting.name, user) {
-            _ if !setting
-                .name
-                .iter()
-                .any(|part| is_called(syntax, *part, name))
-                && !mentions(syntax, &setting.value, name) =>
-            {
-                false
-            }
-            // By far the commonest case, and one that needs no look at the value.
-            ([NamePart::Extension(written), ..], _)
-                if resolver
-                    .resolve(user.site_of(setting).scope, *written, Wanted::Option)
-                    .is_some_and(|it| it.id() == target.id()) =>
-            {
-                true
-            }
-            (_, Item::Field(field)) if sets(syntax, setting, "default") => {
-                match (field.shape(), target) {
-                    (Shape::Plain(Type::Enum(held)), Item::Value(value)) => {
-                        Item::Enum(held).id() == Item::Enum(value.parent).id()
-                    }
-                    _ => false,
-                }
-            }
-            _ => options::names(user, setting, target),
-        };
-        if let Some(setting) = user.sites().flat_map(|site| site.settings).find(is_use) {
-            found.push(Reference {
-                user,
-                role: Role::Option,
-                offset: setting.name[0].span().start,
-            });
+    let mut mention = |user: Item<'a>, site: Site<'a>, setting: &'a OptionSetting| {
+        if !(setting.name.iter()).any(|part| is_called(syntax, *part, name))
+            && !mentions(syntax, &setting.value, name)
+        {
+            return None;
         }
-    }
-    found
+        // By far the commonest case, and one that needs no look at the value.
+        if let NamePart::Extension(written) = setting.name[0]
+            && (resolver.resolve(site.scope, written, Wanted::Option))
+                .is_some_and(|it| it.id() == target.id())
+        {
+            return Some(written.0);
+        }
+        match user {
+            Item::Field(field) if sets(syntax, setting, "default") => {
+                default_mention(field, &setting.value, target)
+            }
+            _ => options::mention(site, setting, target),
+        }
+    };
+    let users = [Item::File(file)].into_iter().chain(file.items());
+    let references = users.filter_map(|user| {
+        let span = (user.sites())
+            .find_map(|site| site.settings.iter().find_map(|it| mention(user, site, it)))?;
+        Some(Reference {
+            user,
+            role: Role::Option,
+            span,
+        })
+    });
+    references.collect()
+}
+
+fn default_mention(field: Field, default: &Value, target: Item) -> Option<Span> {
+    let (Shape::Plain(Type::Enum(held)), Value::Word { word, .. }) = (field.shape(), default)
+    else {
+        return None;
+    };
+    let value = held.value_named(field.file.syntax().text(*word))?;
+    (Item::Value(value).id() == target.id()).then_some(*word)
 }
 
 fn is_called(file: &File, part: NamePart, name: &str) -> bool {

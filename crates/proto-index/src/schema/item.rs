@@ -120,7 +120,7 @@ impl<'a> Item<'a> {
         }
     }
 
-    fn name_span(self) -> proto_syntax::Span {
+    pub(crate) fn name_span(self) -> proto_syntax::Span {
         match self {
             Item::File(_) => proto_syntax::Span::default(),
             Item::Message(message) => message.syntax().name,

@@ -10,7 +10,7 @@ pub(crate) mod site;
 
 use std::borrow::Cow;
 
-use proto_syntax::{OptionSetting, Span};
+use proto_syntax::{OptionSetting, Span, Value};
 
 pub use self::json::OptionValue;
 pub(crate) use self::json::interpret;
@@ -33,6 +33,8 @@ pub(crate) struct Entry<'a> {
     pub(crate) span: Span,
     /// The `name = value` that the entry is part of. A merged message has that of its first part.
     pub(crate) setting: &'a OptionSetting,
+    /// The value's syntax. A part of a name that goes on, as `(a)` in `(a).b`, has none.
+    written: Option<&'a Value>,
     pub(crate) value: Constant<'a>,
 }
 
@@ -107,24 +109,37 @@ impl<'a> Entries<'a> {
     }
 }
 
-impl<'a> Entry<'a> {
-    /// Whether the entry, or one within it, names `target`: an extension, a field or an enum value.
-    fn names(&self, target: Item) -> bool {
+impl Entry<'_> {
+    /// Where the entry, or one within it, first names `target`.
+    fn mention(&self, target: Item) -> Option<Span> {
         let is_target = |item: Item| item.id() == target.id();
-        self.field.map(Item::Field).is_some_and(is_target)
-            || self.value.elements().iter().any(|value| match value {
-                Constant::Enum(value) => is_target(Item::Value(*value)),
-                Constant::Message(entries) => entries.iter().any(|entry| entry.names(target)),
-                _ => false,
-            })
+        if self.field.map(Item::Field).is_some_and(is_target) {
+            return Some(self.span);
+        }
+        let written = |position| match self.written? {
+            Value::List(elements) => elements.get(position),
+            single => Some(single),
+        };
+        let mut elements = self.value.elements().iter().enumerate();
+        elements.find_map(|(position, value)| match value {
+            Constant::Enum(value) if is_target(Item::Value(*value)) => match written(position) {
+                Some(Value::Word { word, .. }) => Some(*word),
+                // The tree has no place for a number.
+                _ => Some(self.span),
+            },
+            Constant::Message(entries) => entries.iter().find_map(|entry| entry.mention(target)),
+            _ => None,
+        })
     }
 }
 
-/// Whether the setting names `target`, which is an extension, a field or an enum value.
-pub(crate) fn names<'a>(owner: Item<'a>, setting: &'a OptionSetting, target: Item<'a>) -> bool {
-    Reader::new(owner.site_of(setting), setting)
-        .entry()
-        .names(target)
+/// Where the setting first names `target`, which is an extension, a field or an enum value.
+pub(crate) fn mention<'a>(
+    site: Site<'a>,
+    setting: &'a OptionSetting,
+    target: Item,
+) -> Option<Span> {
+    Reader::new(site, setting).entry().mention(target)
 }
 
 impl<'a> Constant<'a> {

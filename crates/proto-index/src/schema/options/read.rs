@@ -89,7 +89,8 @@ impl<'a> Reader<'a> {
                 Member::extension(found, name)
             }
         };
-        self.named(member, parts[0], |shape| match &parts[1..] {
+        let written = (parts.len() == 1).then_some(&self.setting.value);
+        self.named(member, parts[0], written, |shape| match &parts[1..] {
             [] => self.value(&self.setting.value, shape),
             rest => Constant::Message(Entries(vec![self.path(shape, rest)])),
         })
@@ -99,6 +100,7 @@ impl<'a> Reader<'a> {
         self,
         member: Member<'a>,
         part: NamePart,
+        written: Option<&'a Value>,
         value: impl FnOnce(Option<&Shape<'a>>) -> Constant<'a>,
     ) -> Entry<'a> {
         Entry {
@@ -108,6 +110,7 @@ impl<'a> Reader<'a> {
             field: member.field,
             span: part.span(),
             setting: self.setting,
+            written,
         }
     }
 
@@ -125,11 +128,11 @@ impl<'a> Reader<'a> {
         Member::extension(self.file.resolve_in(scope, &name, Wanted::Option), name)
     }
 
-    fn value(self, value: &Value, shape: Option<&Shape<'a>>) -> Constant<'a> {
+    fn value(self, value: &'a Value, shape: Option<&Shape<'a>>) -> Constant<'a> {
         match (value, shape) {
             (Value::Message(entries), _) => {
                 let entries = entries.iter().map(|(part, value)| {
-                    self.named(self.key(shape, *part), *part, |shape| {
+                    self.named(self.key(shape, *part), *part, Some(value), |shape| {
                         self.value(value, shape)
                     })
                 });
