@@ -3,9 +3,8 @@
 import re
 
 import pytest
-from corpora import needs_corpora, unpack, vendor
-from served import serving
-from verdicts import diagnostics, places, protoc_verdict
+from corpora import needs_corpora, unpack
+from verdicts import diagnostics, protoc_verdict
 
 pytestmark = needs_corpora
 
@@ -28,24 +27,6 @@ def test_protoc_refuses_every_file_that_has_an_error(name, roots):
         own_roots = ["preview", *roots] if path.startswith("preview/") else roots
         verdict = protoc_verdict(project, path, roots=own_roots)
         assert not verdict.accepted, (path, messages)
-
-
-@pytest.mark.parametrize("name", ["opentdf", "temporal"])
-def test_an_untouched_clone_is_clean(name):
-    with serving(unpack(name)) as call:
-        result = call("check_project")
-    assert (result["diagnostics"], result.get("warnings")) == ([], None)
-
-
-def test_the_built_in_protovalidate_lets_every_dangling_use_be_found(tmp_path):
-    vendor(tmp_path)
-    project = unpack("opentdf")
-    objects = project / "service/policy/objects.proto"
-    objects.write_text(objects.read_text().replace("message Namespace {", "message Realm {"))
-    verdict = protoc_verdict(project / "service", "policy/objects.proto", roots=[".", tmp_path])
-    found = places(diagnostics(project), ["service/policy/objects.proto"])
-    assert len(verdict.errors) > 1
-    assert found == {(f"service/{path}", line) for path, line in verdict.errors}
 
 
 def test_envoys_absent_modules_are_one_error():

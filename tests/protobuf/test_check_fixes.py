@@ -7,31 +7,13 @@ from pathlib import Path
 
 import pytest
 from mistake_cases import new_project, read_cases, write
-from verdicts import diagnostics, protoc_verdict
+from verdicts import diagnostics, extent, fixed, protoc_verdict
 
 MANUAL = Path(__file__).parents[2] / "docs" / "protobuf-check.md"
 
 
 def read(path: Path) -> str:
     return path.read_bytes().decode()
-
-
-def extent(text: str, place: dict) -> slice:
-    lines = text.split("\n")
-
-    def offset(line: int, column: int) -> int:
-        assert column <= len(lines[line - 1]) + 1
-        return sum(len(it) + 1 for it in lines[: line - 1]) + column - 1
-
-    start = offset(place["line"], place["column"])
-    return slice(start, offset(place["end_line"], place["end_column"]))
-
-
-def fixed(text: str, row: dict) -> str:
-    for edit in sorted(row["fix"], key=lambda it: (it["line"], it["column"]), reverse=True):
-        span = extent(text, edit)
-        text = text[: span.start] + edit["text"] + text[span.stop :]
-    return text
 
 
 def in_japanese_with_crlf(text: str) -> str:

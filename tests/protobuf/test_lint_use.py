@@ -147,7 +147,10 @@ def test_a_file_that_was_meant_as_proto3_is_not_made_proto2(tmp_path):
 
 def test_a_fix_keeps_links_and_permissions_and_stays_in_the_project(tmp_path):
     names = ["project/kept.txt", "project/m/a/v1/locked.proto", "outside.txt"]
-    write(tmp_path, {"project/buf.yaml": V2 + "modules: [{path: m}]"} | dict.fromkeys(names, HEAD + UNUSED))
+    write(
+        tmp_path,
+        {"project/buf.yaml": V2 + "modules: [{path: m}]"} | dict.fromkeys(names, HEAD + UNUSED),
+    )
     kept, locked, outside = (tmp_path / name for name in names)
     kept.chmod(0o750)
     locked.chmod(0o444)

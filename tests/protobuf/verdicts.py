@@ -64,3 +64,21 @@ def places(found: dict[str, list[dict]], paths: Sequence[str], severity="error")
     return {
         (path, it["line"]) for path in paths for it in found[path] if it["severity"] == severity
     }
+
+
+def extent(text: str, place: dict) -> slice:
+    lines = text.split("\n")
+
+    def offset(line: int, column: int) -> int:
+        assert column <= len(lines[line - 1]) + 1
+        return sum(len(it) + 1 for it in lines[: line - 1]) + column - 1
+
+    start = offset(place["line"], place["column"])
+    return slice(start, offset(place["end_line"], place["end_column"]))
+
+
+def fixed(text: str, row: dict) -> str:
+    for edit in sorted(row["fix"], key=lambda it: (it["line"], it["column"]), reverse=True):
+        span = extent(text, edit)
+        text = text[: span.start] + edit["text"] + text[span.stop :]
+    return text
