@@ -77,3 +77,45 @@ async fn each_affected_rpc_comes_once_with_its_shortest_chain() {
     ];
     check(json!({"name": "p.E", "transitive": true}), &expected).await;
 }
+
+#[tokio::test]
+async fn a_use_is_on_the_line_of_the_name() {
+    let text = "message T { extensions 1; }\nextend T {\noptional bool on = 1; }\nservice S { rpc Get(T)\nreturns (U); } message U {}";
+    let project = Project::new(&[("a.proto", text)]);
+    let mut client = project.client();
+    for (name, expected) in [("T", &[2, 4][..]), ("U", &[5])] {
+        let result = client.call("find_references", json!({"name": name})).await;
+        let rows = result["references"].as_array().unwrap().iter();
+        assert_eq!(Vec::from_iter(rows.map(|it| it["line"].clone())), expected);
+    }
+}
+
+#[tokio::test]
+async fn a_name_that_protoc_finds_hidden_is_an_error_and_still_a_use() {
+    let text = "syntax = 'proto3'; message Get {} service S { rpc Get(Get) returns (.Get); }";
+    let project = Project::new(&[("a.proto", text)]);
+    let mut client = project.client();
+    let checked = client.call("check_project", json!({})).await;
+    assert_eq!(checked["diagnostics"][0]["rule"], "TYPE_NOT_ALLOWED");
+    let result = client
+        .call("find_references", json!({"name": ".Get"}))
+        .await;
+    assert_eq!(result["references"][0]["side"], "both");
+}
+
+#[tokio::test]
+async fn the_option_of_a_oneof_is_looked_up_from_inside_its_message() {
+    let text = "syntax = 'proto3'; import 'google/protobuf/descriptor.proto';
+        extend google.protobuf.MessageOptions { bool mark = 5000; }
+        message M {
+          extend google.protobuf.OneofOptions { bool mark = 5000; }
+          oneof choice { option (mark) = true; bool on = 1; }
+        }";
+    let project = Project::new(&[("a.proto", text)]);
+    let mut client = project.client();
+    assert_eq!(client.call("check_project", json!({})).await["total"], 0);
+    for (name, uses) in [(".M.mark", 1), (".mark", 0)] {
+        let result = client.call("find_references", json!({"name": name})).await;
+        assert_eq!(result["total"], uses, "{name}");
+    }
+}
