@@ -39,6 +39,7 @@ mod write;
 
 pub use baseline::{Against, Baseline};
 pub use breaking::{BreakingChange, Comparison, Level};
+pub use describe::NOT_FOUND;
 pub use diagnostic::{Diagnostic, Edit};
 pub use error::{Error, ReadError};
 pub use example::{Commands, Example, ExampleError};

@@ -99,7 +99,7 @@ pub(crate) enum Spelling {
     ServiceList,
 }
 
-/// Also returns the names in it that did not resolve, unless an absent import explains them.
+/// Also returns the names in it that did not resolve.
 pub(crate) fn item(declaration: Declaration<'_>, spelling: Spelling) -> (Item<'_>, Vec<String>) {
     let declared = declaration.item();
     let file = declared.file();
@@ -148,10 +148,7 @@ struct Builder<'a> {
 
 impl<'a> Builder<'a> {
     fn note_unresolved(&mut self, name: &str) {
-        if !self.file.lacks_import() {
-            self.unresolved
-                .push(format!("{name:.200} (in {})", self.file.path()));
-        }
+        (self.unresolved).push(format!("{name:.200} (in {})", self.file.path()));
     }
 
     fn type_name(&mut self, named: &Type) -> String {

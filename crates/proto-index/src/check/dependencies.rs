@@ -24,7 +24,7 @@ impl Index {
         Vec::from_iter(families.map(Family::name).collect::<BTreeSet<_>>())
     }
 
-    /// The one of [`Index::warnings`] that a check's diagnostics would repeat.
+    /// The one of [`Index::warnings`] that names the imports which were not found.
     pub fn missing_imports_warning(&self) -> Option<&String> {
         (self.warnings().iter()).find(|line| line.starts_with(IMPORT_NOT_FOUND))
     }

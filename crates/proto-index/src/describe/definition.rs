@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use proto_syntax::{self as syntax, Edition, FieldType, Label, OptionSetting, Visibility};
 
-use super::option_text;
+use super::{NOT_FOUND, option_text};
 use crate::schema::numbers::FreeNumber;
 use crate::schema::{Enum, Field, Item, Message, Method, Payload, Reserved, Shape, Type};
 use crate::summary::{prose, summary};
@@ -203,7 +203,7 @@ impl<'a> Definition<'a> {
         match named {
             Type::Message(message) => self.uses.push(Item::Message(*message)),
             Type::Enum(enumeration) => self.uses.push(Item::Enum(*enumeration)),
-            Type::Unresolved(written) => return format!("{written} /* not found */"),
+            Type::Unresolved(written) => return format!("{written} {NOT_FOUND}"),
             Type::Scalar(_) => {}
         }
         named.name().to_owned()

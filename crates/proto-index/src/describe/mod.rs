@@ -13,6 +13,9 @@ use self::sheet::{Sheet, syntax_statement};
 use crate::schema::{Item, SchemaFile};
 use crate::{Index, Target};
 
+/// What a description has after a type or an import that leads nowhere.
+pub const NOT_FOUND: &str = "/* not found */";
+
 impl Index {
     /// With no target, an overview. Comments and then reached types give way to keep within
     /// `budget`; the target's own definition never does.
@@ -82,12 +85,11 @@ fn describe_file(file: SchemaFile<'_>, depth: usize, budget: usize) -> String {
             ImportKind::Weak => "weak ",
             ImportKind::Option => "option ",
         };
-        let fault = if import.target.is_none() {
-            " // not found"
-        } else {
-            ""
-        };
-        head += &format!("import {kind}{:?};{fault}\n", import.name);
+        head += &format!("import {kind}{:?};", import.name);
+        if import.target.is_none() {
+            head += &format!(" {NOT_FOUND}");
+        }
+        head.push('\n');
     }
     head += &Definition::of(Item::File(file), Detail::Bare, false).text;
 

@@ -13,7 +13,7 @@ use serde_json::json;
 
 use super::queries::{Common, FAILED, unless_closed};
 use super::report::one_line;
-use crate::tools::{Row, counted, warnings};
+use crate::tools::{Row, counted, omit_missing_imports, warnings};
 
 /// A fix can bring another to light, as when a mended name leaves an import unused.
 const MAX_PASSES: usize = 5;
@@ -79,6 +79,9 @@ impl Command {
             message += ". No buf.yaml was found, so buf's default rules apply";
         }
         let remarks = lint.config_errors.into_iter().chain(lint.not_run);
+        let mut warnings = warnings(&index);
+        omit_missing_imports(&mut warnings, &index);
+        warnings.extend(remarks.chain(refused));
         let outcome = Outcome {
             success: true,
             message,
@@ -87,7 +90,7 @@ impl Command {
             count: total,
             total,
             fixed,
-            warnings: (warnings(&index).into_iter().chain(remarks).chain(refused)).collect(),
+            warnings,
         };
         unless_closed(self.print(&outcome))?;
         // The process is about to end, and freeing an index only takes time.

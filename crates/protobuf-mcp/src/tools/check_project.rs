@@ -61,7 +61,7 @@ fn answer(index: &Index, file: Option<&str>, lint: Option<bool>, pager: Pager) -
         message += &format!(". Used built-in copies of {}", built_in.join(", "));
     }
     let mut list = List::new(index, "diagnostics", &message).with("errors", errors);
-    list.omit_warning(index.missing_imports_warning());
+    list.omit_missing_imports(index);
     list.warn(lint.config_errors.into_iter().chain(lint.not_run));
     list.page(pager, diagnostics.into_iter(), |diagnostic| {
         Row::new(index, diagnostic)

@@ -1,10 +1,11 @@
 use std::sync::Arc;
 
 use mcp_kit::{Call, Reply, Tool, ToolResult};
+use proto_index::NOT_FOUND;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::query::{Scope, lookup, warnings};
+use super::query::{Scope, lookup, omit_missing_imports, warnings};
 use crate::Workspace;
 
 pub(super) fn tool() -> Tool<Workspace> {
@@ -38,16 +39,19 @@ async fn run(
     scope
         .read(&workspace, &call, move |index| {
             let target = name.map(|name| lookup(index, &name)).transpose()?;
-            let line = |warning: &String| {
-                format!("// warning: {}\n", warning.replace(char::is_control, " "))
-            };
-            let warnings: String = warnings(index).iter().map(line).collect();
-            let text = index.describe(
-                target.as_ref(),
-                depth,
-                budget.saturating_sub(warnings.len()),
-            );
-            Ok(Reply::text(text + &warnings))
+            let mut warnings = warnings(index);
+            let room = budget.saturating_sub(comments(&warnings).len());
+            let text = index.describe(target.as_ref(), depth, room);
+            if target.is_some() && !text.contains(NOT_FOUND) {
+                omit_missing_imports(&mut warnings, index);
+            }
+            Ok(Reply::text(text + &comments(&warnings)))
         })
         .await
+}
+
+fn comments(warnings: &[String]) -> String {
+    let line =
+        |warning: &String| format!("// warning: {}\n", warning.replace(char::is_control, " "));
+    warnings.iter().map(line).collect()
 }

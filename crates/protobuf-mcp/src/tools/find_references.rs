@@ -90,7 +90,8 @@ async fn run(
 
 fn direct(index: &Index, pager: Pager, name: &str, found: &[Reference<'_>]) -> ToolResult {
     let message = format!("Found {} to {name}", counted(found.len(), "reference"));
-    let list = List::new(index, "references", &message);
+    let mut list = List::new(index, "references", &message);
+    list.omit_missing_imports(index);
     list.page(pager, found.iter(), |it| {
         User::new(it.user, it.role, it.line())
     })
@@ -103,7 +104,8 @@ fn affected<'a>(index: &'a Index, pager: Pager, target: &Target<'a>) -> ToolResu
         counted(reach.methods.len(), "RPC"),
         target.name()
     );
-    let list = List::new(index, "references", &message);
+    let mut list = List::new(index, "references", &message);
+    list.omit_missing_imports(index);
     list.page(pager, reach.methods.iter(), |reached| {
         let method = Item::Method(reached.method);
         User {

@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 use mcp_kit::{FailureFormat, Registry, ServeError, Server, ToolSettings};
 
-pub(crate) use self::query::{counted, warnings};
+pub(crate) use self::query::{counted, omit_missing_imports, warnings};
 pub(crate) use self::row::Row;
 use crate::Workspace;
 

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use mcp_kit::{Call, Entry, Pager, ToolResult};
-use proto_index::{Counts, Declaration, Index, Kind};
+use proto_index::{Counts, Declaration, Index, Kind, SchemaFile};
 use serde::Serialize;
 
 use super::query::{self, Query};
@@ -47,12 +47,17 @@ pub(super) async fn answer<F: Form>(
 ) -> ToolResult {
     query
         .page(workspace, call, move |index, pager| {
-            fill::<F>(pager, index, &index.find(&name, only))
+            fill::<F>(pager, index, &index.find(&name, only), name.is_empty())
         })
         .await
 }
 
-fn fill<F: Form>(pager: Pager, index: &Index, matches: &[Declaration]) -> ToolResult {
+fn fill<F: Form>(
+    pager: Pager,
+    index: &Index,
+    matches: &[Declaration],
+    is_unfiltered: bool,
+) -> ToolResult {
     let message = F::message(
         matches
             .iter()
@@ -83,23 +88,32 @@ fn fill<F: Form>(pager: Pager, index: &Index, matches: &[Declaration]) -> ToolRe
                 let shown = unresolved
                     .iter()
                     .filter(|(place, _)| Some(*place) <= last)
-                    .map(|(_, name)| name.as_str());
+                    .map(|(place, name)| (matches[*place].item().file(), name.as_str()));
                 Page {
                     success: true,
                     message: &message,
                     count: entries.len(),
                     total: matches.len(),
-                    warnings: warnings(index, shown),
+                    warnings: warnings(index, shown, is_unfiltered || matches.is_empty()),
                     body: F::body(entries),
                 }
             },
         )
 }
 
-fn warnings<'a>(index: &Index, unresolved: impl Iterator<Item = &'a str>) -> Vec<String> {
+fn warnings<'a>(
+    index: &Index,
+    unresolved: impl Iterator<Item = (SchemaFile<'a>, &'a str)>,
+    must_name_imports: bool,
+) -> Vec<String> {
     let mut warnings = query::warnings(index);
+    let (explained, undefined): (Vec<_>, Vec<_>) =
+        unresolved.partition(|(file, _)| file.lacks_import());
+    if explained.is_empty() && !must_name_imports {
+        query::omit_missing_imports(&mut warnings, index);
+    }
     let mut examples = Vec::new();
-    for name in unresolved {
+    for (_, name) in undefined {
         if examples.contains(&name) {
             continue;
         }

@@ -89,8 +89,9 @@ impl<'a> List<'a> {
         self.warnings.extend(warnings);
     }
 
-    pub(super) fn omit_warning(&mut self, warning: Option<&String>) {
-        self.warnings.retain(|it| Some(it) != warning);
+    /// For an answer that a missing import does not bear on, or that tells of it in its rows.
+    pub(super) fn omit_missing_imports(&mut self, index: &Index) {
+        omit_missing_imports(&mut self.warnings, index);
     }
 
     pub(super) fn page<M: Clone, T: Serialize>(
@@ -166,6 +167,10 @@ pub(super) fn lookup<'a>(index: &'a Index, name: &str) -> Result<Target<'a>, Too
 pub(crate) fn warnings(index: &Index) -> Vec<String> {
     let no_files = (index.files().len() == 0).then(|| NO_FILES.to_owned());
     index.warnings().iter().cloned().chain(no_files).collect()
+}
+
+pub(crate) fn omit_missing_imports(warnings: &mut Vec<String>, index: &Index) {
+    warnings.retain(|it| Some(it) != index.missing_imports_warning());
 }
 
 /// Such as `1 reference` or `3 references`.

@@ -79,7 +79,10 @@ async fn run(workspace: Arc<Workspace>, call: Call, arguments: Arguments) -> Too
             option: option.as_deref(),
         })?;
         let message = message(&findings);
-        let list = List::new(index, "results", &message);
+        let mut list = List::new(index, "results", &message);
+        if !findings.items.is_empty() {
+            list.omit_missing_imports(index);
+        }
         list.page(
             pager,
             findings.items.iter().enumerate(),

@@ -246,6 +246,31 @@ async fn each_absent_module_is_one_error_that_says_how_to_fetch_it() {
 }
 
 #[tokio::test]
+async fn a_missing_import_is_warned_of_only_where_it_bears_on_the_answer() {
+    let text = "import 'coins/coin.proto'; message Price { coins.Coin c = 1; } message Tag {}";
+    let project = project(&[("a.proto", text)]);
+    let mut client = client(&project);
+    for (tool, arguments, is_warned) in [
+        ("describe_symbol", json!({}), true),
+        ("describe_symbol", json!({"name": "Price"}), true),
+        ("describe_symbol", json!({"name": "a.proto"}), true),
+        ("describe_symbol", json!({"name": "Coin"}), true),
+        ("describe_symbol", json!({"name": "Tag"}), false),
+        ("get_schema", json!({}), true),
+        ("get_schema", json!({"name": "Price"}), true),
+        ("get_schema", json!({"name": "Coin"}), true),
+        ("get_schema", json!({"name": "Tag"}), false),
+        ("search_symbols", json!({"query": "wallet"}), true),
+        ("search_symbols", json!({"query": "price"}), false),
+        ("find_references", json!({"name": "Tag"}), false),
+    ] {
+        let outcome = client.0.call(tool, arguments.clone()).await;
+        let has_warning = outcome.text().contains("import not found");
+        assert_eq!(has_warning, is_warned, "{tool} {arguments}");
+    }
+}
+
+#[tokio::test]
 async fn modules_that_cannot_be_told_apart_share_one_error() {
     let project = project(&[
         ("buf.yaml", "version: v2"),
