@@ -93,8 +93,11 @@ impl<'a> Paths<'a> {
         };
         let meant = self.nearest(name, importer.name());
         // The files of a dependency often have names much like the project's own.
+        // So have other versions of a built-in one, and its files by their Go module's path.
         let is_likely = |meant: &str| {
-            family.is_none() && !may_be_fetched || is_slip(name, meant) || meant.ends_with(name)
+            family.is_none() && !may_be_fetched && Family::of(meant).is_none()
+                || is_slip(name, meant)
+                || meant.ends_with(name)
         };
         if is_own || is_relative(name) || meant.is_some_and(is_likely) {
             return Absence::Mistake { meant };

@@ -5,8 +5,9 @@ use proto_syntax::{Severity, Span};
 use super::checker::{Checker, nearest};
 use super::fixes::is_only_slip;
 use crate::resolver::{Named, Resolution, Use, last_part};
-use crate::schema::{Item, Reserved, SchemaFile};
+use crate::schema::{Item, Reserved, SchemaFile, Shape, Type};
 use crate::scope::Wanted;
+use crate::warnings::and_more;
 use crate::{Edit, well_known};
 
 impl<'a> Checker<'a, '_> {
@@ -75,14 +76,17 @@ impl<'a> Checker<'a, '_> {
             return;
         }
         let name = self.syntax.text(written);
-        let known: Vec<_> = known.map(Item::name).collect();
-        let meant = nearest(name, known.iter().map(|it| (it, ())));
+        let known: Vec<_> = known.collect();
+        let names: Vec<_> = known.iter().map(|it| it.name()).collect();
+        let meant = nearest(name, names.iter().map(|it| (it, ())));
         let Some(reported) = self.diagnostics.last_mut() else {
             return;
         };
         if let Some((meant, ())) = meant {
-            let is_certain = is_only_slip(name, meant, known.iter());
+            let is_certain = is_only_slip(name, meant, names.iter());
             reported.fix = Vec::from_iter(is_certain.then(|| Edit::replace(written, &**meant)));
+        } else if let Some(hint) = hint(name, &known) {
+            reported.message += &format!("; {hint}");
         } else if let Some(family) = family {
             reported.severity = Severity::Warning;
             reported.rule = "OPTION_NOT_BUILT_IN";
@@ -93,4 +97,31 @@ impl<'a> Checker<'a, '_> {
             );
         }
     }
+}
+
+/// For a name that is spelt unlike every `known` one, and yet can only be a mistake for one.
+fn hint(name: &str, known: &[Item]) -> Option<String> {
+    const MOST_SHOWN: usize = 3;
+    let lowercase = name.to_ascii_lowercase();
+    let is_garbled = |item: &&Item| {
+        let whole = item.name().to_ascii_lowercase();
+        whole.starts_with(&lowercase)
+            || (whole.strip_suffix(&lowercase)).is_some_and(|start| start.ends_with('_'))
+            || whole.chars().eq(lowercase.chars().rev())
+    };
+    let holds_it = |item: &&Item| {
+        matches!(item, Item::Field(field)
+            if matches!(field.shape(), Shape::Plain(Type::Message(it)) if it.field_named(name).is_some()))
+    };
+    let listed = |items: Vec<&Item>| {
+        let shown = items
+            .iter()
+            .take(MOST_SHOWN)
+            .map(|it| format!("`{}`", it.name()));
+        (!items.is_empty()).then(|| and_more(&Vec::from_iter(shown), items.len()))
+    };
+    (listed(known.iter().filter(holds_it).collect()).map(|it| format!("it is a field of {it}")))
+        .or_else(|| {
+            listed(known.iter().filter(is_garbled).collect()).map(|it| format!("the nearest: {it}"))
+        })
 }

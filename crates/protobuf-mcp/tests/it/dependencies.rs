@@ -184,6 +184,38 @@ message A {
 }
 
 #[tokio::test]
+async fn a_known_name_that_is_cut_short_or_a_level_too_high_is_an_error() {
+    let text = "import 'buf/validate/validate.proto'; message A {
+  string a = 1 [(buf.validate.field).min_len = 1];
+  string b = 2 [(buf.validate.field).str.min_len = 1];
+  string c = 3 [(buf.validate.field).ignore = ALWAYS];
+  int32 d = 4 [(buf.validate.field).int32.tg = 1];
+}";
+    let project = project(&[("go.mod", "protovalidate"), ("a.proto", text)]);
+    let hints = [
+        "it is a field of `string`, `bytes`",
+        "the nearest: `string`",
+        "the nearest: `IGNORE_ALWAYS`",
+        "the nearest: `gt`",
+    ];
+    assert_finds(&project, &hints).await;
+    assert_finds(&project, &[": error: "; 4]).await;
+}
+
+#[tokio::test]
+async fn a_built_in_file_under_another_path_is_an_absent_dependency_and_has_no_fix() {
+    let text = "import 'github.com/gogo/protobuf/gogoproto/gogo.proto';";
+    let project = project(&[("a.proto", text), ("b.proto", text)]);
+    assert_finds(
+        &project,
+        &["(in 2 files) was not found; add the missing root"],
+    )
+    .await;
+    let result = client(&project).call("check_project", json!({})).await;
+    assert_eq!(result["diagnostics"][0].get("fix"), None);
+}
+
+#[tokio::test]
 async fn an_undeclared_dependency_is_one_warning() {
     let uses = |name| {
         format!("import 'google/type/date.proto'; message {name} {{ google.type.Date d = 1; }}")
