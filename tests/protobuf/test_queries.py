@@ -159,6 +159,22 @@ def test_the_examples_of_500_rpcs_of_googleapis_are_parsed(googleapis):
 
 
 @needs_corpora
+def test_an_update_mask_of_googleapis_names_a_field_of_the_routes_body(googleapis):
+    sample, call = googleapis
+    http = sample[0].input_type.file.pool.FindExtensionByName("google.api.http")
+    options = message_factory.GetMessageClass(http.containing_type)
+    checked = 0
+    for method in sample:
+        fields = method.input_type.fields_by_name
+        body = options.FromString(method.GetOptions().SerializeToString()).Extensions[http].body
+        if "update_mask" in fields and body in fields:
+            mask = call("example_request", name=f".{method.full_name}")["json"]["updateMask"]
+            assert mask in fields[body].message_type.fields_by_camelcase_name, method.full_name
+            checked += 1
+    assert checked > 20
+
+
+@needs_corpora
 def test_a_url_made_from_a_route_of_googleapis_finds_its_rpc(googleapis):
     sample, call = googleapis
     pool = sample[0].input_type.file.pool

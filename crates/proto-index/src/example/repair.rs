@@ -33,7 +33,7 @@ impl<'a> Builder<'a> {
         let message = value_type.message().map(|it| self.validator.rules(it));
         let of_message = message.iter().flat_map(|it| &it.expressions);
         for expression in place.rules.expressions.iter().chain(of_message) {
-            if let Some(program) = expression.program() {
+            if let Ok(program) = expression.program() {
                 visit(
                     program,
                     &self.validator.scope(expression, value, value_type),

@@ -114,14 +114,15 @@ impl Text<'_> {
         for pattern in patterns.chain(self.hints.patterns.iter().map(String::as_str)) {
             texts.push(letters.clone());
             // Some patterns spell out a format, or a part of one.
-            let spells = |name: &str| match name {
-                "uuid" => pattern.contains("{12}"),
-                "uri" => pattern.contains("http"),
-                "email" => pattern.contains('@'),
-                "hostname" => pattern.contains(r"\."),
-                _ => false,
-            };
-            texts.extend(self.formatted(spells, round).into_iter().take(2));
+            for (format, sign) in [
+                ("uuid", "{12}"),
+                ("uri", "http"),
+                ("email", "@"),
+                ("hostname", r"\."),
+            ] {
+                let is_spelled = |name: &str| name == format && pattern.contains(sign);
+                texts.extend(self.formatted(is_spelled, round).into_iter().take(2));
+            }
             let samples = pattern::samples(pattern, self.word, &lengths, round).into_iter();
             matching.extend(samples.map(|it| self.spelled(&Value::String(it))));
         }

@@ -12,6 +12,9 @@ use crate::schema::options::{Constant, Entries, Entry};
 use crate::schema::{Item, SchemaFile};
 use crate::scope::Wanted;
 
+/// The evaluator takes tens of KB of stack for each level of a tree, if it is not optimized.
+const MOST_LEVELS: usize = 40;
+
 pub(crate) struct Expression<'a> {
     pub(super) id: String,
     pub(super) message: String,
@@ -20,7 +23,7 @@ pub(crate) struct Expression<'a> {
     /// A predefined rule has `rule` and `rules`.
     pub(super) variables: Rc<[(&'static str, Value, ValueType<'a>)]>,
     file: SchemaFile<'a>,
-    program: OnceCell<Option<IdedExpr>>,
+    program: OnceCell<Result<IdedExpr, &'static str>>,
 }
 
 impl<'a> Expression<'a> {
@@ -92,17 +95,22 @@ impl<'a> Expression<'a> {
         found
     }
 
-    /// The syntax tree, or `None` if it does not parse.
-    pub(crate) fn program(&self) -> Option<&IdedExpr> {
+    /// The syntax tree, or why the rule cannot be evaluated.
+    pub(crate) fn program(&self) -> Result<&IdedExpr, &'static str> {
         let parse = || {
-            let mut tree = cel::compile(self.source.as_ref()?)
-                .ok()?
-                .expression()
-                .clone();
+            let source = self.source.as_ref().ok_or("is not a known rule")?;
+            let program = cel::compile(source).map_err(|_| "is not valid CEL")?;
+            if levels(program.expression()) > MOST_LEVELS {
+                return Err("is nested too deeply");
+            }
+            let mut tree = program.expression().clone();
             self.lower(&mut tree);
-            Some(tree)
+            Ok(tree)
         };
-        self.program.get_or_init(parse).as_ref()
+        self.program
+            .get_or_init(parse)
+            .as_ref()
+            .map_err(|reason| *reason)
     }
 
     /// Replaces what the `cel` crate cannot know of protobuf. The name of an enum value becomes its
@@ -129,6 +137,14 @@ impl<'a> Expression<'a> {
             node.expr = Expr::Literal(LiteralValue::Int(i64::from(value.number()).into()));
         }
     }
+}
+
+fn levels(node: &IdedExpr) -> usize {
+    1 + cel::children(node)
+        .into_iter()
+        .map(levels)
+        .max()
+        .unwrap_or(0)
 }
 
 fn dotted_name(node: &IdedExpr) -> Option<String> {

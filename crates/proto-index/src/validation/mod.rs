@@ -164,18 +164,16 @@ impl<'a> Validator<'a> {
                 is_undecided: true,
                 ..Violation::new(&rule.id, reason)
             };
-            let Some(source) = &rule.source else {
-                return Some(undecided("is not a known rule".into()));
-            };
-            let Some(program) = rule.program() else {
-                return Some(undecided("is not valid CEL".into()));
+            let program = match rule.program() {
+                Ok(program) => program,
+                Err(reason) => return Some(undecided(reason.into())),
             };
             let message = match self.scope(rule, this, value_type).resolve(program) {
                 Ok(::cel::Value::Bool(true)) => return None,
                 Ok(::cel::Value::String(text)) if text.is_empty() => return None,
                 Ok(::cel::Value::String(text)) => text.to_string(),
                 Ok(::cel::Value::Bool(_)) if !rule.message.is_empty() => rule.message.clone(),
-                Ok(::cel::Value::Bool(_)) => format!("must make `{source}` true"),
+                Ok(::cel::Value::Bool(_)) => format!("must make `{}` true", rule.source.as_ref()?),
                 Ok(_) => return Some(undecided("gives neither a bool nor a string".into())),
                 Err(error) => return Some(undecided(format!("fails to evaluate: {error}"))),
             };

@@ -193,6 +193,22 @@ async fn a_rule_that_is_not_met_or_not_understood_is_named() {
 }
 
 #[tokio::test]
+async fn an_expression_that_is_too_deep_to_evaluate_is_named() {
+    let field = |terms| {
+        format!(
+            r#"int32 a{terms} = {terms} [(buf.validate.field).cel = {{id: "sum", expression: "this{} == 500"}}];"#,
+            " + 1".repeat(terms)
+        )
+    };
+    let result = with_rules(&format!("message M {{ {} {} }}", field(38), field(90))).await;
+    assert_eq!(result["json"]["a38"], 462);
+    assert_eq!(
+        result["violations"],
+        json!([{"field": "a90", "rule": "sum", "message": "is nested too deeply"}])
+    );
+}
+
+#[tokio::test]
 async fn stated_examples_come_first_and_cel_may_name_an_enum_value() {
     let result = with_rules(
         r#"package p; enum E { ZERO = 0; ONE = 1; TWO = 2; }
