@@ -4,7 +4,7 @@ use ::cel::common::ast::operators::{CONDITIONAL, LOGICAL_AND, LOGICAL_NOT, LOGIC
 use ::cel::common::ast::{ComprehensionExpr, Expr};
 use ::cel::{Context, IdedExpr, Value};
 
-use super::hints::gap;
+use super::hints::{gap, item_scopes};
 
 /// A branch that gives a violation's text cannot be made to hold.
 const HOPELESS: f64 = 1000.0;
@@ -58,22 +58,9 @@ fn over_items(fold: &ComprehensionExpr, wanted: bool, scope: &Context) -> Option
     let (LOGICAL_AND | LOGICAL_OR, [_, condition]) = (&*step.func_name, &step.args[..]) else {
         return None;
     };
-    // The evaluator bounds the iterations of nested loops, and this walk does not.
-    if fold.iter_var2.is_some() || depth(condition) > 1 {
-        return None;
-    }
-    let range = Value::resolve_val(&fold.iter_range, scope).ok()?;
-    let mut items = range.as_iterable()?.iter();
-    let parts = std::iter::from_fn(|| items.next()).map(|item| {
-        let mut inner = scope.new_inner_scope();
-        inner.add_variable_as_val(&fold.iter_var, item.clone_as_boxed());
-        distance(condition, wanted, &inner)
-    });
+    let scopes = item_scopes(fold, scope)?;
+    let parts = scopes
+        .iter()
+        .map(|inner| distance(condition, wanted, inner));
     Some(combine(&step.func_name, wanted, parts))
-}
-
-/// How deeply loops are nested.
-fn depth(node: &IdedExpr) -> usize {
-    let within = crate::cel::children(node).into_iter().map(depth).max();
-    within.unwrap_or(0) + usize::from(matches!(node.expr, Expr::Comprehension(_)))
 }

@@ -1,6 +1,6 @@
 //! What CEL rules mention, from which values that may satisfy them are made.
 
-use ::cel::common::ast::{CallExpr, Expr, operators};
+use ::cel::common::ast::{CallExpr, ComprehensionExpr, Expr, operators};
 use ::cel::{Context, IdedExpr};
 use chrono::DateTime;
 use foldhash::HashSet;
@@ -10,6 +10,7 @@ use crate::cel;
 use crate::validation::Value;
 
 const MOST_VALUES: usize = 32;
+const MOST_ITEMS: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Hints {
@@ -34,6 +35,11 @@ impl Hints {
             // This words the violation.
             Expr::Call(call) if call.func_name == "format" => return,
             Expr::Call(call) if call.func_name != operators::CONDITIONAL => self.call(call, scope),
+            Expr::Comprehension(fold) => {
+                for inner in item_scopes(fold, scope).iter().flatten().take(MOST_ITEMS) {
+                    self.gather(&fold.loop_step, inner);
+                }
+            }
             _ => {}
         }
         for child in cel::children(node) {
@@ -42,7 +48,9 @@ impl Hints {
     }
 
     fn call(&mut self, call: &CallExpr, scope: &Context) {
-        self.gaps.extend(gap(call, scope));
+        if let Some(gap) = gap(call, scope) {
+            add(&mut self.gaps, &gap);
+        }
         let operands: Vec<_> = call.args.iter().map(|it| evaluate(it, scope)).collect();
         // A conversion asks for a format only where it parses a text that is no literal.
         let is_telling = match (&call.args[..], &operands[..]) {
@@ -57,9 +65,9 @@ impl Hints {
         self.functions
             .extend(is_telling.then(|| call.func_name.clone()));
         match (&*call.func_name, &operands[..]) {
-            ("matches", [.., Some(Value::String(pattern))]) => self.patterns.push(pattern.clone()),
+            ("matches", [.., Some(Value::String(pattern))]) => add(&mut self.patterns, pattern),
             ("startsWith" | "endsWith" | "contains" | "split" | "indexOf", [Some(part), ..]) => {
-                self.parts.push(part.clone());
+                add(&mut self.parts, part);
             }
             // `has(a.b)` has become `"b" in a`, and a message evaluates to no plain value.
             (operators::IN, [Some(Value::String(name)), None]) => {
@@ -74,10 +82,8 @@ impl Hints {
                     .flat_map(Value::items)
                 {
                     // The epoch is what a timestamp that is not set reads as.
-                    let is_new = !self.values.contains(value)
-                        && *value != Value::Timestamp(DateTime::UNIX_EPOCH);
-                    if is_new && self.values.len() < MOST_VALUES {
-                        self.values.push(value.clone());
+                    if *value != Value::Timestamp(DateTime::UNIX_EPOCH) {
+                        add(&mut self.values, value);
                     }
                 }
             }
@@ -97,6 +103,36 @@ impl Hints {
             .filter(move |it| (1.0..=most as f64).contains(it))
             .map(|it| it as usize)
     }
+}
+
+fn add<T: Clone + PartialEq>(list: &mut Vec<T>, item: &T) {
+    if list.len() < MOST_VALUES && !list.contains(item) {
+        list.push(item.clone());
+    }
+}
+
+/// The scope of a loop's body for each item that it goes through.
+pub(super) fn item_scopes<'s, 'v>(
+    fold: &ComprehensionExpr,
+    scope: &'s Context<'_, 'v>,
+) -> Option<Vec<Context<'s, 'v>>> {
+    // The evaluator bounds the iterations of nested loops, and the walks that call this do not.
+    if fold.iter_var2.is_some() || nested_loops(&fold.loop_step) > 1 {
+        return None;
+    }
+    let range = ::cel::Value::resolve_val(&fold.iter_range, scope).ok()?;
+    let mut items = range.as_iterable()?.iter();
+    let scopes = std::iter::from_fn(|| items.next()).map(|item| {
+        let mut inner = scope.new_inner_scope();
+        inner.add_variable_as_val(&fold.iter_var, item.clone_as_boxed());
+        inner
+    });
+    Some(scopes.collect())
+}
+
+fn nested_loops(node: &IdedExpr) -> usize {
+    let within = cel::children(node).into_iter().map(nested_loops).max();
+    within.unwrap_or(0) + usize::from(matches!(node.expr, Expr::Comprehension(_)))
 }
 
 /// The right side of a comparison of numbers, less the left.

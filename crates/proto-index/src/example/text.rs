@@ -126,6 +126,9 @@ impl Text<'_> {
             let samples = pattern::samples(pattern, self.word, &lengths, round).into_iter();
             matching.extend(samples.map(|it| self.spelled(&Value::String(it))));
         }
+        let start = current
+            .map(|it| self.spelled(it))
+            .or(formatted.first().cloned());
         formatted.extend(matching.iter().cloned());
         texts.extend(matching.iter().cloned());
         let known = self
@@ -140,8 +143,8 @@ impl Text<'_> {
             texts.extend([frame.fit(base, is_address), frame.fit(base, !is_address)]);
             texts.extend(frame.overlays(base).filter(|_| round == 0));
         }
-        let start = current.map_or(word, |it| self.spelled(it));
-        for edited in self.edits(&start, &matching, &lengths, &frame) {
+
+        for edited in self.edits(&start.unwrap_or(word), &matching, &lengths, &frame) {
             texts.extend([frame.fit(&edited, false), edited]);
         }
         // A value that is cut short loses a number at its end.
@@ -161,9 +164,19 @@ impl Text<'_> {
         let mut edits = Vec::new();
         let parts = self.hints.parts.iter().map(|it| self.spelled(it));
         for part in parts.chain(matching.iter().cloned()) {
+            // A part such as `gs://` or `@example.org` takes the place of its like.
+            let is_mark = |it: &char| !it.is_alphanumeric();
+            let after = (part.chars().last().filter(is_mark)).and_then(|it| text.rsplit_once(it));
+            let before = (part.chars().next().filter(is_mark)).and_then(|it| text.split_once(it));
+            edits.extend(after.map(|(_, rest)| format!("{part}{rest}")));
+            edits.extend(before.map(|(rest, _)| format!("{rest}{part}")));
+            let last = text.rsplit(&part).next().unwrap_or_default();
+            let uncovered: String = text.chars().skip(part.chars().count()).collect();
             edits.extend([
                 format!("{text}{part}"),
                 format!("{part}{text}"),
+                format!("{part}{uncovered}"),
+                format!("{text}{part}{last}"),
                 text.replace(&part, ""),
             ]);
         }
