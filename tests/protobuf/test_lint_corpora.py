@@ -100,6 +100,8 @@ def test_etcds_api_has_bufs_findings_though_its_dependencies_are_absent(tmp_path
 def assert_edits_as_buf(seed: int) -> None:
     assert "PROTOVALIDATE" in assert_as_buf_with_dependencies(unpack("opentdf"), OPENTDF, seed)
     project = unpack("buf-lint") / "protovalidate"
+    # buf panics on an example of an extension.
+    (project / "proto/extension.proto").unlink()
     edit(project, "proto", seed)
     assert assert_as_buf(project)
 

@@ -36,6 +36,11 @@ def test_expressions_have_bufs_findings(tmp_path):
     assert assert_as_buf(project(tmp_path, [with_expression(it) for it in listed("expressions")]))
 
 
+def test_the_types_of_bufs_own_program_need_no_import(tmp_path):
+    text = "google.protobuf.Syntax.SYNTAX_PROTO2 == 0 && type(cel.expr.Expr) == int"
+    assert not assert_as_buf(project(tmp_path, [with_expression(text)]))
+
+
 def test_patterns_have_bufs_findings(tmp_path):
     assert assert_as_buf(project(tmp_path, [with_pattern(it) for it in listed("patterns")]))
 
@@ -157,3 +162,29 @@ def test_check_project_has_bufs_findings_after_an_edit_with_no_dependency_at_han
     assert expected.total() == 13
     regex, cel = (it["message"] for it in found if it["rule"] == "PROTOVALIDATE")
     assert "a `[` is not closed" in regex and "`cel` does not compile" in cel
+
+
+def test_a_finding_follows_an_edit_to_a_file_that_is_imported_indirectly(tmp_path):
+    rule = 'option (buf.validate.message).cel_expression = "this.b.c.flag";'
+    files = {
+        "buf.yaml": ONLY + "\ndeps: [buf.build/bufbuild/protovalidate]",
+        "a.proto": HEAD + f'import "b.proto"; message A {{ {rule} B b = 1; }}',
+        "b.proto": 'syntax = "proto3"; import "c.proto"; message B { C c = 1; }',
+        "c.proto": 'syntax = "proto3"; message C { bool flag = 1; }',
+    }
+    with serving(write(tmp_path, files)) as call:
+        assert call("check_project")["diagnostics"] == []
+        write(tmp_path, {"c.proto": files["c.proto"].replace("flag", "flags")})
+        (finding,) = call("check_project")["diagnostics"]
+    assert finding["file"] == "a.proto" and "did you mean `flags`?" in finding["message"]
+
+
+def test_an_earlier_name_of_ignore_is_understood_without_the_projects_version(tmp_path):
+    rules = 'F.ignore = IGNORE_IF_UNPOPULATED, F.string = {min_len: 1, example: ""}'
+    project(tmp_path, [f"string a = 1 [{rules}];", f"optional string a = 1 [{rules}];"])
+    copy = tmp_path / "buf/validate/validate.proto"
+    text = copy.read_text().replace('reserved "IGNORE_IF_UNPOPULATED";', "")
+    copy.write_text(text.replace("IF_ZERO_VALUE", "IF_UNPOPULATED"))
+    expected = by_buf(tmp_path)
+    copy.unlink()
+    assert by_us(tmp_path) == expected and expected.total() == 2

@@ -5,6 +5,7 @@
 
 mod binding;
 mod expression;
+pub(crate) mod ignore;
 mod rules;
 mod standard;
 mod value;

@@ -191,8 +191,7 @@ impl<'a> Rules<'a> {
             value_type,
             has_presence: true,
             is_required: has_flag("required"),
-            // The values of `Ignore` have had several names, and have kept their numbers.
-            ignore: match stated.get("ignore").and_then(Constant::as_integer) {
+            ignore: match super::ignore::number(stated) {
                 Some(1 | 2) => Ignore::IfZero,
                 Some(3) => Ignore::Always,
                 _ if has_flag("skipped") => Ignore::Always,

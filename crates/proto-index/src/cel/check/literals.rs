@@ -34,6 +34,9 @@ pub(super) fn check(call: &CallExpr, types: &Types) -> Result<(), String> {
         ("matches", Some(Expr::Literal(LiteralValue::String(pattern)))) => {
             re2_syntax::check(pattern).map_err(|why| format!("the pattern is invalid: {why}"))
         }
+        (name @ ("duration" | "timestamp"), Some(Expr::Literal(LiteralValue::Null))) => {
+            Err(format!("null is no {name}"))
+        }
         ("duration", Some(Expr::Literal(LiteralValue::String(text)))) if !is_duration(text) => {
             Err("a duration is written like '1h30m' or '0.5s', and is under 292 years".into())
         }

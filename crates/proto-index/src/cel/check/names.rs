@@ -55,21 +55,22 @@ impl<'a> Names<'a> {
         })
     }
 
-    /// Whether a name that was not found may exist all the same.
+    /// Whether a name that is no known message or enum value may be one all the same.
     pub(super) fn may_hide(&self, full_name: &str) -> bool {
+        let parent = full_name.rsplit_once('.').map_or("", |it| it.0);
+        if let Some(known) = self.find(full_name).or_else(|| self.find(parent)) {
+            return known.file().has_syntax_error();
+        }
         let is_damaged = |file: &SchemaFile| file.lacks_import() || file.has_syntax_error();
         // A name with no capital is a variable or a field, by every convention.
         full_name.contains(char::is_uppercase)
-            && (is_linked_into_buf(full_name) || self.files().iter().any(is_damaged))
+            && ([full_name, parent].into_iter().any(is_linked_into_buf)
+                || self.files().iter().any(is_damaged))
     }
 }
 
 /// buf knows the types of its own program, whether or not they are imported.
 fn is_linked_into_buf(full_name: &str) -> bool {
-    let parent = full_name.rsplit_once('.').map_or("", |it| it.0);
-    let is_well_known =
-        |name: &str| name.starts_with("google.protobuf.") && well_known::declaring(name).is_some();
-    is_well_known(full_name)
-        || is_well_known(parent)
+    full_name.starts_with("google.protobuf.") && well_known::declaring(full_name).is_some()
         || LINKED_INTO_BUF.iter().any(|it| full_name.starts_with(it))
 }

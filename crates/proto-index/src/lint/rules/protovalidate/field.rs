@@ -11,9 +11,8 @@ use crate::cel::check::{self as cel, Names};
 use crate::schema::features::Feature;
 use crate::schema::options::Constant;
 use crate::schema::{Field, Shape, Type};
-use crate::validation::Validator;
+use crate::validation::{Validator, ignore};
 
-/// The values of `Ignore`. Their names differ between versions of protovalidate.
 const IGNORE_IF_ZERO_VALUE: Option<i128> = Some(1);
 const IGNORE_ALWAYS: Option<i128> = Some(3);
 
@@ -43,7 +42,7 @@ pub(super) fn check<'a>(
     };
     let mut subjects = whole.parts(rules);
     subjects.insert(0, (whole, rules.clone()));
-    let is_run = |rules: &Rules| rules.integer("ignore") != IGNORE_ALWAYS;
+    let is_run = |rules: &Rules| ignore::number(rules) != IGNORE_ALWAYS;
     let mut all_compile = true;
     for (subject, rules) in &subjects {
         all_compile &= subject.check(rules, names) || !is_run(rules);
@@ -116,7 +115,7 @@ impl<'a> Subject<'a> {
     fn check_flags(&self, rules: &Rules) {
         let report =
             |name, fault: &str| rules.report(name, format!("{} {fault}", rules.quoted(name)));
-        let (is_required, ignore) = (rules.is_on("required"), rules.integer("ignore"));
+        let (is_required, ignore) = (rules.is_on("required"), ignore::number(rules));
         if is_required {
             if let Some(part) = self.part {
                 report(
