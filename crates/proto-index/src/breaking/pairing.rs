@@ -8,6 +8,7 @@ use proto_syntax::{DottedName, FieldType, ImportKind, TypeName};
 use rayon::prelude::*;
 
 use crate::link::FileId;
+use crate::resolver::last_part;
 use crate::schema::{Item, SchemaFile};
 use crate::{Baseline, Index};
 
@@ -183,8 +184,4 @@ fn viewers(mut files: Vec<SchemaFile>) -> HashSet<FileId> {
         }
     }
     viewers
-}
-
-fn last_part(name: &str) -> &str {
-    name.rsplit('.').next().unwrap_or(name)
 }

@@ -41,6 +41,8 @@ pub(super) struct Checker<'a, 's> {
     pub(super) enum_values: HashMap<ItemId, HashMap<i32, EnumValue<'a>>>,
     /// Of the messages that an option has given a value of.
     pub(super) required_fields: HashMap<ItemId, Vec<Field<'a>>>,
+    /// Each custom option that has been met, with the message that it rightly extends.
+    pub(super) extendees: HashMap<ItemId, ItemId>,
     suggestions: usize,
     pub(super) diagnostics: Vec<Diagnostic>,
 }
@@ -66,6 +68,7 @@ impl<'a, 's> Checker<'a, 's> {
             extended: HashMap::default(),
             enum_values: HashMap::default(),
             required_fields: HashMap::default(),
+            extendees: HashMap::default(),
             suggestions: 0,
             diagnostics: Vec::new(),
         }

@@ -95,16 +95,37 @@ impl<'a> Search<'a> {
             .strip_prefix('.')
             .map_or((innermost, name), |whole| ("", whole));
         let (first, rest) = split_first(name);
+        let mut full_name = String::with_capacity(innermost.len() + 1 + name.len());
         for scope in enclosing_scopes(innermost).chain([""]) {
-            let full_name = joined(scope, first);
+            scope.clone_into(&mut full_name);
+            append(&mut full_name, first);
             let found = self.in_package(&full_name, rest.is_some());
             if let Some(named) =
                 found.filter(|it| scope.is_empty() || self.usage.stops_at(*it, rest.is_some()))
             {
-                return self.descend(named, full_name, rest);
+                return match (named, rest) {
+                    (Named::Package, Some(rest)) => self.below_package(full_name, rest),
+                    _ => self.descend(named, full_name, rest),
+                };
             }
         }
         Resolution::Unknown
+    }
+
+    /// Most such names are of an imported symbol, which one look finds. Only a failure needs the
+    /// parts one by one, to say which of them is missing.
+    fn below_package(self, mut full_name: String, rest: &str) -> Resolution<'a> {
+        let package_length = full_name.len();
+        append(&mut full_name, rest);
+        match self.file.visible_symbol(&full_name, self.usage.wanted()) {
+            Some(item) if self.usage.accepts(item) && item.file().id != self.file.id => {
+                Resolution::Found(Named::Item(item))
+            }
+            _ => {
+                full_name.truncate(package_length);
+                self.descend(Named::Package, full_name, Some(rest))
+            }
+        }
     }
 
     fn in_package(self, full_name: &str, has_more_parts: bool) -> Option<Named<'a>> {
@@ -154,14 +175,14 @@ impl<'a> Search<'a> {
         while let Some((part, further)) = rest.map(split_first) {
             rest = further;
             let inner = match holder {
-                Named::Package => self.in_package(&joined(&package, part), rest.is_some()),
+                Named::Package => self.in_package(&[&package, part].join("."), rest.is_some()),
                 Named::Item(Item::Message(Message { file, id })) => {
                     self.declared(file, Scope::Message(id), part, rest.is_some())
                 }
                 _ => None,
             };
             match (inner, holder) {
-                (Some(Named::Package), _) => package = joined(&package, part),
+                (Some(Named::Package), _) => append(&mut package, part),
                 (Some(inner), _) => holder = inner,
                 (None, Named::Item(item)) => {
                     return Resolution::NotInside {
@@ -187,10 +208,9 @@ fn split_first(name: &str) -> (&str, Option<&str>) {
         .map_or((name, None), |(first, rest)| (first, Some(rest)))
 }
 
-fn joined(scope: &str, name: &str) -> String {
-    if scope.is_empty() {
-        name.to_owned()
-    } else {
-        [scope, ".", name].concat()
+fn append(scope: &mut String, name: &str) {
+    if !scope.is_empty() {
+        scope.push('.');
     }
+    scope.push_str(name);
 }

@@ -191,7 +191,10 @@ impl<'a> Checker<'a, '_> {
                 else {
                     return None;
                 };
-                if let Some(problem) = self.misplaced(field, holder) {
+                let (option, extendee) = (Item::Field(field).id(), Item::Message(holder).id());
+                if self.extendees.get(&option) != Some(&extendee)
+                    && let Some(problem) = self.misplaced(field, holder)
+                {
                     self.error(
                         "OPTION_NOT_ALLOWED",
                         setting,
@@ -199,6 +202,7 @@ impl<'a> Checker<'a, '_> {
                     );
                     return None;
                 }
+                self.extendees.insert(option, extendee);
                 field
             }
         };
