@@ -163,6 +163,17 @@ def test_each_category_and_deprecated_name_means_what_it_does_to_buf(tmp_path, v
     assert found == {rule["id"] for rule in rules if not rule.get("deprecated")}
 
 
+@pytest.mark.parametrize("exempt", [0, 1], ids=["earlier", "current"])
+def test_what_moves_into_or_out_of_an_ignored_directory_is_judged_as_buf_does(tmp_path, exempt):
+    versions = list(edited_files("[;{}]"))
+    versions[exempt] = {
+        f"draft/{name}": re.sub(r'(import (?:\w+ )?")(?!google/)', r"\1draft/", text)
+        for name, text in versions[exempt].items()
+    }
+    section = {"use": ["FILE", "PACKAGE", "WIRE", "WIRE_JSON"], "ignore": ["draft"]}
+    assert agreed_under(tmp_path, versions, [{"buf.yaml": {"version": "v2", "breaking": section}}])
+
+
 def random_section(draws: random.Random, version: str, paths: list[str]) -> dict:
     rules = listed_rules(version)
     categories = ["FILE", "PACKAGE", "WIRE", "WIRE_JSON"]

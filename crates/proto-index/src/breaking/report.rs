@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::{BreakingChange, Level};
+use super::{BreakingChange, Level, settings};
 use crate::schema::{Item, SchemaFile};
 
 /// The least strict level at which a change breaks, and what buf calls it at each.
@@ -99,7 +99,7 @@ pub(super) struct Site<'a> {
     /// It is shown where this begins, unless there is an offset.
     shown: Item<'a>,
     offset: Option<u32>,
-    /// It has no place in the earlier version, so no exemption there applies to it.
+    /// The earlier version did not state it, so buf applies no exemption of the earlier file.
     is_added: bool,
 }
 
@@ -114,20 +114,22 @@ impl<'a> Site<'a> {
         }
     }
 
-    /// `holder` is the earlier version of what it was added to.
-    pub(super) fn added(holder: Item<'a>, current: Item<'a>) -> Site<'a> {
-        Site {
-            is_added: true,
-            ..Site::changed(holder, current)
-        }
-    }
-
     /// `holder` is what is left around it.
     pub(super) fn deleted(earlier: Item<'a>, holder: Item<'a>) -> Site<'a> {
         Site {
             named: earlier,
             ..Site::changed(earlier, holder)
         }
+    }
+
+    pub(super) fn added_if(self, is_added: bool) -> Site<'a> {
+        Site { is_added, ..self }
+    }
+
+    /// It is shown at an option of the current version, or at the top of the file if that has none.
+    pub(super) fn at_option(self, path: &[&str]) -> Site<'a> {
+        let [old, new] = [self.earlier, self.shown].map(|it| settings::offset(it, path));
+        self.at(new.unwrap_or(0)).added_if(old.is_none())
     }
 
     pub(super) fn at(self, offset: impl Into<Option<u32>>) -> Site<'a> {

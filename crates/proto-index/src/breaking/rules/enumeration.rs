@@ -80,6 +80,7 @@ fn compare_names<'a>(report: &mut Report<'a>, [old, new]: [&[EnumValue<'a>]; 2])
             .syntax()
             .token_starts(value.syntax.name.end);
         let site = Site::changed(Item::Value(*lost), Item::Value(*value)).at(after_name.nth(1));
+        let site = site.added_if(old.iter().all(|it| it.name() != value.name()));
         let what = format_args!("name of value {}", value.number());
         report.changed(
             Rule::json("ENUM_VALUE_SAME_NAME"),

@@ -64,10 +64,6 @@ pub(in crate::breaking) fn compare<'a>(
         files.map(SchemaFile::package),
     );
 
-    let first = syntax.token_starts(0).next().filter(|&first| {
-        let text = &syntax.source()[first as usize..];
-        text.starts_with("syntax") || text.starts_with("edition")
-    });
     let syntaxes = files.map(|file| match file.syntax().tree().edition {
         Edition::Proto2 => "proto2",
         Edition::Proto3 => "proto3",
@@ -75,7 +71,8 @@ pub(in crate::breaking) fn compare<'a>(
     });
     report.same(
         Rule::source("FILE_SAME_SYNTAX"),
-        site.at(first),
+        site.at(syntax_start(new))
+            .added_if(syntax_start(old).is_none()),
         "syntax",
         syntaxes,
     );
@@ -83,7 +80,7 @@ pub(in crate::breaking) fn compare<'a>(
     for (name, default, id) in OPTIONS {
         let values =
             files.map(|file| settings::text(Item::File(file), &[name]).unwrap_or(default.into()));
-        let site = site.at(settings::offset(Item::File(new), &[name]));
+        let site = site.at_option(&[name]);
         report.same(
             Rule::source(id),
             site,
@@ -91,4 +88,12 @@ pub(in crate::breaking) fn compare<'a>(
             values,
         );
     }
+}
+
+fn syntax_start(file: SchemaFile) -> Option<u32> {
+    let syntax = file.syntax();
+    syntax.token_starts(0).next().filter(|&first| {
+        let text = &syntax.source()[first as usize..];
+        text.starts_with("syntax") || text.starts_with("edition")
+    })
 }

@@ -59,7 +59,7 @@ pub(in crate::breaking) fn compare<'a>(report: &mut Report<'a>, old: Body<'a>, n
         items.map(|it| settings::text(it, NO_ACCESSOR).is_some_and(|it| it == "true"));
     if lacks_accessor == [false, true] {
         let rule = Rule::source("MESSAGE_NO_REMOVE_STANDARD_DESCRIPTOR_ACCESSOR");
-        let site = site.at(settings::offset(items[1], NO_ACCESSOR));
+        let site = site.at_option(NO_ACCESSOR);
         report.changed(
             rule,
             site,
@@ -110,7 +110,11 @@ fn compare_fields<'a>(report: &mut Report<'a>, [old, new]: [Body<'a>; 2], reserv
         if member.has_label(Label::Required) && !is_required(earlier.get(&number)) {
             let message =
                 format!("Field {number} is now required, but old writers may leave it out.");
-            report.add(required, Site::added(old.item(), member.item()), message);
+            report.add(
+                required,
+                Site::changed(old.item(), member.item()).added_if(true),
+                message,
+            );
         }
     }
 }

@@ -72,8 +72,7 @@ fn compare_methods<'a>(report: &mut Report<'a>, methods: [Method<'a>; 2]) {
     }
     let levels =
         items.map(|it| settings::text(it, IDEMPOTENCY).unwrap_or("IDEMPOTENCY_UNKNOWN".into()));
-    // buf shows an option that was removed at the top of the file.
-    let site = site.at(settings::offset(items[1], IDEMPOTENCY).unwrap_or(0));
+    let site = site.at_option(IDEMPOTENCY);
     report.same(
         Rule::wire("RPC_SAME_IDEMPOTENCY_LEVEL"),
         site,
