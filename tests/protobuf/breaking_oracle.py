@@ -48,7 +48,7 @@ def by_buf(earlier: Path, current: Path, level: str) -> Counter:
 
 
 def by_buf_yaml(earlier: Path, current: Path) -> Counter:
-    """What buf finds under the project's own files. A finding in a file that is gone has no path."""
+    """What buf finds under the project's own files. A finding in a deleted file has no path."""
     findings = Counter()
     for it in buf("breaking", "--against", earlier, "--error-format=json", cwd=current):
         assert it["type"] != "COMPILE", it

@@ -237,7 +237,10 @@ def test_a_file_that_moves_within_a_workspace_is_judged_as_buf_does(tmp_path, co
 
     stay = {"x/user.proto": file("u", 'import "used.proto";'), "y/y.proto": file("y", "")}
     versions = tuple(
-        {f"{module}/{it}.proto": file(it, f"message M {{ {kind} a = 1; }}") for it in ("used", "lone")}
+        {
+            f"{module}/{it}.proto": file(it, f"message M {{ {kind} a = 1; }}")
+            for it in ("used", "lone")
+        }
         | stay
         for module, kind in [("x", "int32"), ("y", "string")]
     )

@@ -14,7 +14,7 @@ const NO_BUILT_IN: &str = "disable_builtin";
 const UNSTABLE: &str = "ignore_unstable_packages";
 
 /// How many of the names in `use` a description spells out.
-const NAMED_RULES: usize = 3;
+const NAMED_RULES: usize = 4;
 
 pub(super) enum Policy<'a> {
     Level(Level),

@@ -72,6 +72,10 @@ enum Allows {
     Outside(Number, Number),
     OneOf(Vec<Json>),
     NoneOf(Vec<Json>),
+    /// No two of these fields are set.
+    Exclusive(Vec<String>),
+    /// One of these fields is set.
+    AnyOf(Vec<String>),
     /// What the rule of this name accepts with this argument.
     Named(String, Json),
 }
@@ -161,6 +165,9 @@ impl Constraint {
                 (AtLeast(a), AtLeast(b) | Outside(b, _)) => a.compare(*b).is_ge(),
                 (AtMost(a), AtMost(b) | Outside(_, b)) => a.compare(*b).is_le(),
                 (Outside(a, c), Outside(b, d)) => a.compare(*b).is_ge() && c.compare(*d).is_le(),
+                (Exclusive(more), Exclusive(fewer)) | (AnyOf(fewer), AnyOf(more)) => {
+                    fewer.iter().all(|it| more.contains(it))
+                }
                 (own, NoneOf(values)) => values.iter().all(|it| own.accepts(it) == Some(false)),
                 (Named(a, given), Named(b, wanted)) => {
                     match (a.as_str(), given.as_str(), wanted.as_str()) {
@@ -192,6 +199,15 @@ impl Constraint {
         }
     }
 
+    /// Drops the fields that old clients cannot send, and returns whether it can still refuse them.
+    pub(super) fn narrow_to(&mut self, is_sent: impl Fn(&str) -> bool) -> bool {
+        let Allows::Exclusive(fields) = &mut self.allows else {
+            return true;
+        };
+        fields.retain(|name| is_sent(name));
+        fields.len() > 1
+    }
+
     pub(super) fn is_on(&self, part: &str) -> bool {
         self.subject.starts_with(part)
     }
@@ -213,7 +229,7 @@ impl Allows {
             }
             Allows::OneOf(values) => values.contains(value),
             Allows::NoneOf(values) => !values.contains(value),
-            Allows::Named(..) => return None,
+            Allows::Exclusive(_) | Allows::AnyOf(_) | Allows::Named(..) => return None,
         })
     }
 }
@@ -270,16 +286,16 @@ fn written(part: &str, kind: &str, name: &str, value: &Json) -> String {
 
 /// A rule of a message, by which at most one of `fields` is set, or exactly one if it is `required`.
 pub(super) fn oneof(rule: &Entries) -> Vec<Constraint> {
-    let mut fields: Vec<_> = rule.all("fields").filter_map(Constant::as_str).collect();
-    fields.sort_unstable();
-    let is_required = rule.get("required").is_some_and(Constant::is_true);
-    let constraint = |name: &str| Constraint {
+    let names = rule.all("fields").filter_map(Constant::as_str);
+    let fields: Vec<_> = names.map(str::to_owned).collect();
+    let constraint = |name, allows: fn(_) -> _| Constraint {
         subject: String::new(),
-        allows: Allows::Named(name.to_owned(), fields.clone().into()),
+        allows: allows(fields.clone()),
         written: written("", "", name, &fields.clone().into()),
     };
-    let names = ["oneof"]
-        .into_iter()
-        .chain(is_required.then_some("oneof.required"));
-    names.map(constraint).collect()
+    let mut constraints = vec![constraint("oneof", Allows::Exclusive)];
+    if rule.get("required").is_some_and(Constant::is_true) {
+        constraints.push(constraint("oneof.required", Allows::AnyOf));
+    }
+    constraints
 }

@@ -112,6 +112,13 @@ impl Demands {
         self.skips.get(part).copied().unwrap_or_default()
     }
 
+    /// Why `field` must be sent. A rule that refuses its zero value is such a reason too.
+    fn requirement(&self, field: Field) -> Option<&str> {
+        let checks_zero = !field.has_presence() && self.skip("") == Skip::Never;
+        let refusal = (self.constraints.iter()).find(|it| checks_zero && it.refuses_zero());
+        self.required.or(refusal.map(|it| it.written.as_str()))
+    }
+
     /// The rules that may refuse what `earlier` accepted.
     fn beyond(&self, earlier: &Demands) -> Vec<&str> {
         let is_exposed = |it: &Constraint| {
@@ -149,7 +156,9 @@ pub(in crate::breaking) fn compare<'a>(
     new: Message<'a>,
 ) {
     let site = Site::changed(Item::Message(old), Item::Message(new));
-    let own = [old, new].map(Demands::of_message);
+    let mut own = [old, new].map(Demands::of_message);
+    let is_sent = |name: &str| old.fields().any(|it| it.name() == name);
+    own[1].constraints.retain_mut(|it| it.narrow_to(is_sent));
     let is_validated = own.each_ref().map(|it| it.skip("") != Skip::Always);
     if is_validated == [false, true] {
         let message = "Validation is no longer turned off for this message.".to_owned();
@@ -180,7 +189,13 @@ pub(in crate::breaking) fn compare<'a>(
 
     let were_required = required_oneofs(old);
     for (name, offset) in required_oneofs(new) {
-        if !were_required.iter().any(|(old, _)| *old == name) {
+        // A oneof may have another name, but its fields have their numbers.
+        let mut members = new.fields().filter(|it| it.oneof() == Some(name));
+        let was_required = members.any(|member| {
+            let was = earlier.get(&member.number()).and_then(|it| it.oneof());
+            were_required.iter().any(|(old, _)| Some(*old) == was)
+        });
+        if !was_required {
             let message =
                 format!("The oneof {name} is now required, and old clients may leave it out.");
             report.add(Rule::caution(REQUIRED), site.at(offset), message);
@@ -191,7 +206,7 @@ pub(in crate::breaking) fn compare<'a>(
 fn compare_fields<'a>(report: &mut Report<'a>, [old, new]: [Field<'a>; 2], demands: Demands) {
     let site = Site::changed(Item::Field(old), Item::Field(new));
     let demands = [Demands::of_field(old), demands];
-    if let [None, Some(option)] = demands.each_ref().map(|it| it.required)
+    if let (None, Some(option)) = (demands[0].requirement(old), demands[1].required)
         && !new.is_required()
     {
         let message =
@@ -206,14 +221,8 @@ fn compare_fields<'a>(report: &mut Report<'a>, [old, new]: [Field<'a>; 2], deman
     }
 }
 
-/// Old clients never send it, so a rule that refuses its zero value makes it required too.
 fn judge_new_field<'a>(report: &mut Report<'a>, site: Site<'a>, field: Field, demands: &Demands) {
-    let checks_zero = !field.has_presence() && demands.skip("") == Skip::Never;
-    let refusal = demands
-        .constraints
-        .iter()
-        .find(|it| checks_zero && it.refuses_zero());
-    if let Some(cause) = demands.required.or(refusal.map(|it| it.written.as_str())) {
+    if let Some(cause) = demands.requirement(field) {
         let message =
             format!("The field is new and required, by {cause}, and old clients do not send it.");
         report.add(Rule::caution(REQUIRED), site, message);

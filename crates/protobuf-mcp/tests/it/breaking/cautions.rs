@@ -41,6 +41,13 @@ TIGHTENED repeated string a = 1 [(buf.validate.field).repeated.items.string.min_
 TIGHTENED map<string, string> a = 1 [(buf.validate.field).map.«keys|values».string.min_len = 1];
 TIGHTENED «|option (buf.validate.message).cel = {id: 'a', expression: 'false'};»
 TIGHTENED option (buf.validate.message).oneof = {fields: ['a'] «|, required: true»}; string a = 1;
+TIGHTENED option (buf.validate.message).oneof = {fields: ['a' «|, 'b'»]}; string a = 1; string b = 2;
+TIGHTENED option (buf.validate.message).oneof = {fields: ['a' «, 'b'|»], required: true}; string a = 1; string b = 2;
+- option (buf.validate.message).oneof = {fields: ['a' «|, 'b'»], required: true}; string a = 1; «|string b = 2;»
+- option (buf.validate.message).oneof = {fields: ['a', 'b' «, 'c'|»]}; string a = 1; string b = 2; string c = 3;
+- oneof «o|p» { option (buf.validate.oneof).required = true; string a = 1; }
+- string a = 1 [(buf.validate.field).«string.min_len = 1|required = true»];
+REQUIRED optional string a = 1 [(buf.validate.field).«string.min_len = 1|required = true»];
 - string a = 1 [(buf.validate.field).string.max_len = «8|9»];
 - string a = 1 [(«validate.rules|buf.validate.field»).string.min_len = 3];
 - string a = 1 [(buf.validate.field).string«.len = 3| = {min_len: 3, max_len: 4}»];
