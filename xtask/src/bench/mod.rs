@@ -49,13 +49,16 @@ pub(crate) struct Options {
     /// Measure this executable in place of a release build
     #[arg(long, value_name = "FILE")]
     network_mcp: Option<PathBuf>,
+    /// Measure this executable in place of a release build
+    #[arg(long, value_name = "FILE")]
+    protobuf_mcp: Option<PathBuf>,
     /// Take the examples `simulate` and `day` from this folder in place of a release build
     #[arg(long, value_name = "FOLDER")]
     examples: Option<PathBuf>,
 }
 
 pub(crate) fn run(options: Options) -> anyhow::Result<()> {
-    let workspace = Workspace::new(options.network_mcp, options.examples)?;
+    let workspace = Workspace::new(options.network_mcp, options.protobuf_mcp, options.examples)?;
     let suites = if options.suites.is_empty() {
         Suite::value_variants()
     } else {

@@ -9,7 +9,9 @@ pub(super) struct Report {
 }
 
 pub(super) fn time(seconds: f64) -> String {
-    if seconds < 1.0 {
+    if seconds < 1e-3 {
+        format!("{:.0} µs", seconds * 1e6)
+    } else if seconds < 1.0 {
         format!("{:.0} ms", seconds * 1e3)
     } else {
         format!("{seconds:.2} s")
@@ -45,7 +47,10 @@ impl Report {
     ) {
         let (peer, ratio) = (
             format!("{peer} {}", time(theirs)),
-            format!("1/{:.0}", theirs / ours),
+            match theirs / ours {
+                ratio if ratio < 5.0 => format!("1/{ratio:.1}"),
+                ratio => format!("1/{ratio:.0}"),
+            },
         );
         self.row(
             [measure, &time(ours), &peer, &ratio, &format!("≤ 1/{parts}")],

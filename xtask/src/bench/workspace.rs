@@ -12,6 +12,8 @@ pub(super) struct Workspace {
     root: &'static Path,
     /// Used in place of a release build of `network-mcp`.
     network_mcp: Option<PathBuf>,
+    /// Used in place of a release build of `protobuf-mcp`.
+    protobuf_mcp: Option<PathBuf>,
     /// Used in place of a release build of the examples.
     examples: Option<PathBuf>,
 }
@@ -19,6 +21,7 @@ pub(super) struct Workspace {
 impl Workspace {
     pub(super) fn new(
         network_mcp: Option<PathBuf>,
+        protobuf_mcp: Option<PathBuf>,
         examples: Option<PathBuf>,
     ) -> anyhow::Result<Workspace> {
         let root = Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -27,6 +30,7 @@ impl Workspace {
         Ok(Workspace {
             root,
             network_mcp,
+            protobuf_mcp,
             examples,
         })
     }
@@ -44,7 +48,7 @@ impl Workspace {
         Ok(self.root.join("target/peers"))
     }
 
-    pub(super) fn release_build(&self, package: &str) -> anyhow::Result<PathBuf> {
+    fn release_build(&self, package: &str) -> anyhow::Result<PathBuf> {
         // With both packages selected, their common dependencies are built once.
         let selection = [
             "--bin",
@@ -82,11 +86,19 @@ impl Workspace {
     }
 
     pub(super) fn network_mcp(&self) -> anyhow::Result<PathBuf> {
-        match &self.network_mcp {
+        self.executable("network-mcp", self.network_mcp.as_deref())
+    }
+
+    pub(super) fn protobuf_mcp(&self) -> anyhow::Result<PathBuf> {
+        self.executable("protobuf-mcp", self.protobuf_mcp.as_deref())
+    }
+
+    fn executable(&self, package: &str, given: Option<&Path>) -> anyhow::Result<PathBuf> {
+        match given {
             Some(path) => {
                 fs::canonicalize(path).with_context(|| format!("cannot find {}", path.display()))
             }
-            None => self.release_build("network-mcp"),
+            None => self.release_build(package),
         }
     }
 

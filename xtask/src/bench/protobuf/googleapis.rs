@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::queries::QUERIES;
 use super::session::{Session, first_answer};
-use super::{Places, Report, brevity, queries};
+use super::{Places, Report, brevity, buf_module, queries};
 use crate::bench::measure::{cost, median, repeat, succeed};
 
 const ROUNDS: usize = 3;
@@ -50,7 +50,8 @@ pub(super) fn measure(places: &Places, report: &mut Report) -> anyhow::Result<()
         .args(files.lines())
         .current_dir(&project)
         .stderr(Stdio::null());
-    let mut buf = Command::new(buf_executable(&places.peers)?);
+    let buf_program = buf_executable(&places.peers)?;
+    let mut buf = Command::new(&buf_program);
     buf.args(["build", "-o", "/dev/null"]).current_dir(&project);
 
     // In turns, so that a busy moment on the machine does not fall on one of them alone.
@@ -82,12 +83,12 @@ pub(super) fn measure(places: &Places, report: &mut Report) -> anyhow::Result<()
         "Start to first answer, CPU",
         median(&rounds, |(.., ours)| ours.0.cpu_seconds),
         protoc_cpu,
-        10.0,
+        20.0,
     );
     report.memory(
         "Start to first answer, peak memory",
         median(&rounds, |(.., ours)| ours.1),
-        250.0,
+        150.0,
     );
 
     report.against_peer(
@@ -96,6 +97,8 @@ pub(super) fn measure(places: &Places, report: &mut Report) -> anyhow::Result<()
         protoc_cpu,
         5.0,
     );
+
+    buf_module::measure(places, &buf_program, &project, report)?;
 
     commit(&project)?;
     let mut session = Session::start(&places.server, &project)?;

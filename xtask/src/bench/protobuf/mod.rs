@@ -1,6 +1,8 @@
 //! `protobuf-mcp` beside protoc and buf, and against itself on a smaller project.
 
 mod brevity;
+mod buf_lsp;
+mod buf_module;
 mod googleapis;
 mod growth;
 mod queries;
@@ -23,7 +25,7 @@ pub(super) fn measure(workspace: &Workspace) -> anyhow::Result<Report> {
     let places = Places {
         corpora: workspace.corpora()?,
         peers: workspace.install_peers()?,
-        server: workspace.release_build("protobuf-mcp")?,
+        server: workspace.protobuf_mcp()?,
         scratch: workspace.scratch("protobuf")?,
     };
     let mut report = Report::new("protobuf-mcp");

@@ -25,7 +25,7 @@ pub(super) fn measure(
         original.replace("bytes data = 1", "int64 data = 1"),
     )?;
     let rpc = "google.pubsub.v1.Subscriber.CreateSubscription";
-    for (tool, what, arguments) in [
+    for (tool, what, mut arguments) in [
         (
             "get_schema",
             "one name",
@@ -70,7 +70,12 @@ pub(super) fn measure(
         ("check_project", "everything", json!({})),
         ("find_breaking_changes", "one file edited", json!({})),
     ] {
-        let times = repeat(QUERIES, |_| session.query(tool, &arguments))?;
+        let times = repeat(QUERIES, |number| {
+            // With the path spelled anew each time, no reply can be given again.
+            arguments["project_path"] =
+                format!("{}{}", project.display(), "/".repeat(number)).into();
+            session.query(tool, &arguments)
+        })?;
         let measure = format!("`{tool}`, {what} (first call {})", time(times[0]));
         report.against_peer(&measure, median(&times, |time| *time), buf, 200.0);
     }
