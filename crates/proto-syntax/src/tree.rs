@@ -281,9 +281,27 @@ pub struct Payload {
 /// `name = value`, in an `option` statement or in brackets.
 #[derive(Debug)]
 pub struct OptionSetting {
-    /// `(a.b).c` has two parts.
-    pub name: Box<[NamePart]>,
+    pub name: OptionName,
     pub value: Value,
+}
+
+/// A list of parts: `(a.b).c` has two. Nearly every name has one, which needs no allocation.
+#[derive(Debug)]
+pub enum OptionName {
+    Simple(NamePart),
+    /// The outer box keeps the enum at two words.
+    Compound(Box<Box<[NamePart]>>),
+}
+
+impl std::ops::Deref for OptionName {
+    type Target = [NamePart];
+
+    fn deref(&self) -> &[NamePart] {
+        match self {
+            OptionName::Simple(part) => std::slice::from_ref(part),
+            OptionName::Compound(parts) => parts,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -47,7 +47,7 @@ impl OptionFilter {
             }
             let mut is_match = |scope, setting: &'a OptionSetting| {
                 path.clear();
-                for part in &setting.name {
+                for part in setting.name.iter() {
                     let declared = match part {
                         // One part is the same in a full name as in a short one.
                         NamePart::Extension(name) if self.parts.len() > 1 => {

@@ -6,7 +6,7 @@ use super::block::Head;
 use super::{Parsed, Parser};
 use crate::lexer::Kind;
 use crate::literal::{self, Number};
-use crate::{DottedName, NamePart, OptionSetting, Severity, Value};
+use crate::{DottedName, NamePart, OptionName, OptionSetting, Severity, Value};
 
 impl Parser<'_> {
     pub(super) fn option_statement(&mut self) -> Parsed<OptionSetting> {
@@ -32,10 +32,7 @@ impl Parser<'_> {
     }
 
     fn option_setting(&mut self, head: Head) -> Parsed<OptionSetting> {
-        let mut name = vec![self.option_name_part()?];
-        while self.eat(b'.') {
-            name.push(self.option_name_part()?);
-        }
+        let name = self.option_name()?;
         self.expect(b'=')?;
         let start = self.token.span.start;
         let value = if self.at(b'{') {
@@ -48,10 +45,19 @@ impl Parser<'_> {
         } else {
             self.scalar_value()
         }?;
-        Ok(OptionSetting {
-            name: name.into(),
-            value,
-        })
+        Ok(OptionSetting { name, value })
+    }
+
+    fn option_name(&mut self) -> Parsed<OptionName> {
+        let first = self.option_name_part()?;
+        if !self.at(b'.') {
+            return Ok(OptionName::Simple(first));
+        }
+        let mut parts = vec![first];
+        while self.eat(b'.') {
+            parts.push(self.option_name_part()?);
+        }
+        Ok(OptionName::Compound(Box::new(parts.into())))
     }
 
     fn option_name_part(&mut self) -> Parsed<NamePart> {
