@@ -42,8 +42,16 @@ impl Projects {
     }
 
     pub fn open(&self, directory: &Path) -> Result<Arc<Project>, Error> {
+        let recent = || self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        // The way to a root is watched too, so it need not be resolved again.
+        if let Some(last) = recent().front()
+            && last.root == directory
+            && last.unchanged_index().is_some()
+        {
+            return Ok(Arc::clone(last));
+        }
         let root = real_directory(directory, self.boundary.as_deref())?;
-        let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut recent = recent();
         let kept = recent
             .iter()
             .position(|project| project.root == root)

@@ -175,7 +175,7 @@ impl Disk {
             revision.prefetch(committed, &self.parser);
         }
         self.sources.prefetch(on_disk.into_iter(), |path| {
-            self.parser.parse(path, &read(path)?)
+            self.parser.parse(path, read(path)?)
         });
     }
 
@@ -184,7 +184,7 @@ impl Disk {
             Some(revision) => revision.source(real, &self.parser),
             None => self
                 .sources
-                .get(real, |path| self.parser.parse(path, &read(path)?)),
+                .get(real, |path| self.parser.parse(path, read(path)?)),
         }
     }
 
@@ -220,7 +220,7 @@ impl Disk {
             self.sources
                 .forget_changed(watcher, suspects, |path, old| match (read(path), old) {
                     (Ok(bytes), Ok(old)) => {
-                        let (text, _, garbled) = self.parser.encoding.decode(&bytes);
+                        let (text, garbled) = self.parser.decode(bytes);
                         text == old.syntax.source() && garbled == old.garbled
                     }
                     (Err(error), Err(old)) => error == *old,

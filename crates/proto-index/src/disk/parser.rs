@@ -49,15 +49,27 @@ impl Parser {
         self.known.get(real.as_os_str())
     }
 
-    pub(super) fn parse(&self, real: &Path, bytes: &[u8]) -> Outcome<Arc<Source>> {
-        let (text, _, garbled) = self.encoding.decode(bytes);
+    pub(super) fn parse(&self, real: &Path, bytes: Vec<u8>) -> Outcome<Arc<Source>> {
+        let (text, garbled) = self.decode(bytes);
         if let Some(source) = self.current_version(real)
             && source.garbled == garbled
             && unix_lines(source.syntax.source()) == unix_lines(&text)
         {
             return Ok(Arc::clone(source));
         }
-        Source::parse(text.into_owned(), garbled).map(Arc::new)
+        Source::parse(text, garbled).map(Arc::new)
+    }
+
+    /// The text, and whether some bytes were not valid. Plain UTF-8 is not copied.
+    pub(super) fn decode(&self, mut bytes: Vec<u8>) -> (String, bool) {
+        if self.encoding == UTF_8 && Encoding::for_bom(&bytes).is_none() {
+            match String::from_utf8(bytes) {
+                Ok(text) => return (text, false),
+                Err(error) => bytes = error.into_bytes(),
+            }
+        }
+        let (text, _, garbled) = self.encoding.decode(&bytes);
+        (text.into_owned(), garbled)
     }
 }
 

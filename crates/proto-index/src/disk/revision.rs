@@ -69,6 +69,6 @@ impl Revision {
             return Ok(Arc::clone(source));
         }
         let bytes = self.snapshot().content(real)?;
-        parser.parse(real, &bytes)
+        parser.parse(real, bytes)
     }
 }

@@ -4,7 +4,7 @@ use proto_syntax::{File, Severity, Span};
 
 use super::config::{Config, Settings};
 use super::ignores::Ignores;
-use super::table::Check;
+use super::table::{Check, Comparison};
 use crate::hash_table::equal_range;
 use crate::schema::SchemaFile;
 use crate::{Diagnostic, Edit};
@@ -118,7 +118,7 @@ impl<'a> ModuleLinter<'a> {
         files: &[ModuleFile],
         only: Option<ModuleFile>,
         config: &Config,
-        pick: fn(Check) -> Option<fn(&mut ModuleLinter)>,
+        pick: fn(Check) -> Option<Comparison>,
     ) -> Vec<Diagnostic> {
         let mut linter = ModuleLinter {
             files,

@@ -22,12 +22,14 @@ pub(super) enum Check {
     /// The rule reads one file and what that imports.
     File(fn(&mut Linter)),
     /// The rule compares the files of one package. Those that state none count as one.
-    Package(fn(&mut ModuleLinter)),
+    Package(Comparison),
     /// The rule compares the files of a module.
-    Module(fn(&mut ModuleLinter)),
+    Module(Comparison),
     /// buf still accepts the name of a deprecated rule, and checks nothing for it.
     Nothing,
 }
+
+pub(super) type Comparison = fn(&mut ModuleLinter);
 
 type Categories = Option<&'static [&'static str]>;
 

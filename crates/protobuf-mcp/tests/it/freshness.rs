@@ -172,6 +172,18 @@ async fn another_directory_in_the_place_of_one_above_the_root_is_seen() {
 }
 
 #[tokio::test]
+async fn a_link_in_the_place_of_the_root_is_followed() {
+    let project = Project::new(&[
+        ("one/a.proto", "message A {}"),
+        ("two/a.proto", "message B {}"),
+    ]);
+    let client = watching(Client::of(&project.root.join("one")), &["A"]).await;
+    fs::rename(project.root.join("one"), project.root.join("old")).unwrap();
+    project.link("one", "two");
+    watching(client, &["B"]).await;
+}
+
+#[tokio::test]
 async fn a_change_to_the_middle_of_a_chain_of_links_is_seen() {
     let project = Project::new(&[
         ("../one/a.proto", "message A {}"),
