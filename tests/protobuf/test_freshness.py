@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from served import serving
+
 from support.lab import Lab
 
 

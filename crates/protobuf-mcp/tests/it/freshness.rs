@@ -172,6 +172,16 @@ async fn another_directory_in_the_place_of_one_above_the_root_is_seen() {
 }
 
 #[tokio::test]
+async fn a_warning_comes_and_goes_with_an_edit_that_leaves_the_imports_alone() {
+    let project = Project::new(&[("a.proto", "message A {}")]);
+    let mut client = watching(project.client(), &["A"]).await;
+    project.write("a.proto", "message A {");
+    client.schema().await.assert_warns("syntax error");
+    project.write("a.proto", "message B {}");
+    client.schema().await.assert_clean(&["B"]);
+}
+
+#[tokio::test]
 async fn a_link_in_the_place_of_the_root_is_followed() {
     let project = Project::new(&[
         ("one/a.proto", "message A {}"),
@@ -234,9 +244,11 @@ async fn each_checkout_of_another_branch_is_seen() {
 }
 
 #[tokio::test]
-async fn a_number_that_a_check_offers_follows_a_commit_that_changes_no_file() {
+async fn a_number_that_a_check_offers_follows_a_move_of_the_branch_that_makes_no_file_event() {
     let project = Project::new(&[("api/a.proto", "message A { optional bool a = 1; }")]);
     commit(&project.root);
+    let branch = project.root.join(".git/refs/heads/main");
+    let first = fs::read(&branch).unwrap();
     project.write("api/a.proto", "message A { optional bool a = 5; }");
     commit(&project.root);
     project.write(
@@ -252,9 +264,8 @@ async fn a_number_that_a_check_offers_follows_a_commit_that_changes_no_file() {
                 "{result}"
             );
         }
-        if free == 6 {
-            git(&project.root, "update-ref refs/heads/main main~1");
-        }
+        // git itself would open directories that are watched.
+        fs::write(&branch, &first).unwrap();
     }
 }
 
