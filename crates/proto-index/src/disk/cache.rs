@@ -22,10 +22,13 @@ struct Entry<T> {
 }
 
 impl<T> Entry<T> {
-    fn read(path: &Path, read: impl FnOnce(&Path) -> Outcome<T>) -> Entry<T> {
+    fn read(path: &Path, read: impl FnOnce(&Path, Stamp) -> Outcome<T>) -> Entry<T> {
         // Stamped first, so that a write during the read shows as a change the next time.
         let (now, stamp) = (SystemTime::now(), Stamp::of(path));
-        let outcome = read(path);
+        let (stamp, outcome) = match stamp {
+            Ok(stamp) => (Some(stamp), read(path, stamp)),
+            Err(error) => (None, Err(error.into())),
+        };
         // A failure may pass with no change to the file, as when descriptors ran out.
         let settled = outcome.is_ok() && stamp.is_some_and(|stamp| stamp.is_settled(now));
         Entry {
@@ -37,7 +40,7 @@ impl<T> Entry<T> {
     }
 
     fn holds(&mut self, path: &Path, reads_the_same: impl Fn(&Path, &Outcome<T>) -> bool) -> bool {
-        let (now, stamp) = (SystemTime::now(), Stamp::of(path));
+        let (now, stamp) = (SystemTime::now(), Stamp::of(path).ok());
         if self.settled && stamp == self.stamp {
             return true;
         }
@@ -71,7 +74,7 @@ impl<T: Clone + Send + Sync> Cache<T> {
     pub(super) fn get(
         &mut self,
         path: &Path,
-        read: impl FnOnce(&Path) -> Outcome<T>,
+        read: impl FnOnce(&Path, Stamp) -> Outcome<T>,
     ) -> Outcome<T> {
         if let Some(entry) = self.entries.get_mut(path.as_os_str()) {
             entry.used = true;
@@ -90,7 +93,7 @@ impl<T: Clone + Send + Sync> Cache<T> {
     pub(super) fn prefetch<'a>(
         &mut self,
         paths: impl Iterator<Item = &'a Path>,
-        read: impl Fn(&Path) -> Outcome<T> + Sync,
+        read: impl Fn(&Path, Stamp) -> Outcome<T> + Sync,
     ) {
         let mut unknown: Vec<_> = paths
             .map(Path::as_os_str)
@@ -176,7 +179,7 @@ mod tests {
         let path = directory.path().join("a");
         let read = |path: &Path| Ok(fs::read(path)?);
         fs::write(&path, "one").unwrap();
-        let mut entry = Entry::read(&path, read);
+        let mut entry = Entry::read(&path, |path, _| read(path));
 
         // As on a file system with coarse ticks, where both writes get one stamp.
         fs::write(&path, "two").unwrap();

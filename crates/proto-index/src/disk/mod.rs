@@ -23,6 +23,7 @@ use self::cache::{Cache, Outcome};
 use self::events::Watcher;
 use self::parser::Parser;
 use self::revision::Revision;
+use self::stamp::Stamp;
 use self::targets::Targets;
 use crate::git::{Located, Snapshot};
 use crate::source::Source;
@@ -152,7 +153,7 @@ impl Disk {
             entries.retain(|(name, kind)| *kind != EntryKind::File || (self.matters)(name));
             return Ok(Arc::new(Listing(entries)));
         }
-        self.listings.get(real, |path| list(path, self.matters))
+        self.listings.get(real, |path, _| list(path, self.matters))
     }
 
     /// A configuration file, or `None` if there is none.
@@ -160,7 +161,7 @@ impl Disk {
         match self.resolve(path) {
             Ok(Target { real, .. }) => match self.revision_at(&real) {
                 Some(revision) => revision.text(&real).map(Some),
-                None => self.texts.get(&real, read_text).map(Some),
+                None => self.texts.get(&real, |path, _| read_text(path)).map(Some),
             },
             Err(ReadError::Missing) => Ok(None),
             Err(error) => Err(error),
@@ -174,17 +175,17 @@ impl Disk {
         if let Some(revision) = &mut self.revision {
             revision.prefetch(committed, &self.parser);
         }
-        self.sources.prefetch(on_disk.into_iter(), |path| {
-            self.parser.parse(path, read(path)?)
+        self.sources.prefetch(on_disk.into_iter(), |path, stamp| {
+            self.parser.parse(path, read_stamped(path, stamp)?)
         });
     }
 
     pub(crate) fn source(&mut self, real: &Path) -> Outcome<Arc<Source>> {
         match self.revision_at(real) {
             Some(revision) => revision.source(real, &self.parser),
-            None => self
-                .sources
-                .get(real, |path| self.parser.parse(path, read(path)?)),
+            None => self.sources.get(real, |path, stamp| {
+                self.parser.parse(path, read_stamped(path, stamp)?)
+            }),
         }
     }
 
@@ -301,17 +302,20 @@ fn list(path: &Path, matters: fn(&OsStr) -> bool) -> Outcome<Arc<Listing>> {
 }
 
 fn read(path: &Path) -> Outcome<Vec<u8>> {
+    read_stamped(path, Stamp::of(path)?)
+}
+
+fn read_stamped(path: &Path, stamp: Stamp) -> Outcome<Vec<u8>> {
     // Checked before opening, which blocks on a named pipe.
-    let metadata = fs::symlink_metadata(path)?;
-    if !metadata.is_file() {
+    if !stamp.is_file {
         return Err(ReadError::NotFile);
     }
-    if metadata.len() > MAX_FILE_BYTES {
+    if stamp.size > MAX_FILE_BYTES {
         return Err(ReadError::TooLarge);
     }
-    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    let mut bytes = Vec::with_capacity(stamp.size as usize);
     fs::File::open(path)?
-        .take(metadata.len())
+        .take(stamp.size)
         .read_to_end(&mut bytes)?;
     Ok(bytes)
 }

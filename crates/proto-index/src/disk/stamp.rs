@@ -1,13 +1,14 @@
 //! Tells from metadata whether a file or directory may have changed.
 
-use std::fs;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
+use std::{fs, io};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Stamp {
     identity: (u64, u64),
-    size: u64,
+    pub(super) is_file: bool,
+    pub(super) size: u64,
     modified: Option<SystemTime>,
     /// Since 1970. On Unix no program can set this back, as `cp -p` and `rsync` do with `modified`.
     changed: Duration,
@@ -15,11 +16,12 @@ pub(super) struct Stamp {
 
 impl Stamp {
     /// Does not follow a link, so a file replaced by one counts as another file.
-    pub(super) fn of(path: &Path) -> Option<Stamp> {
-        let metadata = fs::symlink_metadata(path).ok()?;
+    pub(super) fn of(path: &Path) -> io::Result<Stamp> {
+        let metadata = fs::symlink_metadata(path)?;
         let (identity, changed) = platform::identity_and_change_time(&metadata);
-        Some(Stamp {
+        Ok(Stamp {
             identity,
+            is_file: metadata.is_file(),
             size: metadata.len(),
             modified: metadata.modified().ok(),
             changed,
