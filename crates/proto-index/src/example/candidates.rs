@@ -12,7 +12,8 @@ use crate::search::OptionFilter;
 use crate::validation::{Fields, Value, ValueType};
 
 const SECOND: i128 = 1_000_000_000;
-const DAY: i128 = 86_400 * SECOND;
+const HOUR: i128 = 3600 * SECOND;
+const DAY: i128 = 24 * HOUR;
 /// 2025-01-01.
 const USUAL_TIME: i128 = 20_089 * DAY;
 /// JSON has forms for the years 1 to 9999, and for durations of 10,000 years.
@@ -76,9 +77,12 @@ impl Candidates<'_> {
                 .chain(listed.chain(strings).cloned())
                 .map(|path| holding("paths", Value::List(vec![path])))
                 .collect(),
-            (_, Some("Struct"), _) => ([word("key")].into_iter().chain(strings.cloned()))
-                .map(|key| Value::Map(vec![(key, word("value"))]))
-                .collect(),
+            (_, Some("Struct"), _) => {
+                let or_known = |usual| [word(usual)].into_iter().chain(strings.clone().cloned());
+                let pairs = or_known("value")
+                    .flat_map(|value| or_known("key").map(move |key| (key, value.clone())));
+                pairs.map(|pair| Value::Map(vec![pair])).collect()
+            }
             (_, Some("ListValue"), _) => vec![Value::List(vec![word("value"); round + 1])],
             (.., Type::Enum(enumeration)) => self.enum_values(*enumeration),
             _ => [word("value")]
@@ -165,11 +169,26 @@ impl Candidates<'_> {
             .collect()
     }
 
+    /// The spans that a rule means where it compares a part of a time, such as its hours, with a number.
+    fn clock_spans(&self) -> Vec<i128> {
+        let units = [
+            ("getHours", HOUR),
+            ("getMinutes", 60 * SECOND),
+            ("getSeconds", SECOND),
+        ];
+        let read = units
+            .into_iter()
+            .filter(|(name, _)| self.hints.calls_any(&[name]));
+        let counts: Vec<_> = self.hints.values.iter().filter_map(integer).collect();
+        read.flat_map(|(_, unit)| around(&counts, &[0, 1]).map(move |it| it * unit))
+            .collect()
+    }
+
     fn durations(&self, round: usize) -> Vec<Value> {
         let pivots: Vec<_> = self.pivots().filter_map(duration).collect();
         let step = (round as i128 + 1) * SECOND;
         let mut spans = vec![60 * step];
-        spans.extend(around(&pivots, &[0, step]));
+        spans.extend(around(&pivots, &[0, step]).chain(self.clock_spans()));
         spans.extend(between(&[&pivots[..], &[0]].concat(), round).chain([-step]));
         let spans = spans.into_iter().filter(|it| it.abs() <= LONGEST);
         spans.filter_map(time_delta).map(Value::Duration).collect()
@@ -187,6 +206,11 @@ impl Candidates<'_> {
         let step = (round as i128 + 1) * DAY;
         let mut times = vec![USUAL_TIME + step - DAY];
         times.extend(around(&pivots, &[step]));
+        let midnights: Vec<_> = times
+            .iter()
+            .map(|it| it - it.rem_euclid(DAY) + DAY)
+            .collect();
+        times.extend(around(&midnights, &self.clock_spans()));
         pivots = around(&pivots, &spans).collect();
         times.extend(between(&pivots, round).chain(around(&pivots, &[step])));
         let whole: Vec<_> = times.iter().map(|it| it - it.rem_euclid(SECOND)).collect();

@@ -11,6 +11,7 @@ use crate::validation::Value;
 
 const MOST_VALUES: usize = 32;
 const MOST_ITEMS: usize = 8;
+const MOST_INDEX: i64 = 255;
 
 #[derive(Default)]
 pub(super) struct Hints {
@@ -66,7 +67,10 @@ impl Hints {
             .extend(is_telling.then(|| call.func_name.clone()));
         match (&*call.func_name, &operands[..]) {
             ("matches", [.., Some(Value::String(pattern))]) => add(&mut self.patterns, pattern),
-            ("startsWith" | "endsWith" | "contains" | "split" | "indexOf", [Some(part), ..]) => {
+            (
+                "startsWith" | "endsWith" | "contains" | "split" | "indexOf" | "lastIndexOf",
+                [Some(part), ..],
+            ) => {
                 add(&mut self.parts, part);
             }
             // `has(a.b)` has become `"b" in a`, and a message evaluates to no plain value.
@@ -88,6 +92,19 @@ impl Hints {
                 }
             }
         }
+    }
+
+    pub(super) fn calls_any(&self, names: &[&str]) -> bool {
+        names.iter().any(|it| self.functions.contains(*it))
+    }
+
+    /// The numbers that may be an index into a text or a list.
+    pub(super) fn indices(&self) -> impl Iterator<Item = usize> {
+        let indices = self.values.iter().filter_map(|it| match it {
+            Value::Int(number @ 0..=MOST_INDEX) => Some(*number as usize),
+            _ => None,
+        });
+        indices.take(MOST_ITEMS)
     }
 
     /// The lengths at and beside each small number.

@@ -1,11 +1,16 @@
 //! The strings and bytes to try. Bytes are handled as text, with one character for each.
 
+use std::iter::repeat;
+
 use super::hints::Hints;
 use super::pattern;
 use crate::validation::{Rules, Value};
 
 /// A longer value would swamp the reply.
 const MOST_CHARACTERS: usize = 4096;
+
+/// A label of a host name has at most 63 characters.
+const LABEL: usize = 60;
 
 /// A usual value of each format, one to number, and a short one. `#` stands for a number, and
 /// `###` for one of three digits.
@@ -56,7 +61,7 @@ const FORMATS: [(&[&str], &[&str]); 16] = [
     (&["ulid"], &["01JGFJJZ000000000000000###"]),
     (&["int", "uint", "double"], &["#"]),
     (&["duration"], &["#s"]),
-    (&["timestamp"], &["2025-01-01T00:00:00Z"]),
+    (&["timestamp"], &["2025-01-01T00:00:00Z", "2025-01-0#"]),
     (&["protobuf_fqn"], &["example.v#.Name"]),
     (&["protobuf_dot_fqn"], &[".example.v#.Name"]),
 ];
@@ -116,6 +121,7 @@ impl Text<'_> {
             // Some patterns spell out a format, or a part of one.
             for (format, sign) in [
                 ("uuid", "{12}"),
+                ("timestamp", "{4}-"),
                 ("uri", "http"),
                 ("email", "@"),
                 ("hostname", r"\."),
@@ -144,13 +150,76 @@ impl Text<'_> {
             texts.extend(frame.overlays(base).filter(|_| round == 0));
         }
 
-        for edited in self.edits(&start.unwrap_or(word), &matching, &lengths, &frame) {
+        let start = start.unwrap_or(word);
+        let mut edits = self.placements(&start, &matching);
+        edits.extend(self.edits(&start, &matching, &lengths, &frame));
+        // Two ids that differ only in case are the same to a server, so a second value comes first.
+        if round > 0 {
+            edits.extend([start.to_ascii_uppercase(), start.to_ascii_lowercase()]);
+        }
+        for edited in edits {
             texts.extend([frame.fit(&edited, false), edited]);
+        }
+        if [
+            "hostname",
+            "address",
+            "host_and_port",
+            "isHostname",
+            "isHostAndPort",
+        ]
+        .into_iter()
+        .any(is_asked)
+        {
+            let long = texts.iter().filter(|it| it.len() > LABEL);
+            texts.extend(long.map(|it| in_labels(it)).collect::<Vec<_>>());
         }
         // A value that is cut short loses a number at its end.
         texts.push(frame.fit(&format!("{number}{letters}"), false));
+        // The evaluator of protovalidate for Python refuses a substring that ends with the text.
+        if self.hints.calls_any(&["substring"]) {
+            let may_end = |it: &String| self.hints.indices().any(|end| end == it.chars().count());
+            let with_longer = |it: String| [may_end(&it).then(|| format!("{it}a")), Some(it)];
+            texts = texts.into_iter().flat_map(with_longer).flatten().collect();
+        }
         texts.retain(|it| it.chars().count() <= MOST_CHARACTERS);
         texts.into_iter().map(|it| self.value(it)).collect()
+    }
+
+    /// Each has something that is compared with at an index, where a rule reads a part of the text.
+    fn placements(&self, text: &str, matching: &[String]) -> Vec<String> {
+        let known = self
+            .hints
+            .values
+            .iter()
+            .filter(|it| it.as_bytes().is_some());
+        let pieces: Vec<_> = (known
+            .map(|it| self.spelled(it))
+            .chain(matching.iter().cloned()))
+        .collect();
+        let mut placed = Vec::new();
+        for index in self.hints.indices() {
+            if self.hints.calls_any(&["charAt", "substring"]) {
+                let before: String = text.chars().chain(repeat('a')).take(index).collect();
+                placed.extend(pieces.iter().map(|piece| {
+                    let after = text.chars().skip(index + piece.chars().count());
+                    format!("{before}{piece}{}", String::from_iter(after))
+                }));
+            }
+            let separators = self
+                .hints
+                .parts
+                .iter()
+                .filter(|_| self.hints.calls_any(&["split"]));
+            for separator in separators.map(|it| self.spelled(it)) {
+                let mut segments: Vec<_> = text.split(&separator).collect();
+                segments.resize(segments.len().max(index + 1), self.word);
+                for piece in &pieces {
+                    segments[index] = piece;
+                    placed.push(segments.join(&separator));
+                }
+            }
+        }
+        placed
     }
 
     /// Each meets one thing that an expression may ask for, and keeps what `text` has.
@@ -187,7 +256,6 @@ impl Text<'_> {
             };
             edits.extend([exact.fit(text, false), exact.fit(text, true)]);
         }
-        edits.extend([text.to_ascii_uppercase(), text.to_ascii_lowercase()]);
         edits
     }
 
@@ -249,6 +317,24 @@ impl Text<'_> {
             false => Value::String(text),
         }
     }
+}
+
+/// Cuts each label that is too long with dots, which take the place of letters.
+fn in_labels(host: &str) -> String {
+    let labels = host.split('.').map(|label| {
+        let last = label.chars().count().saturating_sub(1);
+        let letters = label.chars().enumerate();
+        letters
+            .map(move |(at, it)| {
+                if at % LABEL == LABEL - 1 && at < last {
+                    '.'
+                } else {
+                    it
+                }
+            })
+            .collect::<String>()
+    });
+    labels.collect::<Vec<_>>().join(".")
 }
 
 impl Frame {

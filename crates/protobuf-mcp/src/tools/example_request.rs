@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::query::{Scope, counted, lookup, warnings};
+use super::query::{Scope, counted, lookup, omit_missing_imports, warnings};
 use crate::workspace::{Workspace, with_current_index};
 
 const MOST_OMITTED: usize = 5;
@@ -69,16 +69,19 @@ async fn run(
             message: format!("{:.200}", it.message),
         });
         let commands = example.commands.as_ref();
+        let mut warnings = warnings(index);
+        // A rule that cannot be checked may be declared in the file that is missing.
+        if example.unresolved.is_empty() && !example.violations.iter().any(|it| it.is_undecided) {
+            omit_missing_imports(&mut warnings, index);
+        }
+        warnings.extend(omissions(&example));
         Reply::json(&Answer {
             success: true,
             message: summary(&example),
             violations: violations.collect(),
             curl: commands.and_then(|it| it.curl.clone()),
             grpcurl: commands.and_then(|it| it.grpcurl.clone()),
-            warnings: warnings(index)
-                .into_iter()
-                .chain(omissions(&example))
-                .collect(),
+            warnings,
             json: example.json,
         })
     })

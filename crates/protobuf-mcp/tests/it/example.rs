@@ -31,6 +31,36 @@ async fn each_field_has_its_json_form_and_what_a_client_must_not_send_is_left_ou
 }
 
 #[tokio::test]
+async fn a_missing_import_is_named_only_if_the_example_lacks_something() {
+    for (field, warnings) in [("int32", 0), ("gone.Type", 2)] {
+        let result = example(&format!(
+            "import 'gone.proto'; message M {{ optional {field} a = 1; }}"
+        ))
+        .await;
+        assert_eq!(
+            result["warnings"].as_array().map_or(0, Vec::len),
+            warnings,
+            "{result}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn ids_that_must_differ_do_so_in_more_than_case_and_dates_exist() {
+    let result = with_rules(
+        r#"message M {
+          string from = 1 [(buf.validate.field).string.uuid = true]; string to = 2 [(buf.validate.field).string.uuid = true];
+          string day = 3 [(buf.validate.field).string.pattern = "^\\d{4}-\\d{2}-\\d{2}$"];
+          option (buf.validate.message).cel_expression = "this.from != this.to";
+        }"#,
+    )
+    .await;
+    let [from, to] = ["from", "to"].map(|it| result["json"][it].as_str().unwrap());
+    assert!(!from.eq_ignore_ascii_case(to), "{result}");
+    assert_eq!(result["json"]["day"], "2025-01-01");
+}
+
+#[tokio::test]
 async fn types_that_branch_without_end_give_a_small_example() {
     let level = |n: usize| {
         format!(
@@ -108,6 +138,12 @@ async fn the_commands_are_those_for_the_protocols_that_the_build_files_name() {
             "plugins: [{local: protoc-gen-connect-go}, {local: protoc-gen-go-grpc}]",
             connect,
             true,
+        ),
+        (
+            "buf.gen.go.yaml",
+            "plugins:\n- remote: buf.build/connectrpc/go\n# - remote: buf.build/grpc/go",
+            connect,
+            false,
         ),
         ("go.mod", "github.com/twitchtv/twirp v8", twirp, false),
     ] {
