@@ -199,6 +199,11 @@ impl Constraint {
         }
     }
 
+    pub(super) fn refuses_only_empty(&self) -> bool {
+        matches!(&*self.subject, "len" | "bytes" | "items" | "pairs")
+            && matches!(self.allows, Allows::AtLeast(Number::Integer(1)))
+    }
+
     /// Drops the fields that old clients cannot send, and returns whether it can still refuse them.
     pub(super) fn narrow_to(&mut self, is_sent: impl Fn(&str) -> bool) -> bool {
         let Allows::Exclusive(fields) = &mut self.allows else {

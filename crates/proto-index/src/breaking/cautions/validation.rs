@@ -10,6 +10,7 @@ use super::extension;
 use crate::breaking::report::{Report, Rule, Site};
 use crate::schema::options::{Constant, Entries};
 use crate::schema::{Field, Item, Message, Shape, Type};
+use crate::validation::Validator;
 
 const REQUIRED: &str = "FIELD_NOW_REQUIRED";
 const TIGHTENED: &str = "VALIDATION_TIGHTENED";
@@ -28,6 +29,8 @@ enum Skip {
 struct Demands {
     /// The option that makes it required.
     required: Option<&'static str>,
+    /// A validator requires it, and it has no presence, so it is never empty.
+    has_content: bool,
     constraints: Vec<Constraint>,
     /// By part, as in [`Constraint::read`].
     skips: BTreeMap<String, Skip>,
@@ -41,6 +44,7 @@ impl Demands {
                 demands.read(name, "", "", rules);
             }
         }
+        demands.has_content = demands.required.is_some() && !field.has_presence();
         let is_required =
             |it: &Constant| it.as_str() == Some("REQUIRED") || it.as_integer() == Some(2);
         if extension(&options, "google.api.field_behavior").any(is_required) {
@@ -113,10 +117,15 @@ impl Demands {
     }
 
     /// Why `field` must be sent. A rule that refuses its zero value is such a reason too.
-    fn requirement(&self, field: Field) -> Option<&str> {
-        let checks_zero = !field.has_presence() && self.skip("") == Skip::Never;
-        let refusal = (self.constraints.iter()).find(|it| checks_zero && it.refuses_zero());
-        self.required.or(refusal.map(|it| it.written.as_str()))
+    fn requirement(&self, field: Field) -> Option<String> {
+        if self.required.is_some() || field.has_presence() || self.skip("") != Skip::Never {
+            return self.required.map(str::to_owned);
+        }
+        match self.constraints.iter().find(|it| it.refuses_zero()) {
+            Some(refusal) => Some(refusal.written.clone()),
+            None if self.constraints.is_empty() => None,
+            None => broken_if_unsent(field),
+        }
     }
 
     /// The rules that may refuse what `earlier` accepted.
@@ -128,10 +137,28 @@ impl Demands {
                 .any(|(part, was)| it.is_on(part) && self.skip(part) < *was)
         };
         let is_new = |it: &&Constraint| {
-            is_exposed(it) || !earlier.constraints.iter().any(|old| old.implies(it))
+            let is_implied = earlier.has_content && it.refuses_only_empty()
+                || earlier.constraints.iter().any(|old| old.implies(it));
+            is_exposed(it) || !is_implied
         };
         written(self.constraints.iter().filter(is_new))
     }
+}
+
+/// What a pattern or a CEL expression makes of the zero value is known only by running it.
+fn broken_if_unsent(field: Field) -> Option<String> {
+    let (file, validator) = (field.file, Validator::new());
+    let rules = validator.rules(Message {
+        file,
+        id: field.parent?,
+    });
+    let (_, own) = (rules.fields.iter()).find(|it| it.0.number() == field.number())?;
+    let mut violations = validator.check(own, None).into_iter();
+    let broken = violations.find(|it| !it.is_undecided)?;
+    Some(format!(
+        "the rule that says {:?}",
+        format!("{:.120}", broken.message)
+    ))
 }
 
 fn written<'c>(constraints: impl Iterator<Item = &'c Constraint>) -> Vec<&'c str> {
@@ -206,11 +233,17 @@ pub(in crate::breaking) fn compare<'a>(
 fn compare_fields<'a>(report: &mut Report<'a>, [old, new]: [Field<'a>; 2], demands: Demands) {
     let site = Site::changed(Item::Field(old), Item::Field(new));
     let demands = [Demands::of_field(old), demands];
-    if let (None, Some(option)) = (demands[0].requirement(old), demands[1].required)
+    // Rules pass over a field that is not set only while it has presence.
+    let cause = match old.has_presence() {
+        true => demands[1].requirement(new),
+        false => demands[1].required.map(str::to_owned),
+    };
+    if let Some(cause) = cause
         && !new.is_required()
+        && demands[0].requirement(old).is_none()
     {
         let message =
-            format!("The field is now required, by {option}, and old clients may leave it out.");
+            format!("The field is now required, by {cause}, and old clients may leave it out.");
         report.add(Rule::caution(REQUIRED), site, message);
     }
     report_tightened(report, site, &demands);

@@ -47,6 +47,10 @@ TIGHTENED option (buf.validate.message).oneof = {fields: ['a' «, 'b'|»], requi
 - option (buf.validate.message).oneof = {fields: ['a', 'b' «, 'c'|»]}; string a = 1; string b = 2; string c = 3;
 - oneof «o|p» { option (buf.validate.oneof).required = true; string a = 1; }
 - string a = 1 [(buf.validate.field).«string.min_len = 1|required = true»];
+- string a = 1 [(buf.validate.field).«required = true|string.min_len = 1»];
+TIGHTENED optional string a = 1 [(buf.validate.field).«required = true|string.min_len = 1»];
+REQUIRED «optional|» string a = 1 [(buf.validate.field).string.uuid = true];
+- «optional|» string a = 1 [(buf.validate.field).string.max_len = 9];
 REQUIRED optional string a = 1 [(buf.validate.field).«string.min_len = 1|required = true»];
 - string a = 1 [(buf.validate.field).string.max_len = «8|9»];
 - string a = 1 [(«validate.rules|buf.validate.field»).string.min_len = 3];
@@ -101,6 +105,21 @@ async fn compare(project: &Project) -> Value {
 fn column<'v>(result: &'v Value, list: &str, key: &str) -> Vec<&'v str> {
     let rows = result[list].as_array().into_iter().flatten();
     rows.map(|row| row[key].as_str().unwrap()).collect()
+}
+
+#[tokio::test]
+async fn a_new_field_is_required_if_its_pattern_or_expression_refuses_zero() {
+    for (rule, expected) in [
+        ("string.pattern = '^[A-Z]{3}$'", &["FIELD_NOW_REQUIRED"][..]),
+        ("string.pattern = '^[A-Z]*$'", &[]),
+        ("cel_expression = 'size(this) > 4'", &["FIELD_NOW_REQUIRED"]),
+        ("cel_expression = 'size(this) < 4'", &[]),
+    ] {
+        let edit =
+            format!("{IMPORTS} message M {{ «|string a = 1 [(buf.validate.field).{rule}];» }}");
+        let result = compare(&edited(&edit)).await;
+        assert_eq!(column(&result, "cautions", "rule"), expected, "{rule}");
+    }
 }
 
 #[tokio::test]
