@@ -1,6 +1,6 @@
 //! An earlier version of a project, read with the layout that it had.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -30,6 +30,9 @@ pub struct Baseline {
     /// Where the earlier version lies, if it is not in git.
     directory: Option<PathBuf>,
     omitted: Omitted,
+    /// The last commit that `HEAD` shares with the earlier version, if that has later ones.
+    pub(crate) fork_point: Option<String>,
+    pub(crate) has_unread_submodule: bool,
 }
 
 /// Why a file of the earlier version is not in the current one.
@@ -60,6 +63,33 @@ impl Baseline {
             .iter()
             .filter_map(|it| it.strip_prefix(&self.root).ok());
         inside.map(|it| it.display().to_string()).collect()
+    }
+
+    /// The directories of those of `paths` that lie in a git repository below the root, of which
+    /// the earlier version has no file.
+    pub(crate) fn separate_repositories<'p>(
+        &self,
+        paths: impl Iterator<Item = &'p str>,
+    ) -> Vec<String> {
+        if self.directory.is_some() {
+            return Vec::new();
+        }
+        let directories: BTreeSet<_> = paths
+            .map(Path::new)
+            .filter(|it| it.is_relative() && !it.starts_with(".."))
+            .flat_map(|it| it.ancestors().skip(1))
+            .collect();
+        let is_known = |top: &Path| {
+            self.index
+                .files()
+                .any(|it| Path::new(it.path()).starts_with(top))
+        };
+        (directories.into_iter())
+            .filter(|it| {
+                *it != Path::new("") && git::is_checkout(&self.root.join(it)) && !is_known(it)
+            })
+            .map(|it| it.display().to_string())
+            .collect()
     }
 
     pub(crate) fn fate(&self, path: &str) -> Fate {
@@ -123,6 +153,7 @@ impl Project {
             Some(commit) => commit.omitted.clone(),
             None => Omitted::around(self.root(), boundary),
         };
+        let fork_point = commit.as_ref().and_then(|it| it.fork_point.clone());
         let mut versions = (self.versions.0.lock()).unwrap_or_else(PoisonError::into_inner);
         let position = versions.iter().position(|it| it.origin == origin);
         let mut kept = position.and_then(|position| versions.remove(position));
@@ -134,6 +165,7 @@ impl Project {
             }
         };
         let index = Arc::clone(&version.index);
+        let has_unread_submodule = !version.unread_submodules.is_empty();
         versions.push_front(version);
         versions.truncate(KEPT_VERSIONS);
         Ok(Baseline {
@@ -142,6 +174,8 @@ impl Project {
             boundary: self.boundary.clone(),
             directory,
             omitted,
+            fork_point,
+            has_unread_submodule,
         })
     }
 

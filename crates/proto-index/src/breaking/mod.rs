@@ -24,8 +24,10 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
+use proto_syntax::Severity;
 
 use self::image::Image;
+use self::pairing::Pair;
 use self::policy::Policy;
 use self::report::{Report, Rule};
 use crate::schema::{Item, ItemId, Message, Method, SchemaFile};
@@ -33,6 +35,17 @@ use crate::{Baseline, Index};
 
 /// How many names a warning spells out.
 const EXAMPLES: usize = 3;
+
+/// For more files, one check of the whole project is quicker.
+const MOST_SINGLE_CHECKS: usize = 32;
+
+/// The errors by which a name or a number has two meanings, of which only one is compared.
+const AMBIGUITIES: [&str; 4] = [
+    "NAME_DUPLICATE",
+    "NAME_RESERVED",
+    "NUMBER_DUPLICATE",
+    "NUMBER_RESERVED",
+];
 
 /// What must keep working. Each is stricter than the one before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -77,6 +90,9 @@ pub struct Comparison<'a> {
     pub gaps: Vec<String>,
     /// What was not judged by design, and so leaves the comparison complete.
     pub notes: Vec<String>,
+    /// Whether a missing import may hide a change: a type that was compared is not defined, or a
+    /// submodule was not read.
+    pub needs_imports: bool,
     affected: RefCell<HashMap<ItemId, Rc<[Method<'a>]>>>,
 }
 
@@ -117,6 +133,9 @@ impl Index {
         whole
             .additions
             .sort_by_key(|item| (item.file().path(), item.offset()));
+        let added = pairs
+            .iter()
+            .filter_map(|[old, new]| new.filter(|it| old.is_none() && it.is_listed()));
         let notes = [
             (
                 &mut lost_methods,
@@ -130,11 +149,27 @@ impl Index {
                 &mut baseline.not_checked_out(),
                 "outside the sparse checkout, so not compared",
             ),
+            (
+                &mut baseline.separate_repositories(added.map(SchemaFile::path)),
+                "a git repository of its own, so compared only if it is passed as project_path",
+            ),
         ];
-        let mut gaps = gaps(baseline, self, &mut whole);
+        let has_findings = !(comparison.changes.is_empty() && comparison.cautions.is_empty());
+        let fork = baseline.fork_point.as_ref().filter(|_| has_findings).map(|id| {
+            format!("that revision has commits which HEAD lacks, and they count as undone here; to judge only this branch's edits, pass against={id:.12}")
+        });
+        let needs_imports = !whole.unresolved.is_empty() || baseline.has_unread_submodule;
+        let mut gaps = gaps(baseline, self, &mut whole, needs_imports);
+        let mut ambiguous = ambiguities(self, &pairs);
+        gaps.extend(examples(&mut ambiguous, ", ").map(|it| {
+            format!(
+                "a name or number is used twice or is reserved, which check_project explains: {it}"
+            )
+        }));
         gaps.extend(examples(&mut faults, "; ").map(|it| format!("buf would refuse {it}")));
         Comparison {
-            notes: listed(notes).collect(),
+            notes: listed(notes).chain(fork).collect(),
+            needs_imports,
             sections: examples(&mut sections, "; "),
             gaps,
             additions: whole.additions,
@@ -226,9 +261,32 @@ fn affected(subject: Item<'_>) -> Rc<[Method<'_>]> {
         .collect()
 }
 
-fn gaps(baseline: &Baseline, current: &Index, report: &mut Report) -> Vec<String> {
+/// Where a file that differs has one of the [`AMBIGUITIES`].
+fn ambiguities(current: &Index, pairs: &[Pair]) -> Vec<String> {
+    let files: Vec<_> = (pairs.iter().filter_map(|[old, new]| old.and(*new)))
+        .filter(|it| it.is_listed() && !it.has_syntax_error())
+        .collect();
+    let ids: HashSet<_> = files.iter().map(|it| it.id).collect();
+    let scopes = match files.len() > MOST_SINGLE_CHECKS {
+        true => vec![None],
+        false => files.into_iter().map(Some).collect(),
+    };
+    (scopes.into_iter().flat_map(|only| current.check(only)))
+        .filter(|it| ids.contains(&it.file))
+        .filter(|it| it.severity == Severity::Error && AMBIGUITIES.contains(&it.rule))
+        .map(|it| format!("{}:{}", it.file(current).path(), it.range(current)[0].line))
+        .collect()
+}
+
+fn gaps(
+    baseline: &Baseline,
+    current: &Index,
+    report: &mut Report,
+    needs_imports: bool,
+) -> Vec<String> {
     let earlier = &baseline.index;
     let is_empty = earlier.files().len() == 0;
+    let irrelevant = (earlier.missing_imports_warning()).filter(|_| !needs_imports);
     let lists = [
         (
             &mut report.damaged,
@@ -244,7 +302,7 @@ fn gaps(baseline: &Baseline, current: &Index, report: &mut Report) -> Vec<String
         ),
     ];
     let of_earlier = (earlier.warnings().iter())
-        .filter(|warning| !current.warnings().contains(warning))
+        .filter(|warning| !current.warnings().contains(warning) && Some(*warning) != irrelevant)
         .map(|warning| format!("in the earlier version: {warning}"));
     listed(lists)
         .chain(is_empty.then(|| "the earlier version has no .proto file here".to_owned()))
@@ -253,7 +311,7 @@ fn gaps(baseline: &Baseline, current: &Index, report: &mut Report) -> Vec<String
 }
 
 /// A line for each problem that has any names.
-fn listed(lists: [(&mut Vec<String>, &str); 3]) -> impl Iterator<Item = String> {
+fn listed<const N: usize>(lists: [(&mut Vec<String>, &str); N]) -> impl Iterator<Item = String> {
     (lists.into_iter())
         .filter_map(|(names, problem)| Some(format!("{problem}: {}", examples(names, ", ")?)))
 }

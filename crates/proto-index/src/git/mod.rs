@@ -69,6 +69,8 @@ pub(crate) struct Commit {
     /// The id of its tree.
     pub(crate) tree: String,
     pub(crate) omitted: Omitted,
+    /// If `HEAD` lacks this commit: the id of the last one that both have.
+    pub(crate) fork_point: Option<String>,
     /// The top of the working tree.
     top: PathBuf,
     objects: Objects,
@@ -87,8 +89,11 @@ impl Commit {
         })?;
         let mut objects = Objects::open(&checkout.top, boundary)?;
         match resolve(&mut objects, revision)? {
-            Some(tree) => Ok(Commit {
+            Some(Ids { commit, tree }) => Ok(Commit {
                 tree,
+                fork_point: (revision != "HEAD")
+                    .then(|| fork_point(&checkout, &commit))
+                    .flatten(),
                 omitted: Omitted::of(&checkout)?,
                 top: checkout.top,
                 objects,
@@ -108,6 +113,14 @@ impl Commit {
     }
 }
 
+/// It only serves a remark, so a failure of git is passed over.
+fn fork_point(checkout: &Checkout, commit: &str) -> Option<String> {
+    let (arguments, boundary) = (["merge-base", commit, "HEAD"], checkout.boundary.as_deref());
+    let output = process::run(&checkout.top, boundary, &arguments, "", log::TIME_LIMIT).ok()?;
+    let base = output.text.trim();
+    (output.is_whole && !base.is_empty() && base != commit).then(|| base.to_owned())
+}
+
 pub(crate) fn is_checkout(directory: &Path) -> bool {
     directory.join(".git").symlink_metadata().is_ok()
 }
@@ -118,8 +131,12 @@ pub(crate) fn is_id_of(id: &str, content: &[u8]) -> bool {
     snapshot::hexadecimal(&header.chain_update(content).finalize()) == id
 }
 
-/// The id of a commit's tree.
-fn resolve(objects: &mut Objects, revision: &str) -> Result<Option<String>, GitError> {
+struct Ids {
+    commit: String,
+    tree: String,
+}
+
+fn resolve(objects: &mut Objects, revision: &str) -> Result<Option<Ids>, GitError> {
     // `:/text` searches messages, and would take a suffix for more text. `:path` reads the index.
     let name = match revision.strip_prefix(':') {
         _ if revision.len() > MAX_REVISION_BYTES || revision.contains(char::is_control) => None,
@@ -129,6 +146,9 @@ fn resolve(objects: &mut Objects, revision: &str) -> Result<Option<String>, GitE
     let object = name.map(|name| objects.read(&name)).transpose()?.flatten();
     Ok(object.filter(|it| it.is_commit).and_then(|commit| {
         let tree = commit.content?.strip_prefix(b"tree ")?.to_vec();
-        Some(String::from_utf8_lossy(tree.get(..commit.id.len())?).into_owned())
+        Some(Ids {
+            tree: String::from_utf8_lossy(tree.get(..commit.id.len())?).into_owned(),
+            commit: commit.id,
+        })
     }))
 }

@@ -150,8 +150,8 @@ impl Snapshot {
     fn read_submodule(&mut self, directory: &Path, commit: &str) -> Result<Arc<Tree>, ReadError> {
         let repository = directory.into();
         let found = is_checkout(directory).then(|| resolve(self.open(&repository)?, commit));
-        if let Some(Ok(Some(tree))) = found {
-            return self.read_tree(&repository, &tree, directory);
+        if let Some(Ok(Some(ids))) = found {
+            return self.read_tree(&repository, &ids.tree, directory);
         }
         self.unread_submodules.push(directory.to_owned());
         // One that was never checked out is as empty now as it was then.

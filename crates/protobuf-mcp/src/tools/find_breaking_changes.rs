@@ -6,7 +6,7 @@ use proto_index::{Against, BreakingChange, Comparison, Index, Item, Level};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::query::{Place, Query, counted, warnings};
+use super::query::{Place, Query, counted, omit_missing_imports, warnings};
 use crate::workspace::{Workspace, current_index, load};
 
 const DEFAULT_REVISION: &str = "HEAD";
@@ -118,7 +118,10 @@ fn answer(
     pager: Pager,
 ) -> ToolResult {
     let message = summary(comparison, all, against);
-    let warnings = [&warnings(index)[..], &comparison.gaps, &comparison.notes].concat();
+    let mut warnings = [&warnings(index)[..], &comparison.gaps, &comparison.notes].concat();
+    if !comparison.needs_imports {
+        omit_missing_imports(&mut warnings, index);
+    }
     let additions = comparison.additions.iter().filter(|_| all);
     let rows = (comparison.changes.iter().map(Row::Change))
         .chain(comparison.cautions.iter().map(Row::Caution))
@@ -133,27 +136,33 @@ fn answer(
             place: Place::new(item.file(), item.line()),
         },
     };
-    pager.of(rows).object(build, |entries: Vec<Entry<Row>>| {
-        let (changes, rest): (Vec<_>, Vec<_>) = entries
-            .into_iter()
-            .partition(|it| matches!(it.source(), Row::Change(_)));
-        let (cautions, additions) = rest
-            .into_iter()
-            .partition(|it| matches!(it.source(), Row::Caution(_)));
-        Page {
-            success: true,
-            message: &message,
-            count: changes.len(),
-            total: comparison.changes.len(),
-            changes,
-            cautions,
-            additions: all.then_some(additions),
-            incomplete: !comparison.gaps.is_empty(),
-            cautions_total: Some(comparison.cautions.len()).filter(|total| *total > 0),
-            additions_total: all.then_some(comparison.additions.len()),
-            warnings: &warnings,
-        }
-    })
+    let identity = |row: &_| match *row {
+        Row::Change(it) | Row::Caution(it) => (it.rule, it.file.path(), it.full_name.clone()),
+        Row::Addition(item) => ("", item.file().path(), item.full_name().into_owned()),
+    };
+    pager
+        .of_changing(rows, identity)
+        .object(build, |entries: Vec<Entry<Row>>| {
+            let (changes, rest): (Vec<_>, Vec<_>) = entries
+                .into_iter()
+                .partition(|it| matches!(it.source(), Row::Change(_)));
+            let (cautions, additions) = rest
+                .into_iter()
+                .partition(|it| matches!(it.source(), Row::Caution(_)));
+            Page {
+                success: true,
+                message: &message,
+                count: changes.len(),
+                total: comparison.changes.len(),
+                changes,
+                cautions,
+                additions: all.then_some(additions),
+                incomplete: !comparison.gaps.is_empty(),
+                cautions_total: Some(comparison.cautions.len()).filter(|total| *total > 0),
+                additions_total: all.then_some(comparison.additions.len()),
+                warnings: &warnings,
+            }
+        })
 }
 
 fn summary(comparison: &Comparison, all: bool, against: &str) -> String {

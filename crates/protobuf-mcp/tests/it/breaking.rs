@@ -71,6 +71,69 @@ async fn a_change_has_its_least_strict_level_its_place_and_the_rpcs_that_it_reac
 }
 
 #[tokio::test]
+async fn a_name_or_number_with_two_meanings_leaves_the_comparison_incomplete() {
+    let earlier = SHOP.replace("title = 2;", "title = 2; reserved 3;");
+    for added in ["bytes photo = 2;", "bytes photo = 3;", "bytes title = 4;"] {
+        let edited = earlier.replace("reserved 3;", &format!("reserved 3; {added}"));
+        assert_incomplete(
+            &compare(&earlier, &edited, "json").await,
+            "explains: shop.proto:11",
+        );
+    }
+}
+
+#[tokio::test]
+async fn among_many_edited_files_only_their_own_reused_numbers_are_named() {
+    let reused = "message M { optional bool a = 1; optional bool b = 1; }";
+    let project = Project::new(&[("../old/same.proto", reused), ("same.proto", reused)]);
+    for number in 0..40 {
+        let (path, head) = (format!("{number}.proto"), format!("package p{number};"));
+        project.write(&format!("../old/{path}"), &head);
+        project.write(&path, head + if number == 7 { reused } else { " " });
+    }
+    let result = project
+        .client()
+        .call(TOOL, json!({"against_dir": "../old"}))
+        .await;
+    assert_incomplete(&result, "explains: 7.proto:1\"");
+}
+
+#[tokio::test]
+async fn a_missing_import_is_named_only_if_a_type_that_is_compared_is_not_defined() {
+    let (earlier, edited) = (
+        "import 'a.proto'; message M {}",
+        "import 'b.proto'; message M {}",
+    );
+    assert_eq!(
+        compare(earlier, edited, "json").await["warnings"],
+        Value::Null
+    );
+
+    let earlier = "import 'a.proto'; message M { optional A a = 1; }";
+    let result = compare(earlier, &format!("{earlier} message N {{}}"), "json").await;
+    assert_incomplete(&result, "import not found: a.proto");
+}
+
+#[tokio::test]
+async fn the_next_page_skips_no_change_after_those_of_the_first_are_mended() {
+    let edited = SHOP.replace("int32 count", "bytes count");
+    let project = Project::new(&[
+        ("../old/shop.proto", SHOP),
+        ("shop.proto", &edited.replace("string id", "int32 id")),
+    ]);
+    let (mut client, mut arguments) = (
+        project.client(),
+        json!({"against_dir": "../old", "limit": 1}),
+    );
+    arguments["cursor"] = client.call(TOOL, arguments.clone()).await["next_cursor"].take();
+    project.write("shop.proto", edited);
+    assert_eq!(
+        changes(&client.call(TOOL, arguments).await),
+        ["FIELD_WIRE_JSON_COMPATIBLE_TYPE shop.Item.count"]
+    );
+}
+
+#[tokio::test]
 async fn a_bom_and_crlf_change_nothing() {
     let edited = SHOP.replace("title", "name");
     let windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));

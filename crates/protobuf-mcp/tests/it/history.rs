@@ -303,3 +303,42 @@ async fn a_submodule_is_read_at_the_commit_that_was_recorded() {
             .contains("import not found: dep.proto")
     );
 }
+
+#[tokio::test]
+async fn a_branch_that_has_gone_on_is_named_with_the_commit_to_compare_with() {
+    let project = Project::new(&[("a.proto", AFTER)]);
+    commit(&project.root);
+    project.write("a.proto", BEFORE);
+    commit(&project.root);
+    git(&project.root, "checkout -b topic HEAD~1");
+    let mut client = project.client();
+    let result = against(&mut client, "main").await;
+    assert_eq!(changes(&result), LOST_FIELD);
+    let (_, fork_point) = (result["warnings"][0]
+        .as_str()
+        .unwrap()
+        .split_once("against="))
+    .unwrap();
+    assert_eq!(against(&mut client, fork_point).await["total"], 0);
+
+    git(&project.root, "merge main");
+    project.write("a.proto", AFTER);
+    let result = against(&mut client, "main").await;
+    assert_eq!(
+        (&result["total"], &result["warnings"]),
+        (&json!(1), &Value::Null)
+    );
+}
+
+#[tokio::test]
+async fn a_clone_within_the_project_is_named_as_not_compared() {
+    let project = Project::new(&[("own.proto", "")]);
+    commit(&project.root);
+    project.write("api/v1/a.proto", BEFORE);
+    commit(&project.root.join("api"));
+    project.write("api/v1/a.proto", AFTER);
+    let result = against(&mut project.client(), "HEAD").await;
+    let warning = result["warnings"][0].as_str().unwrap();
+    assert!(warning.ends_with("project_path: api"), "{result}");
+    assert_eq!(since_head(&project.root.join("api")).await, LOST_FIELD);
+}
