@@ -62,6 +62,7 @@ P2, P3 = 'syntax = "proto2";\n', 'syntax = "proto3";\n'
 OTHERS = {
     "money.proto": "package shop; message Money {} message Item1 {} message Item2 {}",
     "tax.proto": "package billing; message Tax {}",
+    "cart/v2/cart.proto": "package cart.v2; message Cart {}",
     "one.proto": "package a; message Twin {}",
     "two.proto": "package b; message Twin {}",
     "back.proto": 'package shop; import "main.proto"; message Back {}',
@@ -87,6 +88,35 @@ EXAMPLES = [
     ("TYPE_NOT_FOUND", P3 + "package shop; message A { «Back» b = 1; }", None),
     ("TYPE_NOT_FOUND", P3 + 'import "money.proto"; message A { «shop.Item3» i = 1; }', None),
     ("TYPE_NOT_FOUND", P3 + "message GetUser {} message A { «PutUser» u = 1; }", None),
+    *(
+        ("TYPE_NOT_FOUND", P3 + f"message {known} {{}} message A {{ «{name}» {field} = 1; }}", None)
+        for known, name, field in [
+            ("GetUserRequest", "SetUserRequest", "a"),
+            ("LockUserRequest", "UnlockUserRequest", "a"),
+            ("User", "Users", "a"),
+            ("Users", "User", "a"),
+            ("OrderV1", "OrderV2", "a"),
+            ("Cart", "Chart", "a"),
+            ("Contract", "Contact", "contact"),
+            ("Trail", "Trial", "free_trial"),
+            *(("Other", name, "a") for name in ["Book", "Text", "Test", "int8", "Type", "Value"]),
+        ]
+    ),
+    *(
+        (
+            "TYPE_NOT_FOUND",
+            P3 + f"message OrderItem {{}} message A {{ «{name}» order_item = 1; }}",
+            P3 + f"message OrderItem {{}} message A {{ {meant} order_item = 1; }}",
+        )
+        for name, meant in [
+            *((name, "OrderItem") for name in ["OrderItme", "OrderIttem", "OderItem", "Orderitem"]),
+            *((name, "string") for name in ["String", "strng"]),
+        ]
+    ),
+    ("TYPE_NOT_FOUND", P3 + "package cart.v1; message A { «Cart» c = 1; }", None),
+    ("TYPE_NOT_FOUND", P3 + "message A { «shop.Tax» t = 1; }", None),
+    ("IMPORT_NOT_FOUND", P3 + 'import «"fax.proto"»;', None),
+    ("IMPORT_NOT_FOUND", P3 + 'import «"cart/v1/cart.proto"»;', None),
     ("IMPORT_NOT_FOUND", P3 + 'import «"mony.proto"»;', P3 + 'import "money.proto";'),
     ("IMPORT_UNUSED", P3 + 'import «"tax.proto"»;\nmessage A {}', P3 + "message A {}"),
     (
@@ -123,6 +153,7 @@ def test_a_diagnostic_covers_its_cause_and_has_a_fix_only_if_certain(
 ):
     text = re.sub("[«»]", "", marked)
     for name, other in OTHERS.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(P3 + other)
     (tmp_path / "main.proto").write_bytes(text.encode())
 

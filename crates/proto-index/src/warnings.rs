@@ -100,6 +100,10 @@ impl Warnings {
             .1 += 1;
     }
 
+    pub(crate) fn has_missing_imports(&self) -> bool {
+        !self.missing_imports.is_empty()
+    }
+
     /// Whether [`Warnings::inspect`] has something to note.
     pub(crate) fn is_due_for(source: &Source) -> bool {
         let mut warnings = Warnings::default();
@@ -173,8 +177,15 @@ impl Warnings {
                 _ => format!("{name:.200} (in {count} files)"),
             })
             .collect();
-        let providers = (missing.iter())
-            .flat_map(|(name, (importer, _))| dependencies.providers(name, importer));
+        let (left_out, absent): (Vec<_>, Vec<_>) = (missing.iter())
+            .map(|(name, (importer, _))| (name.as_str(), importer))
+            .partition(|(name, _)| dependencies.left_out(name).is_some());
+        let providers =
+            (absent.iter()).flat_map(|(name, importer)| dependencies.providers(name, importer));
+        let remedies = (dependencies
+            .checkout_remedy(left_out.iter().map(|it| it.0))
+            .into_iter())
+        .chain((!absent.is_empty()).then(|| dependencies.remedy(&providers.collect())));
         let has_dots = |name: &str| name.split('/').any(|part| part == "." || part == "..");
         let dots = match missing.iter().any(|(name, _)| has_dots(name)) {
             true => ". An import may not hold `./` or `../`",
@@ -184,7 +195,7 @@ impl Warnings {
             format!(
                 "{IMPORT_NOT_FOUND}: {}; their types and options are shown as written; {}{dots}",
                 and_more(&examples, missing.len()),
-                dependencies.remedy(&providers.collect())
+                Vec::from_iter(remedies).join("; for the rest, ")
             )
         })
     }

@@ -119,6 +119,14 @@ pub(crate) fn declaring(full_name: &str) -> Option<&'static str> {
         .map(|(file, _)| *file)
 }
 
+/// Whether a type of this name, with no package, is the well-known one. A project often has a
+/// `Value`, a `Type` or a `Field` of its own.
+pub(crate) fn is_distinctive(name: &str) -> bool {
+    name != "Value"
+        && declaring(&format!("google.protobuf.{name}"))
+            .is_some_and(|it| COMMON_TYPES.contains(&it))
+}
+
 /// Parses each file at most once.
 pub(crate) struct WellKnown([OnceLock<Option<Arc<Source>>>; FILES.len()]);
 

@@ -54,6 +54,17 @@ impl Module {
             && (self.includes.is_empty() || self.includes.iter().any(|it| is_within(path, it)))
             && !self.excludes.iter().any(|it| is_within(path, it))
     }
+
+    /// What importers call the file at `path`, if the module holds it.
+    pub(crate) fn import_name<'p>(&self, path: &'p str) -> Option<&'p str> {
+        (self.holds(path)).then(|| path[self.directory.len()..].trim_start_matches('/'))
+    }
+}
+
+/// The innermost of `modules` that holds the file at `path`.
+pub(crate) fn module_of<'m>(modules: &'m [Module], path: &str) -> Option<&'m Module> {
+    let holders = modules.iter().filter(|module| module.holds(path));
+    holders.max_by_key(|module| module.directory.len())
 }
 
 /// Whether `path` is `outer` or lies below it.
@@ -65,9 +76,6 @@ pub(crate) fn is_within(path: &str, outer: &str) -> bool {
 impl<'a> SchemaFile<'a> {
     /// The innermost buf module that the file is part of.
     pub(crate) fn buf_module(self) -> Option<&'a Module> {
-        let modules = self.index.linked.buf_modules.iter();
-        modules
-            .filter(|module| self.is_listed() && module.holds(self.path()))
-            .max_by_key(|module| module.directory.len())
+        module_of(&self.index.linked.buf_modules, self.path()).filter(|_| self.is_listed())
     }
 }

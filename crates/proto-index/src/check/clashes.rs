@@ -49,8 +49,7 @@ fn import_name(file: SchemaFile<'_>) -> Option<(Option<&str>, &str)> {
     let Some(module) = file.buf_module() else {
         return (!file.index.linked.infers_roots).then(|| (None, file.name()));
     };
-    let name = file.path().strip_prefix(&module.directory)?;
-    Some((Some(&module.workspace), name.trim_start_matches('/')))
+    Some((Some(&module.workspace), module.import_name(file.path())?))
 }
 
 fn is_imported(index: &Index, name: &str) -> bool {

@@ -6,7 +6,9 @@ use std::collections::hash_map::Entry;
 use foldhash::{HashMap, HashSet};
 
 use super::checker::Checker;
+use super::paths::split;
 use super::survey::closure;
+use crate::buf::Module;
 use crate::link::FileId;
 use crate::schema::{Item, SchemaFile};
 use crate::scope::enclosing_scopes;
@@ -80,15 +82,13 @@ fn claims(file: SchemaFile<'_>) -> impl Iterator<Item = Claim<'_>> {
     }))
 }
 
-fn directory(file: SchemaFile<'_>) -> &str {
-    file.path()
-        .rsplit_once('/')
-        .map_or("", |(directory, _)| directory)
-}
-
-/// Files of one package in one directory are nearly always compiled together.
-pub(super) fn neighbourhood(file: SchemaFile<'_>) -> (&str, &str) {
-    (file.package(), directory(file))
+/// The files of a buf module are compiled together, and others of one package in one directory
+/// nearly always are.
+pub(super) fn neighbourhood(file: SchemaFile<'_>) -> (&str, Option<*const Module>, &str) {
+    match file.buf_module() {
+        Some(module) => (file.package(), Some(module), ""),
+        None => (file.package(), None, split(file.path()).0),
+    }
 }
 
 pub(super) struct Contests<'a> {
@@ -123,7 +123,7 @@ impl<'a> Contests<'a> {
     }
 
     fn add(&mut self, rivals: &[Claim<'a>]) {
-        let mut first_in_directory = HashMap::default();
+        let mut first_in_neighbourhood = HashMap::default();
         for claim in rivals {
             self.by_file
                 .entry(claim.file.id)
@@ -132,8 +132,8 @@ impl<'a> Contests<'a> {
             if claim.is_package || !claim.file.is_listed() {
                 continue;
             }
-            let first: &Claim = first_in_directory
-                .entry(directory(claim.file))
+            let first: &Claim = first_in_neighbourhood
+                .entry(neighbourhood(claim.file))
                 .or_insert(claim);
             for [own, other] in [[first, claim], [claim, first]] {
                 let known = self.with_neighbour.get(&own.file.id);
@@ -212,15 +212,15 @@ impl<'a> Checker<'a, '_> {
             .get(&self.file.id)
             .filter(|_| !is_refused)
         {
-            self.warning(
-                "NAME_DUPLICATE",
-                own.offset,
-                format_args!(
-                    "`{}` is also defined {}, so the two files cannot be compiled together",
-                    own.full_name(),
-                    other.place()
-                ),
+            let message = format!(
+                "`{}` is also defined {}, so the two files cannot be compiled together",
+                own.full_name(),
+                other.place()
             );
+            match self.file.buf_module() {
+                Some(_) => self.error("NAME_DUPLICATE", own.offset, message),
+                None => self.warning("NAME_DUPLICATE", own.offset, message),
+            }
         }
     }
 

@@ -85,6 +85,8 @@ fn undeclared(family: &Family, uses: &[Use]) -> Option<Diagnostic> {
 /// The imports that one finding is about have the same.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Origin<'a> {
+    /// A sparse checkout leaves them out.
+    is_left_out: bool,
     built_in: Option<&'static str>,
     providers: BTreeSet<&'a Dependency>,
     /// It stands for the dependency where none is declared.
@@ -100,10 +102,14 @@ fn absent<'a>(index: &'a Index, missing: &[Use<'a>]) -> Vec<Diagnostic> {
             Absence::NotBuiltIn(family) => Some(family.name()),
             Absence::Dependency => None,
         };
-        let providers = dependencies.providers(import.name, file.path());
-        let directory = (providers.is_empty() && built_in.is_none()).then(|| top(import.name));
+        let is_left_out = dependencies.left_out(import.name).is_some();
+        let mut providers = dependencies.providers(import.name, file.path());
+        providers.retain(|_| !is_left_out);
+        let is_undeclared = providers.is_empty() && built_in.is_none() && !is_left_out;
+        let directory = is_undeclared.then(|| top(import.name));
         origins.push((
             Origin {
+                is_left_out,
                 built_in,
                 providers,
                 directory,
@@ -124,7 +130,9 @@ fn absent<'a>(index: &'a Index, missing: &[Use<'a>]) -> Vec<Diagnostic> {
         groups.entry(origin).or_default().push(import);
     }
     let finding = |(origin, uses): (Origin, Vec<Use>)| {
-        let (subject, remedy) = (subject(&uses), dependencies.remedy(&origin.providers));
+        let subject = subject(&uses);
+        let remedy = dependencies.checkout_remedy(uses.iter().map(|(_, import)| import.name));
+        let remedy = remedy.unwrap_or_else(|| dependencies.remedy(&origin.providers));
         match origin.built_in {
             Some(family) => {
                 let message = format!(

@@ -3,28 +3,9 @@
 use proto_syntax::{ImportKind, Span};
 
 use super::checker::Checker;
+use super::slips::is_only_slip;
 use crate::Edit;
 use crate::diagnostic::statement;
-
-/// Whether `name` is a slip for `meant`, and no other of the `candidates` is as near.
-pub(super) fn is_only_slip(
-    name: &str,
-    meant: &str,
-    candidates: impl Iterator<Item: AsRef<str>>,
-) -> bool {
-    const LONG_NAME: usize = 12;
-    let most = if name.len() < LONG_NAME { 1 } else { 2 };
-    let lowercase = name.to_ascii_lowercase();
-    let edits = |other: &str| {
-        (name.len().abs_diff(other.len()) <= most)
-            .then(|| strsim::osa_distance(&lowercase, &other.to_ascii_lowercase()))
-            .filter(|edits| *edits <= most)
-    };
-    edits(meant).is_some_and(|least| {
-        let distances = candidates.filter_map(|it| edits(it.as_ref()));
-        distances.filter(|edits| *edits <= least).count() == 1
-    })
-}
 
 impl Checker<'_, '_> {
     /// Gives the diagnostic just reported its fix.

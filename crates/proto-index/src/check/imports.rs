@@ -6,7 +6,7 @@ use proto_syntax::{Edition, ImportKind};
 use super::checker::Checker;
 use super::paths::{Absence, is_relative};
 use super::places::Place;
-use super::survey::imported;
+use super::survey::{closure, imported};
 use crate::Edit;
 use crate::schema::options::settings::is_lite;
 use crate::schema::{Import, SchemaFile};
@@ -45,8 +45,28 @@ impl<'a> Checker<'a, '_> {
                         ),
                     );
                 }
-                Some(_) => {}
+                Some(target) => self.check_other_names(import, target),
             }
+        }
+    }
+
+    /// protoc reads a file once for each name, and then finds all that it declares twice.
+    fn check_other_names(&mut self, import: Import<'a>, target: SchemaFile<'a>) {
+        if !self.survey.has_several_names(target) || target.symbols().next().is_none() {
+            return;
+        }
+        let is_other =
+            |it: &Import| it.name != import.name && it.target.is_some_and(|it| it.id == target.id);
+        let mut files = closure(self.file, &mut HashSet::default()).into_iter();
+        if let Some((importer, other)) =
+            files.find_map(|it| Some((it, it.imports().find(is_other)?)))
+        {
+            let message = format!(
+                "{} imports the same file as \"{}\", so protoc reads it twice; use one name in both",
+                importer.path(),
+                other.name
+            );
+            self.error("IMPORT_DUPLICATE", import.offset, message);
         }
     }
 
@@ -62,6 +82,9 @@ impl<'a> Checker<'a, '_> {
             None if is_relative(name) => {
                 "write its path from an import root, with `/` and no `.` or `..`".to_owned()
             }
+            None if name.starts_with("google/protobuf/") => {
+                "protoc comes with no such file; import the one that has the type".to_owned()
+            }
             None => {
                 // A module seldom shares a directory with the project, so only a sole one is named.
                 let mut providers = dependencies.providers(name, self.file.path());
@@ -76,8 +99,12 @@ impl<'a> Checker<'a, '_> {
             offset,
             format_args!("import \"{name}\" was not found; {remedy}"),
         );
-        let certain =
-            meant.filter(|it| self.survey.paths().is_certain(name, it) && self.may_import(it));
+        let certain = meant.filter(|it| {
+            self.survey
+                .paths()
+                .is_certain(name, it, self.syntax.source())
+                && self.may_import(it)
+        });
         let written = offset.span(self.syntax);
         self.offer_fix(certain.map(|meant| Edit::replace(written, format!("\"{meant}\""))));
     }

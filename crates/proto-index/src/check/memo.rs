@@ -76,7 +76,8 @@ impl Index {
     /// Takes over the results of `earlier` that still hold.
     pub(crate) fn inherit_checks(&self, earlier: &Index, has_same_layout: bool) {
         let (own, old) = (&self.checks.memos, &earlier.checks.memos);
-        if old.checked.entries().is_empty() && old.linted.entries().is_empty() {
+        let is_empty = old.checked.entries().is_empty() && old.linted.entries().is_empty();
+        if is_empty || self.linked.buf_modules != earlier.linked.buf_modules {
             return;
         }
         let unaffected = unaffected(earlier, self);
@@ -85,10 +86,8 @@ impl Index {
             false => Extent::Imports,
         };
         (own.checked).inherit(&old.checked, &unaffected, |extent| extent <= unchanged);
-        if self.linked.buf_modules == earlier.linked.buf_modules {
-            own.linted.inherit(&old.linted, &unaffected, |_| true);
-            (own.linted_in_package).inherit(&old.linted_in_package, &unaffected, |_| true);
-        }
+        own.linted.inherit(&old.linted, &unaffected, |_| true);
+        (own.linted_in_package).inherit(&old.linted_in_package, &unaffected, |_| true);
     }
 }
 

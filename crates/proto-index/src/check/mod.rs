@@ -28,11 +28,13 @@ mod places;
 mod ranges;
 mod remedies;
 mod resolution;
+mod slips;
 mod style;
 mod survey;
 mod unresolved;
 mod versions;
 mod visibility;
+mod workspace;
 
 use std::sync::OnceLock;
 
@@ -99,6 +101,7 @@ impl Index {
             let mut found = checker.run();
             found.extend(dependencies::check(self, &[file]));
             found.extend(clashes::check(self, only));
+            found.extend(workspace::check(self, only));
             in_order(found)
         })
     }
@@ -110,6 +113,7 @@ impl Index {
             .collect();
         let mut found = dependencies::check(self, &files);
         found.extend(clashes::check(self, None));
+        found.extend(workspace::check(self, None));
         let (mut kept, mut due) = (Vec::new(), Vec::new());
         for file in files {
             match self.checks.memos.checked(file) {

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use foldhash::{HashMap, HashSet};
 
 use super::checker::nearest;
-use super::fixes::is_only_slip;
+use super::slips::{is_mistyped, is_only_slip};
 use crate::Index;
 use crate::link::FileId;
 use crate::schema::SchemaFile;
@@ -47,6 +47,10 @@ pub(super) fn split(name: &str) -> (&str, &str) {
     name.rsplit_once('/').unwrap_or(("", name))
 }
 
+fn stem(name: &str) -> &str {
+    split(name).1.trim_end_matches(".proto")
+}
+
 impl<'a> Paths<'a> {
     pub(super) fn of(index: &'a Index) -> Paths<'a> {
         let mut paths = Paths {
@@ -84,6 +88,9 @@ impl<'a> Paths<'a> {
 
     fn find_absence(&self, name: &str, importer: SchemaFile) -> Absence<'a> {
         let dependencies = &importer.index.linked.dependencies;
+        if dependencies.left_out(name).is_some() {
+            return Absence::Dependency;
+        }
         let family = Family::of(name).filter(|family| !dependencies.has_cached(family));
         let may_be_fetched = !dependencies.providers(name, importer.path()).is_empty();
         let is_own = match split(name).0 {
@@ -106,14 +113,18 @@ impl<'a> Paths<'a> {
     }
 
     /// Whether the import `name`, which was not found, can stand for no file but `meant`.
-    pub(super) fn is_certain(&self, name: &str, meant: &str) -> bool {
+    pub(super) fn is_certain(&self, name: &str, meant: &str, source: &str) -> bool {
         let ((directory, base_name), (home, meant_base)) = (split(name), split(meant));
+        // The project may be about to get a file, but a built-in dependency is not.
+        let is_built_in = well_known::names().any(|it| it == meant);
         if directory != home {
             let mut namesakes = self.by_base_name.get(base_name).into_iter().flatten();
             let is_misrooted =
                 meant.ends_with(name.trim_start_matches(['.', '/'])) || name.ends_with(meant);
             return base_name == meant_base
-                && (is_misrooted || is_slip(name, meant))
+                && (is_misrooted
+                    || is_mistyped(directory, home, source)
+                    || is_built_in && is_slip(name, meant))
                 && namesakes.all(|it| *it == meant);
         }
         // A built-in file that is in use is listed twice.
@@ -122,7 +133,7 @@ impl<'a> Paths<'a> {
             base_name,
             meant_base,
             neighbours.iter().map(|it| split(it).1),
-        )
+        ) && (is_built_in || is_mistyped(stem(name), stem(meant), source))
     }
 
     /// A file of nearly that name in that directory, or of that name in nearly that directory.
@@ -144,7 +155,6 @@ impl<'a> Paths<'a> {
             among(self.by_directory.get(directory)),
         );
         let tail = missing.trim_start_matches(['.', '/']);
-        let stem = |name: &'a str| split(name).1.trim_end_matches(".proto");
         (namesakes
             .iter()
             .copied()
@@ -152,7 +162,7 @@ impl<'a> Paths<'a> {
         .or_else(|| {
             Some(
                 nearest(
-                    base_name.trim_end_matches(".proto"),
+                    stem(missing),
                     neighbours.iter().map(|&name| (stem(name), name)),
                 )?
                 .1,

@@ -4,8 +4,9 @@ use foldhash::HashSet;
 use proto_syntax::{ImportKind, Scalar};
 
 use super::checker::{Checker, nearest};
-use super::fixes::is_only_slip;
+use super::slips::{is_mistyped, is_only_slip};
 use super::survey::closure;
+use crate::buf::stability::stability;
 use crate::resolver::{Use, last_part};
 use crate::schema::options::settings::is_lite;
 use crate::schema::{Item, SchemaFile};
@@ -75,7 +76,7 @@ impl<'a> Checker<'a, '_> {
             let fit = |item| self.distance(name, item, usage).0;
             let rivals = namesakes.clone().filter(|other| fit(*other) == fit(item));
             self.way_to(name, item, usage)
-                .certain_if(rivals.count() == 1)
+                .certain_if(rivals.count() == 1 && self.can_only_mean(name, item))
         };
         let has_own = || {
             namesakes
@@ -86,12 +87,34 @@ impl<'a> Checker<'a, '_> {
             .or_else(|| {
                 Some(self.well_known_remedy(name)?.certain_if(
                     !has_own()
+                        && (usage == Use::Option
+                            || name.contains('.')
+                            || well_known::is_distinctive(name))
                         && (usage == Use::Option)
                             != last_part(name).starts_with(char::is_uppercase),
                 ))
             })
             .or_else(|| self.misspelling(name, usage).filter(|_| exact.is_none()))
             .or_else(|| best.map(way_to))
+    }
+
+    /// Whether `name` stands for `item`, and not for a namesake that is yet to be written.
+    fn can_only_mean(&self, name: &str, item: Item<'a>) -> bool {
+        let (own, home) = (self.file, item.file());
+        let workspace = |file: SchemaFile<'a>| file.buf_module().map(|it| &it.workspace);
+        let unversioned = |file: SchemaFile<'a>| {
+            stability(file.package())
+                .and(file.package().rsplit_once('.'))
+                .map(|(api, _)| api)
+        };
+        let is_other_version = unversioned(own).is_some_and(|it| Some(it) == unversioned(home));
+        let may_lack_package = match home.is_listed() {
+            true => !is_other_version || own.package() == home.package(),
+            false => well_known::is_distinctive(name),
+        };
+        ends_in(&item.full_name(), name)
+            && (name.contains('.') || self.is_in_reach(name, item) || may_lack_package)
+            && (!home.is_listed() || workspace(own).is_none_or(|it| Some(it) == workspace(home)))
     }
 
     /// Less for what is more likely to be meant: first by the language, then by a guess.
@@ -232,7 +255,16 @@ impl<'a> Checker<'a, '_> {
         let qualifier = &name[..name.len() - last.len()];
         let is_there = qualifier.is_empty()
             || found.is_ok_and(|item| ends_in(&item.full_name(), &format!("{qualifier}{word}")));
-        let is_certain = is_there && is_only_slip(last, &word, candidates().map(|(it, _)| it));
+        // `Text` may be a message that is yet to be written, but `String` and `long` are not.
+        let is_meant = match found {
+            Err(_) if last.starts_with(char::is_uppercase) => last.eq_ignore_ascii_case(&meant),
+            Ok(item) if item.file().is_listed() || !name.contains('.') => {
+                is_mistyped(last, &word, self.syntax.source())
+            }
+            _ => true,
+        };
+        let is_certain =
+            is_there && is_meant && is_only_slip(last, &word, candidates().map(|(it, _)| it));
         let text = format!("did you mean `{meant}`?");
         Some(
             Advice {

@@ -19,6 +19,8 @@ pub(super) struct Survey<'a> {
     index: &'a Index,
     files: HashMap<FileId, Surveyed<'a>>,
     pub(super) contests: Contests<'a>,
+    /// The files that are imported by more than one name.
+    aliased: HashSet<FileId>,
     paths: OnceLock<Paths<'a>>,
 }
 
@@ -57,7 +59,9 @@ impl<'a> Survey<'a> {
         let starts = checked.iter().copied().chain(descriptor(index));
         let files: Vec<_> = starts.flat_map(|it| closure(it, &mut seen)).collect();
         let homes: HashSet<_> = checked.iter().copied().map(neighbourhood).collect();
+        let packages: HashSet<_> = checked.iter().map(|it| it.package()).collect();
         let neighbours: Vec<_> = (index.files())
+            .filter(|other| packages.contains(other.package()))
             .filter(|other| !seen.contains(&other.id) && homes.contains(&neighbourhood(*other)))
             .collect();
         Survey::new(index, &files, &neighbours)
@@ -75,9 +79,11 @@ impl<'a> Survey<'a> {
             .iter()
             .map(|&file| (file.id, graph.add_node(file)))
             .collect();
+        let mut aliased = HashSet::default();
         for &file in files {
-            for target in imported(file) {
+            for (name, target) in file.imports().filter_map(|it| Some((it.name, it.target?))) {
                 graph.add_edge(nodes[&file.id], nodes[&target.id], ());
+                aliased.extend((name != target.name()).then_some(target.id));
             }
         }
         let mut surveyed: HashMap<FileId, Surveyed> = HashMap::default();
@@ -102,12 +108,17 @@ impl<'a> Survey<'a> {
             index,
             files: surveyed,
             contests,
+            aliased,
             paths: OnceLock::new(),
         }
     }
 
     pub(super) fn import_each_other(&self, one: SchemaFile, other: SchemaFile) -> bool {
         self.files[&one.id].component == self.files[&other.id].component
+    }
+
+    pub(super) fn has_several_names(&self, file: SchemaFile) -> bool {
+        self.aliased.contains(&file.id)
     }
 
     pub(super) fn reaches_contest(&self, file: SchemaFile) -> bool {

@@ -110,6 +110,13 @@ impl<'a> Checker<'a, '_> {
                 && qualifier.is_empty()
                 && (missing.split(['/', '.'])).any(|it| it.eq_ignore_ascii_case(parts[0]));
             names_its_package
+                || self
+                    .file
+                    .index
+                    .linked
+                    .dependencies
+                    .left_out(missing)
+                    .is_some()
                 || packages.iter().any(|package| ends_in(&directory, package))
                 || matches!(paths.absence(missing, file), Absence::Mistake { .. })
         };

@@ -3,7 +3,7 @@
 use proto_syntax::{Severity, Span};
 
 use super::checker::{Checker, nearest};
-use super::fixes::is_only_slip;
+use super::slips::is_only_slip;
 use crate::resolver::{Named, Resolution, Use, last_part};
 use crate::schema::{Item, Reserved, SchemaFile, Shape, Type};
 use crate::scope::Wanted;

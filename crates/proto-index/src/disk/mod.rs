@@ -142,6 +142,10 @@ impl Disk {
         self.targets.get(path, self.boundary.as_deref())
     }
 
+    pub(crate) fn boundary(&self) -> Option<&Path> {
+        self.boundary.as_deref()
+    }
+
     pub(crate) fn resolve_directory(&mut self, path: &Path) -> Outcome<PathBuf> {
         self.resolve(path)?.into_directory()
     }

@@ -2,11 +2,12 @@
 //!
 //! <https://buf.build/docs/configuration/v2/buf-yaml/>
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use path_clean::PathClean;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 
 use super::patterns::{Pattern, add_matches};
@@ -42,6 +43,8 @@ struct ModuleFile {
     build: Build,
     #[serde(deserialize_with = "or_default")]
     modules: Vec<ModuleEntry>,
+    #[serde(flatten)]
+    other_keys: BTreeMap<String, IgnoredAny>,
 }
 
 #[derive(Default, Deserialize)]
@@ -65,6 +68,8 @@ struct ModuleEntry {
     includes: Vec<PathBuf>,
     #[serde(deserialize_with = "or_default")]
     excludes: Vec<PathBuf>,
+    #[serde(flatten)]
+    other_keys: BTreeMap<String, IgnoredAny>,
 }
 
 /// With absolute paths.
@@ -108,6 +113,7 @@ impl Module {
 
 /// Returns false if the project has no buf file at its top.
 pub(super) fn apply(survey: &mut Survey) -> Result<bool, Error> {
+    adopt_enclosing(survey);
     let modules = modules(survey, survey.root)?;
     for module in &modules {
         let mut exclude: Vec<_> = module.excludes.iter().cloned().map(Pattern::path).collect();
@@ -140,6 +146,22 @@ pub(super) fn add_nested(survey: &mut Survey, directory: &Path) {
             let checked = file.into_modules(directory).into_iter();
             let checked = checked.map(|module| module.relative_to(survey.root, directory));
             survey.layout.buf_modules.extend(checked);
+        }
+    }
+}
+
+/// Takes the modules of a workspace above the root, if it lists the root or a directory in it.
+pub(super) fn adopt_enclosing(survey: &mut Survey) {
+    let root = survey.root;
+    for (inner, outer) in root.ancestors().zip(root.ancestors().skip(1)) {
+        if inner.join(".git").exists() {
+            return;
+        }
+        let modules = modules(survey, outer).unwrap_or_default();
+        if modules.iter().any(|it| it.directory.starts_with(root)) {
+            // Every file of the project is in that workspace's reach, so the root stands for it.
+            adopt(survey, root, &modules);
+            return dependencies::add_modules(survey, outer, root);
         }
     }
 }
@@ -235,6 +257,11 @@ impl ModuleFile {
             self.breaking.errors.push(error.to_owned());
             Version::V1beta1
         });
+        let of_entries = self.modules.iter().flat_map(|it| it.other_keys.keys());
+        let faults: Vec<_> = (self.other_keys.keys().chain(of_entries))
+            .filter(|key| !["name", "deps"].contains(&key.as_str()))
+            .map(|key| format!("the key `{key:.60}` is unknown"))
+            .collect();
         let absolute = |paths: &[PathBuf]| {
             paths
                 .iter()
@@ -254,9 +281,11 @@ impl ModuleFile {
             ..ModuleEntry::default()
         });
         // A module's own section replaces the file's, and is not merged with it.
-        let own_or = |own: Section, common: &Section| match own.is_empty() {
-            true => (common.clone(), true),
-            false => (own, false),
+        let own_or = |own: Section, common: &Section| {
+            let is_shared = own.is_empty();
+            let mut section = if is_shared { common.clone() } else { own };
+            section.errors.extend_from_slice(&faults);
+            (section, is_shared)
         };
         older
             .chain(self.modules)

@@ -94,7 +94,10 @@ pub(super) fn apply(survey: &mut Survey) -> Result<bool, Error> {
     }
     let stated = &survey.layout.roots[..survey.layout.stated_roots];
     let stated: Vec<_> = stated.iter().map(|it| it.directory.clone()).collect();
-    for directory in [root.to_owned()].into_iter().chain(stated) {
+    buf::adopt_enclosing(survey);
+    let nested = survey.schema_directories().into_iter();
+    let nested = nested.filter_map(|(path, listing)| listing.has_any(&buf::FILES).then_some(path));
+    for directory in [root.to_owned()].into_iter().chain(nested).chain(stated) {
         buf::add_nested(survey, &directory);
     }
     Ok(true)

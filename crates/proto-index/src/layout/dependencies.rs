@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::buf::{MODULE_FILE, read};
+use super::detect::manifests;
 use super::{CONFIG_FILE, Survey, relative};
 use crate::buf::{is_within, or_default};
 use crate::well_known::{FAMILIES, Family, GOOGLEAPIS};
@@ -27,12 +28,17 @@ pub(crate) const BUILD_FILES: [&str; 13] = [
     "requirements.txt",
 ];
 
+/// Gradle keeps the names of dependencies here, apart from its build files.
+const VERSION_CATALOG: &str = "gradle/libs.versions.toml";
+
 #[derive(Clone, Default)]
 pub(crate) struct Dependencies {
     modules: Vec<Dependency>,
     in_build_files: Vec<&'static Family>,
     /// The project root is an import root only for as long as `import_paths` names no other.
     pub(super) has_default_root: bool,
+    /// The `.proto` files that a sparse checkout leaves out, if an import is missing.
+    pub(crate) outside_checkout: Vec<String>,
 }
 
 /// A module of buf's registry. Its paths are from the project root.
@@ -69,6 +75,53 @@ impl Dependencies {
 
     pub(crate) fn in_build_files(&self, family: &Family) -> bool {
         self.in_build_files.contains(&family)
+    }
+
+    /// Whether a module that is declared for `importer` could have the file `name`.
+    pub(crate) fn may_have(&self, name: &str, importer: &str) -> bool {
+        self.of(importer).any(|it| match it.family() {
+            Some(family) if *family == GOOGLEAPIS => name.starts_with("google/"),
+            family => family == Family::of(name),
+        })
+    }
+
+    /// The path of a file that could be imported as `name`, and that a sparse checkout leaves out.
+    pub(crate) fn left_out(&self, name: &str) -> Option<&str> {
+        let paths = self.outside_checkout.iter().map(String::as_str);
+        let is_named = |path: &&str| {
+            (path.strip_suffix(name)).is_some_and(|root| root.is_empty() || root.ends_with('/'))
+        };
+        paths.filter(is_named).min_by_key(|path| path.len())
+    }
+
+    /// How to get those of `names` that a sparse checkout leaves out.
+    pub(crate) fn checkout_remedy<'n>(
+        &self,
+        names: impl Iterator<Item = &'n str>,
+    ) -> Option<String> {
+        const MOST_SHOWN: usize = 6;
+        let paths = names.filter_map(|name| self.left_out(name));
+        let directories: BTreeSet<_> = paths
+            .map(|path| {
+                path.rsplit_once('/')
+                    .map_or(".", |(directory, _)| directory)
+            })
+            .collect();
+        let quoted = |it: &str| match it.contains(' ') {
+            true => format!("'{it}'"),
+            false => it.to_owned(),
+        };
+        let shown: Vec<_> = directories
+            .into_iter()
+            .take(MOST_SHOWN)
+            .map(quoted)
+            .collect();
+        (!shown.is_empty()).then(|| {
+            format!(
+                "the checkout is sparse, so run `git sparse-checkout add {}`",
+                shown.join(" ")
+            )
+        })
     }
 
     fn of(&self, importer: &str) -> impl Iterator<Item = &Dependency> + Clone {
@@ -209,9 +262,16 @@ fn in_cache(survey: &mut Survey, name: &str, commit: &str) -> Option<PathBuf> {
     })
 }
 
+/// Reads those at the root, and the manifests above a `.proto` file.
 pub(super) fn read_build_files(survey: &mut Survey) {
-    for name in BUILD_FILES {
-        if let Ok(Some(text)) = survey.disk.text(&survey.root.join(name)) {
+    let at_root = BUILD_FILES.iter().chain(&[VERSION_CATALOG]);
+    let at_root = at_root.map(|name| survey.root.join(name));
+    let mut paths: BTreeSet<_> = at_root.collect();
+    for (directory, listing) in survey.schema_directories() {
+        paths.extend(manifests(&listing).map(|name| directory.join(name)));
+    }
+    for path in paths {
+        if let Ok(Some(text)) = survey.disk.text(&path) {
             let text = text.to_ascii_lowercase();
             let named = FAMILIES.iter().filter(|it| it.is_named_in(&text));
             survey.layout.dependencies.in_build_files.extend(named);

@@ -58,7 +58,12 @@ fn is_dotnet_project(name: &OsStr) -> bool {
 
 /// Whether a build starts in this directory.
 pub(super) fn has_manifest(listing: &Listing) -> bool {
-    listing.has_any(&MANIFESTS) || listing.0.iter().any(|(name, _)| is_dotnet_project(name))
+    manifests(listing).next().is_some()
+}
+
+pub(super) fn manifests(listing: &Listing) -> impl Iterator<Item = &OsStr> {
+    let names = listing.0.iter().map(|(name, _)| name.as_os_str());
+    names.filter(|name| MANIFESTS.iter().any(|it| name == it) || is_dotnet_project(name))
 }
 
 /// Another checkout of the same repository. A submodule has a `.git` file too, and is source.

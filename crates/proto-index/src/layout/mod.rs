@@ -17,11 +17,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8};
+use foldhash::HashSet;
 use serde::de::DeserializeOwned;
 
 pub(crate) use self::dependencies::{BUILD_FILES, Dependencies, Dependency};
 pub(crate) use self::starter::starter_config;
-use crate::disk::Disk;
+use crate::disk::{Disk, Listing};
 use crate::warnings::Warnings;
 use crate::{Error, ReadError};
 
@@ -154,6 +155,22 @@ impl<'a> Survey<'a> {
         } else {
             detect::apply(self)
         }
+    }
+
+    /// The project's directories that have a `.proto` file at any depth, each before those in it.
+    fn schema_directories(&mut self) -> Vec<(PathBuf, Arc<Listing>)> {
+        let mut seen = HashSet::default();
+        let mut directories = Vec::new();
+        for file in &self.layout.files {
+            let above = file.real.ancestors().skip(1);
+            let new =
+                above.take_while(|it| seen.insert(it.as_os_str()) && it.starts_with(self.root));
+            let known = directories.len();
+            directories
+                .extend(new.filter_map(|it| Some((it.to_owned(), self.disk.listing(it).ok()?))));
+            directories[known..].reverse();
+        }
+        directories
     }
 
     fn text(&mut self, path: &Path) -> Result<Option<Arc<str>>, Error> {

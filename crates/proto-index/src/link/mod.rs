@@ -6,6 +6,7 @@ mod namesakes;
 mod relink;
 mod roots;
 mod select;
+mod workspace;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -19,7 +20,9 @@ pub(crate) use self::loans::Loans;
 pub(crate) use self::relink::relink;
 use self::roots::Roots;
 pub(crate) use self::select::Candidate;
+pub(crate) use self::workspace::StrayImport;
 use crate::disk::Disk;
+use crate::git::Omitted;
 use crate::layout::{Dependencies, ImportRoot, Layout, relative};
 use crate::source::Source;
 use crate::warnings::Warnings;
@@ -51,6 +54,7 @@ pub(crate) struct Linked {
     /// buf's files state the roots, so that each file has exactly one name.
     pub(crate) is_buf: bool,
     pub(crate) buf_modules: Vec<buf::Module>,
+    pub(crate) stray_imports: Vec<StrayImport>,
     /// That of the files without a byte order mark.
     pub(crate) encoding: &'static encoding_rs::Encoding,
     pub(crate) dependencies: Dependencies,
@@ -161,7 +165,12 @@ pub(crate) fn link(
     let listed = linker.files.len();
     // Those may be namesakes too.
     let has_unlisted = listed < candidates.len();
-    linker.link_imports(&bound)?;
+    let stray_imports = linker.link_imports(&bound, layout)?;
+    let mut dependencies = layout.dependencies.clone();
+    if current.is_none() && linker.warnings.has_missing_imports() {
+        let omitted = Omitted::around(root, linker.disk.boundary()).schemas;
+        dependencies.outside_checkout = omitted.iter().map(|it| relative(it, root)).collect();
+    }
     linker.name_by_use();
     let descriptor = linker.built_in(well_known::DESCRIPTOR);
     for name in well_known::COMMON_TYPES {
@@ -174,14 +183,13 @@ pub(crate) fn link(
         warnings: match current {
             // Nobody can put an earlier version right, so only what it hides is of interest.
             Some(_) => linker.warnings.omissions().collect(),
-            None => linker
-                .warnings
-                .lines(layout.encoding.name(), &layout.dependencies),
+            None => linker.warnings.lines(layout.encoding.name(), &dependencies),
         },
         is_buf: !layout.has_config && !layout.infers_roots,
         buf_modules: layout.buf_modules.clone(),
         encoding: layout.encoding,
-        dependencies: layout.dependencies.clone(),
+        stray_imports,
+        dependencies,
         infers_roots: layout.infers_roots,
         loans: linker.loans,
         goes_by_declarations: has_namesakes || has_unlisted || select::has_vendored(&candidates),
@@ -221,18 +229,37 @@ impl Linker<'_> {
 
     /// `bound` has, for each listed file, the files that inference chose for its imports.
     /// Imported files join the end of the list, and get their turn.
-    fn link_imports(&mut self, bound: &[Vec<Option<&Path>>]) -> Result<(), Error> {
-        let mut importer = 0;
+    fn link_imports(
+        &mut self,
+        bound: &[Vec<Option<&Path>>],
+        layout: &Layout,
+    ) -> Result<Vec<StrayImport>, Error> {
+        let (mut importer, mut strays) = (0, Vec::new());
         while let Some(file) = self.files.get(importer) {
             if importer == MAX_FILES + self.built_in.len() {
                 return Err(Error::TooManyFiles);
             }
             let source = Arc::clone(&file.source);
+            let module = buf::module_of(&layout.buf_modules, &file.path);
+            let module = module.filter(|_| importer < bound.len());
+            let workspace: Vec<_> = (layout.buf_modules.iter())
+                .filter(|it| module.is_some_and(|own| own.workspace == it.workspace))
+                .collect();
             for (position, name) in source.imports.iter().enumerate() {
-                let found = match bound.get(importer).and_then(|bound| *bound.get(position)?) {
+                let mut found = match bound.get(importer).and_then(|bound| *bound.get(position)?) {
                     Some(real) => self.file_at(real, name),
                     None => self.file_named(name),
                 };
+                if let Some(id) = found.filter(|_| module.is_some()) {
+                    match self.in_workspace(&workspace, name, id) {
+                        Some(own) if layout.stated_roots == 0 => found = Some(own),
+                        Some(_) => {}
+                        None => strays.push(StrayImport {
+                            importer: importer as FileId,
+                            position,
+                        }),
+                    }
+                }
                 if found.is_none() {
                     self.warnings
                         .missing_import(name, &self.files[importer].path);
@@ -241,7 +268,7 @@ impl Linker<'_> {
             }
             importer += 1;
         }
-        Ok(())
+        Ok(strays)
     }
 
     fn file_named(&mut self, name: &str) -> Option<FileId> {

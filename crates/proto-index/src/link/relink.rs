@@ -32,6 +32,7 @@ pub(crate) fn relink(disk: &mut Disk, earlier: &Linked, edited: &[Edited]) -> Op
         warnings: earlier.warnings.clone(),
         buf_modules: earlier.buf_modules.clone(),
         dependencies: earlier.dependencies.clone(),
+        stray_imports: earlier.stray_imports.clone(),
         loans: Loans::default(),
         ..*earlier
     })

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashMapExt, HashSet};
 
+use crate::buf::{Module, is_within, module_of};
 use crate::disk::Disk;
 use crate::layout::{Found, Layout, relative};
 use crate::source::Source;
@@ -66,8 +67,9 @@ pub(super) fn candidates<'a>(
             Ok(source) => candidates.push(Candidate {
                 real,
                 paths: ways.iter().map(|found| found.path.as_path()).collect(),
+                listed: !ways.iter().all(|found| is_build_output(found, &source))
+                    && (layout.has_config || !is_excluded(&path, &layout.buf_modules)),
                 path,
-                listed: !ways.iter().all(|found| is_build_output(found, &source)),
                 source,
             }),
             Err(cause) => warnings.unreadable(&path, &cause),
@@ -96,6 +98,11 @@ fn shown_path(ways: &[&Found], root: &Path, layout: &Layout) -> String {
     }
     let mut links = ways.iter().map(|found| relative(&found.path, root));
     links.find(is_in_module).unwrap_or(shown)
+}
+
+/// Detection comes upon what a module's `includes` and `excludes` leave out.
+fn is_excluded(path: &str, modules: &[Module]) -> bool {
+    module_of(modules, path).is_none() && modules.iter().any(|it| is_within(path, &it.directory))
 }
 
 fn is_vendored(path: &str) -> bool {

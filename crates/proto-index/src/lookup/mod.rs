@@ -111,6 +111,11 @@ impl Fit {
 impl Index {
     pub fn lookup(&self, given: &str) -> Result<Target<'_>, LookupError> {
         let given = given.trim().trim_matches(['`', '"']);
+        // Go writes a type as `[]*pkg.Name` or `&pkg.Name{}`.
+        let given = given
+            .trim_start_matches("[]")
+            .trim_start_matches(['*', '&'])
+            .trim_end_matches("{}");
         if given.ends_with(".proto")
             && let Some(file) = self.file_named(given)
         {

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Args;
-use proto_index::{Diagnostic, Environment, Index, Lint, Project, Projects, Severity};
+use proto_index::{Diagnostic, Environment, Index, Lint, Project, Projects, SchemaFile, Severity};
 use serde::Serialize;
 use serde_json::json;
 
@@ -81,7 +81,11 @@ impl Command {
         let remarks = lint.config_errors.into_iter().chain(lint.not_run);
         let mut warnings = warnings(&index);
         omit_missing_imports(&mut warnings, &index);
-        warnings.extend(remarks.chain(refused));
+        // buf would not get as far as linting.
+        let undeclared = (index.check(self.file(&index)?).iter())
+            .filter(|it| it.rule == "DEPENDENCY_NOT_DECLARED" && index.has_buf_module())
+            .map(|it| it.message.clone());
+        warnings.extend(undeclared.chain(remarks).chain(refused));
         let outcome = Outcome {
             success: true,
             message,
@@ -102,13 +106,17 @@ impl Command {
         })
     }
 
-    /// The compile errors, and then the findings. Like buf, it leaves out protoc's warnings.
-    fn diagnose<'a>(&self, index: &'a Index) -> anyhow::Result<(Vec<&'a Diagnostic>, Lint<'a>)> {
+    fn file<'a>(&self, index: &'a Index) -> anyhow::Result<Option<SchemaFile<'a>>> {
         let file = self.file.as_ref().map(|path| {
             let whole = path.canonicalize().unwrap_or_else(|_| path.clone());
             index.file_to_check(&whole.to_string_lossy())
         });
-        let file = file.transpose()?;
+        Ok(file.transpose()?)
+    }
+
+    /// The compile errors, and then the findings. Like buf, it leaves out protoc's warnings.
+    fn diagnose<'a>(&self, index: &'a Index) -> anyhow::Result<(Vec<&'a Diagnostic>, Lint<'a>)> {
+        let file = self.file(index)?;
         let lint = index.lint(file, file.is_some() || !index.has_buf_module());
         let errors = (index.check(file).iter()).filter(|it| it.severity == Severity::Error);
         Ok((errors.chain(lint.findings.iter().copied()).collect(), lint))

@@ -42,7 +42,7 @@ async fn a_generated_name_finds_its_symbol() {
         ("MemoService.Watch", "MemoService_WatchServer"),
         (
             "Memo",
-            "MemoSchema Memo.Builder MemoOrBuilder apiv1.Memo memo_service_pb2.Memo \
+            "MemoSchema []*v1.Memo &v1.Memo{} Memo.Builder MemoOrBuilder apiv1.Memo memo_service_pb2.Memo \
              com.example.notes.MemoServiceOuterClass.Memo Notes.Wire.Memo",
         ),
         (

@@ -65,6 +65,32 @@ async fn what_a_sparse_checkout_lacks_is_not_deleted_but_what_was_deleted_is() {
 }
 
 #[tokio::test]
+async fn an_import_outside_a_sparse_checkout_comes_with_the_command_that_gets_it() {
+    let project = Project::new(&[
+        (
+            "proto/in/a.proto",
+            "import 'on/a.proto'; message A { optional O o = 1; }",
+        ),
+        ("proto/on/a.proto", "message O {}"),
+    ]);
+    commit(&project.root);
+    let clone = clone(&project, "--sparse");
+    git(&clone, "sparse-checkout set proto/in");
+    let mut client = Client::of(&clone.join("proto"));
+    let advice = "; the checkout is sparse, so run `git sparse-checkout add on`";
+    assert!(client.schema().await.warnings()[0].ends_with(advice));
+    let result = client.call("check_project", json!({})).await;
+    let message = result["diagnostics"][0]["message"].as_str().unwrap();
+    assert!(
+        message.ends_with(advice) && result["errors"] == 1,
+        "{result}"
+    );
+
+    git(&clone.join("proto"), "sparse-checkout add on");
+    assert_eq!(client.call("check_project", json!({})).await["errors"], 0);
+}
+
+#[tokio::test]
 async fn a_commit_beyond_the_history_is_refused_with_the_depth_and_is_not_advised_again() {
     let project = edited_repository();
     let before_first = project
