@@ -59,6 +59,7 @@ fn every_help_is_pinned() {
         ("help_describe", &["describe", "--help"]),
         ("help_refs", &["refs", "--help"]),
         ("help_check", &["check", "--help"]),
+        ("help_lint", &["lint", "--help"]),
         ("help_breaking", &["breaking", "--help"]),
         ("help_example", &["example", "--help"]),
         ("help_version", &["version", "--help"]),
