@@ -15,7 +15,7 @@ use crate::fixture::{CONFIG, Client, Project};
 use crate::history::{commit, git};
 
 /// Long enough for a server to trust a file's stamp, and stop comparing its content.
-const SETTLING: Duration = Duration::from_millis(60);
+pub(crate) const SETTLING: Duration = Duration::from_millis(60);
 
 #[tokio::test]
 async fn an_edit_that_keeps_the_size_and_the_modification_time_is_seen() {

@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::clones::clone;
 use crate::fixture::{Client, Project};
+use crate::freshness::SETTLING;
 use crate::history::{AFTER, BEFORE, commit, edited_repository, git};
 
 async fn free(client: &mut Client, name: &str) -> String {
@@ -138,6 +139,34 @@ async fn a_history_that_is_partly_absent_is_named_until_it_is_fetched() {
                 advice(&mut client)
                     .await
                     .contains("next free number is 3\"")
+            );
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_reply_that_offers_a_number_is_not_repeated_after_history_alone_has_changed() {
+    // Detection would watch `.git`, where each look at `HEAD` is then an event.
+    let project = Project::new(&[("buf.yaml", "version: v2")]);
+    let branch = project.root.join(".git/refs/heads/main");
+    let commits = [(AFTER, 2), (BEFORE, 3)].map(|(text, free)| {
+        project.write("a.proto", text);
+        commit(&project.root);
+        (fs::read(&branch).unwrap(), free)
+    });
+    project.write("a.proto", BEFORE.replace("= 2", "= 1"));
+    tokio::time::sleep(SETTLING).await;
+    let mut client = project.client();
+    // Another test may cause a file event in a directory above, so one round proves little.
+    for (id, free) in commits.iter().cycle().take(10) {
+        // git itself would open a watched directory, which is an event.
+        fs::write(&branch, id).unwrap();
+        // By the third call, no event waits and the reply is kept.
+        for _ in 0..3 {
+            let reply = client.call("check_project", json!({})).await.to_string();
+            assert!(
+                reply.contains(&format!("next free number is {free}")),
+                "{reply}"
             );
         }
     }
