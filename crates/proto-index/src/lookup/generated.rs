@@ -66,6 +66,12 @@ fn affixes(kind: ItemKind) -> [&'static [&'static str]; 2] {
     }
 }
 
+/// As [`affixes`], for a oneof: Go's `isMemo_Body`, or `BodyCase` and `BodyOneofCase` elsewhere.
+const ONEOF_AFFIXES: [&[&str]; 2] = [
+    &["", "is", "get", "has", "clear"],
+    &["", "case", "oneofcase"],
+];
+
 fn fold(name: &str) -> String {
     let letters = name.chars().filter(|letter| letter.is_alphanumeric());
     letters.map(|letter| letter.to_ascii_lowercase()).collect()
@@ -94,6 +100,15 @@ struct Spelling {
     folded: String,
     /// The kind that the affixes belong to, what is left without them, and their length.
     stems: Vec<(ItemKind, String, usize)>,
+    /// What is left without the affixes of a oneof, and their length.
+    oneof_stems: Vec<(String, usize)>,
+}
+
+fn without_affixes(folded: &str, [prefixes, suffixes]: [&[&str]; 2]) -> Vec<(String, usize)> {
+    let rests = prefixes.iter().filter_map(|it| folded.strip_prefix(it));
+    let bare = rests.flat_map(|rest| suffixes.iter().filter_map(|it| rest.strip_suffix(it)));
+    bare.map(|stem| (stem.to_owned(), folded.len() - stem.len()))
+        .collect()
 }
 
 impl Spelling {
@@ -102,21 +117,40 @@ impl Spelling {
         let folded = fold(identifier);
         let mut stems = Vec::new();
         for kind in [Service, Method, Message, Enum, Field, Extension, EnumValue] {
-            let [prefixes, suffixes] = affixes(kind);
-            let rests = prefixes.iter().filter_map(|it| folded.strip_prefix(it));
-            let bare =
-                rests.flat_map(|rest| suffixes.iter().filter_map(|it| rest.strip_suffix(it)));
-            stems.extend(bare.map(|stem| (kind, stem.to_owned(), folded.len() - stem.len())));
+            let bare = without_affixes(&folded, affixes(kind)).into_iter();
+            stems.extend(bare.map(|(stem, length)| (kind, stem, length)));
         }
         stems.sort_by_key(|(.., affix_length)| *affix_length);
-        Spelling { folded, stems }
+        Spelling {
+            oneof_stems: without_affixes(&folded, ONEOF_AFFIXES),
+            folded,
+            stems,
+        }
     }
 
     /// How many letters of affixes it takes to spell `item`, if it can be spelled so.
     fn distance(&self, item: Item) -> Option<usize> {
         let mut stems = self.stems.iter().filter(|(kind, ..)| *kind == item.kind());
-        let (.., affix_length) = stems.find(|(_, stem, _)| spells(stem, item))?;
-        Some(*affix_length)
+        let own = stems.find(|(_, stem, _)| spells(stem, item));
+        own.map(|(.., affix_length)| *affix_length)
+            .or_else(|| self.oneof_distance(item))
+    }
+
+    /// A oneof stands for its message, and ranks after any symbol that is spelled the same.
+    fn oneof_distance(&self, item: Item) -> Option<usize> {
+        let Item::Message(message) = item else {
+            return None;
+        };
+        let names = message.syntax().oneofs.iter();
+        let mut names = names.map(|oneof| item.file().syntax().text(oneof.name));
+        names.find_map(|name| {
+            self.oneof_stems.iter().find_map(|(stem, affix_length)| {
+                let scope = strip_name(stem, name)?;
+                // The bare name is more likely a word to search for.
+                let is_bare = scope.is_empty() && *affix_length == 0;
+                (!is_bare && is_end_of(&item.full_name(), scope)).then_some(affix_length + 1)
+            })
+        })
     }
 }
 
@@ -188,9 +222,27 @@ impl Index {
                     .then(|| ((!item.file().is_listed(), distance), item))
             })
         });
+        if found.is_empty() {
+            return self.described_by(&last.folded).map(Item::File).collect();
+        }
         let best = found.iter().map(|(rank, _)| *rank).min();
         found.retain(|(rank, _)| Some(*rank) == best);
         found.into_iter().map(|(_, item)| item).collect()
+    }
+
+    /// The files that a descriptor may be of, such as Go's `File_api_memo_proto` or TypeScript's
+    /// `file_api_memo`.
+    fn described_by(&self, folded: &str) -> impl Iterator<Item = SchemaFile<'_>> {
+        let stem = folded
+            .strip_prefix("file")
+            .map(|it| it.strip_suffix("proto").unwrap_or(it));
+        let files = stem.filter(|it| !it.is_empty()).into_iter();
+        files.flat_map(move |stem| {
+            self.all_files().filter(move |file| {
+                let mut paths = [file.name(), file.path()].into_iter();
+                paths.any(|it| is_end_of(&it.trim_end_matches(".proto").replace('/', "."), stem))
+            })
+        })
     }
 
     /// The file that one such as `memo_service.pb.go` or `memo_pb2` is generated from.

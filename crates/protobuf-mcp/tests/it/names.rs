@@ -43,7 +43,8 @@ async fn a_generated_name_finds_its_symbol() {
         (
             "Memo",
             "MemoSchema []*v1.Memo &v1.Memo{} Memo.Builder MemoOrBuilder apiv1.Memo memo_service_pb2.Memo \
-             com.example.notes.MemoServiceOuterClass.Memo Notes.Wire.Memo",
+             com.example.notes.MemoServiceOuterClass.Memo Notes.Wire.Memo \
+             isMemo_Body Memo_Body Memo.BodyCase Memo::BodyCase Memo.BodyOneofCase getBodyCase body_case",
         ),
         (
             "Memo.Property",
@@ -57,7 +58,10 @@ async fn a_generated_name_finds_its_symbol() {
         ("Memo.tags", "getTagsList addAllTags tags_size"),
         ("Memo.type", "r#type Type_"),
         ("Memo.uid", "identifier"),
-        ("Memo.plain_text", "Memo_PlainText"),
+        (
+            "Memo.plain_text",
+            "Memo_PlainText *v1.Memo_PlainText_ Memo.BodyCase.PLAIN_TEXT Memo::kPlainText",
+        ),
         ("Memo.Property.has_link", "hasLink getHasLink"),
         ("Memo.State.ARCHIVED", "Memo_ARCHIVED"),
         ("Visibility", "Visibility_name"),
@@ -76,6 +80,8 @@ async fn a_generated_name_finds_its_symbol() {
         "gen/api/v1/memo_service_grpc.pb.go",
         "api.v1.memo_service_pb2",
         "memo_service_pb.ts",
+        "v1pb.File_api_v1_memo_service_proto",
+        "file_api_v1_memo_service",
     ] {
         let text = client.describe(json!({"name": name})).await;
         assert!(text.starts_with("// file api/v1/memo_service"), "{name}");
@@ -86,7 +92,15 @@ async fn a_generated_name_finds_its_symbol() {
 async fn a_wrong_qualifier_or_affix_finds_nothing() {
     let project = memos();
     let mut client = project.client();
-    for name in ["User.createTime", "v2.Memo", "User_Property", "UserClient"] {
+    for name in [
+        "User.createTime",
+        "v2.Memo",
+        "User_Property",
+        "UserClient",
+        "isUser_Body",
+        "User.BodyCase",
+        "File_api_v2_memo_service_proto",
+    ] {
         let message = client.failure("describe_symbol", json!({"name": name}));
         assert!(message.await.starts_with("Nothing is named"), "{name}");
     }
