@@ -88,12 +88,17 @@ impl Commit {
             None => GitError::NoRepository(directory.to_owned()),
         })?;
         let mut objects = Objects::open(&checkout.top, boundary)?;
-        match resolve(&mut objects, revision)? {
+        let ids = match resolve(&mut objects, revision)? {
+            None => resolve_fork(&checkout, &mut objects, revision)?,
+            found => found,
+        };
+        match ids {
             Some(Ids { commit, tree }) => Ok(Commit {
                 tree,
                 fork_point: (revision != "HEAD")
-                    .then(|| fork_point(&checkout, &commit))
-                    .flatten(),
+                    .then(|| merge_base(&checkout, &commit, "HEAD"))
+                    .flatten()
+                    .filter(|base| *base != commit),
                 omitted: Omitted::of(&checkout)?,
                 top: checkout.top,
                 objects,
@@ -113,12 +118,29 @@ impl Commit {
     }
 }
 
-/// It only serves a remark, so a failure of git is passed over.
-fn fork_point(checkout: &Checkout, commit: &str) -> Option<String> {
-    let (arguments, boundary) = (["merge-base", commit, "HEAD"], checkout.boundary.as_deref());
+/// `main...HEAD` is the last commit that the two share. As in git, an empty side is `HEAD`.
+fn resolve_fork(
+    checkout: &Checkout,
+    objects: &mut Objects,
+    revision: &str,
+) -> Result<Option<Ids>, GitError> {
+    let Some((left, right)) = revision.split_once("...") else {
+        return Ok(None);
+    };
+    let mut side = |name: &str| resolve(objects, if name.is_empty() { "HEAD" } else { name });
+    let sides = side(left)?.zip(side(right)?);
+    match sides.and_then(|(left, right)| merge_base(checkout, &left.commit, &right.commit)) {
+        Some(base) => resolve(objects, &base),
+        None => Ok(None),
+    }
+}
+
+/// `None` also if git fails.
+fn merge_base(checkout: &Checkout, one: &str, other: &str) -> Option<String> {
+    let (arguments, boundary) = (["merge-base", one, other], checkout.boundary.as_deref());
     let output = process::run(&checkout.top, boundary, &arguments, "", log::TIME_LIMIT).ok()?;
     let base = output.text.trim();
-    (output.is_whole && !base.is_empty() && base != commit).then(|| base.to_owned())
+    (output.is_whole && !base.is_empty()).then(|| base.to_owned())
 }
 
 pub(crate) fn is_checkout(directory: &Path) -> bool {

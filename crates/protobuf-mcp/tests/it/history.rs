@@ -342,3 +342,30 @@ async fn a_clone_within_the_project_is_named_as_not_compared() {
     assert!(warning.ends_with("project_path: api"), "{result}");
     assert_eq!(since_head(&project.root.join("api")).await, LOST_FIELD);
 }
+
+#[tokio::test]
+async fn three_dots_mean_the_commit_at_which_two_branches_part() {
+    let project = Project::new(&[("a.proto", BEFORE)]);
+    commit(&project.root);
+    project.write("a.proto", BEFORE.replace('}', "int32 c = 3; }"));
+    commit(&project.root);
+    git(&project.root, "checkout -b side HEAD~");
+    project.write("a.proto", AFTER);
+    commit(&project.root);
+    let mut client = project.client();
+    for (against, total) in [
+        ("main", 2),
+        ("main...HEAD", 1),
+        ("main...", 1),
+        ("side...main", 1),
+    ] {
+        let result = client
+            .call(TOOL, json!({"against": against, "level": "wire"}))
+            .await;
+        assert_eq!(result["total"], total, "{against}: {result}");
+    }
+    let message = client
+        .failure(TOOL, json!({"against": "gone...HEAD"}))
+        .await;
+    assert!(message.contains("has no commit"), "{message}");
+}
