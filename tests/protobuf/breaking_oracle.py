@@ -69,7 +69,9 @@ def by_us(project: Path, **arguments: str) -> dict[str, dict]:
     results = {}
     with serving(project) as call:
         for level in CATEGORIES:
-            results[level] = result = call("find_breaking_changes", level=level, **arguments)
+            results[level] = result = call(
+                "find_breaking_changes", level=level, limit=1 << 30, **arguments
+            )
             assert result["success"] and result["count"] == result["total"], result["message"]
             assert "incomplete" not in result["message"], result["warnings"]
     return results

@@ -127,7 +127,7 @@ def agreed_under(directory: Path, versions: Versions, configs: list[dict]) -> se
                 (root / "buf.yaml").unlink(missing_ok=True)
                 for name, content in config.items():
                     (root / name).write_text(json.dumps(content))
-            result = call("find_breaking_changes", against_dir=str(earlier))
+            result = call("find_breaking_changes", against_dir=str(earlier), limit=1 << 30)
             assert "buf.yaml" in result["message"] and "incomplete" not in result, result["message"]
             ours = without_lost_paths(findings(result), current)
             assert differences(ours, by_buf_yaml(earlier, current))[:20] == [], config

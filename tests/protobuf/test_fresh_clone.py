@@ -134,7 +134,7 @@ def test_a_slip_in_a_dependencys_name_is_an_error_with_its_fix(
     project, dependencies, path, right, wrong
 ):
     with checking(project) as check:
-        assert check() == []
+        assert [it["rule"] for it in check()] == ["DEPENDENCY_NOT_LOCKED"] * 2
         replace(project / path, right, wrong)
         [row] = errors(check())
     verdict = protoc_verdict(project / "proto", row["file"], roots=[".", dependencies])

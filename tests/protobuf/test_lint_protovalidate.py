@@ -20,6 +20,7 @@ from served import serving
 
 PROTO2 = 'syntax = "proto2"'
 HEAD = 'syntax = "proto3"; import "buf/validate/validate.proto";\n'
+LOCK = "version: v2\ndeps: [{name: buf.build/bufbuild/protovalidate, commit: c0}]"
 ONLY = "version: v2\nlint: {use: [PROTOVALIDATE]}"
 
 
@@ -151,7 +152,7 @@ def test_check_project_has_bufs_findings_after_an_edit_with_no_dependency_at_han
     ours, theirs, name = tmp_path / "ours", tmp_path / "theirs", "shop/v1/cart.proto"
     config = "version: v2\ndeps: [buf.build/bufbuild/protovalidate]"
     edited = SOUND.replace("]+$", "+$").replace("this > 0", "this > ") + EDIT
-    with serving(write(ours, {"buf.yaml": config, name: SOUND})) as call:
+    with serving(write(ours, {"buf.yaml": config, "buf.lock": LOCK, name: SOUND})) as call:
         assert call("check_project")["diagnostics"] == []
         write(ours, {name: edited})
         found = call("check_project")["diagnostics"]
@@ -168,6 +169,7 @@ def test_a_finding_follows_an_edit_to_a_file_that_is_imported_indirectly(tmp_pat
     rule = 'option (buf.validate.message).cel_expression = "this.b.c.flag";'
     files = {
         "buf.yaml": ONLY + "\ndeps: [buf.build/bufbuild/protovalidate]",
+        "buf.lock": LOCK,
         "a.proto": HEAD + f'import "b.proto"; message A {{ {rule} B b = 1; }}',
         "b.proto": 'syntax = "proto3"; import "c.proto"; message B { C c = 1; }',
         "c.proto": 'syntax = "proto3"; message C { bool flag = 1; }',

@@ -94,6 +94,18 @@ impl Family {
     }
 }
 
+/// The built-in name of a file that Go projects import by its module's path. Others are unchanged.
+pub(crate) fn without_go_module(name: &str) -> &str {
+    const MODULES: [(&str, &str); 2] = [
+        ("github.com/gogo/protobuf/", "gogoproto"),
+        ("github.com/envoyproxy/protoc-gen-validate/", "validate"),
+    ];
+    let shorter = MODULES.iter().find_map(|(module, directory)| {
+        (name.strip_prefix(module)).filter(|rest| is_within(rest, directory))
+    });
+    shorter.unwrap_or(name)
+}
+
 /// Whether a file of this name comes with protoc.
 pub(crate) fn contains(name: &str) -> bool {
     name.starts_with("google/protobuf/") && names().any(|known| known == name)

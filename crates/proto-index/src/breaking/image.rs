@@ -7,7 +7,7 @@ use super::pairing::Pair;
 use super::policy::{DEFAULT_LEVEL, Policy};
 use super::{Level, damage};
 use crate::baseline::Fate;
-use crate::buf::{Module, Version};
+use crate::buf::{Module, Version, module_of};
 use crate::schema::SchemaFile;
 use crate::{Baseline, Index};
 
@@ -142,10 +142,7 @@ fn earlier_owners<'a>(
     }
     let owner = |file: SchemaFile<'a>| {
         let old = file.buf_module();
-        let holder = || {
-            let holders = modules.iter().filter(|module| module.holds(file.path()));
-            holders.max_by_key(|module| module.directory.len())
-        };
+        let holder = || module_of(modules, file.path());
         let partner = partners[file.id as usize].filter(|_| old.is_none());
         (partner.and_then(SchemaFile::buf_module))
             .or_else(holder)

@@ -124,14 +124,8 @@ pub(super) fn describe(module: &Module) -> String {
 /// buf matches a section's paths with import names, so a file from elsewhere is judged as if it lay
 /// in the module.
 fn path_in(module: &Module, file: SchemaFile) -> String {
-    match module.directory.as_str() {
-        _ if file
-            .buf_module()
-            .is_some_and(|it| it.directory == module.directory) =>
-        {
-            file.path().to_owned()
-        }
-        "" => file.name().to_owned(),
-        directory => format!("{directory}/{}", file.name()),
+    match file.buf_module() {
+        Some(own) if own.directory == module.directory => file.path().to_owned(),
+        _ => module.path_of(file.name()),
     }
 }

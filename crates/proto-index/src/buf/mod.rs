@@ -6,10 +6,15 @@ mod section;
 mod selection;
 pub(crate) mod stability;
 
+use std::borrow::Cow;
+use std::path::Path;
+
+use path_clean::PathClean;
 use serde::{Deserialize, Deserializer};
 
 pub(crate) use self::section::Section;
 pub(crate) use self::selection::Selection;
+use crate::layout::relative;
 use crate::schema::SchemaFile;
 
 /// Each has its own rules, categories and defaults. A file that states none is of the oldest.
@@ -32,6 +37,8 @@ pub(crate) struct Module {
     pub(crate) workspace: String,
     /// The import root of the module's files.
     pub(crate) directory: String,
+    /// The project root from that directory, if it lies below it. Otherwise this is empty.
+    pub(crate) project_root: String,
     pub(crate) includes: Vec<String>,
     pub(crate) excludes: Vec<String>,
     pub(crate) lint: Section,
@@ -56,19 +63,41 @@ impl Module {
     }
 
     /// What importers call the file at `path`, if the module holds it.
-    pub(crate) fn import_name<'p>(&self, path: &'p str) -> Option<&'p str> {
-        (self.holds(path)).then(|| path[self.directory.len()..].trim_start_matches('/'))
+    pub(crate) fn import_name<'p>(&self, path: &'p str) -> Option<Cow<'p, str>> {
+        self.holds(path).then(|| match self.project_root.as_str() {
+            "" => path[self.directory.len()..].trim_start_matches('/').into(),
+            root => relative(&Path::new(root).join(path).clean(), Path::new("")).into(),
+        })
+    }
+
+    /// Where the module would have the file that importers call `name`.
+    pub(crate) fn path_of(&self, name: &str) -> String {
+        match (self.directory.as_str(), self.project_root.as_str()) {
+            ("", _) => name.to_owned(),
+            (directory, "") => format!("{directory}/{name}"),
+            (_, root) => relative(Path::new(name), Path::new(root)),
+        }
+    }
+
+    /// Whether `path` is one of its files or directories, or a directory above them.
+    pub(crate) fn reaches(&self, path: &str) -> bool {
+        let mut tops = self.includes.iter().chain([&self.directory]);
+        self.holds(path) || tops.any(|top| is_within(top, path))
     }
 }
 
 /// The innermost of `modules` that holds the file at `path`.
 pub(crate) fn module_of<'m>(modules: &'m [Module], path: &str) -> Option<&'m Module> {
     let holders = modules.iter().filter(|module| module.holds(path));
-    holders.max_by_key(|module| module.directory.len())
+    holders.max_by_key(|module| (module.project_root.is_empty(), module.directory.len()))
 }
 
 /// Whether `path` is `outer` or lies below it.
 pub(crate) fn is_within(path: &str, outer: &str) -> bool {
+    if outer == ".." || outer.ends_with("/..") {
+        let height = |path: &str| path.split('/').take_while(|part| *part == "..").count();
+        return height(path) <= height(outer);
+    }
     outer.is_empty()
         || (path.strip_prefix(outer)).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }

@@ -54,6 +54,10 @@ fn flag(word: &str) -> Option<bool> {
     }
 }
 
+fn leads_up(path: &str) -> bool {
+    Path::new(path).starts_with("..")
+}
+
 impl Section {
     fn mapping(&mut self, subject: &str, value: Value) -> Map<String, Value> {
         match value {
@@ -108,10 +112,10 @@ impl Section {
         for paths in self.ignore_only.values_mut().chain([&mut self.ignore]) {
             paths.retain_mut(|path| {
                 let rebased = rebase(path);
-                let is_inside = is_within(&rebased, directory) && !is_within(&rebased, "..")
-                    || is_within(directory, "..") && is_within(&rebased, directory);
+                let is_inside =
+                    is_within(&rebased, directory) && (!leads_up(&rebased) || leads_up(directory));
                 let is_absolute = Path::new(path).has_root();
-                if is_absolute || !is_inside && (!is_shared || is_within(path, "..")) {
+                if is_absolute || !is_inside && (!is_shared || leads_up(path)) {
                     let error = format!(
                         "the ignored path `{path:.200}` must be relative, and inside its module"
                     );

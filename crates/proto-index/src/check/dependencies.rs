@@ -1,4 +1,4 @@
-//! Dependencies that are absent or undeclared. Each is one finding, at its first import, however
+//! Dependencies that are absent, undeclared or not locked. Each is one finding, at its first import, however
 //! many files import it.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -43,7 +43,10 @@ pub(super) fn check<'a>(index: &'a Index, files: &[SchemaFile<'a>]) -> Vec<Diagn
     let undeclared = FAMILIES
         .iter()
         .filter_map(|family| undeclared(family, &built_in));
-    let mut found: Vec<_> = undeclared.collect();
+    let unlocked = FAMILIES
+        .iter()
+        .filter_map(|family| unlocked(family, &built_in));
+    let mut found: Vec<_> = undeclared.chain(unlocked).collect();
     if !missing.is_empty() {
         found.extend(absent(index, &missing));
     }
@@ -55,11 +58,32 @@ fn at((file, import): Use, severity: Severity, rule: &'static str, message: Stri
     Diagnostic::new(severity, rule, file, span.unwrap_or_default(), message)
 }
 
+fn is_of(family: &Family, import: &Import) -> bool {
+    import.target.and_then(SchemaFile::built_in_family) == Some(family)
+}
+
+/// buf takes a dependency from `buf.lock` alone.
+fn unlocked(family: &Family, uses: &[Use]) -> Option<Diagnostic> {
+    let mut uses =
+        (uses.iter()).filter(|(file, import)| is_of(family, import) && file.buf_module().is_some());
+    uses.find_map(|&(file, import)| {
+        let module = (file.index.linked.dependencies).unlocked(family, file.path())?;
+        let message = format!(
+            "\"{}\" is built in here, but buf will not find it, since buf.lock lacks {}; run {}",
+            import.name,
+            family.module,
+            module.fetch_command()
+        );
+        let rule = "DEPENDENCY_NOT_LOCKED";
+        Some(at((file, import), Severity::Warning, rule, message))
+    })
+}
+
 fn undeclared(family: &Family, uses: &[Use]) -> Option<Diagnostic> {
     let first = *uses.iter().find(|(file, import)| {
         let dependencies = &file.index.linked.dependencies;
         file.is_listed()
-            && Family::of(import.name) == Some(family)
+            && is_of(family, import)
             && !dependencies.in_buf_files(family, file.path())
             && (file.buf_module().is_some() || !dependencies.in_build_files(family))
     })?;

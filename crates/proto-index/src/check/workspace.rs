@@ -1,11 +1,44 @@
 //! What buf refuses because it builds whole modules, and nothing but them.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashMap;
 use proto_syntax::Severity;
 
+use crate::buf::{Module, Version};
 use crate::link::StrayImport;
 use crate::schema::{Item, SchemaFile, Type};
 use crate::{Diagnostic, Index, well_known};
+
+impl Index {
+    /// An error for each module that has no file, since buf then builds none of its workspace.
+    pub fn empty_modules(&self) -> BTreeSet<String> {
+        // A config may leave a module's files out.
+        if self.has_config() {
+            return BTreeSet::new();
+        }
+        let (filled, empty): (Vec<&Module>, Vec<_>) = (self.linked.buf_modules.iter())
+            .partition(|module| self.files().any(|file| module.holds(file.path())));
+        let is_error = |module: &&Module| {
+            let mut others = filled.iter().filter(|it| it.workspace == module.workspace);
+            match module.version {
+                // The files of a module beyond the root are not read.
+                _ if module.directory.split('/').next() == Some("..") => false,
+                // Its roots are one module.
+                Version::V1beta1 if others.clone().any(|it| it.config == module.config) => false,
+                // A lone buf file further down often came with vendored code.
+                _ => module.workspace.is_empty() || others.next().is_some(),
+            }
+        };
+        let error = |module: &Module| {
+            format!(
+                "buf refuses the module at ./{}, which has no .proto file; correct its path or remove it",
+                module.directory
+            )
+        };
+        empty.into_iter().filter(is_error).map(error).collect()
+    }
+}
 
 pub(super) fn check(index: &Index, only: Option<SchemaFile>) -> Vec<Diagnostic> {
     let strays = index.linked.stray_imports.iter();
@@ -76,11 +109,12 @@ fn stray_import(index: &Index, stray: StrayImport) -> Option<Diagnostic> {
     // The file then stands in for a dependency. buf's cache is outside the project too.
     let is_copy =
         target.path().starts_with("../") || index.linked.dependencies.may_have(name, file.path());
-    if well_known::contains(name) || is_copy {
+    if well_known::contains(name) || is_copy && !target.is_built_in() {
         return None;
     }
     let remedy = match home.and_then(|it| it.import_name(target.path())) {
         Some(name) => format!("write \"{name}\", its path in its module"),
+        None if target.is_built_in() => format!("write \"{}\"", target.path()),
         None => format!(
             "{} is in no module that is built with {}; add it to one, or its module to `deps`",
             target.path(),

@@ -89,6 +89,14 @@ struct Module {
 }
 
 impl Module {
+    /// Whether it may have files in `directory`, which lies below its own.
+    fn encloses(&self, directory: &Path) -> bool {
+        let overlaps = |it: &PathBuf| directory.starts_with(it) || it.starts_with(directory);
+        directory.starts_with(&self.directory)
+            && (self.includes.is_empty() || self.includes.iter().any(overlaps))
+            && !self.excludes.iter().any(|it| directory.starts_with(it))
+    }
+
     fn relative_to(&self, root: &Path, workspace: &Path) -> buf::Module {
         let relative = |path: &PathBuf| super::relative(path, root);
         let rebase = |path: &str| relative(&self.base.join(path).clean());
@@ -100,6 +108,10 @@ impl Module {
             workspace: super::relative(workspace, root),
             config: relative(&self.config),
             version: self.version,
+            project_root: match root.starts_with(&self.directory) {
+                true => super::relative(root, &self.directory),
+                false => String::new(),
+            },
             includes: self.includes.iter().map(relative).collect(),
             excludes: self.excludes.iter().map(relative).collect(),
             lint: own(&self.lint),
@@ -150,19 +162,33 @@ pub(super) fn add_nested(survey: &mut Survey, directory: &Path) {
     }
 }
 
-/// Takes the modules of a workspace above the root, if it lists the root or a directory in it.
+/// Takes the modules of a workspace above the root, if one of them has files in the root.
 pub(super) fn adopt_enclosing(survey: &mut Survey) {
     let root = survey.root;
+    // The nearest buf file governs, unless a workspace further up lists its directory.
+    let has_own = (FILES.iter()).any(|name| matches!(survey.text(&root.join(name)), Ok(Some(_))));
+    let mut nearest = None;
     for (inner, outer) in root.ancestors().zip(root.ancestors().skip(1)) {
         if inner.join(".git").exists() {
-            return;
+            break;
         }
         let modules = modules(survey, outer).unwrap_or_default();
-        if modules.iter().any(|it| it.directory.starts_with(root)) {
-            // Every file of the project is in that workspace's reach, so the root stands for it.
-            adopt(survey, root, &modules);
-            return dependencies::add_modules(survey, outer, root);
+        let top = nearest.as_ref().map_or(root, |(top, _)| *top);
+        if modules
+            .iter()
+            .any(|it| it.directory.starts_with(top) && (top == root || it.encloses(root)))
+        {
+            nearest = Some((outer, modules));
+            break;
         }
+        if !has_own && nearest.is_none() && modules.iter().any(|it| it.encloses(root)) {
+            nearest = Some((outer, modules));
+        }
+    }
+    if let Some((top, modules)) = nearest {
+        // Every file of the project is in that workspace's reach, so the root stands for it.
+        adopt(survey, root, &modules);
+        dependencies::add_modules(survey, top, root);
     }
 }
 

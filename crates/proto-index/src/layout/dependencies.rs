@@ -73,6 +73,13 @@ impl Dependencies {
         self.of(importer).any(|it| family.is_named_in(&it.name))
     }
 
+    /// The module of `family`, if it is declared for `importer` and no lock file has it.
+    pub(crate) fn unlocked(&self, family: &Family, importer: &str) -> Option<&Dependency> {
+        let mut modules = self.of(importer).filter(|it| family.is_named_in(&it.name));
+        let is_locked = modules.clone().any(|it| it.is_locked);
+        modules.next().filter(|_| !is_locked)
+    }
+
     pub(crate) fn in_build_files(&self, family: &Family) -> bool {
         self.in_build_files.contains(&family)
     }
@@ -174,7 +181,7 @@ impl Dependency {
         FAMILIES.iter().find(|it| it.is_named_in(&self.name))
     }
 
-    fn fetch_command(&self) -> String {
+    pub(crate) fn fetch_command(&self) -> String {
         let command = if self.is_locked {
             "build"
         } else {

@@ -2,11 +2,13 @@
 
 use std::ffi::OsStr;
 use std::path::Path;
+use std::rc::Rc;
 
 use super::gitignore::{self, Ignores};
 use super::walk::{Rules, walk};
-use super::{Survey, buf};
+use super::{Survey, buf, relative};
 use crate::Error;
+use crate::buf::Module;
 use crate::disk::{EntryKind, Listing};
 
 /// Directories that hold only what a tool put there.
@@ -79,6 +81,8 @@ pub(super) fn apply(survey: &mut Survey) -> Result<(), Error> {
     survey.layout.infers_roots = true;
     let rules = Detection {
         ignores: Ignores::above_root(survey),
+        root: survey.root,
+        modules: survey.layout.buf_modules.as_slice().into(),
         builds_here: false,
         output_directory: None,
     };
@@ -86,14 +90,26 @@ pub(super) fn apply(survey: &mut Survey) -> Result<(), Error> {
 }
 
 #[derive(Clone)]
-struct Detection {
+struct Detection<'a> {
+    root: &'a Path,
     ignores: Ignores,
-
+    /// Those that the buf files in and above the directory state.
+    modules: Rc<[Module]>,
     builds_here: bool,
     output_directory: Option<&'static str>,
 }
 
-impl Rules for Detection {
+impl Detection<'_> {
+    /// buf builds a module's files whether or not git ignores them.
+    fn hides(&self, path: &Path, is_directory: bool) -> bool {
+        self.ignores.hides(path, is_directory) && {
+            let path = relative(path, self.root);
+            !self.modules.iter().any(|module| module.reaches(&path))
+        }
+    }
+}
+
+impl Rules for Detection<'_> {
     fn admits_directory(&self, path: &Path) -> bool {
         let name = path.file_name().and_then(OsStr::to_str).unwrap_or_default();
         let is_bazels = |rest| {
@@ -101,14 +117,14 @@ impl Rules for Detection {
                 || path.parent().is_some_and(|parent| parent.ends_with(rest))
         };
         let bazel_output = name.strip_prefix("bazel-").is_some_and(is_bazels);
-        !TOOL_DIRECTORIES.contains(&name) && !bazel_output && !self.ignores.hides(path, true)
+        !TOOL_DIRECTORIES.contains(&name) && !bazel_output && !self.hides(path, true)
     }
 
     fn admits_file(&self, path: &Path) -> bool {
-        !self.ignores.hides(path, false)
+        !self.hides(path, false)
     }
 
-    fn inside(mut self, survey: &mut Survey, path: &Path, listing: &Listing) -> Option<Detection> {
+    fn inside(mut self, survey: &mut Survey, path: &Path, listing: &Listing) -> Option<Self> {
         let is_root = path == survey.root;
         let is_tools = listing.has_any(&TOOL_MARKERS) && !has_manifest(listing);
         if !is_root && (is_tools || is_worktree(survey, path, listing)) {
@@ -125,7 +141,11 @@ impl Rules for Detection {
             self.ignores.add(survey, path, &path.join(gitignore::FILE));
         }
         if self.output_directory.is_none() && listing.has_any(&buf::FILES) {
+            let known = survey.layout.buf_modules.len();
             buf::add_nested(survey, path);
+            self.modules = [&self.modules, &survey.layout.buf_modules[known..]]
+                .concat()
+                .into();
         }
         Some(self)
     }

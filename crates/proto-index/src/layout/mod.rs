@@ -196,13 +196,21 @@ fn parse_yaml<T: DeserializeOwned + Default>(path: &Path, text: &str) -> Result<
         .map(Option::unwrap_or_default)
         .map_err(|error| Error::Invalid {
             path: path.to_owned(),
-            problem: match error.without_snippet().to_string() {
-                problem if problem.contains("alias") => {
-                    format!("{problem}; put a pattern that begins with `*` in quotes")
-                }
-                problem => problem,
-            },
+            problem: yaml_problem(error.without_snippet()),
         })
+}
+
+fn yaml_problem(error: &serde_saphyr::Error) -> String {
+    if let serde_saphyr::Error::DuplicateMappingKey { key, location } = error {
+        let (key, line) = (key.as_deref().unwrap_or_default(), location.line());
+        return format!("the key `{key:.60}` is given again at line {line}; merge the two");
+    }
+    match error.to_string() {
+        problem if problem.contains("alias") => {
+            format!("{problem}; put a pattern that begins with `*` in quotes")
+        }
+        problem => problem,
+    }
 }
 
 pub(crate) fn is_proto(name: &OsStr) -> bool {

@@ -18,7 +18,7 @@ const IGNORED_DIRECTORY_BUDGET: usize = 1000;
 
 #[derive(Default)]
 pub(super) struct Inference {
-    /// The most used first. The project root is always among them.
+    /// The most used first. The project root is among them, unless it lies inside a buf module.
     pub(super) roots: Vec<ImportRoot>,
     /// For each candidate, which candidate each of its imports means.
     pub(super) bindings: Vec<Vec<Option<usize>>>,
@@ -78,7 +78,11 @@ pub(super) fn infer(
     }
 
     let mut bindings = vec![Vec::new(); candidates.len()];
-    let mut votes = HashMap::from_iter([(root.as_os_str(), 0_usize)]);
+    let is_top = layout
+        .buf_modules
+        .iter()
+        .all(|it| it.project_root.is_empty());
+    let mut votes = HashMap::from_iter(is_top.then_some((root.as_os_str(), 0_usize)));
     let mut unmatched = HashSet::default();
     for (position, importer) in importers() {
         for name in &importer.source.imports {

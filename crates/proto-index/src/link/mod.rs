@@ -301,6 +301,7 @@ impl Linker<'_> {
     }
 
     fn built_in(&mut self, name: &str) -> Option<FileId> {
+        let name = well_known::without_go_module(name);
         if Family::of(name).is_some_and(|family| self.dependencies.has_cached(family)) {
             return None;
         }

@@ -20,14 +20,14 @@ impl Linker<'_> {
         found: FileId,
     ) -> Option<FileId> {
         let file = &self.files[found as usize];
-        let is_its_name = |module: &&Module| module.import_name(&file.path) == Some(name);
-        if file.is_built_in || workspace.iter().any(is_its_name) {
+        let is_its_name =
+            |module: &&Module| module.import_name(&file.path).as_deref() == Some(name);
+        if file.is_built_in && file.path == name || workspace.iter().any(is_its_name) {
             return Some(found);
         }
         // A link may lead to the same file, or a module may have another of that name.
         let real = workspace.iter().find_map(|module| {
-            let path = format!("{}/{name}", module.directory);
-            let path = Some(path.trim_start_matches('/')).filter(|it| module.holds(it))?;
+            let path = Some(module.path_of(name)).filter(|it| module.holds(it))?;
             self.disk.resolve(&self.root.join(path)).ok()
         });
         self.file_at(&real?.real, name)

@@ -86,8 +86,9 @@ impl<'a> Config<'a> {
             return self.selection.applies(rule, path);
         }
         // A v1beta1 module has several roots, and an ignored path is meant in each.
-        let root = file.buf_module().map_or(0, |it| it.directory.len());
-        (self.selection).applies(rule, &[self.directory, &path[root..]].concat())
+        let name = file.buf_module().and_then(|it| it.import_name(path));
+        let name = name.as_deref().unwrap_or(path);
+        (self.selection).applies(rule, &format!("{}/{name}", self.directory))
     }
 }
 

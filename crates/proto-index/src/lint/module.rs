@@ -23,6 +23,8 @@ pub(super) struct Member {
     pub(super) id: FileId,
     /// The length of the module's directory in the file's path.
     root: usize,
+    /// Its name in a module that begins above the project root, of which its path is only the end.
+    longer_name: Option<String>,
     findings: OnceLock<Findings>,
     /// Those of the rules that compare files, if it was linted alone.
     shared_findings: OnceLock<Vec<Diagnostic>>,
@@ -49,9 +51,11 @@ impl ModuleFiles {
                 members: Vec::new(),
                 findings: OnceLock::new(),
             });
+            let enclosing = module.filter(|it| !it.project_root.is_empty());
             files.members.push(Member {
                 id: file.id,
                 root: root.len(),
+                longer_name: enclosing.and_then(|it| Some(it.import_name(file.path())?.into())),
                 shared_findings: OnceLock::new(),
                 findings: OnceLock::new(),
             });
@@ -79,9 +83,10 @@ impl Member {
         SchemaFile { index, id: self.id }
     }
 
-    fn named<'a>(&self, index: &'a Index) -> ModuleFile<'a> {
+    fn named<'a>(&'a self, index: &'a Index) -> ModuleFile<'a> {
         let file = self.file(index);
-        let name = file.path()[self.root..].trim_start_matches('/');
+        let name = (self.longer_name.as_deref())
+            .unwrap_or_else(|| file.path()[self.root..].trim_start_matches('/'));
         let (directory, base_name) = name.rsplit_once('/').unwrap_or((".", name));
         ModuleFile {
             file,

@@ -71,7 +71,7 @@ impl<'a> SchemaFile<'a> {
 
     /// The dependency that it is the built-in copy of.
     pub(crate) fn built_in_family(self) -> Option<&'static Family> {
-        self.is_built_in().then(|| Family::of(self.name()))?
+        self.is_built_in().then(|| Family::of(self.path()))?
     }
 
     pub(crate) fn has_syntax_error(self) -> bool {

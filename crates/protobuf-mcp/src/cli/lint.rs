@@ -67,7 +67,11 @@ impl Command {
         let index = project.index()?;
         let (diagnostics, lint) = self.diagnose(&index)?;
         let (total, errors) = (diagnostics.len(), diagnostics.len() - lint.findings.len());
-        let is_whole = lint.config_errors.is_empty() && lint.files > 0;
+        let empty_modules = match self.file {
+            None => index.empty_modules(),
+            Some(_) => BTreeSet::new(),
+        };
+        let is_whole = lint.config_errors.is_empty() && empty_modules.is_empty() && lint.files > 0;
         let mut message = format!(
             "Linted {}: {}, {}",
             counted(lint.files, "file"),
@@ -75,7 +79,8 @@ impl Command {
             counted(total - errors, "finding")
         );
         message.extend(fixed.map(|fixed| format!("; fixed {fixed}")));
-        if !index.has_buf_module() {
+        message.extend(empty_modules.first().map(|error| format!(". {error}")));
+        if !index.has_buf_module() && empty_modules.is_empty() {
             message += ". No buf.yaml was found, so buf's default rules apply";
         }
         let remarks = lint.config_errors.into_iter().chain(lint.not_run);
@@ -83,7 +88,7 @@ impl Command {
         omit_missing_imports(&mut warnings, &index);
         // buf would not get as far as linting.
         let undeclared = (index.check(self.file(&index)?).iter())
-            .filter(|it| it.rule == "DEPENDENCY_NOT_DECLARED" && index.has_buf_module())
+            .filter(|it| it.rule.starts_with("DEPENDENCY_NOT_") && index.has_buf_module())
             .map(|it| it.message.clone());
         warnings.extend(undeclared.chain(remarks).chain(refused));
         let outcome = Outcome {

@@ -175,6 +175,9 @@ impl Query {
         };
         let server = tools::server(workspace, &settings)?;
         let mut call = serde_json::to_value(self)?;
+        if let Query::Check { .. } | Query::Breaking { .. } = self {
+            call["arguments"]["limit"] = u32::MAX.into();
+        }
         let arguments = serde_json::from_value(call["arguments"].take())?;
         let answer = super::run_to_exit(server, async |server| {
             server

@@ -27,6 +27,7 @@ struct Arguments {
 async fn run(workspace: Arc<Workspace>, call: Call, arguments: Arguments) -> ToolResult {
     let Arguments { file, lint, query } = arguments;
     query
+        .brief()
         .page(&workspace, &call, move |index, pager| {
             answer(index, file.as_deref(), lint, pager)
         })
@@ -40,10 +41,12 @@ fn answer(index: &Index, file: Option<&str>, lint: Option<bool>, pager: Pager) -
         asked => index.lint(file, asked.is_some()),
     };
     let diagnostics = lint.after(index.check(file));
-    let total = diagnostics.len();
-    let errors = (diagnostics.iter())
-        .filter(|it| it.severity == Severity::Error)
+    let warnings = (diagnostics.iter())
+        .filter(|it| it.severity != Severity::Error)
         .count();
+    // These have no place in a file, so the message tells of them.
+    let empty_modules = file.map_or_else(|| index.empty_modules(), |_| Default::default());
+    let errors = diagnostics.len() - warnings + empty_modules.len();
     let subject = file.map_or_else(
         || counted(index.files().len(), "file"),
         |file| file.path().to_owned(),
@@ -51,8 +54,9 @@ fn answer(index: &Index, file: Option<&str>, lint: Option<bool>, pager: Pager) -
     let mut message = format!(
         "Checked {subject}: {}, {}",
         counted(errors, "error"),
-        counted(total - errors, "warning")
+        counted(warnings, "warning")
     );
+    message.extend(empty_modules.first().map(|error| format!(". {error}")));
     if diagnostics.iter().any(|it| it.rule == "IMPORT_NOT_FOUND") {
         message += ". Names that only a missing import could define are not checked";
     }

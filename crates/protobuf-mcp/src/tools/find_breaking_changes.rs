@@ -51,6 +51,7 @@ async fn run(workspace: Arc<Workspace>, call: Call, arguments: Arguments) -> Too
         all,
         query,
     } = arguments;
+    let query = query.brief();
     let revision = against.unwrap_or_else(|| DEFAULT_REVISION.to_owned());
     // Some clients send every default.
     if against_dir.is_some() && revision != DEFAULT_REVISION {

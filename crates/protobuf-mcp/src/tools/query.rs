@@ -12,6 +12,9 @@ use serde_json::Value;
 use super::NO_FILES;
 use crate::workspace::{Workspace, with_current_index};
 
+/// How many findings a page holds where no `limit` is given.
+const DEFAULT_FINDINGS: usize = 25;
+
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Scope {
     /// A project's root directory, for this call only. Default: the active project.
@@ -41,6 +44,12 @@ pub(super) struct Query {
 }
 
 impl Query {
+    /// For a list of findings, which one edit can make longer than a small model can read.
+    pub(super) fn brief(mut self) -> Query {
+        self.paging.limit.get_or_insert(DEFAULT_FINDINGS);
+        self
+    }
+
     /// As [`Scope::read`], with the page that was asked for.
     pub(super) async fn page(
         self,

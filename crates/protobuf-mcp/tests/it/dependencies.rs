@@ -75,7 +75,12 @@ async fn every_built_in_file_is_valid_as_a_projects_own() {
 #[tokio::test]
 async fn a_built_in_dependency_resolves_and_is_named_but_not_listed_or_warned_of() {
     let text = "import 'google/type/money.proto'; message A { google.type.Money m = 1; }";
-    let project = project(&[("buf.yaml", GOOGLEAPIS), ("a.proto", text)]);
+    let locked = lock(&["googleapis/googleapis"]);
+    let project = project(&[
+        ("buf.yaml", GOOGLEAPIS),
+        ("buf.lock", &locked),
+        ("a.proto", text),
+    ]);
     let mut client = client(&project);
     client.schema().await.assert_clean(&["A"]);
     assert_eq!(
@@ -204,7 +209,7 @@ async fn a_known_name_that_is_cut_short_or_a_level_too_high_is_an_error() {
 
 #[tokio::test]
 async fn a_built_in_file_under_another_path_is_an_absent_dependency_and_has_no_fix() {
-    let text = "import 'github.com/gogo/protobuf/gogoproto/gogo.proto';";
+    let text = "import 'example.com/fork/protobuf/gogoproto/gogo.proto';";
     let project = project(&[("a.proto", text), ("b.proto", text)]);
     assert_finds(
         &project,
@@ -222,7 +227,10 @@ async fn an_undeclared_dependency_is_one_warning() {
     };
     let locked = lock(&["googleapis/googleapis"]);
     for (settings, expected) in [
-        (&[("buf.yaml", GOOGLEAPIS)][..], &[][..]),
+        (
+            &[("buf.yaml", GOOGLEAPIS)][..],
+            &["run `buf dep update`"][..],
+        ),
         (&[("buf.yaml", "version: v2"), ("buf.lock", &locked)], &[]),
         (&[("pom.xml", "proto-google-common-protos")], &[]),
         (

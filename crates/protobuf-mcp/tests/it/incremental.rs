@@ -111,19 +111,20 @@ async fn compare(start: &[Edit], steps: &[Step]) {
     let project = Project::new(&[]);
     start.iter().for_each(|edit| apply(&project, edit));
     let mut client = project.client();
+    let everything = json!({"lint": true, "limit": 1000});
     for (edit, file, is_whole) in steps {
         apply(&project, edit);
         let mut fresh = project.client();
-        let whole = fresh.call("check_project", json!({"lint": true})).await;
+        let whole = fresh.call("check_project", everything.clone()).await;
         if let Some(file) = file {
-            let arguments = json!({"file": project.root.join(file), "lint": true});
+            let arguments = json!({"file": project.root.join(file), "lint": true, "limit": 1000});
             let alone = client.call("check_project", arguments.clone()).await;
             assert_eq!(alone, fresh.call("check_project", arguments).await);
             assert_eq!(comparisons(&alone, file), comparisons(&whole, file));
         }
         if *is_whole {
             assert_eq!(
-                client.call("check_project", json!({"lint": true})).await,
+                client.call("check_project", everything.clone()).await,
                 whole
             );
         }
