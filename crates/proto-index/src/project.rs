@@ -179,6 +179,8 @@ impl Project {
         index.history = Some(Arc::clone(&self.history));
         if let Some(earlier) = earlier {
             index.inherit_checks(&earlier, has_same_layout);
+            // The answer need not wait for it to be freed.
+            rayon::spawn(move || drop(earlier));
         }
         let index = Arc::new(index);
         *current = Some((layout, Arc::clone(&index)));

@@ -329,6 +329,14 @@ impl Linker<'_> {
 
     /// Gives each imported file the name that most of its importers use.
     fn name_by_use(&mut self) {
+        let has_its_name = |(name, id): (&String, &Option<FileId>)| {
+            id.is_none_or(|id| self.files[id as usize].name == *name)
+        };
+        let mut imports =
+            (self.files.iter()).flat_map(|it| it.source.imports.iter().zip(&it.imports));
+        if imports.all(has_its_name) {
+            return;
+        }
         let mut uses: HashMap<(FileId, &str), usize> = HashMap::with_capacity(self.files.len());
         for file in &self.files {
             for (name, id) in file.source.imports.iter().zip(&file.imports) {

@@ -84,6 +84,11 @@ impl Roots {
     /// The position of the root, and where the file really is. It goes by directory listings, so
     /// that any number of absent names cost nothing to check again.
     pub(super) fn find(&mut self, disk: &mut Disk, name: &str) -> Option<(usize, PathBuf)> {
+        // Most names are in a directory that an earlier one has led to.
+        let (directory, file) = name.split_at(name.rfind('/').map_or(0, |slash| slash + 1));
+        if let Some(level) = self.levels.get(directory) {
+            return level.file(disk, file);
+        }
         let (mut prefix, mut rest) = ("", name);
         let mut reached = Vec::new();
         loop {

@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::Path;
 use std::process::Command;
+use std::thread::sleep;
+use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use serde_json::json;
@@ -17,6 +19,8 @@ const ROUNDS: usize = 3;
 const EDITS: usize = 5;
 const QUERIES_IN_A_TURN: usize = 100;
 const TURNS: usize = 11;
+/// No editor or agent asks again sooner. Without it, the time depends on whether a server has gone to sleep yet.
+const PAUSE: Duration = Duration::from_millis(1);
 
 const FILE: &str = "google/pubsub/v1/pubsub.proto";
 
@@ -80,40 +84,50 @@ fn queries(
 ) -> anyhow::Result<()> {
     let line = text.lines().position(|line| line == "message Topic {");
     let line = line.context("the file has no Topic")?;
-    let mut compare = |query: &mut dyn FnMut() -> anyhow::Result<f64>| {
-        let mut references = |_| theirs.references(line, "message ".len());
-        let turns = repeat(TURNS, |_| {
-            let sides = [
-                repeat(QUERIES_IN_A_TURN, |_| query())?,
-                repeat(QUERIES_IN_A_TURN, &mut references)?,
-            ];
-            Ok(sides.map(|times| median(&times, |time| *time)))
-        })?;
+    let mut compare = |pause: Duration, query: &mut dyn FnMut() -> anyhow::Result<f64>| {
+        let turn = |query: &mut dyn FnMut() -> anyhow::Result<f64>| {
+            let times = repeat(QUERIES_IN_A_TURN, |_| {
+                sleep(pause);
+                query()
+            })?;
+            anyhow::Ok(median(&times, |time| *time))
+        };
+        let mut references = || theirs.references(line, "message ".len());
+        let turns = repeat(TURNS, |_| Ok([turn(query)?, turn(&mut references)?]))?;
         anyhow::Ok([0, 1].map(|side| median(&turns, |turn| turn[side])))
     };
     let name = "google.pubsub.v1.Topic";
+    let references = json!({"name": name});
     for (tool, arguments) in [
-        ("find_references", json!({"name": name})),
-        ("check_project", json!({"file": "google/type/date.proto"})),
+        ("find_references", &references),
+        ("check_project", &json!({"file": "google/type/date.proto"})),
     ] {
-        let [ours, theirs] = compare(&mut || ours.query(tool, &arguments))?;
+        let [ours, theirs] = compare(PAUSE, &mut || ours.query(tool, arguments))?;
         let measure = format!("`{tool}`, a small answer, repeated");
         report.against_peer(&measure, ours, ("buf lsp", theirs), 1.0);
     }
+    let unpaused = compare(Duration::ZERO, &mut || {
+        ours.query("find_references", &references)
+    })?;
     // With a new limit each time, no reply can be given again.
     let mut limits = 100..;
-    let [ours, theirs] = compare(&mut || {
+    let unrepeated = compare(PAUSE, &mut || {
         ours.query(
             "find_references",
             &json!({"name": name, "limit": limits.next()}),
         )
     })?;
-    let (peer, ratio) = (
-        format!("buf lsp {}", time(theirs)),
-        format!("{:.1}×", ours / theirs),
-    );
-    let measure = "`find_references`, a small answer, not repeated";
-    report.row([measure, &time(ours), &peer, &ratio, ""], true);
+    for (how, [ours, theirs]) in [
+        ("repeated with no pause", unpaused),
+        ("not repeated", unrepeated),
+    ] {
+        let (measure, peer, ratio) = (
+            format!("`find_references`, a small answer, {how}"),
+            format!("buf lsp {}", time(theirs)),
+            format!("{:.1}×", ours / theirs),
+        );
+        report.row([&measure, &time(ours), &peer, &ratio, ""], true);
+    }
     Ok(())
 }
 

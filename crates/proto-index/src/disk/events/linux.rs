@@ -32,6 +32,7 @@ const MOST_READS: usize = 1000;
 
 const ENTRY_CHANGED: Mask = Mask::IN_CREATE.union(Mask::IN_DELETE).union(Mask::IN_MOVE);
 const WRITTEN: Mask = Mask::IN_MODIFY.union(Mask::IN_CLOSE_WRITE);
+const USED: Mask = Mask::IN_OPEN.union(Mask::IN_CLOSE);
 const ALTERED: Mask = Mask::IN_ATTRIB
     .union(Mask::IN_DELETE_SELF)
     .union(Mask::IN_MOVE_SELF);
@@ -71,9 +72,9 @@ impl Queue {
         });
         let mask = match metadata.file_type() {
             // The kernel merges two equal events in a row, which would hide one of a file's two
-            // openers. The directory's own report of each opening comes between them.
-            kind if is_local && kind.is_dir() => ENTRY_CHANGED | Mask::IN_OPEN | Mask::IN_ONLYDIR,
-            kind if is_local && kind.is_file() => WRITTEN | Mask::IN_OPEN | Mask::IN_CLOSE,
+            // openings or closings. The directory's own report of each comes between them.
+            kind if is_local && kind.is_dir() => ENTRY_CHANGED | USED | Mask::IN_ONLYDIR,
+            kind if is_local && kind.is_file() => WRITTEN | USED,
             _ => return Err(Refusal::Inexact),
         };
         (self.inotify)
@@ -123,7 +124,7 @@ impl Queue {
                     events.extend(has(ENTRY_CHANGED).then_some((id, Event::Entry(name))));
                     continue;
                 }
-                if event.mask == Mask::IN_OPEN | Mask::IN_ISDIR {
+                if has(Mask::IN_ISDIR) && has(USED) {
                     continue;
                 }
                 let meanings = [

@@ -48,6 +48,16 @@ fn a_file_is_not_trusted_to_events_while_it_is_open() {
 }
 
 #[test]
+fn a_file_is_trusted_again_after_two_closings_in_a_row() {
+    let (_directory, [path, _]) = two_files();
+    let watcher = &mut Watcher::start();
+    assert!(watcher.watch(&path));
+    drop([File::open(&path).unwrap(), File::open(&path).unwrap()]);
+    watcher.drain();
+    assert!(watcher.watch(&path));
+}
+
+#[test]
 fn after_an_overflow_everything_is_checked_once() {
     let (_directory, paths) = two_files();
     let watcher = &mut Watcher::start();
