@@ -13,6 +13,7 @@ from test_disk_space import FORMATS
 
 HOUR, YEAR = 3600, 365 * 24 * 3600
 ALWAYS = {"start_time": "2000-01-01T00:00:00Z", "end_time": "2100-01-01T00:00:00Z"}
+OSAKA_HAS_RUN = "SELECT count(*) FROM marks WHERE site = 'osaka' AND job = 'running'"
 
 
 class Clock:
@@ -205,7 +206,7 @@ def test_a_monitor_that_is_a_year_ahead_erases_no_other_site(database, website, 
         spans = f"starts = {ends - YEAR * 10**9 // 6} WHERE site = 'osaka' AND number = 1"
         query(database, f"UPDATE clock_spans SET {spans}; DELETE FROM marks")
         with Monitor(wrong) as osaka:
-            settles(lambda: query(database, "SELECT count(*) FROM marks WHERE site = 'osaka'"), "1")
+            settles(lambda: query(database, OSAKA_HAS_RUN), "1")
             assert "ahead of the database server's" in str(osaka.health())
         assert first[0] in events(tokyo) and first[1] in tokyo.call("get_polling_log", id=polling)
 
@@ -219,5 +220,5 @@ def test_a_monitor_keeps_what_another_site_was_told_to_keep(database, tmp_path):
     before = query(database, count)
     query(database, f"UPDATE events SET time = time - {2 * YEAR * 10**9} WHERE kind = 'mcp'")
     with Monitor(install(tmp_path / "osaka", database, site="osaka")):
-        settles(lambda: query(database, "SELECT count(*) FROM marks WHERE site = 'osaka'"), "1")
+        settles(lambda: query(database, OSAKA_HAS_RUN), "1")
     assert query(database, count) == before
