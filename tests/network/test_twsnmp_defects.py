@@ -111,7 +111,9 @@ def test_get_polling_log_data_keeps_its_columns_when_the_newest_poll_failed(site
     site.router.ip(f"address add {SILENT}/24 dev monitor")
     client.call("add_node", name="brief", ip=SILENT)
     polling = client.polling("brief", "ping", name="often", interval=1)
-    eventually(lambda: client.call("get_polling_log", id=polling)[0]["State"] == "normal")
+    # The first ping may be lost behind an earlier test's unanswered ARP request.
+    passing = ("normal", "repair")
+    eventually(lambda: client.call("get_polling_log", id=polling)[0]["State"] in passing)
     site.router.ip(f"address delete {SILENT}/24 dev monitor")
     eventually(lambda: client.call("get_polling_log", id=polling)[0]["State"] == "low")
     heading, newest, *_ = client.texts("get_polling_log_data", id=polling)[0].splitlines()
