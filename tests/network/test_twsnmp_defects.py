@@ -108,13 +108,13 @@ def test_get_polling_log_gives_no_more_rows_than_its_limit(client):
 
 
 def test_get_polling_log_data_keeps_its_columns_when_the_newest_poll_failed(site, client):
-    site.router.ip(f"address add {SILENT}/24 dev monitor")
-    client.call("add_node", name="brief", ip=SILENT)
+    # A first ping to SILENT could be lost behind an earlier test's unanswered ARP request.
+    address = "10.77.1.98"
+    site.router.ip(f"address add {address}/24 dev monitor")
+    client.call("add_node", name="brief", ip=address)
     polling = client.polling("brief", "ping", name="often", interval=1)
-    # The first ping may be lost behind an earlier test's unanswered ARP request.
-    passing = ("normal", "repair")
-    eventually(lambda: client.call("get_polling_log", id=polling)[0]["State"] in passing)
-    site.router.ip(f"address delete {SILENT}/24 dev monitor")
+    eventually(lambda: client.call("get_polling_log", id=polling)[0]["State"] == "normal")
+    site.router.ip(f"address delete {address}/24 dev monitor")
     eventually(lambda: client.call("get_polling_log", id=polling)[0]["State"] == "low")
     heading, newest, *_ = client.texts("get_polling_log_data", id=polling)[0].splitlines()
     assert heading == "time,state,rtt,ttl" and newest.endswith(",low,,")
