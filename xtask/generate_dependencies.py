@@ -19,7 +19,7 @@ from google.protobuf import descriptor_pb2, descriptor_pool, message_factory, te
 from google.protobuf.descriptor_pb2 import FieldDescriptorProto as Field
 from google.protobuf.descriptor_pb2 import FileDescriptorProto as File
 
-TABLE = Path(__file__).parent.parent / "crates/proto-index/data/dependencies.table"
+TABLE = Path(__file__).parent.parent / "crates/proto/index/data/dependencies.table"
 WHEELS = [
     "googleapis-common-protos==1.76.0",
     "grpc-gateway-protoc-openapiv2==2.25.1.0",

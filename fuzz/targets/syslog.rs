@@ -2,9 +2,9 @@
 
 #![no_main]
 
-#[path = "../../crates/net-monitor/src/receive/frames.rs"]
+#[path = "../../crates/net/monitor/src/receive/frames.rs"]
 mod frames;
-#[path = "../../crates/net-monitor/src/receive/header.rs"]
+#[path = "../../crates/net/monitor/src/receive/header.rs"]
 mod header;
 
 use frames::{Frames, MAX_LINE_BYTES};

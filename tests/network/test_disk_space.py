@@ -41,7 +41,7 @@ except sqlite3.OperationalError:
     print(last, flush=True)
     os._exit(0)
 """
-FORMATS = Path(__file__).parents[2] / "crates/net-store/tests/formats"
+FORMATS = Path(__file__).parents[2] / "crates/net/store/tests/formats"
 
 
 class Disk:

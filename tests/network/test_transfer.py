@@ -13,7 +13,7 @@ from sdk_monitor import Installation
 
 from support.paths import built
 
-FIXTURES = Path(__file__).parents[2] / "crates/net-transfer/tests/fixtures"
+FIXTURES = Path(__file__).parents[2] / "crates/net/transfer/tests/fixtures"
 
 
 def psql(url: str, sql: str) -> None:

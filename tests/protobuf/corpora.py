@@ -29,7 +29,7 @@ def protos(project: Path, *directories: str) -> list[Path]:
 
 def vendor(directory: Path, prefix: str = "") -> Path:
     """Writes our built-in dependencies, or those below `prefix`, for a peer that has none."""
-    table = (ROOT / "crates/proto-index/data/dependencies.table").read_text()
+    table = (ROOT / "crates/proto/index/data/dependencies.table").read_text()
     for name, text in re.findall(r"^# (\S+)\n(.*?)(?=^# |\Z)", table, flags=re.M | re.S):
         if name.startswith(prefix):
             (directory / name).parent.mkdir(parents=True, exist_ok=True)

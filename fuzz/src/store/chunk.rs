@@ -1,6 +1,6 @@
 //! The input is read as a chunk of samples, and as samples to make one of.
 
-#[path = "../../../crates/net-store/src/history/chunk.rs"]
+#[path = "../../../crates/net/store/src/history/chunk.rs"]
 mod codec;
 
 use std::time::Duration;

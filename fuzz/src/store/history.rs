@@ -1,6 +1,6 @@
 //! Stands in for `net_store::history`, around the real `bytes`.
 
-#[path = "../../../crates/net-store/src/history/bytes.rs"]
+#[path = "../../../crates/net/store/src/history/bytes.rs"]
 pub mod bytes;
 
 use std::time::Duration;

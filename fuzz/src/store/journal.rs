@@ -1,6 +1,6 @@
 //! The input is read as a journal row. Each entry that reads is written, and must read the same.
 
-#[path = "../../../crates/net-store/src/journal/entry.rs"]
+#[path = "../../../crates/net/store/src/journal/entry.rs"]
 mod entry;
 
 use std::time::Duration;

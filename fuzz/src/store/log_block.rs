@@ -1,7 +1,7 @@
 //! The input is read as a block of log lines, both as stored and as already unpacked.
 
 #[expect(dead_code, reason = "only the codec is fuzzed")]
-#[path = "../../../crates/net-store/src/logs/block.rs"]
+#[path = "../../../crates/net/store/src/logs/block.rs"]
 mod block;
 
 use crate::within_memory;

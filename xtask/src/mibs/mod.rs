@@ -38,7 +38,7 @@ pub(crate) fn run() -> anyhow::Result<()> {
 
     let table = net_mib::standard_table(&files, &modules, &summaries)
         .map_err(|errors| anyhow!(errors.join("\n")))?;
-    fs::write(root.join("crates/net-mib/data/standard.table"), &table)?;
+    fs::write(root.join("crates/net/mib/data/standard.table"), &table)?;
     println!(
         "{} modules, {} summaries, {} bytes",
         modules.len(),

@@ -65,7 +65,7 @@ async fn assert_finds(project: &Project, texts: &[&str]) {
 
 #[tokio::test]
 async fn every_built_in_file_is_valid_as_a_projects_own() {
-    let table = include_str!("../../../proto-index/data/dependencies.table");
+    let table = include_str!("../../../proto/index/data/dependencies.table");
     let files = table[2..]
         .split("\n# ")
         .map(|it| it.split_once('\n').unwrap());

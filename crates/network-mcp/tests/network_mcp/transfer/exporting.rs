@@ -88,7 +88,7 @@ fn a_backup_does_not_upgrade_the_store() {
         machine.home.path().join("old.db"),
         env!("CARGO_MANIFEST_DIR"),
     );
-    let original = fs::read(format!("{manifest}/../net-store/tests/formats/1.sqlite")).unwrap();
+    let original = fs::read(format!("{manifest}/../net/store/tests/formats/1.sqlite")).unwrap();
     fs::write(&old, &original).unwrap();
     machine.output(&["backup", "copy.db", "--database", "sqlite:old.db"]);
     assert!(fs::read(old).unwrap() == original);

@@ -12,7 +12,7 @@ use crate::executable::Machine;
 
 fn fixture(name: &str) -> String {
     let manifest = env!("CARGO_MANIFEST_DIR");
-    format!("{manifest}/../net-transfer/tests/fixtures/{name}")
+    format!("{manifest}/../net/transfer/tests/fixtures/{name}")
 }
 
 impl Machine {

@@ -101,7 +101,7 @@ fn a_restore_refuses_a_running_serve_and_any_file_that_is_not_a_whole_backup() {
 #[test]
 fn a_restore_upgrades_an_old_backup_and_leaves_its_file_alone() {
     let (machine, manifest) = (Machine::new(), env!("CARGO_MANIFEST_DIR"));
-    let original = fs::read(format!("{manifest}/../net-store/tests/formats/1.sqlite")).unwrap();
+    let original = fs::read(format!("{manifest}/../net/store/tests/formats/1.sqlite")).unwrap();
     let backup = machine.home.path().join("old.db");
     fs::write(&backup, &original).unwrap();
     let output = machine.output(&["restore", "old.db"]);
