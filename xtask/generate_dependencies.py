@@ -1,4 +1,4 @@
-"""Generates proto-index's table of built-in dependencies. docs/protobuf-projects.md credits them.
+"""Generates proto-index's table of built-in dependencies. docs/protobuf/projects.md credits them.
 
 Run it with target/peers/python/bin/python. The table has each file's descriptor written as
 source, so it holds no comment of the original. Nothing that is downloaded is run.

@@ -1,4 +1,4 @@
-"""The limits of docs/mcp-ask.md, just past their edges."""
+"""The limits of docs/ask/reference.md, just past their edges."""
 
 import json
 import shlex

@@ -12,7 +12,7 @@ from netaddr import IPSet
 from support.paths import ROOT
 from support.processes import http_server
 
-PAGE = ROOT / "docs/configuration.md"
+PAGE = ROOT / "docs/network/configuration.md"
 FIRST_RELEASE = Path(__file__).with_name("network-mcp-1.toml")
 
 # The beginning of a file, the keys there that open tables, and the sections for the other keys.

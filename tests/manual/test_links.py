@@ -20,7 +20,7 @@ def broken_links(page: Path) -> list[str]:
     return [link for link in links(page) if not urlsplit(link).scheme and not resolves(link)]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_every_relative_link_and_anchor_resolves(page):
     assert broken_links(page) == []
 

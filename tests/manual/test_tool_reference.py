@@ -8,7 +8,7 @@ import tool_reference
 from support.paths import ROOT
 from support.processes import stdio_server
 
-SERVERS = {"protobuf-tools.md": "protobuf-mcp server", "network-tools.md": "network-mcp stdio"}
+SERVERS = {"protobuf/tools.md": "protobuf-mcp server", "network/tools.md": "network-mcp stdio"}
 
 
 @pytest.mark.parametrize("page, command", SERVERS.items())

@@ -54,10 +54,10 @@ def page(server: str, toolsets: dict[str, list[Json]], prompts: list[Json]) -> s
     )
     blocks = [
         f"# Tools of {server}",
-        "This is what the server tells a client, and is "
-        "[generated](../CONTRIBUTING.md#snapshots-and-the-tool-reference) from it.\n"
-        f"[{server}.md]({server}.md#tools) describes the results, and "
-        "[mcp.md](mcp.md#arguments) the rules for arguments and pages.",
+        "This page is [generated](../../CONTRIBUTING.md#snapshots-and-the-tool-reference) "
+        "from what the server tells a client.\n"
+        "The other pages describe the results, and "
+        "[mcp.md](../mcp.md#arguments) has the rules for arguments and paging.",
         _table(["Toolset", "Tools"], contents),
     ]
     for toolset, tools in toolsets.items():

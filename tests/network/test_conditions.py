@@ -87,7 +87,7 @@ def test_a_muted_polling_is_not_the_reason_of_an_alert(site, hook, tmp_path):
 
 
 def test_the_manuals_on_call_channel_hears_of_a_dead_node(site, hook, tmp_path):
-    on_call = (ROOT / "docs/alerts.md").read_text().split("[alerts.channels.on-call]")[1]
+    on_call = (ROOT / "docs/network/alerts.md").read_text().split("[alerts.channels.on-call]")[1]
     level = re.search(r'min_level = "(\w+)"', on_call)[1]
     channel = "[alerts]\ndelay = 1\n" + hook.channel("on-call", min_level=level)
     with connect(site.monitor, tmp_path, config=channel) as client:

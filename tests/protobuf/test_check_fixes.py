@@ -9,7 +9,7 @@ import pytest
 from mistake_cases import new_project, read_cases, write
 from verdicts import diagnostics, extent, fixed, protoc_verdict
 
-MANUAL = Path(__file__).parents[2] / "docs" / "protobuf-check.md"
+MANUAL = Path(__file__).parents[2] / "docs/protobuf/check.md"
 
 
 def read(path: Path) -> str:

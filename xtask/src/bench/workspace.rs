@@ -37,7 +37,7 @@ impl Workspace {
 
     pub(super) fn corpora(&self) -> anyhow::Result<PathBuf> {
         let corpora = env::var_os("WIRELORE_CORPORA").context(
-            "set WIRELORE_CORPORA to the folder of third-party test data; see docs/testing.md",
+            "set WIRELORE_CORPORA to the folder of third-party test data; see docs/development/testing.md",
         )?;
         Ok(corpora.into())
     }

@@ -1,4 +1,4 @@
-//! Generates net-mib's built-in table. `docs/mibs.md` credits the sources.
+//! Generates net-mib's built-in table. `docs/network/mibs.md` credits the sources.
 
 use std::collections::HashMap;
 use std::fs;

@@ -1,4 +1,5 @@
-//! Hours in which a measurement was far from its own history. docs/history.md states the rule.
+//! Hours in which a measurement was far from its own history.
+//! docs/network/history.md states the rule.
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -1,6 +1,7 @@
 //! Simulated devices that answer real packets on loopback: SNMP v1, v2c and v3, TCP and HTTP.
 //!
-//! They are described in TOML (`docs/demo.md` has the format), and answer until they are dropped.
+//! They are described in TOML, and answer until they are dropped.
+//! `docs/development/simulator.md` has the format.
 //! A [`Simulation`] starts a scenario of several devices; a test often needs only one:
 //!
 //! ```

@@ -1,7 +1,7 @@
 //! The monitor's store, in SQLite or PostgreSQL. All SQL is here.
 //!
 //! It reads no clock for anything that it keeps: times come with the data, and `now` is passed in.
-//! docs/storage.md says what is durable and what is kept.
+//! docs/network/storage.md says what is durable and what is kept.
 
 mod additions;
 mod addresses;

@@ -2,7 +2,7 @@
 //!
 //! Every kind of file is first read into a [`Document`], which is also the form of our own export.
 //! An [`Import`] compares that with what is stored, and adds what is new in one transaction.
-//! docs/transfer.md says what is carried over.
+//! docs/network/transfer.md says what is carried over.
 
 mod device;
 mod document;

@@ -158,7 +158,7 @@ impl Message {
         json!(self).to_string()
     }
 
-    /// As docs/alerts.md describes it.
+    /// As docs/network/alerts.md describes it.
     pub(super) fn json(&self, text: &str) -> Value {
         let mut all = json!({ "version": VERSION, "id": self.id, "time": self.time, "site": self.site, "text": text });
         let own = match &self.notices[..] {

@@ -1,4 +1,4 @@
-//! The scenario format, as `docs/demo.md` describes it.
+//! The scenario format, as `docs/development/simulator.md` describes it.
 
 mod quirks;
 mod value;
