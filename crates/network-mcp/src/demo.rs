@@ -185,7 +185,7 @@ impl Watch {
             ),
             Watch::Traffic(index) => (PollingKind::Snmp, "traffic", index.to_string(), Level::Warn),
             Watch::Tcp(name) => (
-                PollingKind::Tcp,
+                PollingKind::new("tcp"),
                 "",
                 service(name)?.port().to_string(),
                 Level::Low,

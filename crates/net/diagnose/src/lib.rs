@@ -6,12 +6,17 @@ pub mod changes;
 pub mod history;
 mod layout;
 mod masking;
-mod measure;
 mod topology;
 pub mod unusual;
 
 pub use masking::Masker;
-pub use measure::rounded;
 
 pub use layout::{Placement, lay_out};
 pub use topology::{Location, Move, Reach, ShownEnd, ShownLink, SiteFacts, Topology};
+
+/// Rounds to four significant digits, or to a whole number if that has more.
+pub fn rounded(number: f64) -> f64 {
+    let places = (3.0 - number.abs().log10().floor()).clamp(0.0, 6.0);
+    let scale = 10_f64.powi(places as i32);
+    (number * scale).round() / scale
+}

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
-use net_model::{Polling, PollingId};
+use net_model::{Alarming, Measure, Measures, Polling, PollingId};
 use net_store::{Rollup, Store, StoreError};
 
-use crate::measure::{Measure, News, rounded};
+use crate::rounded;
 
 const HOUR: SignedDuration = SignedDuration::from_hours(1);
 const BASELINE: SignedDuration = SignedDuration::from_hours(7 * 24);
@@ -34,18 +34,16 @@ struct Departure {
     size: f64,
 }
 
-impl News {
-    /// How many times the margin `value` lies outside `low..high`. The margin is at least the floor.
-    fn excess(self, value: f64, (low, high): (f64, f64), margin: f64) -> f64 {
-        match self {
-            News::Never => 0.0,
-            News::Rise(floor) => (value - high) / margin.max(floor),
-            News::Either(floor) => (value - high).max(low - value) / margin.max(floor),
-        }
+/// How many times the margin `value` lies outside `low..high`. The margin is at least the floor.
+fn excess(alarming: Alarming, value: f64, (low, high): (f64, f64), margin: f64) -> f64 {
+    match alarming {
+        Alarming::Never => 0.0,
+        Alarming::Rise(floor) => (value - high) / margin.max(floor),
+        Alarming::Either(floor) => (value - high).max(low - value) / margin.max(floor),
     }
 }
 
-fn departure(value: f64, mut earlier: Vec<f64>, news: News) -> Option<Departure> {
+fn departure(value: f64, mut earlier: Vec<f64>, alarming: Alarming) -> Option<Departure> {
     if earlier.len() < FEWEST_HOURS {
         return None;
     }
@@ -53,7 +51,8 @@ fn departure(value: f64, mut earlier: Vec<f64>, news: News) -> Option<Departure>
     let last = earlier.len() - 1;
     let tail = (last as f64 * TAIL).ceil() as usize;
     let usual = (earlier[tail], earlier[last - tail]);
-    let size = news.excess(
+    let size = excess(
+        alarming,
         value,
         usual,
         (usual.1 - usual.0).max(earlier[last / 2].abs() / 4.0),
@@ -70,43 +69,37 @@ fn mean(rollup: &Rollup, key: &str, measure: &Measure<'_>) -> Option<f64> {
     Some(measure.shown(summary.mean()))
 }
 
-fn means<'a>(
-    polling: &'a Polling,
-    rollup: &'a Rollup,
-) -> impl Iterator<Item = (&'a str, Measure<'a>, f64)> {
-    rollup.values.keys().filter_map(|key| {
-        let measure = Measure::of(polling, key)?;
+fn means(measures: Measures, rollup: &Rollup) -> impl Iterator<Item = (&str, Measure<'_>, f64)> {
+    rollup.values.keys().filter_map(move |key| {
+        let measure = measures.get(key)?;
         Some((key.as_str(), measure, mean(rollup, key, &measure)?))
     })
 }
 
 /// Over 1 if the hour differs enough from one of a few others for its week to be worth reading.
-fn suspicion(polling: &Polling, rollup: &Rollup, others: &[Rollup]) -> f64 {
+fn suspicion(measures: Measures, rollup: &Rollup, others: &[Rollup]) -> f64 {
     let of_key = |(key, measure, value): (&str, Measure<'_>, f64)| {
         let others = others.iter().filter_map(|other| mean(other, key, &measure));
-        let excess = others.map(|other| {
-            measure
-                .news
-                .excess(value, (other, other), other.abs() / 5.0)
-        });
+        let excess =
+            others.map(|other| excess(measure.alarming, value, (other, other), other.abs() / 5.0));
         // With nothing to compare it with, it comes after all that are known to differ.
         excess.reduce(f64::max).unwrap_or(1.0 + f64::EPSILON)
     };
-    means(polling, rollup).map(of_key).fold(0.0, f64::max)
+    means(measures, rollup).map(of_key).fold(0.0, f64::max)
 }
 
 /// Judges the last of `hours`, unless it only goes on as the hour before it was.
-fn judge(polling: Arc<Polling>, hours: &[Rollup]) -> Option<Unusual> {
+fn judge(polling: Arc<Polling>, measures: Measures, hours: &[Rollup]) -> Option<Unusual> {
     let (hour, earlier) = hours.split_last()?;
     let departs = |hour: &Rollup, key: &str, measure: &Measure<'_>| {
         let baseline = earlier
             .iter()
             .filter(|it| (hour.start - BASELINE..hour.start).contains(&it.start));
         let baseline = baseline.filter_map(|it| mean(it, key, measure)).collect();
-        departure(mean(hour, key, measure)?, baseline, measure.news)
+        departure(mean(hour, key, measure)?, baseline, measure.alarming)
     };
     let previous = earlier.last().filter(|it| it.start + HOUR == hour.start);
-    let (name, value, departure) = means(&polling, hour)
+    let (name, value, departure) = means(measures, hour)
         .filter(|(key, measure, _)| previous.is_none_or(|it| departs(it, key, measure).is_none()))
         .filter_map(|(key, measure, value)| {
             Some((measure.name, value, departs(hour, key, &measure)?))
@@ -125,15 +118,15 @@ fn judge(polling: Arc<Polling>, hours: &[Rollup]) -> Option<Unusual> {
 }
 
 /// What became unusual in an hour that has been compacted, the furthest out first. `watched` gives
-/// the pollings to look at.
+/// the pollings to look at, with their measures.
 pub async fn find(
     store: &Store,
     hour: Timestamp,
-    watched: impl Fn(PollingId) -> Option<Arc<Polling>>,
+    watched: impl Fn(PollingId) -> Option<(Arc<Polling>, Measures)>,
 ) -> Result<Vec<Unusual>, StoreError> {
     let mut suspects = Vec::new();
     let suspect = |id, rollup: &Rollup, others: &[Rollup]| {
-        let ranked = watched(id).map(|polling| (suspicion(&polling, rollup, others), polling));
+        let ranked = watched(id).map(|it| (suspicion(it.1, rollup, others), it));
         suspects.extend(ranked.filter(|(suspicion, _)| *suspicion > 1.0));
     };
     store
@@ -141,11 +134,11 @@ pub async fn find(
         .await?;
     suspects.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut found = Vec::new();
-    for (_, polling) in suspects.into_iter().take(MOST_EXAMINED) {
+    for (_, (polling, measures)) in suspects.into_iter().take(MOST_EXAMINED) {
         let hours = store
             .rollups(polling.id, hour - BASELINE - HOUR..=hour)
             .await?;
-        found.extend(judge(polling, &hours));
+        found.extend(judge(polling, measures, &hours));
     }
     found.sort_by(|a, b| b.departure.size.total_cmp(&a.departure.size));
     found.truncate(MOST_FOUND);
@@ -156,18 +149,18 @@ pub async fn find(
 mod tests {
     use super::*;
 
-    fn is_unusual(value: f64, pattern: &[f64], hours: usize, news: News) -> bool {
+    fn is_unusual(value: f64, pattern: &[f64], hours: usize, alarming: Alarming) -> bool {
         departure(
             value,
             pattern.iter().copied().cycle().take(hours).collect(),
-            news,
+            alarming,
         )
         .is_some()
     }
 
     #[test]
     fn a_value_must_clear_the_floor_the_usual_range_and_a_quarter_of_the_median() {
-        let time = News::Rise(5.0);
+        let time = Alarming::Rise(5.0);
         for (pattern, last_usual) in [
             (&[1.0, 2.0][..], 7.0),
             (&[10.0, 30.0], 50.0),
@@ -180,15 +173,15 @@ mod tests {
 
     #[test]
     fn a_faster_answer_is_no_news_but_vanished_traffic_is() {
-        assert!(!is_unusual(1.0, &[100.0], 168, News::Rise(5.0)));
-        assert!(is_unusual(0.0, &[8e6, 9e6], 168, News::Either(1e6)));
+        assert!(!is_unusual(1.0, &[100.0], 168, Alarming::Rise(5.0)));
+        assert!(is_unusual(0.0, &[8e6, 9e6], 168, Alarming::Either(1e6)));
     }
 
     #[test]
     fn less_than_a_day_of_history_proves_nothing_and_an_earlier_spike_hides_nothing() {
-        assert!(!is_unusual(90.0, &[1.0], 23, News::Rise(5.0)));
+        assert!(!is_unusual(90.0, &[1.0], 23, Alarming::Rise(5.0)));
         let mut day = [1.0; 24];
         day[3] = 500.0;
-        assert!(is_unusual(90.0, &day, 24, News::Rise(5.0)));
+        assert!(is_unusual(90.0, &day, 24, Alarming::Rise(5.0)));
     }
 }

@@ -18,9 +18,11 @@ mod inventory;
 mod link;
 mod log;
 mod maintenance;
+mod measure;
 mod octet_samples;
 mod pattern;
 mod polling;
+mod polling_kind;
 mod remembered;
 mod secret;
 mod secret_text;
@@ -51,11 +53,11 @@ pub use inventory::{DEFAULT_SITE, Network, Node, Port, PortState};
 pub use link::{DeviceId, Link, LinkEnd, LinkSource};
 pub use log::{Log, LogLine, Priority};
 pub use maintenance::Maintenance;
+pub use measure::{Alarming, Measure, Measures, Unit};
 pub use octet_samples::OctetSamples;
 pub use pattern::pattern;
-pub use polling::{
-    IF_INDEX, MISSING_KEYS, Measurement, Polling, PollingKind, PollingStatus, Verdict,
-};
+pub use polling::{IF_INDEX, MISSING_KEYS, Measurement, Polling, PollingStatus, Verdict};
+pub use polling_kind::PollingKind;
 pub use remembered::{MAX_FORWARDING_ROWS, MAX_PEERS};
 pub use secret::Secret;
 pub use snmp::{

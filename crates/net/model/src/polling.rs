@@ -5,22 +5,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use crate::url_tokens::conceal_in_url;
-use crate::word::word_enum;
-use crate::{Level, NodeId, PollingId, State, Value, Values};
-
-word_enum! {
-    PollingKind {
-        Ping = "ping",
-        Tcp = "tcp",
-        Http = "http",
-        Tls = "tls",
-        Dns = "dns",
-        Ntp = "ntp",
-        Snmp = "snmp",
-        Syslog = "syslog",
-        Trap = "trap",
-    }
-}
+use crate::{Level, NodeId, PollingId, PollingKind, State, Value, Values};
 
 /// The key of a result that lists the keys which earlier results had, and this one lacks.
 pub const MISSING_KEYS: &str = "missingKeys";
@@ -98,15 +83,6 @@ impl PollingStatus {
     /// Only an acknowledgement changes a state after the poll.
     pub fn is_acknowledgement(&self) -> bool {
         self.state == State::Normal && self.polled.is_some() && self.since > self.polled
-    }
-
-    /// Whether its values come from the latest poll, and are not only remembered from earlier ones.
-    pub fn has_measured(&self) -> bool {
-        let has = |key| self.values.get(key).is_some();
-        if has(MISSING_KEYS) || has(IF_INDEX) || has("last_subject") {
-            return has("rtt");
-        }
-        self.values.iter().any(|(key, _)| key != "error")
     }
 
     /// Why the latest poll did not pass.

@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 
 use jiff::Timestamp;
 use net_diagnose::Reach;
-use net_model::{ConditionId, Device, PollingKind, State};
+use net_model::{ConditionId, Device, State};
+use net_probe::Destination;
 
 use crate::Monitor;
 use crate::agents::AGENT;
@@ -74,7 +75,7 @@ impl PollingEntry {
     fn shares_silence(&self, device: Reach) -> bool {
         let own = self.reach();
         own.is_silent()
-            && self.indirectness().is_some()
+            && self.destination().is_some()
             && device.is_silent()
             && !device.was_silent_at(own.last_answer())
     }
@@ -86,7 +87,7 @@ impl PollingEntry {
         let snmp = (ConditionId::SNMP_SILENT, self.reach().is_silent());
         let silences = [
             Some((ConditionId::DEVICE_SILENT, self.shares_silence(device))),
-            (polling.kind == PollingKind::Snmp).then_some(snmp),
+            self.job.polling_type().uses_snmp.then_some(snmp),
             Some((unanswered(polling.id.into()), !self.is_answered())),
         ];
         for (cause, applies) in silences.into_iter().flatten() {
@@ -139,8 +140,8 @@ impl Monitor {
                 is_one_off: entry.job.is_one_off(status),
                 ..Condition::new(polling.id.into(), &polling.name, error, status.state)
             };
-            let silence = (entry.indirectness()).filter(|_| cause == ConditionId::DEVICE_SILENT);
-            ranked.push((silence.unwrap_or(u8::MAX), condition));
+            let silence = (entry.destination()).filter(|_| cause == ConditionId::DEVICE_SILENT);
+            ranked.push((silence.unwrap_or(Destination::Nowhere), condition));
         }
         if let Some(agent) = self.agent_status(device).filter(|it| it.state.is_failure()) {
             let muted_until = inventory.muted_until(device.id(), None, now);
@@ -160,12 +161,12 @@ impl Monitor {
                 muted_until,
                 ..Condition::new(ConditionId::AGENT, AGENT, &agent.error, state)
             };
-            ranked.extend((!is_told).then_some((u8::MAX, condition)));
+            ranked.extend((!is_told).then_some((Destination::Nowhere, condition)));
         }
         // Among equals, that the device is down says more than anything that failed before.
-        ranked.sort_by_key(|(indirectness, it)| {
+        ranked.sort_by_key(|(destination, it)| {
             let is_muted = it.muted_until.is_some();
-            (is_muted, Reverse(it.state), *indirectness, it.since, it.id)
+            (is_muted, Reverse(it.state), *destination, it.since, it.id)
         });
         ranked.into_iter().map(|(_, it)| it).collect()
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use net_model::{Device, Level, Polling, PollingKind};
 
-use crate::Monitor;
+use crate::{Destination, Monitor, PollingType};
 
 impl Monitor {
     /// First the one that says best whether the node is up, which is a ping if it has one.
@@ -27,7 +27,7 @@ impl Monitor {
             )
         });
         let probes = |it: &Arc<Polling>| {
-            it.level != Level::Off && ![PollingKind::Syslog, PollingKind::Trap].contains(&it.kind)
+            it.level != Level::Off && PollingType::of(it.kind).destination != Destination::Nowhere
         };
         if let Some(network) = device.network().filter(|_| !pollings.iter().any(probes)) {
             pollings.insert(0, Arc::new(network.polling()));

@@ -58,6 +58,7 @@ pub use edit::{
 };
 pub use error::Error;
 pub use monitor::{Monitor, MonitorSettings};
+pub use net_probe::{Destination, POLLING_TYPES, PollingType};
 pub use problems::{Problem, Subject};
 pub use receive::{BindError, ReceiverCounts, ReceiverSettings};
 pub use resources::{ResourceSample, machine_name};

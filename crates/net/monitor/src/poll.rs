@@ -10,10 +10,9 @@ use jiff::Timestamp;
 use net_mib::Mibs;
 use net_model::{
     DeviceId, Event, EventKind, Invalid, Level, Log, Measurement, Node, Polling, PollingId,
-    PollingKind, PollingStatus, ServerCertificate, State, Values, Verdict,
+    PollingStatus, State, Values, Verdict,
 };
-use net_probe::snmp::SnmpCheck;
-use net_probe::{Check, Poll, Watch};
+use net_probe::{Check, Poll, PollingType, Watch};
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
@@ -46,30 +45,43 @@ struct Counting {
 }
 
 impl Job {
-    pub(crate) fn watch(&self) -> Option<&Arc<Watch>> {
-        self.plan.as_ref().ok()?.check.watch()
+    pub(crate) fn polling_type(&self) -> &'static PollingType {
+        PollingType::of(self.polling.kind)
     }
 
-    fn snmp(&self) -> Option<&SnmpCheck> {
-        self.plan.as_ref().ok()?.check.snmp()
+    fn check(&self) -> Option<&Check> {
+        Some(&self.plan.as_ref().ok()?.check)
+    }
+
+    pub(crate) fn watch(&self) -> Option<&Arc<Watch>> {
+        self.check()?.watch()
     }
 
     /// What a status keeps of the `previous` values when nothing was measured.
     fn memory(&self, previous: &Values) -> Values {
-        (self.snmp().map(|check| check.memory(previous))).unwrap_or_default()
+        (self.check().map(|check| check.memory(previous))).unwrap_or_default()
+    }
+
+    /// Whether some of the values come from the latest poll, and are not only remembered.
+    pub(crate) fn has_measured(&self, values: &Values) -> bool {
+        let memory = self.memory(values);
+        (values.iter()).any(|(key, _)| key != "error" && memory.get(key).is_none())
     }
 
     /// A status that starts again, but still knows the polling's port and which objects it had.
     pub(crate) fn blank_status(&self, previous: &PollingStatus) -> PollingStatus {
+        let identity = self.check().map(|check| check.identity(&previous.values));
         PollingStatus {
-            values: self.memory(&previous.values),
+            values: identity.unwrap_or_default(),
             ..PollingStatus::default()
         }
     }
 
     /// Its own interval, or less if a counter could go round unseen in that time.
     fn interval_after(&self, result: &Values) -> Duration {
-        let longest = self.snmp().and_then(|check| check.longest_interval(result));
+        let longest = self
+            .check()
+            .and_then(|check| check.longest_interval(result));
         self.polling.interval.min(longest.unwrap_or(Duration::MAX))
     }
 
@@ -288,9 +300,6 @@ impl Monitor {
         let is_undecided = !std::mem::replace(&mut entry.lacked_key, lacks_key) && lacks_key;
         if let Some(earlier) = &entry.earlier_values {
             values = job.memory(&earlier.values);
-            if job.polling.kind == PollingKind::Tls {
-                values.extend(&ServerCertificate::memory(&earlier.values));
-            }
         }
         let interval = job.interval_after(&values);
         let before = entry.status.state;

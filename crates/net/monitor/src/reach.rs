@@ -10,7 +10,7 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 use net_diagnose::Reach;
 use net_model::{Device, DeviceId, NodeId, PollingKind, PollingStatus, State};
-use net_probe::CONNECTION_REFUSED;
+use net_probe::{CONNECTION_REFUSED, Destination};
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 use tokio::time::Instant;
@@ -76,7 +76,7 @@ impl PollingEntry {
     /// Returns the status that it had.
     pub(crate) fn replace_status(&mut self, status: PollingStatus) -> Arc<PollingStatus> {
         if let (Some(_), Reach::Answers(time), Some(next_poll)) =
-            (self.indirectness(), self.reach(), status.polled)
+            (self.destination(), self.reach(), status.polled)
         {
             // A clock that was set back leaves no answer in the future.
             let time = time.min(next_poll);
@@ -87,15 +87,10 @@ impl PollingEntry {
         std::mem::replace(&mut self.status, Arc::new(status))
     }
 
-    /// How little it says of its node: a URL or a name server may be anywhere. `None` sends nothing.
-    pub(crate) fn indirectness(&self) -> Option<u8> {
-        match self.job.polling.kind {
-            PollingKind::Ping => Some(0),
-            PollingKind::Tcp | PollingKind::Snmp => Some(1),
-            PollingKind::Http | PollingKind::Tls | PollingKind::Dns | PollingKind::Ntp => Some(2),
-            PollingKind::Syslog | PollingKind::Trap => None,
-        }
-        .filter(|_| self.status.state != State::Unknown)
+    /// Where its polls go, if their outcome says anything about the node.
+    pub(crate) fn destination(&self) -> Option<Destination> {
+        Some(self.job.polling_type().destination)
+            .filter(|it| *it != Destination::Nowhere && self.status.state != State::Unknown)
     }
 
     pub(crate) fn reach(&self) -> Reach {
@@ -122,13 +117,13 @@ impl Inventory {
     pub(crate) fn reach(&self, node: NodeId) -> Reach {
         let ranked = || {
             self.pollings_of(node)
-                .filter_map(|entry| Some((entry.indirectness()?, entry.reach())))
+                .filter_map(|entry| Some((entry.destination()?, entry.reach())))
         };
         let Some(best) = ranked().map(|(rank, _)| rank).min() else {
             return Reach::Unknown;
         };
         let (mut answered, mut silent, mut has_direct_answer) = (None, None, false);
-        let direct = || ranked().filter(|(rank, _)| *rank <= best.max(1));
+        let direct = || ranked().filter(|(rank, _)| *rank <= best.max(Destination::Port));
         for (rank, reach) in direct() {
             match reach {
                 Reach::Answers(time) => {
@@ -246,11 +241,11 @@ impl Monitor {
         };
         let best = inventory
             .pollings_of(node)
-            .filter_map(PollingEntry::indirectness)
+            .filter_map(PollingEntry::destination)
             .min();
         let is_outdated = |entry: &&PollingEntry| match entry.reach() {
             Reach::Answers(time) => {
-                turn.has_failed && time <= turn.time && entry.indirectness() == best
+                turn.has_failed && time <= turn.time && entry.destination() == best
             }
             Reach::Silent { .. } => !turn.has_failed,
             Reach::Unknown => false,
@@ -258,7 +253,7 @@ impl Monitor {
         let now = Timestamp::now();
         let probing = inventory
             .pollings_of(node)
-            .filter(|entry| entry.indirectness().is_some());
+            .filter(|entry| entry.destination().is_some());
         let work = probing.filter(is_outdated).map(|entry| {
             let rested = now.duration_since(entry.status.polled.unwrap_or(now));
             (

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 use net_diagnose::unusual::{self, Unusual};
-use net_model::{Event, EventKind, EventLevel, Polling, PollingId};
+use net_model::{Event, EventKind, EventLevel, Measures, Polling, PollingId};
+use net_probe::PollingType;
 use net_store::{Change, StoreError};
 
 use crate::Monitor;
@@ -48,7 +49,7 @@ impl Monitor {
     }
 
     /// The polling, if it is this site's and had no maintenance in that hour.
-    fn watched_in(&self, hour: Timestamp, id: PollingId) -> Option<Arc<Polling>> {
+    fn watched_in(&self, hour: Timestamp, id: PollingId) -> Option<(Arc<Polling>, Measures)> {
         let inventory = self.inventory.lock();
         let polling = &inventory.pollings.get(&id)?.job.polling;
         let mut windows = inventory
@@ -59,7 +60,7 @@ impl Monitor {
         let was_muted =
             windows.any(|it| it.applies_to(Some(id)) && it.from < hour + HOUR && hour < it.until);
         (!was_muted && inventory.nodes.get(polling.node)?.site == self.settings.site)
-            .then(|| Arc::clone(polling))
+            .then(|| (Arc::clone(polling), PollingType::measures_of(polling)))
     }
 
     fn unusual_event(

@@ -15,7 +15,7 @@ pub(crate) const RAISE_DESCRIPTOR_LIMIT: &str =
     "raise its limit on open files (`ulimit -n`, or LimitNOFILE for a service)";
 
 #[derive(Debug)]
-pub(crate) enum Fault {
+pub enum Fault {
     /// The target gave no usable answer.
     Target(String),
     /// This machine could not ask, so nothing is known of the target.

@@ -25,7 +25,9 @@ mod span;
 mod survey;
 mod transport;
 
-pub use checks::{Check, RdapServer, Registration, Watch};
+pub use checks::{
+    Check, Destination, POLLING_TYPES, PollingType, Probe, RdapServer, Registration, Watch,
+};
 pub use courier::{Courier, Mail, MailAddress, MailServer, MailTls, Undelivered, Webhook};
 pub use inbound::Backlog;
 pub use invalid::InvalidCheck;

@@ -80,7 +80,7 @@ fn polled_node(number: u32, random: &mut Rng) -> (Node, Polling) {
         snmp: Default::default(),
     };
     let kind = match number % 20 {
-        0 => PollingKind::Tcp,
+        0 => PollingKind::new("tcp"),
         1 => PollingKind::Snmp,
         _ => PollingKind::Ping,
     };

@@ -179,6 +179,7 @@ async fn get_history(monitor: Arc<Monitor>, call: Call, arguments: Arguments) ->
     let maintenance = monitor.maintenance(device.id());
     let question = |polling, most_buckets, effort| Question {
         polling,
+        measures: net_monitor::PollingType::measures_of(polling),
         maintenance: &maintenance,
         window: window.clone(),
         now: now.timestamp(),

@@ -1,13 +1,13 @@
 //! `get_polling_list`, `add_polling` and `update_polling`.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use mcp_kit::{Call, Paging, Tool, ToolError, ToolResult};
 use net_model::{Level, NodeId, PollingId, PollingKind, State, Values};
-use net_monitor::{Monitor, PollingEdit, PollingView};
+use net_monitor::{Destination, Monitor, POLLING_TYPES, PollingEdit, PollingType, PollingView};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::caller;
 use super::device::{check_restriction, own_rules, reset, written};
@@ -157,19 +157,43 @@ impl Settings {
     }
 }
 
+static TYPE_WORDS: LazyLock<Vec<&str>> =
+    LazyLock::new(|| POLLING_TYPES.iter().map(|it| it.kind.as_str()).collect());
+
+fn known_kind<'de, D: Deserializer<'de>>(deserializer: D) -> Result<PollingKind, D::Error> {
+    let word = String::deserialize(deserializer)?;
+    let known = PollingType::named(&word).map(|it| it.kind);
+    known.ok_or_else(|| serde::de::Error::unknown_variant(&word, &TYPE_WORDS))
+}
+
+/// Describes an argument for each type that has it. Types that take the same share a sentence.
+fn help(text_of: fn(&PollingType) -> &'static str) -> String {
+    let mut groups: Vec<(Vec<&str>, &str)> = Vec::new();
+    for polling_type in POLLING_TYPES {
+        let (word, text) = (polling_type.kind.as_str(), text_of(polling_type));
+        match groups.iter_mut().find(|(_, known)| *known == text) {
+            Some((words, _)) => words.push(word),
+            None => groups.push((vec![word], text)),
+        }
+    }
+    groups.retain(|(_, text)| !text.is_empty());
+    let sentences = groups
+        .iter()
+        .map(|(words, text)| format!("{}: {text}.", words.join(", ")));
+    Vec::from_iter(sentences).join(" ")
+}
+
 #[derive(Deserialize, JsonSchema)]
 struct AddArguments {
     /// Its name, ID or address.
     node: String,
     /// By default it runs every 60 s at level low, with timeout 1 and retry 1.
-    #[serde(rename = "type")]
-    #[schemars(with = "String", extend("enum" = PollingKind::WORDS))]
+    #[serde(rename = "type", deserialize_with = "known_kind")]
+    #[schemars(with = "String", extend("enum" = *TYPE_WORDS))]
     kind: PollingKind,
-    /// ping: smoke. http: https, hash. tls: verify, version, expire. dns: ipaddr, addr, host, mx,
-    /// ns, txt, cname. snmp: sysUpTime, ifOperStatus, traffic, get.
+    #[schemars(description = help(|it| it.modes_help))]
     mode: Option<String>,
-    /// ping: `size=64,count=10`. tcp, tls: a port. http: a URL. dns: a name. snmp: an ifIndex, or objects for get.
-    /// syslog, trap: a regular expression; it fails on a match.
+    #[schemars(description = help(|it| it.params_help))]
     params: Option<String>,
     #[serde(flatten)]
     settings: Settings,
@@ -199,15 +223,9 @@ async fn add(monitor: Arc<Monitor>, call: Call, arguments: AddArguments) -> Tool
 /// These kinds reach hosts that their params or a redirect name. The monitor judges those by its
 /// own policy at each poll, when the caller and its policy are long gone.
 fn check_own_hosts(monitor: &Monitor, call: &Call, kind: PollingKind) -> Result<(), ToolError> {
-    let stays_with_node = matches!(
-        kind,
-        PollingKind::Ping
-            | PollingKind::Tcp
-            | PollingKind::Snmp
-            | PollingKind::Syslog
-            | PollingKind::Trap
-    );
-    if !stays_with_node && own_rules(monitor, call).is_some() {
+    if PollingType::of(kind).destination == Destination::AnyHost
+        && own_rules(monitor, call).is_some()
+    {
         return Err(ToolError::new(format!(
             "a polling of type {kind} may reach other hosts than its node, so it cannot be set through a \
              `stdio` process that has target rules of its own; give those rules to the monitor"

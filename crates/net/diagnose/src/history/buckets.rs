@@ -2,12 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use net_model::Polling;
+use net_model::Measures;
 use net_store::{Rollup, Sample};
 
 use super::hours::Hour;
 use super::{Bucket, HOUR, Outage, Question, Spread, at, overlap};
-use crate::measure::Measure;
 
 const DAY: i64 = 24 * HOUR;
 /// Beyond these, it doubles.
@@ -33,17 +32,17 @@ const WIDTHS: [i64; 19] = [
     7 * DAY,
 ];
 
-pub(super) struct Buckets<'a> {
-    polling: &'a Polling,
+pub(super) struct Buckets {
+    measures: Measures,
     is_wanted: bool,
     origin: i64,
     pub(super) width: i64,
     by_number: BTreeMap<i64, Bucket>,
 }
 
-impl<'a> Buckets<'a> {
-    pub(super) fn new(question: &Question<'a>, hours: &[Hour]) -> Buckets<'a> {
-        let (polling, window) = (question.polling, question.seconds());
+impl Buckets {
+    pub(super) fn new(question: &Question<'_>, hours: &[Hour]) -> Buckets {
+        let (measures, window) = (question.measures, question.seconds());
         let within = || {
             hours
                 .iter()
@@ -52,11 +51,8 @@ impl<'a> Buckets<'a> {
         let keys: BTreeSet<_> = within()
             .flat_map(|hour| hour.rollup.values.keys())
             .collect();
-        let measures = keys
-            .iter()
-            .filter_map(|key| Measure::of(polling, key))
-            .count();
-        let most = (question.most_buckets)(measures) as i64;
+        let count = keys.iter().filter_map(|key| measures.get(key)).count();
+        let most = (question.most_buckets)(count) as i64;
         // Whole hours of UTC, so that no roll-up is in two buckets.
         let offset = i64::from(question.offset.seconds()) / HOUR * HOUR;
         let origin = window.start - (window.start + offset).rem_euclid(DAY);
@@ -76,7 +72,7 @@ impl<'a> Buckets<'a> {
             .find(fits)
             .unwrap_or(i64::MAX);
         Buckets {
-            polling,
+            measures,
             is_wanted: most > 0,
             origin,
             width,
@@ -94,7 +90,7 @@ impl<'a> Buckets<'a> {
     }
 
     fn add(&mut self, second: i64, key: &str, stored: Spread) {
-        let Some(measure) = Measure::of(self.polling, key).filter(|_| self.is_wanted) else {
+        let Some(measure) = self.measures.get(key).filter(|_| self.is_wanted) else {
             return;
         };
         let [min, max, sum] = [stored.min, stored.max, stored.sum].map(|it| measure.shown(it));

@@ -12,7 +12,7 @@ use std::ops::Range;
 
 use jiff::Timestamp;
 use jiff::tz::Offset;
-use net_model::{Maintenance, Polling};
+use net_model::{Maintenance, Measures, Polling};
 use net_store::{Store, StoreError};
 
 use self::buckets::Buckets;
@@ -26,6 +26,7 @@ pub const DEFAULT_EFFORT: u64 = 400_000;
 
 pub struct Question<'a> {
     pub polling: &'a Polling,
+    pub measures: Measures,
     /// Its node's, in order of start.
     pub maintenance: &'a [Maintenance],
     /// Taken in whole seconds.
@@ -51,6 +52,8 @@ pub struct History {
     pub buckets: Vec<Bucket>,
     /// Over the whole window.
     pub values: BTreeMap<String, Spread>,
+    /// What the values mean.
+    pub measures: Measures,
 }
 
 /// They add up to the window.
@@ -174,6 +177,7 @@ pub async fn read(store: &Store, question: &Question<'_>) -> Result<History, Sto
         bucket_seconds,
         buckets,
         values,
+        measures: question.measures,
     })
 }
 

@@ -121,13 +121,12 @@ impl Monitor {
         }
         let affected: Vec<_> = {
             let inventory = self.inventory.lock();
-            let needs_snmp = |job: &crate::poll::Job| {
-                job.plan.as_ref().is_ok_and(|plan| plan.check.needs_snmp())
-            };
             let jobs = inventory.pollings_of(node.id).map(|entry| &entry.job);
-            jobs.filter(|job| applied.moved || node.snmp != old.snmp && needs_snmp(job))
-                .map(|job| Arc::clone(&job.polling))
-                .collect()
+            jobs.filter(|job| {
+                applied.moved || node.snmp != old.snmp && job.polling_type().uses_snmp
+            })
+            .map(|job| Arc::clone(&job.polling))
+            .collect()
         };
 
         let statuses = Vec::from_iter(affected.iter().map(|it| self.blank_status(it.id)));

@@ -4,6 +4,7 @@ use std::time::Duration;
 use net_model::{
     Level, Node, NodeId, Polling, PollingId, PollingKind, PollingStatus, valid_name, valid_text,
 };
+use net_probe::PollingType;
 use net_store::Change;
 
 use super::{Applied, Edited, new_id};
@@ -87,8 +88,8 @@ impl Monitor {
         if is_unnamed {
             polling.name = polling.automatic_name();
         }
-        let plan = Job::new(polling.clone(), &self.prober().mibs(), &self.functions).plan?;
-        if plan.check.needs_snmp() && node.snmp.login.is_none() {
+        Job::new(polling.clone(), &self.prober().mibs(), &self.functions).plan?;
+        if PollingType::of(polling.kind).uses_snmp && node.snmp.login.is_none() {
             applied.notes.push(format!(
                 "{} has no SNMP credentials yet; give them with update_node",
                 node.name

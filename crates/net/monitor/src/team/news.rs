@@ -151,9 +151,8 @@ impl Monitor {
         }
         if has_moved || has_other_agent {
             due.agents.extend(node.snmp.login.is_some().then_some(id));
-            let needs_snmp = |job: &Job| job.plan.as_ref().is_ok_and(|it| it.check.needs_snmp());
             let outdated = (inventory.pollings_of(node.id))
-                .filter(|entry| has_moved || needs_snmp(&entry.job))
+                .filter(|entry| has_moved || entry.job.polling_type().uses_snmp)
                 .map(|it| {
                     (
                         Polling::clone(&it.job.polling),
@@ -256,7 +255,8 @@ impl Monitor {
                     );
                 }
                 // The counters of the last good poll stay, in case this monitor takes over.
-                let has_measured = status.has_measured() || status.polled.is_none();
+                let has_measured =
+                    entry.job.has_measured(&status.values) || status.polled.is_none();
                 entry.remember(has_measured || entry.status.polled.is_none());
                 entry.replace_status(status);
             }

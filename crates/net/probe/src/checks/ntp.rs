@@ -4,16 +4,37 @@ use std::hash::{BuildHasher, RandomState};
 use std::net::Ipv4Addr;
 use std::time::{Duration, SystemTime};
 
-use net_model::{Measurement, PollingKind};
+use async_trait::async_trait;
+use net_model::{Alarming, Measure, Measurement, Measures, PollingKind, Unit};
 
 use super::addresses::first_answer;
 use super::endpoint::Endpoint;
-use super::{INTEGER, Key, TEXT, answered, invalid_params, parse_mode, timed};
+use super::{
+    Check, Destination, INTEGER, Key, Keys, PollingType, Probe, TEXT, answered, invalid_params,
+    parse_mode, rtt_and, timed,
+};
 use crate::fault::Fault;
 use crate::transport::Peer;
 use crate::{InvalidCheck, Poll, Prober};
 
-pub(super) const KEYS: [Key; 4] = [
+pub(super) const TYPE: PollingType = PollingType {
+    kind: PollingKind::new("ntp"),
+    modes_help: "",
+    params_help: "",
+    destination: Destination::AnyHost,
+    uses_snmp: false,
+    matches_twsnmp: true,
+    measures: |_| Measures::only(MEASURES),
+    parse: |mode, params, _| NtpCheck::parse(mode, params).map(Check::new),
+};
+
+const MEASURES: &[Measure<'static>] = &[
+    Measure::RTT,
+    Measure::time("offset", "offset_ms", Alarming::Either(50.0)),
+    Measure::new("stratum", Unit::Plain, Alarming::Never),
+];
+
+const KEYS: [Key; 4] = [
     ("stratum", INTEGER),
     ("refid", INTEGER),
     ("reference", TEXT),
@@ -30,19 +51,30 @@ const NANOSECONDS: u128 = 1_000_000_000;
 /// The kiss codes by which a server declines to tell the time (section 7.4).
 const REFUSALS: [&str; 3] = ["DENY", "RSTR", "RATE"];
 
-#[derive(Clone, Debug)]
-pub(super) struct NtpCheck(pub(super) Endpoint);
+#[derive(Debug)]
+struct NtpCheck(Endpoint);
 
 impl NtpCheck {
-    pub(super) fn parse(mode: &str, params: &str) -> Result<NtpCheck, InvalidCheck> {
-        parse_mode(PollingKind::Ntp, mode, &[("", ())])?;
+    fn parse(mode: &str, params: &str) -> Result<NtpCheck, InvalidCheck> {
+        parse_mode(TYPE.kind, mode, &[("", ())])?;
         let endpoint = Endpoint::parse(params, PORT);
         endpoint.map(NtpCheck).ok_or_else(|| {
             invalid_params("ntp takes nothing (the node's port 123), a port, `host` or `host:port`")
         })
     }
+}
 
-    pub(super) async fn run(&self, prober: &Prober, poll: Poll<'_>) -> Result<Measurement, Fault> {
+#[async_trait]
+impl Probe for NtpCheck {
+    fn keys(&self) -> Keys {
+        rtt_and(&KEYS)
+    }
+
+    fn host<'a>(&'a self, node_host: &'a str) -> &'a str {
+        self.0.host_and_port(node_host).0
+    }
+
+    async fn run(&self, prober: &Prober, poll: Poll<'_>) -> Result<Measurement, Fault> {
         let peers = self.0.peers(prober, poll).await?;
         let exchange = |peer: Peer| async move {
             // The server echoes this field, so a random one identifies its answer.

@@ -4,14 +4,36 @@ use std::num::NonZeroU8;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
+use async_trait::async_trait;
 use futures::TryStreamExt;
-use net_model::{Measurement, PollingKind, Values};
+use net_model::{Alarming, Measure, Measurement, Measures, PollingKind, Unit, Values};
 
 use super::addresses::first_answer;
-use super::{FLOAT, INTEGER, Key, answered, invalid_params, line, nanoseconds, parse_mode, timed};
+use super::{
+    Check, Destination, FLOAT, INTEGER, Key, Keys, PollingType, Probe, answered, invalid_params,
+    line, nanoseconds, parse_mode, rtt_and, timed,
+};
 use crate::fault::{Fault, seconds};
 use crate::icmp::{Answer, AnswerKind, Echo, Outcome, Pinger, Statistics};
 use crate::{InvalidCheck, Poll, Prober, Target};
+
+pub(super) const TYPE: PollingType = PollingType {
+    kind: PollingKind::Ping,
+    modes_help: "smoke",
+    params_help: "`size=64,count=10`",
+    destination: Destination::Node,
+    uses_snmp: false,
+    matches_twsnmp: true,
+    measures: |_| Measures::only(MEASURES),
+    parse: |mode, params, _| PingCheck::parse(mode, params).map(Check::new),
+};
+
+const MEASURES: &[Measure<'static>] = &[
+    Measure::RTT,
+    Measure::time("jitter", "jitter_ms", Alarming::Rise(5.0)).sharing_chart(),
+    Measure::new("loss", Unit::Percent, Alarming::Rise(2.0)),
+    Measure::new("speed", Unit::MegabitsPerSecond, Alarming::Either(1.0)),
+];
 
 const DEFAULT_PAYLOAD_BYTES: u16 = 64;
 /// Enough to fill a jumbo frame.
@@ -31,8 +53,8 @@ const SERIES_KEYS: [Key; 8] = [
     ("count", INTEGER),
 ];
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct PingCheck {
+#[derive(Debug)]
+struct PingCheck {
     mode: Mode,
     payload_bytes: u16,
     ttl: NonZeroU8,
@@ -46,14 +68,14 @@ enum Mode {
 }
 
 impl PingCheck {
-    pub(super) fn parse(mode: &str, params: &str) -> Result<PingCheck, InvalidCheck> {
+    fn parse(mode: &str, params: &str) -> Result<PingCheck, InvalidCheck> {
         let modes = [
             ("", Mode::Single),
             ("smoke", Mode::Series(DEFAULT_COUNT)),
             ("line", Mode::Line),
         ];
         let mut check = PingCheck {
-            mode: parse_mode(PollingKind::Ping, mode, &modes)?,
+            mode: parse_mode(TYPE.kind, mode, &modes)?,
             payload_bytes: DEFAULT_PAYLOAD_BYTES,
             ttl: DEFAULT_TTL,
         };
@@ -92,16 +114,19 @@ impl PingCheck {
         }
         Ok(check)
     }
+}
 
-    pub(super) fn keys(&self) -> Vec<Key> {
+#[async_trait]
+impl Probe for PingCheck {
+    fn keys(&self) -> Keys {
         match self.mode {
-            Mode::Single => vec![("ttl", INTEGER)],
-            Mode::Series(_) => SERIES_KEYS.to_vec(),
-            Mode::Line => line::KEYS.to_vec(),
+            Mode::Single => rtt_and(&[("ttl", INTEGER)]),
+            Mode::Series(_) => rtt_and(&SERIES_KEYS),
+            Mode::Line => rtt_and(&line::KEYS),
         }
     }
 
-    pub(super) async fn run(&self, prober: &Prober, poll: Poll<'_>) -> Result<Measurement, Fault> {
+    async fn run(&self, prober: &Prober, poll: Poll<'_>) -> Result<Measurement, Fault> {
         let (targets, pinger) = (prober.targets(poll.host).await?, prober.pinger());
         let echo = Echo {
             payload_bytes: self.payload_bytes,

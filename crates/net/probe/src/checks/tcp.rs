@@ -2,24 +2,46 @@
 
 use std::num::NonZeroU16;
 
-use net_model::{Measurement, PollingKind};
+use async_trait::async_trait;
+use net_model::{Measure, Measurement, Measures, PollingKind};
 
-use super::{answered, invalid_params, parse_mode, timed};
+use super::{
+    Check, Destination, Keys, PollingType, Probe, answered, invalid_params, parse_mode, rtt_and,
+    timed,
+};
 use crate::fault::Fault;
 use crate::{InvalidCheck, Poll, Prober};
 
-#[derive(Clone, Debug)]
-pub(super) struct TcpCheck(NonZeroU16);
+pub(super) const TYPE: PollingType = PollingType {
+    kind: PollingKind::new("tcp"),
+    modes_help: "",
+    params_help: "a port",
+    destination: Destination::Port,
+    uses_snmp: false,
+    matches_twsnmp: true,
+    measures: |_| Measures::only(&[Measure::RTT]),
+    parse: |mode, params, _| TcpCheck::parse(mode, params).map(Check::new),
+};
+
+#[derive(Debug)]
+struct TcpCheck(NonZeroU16);
 
 impl TcpCheck {
-    pub(super) fn parse(mode: &str, params: &str) -> Result<TcpCheck, InvalidCheck> {
-        parse_mode(PollingKind::Tcp, mode, &[("", ())])?;
+    fn parse(mode: &str, params: &str) -> Result<TcpCheck, InvalidCheck> {
+        parse_mode(TYPE.kind, mode, &[("", ())])?;
         params.parse().map(TcpCheck).map_err(|_| {
             invalid_params("tcp needs one port of the node, from 1 to 65535, such as `22`")
         })
     }
+}
 
-    pub(super) async fn run(&self, prober: &Prober, poll: Poll<'_>) -> Result<Measurement, Fault> {
+#[async_trait]
+impl Probe for TcpCheck {
+    fn keys(&self) -> Keys {
+        rtt_and(&[])
+    }
+
+    async fn run(&self, prober: &Prober, poll: Poll<'_>) -> Result<Measurement, Fault> {
         let peers = prober.peers(poll.host, self.0.get()).await?;
         let hang_up = |_, _| std::future::ready(Ok(()));
         let (_, (), round_trip) = prober.converse(&peers, "TCP", poll, hang_up).await?;

@@ -1,12 +1,39 @@
 //! `syslog` and `trap`: how many messages have matched since the last poll.
 
+use std::sync::Arc;
+
+use async_trait::async_trait;
 use jiff::Timestamp;
-use net_model::{Log, LogLine, Measurement, PollingKind, Value, Values};
+use net_model::{
+    Alarming, Log, LogLine, Measure, Measurement, Measures, PollingKind, Unit, Value, Values,
+};
 use parking_lot::Mutex;
 use regex::Regex;
 
-use super::{answered, invalid_params, parse_mode};
-use crate::InvalidCheck;
+use super::{
+    Check, Destination, INTEGER, Keys, PollingType, Probe, answered, invalid_params, parse_mode,
+};
+use crate::fault::Fault;
+use crate::{InvalidCheck, Poll, Prober};
+
+pub(super) const SYSLOG: PollingType = PollingType {
+    kind: PollingKind::new("syslog"),
+    modes_help: "",
+    params_help: "a regular expression; it fails on a match",
+    destination: Destination::Nowhere,
+    uses_snmp: false,
+    matches_twsnmp: true,
+    measures: |_| Measures::only(MEASURES),
+    parse: |mode, params, _| Watch::parse(SYSLOG.kind, Log::Syslog, mode, params),
+};
+
+pub(super) const TRAP: PollingType = PollingType {
+    kind: PollingKind::new("trap"),
+    parse: |mode, params, _| Watch::parse(TRAP.kind, Log::Traps, mode, params),
+    ..SYSLOG
+};
+
+const MEASURES: &[Measure<'static>] = &[Measure::new("count", Unit::Plain, Alarming::Rise(1.0))];
 
 /// It sends nothing. Whoever receives its node's messages shows them to it.
 #[derive(Debug)]
@@ -26,22 +53,33 @@ struct Matches {
 /// The result keys for when the first and the last match came.
 const TIME_KEYS: [&str; 2] = ["first_match", "last_match"];
 
+#[async_trait]
+impl Probe for Arc<Watch> {
+    fn keys(&self) -> Keys {
+        vec![("count".to_owned(), Some(INTEGER))]
+    }
+
+    fn host<'a>(&'a self, _: &'a str) -> &'a str {
+        ""
+    }
+
+    fn watch(&self) -> Option<&Arc<Watch>> {
+        Some(self)
+    }
+
+    async fn run(&self, _: &Prober, _: Poll<'_>) -> Result<Measurement, Fault> {
+        Ok(self.take())
+    }
+}
+
 impl Watch {
-    pub(super) fn parse(
-        kind: PollingKind,
-        mode: &str,
-        params: &str,
-    ) -> Result<Watch, InvalidCheck> {
+    fn parse(kind: PollingKind, log: Log, mode: &str, params: &str) -> Result<Check, InvalidCheck> {
         parse_mode(kind, mode, &[("count", ())])?;
-        Ok(Watch {
-            log: if kind == PollingKind::Trap {
-                Log::Traps
-            } else {
-                Log::Syslog
-            },
+        Ok(Check::new(Arc::new(Watch {
+            log,
             pattern: net_model::pattern(params).map_err(invalid_params)?,
             matches: Mutex::default(),
-        })
+        })))
     }
 
     pub fn log(&self) -> Log {
@@ -107,7 +145,7 @@ impl Watch {
         Some([first?, last?])
     }
 
-    pub(super) fn take(&self) -> Measurement {
+    fn take(&self) -> Measurement {
         let Some(Matches {
             count,
             first_text,

@@ -1,8 +1,7 @@
-use net_model::PollingKind::*;
 use net_model::Verdict::Unknown;
 use net_model::{Credentials, Profile, Secret, SnmpLogin};
 
-use crate::support::{Node, assert_verdict};
+use crate::support::{DNS, HTTP, NTP, Node, PING, SNMP, TCP, TLS, assert_verdict};
 
 #[tokio::test]
 async fn a_target_that_the_policy_refuses_is_unknown_in_every_kind() {
@@ -12,16 +11,16 @@ async fn a_target_that_the_policy_refuses_is_unknown_in_every_kind() {
         ..Node::default()
     };
     for (kind, mode, params) in [
-        (Ping, "", ""),
-        (Ping, "smoke", ""),
-        (Tcp, "", "9"),
-        (Tls, "", "[::ffff:127.0.0.9]:9"),
-        (Http, "", ""),
-        (Http, "", "http://0x7f.9:9/"),
-        (Tls, "", "9"),
-        (Dns, "", "a.test@9"),
-        (Ntp, "", "9"),
-        (Snmp, "sysUpTime", ""),
+        (PING, "", ""),
+        (PING, "smoke", ""),
+        (TCP, "", "9"),
+        (TLS, "", "[::ffff:127.0.0.9]:9"),
+        (HTTP, "", ""),
+        (HTTP, "", "http://0x7f.9:9/"),
+        (TLS, "", "9"),
+        (DNS, "", "a.test@9"),
+        (NTP, "", "9"),
+        (SNMP, "sysUpTime", ""),
     ] {
         let measurement = node.poll(kind, mode, params).await;
         assert_verdict(
@@ -53,7 +52,7 @@ async fn credentials_that_are_missing_or_not_for_this_address_are_unknown() {
         ),
         (with_profile("core"), "`core` may not be sent to 127.0.0.1"),
     ] {
-        assert_verdict(&node.poll(Snmp, "sysUpTime", "").await, Unknown, words);
+        assert_verdict(&node.poll(SNMP, "sysUpTime", "").await, Unknown, words);
         let refusal = node
             .prober()
             .read_ports(node.host, &node.snmp)

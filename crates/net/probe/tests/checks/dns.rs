@@ -2,10 +2,9 @@ use std::net::IpAddr;
 
 use hickory_proto::op::{Message, ResponseCode};
 use hickory_proto::rr::{RData, Record};
-use net_model::PollingKind::Dns;
 use net_model::Verdict::{Failed, Passed, Unmet};
 
-use crate::support::{Node, assert_value, assert_verdict, poll, udp_server};
+use crate::support::{DNS, Node, assert_value, assert_verdict, poll, udp_server};
 
 fn reply(request: &[u8], addresses: &[&str]) -> Message {
     let mut reply = Message::from_vec(request).unwrap().into_response();
@@ -26,24 +25,24 @@ async fn serving(addresses: &'static [&str]) -> String {
 async fn an_address_has_changed_only_when_it_is_no_longer_among_the_answers() {
     let mut node = Node::default();
     assert_value(
-        &node.poll(Dns, "", &serving(&["10.0.0.5"]).await).await,
+        &node.poll(DNS, "", &serving(&["10.0.0.5"]).await).await,
         "ip",
         "10.0.0.5",
     );
 
     let rotated = node
-        .poll(Dns, "", &serving(&["10.0.0.1", "10.0.0.5"]).await)
+        .poll(DNS, "", &serving(&["10.0.0.1", "10.0.0.5"]).await)
         .await;
     assert_eq!(rotated.verdict, Passed);
     assert_value(&rotated, "ip", "10.0.0.5");
 
     let moved = serving(&["10.0.0.7"]).await;
     assert_verdict(
-        &node.poll(Dns, "", &moved).await,
+        &node.poll(DNS, "", &moved).await,
         Unmet,
         "from 10.0.0.5 to 10.0.0.7",
     );
-    assert_eq!(node.poll(Dns, "", &moved).await.verdict, Passed);
+    assert_eq!(node.poll(DNS, "", &moved).await.verdict, Passed);
 }
 
 #[tokio::test]
@@ -61,7 +60,7 @@ async fn noise_and_answers_to_other_questions_are_passed_over() {
             .collect()
     });
     assert_value(
-        &poll(Dns, "", &format!("a.test@{}", port.await)).await,
+        &poll(DNS, "", &format!("a.test@{}", port.await)).await,
         "ip",
         "10.0.0.3",
     );
@@ -75,14 +74,14 @@ async fn a_failing_or_silent_server_is_a_failure() {
         vec![reply.to_vec().unwrap()]
     });
     assert_verdict(
-        &poll(Dns, "mx", &format!("a.test@{}", failing.await)).await,
+        &poll(DNS, "mx", &format!("a.test@{}", failing.await)).await,
         Failed,
         "Server Failure",
     );
 
     let silent = format!("a.test@{}", udp_server(|_| Vec::new()).await);
     assert_verdict(
-        &Node::impatient().poll(Dns, "", &silent).await,
+        &Node::impatient().poll(DNS, "", &silent).await,
         Failed,
         "no DNS answer",
     );

@@ -1,11 +1,10 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use net_model::PollingKind::Http;
 use net_model::Verdict::{Failed, Passed, Unknown, Unmet};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::TcpListener;
 
-use crate::support::{Node, assert_value, assert_verdict, poll};
+use crate::support::{HTTP, Node, assert_value, assert_verdict, poll};
 
 pub(crate) async fn answer(
     mut stream: impl AsyncRead + AsyncWrite + Unpin,
@@ -51,11 +50,11 @@ async fn statuses_from_400_are_unmet_and_the_reason_holds_no_query() {
     let url = server(|request| page(request[5..8].parse().unwrap(), "")).await;
     for code in [200, 304, 399] {
         assert_eq!(
-            poll(Http, "", &format!("{url}/{code}")).await.verdict,
+            poll(HTTP, "", &format!("{url}/{code}")).await.verdict,
             Passed
         );
     }
-    let measurement = poll(Http, "", &format!("{url}/400?token=hunter2")).await;
+    let measurement = poll(HTTP, "", &format!("{url}/400?token=hunter2")).await;
     assert_eq!(
         measurement.verdict,
         Unmet(format!("{url} answered 400 Bad Request"))
@@ -73,7 +72,7 @@ async fn a_redirect_to_a_refused_address_is_not_followed() {
         denied: Some("127.0.0.9"),
         ..Node::default()
     }
-    .poll(Http, "", &url)
+    .poll(HTTP, "", &url)
     .await;
     assert_verdict(&measurement, Unknown, "127.0.0.9 is refused");
     assert!(!format!("{measurement:?}").contains("hunter2"));
@@ -97,7 +96,7 @@ async fn a_cookie_goes_back_to_its_own_site_and_path_within_one_poll() {
     });
     let url = url.await;
     for path in ["/in", "/up", "/go"] {
-        assert_value(&poll(Http, "", &format!("{url}{path}")).await, "code", 200);
+        assert_value(&poll(HTTP, "", &format!("{url}{path}")).await, "code", 200);
     }
 }
 
@@ -122,7 +121,7 @@ async fn a_broken_answer_is_a_failure_that_says_what_is_wrong() {
         (String::new(), "no valid HTTP answer"),
     ] {
         let url = server(move |_| reply.clone()).await;
-        assert_verdict(&poll(Http, "", &url).await, Failed, words);
+        assert_verdict(&poll(HTTP, "", &url).await, Failed, words);
     }
 }
 
@@ -133,7 +132,7 @@ async fn an_appliances_sloppy_headers_are_put_up_with() {
         let many = "X: a\n".repeat(120);
         format!("HTTP/1.0  200\nServer : old\nFolded: a\n b\nno colon\n{many}\nh   o")
     });
-    let measurement = poll(Http, "", &url.await).await;
+    let measurement = poll(HTTP, "", &url.await).await;
     assert_eq!(measurement.verdict, Passed);
     assert_value(&measurement, "bytes", 5);
 }
@@ -143,7 +142,7 @@ async fn a_server_that_accepts_and_says_nothing_times_out() {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());
     assert_verdict(
-        &Node::impatient().poll(Http, "", &url).await,
+        &Node::impatient().poll(HTTP, "", &url).await,
         Failed,
         "in 0.25 s",
     );
@@ -153,13 +152,13 @@ async fn a_server_that_accepts_and_says_nothing_times_out() {
 async fn a_body_is_read_up_to_4_mib_and_a_longer_one_has_no_hash() {
     const LIMIT: usize = 4 << 20;
     let exact = server(|_| page(200, &"x".repeat(LIMIT))).await;
-    assert_eq!(poll(Http, "hash", &exact).await.verdict, Passed);
+    assert_eq!(poll(HTTP, "hash", &exact).await.verdict, Passed);
 
     let longer = server(|_| page(200, &"x".repeat(LIMIT + 1))).await;
-    let measurement = poll(Http, "", &longer).await;
+    let measurement = poll(HTTP, "", &longer).await;
     assert_eq!(measurement.verdict, Passed);
     assert_value(&measurement, "bytes", LIMIT as i64);
-    assert_verdict(&poll(Http, "hash", &longer).await, Unknown, "over 4 MiB");
+    assert_verdict(&poll(HTTP, "hash", &longer).await, Unknown, "over 4 MiB");
 }
 
 #[tokio::test]
@@ -176,7 +175,7 @@ async fn a_page_that_changes_during_an_outage_is_unmet_once() {
     let served = AtomicUsize::new(0);
     let url = server(move |_| replies[served.fetch_add(1, Ordering::Relaxed)].clone()).await;
     let mut node = Node::default();
-    let mut next = async || node.poll(Http, "hash", &url).await;
+    let mut next = async || node.poll(HTTP, "hash", &url).await;
 
     assert_value(&next().await, "sha256", ABC);
     assert_eq!(next().await.verdict, Passed);
@@ -193,5 +192,5 @@ async fn a_page_that_changes_during_an_outage_is_unmet_once() {
 #[tokio::test]
 async fn status_has_the_servers_own_words() {
     let url = server(|_| page(200, "")).await;
-    assert_value(&poll(Http, "", &url).await, "status", "200 Words");
+    assert_value(&poll(HTTP, "", &url).await, "status", "200 Words");
 }

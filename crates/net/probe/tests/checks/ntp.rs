@@ -1,9 +1,8 @@
 use std::time::SystemTime;
 
-use net_model::PollingKind::Ntp;
 use net_model::Verdict::{Failed, Passed};
 
-use crate::support::{Node, assert_value, assert_verdict, poll, udp_server};
+use crate::support::{NTP, Node, assert_value, assert_verdict, poll, udp_server};
 
 fn reply(request: &[u8], stratum: u8, refid: &[u8; 4], seconds_ahead: i64) -> Vec<u8> {
     let now = SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs() as i64;
@@ -25,7 +24,7 @@ fn reply(request: &[u8], stratum: u8, refid: &[u8; 4], seconds_ahead: i64) -> Ve
 async fn the_offset_is_how_far_the_server_is_ahead_even_across_the_wrap_of_2036() {
     for seconds in [3600, -3600, 20 * 365 * 86_400] {
         let port = udp_server(move |request| vec![reply(request, 1, b"GPS\0", seconds)]).await;
-        let measurement = poll(Ntp, "", &port.to_string()).await;
+        let measurement = poll(NTP, "", &port.to_string()).await;
         assert_eq!(measurement.verdict, Passed);
         assert_value(&measurement, "reference", "GPS");
         let offset = measurement
@@ -43,7 +42,7 @@ async fn the_offset_is_how_far_the_server_is_ahead_even_across_the_wrap_of_2036(
 async fn a_kiss_of_death_is_named() {
     let port = udp_server(|request| vec![reply(request, 0, b"RATE", 0)]).await;
     assert_verdict(
-        &poll(Ntp, "", &port.to_string()).await,
+        &poll(NTP, "", &port.to_string()).await,
         Failed,
         "declined with RATE",
     );
@@ -56,7 +55,7 @@ async fn short_reflected_and_stale_packets_are_no_answer() {
         vec![short, request.to_vec(), reply(&[0; 48], 1, b"GPS\0", 0)]
     });
     let measurement = Node::impatient()
-        .poll(Ntp, "", &port.await.to_string())
+        .poll(NTP, "", &port.await.to_string())
         .await;
     assert_verdict(&measurement, Failed, "no NTP answer");
 }

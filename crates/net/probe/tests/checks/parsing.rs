@@ -1,8 +1,8 @@
 use net_mib::MibLibrary;
-use net_model::PollingKind::{self, *};
+use net_model::PollingKind;
 use net_probe::Check;
 
-use crate::support::Node;
+use crate::support::{DNS, HTTP, NTP, Node, PING, TCP, TLS};
 
 fn problem(kind: PollingKind, mode: &str, params: &str) -> Option<String> {
     let parsed = Check::parse(kind, mode, params, &MibLibrary::built_in().current());
@@ -12,12 +12,12 @@ fn problem(kind: PollingKind, mode: &str, params: &str) -> Option<String> {
 #[test]
 fn a_mode_that_is_lacking_is_answered_with_those_there_are() {
     for (kind, expected) in [
-        (Ping, "one of smoke, line"),
-        (Tcp, "tcp has no modes"),
-        (Http, "one of https, hash"),
-        (Tls, "one of verify, version, expire"),
-        (Dns, "one of ipaddr, addr, host, mx, ns, txt, cname"),
-        (Ntp, "ntp has no modes"),
+        (PING, "one of smoke, line"),
+        (TCP, "tcp has no modes"),
+        (HTTP, "one of https, hash"),
+        (TLS, "one of verify, version, expire"),
+        (DNS, "one of ipaddr, addr, host, mx, ns, txt, cname"),
+        (NTP, "ntp has no modes"),
     ] {
         let problem = problem(kind, "metrics", "").unwrap();
         assert!(
@@ -31,14 +31,14 @@ fn a_mode_that_is_lacking_is_answered_with_those_there_are() {
 fn params_are_taken_in_each_documented_form() {
     for (kind, mode, forms) in [
         (
-            Ping,
+            PING,
             "",
             &["", "1400", "size=0", " size = 64, ttl=9 ,count=10,"][..],
         ),
-        (Ping, " Smoke ", &["", "count=100,ttl=255,size=9000"]),
-        (Tcp, "", &["22", " 65535\r\n"]),
+        (PING, " Smoke ", &["", "count=100,ttl=255,size=9000"]),
+        (TCP, "", &["22", " 65535\r\n"]),
         (
-            Tls,
+            TLS,
             "",
             &[
                 "",
@@ -50,14 +50,14 @@ fn params_are_taken_in_each_documented_form() {
                 "[::1]:8443",
             ],
         ),
-        (Ntp, "", &["", "1123", "time.test"]),
+        (NTP, "", &["", "1123", "time.test"]),
         (
-            Http,
+            HTTP,
             "https",
             &["", "https://a.test/a b?c=d#e", "HTTP://[::1]:8080"],
         ),
         (
-            Dns,
+            DNS,
             "",
             &[
                 "a.test",
@@ -67,8 +67,8 @@ fn params_are_taken_in_each_documented_form() {
                 "a.test@[::1]:53",
             ],
         ),
-        (Dns, "txt", &["_dmarc.a.test"]),
-        (Dns, "addr", &["10.0.0.1", "::1@127.0.0.1:5353"]),
+        (DNS, "txt", &["_dmarc.a.test"]),
+        (DNS, "addr", &["10.0.0.1", "::1@127.0.0.1:5353"]),
     ] {
         for params in forms {
             assert_eq!(problem(kind, mode, params), None, "{kind} {params:?}");
@@ -80,7 +80,7 @@ fn params_are_taken_in_each_documented_form() {
 fn params_out_of_range_or_out_of_place_are_refused() {
     for (kind, mode, forms) in [
         (
-            Ping,
+            PING,
             "",
             &[
                 "ttl=0",
@@ -93,9 +93,9 @@ fn params_out_of_range_or_out_of_place_are_refused() {
                 "10.0.0.1",
             ][..],
         ),
-        (Ping, "line", &["size=64"]),
+        (PING, "line", &["size=64"]),
         (
-            Tcp,
+            TCP,
             "",
             &[
                 "",
@@ -110,7 +110,7 @@ fn params_out_of_range_or_out_of_place_are_refused() {
             ],
         ),
         (
-            Tls,
+            TLS,
             "",
             &[
                 "0",
@@ -124,7 +124,7 @@ fn params_out_of_range_or_out_of_place_are_refused() {
             ],
         ),
         (
-            Http,
+            HTTP,
             "",
             &[
                 "a.test",
@@ -137,7 +137,7 @@ fn params_out_of_range_or_out_of_place_are_refused() {
             ],
         ),
         (
-            Dns,
+            DNS,
             "",
             &[
                 "",
@@ -149,7 +149,7 @@ fn params_out_of_range_or_out_of_place_are_refused() {
                 "http://a.test",
             ],
         ),
-        (Dns, "addr", &["", "a.test"]),
+        (DNS, "addr", &["", "a.test"]),
     ] {
         for params in forms {
             let problem = problem(kind, mode, params).unwrap_or_default();
@@ -163,7 +163,7 @@ fn params_out_of_range_or_out_of_place_are_refused() {
 
 #[test]
 fn a_url_with_a_password_is_refused_without_being_repeated() {
-    for kind in [Ping, Tcp, Http, Tls, Dns, Ntp] {
+    for kind in [PING, TCP, HTTP, TLS, DNS, NTP] {
         for url in [
             "http://admin:hunter2@a.test/",
             "http://hunter2@a.test/",
@@ -181,7 +181,7 @@ fn a_url_with_a_password_is_refused_without_being_repeated() {
 fn the_future_of_a_poll_is_under_a_kilobyte() {
     let node = Node::default();
     let prober = node.prober();
-    let check = Check::parse(Ping, "", "", &prober.mibs()).unwrap();
+    let check = Check::parse(PING, "", "", &prober.mibs()).unwrap();
     let bytes = size_of_val(&prober.run(&check, node.circumstances()));
     assert!(bytes < 1024, "{bytes}");
 }

@@ -6,6 +6,14 @@ use net_model::{Measurement, PollingKind, Profile, SnmpSettings, Value, Values, 
 use net_probe::{Check, Poll, Prober, TargetPolicy};
 use tokio::net::UdpSocket;
 
+pub(crate) const PING: PollingKind = PollingKind::Ping;
+pub(crate) const HTTP: PollingKind = PollingKind::Http;
+pub(crate) const SNMP: PollingKind = PollingKind::Snmp;
+pub(crate) const TCP: PollingKind = PollingKind::new("tcp");
+pub(crate) const TLS: PollingKind = PollingKind::new("tls");
+pub(crate) const DNS: PollingKind = PollingKind::new("dns");
+pub(crate) const NTP: PollingKind = PollingKind::new("ntp");
+
 /// The circumstances of a poll, which a test changes where it matters.
 pub(crate) struct Node {
     pub(crate) host: &'static str,

@@ -1,7 +1,6 @@
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use net_model::PollingKind::{Http, Tls};
 use net_model::Verdict::{Failed, Passed, Unmet};
 use rcgen::{CertificateParams, KeyPair};
 use tokio::net::TcpListener;
@@ -9,7 +8,7 @@ use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::pki_types::PrivateKeyDer;
 use tokio_rustls::rustls::{ServerConfig, crypto};
 
-use crate::support::{Node, assert_value, assert_verdict, poll};
+use crate::support::{HTTP, Node, TLS, assert_value, assert_verdict, poll};
 
 /// Serves a page that ends without TLS's closing alert. Returns its port.
 async fn server(expiry: SystemTime) -> String {
@@ -43,15 +42,15 @@ const DAY: Duration = Duration::from_hours(24);
 #[tokio::test]
 async fn expire_is_unmet_under_thirty_whole_days() {
     let now = SystemTime::now();
-    let enough = poll(Tls, "expire", &server(now + 30 * DAY + HOUR).await).await;
+    let enough = poll(TLS, "expire", &server(now + 30 * DAY + HOUR).await).await;
     assert_eq!(enough.verdict, Passed);
     assert_value(&enough, "days_left", 30);
     assert_value(&enough, "valid", false);
 
-    let short = poll(Tls, "expire", &server(now + 30 * DAY - HOUR).await).await;
+    let short = poll(TLS, "expire", &server(now + 30 * DAY - HOUR).await).await;
     assert_verdict(&short, Unmet, "expires in 29 days");
 
-    let expired = poll(Tls, "expire", &server(now - HOUR).await).await;
+    let expired = poll(TLS, "expire", &server(now - HOUR).await).await;
     assert_verdict(&expired, Unmet, "expired on");
     assert_value(&expired, "days_left", -1);
 }
@@ -60,7 +59,7 @@ async fn expire_is_unmet_under_thirty_whole_days() {
 async fn a_certificate_that_never_expires_passes() {
     let end_of_9999 = SystemTime::UNIX_EPOCH + Duration::from_secs(253_402_300_799);
     assert_eq!(
-        poll(Tls, "expire", &server(end_of_9999).await)
+        poll(TLS, "expire", &server(end_of_9999).await)
             .await
             .verdict,
         Passed
@@ -70,7 +69,7 @@ async fn a_certificate_that_never_expires_passes() {
 #[tokio::test]
 async fn a_page_may_end_without_the_closing_alert() {
     let url = format!("https://127.0.0.1:{}", server(SystemTime::now()).await);
-    let measurement = poll(Http, "", &url).await;
+    let measurement = poll(HTTP, "", &url).await;
     assert_eq!(measurement.verdict, Passed);
     assert_value(&measurement, "bytes", 5);
 }
@@ -80,7 +79,7 @@ async fn a_port_that_never_shakes_hands_times_out() {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let port = listener.local_addr().unwrap().port().to_string();
     assert_verdict(
-        &Node::impatient().poll(Tls, "version", &port).await,
+        &Node::impatient().poll(TLS, "version", &port).await,
         Failed,
         "no TLS answer",
     );

@@ -213,8 +213,9 @@ impl Row {
         value.ok_or_else(|| Fault::Damaged("a value is missing".to_owned()))
     }
 
-    pub(crate) fn word<T: FromStr<Err = UnknownWord>>(&mut self) -> Result<T, Fault> {
-        Ok(self.get::<String>()?.parse()?)
+    pub(crate) fn word<T: FromStr<Err: ToString>>(&mut self) -> Result<T, Fault> {
+        let parsed = self.get::<String>()?.parse();
+        parsed.map_err(|error: T::Err| Fault::Damaged(error.to_string()))
     }
 }
 

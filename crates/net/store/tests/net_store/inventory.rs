@@ -35,7 +35,18 @@ async fn every_field_and_word_is_there_after_a_restart(place: &Place) {
         .with("whole", 2.0)
         .with("valid", true)
         .with("error", "5");
-    for (number, &kind) in PollingKind::ALL.iter().enumerate() {
+    let words = [
+        "ping",
+        "tcp",
+        "http",
+        "tls",
+        "dns",
+        "ntp",
+        "snmp",
+        "syslog",
+        "a-future-type",
+    ];
+    for (number, kind) in words.map(PollingKind::new).into_iter().enumerate() {
         let level = Level::ALL[number % Level::ALL.len()];
         let time = at(5) + SignedDuration::from_nanos(123_456_789);
         let status = status(time, State::ALL[number % State::ALL.len()], values.clone());
@@ -67,7 +78,7 @@ async fn every_field_and_word_is_there_after_a_restart(place: &Place) {
         place
             .texts("SELECT kind FROM pollings WHERE id >= 0 ORDER BY id")
             .await,
-        PollingKind::WORDS
+        words
     );
 }
 

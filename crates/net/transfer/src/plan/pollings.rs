@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use net_model::{Invalid, NodeId, Polling, PollingId, PollingKind, valid_name, valid_text};
+use net_monitor::PollingType;
 use net_store::Inventory;
 
 use super::Plan;
@@ -179,10 +180,11 @@ impl Plan<'_> {
         node: NodeId,
         subject: &str,
     ) -> Result<Polling, Invalid> {
-        let kind: PollingKind = entry
-            .kind
-            .parse()
-            .map_err(|_| Invalid::new("type", format!("there is no `{:.40}` here", entry.kind)))?;
+        let kind = PollingType::named(&entry.kind)
+            .map(|it| it.kind)
+            .ok_or_else(|| {
+                Invalid::new("type", format!("there is no `{:.40}` here", entry.kind))
+            })?;
         let name = match entry.name.replace(char::is_control, " ").trim() {
             "" => kind.as_str().to_uppercase(),
             name => valid_name("name", name)?,

@@ -5,6 +5,7 @@
 //! No finding quotes params or a script, which may hold a password.
 
 use net_model::Level;
+use net_monitor::PollingType;
 
 use super::map::id;
 use super::records::Polling;
@@ -13,9 +14,6 @@ use crate::document::{DeviceEntry, PollingEntry};
 use crate::report::{Findings, polling_subject};
 
 const LOG_MODE_ANOMALIES: i64 = 3;
-const COMPARABLE_KINDS: [&str; 9] = [
-    "ping", "tcp", "http", "tls", "dns", "ntp", "snmp", "syslog", "trap",
-];
 /// There a script runs only on a success that has a body.
 const HTTP_SUCCESS: &str = "code >= 200 && code < 300 && bytes > 0";
 /// Go's client offers no others unless it is told to.
@@ -63,7 +61,9 @@ pub(super) fn entry(
         ("snmp", "ps" | "delta" | "count" | "process" | "stats" | "hrSystemDate" | "script") => {
             return Some(entry);
         }
-        (kind, _) if !COMPARABLE_KINDS.contains(&kind) => return Some(entry),
+        (kind, _) if !PollingType::named(kind).is_some_and(|it| it.matches_twsnmp) => {
+            return Some(entry);
+        }
         _ => None,
     };
     match refusal.map_or_else(|| expect(record), Err) {

@@ -13,8 +13,9 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use maud::{Markup, html};
 use net_diagnose::history::{Bucket, History, Spread};
+use net_model::Unit;
 
-pub(crate) use self::unit::Unit;
+pub(crate) use self::unit::Show;
 
 /// Of the curves' own coordinates, both ways.
 const SIZE: f64 = 1000.0;
@@ -197,6 +198,7 @@ mod tests {
             values: [("rtt_ms".to_owned(), spread)].into(),
         };
         let history = History {
+            measures: net_model::Measures::only(&[]),
             seconds: Seconds::default(),
             outages: failed
                 .map(|from| Outage {

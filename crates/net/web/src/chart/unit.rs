@@ -1,18 +1,14 @@
 //! Numbers with their units.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Unit {
-    Milliseconds,
-    BitsPerSecond,
-    Bytes,
-    PerSecond,
-    Percent,
-    Plain,
+use net_model::Unit;
+
+pub(crate) trait Show {
+    /// Writes a number in three significant digits, with the prefix that suits it.
+    fn show(self, number: f64) -> String;
 }
 
-impl Unit {
-    /// In three significant digits, with the prefix that suits it.
-    pub(crate) fn show(self, number: f64) -> String {
+impl Show for Unit {
+    fn show(self, number: f64) -> String {
         let steps: &[(f64, &str)] = match self {
             Unit::Milliseconds => &[(1e-3, " µs"), (1.0, " ms"), (1e3, " s")],
             Unit::BitsPerSecond => &[
@@ -22,6 +18,7 @@ impl Unit {
                 (1e9, " Gbps"),
                 (1e12, " Tbps"),
             ],
+            Unit::MegabitsPerSecond => return Unit::BitsPerSecond.show(number * 1e6),
             Unit::Bytes => &[(1.0, " B"), (1e3, " kB"), (1e6, " MB")],
             Unit::PerSecond => &[(1.0, "/s"), (1e3, "k/s"), (1e6, "M/s")],
             Unit::Percent => &[(1.0, "%")],
@@ -44,6 +41,7 @@ impl Unit {
 
 #[cfg(test)]
 mod tests {
+    use super::Show;
     use super::Unit::*;
 
     #[test]
@@ -55,6 +53,7 @@ mod tests {
             (BitsPerSecond, 999_900.0, "1 Mbps"),
             (BitsPerSecond, 31_040_000.0, "31 Mbps"),
             (BitsPerSecond, 0.0, "0"),
+            (MegabitsPerSecond, 94.2, "94.2 Mbps"),
             (Percent, 0.0, "0%"),
             (Plain, 48_213.0, "48213"),
         ] {

@@ -3,12 +3,12 @@
 use jiff::tz::TimeZone;
 use maud::{Markup, html};
 use net_diagnose::history::History;
-use net_model::Polling;
+use net_model::{Polling, Unit};
 
 use super::View;
 use super::history::Past;
 use super::interfaces::is_traffic;
-use crate::chart::{Chart, Unit};
+use crate::chart::{Chart, Show};
 use crate::page::Page;
 
 const MOST_CHARTS: usize = 12;
@@ -16,61 +16,41 @@ const MOST_CHARTS: usize = 12;
 /// A unit, and the name and label of each measure.
 type Group<'a> = (Unit, Vec<(&'a str, &'a str)>);
 
+fn label<'a>(page: &Page, name: &'a str) -> &'a str {
+    match name {
+        "bps" => page.t("In", "受信"),
+        "obps" => page.t("Out", "送信"),
+        "rtt_ms" => page.t("Latency", "応答時間"),
+        "jitter_ms" => page.t("Jitter", "ジッター"),
+        "pps" => page.t("Packets in", "受信パケット"),
+        "opps" => page.t("Packets out", "送信パケット"),
+        "eps" => page.t("Errors", "エラー"),
+        "loss" => page.t("Loss", "損失率"),
+        "offset_ms" => page.t("Clock offset", "時刻のずれ"),
+        "speed" => page.t("Line speed", "回線速度"),
+        "bytes" => page.t("Size", "サイズ"),
+        "code" => page.t("Status code", "ステータスコード"),
+        "days_left" => page.t("Days left", "残り日数"),
+        "count" => page.t("Matches", "該当件数"),
+        _ => name,
+    }
+}
+
 /// The most telling first. There is always one, so that outages can be seen where nothing is measured.
 fn groups<'a>(page: &Page, polling: &Polling, history: &'a History) -> Vec<Group<'a>> {
-    let one = |unit: Unit, name: &'a str, label: &'a str| (unit, vec![(name, label)]);
-    let mut groups: Vec<Group<'a>> = vec![
-        (
-            Unit::BitsPerSecond,
-            vec![
-                ("bps", page.t("In", "受信")),
-                ("obps", page.t("Out", "送信")),
-            ],
-        ),
-        (
-            Unit::Milliseconds,
-            vec![
-                ("rtt_ms", page.t("Latency", "応答時間")),
-                ("jitter_ms", page.t("Jitter", "ジッター")),
-            ],
-        ),
-        (
-            Unit::PerSecond,
-            vec![
-                ("pps", page.t("Packets in", "受信パケット")),
-                ("opps", page.t("Packets out", "送信パケット")),
-            ],
-        ),
-        one(Unit::PerSecond, "eps", page.t("Errors", "エラー")),
-        one(Unit::Percent, "loss", page.t("Loss", "損失率")),
-        one(
-            Unit::Milliseconds,
-            "offset_ms",
-            page.t("Clock offset", "時刻のずれ"),
-        ),
-        one(
-            Unit::BitsPerSecond,
-            "speed",
-            page.t("Line speed", "回線速度"),
-        ),
-        one(Unit::Bytes, "bytes", page.t("Size", "サイズ")),
-        one(
-            Unit::Plain,
-            "code",
-            page.t("Status code", "ステータスコード"),
-        ),
-        one(Unit::Plain, "days_left", page.t("Days left", "残り日数")),
-        one(Unit::Plain, "count", page.t("Matches", "該当件数")),
-    ];
-    for name in history.values.keys() {
-        if !groups
-            .iter()
-            .flat_map(|it| &it.1)
-            .any(|it| it.0 == name.as_str())
-        {
-            groups.push(one(Unit::Plain, name, name));
-        }
-    }
+    let declared = history.measures.declared;
+    let labelled = |name: &'a str| (name, label(page, name));
+    let mut groups: Vec<Group<'a>> = declared
+        .chunk_by(|_, next| next.shares_chart)
+        .map(|chart| {
+            (
+                chart[0].unit,
+                chart.iter().map(|it| labelled(it.name)).collect(),
+            )
+        })
+        .collect();
+    let others = (history.values.keys()).filter(|name| declared.iter().all(|it| it.name != *name));
+    groups.extend(others.map(|name| (Unit::Plain, vec![labelled(name)])));
     // A rate needs a second poll, and its chart should not be another one until then.
     let is_awaited = |name: &str| is_traffic(polling) && ["bps", "obps"].contains(&name);
     groups.retain_mut(|(_, series)| {

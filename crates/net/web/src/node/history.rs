@@ -79,6 +79,7 @@ pub(super) async fn read(
         };
         let question = Question {
             polling: &polling,
+            measures: net_monitor::PollingType::measures_of(&polling),
             maintenance: &maintenance,
             window: window.clone(),
             now: now.timestamp(),

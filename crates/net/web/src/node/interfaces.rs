@@ -1,11 +1,11 @@
 //! Its interfaces, and how busy they are.
 
 use maud::{Markup, html};
-use net_model::{Interface, InterfaceStatus, Polling, PollingKind};
+use net_model::{Interface, InterfaceStatus, Polling, PollingKind, Unit};
 use net_monitor::PollingView;
 
 use super::View;
-use crate::chart::Unit;
+use crate::chart::Show;
 use crate::components::{Condition, mark, number, time};
 
 pub(super) const TRAFFIC: &str = "traffic";

@@ -3,11 +3,11 @@
 use std::cmp::Reverse;
 
 use maud::{Markup, html};
-use net_model::Level;
+use net_model::{Level, Unit};
 use net_monitor::PollingView;
 
 use super::{View, and_more, duration};
-use crate::chart::Unit;
+use crate::chart::Show;
 use crate::components::{Condition, badge, time};
 
 const MOST_POLLINGS: usize = 200;

@@ -116,6 +116,7 @@ fn with_too_many_samples_to_read_the_hours_with_an_outage_stay_exact() {
     });
     let inventory = script.runtime.block_on(script.store.load()).unwrap();
     let question = history::Question {
+        measures: net_model::Measures::only(&[net_model::Measure::RTT]),
         polling: &inventory.pollings[0].0,
         maintenance: &[],
         window: script.at(-DAY - 90)..script.at(-90),

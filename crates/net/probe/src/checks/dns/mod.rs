@@ -5,16 +5,31 @@ mod query;
 use std::net::IpAddr;
 use std::time::Duration;
 
+use async_trait::async_trait;
 use hickory_proto::rr::{Name, RData, RecordType};
-use net_model::{Measurement, PollingKind};
+use net_model::{Measure, Measurement, Measures, PollingKind, Values};
 
 use super::addresses::first_answer;
 use super::endpoint::Endpoint;
-use super::{INTEGER, Key, TEXT, answered, invalid_params, parse_mode, previous_text, timed};
+use super::{
+    Check, Destination, INTEGER, Keys, PollingType, Probe, TEXT, answered, invalid_params,
+    parse_mode, previous_text, rtt_and, timed,
+};
 use crate::fault::Fault;
 use crate::resolve::parse_literal;
 use crate::transport::Peer;
 use crate::{InvalidCheck, Poll, Prober, ResolveError};
+
+pub(super) const TYPE: PollingType = PollingType {
+    kind: PollingKind::new("dns"),
+    modes_help: "ipaddr, addr, host, mx, ns, txt, cname",
+    params_help: "a name",
+    destination: Destination::AnyHost,
+    uses_snmp: false,
+    matches_twsnmp: true,
+    measures: |_| Measures::only(&[Measure::RTT]),
+    parse: |mode, params, _| DnsCheck::parse(mode, params).map(Check::new),
+};
 
 const PORT: u16 = 53;
 const RESOLV_CONF: &str = "/etc/resolv.conf";
@@ -23,14 +38,14 @@ const MAX_NAME_SERVERS: usize = 3;
 /// An answer can hold 64 KiB, and every poll's result is stored.
 const MAX_ANSWER_CHARS: usize = 4096;
 
-#[derive(Clone, Debug)]
-pub(super) struct DnsCheck {
+#[derive(Debug)]
+struct DnsCheck {
     mode: Mode,
     /// As given, since a final dot matters to the system's search domains.
     subject: String,
     name: Name,
     /// `None` is this machine's resolver.
-    pub(super) server: Option<Endpoint>,
+    server: Option<Endpoint>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,8 +95,8 @@ impl Mode {
 }
 
 impl DnsCheck {
-    pub(super) fn parse(mode: &str, params: &str) -> Result<DnsCheck, InvalidCheck> {
-        let mode = parse_mode(PollingKind::Dns, mode, &MODES)?;
+    fn parse(mode: &str, params: &str) -> Result<DnsCheck, InvalidCheck> {
+        let mode = parse_mode(TYPE.kind, mode, &MODES)?;
         let (subject, server) = match params.split_once('@') {
             Some((subject, server)) => {
                 let server = Endpoint::parse(server.trim(), PORT).ok_or_else(|| {
@@ -114,12 +129,23 @@ impl DnsCheck {
             server,
         })
     }
+}
 
-    pub(super) fn keys(&self) -> Vec<Key> {
-        vec![("count", INTEGER), (self.mode.key(), TEXT)]
+#[async_trait]
+impl Probe for DnsCheck {
+    fn keys(&self) -> Keys {
+        rtt_and(&[("count", INTEGER), (self.mode.key(), TEXT)])
     }
 
-    pub(super) async fn run(&self, prober: &Prober, poll: Poll<'_>) -> Result<Measurement, Fault> {
+    fn host<'a>(&'a self, node_host: &'a str) -> &'a str {
+        (self.server.as_ref()).map_or(node_host, |it| it.host_and_port(node_host).0)
+    }
+
+    fn without_change(&self, result: &Values) -> Option<Values> {
+        result.get("ip").map(|_| result.clone())
+    }
+
+    async fn run(&self, prober: &Prober, poll: Poll<'_>) -> Result<Measurement, Fault> {
         let (records, round_trip) = match (&self.server, self.mode) {
             (Some(server), _) => {
                 self.ask(prober, poll, &server.peers(prober, poll).await?)
@@ -155,7 +181,9 @@ impl DnsCheck {
         };
         Ok(answered(values.with(self.mode.key(), shown), unmet))
     }
+}
 
+impl DnsCheck {
     /// With the hosts file and the search domains, as any program here would see the name.
     async fn ask_the_system(
         &self,

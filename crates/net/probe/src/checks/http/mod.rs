@@ -7,22 +7,43 @@ mod visit;
 
 use std::time::Duration;
 
+use async_trait::async_trait;
 use cookie_store::CookieStore;
-use net_model::{Measurement, PollingKind, Values};
+use net_model::{Alarming, Measure, Measurement, Measures, PollingKind, Unit, Values};
 use url::{Host, Url};
 
-use super::{INTEGER, Key, TEXT, answered, invalid_params, parse_mode, previous_text, timed};
+use super::{
+    Check, Destination, INTEGER, Keys, PollingType, Probe, TEXT, answered, invalid_params,
+    parse_mode, previous_text, rtt_and, timed,
+};
 use crate::fault::Fault;
 use crate::{InvalidCheck, Poll, Prober};
 use get::{Keep, MAX_BODY_BYTES, Page, Response};
 pub use rdap::{RdapServer, Registration};
 
+pub(super) const TYPE: PollingType = PollingType {
+    kind: PollingKind::Http,
+    modes_help: "https, hash",
+    params_help: "a URL",
+    destination: Destination::AnyHost,
+    uses_snmp: false,
+    matches_twsnmp: true,
+    measures: |_| Measures::only(MEASURES),
+    parse: |mode, params, _| HttpCheck::parse(mode, params).map(Check::new),
+};
+
+const MEASURES: &[Measure<'static>] = &[
+    Measure::RTT,
+    Measure::new("bytes", Unit::Bytes, Alarming::Either(1024.0)),
+    Measure::new("code", Unit::Plain, Alarming::Never),
+];
+
 const MAX_REDIRECTS: usize = 10;
 /// nginx completes the handshake without a client certificate, and then answers so.
 const NO_CERTIFICATE_CODES: [u16; 2] = [400, 496];
 
-#[derive(Clone, Debug)]
-pub(super) struct HttpCheck {
+#[derive(Debug)]
+struct HttpCheck {
     mode: Mode,
     /// `None` is the node's front page.
     url: Option<Url>,
@@ -35,34 +56,45 @@ enum Mode {
     Hash,
 }
 
-impl HttpCheck {
-    /// `None` is the node.
-    pub(super) fn host(&self) -> Option<&str> {
-        Some(self.url.as_ref()?.host_str()?.trim_matches(['[', ']']))
+#[async_trait]
+impl Probe for HttpCheck {
+    fn keys(&self) -> Keys {
+        let mut keys = vec![("code", INTEGER), ("status", TEXT), ("bytes", INTEGER)];
+        if self.mode == Mode::Hash {
+            keys.extend(["sha256", "last_sha256", "first_sha256"].map(|key| (key, TEXT)));
+        }
+        rtt_and(&keys)
     }
 
-    pub(super) fn parse(mode: &str, params: &str) -> Result<HttpCheck, InvalidCheck> {
+    fn host<'a>(&'a self, node_host: &'a str) -> &'a str {
+        let host = self.url.as_ref().and_then(Url::host_str);
+        host.map_or(node_host, |it| it.trim_matches(['[', ']']))
+    }
+
+    fn without_change(&self, result: &Values) -> Option<Values> {
+        Some((result.clone()).with("last_sha256", result.get("sha256")?.clone()))
+    }
+
+    async fn run(&self, prober: &Prober, poll: Poll<'_>) -> Result<Measurement, Fault> {
+        Ok(self.measure(prober, poll).await)
+    }
+}
+
+impl HttpCheck {
+    fn parse(mode: &str, params: &str) -> Result<HttpCheck, InvalidCheck> {
         let modes = [
             ("", Mode::Plain),
             ("https", Mode::Verified),
             ("hash", Mode::Hash),
         ];
-        let mode = parse_mode(PollingKind::Http, mode, &modes)?;
+        let mode = parse_mode(TYPE.kind, mode, &modes)?;
         let url = (!params.is_empty())
             .then(|| parse_url(params))
             .transpose()?;
         Ok(HttpCheck { mode, url })
     }
 
-    pub(super) fn keys(&self) -> Vec<Key> {
-        let mut keys = vec![("code", INTEGER), ("status", TEXT), ("bytes", INTEGER)];
-        if self.mode == Mode::Hash {
-            keys.extend(["sha256", "last_sha256", "first_sha256"].map(|key| (key, TEXT)));
-        }
-        keys
-    }
-
-    pub(super) async fn run(&self, prober: &Prober, poll: Poll<'_>) -> Measurement {
+    async fn measure(&self, prober: &Prober, poll: Poll<'_>) -> Measurement {
         let (url, page, round_trip) = match self.fetch(prober, poll).await {
             Ok(fetched) => fetched,
             Err(fault) => return fault.with(self.remember(poll, Values::default())),

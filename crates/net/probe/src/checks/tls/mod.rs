@@ -9,12 +9,16 @@ mod verifier;
 
 use std::time::Duration;
 
+use async_trait::async_trait;
 use jiff::Timestamp;
-use net_model::{Measurement, PollingKind};
+use net_model::{
+    Alarming, Measure, Measurement, Measures, PollingKind, ServerCertificate, Unit, Values,
+};
 
 use super::endpoint::Endpoint;
 use super::{
-    BOOLEAN, INTEGER, Key, TEXT, answered, invalid_params, parse_mode, previous_text, timed,
+    BOOLEAN, Check, Destination, INTEGER, Key, Keys, PollingType, Probe, TEXT, answered,
+    invalid_params, parse_mode, previous_text, rtt_and, timed,
 };
 use crate::fault::Fault;
 use crate::transport::Peer;
@@ -26,7 +30,23 @@ pub(crate) use client::TlsClient;
 pub(crate) use client::TlsClients;
 pub(crate) use session::Channel;
 
-pub(super) const KEYS: [Key; 14] = [
+pub(super) const TYPE: PollingType = PollingType {
+    kind: PollingKind::new("tls"),
+    modes_help: "verify, version, expire",
+    params_help: "a port",
+    destination: Destination::AnyHost,
+    uses_snmp: false,
+    matches_twsnmp: true,
+    measures: |_| Measures::only(MEASURES),
+    parse: |mode, params, _| TlsCheck::parse(mode, params).map(Check::new),
+};
+
+const MEASURES: &[Measure<'static>] = &[
+    Measure::RTT,
+    Measure::new("days_left", Unit::Plain, Alarming::Never),
+];
+
+const KEYS: [Key; 14] = [
     ("version", TEXT),
     ("cipherSuite", TEXT),
     ("issuer", TEXT),
@@ -46,10 +66,10 @@ pub(super) const KEYS: [Key; 14] = [
 const PORT: u16 = 443;
 const MIN_DAYS_LEFT: i64 = 30;
 
-#[derive(Clone, Debug)]
-pub(super) struct TlsCheck {
+#[derive(Debug)]
+struct TlsCheck {
     mode: Mode,
-    pub(super) endpoint: Endpoint,
+    endpoint: Endpoint,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,20 +80,39 @@ enum Mode {
 }
 
 impl TlsCheck {
-    pub(super) fn parse(mode: &str, params: &str) -> Result<TlsCheck, InvalidCheck> {
+    fn parse(mode: &str, params: &str) -> Result<TlsCheck, InvalidCheck> {
         let modes = [
             ("verify", Mode::Verify),
             ("version", Mode::Version),
             ("expire", Mode::Expire),
         ];
-        let mode = parse_mode(PollingKind::Tls, mode, &modes)?;
+        let mode = parse_mode(TYPE.kind, mode, &modes)?;
         let endpoint = Endpoint::parse(params, PORT).ok_or_else(|| {
             invalid_params("tls takes nothing (the node's port 443), a port, `host` or `host:port`")
         })?;
         Ok(TlsCheck { mode, endpoint })
     }
+}
 
-    pub(super) async fn run(&self, prober: &Prober, poll: Poll<'_>) -> Result<Measurement, Fault> {
+#[async_trait]
+impl Probe for TlsCheck {
+    fn keys(&self) -> Keys {
+        rtt_and(&KEYS)
+    }
+
+    fn host<'a>(&'a self, node_host: &'a str) -> &'a str {
+        self.endpoint.host_and_port(node_host).0
+    }
+
+    fn tls_server<'a>(&'a self, node_host: &'a str) -> Option<(&'a str, u16)> {
+        Some(self.endpoint.host_and_port(node_host))
+    }
+
+    fn memory(&self, previous: &Values) -> Values {
+        ServerCertificate::memory(previous)
+    }
+
+    async fn run(&self, prober: &Prober, poll: Poll<'_>) -> Result<Measurement, Fault> {
         let host = self.endpoint.host(poll);
         let peers = self.endpoint.peers(prober, poll).await?;
         let verifying = prober.tls.verifying().await;
