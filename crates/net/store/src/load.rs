@@ -12,7 +12,7 @@ use crate::sql::{Row, Transaction};
 use crate::{Fault, Inventory, statuses};
 
 /// The rows whose `key` is among `ids`, or with `None` all of them.
-pub(crate) async fn select<T>(
+pub(crate) async fn select<T: Send>(
     transaction: &mut Transaction,
     sql: &str,
     key: &str,

@@ -62,7 +62,7 @@ impl Store {
         database: &Database,
         retention: Option<&Retention>,
     ) -> Result<Store, StoreError> {
-        let pools = Box::pin(Pools::open(database, retention)).await;
+        let pools = Pools::open(database, retention).await;
         let pools = pools.map_err(|fault| database.error(fault))?;
         let writer = Arc::new(Writer {
             database: database.to_string(),

@@ -105,17 +105,19 @@ impl<'a> Session<'a> {
         matches!(self.access.credentials, Credentials::V1(_))
     }
 
-    pub(super) async fn request(&self, request: Request<'_>) -> Answer {
-        // On the heap, since its kilobytes would otherwise be part of every polling's future.
-        // Its type is erased, since it nests too deeply for the compiler in the longest callers.
-        let answer: BoxFuture<'_, Answer> = Box::pin(self.request_and_recover(request));
-        match self.deadline {
-            Some(deadline) if deadline <= Instant::now() => Err(Problem::OutOfTime),
-            Some(deadline) => timeout_at(deadline, answer)
-                .await
-                .unwrap_or(Err(Problem::OutOfTime)),
-            None => answer.await,
-        }
+    /// The future is boxed, since its kilobytes would otherwise be part of every polling's future,
+    /// and every crate that awaits it would compile the SNMP client again.
+    pub(super) fn request<'r>(&'r self, request: Request<'r>) -> BoxFuture<'r, Answer> {
+        Box::pin(async move {
+            let answer = std::pin::pin!(self.request_and_recover(request));
+            match self.deadline {
+                Some(deadline) if deadline <= Instant::now() => Err(Problem::OutOfTime),
+                Some(deadline) => timeout_at(deadline, answer)
+                    .await
+                    .unwrap_or(Err(Problem::OutOfTime)),
+                None => answer.await,
+            }
+        })
     }
 
     async fn request_and_recover(&self, request: Request<'_>) -> Answer {

@@ -17,7 +17,7 @@ pub struct Errand {
 }
 
 impl Store {
-    async fn at_once<T>(
+    async fn at_once<T: Send>(
         &self,
         sql: &str,
         args: &[Arg<'_>],

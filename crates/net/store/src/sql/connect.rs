@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use futures::future::BoxFuture;
 use parking_lot::{Mutex, RwLock};
 use sqlx::pool::PoolOptions;
 use sqlx::{PgPool, Row, SqlitePool};
@@ -98,11 +99,14 @@ impl Connections {
 }
 
 /// The format of the store on a PostgreSQL server, or 0 for an empty database. It only reads.
-pub(crate) async fn format_on_server(database: &Database) -> Result<usize, Fault> {
-    let connections = Connections::to_server(database).await?;
-    let found = async { format::inspect(&mut connections.readers.begin_read().await?).await }.await;
-    connections.close().await;
-    found
+pub(crate) fn format_on_server(database: &Database) -> BoxFuture<'_, Result<usize, Fault>> {
+    Box::pin(async move {
+        let connections = Connections::to_server(database).await?;
+        let found =
+            async { format::inspect(&mut connections.readers.begin_read().await?).await }.await;
+        connections.close().await;
+        found
+    })
 }
 
 impl Pools {
@@ -118,27 +122,29 @@ impl Pools {
 
     /// Refuses what is not our store, before changing it, and brings ours to the current format.
     /// With a `retention`, it may delete to make room on a full disk.
-    pub(crate) async fn open(
-        database: &Database,
-        retention: Option<&Retention>,
-    ) -> Result<Pools, Fault> {
-        if let Location::Sqlite(path) = &database.0 {
-            let home = std::path::absolute(path).map_err(files::fault)?;
-            sqlite::take_up_rescued(&home).await?;
-            let is_new = files::length(&home).is_none();
-            let pools = Pools::new(sqlite::open(&home, retention).await?, Some(home.clone()));
-            if retention.is_some() && files::mark_as_used(&home) && is_new {
-                pools.report(format!(
+    pub(crate) fn open<'a>(
+        database: &'a Database,
+        retention: Option<&'a Retention>,
+    ) -> BoxFuture<'a, Result<Pools, Fault>> {
+        Box::pin(async move {
+            if let Location::Sqlite(path) = &database.0 {
+                let home = std::path::absolute(path).map_err(files::fault)?;
+                sqlite::take_up_rescued(&home).await?;
+                let is_new = files::length(&home).is_none();
+                let pools = Pools::new(sqlite::open(&home, retention).await?, Some(home.clone()));
+                if retention.is_some() && files::mark_as_used(&home) && is_new {
+                    pools.report(format!(
                     "the store at {} was deleted or moved since its last use, so this is a new, empty one; \
                      unless that was meant, put a backup there with `network-mcp restore FILE`",
                     home.display()
                 ));
+                }
+                return Ok(pools);
             }
-            return Ok(pools);
-        }
-        let connections = Connections::to_server(database).await?;
-        connections.upgrade().await?;
-        Ok(Pools::new(connections, None))
+            let connections = Connections::to_server(database).await?;
+            connections.upgrade().await?;
+            Ok(Pools::new(connections, None))
+        })
     }
 
     fn report(&self, loss: String) {
@@ -151,22 +157,26 @@ impl Pools {
     }
 
     /// All its statements see the store as it was at one moment.
-    pub(crate) async fn read(&self) -> Result<Transaction, Fault> {
-        let current = self.current();
-        current.check_file()?;
-        current.readers.begin_read().await
+    pub(crate) fn read(&self) -> BoxFuture<'_, Result<Transaction, Fault>> {
+        Box::pin(async move {
+            let current = self.current();
+            current.check_file()?;
+            current.readers.begin_read().await
+        })
     }
 
-    pub(crate) async fn write(&self) -> Result<Transaction, Fault> {
-        let current = self.current();
-        current.check_file()?;
-        let mut transaction = current.writer.begin_write().await?;
-        if let Some(file) = &current.file {
-            file.raise_generation(&mut transaction).await?;
-        }
-        // A newer monitor may have upgraded a shared store since we opened it.
-        format::version(&mut transaction).await?;
-        Ok(transaction)
+    pub(crate) fn write(&self) -> BoxFuture<'_, Result<Transaction, Fault>> {
+        Box::pin(async move {
+            let current = self.current();
+            current.check_file()?;
+            let mut transaction = current.writer.begin_write().await?;
+            if let Some(file) = &current.file {
+                file.raise_generation(&mut transaction).await?;
+            }
+            // A newer monitor may have upgraded a shared store since we opened it.
+            format::version(&mut transaction).await?;
+            Ok(transaction)
+        })
     }
 
     /// Fails if what was just committed is in a file that is gone.
@@ -250,20 +260,27 @@ impl Pools {
     }
 
     /// For a short write to the tables by which monitors work together.
-    pub(crate) async fn prompt(&self) -> Result<Transaction, Fault> {
-        let current = self.current();
-        let pool = current.prompt.as_ref().unwrap_or(&current.writer);
-        pool.begin_write().await
+    pub(crate) fn prompt(&self) -> BoxFuture<'_, Result<Transaction, Fault>> {
+        Box::pin(async move {
+            let current = self.current();
+            let pool = current.prompt.as_ref().unwrap_or(&current.writer);
+            pool.begin_write().await
+        })
     }
 
-    pub(crate) async fn listen(&self, channel: &str) -> Result<sqlx::postgres::PgListener, Fault> {
-        let current = self.current();
-        let Some(Pool::Postgres(pool)) = &current.prompt else {
-            return Err(Fault::Closed);
-        };
-        let mut listener = sqlx::postgres::PgListener::connect_with(pool).await?;
-        listener.listen(channel).await?;
-        Ok(listener)
+    pub(crate) fn listen<'a>(
+        &'a self,
+        channel: &'a str,
+    ) -> BoxFuture<'a, Result<sqlx::postgres::PgListener, Fault>> {
+        Box::pin(async move {
+            let current = self.current();
+            let Some(Pool::Postgres(pool)) = &current.prompt else {
+                return Err(Fault::Closed);
+            };
+            let mut listener = sqlx::postgres::PgListener::connect_with(pool).await?;
+            listener.listen(channel).await?;
+            Ok(listener)
+        })
     }
 
     pub(crate) async fn close(&self) {

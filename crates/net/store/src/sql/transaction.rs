@@ -1,8 +1,11 @@
 //! A transaction on either database. Statements name their arguments `$1`, `$2` and so on.
+//!
+//! Its futures are boxed, because every crate that awaits a plain `async fn` compiles it again, and sqlx with it.
 
 use std::fmt::Write as _;
 use std::time::Duration;
 
+use futures::future::BoxFuture;
 use futures::stream::BoxStream;
 use futures::{StreamExt, TryStreamExt};
 use sqlx::pool::PoolConnection;
@@ -104,22 +107,30 @@ impl Transaction {
     }
 
     /// Runs any number of statements that take no arguments.
-    pub(crate) async fn script(&mut self, sql: &'static str) -> Result<(), Fault> {
-        in_time(async {
-            on_either!(self, connection => (&mut **connection).execute(sql).await.map(drop)?);
-            Ok(())
+    pub(crate) fn script(&mut self, sql: &'static str) -> BoxFuture<'_, Result<(), Fault>> {
+        Box::pin(async move {
+            in_time(async {
+                on_either!(self, connection => (&mut **connection).execute(sql).await.map(drop)?);
+                Ok(())
+            })
+            .await
         })
-        .await
     }
 
     /// Returns the number of rows changed.
-    pub(crate) async fn execute(&mut self, sql: &str, args: &[Arg<'_>]) -> Result<u64, Fault> {
-        in_time(async {
-            Ok(on_either!(self, connection => {
-                (&mut **connection).execute(statement!(sql, args)).await?.rows_affected()
-            }))
+    pub(crate) fn execute<'a>(
+        &'a mut self,
+        sql: &'a str,
+        args: &'a [Arg<'a>],
+    ) -> BoxFuture<'a, Result<u64, Fault>> {
+        Box::pin(async move {
+            in_time(async {
+                Ok(on_either!(self, connection => {
+                    (&mut **connection).execute(statement!(sql, args)).await?.rows_affected()
+                }))
+            })
+            .await
         })
-        .await
     }
 
     pub(crate) fn rows(&mut self, sql: &str, args: &[Arg<'_>]) -> BoxStream<'_, sqlx::Result<Row>> {
@@ -128,30 +139,40 @@ impl Transaction {
         })
     }
 
-    pub(crate) async fn query<T>(
+    pub(crate) async fn query<T: Send>(
         &mut self,
         sql: &str,
         args: &[Arg<'_>],
         read: fn(&mut Row) -> Result<T, Fault>,
     ) -> Result<Vec<T>, Fault> {
+        let mut results = Vec::new();
+        let mut take = |row: &mut Row| read(row).map(|result| results.push(result));
+        self.for_each_row(sql, args, &mut take).await?;
+        Ok(results)
+    }
+
+    fn for_each_row<'a>(
+        &'a mut self,
+        sql: &str,
+        args: &[Arg<'_>],
+        take: &'a mut (dyn FnMut(&mut Row) -> Result<(), Fault> + Send),
+    ) -> BoxFuture<'a, Result<(), Fault>> {
         let mut rows = self.rows(sql, args);
-        in_time(async {
-            let mut results = Vec::new();
+        Box::pin(in_time(async move {
             while let Some(mut row) = rows.try_next().await? {
-                results.push(read(&mut row)?);
+                take(&mut row)?;
             }
-            Ok(results)
-        })
-        .await
+            Ok(())
+        }))
     }
 
     /// The first column of a statement that gives at most one row.
-    pub(crate) async fn integer(
-        &mut self,
-        sql: &str,
-        args: &[Arg<'_>],
-    ) -> Result<Option<i64>, Fault> {
-        Ok(self.query(sql, args, Row::optional).await?.pop().flatten())
+    pub(crate) fn integer<'a>(
+        &'a mut self,
+        sql: &'a str,
+        args: &'a [Arg<'a>],
+    ) -> BoxFuture<'a, Result<Option<i64>, Fault>> {
+        Box::pin(async move { Ok(self.query(sql, args, Row::optional).await?.pop().flatten()) })
     }
 
     /// As `integer`, with no limit on its time.
@@ -164,7 +185,7 @@ impl Transaction {
 
     /// Like `query`, with `{rows}` in the text standing for `(…), (…)`. It may run more than once,
     /// each time with some of the rows.
-    pub(crate) async fn bulk<T, const WIDTH: usize>(
+    pub(crate) async fn bulk<T: Send, const WIDTH: usize>(
         &mut self,
         sql: &str,
         rows: &[[Arg<'_>; WIDTH]],
@@ -175,7 +196,7 @@ impl Transaction {
     }
 
     /// As `bulk`, with the rows' values in one list.
-    pub(crate) async fn bulk_of_width<T>(
+    pub(crate) async fn bulk_of_width<T: Send>(
         &mut self,
         sql: &str,
         mut rows: &[Arg<'_>],
