@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use futures::future::BoxFuture;
 use mcp_kit::{Answer, Call, RelayContext, RelayedCall, Server, ToolError, Upstream};
-use net_model::{Device, DeviceId};
+use net_model::Device;
 use net_monitor::Monitor;
 use net_store::Errand;
 use serde::{Deserialize, Serialize};
@@ -64,18 +64,10 @@ pub(crate) fn route(
     };
     // The same name may be in use at several sites.
     if let Some((device, port)) = named.filter(|_| arguments.contains_key("site")) {
-        let id = match device.agent() {
-            Some((DeviceId::Network(id), _))
-                if device.node().is_some_and(|node| node.snmp.login.is_none()) =>
-            {
-                DeviceId::Network(id)
-            }
-            _ => device.id(),
-        };
-        arguments.insert(
-            "target".to_owned(),
-            format!("{:016x}{port}", id.bits()).into(),
-        );
+        let has_login = device.node().is_some_and(|it| it.snmp.login.is_some());
+        let agent = device.agent().filter(|_| !has_login);
+        let id = agent.map_or(device.id(), |(id, _)| id);
+        arguments.insert("target".to_owned(), format!("{id}{port}").into());
     }
     if site == monitor.site() {
         return Ok(None);

@@ -7,12 +7,12 @@ use std::ops::RangeInclusive;
 
 use jiff::Timestamp;
 
-use crate::{Device, Event, LogLine, NodeId};
+use crate::{Device, DeviceId, Event, LogLine};
 
 /// What tells the rows of some devices from all others. The default has no device.
 #[derive(Clone, Debug, Default)]
 pub struct Aliases {
-    nodes: HashSet<NodeId>,
+    nodes: HashSet<DeviceId>,
     sites: HashSet<String>,
     /// Each name, with the times when it was theirs. A network's events have no ID.
     names: HashMap<String, Vec<RangeInclusive<Timestamp>>>,
@@ -148,7 +148,7 @@ impl Aliases {
     }
 
     /// Whether an event with these fields is about one of the devices.
-    pub fn owns(&self, node: Option<NodeId>, name: &str, site: &str, time: Timestamp) -> bool {
+    pub fn owns(&self, node: Option<DeviceId>, name: &str, site: &str, time: Timestamp) -> bool {
         if let Some(node) = node {
             return self.nodes.contains(&node);
         }

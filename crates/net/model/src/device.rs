@@ -48,10 +48,7 @@ impl Device {
 
     /// The node's, if it is one. So are its name and position.
     pub fn id(&self) -> DeviceId {
-        match self {
-            Device::Node(node) | Device::Both(node, _) => DeviceId::Node(node.id),
-            Device::Network(network) => DeviceId::Network(network.id),
-        }
+        of_either!(self, it => it.id)
     }
 
     pub fn name(&self) -> &str {
@@ -72,10 +69,8 @@ impl Device {
 
     /// The credentials to read it with, and whose they are. What is read is filed under that ID.
     pub fn agent(&self) -> Option<(DeviceId, &SnmpSettings)> {
-        let network = self
-            .network()
-            .map(|it| (DeviceId::Network(it.id), &it.snmp));
-        let node = self.node().map(|it| (DeviceId::Node(it.id), &it.snmp));
+        let network = self.network().map(|it| (it.id, &it.snmp));
+        let node = self.node().map(|it| (it.id, &it.snmp));
         network
             .into_iter()
             .chain(node)

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use crate::word::word_enum;
-use crate::{NodeId, State};
+use crate::{DeviceId, State};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Event {
@@ -11,7 +11,7 @@ pub struct Event {
     pub site: String,
     pub kind: EventKind,
     pub level: EventLevel,
-    pub node: Option<NodeId>,
+    pub node: Option<DeviceId>,
     /// The name that the node or network had then, or empty. An event outlives its subject.
     pub node_name: String,
     /// The polling, port or address that it is about, or empty. Events are folded by it.

@@ -34,8 +34,7 @@ macro_rules! id {
     };
 }
 
-id!(NodeId);
-id!(NetworkId);
+id!(DeviceId);
 id!(PollingId);
 id!(ConditionId);
 

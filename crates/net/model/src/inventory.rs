@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use crate::word::word_enum;
-use crate::{Level, Mac, NetworkId, NodeId, Polling, PollingId, PollingKind, SnmpSettings};
+use crate::{DeviceId, Level, Mac, Polling, PollingId, PollingKind, SnmpSettings};
 
 pub const DEFAULT_SITE: &str = "default";
 
 /// A host. Its state is that of its worst polling.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Node {
-    pub id: NodeId,
+    pub id: DeviceId,
     pub site: String,
     /// Unique among the nodes of its site.
     pub name: String,
@@ -35,7 +35,7 @@ impl Node {
 /// A switch with its ports; neither a subnet nor a node.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Network {
-    pub id: NetworkId,
+    pub id: DeviceId,
     pub site: String,
     /// Unique among the networks of its site.
     pub name: String,
@@ -60,7 +60,7 @@ impl Network {
         Polling {
             // Inverted, since an imported file may give a network and a polling one ID.
             id: PollingId(!self.id.0),
-            node: NodeId(self.id.0),
+            node: self.id,
             name: "SNMP".to_owned(),
             kind: PollingKind::Snmp,
             mode: String::new(),

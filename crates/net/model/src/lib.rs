@@ -42,7 +42,7 @@ pub use concealer::{CONCEALED, Concealer, SecretOwners};
 pub use condition::AgentStatus;
 pub use device::Device;
 pub use event::{Event, EventKind, EventLevel};
-pub use id::{ConditionId, InvalidId, NetworkId, NodeId, PollingId};
+pub use id::{ConditionId, DeviceId, InvalidId, PollingId};
 pub use interface::{
     Counters, Interface, InterfaceReading, InterfaceStatus, MAX_INTERFACES, MAX_INTERFACES_COUNTED,
     Tally,
@@ -50,7 +50,7 @@ pub use interface::{
 pub use interface_changes::{InterfaceChanges, PortChange, Renumbering};
 pub use invalid::{Invalid, valid_host, valid_name, valid_text};
 pub use inventory::{DEFAULT_SITE, Network, Node, Port, PortState};
-pub use link::{DeviceId, Link, LinkEnd, LinkSource};
+pub use link::{Link, LinkEnd, LinkSource};
 pub use log::{Log, LogLine, Priority};
 pub use maintenance::Maintenance;
 pub use measure::{Alarming, Measure, Measures, Unit};

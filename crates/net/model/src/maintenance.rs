@@ -40,7 +40,7 @@ impl Maintenance {
     /// It is made from the window itself, so every monitor knows it, also after a restart.
     pub fn id(&self) -> String {
         let parts = [
-            self.polling.map_or(self.device.bits(), |polling| polling.0),
+            self.polling.map_or(self.device.0, |polling| polling.0),
             self.from.as_nanosecond() as u64,
             self.until.as_nanosecond() as u64,
         ];
@@ -103,7 +103,7 @@ mod tests {
 
     fn window(polling: Option<PollingId>, from: i64, until: i64) -> Maintenance {
         Maintenance {
-            device: crate::NodeId(1).into(),
+            device: DeviceId(1),
             polling,
             from: at(from),
             until: at(until),

@@ -5,7 +5,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use crate::url_tokens::conceal_in_url;
-use crate::{Level, NodeId, PollingId, PollingKind, State, Value, Values};
+use crate::{DeviceId, Level, PollingId, PollingKind, State, Value, Values};
 
 /// The key of a result that lists the keys which earlier results had, and this one lacks.
 pub const MISSING_KEYS: &str = "missingKeys";
@@ -16,7 +16,7 @@ pub const IF_INDEX: &str = "ifIndex";
 #[derive(Clone, Debug, PartialEq)]
 pub struct Polling {
     pub id: PollingId,
-    pub node: NodeId,
+    pub node: DeviceId,
     pub name: String,
     pub kind: PollingKind,
     pub mode: String,

@@ -33,10 +33,9 @@ fn filed_under(device: &Device) -> Option<DeviceId> {
 
 impl Monitor {
     pub(crate) fn is_agent_watched(&self, device: &Device) -> bool {
-        match filed_under(device) {
-            Some(DeviceId::Node(_)) => self.collector.is_regular(),
-            id => id.is_some(),
-        }
+        filed_under(device).is_some_and(|id| {
+            device.network().is_some_and(|it| it.id == id) || self.collector.is_regular()
+        })
     }
 
     /// `None` if it has no agent, or nothing is known of that.
@@ -101,12 +100,7 @@ impl Monitor {
             };
         }
         let repeated = (!network.error.is_empty()).then_some(error);
-        let greeting = self.diagnose_agent(
-            DeviceId::Network(network.id),
-            &network.host,
-            &network.snmp,
-            repeated,
-        );
+        let greeting = self.diagnose_agent(network.id, &network.host, &network.snmp, repeated);
         match tokio::join!(greeting, self.ping(network)) {
             ((State::Warn, reason), ping) if ping != Verdict::Passed => (State::Low, reason),
             (finding, _) => finding,
@@ -164,7 +158,7 @@ impl Monitor {
 
     /// Takes the outcome of a reading of a network's ports, which is also a sample of its history.
     pub(crate) fn note_network_agent(&self, network: &Network, finding: Finding) {
-        let (id, state, time) = (DeviceId::Network(network.id), finding.0, Timestamp::now());
+        let (id, state, time) = (network.id, finding.0, Timestamp::now());
         let before = self.put_agent_status(id, finding);
         let status = PollingStatus {
             state,

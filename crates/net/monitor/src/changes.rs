@@ -57,9 +57,7 @@ impl Surroundings for Monitor {
 
     fn is_still_polled(&self, event: &Event) -> bool {
         let inventory = self.inventory.lock();
-        let device = event
-            .node
-            .and_then(|id| inventory.device(DeviceId::Node(id)));
+        let device = event.node.and_then(|id| inventory.device(id));
         if event.subject == AGENT && device.is_some_and(|it| self.is_agent_watched(&it)) {
             return true;
         }
@@ -83,7 +81,7 @@ impl Surroundings for Monitor {
         };
         let mut windows = event
             .node
-            .and_then(|node| inventory.maintenance.get(&node.into()))
+            .and_then(|node| inventory.maintenance.get(&node))
             .into_iter()
             .flatten();
         windows.any(|it| {
@@ -161,7 +159,7 @@ impl Monitor {
             let node_of = |event: &Event| {
                 let inventory = self.inventory.lock();
                 let network = inventory.networks.named(&event.node_name, &event.site)?;
-                Some(inventory.device(DeviceId::Network(network.id))?.node()?.id)
+                Some(inventory.device(network.id)?.node()?.id)
             };
             let readings =
                 changes::beyond_outages(readings, &events.states, *query.window.end(), node_of);

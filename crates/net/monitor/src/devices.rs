@@ -46,10 +46,8 @@ impl Inventory {
     }
 
     pub(crate) fn device(&self, id: DeviceId) -> Option<Device> {
-        match id {
-            DeviceId::Node(id) => Some(self.node_as_device(self.nodes.get(id)?)),
-            DeviceId::Network(id) => Some(self.network_as_device(self.networks.get(id)?)),
-        }
+        let node = self.nodes.get(id).map(|it| self.node_as_device(it));
+        node.or_else(|| Some(self.network_as_device(self.networks.get(id)?)))
     }
 
     /// The nodes by name, and then the networks that are no node.
@@ -144,10 +142,7 @@ impl Monitor {
         if devices.len() < 2 {
             return Ok(devices.pop());
         }
-        let describe = |device: &Device| match device.id() {
-            DeviceId::Node(id) => format!("{} (ID {id})", device.name()),
-            DeviceId::Network(id) => format!("{} (ID {id})", device.name()),
-        };
+        let describe = |device: &Device| format!("{} (ID {})", device.name(), device.id());
         Err(Error::Ambiguous {
             given: address.to_string(),
             candidates: devices.iter().take(CANDIDATES).map(describe).collect(),

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use foldhash::HashMap;
 use net_diagnose::Reach;
-use net_model::{DeviceId, Network, NetworkId, Node, NodeId, PollingId, PollingStatus, State};
+use net_model::{DeviceId, Network, Node, PollingId, PollingStatus, State};
 
 use crate::Error;
 use crate::poll::Job;
@@ -48,8 +48,8 @@ macro_rules! device {
     };
 }
 
-device!(Node, NodeId, "node");
-device!(Network, NetworkId, "network");
+device!(Node, DeviceId, "node");
+device!(Network, DeviceId, "network");
 
 pub(crate) struct Devices<D: Device> {
     by_id: HashMap<D::Id, Arc<D>>,
@@ -229,7 +229,7 @@ pub(crate) struct Inventory {
     pub(crate) nodes: Devices<Node>,
     pub(crate) networks: Devices<Network>,
     pub(crate) pollings: HashMap<PollingId, PollingEntry>,
-    by_node: HashMap<NodeId, Vec<PollingId>>,
+    by_node: HashMap<DeviceId, Vec<PollingId>>,
     /// The imported ones. Those of a removed device stay here, and are passed over.
     pub(crate) links: Vec<net_model::Link>,
     /// Past ones too, in order of start.
@@ -249,10 +249,10 @@ impl Inventory {
         self.networks.put(network);
     }
 
-    pub(crate) fn remove_network(&mut self, id: NetworkId) {
+    pub(crate) fn remove_network(&mut self, id: DeviceId) {
         self.edition.fetch_add(1, Ordering::Release);
         self.networks.remove(id);
-        self.maintenance.remove(&DeviceId::Network(id));
+        self.maintenance.remove(&id);
     }
 
     pub(crate) fn put_polling(&mut self, job: Job, status: PollingStatus) {
@@ -273,7 +273,7 @@ impl Inventory {
     pub(crate) fn remove_polling(&mut self, id: PollingId) {
         self.edition.fetch_add(1, Ordering::Release);
         if let Some(entry) = self.pollings.remove(&id) {
-            if let Some(windows) = self.maintenance.get_mut(&entry.job.polling.node.into()) {
+            if let Some(windows) = self.maintenance.get_mut(&entry.job.polling.node) {
                 windows.retain(|window| window.polling != Some(id));
             }
             self.by_node
@@ -284,10 +284,10 @@ impl Inventory {
     }
 
     /// Returns the pollings that went with it.
-    pub(crate) fn remove_node(&mut self, id: NodeId) -> Vec<PollingId> {
+    pub(crate) fn remove_node(&mut self, id: DeviceId) -> Vec<PollingId> {
         self.edition.fetch_add(1, Ordering::Release);
         self.nodes.remove(id);
-        self.maintenance.remove(&id.into());
+        self.maintenance.remove(&id);
         let pollings = self.by_node.remove(&id).unwrap_or_default();
         for polling in &pollings {
             self.pollings.remove(polling);
@@ -295,7 +295,7 @@ impl Inventory {
         pollings
     }
 
-    pub(crate) fn pollings_of(&self, node: NodeId) -> impl Iterator<Item = &PollingEntry> {
+    pub(crate) fn pollings_of(&self, node: DeviceId) -> impl Iterator<Item = &PollingEntry> {
         self.by_node
             .get(&node)
             .into_iter()
@@ -314,7 +314,7 @@ impl Inventory {
 
     /// A polling that is off is `unknown`, the least of the states, and so does not count. An agent counts
     /// only while it fails, and then as `warn` if the pollings can tell whether the node is up.
-    pub(crate) fn node_state(&self, node: NodeId, agent: Option<State>) -> State {
+    pub(crate) fn node_state(&self, node: DeviceId, agent: Option<State>) -> State {
         let pollings = self.pollings_of(node).map(|entry| entry.status.state);
         let agent = agent.filter(|it| it.is_failure());
         let agent = agent.map(|state| match self.reach(node) {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 use jiff::Timestamp;
-use net_model::{Event, EventKind, EventLevel, Network, NodeId};
+use net_model::{DeviceId, Event, EventKind, EventLevel, Network};
 use net_probe::Prober;
 use net_store::{Retention, Store};
 use parking_lot::Mutex;
@@ -198,7 +198,7 @@ impl Monitor {
         &self,
         kind: EventKind,
         level: EventLevel,
-        node: Option<NodeId>,
+        node: Option<DeviceId>,
         node_name: &str,
         text: String,
     ) -> Event {

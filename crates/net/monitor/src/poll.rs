@@ -364,10 +364,8 @@ impl Monitor {
         }
         let has_failed = state.is_failure();
         if job.watch().is_none() {
-            self.ripples.note(
-                DeviceId::Node(node.id),
-                Turn::between(before, &entry.status),
-            );
+            self.ripples
+                .note(node.id, Turn::between(before, &entry.status));
         }
         let work = Work::Poll(polling.id);
         let is_outdated = before.is_failure() && self.ripples.take_outdated(work) && has_failed;

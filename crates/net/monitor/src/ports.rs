@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use jiff::Timestamp;
-use net_model::{Event, EventKind, EventLevel, Network, NetworkId, Port, PortState, State};
+use net_model::{DeviceId, Event, EventKind, EventLevel, Network, Port, PortState, State};
 use net_store::Change;
 use tokio::time::Instant;
 
@@ -17,7 +17,7 @@ use crate::schedule::Work;
 const FIRST_READING: Duration = Duration::from_secs(15);
 
 impl Monitor {
-    pub(crate) async fn watch_ports(self: Arc<Self>, id: NetworkId) {
+    pub(crate) async fn watch_ports(self: Arc<Self>, id: DeviceId) {
         if self.has_turn(id.0) {
             self.read_ports(id).await;
         } else if self.inventory.lock().networks.get(id).is_some() {
@@ -26,7 +26,7 @@ impl Monitor {
     }
 
     /// Reads a network that was just added or changed. A slow one is left to the schedule.
-    pub(crate) async fn read_ports_at_once(&self, id: NetworkId) {
+    pub(crate) async fn read_ports_at_once(&self, id: DeviceId) {
         self.schedule.lock().cancel(Work::ReadPorts(id));
         // The box hides a type that is nested too deeply for a caller to prove it `Send`.
         if tokio::time::timeout(FIRST_READING, self.read_ports(id).boxed())
@@ -37,7 +37,7 @@ impl Monitor {
         }
     }
 
-    async fn read_ports(&self, id: NetworkId) {
+    async fn read_ports(&self, id: DeviceId) {
         let current = || self.inventory.lock().networks.get(id).cloned();
         let Some(old) = current().filter(|network| network.site == self.settings.site) else {
             return;

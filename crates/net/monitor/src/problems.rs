@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use net_model::{Device, DeviceId, Network, NetworkId, SnmpSettings, State};
+use net_model::{Device, DeviceId, Network, SnmpSettings, State};
 
 use crate::Monitor;
 use crate::conditions::{self, Condition};
@@ -49,8 +49,8 @@ pub(crate) fn stable_id(text: &str) -> u64 {
 
 impl Subject {
     /// Of what stands in for a site or its monitors.
-    pub(crate) fn id_at(self, site: &str) -> NetworkId {
-        NetworkId(match self {
+    pub(crate) fn id_at(self, site: &str) -> DeviceId {
+        DeviceId(match self {
             Subject::Monitor => !stable_id(site),
             _ => stable_id(site),
         })
@@ -161,7 +161,7 @@ impl Monitor {
             let inventory = self.inventory.lock();
             let pollings = inventory.pollings.values();
             let failing = pollings.filter(|it| it.status.state.is_failure());
-            ids.extend(failing.map(|it| DeviceId::Node(it.job.polling.node)));
+            ids.extend(failing.map(|it| it.job.polling.node));
             ids.extend(self.unread_agents(&inventory).into_keys());
         }
         // The lock is taken for one at a time, so that a storm holds up no poll.

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 use net_diagnose::Reach;
-use net_model::{Device, DeviceId, NodeId, PollingKind, PollingStatus, State};
+use net_model::{Device, DeviceId, PollingKind, PollingStatus, State};
 use net_probe::{CONNECTION_REFUSED, Destination};
 use parking_lot::Mutex;
 use tokio::sync::Notify;
@@ -114,7 +114,7 @@ impl PollingEntry {
 
 impl Inventory {
     /// The most direct pollings decide, unless a port of the node has answered since they fell silent.
-    pub(crate) fn reach(&self, node: NodeId) -> Reach {
+    pub(crate) fn reach(&self, node: DeviceId) -> Reach {
         let ranked = || {
             self.pollings_of(node)
                 .filter_map(|entry| Some((entry.destination()?, entry.reach())))
@@ -182,7 +182,7 @@ impl Monitor {
         self.survey(device).interfaces.map(|reading| reading.read)
     }
 
-    pub(crate) fn hasten_pings(&self, inventory: &Inventory, node: NodeId) {
+    pub(crate) fn hasten_pings(&self, inventory: &Inventory, node: DeviceId) {
         let pollings = inventory.pollings_of(node).map(|it| &it.job.polling);
         let pings = pollings.filter(|it| it.kind == PollingKind::Ping);
         pings.for_each(|it| self.hasten(Work::Poll(it.id)));
@@ -228,7 +228,9 @@ impl Monitor {
         let agent = self.agent_status(device);
         let agent_fails = agent.map(|it| it.state.is_failure());
         let reading = match (device.agent(), device.network()) {
-            (Some((id @ DeviceId::Node(_), _)), _) => Some(Work::Collect(id, Part::Interfaces)),
+            (Some((id, _)), network) if network.is_none_or(|it| it.id != id) => {
+                Some(Work::Collect(id, Part::Interfaces))
+            }
             (_, network) => network.map(|it| Work::ReadPorts(it.id)),
         };
         // A node's own pollings notice its failure sooner than a reading would.
@@ -236,7 +238,7 @@ impl Monitor {
             agent_fails == Some(!turn.has_failed) && (!turn.has_failed || device.node().is_none());
         let reading = reading.filter(|_| disagrees);
         let reading = reading.map(|work| (work, LEAST_GAP.unsigned_abs()));
-        let DeviceId::Node(node) = device.id() else {
+        let Some(node) = device.node().map(|it| it.id) else {
             return Vec::from_iter(reading);
         };
         let best = inventory

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use foldhash::HashMap;
 use jiff::Timestamp;
-use net_model::{DeviceId, NetworkId, NodeId, PollingId};
+use net_model::{DeviceId, PollingId};
 use tokio::time::Instant;
 
 use crate::collect::Part;
@@ -19,18 +19,16 @@ const ROUNDING: Duration = Duration::from_millis(2);
 pub(crate) enum Work {
     Poll(PollingId),
     Collect(DeviceId, Part),
-    ReadPorts(NetworkId),
+    ReadPorts(DeviceId),
 }
 
 impl Work {
     /// IDs are random, so this spreads work evenly over its interval, and alike after a restart.
     fn phase(self, interval_milliseconds: u64) -> u64 {
         let id = match self {
-            Work::Poll(PollingId(id)) | Work::ReadPorts(NetworkId(id)) => id,
+            Work::Poll(PollingId(id)) | Work::ReadPorts(DeviceId(id)) => id,
             // Turned, so that the readings of one device do not coincide.
-            Work::Collect(DeviceId::Node(NodeId(id)) | DeviceId::Network(NetworkId(id)), part) => {
-                id.rotate_left(21 + 21 * part as u32)
-            }
+            Work::Collect(DeviceId(id), part) => id.rotate_left(21 + 21 * part as u32),
         };
         id % interval_milliseconds / TICK_MILLISECONDS * TICK_MILLISECONDS
     }

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
-use net_model::{DeviceId, Log, State};
+use net_model::{Log, State};
 
 use crate::{Monitor, Problem, ReceiverCounts};
 
@@ -84,7 +84,7 @@ impl Monitor {
         };
         let unread = networks
             .into_iter()
-            .filter(|it| !it.error.is_empty() && !is_problem(DeviceId::Network(it.id)));
+            .filter(|it| !it.error.is_empty() && !is_problem(it.id));
         let unread = unread.map(|network| {
             format!(
                 "the ports of {} cannot be read: {}",

@@ -54,7 +54,7 @@ impl Monitor {
         let polling = &inventory.pollings.get(&id)?.job.polling;
         let mut windows = inventory
             .maintenance
-            .get(&polling.node.into())
+            .get(&polling.node)
             .into_iter()
             .flatten();
         let was_muted =

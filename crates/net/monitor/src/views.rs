@@ -4,9 +4,7 @@ use std::collections::HashSet;
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use net_model::{
-    DeviceId, Network, Node, NodeId, Polling, PollingStatus, Secret, SnmpSettings, State,
-};
+use net_model::{DeviceId, Network, Node, Polling, PollingStatus, Secret, SnmpSettings, State};
 
 use crate::inventory::{Inventory, PollingEntry};
 use crate::{Error, Monitor};
@@ -29,7 +27,7 @@ pub struct PollingView {
 pub struct KnownTarget {
     pub name: String,
     /// `None` for a network.
-    pub node: Option<NodeId>,
+    pub node: Option<DeviceId>,
     pub host: String,
     pub snmp: SnmpSettings,
 }
@@ -59,7 +57,7 @@ impl Monitor {
         let inventory = self.inventory.lock();
         let agents = self.unread_agents(&inventory);
         let view = |node: &Arc<Node>| {
-            let agent = agents.get(&DeviceId::Node(node.id));
+            let agent = agents.get(&node.id);
             NodeView {
                 node: Arc::clone(node),
                 state: inventory.node_state(node.id, agent.map(|(_, it)| it.state)),

@@ -12,7 +12,7 @@ use std::{env, io};
 use fastrand::Rng;
 use jiff::Timestamp;
 use net_model::{
-    Level, Node, NodeId, Polling, PollingId, PollingKind, PollingStatus, State, Values,
+    DeviceId, Level, Node, Polling, PollingId, PollingKind, PollingStatus, State, Values,
 };
 use net_store::{Additions, Change, Database, Retention, Store};
 
@@ -68,7 +68,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
 /// A twentieth is TCP, a twentieth SNMP, and the rest ping.
 fn polled_node(number: u32, random: &mut Rng) -> (Node, Polling) {
     let node = Node {
-        id: NodeId(random.u64(..)),
+        id: DeviceId(random.u64(..)),
         site: "default".to_owned(),
         name: format!("host-{number}"),
         host: format!("host-{number}.example"),

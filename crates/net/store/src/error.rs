@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use net_model::NodeId;
+use net_model::DeviceId;
 
 /// It holds no secret.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -21,7 +21,7 @@ pub enum Fault {
         site: String,
     },
     #[error("has no node {0}; add the node before its pollings")]
-    NoSuchNode(NodeId),
+    NoSuchNode(DeviceId),
     #[error(
         "has format {found}, but this version knows formats only up to {known}; it was left as it \
          is, so run a newer version"

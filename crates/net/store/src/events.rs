@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use jiff::Timestamp;
-use net_model::{Aliases, Event, EventKind, EventLevel, NodeId};
+use net_model::{Aliases, DeviceId, Event, EventKind, EventLevel};
 use regex::Regex;
 
 use crate::metered::EVENTS;
@@ -108,7 +108,7 @@ pub struct EventSelection<'a> {
     /// At least one.
     pub levels: &'a [EventLevel],
     /// A node's ID if it is one, and the name that the events of a network have.
-    pub device: Option<(Option<NodeId>, &'a str)>,
+    pub device: Option<(Option<DeviceId>, &'a str)>,
     pub limit: usize,
 }
 
@@ -161,7 +161,11 @@ impl Store {
     }
 
     /// Newest first.
-    pub async fn node_events(&self, node: NodeId, limit: usize) -> Result<Vec<Event>, StoreError> {
+    pub async fn node_events(
+        &self,
+        node: DeviceId,
+        limit: usize,
+    ) -> Result<Vec<Event>, StoreError> {
         let sql = "FROM events WHERE node = $1 ORDER BY time DESC, id DESC LIMIT $2";
         let args = args![node, i64::try_from(limit).unwrap_or(i64::MAX)];
         self.read_events(sql, &args).await
@@ -322,8 +326,10 @@ fn read_key(fields: &mut Fields<'_>) -> Result<EventKey, Fault> {
     })
 }
 
-fn read_node(fields: &mut Fields<'_>) -> Result<Option<NodeId>, Fault> {
-    Ok(fields.optional()?.map(|id: i64| NodeId(id.cast_unsigned())))
+fn read_node(fields: &mut Fields<'_>) -> Result<Option<DeviceId>, Fault> {
+    Ok(fields
+        .optional()?
+        .map(|id: i64| DeviceId(id.cast_unsigned())))
 }
 
 fn read(fields: &mut Fields<'_>) -> Result<(EventKey, Event), Fault> {

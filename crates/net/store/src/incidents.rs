@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use jiff::Timestamp;
-use net_model::{ConditionId, DeviceId, NetworkId, NodeId, State};
+use net_model::{ConditionId, DeviceId, State};
 
 use crate::outbox::{self, Outgoing};
 use crate::sql::{Arg, Row, Transaction, args};
@@ -57,15 +57,13 @@ impl Store {
     ) -> Result<Vec<DeviceId>, StoreError> {
         let mut transaction = self.begin_read().await?;
         let sql = "SELECT device FROM incidents WHERE site <> $1 AND is_network = 1";
-        let outcome = transaction
-            .query(sql, &args![site], |row| Ok(DeviceId::Network(row.get()?)))
-            .await;
+        let outcome = transaction.query(sql, &args![site], Row::get).await;
         self.end_read(transaction, outcome).await
     }
 
     pub async fn incidents(&self, site: &str) -> Result<Vec<Incident>, StoreError> {
         let mut transaction = self.begin_read().await?;
-        let sql = "SELECT revision, device, is_network, id, name, host, level, since, is_flapping, conditions
+        let sql = "SELECT revision, device, id, name, host, level, since, is_flapping, conditions
                    FROM incidents WHERE site = $1";
         let outcome = transaction.query(sql, &args![site], read).await;
         self.end_read(transaction, outcome).await
@@ -127,10 +125,6 @@ async fn apply(
 }
 
 fn row<'a>(site: &'a str, incident: &'a Incident) -> [Arg<'a>; 11] {
-    let (device, is_network) = match incident.device {
-        DeviceId::Node(id) => (id.0, false),
-        DeviceId::Network(id) => (id.0, true),
-    };
     let conditions: Vec<_> = incident
         .conditions
         .iter()
@@ -139,8 +133,8 @@ fn row<'a>(site: &'a str, incident: &'a Incident) -> [Arg<'a>; 11] {
     args![
         site,
         incident.revision,
-        device.cast_signed(),
-        u8::from(is_network),
+        incident.device,
+        u8::from(incident.host.is_empty()),
         &incident.id,
         &incident.name,
         &incident.host,
@@ -154,10 +148,7 @@ fn row<'a>(site: &'a str, incident: &'a Incident) -> [Arg<'a>; 11] {
 fn read(row: &mut Row) -> Result<Incident, Fault> {
     Ok(Incident {
         revision: row.get()?,
-        device: match (row.get::<i64>()?.cast_unsigned(), row.get::<u8>()?) {
-            (id, 0) => DeviceId::Node(NodeId(id)),
-            (id, _) => DeviceId::Network(NetworkId(id)),
-        },
+        device: row.get()?,
         id: row.get()?,
         name: row.get()?,
         host: row.get()?,

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use net_model::{
-    Event, Network, NetworkId, Node, NodeId, Polling, PollingId, PollingStatus, Port, SnmpLogin,
+    DeviceId, Event, Network, Node, Polling, PollingId, PollingStatus, Port, SnmpLogin,
     SnmpSettings,
 };
 
@@ -24,7 +24,7 @@ pub struct Inventory {
 pub enum Change {
     PutNode(Node),
     /// With its pollings and their history. Its events stay.
-    RemoveNode(NodeId),
+    RemoveNode(DeviceId),
     /// Each IP address may be given once.
     PutAddresses {
         site: String,
@@ -36,7 +36,7 @@ pub enum Change {
         before: jiff::Timestamp,
     },
     PutNetwork(Network),
-    RemoveNetwork(NetworkId),
+    RemoveNetwork(DeviceId),
     /// Keeps its status and history.
     PutPolling(Polling),
     RemovePolling(PollingId),

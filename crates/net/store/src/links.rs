@@ -1,6 +1,8 @@
 //! Links between nodes and networks.
 
-use net_model::{DeviceId, Link, LinkEnd, NetworkId, NodeId};
+use std::collections::HashSet;
+
+use net_model::{DeviceId, Link, LinkEnd};
 
 use crate::Fault;
 use crate::sql::{Arg, Row, Transaction, args, joined};
@@ -9,18 +11,22 @@ const COLUMNS: &str =
     "source, label, node_a, network_a, if_index_a, port_a, node_b, network_b, if_index_b, port_b";
 
 pub(crate) async fn add(transaction: &mut Transaction, links: &[Link]) -> Result<(), Fault> {
-    let rows: Vec<_> = links.iter().map(row).collect();
+    let networks = network_ids(transaction).await?;
+    let rows: Vec<_> = links.iter().map(|it| row(it, &networks)).collect();
     let sql = format!("INSERT INTO links ({COLUMNS}) VALUES {{rows}}");
     transaction.bulk(&sql, &rows, |_| Ok(())).await.map(drop)
 }
 
-fn row(link: &Link) -> [Arg<'_>; 10] {
+fn row<'a>(link: &'a Link, networks: &HashSet<DeviceId>) -> [Arg<'a>; 10] {
     let own = args![link.source.as_str(), &link.label];
-    joined(own, link.ends.iter().flat_map(end_values))
+    joined(
+        own,
+        link.ends.iter().flat_map(|it| end_values(it, networks)),
+    )
 }
 
-fn end_values(end: &LinkEnd) -> [Arg<'_>; 4] {
-    let (node, network) = device_columns(end.device);
+fn end_values<'a>(end: &'a LinkEnd, networks: &HashSet<DeviceId>) -> [Arg<'a>; 4] {
+    let (node, network) = device_columns(end.device, networks);
     args![node, network, end.if_index, &end.port]
 }
 
@@ -37,18 +43,27 @@ pub(crate) async fn load(transaction: &mut Transaction) -> Result<Vec<Link>, Fau
     transaction.query(&sql, &[], read).await
 }
 
-/// From a column of nodes and one of networks.
+pub(crate) async fn network_ids(transaction: &mut Transaction) -> Result<HashSet<DeviceId>, Fault> {
+    let ids = transaction
+        .query("SELECT id FROM networks", &[], Row::get::<DeviceId>)
+        .await?;
+    Ok(HashSet::from_iter(ids))
+}
+
 /// The two columns that `read_device` reads.
-pub(crate) fn device_columns(device: DeviceId) -> (Option<NodeId>, Option<NetworkId>) {
-    match device {
-        DeviceId::Node(id) => (Some(id), None),
-        DeviceId::Network(id) => (None, Some(id)),
+pub(crate) fn device_columns(
+    device: DeviceId,
+    networks: &HashSet<DeviceId>,
+) -> (Option<DeviceId>, Option<DeviceId>) {
+    match networks.contains(&device) {
+        true => (None, Some(device)),
+        false => (Some(device), None),
     }
 }
 
 pub(crate) fn read_device(row: &mut Row) -> Result<DeviceId, Fault> {
-    let node = row.optional()?.map(DeviceId::Node);
-    let network = row.optional()?.map(DeviceId::Network);
+    let node: Option<DeviceId> = row.optional()?;
+    let network = row.optional()?;
     node.or(network)
         .ok_or_else(|| Fault::Damaged("a row has lost its device".to_owned()))
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use net_model::{
-    Network, NetworkId, Node, Polling, PollingStatus, Port, Secret, SnmpLogin, SnmpSettings,
+    DeviceId, Network, Node, Polling, PollingStatus, Port, Secret, SnmpLogin, SnmpSettings,
 };
 
 use crate::inventory::{NETWORK, NODE, POLLING, SNMP};
@@ -47,7 +47,7 @@ pub(crate) async fn networks(
     let sql = format!("SELECT id, {NETWORK}, {SNMP} FROM networks");
     let mut networks = select(transaction, &sql, "id", ids, read_network).await?;
     let sql = "SELECT network, if_index, name, state FROM ports";
-    let mut ports: HashMap<NetworkId, Vec<Port>> = HashMap::new();
+    let mut ports: HashMap<DeviceId, Vec<Port>> = HashMap::new();
     for (network, port) in select(transaction, sql, "network", ids, read_port).await? {
         ports.entry(network).or_default().push(port);
     }
@@ -147,7 +147,7 @@ fn read_network(row: &mut Row) -> Result<Network, Fault> {
     })
 }
 
-fn read_port(row: &mut Row) -> Result<(NetworkId, Port), Fault> {
+fn read_port(row: &mut Row) -> Result<(DeviceId, Port), Fault> {
     Ok((
         row.get()?,
         Port {

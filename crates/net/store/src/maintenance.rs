@@ -29,8 +29,9 @@ pub(crate) async fn put(
     device: DeviceId,
     windows: &[Maintenance],
 ) -> Result<(), Fault> {
-    let (node, network) = crate::links::device_columns(device);
-    let device = device.bits().cast_signed();
+    let networks = crate::links::network_ids(transaction).await?;
+    let (node, network) = crate::links::device_columns(device, &networks);
+    let device = device.0.cast_signed();
     transaction
         .execute("DELETE FROM maintenance WHERE device = $1", &args![device])
         .await?;

@@ -47,7 +47,7 @@ impl PackedSurvey {
 }
 
 fn bits(device: DeviceId) -> i64 {
-    device.bits().cast_signed()
+    device.0.cast_signed()
 }
 
 /// Skips those of devices that are gone.
@@ -61,6 +61,7 @@ pub(crate) async fn put(
         let sql = format!("SELECT id FROM {table} WHERE id IN ({{rows}})");
         existing.extend(transaction.bulk(&sql, &ids, Row::get::<i64>).await?);
     }
+    let networks = crate::links::network_ids(transaction).await?;
     let rows: Vec<_> = parts
         .iter()
         .filter(|it| existing.contains(&bits(it.device)))
@@ -71,7 +72,7 @@ pub(crate) async fn put(
                  stamp,
                  data,
              }| {
-                let (node, network) = crate::links::device_columns(*device);
+                let (node, network) = crate::links::device_columns(*device, &networks);
                 args![
                     bits(*device),
                     part.as_str(),

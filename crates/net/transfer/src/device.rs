@@ -1,8 +1,8 @@
 //! What nodes and networks have in common, and how an entry of a file becomes that.
 
 use net_model::{
-    Invalid, Network, NetworkId, Node, NodeId, Port, SnmpEdit, SnmpSettings, valid_host,
-    valid_name, valid_text,
+    DeviceId, Invalid, Network, Node, Port, SnmpEdit, SnmpSettings, valid_host, valid_name,
+    valid_text,
 };
 use net_monitor::{DEFAULT_ICON, DEFAULT_POSITION};
 
@@ -73,7 +73,7 @@ impl Device {
 
     pub(crate) fn into_node(self) -> Node {
         Node {
-            id: NodeId(self.id.0),
+            id: DeviceId(self.id.0),
             site: self.site,
             name: self.name,
             host: self.host,
@@ -88,7 +88,7 @@ impl Device {
 
     pub(crate) fn into_network(self, ports: Vec<Port>) -> Network {
         Network {
-            id: NetworkId(self.id.0),
+            id: DeviceId(self.id.0),
             site: self.site,
             name: self.name,
             host: self.host,

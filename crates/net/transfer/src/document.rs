@@ -3,7 +3,7 @@
 use std::fmt;
 use std::hash::Hasher;
 
-use net_model::{InvalidId, Level, LinkSource, NodeId, Secret, SnmpMode};
+use net_model::{DeviceId, InvalidId, Level, LinkSource, Secret, SnmpMode};
 use serde::{Deserialize, Serialize, Serializer};
 
 pub(crate) const VERSION: u32 = 1;
@@ -153,7 +153,7 @@ pub(crate) struct Id(pub(crate) u64);
 
 impl Id {
     pub(crate) fn parse(text: &str) -> Option<Id> {
-        text.parse().ok().map(|NodeId(bits)| Id(bits))
+        text.parse().ok().map(|DeviceId(bits)| Id(bits))
     }
 
     /// The same in every run and version, so that a second import finds what the first one added,
@@ -181,6 +181,6 @@ impl From<Id> for String {
 
 impl fmt::Display for Id {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        NodeId(self.0).fmt(formatter)
+        DeviceId(self.0).fmt(formatter)
     }
 }

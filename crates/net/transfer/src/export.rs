@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use net_model::url_tokens::{conceal_in_text, conceal_in_url};
 use net_model::{
-    DeviceId, Link, LinkEnd, Polling, PollingKind, PollingStatus, Secret, SnmpLogin, SnmpSettings,
+    Link, LinkEnd, Polling, PollingKind, PollingStatus, Secret, SnmpLogin, SnmpSettings,
 };
 use net_store::Inventory;
 
@@ -39,14 +39,14 @@ impl Document {
         let mut document = Document::default();
         let mut included = HashSet::new();
         for node in inventory.nodes.iter().filter(|it| is_wanted(&it.site)) {
-            included.insert(DeviceId::Node(node.id));
+            included.insert(node.id);
             document.nodes.push(DeviceEntry {
                 pollings: pollings.remove(&node.id).unwrap_or_default(),
                 ..device_entry(node.into(), secrets)
             });
         }
         for network in inventory.networks.iter().filter(|it| is_wanted(&it.site)) {
-            included.insert(DeviceId::Network(network.id));
+            included.insert(network.id);
             let ports = network.ports.iter().map(|port| PortEntry {
                 index: port.index,
                 name: port.name.clone(),
@@ -63,7 +63,7 @@ impl Document {
         let links = links.iter().filter(is_inside).map(|link| LinkEntry {
             source: link.source,
             label: link.label.clone(),
-            ends: link.ends.each_ref().map(end_entry),
+            ends: link.ends.each_ref().map(|it| end_entry(it, inventory)),
         });
         document.links = links.collect();
         if secrets == Secrets::LeaveOut {
@@ -183,11 +183,14 @@ fn polling_entry(polling: &Polling, status: &PollingStatus) -> PollingEntry {
     }
 }
 
-fn end_entry(end: &LinkEnd) -> EndEntry {
-    let (kind, id) = match end.device {
-        DeviceId::Node(id) => (DeviceKind::Node, Id(id.0)),
-        DeviceId::Network(id) => (DeviceKind::Network, Id(id.0)),
+fn end_entry(end: &LinkEnd, inventory: &Inventory) -> EndEntry {
+    let is_network = inventory.networks.iter().any(|it| it.id == end.device);
+    let kind = if is_network {
+        DeviceKind::Network
+    } else {
+        DeviceKind::Node
     };
+    let id = Id(end.device.0);
     EndEntry {
         kind,
         id,

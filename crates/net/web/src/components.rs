@@ -164,15 +164,8 @@ pub(crate) fn address(path: &str, query: &[(&str, &str)]) -> String {
     }
 }
 
-pub(crate) fn id_text(id: DeviceId) -> String {
-    match id {
-        DeviceId::Node(id) => id.to_string(),
-        DeviceId::Network(id) => id.to_string(),
-    }
-}
-
 pub(crate) fn device_address(id: DeviceId) -> String {
-    format!("/node/{}", id_text(id))
+    format!("/node/{id}")
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use mcp_kit::{Call, Paging, Tool, ToolResult};
-use net_model::{Network, NetworkId};
+use net_model::{DeviceId, Network};
 use net_monitor::Monitor;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -34,7 +34,7 @@ pub(super) fn update_tool() -> Tool<Monitor> {
 #[serde(rename_all = "PascalCase")]
 struct Row<'a> {
     #[serde(rename = "ID")]
-    id: NetworkId,
+    id: DeviceId,
     name: &'a str,
     #[serde(rename = "IP")]
     ip: &'a str,

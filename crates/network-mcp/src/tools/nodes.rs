@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use mcp_kit::{Call, Paging, Tool, ToolResult};
-use net_model::{NodeId, State};
+use net_model::{DeviceId, State};
 use net_monitor::{DeviceEdit, Monitor, NodeView};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -41,7 +41,7 @@ pub(super) fn update_tool() -> Tool<Monitor> {
 #[serde(rename_all = "PascalCase")]
 struct Row<'a> {
     #[serde(rename = "ID")]
-    id: NodeId,
+    id: DeviceId,
     name: &'a str,
     #[serde(rename = "IP")]
     ip: &'a str,

@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use mcp_kit::{Call, Paging, Tool, ToolError, ToolResult};
-use net_model::{Level, NodeId, PollingId, PollingKind, State, Values};
+use net_model::{DeviceId, Level, PollingId, PollingKind, State, Values};
 use net_monitor::{Destination, Monitor, POLLING_TYPES, PollingEdit, PollingType, PollingView};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
@@ -43,7 +43,7 @@ struct Row<'a> {
     id: PollingId,
     name: &'a str,
     #[serde(rename = "NodeID")]
-    node_id: NodeId,
+    node_id: DeviceId,
     node_name: &'a str,
     #[serde(rename = "Type")]
     kind: PollingKind,

@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use mcp_kit::{Call, Reply, Tool, ToolResult};
-use net_model::{DeviceId, Path};
+use net_model::Path;
 use net_monitor::Monitor;
 use net_probe::Pacer;
 use net_probe::icmp::{Trace, TraceEnd};
@@ -83,7 +83,7 @@ async fn traceroute(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> 
     let named = given
         .known
         .as_ref()
-        .and_then(|it| monitor.device_with_id(DeviceId::Node(it.node?)));
+        .and_then(|it| monitor.device_with_id(it.node?));
     let device = named.as_ref().or(topology.device_at(address));
     let place = |at: IpAddr| {
         let device = device.filter(|_| at == address).or(topology.device_at(at));

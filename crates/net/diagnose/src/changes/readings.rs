@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use jiff::Timestamp;
-use net_model::{Event, EventLevel, NodeId};
+use net_model::{DeviceId, Event, EventLevel};
 
 use super::events::grouped;
 use super::states::{TOGETHER, failures_in, is_ping};
@@ -13,7 +13,7 @@ pub fn beyond_outages<'a>(
     readings: Vec<&'a Event>,
     states: &[Event],
     until: Timestamp,
-    node_of: impl Fn(&Event) -> Option<NodeId>,
+    node_of: impl Fn(&Event) -> Option<DeviceId>,
 ) -> Vec<&'a Event> {
     let mut outages = HashMap::<_, Vec<_>>::new();
     let pings = states
@@ -64,7 +64,7 @@ mod tests {
             site: String::new(),
             kind: EventKind::Polling,
             level,
-            node: Some(NodeId(1)),
+            node: Some(DeviceId(1)),
             node_name: "sw".to_owned(),
             subject: "PING".to_owned(),
             text: "PING (ping) changed".to_owned(),

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use jiff::{SignedDuration, Timestamp};
-use net_model::{DeviceId, Event, EventLevel, NodeId};
+use net_model::{DeviceId, Event, EventLevel};
 
 use super::events::grouped;
 use super::{Change, Kind};
@@ -25,7 +25,7 @@ pub trait Surroundings {
 }
 
 pub(super) struct Failure<'a> {
-    node: NodeId,
+    node: DeviceId,
     /// The event that began it, or that ended it if it began before the window.
     pub(super) first: &'a Event,
     pub(super) end: Option<Timestamp>,
@@ -128,7 +128,7 @@ pub fn fold_states(
 }
 
 /// The events are one polling's.
-pub(super) fn failures_in<'a>(node: NodeId, events: &[&'a Event]) -> Vec<Failure<'a>> {
+pub(super) fn failures_in<'a>(node: DeviceId, events: &[&'a Event]) -> Vec<Failure<'a>> {
     let mut failures: Vec<Failure<'a>> = Vec::new();
     for &event in events {
         let failure = |end| Failure {
@@ -162,16 +162,14 @@ fn find_causes(failures: &mut [Failure<'_>], surroundings: &impl Surroundings) {
     incidents.sort_by_key(|incident| Reverse(incident.len()));
     for incident in incidents.into_iter().take(MOST_INCIDENTS) {
         let silent = incident.iter().filter(|it| it.is_silence());
-        let silent: HashMap<_, _> = silent
-            .map(|it| (DeviceId::Node(it.node), (it.first, it.end)))
-            .collect();
+        let silent: HashMap<_, _> = silent.map(|it| (it.node, (it.first, it.end))).collect();
         if silent.len() < 2 {
             continue;
         }
         let causes = surroundings.causes_among(&silent.keys().copied().collect());
         for failure in incident.iter_mut().filter(|it| !it.began_earlier()) {
             let cause = causes
-                .get(&DeviceId::Node(failure.node))
+                .get(&failure.node)
                 .and_then(|cause| silent.get(cause));
             // One that stayed down after its cause came back has trouble of its own.
             let explains = |end: Option<Timestamp>| {
@@ -266,7 +264,7 @@ mod tests {
 
     impl Surroundings for Star {
         fn causes_among(&self, down: &HashSet<DeviceId>) -> HashMap<DeviceId, DeviceId> {
-            let hub = DeviceId::Node(NodeId(1));
+            let hub = DeviceId(1);
             let cut_off = down.iter().filter(|it| **it != hub && down.contains(&hub));
             cut_off.map(|it| (*it, hub)).collect()
         }
@@ -287,7 +285,7 @@ mod tests {
             site: String::new(),
             kind: EventKind::Polling,
             level,
-            node: Some(NodeId(node)),
+            node: Some(DeviceId(node)),
             node_name: format!("n{node}"),
             subject: polling.to_owned(),
             text: format!("{polling} ({polling}) changed"),

@@ -82,11 +82,7 @@ impl Directory {
         let (mut by_mac, mut answering_macs) = (HashMap::new(), Vec::with_capacity(monitor));
         for (vertex, (device, _)) in devices.iter().enumerate() {
             by_id.insert(device.id(), vertex);
-            by_id.extend(
-                device
-                    .network()
-                    .map(|it| (DeviceId::Network(it.id), vertex)),
-            );
+            by_id.extend(device.network().map(|it| (it.id, vertex)));
             let address = device.host().parse::<IpAddr>().ok();
             if let Some(address) = address {
                 by_address.entry(address).or_insert(vertex);

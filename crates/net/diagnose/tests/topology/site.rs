@@ -153,7 +153,7 @@ impl Site {
     pub(crate) fn imports(&mut self, pairs: &str) -> &mut Site {
         for pair in pairs.split_whitespace().filter_map(|it| it.split_once('-')) {
             let ends = <[_; 2]>::from(pair).map(|name| LinkEnd {
-                device: DeviceId::Node(NodeId(self.number(name) as u64)),
+                device: DeviceId(self.number(name) as u64),
                 if_index: None,
                 port: String::new(),
             });
@@ -181,7 +181,7 @@ impl Site {
         {
             let number = self.number(&name);
             let node = Node {
-                id: NodeId(number as u64),
+                id: DeviceId(number as u64),
                 site: DEFAULT_SITE.to_owned(),
                 host: self.ip(&name).to_string(),
                 mac: self.mac(&name).to_string(),

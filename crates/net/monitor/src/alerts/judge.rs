@@ -92,7 +92,7 @@ impl Judge {
         let is_ours = |device: DeviceId| match is_alone {
             false => true,
             true if device == monitor.own_id() => monitor.leads(|lease| lease.alerts),
-            true => monitor.has_turn(device.bits()),
+            true => monitor.has_turn(device.0),
         };
         let (observer, now) = (Arc::clone(monitor), self.now());
         let incidents = self.ledger.incidents().filter(|it| is_ours(it.device));

@@ -106,12 +106,12 @@ impl Ledger {
 #[cfg(test)]
 mod tests {
     use jiff::Timestamp;
-    use net_model::{NodeId, State};
+    use net_model::{DeviceId, State};
 
     use super::*;
     use crate::alerts::message::example;
 
-    const DEVICE: DeviceId = DeviceId::Node(NodeId(1));
+    const DEVICE: DeviceId = DeviceId(1);
 
     fn step(kind: Kind, revision: Option<i64>) -> Step {
         let incident = revision.map(|revision| Incident {

@@ -82,7 +82,7 @@ impl Monitor {
 
     /// Under which the incidents of this site's monitors are filed.
     pub(super) fn own_id(&self) -> DeviceId {
-        DeviceId::Network(Subject::Monitor.id_at(self.site()))
+        Subject::Monitor.id_at(self.site())
     }
 
     fn standing(&self, inventory: &Inventory, device: &Device, id: ConditionId) -> Standing {

@@ -55,7 +55,7 @@ impl Monitor {
         {
             self.alerts.push_match(Match {
                 polling: polling.id,
-                device: DeviceId::Node(node.id),
+                device: node.id,
                 is_repeat: job.is_one_off(earlier),
                 notice: Notice {
                     kind: Kind::Failure,
@@ -133,7 +133,7 @@ impl Damper {
 
 #[cfg(test)]
 mod tests {
-    use net_model::NodeId;
+    use net_model::DeviceId;
 
     use super::*;
     use crate::alerts::message::example;
@@ -145,7 +145,7 @@ mod tests {
         let tells = |minute: &usize| {
             let found = (marks[*minute] == b'x').then(|| Match {
                 polling: PollingId(1),
-                device: DeviceId::Node(NodeId(1)),
+                device: DeviceId(1),
                 is_repeat: history[..*minute].ends_with('x'),
                 notice: example(Kind::Failure),
             });

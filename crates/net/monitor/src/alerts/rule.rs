@@ -341,7 +341,7 @@ fn notice(kind: Kind, incident: &Incident, failure: Option<&Failure>) -> Notice 
         kind,
         incident: incident.id.clone(),
         node: incident.name.clone(),
-        node_id: format!("{:016x}", incident.device.bits()),
+        node_id: incident.device.to_string(),
         address: incident.host.clone(),
         level: incident.level,
         previous_level: None,

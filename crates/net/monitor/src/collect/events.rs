@@ -45,10 +45,11 @@ impl Monitor {
             );
         }
         // `ports` logs a network's plain changes. By its next turn a port may have changed back.
-        if let (DeviceId::Network(id), false) = (agent, changes.ports.is_empty()) {
-            self.hasten_to(Work::ReadPorts(id), Instant::now());
+        let is_network = device.network().is_some_and(|it| it.id == agent);
+        if is_network && !changes.ports.is_empty() {
+            self.hasten_to(Work::ReadPorts(agent), Instant::now());
         }
-        let is_news = |change| change == PortChange::Flapped || matches!(agent, DeviceId::Node(_));
+        let is_news = |change| change == PortChange::Flapped || !is_network;
         let ports = changes.ports.iter().filter(|(_, change)| is_news(*change));
         let mut ports =
             ports.filter_map(|(index, change)| Some((reading.interface(*index)?, change)));

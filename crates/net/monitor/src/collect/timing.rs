@@ -34,14 +34,8 @@ impl Monitor {
         self.collector.settings.get_or_init(|| settings);
         let ids: Vec<_> = {
             let inventory = self.inventory.lock();
-            let networks = inventory
-                .networks
-                .iter()
-                .map(|it| (DeviceId::Network(it.id), &it.snmp));
-            let nodes = inventory
-                .nodes
-                .iter()
-                .map(|it| (DeviceId::Node(it.id), &it.snmp));
+            let networks = inventory.networks.iter().map(|it| (it.id, &it.snmp));
+            let nodes = inventory.nodes.iter().map(|it| (it.id, &it.snmp));
             networks
                 .chain(nodes)
                 .filter(|(_, snmp)| snmp.login.is_some())
@@ -106,7 +100,7 @@ impl Monitor {
 
     /// As `collect_soon`, and waits for the tables of a network that answers, unless they are slow.
     pub(crate) async fn collect_at_once(&self, network: &Network) {
-        let id = DeviceId::Network(network.id);
+        let id = network.id;
         self.collect_soon([id]);
         let tables = Work::Collect(id, Part::Tables);
         if network.error.is_empty() && self.interval_of(Part::Tables).is_some() {
@@ -119,7 +113,7 @@ impl Monitor {
     }
 
     pub(crate) async fn collect_in_turn(self: Arc<Self>, id: DeviceId, part: Part) {
-        if self.has_turn(id.bits()) {
+        if self.has_turn(id.0) {
             return match part {
                 Part::Octets => self.sample_octets(id).await,
                 _ => self.take_turn(id, part).await,
@@ -155,7 +149,9 @@ impl Monitor {
             let before = self.interfaces_of(device.clone());
             let outcome = self.read_part(&device, part).await;
             // A network's agent is judged by the reading of its ports.
-            if let Some((DeviceId::Node(_), snmp)) = device.agent() {
+            if let Some((_, snmp)) = device.agent()
+                && device.network().is_none_or(|it| it.id != id)
+            {
                 let finding = match self.collector.error(id) {
                     None => (State::Normal, String::new()),
                     Some(error) => {

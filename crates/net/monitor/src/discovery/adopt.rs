@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use net_model::{DeviceId, Network, NetworkId, Node, NodeId, Polling, PollingKind};
+use net_model::{DeviceId, Network, Node, Polling, PollingKind};
 use net_store::Additions;
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, timeout_at};
@@ -42,7 +42,7 @@ pub struct AddedHost {
     pub renamed: bool,
 }
 
-pub(super) fn snmp_polling(node: NodeId, mode: &str, params: String) -> Polling {
+pub(super) fn snmp_polling(node: DeviceId, mode: &str, params: String) -> Polling {
     let mut polling = Polling {
         mode: mode.to_owned(),
         params,
@@ -71,11 +71,7 @@ impl Monitor {
         if additions.nodes.is_empty() && equipped.is_empty() {
             return Ok(adoption);
         }
-        let new: Vec<_> = additions
-            .nodes
-            .iter()
-            .map(|it| DeviceId::Node(it.id))
-            .collect();
+        let new: Vec<_> = additions.nodes.iter().map(|it| it.id).collect();
         let mut text = format!(
             "added {} and {} from {}",
             counted(new.len(), "node", "nodes"),
@@ -87,7 +83,7 @@ impl Monitor {
             text += &format!(", and gave SNMP credentials to {nodes}");
         }
         let mut unread = new.clone();
-        unread.extend(equipped.iter().map(|it| DeviceId::Node(it.id)));
+        unread.extend(equipped.iter().map(|it| it.id));
         self.add_found(caller, additions, equipped, &text).await?;
         drop(editing);
 
@@ -196,7 +192,7 @@ impl Monitor {
         let agent = host.agent.as_deref();
         let description = agent.map_or("", |it| &it.identity.description);
         Node {
-            id: NodeId(new_id()),
+            id: DeviceId(new_id()),
             site: self.settings.site.clone(),
             name,
             host: host.address.to_string(),
@@ -227,7 +223,7 @@ impl Monitor {
 
 fn network_for(node: &Node) -> Network {
     Network {
-        id: NetworkId(new_id()),
+        id: DeviceId(new_id()),
         site: node.site.clone(),
         name: node.name.clone(),
         host: node.host.clone(),

@@ -9,7 +9,7 @@ use std::time::Duration;
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 use jiff::Timestamp;
-use net_model::{DeviceId, Node, NodeId, PollingKind, State, SurveyPart};
+use net_model::{DeviceId, Node, PollingKind, State, SurveyPart};
 use net_probe::icmp::TraceEnd;
 use tokio::time::{Instant, sleep, timeout};
 
@@ -38,8 +38,8 @@ struct Traced {
 
 #[derive(Default)]
 struct Rota {
-    nodes: HashMap<NodeId, Traced>,
-    queue: BTreeSet<(Instant, NodeId)>,
+    nodes: HashMap<DeviceId, Traced>,
+    queue: BTreeSet<(Instant, DeviceId)>,
 }
 
 impl Rota {
@@ -86,7 +86,7 @@ impl Rota {
         }
     }
 
-    fn wait(&mut self, id: NodeId, wait: Duration) {
+    fn wait(&mut self, id: DeviceId, wait: Duration) {
         if let Some(traced) = self.nodes.get_mut(&id).filter(|it| it.due.is_none()) {
             let due = Instant::now() + wait;
             traced.due = Some(due);
@@ -94,7 +94,7 @@ impl Rota {
         }
     }
 
-    fn finish(&mut self, id: NodeId, is_complete: bool, interval: Duration) {
+    fn finish(&mut self, id: DeviceId, is_complete: bool, interval: Duration) {
         let Some(traced) = self.nodes.get_mut(&id) else {
             return;
         };
@@ -133,7 +133,7 @@ impl Monitor {
         hops.pop();
         let routers = hops.iter().map(|hop| hop.map(|answer| answer.sender));
 
-        let id = DeviceId::Node(node.id);
+        let id = node.id;
         {
             let inventory = self.inventory.lock();
             let current = inventory.nodes.get(node.id);
@@ -158,15 +158,15 @@ impl Monitor {
         self.has_complete_path(node.id)
     }
 
-    fn has_complete_path(&self, node: NodeId) -> bool {
+    fn has_complete_path(&self, node: DeviceId) -> bool {
         let surveys = self.surveys.lock();
-        let survey = surveys.by_device.get(&DeviceId::Node(node));
+        let survey = surveys.by_device.get(&node);
         let newest = survey.and_then(|it| it.paths.as_deref()?.first());
         newest.is_some_and(|path| !path.hops.contains(&None))
     }
 
     /// Zero if it answers ping, and else how soon it might.
-    fn wait_for_ping(&self, node: NodeId) -> Duration {
+    fn wait_for_ping(&self, node: DeviceId) -> Duration {
         let inventory = self.inventory.lock();
         let pings = inventory
             .pollings_of(node)

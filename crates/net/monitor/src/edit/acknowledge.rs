@@ -3,7 +3,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use net_model::{EventKind, NodeId, PollingId, PollingStatus, State};
+use net_model::{DeviceId, EventKind, PollingId, PollingStatus, State};
 use net_store::Change;
 
 use crate::{Error, Monitor};
@@ -19,7 +19,7 @@ fn recovery(polling: PollingId, status: &PollingStatus) -> Option<u64> {
 
 impl Monitor {
     /// Those of the nodes that await acknowledgement.
-    pub fn recoveries(&self, nodes: impl IntoIterator<Item = NodeId>) -> Vec<u64> {
+    pub fn recoveries(&self, nodes: impl IntoIterator<Item = DeviceId>) -> Vec<u64> {
         let inventory = self.inventory.lock();
         let pollings = nodes.into_iter().flat_map(|id| inventory.pollings_of(id));
         pollings

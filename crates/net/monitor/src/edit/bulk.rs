@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use net_model::{
-    DeviceId, EventKind, EventLevel, Invalid, Link, Node, NodeId, Polling, PollingKind,
-    PollingStatus, SnmpSettings,
+    DeviceId, EventKind, EventLevel, Invalid, Link, Node, Polling, PollingKind, PollingStatus,
+    SnmpSettings,
 };
 use net_store::{Additions, Change, Inventory};
 
@@ -34,7 +34,7 @@ impl Planning {
     }
 
     /// The one that [`Monitor::add_node`] gives.
-    pub fn first_polling(&self, node: NodeId) -> Polling {
+    pub fn first_polling(&self, node: DeviceId) -> Polling {
         polling::with_defaults(node, PollingKind::Ping)
     }
 
@@ -115,10 +115,8 @@ impl Monitor {
             .edition
             .fetch_add(1, std::sync::atomic::Ordering::Release);
         let mut due = Vec::new();
-        let agents = networks
-            .iter()
-            .map(|it| (DeviceId::Network(it.id), &it.snmp));
-        let agents = agents.chain(nodes.iter().map(|it| (DeviceId::Node(it.id), &it.snmp)));
+        let agents = networks.iter().map(|it| (it.id, &it.snmp));
+        let agents = agents.chain(nodes.iter().map(|it| (it.id, &it.snmp)));
         self.collect_soon(
             agents
                 .filter(|(_, snmp)| snmp.login.is_some())

@@ -17,11 +17,11 @@ impl Inventory {
     /// With no polling, only the windows of the whole node count.
     pub(crate) fn muted_until(
         &self,
-        device: impl Into<DeviceId>,
+        device: DeviceId,
         polling: Option<PollingId>,
         now: Timestamp,
     ) -> Option<Timestamp> {
-        Maintenance::muted_until(self.maintenance.get(&device.into())?, polling, now)
+        Maintenance::muted_until(self.maintenance.get(&device)?, polling, now)
     }
 }
 
@@ -37,11 +37,7 @@ impl Monitor {
     }
 
     /// When the maintenance that is running ends. With no polling, only that of the whole node counts.
-    pub fn muted_until(
-        &self,
-        device: impl Into<DeviceId>,
-        polling: Option<PollingId>,
-    ) -> Option<Timestamp> {
+    pub fn muted_until(&self, device: DeviceId, polling: Option<PollingId>) -> Option<Timestamp> {
         self.inventory
             .lock()
             .muted_until(device, polling, Timestamp::now())

@@ -11,8 +11,8 @@ mod place;
 mod polling;
 
 use net_model::{
-    Aliases, EventKind, EventLevel, Invalid, NodeId, SnmpEdit, SnmpLogin, SnmpSettings, valid_host,
-    valid_name, valid_text,
+    Aliases, DeviceId, EventKind, EventLevel, Invalid, SnmpEdit, SnmpLogin, SnmpSettings,
+    valid_host, valid_name, valid_text,
 };
 use net_store::Change;
 
@@ -198,7 +198,7 @@ impl Monitor {
     pub(crate) fn write_event(
         &self,
         caller: &str,
-        node: Option<NodeId>,
+        node: Option<DeviceId>,
         name: &str,
         text: &str,
     ) -> Change {
@@ -216,7 +216,7 @@ impl Monitor {
     fn update_event(
         &self,
         caller: &str,
-        node: Option<NodeId>,
+        node: Option<DeviceId>,
         former: [&str; 2],
         [name, host]: [&str; 2],
         text: &str,

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use net_model::{DeviceId, Network, NetworkId, SnmpSettings};
+use net_model::{DeviceId, Network, SnmpSettings};
 use net_store::Change;
 
 use super::{DEFAULT_POSITION, DeviceEdit, Edited, Fields, new_id};
@@ -36,7 +36,7 @@ impl Monitor {
         let mut network = match given {
             Some(given) => Arc::unwrap_or_clone(self.network(given)?),
             None => Network {
-                id: NetworkId(new_id()),
+                id: DeviceId(new_id()),
                 site: self.settings.site.clone(),
                 name: String::new(),
                 host: String::new(),
@@ -93,8 +93,7 @@ impl Monitor {
                 &text,
             ),
         ];
-        let outdated = (applied.moved || network.snmp.port != old_port)
-            .then_some(DeviceId::Network(network.id));
+        let outdated = (applied.moved || network.snmp.port != old_port).then_some(network.id);
         changes.extend(outdated.map(Change::ForgetSurvey));
         self.commit(changes).await?;
 
@@ -126,7 +125,7 @@ impl Monitor {
         self.commit(vec![Change::RemoveNetwork(network.id), event])
             .await?;
         self.inventory.lock().remove_network(network.id);
-        self.surveys.lock().forget(DeviceId::Network(network.id));
+        self.surveys.lock().forget(network.id);
         self.schedule.lock().cancel(Work::ReadPorts(network.id));
         Ok(network)
     }

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use net_model::{DeviceId, Node, NodeId, PollingKind, PollingStatus, SnmpSettings, valid_name};
+use net_model::{DeviceId, Node, PollingKind, PollingStatus, SnmpSettings, valid_name};
 use net_store::Change;
 
 use super::{Applied, DEFAULT_POSITION, DeviceEdit, Edited, Fields, new_id, polling};
@@ -69,7 +69,7 @@ impl Monitor {
     ) -> Result<Edited<NodeView>, Error> {
         let _editing = self.begin_edit().await?;
         let mut node = Node {
-            id: NodeId(new_id()),
+            id: DeviceId(new_id()),
             site: self.settings.site.clone(),
             name: String::new(),
             host: String::new(),
@@ -96,7 +96,7 @@ impl Monitor {
         let node = Arc::new(node);
         let mut inventory = self.inventory.lock();
         inventory.put_node(Arc::clone(&node));
-        self.collect_soon(node.snmp.login.as_ref().map(|_| DeviceId::Node(node.id)));
+        self.collect_soon(node.snmp.login.as_ref().map(|_| node.id));
         if let Some(polling) = polling {
             self.restart_polling(&mut inventory, polling, PollingStatus::default());
         }
@@ -132,8 +132,7 @@ impl Monitor {
         let statuses = Vec::from_iter(affected.iter().map(|it| self.blank_status(it.id)));
 
         let mut changes = vec![Change::PutNode(node.clone())];
-        let outdated =
-            (applied.moved || node.snmp.port != old.snmp.port).then_some(DeviceId::Node(node.id));
+        let outdated = (applied.moved || node.snmp.port != old.snmp.port).then_some(node.id);
         changes.extend(outdated.map(Change::ForgetSurvey));
         changes.extend(
             affected
@@ -157,7 +156,7 @@ impl Monitor {
             self.surveys.lock().forget(id);
         }
         if applied.moved || node.snmp != old.snmp {
-            self.collect_soon([DeviceId::Node(node.id)]);
+            self.collect_soon([node.id]);
         }
         for (polling, status) in affected.into_iter().zip(statuses) {
             self.restart_polling(&mut inventory, Arc::unwrap_or_clone(polling), status);
@@ -181,7 +180,7 @@ impl Monitor {
         self.commit(vec![Change::RemoveNode(node.id), event])
             .await?;
         let pollings = self.inventory.lock().remove_node(node.id);
-        self.surveys.lock().forget(DeviceId::Node(node.id));
+        self.surveys.lock().forget(node.id);
         for id in pollings {
             self.schedule.lock().cancel(Work::Poll(id));
         }

@@ -2,7 +2,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use net_model::{
-    Level, Node, NodeId, Polling, PollingId, PollingKind, PollingStatus, valid_name, valid_text,
+    DeviceId, Level, Node, Polling, PollingId, PollingKind, PollingStatus, valid_name, valid_text,
 };
 use net_probe::PollingType;
 use net_store::Change;
@@ -26,7 +26,7 @@ pub struct PollingEdit {
     pub expect: Option<String>,
 }
 
-pub(crate) fn with_defaults(node: NodeId, kind: PollingKind) -> Polling {
+pub(crate) fn with_defaults(node: DeviceId, kind: PollingKind) -> Polling {
     Polling {
         id: PollingId(new_id()),
         node,

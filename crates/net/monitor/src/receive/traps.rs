@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use net_model::{CONCEALED, Log, LogLine, Node, NodeId, Priority};
+use net_model::{CONCEALED, DeviceId, Log, LogLine, Node, Priority};
 use net_probe::snmp::TrapReceiver;
 use tokio::time::{Instant, sleep};
 
@@ -29,7 +29,7 @@ impl Monitor {
 
     async fn read_traps(self: Arc<Self>, receiver: Arc<TrapReceiver>) {
         let mut senders = Senders::default();
-        let mut triggered: HashMap<NodeId, Instant> = HashMap::new();
+        let mut triggered: HashMap<DeviceId, Instant> = HashMap::new();
         let (mut mibs, mut mibs_read) = (self.prober().mibs(), Instant::now());
         loop {
             let Ok((address, trap)) = receiver.receive().await else {

@@ -52,11 +52,11 @@ impl Monitor {
             };
         };
         for node in nodes {
-            take_windows(DeviceId::Node(node.id));
+            take_windows(node.id);
             self.take_node(node, &mut due);
         }
         for network in networks {
-            take_windows(DeviceId::Network(network.id));
+            take_windows(network.id);
             self.take_network(network, &mut due);
         }
         let mibs = (!pollings.is_empty()).then(|| self.prober().mibs());
@@ -124,11 +124,11 @@ impl Monitor {
         gone.iter().for_each(|id| inventory.remove_polling(*id));
         for id in missing(asked_nodes, nodes.iter().map(|it| it.id)) {
             gone.extend(inventory.remove_node(id));
-            self.surveys.lock().forget(DeviceId::Node(id));
+            self.surveys.lock().forget(id);
         }
         for id in missing(asked_networks, networks.iter().map(|it| it.id)) {
             inventory.remove_network(id);
-            self.surveys.lock().forget(DeviceId::Network(id));
+            self.surveys.lock().forget(id);
         }
         for id in gone {
             self.schedule.lock().cancel(Work::Poll(id));
@@ -141,7 +141,7 @@ impl Monitor {
         if old.as_deref() == Some(&node) {
             return;
         }
-        let id = DeviceId::Node(node.id);
+        let id = node.id;
         let has_moved = old
             .as_ref()
             .is_some_and(|old| (&old.host, &old.site) != (&node.host, &node.site));
@@ -177,7 +177,7 @@ impl Monitor {
         if old.as_deref() == Some(&network) {
             return;
         }
-        let id = DeviceId::Network(network.id);
+        let id = network.id;
         let is_there = |old: &Arc<Network>| {
             (&old.host, &old.site, old.snmp.port)
                 == (&network.host, &network.site, network.snmp.port)
@@ -249,10 +249,8 @@ impl Monitor {
                     status.state = State::Unknown;
                 }
                 if node.site == self.settings.site && entry.job.watch().is_none() {
-                    self.ripples.note(
-                        DeviceId::Node(node.id),
-                        Turn::between(entry.status.state, &status),
-                    );
+                    self.ripples
+                        .note(node.id, Turn::between(entry.status.state, &status));
                 }
                 // The counters of the last good poll stay, in case this monitor takes over.
                 let has_measured =

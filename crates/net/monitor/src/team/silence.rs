@@ -138,7 +138,7 @@ impl Monitor {
     pub(crate) fn is_still_silent(&self, device: DeviceId, name: &str) -> Option<bool> {
         let site = name
             .strip_prefix(PREFIX)
-            .filter(|site| device == DeviceId::Network(Subject::Site.id_at(site)))?;
+            .filter(|site| device == Subject::Site.id_at(site))?;
         let silences = self.team.silences.lock();
         let is_inhabited = silences.inhabited.1.contains(site);
         is_inhabited.then(|| silences.covers(site))

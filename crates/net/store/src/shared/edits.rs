@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use net_model::DeviceId;
 use serde::{Deserialize, Serialize};
 
 use super::{Sharing, notify};
@@ -32,15 +31,14 @@ fn touched_by(changes: &[Change]) -> BTreeSet<Touched> {
     let mut touched = BTreeSet::new();
     for change in changes {
         match change {
-            Change::PutNode(net_model::Node { id, .. })
-            | Change::RemoveNode(id)
-            | Change::PutMaintenance(DeviceId::Node(id), _) => {
+            Change::PutNode(net_model::Node { id, .. }) | Change::RemoveNode(id) => {
                 touched.insert(Touched::Node(id.0));
             }
-            Change::PutNetwork(net_model::Network { id, .. })
-            | Change::RemoveNetwork(id)
-            | Change::PutMaintenance(DeviceId::Network(id), _) => {
+            Change::PutNetwork(net_model::Network { id, .. }) | Change::RemoveNetwork(id) => {
                 touched.insert(Touched::Network(id.0));
+            }
+            Change::PutMaintenance(id, _) => {
+                touched.extend([Touched::Node(id.0), Touched::Network(id.0)])
             }
             Change::PutPolling(net_model::Polling { id, .. }) | Change::RemovePolling(id) => {
                 touched.insert(Touched::Polling(id.0));
@@ -49,7 +47,7 @@ fn touched_by(changes: &[Change]) -> BTreeSet<Touched> {
                 touched.insert(Touched::Addresses(site.clone()));
             }
             Change::PutSurveys(parts) => {
-                touched.extend(parts.iter().map(|part| Touched::Survey(part.device.bits())))
+                touched.extend(parts.iter().map(|part| Touched::Survey(part.device.0)))
             }
             Change::AddAll(new)
                 if new.links.is_empty() && new.nodes.len() + new.pollings.len() <= MOST_LISTED =>

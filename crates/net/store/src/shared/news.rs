@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use jiff::Timestamp;
 use net_model::{
-    DeviceId, Link, Maintenance, Network, NetworkId, Node, NodeId, Polling, PollingId,
-    PollingStatus, SeenAddress, Survey,
+    DeviceId, Link, Maintenance, Network, Node, Polling, PollingId, PollingStatus, SeenAddress,
+    Survey,
 };
 
 use super::Sharing;
@@ -39,8 +39,8 @@ pub enum Scope {
         links: Vec<Link>,
     },
     Only {
-        nodes: Vec<NodeId>,
-        networks: Vec<NetworkId>,
+        nodes: Vec<DeviceId>,
+        networks: Vec<DeviceId>,
         pollings: Vec<PollingId>,
     },
 }
@@ -229,8 +229,8 @@ async fn only(transaction: &mut Transaction, touched: BTreeSet<Touched>) -> Resu
         surveys: surveys::load(transaction, Some(&surveyed)).await?,
         addresses: seen,
         scope: Scope::Only {
-            nodes: nodes.into_iter().map(NodeId).collect(),
-            networks: networks.into_iter().map(NetworkId).collect(),
+            nodes: nodes.into_iter().map(DeviceId).collect(),
+            networks: networks.into_iter().map(DeviceId).collect(),
             pollings: pollings.into_iter().map(PollingId).collect(),
         },
     })

@@ -8,7 +8,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use net_model::{NetworkId, NodeId, PollingId, UnknownWord};
+use net_model::{DeviceId, PollingId, UnknownWord};
 use sqlx::Row as _;
 use sqlx::postgres::{PgRow, Postgres};
 use sqlx::sqlite::{Sqlite, SqliteRow};
@@ -130,8 +130,7 @@ integer_columns! {
     u32: i64::from, |integer| integer.try_into().ok();
     u16: i64::from, |integer| integer.try_into().ok();
     u8: i64::from, |integer| integer.try_into().ok();
-    NodeId: |id| id.0.cast_signed(), |bits| Some(NodeId(bits.cast_unsigned()));
-    NetworkId: |id| id.0.cast_signed(), |bits| Some(NetworkId(bits.cast_unsigned()));
+    DeviceId: |id| id.0.cast_signed(), |bits| Some(DeviceId(bits.cast_unsigned()));
     PollingId: |id| id.0.cast_signed(), |bits| Some(PollingId(bits.cast_unsigned()));
     Timestamp: nanoseconds, |integer| Timestamp::from_nanosecond(integer.into()).ok();
     Duration: |span| span.as_millis().try_into().unwrap_or(i64::MAX),

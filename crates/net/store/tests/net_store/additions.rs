@@ -1,6 +1,6 @@
 //! Additions in bulk, and links.
 
-use net_model::{DeviceId, Link, LinkEnd, LinkSource, NetworkId, NodeId};
+use net_model::{DeviceId, Link, LinkEnd, LinkSource};
 use net_store::{Additions, Change, Fault};
 
 use crate::examples::{network, node, polling};
@@ -26,8 +26,8 @@ pub(crate) fn link(a: DeviceId, b: DeviceId) -> Link {
 }
 
 fn additions() -> Additions {
-    let [a, b] = [1, 2].map(|id| DeviceId::Node(NodeId(id)));
-    let switch = DeviceId::Network(NetworkId(u64::MAX));
+    let [a, b] = [1, 2].map(DeviceId);
+    let switch = DeviceId(u64::MAX);
     Additions {
         nodes: (1..=300).map(|id| node(id, &format!("n{id}"))).collect(),
         networks: vec![network(u64::MAX, "switch")],
@@ -57,7 +57,7 @@ async fn additions_are_stored_as_single_changes_would_be(place: &Place) {
 
 async fn one_bad_addition_undoes_them_all(place: &Place) {
     let (store, mut new) = (place.open().await, additions());
-    new.links[2].ends[0].device = DeviceId::Node(NodeId(999));
+    new.links[2].ends[0].device = DeviceId(999);
     let error = store.commit(vec![Change::AddAll(new)]).await.unwrap_err();
     assert!(matches!(error.fault, Fault::Refused(_)), "{error}");
     assert_eq!(store.load_with_links().await.unwrap(), Default::default());
@@ -69,11 +69,11 @@ async fn a_link_goes_with_either_of_its_ends(place: &Place) {
     let changes = vec![
         Change::AddAll(new.clone()),
         Change::PutNetwork(network(u64::MAX, "renamed")),
-        Change::RemoveNode(NodeId(2)),
+        Change::RemoveNode(DeviceId(2)),
     ];
     store.commit(changes).await.unwrap();
     assert_eq!(store.load_with_links().await.unwrap().1, new.links[1..2]);
-    let removal = Change::RemoveNetwork(NetworkId(u64::MAX));
+    let removal = Change::RemoveNetwork(DeviceId(u64::MAX));
     store.commit(vec![removal]).await.unwrap();
     assert_eq!(place.rows("links").await, 0);
     store.close().await;

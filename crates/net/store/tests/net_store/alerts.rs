@@ -1,4 +1,4 @@
-use net_model::{ConditionId, DeviceId, NetworkId, NodeId, State};
+use net_model::{ConditionId, DeviceId, State};
 use net_store::IncidentChange::{Close, Open, Replace};
 use net_store::{Incident, IncidentChange, Outgoing, Store};
 
@@ -52,10 +52,7 @@ async fn queue(store: &Store, channel: &str, time: i64) {
 }
 
 async fn of_two_monitors_that_decide_alike_one_announces(place: &Place) {
-    let (node, network) = (
-        DeviceId::Node(NodeId(u64::MAX)),
-        DeviceId::Network(NetworkId(u64::MAX)),
-    );
+    let (node, network) = (DeviceId(u64::MAX), DeviceId(1));
     let (one, other) = (place.open().await, place.open().await);
     assert_eq!(change(&one, &[Open(incident(1, node))]).await, [true]);
     let both = [Open(incident(2, node)), Open(incident(3, network))];

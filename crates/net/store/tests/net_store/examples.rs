@@ -18,7 +18,7 @@ pub(crate) fn at(seconds: i64) -> Timestamp {
 
 pub(crate) fn node(id: u64, name: &str) -> Node {
     Node {
-        id: NodeId(id),
+        id: DeviceId(id),
         site: DEFAULT_SITE.to_owned(),
         name: name.to_owned(),
         host: "127.0.0.1".to_owned(),
@@ -38,7 +38,7 @@ pub(crate) fn network(id: u64, name: &str) -> Network {
         state,
     };
     Network {
-        id: NetworkId(id),
+        id: DeviceId(id),
         site: DEFAULT_SITE.to_owned(),
         name: name.to_owned(),
         host: "switch.test".to_owned(),
@@ -74,7 +74,7 @@ pub(crate) fn own_login(mode: SnmpMode, secret: &str) -> SnmpSettings {
 pub(crate) fn polling(id: u64, node: u64) -> Polling {
     Polling {
         id: PollingId(id),
-        node: NodeId(node),
+        node: DeviceId(node),
         name: "web".to_owned(),
         kind: PollingKind::Http,
         mode: "https".to_owned(),
@@ -110,7 +110,7 @@ pub(crate) fn event(seconds: i64, text: &str) -> Event {
         site: DEFAULT_SITE.to_owned(),
         kind: EventKind::Polling,
         level: EventLevel::Low,
-        node: Some(NodeId(1)),
+        node: Some(DeviceId(1)),
         node_name: "web".to_owned(),
         subject: String::new(),
         text: text.to_owned(),

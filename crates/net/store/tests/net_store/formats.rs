@@ -64,7 +64,7 @@ fn events() -> Vec<Event> {
 }
 
 fn link() -> Link {
-    additions::link(DeviceId::Node(NodeId(1)), DeviceId::Network(NetworkId(3)))
+    additions::link(DeviceId(1), DeviceId(3))
 }
 
 fn address() -> SeenAddress {
@@ -161,11 +161,11 @@ fn survey() -> Survey {
     }
 }
 
-const SURVEYED: DeviceId = DeviceId::Node(NodeId(1));
+const SURVEYED: DeviceId = DeviceId(1);
 
 fn maintenance() -> Maintenance {
     Maintenance {
-        device: NodeId(1).into(),
+        device: DeviceId(1),
         polling: Some(WATCHED),
         from: at(10),
         until: at(30),
@@ -202,7 +202,7 @@ async fn fill(store: &Store) {
         .map(|part| PackedSurvey::new(SURVEYED, *part, &survey()));
     changes.extend([
         Change::PutSurveys(parts.collect()),
-        Change::PutMaintenance(NodeId(1).into(), vec![maintenance()]),
+        Change::PutMaintenance(DeviceId(1), vec![maintenance()]),
         Change::PutMark {
             site: DEFAULT_SITE.to_owned(),
             job: "example",

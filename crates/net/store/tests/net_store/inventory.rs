@@ -154,7 +154,7 @@ async fn a_commit_with_one_bad_change_makes_none(place: &Place) {
     ];
     assert_eq!(
         store.commit(changes).await.unwrap_err().fault,
-        Fault::NoSuchNode(NodeId(7))
+        Fault::NoSuchNode(DeviceId(7))
     );
 
     let mut same_port_twice = network(1, "core");
@@ -181,8 +181,8 @@ async fn removing_a_node_takes_its_pollings_and_leaves_its_events(place: &Place)
         .unwrap();
 
     let changes = vec![
-        RemoveNode(NodeId(1)),
-        RemoveNetwork(NetworkId(1)),
+        RemoveNode(DeviceId(1)),
+        RemoveNetwork(DeviceId(1)),
         RemovePolling(PollingId(9)),
     ];
     store.commit(changes).await.unwrap();

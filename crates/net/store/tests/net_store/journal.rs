@@ -1,4 +1,4 @@
-use net_model::{NodeId, PollingId, PollingStatus};
+use net_model::{DeviceId, PollingId, PollingStatus};
 use net_store::{Change, Fault, Retention, Scope, Store};
 
 use crate::examples::*;
@@ -132,7 +132,7 @@ async fn a_status_that_is_read_again_is_marked_as_repeated(place: &Place) {
 
 async fn an_edit_that_would_undo_an_unseen_one_is_refused(place: &Place) {
     let (one, other) = two_monitors(place).await;
-    one.commit(vec![Change::RemoveNode(NodeId(1))])
+    one.commit(vec![Change::RemoveNode(DeviceId(1))])
         .await
         .unwrap();
     let stale = other.commit(vec![Change::PutNode(node(1, "back"))]).await;
@@ -143,7 +143,7 @@ async fn an_edit_that_would_undo_an_unseen_one_is_refused(place: &Place) {
         .unwrap();
     let news = other.news().await.unwrap();
     assert!(
-        matches!(news.scope, Scope::Only { nodes, .. } if nodes == [NodeId(1), NodeId(2)])
+        matches!(news.scope, Scope::Only { nodes, .. } if nodes == [DeviceId(1), DeviceId(2)])
             && news.nodes == [node(2, "unrelated")]
     );
 }

@@ -1,4 +1,4 @@
-use net_model::{Event, EventKind, EventLevel, Maintenance, NodeId, PollingId};
+use net_model::{DeviceId, Event, EventKind, EventLevel, Maintenance, PollingId};
 use net_store::{Change, EventSelection, Retention};
 
 use crate::examples::*;
@@ -15,13 +15,13 @@ async fn maintenance_is_replaced_by_node_and_goes_with_its_polling(place: &Place
     let store = place.open().await;
     add_pollings(&store, 1).await;
     let window = |polling, from| Maintenance {
-        device: NodeId(1).into(),
+        device: DeviceId(1),
         polling,
         from: at(from),
         until: at(9),
     };
     let windows = [window(None, 1), window(Some(PollingId(1)), 2)];
-    let put = |windows: &[_]| Change::PutMaintenance(NodeId(1).into(), windows.to_vec());
+    let put = |windows: &[_]| Change::PutMaintenance(DeviceId(1), windows.to_vec());
     store
         .commit(vec![put(&[window(None, 0)]), put(&windows)])
         .await
@@ -43,7 +43,7 @@ async fn events_are_selected_by_kind_level_and_device(place: &Place) {
             ..event(2, "of its network")
         },
         Event {
-            node: Some(NodeId(2)),
+            node: Some(DeviceId(2)),
             ..event(3, "of its namesake")
         },
         Event {
@@ -58,7 +58,7 @@ async fn events_are_selected_by_kind_level_and_device(place: &Place) {
     events.iter().for_each(|event| store.log(event.clone()));
     for (device, expected) in [
         (None, &[2, 1, 0][..]),
-        (Some((Some(NodeId(1)), "web")), &[1, 0]),
+        (Some((Some(DeviceId(1)), "web")), &[1, 0]),
         (Some((None, "web")), &[1]),
     ] {
         let selection = EventSelection {
@@ -71,7 +71,10 @@ async fn events_are_selected_by_kind_level_and_device(place: &Place) {
         let expected = Vec::from_iter(expected.iter().map(|&place| events[place].clone()));
         assert_eq!(store.select_events(&selection).await.unwrap(), expected);
     }
-    assert_eq!(store.node_events(NodeId(1), 1).await.unwrap(), events[4..]);
+    assert_eq!(
+        store.node_events(DeviceId(1), 1).await.unwrap(),
+        events[4..]
+    );
     assert_eq!(
         store.first_event_time(EventKind::Reboot).await.unwrap(),
         Some(at(4))

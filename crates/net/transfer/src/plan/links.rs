@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use net_model::{DeviceId, Link, LinkEnd, LinkSource, NetworkId, NodeId};
+use net_model::{DeviceId, Link, LinkEnd, LinkSource};
 
 use super::Plan;
-use crate::document::{DeviceKind, EndEntry, LinkEntry};
+use crate::document::{EndEntry, LinkEntry};
 
 /// Without the `ifIndex`, which for a node is in TWSNMP FK's database but not in its map.
 fn identity(link: &Link) -> (LinkSource, [(DeviceId, String); 2]) {
@@ -50,10 +50,7 @@ impl Plan<'_> {
             return (None, format!("{} {}", entry.kind, entry.id));
         };
         let end = LinkEnd {
-            device: match entry.kind {
-                DeviceKind::Node => DeviceId::Node(NodeId(id.0)),
-                DeviceKind::Network => DeviceId::Network(NetworkId(id.0)),
-            },
+            device: DeviceId(id.0),
             if_index: entry.if_index,
             port: entry.port.clone(),
         };

@@ -8,7 +8,7 @@ mod pollings;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
-use net_model::{NodeId, Port, PortState};
+use net_model::{DeviceId, Port, PortState};
 use net_monitor::{BulkEdit, Error, Monitor, Planning};
 use net_store::Additions;
 use serde::{Deserialize, Serialize};
@@ -109,7 +109,7 @@ impl Plan<'_> {
             }
             // In our own export, a node has none because its user removed them.
             if self.additions.pollings.len() == pollings_before && self.format != Format::Export {
-                let mut ping = self.planning.first_polling(NodeId(device.id.0));
+                let mut ping = self.planning.first_polling(DeviceId(device.id.0));
                 ping.id.0 = Id::derived(&[&device.id.to_string(), &ping.name]).0;
                 self.add_polling(ping, &device.name);
             }

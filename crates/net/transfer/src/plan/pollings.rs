@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use net_model::{Invalid, NodeId, Polling, PollingId, PollingKind, valid_name, valid_text};
+use net_model::{DeviceId, Invalid, Polling, PollingId, PollingKind, valid_name, valid_text};
 use net_monitor::PollingType;
 use net_store::Inventory;
 
@@ -30,9 +30,9 @@ fn check_of(polling: &Polling) -> Check {
 pub(super) struct Pollings<'a> {
     stored: HashMap<PollingId, &'a Polling>,
     /// Those that no entry has been taken for yet.
-    twins: HashMap<(NodeId, Check), Vec<PollingId>>,
+    twins: HashMap<(DeviceId, Check), Vec<PollingId>>,
     /// Of every ID in use.
-    owners: HashMap<PollingId, NodeId>,
+    owners: HashMap<PollingId, DeviceId>,
     /// Compiling `expect` is dear, and most pollings come from a few templates.
     verdicts: HashMap<Check, Result<(), Invalid>>,
 }
@@ -64,7 +64,7 @@ impl Plan<'_> {
         let mut wanted = Vec::new();
         for entry in entries {
             let subject = polling_subject(&entry.name, &node.name);
-            match self.runnable(known, entry, NodeId(node.id.0), &subject) {
+            match self.runnable(known, entry, DeviceId(node.id.0), &subject) {
                 Ok(polling) => wanted.push((entry.id, polling, subject)),
                 Err(invalid) => {
                     self.findings
@@ -149,7 +149,7 @@ impl Plan<'_> {
         &mut self,
         known: &mut Pollings,
         entry: &PollingEntry,
-        node: NodeId,
+        node: DeviceId,
         subject: &str,
     ) -> Result<Polling, Invalid> {
         let polling = self.polling(entry, node, subject)?.without_token_in_name();
@@ -177,7 +177,7 @@ impl Plan<'_> {
     fn polling(
         &mut self,
         entry: &PollingEntry,
-        node: NodeId,
+        node: DeviceId,
         subject: &str,
     ) -> Result<Polling, Invalid> {
         let kind = PollingType::named(&entry.kind)

@@ -21,7 +21,7 @@ use self::filter::{FAILURES, Form};
 pub(crate) use self::rows::{event_kind, level};
 use self::search::Found;
 use crate::Web;
-use crate::components::{address, id_text, time};
+use crate::components::{address, time};
 use crate::frame::Section;
 use crate::page::Page;
 
@@ -56,7 +56,7 @@ impl Tab {
 
     /// With the rows of that device alone.
     pub(crate) fn address_for(self, device: &Device) -> String {
-        address(self.path(), &[("device", &id_text(device.id()))])
+        address(self.path(), &[("device", &device.id().to_string())])
     }
 
     fn levels(self) -> &'static [&'static str] {

@@ -1,7 +1,7 @@
 //! An event, a syslog line or a trap as a row.
 
 use maud::{Markup, html};
-use net_model::{DeviceId, Event, EventKind, Log, LogLine, State};
+use net_model::{Event, EventKind, Log, LogLine, State};
 
 use super::filter::FAILURES;
 use crate::components::{Condition, badge, device_address, time};
@@ -40,7 +40,7 @@ pub(super) fn event(page: &Page, event: &Event) -> Markup {
     let monitor = &page.web.monitor;
     // An event outlives its subject.
     let device = match event.node {
-        Some(id) => monitor.device_with_id(DeviceId::Node(id)),
+        Some(id) => monitor.device_with_id(id),
         None => monitor.device_named(&event.node_name, &event.site),
     };
     html! {

@@ -58,7 +58,7 @@ pub(super) async fn act(
 async fn apply(page: &Page, id: &str, action: Action) -> Result<(), Error> {
     let (monitor, caller) = (&page.web.monitor, &page.caller);
     let device = monitor.device(id)?;
-    let id = &format!("{:016x}", device.id().bits());
+    let id = &device.id().to_string();
     match action {
         Action::Acknowledge { seen } => {
             let seen = seen.as_deref().map(components::seen);

@@ -6,7 +6,7 @@ use net_model::{Device, LinkSource};
 use net_monitor::vendor;
 
 use super::{View, and_more, duration};
-use crate::components::{device_address, id_text};
+use crate::components::device_address;
 
 const MOST_NEIGHBOURS: usize = 60;
 const MOST_ADDRESSES: usize = 8;
@@ -58,7 +58,7 @@ pub(super) fn identity(view: &View<'_>, topology: &Topology) -> Markup {
                     }
                 }
                 @if let Some(uptime) = uptime { (fact(page.t("Uptime", "稼働時間"), &duration(page, uptime.as_secs()))) }
-                dt { "ID" } dd.mono { (id_text(device.id())) }
+                dt { "ID" } dd.mono { (device.id().to_string()) }
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::net::IpAddr;
 
 use ipnet::IpNet;
-use net_model::{DeviceId, Invalid, NetworkId, NodeId};
+use net_model::{DeviceId, Invalid};
 use serde::Deserialize;
 
 use super::snapshot::Item;
@@ -48,9 +48,8 @@ impl Filter {
         address("/", &changed.pairs())
     }
 
-    pub(super) fn head(&self) -> Option<[DeviceId; 2]> {
-        let NodeId(id) = self.under.parse().ok()?;
-        Some([DeviceId::Node(NodeId(id)), DeviceId::Network(NetworkId(id))])
+    pub(super) fn head(&self) -> Option<DeviceId> {
+        self.under.parse().ok()
     }
 
     /// The first and the last, from 1.
@@ -98,9 +97,7 @@ impl Filter {
             search.is_empty() || texts.iter().any(|it| it.to_lowercase().contains(&search))
         };
         let is_under = |item: &&Item| match head {
-            Some(ids) => ids
-                .iter()
-                .any(|&id| item.parent == Some(id) || item.device.id() == id),
+            Some(id) => item.parent == Some(id) || item.device.id() == id,
             None => self.under.is_empty() || item.parent.is_none(),
         };
         let is_in_subnet = |item: &&Item| match subnet {

@@ -11,7 +11,7 @@ use net_model::DeviceId;
 
 use super::filter::{Filter, NONE};
 use super::snapshot::{Item, MOST_DRAWN};
-use crate::components::{Condition, id_text, mark, number};
+use crate::components::{Condition, mark, number};
 use crate::icons;
 use crate::page::Page;
 
@@ -123,8 +123,8 @@ pub(super) fn tiles(page: &Page, items: &[&Item], filter: &Filter) -> Markup {
 
 fn name(page: &Page, key: Key, members: &[&Item]) -> String {
     match key {
-        Key::Behind(id) => behind(page, &[id]),
-        Key::Unlinked => behind(page, &[]),
+        Key::Behind(id) => behind(page, Some(id)),
+        Key::Unlinked => behind(page, None),
         Key::Subnet(subnet) => subnet.to_string(),
         Key::Named => page.t("Host names", "ホスト名").to_owned(),
         Key::Part(..) => {
@@ -134,11 +134,9 @@ fn name(page: &Page, key: Key, members: &[&Item]) -> String {
     }
 }
 
-/// The name of the group behind whichever of these exists.
-pub(super) fn behind(page: &Page, ids: &[DeviceId]) -> String {
-    let head = ids
-        .iter()
-        .find_map(|&id| page.web.monitor.device_with_id(id));
+/// The name of the group behind this device.
+pub(super) fn behind(page: &Page, id: Option<DeviceId>) -> String {
+    let head = id.and_then(|id| page.web.monitor.device_with_id(id));
     match head.as_ref().map(|device| device.name()) {
         Some(name) => page.t(format!("Behind {name}"), format!("{name} の配下")),
         None => page.t("Behind no device", "上位機器なし").to_owned(),
@@ -147,7 +145,7 @@ pub(super) fn behind(page: &Page, ids: &[DeviceId]) -> String {
 
 fn narrow(filter: &mut Filter, key: Key) {
     match key {
-        Key::Behind(id) => filter.under = id_text(id),
+        Key::Behind(id) => filter.under = id.to_string(),
         Key::Unlinked => filter.under = NONE.to_owned(),
         Key::Subnet(subnet) => filter.subnet = subnet.to_string(),
         Key::Named => filter.subnet = NONE.to_owned(),
@@ -160,14 +158,14 @@ mod tests {
     use std::collections::HashSet;
     use std::sync::Arc;
 
-    use net_model::{Device, Node, NodeId, SnmpSettings};
+    use net_model::{Device, DeviceId, Node, SnmpSettings};
 
     use super::*;
 
     fn site(count: u64, host: fn(u64) -> String, parent: fn(u64) -> Option<u64>) -> Vec<Item> {
         let item = |id| Item {
             device: Device::Node(Arc::new(Node {
-                id: NodeId(id),
+                id: DeviceId(id),
                 site: String::new(),
                 name: format!("n{id}"),
                 host: host(id),
@@ -179,7 +177,7 @@ mod tests {
                 snmp: SnmpSettings::default(),
             })),
             condition: Condition::Normal,
-            parent: parent(id).map(|id| DeviceId::Node(NodeId(id))),
+            parent: parent(id).map(DeviceId),
         };
         (0..count).map(item).collect()
     }

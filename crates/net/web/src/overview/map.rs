@@ -7,7 +7,7 @@ use net_diagnose::{Placement, ShownEnd, lay_out};
 use net_model::DeviceId;
 
 use super::snapshot::{Item, MOST_DRAWN, Site};
-use crate::components::{Condition, device_address, id_text};
+use crate::components::{Condition, device_address};
 use crate::icons;
 use crate::page::Page;
 
@@ -111,7 +111,7 @@ fn line([(a, (x1, y1)), (b, (x2, y2))]: [(&Item, Point); 2], label: &str) -> Mar
     let is_cut = [a, b].iter().any(|it| it.condition == Condition::CutOff);
     html! {
         line.cut[is_cut] x1=(x1) y1=(y1) x2=(x2) y2=(y2)
-            data-from=(id_text(a.device.id())) data-to=(id_text(b.device.id())) {
+            data-from=(a.device.id().to_string()) data-to=(b.device.id().to_string()) {
             title { (label) }
         }
     }
@@ -126,7 +126,7 @@ fn device(
 ) -> Markup {
     let state = condition.name(page.language);
     html! {
-        a id={ "device-" (id_text(device.id())) } class={ "device " (condition.word()) }
+        a id={ "device-" (device.id().to_string()) } class={ "device " (condition.word()) }
             href=(device_address(device.id())) transform={ "translate(" (x) " " (y) ")" } {
             title { (device.name()) " (" (device.host()) "): " (state) }
             rect x="-22" y="-22" width="44" height="44" rx="11" {}

@@ -167,7 +167,7 @@ fn narrowings(page: &Page, filter: &Filter) -> Markup {
     };
     html! {
         @if !filter.under.is_empty() {
-            (undo(&groups::behind(page, filter.head().as_slice().as_flattened()), |it| it.under.clear()))
+            (undo(&groups::behind(page, filter.head()), |it| it.under.clear()))
         }
         @if filter.subnet == NONE {
             (undo(page.t("Host names", "ホスト名"), |it| it.subnet.clear()))

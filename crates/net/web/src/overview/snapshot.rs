@@ -110,7 +110,7 @@ fn conditions(monitor: &Monitor, status: &Status) -> HashMap<DeviceId, Condition
             Some(_) => Condition::Maintenance,
             None => view.state.into(),
         };
-        conditions.insert(DeviceId::Node(view.node.id), condition);
+        conditions.insert(view.node.id, condition);
     }
     for problem in &status.problems {
         conditions.insert(problem.device.id(), super::problems::condition(problem));

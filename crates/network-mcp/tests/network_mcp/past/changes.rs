@@ -18,7 +18,7 @@ impl Script {
             site: DEFAULT_SITE.to_owned(),
             kind,
             level,
-            node: Some(NodeId(id)),
+            node: Some(DeviceId(id)),
             node_name: format!("n{id}"),
             subject: subject.to_owned(),
             text: text.to_owned(),
@@ -77,7 +77,7 @@ fn bad_night() -> Script {
             ..Survey::default()
         };
         script.commit(vec![Change::PutSurveys(vec![PackedSurvey::new(
-            DeviceId::Node(NodeId(id)),
+            DeviceId(id),
             SurveyPart::Paths,
             &survey,
         )])]);

@@ -59,7 +59,7 @@ impl Script {
     /// Node `id` is called `n{id}`, and has the polling `id`, which is off so that no real poll joins in.
     fn add(&self, id: u64, kind: PollingKind, mode: &str, interval: u64) {
         let node = Node {
-            id: NodeId(id),
+            id: DeviceId(id),
             site: DEFAULT_SITE.to_owned(),
             name: format!("n{id}"),
             host: format!("127.0.7.{id}"),
@@ -111,7 +111,7 @@ impl Script {
 
     fn mute(&self, id: u64, span: Range<i64>) {
         let window = Maintenance {
-            device: NodeId(id).into(),
+            device: DeviceId(id).into(),
             polling: None,
             from: self.at(span.start),
             until: self.at(span.end),

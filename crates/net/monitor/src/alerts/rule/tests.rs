@@ -1,4 +1,4 @@
-use net_model::NodeId;
+use net_model::DeviceId;
 
 use super::Kind::{Better, Closed, Failure as Failed, Flapping, Recovery, Worse};
 use super::*;
@@ -20,7 +20,7 @@ fn at(second: usize) -> Now {
 fn failure(node: u64, mut conditions: Vec<Condition>, now: Now) -> Option<Failure> {
     conditions.sort_by_key(|it| std::cmp::Reverse(it.state));
     Some(Failure {
-        device: DeviceId::Node(NodeId(node)),
+        device: DeviceId(node),
         name: format!("node-{node}"),
         host: "10.0.0.1".to_owned(),
         level: conditions.first()?.state,
