@@ -42,7 +42,7 @@ impl FromStr for PollingKind {
     type Err = Invalid;
 
     fn from_str(word: &str) -> Result<PollingKind, Invalid> {
-        let kind = (word.len() <= MAX_BYTES).then(|| PollingKind::new(word));
+        let kind = (word.len() <= MAX_BYTES).then(|| PollingKind::new(&word.to_ascii_lowercase()));
         kind.ok_or_else(|| Invalid::new("type", format!("there is no `{word:.40}` here")))
     }
 }
