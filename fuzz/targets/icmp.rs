@@ -3,7 +3,7 @@
 #![no_main]
 
 #[expect(dead_code, reason = "only the codec is fuzzed")]
-#[path = "../../crates/net/probe/src/icmp/message.rs"]
+#[path = "../../crates/net/system/src/icmp/message.rs"]
 mod message;
 
 use libfuzzer_sys::fuzz_target;

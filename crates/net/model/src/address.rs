@@ -24,6 +24,16 @@ pub struct SeenAddress {
     pub last_seen: Timestamp,
 }
 
+/// Whether the address names one host beyond this link. Private addresses do (RFC 4291, 2.4).
+pub fn is_global_unicast(address: IpAddr) -> bool {
+    let address = address.to_canonical();
+    let stays_on_link = match address {
+        IpAddr::V4(address) => address.is_link_local() || address.is_broadcast(),
+        IpAddr::V6(address) => address.is_unicast_link_local(),
+    };
+    !(stays_on_link || address.is_unspecified() || address.is_loopback() || address.is_multicast())
+}
+
 impl SeenAddress {
     /// The one that was seen last, and IPv4 if there is one. Of equals, the first.
     pub fn ip_with_mac(

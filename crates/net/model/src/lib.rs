@@ -30,12 +30,13 @@ mod snmp;
 mod snmp_edit;
 mod state;
 mod survey;
+mod text;
 pub mod url_tokens;
 mod values;
 pub mod when;
 mod word;
 
-pub use address::{InvalidMac, Mac, SeenAddress};
+pub use address::{InvalidMac, Mac, SeenAddress, is_global_unicast};
 pub use aliases::Aliases;
 pub use certificate::ServerCertificate;
 pub use concealer::{CONCEALED, Concealer, SecretOwners};
@@ -69,5 +70,6 @@ pub use state::{Level, State};
 pub use survey::{
     BridgePort, Identity, Learned, Path, Peer, Shortfall, Survey, SurveyPart, TableKind, Tables,
 };
+pub use text::one_line;
 pub use values::{Value, Values};
 pub use word::UnknownWord;

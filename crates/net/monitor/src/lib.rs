@@ -43,15 +43,12 @@ mod vitals;
 mod whereabouts;
 
 pub use addresses::{ArpSettings, vendor};
-pub use alerts::{
-    AlertChannel, AlertLanguage, AlertQueue, AlertReceiver, AlertSettings, AlertTiming,
-};
+pub use alerts::{AlertQueue, AlertSettings, AlertTiming};
 pub use certificates::WatchedServer;
 pub use changes::{ChangeQuery, Changes};
 pub use collect::{CollectionSettings, InterfacesView};
 pub use discovery::{
     AddedHost, Adoption, DiscoverySettings, FoundAgent, FoundHost, Scan, ScanError, ScanRequest,
-    one_line,
 };
 pub use edit::{
     BulkEdit, DEFAULT_ICON, DEFAULT_POSITION, DeviceEdit, Edited, Planning, PollingEdit,

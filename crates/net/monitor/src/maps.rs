@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use net_diagnose::{Move, SiteFacts, Topology};
 use net_model::{Event, EventKind, EventLevel};
-use net_probe::OwnAddresses;
+use net_system::OwnAddresses;
 use parking_lot::Mutex;
 
 use crate::{Monitor, vendor};

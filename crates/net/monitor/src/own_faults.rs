@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use net_model::{ConditionId, Level, PollingKind, State};
-use net_probe::OWN_LINK_REASON;
+use net_system::OWN_LINK_REASON;
 use parking_lot::Mutex;
 use tokio::time::Instant;
 

@@ -72,6 +72,6 @@ impl From<TargetError> for Fault {
 }
 
 /// A timeout, as reasons give it.
-pub(crate) fn seconds(timeout: Duration) -> String {
+pub fn seconds(timeout: Duration) -> String {
     format!("{} s", timeout.as_secs_f64())
 }

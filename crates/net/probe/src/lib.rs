@@ -5,16 +5,10 @@
 //! the caller.
 
 mod checks;
-mod courier;
 mod fault;
 pub mod icmp;
-#[cfg_attr(target_os = "linux", path = "inbound_linux.rs")]
-#[cfg_attr(not(target_os = "linux"), path = "inbound_unsupported.rs")]
-mod inbound;
 mod invalid;
-mod machine;
 mod neighbours;
-mod own_links;
 mod pacer;
 mod policy;
 mod prober;
@@ -28,16 +22,21 @@ mod transport;
 pub use checks::{
     Check, Destination, POLLING_TYPES, PollingType, Probe, RdapServer, Registration, Watch,
 };
-pub use courier::{Courier, Mail, MailAddress, MailServer, MailTls, Undelivered, Webhook};
-pub use inbound::Backlog;
 pub use invalid::InvalidCheck;
-pub use machine::OwnAddresses;
-pub use neighbours::{Neighbour, confirmed_neighbours, own_neighbours};
-pub use own_links::OWN_LINK_REASON;
 pub use pacer::Pacer;
 pub use policy::{AddressRange, InvalidRange, Refusal, Target, TargetPolicy};
 pub use prober::{AccessError, Poll, Prober, TargetError};
-pub use resolve::{RESOLVE_TIMEOUT, ResolveError, is_global_unicast, resolve};
+pub use resolve::{RESOLVE_TIMEOUT, ResolveError, resolve};
 pub use span::{AddressSpan, InvalidSpan};
 pub use survey::DeviceAgent;
 pub use transport::CONNECTION_REFUSED;
+
+/// The connections that checks are built on, for other clients. A [`Peer`](client::Peer) is made from a [`Target`].
+pub mod client {
+    pub use crate::checks::TlsClients;
+    pub use crate::checks::http::get::{Keep, Response, send};
+    pub use crate::checks::http::host_and_port;
+    pub use crate::fault::{Fault, seconds};
+    pub use crate::resolve::Resolver;
+    pub use crate::transport::Peer;
+}

@@ -8,11 +8,11 @@ use net_mib::{MibLibrary, Mibs};
 use net_model::{
     Measurement, Port, Profile, Secret, SnmpAccess, SnmpLogin, SnmpSettings, Values, Verdict,
 };
+use net_system::OwnLinks;
 
 use crate::checks::{Check, TlsClients};
 use crate::fault::Fault;
 use crate::icmp::Pinger;
-use crate::own_links::{OwnLinks, STAYS_FRESH};
 use crate::resolve::Resolver;
 use crate::snmp::{self, Snmp};
 use crate::sockets::Sockets;
@@ -26,7 +26,7 @@ pub struct Prober {
     pinger: Pinger,
     snmp: Snmp,
     pub(crate) resolver: Resolver,
-    pub(crate) own_links: OwnLinks,
+    own_links: OwnLinks,
     pub(crate) sockets: Sockets,
     pub(crate) tls: TlsClients,
 }
@@ -230,6 +230,11 @@ impl Prober {
         }
     }
 
+    /// Call it every few seconds, so that a link which was dead between two polls is known to have been.
+    pub fn look_at_own_links(&self) {
+        self.own_links.refresh(Instant::now());
+    }
+
     /// Silence behind a dead link of this machine says nothing of the target.
     async fn allow_for_own_link(
         &self,
@@ -243,13 +248,21 @@ impl Prober {
         if !is_answered {
             if matches!(measurement.verdict, Verdict::Unknown(_)) {
                 // A missing route is reported at once, before the links are due to be read again.
-                Box::pin(tokio::time::sleep_until((started + STAYS_FRESH).into())).await;
+                Box::pin(tokio::time::sleep_until(
+                    (started + OwnLinks::STAYS_FRESH).into(),
+                ))
+                .await;
             }
-            if let Some(reason) = Box::pin(self.own_link_fault(host, started)).await {
+            if self.own_links.refresh(started)
+                && let Ok(target) = Box::pin(self.target(host)).await
+                && let Some(reason) = self.own_links.fault(target.address(), started)
+            {
                 measurement.verdict = Verdict::Unknown(reason);
             }
-        } else if self.own_links.is_any_unproven() {
-            Box::pin(self.prove_own_link(host)).await;
+        } else if self.own_links.is_any_unproven()
+            && let Ok(target) = Box::pin(self.target(host)).await
+        {
+            self.own_links.note_answer(target.address());
         }
     }
 }

@@ -5,6 +5,7 @@ use std::net::{IpAddr, ToSocketAddrs};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use net_model::is_global_unicast;
 use tokio::sync::Semaphore;
 use tokio::task::spawn_blocking;
 use tokio::time::timeout;
@@ -58,7 +59,7 @@ pub enum ResolveError {
 }
 
 /// The system's resolver, so that names mean what they mean to every other program here.
-pub(crate) struct Resolver {
+pub struct Resolver {
     lookups: Arc<Semaphore>,
 }
 
@@ -77,7 +78,7 @@ pub async fn resolve(host: &str) -> Result<Vec<IpAddr>, ResolveError> {
 
 impl Resolver {
     /// At least one, in the order in which to try them. An address stands for itself.
-    pub(crate) async fn resolve_all(&self, host: &str) -> Result<Vec<IpAddr>, ResolveError> {
+    pub async fn resolve_all(&self, host: &str) -> Result<Vec<IpAddr>, ResolveError> {
         if let Some(address) = parse_literal(host)? {
             return Ok(vec![address]);
         }
@@ -176,16 +177,6 @@ fn in_order(mut addresses: Vec<IpAddr>) -> Vec<IpAddr> {
     addresses.dedup();
     addresses.truncate(MAX_ADDRESSES);
     addresses
-}
-
-/// Whether the address names one host beyond this link. Private addresses do (RFC 4291, 2.4).
-pub fn is_global_unicast(address: IpAddr) -> bool {
-    let address = address.to_canonical();
-    let stays_on_link = match address {
-        IpAddr::V4(address) => address.is_link_local() || address.is_broadcast(),
-        IpAddr::V6(address) => address.is_unicast_link_local(),
-    };
-    !(stays_on_link || address.is_unspecified() || address.is_loopback() || address.is_multicast())
 }
 
 #[cfg(test)]

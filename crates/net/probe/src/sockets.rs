@@ -9,6 +9,7 @@ use std::pin::pin;
 use std::time::Duration;
 
 use net_model::{Value, Values};
+use net_system::process::raised_descriptor_limit;
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::timeout;
 
@@ -78,12 +79,4 @@ async fn turn(pool: &Semaphore) -> Result<SemaphorePermit<'_>, Fault> {
             MAX_QUEUE_WAIT.as_secs()
         ))
     })
-}
-
-/// The usual soft limit of 1,024 exists for programs that call select(2), and this one does not.
-fn raised_descriptor_limit() -> u64 {
-    use nix::sys::resource::{Resource::RLIMIT_NOFILE, getrlimit, setrlimit};
-    let (soft, hard) = getrlimit(RLIMIT_NOFILE).unwrap_or((1024, 1024));
-    let raised = soft < hard && setrlimit(RLIMIT_NOFILE, hard, hard).is_ok();
-    (if raised { hard } else { soft }) as _
 }

@@ -18,7 +18,7 @@ const MAX_DATAGRAM_BYTES: usize = 4096;
 
 /// A port that may be sent to.
 #[derive(Clone, Copy)]
-pub(crate) struct Peer(SocketAddr);
+pub struct Peer(SocketAddr);
 
 impl fmt::Display for Peer {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -27,7 +27,7 @@ impl fmt::Display for Peer {
 }
 
 impl Peer {
-    pub(crate) fn new(target: Target, port: u16) -> Peer {
+    pub fn new(target: Target, port: u16) -> Peer {
         Peer(SocketAddr::new(target.address(), port))
     }
 
@@ -36,12 +36,12 @@ impl Peer {
         Peer(SocketAddr::new(address, 53))
     }
 
-    pub(crate) fn address(self) -> SocketAddr {
+    pub fn address(self) -> SocketAddr {
         self.0
     }
 
     /// The address of this machine that packets to it come from.
-    pub(crate) fn source(self) -> Result<IpAddr, Fault> {
+    pub fn source(self) -> Result<IpAddr, Fault> {
         let local = self.routed_socket()?.local_addr();
         Ok(local.map_err(|cause| self.blame(&cause))?.ip())
     }
@@ -64,7 +64,7 @@ impl Peer {
         }
     }
 
-    pub(crate) async fn connect(self) -> Result<TcpStream, Fault> {
+    pub async fn connect(self) -> Result<TcpStream, Fault> {
         let stream = TcpStream::connect(self.0).await;
         let stream = stream.map_err(|cause| self.blame(&cause))?;
         // A closed local port connects to itself if the kernel happens to pick it as the source.

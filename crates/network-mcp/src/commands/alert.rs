@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use clap::Subcommand;
 use futures::future::join_all;
-use net_probe::Courier;
+use net_notify::Courier;
 use serde_json::{Value, json};
 
 use super::terminal::{JSON_VERSION, print_json, print_lines};

@@ -4,8 +4,8 @@ use std::net::IpAddr;
 
 use jiff::SignedDuration;
 use net_model::{Secret, State};
-use net_monitor::{AlertChannel, AlertLanguage, AlertReceiver, AlertSettings, AlertTiming};
-use net_probe::{MailServer, MailTls, Webhook};
+use net_monitor::{AlertSettings, AlertTiming};
+use net_notify::{AlertChannel, AlertLanguage, AlertReceiver, MailServer, MailTls, Webhook};
 
 use super::section::{Read, Section};
 

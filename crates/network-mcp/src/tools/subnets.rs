@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use mcp_kit::{Call, Pager, Paging, Tool, ToolError, ToolResult};
-use net_model::{Mac, SNMP_PORT, Secret, SnmpLogin};
-use net_monitor::{AddedHost, FoundHost, Monitor, ScanRequest, one_line, vendor};
+use net_model::{Mac, SNMP_PORT, Secret, SnmpLogin, one_line};
+use net_monitor::{AddedHost, FoundHost, Monitor, ScanRequest, vendor};
 use net_probe::AddressSpan;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

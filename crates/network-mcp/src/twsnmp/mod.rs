@@ -7,8 +7,8 @@ use std::net::IpAddr;
 
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, Zoned};
+use net_model::is_global_unicast;
 use net_monitor::GeoIp;
-use net_probe::is_global_unicast;
 
 pub(crate) use duration::GoDuration;
 pub(crate) use old_spellings::OLD_LIMIT;

@@ -5,7 +5,7 @@ use std::net::IpAddr;
 
 use jiff::{SignedDuration, Timestamp};
 use net_model::{Mac, SeenAddress};
-use net_probe::Neighbour;
+use net_system::Neighbour;
 
 pub(crate) const MAX_ADDRESSES: usize = 100_000;
 /// Between two reports. The first reading of a core router must not bury the event log.

@@ -8,8 +8,8 @@ use std::time::Duration;
 use futures::StreamExt;
 use jiff::{SignedDuration, Timestamp};
 use net_model::{EventKind, EventLevel, Node, SnmpSettings};
-use net_probe::{Neighbour, own_neighbours};
 use net_store::Change;
+use net_system::{Neighbour, own_neighbours};
 use tokio::time::{Instant, sleep};
 
 use super::book::{News, Source};

@@ -6,13 +6,11 @@ use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 use net_model::{EventKind, State};
-use net_probe::{Courier, Undelivered};
+use net_notify::{AlertChannel, Courier, Message, Undelivered};
 use net_store::{Delivery, Outgoing, StoreError};
 use tokio::sync::watch;
 use tokio::time::Instant;
 
-use super::AlertChannel;
-use super::message::Message;
 use crate::Monitor;
 
 const MOST_WAITING: u32 = 1000;

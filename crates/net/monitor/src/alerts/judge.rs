@@ -5,16 +5,16 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 use net_model::DeviceId;
+use net_notify::{AlertChannel, Message, Notice};
 use net_store::{Outgoing, StoreError};
 use tokio::sync::watch;
 use tokio::time::Instant;
 
+use super::AlertSettings;
 use super::ledger::Ledger;
-use super::message::{Message, Notice};
 use super::one_offs::Damper;
 use super::pace::{Form, Pace};
 use super::rule::{Now, Rule};
-use super::{AlertChannel, AlertSettings};
 use crate::Monitor;
 
 pub(super) struct Judge {

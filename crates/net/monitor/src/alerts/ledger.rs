@@ -6,9 +6,9 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use net_model::DeviceId;
+use net_notify::{Kind, Notice};
 use net_store::{Incident, IncidentChange};
 
-use super::message::{Kind, Notice};
 use super::rule::Step;
 
 #[derive(Default)]
@@ -104,12 +104,31 @@ impl Ledger {
 }
 
 #[cfg(test)]
+pub(super) fn example(kind: Kind) -> Notice {
+    Notice {
+        kind,
+        incident: "incident".to_owned(),
+        node: "core".to_owned(),
+        node_id: String::new(),
+        address: String::new(),
+        level: net_model::State::Low,
+        previous_level: None,
+        since: jiff::Timestamp::UNIX_EPOCH,
+        until: None,
+        reason: None,
+        new_reason: None,
+        one_off: false,
+        affected: Vec::new(),
+        affected_total: 0,
+    }
+}
+
+#[cfg(test)]
 mod tests {
     use jiff::Timestamp;
     use net_model::{DeviceId, State};
 
     use super::*;
-    use crate::alerts::message::example;
 
     const DEVICE: DeviceId = DeviceId(1);
 

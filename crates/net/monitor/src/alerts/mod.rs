@@ -5,33 +5,28 @@
 //! empties each channel's queue. While the store fails, both go on in memory.
 
 mod brief_failures;
-mod channel;
 mod deliver;
 mod health;
 mod judge;
 mod ledger;
-mod message;
 mod observe;
 mod one_offs;
 mod pace;
 mod rule;
-mod wording;
 
 use std::collections::VecDeque;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use net_probe::Courier;
+use net_notify::{AlertChannel, Courier};
 use net_store::{Fault, Outgoing, StoreError};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout};
 
-pub use channel::{AlertChannel, AlertReceiver};
 pub use health::AlertQueue;
 pub use rule::AlertTiming;
-pub use wording::AlertLanguage;
 
 use crate::Monitor;
 use health::Health;

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 
 use jiff::SignedDuration;
 use net_model::{DeviceId, Node, PollingId, PollingStatus};
+use net_notify::{Kind, Notice, new_id, whole_second};
 use net_probe::Watch;
 
-use super::message::{Kind, Notice, new_id, whole_second};
 use super::rule::AlertTiming;
 use crate::Monitor;
 use crate::inventory::Inventory;
@@ -136,7 +136,7 @@ mod tests {
     use net_model::DeviceId;
 
     use super::*;
-    use crate::alerts::message::example;
+    use crate::alerts::ledger::example;
 
     /// The minutes at which something is told, if a poll matches in each minute marked `x`.
     fn told(history: &str) -> Vec<usize> {

@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use jiff::{SignedDuration, Timestamp};
 use net_model::{ConditionId, DeviceId, State};
+use net_notify::{Kind, Notice, new_id, whole_second};
 use net_store::Incident;
 
 use super::brief_failures::BriefFailures;
-use super::message::{Kind, Notice, new_id, whole_second};
 use crate::conditions::{self, Condition};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,12 +4,12 @@ use std::collections::HashSet;
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use net_model::{DeviceId, Network, Node, Polling, PollingKind};
+use net_model::{DeviceId, Network, Node, Polling, PollingKind, one_line};
 use net_store::Additions;
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, timeout_at};
 
-use super::plan::{Boxes, Names, icon, one_line};
+use super::plan::{Boxes, Names, icon};
 use super::{FoundHost, Scan, counted};
 use crate::edit::{new_id, with_defaults};
 use crate::poll::Job;

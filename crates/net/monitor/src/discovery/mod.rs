@@ -16,7 +16,6 @@ use std::time::Duration;
 use net_probe::Pacer;
 
 pub use self::adopt::{AddedHost, Adoption};
-pub use self::plan::one_line;
 pub use self::scan::{FoundAgent, FoundHost, Scan, ScanError, ScanRequest};
 use crate::Monitor;
 

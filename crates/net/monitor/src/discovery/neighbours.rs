@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::net::IpAddr;
 use std::time::Duration;
 
-use net_probe::{confirmed_neighbours, own_neighbours};
+use net_system::{confirmed_neighbours, own_neighbours};
 use parking_lot::Mutex;
 use tokio::time::{Instant, sleep};
 

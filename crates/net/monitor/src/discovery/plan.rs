@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::net::IpAddr;
 
-use net_model::Identity;
+use net_model::{Identity, one_line};
 
 use super::FoundHost;
 use crate::DEFAULT_ICON;
@@ -99,15 +99,6 @@ impl Names {
             }
         }
     }
-}
-
-pub fn one_line(text: &str, characters: usize) -> String {
-    let words = text.split(|it: char| it.is_whitespace() || it.is_control());
-    let line = words
-        .filter(|word| !word.is_empty())
-        .collect::<Vec<_>>()
-        .join(" ");
-    format!("{line:.characters$}").trim_end().to_owned()
 }
 
 pub(super) fn icon(identity: Option<&Identity>) -> &'static str {

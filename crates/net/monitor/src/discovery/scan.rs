@@ -9,7 +9,8 @@ use std::time::Duration;
 use futures::{FutureExt, StreamExt, future, stream};
 use net_model::{Identity, Invalid, Mac, Secret, SnmpLogin, SnmpMode, SnmpSettings, valid_text};
 use net_probe::icmp::{Echo, Outcome, PingError};
-use net_probe::{AddressSpan, Refusal, Target, TargetPolicy, own_neighbours};
+use net_probe::{AddressSpan, Refusal, Target, TargetPolicy};
+use net_system::own_neighbours;
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, sleep_until, timeout};
 

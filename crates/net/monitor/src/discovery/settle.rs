@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use futures::future::{self, BoxFuture};
 use futures::{FutureExt, StreamExt, stream};
-use net_model::{Device, DeviceId, Node, Polling};
+use net_model::{Device, DeviceId, Node, Polling, one_line};
 use net_store::Additions;
 
 use super::adopt::snmp_polling;
-use super::{Adoption, counted, one_line};
+use super::{Adoption, counted};
 use crate::{Error, Monitor};
 
 const LEARNED_AT_ONCE: usize = 32;

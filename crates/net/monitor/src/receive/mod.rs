@@ -10,6 +10,7 @@ mod refusals;
 mod secrets;
 mod senders;
 mod syslog;
+mod trap_socket;
 mod traps;
 
 use std::collections::{BTreeMap, HashMap};
@@ -20,12 +21,13 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use net_model::{Charset, Log, LogLine};
-use net_probe::Backlog;
-use net_probe::snmp::{TrapAccess, TrapReceiver};
+use net_probe::snmp::TrapAccess;
+use net_system::Backlog;
 use parking_lot::Mutex;
 
 use self::senders::Sender;
 use self::syslog::SyslogSockets;
+use self::trap_socket::TrapReceiver;
 use crate::Monitor;
 
 /// A socket's error, such as a lack of descriptors, would otherwise come back at once.

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use net_model::{Charset, Log, LogLine};
-use net_probe::Backlog;
+use net_system::Backlog;
 use parking_lot::Mutex;
 use socket2::SockRef;
 use tokio::io::AsyncReadExt;

@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use net_model::{CONCEALED, DeviceId, Log, LogLine, Node, Priority};
-use net_probe::snmp::TrapReceiver;
 use tokio::time::{Instant, sleep};
 
 use super::senders::Senders;
+use super::trap_socket::TrapReceiver;
 use super::{AFTER_FAILURE, Source};
 use crate::Monitor;
 use crate::schedule::Work;

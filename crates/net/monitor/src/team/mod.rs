@@ -12,8 +12,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use net_model::Log;
-use net_probe::OwnAddresses;
 use net_store::{Fault, Lease, Member, Retention, StoreError};
+use net_system::OwnAddresses;
 use parking_lot::Mutex;
 use tokio::sync::MutexGuard;
 use tokio::time::{Instant, sleep, timeout};

@@ -22,7 +22,7 @@ use crate::{InvalidCheck, Poll};
 use declaration::Keys;
 pub use declaration::{Check, Destination, PollingType, Probe};
 pub use http::{RdapServer, Registration};
-pub(crate) use tls::TlsClients;
+pub use tls::TlsClients;
 pub use watch::Watch;
 
 /// Every type, in the order in which `add_polling` lists them.

@@ -5,13 +5,13 @@ use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use net_system::icmp::{self, Arrival, Family, Socket};
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
 use tokio::task::AbortHandle;
 
-use super::pending::{Arrival, Label, Moment, Pending};
-use super::socket::Socket;
-use super::{Answer, Echo, Family, Outcome, message};
+use super::pending::{Label, Moment, Pending};
+use super::{Answer, Echo, Outcome};
 
 const MAX_PACKET_BYTES: usize = 1 << 16;
 /// Bounds how long one read of a queue holds the lock.
@@ -68,7 +68,7 @@ impl Channel {
         if label.sequence.is_multiple_of(SENDS_PER_READ) {
             state.read_all(socket);
         }
-        let payload = message::payload(label.token, echo.payload_bytes);
+        let payload = icmp::payload(label.token, echo.payload_bytes);
         let mut failed_unprompted = false;
         for _ in 0..SEND_ATTEMPTS {
             let sent_at = Moment::now();

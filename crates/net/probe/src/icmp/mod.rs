@@ -5,12 +5,8 @@
 
 mod channel;
 mod error;
-mod message;
 mod pending;
 mod pinger;
-#[cfg_attr(target_os = "linux", path = "socket_linux.rs")]
-#[cfg_attr(not(target_os = "linux"), path = "socket_unsupported.rs")]
-mod socket;
 mod statistics;
 mod trace;
 
@@ -19,6 +15,7 @@ use std::num::NonZeroU8;
 use std::time::Duration;
 
 pub use error::PingError;
+pub use net_system::icmp::AnswerKind;
 pub use pinger::Pinger;
 pub use statistics::{RoundTrips, Statistics};
 pub use trace::{Trace, TraceEnd};
@@ -48,15 +45,6 @@ pub struct Answer {
     pub ttl: u8,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum AnswerKind {
-    Reply,
-    TimeExceeded,
-    Unreachable,
-    /// A link's MTU is too small, and fragmenting to the size that the router gave did not help.
-    TooBig,
-}
-
 impl Outcome {
     pub fn answer(self) -> Option<Answer> {
         match self {
@@ -69,20 +57,5 @@ impl Outcome {
     pub fn reply(self) -> Option<Answer> {
         self.answer()
             .filter(|answer| answer.kind == AnswerKind::Reply)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Family {
-    V4,
-    V6,
-}
-
-impl Family {
-    fn of(address: IpAddr) -> Self {
-        match address {
-            IpAddr::V4(_) => Self::V4,
-            IpAddr::V6(_) => Self::V6,
-        }
     }
 }

@@ -5,25 +5,13 @@ use std::hash::{BuildHasher, RandomState};
 use std::net::IpAddr;
 use std::time::{Duration, Instant, SystemTime};
 
+use net_system::icmp::{Arrival, Token};
 use tokio::sync::oneshot;
 
-use super::message::{EchoMessage, Token};
-use super::{Answer, AnswerKind};
+use super::Answer;
 
 /// Half of the sequence numbers, so that a free one is never far away.
 const CAPACITY: usize = 1 << 15;
-
-/// A reply, or an error with the request that it quotes.
-pub(super) struct Arrival<'a> {
-    pub(super) kind: AnswerKind,
-    pub(super) sender: IpAddr,
-    /// For an error, where the quoted request was going.
-    pub(super) quoted_target: Option<IpAddr>,
-    pub(super) echo: EchoMessage<'a>,
-    pub(super) ttl: u8,
-    /// The kernel's stamp, which leaves out the time that the packet waited to be read.
-    pub(super) received_at: SystemTime,
-}
 
 /// Both clocks: the kernel stamps packets with the wall clock, which can be stepped.
 #[derive(Clone, Copy)]
@@ -147,6 +135,8 @@ impl Pending {
 #[cfg(test)]
 mod tests {
     use std::net::Ipv4Addr;
+
+    use net_system::icmp::{AnswerKind, EchoMessage};
 
     use super::*;
 

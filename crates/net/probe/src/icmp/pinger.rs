@@ -5,11 +5,12 @@ use std::time::Duration;
 
 use futures::Stream;
 use futures::stream::FuturesOrdered;
+use net_system::icmp::Family;
 use parking_lot::Mutex;
 use tokio::time::{Instant, sleep};
 
 use super::channel::{Channel, InFlight, NotSent};
-use super::{AnswerKind, Echo, Family, Outcome, PingError};
+use super::{AnswerKind, Echo, Outcome, PingError};
 use crate::Target;
 
 /// An echo to a dead neighbour stays in its socket's send buffer until ARP gives up, after 3 s,

@@ -35,7 +35,7 @@ pub(crate) use ports::state as port_state;
 pub(crate) use session::SYS_UP_TIME;
 pub use session::Session;
 pub use table::{Row, TableWalk};
-pub use traps::{Trap, TrapAccess, TrapReceiver, TrapRefusal};
+pub use traps::{Trap, TrapAccess, TrapDecoder, TrapRefusal};
 pub use walk::{MAX_WALK_VALUES, Walk};
 
 use crate::Target;

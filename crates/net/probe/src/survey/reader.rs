@@ -169,7 +169,7 @@ pub(super) fn address(octets: &[u8]) -> Option<IpAddr> {
         Ok(v4) => IpAddr::from(v4),
         Err(_) => IpAddr::from(<[u8; 16]>::try_from(octets).ok()?).to_canonical(),
     };
-    crate::is_global_unicast(address).then_some(address)
+    net_model::is_global_unicast(address).then_some(address)
 }
 
 pub(super) fn octets_in_index(arcs: &[u32]) -> Option<Vec<u8>> {

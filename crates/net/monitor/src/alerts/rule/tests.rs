@@ -1,8 +1,8 @@
 use net_model::DeviceId;
+use net_notify::Message;
 
 use super::Kind::{Better, Closed, Failure as Failed, Flapping, Recovery, Worse};
 use super::*;
-use crate::alerts::message::Message;
 
 const TIMING: AlertTiming = AlertTiming {
     delay: SignedDuration::from_secs(2),

@@ -29,28 +29,28 @@ const USER_AGENT: &str = concat!("network-mcp/", env!("CARGO_PKG_VERSION"));
 
 /// Of the body.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Keep {
+pub enum Keep {
     Nothing,
     Hash,
     Body,
 }
 
-pub(crate) enum Response {
+pub enum Response {
     Page(Page),
     Redirect(Redirect),
 }
 
-pub(crate) struct Redirect {
+pub struct Redirect {
     pub(super) location: String,
     /// Each is the value of a `Set-Cookie`.
     pub(super) cookies: Vec<String>,
 }
 
-pub(crate) struct Page {
-    pub(crate) status: StatusCode,
+pub struct Page {
+    pub status: StatusCode,
     /// The server's words for the status, if they are not the usual ones.
     pub(super) reason: Option<String>,
-    pub(crate) headers: HeaderMap,
+    pub headers: HeaderMap,
     /// How much of the body was read.
     pub(super) bytes: usize,
     /// If it was asked for, and the body is within the limit.
@@ -72,7 +72,7 @@ pub(super) async fn get(
 }
 
 /// `request` has the method, and any headers beyond those that all requests have.
-pub(crate) async fn send(
+pub async fn send(
     peer: Peer,
     tls: Option<(&TlsClient, &str)>,
     url: &Url,

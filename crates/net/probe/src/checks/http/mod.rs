@@ -262,7 +262,7 @@ fn parse_url(text: &str) -> Result<Url, InvalidCheck> {
 }
 
 /// `None` if it is not an HTTP URL.
-pub(crate) fn host_and_port(url: &Url) -> Option<(String, u16)> {
+pub fn host_and_port(url: &Url) -> Option<(String, u16)> {
     let host = match url
         .host()
         .filter(|_| matches!(url.scheme(), "http" | "https"))?

@@ -25,13 +25,13 @@ use crate::transport::Peer;
 
 /// Each is built on first use, so a monitor without such pollings never reads the roots.
 #[derive(Default)]
-pub(crate) struct TlsClients {
+pub struct TlsClients {
     verifying: OnceCell<TlsClient>,
     accepting: OnceLock<TlsClient>,
 }
 
 impl TlsClients {
-    pub(crate) async fn verifying(&self) -> Result<&TlsClient, Fault> {
+    pub async fn verifying(&self) -> Result<&TlsClient, Fault> {
         let build = || async {
             let loading = tokio::task::spawn_blocking(rustls_native_certs::load_native_certs);
             let found = loading.await.unwrap_or_default();
@@ -57,7 +57,7 @@ impl TlsClients {
     }
 }
 
-pub(crate) struct TlsClient {
+pub struct TlsClient {
     /// Its verifier is the strict twin of the one for pollings.
     config: Arc<ClientConfig>,
     verifier: Arc<Verifier>,

@@ -27,7 +27,7 @@ use certificate::{Certificate, date};
 use session::Session;
 
 pub(crate) use client::TlsClient;
-pub(crate) use client::TlsClients;
+pub use client::TlsClients;
 pub(crate) use session::Channel;
 
 pub(super) const TYPE: PollingType = PollingType {

@@ -1,4 +1,4 @@
-//! Receives traps and informs, from those who may send them.
+//! Decodes traps and informs from those who may send them, and makes the replies. It has no socket.
 
 mod engine;
 mod refusal;
@@ -7,21 +7,17 @@ mod timeliness;
 mod trap;
 
 use std::io;
-use std::net::{IpAddr, SocketAddr};
-use std::sync::atomic::{AtomicU64, Ordering};
 
+use async_snmp::Community;
 use async_snmp::ber::tag;
-use async_snmp::{Community, UDP_RECEIVE_BUFFER_SIZE};
 use bytes::Bytes;
 use net_model::{Credentials, Secret};
-use tokio::sync::Mutex;
 use tracing::Dispatch;
 
 use self::engine::Engine;
 pub use self::refusal::TrapRefusal;
 pub use self::trap::Trap;
 use super::pdu::{Message, Pdu};
-use crate::inbound::{Backlog, Responder};
 
 #[derive(Clone, Debug, Default)]
 pub struct TrapAccess {
@@ -31,22 +27,17 @@ pub struct TrapAccess {
     pub engine_id: Vec<u8>,
 }
 
-pub struct TrapReceiver {
-    socket: Responder,
-    address: SocketAddr,
-    backlog: Backlog,
+pub struct TrapDecoder {
     /// `None` accepts any.
     communities: Option<Vec<Secret>>,
-    /// The buffer for a datagram, and the engine that reads those of v3.
-    reader: Mutex<(Vec<u8>, Engine)>,
-    refused: AtomicU64,
+    engine: Engine,
 }
 
 /// What came of one datagram.
-struct Outcome {
+pub struct Outcome {
     /// `None` for a step in an inform's discovery of this receiver.
-    trap: Option<Result<Trap, TrapRefusal>>,
-    reply: Option<Vec<u8>>,
+    pub trap: Option<Result<Trap, TrapRefusal>>,
+    pub reply: Option<Vec<u8>>,
 }
 
 impl From<TrapRefusal> for Outcome {
@@ -74,54 +65,29 @@ impl Outcome {
     }
 }
 
-impl TrapReceiver {
-    pub async fn bind(address: SocketAddr, access: &TrapAccess) -> io::Result<TrapReceiver> {
-        let engine = Engine::new(access)?;
-        let socket = std::net::UdpSocket::bind(address)?;
-        socket.set_nonblocking(true)?;
+impl TrapDecoder {
+    pub fn new(access: &TrapAccess) -> io::Result<TrapDecoder> {
         let communities = access.senders.iter().filter_map(|sender| match sender {
             Credentials::V1(community) | Credentials::V2c(community) => Some(community.clone()),
             Credentials::V3 { .. } => None,
         });
-        Ok(TrapReceiver {
-            address: socket.local_addr()?,
-            backlog: Backlog::of(&socket)?,
-            socket: Responder::new(socket)?,
+        Ok(TrapDecoder {
             communities: (!access.senders.is_empty()).then(|| communities.collect()),
-            reader: Mutex::new((vec![0; UDP_RECEIVE_BUFFER_SIZE], engine)),
-            refused: AtomicU64::default(),
+            engine: Engine::new(access)?,
         })
     }
 
-    pub fn address(&self) -> SocketAddr {
-        self.address
+    pub fn decode(&mut self, datagram: &[u8]) -> Outcome {
+        // async-snmp would log each oddity, which anyone could fill the log with.
+        tracing::dispatcher::with_default(&Dispatch::none(), || {
+            self.read(Bytes::copy_from_slice(datagram))
+        })
     }
 
-    /// The next sender, with its trap or the reason to refuse that. An inform has been answered by then.
-    pub async fn receive(&self) -> io::Result<(IpAddr, Result<Trap, TrapRefusal>)> {
-        let (buffer, engine) = &mut *self.reader.lock().await;
-        loop {
-            let (length, origin) = self.socket.receive(buffer).await?;
-            let datagram = Bytes::copy_from_slice(&buffer[..length]);
-            // async-snmp would log each oddity, which anyone could fill the log with.
-            let outcome = tracing::dispatcher::with_default(&Dispatch::none(), || {
-                self.read(datagram, engine)
-            });
-            if let Some(reply) = outcome.reply {
-                self.socket.reply(&reply, &origin);
-            }
-            if let Some(trap) = outcome.trap {
-                self.refused
-                    .fetch_add(trap.is_err().into(), Ordering::Relaxed);
-                return Ok((origin.sender.ip().to_canonical(), trap));
-            }
-        }
-    }
-
-    fn read(&self, datagram: Bytes, engine: &mut Engine) -> Outcome {
+    fn read(&mut self, datagram: Bytes) -> Outcome {
         match Message::read(datagram) {
             None => TrapRefusal::Malformed.into(),
-            Some(Message::V3(message)) => engine.receive(message),
+            Some(Message::V3(message)) => self.engine.receive(message),
             Some(Message::Community { community, .. }) if !self.accepts(&community) => {
                 TrapRefusal::Community.into()
             }
@@ -139,13 +105,5 @@ impl TrapReceiver {
         let given = Community::new(community.clone());
         (self.communities.as_ref())
             .is_none_or(|known| known.iter().any(|it| given.matches(it.expose())))
-    }
-
-    pub fn dropped(&self) -> u64 {
-        self.backlog.dropped()
-    }
-
-    pub fn refused(&self) -> u64 {
-        self.refused.load(Ordering::Relaxed)
     }
 }

@@ -96,7 +96,7 @@ impl Trap {
             _ => None,
         }
         // An agent that does not know its address gives 0.0.0.0 or a loopback one.
-        .filter(|it| crate::is_global_unicast(*it))
+        .filter(|it| net_model::is_global_unicast(*it))
     }
 
     /// Whether it says that a link is down, or that its sender has started.

@@ -49,15 +49,15 @@ impl Backlog {
 
 /// A socket that replies from the address that a datagram came to. On a machine with several, the
 /// kernel may choose another, which the sender or its firewall would not take.
-pub(crate) struct Responder(tokio::net::UdpSocket);
+pub struct Responder(tokio::net::UdpSocket);
 
-pub(crate) struct Origin {
-    pub(crate) sender: SocketAddr,
+pub struct Origin {
+    pub sender: SocketAddr,
     destination: Option<ControlMessageOwned>,
 }
 
 impl Responder {
-    pub(crate) fn new(socket: UdpSocket) -> io::Result<Responder> {
+    pub fn new(socket: UdpSocket) -> io::Result<Responder> {
         if socket.local_addr()?.is_ipv6() {
             setsockopt(&socket, sockopt::Ipv6RecvPacketInfo, &true)?;
         } else {
@@ -66,7 +66,7 @@ impl Responder {
         socket.try_into().map(Responder)
     }
 
-    pub(crate) async fn receive(&self, buffer: &mut [u8]) -> io::Result<(usize, Origin)> {
+    pub async fn receive(&self, buffer: &mut [u8]) -> io::Result<(usize, Origin)> {
         let mut control = nix::cmsg_space!(in6_pktinfo);
         let read = || {
             let mut parts = [IoSliceMut::new(buffer)];
@@ -87,7 +87,7 @@ impl Responder {
     }
 
     /// A reply that finds no room at once is lost, and its sender asks again.
-    pub(crate) fn reply(&self, datagram: &[u8], to: &Origin) {
+    pub fn reply(&self, datagram: &[u8], to: &Origin) {
         let send = |source: &[ControlMessage<'_>]| {
             let (parts, sender) = ([IoSlice::new(datagram)], SockaddrStorage::from(to.sender));
             sendmsg(

@@ -16,24 +16,24 @@ impl Backlog {
     }
 }
 
-pub(crate) struct Responder(tokio::net::UdpSocket);
+pub struct Responder(tokio::net::UdpSocket);
 
-pub(crate) struct Origin {
-    pub(crate) sender: SocketAddr,
+pub struct Origin {
+    pub sender: SocketAddr,
 }
 
 impl Responder {
-    pub(crate) fn new(socket: UdpSocket) -> io::Result<Responder> {
+    pub fn new(socket: UdpSocket) -> io::Result<Responder> {
         socket.try_into().map(Responder)
     }
 
-    pub(crate) async fn receive(&self, buffer: &mut [u8]) -> io::Result<(usize, Origin)> {
+    pub async fn receive(&self, buffer: &mut [u8]) -> io::Result<(usize, Origin)> {
         let (length, sender) = self.0.recv_from(buffer).await?;
         Ok((length, Origin { sender }))
     }
 
     /// A reply that finds no room at once is lost, and its sender asks again.
-    pub(crate) fn reply(&self, datagram: &[u8], to: &Origin) {
+    pub fn reply(&self, datagram: &[u8], to: &Origin) {
         self.0.try_send_to(datagram, to.sender).ok();
     }
 }

@@ -22,8 +22,7 @@ use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
 
 use super::message::EchoMessage;
-use super::pending::Arrival;
-use super::{AnswerKind, Family};
+use super::{AnswerKind, Arrival, Family};
 
 // The kernel lowers these to net.core.wmem_max and rmem_max.
 const SEND_BUFFER_BYTES: usize = 1 << 20;
@@ -34,7 +33,7 @@ const CONTROL_BYTES: usize = 256;
 
 const PACKETS_AND_ERRORS: Interest = Interest::READABLE.add(Interest::ERROR);
 
-pub(super) struct Socket {
+pub struct Socket {
     inner: AsyncFd<socket2::Socket>,
     family: Family,
     /// Set for a raw socket. The kernel writes and checks a datagram socket's identifier itself.
@@ -42,7 +41,7 @@ pub(super) struct Socket {
 }
 
 impl Socket {
-    pub(super) fn open(family: Family) -> io::Result<Self> {
+    pub fn open(family: Family) -> io::Result<Self> {
         let (domain, protocol) = match family {
             Family::V4 => (Domain::IPV4, Protocol::ICMPV4),
             Family::V6 => (Domain::IPV6, Protocol::ICMPV6),
@@ -85,7 +84,7 @@ impl Socket {
 
     /// `WouldBlock` means that the send buffer is full. Any other error may be left over from an
     /// ICMP error about an earlier echo.
-    pub(super) fn send(
+    pub fn send(
         &self,
         target: IpAddr,
         ttl: NonZeroU8,
@@ -133,7 +132,7 @@ impl Socket {
     }
 
     /// Waits for packets or errors, and calls `read`, which says whether it left none behind.
-    pub(super) async fn when_readable(&self, read: impl FnOnce() -> bool) -> io::Result<bool> {
+    pub async fn when_readable(&self, read: impl FnOnce() -> bool) -> io::Result<bool> {
         let mut readiness = self.inner.ready(PACKETS_AND_ERRORS).await?;
         let is_emptied = read();
         if is_emptied {
@@ -143,7 +142,7 @@ impl Socket {
     }
 
     /// `None` is a packet that answers no echo of this socket.
-    pub(super) fn read_reply<'a>(&self, buffer: &'a mut [u8]) -> io::Result<Option<Arrival<'a>>> {
+    pub fn read_reply<'a>(&self, buffer: &'a mut [u8]) -> io::Result<Option<Arrival<'a>>> {
         let (bytes, envelope) = self.receive(buffer, MsgFlags::empty())?;
         let echo = match (self.family, self.raw_identifier) {
             (Family::V4, Some(_)) => EchoMessage::decode_reply_in_ipv4(bytes),
@@ -163,7 +162,7 @@ impl Socket {
     }
 
     /// `None` is an error that ends no echo of this socket.
-    pub(super) fn read_error<'a>(&self, buffer: &'a mut [u8]) -> io::Result<Option<Arrival<'a>>> {
+    pub fn read_error<'a>(&self, buffer: &'a mut [u8]) -> io::Result<Option<Arrival<'a>>> {
         let (bytes, envelope) = self.receive(buffer, MsgFlags::MSG_ERRQUEUE)?;
         let echo = self.own(EchoMessage::decode_request(self.family, bytes));
         Ok(echo

@@ -23,14 +23,14 @@ impl FromStr for MailAddress {
     }
 }
 
-pub struct Mail<'a> {
-    pub from: &'a MailAddress,
-    pub to: &'a [MailAddress],
+pub(crate) struct Mail<'a> {
+    pub(crate) from: &'a MailAddress,
+    pub(crate) to: &'a [MailAddress],
     /// Letters and digits, the same at each attempt.
-    pub id: &'a str,
-    pub date: Timestamp,
-    pub subject: &'a str,
-    pub body: &'a str,
+    pub(crate) id: &'a str,
+    pub(crate) date: Timestamp,
+    pub(crate) subject: &'a str,
+    pub(crate) body: &'a str,
 }
 
 impl Mail<'_> {

@@ -9,9 +9,9 @@ use lettre::transport::smtp::client::{AsyncSmtpConnection, TlsParameters};
 use lettre::transport::smtp::commands;
 use lettre::transport::smtp::extension::ClientId;
 use net_model::Secret;
+use net_probe::client::Peer;
 
 use super::{Courier, Mail, Undelivered, in_time};
-use crate::transport::Peer;
 
 const QUOTED_CHARACTERS: usize = 200;
 const FAREWELL: Duration = Duration::from_millis(100);
@@ -33,7 +33,11 @@ pub struct MailServer {
 }
 
 impl Courier {
-    pub async fn mail(&self, server: &MailServer, mail: &Mail<'_>) -> Result<(), Undelivered> {
+    pub(crate) async fn mail(
+        &self,
+        server: &MailServer,
+        mail: &Mail<'_>,
+    ) -> Result<(), Undelivered> {
         in_time(&server.host, self.mail_once(server, mail)).await
     }
 

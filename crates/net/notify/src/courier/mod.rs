@@ -6,15 +6,13 @@ mod webhook;
 
 use std::time::Duration;
 
-pub use mail::{Mail, MailAddress};
+use net_probe::client::{Fault, Peer, Resolver, TlsClients, seconds};
+use net_probe::{TargetError, TargetPolicy};
+
+pub(crate) use mail::Mail;
+pub use mail::MailAddress;
 pub use smtp::{MailServer, MailTls};
 pub use webhook::Webhook;
-
-use crate::checks::TlsClients;
-use crate::fault::{Fault, seconds};
-use crate::resolve::Resolver;
-use crate::transport::Peer;
-use crate::{TargetError, TargetPolicy};
 
 #[derive(Default)]
 pub struct Courier {

@@ -2,9 +2,9 @@
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use net_model::one_line;
 
-use super::message::{Kind, Message, Notice};
-use crate::one_line;
+use crate::message::{Kind, Message, Notice};
 
 const MOST_NAMED: usize = 20;
 const NAME_CHARACTERS: usize = 100;
@@ -17,13 +17,13 @@ pub enum AlertLanguage {
     Japanese,
 }
 
-pub(super) struct Text {
-    pub(super) subject: String,
+pub(crate) struct Text {
+    pub(crate) subject: String,
     lines: Vec<String>,
 }
 
 impl Text {
-    pub(super) fn of(message: &Message, language: AlertLanguage, zone: &TimeZone) -> Text {
+    pub(crate) fn of(message: &Message, language: AlertLanguage, zone: &TimeZone) -> Text {
         let (subject, mut lines) = match &message.notices[..] {
             [] => {
                 let subject = language.pick(
@@ -43,7 +43,7 @@ impl Text {
         Text { subject, lines }
     }
 
-    pub(super) fn whole(&self) -> String {
+    pub(crate) fn whole(&self) -> String {
         format!("{}\n{}", self.subject, self.lines.join("\n"))
     }
 }

@@ -1,20 +1,15 @@
-//! Neighbour tables, which ARP and IPv6's neighbour discovery fill: this machine's, and a device's.
+//! This machine's neighbour table, which ARP and IPv6's neighbour discovery fill.
 
-mod device;
-#[cfg(target_os = "linux")]
-mod linux;
+#[cfg_attr(target_os = "linux", path = "linux.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "unsupported.rs")]
+mod table;
 
 use std::net::IpAddr;
 use std::time::Duration;
 
-use net_model::Mac;
+use net_model::{Mac, is_global_unicast};
 
-use crate::is_global_unicast;
-
-#[cfg(not(target_os = "linux"))]
-pub use self::own_neighbours as confirmed_neighbours;
-#[cfg(target_os = "linux")]
-pub use linux::{confirmed_neighbours, own_neighbours};
+pub use table::{confirmed_neighbours, own_neighbours};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Neighbour {
@@ -26,7 +21,7 @@ pub struct Neighbour {
 
 impl Neighbour {
     /// `None` for what is no host's address. A link-local one names a host only with its link.
-    fn new(ip: &[u8], mac: &[u8], silent_for: Duration) -> Option<Neighbour> {
+    pub fn new(ip: &[u8], mac: &[u8], silent_for: Duration) -> Option<Neighbour> {
         let ip = match <[u8; 4]>::try_from(ip) {
             Ok(v4) => IpAddr::from(v4),
             Err(_) => IpAddr::from(<[u8; 16]>::try_from(ip).ok()?).to_canonical(),
@@ -38,9 +33,4 @@ impl Neighbour {
             silent_for,
         })
     }
-}
-
-#[cfg(not(target_os = "linux"))]
-pub fn own_neighbours() -> std::io::Result<Vec<Neighbour>> {
-    Err(std::io::ErrorKind::Unsupported.into())
 }

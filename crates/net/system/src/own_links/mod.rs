@@ -10,22 +10,19 @@ use std::time::{Duration, Instant};
 use ipnet::IpNet;
 use parking_lot::Mutex;
 
-use crate::Prober;
-use crate::machine::{Carrier, OwnInterface};
+use crate::interfaces::{Carrier, OwnInterface};
 use losses::{Loss, default_sources};
 
 /// Every reason that blames an interface of this machine starts so.
 pub const OWN_LINK_REASON: &str = "this machine's interface";
 
-/// Shorter than any timeout, so a poll that was lost with the link finds the link dead.
-pub(crate) const STAYS_FRESH: Duration = Duration::from_millis(200);
 /// A switch port listens and learns for 30 s before it forwards (IEEE 802.1D).
 const SPANNING_TREE_DELAY: Duration = Duration::from_secs(35);
 /// The longest that a try takes.
 const LONGEST_TRY: Duration = Duration::from_secs(120);
 
 #[derive(Default)]
-pub(crate) struct OwnLinks {
+pub struct OwnLinks {
     known: Mutex<Known>,
     /// Some link is lost, or has come back and has yet to carry an answer.
     is_any_unproven: AtomicBool,
@@ -183,10 +180,13 @@ fn source_for(target: IpAddr) -> Option<IpAddr> {
 }
 
 impl OwnLinks {
+    /// This is shorter than any timeout, so a poll that was lost with the link finds the link dead.
+    pub const STAYS_FRESH: Duration = Duration::from_millis(200);
+
     /// Says whether any link with an address is lost, or was in doubt at that time.
-    fn refresh(&self, time: Instant) -> bool {
+    pub fn refresh(&self, time: Instant) -> bool {
         let (mut known, now) = (self.known.lock(), Instant::now());
-        if known.read.is_none_or(|read| now > read + STAYS_FRESH) {
+        if known.read.is_none_or(|read| now > read + Self::STAYS_FRESH) {
             known.update(default_sources(), OwnInterface::all(), now);
             self.note_unproven(&known, now);
         }
@@ -201,41 +201,27 @@ impl OwnLinks {
             .store(is_any || !known.losses.is_empty(), Ordering::Relaxed);
     }
 
-    pub(crate) fn is_any_unproven(&self) -> bool {
+    pub fn is_any_unproven(&self) -> bool {
         self.is_any_unproven.load(Ordering::Relaxed)
     }
-}
 
-impl Prober {
-    /// Call it every few seconds, so that a link which was dead between two polls is known to have been.
-    pub fn look_at_own_links(&self) {
-        self.own_links.refresh(Instant::now());
-    }
-
-    /// The fault of this machine's link to `host`, if that explains why a try which began at `started` got no answer.
-    pub(crate) async fn own_link_fault(&self, host: &str, started: Instant) -> Option<String> {
-        if !self.own_links.refresh(started) {
-            return None;
-        }
-        let target = self.target(host).await.ok()?.address();
+    /// The fault of the link to `target`, if that explains why a try which began at `started` got no answer.
+    pub fn fault(&self, target: IpAddr, started: Instant) -> Option<String> {
         let source = source_for(target);
-        self.own_links.known.lock().fault(target, source, started)
+        self.known.lock().fault(target, source, started)
     }
 
-    /// An answer from `host` proves that the link to it forwards.
-    pub(crate) async fn prove_own_link(&self, host: &str) {
-        let Ok(target) = self.target(host).await else {
-            return;
-        };
-        let (source, now) = (source_for(target.address()), Instant::now());
-        let mut known = self.own_links.known.lock();
-        if let Some((_, link)) = known.link_to(target.address(), source) {
+    /// An answer from `target` proves that the link to it forwards.
+    pub fn note_answer(&self, target: IpAddr) {
+        let (source, now) = (source_for(target), Instant::now());
+        let mut known = self.known.lock();
+        if let Some((_, link)) = known.link_to(target, source) {
             link.doubted_until = link.doubted_until.min(Some(now));
         }
         for loss in &mut known.losses {
-            loss.note_answer(target.address());
+            loss.note_answer(target);
         }
-        self.own_links.note_unproven(&known, now);
+        self.note_unproven(&known, now);
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::net::IpAddr;
 
 use ipnet::IpNet;
-use net_model::Mac;
+use net_model::{Mac, is_global_unicast};
 use nix::net::if_::InterfaceFlags;
 use nix::sys::socket::SockaddrStorage;
 
@@ -26,7 +26,7 @@ impl OwnAddresses {
             let mac = address.as_link_addr().and_then(|link| link.addr()).map(Mac);
             own.macs.extend(mac.filter(|mac| mac.is_unicast()));
             own.ips
-                .extend(ip(address).filter(|ip| crate::is_global_unicast(*ip)));
+                .extend(ip(address).filter(|ip| is_global_unicast(*ip)));
         }
         own
     }
@@ -65,7 +65,7 @@ impl OwnInterface {
                 Carrier::Absent
             };
             let subnet = || IpNet::with_netmask(ip(entry.address?)?, ip(entry.netmask?)?).ok();
-            let subnet = subnet().filter(|it| crate::is_global_unicast(it.addr()));
+            let subnet = subnet().filter(|it| is_global_unicast(it.addr()));
             let interface =
                 all.entry(entry.interface_name)
                     .or_insert_with_key(|name| OwnInterface {

@@ -3,12 +3,12 @@
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use net_model::State;
-use net_probe::{Courier, Mail, MailAddress, MailServer, Undelivered, Webhook};
 use serde_json::{Value, json};
 
-use super::AlertLanguage;
-use super::message::Message;
-use super::wording::Text;
+use crate::AlertLanguage;
+use crate::courier::{Courier, Mail, MailAddress, MailServer, Undelivered, Webhook};
+use crate::message::Message;
+use crate::wording::Text;
 
 #[derive(Clone, Debug)]
 pub struct AlertChannel {
@@ -36,11 +36,7 @@ impl AlertChannel {
             .await
     }
 
-    pub(super) async fn send(
-        &self,
-        courier: &Courier,
-        message: &Message,
-    ) -> Result<(), Undelivered> {
+    pub async fn send(&self, courier: &Courier, message: &Message) -> Result<(), Undelivered> {
         let zone = TimeZone::system();
         let text = Text::of(message, self.language, &zone);
         match &self.receiver {

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use net_mib::Value;
 use net_model::SnmpSettings;
+use net_system::Neighbour;
 use tokio::time::Instant;
 
-use super::Neighbour;
 use crate::Prober;
 use crate::snmp::{DEFAULT_TIMEOUT, Problem, Row, Session, SnmpError};
 

@@ -5,14 +5,14 @@ use super::{AnswerKind, Family};
 const HEADER_BYTES: usize = 8;
 
 /// Starts every payload, as far as it fits. Sequence numbers come round again; tokens do not.
-pub(super) type Token = [u8; 8];
+pub type Token = [u8; 8];
 
 /// An echo request or reply. As quoted in an error, its payload may be cut short or absent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct EchoMessage<'a> {
-    pub(super) identifier: u16,
-    pub(super) sequence: u16,
-    pub(super) payload: &'a [u8],
+pub struct EchoMessage<'a> {
+    pub identifier: u16,
+    pub sequence: u16,
+    pub payload: &'a [u8],
 }
 
 impl Family {
@@ -42,7 +42,7 @@ impl Family {
     }
 }
 
-pub(super) fn payload(token: Token, bytes: u16) -> Vec<u8> {
+pub fn payload(token: Token, bytes: u16) -> Vec<u8> {
     token
         .into_iter()
         .chain((0..=u8::MAX).cycle())

@@ -17,7 +17,7 @@ const MOST_IN_A_DIGEST: usize = 100;
 /// The more urgent come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Kind {
+pub enum Kind {
     Failure,
     Worse,
     Flapping,
@@ -32,30 +32,30 @@ pub(super) enum Kind {
 
 /// One piece of news about one incident.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Notice {
-    pub(super) kind: Kind,
-    pub(super) incident: String,
-    pub(super) node: String,
-    pub(super) node_id: String,
-    pub(super) address: String,
-    pub(super) level: State,
-    pub(super) previous_level: Option<State>,
-    pub(super) since: Timestamp,
-    pub(super) until: Option<Timestamp>,
-    pub(super) reason: Option<String>,
+pub struct Notice {
+    pub kind: Kind,
+    pub incident: String,
+    pub node: String,
+    pub node_id: String,
+    pub address: String,
+    pub level: State,
+    pub previous_level: Option<State>,
+    pub since: Timestamp,
+    pub until: Option<Timestamp>,
+    pub reason: Option<String>,
     /// Of the conditions that join an open incident.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(super) new_reason: Option<String>,
+    pub new_reason: Option<String>,
     /// It tells of a syslog line or a trap, and no recovery will follow.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub(super) one_off: bool,
-    pub(super) affected: Vec<String>,
-    pub(super) affected_total: usize,
+    pub one_off: bool,
+    pub affected: Vec<String>,
+    pub affected_total: usize,
 }
 
 impl Notice {
     /// What a channel hears of it. For the channel, an incident lasts while it is at or above `least`.
-    pub(super) fn for_level(&self, least: State) -> Option<Notice> {
+    pub fn for_level(&self, least: State) -> Option<Notice> {
         let mut notice = self.clone();
         match (
             self.previous_level.map(|it| it >= least),
@@ -78,7 +78,7 @@ impl Notice {
     }
 
     /// A recovery always has an end, also one that is only a fall below a channel's level.
-    pub(super) fn ended_by(mut self, now: Timestamp) -> Notice {
+    pub fn ended_by(mut self, now: Timestamp) -> Notice {
         if self.kind == Kind::Recovery {
             self.until.get_or_insert(whole_second(now).max(self.since));
         }
@@ -86,48 +86,28 @@ impl Notice {
     }
 }
 
-#[cfg(test)]
-pub(super) fn example(kind: Kind) -> Notice {
-    Notice {
-        kind,
-        incident: "incident".to_owned(),
-        node: "core".to_owned(),
-        node_id: String::new(),
-        address: String::new(),
-        level: State::Low,
-        previous_level: None,
-        since: Timestamp::UNIX_EPOCH,
-        until: None,
-        reason: None,
-        new_reason: None,
-        one_off: false,
-        affected: Vec::new(),
-        affected_total: 0,
-    }
-}
-
 /// With no notice it is a test, and with several a digest.
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Message {
-    pub(super) id: String,
-    pub(super) time: Timestamp,
-    pub(super) site: String,
+pub struct Message {
+    pub id: String,
+    pub time: Timestamp,
+    pub site: String,
     /// Of all notices, also those that are not listed.
-    pub(super) counts: BTreeMap<Kind, usize>,
-    pub(super) notices: Vec<Notice>,
+    pub counts: BTreeMap<Kind, usize>,
+    pub notices: Vec<Notice>,
 }
 
-pub(super) fn new_id() -> String {
+pub fn new_id() -> String {
     format!("{:032x}", fastrand::u128(..))
 }
 
-pub(super) fn whole_second(time: Timestamp) -> Timestamp {
+pub fn whole_second(time: Timestamp) -> Timestamp {
     Timestamp::from_second(time.as_second()).unwrap_or(time)
 }
 
 impl Message {
     /// The notices are oldest first.
-    pub(super) fn new(site: &str, now: Timestamp, mut notices: Vec<Notice>) -> Message {
+    pub fn new(site: &str, now: Timestamp, mut notices: Vec<Notice>) -> Message {
         let (mut counts, mut ranks) = (BTreeMap::new(), HashMap::new());
         for notice in &notices {
             *counts.entry(notice.kind).or_default() += 1;
@@ -150,16 +130,16 @@ impl Message {
         }
     }
 
-    pub(super) fn total(&self) -> usize {
+    pub fn total(&self) -> usize {
         self.counts.values().sum()
     }
 
-    pub(super) fn stored(&self) -> String {
+    pub fn stored(&self) -> String {
         json!(self).to_string()
     }
 
     /// As docs/network/alerts.md describes it.
-    pub(super) fn json(&self, text: &str) -> Value {
+    pub fn json(&self, text: &str) -> Value {
         let mut all = json!({ "version": VERSION, "id": self.id, "time": self.time, "site": self.site, "text": text });
         let own = match &self.notices[..] {
             [] => json!({ "kind": "test" }),

@@ -9,11 +9,10 @@ use hyper::{HeaderMap, Method, Request};
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::Offset;
+use net_probe::client::{Keep, Response, host_and_port, send};
 use url::Url;
 
 use super::{Courier, Undelivered, in_time};
-use crate::checks::http::get::{self, Keep, Response};
-use crate::checks::http::host_and_port;
 
 /// Its URL is a secret, since that is all it takes to post.
 #[derive(Clone)]
@@ -61,7 +60,7 @@ impl Webhook {
 }
 
 impl Courier {
-    pub async fn post(&self, webhook: &Webhook, json: String) -> Result<(), Undelivered> {
+    pub(crate) async fn post(&self, webhook: &Webhook, json: String) -> Result<(), Undelivered> {
         in_time(&webhook.host, self.post_once(webhook, json)).await
     }
 
@@ -84,8 +83,7 @@ impl Courier {
             request = request.header(header::AUTHORIZATION, value);
         }
         // Neither the body nor a location is quoted, since either may repeat the URL.
-        let Response::Page(page) = get::send(peer, tls, url, request, json, Keep::Nothing).await?
-        else {
+        let Response::Page(page) = send(peer, tls, url, request, json, Keep::Nothing).await? else {
             return Err(Undelivered::Channel(format!(
                 "{host} answered with a redirect, which is not followed; set `url` to where it leads"
             )));

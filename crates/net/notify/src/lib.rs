@@ -1,0 +1,14 @@
+//! The wording and delivery of alerts.
+//!
+//! A [`Message`] holds [`Notice`]s, in no language. An [`AlertChannel`] words it for its receiver,
+//! and a [`Courier`] carries it there. Why an alert is raised, and retries, belong to the caller.
+
+mod channel;
+mod courier;
+mod message;
+mod wording;
+
+pub use channel::{AlertChannel, AlertReceiver};
+pub use courier::{Courier, MailAddress, MailServer, MailTls, Undelivered, Webhook};
+pub use message::{Kind, Message, Notice, new_id, whole_second};
+pub use wording::AlertLanguage;

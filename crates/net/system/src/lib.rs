@@ -1,0 +1,17 @@
+//! What the network side needs of the operating system. It does not know the monitor.
+//!
+//! Where systems differ, a module has one file for each. `unsupported.rs` stands in for the others.
+
+pub mod icmp;
+#[cfg_attr(target_os = "linux", path = "inbound/linux.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "inbound/unsupported.rs")]
+mod inbound;
+mod interfaces;
+mod neighbours;
+mod own_links;
+pub mod process;
+
+pub use inbound::{Backlog, Origin, Responder};
+pub use interfaces::OwnAddresses;
+pub use neighbours::{Neighbour, confirmed_neighbours, own_neighbours};
+pub use own_links::{OWN_LINK_REASON, OwnLinks};
