@@ -11,6 +11,11 @@ sys.path.append(str(ROOT / "tests/ask"))
 
 
 @pytest.fixture
-def terminal(tmp_path):
+def lab(tmp_path):
     with Lab(tmp_path) as lab:
-        yield Terminal(lab.host("laptop"), tmp_path / "home")
+        yield lab
+
+
+@pytest.fixture
+def terminal(lab, tmp_path):
+    return Terminal(lab.host("laptop"), tmp_path / "home")

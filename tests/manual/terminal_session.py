@@ -10,6 +10,8 @@ from support.lab import Command, Host
 from support.paths import ROOT, built
 from support.processes import PATIENCE_SECONDS
 
+OLLAMA_PORT = 11434
+
 # Stands in for the two cargo commands of the manual, with executables that are already built.
 CARGO = r"""#!/bin/sh
 set -eu
@@ -25,6 +27,7 @@ class Terminal:
     def __init__(self, host: Host, home: Path):
         self.host = host
         self.home = home
+        self.directory = ROOT
         self.data = home / ".local/share/network-mcp"
         self.data.mkdir(mode=0o700, parents=True)
         cargo = home / "bin/cargo"
@@ -45,16 +48,19 @@ class Terminal:
         ]
         # With `exec`, a signal reaches the program and not a shell.
         shell = ["sh", "-c", f"exec {line}"]
-        return self.host.command("env", "-i", f"--chdir={ROOT}", *environment, *shell)
+        return self.host.command("env", "-i", f"--chdir={self.directory}", *environment, *shell)
 
-    def run(self, line: str, status: int = 0) -> subprocess.CompletedProcess[str]:
-        done = subprocess.run(
+    def attempt(self, line: str) -> subprocess.CompletedProcess[str]:
+        return subprocess.run(
             self.command(line),
             input="",
             capture_output=True,
             encoding="utf-8",
             timeout=PATIENCE_SECONDS,
         )
+
+    def run(self, line: str, status: int = 0) -> subprocess.CompletedProcess[str]:
+        done = self.attempt(line)
         assert done.returncode == status, f"{line}\n{done.stdout}{done.stderr}"
         return done
 

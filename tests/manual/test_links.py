@@ -2,7 +2,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pytest
-from markdown_pages import PAGES, anchors, links
+from markdown_pages import GUIDES, PAGES, anchors, links
 
 from support.paths import ROOT
 
@@ -34,6 +34,8 @@ def test_a_missing_file_or_heading_is_found(tmp_path):
     assert broken_links(page) == ["page.md#comment", "gone.png"]
 
 
-def test_the_readme_leads_to_every_page():
+def test_the_readme_or_a_guide_leads_to_every_page():
     readme = ROOT / "README.md"
-    assert set(PAGES) - {readme, *(target(readme, link) for link in links(readme))} == set()
+    assert set(GUIDES) <= {target(readme, link) for link in links(readme)}
+    linked = {target(index, link) for index in [readme, *GUIDES] for link in links(index)}
+    assert set(PAGES) - {readme, *linked} == set()

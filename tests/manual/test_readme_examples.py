@@ -10,7 +10,7 @@ import pytest
 from asking import listen
 from markdown_pages import code_blocks
 from scripted_model import ScriptedModel
-from terminal_session import Terminal
+from terminal_session import OLLAMA_PORT, Terminal
 from turns import Call
 
 from support.paths import ROOT
@@ -18,7 +18,6 @@ from support.processes import http_server, stdio_server, wait_until
 
 READMES = [ROOT / "README.md", ROOT / "README.ja.md"]
 MCP = "http://127.0.0.1:8089/mcp"
-OLLAMA_PORT = 11434
 
 
 def commands(readme: Path) -> list[str]:

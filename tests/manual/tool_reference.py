@@ -56,7 +56,7 @@ def page(server: str, toolsets: dict[str, list[Json]], prompts: list[Json]) -> s
         f"# Tools of {server}",
         "This page is [generated](../../CONTRIBUTING.md#snapshots-and-the-tool-reference) "
         "from what the server tells a client.\n"
-        "The other pages describe the results, and "
+        "The [other pages](README.md#reference) describe the results, and "
         "[mcp.md](../mcp.md#arguments) has the rules for arguments and paging.",
         _table(["Toolset", "Tools"], contents),
     ]
