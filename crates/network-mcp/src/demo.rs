@@ -83,7 +83,6 @@ const NODES: [Node; 4] = [
 ];
 
 pub(crate) async fn start(monitor: &Arc<Monitor>) -> Result<Demo> {
-    monitor.mark_simulated();
     // Only Linux answers on all of 127.0.0.0/8. Elsewhere the devices share the default address.
     let lines = OFFICE
         .lines()
@@ -100,8 +99,12 @@ pub(crate) async fn start(monitor: &Arc<Monitor>) -> Result<Demo> {
     }
     // So that the very first calls show the faults and the links. What is slower still is shown later.
     let is_ready = || {
-        let links = monitor.topology(monitor.site()).links().count();
-        let pollings = monitor.pollings();
+        let links = monitor
+            .topologies()
+            .topology(monitor.site())
+            .links()
+            .count();
+        let pollings = monitor.inventory().pollings();
         links >= NODES.len() - 1 && pollings.iter().all(|view| view.status.polled.is_some())
     };
     let first_readings = async {
@@ -133,6 +136,7 @@ async fn add(monitor: &Monitor, node: &Node, device: &Device) -> Result<()> {
         ..DeviceEdit::default()
     };
     monitor
+        .editor()
         .add_node_without_ping(
             CALLER,
             DeviceEdit {
@@ -142,7 +146,7 @@ async fn add(monitor: &Monitor, node: &Node, device: &Device) -> Result<()> {
         )
         .await?;
     if node.name == "switch" {
-        monitor.add_network(CALLER, edit).await?;
+        monitor.editor().add_network(CALLER, edit).await?;
     }
     for (name, watch) in node.pollings {
         let (kind, edit) = watch.polling(device)?;
@@ -152,7 +156,10 @@ async fn add(monitor: &Monitor, node: &Node, device: &Device) -> Result<()> {
             timeout: Some(TIMEOUT),
             ..edit
         };
-        monitor.add_polling(CALLER, node.name, kind, edit).await?;
+        monitor
+            .editor()
+            .add_polling(CALLER, node.name, kind, edit)
+            .await?;
     }
     Ok(())
 }

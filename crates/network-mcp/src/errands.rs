@@ -106,9 +106,9 @@ fn named_device(
         .chain(before_port)
         .filter(|name| name.parse::<IpAddr>().is_err())
     {
-        let found = match site.and_then(|site| monitor.device_named(name, site)) {
+        let found = match site.and_then(|site| monitor.inventory().device_named(name, site)) {
             Some(device) => Some(device),
-            None => monitor.device_with_name_or_id(name)?,
+            None => monitor.inventory().device_with_name_or_id(name)?,
         };
         if let Some(device) = found {
             return Ok(Some((device, target[name.len()..].to_owned())));
@@ -131,11 +131,12 @@ impl Upstream for OtherSite {
         Box::pin(async move {
             let OtherSite { monitor, site } = self;
             if monitor
+                .cluster()
                 .members()
                 .iter()
                 .all(|member| member.lease.site != *site)
             {
-                monitor.check_site(site)?;
+                monitor.inventory().check_site(site)?;
                 return Err(ToolError::new(format!(
                     "no monitor is running at the site {site}, so nothing can be probed from there"
                 )));
@@ -219,7 +220,7 @@ async fn run(
             targets,
         } = serde_json::from_slice(&request).ok()?;
         // The call may be about a node that was added a moment ago.
-        monitor.catch_up().await.ok();
+        monitor.replication().catch_up().await.ok();
         let attachment = Arc::new(targets.into_policy().ok()?);
         let context = RelayContext {
             time_left,

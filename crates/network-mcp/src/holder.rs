@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use jiff::Timestamp;
 use mcp_kit::Server;
 use net_mib::MibLibrary;
 use net_model::Credentials;
-use net_monitor::{GeoIp, Monitor, MonitorSettings, Whereabouts};
+use net_monitor::{Clock, GeoIp, Monitor, MonitorSettings, ReceiverSettings, Whereabouts};
 use net_probe::Prober;
 use net_store::Store;
 use tokio::task::JoinHandle;
@@ -25,19 +26,31 @@ pub(crate) struct Holder {
     lock: Lock,
 }
 
-/// Loads the monitor, which polls nothing yet.
+/// Loads the monitor for a command that reads or edits the store, and does not start it.
 pub(crate) async fn open_monitor(config: &Config) -> Result<Arc<Monitor>> {
+    open(config, settings(config)).await
+}
+
+async fn open(config: &Config, settings: MonitorSettings) -> Result<Arc<Monitor>> {
     let mibs = Arc::new(MibLibrary::open(config.directory.mibs())?);
     let prober = Prober::new(config.policy.clone(), config.profiles.clone(), mibs);
     let store = Store::open_within(&config.database(), Some(&config.retention)).await?;
-    let settings = MonitorSettings {
+    Ok(Monitor::open(store, prober, Clock::new(Timestamp::now), settings).await?)
+}
+
+fn settings(config: &Config) -> MonitorSettings {
+    MonitorSettings {
         site: config.site.clone(),
         name: monitor_name(config),
+        data_directory: config.directory.path().to_owned(),
         retention: config.retention,
-    };
-    let monitor = Monitor::open(store, prober, settings).await?;
-    monitor.set_discovery(config.discovery);
-    Ok(monitor)
+        collection: config.collection,
+        arp: config.arp,
+        discovery: config.discovery,
+        alerts: config.alerts.clone(),
+        is_simulated: config.is_demo,
+        ..MonitorSettings::default()
+    }
 }
 
 fn monitor_name(config: &Config) -> String {
@@ -48,7 +61,7 @@ fn monitor_name(config: &Config) -> String {
     format!("{}:{}", net_monitor::machine_name(), directory.display())
 }
 
-async fn receive(monitor: &Arc<Monitor>, config: &Config, command: HolderCommand) -> Result<()> {
+fn receiver_settings(config: &Config, command: HolderCommand) -> Result<ReceiverSettings> {
     let mut settings = config.receivers.clone();
     settings.syslog_over_tcp = matches!(command, HolderCommand::Serve);
     for address in settings.syslog.iter().chain(&settings.trap) {
@@ -63,7 +76,7 @@ async fn receive(monitor: &Arc<Monitor>, config: &Config, command: HolderCommand
     {
         access.engine_id = receivers::engine_id(&config.directory)?;
     }
-    Ok(monitor.receive(&settings).await?)
+    Ok(settings)
 }
 
 impl Holder {
@@ -74,18 +87,20 @@ impl Holder {
             geoip: geoip.transpose().context("--geoip")?,
             rdap: config.rdap.clone(),
         };
-        let monitor = open_monitor(config).await?;
-        monitor.set_whereabouts(whereabouts);
-        monitor.collect(config.collection);
+        let settings = MonitorSettings {
+            receivers: receiver_settings(config, command)?,
+            whereabouts,
+            ..settings(config)
+        };
+        let monitor = open(config, settings).await?;
         let info = HolderInfo {
             command,
             pid: std::process::id(),
             home: config.home(),
         };
         let listen = async {
-            receive(&monitor, config, command).await?;
-            monitor.join().await?;
             let server = tools::server(Arc::clone(&monitor), config)?;
+            monitor.start().await?;
             let relay = Listener::start(config, info, server.clone(), Arc::clone(&monitor))
                 .with_context(|| format!("cannot make a Unix socket in {directory}"))?;
             anyhow::Ok((server, relay))
@@ -97,10 +112,6 @@ impl Holder {
                 return Err(error);
             }
         };
-        monitor.alert(&config.alerts);
-        monitor.start();
-        monitor.watch_addresses(config.arp);
-        monitor.watch_resources(directory.path().to_owned());
         tracing::info!("monitoring {}, from {directory}", config.home());
         let stopping = CancellationToken::new();
         let errands = tokio::spawn(errands::run_for_others(

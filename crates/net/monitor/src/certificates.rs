@@ -28,7 +28,7 @@ pub struct WatchedServer {
 impl Monitor {
     /// In order of host and port. A server with several pollings comes once, from the latest poll.
     pub fn watched_servers(&self, now: Timestamp) -> Vec<WatchedServer> {
-        let inventory = self.inventory.lock();
+        let inventory = self.inventory().lock();
         let pollings = inventory.pollings.values();
         let mut servers: Vec<_> = pollings
             .filter(|entry| entry.job.polling.level != Level::Off)

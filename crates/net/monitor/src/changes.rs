@@ -12,7 +12,7 @@ use net_diagnose::changes::{
 use net_model::{Aliases, Device, DeviceId, Event, EventKind, EventLevel, Level};
 use tokio::time::Instant;
 
-use crate::agents::AGENT;
+use crate::collect::AGENT;
 use crate::{Error, Monitor};
 
 /// Syslog is searched further when it is all that was asked for.
@@ -49,16 +49,18 @@ struct Events {
 
 impl Surroundings for Monitor {
     fn causes_among(&self, down: &HashSet<DeviceId>) -> HashMap<DeviceId, DeviceId> {
-        self.sites()
+        self.inventory()
+            .sites()
             .iter()
-            .flat_map(|site| self.topology(site).causes_among(down))
+            .flat_map(|site| self.topologies().topology(site).causes_among(down))
             .collect()
     }
 
     fn is_still_polled(&self, event: &Event) -> bool {
-        let inventory = self.inventory.lock();
+        let inventory = self.inventory().lock();
         let device = event.node.and_then(|id| inventory.device(id));
-        if event.subject == AGENT && device.is_some_and(|it| self.is_agent_watched(&it)) {
+        if event.subject == AGENT && device.is_some_and(|it| self.collector().is_agent_watched(&it))
+        {
             return true;
         }
         let mut pollings = event
@@ -72,7 +74,7 @@ impl Surroundings for Monitor {
     }
 
     fn was_planned(&self, event: &Event) -> bool {
-        let inventory = self.inventory.lock();
+        let inventory = self.inventory().lock();
         let is_its_polling = |id| {
             inventory
                 .pollings
@@ -93,12 +95,12 @@ impl Surroundings for Monitor {
 impl Monitor {
     pub async fn changes(self: &Arc<Self>, query: ChangeQuery) -> Result<Changes, Error> {
         let aliases = match &query.device {
-            Some(device) => Some(self.aliases(device).await?),
+            Some(device) => Some(self.receivers().aliases(device).await?),
             None => None,
         };
         let device = query.device.as_ref().zip(aliases.as_ref());
         let log = |device| Log {
-            store: &self.store,
+            store: self.store(),
             window: query.window.clone(),
             device,
             notes: Vec::new(),
@@ -127,7 +129,7 @@ impl Monitor {
             events.handovers = whole_log
                 .read(EventKind::ArpWatch, &[EventLevel::Warn])
                 .await?;
-            events.arp_watched_since = self.store.first_event_time(EventKind::ArpWatch).await?;
+            events.arp_watched_since = self.store().first_event_time(EventKind::ArpWatch).await?;
         }
         let mut notes = log.notes;
         if query.wants(Kind::Syslog) {
@@ -157,7 +159,7 @@ impl Monitor {
                 self,
             ));
             let node_of = |event: &Event| {
-                let inventory = self.inventory.lock();
+                let inventory = self.inventory().lock();
                 let network = inventory.networks.named(&event.node_name, &event.site)?;
                 Some(inventory.device(network.id)?.node()?.id)
             };
@@ -171,7 +173,7 @@ impl Monitor {
             changes.extend(changes::fold_ports(ports));
         }
         if query.wants(Kind::NewDevice) {
-            let mut sites = self.sites();
+            let mut sites = self.inventory().sites();
             sites.insert(self.site().to_owned());
             changes.extend(
                 sites
@@ -201,7 +203,7 @@ impl Monitor {
         };
         let named = |NewPattern { mut change, sender }| {
             if change.node.is_empty() {
-                let (inventory, address) = (self.inventory.lock(), sender.to_string());
+                let (inventory, address) = (self.inventory().lock(), sender.to_string());
                 let mut nodes = inventory.nodes.at(&address).filter(|node| {
                     query
                         .device
@@ -218,7 +220,7 @@ impl Monitor {
             change
         };
         Ok(search
-            .run(&self.store, notes)
+            .run(self.store(), notes)
             .await?
             .into_iter()
             .map(named)
@@ -226,17 +228,17 @@ impl Monitor {
     }
 
     fn new_devices(&self, site: &str, query: &ChangeQuery, events: &Events) -> Vec<Change> {
-        let topology = self.topology(site);
+        let topology = self.topologies().topology(site);
         let tables = Vec::from_iter(
             topology
                 .devices()
                 .filter(|it| it.agent().is_some())
-                .filter_map(|it| self.survey(it).tables),
+                .filter_map(|it| self.surveys().of(it).tables),
         );
         let handovers = events.handovers.iter().filter(|event| event.site == site);
         let sightings = Sightings {
             tables,
-            addresses: self.addresses_at(site),
+            addresses: self.addresses().addresses_at(site),
             handovers: handovers
                 .filter_map(|it| Some((it.subject.parse().ok()?, it.time)))
                 .collect(),

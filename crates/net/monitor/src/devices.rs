@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use net_model::{Device, DeviceId, Invalid, Network, Node};
 
+use crate::Error;
+use crate::inventory::SharedInventory;
 use crate::inventory::{CANDIDATES, Inventory};
-use crate::{Error, Monitor};
 
 impl Inventory {
     fn are_twins(&self, node: &Node, network: &Network) -> bool {
@@ -61,15 +62,15 @@ impl Inventory {
     }
 }
 
-impl Monitor {
+impl SharedInventory {
     /// Of every site: the nodes by name, and then the networks that are no node.
     pub fn devices(&self) -> Vec<Device> {
-        self.inventory.lock().devices().collect()
+        self.lock().devices().collect()
     }
 
     /// Those that have a device.
     pub fn sites(&self) -> BTreeSet<String> {
-        let inventory = self.inventory.lock();
+        let inventory = self.lock();
         let nodes = inventory.nodes.iter().map(|it| &it.site);
         let sites: BTreeSet<_> = nodes
             .chain(inventory.networks.iter().map(|it| &it.site))
@@ -79,7 +80,7 @@ impl Monitor {
 
     pub fn check_site(&self, site: &str) -> Result<(), Invalid> {
         let mut sites = self.sites();
-        sites.insert(self.site().to_owned());
+        sites.insert(self.site.clone());
         if sites.contains(site) {
             return Ok(());
         }
@@ -90,7 +91,7 @@ impl Monitor {
     }
 
     pub fn device_with_name_or_id(&self, given: &str) -> Result<Option<Device>, Error> {
-        let inventory = self.inventory.lock();
+        let inventory = self.lock();
         Ok(match inventory.nodes.by_id_or_name(given)? {
             Some(node) => Some(inventory.node_as_device(node)),
             None => inventory
@@ -101,7 +102,7 @@ impl Monitor {
     }
 
     pub fn device_named(&self, name: &str, site: &str) -> Option<Device> {
-        let inventory = self.inventory.lock();
+        let inventory = self.lock();
         let node = inventory
             .nodes
             .named(name, site)
@@ -110,7 +111,7 @@ impl Monitor {
     }
 
     pub fn device_with_id(&self, id: DeviceId) -> Option<Device> {
-        self.inventory.lock().device(id)
+        self.lock().device(id)
     }
 
     /// A node, or else a network, by ID, name or address, or else by an address that its agent lists.
@@ -150,7 +151,7 @@ impl Monitor {
     }
 
     fn device_as_entered(&self, given: &str) -> Result<Device, Error> {
-        let inventory = self.inventory.lock();
+        let inventory = self.lock();
         match inventory.nodes.find(given) {
             Ok(node) => Ok(inventory.node_as_device(node)),
             Err(no_node @ Error::NotFound { .. }) => match inventory.networks.find(given) {

@@ -4,15 +4,16 @@ use std::sync::Arc;
 
 use net_model::{Device, Level, Polling, PollingKind};
 
-use crate::{Destination, Monitor, PollingType};
+use crate::inventory::SharedInventory;
+use crate::{Destination, PollingType};
 
-impl Monitor {
+impl SharedInventory {
     /// First the one that says best whether the node is up, which is a ping if it has one.
     pub fn pollings_by_rank(&self, device: &Device) -> Vec<Arc<Polling>> {
         let mut pollings: Vec<_> = match device {
             Device::Network(network) => return vec![Arc::new(network.polling())],
             Device::Node(node) | Device::Both(node, _) => {
-                let inventory = self.inventory.lock();
+                let inventory = self.lock();
                 let entries = inventory.pollings_of(node.id);
                 entries.map(|it| Arc::clone(&it.job.polling)).collect()
             }

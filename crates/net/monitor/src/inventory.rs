@@ -7,12 +7,18 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use foldhash::HashMap;
+use jiff::Timestamp;
 use net_diagnose::Reach;
-use net_model::{DeviceId, Network, Node, PollingId, PollingStatus, State};
+use net_model::{DeviceId, Maintenance, Network, Node, PollingId, PollingStatus, State};
+use parking_lot::{Mutex, MutexGuard};
 
-use crate::Error;
-use crate::poll::Job;
+use crate::job::Job;
 use crate::reach::LastAnswer;
+use crate::surveys::SharedSurveys;
+use crate::{Clock, Error};
+
+/// A device with this as both of its coordinates has not been placed on the map.
+pub const DEFAULT_POSITION: i32 = 64;
 
 /// How many candidates an ambiguous name lists.
 pub(crate) const CANDIDATES: usize = 10;
@@ -233,7 +239,7 @@ pub(crate) struct Inventory {
     /// The imported ones. Those of a removed device stay here, and are passed over.
     pub(crate) links: Vec<net_model::Link>,
     /// Past ones too, in order of start.
-    pub(crate) maintenance: HashMap<DeviceId, Vec<net_model::Maintenance>>,
+    pub(crate) maintenance: HashMap<DeviceId, Vec<Maintenance>>,
     /// Grows with each edit, for those who keep something made from them.
     pub(crate) edition: Arc<AtomicU64>,
 }
@@ -303,6 +309,16 @@ impl Inventory {
             .map(|id| &self.pollings[id])
     }
 
+    /// With no polling, only the windows of the whole node count.
+    pub(crate) fn muted_until(
+        &self,
+        device: DeviceId,
+        polling: Option<PollingId>,
+        now: Timestamp,
+    ) -> Option<Timestamp> {
+        Maintenance::muted_until(self.maintenance.get(&device)?, polling, now)
+    }
+
     pub(crate) fn find_polling(&self, given: &str) -> Result<&PollingEntry, Error> {
         let entry = given
             .trim()
@@ -322,5 +338,71 @@ impl Inventory {
             _ => State::Warn,
         });
         pollings.chain(agent).max().unwrap_or_default()
+    }
+}
+
+/// The inventory that all services share.
+pub struct SharedInventory {
+    pub(crate) site: String,
+    pub(crate) surveys: Arc<SharedSurveys>,
+    clock: Clock,
+    inventory: Mutex<Inventory>,
+    edition: Arc<AtomicU64>,
+    editing: tokio::sync::Mutex<()>,
+}
+
+impl SharedInventory {
+    pub(crate) fn new(site: String, clock: Clock, surveys: Arc<SharedSurveys>) -> SharedInventory {
+        let inventory = Inventory::default();
+        SharedInventory {
+            site,
+            clock,
+            surveys,
+            edition: Arc::clone(&inventory.edition),
+            inventory: Mutex::new(inventory),
+            editing: tokio::sync::Mutex::default(),
+        }
+    }
+
+    pub(crate) fn lock(&self) -> MutexGuard<'_, Inventory> {
+        self.inventory.lock()
+    }
+
+    /// An edit holds this from its first look at the inventory until both the store and the
+    /// inventory have the change.
+    pub(crate) async fn lock_edits(&self) -> tokio::sync::MutexGuard<'_, ()> {
+        self.editing.lock().await
+    }
+
+    /// The edition grows with each edit. Reading it takes no lock.
+    pub(crate) fn edition(&self) -> u64 {
+        self.edition.load(Ordering::Acquire)
+    }
+
+    /// Outdates whatever was made from the inventory.
+    pub(crate) fn bump_edition(&self) {
+        self.edition.fetch_add(1, Ordering::Release);
+    }
+
+    /// The nodes are in order of name.
+    pub(crate) fn nodes_at(&self, site: &str) -> Vec<Arc<Node>> {
+        let inventory = self.inventory.lock();
+        let nodes = inventory.nodes.iter();
+        nodes.filter(|node| node.site == site).cloned().collect()
+    }
+
+    /// Past, running and planned, in order of start.
+    pub fn maintenance(&self, device: DeviceId) -> Vec<Maintenance> {
+        let inventory = self.inventory.lock();
+        inventory
+            .maintenance
+            .get(&device)
+            .cloned()
+            .unwrap_or_default()
+    }
+
+    /// When the maintenance that is running ends. With no polling, only that of the whole node counts.
+    pub fn muted_until(&self, device: DeviceId, polling: Option<PollingId>) -> Option<Timestamp> {
+        self.lock().muted_until(device, polling, self.clock.now())
     }
 }

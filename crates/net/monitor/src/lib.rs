@@ -1,65 +1,76 @@
 //! What runs all the time: it polls on schedule, keeps states, and writes both to the store.
 //!
-//! The [`Monitor`] holds the whole inventory in memory, so reading it costs no query. An edit is
+//! Each folder but `expect` is a service, which owns its state and is made from its settings, some
+//! handles and the services beneath it. The [`Monitor`] only builds, starts and stops them.
+//!
+//! The whole inventory is in memory, so reading it costs no query. An edit is
 //! committed to the store before anyone sees it. How to measure is left to `net-probe`, and how to
 //! store to `net-store`. It knows nothing of MCP.
 
 mod addresses;
-mod agents;
 mod alerts;
 mod certificates;
 mod changes;
 mod clock;
+mod cluster;
 mod collect;
-mod conditions;
 mod devices;
 mod discovery;
+mod dispatch;
 mod edit;
 mod error;
+mod event_log;
+mod excerpt;
 mod expect;
-mod gaps;
+mod handles;
 mod history;
+mod housekeeping;
 mod inventory;
-mod maps;
+mod job;
 mod monitor;
-mod own_faults;
-mod poll;
+mod outbox;
+mod poller;
 mod polling_names;
-mod ports;
-mod positions;
 mod problems;
 mod reach;
 mod receive;
-mod rescue;
-mod resources;
+mod rechecks;
+mod replication;
 mod schedule;
-mod silence;
 mod status;
 mod surveys;
-mod team;
-mod unusual;
+mod tasks;
+mod topology;
+mod transitions;
 mod views;
 mod vitals;
 mod whereabouts;
 
-pub use addresses::{ArpSettings, vendor};
-pub use alerts::{AlertQueue, AlertSettings, AlertTiming};
+pub use addresses::{Addresses, ArpSettings, vendor};
+pub use alerts::{AlertSettings, AlertTiming};
 pub use certificates::WatchedServer;
 pub use changes::{ChangeQuery, Changes};
-pub use collect::{CollectionSettings, InterfacesView};
+pub use clock::Clock;
+pub use cluster::Cluster;
+pub use collect::{CollectionSettings, Collector, InterfacesView};
 pub use discovery::{
-    AddedHost, Adoption, DiscoverySettings, FoundAgent, FoundHost, Scan, ScanError, ScanRequest,
+    AddedHost, Adoption, Discovery, DiscoverySettings, FoundAgent, FoundHost, Scan, ScanError,
+    ScanRequest,
 };
-pub use edit::{
-    BulkEdit, DEFAULT_ICON, DEFAULT_POSITION, DeviceEdit, Edited, Planning, PollingEdit,
-};
+pub use edit::{BulkEdit, DEFAULT_ICON, DeviceEdit, Edited, Editor, Planning, PollingEdit};
 pub use error::Error;
-pub use monitor::{Monitor, MonitorSettings};
+pub use housekeeping::{Housekeeping, ResourceSample, machine_name};
+pub use inventory::{DEFAULT_POSITION, SharedInventory};
+pub use monitor::{Monitor, MonitorSettings, StartError};
 pub use net_probe::{Destination, POLLING_TYPES, PollingType};
-pub use problems::{Problem, Subject};
-pub use receive::{BindError, ReceiverCounts, ReceiverSettings};
-pub use resources::{ResourceSample, machine_name};
+pub use outbox::{AlertQueue, Outbox};
+pub use poller::{Poller, Workload};
+pub use problems::{HealthFault, Problem, Problems, Subject};
+pub use receive::{BindError, ReceiverCounts, ReceiverSettings, Receivers};
+pub use replication::Replication;
 pub use status::Status;
+pub use surveys::SharedSurveys;
+pub use topology::Topologies;
 pub use views::{KnownTarget, NodeView, PollingView};
-pub use vitals::{Ailment, ProcessUsage, Workload};
+pub use vitals::ProcessUsage;
 pub use whereabouts::{GeoIp, GeoIpError, Place, Whereabouts};

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use net_model::{Device, Invalid, Polling};
 
-use crate::{Error, Monitor};
+use crate::Error;
+use crate::inventory::SharedInventory;
 
 const MOST_NAMES_OFFERED: usize = 20;
 
-impl Monitor {
+impl SharedInventory {
     /// By ID, else by name, else by its type, its mode or whole words of its name.
     pub fn polling_of(&self, device: &Device, given: &str) -> Result<Arc<Polling>, Error> {
         let (mut pollings, given) = (self.pollings_by_rank(device), given.trim());

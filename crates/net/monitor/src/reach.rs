@@ -1,68 +1,13 @@
-//! Whether a device can be reached, and the polls out of turn that settle this for those around it.
-//!
-//! Without those, the nodes behind a failed router would for one interval each look like an outage of
-//! their own, and again after it recovers.
+//! Whether a node can be reached, as its pollings tell.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
-use std::time::Duration;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use net_diagnose::Reach;
-use net_model::{Device, DeviceId, PollingKind, PollingStatus, State};
+use net_model::{DeviceId, PollingStatus, State};
 use net_probe::{CONNECTION_REFUSED, Destination};
-use parking_lot::Mutex;
-use tokio::sync::Notify;
-use tokio::time::Instant;
 
-use crate::Monitor;
-use crate::collect::Part;
 use crate::inventory::{Inventory, PollingEntry};
-use crate::monitor::CATCH_UP_STEP;
-use crate::schedule::Work;
-
-/// A host that flaps must not have its router polled without pause.
-const LEAST_GAP: SignedDuration = SignedDuration::from_secs(1);
-
-#[derive(Clone, Copy)]
-pub(crate) struct Turn {
-    pub(crate) has_failed: bool,
-    /// When the poll that showed it began.
-    pub(crate) time: Timestamp,
-}
-
-impl Turn {
-    pub(crate) fn between(before: State, after: &PollingStatus) -> Option<Turn> {
-        let has_failed = after.state.is_failure();
-        let is_turn =
-            has_failed != before.is_failure() && ![before, after.state].contains(&State::Unknown);
-        Some(Turn {
-            has_failed,
-            time: after.polled.filter(|_| is_turn)?,
-        })
-    }
-}
-
-#[derive(Default)]
-pub(crate) struct Ripples {
-    turns: Mutex<HashMap<DeviceId, Turn>>,
-    wake: Notify,
-    /// What was running when the way to its device opened again.
-    outdated: Mutex<HashSet<Work>>,
-}
-
-impl Ripples {
-    pub(crate) fn note(&self, device: DeviceId, turn: Option<Turn>) {
-        if let Some(turn) = turn {
-            self.turns.lock().insert(device, turn);
-            self.wake.notify_one();
-        }
-    }
-
-    pub(crate) fn take_outdated(&self, work: Work) -> bool {
-        self.outdated.lock().remove(&work)
-    }
-}
 
 /// A status does not keep this, and dates a silence too early if the polling was failing before.
 #[derive(Clone, Copy)]
@@ -91,6 +36,19 @@ impl PollingEntry {
     pub(crate) fn destination(&self) -> Option<Destination> {
         Some(self.job.polling_type().destination)
             .filter(|it| *it != Destination::Nowhere && self.status.state != State::Unknown)
+    }
+
+    pub(crate) fn is_answered(&self) -> bool {
+        self.status.values.get("rtt").is_some()
+    }
+
+    /// Whether it fell silent with its device. One that went on answering has a fault of its own.
+    pub(crate) fn shares_silence(&self, device: Reach) -> bool {
+        let own = self.reach();
+        own.is_silent()
+            && self.destination().is_some()
+            && device.is_silent()
+            && !device.was_silent_at(own.last_answer())
     }
 
     pub(crate) fn reach(&self) -> Reach {
@@ -152,119 +110,5 @@ impl Inventory {
             }
             _ => Reach::Unknown,
         }
-    }
-}
-
-impl Monitor {
-    /// A network with no polling to tell is known only by the reading of its ports, and the ping that follows a failed one.
-    pub(crate) fn reach(&self, inventory: &Inventory, device: &Device) -> Reach {
-        let polled = device
-            .node()
-            .map_or(Reach::Unknown, |it| inventory.reach(it.id));
-        if polled != Reach::Unknown || device.network().is_none() {
-            return polled;
-        }
-        let Some(agent) = self.agent_status(device) else {
-            return Reach::Unknown;
-        };
-        let last_read = self.last_reading_time(device);
-        match agent.state {
-            State::Unknown => Reach::Unknown,
-            State::Low => Reach::Silent {
-                since: agent.since,
-                answered: last_read,
-            },
-            _ => Reach::Answers(last_read.unwrap_or(agent.since).max(agent.since)),
-        }
-    }
-
-    pub(crate) fn last_reading_time(&self, device: &Device) -> Option<Timestamp> {
-        self.survey(device).interfaces.map(|reading| reading.read)
-    }
-
-    pub(crate) fn hasten_pings(&self, inventory: &Inventory, node: DeviceId) {
-        let pollings = inventory.pollings_of(node).map(|it| &it.job.polling);
-        let pings = pollings.filter(|it| it.kind == PollingKind::Ping);
-        pings.for_each(|it| self.hasten(Work::Poll(it.id)));
-    }
-
-    pub(crate) async fn spread_turns(self: Arc<Self>) {
-        loop {
-            self.ripples.wake.notified().await;
-            let monitor = Arc::clone(&self);
-            tokio::task::spawn_blocking(move || monitor.poll_around_turns())
-                .await
-                .ok();
-        }
-    }
-
-    fn poll_around_turns(&self) {
-        let topology = self.topology(self.site());
-        let turns = std::mem::take(&mut *self.ripples.turns.lock());
-        let (mut done, mut start) = (HashSet::new(), Instant::now());
-        for (id, turn) in turns {
-            // One answer from a device outdates the silence of its other pollings too.
-            let itself = self.device_with_id(id).filter(|_| !turn.has_failed);
-            let mut devices = topology.sharing_fate_with(id);
-            devices.extend(&itself);
-            for device in devices
-                .into_iter()
-                .filter(|it| done.insert((it.id(), turn.has_failed)))
-            {
-                for (work, wait) in self.disagreeing(device, turn) {
-                    let is_waiting = self.hasten_to(work, start + wait);
-                    start += CATCH_UP_STEP;
-                    if !is_waiting && !turn.has_failed && !matches!(work, Work::Collect(..)) {
-                        self.ripples.outdated.lock().insert(work);
-                    }
-                }
-            }
-        }
-    }
-
-    /// What still says of a device what was true before the turn, and how long that must wait.
-    fn disagreeing(&self, device: &Device, turn: Turn) -> Vec<(Work, Duration)> {
-        let inventory = self.inventory.lock();
-        let agent = self.agent_status(device);
-        let agent_fails = agent.map(|it| it.state.is_failure());
-        let reading = match (device.agent(), device.network()) {
-            (Some((id, _)), network) if network.is_none_or(|it| it.id != id) => {
-                Some(Work::Collect(id, Part::Interfaces))
-            }
-            (_, network) => network.map(|it| Work::ReadPorts(it.id)),
-        };
-        // A node's own pollings notice its failure sooner than a reading would.
-        let disagrees =
-            agent_fails == Some(!turn.has_failed) && (!turn.has_failed || device.node().is_none());
-        let reading = reading.filter(|_| disagrees);
-        let reading = reading.map(|work| (work, LEAST_GAP.unsigned_abs()));
-        let Some(node) = device.node().map(|it| it.id) else {
-            return Vec::from_iter(reading);
-        };
-        let best = inventory
-            .pollings_of(node)
-            .filter_map(PollingEntry::destination)
-            .min();
-        let is_outdated = |entry: &&PollingEntry| match entry.reach() {
-            Reach::Answers(time) => {
-                turn.has_failed && time <= turn.time && entry.destination() == best
-            }
-            Reach::Silent { .. } => !turn.has_failed,
-            Reach::Unknown => false,
-        };
-        let now = Timestamp::now();
-        let probing = inventory
-            .pollings_of(node)
-            .filter(|entry| entry.destination().is_some());
-        let work = probing.filter(is_outdated).map(|entry| {
-            let rested = now.duration_since(entry.status.polled.unwrap_or(now));
-            (
-                Work::Poll(entry.job.polling.id),
-                (LEAST_GAP - rested)
-                    .clamp(SignedDuration::ZERO, LEAST_GAP)
-                    .unsigned_abs(),
-            )
-        });
-        work.chain(reading).collect()
     }
 }

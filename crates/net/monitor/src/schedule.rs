@@ -6,9 +6,14 @@ use std::time::Duration;
 use foldhash::HashMap;
 use jiff::Timestamp;
 use net_model::{DeviceId, PollingId};
-use tokio::time::Instant;
+use parking_lot::Mutex;
+use tokio::sync::Notify;
+use tokio::time::{Instant, timeout_at};
 
-use crate::collect::Part;
+use crate::clock::Clock;
+
+/// The pace at which work that was missed while the monitor was off is made up.
+pub(crate) const CATCH_UP_STEP: Duration = Duration::from_millis(1);
 
 /// Polls that fall within one tick start together, which saves a wake-up for each.
 const TICK_MILLISECONDS: u64 = 100;
@@ -20,6 +25,15 @@ pub(crate) enum Work {
     Poll(PollingId),
     Collect(DeviceId, Part),
     ReadPorts(DeviceId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Part {
+    Interfaces,
+    /// They name their ports by `ifIndex`, so the interfaces are read with them.
+    Tables,
+    /// Only the 32-bit counters of fast ports. Each reading of the interfaces says when.
+    Octets,
 }
 
 impl Work {
@@ -45,56 +59,113 @@ impl Work {
 }
 
 /// Work that is running is not in it, so nothing ever runs twice at once.
-#[derive(Default)]
 pub(crate) struct Schedule {
+    clock: Clock,
+    queue: Mutex<Queue>,
+    first_changed: Notify,
+}
+
+#[derive(Default)]
+struct Queue {
     by_time: BTreeSet<(Instant, Work)>,
     by_work: HashMap<Work, Instant>,
 }
 
-impl Schedule {
-    /// Returns whether it is now the first to be due.
-    pub(crate) fn set(&mut self, work: Work, due: Instant) -> bool {
-        self.cancel(work);
-        self.by_work.insert(work, due);
-        self.by_time.insert((due, work));
-        self.next_due() == Some(due)
-    }
-
-    /// As `set`, but only for work that waits for a later time.
-    pub(crate) fn hasten(&mut self, work: Work, due: Instant) -> bool {
-        self.by_work.get(&work).is_some_and(|later| *later > due) && self.set(work, due)
-    }
-
-    pub(crate) fn is_waiting(&self, work: Work) -> bool {
-        self.by_work.contains_key(&work)
-    }
-
-    pub(crate) fn cancel(&mut self, work: Work) {
+impl Queue {
+    fn cancel(&mut self, work: Work) {
         if let Some(due) = self.by_work.remove(&work) {
             self.by_time.remove(&(due, work));
         }
     }
 
+    fn next_due(&self) -> Option<Instant> {
+        self.by_time.first().map(|(due, _)| *due)
+    }
+}
+
+impl Schedule {
+    pub(crate) fn new(clock: Clock) -> Schedule {
+        Schedule {
+            clock,
+            queue: Mutex::default(),
+            first_changed: Notify::new(),
+        }
+    }
+
+    fn set(&self, queue: &mut Queue, work: Work, due: Instant) {
+        queue.cancel(work);
+        queue.by_work.insert(work, due);
+        queue.by_time.insert((due, work));
+        if queue.next_due() == Some(due) {
+            self.first_changed.notify_one();
+        }
+    }
+
+    pub(crate) fn run_after(&self, work: Work, wait: Duration) {
+        self.set(&mut self.queue.lock(), work, Instant::now() + wait);
+    }
+
+    /// Makes waiting work due now. Work that is running is left to finish.
+    pub(crate) fn hasten(&self, work: Work) {
+        self.hasten_to(work, Instant::now());
+    }
+
+    /// Returns whether the work was waiting.
+    pub(crate) fn hasten_to(&self, work: Work, due: Instant) -> bool {
+        let queue = &mut *self.queue.lock();
+        let planned = queue.by_work.get(&work).copied();
+        if planned > Some(due) {
+            self.set(queue, work, due);
+        }
+        planned.is_some()
+    }
+
+    /// Passes over the run that has just come due, because another monitor owns the work. The work
+    /// stays scheduled, so that taking over needs no more than its next run.
+    pub(crate) fn skip(&self, work: Work, interval: Duration) {
+        let later = Duration::from_millis(TICK_MILLISECONDS);
+        self.run_after(
+            work,
+            later + work.wait(interval, self.clock.now() + later, interval),
+        );
+    }
+
+    pub(crate) fn is_waiting(&self, work: Work) -> bool {
+        self.queue.lock().by_work.contains_key(&work)
+    }
+
+    pub(crate) fn cancel(&self, work: Work) {
+        self.queue.lock().cancel(work);
+    }
+
     pub(crate) fn len(&self) -> usize {
-        self.by_work.len()
+        self.queue.lock().by_work.len()
     }
 
     /// How long the first piece of work has been due.
     pub(crate) fn lag(&self, now: Instant) -> Duration {
-        self.next_due().map_or(Duration::ZERO, |due| now - due)
+        self.queue
+            .lock()
+            .next_due()
+            .map_or(Duration::ZERO, |due| now - due)
     }
 
-    pub(crate) fn next_due(&self) -> Option<Instant> {
-        self.by_time.first().map(|(due, _)| *due)
+    /// Takes up to `most` pieces of work that are due, each with the time when it was.
+    pub(crate) fn take_due(&self, now: Instant, most: usize) -> Vec<(Instant, Work)> {
+        let (queue, limit) = (&mut *self.queue.lock(), now + ROUNDING);
+        let due = queue.by_time.iter().take_while(|(due, _)| *due <= limit);
+        let batch = Vec::from_iter(due.take(most).copied());
+        batch.iter().for_each(|(_, work)| queue.cancel(*work));
+        batch
     }
 
-    pub(crate) fn take_due(&mut self, now: Instant) -> Option<(Instant, Work)> {
-        let (due, work) = *self
-            .by_time
-            .first()
-            .filter(|(due, _)| *due <= now + ROUNDING)?;
-        self.cancel(work);
-        Some((due, work))
+    /// Returns when some work may be due.
+    pub(crate) async fn wait(&self) {
+        let next_due = self.queue.lock().next_due();
+        match next_due {
+            Some(due) => drop(timeout_at(due, self.first_changed.notified()).await),
+            None => self.first_changed.notified().await,
+        }
     }
 }
 

@@ -2,16 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::atomic::Ordering;
 
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use net_model::{Log, State};
 
+use crate::excerpt::some_of;
 use crate::{Monitor, Problem, ReceiverCounts};
-
-/// How many cases of one kind of trouble are spelled out.
-const EXAMPLES: usize = 3;
 
 #[derive(Debug)]
 pub struct Status {
@@ -30,13 +27,6 @@ pub struct Status {
     /// The times in which nothing was monitored that ended in the last day, oldest first.
     pub gaps: Vec<Range<Timestamp>>,
     pub simulated: bool,
-}
-
-pub(crate) fn some_of(mut cases: impl Iterator<Item = String>, rest: &str) -> Vec<String> {
-    let mut lines: Vec<_> = cases.by_ref().take(EXAMPLES).collect();
-    let more = cases.count();
-    lines.extend((more > 0).then(|| format!("{more} {rest}")));
-    lines
 }
 
 /// In words, for those who read only `trouble`.
@@ -62,24 +52,25 @@ impl Monitor {
         let mut counts: BTreeMap<_, _> = State::ALL.iter().map(|state| (*state, 0)).collect();
         let mut elsewhere = 0;
         for view in self.nodes() {
-            elsewhere += usize::from(view.node.site != self.settings.site);
+            elsewhere += usize::from(view.node.site != self.site());
             *counts.entry(view.state).or_default() += 1;
         }
-        let now = Timestamp::now();
-        let mut problems = self.problems(now);
-        self.name_down_ports(&mut problems);
+        let now = self.clock().now();
+        let mut problems = self.problems().problems(now);
+        self.problems().name_down_ports(&mut problems);
 
-        let mut trouble = Vec::from_iter(self.store_error());
-        trouble.extend(self.maintenance_error.lock().clone());
-        let unmeasured = self.unmeasured(now).into_values().flatten();
+        let mut trouble = Vec::from_iter(self.problems().store_error());
+        trouble.extend(self.housekeeping().maintenance_error());
+        let unmeasured = self.problems().unmeasured(now).into_values().flatten();
         let unmeasured = unmeasured.map(|it| it.describe());
         trouble.extend(some_of(unmeasured, "more causes keep pollings unknown"));
         // As stored, since a silent site is one problem and not a trouble for each of its networks.
-        let networks = Vec::from_iter(self.inventory.lock().networks.iter().cloned());
+        let networks = Vec::from_iter(self.inventory().lock().networks.iter().cloned());
         let is_problem = |id| {
             let agent = self
+                .inventory()
                 .device_with_id(id)
-                .and_then(|it| self.agent_status(&it));
+                .and_then(|it| self.collector().agent_status(&it));
             agent.is_some_and(|it| it.state != State::Normal)
         };
         let unread = networks
@@ -92,31 +83,32 @@ impl Monitor {
             )
         });
         trouble.extend(some_of(unread, "more networks cannot be read"));
-        trouble.extend(self.store.warnings());
-        trouble.extend(self.address_trouble());
-        trouble.extend(self.trap_trouble());
-        trouble.extend(self.alerts.trouble());
+        trouble.extend(self.store().warnings());
+        trouble.extend(self.addresses().address_trouble());
+        trouble.extend(self.receivers().trap_trouble());
+        trouble.extend(self.outbox().trouble());
 
-        if elsewhere > 0 && !self.store.is_shared() {
+        if elsewhere > 0 && !self.store().is_shared() {
             trouble.push(format!(
                 "{elsewhere} nodes are not at the site {}, so this monitor does not poll them",
-                self.settings.site
+                self.site()
             ));
         }
-        let gaps = self.gaps(now);
+        let gaps = self.housekeeping().gaps(now);
         trouble.extend(gap_trouble(&gaps));
-        let receivers = self.receiver_counts();
+        let workload = self.poller().workload();
+        let receivers = self.receivers().receiver_counts();
         Status {
             counts,
             problems,
-            polls: self.polls.load(Ordering::Relaxed),
-            late_polls: self.late_polls.load(Ordering::Relaxed),
-            dropped: self.store.health().dropped
+            polls: workload.polls,
+            late_polls: workload.late_polls,
+            dropped: self.store().health().dropped
                 + receivers.values().map(|counts| counts.dropped).sum::<u64>(),
             receivers,
             trouble,
             gaps,
-            simulated: self.simulated.load(Ordering::Relaxed),
+            simulated: self.is_simulated(),
         }
     }
 }

@@ -1,34 +1,29 @@
-//! What was collected from devices, in memory, and its way to the store.
+//! What was collected from devices, in memory.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
+
 use std::time::Duration;
 
 use jiff::Timestamp;
 use net_model::{Device, DeviceId, Survey, SurveyPart};
-use net_store::{Change, PackedSurvey};
+use parking_lot::{Mutex, MutexGuard};
 
-use crate::Monitor;
-
-/// A reading that is lost with the process is simply taken again.
-const SAVE_INTERVAL: Duration = Duration::from_secs(5);
 /// How far ahead of this one the clock of another monitor may be, and still be believed.
 const MOST_CLOCK_LEAD: Duration = Duration::from_secs(3600);
-const PARTS_IN_A_COMMIT: usize = 1024;
 
 #[derive(Default)]
 pub(crate) struct Surveys {
     pub(crate) by_device: HashMap<DeviceId, Survey>,
     /// The agents that gave no answer after their last failed reading.
     pub(crate) unreached: HashSet<DeviceId>,
-    unsaved: HashSet<(DeviceId, SurveyPart)>,
+    pub(crate) unsaved: HashSet<(DeviceId, SurveyPart)>,
     /// Grows with each change that may bear on the topology.
     pub(crate) edition: u64,
 }
 
 impl Surveys {
-    pub(crate) fn take_newer(&mut self, stored: HashMap<DeviceId, Survey>) {
-        let latest = Timestamp::now() + MOST_CLOCK_LEAD;
+    pub(crate) fn take_newer(&mut self, stored: HashMap<DeviceId, Survey>, now: Timestamp) {
+        let latest = now + MOST_CLOCK_LEAD;
         for (id, stored) in stored {
             let survey = self.by_device.entry(id).or_default();
             let had_interfaces = survey.interfaces.is_some();
@@ -73,49 +68,15 @@ impl Surveys {
     }
 }
 
-impl Monitor {
-    pub fn survey(&self, device: &Device) -> Survey {
-        self.surveys.lock().of_device(device)
+#[derive(Default)]
+pub struct SharedSurveys(Mutex<Surveys>);
+
+impl SharedSurveys {
+    pub(crate) fn lock(&self) -> MutexGuard<'_, Surveys> {
+        self.0.lock()
     }
 
-    pub(crate) async fn keep_saving_surveys(self: Arc<Self>) {
-        loop {
-            tokio::time::sleep(SAVE_INTERVAL).await;
-            if self.outage().is_none() {
-                self.save_surveys().await;
-            }
-        }
-    }
-
-    pub(crate) async fn save_surveys(&self) {
-        let unsaved = Vec::from_iter(self.surveys.lock().unsaved.iter().copied());
-        for keys in unsaved.chunks(PARTS_IN_A_COMMIT) {
-            // An edit that makes a device forget its survey must not be undone.
-            let _editing = self.editing.lock().await;
-            let taken: Vec<_> = {
-                let surveys = &mut *self.surveys.lock();
-                let take = |&(id, part): &_| {
-                    surveys.unsaved.remove(&(id, part));
-                    Some((id, part, surveys.by_device.get(&id)?.clone()))
-                };
-                keys.iter().filter_map(take).collect()
-            };
-            let packing = tokio::task::spawn_blocking(move || {
-                let packed = taken
-                    .iter()
-                    .map(|(id, part, survey)| PackedSurvey::new(*id, *part, survey));
-                packed.collect()
-            });
-            let Ok(packed) = packing.await else { return };
-            // The store reports its own trouble.
-            if self
-                .store
-                .commit(vec![Change::PutSurveys(packed)])
-                .await
-                .is_err()
-            {
-                return self.surveys.lock().unsaved.extend(keys);
-            }
-        }
+    pub fn of(&self, device: &Device) -> Survey {
+        self.lock().of_device(device)
     }
 }

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use net_model::{DeviceId, Network, Node, Polling, PollingStatus, Secret, SnmpSettings, State};
 
-use crate::inventory::{Inventory, PollingEntry};
+use crate::collect::with_reading;
+use crate::inventory::{Inventory, PollingEntry, SharedInventory};
 use crate::{Error, Monitor};
 
 #[derive(Clone, Debug)]
@@ -51,41 +52,10 @@ impl PollingEntry {
     }
 }
 
-impl Monitor {
-    /// In order of name.
-    pub fn nodes(&self) -> Vec<NodeView> {
-        let inventory = self.inventory.lock();
-        let agents = self.unread_agents(&inventory);
-        let view = |node: &Arc<Node>| {
-            let agent = agents.get(&node.id);
-            NodeView {
-                node: Arc::clone(node),
-                state: inventory.node_state(node.id, agent.map(|(_, it)| it.state)),
-            }
-        };
-        inventory.nodes.iter().map(view).collect()
-    }
-
-    pub(crate) fn node_view(&self, inventory: &Inventory, node: &Arc<Node>) -> NodeView {
-        let agent = self.agent_status(&inventory.node_as_device(node));
-        NodeView {
-            node: Arc::clone(node),
-            state: inventory.node_state(node.id, agent.map(|it| it.state)),
-        }
-    }
-
-    /// In order of name.
-    pub fn networks(&self) -> Vec<Arc<Network>> {
-        let stored = Vec::from_iter(self.inventory.lock().networks.iter().cloned());
-        stored
-            .into_iter()
-            .map(|network| self.unless_silent(network))
-            .collect()
-    }
-
+impl SharedInventory {
     /// In order of their node's name, then their own.
     pub fn pollings(&self) -> Vec<PollingView> {
-        let inventory = self.inventory.lock();
+        let inventory = self.lock();
         let mut views = Vec::with_capacity(inventory.pollings.len());
         for node in inventory.nodes.iter() {
             inventory.add_polling_views(node, &mut views);
@@ -96,29 +66,63 @@ impl Monitor {
     /// In order of name.
     pub fn pollings_of(&self, node: &Arc<Node>) -> Vec<PollingView> {
         let mut views = Vec::new();
-        self.inventory.lock().add_polling_views(node, &mut views);
+        self.lock().add_polling_views(node, &mut views);
         views
     }
 
     /// By ID, name or address.
     pub fn node(&self, given: &str) -> Result<Arc<Node>, Error> {
-        self.inventory.lock().nodes.find(given).cloned()
+        self.lock().nodes.find(given).cloned()
     }
 
     /// By ID, name or address.
     pub fn network(&self, given: &str) -> Result<Arc<Network>, Error> {
-        self.inventory.lock().networks.find(given).cloned()
+        self.lock().networks.find(given).cloned()
     }
 
     pub fn polling(&self, id: &str) -> Result<PollingView, Error> {
-        let inventory = self.inventory.lock();
+        let inventory = self.lock();
         let entry = inventory.find_polling(id)?;
         Ok(entry.view(inventory.nodes.find(&entry.job.polling.node.to_string())?))
+    }
+}
+
+impl Monitor {
+    /// At a silent site, the stored states of its ports are not how they are now.
+    fn unless_silent(&self, network: Arc<Network>) -> Arc<Network> {
+        if !self.cluster().is_site_silent(&network.site) {
+            return network;
+        }
+        let error = format!("no monitor is running at the site {}", network.site);
+        Arc::new(with_reading(&network, Err(error)))
+    }
+
+    /// In order of name.
+    pub fn nodes(&self) -> Vec<NodeView> {
+        let inventory = self.inventory().lock();
+        let agents = self.collector().unread_agents(&inventory);
+        let view = |node: &Arc<Node>| {
+            let agent = agents.get(&node.id);
+            NodeView {
+                node: Arc::clone(node),
+                state: inventory.node_state(node.id, agent.map(|(_, it)| it.state)),
+            }
+        };
+        inventory.nodes.iter().map(view).collect()
+    }
+
+    /// In order of name.
+    pub fn networks(&self) -> Vec<Arc<Network>> {
+        let stored = Vec::from_iter(self.inventory().lock().networks.iter().cloned());
+        stored
+            .into_iter()
+            .map(|network| self.unless_silent(network))
+            .collect()
     }
 
     /// The communities and passwords that the device known as `host`, at `address`, may have been given.
     pub fn secrets_at(&self, host: &str, address: IpAddr) -> Vec<Secret> {
-        let (inventory, written) = (self.inventory.lock(), address.to_string());
+        let (inventory, written) = (self.inventory().lock(), address.to_string());
         let stored = [host, &written].into_iter().flat_map(|host| {
             let nodes = inventory.nodes.at(host).map(|node| &node.snmp);
             nodes.chain(inventory.networks.at(host).map(|network| &network.snmp))
@@ -133,7 +137,7 @@ impl Monitor {
     /// The node, or else the network, with this name or ID. One of another site is an error,
     /// since its address may be some other device's here.
     pub fn known_target(&self, given: &str) -> Result<Option<KnownTarget>, Error> {
-        let inventory = self.inventory.lock();
+        let inventory = self.inventory().lock();
         let (name, site, node, host, snmp) = match inventory.nodes.by_id_or_name(given)? {
             Some(node) => {
                 // A switch is often both: a node to ping it, and a network that has the credentials.
@@ -165,10 +169,10 @@ impl Monitor {
                 None => return Ok(None),
             },
         };
-        if *site != self.settings.site {
+        if *site != self.site() {
             let problem = format!(
                 "{name} is at the site {site}, and this monitor probes {}",
-                self.settings.site
+                self.site()
             );
             return Err(net_model::Invalid::new("target", problem).into());
         }

@@ -6,8 +6,6 @@ use std::path::{Path, PathBuf};
 use maxminddb::{Reader, path};
 use net_probe::RdapServer;
 
-use crate::Monitor;
-
 /// Each is off unless the user has given it.
 #[derive(Default)]
 pub struct Whereabouts {
@@ -64,16 +62,5 @@ impl GeoIp {
             longitude: degrees("longitude"),
             city: text(&path!["city", "names", "en"]).unwrap_or_default(),
         })
-    }
-}
-
-impl Monitor {
-    /// It takes effect only before the first look-up.
-    pub fn set_whereabouts(&self, whereabouts: Whereabouts) {
-        self.whereabouts.get_or_init(|| whereabouts);
-    }
-
-    pub fn whereabouts(&self) -> &Whereabouts {
-        self.whereabouts.get_or_init(Whereabouts::default)
     }
 }

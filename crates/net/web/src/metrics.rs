@@ -42,7 +42,7 @@ pub(crate) fn routes(monitor: Arc<Monitor>) -> Router {
 }
 
 async fn health(State(exporter): State<Exporter>) -> Response {
-    let (status, text) = match exporter.monitor.ailment() {
+    let (status, text) = match exporter.monitor.problems().health_fault() {
         None => (StatusCode::OK, "ok\n".to_owned()),
         Some(ailment) => (StatusCode::SERVICE_UNAVAILABLE, format!("{ailment}\n")),
     };
@@ -66,7 +66,7 @@ async fn metrics(
         (StatusCode::SERVICE_UNAVAILABLE, reason.to_owned())
     })?;
     let gathering = tokio::task::spawn_blocking(move || {
-        let details = per_node.then(|| details(monitor.nodes(), monitor.pollings()));
+        let details = per_node.then(|| details(monitor.nodes(), monitor.inventory().pollings()));
         let pieces = iter::once(summary(&monitor)).chain(details.into_iter().flatten());
         scrapes.start(turn, pieces.map(|piece| piece.0))
     });
@@ -114,12 +114,12 @@ fn network(text: &mut Exposition, status: &Status) {
 }
 
 fn work(text: &mut Exposition, monitor: &Monitor, status: &Status) {
-    let (workload, store) = (monitor.workload(), monitor.store());
+    let (workload, store) = (monitor.poller().workload(), monitor.store());
     for (name, help, value) in [
         (
             "healthy",
             "1 while /healthz answers 200.",
-            f64::from(monitor.ailment().is_none()),
+            f64::from(monitor.problems().health_fault().is_none()),
         ),
         ("polls_total", "Polls started.", status.polls as f64),
         (
@@ -186,7 +186,7 @@ fn receivers(text: &mut Exposition, status: &Status) {
 }
 
 fn alerts(text: &mut Exposition, monitor: &Monitor) {
-    let queues = monitor.alert_queues();
+    let queues = monitor.outbox().alert_queues();
     let mut metric = |name, help, value: fn(&AlertQueue) -> u64| {
         let samples = queues
             .iter()

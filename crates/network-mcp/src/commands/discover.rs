@@ -76,16 +76,17 @@ impl Discover {
             deadline: None,
         };
         let Some(scan) = cancellation
-            .run_until_cancelled(monitor.scan(&request, progress))
+            .run_until_cancelled(monitor.discovery().scan(&request, progress))
             .await
         else {
             bail!("the monitor stopped during the scan, and nothing was added; run this again");
         };
         if self.dry_run {
-            return Ok(monitor.preview_adoption(&scan?));
+            return Ok(monitor.discovery().preview_adoption(&scan?));
         }
         let deadline = Instant::now() + LEARNING_TIME;
         Ok(monitor
+            .discovery()
             .adopt("the discover command", &scan?, deadline, progress)
             .await?)
     }

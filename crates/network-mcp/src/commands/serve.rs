@@ -50,6 +50,7 @@ pub(crate) async fn run(
     let mut config = flags.config()?;
     config.web = web.or(config.web);
     config.server = server.over(config.server);
+    config.is_demo = is_demo;
     if is_demo {
         // This machine's real neighbours do not belong in a simulated office.
         config.arp.host_interval = None;

@@ -162,7 +162,7 @@ impl Shared {
         });
         self.retire(std::mem::replace(&mut *current, new)).await;
         let text = format!("set MCP to transport {} at {address}", spelled(transport).1);
-        self.monitor.log_write(caller, None, &text).await;
+        self.monitor.editor().log_write(caller, None, &text).await;
         Ok(())
     }
 

@@ -26,6 +26,7 @@ struct Arguments {
 
 async fn acknowledge(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> ToolResult {
     let pollings = monitor
+        .editor()
         .acknowledge(&caller(&call), arguments.node.as_deref(), None)
         .await?;
     Reply::json(&json!({ "acknowledged": pollings }))

@@ -29,6 +29,7 @@ async fn add(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> ToolRes
     let Arguments { event, level, node } = arguments;
     let level = level.unwrap_or(EventLevel::Info);
     monitor
+        .editor()
         .add_note(&caller(&call), level, node.as_deref(), event)
         .await?;
     Ok(Reply::text("ok"))

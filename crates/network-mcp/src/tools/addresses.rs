@@ -40,15 +40,21 @@ fn at_site(mut row: Value, site: &str, monitor: &Monitor) -> Value {
 
 async fn list(monitor: Arc<Monitor>, call: Call, paging: Paging) -> ToolResult {
     call.blocking(move |call| {
-        monitor.refresh_addresses();
-        let sites = monitor.address_sites();
+        monitor.addresses().refresh_addresses();
+        let sites = monitor.addresses().address_sites();
         let known: Vec<_> = (sites.iter())
-            .map(|site| (site, monitor.addresses_at(site), monitor.nodes_by_ip(site)))
+            .map(|site| {
+                (
+                    site,
+                    monitor.addresses().addresses_at(site),
+                    monitor.addresses().nodes_by_ip(site),
+                )
+            })
             .collect();
         let note = joined(
             sites
                 .iter()
-                .flat_map(|site| monitor.address_shortfalls(site)),
+                .flat_map(|site| monitor.addresses().address_shortfalls(site)),
         );
         let pager = call.pager(&paging, ())?;
         // The key's site is empty for this monitor's, which so comes first.
@@ -111,10 +117,11 @@ async fn ip_info(monitor: Arc<Monitor>, call: Call, IpArguments { ip }: IpArgume
     let failure = registration.as_ref().err().cloned();
     let registration = registration.unwrap_or_default();
     // A private address that is in use here is not another site's node.
-    let is_here = |site: &&String| *site == monitor.site() || monitor.seen_mac(ip).is_none();
-    let sites = monitor.address_sites();
-    let node =
-        (sites.iter().filter(is_here)).find_map(|site| monitor.nodes_by_ip(site).remove(&ip));
+    let is_here =
+        |site: &&String| *site == monitor.site() || monitor.addresses().seen_mac(ip).is_none();
+    let sites = monitor.addresses().address_sites();
+    let node = (sites.iter().filter(is_here))
+        .find_map(|site| monitor.addresses().nodes_by_ip(site).remove(&ip));
     let mut info = json!({
         "IP": ip,
         "Node": node.as_ref().map_or("", |node| &node.name),
@@ -145,14 +152,21 @@ async fn mac_info(
     MacArguments { mac }: MacArguments,
 ) -> ToolResult {
     let mac: Mac = (mac.parse()).map_err(|invalid| ToolError::argument("mac", invalid))?;
-    monitor.refresh_addresses();
-    let found = monitor.address_sites().into_iter().find_map(|site| {
-        let (name, ip) = match monitor.node_with_mac(&site, mac) {
-            Some(node) => (node.name.clone(), node.host.clone()),
-            None => (String::new(), monitor.ip_with_mac(&site, mac)?.to_string()),
-        };
-        Some((site, name, ip))
-    });
+    monitor.addresses().refresh_addresses();
+    let found = monitor
+        .addresses()
+        .address_sites()
+        .into_iter()
+        .find_map(|site| {
+            let (name, ip) = match monitor.addresses().node_with_mac(&site, mac) {
+                Some(node) => (node.name.clone(), node.host.clone()),
+                None => (
+                    String::new(),
+                    monitor.addresses().ip_with_mac(&site, mac)?.to_string(),
+                ),
+            };
+            Some((site, name, ip))
+        });
     let (site, name, ip) =
         found.unwrap_or_else(|| (monitor.site().to_owned(), String::new(), String::new()));
     let mut info = json!({
@@ -161,7 +175,9 @@ async fn mac_info(
         "IP": ip,
         "Vendor": vendor(mac),
     });
-    if let Some(note) = joined(monitor.address_shortfalls(&site)).filter(|_| ip.is_empty()) {
+    if let Some(note) =
+        joined(monitor.addresses().address_shortfalls(&site)).filter(|_| ip.is_empty())
+    {
         info["Note"] = note.into();
     }
     Reply::json(&at_site(info, &site, &monitor))

@@ -125,7 +125,9 @@ async fn get_changes(monitor: Arc<Monitor>, call: Call, arguments: Arguments) ->
     )?;
     paging.limit = paging.limit.or(kind.map(|_| DEFAULT_LIMIT));
     let pager = call.pager(&paging, ())?;
-    let device = node.map(|given| monitor.device(&given)).transpose()?;
+    let device = node
+        .map(|given| monitor.inventory().device(&given))
+        .transpose()?;
     let query = ChangeQuery {
         window: window.start..=window.end,
         device,

@@ -69,7 +69,7 @@ fn polling(
         "since": status.since.map(local_time),
         "rtt_ms": rtt.map(|nanoseconds| (nanoseconds / 1e3).round() / 1e3),
         "error": status.error().map(brief),
-        "maintenance_until": monitor.muted_until(polling.node, Some(polling.id)).map(local_time),
+        "maintenance_until": monitor.inventory().muted_until(polling.node, Some(polling.id)).map(local_time),
     }))
 }
 
@@ -117,16 +117,19 @@ fn log_line(log: Log, line: &LogLine<'_>) -> Value {
 
 fn describe(monitor: &Monitor, device: &Device, events: Vec<Value>, logs: Vec<Value>) -> Value {
     let (now, id) = (Timestamp::now(), device.id());
-    let (topology, survey) = (monitor.topology(device.site()), monitor.survey(device));
+    let (topology, survey) = (
+        monitor.topologies().topology(device.site()),
+        monitor.surveys().of(device),
+    );
     let node = device.node();
     let mut pollings = node
-        .map(|node| monitor.pollings_of(node))
+        .map(|node| monitor.inventory().pollings_of(node))
         .unwrap_or_default();
     pollings.sort_by_key(|view| std::cmp::Reverse(view.status.state));
-    let state = monitor.state_of(device);
-    let agent = monitor.agent_status(device);
+    let state = monitor.problems().state_of(device);
+    let agent = monitor.collector().agent_status(device);
     let problems = if state.is_failure() {
-        monitor.problems(now)
+        monitor.problems().problems(now)
     } else {
         Vec::new()
     };
@@ -156,7 +159,7 @@ fn describe(monitor: &Monitor, device: &Device, events: Vec<Value>, logs: Vec<Va
         "error": agent.iter().map(|it| &it.error).chain(device.network().map(|it| &it.error)).find(|it| !it.is_empty()).map(|it| brief(it)),
         "cut_off_by": cause.map(|it| it.device.name()),
         "cuts_off": affected.filter(|count| *count > 0),
-        "maintenance_until": monitor.muted_until(device.id(), None).map(local_time),
+        "maintenance_until": monitor.inventory().muted_until(device.id(), None).map(local_time),
         "maintenance": Some(super::maintenance::rows(monitor, device)).filter(|it| !it.is_empty()),
         "mac": macs.first(),
         "vendor": macs.first().map(|mac| vendor(*mac)),
@@ -166,7 +169,7 @@ fn describe(monitor: &Monitor, device: &Device, events: Vec<Value>, logs: Vec<Va
         "interfaces": interfaces(&survey),
         "switch_port": edge.map(|it| known(json!({
             "switch": it.switch.name(), "port": it.port, "vlan": it.vlan, "last_seen": local_time(it.last_seen),
-            "status": monitor.is_port_down(&it).then_some(InterfaceStatus::Down),
+            "status": monitor.problems().is_port_down(&it).then_some(InterfaceStatus::Down),
         }))),
         "pollings": pollings.iter().take(MOST_POLLINGS).map(|view| polling(monitor, view)).collect::<Value>(),
         "pollings_total": total(pollings.len(), MOST_POLLINGS),
@@ -182,7 +185,7 @@ async fn describe_node(
     call: Call,
     Arguments { node }: Arguments,
 ) -> ToolResult {
-    let device = monitor.device(&node)?;
+    let device = monitor.inventory().device(&node)?;
     let (mut events, mut logs) = (Vec::new(), Vec::new());
     if let Some(node) = device.node() {
         let recent = monitor
@@ -194,7 +197,7 @@ async fn describe_node(
             |it| json!({ "time": local_time(it.time), "level": it.level, "text": brief(&it.text) }),
         ));
     }
-    let aliases = monitor.aliases(&device).await?;
+    let aliases = monitor.receivers().aliases(&device).await?;
     for &log in Log::ALL {
         logs.extend(
             monitor

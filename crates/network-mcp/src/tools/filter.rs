@@ -28,6 +28,7 @@ impl Filter {
         let aliases = match filter.0.as_ref().zip(given) {
             Some((pattern, text)) => {
                 monitor
+                    .receivers()
                     .aliases_matching(|name| pattern.is_match(name), text)
                     .await?
             }

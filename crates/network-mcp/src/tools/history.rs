@@ -162,10 +162,10 @@ async fn get_history(monitor: Arc<Monitor>, call: Call, arguments: Arguments) ->
         arguments.until.as_deref(),
         &now,
     )?;
-    let device = monitor.device(&arguments.node)?;
-    let mut others = monitor.pollings_by_rank(&device);
+    let device = monitor.inventory().device(&arguments.node)?;
+    let mut others = monitor.inventory().pollings_by_rank(&device);
     let polling = match (&arguments.polling, others.first()) {
-        (Some(given), _) => monitor.polling_of(&device, given)?,
+        (Some(given), _) => monitor.inventory().polling_of(&device, given)?,
         (None, Some(first)) => Arc::clone(first),
         (None, None) => {
             return Err(ToolError::new(format!(
@@ -176,7 +176,7 @@ async fn get_history(monitor: Arc<Monitor>, call: Call, arguments: Arguments) ->
     };
     others.retain(|other| other.id != polling.id);
 
-    let maintenance = monitor.maintenance(device.id());
+    let maintenance = monitor.inventory().maintenance(device.id());
     let question = |polling, most_buckets, effort| Question {
         polling,
         measures: net_monitor::PollingType::measures_of(polling),

@@ -160,7 +160,7 @@ async fn get_interfaces(monitor: Arc<Monitor>, call: Call, arguments: Arguments)
         paging.limit.get_or_insert(RANKED);
     }
     call.blocking(move |call| {
-        let views = one.map_or_else(|| monitor.all_interfaces(), |view| vec![view]);
+        let views = one.map_or_else(|| monitor.collector().all_interfaces(), |view| vec![view]);
         let mut found = Vec::new();
         for view in &views {
             let interfaces = view.reading.iter().flat_map(|reading| &reading.interfaces);
@@ -193,20 +193,22 @@ async fn of_one(
     given: &str,
     may_read: bool,
 ) -> Result<InterfacesView, ToolError> {
-    let view = monitor.interfaces_of(monitor.device(given)?);
-    if !may_read || !monitor.wants_reading(&view) {
+    let view = monitor
+        .collector()
+        .interfaces_of(monitor.inventory().device(given)?);
+    if !may_read || !monitor.collector().wants_reading(&view) {
         return Ok(view);
     }
     let device = view.device;
     check_restriction(monitor, call, device.host()).await?;
     let reading = tokio::time::timeout_at(
         call.deadline() - TIME_TO_ANSWER,
-        monitor.read_interfaces_now(&device),
+        monitor.collector().read_interfaces_now(&device),
     );
     let outcome = reading
         .await
         .unwrap_or_else(|_| Err("its agent is slow; ask again in a minute".to_owned()));
-    let view = monitor.interfaces_of(device);
+    let view = monitor.collector().interfaces_of(device);
     match outcome {
         Err(error) if view.reading.is_none() => Err(ToolError::new(format!(
             "the interfaces of {} cannot be read: {error}",

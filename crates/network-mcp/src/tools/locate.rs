@@ -69,16 +69,18 @@ async fn sought(monitor: &Monitor, given: &str, site: Option<&str>) -> Result<So
     if let Ok(address) = given.parse::<IpAddr>() {
         return Ok(Sought::Ip(address.to_canonical()));
     }
-    let found = match site.and_then(|site| monitor.device_named(given, site)) {
+    let found = match site.and_then(|site| monitor.inventory().device_named(given, site)) {
         Some(device) => Ok(device),
-        None => monitor.device(given),
+        None => monitor.inventory().device(given),
     };
     match (found, given.parse()) {
         (Ok(device), _) => Ok(Sought::Device(device)),
         (_, Ok(mac)) => Ok(Sought::Mac(mac)),
         (Err(Error::NotFound { .. }), _) => match net_probe::resolve(given).await {
             Ok(addresses) => {
-                let seen = addresses.iter().find(|it| monitor.seen_mac(**it).is_some());
+                let seen = addresses
+                    .iter()
+                    .find(|it| monitor.addresses().seen_mac(**it).is_some());
                 Ok(Sought::Ip(*seen.unwrap_or(&addresses[0])))
             }
             Err(_) => {
@@ -139,16 +141,16 @@ async fn locate(
             }
             (Sought::Device(device), _) => device.site(),
             (_, Some(site)) => {
-                monitor.check_site(site)?;
+                monitor.inventory().check_site(site)?;
                 site
             }
             (_, None) => monitor.site(),
         };
-        let mut topology = monitor.topology(site);
+        let mut topology = monitor.topologies().topology(site);
         if sought.macs(&topology).is_empty() {
             // It may have been pinged a moment ago.
-            monitor.refresh_addresses();
-            topology = monitor.topology(site);
+            monitor.addresses().refresh_addresses();
+            topology = monitor.topologies().topology(site);
         }
         let macs = sought.macs(&topology);
         let of_mac =
@@ -168,7 +170,7 @@ async fn locate(
         };
         let mut remarks = Vec::from_iter(note(&topology, &macs, &locations));
         if macs.is_empty() {
-            remarks.extend(monitor.address_shortfalls(site));
+            remarks.extend(monitor.addresses().address_shortfalls(site));
         } else {
             // Any switch whose table is incomplete may have the true port.
             let shortfalls = topology
@@ -189,6 +191,7 @@ async fn locate(
                 last_seen: local_time(location.last_seen),
                 macs_on_port: location.macs_on_port,
                 status: monitor
+                    .problems()
                     .is_port_down(location)
                     .then_some(InterfaceStatus::Down),
                 uplink: location.is_uplink,

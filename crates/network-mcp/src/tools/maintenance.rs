@@ -44,6 +44,7 @@ pub(super) struct Row {
 async fn set_maintenance(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> ToolResult {
     let plan = when::planned(arguments.from.as_deref(), &arguments.until, &Zoned::now())?;
     let device = monitor
+        .editor()
         .set_maintenance(
             &caller(&call),
             &arguments.node,
@@ -57,8 +58,12 @@ async fn set_maintenance(monitor: Arc<Monitor>, call: Call, arguments: Arguments
 
 /// The running and planned windows.
 pub(super) fn rows(monitor: &Monitor, device: &Device) -> Vec<Row> {
-    let (pollings, now) = (monitor.pollings_by_rank(device), Timestamp::now());
+    let (pollings, now) = (
+        monitor.inventory().pollings_by_rank(device),
+        Timestamp::now(),
+    );
     let windows = monitor
+        .inventory()
         .maintenance(device.id())
         .into_iter()
         .filter(|window| window.until > now);

@@ -156,7 +156,7 @@ pub(crate) fn permit_any(
 
 /// What to add to the error for a target that did not resolve, if it may be a node's name mistyped.
 pub(crate) fn nearest_node(monitor: &Monitor, given: &str) -> String {
-    match monitor.node(given) {
+    match monitor.inventory().node(given) {
         Err(net_monitor::Error::NotFound {
             nearest: Some(name),
             ..

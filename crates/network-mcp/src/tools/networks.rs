@@ -119,6 +119,7 @@ async fn add(
 ) -> ToolResult {
     check_restriction(&monitor, &call, &ip).await?;
     let added = monitor
+        .editor()
         .add_network(&caller(&call), device.into_edit(Some(name), Some(ip), &[])?)
         .await?;
     written_within_budget(&call, &added.item, added.notes)
@@ -151,10 +152,12 @@ async fn update(
     check_restriction(
         &monitor,
         &call,
-        ip.as_ref().unwrap_or(&monitor.network(&id)?.host),
+        ip.as_ref()
+            .unwrap_or(&monitor.inventory().network(&id)?.host),
     )
     .await?;
     let updated = monitor
+        .editor()
         .update_network(&caller(&call), &id, device.into_edit(name, ip, &clear)?)
         .await?;
     written_within_budget(&call, &updated.item, updated.notes)

@@ -123,7 +123,7 @@ async fn add(
         icon,
         ..device.into_edit(Some(name), Some(ip), &[])?
     };
-    let added = monitor.add_node(&caller(&call), edit).await?;
+    let added = monitor.editor().add_node(&caller(&call), edit).await?;
     written(row(&call, &added.item), &added.notes)
 }
 
@@ -156,13 +156,16 @@ async fn update(
     check_restriction(
         &monitor,
         &call,
-        ip.as_ref().unwrap_or(&monitor.node(&id)?.host),
+        ip.as_ref().unwrap_or(&monitor.inventory().node(&id)?.host),
     )
     .await?;
     let edit = DeviceEdit {
         icon,
         ..device.into_edit(name, ip, &clear)?
     };
-    let updated = monitor.update_node(&caller(&call), &id, edit).await?;
+    let updated = monitor
+        .editor()
+        .update_node(&caller(&call), &id, edit)
+        .await?;
     written(row(&call, &updated.item), &updated.notes)
 }

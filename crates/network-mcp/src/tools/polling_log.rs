@@ -61,7 +61,7 @@ async fn read(
     call: &Call,
     Arguments { id, limit, cursor }: Arguments,
 ) -> Result<(Pager, Vec<Sample>), ToolError> {
-    let polling = monitor.polling(&id)?.polling.id;
+    let polling = monitor.inventory().polling(&id)?.polling.id;
     let paging = Paging {
         limit: Some(limit),
         cursor,

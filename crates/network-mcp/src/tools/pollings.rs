@@ -96,7 +96,7 @@ async fn list(monitor: Arc<Monitor>, call: Call, arguments: ListArguments) -> To
     )?;
     let state = Filter::of_list(&call, "state_filter", arguments.state_filter.as_deref())?;
     call.blocking(move |call| {
-        let pollings = monitor.pollings();
+        let pollings = monitor.inventory().pollings();
         let matches = pollings.iter().filter(
             |PollingView {
                  polling,
@@ -207,9 +207,10 @@ async fn add(monitor: Arc<Monitor>, call: Call, arguments: AddArguments) -> Tool
         params,
         settings,
     } = arguments;
-    check_restriction(&monitor, &call, &monitor.node(&node)?.host).await?;
+    check_restriction(&monitor, &call, &monitor.inventory().node(&node)?.host).await?;
     check_own_hosts(&monitor, &call, kind)?;
     let added = monitor
+        .editor()
         .add_polling(
             &caller(&call),
             &node,
@@ -263,7 +264,7 @@ async fn update(monitor: Arc<Monitor>, call: Call, arguments: UpdateArguments) -
         settings,
         clear,
     } = arguments;
-    let current = monitor.polling(&id)?;
+    let current = monitor.inventory().polling(&id)?;
     check_restriction(&monitor, &call, &current.node.host).await?;
     check_own_hosts(&monitor, &call, current.polling.kind)?;
     let mut edit = settings.into_edit(mode, params);
@@ -275,6 +276,9 @@ async fn update(monitor: Arc<Monitor>, call: Call, arguments: UpdateArguments) -
         };
         reset(name, field, String::new())?;
     }
-    let updated = monitor.update_polling(&caller(&call), &id, edit).await?;
+    let updated = monitor
+        .editor()
+        .update_polling(&caller(&call), &id, edit)
+        .await?;
     written(row(&updated.item), &updated.notes)
 }

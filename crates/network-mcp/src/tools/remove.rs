@@ -39,14 +39,17 @@ async fn remove(
     let caller = caller(&call);
     let (id, name) = match kind {
         Kind::Node => monitor
+            .editor()
             .remove_node(&caller, &id)
             .await
             .map(|it| (it.id.to_string(), it.name.clone())),
         Kind::Network => monitor
+            .editor()
             .remove_network(&caller, &id)
             .await
             .map(|it| (it.id.to_string(), it.name.clone())),
         Kind::Polling => monitor
+            .editor()
             .remove_polling(&caller, &id)
             .await
             .map(|it| (it.id.to_string(), it.name.clone())),

@@ -15,9 +15,13 @@ pub(super) fn tool() -> Tool<Monitor> {
 }
 
 async fn list(monitor: Arc<Monitor>, call: Call, paging: Paging) -> ToolResult {
-    let samples = monitor.resource_samples().await.map_err(|cause| {
-        ToolError::new(format!("this machine's resources cannot be read: {cause}"))
-    })?;
+    let samples = monitor
+        .housekeeping()
+        .resource_samples()
+        .await
+        .map_err(|cause| {
+            ToolError::new(format!("this machine's resources cannot be read: {cause}"))
+        })?;
     let pager = call.pager(&paging, ())?;
     let before = pager.after::<i64>()?.unwrap_or(i64::MAX);
     let shown = thinned(&samples).filter(|sample| sample.time.as_second() < before);

@@ -125,6 +125,7 @@ async fn scan_subnet(monitor: Arc<Monitor>, call: Call, mut arguments: Arguments
     let max_hosts = limit + 1;
     let (request, pager) = arguments.request(&call, max_hosts, WRAP_UP_TIME)?;
     let scan = monitor
+        .discovery()
         .scan(&request, &|text| call.report_progress(text))
         .await?;
 
@@ -170,11 +171,14 @@ async fn add_subnet(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> 
     let (request, pager) = arguments.request(&call, max_hosts, WRAP_UP_TIME + LEARNING_TIME)?;
     let progress = |text| call.report_progress(text);
     let scan = tokio::select! {
-        scan = monitor.scan(&request, &progress) => scan?,
+        scan = monitor.discovery().scan(&request, &progress) => scan?,
         () = call.cancelled() => return Err(ToolError::new("the scan was cancelled, and nothing was added")),
     };
     let (caller, deadline) = (caller(&call), call.deadline() - WRAP_UP_TIME);
-    let adoption = monitor.adopt(&caller, &scan, deadline, &progress).await?;
+    let adoption = monitor
+        .discovery()
+        .adopt(&caller, &scan, deadline, &progress)
+        .await?;
 
     let mut nodes: Vec<_> = adoption.nodes.iter().collect();
     nodes.sort_by_key(|node| !node.snmp);

@@ -56,6 +56,6 @@ pub(super) async fn own_topology(
     call: &Call,
 ) -> Result<Arc<Topology>, ToolError> {
     let monitor = Arc::clone(monitor);
-    call.blocking(move |_| Ok(monitor.topology(monitor.site())))
+    call.blocking(move |_| Ok(monitor.topologies().topology(monitor.site())))
         .await
 }

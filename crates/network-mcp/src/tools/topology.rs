@@ -107,12 +107,17 @@ async fn get_topology(
     }: Arguments,
 ) -> ToolResult {
     call.blocking(move |call| {
-        let device = node.map(|given| monitor.device(&given)).transpose()?;
+        let device = node
+            .map(|given| monitor.inventory().device(&given))
+            .transpose()?;
         let sites = match &device {
             Some(device) => BTreeSet::from([device.site().to_owned()]),
-            None => monitor.sites(),
+            None => monitor.inventory().sites(),
         };
-        let topologies: Vec<_> = sites.iter().map(|site| monitor.topology(site)).collect();
+        let topologies: Vec<_> = sites
+            .iter()
+            .map(|site| monitor.topologies().topology(site))
+            .collect();
         let id = device.as_ref().map(Device::id);
         let all = topologies.iter().flat_map(|topology| topology.links());
         let mut links: Vec<_> = all

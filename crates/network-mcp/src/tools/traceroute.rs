@@ -83,7 +83,7 @@ async fn traceroute(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> 
     let named = given
         .known
         .as_ref()
-        .and_then(|it| monitor.device_with_id(it.node?));
+        .and_then(|it| monitor.inventory().device_with_id(it.node?));
     let device = named.as_ref().or(topology.device_at(address));
     let place = |at: IpAddr| {
         let device = device.filter(|_| at == address).or(topology.device_at(at));
@@ -94,7 +94,7 @@ async fn traceroute(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> 
     };
     let reached = trace.end == TraceEnd::Reached;
     let last = trace.hops.last().copied().flatten().map(|hop| hop.sender);
-    let paths = device.and_then(|device| monitor.survey(device).paths);
+    let paths = device.and_then(|device| monitor.surveys().of(device).paths);
     let paths = paths.as_deref().unwrap_or_default();
     let breaks_after = last.filter(|_| !reached).map(place);
     let expected_next = next_on_known_path(paths, last, address)

@@ -1,4 +1,4 @@
-//! What is known of the IP and MAC addresses at each site.
+//! What is known of the IP and MAC addresses at each site. This service owns the address book.
 
 mod book;
 mod vendor;
@@ -9,29 +9,74 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use net_model::{Mac, Node, SeenAddress};
+use parking_lot::Mutex;
 
-use crate::Monitor;
+use crate::clock::Clock;
+use crate::cluster::Cluster;
+use crate::event_log::EventLog;
+use crate::handles::Handles;
+use crate::inventory::SharedInventory;
+use crate::tasks::Tasks;
+use book::AddressBook;
+use net_probe::Prober;
+use net_store::Store;
 
-pub(crate) use book::AddressBook;
 pub use vendor::vendor;
 pub use watch::ArpSettings;
 
 /// An outage can leave hundreds of tables unread.
 const MOST_SHORTFALLS: usize = 3;
 
-impl Monitor {
+pub struct Addresses {
+    site: String,
+    clock: Clock,
+    store: Store,
+    prober: Arc<Prober>,
+    tasks: Tasks,
+    events: EventLog,
+    inventory: Arc<SharedInventory>,
+    cluster: Arc<Cluster>,
+    settings: ArpSettings,
+    book: Mutex<AddressBook>,
+}
+
+impl Addresses {
+    pub(crate) fn new(
+        handles: &Handles,
+        settings: ArpSettings,
+        cluster: &Arc<Cluster>,
+    ) -> Arc<Addresses> {
+        Arc::new(Addresses {
+            site: handles.site.clone(),
+            clock: handles.clock.clone(),
+            store: handles.store.clone(),
+            prober: handles.prober.clone(),
+            tasks: handles.tasks.clone(),
+            events: handles.events.clone(),
+            inventory: handles.inventory.clone(),
+            cluster: cluster.clone(),
+            settings,
+            book: Default::default(),
+        })
+    }
+
+    /// The edition grows with each change of the addresses.
+    pub(crate) fn edition(&self) -> u64 {
+        self.book.lock().edition
+    }
+
     /// In order of IP address.
     pub fn seen_addresses(&self) -> Vec<SeenAddress> {
-        let book = self.addresses.lock();
+        let book = self.book.lock();
         book.entries.values().map(|entry| entry.seen).collect()
     }
 
     /// In order of IP address.
     pub fn addresses_at(&self, site: &str) -> Vec<SeenAddress> {
-        if site == self.site() {
+        if site == self.site {
             return self.seen_addresses();
         }
-        self.addresses
+        self.book
             .lock()
             .elsewhere
             .get(site)
@@ -40,8 +85,8 @@ impl Monitor {
     }
 
     pub(crate) fn take_addresses(&self, site: String, stored: Vec<SeenAddress>) {
-        let mut book = self.addresses.lock();
-        if site == self.site() {
+        let mut book = self.book.lock();
+        if site == self.site {
             return book.take_stored(stored);
         }
         book.edition += 1;
@@ -50,26 +95,15 @@ impl Monitor {
 
     /// This monitor's site, and then the others that have devices or addresses, by name.
     pub fn address_sites(&self) -> Vec<String> {
-        let mut others = self.sites();
-        others.extend(self.addresses.lock().elsewhere.keys().cloned());
-        others.remove(self.site());
-        [self.site().to_owned()].into_iter().chain(others).collect()
-    }
-
-    /// In order of name.
-    pub(crate) fn own_nodes(&self) -> Vec<Arc<Node>> {
-        self.nodes_at(self.site())
-    }
-
-    fn nodes_at(&self, site: &str) -> Vec<Arc<Node>> {
-        let inventory = self.inventory.lock();
-        let nodes = inventory.nodes.iter();
-        nodes.filter(|node| node.site == site).cloned().collect()
+        let mut others = self.inventory.sites();
+        others.extend(self.book.lock().elsewhere.keys().cloned());
+        others.remove(&self.site);
+        [self.site.clone()].into_iter().chain(others).collect()
     }
 
     /// Without those that are given by a host name.
     fn addressed_nodes(&self, site: &str) -> Vec<(IpAddr, Arc<Node>)> {
-        let nodes = self.nodes_at(site).into_iter();
+        let nodes = self.inventory.nodes_at(site).into_iter();
         nodes
             .filter_map(|node| Some((node.host.parse().ok()?, node)))
             .collect()
@@ -82,29 +116,29 @@ impl Monitor {
 
     /// The node that has this MAC address, or is at an IP address that has it.
     pub fn node_with_mac(&self, site: &str, mac: Mac) -> Option<Arc<Node>> {
-        let mut nodes = self.nodes_at(site).into_iter();
+        let mut nodes = self.inventory.nodes_at(site).into_iter();
         let labelled = nodes.find(|node| node.mac_address() == Some(mac));
         labelled.or_else(|| self.nodes_by_ip(site).remove(&self.ip_with_mac(site, mac)?))
     }
 
     pub fn seen_mac(&self, ip: IpAddr) -> Option<Mac> {
-        Some(self.addresses.lock().entries.get(&ip)?.seen.mac)
+        Some(self.book.lock().entries.get(&ip)?.seen.mac)
     }
 
     /// The one that was seen last, and IPv4 if there is one.
     pub fn ip_with_mac(&self, site: &str, mac: Mac) -> Option<IpAddr> {
-        let book = self.addresses.lock();
+        let book = self.book.lock();
         match book.elsewhere.get(site) {
             Some(addresses) => SeenAddress::ip_with_mac(addresses.iter().copied(), mac),
-            None if site != self.site() => None,
+            None if site != self.site => None,
             None => SeenAddress::ip_with_mac(book.entries.values().map(|entry| entry.seen), mac),
         }
     }
 
     /// Each reason why addresses of a site may be missing.
     pub fn address_shortfalls(&self, site: &str) -> Vec<String> {
-        let book = self.addresses.lock();
-        if site == self.site() {
+        let book = self.book.lock();
+        if site == self.site {
             let cut = book.shortfalls.values().take(MOST_SHORTFALLS).cloned();
             let rest = book.shortfalls.len().saturating_sub(MOST_SHORTFALLS);
             let cut =
@@ -121,7 +155,7 @@ impl Monitor {
     }
 
     pub(crate) fn address_trouble(&self) -> Option<String> {
-        self.addresses.lock().is_full().then(full_book)
+        self.book.lock().is_full().then(full_book)
     }
 }
 

@@ -6,15 +6,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::StreamExt;
-use jiff::{SignedDuration, Timestamp};
+use jiff::SignedDuration;
 use net_model::{EventKind, EventLevel, Node, SnmpSettings};
 use net_store::Change;
 use net_system::{Neighbour, own_neighbours};
 use tokio::time::{Instant, sleep};
 
 use super::book::{News, Source};
-use super::vendor;
-use crate::Monitor;
+use super::{Addresses, vendor};
 
 const DEVICES_AT_ONCE: usize = 16;
 /// How soon a device that was just added is read.
@@ -52,23 +51,24 @@ impl Agent {
     }
 }
 
-impl Monitor {
-    /// Goes on until the monitor stops.
-    pub fn watch_addresses(self: &Arc<Self>, settings: ArpSettings) {
-        let settings = *self.arp.get_or_init(|| settings);
+impl Addresses {
+    pub(crate) fn start(self: &Arc<Self>) {
+        let settings = self.settings;
         if let Some(interval) = settings.host_interval {
-            self.spawn(Arc::clone(self).watch_own_table(interval, settings.kept));
+            self.tasks
+                .spawn(Arc::clone(self).watch_own_table(interval, settings.kept));
         }
         if let Some(interval) = settings.snmp_interval {
-            self.spawn(Arc::clone(self).watch_devices(interval, settings.kept));
+            self.tasks
+                .spawn(Arc::clone(self).watch_devices(interval, settings.kept));
         }
     }
 
     /// Learns from this machine's table out of turn, if that is watched, so that a host which was
     /// just pinged is known. The next turn saves it.
     pub fn refresh_addresses(&self) {
-        if let Some(settings) = self.arp.get().filter(|it| it.host_interval.is_some()) {
-            self.read_own_table(settings.kept).ok();
+        if self.settings.host_interval.is_some() {
+            self.read_own_table(self.settings.kept).ok();
         }
     }
 
@@ -103,7 +103,7 @@ impl Monitor {
             let is_read = |source: &Source| {
                 *source == Source::ThisMachine || due.iter().any(|agent| agent.source == *source)
             };
-            (self.addresses.lock().shortfalls).retain(|source, _| is_read(source));
+            (self.book.lock().shortfalls).retain(|source, _| is_read(source));
             due.retain(|agent| !recently_read.contains_key(&agent.endpoint()));
             recently_read.extend(due.iter().map(|agent| (agent.endpoint(), now)));
             futures::stream::iter(due)
@@ -123,9 +123,9 @@ impl Monitor {
         let mut endpoints = HashSet::new();
         networks
             .chain(nodes)
-            .filter(|(_, site, _, snmp)| **site == self.settings.site && snmp.login.is_some())
+            .filter(|(_, site, _, snmp)| **site == self.site && snmp.login.is_some())
             .filter(|&(_, _, host, snmp)| endpoints.insert((host, snmp.port)))
-            .filter(|(id, ..)| self.has_turn(*id))
+            .filter(|(id, ..)| self.cluster.owns(*id))
             .map(|(id, _, host, snmp)| Agent {
                 source: Source::Device(id),
                 host: host.clone(),
@@ -136,7 +136,7 @@ impl Monitor {
 
     async fn read_device(&self, Agent { source, host, snmp }: Agent, kept: SignedDuration) {
         let mut table = Vec::new();
-        let outcome = (self.prober().read_neighbours(&host, &snmp, &mut table)).await;
+        let outcome = (self.prober.read_neighbours(&host, &snmp, &mut table)).await;
         let shortfall = outcome.err().map(|error| match table.len() {
             0 => format!("the ARP table of {host} cannot be read: {error}"),
             rows => format!("the ARP table of {host} was cut after {rows} rows: {error}"),
@@ -146,29 +146,29 @@ impl Monitor {
     }
 
     fn note_shortfall(&self, source: Source, shortfall: Option<String>) {
-        let shortfalls = &mut self.addresses.lock().shortfalls;
+        let shortfalls = &mut self.book.lock().shortfalls;
         shortfalls.remove(&source);
         shortfalls.extend(shortfall.map(|text| (source, text)));
     }
 
     fn learn(&self, source: Source, table: Vec<Neighbour>, kept: SignedDuration) {
-        let mut book = self.addresses.lock();
-        book.learn(source, table, Timestamp::now(), kept);
+        let mut book = self.book.lock();
+        book.learn(source, table, self.clock.now(), kept);
     }
 
     async fn settle_addresses(&self, kept: SignedDuration) {
-        let _editing = self.editing.lock().await;
+        let _editing = self.inventory.lock_edits().await;
         self.log_news();
         let (horizon, unsaved) = {
-            let mut book = self.addresses.lock();
-            let now = Timestamp::now();
+            let mut book = self.book.lock();
+            let now = self.clock.now();
             book.mend_future_dates(self.store.latest_time(now), now);
             let horizon = self.store.expired_before(now, book.longest_silence(kept));
             (book.forget(horizon).then_some(horizon), book.take_unsaved())
         };
         let nodes = self.nodes_with_another_mac();
 
-        let site = || self.settings.site.clone();
+        let site = || self.site.clone();
         let mut changes = Vec::from_iter(nodes.iter().cloned().map(Change::PutNode));
         changes.extend((!unsaved.is_empty()).then(|| Change::PutAddresses {
             site: site(),
@@ -183,7 +183,7 @@ impl Monitor {
         }
         if let Err(error) = self.store.commit(changes).await {
             tracing::warn!("the addresses from ARP tables cannot be saved: {error}");
-            let mut book = self.addresses.lock();
+            let mut book = self.book.lock();
             book.unsaved.extend(unsaved.iter().map(|seen| seen.ip));
             return;
         }
@@ -195,8 +195,8 @@ impl Monitor {
 
     /// A node takes the MAC address of its IP address if it has none, or has the one from before a change.
     fn nodes_with_another_mac(&self) -> Vec<Node> {
-        let nodes = self.addressed_nodes(self.site());
-        let book = self.addresses.lock();
+        let nodes = self.addressed_nodes(&self.site);
+        let book = self.book.lock();
         let updated = nodes.iter().filter_map(|(ip, node)| {
             let entry = book.entries.get(ip)?;
             let is_outdated = entry.former.is_some() && entry.former == node.mac_address();
@@ -209,16 +209,18 @@ impl Monitor {
     }
 
     fn log_news(&self) {
-        let (news, untold) = self.addresses.lock().take_news();
+        let (news, untold) = self.book.lock().take_news();
         if news.is_empty() {
             return;
         }
         let log = |level, node: Option<&Arc<Node>>, subject, text| {
             let (id, name) = node.map_or((None, ""), |node| (Some(node.id), &node.name));
-            let event = self.event(EventKind::ArpWatch, level, id, name, text);
+            let event = self
+                .events
+                .event(EventKind::ArpWatch, level, id, name, text);
             self.store.log(net_model::Event { subject, ..event });
         };
-        let nodes = self.nodes_by_ip(self.site());
+        let nodes = self.nodes_by_ip(&self.site);
         for News { ip, mac, former } in news {
             let now_at = format!("{mac} ({})", vendor(mac));
             let (level, text) = match former {

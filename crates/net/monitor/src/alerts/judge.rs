@@ -7,15 +7,15 @@ use jiff::{SignedDuration, Timestamp};
 use net_model::DeviceId;
 use net_notify::{AlertChannel, Message, Notice};
 use net_store::{Outgoing, StoreError};
-use tokio::sync::watch;
+
 use tokio::time::Instant;
 
-use super::AlertSettings;
 use super::ledger::Ledger;
 use super::one_offs::Damper;
 use super::pace::{Form, Pace};
 use super::rule::{Now, Rule};
-use crate::Monitor;
+use super::{AlertSettings, Alerts};
+use crate::clock::Clock;
 
 pub(super) struct Judge {
     channels: Vec<AlertChannel>,
@@ -24,11 +24,11 @@ pub(super) struct Judge {
     pace: Pace,
     ledger: Ledger,
     started: Instant,
-    queued: watch::Sender<()>,
+    clock: Clock,
 }
 
 impl Judge {
-    pub(super) fn new(settings: &AlertSettings, queued: watch::Sender<()>) -> Judge {
+    pub(super) fn new(settings: &AlertSettings, clock: Clock) -> Judge {
         Judge {
             channels: settings.channels.clone(),
             rule: Rule::new(settings.timing),
@@ -36,29 +36,30 @@ impl Judge {
             pace: Pace::default(),
             ledger: Ledger::default(),
             started: Instant::now(),
-            queued,
+            clock,
         }
     }
 
     fn now(&self) -> Now {
         Now {
-            date: Timestamp::now(),
+            date: self.clock.now(),
             uptime: SignedDuration::try_from(self.started.elapsed()).unwrap_or_default(),
         }
     }
 
     /// An error is the store's. What was decided is told all the same.
-    pub(super) async fn round(&mut self, monitor: &Arc<Monitor>) -> Result<(), StoreError> {
+    pub(super) async fn round(&mut self, alerts: &Arc<Alerts>) -> Result<(), StoreError> {
         let mut outcome = Ok(());
         if !self.ledger.is_ahead_of_store() {
-            let stored = monitor
-                .promptly(monitor.store.incidents(monitor.site()))
+            let stored = alerts
+                .outbox
+                .promptly(alerts.store.incidents(&alerts.site))
                 .await;
             outcome = stored.map(|incidents| self.ledger.reload(incidents));
         }
-        let matches = monitor.alerts.take_matches();
-        if monitor.judges() || monitor.outage().is_some() {
-            self.decide(monitor).await;
+        let matches = alerts.take_matches();
+        if alerts.cluster.judges() || alerts.cluster.outage().is_some() {
+            self.decide(alerts).await;
             let notices = self.damper.pass(matches, self.now().uptime);
             self.ledger.add_notices(notices);
         } else {
@@ -68,33 +69,33 @@ impl Judge {
             .pace
             .form(self.ledger.untold_count(), self.now().uptime)
         {
-            Some(form) => outcome.and(self.tell(monitor, form).await),
+            Some(form) => outcome.and(self.tell(alerts, form).await),
             None => outcome,
         }
     }
 
     /// Stores what waits for a digest, for the next monitor to deliver.
-    pub(super) async fn finish(&mut self, monitor: &Monitor) {
-        let matches = monitor.alerts.take_matches();
-        if monitor.judges() {
+    pub(super) async fn finish(&mut self, alerts: &Alerts) {
+        let matches = alerts.take_matches();
+        if alerts.cluster.judges() {
             let notices = self.damper.pass(matches, self.now().uptime);
             self.ledger.add_notices(notices);
         }
         self.ledger.add_notices(self.damper.flush());
-        if let Err(error) = self.tell(monitor, Form::Digest).await {
+        if let Err(error) = self.tell(alerts, Form::Digest).await {
             tracing::warn!("the alerts that wait cannot be stored: {error}");
         }
     }
 
-    async fn decide(&mut self, monitor: &Arc<Monitor>) {
+    async fn decide(&mut self, alerts: &Arc<Alerts>) {
         // Without the shared store, a monitor knows only the states of its own share.
-        let is_alone = monitor.outage().is_some();
+        let is_alone = alerts.cluster.outage().is_some();
         let is_ours = |device: DeviceId| match is_alone {
             false => true,
-            true if device == monitor.own_id() => monitor.leads(|lease| lease.alerts),
-            true => monitor.has_turn(device.0),
+            true if device == alerts.own_id() => alerts.cluster.leads(|lease| lease.alerts),
+            true => alerts.cluster.owns(device.0),
         };
-        let (observer, now) = (Arc::clone(monitor), self.now());
+        let (observer, now) = (Arc::clone(alerts), self.now());
         let incidents = self.ledger.incidents().filter(|it| is_ours(it.device));
         let incidents = incidents.cloned().collect();
         let observing = tokio::task::spawn_blocking(move || observer.observe(incidents, now.date));
@@ -103,10 +104,10 @@ impl Judge {
         };
         seen.failures.retain(|it| is_ours(it.device));
         // Every site sees that another is silent, and the first to say so says it for all.
-        let is_site = |device, name: &str| monitor.is_still_silent(device, name).is_some();
+        let is_site = |device, name: &str| alerts.problems.is_still_silent(device, name).is_some();
         if seen.failures.iter().any(|it| is_site(it.device, &it.name)) {
-            let elsewhere = monitor.store.network_incidents_elsewhere(monitor.site());
-            let elsewhere = monitor.promptly(elsewhere).await;
+            let elsewhere = alerts.store.network_incidents_elsewhere(&alerts.site);
+            let elsewhere = alerts.outbox.promptly(elsewhere).await;
             seen.failures.retain(|it| match &elsewhere {
                 Ok(announced) => !announced.contains(&it.device),
                 Err(_) => !is_site(it.device, &it.name),
@@ -118,9 +119,9 @@ impl Judge {
     }
 
     /// Stores incidents and messages together. If that fails, the messages go out from memory.
-    async fn tell(&mut self, monitor: &Monitor, form: Form) -> Result<(), StoreError> {
-        let (site, now, count) = (monitor.site(), self.now(), self.ledger.untold_count());
-        let unstored = monitor.alerts.unstored();
+    async fn tell(&mut self, alerts: &Alerts, form: Form) -> Result<(), StoreError> {
+        let (site, now, count) = (&alerts.site, self.now(), self.ledger.untold_count());
+        let unstored = alerts.outbox.unstored();
         if count == 0 && unstored.is_empty() && !self.ledger.is_ahead_of_store() {
             return Ok(());
         }
@@ -135,17 +136,17 @@ impl Judge {
                 all.filter_map(|(device, took_effect)| (!took_effect).then_some(*device));
             [unstored.clone(), messages(&overtaken.collect())].concat()
         };
-        let storing = (monitor.store).change_incidents(site, &changes, now.date, announce);
-        let outcome = monitor.promptly(storing).await;
+        let storing = (alerts.store).change_incidents(site, &changes, now.date, announce);
+        let outcome = alerts.outbox.promptly(storing).await;
         if outcome.is_ok() {
-            monitor.alerts.forget_unstored(&unstored);
+            alerts.outbox.forget_unstored(&unstored);
             self.ledger.note_saved();
         } else {
-            monitor.keep_unstored(messages(&HashSet::new()));
+            alerts.outbox.keep_unstored(messages(&HashSet::new()));
         }
         self.ledger.note_told();
         self.pace.note_sent(form, count, now.uptime);
-        self.queued.send_replace(());
+        alerts.outbox.wake();
         outcome.map(drop)
     }
 }

@@ -4,17 +4,18 @@ use jiff::Timestamp;
 use net_model::{ConditionId, Device, DeviceId, Level, PollingId, State};
 use net_store::Incident;
 
+use super::Alerts;
 use super::rule::{Failure, OpenIncident, Seen, Standing};
-use crate::conditions::unanswered;
 use crate::inventory::Inventory;
-use crate::{Monitor, Problem, Subject};
+use crate::problems::unanswered;
+use crate::{Problem, Subject};
 
 const MOST_AFFECTED: usize = 100;
 
-impl Monitor {
+impl Alerts {
     /// It computes, so call it where blocking is allowed.
     pub(super) fn observe(&self, incidents: Vec<Incident>, now: Timestamp) -> Seen {
-        let problems = self.problems(now);
+        let problems = self.problems.problems(now);
         let affected = problems.iter().flat_map(|it| &it.affected);
         let cut_off = affected.map(Device::id).collect();
         let failures = problems
@@ -31,7 +32,7 @@ impl Monitor {
     /// `None` if it is another site's, or in maintenance. That hides the nodes behind it too.
     fn failure(&self, mut problem: Problem, now: Timestamp) -> Option<Failure> {
         let device = &problem.device;
-        if device.site() != self.site() && problem.subject != Subject::Site {
+        if device.site() != self.site && problem.subject != Subject::Site {
             return None;
         }
         problem.conditions.retain(|it| it.is_alerting());
@@ -51,7 +52,10 @@ impl Monitor {
 
     fn open_incident(&self, incident: Incident, now: Timestamp) -> OpenIncident {
         let all = |standing| vec![standing; incident.conditions.len()];
-        let (standings, is_failing) = match self.is_still_silent(incident.device, &incident.name) {
+        let (standings, is_failing) = match self
+            .problems
+            .is_still_silent(incident.device, &incident.name)
+        {
             Some(true) => (all(Standing::Unresolved), true),
             Some(false) => (all(Standing::Passes), false),
             // The faults that the monitor still has are among the failures.
@@ -59,11 +63,11 @@ impl Monitor {
             None => {
                 // The lock is taken for one at a time, so that a storm holds up no poll.
                 let inventory = self.inventory.lock();
-                match (inventory.device(incident.device)).filter(|it| it.site() == self.site()) {
+                match (inventory.device(incident.device)).filter(|it| it.site() == self.site) {
                     None => (all(Standing::Gone), false),
                     Some(device) => {
                         let ids = incident.conditions.iter();
-                        let conditions = self.conditions(&inventory, &device, now);
+                        let conditions = self.problems.conditions(&inventory, &device, now);
                         (
                             ids.map(|id| self.standing(&inventory, &device, *id))
                                 .collect(),
@@ -82,7 +86,7 @@ impl Monitor {
 
     /// Under which the incidents of this site's monitors are filed.
     pub(super) fn own_id(&self) -> DeviceId {
-        Subject::Monitor.id_at(self.site())
+        Subject::Monitor.id_at(&self.site)
     }
 
     fn standing(&self, inventory: &Inventory, device: &Device, id: ConditionId) -> Standing {
@@ -93,12 +97,14 @@ impl Monitor {
         let state = match id {
             // A shared cause has no recovery of its own: the conditions that had it do.
             ConditionId::DEVICE_SILENT => self
+                .collector
                 .reach(inventory, device)
                 .is_silent()
                 .then_some(State::Unknown),
             ConditionId::SNMP_SILENT => None,
-            ConditionId::AGENT => (self.is_agent_watched(device)).then(|| {
-                self.agent_status(device)
+            ConditionId::AGENT => (self.collector.is_agent_watched(device)).then(|| {
+                self.collector
+                    .agent_status(device)
                     .map(|it| it.state)
                     .unwrap_or_default()
             }),

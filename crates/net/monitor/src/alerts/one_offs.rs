@@ -8,10 +8,10 @@ use net_model::{DeviceId, Node, PollingId, PollingStatus};
 use net_notify::{Kind, Notice, new_id, whole_second};
 use net_probe::Watch;
 
+use super::Alerts;
 use super::rule::AlertTiming;
-use crate::Monitor;
 use crate::inventory::Inventory;
-use crate::poll::Job;
+use crate::job::Job;
 
 /// A poll that found a match.
 pub(super) struct Match {
@@ -35,7 +35,7 @@ pub(super) struct Damper {
     runs: HashMap<PollingId, Run>,
 }
 
-impl Monitor {
+impl Alerts {
     /// Takes a polling's next status, whichever monitor polled it.
     pub(crate) fn note_match(
         &self,
@@ -47,13 +47,12 @@ impl Monitor {
         let polling = &job.polling;
         if job.is_one_off(status)
             && status.polled != earlier.polled
-            && node.site == self.site()
-            && self.is_started()
+            && node.site == self.site
             && let (Some(time), Some(error)) = (status.polled, status.error())
             && let [first, last] = Watch::times(&status.values).unwrap_or([time; 2])
             && inventory.muted_until(node.id, Some(polling.id), first) <= Some(last)
         {
-            self.alerts.push_match(Match {
+            self.push_match(Match {
                 polling: polling.id,
                 device: node.id,
                 is_repeat: job.is_one_off(earlier),

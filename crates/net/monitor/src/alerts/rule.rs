@@ -8,7 +8,7 @@ use net_notify::{Kind, Notice, new_id, whole_second};
 use net_store::Incident;
 
 use super::brief_failures::BriefFailures;
-use crate::conditions::{self, Condition};
+use crate::problems::{Condition, reason};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct AlertTiming {
@@ -288,7 +288,7 @@ impl Rule {
         };
         let news = kind.map(|kind| Notice {
             previous_level: (kind != Kind::Failure).then_some(old.level),
-            new_reason: (!began.is_empty()).then(|| conditions::reason(began.iter().copied())),
+            new_reason: (!began.is_empty()).then(|| reason(began.iter().copied())),
             ..notice(kind, &new, Some(failure))
         });
         (new != *old).then(|| Step {
@@ -347,7 +347,7 @@ fn notice(kind: Kind, incident: &Incident, failure: Option<&Failure>) -> Notice 
         previous_level: None,
         since: incident.since,
         until: None,
-        reason: failure.map(|it| conditions::reason(&it.conditions)),
+        reason: failure.map(|it| reason(&it.conditions)),
         new_reason: None,
         one_off: false,
         affected: failure.map(|it| it.affected.clone()).unwrap_or_default(),

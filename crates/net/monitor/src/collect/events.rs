@@ -7,13 +7,13 @@ use net_model::{
 };
 use tokio::time::Instant;
 
-use crate::Monitor;
+use super::Collector;
 use crate::schedule::Work;
 
 /// For each reading. A router can lose thousands of subinterfaces at once.
 const MOST_PORT_EVENTS: usize = 200;
 
-impl Monitor {
+impl Collector {
     pub(super) fn log_changes(
         &self,
         device: &Device,
@@ -22,7 +22,7 @@ impl Monitor {
         changes: &InterfaceChanges,
     ) {
         let log = |kind, level, subject: &str, text| {
-            let event = self.event(
+            let event = self.events.event(
                 kind,
                 level,
                 device.node().map(|node| node.id),
@@ -47,7 +47,8 @@ impl Monitor {
         // `ports` logs a network's plain changes. By its next turn a port may have changed back.
         let is_network = device.network().is_some_and(|it| it.id == agent);
         if is_network && !changes.ports.is_empty() {
-            self.hasten_to(Work::ReadPorts(agent), Instant::now());
+            self.schedule
+                .hasten_to(Work::ReadPorts(agent), Instant::now());
         }
         let is_news = |change| change == PortChange::Flapped || !is_network;
         let ports = changes.ports.iter().filter(|(_, change)| is_news(*change));

@@ -1,21 +1,39 @@
-//! Reads the interfaces and tables of each device that has SNMP credentials.
+//! Reads the interfaces and tables of each device that has SNMP credentials, and judges its agent.
+//!
+//! This service owns the readings in progress. What it has read is shared as the surveys.
 
+mod agents;
 mod events;
+mod ports;
 mod reading;
 mod sampling;
+mod saving;
 mod timing;
 
 use std::collections::HashMap;
-use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::time::Duration;
 
 use jiff::Timestamp;
 use net_model::{Device, DeviceId, InterfaceReading, OctetSamples, Survey};
 use parking_lot::Mutex;
 use tokio::sync::Semaphore;
+use tokio::time::Instant;
 
-pub(crate) use self::timing::Part;
-use crate::Monitor;
+pub(crate) use self::agents::AGENT;
+pub(crate) use self::ports::with_reading;
+use crate::clock::Clock;
+use crate::cluster::Cluster;
+use crate::event_log::EventLog;
+use crate::handles::Handles;
+use crate::inventory::SharedInventory;
+use crate::schedule::Part;
+use crate::schedule::Schedule;
+use crate::surveys::SharedSurveys;
+use crate::tasks::Tasks;
+use crate::transitions::Transitions;
+use net_probe::Prober;
+use net_store::Store;
 
 const INTERFACE_INTERVAL: Duration = Duration::from_secs(60);
 const TABLE_INTERVAL: Duration = Duration::from_secs(300);
@@ -38,14 +56,6 @@ impl Default for CollectionSettings {
     }
 }
 
-pub(crate) struct Collector {
-    settings: OnceLock<CollectionSettings>,
-    agents: Mutex<HashMap<DeviceId, Arc<AgentState>>>,
-    /// Taken only once an agent has answered, so that dead ones delay no other.
-    interface_turns: Semaphore,
-    table_turns: Semaphore,
-}
-
 #[derive(Default)]
 struct AgentState {
     /// Two readings at once could be merged out of order.
@@ -63,32 +73,71 @@ struct SinceReading {
     ended: Option<(Timestamp, Instant)>,
 }
 
-impl Default for Collector {
-    fn default() -> Collector {
-        Collector {
-            settings: OnceLock::new(),
-            agents: Mutex::default(),
-            interface_turns: Semaphore::new(INTERFACE_READINGS_AT_ONCE),
-            table_turns: Semaphore::new(TABLE_READINGS_AT_ONCE),
-        }
-    }
+/// What is known of one device's interfaces.
+#[derive(Clone, Debug)]
+pub struct InterfacesView {
+    pub device: Device,
+    pub reading: Option<Arc<InterfaceReading>>,
+    /// Why the last attempt to read them failed.
+    pub error: Option<String>,
+    /// The reading no longer says how they are now.
+    pub is_stale: bool,
+}
+
+pub struct Collector {
+    site: String,
+    clock: Clock,
+    store: Store,
+    prober: Arc<Prober>,
+    tasks: Tasks,
+    events: EventLog,
+    inventory: Arc<SharedInventory>,
+    surveys: Arc<SharedSurveys>,
+    schedule: Arc<Schedule>,
+    transitions: Arc<Transitions>,
+    cluster: Arc<Cluster>,
+    settings: CollectionSettings,
+    agents: Mutex<HashMap<DeviceId, Arc<AgentState>>>,
+    /// A permit is taken only once an agent has answered, so that dead ones delay no other.
+    interface_permits: Semaphore,
+    table_permits: Semaphore,
 }
 
 impl Collector {
-    fn settings(&self) -> CollectionSettings {
-        self.settings.get().copied().unwrap_or_default()
+    pub(crate) fn new(
+        handles: &Handles,
+        settings: CollectionSettings,
+        cluster: &Arc<Cluster>,
+    ) -> Arc<Collector> {
+        Arc::new(Collector {
+            site: handles.site.clone(),
+            clock: handles.clock.clone(),
+            store: handles.store.clone(),
+            prober: handles.prober.clone(),
+            tasks: handles.tasks.clone(),
+            events: handles.events.clone(),
+            inventory: handles.inventory.clone(),
+            surveys: handles.surveys.clone(),
+            schedule: handles.schedule.clone(),
+            transitions: handles.transitions.clone(),
+            cluster: cluster.clone(),
+            settings,
+            agents: Default::default(),
+            interface_permits: Semaphore::new(INTERFACE_READINGS_AT_ONCE),
+            table_permits: Semaphore::new(TABLE_READINGS_AT_ONCE),
+        })
     }
 
     /// What a reading's age is judged by, even when none is taken regularly.
     fn usual_interval(&self) -> Duration {
-        self.settings()
+        self.settings
             .interface_interval
             .unwrap_or(INTERFACE_INTERVAL)
     }
 
     /// Whether devices are read without being asked for.
-    pub(crate) fn is_regular(&self) -> bool {
-        let settings = self.settings();
+    fn is_regular(&self) -> bool {
+        let settings = self.settings;
         settings
             .interface_interval
             .or(settings.table_interval)
@@ -102,26 +151,15 @@ impl Collector {
     fn error(&self, id: DeviceId) -> Option<String> {
         self.agents.lock().get(&id)?.error.lock().clone()
     }
-}
 
-/// What is known of one device's interfaces.
-#[derive(Clone, Debug)]
-pub struct InterfacesView {
-    pub device: Device,
-    pub reading: Option<Arc<InterfaceReading>>,
-    /// Why the last attempt to read them failed.
-    pub error: Option<String>,
-    /// The reading no longer says how they are now.
-    pub is_stale: bool,
-}
-
-impl Monitor {
     pub fn interfaces_of(&self, device: Device) -> InterfacesView {
         // Room for readings that are slow, and for one that was missed.
-        let longest = self.collector.usual_interval() * 2 + INTERFACE_INTERVAL;
-        let reading = self.survey(&device).interfaces;
-        let error = device.agent().and_then(|(id, _)| self.collector.error(id));
-        let is_old = reading.as_ref().is_some_and(|it| age(it.read) > longest);
+        let longest = self.usual_interval() * 2 + INTERFACE_INTERVAL;
+        let reading = self.surveys.of(&device).interfaces;
+        let error = device.agent().and_then(|(id, _)| self.error(id));
+        let is_old = reading
+            .as_ref()
+            .is_some_and(|it| self.clock.age(it.read) > longest);
         InterfacesView {
             is_stale: is_old || error.is_some(),
             device,
@@ -132,7 +170,7 @@ impl Monitor {
 
     /// Of each device that was read, or that failed to be, by name.
     pub fn all_interfaces(&self) -> Vec<InterfacesView> {
-        let mut ids = Vec::from_iter(self.collector.agents.lock().keys().copied());
+        let mut ids = Vec::from_iter(self.agents.lock().keys().copied());
         ids.extend(
             self.surveys
                 .lock()
@@ -143,9 +181,11 @@ impl Monitor {
         );
         ids.sort_unstable();
         ids.dedup();
-        let devices = ids
-            .into_iter()
-            .filter_map(|id| self.device_with_id(id).filter(|it| is_read_as(it, id)));
+        let devices = ids.into_iter().filter_map(|id| {
+            self.inventory
+                .device_with_id(id)
+                .filter(|it| is_read_as(it, id))
+        });
         let mut views: Vec<_> = devices.map(|device| self.interfaces_of(device)).collect();
         views.sort_by(|a, b| a.device.name().cmp(b.device.name()));
         views
@@ -153,16 +193,16 @@ impl Monitor {
 
     /// Whether a caller who wants its interfaces now had better have them read first.
     pub fn wants_reading(&self, view: &InterfacesView) -> bool {
-        let is_regular = self.collector.settings().interface_interval.is_some();
+        let is_regular = self.settings.interface_interval.is_some();
         view.reading.is_none()
-            || view.device.site() == self.settings.site
+            || view.device.site() == self.site
                 && (!is_regular || view.is_stale && view.error.is_none())
     }
 
     /// Reads its interfaces and tables out of turn.
     pub async fn survey_now(&self, device: &Device) -> Result<Survey, String> {
         self.read_part(device, Part::Tables).await?;
-        Ok(self.survey(device))
+        Ok(self.surveys.of(device))
     }
 
     /// Reads its interfaces out of turn.
@@ -174,8 +214,4 @@ impl Monitor {
 /// A node and a network that are one box are read once.
 fn is_read_as(device: &Device, id: DeviceId) -> bool {
     device.agent().is_some_and(|(agent, _)| agent == id)
-}
-
-fn age(time: Timestamp) -> Duration {
-    Timestamp::now().duration_since(time).unsigned_abs()
 }

@@ -1,15 +1,15 @@
 //! One reading of a device, merged with what was known of it.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 use net_model::{Device, DeviceId, InterfaceReading, SurveyPart, Tables};
 use net_probe::DeviceAgent;
 use net_probe::snmp::DEFAULT_TIMEOUT;
+use tokio::time::Instant;
 
-use super::{AgentState, Part, SinceReading};
-use crate::Monitor;
+use super::{AgentState, Collector, Part, SinceReading};
 use crate::inventory::Inventory;
 
 /// A reading out of turn gives new rates once this has passed, whatever the interval.
@@ -33,15 +33,14 @@ impl Inventory {
 
 impl SinceReading {
     /// By how much this machine's clock has been set since the reading.
-    fn clock_step(&self) -> Option<SignedDuration> {
+    fn clock_step(&self, now: Timestamp) -> Option<SignedDuration> {
         let (time, instant) = self.ended?;
-        let step = Timestamp::now().duration_since(time)
-            - SignedDuration::try_from(instant.elapsed()).ok()?;
+        let step = now.duration_since(time) - SignedDuration::try_from(instant.elapsed()).ok()?;
         (step.abs() >= LEAST_CLOCK_STEP).then_some(step)
     }
 }
 
-impl Monitor {
+impl Collector {
     pub(super) async fn read_part(&self, device: &Device, part: Part) -> Result<(), String> {
         let Some((id, settings)) = device.agent() else {
             return Err(
@@ -49,17 +48,17 @@ impl Monitor {
                     .to_owned(),
             );
         };
-        if device.site() != self.settings.site {
+        if device.site() != self.site {
             return Err(format!(
                 "it is at the site {}, and this monitor polls only {}",
                 device.site(),
-                self.settings.site
+                self.site
             ));
         }
-        let state = self.collector.state(id);
+        let state = self.state(id);
         let first_steps = async {
             let agent = self
-                .prober()
+                .prober
                 .agent(device.host(), settings, DEFAULT_TIMEOUT)
                 .await?;
             agent.greet().await?;
@@ -89,10 +88,10 @@ impl Monitor {
         state: &AgentState,
     ) -> Result<Arc<InterfaceReading>, String> {
         let mut since = state.reading_interfaces.lock().await;
-        let _turn = self.collector.interface_turns.acquire().await;
-        let old = self.survey(device).interfaces;
+        let _permit = self.interface_permits.acquire().await;
+        let old = self.surveys.of(device).interfaces;
         let mut reading = agent.interfaces(old.as_deref()).await?;
-        let shortest = (self.collector.usual_interval() / 3).min(LONGEST_WITHOUT_RATES);
+        let shortest = (self.usual_interval() / 3).min(LONGEST_WITHOUT_RATES);
         if reading.interfaces.is_empty()
             && old.as_ref().is_some_and(|old| !old.interfaces.is_empty())
         {
@@ -100,7 +99,7 @@ impl Monitor {
         }
         let changes = old.map_or_else(Default::default, |old| {
             let redated = since
-                .clock_step()
+                .clock_step(self.clock.now())
                 .and_then(|step| reading.redate(&old, step));
             reading.follow(redated.as_ref().unwrap_or(&old), &since.samples, shortest)
         });
@@ -123,7 +122,7 @@ impl Monitor {
                 });
             }
         }
-        since.ended = Some((Timestamp::now(), Instant::now()));
+        since.ended = Some((self.clock.now(), Instant::now()));
         self.sample_after(id, &reading, &mut since.samples);
         self.log_changes(device, id, &reading, &changes);
         Ok(reading)
@@ -138,13 +137,13 @@ impl Monitor {
         interfaces: &InterfaceReading,
     ) -> Result<(), String> {
         let _only_reader = state.reading_tables.lock().await;
-        let turn = self.collector.table_turns.acquire().await;
+        let permit = self.table_permits.acquire().await;
         let mut tables: Tables = agent.tables(interfaces).await?;
-        drop(turn);
+        drop(permit);
 
         // No interface is renumbered from here on.
         let _no_reader = state.reading_interfaces.lock().await;
-        let known = self.survey(device);
+        let known = self.surveys.of(device);
         if known
             .interfaces
             .is_some_and(|now| !now.renumbering_since(interfaces).is_empty())
@@ -154,7 +153,7 @@ impl Monitor {
             );
         }
         if let Some(old) = &known.tables {
-            let now = Timestamp::now();
+            let now = self.clock.now();
             tables.follow(
                 old,
                 |age| self.store.expired_before(now, age),

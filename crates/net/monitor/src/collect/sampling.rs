@@ -4,14 +4,13 @@ use jiff::Timestamp;
 use net_model::{Device, DeviceId, InterfaceReading, OctetSamples};
 use net_probe::snmp::DEFAULT_TIMEOUT;
 
-use super::{Part, age, is_read_as};
-use crate::Monitor;
+use super::{Collector, Part, is_read_as};
 use crate::schedule::Work;
 
 /// A sample that fails is tried again after this part of its period, while it may still be in time.
 const RETRIES_IN_A_PERIOD: u32 = 8;
 
-impl Monitor {
+impl Collector {
     /// Starts the samples anew, unless `reading` has kept the counts that they continue.
     pub(super) fn sample_after(
         &self,
@@ -19,39 +18,44 @@ impl Monitor {
         reading: &InterfaceReading,
         samples: &mut OctetSamples,
     ) {
-        let Some(interval) = self.collector.settings().interface_interval else {
+        let Some(interval) = self.settings.interface_interval else {
             return;
         };
         if !samples.continues(reading) {
             *samples = OctetSamples::after(reading, interval);
             if let Some(period) = samples.period() {
-                let wait = period.saturating_sub(age(reading.counted));
-                self.run_after(Work::Collect(id, Part::Octets), wait);
+                let wait = period.saturating_sub(self.clock.age(reading.counted));
+                self.schedule
+                    .run_after(Work::Collect(id, Part::Octets), wait);
             }
         }
     }
 
     pub(super) async fn sample_octets(&self, id: DeviceId) {
-        let Some(device) = self.device_with_id(id).filter(|it| is_read_as(it, id)) else {
+        let Some(device) = self
+            .inventory
+            .device_with_id(id)
+            .filter(|it| is_read_as(it, id))
+        else {
             return;
         };
         // The next reading that succeeds starts the samples again.
-        if device.site() != self.settings.site || self.collector.error(id).is_some() {
+        if device.site() != self.site || self.error(id).is_some() {
             return;
         }
-        let state = self.collector.state(id);
+        let state = self.state(id);
         let samples = &mut state.reading_interfaces.lock().await.samples;
-        let reading = self.survey(&device).interfaces;
+        let reading = self.surveys.of(&device).interfaces;
         let is_wanted = reading.is_some_and(|it| samples.continues(&it));
         let Some(period) = samples.period().filter(|_| is_wanted) else {
             return;
         };
-        let started = Timestamp::now();
+        let started = self.clock.now();
         let wait = match Box::pin(self.add_sample(&device, samples, started)).await {
-            Some(()) => period.saturating_sub(age(started)),
+            Some(()) => period.saturating_sub(self.clock.age(started)),
             None => period / RETRIES_IN_A_PERIOD,
         };
-        self.run_after(
+        self.schedule.run_after(
             Work::Collect(id, Part::Octets),
             wait.max(period / RETRIES_IN_A_PERIOD),
         );
@@ -64,9 +68,7 @@ impl Monitor {
         time: Timestamp,
     ) -> Option<()> {
         let (_, settings) = device.agent()?;
-        let agent = self
-            .prober()
-            .agent(device.host(), settings, DEFAULT_TIMEOUT);
+        let agent = self.prober.agent(device.host(), settings, DEFAULT_TIMEOUT);
         let indexes = samples.indexes();
         let octets = agent.await.ok()?.narrow_octets(&indexes).await.ok()?;
         for (index, octets) in indexes.into_iter().zip(octets) {

@@ -7,9 +7,8 @@ use jiff::Timestamp;
 use net_model::{Device, DeviceId, Network, State};
 use tokio::time::Instant;
 
-use super::{CollectionSettings, age, is_read_as};
-use crate::Monitor;
-use crate::schedule::Work;
+use super::{Collector, is_read_as};
+use crate::schedule::{Part, Work};
 
 /// A rate needs two readings, and nobody should wait a whole interval for the first. Any sooner,
 /// and the 3 s for which Net-SNMP caches its counters would be much of the time between them.
@@ -19,19 +18,9 @@ const STEP: Duration = Duration::from_millis(20);
 /// A tool call waits for a new network's tables, after it has waited for its ports.
 const FIRST_TABLES: Duration = Duration::from_secs(7);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Part {
-    Interfaces,
-    /// They name their ports by `ifIndex`, so the interfaces are read with them.
-    Tables,
-    /// Only the 32-bit counters of fast ports. Each reading of the interfaces says when.
-    Octets,
-}
-
-impl Monitor {
-    /// Goes on until the monitor stops.
-    pub fn collect(&self, settings: CollectionSettings) {
-        self.collector.settings.get_or_init(|| settings);
+impl Collector {
+    pub(crate) fn start(self: &Arc<Self>) {
+        self.tasks.spawn(Arc::clone(self).keep_saving_surveys());
         let ids: Vec<_> = {
             let inventory = self.inventory.lock();
             let networks = inventory.networks.iter().map(|it| (it.id, &it.snmp));
@@ -49,19 +38,21 @@ impl Monitor {
             let mut catching_up = Duration::ZERO;
             for &id in &ids {
                 let work = Work::Collect(id, part);
-                let elapsed = self.last_read(id, part).map_or(interval, age);
-                let mut wait = work.wait(interval, Timestamp::now(), elapsed);
+                let elapsed = self
+                    .last_read(id, part)
+                    .map_or(interval, |it| self.clock.age(it));
+                let mut wait = work.wait(interval, self.clock.now(), elapsed);
                 if elapsed >= interval && catching_up < wait {
                     wait = catching_up;
                     catching_up += STEP;
                 }
-                self.run_after(work, wait);
+                self.schedule.run_after(work, wait);
             }
         }
     }
 
     fn interval_of(&self, part: Part) -> Option<Duration> {
-        let settings = self.collector.settings();
+        let settings = self.settings;
         match part {
             Part::Interfaces => settings.interface_interval,
             Part::Tables => settings.table_interval,
@@ -83,12 +74,12 @@ impl Monitor {
     pub(crate) fn collect_soon(&self, ids: impl IntoIterator<Item = DeviceId>) {
         for (id, position) in ids.into_iter().zip(0..) {
             let mut wait = STEP * position;
-            if let Some(state) = self.collector.agents.lock().get(&id) {
+            if let Some(state) = self.agents.lock().get(&id) {
                 *state.error.lock() = None;
             }
             for part in [Part::Tables, Part::Interfaces] {
                 if let Some(interval) = self.interval_of(part) {
-                    self.run_after(Work::Collect(id, part), wait);
+                    self.schedule.run_after(Work::Collect(id, part), wait);
                     wait += self
                         .interval_of(Part::Interfaces)
                         .unwrap_or(interval)
@@ -105,7 +96,7 @@ impl Monitor {
         let tables = Work::Collect(id, Part::Tables);
         if network.error.is_empty() && self.interval_of(Part::Tables).is_some() {
             // The schedule takes over if this is slow, or is dropped.
-            self.run_after(tables, FIRST_TABLES);
+            self.schedule.run_after(tables, FIRST_TABLES);
             tokio::time::timeout(FIRST_TABLES, self.take_turn(id, Part::Tables))
                 .await
                 .ok();
@@ -113,33 +104,31 @@ impl Monitor {
     }
 
     pub(crate) async fn collect_in_turn(self: Arc<Self>, id: DeviceId, part: Part) {
-        if self.has_turn(id.0) {
+        if self.cluster.owns(id.0) {
             return match part {
                 Part::Octets => self.sample_octets(id).await,
                 _ => self.take_turn(id, part).await,
             };
         }
         // What went wrong when it was read from here may have been mended since.
-        self.collector.agents.lock().remove(&id);
+        self.agents.lock().remove(&id);
         if let Some(interval) = self
             .interval_of(part)
-            .filter(|_| self.device_with_id(id).is_some())
+            .filter(|_| self.inventory.device_with_id(id).is_some())
         {
-            self.skip_turn(Work::Collect(id, part), interval);
+            self.schedule.skip(Work::Collect(id, part), interval);
         }
     }
 
     async fn take_turn(&self, id: DeviceId, part: Part) {
         let is_ours = |device: &Device| {
-            device.site() == self.settings.site
-                && device.agent().is_some()
-                && !device.host().is_empty()
+            device.site() == self.site && device.agent().is_some() && !device.host().is_empty()
         };
         let (Some(interval), Some(device)) = (
             self.interval_of(part),
-            self.device_with_id(id).filter(is_ours),
+            self.inventory.device_with_id(id).filter(is_ours),
         ) else {
-            self.collector.agents.lock().remove(&id);
+            self.agents.lock().remove(&id);
             return;
         };
         let started = Instant::now();
@@ -152,7 +141,7 @@ impl Monitor {
             if let Some((_, snmp)) = device.agent()
                 && device.network().is_none_or(|it| it.id != id)
             {
-                let finding = match self.collector.error(id) {
+                let finding = match self.error(id) {
                     None => (State::Normal, String::new()),
                     Some(error) => {
                         let repeated = before.error.is_some().then_some(error.as_str());
@@ -163,12 +152,12 @@ impl Monitor {
             }
             match outcome {
                 Ok(()) if part == Part::Interfaces => {
-                    let now = self.survey(&device).interfaces;
+                    let now = self.surveys.of(&device).interfaces;
                     let readings = before.reading.as_deref().zip(now.as_deref());
                     lacks_rates = before.is_stale
                         || readings.is_none_or(|(before, now)| now.restart_since(before).is_some());
                     if lacks_rates && (before.reading.is_some() || before.error.is_some()) {
-                        self.hasten(Work::Collect(id, Part::Tables));
+                        self.schedule.hasten(Work::Collect(id, Part::Tables));
                     }
                 }
                 Ok(()) => {}
@@ -176,15 +165,15 @@ impl Monitor {
             }
         }
         let work = Work::Collect(id, part);
-        let mut wait = work.wait(interval, Timestamp::now(), started.elapsed());
+        let mut wait = work.wait(interval, self.clock.now(), started.elapsed());
         if lacks_rates {
             wait = interval.min(SECOND_READING);
         }
         // If the device was changed meanwhile, what was read has been dropped.
         if self.inventory.lock().reaches_alike(&device, id) {
-            self.run_after(work, wait);
+            self.schedule.run_after(work, wait);
         } else {
-            self.run_after(work, Duration::ZERO);
+            self.schedule.run_after(work, Duration::ZERO);
         }
     }
 }

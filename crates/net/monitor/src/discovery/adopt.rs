@@ -10,11 +10,10 @@ use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, timeout_at};
 
 use super::plan::{Boxes, Names, icon};
-use super::{FoundHost, Scan, counted};
+use super::{Discovery, FoundHost, Scan, counted};
 use crate::edit::{new_id, with_defaults};
-use crate::poll::Job;
-use crate::status::some_of;
-use crate::{DEFAULT_POSITION, Error, Monitor};
+use crate::excerpt::some_of;
+use crate::{DEFAULT_POSITION, Error};
 
 const DESCRIPTION_CHARACTERS: usize = 200;
 
@@ -52,8 +51,8 @@ pub(super) fn snmp_polling(node: DeviceId, mode: &str, params: String) -> Pollin
     polling
 }
 
-impl Monitor {
-    /// What [`Monitor::adopt`] would add before it learns the links.
+impl Discovery {
+    /// What [`Discovery::adopt`] would add before it learns the links.
     pub fn preview_adoption(&self, scan: &Scan) -> Adoption {
         self.plan_adoption(scan).2
     }
@@ -66,7 +65,7 @@ impl Monitor {
         deadline: Instant,
         progress: &(dyn Fn(String) + Sync),
     ) -> Result<Adoption, Error> {
-        let editing = self.begin_edit().await?;
+        let editing = self.replication.begin_edit().await?;
         let (additions, equipped, mut adoption) = self.plan_adoption(scan);
         if additions.nodes.is_empty() && equipped.is_empty() {
             return Ok(adoption);
@@ -84,7 +83,9 @@ impl Monitor {
         }
         let mut unread = new.clone();
         unread.extend(equipped.iter().map(|it| it.id));
-        self.add_found(caller, additions, equipped, &text).await?;
+        self.editor
+            .add_found(caller, additions, equipped, &text)
+            .await?;
         drop(editing);
 
         progress(format!("{text}; reading their tables and paths"));
@@ -96,7 +97,7 @@ impl Monitor {
                 "not every table and path is read yet; the other links follow within minutes";
             adoption.notes.push(note.to_owned());
         }
-        self.remap().await;
+        self.topologies.remap().await;
         // The nodes are in the store, so a failure from here on is no failure of the call.
         if let Err(error) = self.settle_in(caller, &new, &unread, &mut adoption).await {
             let note =
@@ -110,11 +111,11 @@ impl Monitor {
     fn plan_adoption(&self, scan: &Scan) -> (Additions, Vec<Node>, Adoption) {
         let (mut boxes, mut names) = (Boxes::default(), Names::default());
         let (mut networks, mut network_names) = (HashSet::new(), HashSet::new());
-        let mut devices = self.devices();
-        devices.retain(|it| it.site() == self.settings.site);
+        let mut devices = self.inventory.devices();
+        devices.retain(|it| it.site() == self.site);
         for device in &devices {
             if let Some(node) = device.node() {
-                let tables = self.survey(device).tables;
+                let tables = self.surveys.of(device).tables;
                 boxes.add_known(&node.host, tables.as_ref().map(|it| &it.identity));
                 names.taken.insert(node.name.clone());
             }
@@ -193,7 +194,7 @@ impl Monitor {
         let description = agent.map_or("", |it| &it.identity.description);
         Node {
             id: DeviceId(new_id()),
-            site: self.settings.site.clone(),
+            site: self.site.clone(),
             name,
             host: host.address.to_string(),
             mac: host.mac.map(|mac| mac.to_string()).unwrap_or_default(),
@@ -203,21 +204,6 @@ impl Monitor {
             y: DEFAULT_POSITION,
             snmp: agent.map(|it| it.snmp.clone()).unwrap_or_default(),
         }
-    }
-
-    pub(super) async fn add_found(
-        &self,
-        caller: &str,
-        additions: Additions,
-        equipped: Vec<Node>,
-        text: &str,
-    ) -> Result<(), Error> {
-        let mibs = self.prober().mibs();
-        let job = |polling: &Polling| Job::new(polling.clone(), &mibs, &self.functions);
-        let jobs = additions.pollings.iter().map(job).collect();
-        let event = self.write_event(caller, None, "", text);
-        self.commit_additions(additions, equipped, jobs, event)
-            .await
     }
 }
 

@@ -7,10 +7,9 @@ use std::sync::Arc;
 use net_model::{Device, Node, PollingKind, SnmpSettings};
 
 use super::plan::Boxes;
-use super::{FoundHost, Scan};
-use crate::Monitor;
+use super::{Discovery, FoundHost, Scan};
 
-impl Monitor {
+impl Discovery {
     /// Each as it will be. `devices` are this site's. A box that is several nodes is read through one.
     pub(super) fn nodes_to_equip<'a>(
         &self,
@@ -20,7 +19,7 @@ impl Monitor {
         let (mut read, mut bare) = (Boxes::default(), HashMap::<IpAddr, &Arc<Node>>::new());
         for device in devices {
             if device.agent().is_some() {
-                let tables = self.survey(device).tables;
+                let tables = self.surveys.of(device).tables;
                 read.add_known(device.host(), tables.as_ref().map(|it| &it.identity));
             } else if let (Some(node), Ok(address)) = (device.node(), device.host().parse()) {
                 bare.entry(address).or_insert(node);

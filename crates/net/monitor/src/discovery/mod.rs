@@ -1,4 +1,6 @@
 //! Finding hosts, adding them, and learning the paths that lead to them.
+//!
+//! This service owns the pace of scans and traces.
 
 mod adopt;
 mod equip;
@@ -11,13 +13,25 @@ mod settle;
 mod traces;
 
 use std::num::NonZeroU32;
+use std::sync::Arc;
 use std::time::Duration;
 
 use net_probe::Pacer;
 
 pub use self::adopt::{AddedHost, Adoption};
 pub use self::scan::{FoundAgent, FoundHost, Scan, ScanError, ScanRequest};
-use crate::Monitor;
+use crate::addresses::Addresses;
+use crate::clock::Clock;
+use crate::cluster::Cluster;
+use crate::collect::Collector;
+use crate::edit::Editor;
+use crate::handles::Handles;
+use crate::inventory::SharedInventory;
+use crate::replication::Replication;
+use crate::surveys::SharedSurveys;
+use crate::topology::Topologies;
+use net_probe::Prober;
+use net_store::Store;
 
 #[derive(Clone, Copy, Debug)]
 pub struct DiscoverySettings {
@@ -36,32 +50,53 @@ impl Default for DiscoverySettings {
     }
 }
 
-pub(crate) struct Discovery {
+fn counted(count: usize, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}
+
+pub struct Discovery {
+    site: String,
+    clock: Clock,
+    store: Store,
+    prober: Arc<Prober>,
+    inventory: Arc<SharedInventory>,
+    surveys: Arc<SharedSurveys>,
+    cluster: Arc<Cluster>,
+    collector: Arc<Collector>,
+    addresses: Arc<Addresses>,
+    topologies: Arc<Topologies>,
+    replication: Arc<Replication>,
+    editor: Arc<Editor>,
     pacer: Pacer,
     trace_interval: Option<Duration>,
 }
 
-impl From<DiscoverySettings> for Discovery {
-    fn from(settings: DiscoverySettings) -> Discovery {
-        Discovery {
+impl Discovery {
+    pub(crate) fn new(
+        handles: &Handles,
+        settings: DiscoverySettings,
+        cluster: &Arc<Cluster>,
+        collector: &Arc<Collector>,
+        addresses: &Arc<Addresses>,
+        topologies: &Arc<Topologies>,
+        replication: &Arc<Replication>,
+        editor: &Arc<Editor>,
+    ) -> Arc<Discovery> {
+        Arc::new(Discovery {
+            site: handles.site.clone(),
+            clock: handles.clock.clone(),
+            store: handles.store.clone(),
+            prober: handles.prober.clone(),
+            inventory: handles.inventory.clone(),
+            surveys: handles.surveys.clone(),
+            cluster: cluster.clone(),
+            collector: collector.clone(),
+            addresses: addresses.clone(),
+            topologies: topologies.clone(),
+            replication: replication.clone(),
+            editor: editor.clone(),
             pacer: Pacer::new(settings.rate),
             trace_interval: settings.trace_interval,
-        }
+        })
     }
-}
-
-impl Monitor {
-    /// It counts only before the monitor starts or scans.
-    pub fn set_discovery(&self, settings: DiscoverySettings) {
-        self.discovery.get_or_init(|| settings.into());
-    }
-
-    fn discovery(&self) -> &Discovery {
-        self.discovery
-            .get_or_init(|| DiscoverySettings::default().into())
-    }
-}
-
-fn counted(count: usize, one: &str, many: &str) -> String {
-    format!("{count} {}", if count == 1 { one } else { many })
 }

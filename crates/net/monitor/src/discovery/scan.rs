@@ -14,10 +14,9 @@ use net_system::own_neighbours;
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, sleep_until, timeout};
 
-use super::counted;
 use super::neighbours::Neighbours;
 use super::overlap::results_first;
-use crate::Monitor;
+use super::{Discovery, counted};
 
 const ECHO: Echo = Echo {
     payload_bytes: 32,
@@ -117,13 +116,13 @@ impl<E: std::fmt::Display> LeftOut<E> {
 }
 
 struct Scanner<'a> {
-    monitor: &'a Monitor,
+    discovery: &'a Discovery,
     request: &'a ScanRequest,
     neighbours: Neighbours,
     identifying: Semaphore,
 }
 
-impl Monitor {
+impl Discovery {
     pub async fn scan(
         &self,
         request: &ScanRequest,
@@ -133,7 +132,7 @@ impl Monitor {
             valid_text("community", community.expose().to_owned())?;
         }
         let scanner = &Scanner {
-            monitor: self,
+            discovery: self,
             request,
             neighbours: Neighbours::default(),
             identifying: Semaphore::new(IDENTIFIED_AT_ONCE),
@@ -203,7 +202,7 @@ impl Monitor {
         let own: HashMap<_, _> = own.iter().map(|it| (it.ip, it.mac)).collect();
 
         for host in hosts {
-            let seen = || self.seen_mac(host.address);
+            let seen = || self.addresses.seen_mac(host.address);
             host.mac = own.get(&host.address).copied().or_else(seen);
         }
     }
@@ -215,8 +214,8 @@ impl Scanner<'_> {
         if let Some(policy) = &self.request.restriction {
             policy.permit(address)?;
         }
-        let target = self.monitor.prober().policy().permit(address)?;
-        self.monitor.discovery().pacer.turn().await;
+        let target = self.discovery.prober.policy().permit(address)?;
+        self.discovery.pacer.turn().await;
         Ok(target)
     }
 
@@ -251,9 +250,9 @@ impl Scanner<'_> {
     async fn ping(&self, target: Target) -> Result<Outcome, PingError> {
         for attempt in 0..TRIES {
             if attempt > 0 {
-                self.monitor.discovery().pacer.turn().await;
+                self.discovery.pacer.turn().await;
             }
-            let outcome = self.monitor.prober().pinger().ping(target, ECHO).await?;
+            let outcome = self.discovery.prober.pinger().ping(target, ECHO).await?;
             if outcome != Outcome::Timeout {
                 return Ok(outcome);
             }
@@ -262,13 +261,13 @@ impl Scanner<'_> {
     }
 
     async fn identify(&self, address: IpAddr) -> (Option<String>, Option<Box<FoundAgent>>) {
-        let _turn = self.identifying.acquire().await;
+        let _permit = self.identifying.acquire().await;
         let name = async {
             // All that DNS could say of a loopback address is `localhost`.
             if address.is_loopback() {
                 return None;
             }
-            self.monitor.prober().name_of(address).await
+            self.discovery.prober.name_of(address).await
         };
         let (name, agent) = tokio::join!(name, timeout(SNMP_TIME, self.find_agent(address)));
         (name, agent.ok().flatten())
@@ -280,21 +279,21 @@ impl Scanner<'_> {
             user: String::new(),
             secret,
         });
-        let profiles = self.monitor.prober().profiles().iter();
+        let profiles = self.discovery.prober.profiles().iter();
         let permitted = profiles.filter(|profile| profile.may_be_sent_to(address));
         let named = permitted.map(|profile| SnmpLogin::Profile(profile.name.clone()));
         given.into_iter().chain(named).collect()
     }
 
     async fn find_agent(&self, address: IpAddr) -> Option<Box<FoundAgent>> {
-        let (prober, host) = (self.monitor.prober(), address.to_string());
+        let (prober, host) = (&self.discovery.prober, address.to_string());
         for login in self.logins(address) {
             let snmp = SnmpSettings {
                 login: Some(login),
                 port: self.request.snmp_port,
                 ..SnmpSettings::default()
             };
-            self.monitor.discovery().pacer.turn().await;
+            self.discovery.pacer.turn().await;
             if let Ok(identity) = prober.read_identity(&host, &snmp, SNMP_TIMEOUT).await {
                 return Some(Box::new(FoundAgent { snmp, identity }));
             }

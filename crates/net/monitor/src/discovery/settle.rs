@@ -9,15 +9,17 @@ use net_model::{Device, DeviceId, Node, Polling, one_line};
 use net_store::Additions;
 
 use super::adopt::snmp_polling;
-use super::{Adoption, counted};
-use crate::{Error, Monitor};
+use super::{Adoption, Discovery, counted};
+use crate::Error;
 
 const LEARNED_AT_ONCE: usize = 32;
 const PORT_CHARACTERS: usize = 72;
 
-impl Monitor {
+impl Discovery {
     pub(super) fn learn_about(&self, new: &[DeviceId]) -> BoxFuture<'_, ()> {
-        let devices = new.iter().filter_map(|id| self.device_with_id(*id));
+        let devices = new
+            .iter()
+            .filter_map(|id| self.inventory.device_with_id(*id));
         let mut devices: Vec<_> = devices.collect();
         // Routers limit their ICMP errors, and the paths to other routers say the most.
         devices.sort_by_key(|device| device.agent().is_none());
@@ -25,7 +27,7 @@ impl Monitor {
         devices.retain(|device| device.agent().is_some());
         let read = move |device: Device| async move {
             // Whether a device answers is for its pollings to report.
-            self.survey_now(&device).await.ok();
+            self.collector.survey_now(&device).await.ok();
         };
         let trace = move |node: Arc<Node>| async move {
             self.trace_now(&node).await;
@@ -43,7 +45,7 @@ impl Monitor {
         read: &[DeviceId],
         adoption: &mut Adoption,
     ) -> Result<(), Error> {
-        let _editing = self.begin_edit().await?;
+        let _editing = self.replication.begin_edit().await?;
         let pollings;
         (adoption.links, pollings) = self.links_and_their_pollings(&read.iter().copied().collect());
         if !pollings.is_empty() {
@@ -54,7 +56,9 @@ impl Monitor {
                 pollings,
                 ..Additions::default()
             };
-            self.add_found(caller, additions, Vec::new(), &text).await?;
+            self.editor
+                .add_found(caller, additions, Vec::new(), &text)
+                .await?;
             adoption.pollings += count;
         }
         self.place(new).await
@@ -62,11 +66,11 @@ impl Monitor {
 
     fn links_and_their_pollings(&self, new: &HashSet<DeviceId>) -> (usize, Vec<Polling>) {
         let forwards = |device: &Device| {
-            let tables = self.survey(device).tables;
+            let tables = self.surveys.of(device).tables;
             device.network().is_some()
                 || tables.is_some_and(|it| it.identity.routes || it.identity.bridges)
         };
-        let topology = self.topology(&self.settings.site);
+        let topology = self.topologies.topology(&self.site);
         let (mut count, mut ports) = (0, BTreeMap::new());
         for link in topology.links() {
             let devices = link.ends.each_ref().map(|end| end.device);
@@ -101,12 +105,14 @@ impl Monitor {
         (count, ports.into_iter().map(polling).collect())
     }
 
-    /// The caller holds `editing`.
+    /// The caller holds the lock on edits.
     async fn place(self: &Arc<Self>, new: &[DeviceId]) -> Result<(), Error> {
-        let monitor = Arc::clone(self);
-        let laying_out = tokio::task::spawn_blocking(move || monitor.positions(monitor.site()));
+        let (topologies, site) = (Arc::clone(&self.topologies), self.site.clone());
+        let laying_out = tokio::task::spawn_blocking(move || topologies.positions(&site));
         let positions = laying_out.await.unwrap_or_default();
         let proposed = new.iter().filter_map(|id| Some((*id, *positions.get(id)?)));
-        self.store_positions(self.of_unplaced(proposed), None).await
+        self.editor
+            .store_positions(self.editor.of_unplaced(proposed), None)
+            .await
     }
 }

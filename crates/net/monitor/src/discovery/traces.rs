@@ -3,18 +3,16 @@
 use std::collections::{BTreeSet, HashMap};
 use std::net::IpAddr;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
-use jiff::Timestamp;
 use net_model::{DeviceId, Node, PollingKind, State, SurveyPart};
 use net_probe::icmp::TraceEnd;
 use tokio::time::{Instant, sleep, timeout};
 
+use super::Discovery;
 use super::paths::{KEPT, with_path};
-use crate::Monitor;
 
 /// A trace with a gap lasts some seconds, so few at once also slow down for a router that limits
 /// its ICMP errors.
@@ -116,17 +114,17 @@ impl Rota {
     }
 }
 
-impl Monitor {
+impl Discovery {
     /// Keeps the path if it reaches the node. Returns whether it did, and every router on it is known.
     pub async fn trace_now(&self, node: &Arc<Node>) -> bool {
-        let prober = self.prober();
+        let prober = &self.prober;
         let targets = prober.targets(&node.host).await.ok();
         let Some(targets) = targets.filter(|it| !it[0].address().is_loopback()) else {
             return false;
         };
         let target = prober.live_host(&targets, None).await;
         // Why a node cannot be reached is for its pollings to report.
-        let mut hops = match prober.pinger().trace(target, &self.discovery().pacer).await {
+        let mut hops = match prober.pinger().trace(target, &self.pacer).await {
             Ok(trace) if trace.end == TraceEnd::Reached => trace.hops,
             _ => return false,
         };
@@ -145,7 +143,7 @@ impl Monitor {
                 .by_device
                 .get(&id)
                 .and_then(|it| it.paths.as_deref());
-            let now = Timestamp::now();
+            let now = self.clock.now();
             if let Some(paths) = with_path(
                 known.unwrap_or_default(),
                 routers.collect(),
@@ -180,16 +178,16 @@ impl Monitor {
     }
 
     pub(crate) async fn keep_tracing(self: Arc<Self>) {
-        let Some(interval) = self.discovery().trace_interval else {
+        let Some(interval) = self.trace_interval else {
             return;
         };
-        let (monitor, mut rota) = (&*self, Rota::default());
+        let (discovery, mut rota) = (&*self, Rota::default());
         let mut running = FuturesUnordered::new();
         let (mut followed, mut next_look) = (None, Instant::now());
         loop {
-            let edition = Some(self.edition.load(Ordering::Acquire));
+            let edition = Some(self.inventory.edition());
             if edition != followed && Instant::now() >= next_look {
-                rota.follow(self.own_nodes());
+                rota.follow(self.inventory.nodes_at(&self.site));
                 (followed, next_look) = (edition, Instant::now() + LOOK_FOR_NODES);
             }
             for _ in 0..LOOKS_IN_A_TURN {
@@ -203,13 +201,13 @@ impl Monitor {
                     rota.wait(node.id, interval.mul_f64(fastrand::f64()));
                     continue;
                 }
-                if !self.has_turn(node.id.0) {
+                if !self.cluster.owns(node.id.0) {
                     rota.wait(node.id, LONGEST_WAIT_FOR_PING);
                     continue;
                 }
                 match self.wait_for_ping(node.id) {
                     Duration::ZERO => running.push(async move {
-                        let is_complete = monitor.trace_now(&node).await;
+                        let is_complete = discovery.trace_now(&node).await;
                         sleep(PAUSE).await;
                         (node.id, is_complete)
                     }),

@@ -2,11 +2,11 @@ use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use jiff::Timestamp;
 use net_model::{DeviceId, EventKind, PollingId, PollingStatus, State};
 use net_store::Change;
 
-use crate::{Error, Monitor};
+use super::Editor;
+use crate::Error;
 
 /// A number for this one recovery of a polling. Its next recovery has another.
 fn recovery(polling: PollingId, status: &PollingStatus) -> Option<u64> {
@@ -17,7 +17,7 @@ fn recovery(polling: PollingId, status: &PollingStatus) -> Option<u64> {
     })
 }
 
-impl Monitor {
+impl Editor {
     /// Those of the nodes that await acknowledgement.
     pub fn recoveries(&self, nodes: impl IntoIterator<Item = DeviceId>) -> Vec<u64> {
         let inventory = self.inventory.lock();
@@ -35,14 +35,14 @@ impl Monitor {
         node: Option<&str>,
         seen: Option<&HashSet<u64>>,
     ) -> Result<usize, Error> {
-        let _editing = self.begin_edit().await?;
-        let only = node.map(|given| self.node(given)).transpose()?;
+        let _editing = self.replication.begin_edit().await?;
+        let only = node.map(|given| self.inventory.node(given)).transpose()?;
         let mut changes = Vec::new();
         let mut cleared = Vec::new();
         // Here memory goes first: a poll that ended during the commit would store `repair` again.
         {
             let inventory = &mut *self.inventory.lock();
-            let now = Timestamp::now();
+            let now = self.clock.now();
             for (id, entry) in &mut inventory.pollings {
                 let polling = &entry.job.polling;
                 let is_seen = |recovery| seen.is_none_or(|seen| seen.contains(&recovery));
@@ -63,7 +63,7 @@ impl Monitor {
                     "{} ({}) changed from repair to normal: acknowledged",
                     polling.name, polling.kind
                 );
-                changes.push(Change::AddEvent(self.event(
+                changes.push(Change::AddEvent(self.events.event(
                     EventKind::Polling,
                     State::Normal.into(),
                     Some(polling.node),

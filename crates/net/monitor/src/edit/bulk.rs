@@ -8,18 +8,17 @@ use net_model::{
 };
 use net_store::{Additions, Change, Inventory};
 
-use super::polling;
-use crate::monitor::CATCH_UP_STEP;
-use crate::poll::Job;
-use crate::schedule::Work;
-use crate::{Error, Monitor};
+use super::{Editor, polling};
+use crate::Error;
+use crate::job::Job;
+use crate::schedule::{CATCH_UP_STEP, Work};
 
 /// What a plan for additions starts from: what is stored, and this monitor's rules.
 pub struct Planning {
     /// From the store, where the monitors of other sites write too.
     pub stored: Inventory,
     pub links: Vec<Link>,
-    monitor: Arc<Monitor>,
+    editor: Arc<Editor>,
 }
 
 pub struct BulkEdit {
@@ -30,10 +29,10 @@ pub struct BulkEdit {
 
 impl Planning {
     pub fn own_site(&self) -> &str {
-        &self.monitor.settings.site
+        &self.editor.site
     }
 
-    /// The one that [`Monitor::add_node`] gives.
+    /// The one that [`Editor::add_node`] gives.
     pub fn first_polling(&self, node: DeviceId) -> Polling {
         polling::with_defaults(node, PollingKind::Ping)
     }
@@ -44,7 +43,7 @@ impl Planning {
 
     /// Why a device at this address could not be probed, as far as is known without a look-up.
     pub fn obstacle(&self, host: &str, snmp: &SnmpSettings) -> Option<String> {
-        let prober = self.monitor.prober();
+        let prober = &self.editor.prober;
         match prober.policy().permit(host.parse().ok()?) {
             Err(refusal) => Some(format!("it will not be polled: {refusal}")),
             Ok(_) if snmp.login.is_none() => None,
@@ -53,28 +52,23 @@ impl Planning {
     }
 
     fn job(&self, polling: &Polling) -> Job {
-        let monitor = &self.monitor;
-        Job::new(
-            polling.clone(),
-            &monitor.prober().mibs(),
-            &monitor.functions,
-        )
+        self.editor.jobs.compile(polling.clone())
     }
 }
 
-impl Monitor {
+impl Editor {
     /// Makes all the additions that `plan` asks for, or none, and starts to poll them. No other
     /// edit comes between the plan and its commit.
     pub async fn add_in_bulk<T: Send + 'static>(
         self: &Arc<Self>,
         plan: impl FnOnce(&Planning) -> (Option<BulkEdit>, T) + Send + 'static,
     ) -> Result<T, Error> {
-        let _editing = self.begin_edit().await?;
+        let _editing = self.replication.begin_edit().await?;
         let (stored, links) = self.store.load_with_links().await?;
         let planning = Planning {
             stored,
             links,
-            monitor: Arc::clone(self),
+            editor: Arc::clone(self),
         };
         // It may take seconds, which must not make polls late.
         let planned = tokio::task::spawn_blocking(move || {
@@ -87,15 +81,36 @@ impl Monitor {
         let Some(BulkEdit { additions, summary }) = edit else {
             return Ok(outcome);
         };
-        let event = self.event(EventKind::System, EventLevel::Info, None, "", summary);
+        let event = self
+            .events
+            .event(EventKind::System, EventLevel::Info, None, "", summary);
         self.commit_additions(additions, Vec::new(), jobs, Change::AddEvent(event))
             .await?;
         Ok(outcome)
     }
 
-    /// The caller holds `editing`. `equipped` are existing nodes with their first credentials, and
+    /// Adds what discovery found. The caller holds the lock on edits.
+    pub(crate) async fn add_found(
+        &self,
+        caller: &str,
+        additions: Additions,
+        equipped: Vec<Node>,
+        text: &str,
+    ) -> Result<(), Error> {
+        let jobs = additions
+            .pollings
+            .iter()
+            .cloned()
+            .map(self.jobs.batch())
+            .collect();
+        let event = self.write_event(caller, None, "", text);
+        self.commit_additions(additions, equipped, jobs, event)
+            .await
+    }
+
+    /// The caller holds the lock on edits. `equipped` are existing nodes with their first credentials, and
     /// `jobs` are those of the new pollings.
-    pub(crate) async fn commit_additions(
+    async fn commit_additions(
         &self,
         additions: Additions,
         equipped: Vec<Node>,
@@ -117,7 +132,7 @@ impl Monitor {
         let mut due = Vec::new();
         let agents = networks.iter().map(|it| (it.id, &it.snmp));
         let agents = agents.chain(nodes.iter().map(|it| (it.id, &it.snmp)));
-        self.collect_soon(
+        self.collector.collect_soon(
             agents
                 .filter(|(_, snmp)| snmp.login.is_some())
                 .map(|(id, _)| id),
@@ -134,7 +149,7 @@ impl Monitor {
             inventory.put_polling(job, PollingStatus::default());
         }
         for (work, position) in due.into_iter().zip(0..) {
-            self.run_after(work, CATCH_UP_STEP * position);
+            self.schedule.run_after(work, CATCH_UP_STEP * position);
         }
         Ok(())
     }

@@ -2,47 +2,18 @@ use std::ops::Range;
 
 use jiff::{SignedDuration, Timestamp};
 use net_model::when::Plan;
-use net_model::{Device, DeviceId, Invalid, Maintenance, Polling, PollingId};
+use net_model::{Device, Invalid, Maintenance, Polling};
 use net_store::Change;
 
-use crate::inventory::Inventory;
-use crate::{Error, Monitor};
+use super::Editor;
+use crate::Error;
 
 /// For one node.
 const MOST_PLANNED: usize = 50;
 const MOST_PAST: usize = 1000;
 const FURTHEST: SignedDuration = SignedDuration::from_hours(10 * 366 * 24);
 
-impl Inventory {
-    /// With no polling, only the windows of the whole node count.
-    pub(crate) fn muted_until(
-        &self,
-        device: DeviceId,
-        polling: Option<PollingId>,
-        now: Timestamp,
-    ) -> Option<Timestamp> {
-        Maintenance::muted_until(self.maintenance.get(&device)?, polling, now)
-    }
-}
-
-impl Monitor {
-    /// Past, running and planned, in order of start.
-    pub fn maintenance(&self, device: DeviceId) -> Vec<Maintenance> {
-        let inventory = self.inventory.lock();
-        inventory
-            .maintenance
-            .get(&device)
-            .cloned()
-            .unwrap_or_default()
-    }
-
-    /// When the maintenance that is running ends. With no polling, only that of the whole node counts.
-    pub fn muted_until(&self, device: DeviceId, polling: Option<PollingId>) -> Option<Timestamp> {
-        self.inventory
-            .lock()
-            .muted_until(device, polling, Timestamp::now())
-    }
-
+impl Editor {
     /// Adds a window, or ends running and planned ones: all, or those that the plan's start, the
     /// `polling` and the windows' `ids` choose.
     pub async fn set_maintenance(
@@ -53,13 +24,13 @@ impl Monitor {
         plan: Plan,
         ids: &[&str],
     ) -> Result<Device, Error> {
-        let _editing = self.begin_edit().await?;
-        let node = self.device(node)?;
-        let polling = polling.map(|given| self.polling_of(&node, given));
+        let _editing = self.replication.begin_edit().await?;
+        let node = self.inventory.device(node)?;
+        let polling = polling.map(|given| self.inventory.polling_of(&node, given));
         // The reading of a network stands for all of it.
         let reading = node.network().map(|it| it.polling().id);
         let polling = polling.transpose()?.filter(|it| Some(it.id) != reading);
-        let (polling, now) = (polling.as_deref(), Timestamp::now());
+        let (polling, now) = (polling.as_deref(), self.clock.now());
         let (mut windows, text) = match plan {
             Plan::Period(_) if !ids.is_empty() => {
                 let problem =
@@ -105,7 +76,7 @@ impl Monitor {
             from,
             until,
         };
-        let mut old = self.maintenance(node.id());
+        let mut old = self.inventory.maintenance(node.id());
         // A script that keeps putting off the end of its work must not run into the limit.
         if count_planned(&old, now) >= MOST_PLANNED {
             old = Maintenance::ended(&old, now, |old| window.covers(old, now));
@@ -131,14 +102,14 @@ impl Monitor {
         ids: &[&str],
         now: Timestamp,
     ) -> Result<(Vec<Maintenance>, String), Invalid> {
-        let old = self.maintenance(node.id());
+        let old = self.inventory.maintenance(node.id());
         let open = || old.iter().filter(|it| it.until > now);
         let chosen = Vec::from_iter(open().filter(|it| {
             polling.is_none_or(|polling| it.polling == Some(polling.id))
                 && start.is_none_or(|start| start.as_second() == it.from.as_second())
                 && (ids.is_empty() || ids.contains(&it.id().as_str()))
         }));
-        let pollings = self.pollings_by_rank(node);
+        let pollings = self.inventory.pollings_by_rank(node);
         let describe = |window: &Maintenance| {
             let polling = pollings.iter().find(|it| Some(it.id) == window.polling);
             describe(polling.map(|it| &**it), window)

@@ -1,5 +1,5 @@
 //! Changes to the inventory. Each is committed together with an event that names its caller and
-//! the fields that changed, never their values, and only then takes effect.
+//! the fields that changed, never their values, and only then takes effect. This service owns no state.
 
 mod acknowledge;
 mod bulk;
@@ -9,6 +9,8 @@ mod node;
 mod note;
 mod place;
 mod polling;
+
+use std::sync::Arc;
 
 use net_model::{
     Aliases, DeviceId, EventKind, EventLevel, Invalid, SnmpEdit, SnmpLogin, SnmpSettings,
@@ -20,9 +22,20 @@ pub use self::bulk::{BulkEdit, Planning};
 pub use self::node::DEFAULT_ICON;
 pub use self::polling::PollingEdit;
 pub(crate) use self::polling::with_defaults;
-use crate::{Error, KnownTarget, Monitor};
-
-pub const DEFAULT_POSITION: i32 = 64;
+use crate::clock::Clock;
+use crate::cluster::Cluster;
+use crate::collect::Collector;
+use crate::event_log::EventLog;
+use crate::handles::Handles;
+use crate::inventory::DEFAULT_POSITION;
+use crate::inventory::SharedInventory;
+use crate::job::JobCompiler;
+use crate::replication::Replication;
+use crate::schedule::Schedule;
+use crate::surveys::SharedSurveys;
+use crate::{Error, KnownTarget};
+use net_probe::Prober;
+use net_store::Store;
 
 /// For a node or a network. What is `None` stays as it is, or takes its default in a new one.
 #[derive(Clone, Debug, Default)]
@@ -83,7 +96,44 @@ impl Applied {
     }
 }
 
-impl Monitor {
+pub struct Editor {
+    site: String,
+    clock: Clock,
+    store: Store,
+    prober: Arc<Prober>,
+    events: EventLog,
+    inventory: Arc<SharedInventory>,
+    surveys: Arc<SharedSurveys>,
+    schedule: Arc<Schedule>,
+    jobs: Arc<JobCompiler>,
+    cluster: Arc<Cluster>,
+    collector: Arc<Collector>,
+    replication: Arc<Replication>,
+}
+
+impl Editor {
+    pub(crate) fn new(
+        handles: &Handles,
+        cluster: &Arc<Cluster>,
+        collector: &Arc<Collector>,
+        replication: &Arc<Replication>,
+    ) -> Arc<Editor> {
+        Arc::new(Editor {
+            site: handles.site.clone(),
+            clock: handles.clock.clone(),
+            store: handles.store.clone(),
+            prober: handles.prober.clone(),
+            events: handles.events.clone(),
+            inventory: handles.inventory.clone(),
+            surveys: handles.surveys.clone(),
+            schedule: handles.schedule.clone(),
+            jobs: handles.jobs.clone(),
+            cluster: cluster.clone(),
+            collector: collector.clone(),
+            replication: replication.clone(),
+        })
+    }
+
     fn apply(&self, edit: DeviceEdit, fields: Fields) -> Result<Applied, Invalid> {
         let mut applied = Applied::default();
         applied.set(
@@ -140,13 +190,13 @@ impl Monitor {
             applied.notes.push("the SNMP credentials were dropped, since the address, port or mode changed; give them again".to_owned());
         }
 
-        if *fields.site != self.settings.site {
+        if *fields.site != self.site {
             if !self.store.is_shared() {
-                applied.notes.push(format!(
-                    "this monitor polls only the site {}",
-                    self.settings.site
-                ));
+                applied
+                    .notes
+                    .push(format!("this monitor polls only the site {}", self.site));
             } else if self
+                .cluster
                 .members()
                 .iter()
                 .all(|member| member.lease.site != *fields.site)
@@ -157,12 +207,12 @@ impl Monitor {
                 ));
             }
         } else if let Ok(address) = fields.host.parse() {
-            match self.prober().policy().permit(address) {
+            match self.prober.policy().permit(address) {
                 Err(refusal) => applied
                     .notes
                     .push(format!("it will not be polled: {refusal}")),
                 Ok(target) if fields.snmp.login.is_some() => applied.notes.extend(
-                    self.prober()
+                    self.prober
                         .snmp_access(fields.snmp, target)
                         .err()
                         .map(|refusal| refusal.to_string()),
@@ -175,7 +225,7 @@ impl Monitor {
 
     fn check_profile(&self, name: &str) -> Result<(), Invalid> {
         let known: Vec<_> = self
-            .prober()
+            .prober
             .profiles()
             .iter()
             .map(|profile| profile.name.as_str())
@@ -202,7 +252,7 @@ impl Monitor {
         name: &str,
         text: &str,
     ) -> Change {
-        Change::AddEvent(self.event(
+        Change::AddEvent(self.events.event(
             EventKind::Mcp,
             EventLevel::Info,
             node,
@@ -211,7 +261,7 @@ impl Monitor {
         ))
     }
 
-    /// As [`Monitor::write_event`]. It keeps a former name and host, by which the logs' older rows
+    /// As [`Editor::write_event`]. It keeps a former name and host, by which the logs' older rows
     /// are found.
     fn update_event(
         &self,

@@ -3,11 +3,11 @@ use std::sync::Arc;
 use net_model::{DeviceId, Network, SnmpSettings};
 use net_store::Change;
 
-use super::{DEFAULT_POSITION, DeviceEdit, Edited, Fields, new_id};
+use super::{DEFAULT_POSITION, DeviceEdit, Edited, Editor, Fields, new_id};
+use crate::Error;
 use crate::schedule::Work;
-use crate::{Error, Monitor};
 
-impl Monitor {
+impl Editor {
     /// Returns once its ports have been read, or could not be.
     pub async fn add_network(
         &self,
@@ -32,12 +32,12 @@ impl Monitor {
         given: Option<&str>,
         edit: DeviceEdit,
     ) -> Result<Edited<Arc<Network>>, Error> {
-        let editing = self.begin_edit().await?;
+        let editing = self.replication.begin_edit().await?;
         let mut network = match given {
-            Some(given) => Arc::unwrap_or_clone(self.network(given)?),
+            Some(given) => Arc::unwrap_or_clone(self.inventory.network(given)?),
             None => Network {
                 id: DeviceId(new_id()),
-                site: self.settings.site.clone(),
+                site: self.site.clone(),
                 name: String::new(),
                 host: String::new(),
                 description: String::new(),
@@ -103,10 +103,10 @@ impl Monitor {
             self.surveys.lock().forget(id);
         }
         drop(editing);
-        self.read_ports_at_once(network.id).await;
+        self.collector.read_ports_at_once(network.id).await;
         let read = self.inventory.lock().networks.get(network.id).cloned();
         let network = read.unwrap_or(network);
-        self.collect_at_once(&network).await;
+        self.collector.collect_at_once(&network).await;
         Ok(Edited {
             item: network,
             notes: applied.notes,
@@ -114,8 +114,8 @@ impl Monitor {
     }
 
     pub async fn remove_network(&self, caller: &str, given: &str) -> Result<Arc<Network>, Error> {
-        let _editing = self.begin_edit().await?;
-        let network = self.network(given)?;
+        let _editing = self.replication.begin_edit().await?;
+        let network = self.inventory.network(given)?;
         let event = self.write_event(
             caller,
             None,
@@ -126,7 +126,7 @@ impl Monitor {
             .await?;
         self.inventory.lock().remove_network(network.id);
         self.surveys.lock().forget(network.id);
-        self.schedule.lock().cancel(Work::ReadPorts(network.id));
+        self.schedule.cancel(Work::ReadPorts(network.id));
         Ok(network)
     }
 }

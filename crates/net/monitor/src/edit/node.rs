@@ -3,13 +3,22 @@ use std::sync::Arc;
 use net_model::{DeviceId, Node, PollingKind, PollingStatus, SnmpSettings, valid_name};
 use net_store::Change;
 
-use super::{Applied, DEFAULT_POSITION, DeviceEdit, Edited, Fields, new_id, polling};
+use super::{Applied, DEFAULT_POSITION, DeviceEdit, Edited, Editor, Fields, new_id, polling};
+use crate::inventory::Inventory;
 use crate::schedule::Work;
-use crate::{Error, Monitor, NodeView};
+use crate::{Error, NodeView};
 
 pub const DEFAULT_ICON: &str = "desktop";
 
-impl Monitor {
+impl Editor {
+    fn node_view(&self, inventory: &Inventory, node: &Arc<Node>) -> NodeView {
+        let agent = self.collector.agent_status(&inventory.node_as_device(node));
+        NodeView {
+            node: Arc::clone(node),
+            state: inventory.node_state(node.id, agent.map(|it| it.state)),
+        }
+    }
+
     fn apply_to_node(&self, mut edit: DeviceEdit, node: &mut Node) -> Result<Applied, Error> {
         let icon = edit
             .icon
@@ -67,10 +76,10 @@ impl Monitor {
         edit: DeviceEdit,
         first_polling: Option<PollingKind>,
     ) -> Result<Edited<NodeView>, Error> {
-        let _editing = self.begin_edit().await?;
+        let _editing = self.replication.begin_edit().await?;
         let mut node = Node {
             id: DeviceId(new_id()),
-            site: self.settings.site.clone(),
+            site: self.site.clone(),
             name: String::new(),
             host: String::new(),
             mac: String::new(),
@@ -96,7 +105,8 @@ impl Monitor {
         let node = Arc::new(node);
         let mut inventory = self.inventory.lock();
         inventory.put_node(Arc::clone(&node));
-        self.collect_soon(node.snmp.login.as_ref().map(|_| node.id));
+        self.collector
+            .collect_soon(node.snmp.login.as_ref().map(|_| node.id));
         if let Some(polling) = polling {
             self.restart_polling(&mut inventory, polling, PollingStatus::default());
         }
@@ -112,8 +122,8 @@ impl Monitor {
         given: &str,
         edit: DeviceEdit,
     ) -> Result<Edited<NodeView>, Error> {
-        let _editing = self.begin_edit().await?;
-        let old = self.node(given)?;
+        let _editing = self.replication.begin_edit().await?;
+        let old = self.inventory.node(given)?;
         let mut node = Node::clone(&old);
         let applied = self.apply_to_node(edit, &mut node)?;
         if applied.moved {
@@ -156,7 +166,7 @@ impl Monitor {
             self.surveys.lock().forget(id);
         }
         if applied.moved || node.snmp != old.snmp {
-            self.collect_soon([node.id]);
+            self.collector.collect_soon([node.id]);
         }
         for (polling, status) in affected.into_iter().zip(statuses) {
             self.restart_polling(&mut inventory, Arc::unwrap_or_clone(polling), status);
@@ -169,8 +179,8 @@ impl Monitor {
 
     /// Removes its pollings and their history too. Its events stay.
     pub async fn remove_node(&self, caller: &str, given: &str) -> Result<Arc<Node>, Error> {
-        let _editing = self.begin_edit().await?;
-        let node = self.node(given)?;
+        let _editing = self.replication.begin_edit().await?;
+        let node = self.inventory.node(given)?;
         let event = self.write_event(
             caller,
             Some(node.id),
@@ -182,7 +192,7 @@ impl Monitor {
         let pollings = self.inventory.lock().remove_node(node.id);
         self.surveys.lock().forget(node.id);
         for id in pollings {
-            self.schedule.lock().cancel(Work::Poll(id));
+            self.schedule.cancel(Work::Poll(id));
         }
         Ok(node)
     }

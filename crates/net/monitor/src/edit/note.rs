@@ -1,9 +1,10 @@
 use net_model::{EventKind, EventLevel, valid_name, valid_text};
 use net_store::Change;
 
-use crate::{Error, Monitor};
+use super::Editor;
+use crate::Error;
 
-impl Monitor {
+impl Editor {
     /// Logs a caller's own text, word for word. `subject` need not be a node.
     pub async fn add_note(
         &self,
@@ -15,13 +16,13 @@ impl Monitor {
         let text = valid_text("event", text)?;
         let subject = subject.map(|name| valid_name("node", name)).transpose()?;
         let subject = subject.unwrap_or_default();
-        let node = self.node(&subject).ok();
+        let node = self.inventory.node(&subject).ok();
         let (id, name) = match &node {
             Some(node) => (Some(node.id), &node.name),
             None => (None, &subject),
         };
         self.commit(vec![
-            Change::AddEvent(self.event(EventKind::Mcp, level, id, name, text)),
+            Change::AddEvent(self.events.event(EventKind::Mcp, level, id, name, text)),
             // Without it, a note could pass for the record of someone else's write.
             self.write_event(caller, None, "", "wrote the previous entry of this log"),
         ])

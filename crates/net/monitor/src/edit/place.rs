@@ -6,15 +6,15 @@ use std::sync::Arc;
 use net_model::{Device, DeviceId, Invalid, Network, Node};
 use net_store::Change;
 
-use super::DEFAULT_POSITION;
-use crate::{Error, Monitor};
+use super::{DEFAULT_POSITION, Editor};
+use crate::Error;
 
 type Point = (i32, i32);
 
 const UNPLACED: Point = (DEFAULT_POSITION, DEFAULT_POSITION);
 const FURTHEST: u32 = 1_000_000;
 
-impl Monitor {
+impl Editor {
     /// Also stores the `proposed` position of each device that has none yet. Proposals are made
     /// around what is placed, so they would otherwise all shift with the first move.
     pub async fn move_on_map(
@@ -30,8 +30,8 @@ impl Monitor {
                 return Err(Invalid::new(argument, problem).into());
             }
         }
-        let _editing = self.begin_edit().await?;
-        let moved = self.device(given)?;
+        let _editing = self.replication.begin_edit().await?;
+        let moved = self.inventory.device(given)?;
         proposed.remove(&moved.id());
         let node = moved.node().map(|node| node.id);
         let event = self.write_event(caller, node, moved.name(), "moved it on the map");
@@ -46,13 +46,13 @@ impl Monitor {
     ) -> Vec<(Device, Point)> {
         let found = proposed
             .into_iter()
-            .filter_map(|(id, point)| Some((self.device_with_id(id)?, point)));
+            .filter_map(|(id, point)| Some((self.inventory.device_with_id(id)?, point)));
         found
             .filter(|(device, _)| device.position() == UNPLACED)
             .collect()
     }
 
-    /// The caller holds `editing`. A switch that is also a node keeps any position of its own.
+    /// The caller holds the lock on edits. A switch that is also a node keeps any position of its own.
     pub(crate) async fn store_positions(
         &self,
         positions: Vec<(Device, Point)>,

@@ -7,11 +7,10 @@ use net_model::{
 use net_probe::PollingType;
 use net_store::Change;
 
-use super::{Applied, Edited, new_id};
+use super::{Applied, Edited, Editor, new_id};
 use crate::inventory::Inventory;
-use crate::poll::Job;
 use crate::schedule::Work;
-use crate::{Error, Monitor, PollingView};
+use crate::{Error, PollingView};
 
 /// What is `None` stays as it is, or takes its default in a new polling.
 #[derive(Clone, Debug, Default)]
@@ -42,7 +41,14 @@ pub(crate) fn with_defaults(node: DeviceId, kind: PollingKind) -> Polling {
     }
 }
 
-impl Monitor {
+impl Editor {
+    /// The polling's [`Job::blank_status`](crate::job::Job::blank_status).
+    pub(super) fn blank_status(&self, id: PollingId) -> PollingStatus {
+        let inventory = self.inventory.lock();
+        let entry = inventory.pollings.get(&id);
+        (entry.map(|it| it.job.blank_status(&it.status))).unwrap_or_default()
+    }
+
     /// Puts a polling in the inventory, in place of any with its ID, and runs it at once.
     pub(super) fn restart_polling(
         &self,
@@ -51,11 +57,8 @@ impl Monitor {
         status: PollingStatus,
     ) {
         let work = Work::Poll(polling.id);
-        inventory.put_polling(
-            Job::new(polling, &self.prober().mibs(), &self.functions),
-            status,
-        );
-        self.run_after(work, Duration::ZERO);
+        inventory.put_polling(self.jobs.compile(polling), status);
+        self.schedule.run_after(work, Duration::ZERO);
     }
 
     fn apply_to_polling(
@@ -88,7 +91,7 @@ impl Monitor {
         if is_unnamed {
             polling.name = polling.automatic_name();
         }
-        Job::new(polling.clone(), &self.prober().mibs(), &self.functions).plan?;
+        self.jobs.compile(polling.clone()).plan?;
         if PollingType::of(polling.kind).uses_snmp && node.snmp.login.is_none() {
             applied.notes.push(format!(
                 "{} has no SNMP credentials yet; give them with update_node",
@@ -106,8 +109,8 @@ impl Monitor {
         kind: PollingKind,
         edit: PollingEdit,
     ) -> Result<Edited<PollingView>, Error> {
-        let _editing = self.begin_edit().await?;
-        let node = self.node(node)?;
+        let _editing = self.replication.begin_edit().await?;
+        let node = self.inventory.node(node)?;
         let mut polling = with_defaults(node.id, kind);
         let mut applied = self.apply_to_polling(edit, &mut polling, &node)?;
         let is_twin = |other: &Polling| {
@@ -142,8 +145,8 @@ impl Monitor {
         id: &str,
         edit: PollingEdit,
     ) -> Result<Edited<PollingView>, Error> {
-        let _editing = self.begin_edit().await?;
-        let PollingView { polling, node, .. } = self.polling(id)?;
+        let _editing = self.replication.begin_edit().await?;
+        let PollingView { polling, node, .. } = self.inventory.polling(id)?;
         let old_params = polling.params.clone();
         let mut polling = Arc::unwrap_or_clone(polling);
         let applied = self.apply_to_polling(edit, &mut polling, &node)?;
@@ -192,8 +195,8 @@ impl Monitor {
 
     /// Removes its history too.
     pub async fn remove_polling(&self, caller: &str, id: &str) -> Result<Arc<Polling>, Error> {
-        let _editing = self.begin_edit().await?;
-        let PollingView { polling, node, .. } = self.polling(id)?;
+        let _editing = self.replication.begin_edit().await?;
+        let PollingView { polling, node, .. } = self.inventory.polling(id)?;
         let event = self.write_event(
             caller,
             Some(node.id),
@@ -203,7 +206,7 @@ impl Monitor {
         self.commit(vec![Change::RemovePolling(polling.id), event])
             .await?;
         self.inventory.lock().remove_polling(polling.id);
-        self.schedule.lock().cancel(Work::Poll(polling.id));
+        self.schedule.cancel(Work::Poll(polling.id));
         Ok(polling)
     }
 }

@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use net_model::{Aliases, Device};
 
-use crate::{Error, Monitor};
+use super::Receivers;
+use crate::Error;
 
-impl Monitor {
+impl Receivers {
     /// For a search of what its site received.
     pub async fn aliases(&self, device: &Device) -> Result<Aliases, Error> {
         self.aliases_of(std::slice::from_ref(device)).await
@@ -19,7 +20,7 @@ impl Monitor {
         is_match: impl Fn(&str) -> bool,
         text: &str,
     ) -> Result<Aliases, Error> {
-        let mut devices = Vec::from_iter(self.device(text));
+        let mut devices = Vec::from_iter(self.inventory.device(text));
         {
             let inventory = self.inventory.lock();
             let nodes = inventory.nodes.iter();
@@ -38,7 +39,7 @@ impl Monitor {
     async fn aliases_of(&self, devices: &[Device]) -> Result<Aliases, Error> {
         let renames = self.store.renames().await?;
         let (mut addresses, mut system_names) = (HashSet::new(), Vec::new());
-        for tables in devices.iter().filter_map(|it| self.survey(it).tables) {
+        for tables in devices.iter().filter_map(|it| self.surveys.of(it).tables) {
             addresses.extend(&tables.identity.addresses);
             system_names.push(tables.identity.name.to_lowercase());
         }
@@ -51,7 +52,7 @@ impl Monitor {
         }
         system_names.retain(|name| !shared.contains(name));
         let hosts = HashSet::<_>::from_iter(devices.iter().map(Device::host));
-        for (address, names) in &*self.reception.names.lock() {
+        for (address, names) in &*self.names.lock() {
             if names.iter().any(|name| hosts.contains(name.as_str())) {
                 addresses.insert(*address);
             }

@@ -1,4 +1,4 @@
-//! The receivers of syslog and traps, and their counts.
+//! The receivers of syslog and traps. This service owns their sockets and their counts.
 
 mod aliases;
 mod charset;
@@ -28,7 +28,16 @@ use parking_lot::Mutex;
 use self::senders::Sender;
 use self::syslog::SyslogSockets;
 use self::trap_socket::TrapReceiver;
-use crate::Monitor;
+use crate::clock::Clock;
+use crate::cluster::Cluster;
+use crate::event_log::EventLog;
+use crate::handles::Handles;
+use crate::inventory::SharedInventory;
+use crate::schedule::Schedule;
+use crate::surveys::SharedSurveys;
+use crate::tasks::Tasks;
+use net_probe::Prober;
+use net_store::Store;
 
 /// A socket's error, such as a lack of descriptors, would otherwise come back at once.
 const AFTER_FAILURE: Duration = Duration::from_millis(100);
@@ -43,6 +52,16 @@ pub struct ReceiverSettings {
     pub syslog_charset: Charset,
     pub trap: Option<SocketAddr>,
     pub trap_access: TrapAccess,
+}
+
+impl ReceiverSettings {
+    pub(crate) fn logs(&self) -> Vec<Log> {
+        let logs = [
+            self.syslog.map(|_| Log::Syslog),
+            self.trap.map(|_| Log::Traps),
+        ];
+        logs.into_iter().flatten().collect()
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -87,10 +106,20 @@ impl Source {
     }
 }
 
-#[derive(Default)]
-pub(crate) struct Reception {
+pub struct Receivers {
+    site: String,
+    clock: Clock,
+    store: Store,
+    prober: Arc<Prober>,
+    tasks: Tasks,
+    events: EventLog,
+    inventory: Arc<SharedInventory>,
+    surveys: Arc<SharedSurveys>,
+    schedule: Arc<Schedule>,
+    cluster: Arc<Cluster>,
+    settings: ReceiverSettings,
     sources: Mutex<Vec<Source>>,
-    /// By [`Log`].
+    /// The counts are indexed by [`Log`].
     received: [AtomicU64; 2],
     refused_connections: AtomicU64,
     refusals: Mutex<refusals::Refusals>,
@@ -98,7 +127,32 @@ pub(crate) struct Reception {
     names: Mutex<HashMap<IpAddr, Vec<String>>>,
 }
 
-impl Reception {
+impl Receivers {
+    pub(crate) fn new(
+        handles: &Handles,
+        settings: ReceiverSettings,
+        cluster: &Arc<Cluster>,
+    ) -> Arc<Receivers> {
+        Arc::new(Receivers {
+            site: handles.site.clone(),
+            clock: handles.clock.clone(),
+            store: handles.store.clone(),
+            prober: handles.prober.clone(),
+            tasks: handles.tasks.clone(),
+            events: handles.events.clone(),
+            inventory: handles.inventory.clone(),
+            surveys: handles.surveys.clone(),
+            schedule: handles.schedule.clone(),
+            cluster: cluster.clone(),
+            settings,
+            sources: Default::default(),
+            received: Default::default(),
+            refused_connections: Default::default(),
+            refusals: Default::default(),
+            names: Default::default(),
+        })
+    }
+
     fn switch_on(&self, source: Source) {
         self.sources.lock().push(source);
     }
@@ -108,14 +162,9 @@ impl Reception {
         self.sources.lock().clear();
     }
 
-    pub(crate) fn is_on(&self, log: Log) -> bool {
-        self.sources.lock().iter().any(|source| source.log() == log)
-    }
-}
-
-impl Monitor {
-    /// Opens every receiver or none. Call it before [`start`](Self::start), so that no polling finds one off.
-    pub async fn receive(self: &Arc<Self>, settings: &ReceiverSettings) -> Result<(), BindError> {
+    /// Opens every receiver or none.
+    pub(crate) async fn start(self: &Arc<Self>) -> Result<(), BindError> {
+        let settings = &self.settings;
         self.conceal_secrets(&settings.trap_access.senders);
         let failed = |log, address| {
             move |cause| BindError {
@@ -140,7 +189,7 @@ impl Monitor {
             );
         }
         if syslog.is_some() || traps.is_some() {
-            self.spawn(Arc::clone(self).resolve_names());
+            self.tasks.spawn(Arc::clone(self).resolve_names());
         }
         if let Some(sockets) = syslog {
             let protocols = if settings.syslog_over_tcp {
@@ -159,33 +208,32 @@ impl Monitor {
     }
 
     pub fn is_receiving(&self, log: Log) -> bool {
-        self.reception.is_on(log)
+        self.sources.lock().iter().any(|source| source.log() == log)
     }
 
     /// Pollings match `line`, as it came. `text` is its text with what its reader has hidden.
     fn keep(&self, log: Log, line: &LogLine<'_>, text: &str, sender: &Sender) {
-        self.reception.received[log as usize].fetch_add(1, Ordering::Relaxed);
+        self.received[log as usize].fetch_add(1, Ordering::Relaxed);
         sender
             .concealer
             .show(log, &LogLine { text, ..*line }, |shown| {
                 sender.observe(log, line, shown);
-                self.store.append(log, &self.settings.site, shown);
+                self.store.append(log, &self.site, shown);
             });
     }
 
     /// For each receiver that is on.
     pub(crate) fn receiver_counts(&self) -> BTreeMap<Log, ReceiverCounts> {
-        let reception = &self.reception;
         let counts = |source: &Source| {
             let (unread, refused) = match source {
                 Source::Syslog(backlog) => (
                     backlog.dropped(),
-                    reception.refused_connections.load(Ordering::Relaxed),
+                    self.refused_connections.load(Ordering::Relaxed),
                 ),
                 Source::Traps(receiver) => (receiver.dropped(), receiver.refused()),
             };
             let log = source.log();
-            let received = reception.received[log as usize].load(Ordering::Relaxed);
+            let received = self.received[log as usize].load(Ordering::Relaxed);
             (
                 log,
                 ReceiverCounts {
@@ -195,6 +243,6 @@ impl Monitor {
                 },
             )
         };
-        reception.sources.lock().iter().map(counts).collect()
+        self.sources.lock().iter().map(counts).collect()
     }
 }

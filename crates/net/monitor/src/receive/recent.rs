@@ -27,7 +27,7 @@ impl Monitor {
         let scan = LogScan {
             log,
             site: Some(site),
-            since: Timestamp::now() - LATELY,
+            since: self.clock().now() - LATELY,
             until: Timestamp::MAX,
             before: None,
             deadline: Instant::now() + SEARCH_TIME,
@@ -43,7 +43,7 @@ impl Monitor {
                 ControlFlow::Break(())
             }
         };
-        self.store.scan(scan, visit).await?;
+        self.store().scan(scan, visit).await?;
         Ok(lines)
     }
 }

@@ -10,14 +10,14 @@ use net_probe::Watch;
 use net_store::{LogScan, Member};
 use tokio::time::Instant;
 
+use super::Receivers;
 use super::senders::Senders;
-use crate::Monitor;
 
 const SEARCH_TIME: Duration = Duration::from_secs(20);
 /// Every monitor stores a message within a second.
 const STORING_TIME: Duration = Duration::from_secs(2);
 
-impl Monitor {
+impl Receivers {
     /// If other monitors of the site receive the log too, it replaces the watch's count with the store's
     /// from `since` until now. Says whether it did.
     pub(crate) async fn recount_for_site(
@@ -28,10 +28,18 @@ impl Monitor {
     ) -> bool {
         let is_receiver =
             |it: &Member| it.lease.site == node.site && it.lease.receives.contains(&watch.log());
-        if self.members().into_iter().filter(is_receiver).count() < 2 || self.outage().is_some() {
+        if self
+            .cluster
+            .members()
+            .into_iter()
+            .filter(is_receiver)
+            .count()
+            < 2
+            || self.cluster.outage().is_some()
+        {
             return false;
         }
-        let (stored, now) = (watch.blank(), Timestamp::now());
+        let (stored, now) = (watch.blank(), self.clock.now());
         tokio::time::sleep(STORING_TIME).await;
         let is_counted = self.recount(&stored, node, since..=now).await;
         if is_counted {
@@ -56,7 +64,7 @@ impl Monitor {
             deadline: Instant::now() + SEARCH_TIME,
         };
         // Just after a start, the receivers have yet to resolve the nodes' names.
-        let targets = self.prober().targets(&node.host).await.unwrap_or_default();
+        let targets = self.prober.targets(&node.host).await.unwrap_or_default();
         let mut senders = Senders::default();
         let visit = |_, line: &LogLine<'_>| {
             let sender = senders.at(self, line.sender);

@@ -10,8 +10,8 @@ use net_model::{Event, EventKind, EventLevel, Node};
 use net_probe::snmp::TrapRefusal;
 use tokio::time::Instant;
 
-use crate::Monitor;
-use crate::status::some_of;
+use super::Receivers;
+use crate::excerpt::some_of;
 
 /// A refusal stays in the status for this long, and its event is not repeated sooner.
 const REMEMBERED: Duration = Duration::from_secs(3600);
@@ -92,7 +92,7 @@ impl Refusals {
     }
 }
 
-impl Monitor {
+impl Receivers {
     pub(super) fn note_refusal(
         &self,
         address: IpAddr,
@@ -100,18 +100,20 @@ impl Monitor {
         refusal: TrapRefusal,
     ) {
         let (id, name) = node.map(|node| (node.id, node.name.as_str())).unzip();
-        let text = (self.reception.refusals.lock()).note(address, name, refusal, Instant::now());
+        let text = (self.refusals.lock()).note(address, name, refusal, Instant::now());
         if let Some(text) = text {
             let name = name.unwrap_or_default();
             self.store.log(Event {
                 subject: address.to_string(),
-                ..self.event(EventKind::System, EventLevel::Warn, id, name, text)
+                ..self
+                    .events
+                    .event(EventKind::System, EventLevel::Warn, id, name, text)
             });
         }
     }
 
     pub(crate) fn trap_trouble(&self) -> Vec<String> {
-        self.reception.refusals.lock().lines(Instant::now())
+        self.refusals.lock().lines(Instant::now())
     }
 }
 

@@ -2,24 +2,23 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use net_model::{Concealer, Credentials, Secret, SecretOwners};
 use parking_lot::Mutex;
 
-use crate::Monitor;
+use super::Receivers;
 
-impl Monitor {
+impl Receivers {
     /// Has the store hide those of every device and profile, and of `trap_senders`.
     pub(super) fn conceal_secrets(self: &Arc<Self>, trap_senders: &[Credentials]) {
-        let (monitor, trap_senders) = (Arc::downgrade(self), trap_senders.to_vec());
+        let (receivers, trap_senders) = (Arc::downgrade(self), trap_senders.to_vec());
         let latest = Mutex::new((None, Arc::<Concealer>::default()));
         self.store.conceal_with(move || {
             let (made_from, concealer) = &mut *latest.lock();
-            if let Some(monitor) = monitor.upgrade() {
-                let edition = Some(monitor.edition.load(Ordering::Acquire));
+            if let Some(receivers) = receivers.upgrade() {
+                let edition = Some(receivers.inventory.edition());
                 if std::mem::replace(made_from, edition) != edition {
-                    *concealer = Arc::new(monitor.concealer(&trap_senders, concealer));
+                    *concealer = Arc::new(receivers.concealer(&trap_senders, concealer));
                 }
             }
             Arc::clone(concealer)
@@ -32,7 +31,7 @@ impl Monitor {
             let nodes = inventory.nodes.iter().cloned().collect();
             (nodes, inventory.networks.iter().cloned().collect())
         };
-        let resolved = self.reception.names.lock().clone();
+        let resolved = self.names.lock().clone();
         let addresses: HashMap<_, _> = (resolved.iter())
             .flat_map(|(address, hosts)| hosts.iter().map(move |host| (host, *address)))
             .collect();
@@ -50,7 +49,7 @@ impl Monitor {
                     .extend([name, host].map(|it| it.to_lowercase()));
             }
         }
-        for profile in self.prober().profiles() {
+        for profile in self.prober.profiles() {
             for secret in profile.credentials.secrets() {
                 let owners = secrets.entry(secret).or_default();
                 owners.profiles.push(profile.clone());

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::net::IpAddr;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use futures::StreamExt;
@@ -11,7 +10,7 @@ use net_model::{Charset, Concealer, DeviceId, Level, Log, LogLine, Node, Secret}
 use net_probe::Watch;
 use tokio::time::Instant;
 
-use crate::Monitor;
+use super::Receivers;
 
 /// Addresses and host names are the sender's to make up.
 const MOST_REMEMBERED: usize = 20_000;
@@ -66,8 +65,8 @@ pub(super) struct Senders {
 }
 
 impl Senders {
-    fn refresh(&mut self, monitor: &Monitor) {
-        let edition = monitor.edition.load(Ordering::Acquire);
+    fn refresh(&mut self, receivers: &Receivers) {
+        let edition = receivers.inventory.edition();
         if edition != self.edition || self.by_address.len() + self.by_name.len() > MOST_REMEMBERED {
             *self = Senders {
                 edition,
@@ -76,27 +75,26 @@ impl Senders {
         }
     }
 
-    pub(super) fn at(&mut self, monitor: &Monitor, address: IpAddr) -> Arc<Sender> {
-        self.refresh(monitor);
+    pub(super) fn at(&mut self, receivers: &Receivers, address: IpAddr) -> Arc<Sender> {
+        self.refresh(receivers);
         Arc::clone(self.by_address.entry(address).or_insert_with(|| {
-            let mut hosts = monitor
-                .reception
+            let mut hosts = receivers
                 .names
                 .lock()
                 .get(&address)
                 .cloned()
                 .unwrap_or_default();
             hosts.push(address.to_string());
-            let mut sender = monitor.sender(&hosts, None);
+            let mut sender = receivers.sender(&hosts, None);
             sender
                 .secrets
-                .extend(monitor.prober().profile_secrets(address).cloned());
+                .extend(receivers.prober.profile_secrets(address).cloned());
             Arc::new(sender)
         }))
     }
 
     /// The nodes with this name or host. A relay's address says nothing of where a line began.
-    pub(super) fn named(&mut self, monitor: &Monitor, name: &str) -> Option<Arc<Sender>> {
+    pub(super) fn named(&mut self, receivers: &Receivers, name: &str) -> Option<Arc<Sender>> {
         // Not `refresh`, which `at` has just done for the same line.
         let sender = match self.by_name.get(name) {
             Some(sender) => sender,
@@ -104,17 +102,17 @@ impl Senders {
             None => self
                 .by_name
                 .entry(name.to_owned())
-                .or_insert(Arc::new(monitor.sender(&[name.to_owned()], Some(name)))),
+                .or_insert(Arc::new(receivers.sender(&[name.to_owned()], Some(name)))),
         };
         (!sender.nodes.is_empty()).then(|| Arc::clone(sender))
     }
 }
 
-impl Monitor {
+impl Receivers {
     fn sender(&self, hosts: &[String], name: Option<&str>) -> Sender {
         // It takes the inventory's lock too.
         let concealer = self.store.concealer();
-        let (inventory, site) = (self.inventory.lock(), &self.settings.site);
+        let (inventory, site) = (self.inventory.lock(), &self.site);
         let at_hosts = hosts.iter().flat_map(|host| inventory.nodes.at(host));
         // A device may add its domain to its name, or write that in another case.
         let spellings = |name: &str| {
@@ -165,7 +163,7 @@ impl Monitor {
         let (mut edition, mut due) = (0, Instant::now());
         let (mut surveyed, mut listed) = (None, Vec::new());
         loop {
-            let latest = self.edition.load(Ordering::Acquire);
+            let latest = self.inventory.edition();
             let mut has_changed = latest != edition || Instant::now() >= due;
             if has_changed {
                 (edition, due) = (latest, Instant::now() + RESOLVE_AGAIN);
@@ -177,8 +175,8 @@ impl Monitor {
             }
             if has_changed {
                 let names = self.hosts_by_address(&known, &listed);
-                if names != std::mem::replace(&mut *self.reception.names.lock(), names.clone()) {
-                    self.edition.fetch_add(1, Ordering::Release);
+                if names != std::mem::replace(&mut *self.names.lock(), names.clone()) {
+                    self.inventory.bump_edition();
                 }
             }
             tokio::time::sleep(LOOK_FOR_NAMES).await;
@@ -211,12 +209,12 @@ impl Monitor {
         for listers in listed.chunk_by(|a, b| a.0 == b.0) {
             let (inventory, address) = (self.inventory.lock(), listers[0].0);
             let devices = listers.iter().filter_map(|(_, id)| inventory.device(*id));
-            let devices = devices.filter(|it| it.site() == self.site());
+            let devices = devices.filter(|it| it.site() == self.site);
             let mut owners = Vec::from_iter(devices.map(|it| it.host().to_owned()));
             owners.dedup();
             let mut entered = inventory.nodes.at(&address.to_string());
             // An address that several list, such as a virtual router's, tells none of them.
-            if owners.len() == 1 && !entered.any(|it| it.site == self.site()) {
+            if owners.len() == 1 && !entered.any(|it| it.site == self.site) {
                 hosts.entry(address).or_insert(owners);
             }
         }
@@ -227,9 +225,8 @@ impl Monitor {
         &self,
         known: &HashMap<String, (Instant, Vec<IpAddr>)>,
     ) -> HashMap<String, (Instant, Vec<IpAddr>)> {
-        let is_named = |node: &&Arc<Node>| {
-            node.site == self.settings.site && node.host.parse::<IpAddr>().is_err()
-        };
+        let is_named =
+            |node: &&Arc<Node>| node.site == self.site && node.host.parse::<IpAddr>().is_err();
         let names: Vec<String> = self
             .inventory
             .lock()
@@ -242,7 +239,7 @@ impl Monitor {
             let entry = match known.get(&name).cloned() {
                 Some(entry) if entry.0.elapsed() < RESOLVE_AGAIN / 2 => entry,
                 last => {
-                    let addresses = match self.prober().targets(&name).await {
+                    let addresses = match self.prober.targets(&name).await {
                         Ok(targets) => targets.iter().map(|it| it.address()).collect(),
                         // While name servers are away, the last addresses are the best guess.
                         Err(_) => last.map(|(_, addresses)| addresses).unwrap_or_default(),

@@ -7,7 +7,6 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use jiff::Timestamp;
 use net_model::{Charset, Log, LogLine};
 use net_system::Backlog;
 use parking_lot::Mutex;
@@ -20,8 +19,7 @@ use tokio::time::sleep;
 use super::frames::{Frames, MAX_LINE_BYTES};
 use super::header::{self, Parts};
 use super::senders::Senders;
-use super::{AFTER_FAILURE, Source, charset};
-use crate::Monitor;
+use super::{AFTER_FAILURE, Receivers, Source, charset};
 
 const MOST_CONNECTIONS: usize = 1024;
 const READ_BYTES: usize = 16 << 10;
@@ -63,12 +61,12 @@ impl SyslogSockets {
 
 /// What the sockets share. A line is timed under its lock, so the log is in order of time.
 struct Intake {
-    monitor: Arc<Monitor>,
+    receivers: Arc<Receivers>,
     charset: Charset,
     senders: Mutex<Senders>,
 }
 
-impl Monitor {
+impl Receivers {
     pub(super) fn start_syslog(
         self: &Arc<Self>,
         SyslogSockets {
@@ -76,16 +74,16 @@ impl Monitor {
         }: SyslogSockets,
         charset: Charset,
     ) {
-        self.reception.switch_on(Source::Syslog(backlog));
+        self.switch_on(Source::Syslog(backlog));
         let intake = Arc::new(Intake {
-            monitor: Arc::clone(self),
+            receivers: Arc::clone(self),
             charset,
             senders: Mutex::default(),
         });
         if let Some(listener) = tcp {
-            self.spawn(Arc::clone(&intake).accept(listener));
+            self.tasks.spawn(Arc::clone(&intake).accept(listener));
         }
-        self.spawn(intake.read_datagrams(udp));
+        self.tasks.spawn(intake.read_datagrams(udp));
     }
 }
 
@@ -114,14 +112,13 @@ impl Intake {
                 continue;
             };
             let Ok(place) = Arc::clone(&places).try_acquire_owned() else {
-                self.monitor
-                    .reception
+                self.receivers
                     .refused_connections
                     .fetch_add(1, Ordering::Relaxed);
                 continue;
             };
             let intake = Arc::clone(&self);
-            self.monitor.spawn(async move {
+            self.receivers.tasks.spawn(async move {
                 intake.read_stream(stream, sender.ip()).await;
                 drop(place);
             });
@@ -134,7 +131,7 @@ impl Intake {
         let mut frames = Frames::default();
         loop {
             // Unlike a datagram, a stream can wait.
-            while !self.monitor.store.has_room_for(Log::Syslog) {
+            while !self.receivers.store.has_room_for(Log::Syslog) {
                 sleep(WAIT_FOR_ROOM).await;
             }
             frames.buffer.reserve(READ_BYTES);
@@ -150,13 +147,13 @@ impl Intake {
         let Some(last) = bytes.iter().rposition(|byte| !b"\r\n\0".contains(byte)) else {
             return;
         };
-        let (monitor, address) = (&*self.monitor, address.to_canonical());
+        let (receivers, address) = (&*self.receivers, address.to_canonical());
         let mut senders = self.senders.lock();
-        let sender = senders.at(monitor, address);
+        let sender = senders.at(receivers, address);
         let bytes = &bytes[..=last];
         let decoded = charset::decode(bytes, sender.charset(), self.charset);
         let mut parts = header::split(&decoded);
-        let named = senders.named(monitor, parts.host);
+        let named = senders.named(receivers, parts.host);
         // A relay passes on the bytes of the node that the line names.
         let decoded_again;
         let own = named.as_ref().and_then(|named| named.charset());
@@ -181,13 +178,13 @@ impl Intake {
             }
         };
         let line = LogLine {
-            time: Timestamp::now(),
+            time: receivers.clock.now(),
             sender: address,
             priority,
             host,
             tag,
             text: &text,
         };
-        monitor.keep(Log::Syslog, &line, line.text, &named.unwrap_or(sender));
+        receivers.keep(Log::Syslog, &line, line.text, &named.unwrap_or(sender));
     }
 }

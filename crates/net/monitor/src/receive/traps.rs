@@ -4,14 +4,12 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use jiff::Timestamp;
 use net_model::{CONCEALED, DeviceId, Log, LogLine, Node, Priority};
 use tokio::time::{Instant, sleep};
 
 use super::senders::Senders;
 use super::trap_socket::TrapReceiver;
-use super::{AFTER_FAILURE, Source};
-use crate::Monitor;
+use super::{AFTER_FAILURE, Receivers, Source};
 use crate::schedule::Work;
 
 /// So that a flapping link or a forged trap cannot make us flood a node.
@@ -19,18 +17,17 @@ const BETWEEN_TRIGGERED_POLLS: Duration = Duration::from_secs(5);
 /// Looking for added MIBs costs a system call.
 const MIBS_STAY_FRESH: Duration = Duration::from_millis(100);
 
-impl Monitor {
+impl Receivers {
     pub(super) fn start_traps(self: &Arc<Self>, receiver: TrapReceiver) {
         let receiver = Arc::new(receiver);
-        self.reception
-            .switch_on(Source::Traps(Arc::clone(&receiver)));
-        self.spawn(Arc::clone(self).read_traps(receiver));
+        self.switch_on(Source::Traps(Arc::clone(&receiver)));
+        self.tasks.spawn(Arc::clone(self).read_traps(receiver));
     }
 
     async fn read_traps(self: Arc<Self>, receiver: Arc<TrapReceiver>) {
         let mut senders = Senders::default();
         let mut triggered: HashMap<DeviceId, Instant> = HashMap::new();
-        let (mut mibs, mut mibs_read) = (self.prober().mibs(), Instant::now());
+        let (mut mibs, mut mibs_read) = (self.prober.mibs(), Instant::now());
         loop {
             let Ok((address, trap)) = receiver.receive().await else {
                 sleep(AFTER_FAILURE).await;
@@ -49,13 +46,13 @@ impl Monitor {
                 None => sender,
             };
             if now > mibs_read + MIBS_STAY_FRESH {
-                (mibs, mibs_read) = (self.prober().mibs(), now);
+                (mibs, mibs_read) = (self.prober.mibs(), now);
             }
             let charset = sender.charset().unwrap_or_default();
             let text = trap.variables(&mibs, charset, Some(&sender.secrets));
             let whole = (text.contains(CONCEALED)).then(|| trap.variables(&mibs, charset, None));
             let line = LogLine {
-                time: Timestamp::now(),
+                time: self.clock.now(),
                 sender: address,
                 priority: Priority::default(),
                 host: sender.nodes.first().map_or("", |node| &node.name),
@@ -85,6 +82,8 @@ impl Monitor {
             .networks
             .at(&node.host)
             .map(|network| Work::ReadPorts(network.id));
-        pollings.chain(networks).for_each(|work| self.hasten(work));
+        pollings
+            .chain(networks)
+            .for_each(|work| self.schedule.hasten(work));
     }
 }

@@ -43,7 +43,10 @@ struct Plan<'a> {
 
 impl Import {
     pub async fn run(self, monitor: &Arc<Monitor>) -> Result<Report, Error> {
-        monitor.add_in_bulk(|planning| self.plan(planning)).await
+        monitor
+            .editor()
+            .add_in_bulk(|planning| self.plan(planning))
+            .await
     }
 
     fn plan(self, planning: &Planning) -> (Option<BulkEdit>, Report) {

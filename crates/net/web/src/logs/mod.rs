@@ -111,11 +111,12 @@ async fn find(page: &Page, tab: Tab, form: &Form) -> Result<Found, Error> {
     let mut filter = form.filter(tab.levels(), kinds, &Zoned::now())?;
     if let Some(pattern) = &filter.node {
         filter.devices = monitor
+            .receivers()
             .aliases_matching(|name| pattern.is_match(name), &form.node)
             .await?;
     } else if !form.device.is_empty() {
-        let device = monitor.device(&form.device)?;
-        filter.devices = monitor.aliases(&device).await?;
+        let device = monitor.inventory().device(&form.device)?;
+        filter.devices = monitor.receivers().aliases(&device).await?;
         // Another site may have a device of its own at this address.
         filter.site = store.is_shared().then(|| device.site().to_owned());
     }
@@ -146,7 +147,7 @@ fn refusal(page: &Page, tab: Tab, invalid: &Invalid) -> Markup {
 
 fn switched_off(page: &Page, tab: Tab) -> Markup {
     let flag = match tab {
-        Tab::Received(log) if page.web.monitor.is_receiving(log) => None,
+        Tab::Received(log) if page.web.monitor.receivers().is_receiving(log) => None,
         Tab::Received(Log::Syslog) => Some("--syslog 0.0.0.0:514"),
         Tab::Received(Log::Traps) => Some("--trap 0.0.0.0:162"),
         Tab::Events => None,

@@ -40,8 +40,10 @@ pub(super) fn event(page: &Page, event: &Event) -> Markup {
     let monitor = &page.web.monitor;
     // An event outlives its subject.
     let device = match event.node {
-        Some(id) => monitor.device_with_id(id),
-        None => monitor.device_named(&event.node_name, &event.site),
+        Some(id) => monitor.inventory().device_with_id(id),
+        None => monitor
+            .inventory()
+            .device_named(&event.node_name, &event.site),
     };
     html! {
         tr {

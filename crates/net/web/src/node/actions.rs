@@ -57,12 +57,15 @@ pub(super) async fn act(
 
 async fn apply(page: &Page, id: &str, action: Action) -> Result<(), Error> {
     let (monitor, caller) = (&page.web.monitor, &page.caller);
-    let device = monitor.device(id)?;
+    let device = monitor.inventory().device(id)?;
     let id = &device.id().to_string();
     match action {
         Action::Acknowledge { seen } => {
             let seen = seen.as_deref().map(components::seen);
-            monitor.acknowledge(caller, Some(id), seen.as_ref()).await?;
+            monitor
+                .editor()
+                .acknowledge(caller, Some(id), seen.as_ref())
+                .await?;
         }
         Action::Mute {
             from,
@@ -71,6 +74,7 @@ async fn apply(page: &Page, id: &str, action: Action) -> Result<(), Error> {
         } => {
             let plan = when::planned(given(&from), &until, &Zoned::now())?;
             monitor
+                .editor()
                 .set_maintenance(caller, id, given(&polling), plan, &[])
                 .await?;
         }
@@ -80,14 +84,21 @@ async fn apply(page: &Page, id: &str, action: Action) -> Result<(), Error> {
                 Vec::from_iter(windows.split_whitespace()),
             );
             monitor
+                .editor()
                 .set_maintenance(caller, id, None, plan, &ids)
                 .await?;
         }
         // A second click adds no second polling.
         Action::Record { interface }
-            if traffic_polling(&monitor.pollings_of(&monitor.node(id)?), &interface).is_some() => {}
+            if traffic_polling(
+                &monitor
+                    .inventory()
+                    .pollings_of(&monitor.inventory().node(id)?),
+                &interface,
+            )
+            .is_some() => {}
         Action::Record { interface } => {
-            let reading = monitor.survey(&device).interfaces;
+            let reading = monitor.surveys().of(&device).interfaces;
             let known = reading
                 .as_ref()
                 .and_then(|it| it.interface(interface.parse().ok()?));
@@ -101,6 +112,7 @@ async fn apply(page: &Page, id: &str, action: Action) -> Result<(), Error> {
                 ..PollingEdit::default()
             };
             monitor
+                .editor()
                 .add_polling(caller, id, PollingKind::Snmp, edit)
                 .await?;
         }

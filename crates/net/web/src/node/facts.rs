@@ -17,7 +17,7 @@ fn fact(name: &str, value: &str) -> Markup {
 
 pub(super) fn identity(view: &View<'_>, topology: &Topology) -> Markup {
     let (page, device) = (view.page, view.device);
-    let survey = view.monitor().survey(device);
+    let survey = view.monitor().surveys().of(device);
     let description = match device {
         Device::Node(it) | Device::Both(it, _) => &it.description,
         Device::Network(it) => &it.description,

@@ -24,7 +24,7 @@ pub(super) fn tiles(view: &View<'_>, histories: &Histories) -> Markup {
     let page = view.page;
     let (count, down) = merged(oldest_first(histories).iter().map(|it| it.1));
     // A node's own agent has a state, but no history.
-    let agent = view.monitor().agent_status(view.device);
+    let agent = view.monitor().collector().agent_status(view.device);
     let agent = agent.filter(|it| it.state.is_failure() && view.device.network().is_none());
     html! {
         dl.figures {

@@ -12,9 +12,9 @@ const MOST_AFFECTED: usize = 20;
 
 pub(super) fn show(view: &View<'_>) -> Markup {
     let (page, device, id) = (view.page, view.device, view.device.id());
-    let state = view.monitor().state_of(device);
+    let state = view.monitor().problems().state_of(device);
     let problems = if state.is_failure() {
-        view.monitor().problems(view.now)
+        view.monitor().problems().problems(view.now)
     } else {
         Vec::new()
     };
@@ -23,9 +23,12 @@ pub(super) fn show(view: &View<'_>) -> Markup {
     // As on the overview, a polling in maintenance does not outrank one that alerts.
     let state = own.map_or(state, |it| it.state);
     let condition = cause.map_or(state.into(), |_| Condition::CutOff);
-    let muted_until = view.monitor().muted_until(id, None);
+    let muted_until = view.monitor().inventory().muted_until(id, None);
     let is_muted = muted_until.is_some() || own.is_some_and(|it| it.muted_until.is_some());
-    let recoveries = view.monitor().recoveries(device.node().map(|it| it.id));
+    let recoveries = view
+        .monitor()
+        .editor()
+        .recoveries(device.node().map(|it| it.id));
     html! {
         div #heading .stack data-live=(view.live) {
             div.node-heading {
@@ -68,7 +71,10 @@ pub(super) fn show(view: &View<'_>) -> Markup {
 fn muted_pollings(view: &View<'_>) -> Markup {
     let page = view.page;
     let muted = Vec::from_iter(view.pollings.iter().filter_map(|it| {
-        let until = view.monitor().muted_until(it.node.id, Some(it.polling.id));
+        let until = view
+            .monitor()
+            .inventory()
+            .muted_until(it.node.id, Some(it.polling.id));
         Some((&it.polling.name, until?))
     }));
     html! {

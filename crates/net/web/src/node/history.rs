@@ -68,7 +68,7 @@ pub(super) async fn read(
         Some(choice.until.trim()).filter(|it| !it.is_empty()),
         &now,
     )?;
-    let maintenance = monitor.maintenance(device.id());
+    let maintenance = monitor.inventory().maintenance(device.id());
     let mut histories = Vec::new();
     let uncharted = pollings.len().saturating_sub(MOST_CHARTED) as u64;
     for polling in pollings {
@@ -100,9 +100,11 @@ pub(super) async fn read(
 
 fn chosen(monitor: &Monitor, device: &Device, choice: &Choice) -> Result<Vec<Arc<Polling>>, Error> {
     if !choice.polling.is_empty() {
-        return Ok(vec![monitor.polling_of(device, &choice.polling)?]);
+        return Ok(vec![
+            monitor.inventory().polling_of(device, &choice.polling)?,
+        ]);
     }
-    let mut pollings = monitor.pollings_by_rank(device);
+    let mut pollings = monitor.inventory().pollings_by_rank(device);
     // A switch that is also a node has the history of its ports' reading too.
     let of_ports = device.network().map(|network| Arc::new(network.polling()));
     pollings.extend(of_ports.filter(|it| pollings.iter().all(|own| own.id != it.id)));

@@ -29,7 +29,10 @@ pub(super) fn show(view: &View<'_>) -> Markup {
         return html! {};
     }
     let page = view.page;
-    let known = view.monitor().interfaces_of(view.device.clone());
+    let known = view
+        .monitor()
+        .collector()
+        .interfaces_of(view.device.clone());
     let all = known
         .reading
         .as_ref()

@@ -13,7 +13,7 @@ const MOST_POLLINGS: usize = 200;
 
 pub(super) fn show(view: &View<'_>) -> Markup {
     let page = view.page;
-    let mut windows = view.monitor().maintenance(view.device.id());
+    let mut windows = view.monitor().inventory().maintenance(view.device.id());
     windows.retain(|it| it.until > view.now);
     let end = match windows.iter().filter(|it| it.from <= view.now).count() {
         0 => page.t("Cancel what is planned", "予定を取り消す"),

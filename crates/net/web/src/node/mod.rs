@@ -91,7 +91,7 @@ async fn show(page: Page, id: String, refused: Option<Invalid>) -> Response {
         Err(rejection) => return page.error(StatusCode::BAD_REQUEST, &rejection.body_text()),
     };
     let monitor = &page.web.monitor;
-    let Ok(device) = monitor.device(&id) else {
+    let Ok(device) = monitor.inventory().device(&id) else {
         return page.not_found();
     };
     let past = match history::read(monitor, &device, &choice).await {
@@ -105,7 +105,9 @@ async fn show(page: Page, id: String, refused: Option<Invalid>) -> Response {
         Err(error) => return page.failure(&error),
     };
     page.compute(move |page| {
-        let pollings = device.node().map(|node| page.web.monitor.pollings_of(node));
+        let pollings = device
+            .node()
+            .map(|node| page.web.monitor.inventory().pollings_of(node));
         let view = View {
             page,
             device: &device,
@@ -133,7 +135,7 @@ fn content(
     events: &[Event],
     refused: Option<&Invalid>,
 ) -> Markup {
-    let topology = view.monitor().topology(view.device.site());
+    let topology = view.monitor().topologies().topology(view.device.site());
     html! {
         (heading::show(view))
         @if let Some(invalid) = refused {
@@ -162,7 +164,7 @@ async fn recent_events(monitor: &Monitor, device: &Device) -> Result<Vec<Event>,
         return Ok(monitor.store().node_events(node.id, EVENTS).await?);
     }
     let query = EventQuery {
-        devices: monitor.aliases(device).await?,
+        devices: monitor.receivers().aliases(device).await?,
         limit: EVENTS,
         budget: EVENTS_SEARCHED,
         ..EventQuery::default()

@@ -48,7 +48,7 @@ fn row(
     }: &PollingView,
 ) -> Markup {
     let page = view.page;
-    let muted_until = |scope| view.monitor().muted_until(polling.node, scope);
+    let muted_until = |scope| view.monitor().inventory().muted_until(polling.node, scope);
     let nanoseconds = status.values.get("rtt").and_then(|it| it.as_number());
     html! {
         tr {

@@ -140,7 +140,7 @@ fn states(page: &Page, site: &Site, filter: &Filter) -> Markup {
 fn acknowledgement(page: &Page, site: &Site, shown: &[&Item], filter: &Filter) -> Markup {
     let recovered = shown.iter().filter(|it| it.condition == Condition::Repair);
     let nodes = recovered.filter_map(|it| Some(it.device.node()?.id));
-    let recoveries = page.web.monitor.recoveries(nodes);
+    let recoveries = page.web.monitor.editor().recoveries(nodes);
     html! {
         @if !recoveries.is_empty() {
             form method="post" action=(address("/map/acknowledge", &filter.pairs())) {
@@ -199,7 +199,7 @@ struct Move {
 
 async fn move_device(page: Page, Extension(snapshots): Shared, Form(to): Form<Move>) -> Response {
     let monitor = &page.web.monitor;
-    let device = match monitor.device(&to.id) {
+    let device = match monitor.inventory().device(&to.id) {
         Ok(device) => device,
         Err(error) => return page.failure(&error),
     };
@@ -214,6 +214,7 @@ async fn move_device(page: Page, Extension(snapshots): Shared, Form(to): Form<Mo
     });
     let shown = shown.await.ok().flatten().unwrap_or_default();
     let placed = monitor
+        .editor()
         .move_on_map(&page.caller, &to.id, (to.x, to.y), shown)
         .await;
     snapshots.outdate();
@@ -236,7 +237,10 @@ async fn acknowledge(
     Form(form): Form<Acknowledgement>,
 ) -> Response {
     let (monitor, seen) = (&page.web.monitor, seen(&form.seen));
-    let acknowledged = monitor.acknowledge(&page.caller, None, Some(&seen)).await;
+    let acknowledged = monitor
+        .editor()
+        .acknowledge(&page.caller, None, Some(&seen))
+        .await;
     snapshots.outdate();
     match acknowledged {
         Ok(_) => Redirect::to(&address("/", &filter.pairs())).into_response(),

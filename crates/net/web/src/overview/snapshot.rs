@@ -72,13 +72,14 @@ impl Snapshot {
         let status = monitor.status();
         let conditions = conditions(monitor, &status);
         let mut devices: BTreeMap<String, Vec<Device>> = BTreeMap::new();
-        for device in monitor.devices() {
+        for device in monitor.inventory().devices() {
             let site = device.site().to_owned();
             devices.entry(site).or_default().push(device);
         }
         let sites = devices.into_iter().map(|(name, devices)| {
-            let topology = monitor.topology(&name);
-            let positions = (devices.len() <= MOST_DRAWN).then(|| monitor.positions(&name));
+            let topology = monitor.topologies().topology(&name);
+            let positions =
+                (devices.len() <= MOST_DRAWN).then(|| monitor.topologies().positions(&name));
             let item = |device: Device| Item {
                 condition: (conditions.get(&device.id()).copied())
                     .unwrap_or_else(|| of_network(monitor, &device)),
@@ -106,7 +107,7 @@ impl Snapshot {
 fn conditions(monitor: &Monitor, status: &Status) -> HashMap<DeviceId, Condition> {
     let mut conditions = HashMap::new();
     for view in monitor.nodes() {
-        let condition = match monitor.muted_until(view.node.id, None) {
+        let condition = match monitor.inventory().muted_until(view.node.id, None) {
             Some(_) => Condition::Maintenance,
             None => view.state.into(),
         };
@@ -121,8 +122,8 @@ fn conditions(monitor: &Monitor, status: &Status) -> HashMap<DeviceId, Condition
 }
 
 fn of_network(monitor: &Monitor, device: &Device) -> Condition {
-    match monitor.muted_until(device.id(), None) {
+    match monitor.inventory().muted_until(device.id(), None) {
         Some(_) => Condition::Maintenance,
-        None => monitor.state_of(device).into(),
+        None => monitor.problems().state_of(device).into(),
     }
 }

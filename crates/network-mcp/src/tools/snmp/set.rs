@@ -101,6 +101,7 @@ async fn snmpset(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> Too
         device.address()
     );
     monitor
+        .editor()
         .log_write(&caller(&call), device.known.as_ref(), &text)
         .await;
 

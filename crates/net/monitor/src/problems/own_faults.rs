@@ -3,37 +3,21 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use jiff::Timestamp;
 use net_model::{ConditionId, Level, PollingKind, State};
 use net_system::OWN_LINK_REASON;
-use parking_lot::Mutex;
 use tokio::time::Instant;
 
-use crate::agents::AGENT;
-use crate::conditions::{Condition, kind_of_error};
-use crate::problems::Subject;
-use crate::{Ailment, Monitor, Problem};
+use super::conditions::{Condition, kind_of_error};
+use super::{HealthFault, Problem, Problems, Subject};
+use crate::collect::AGENT;
 
 const CHECK_INTERVAL: Duration = Duration::from_secs(3);
 /// On a full disk some writes still fit, so a fault must be gone for a while to have ended.
 const LINGERING: Duration = Duration::from_secs(10);
-
-#[derive(Default)]
-pub(crate) struct OwnFaults {
-    /// Those of this process, each with when it was last seen.
-    lingering: Mutex<BTreeMap<ConditionId, (Condition, Instant)>>,
-    is_blind: AtomicBool,
-}
-
-impl OwnFaults {
-    /// Whether, at the last look, the monitor could not tell if some device is up.
-    pub(crate) fn is_blind(&self) -> bool {
-        self.is_blind.load(Ordering::Relaxed)
-    }
-}
 
 /// The pollings and agents that one cause keeps unknown.
 struct Unmeasured {
@@ -48,14 +32,14 @@ fn cause_of(error: &str) -> ConditionId {
     ConditionId(kind_of_error(error))
 }
 
-impl Monitor {
+impl Problems {
     /// So that `/healthz` is right, and a link that was dead between two polls is known, though nobody asks.
     pub(crate) async fn keep_checking_itself(self: Arc<Self>) {
         loop {
-            let monitor = Arc::clone(&self);
+            let problems = Arc::clone(&self);
             let checking = tokio::task::spawn_blocking(move || {
-                monitor.prober().look_at_own_links();
-                monitor.own_problems(Timestamp::now());
+                problems.prober.look_at_own_links();
+                problems.own_problems(problems.clock.now());
             });
             checking.await.ok();
             tokio::time::sleep(CHECK_INTERVAL).await;
@@ -65,9 +49,9 @@ impl Monitor {
     /// One for each site whose monitors have a fault.
     pub(crate) fn own_problems(&self, now: Timestamp) -> Vec<Problem> {
         let mut sites = self.unmeasured(now);
-        let own = sites.entry(self.site().to_owned()).or_default();
+        let own = sites.entry(self.site.clone()).or_default();
         let is_blind = own.iter().any(|it| it.state >= State::Low);
-        self.own_faults.is_blind.store(is_blind, Ordering::Relaxed);
+        self.is_blind.store(is_blind, Ordering::Relaxed);
         own.extend(self.process_faults(now));
         let problem = |(site, mut conditions): (String, Vec<Condition>)| {
             conditions.sort_by_key(|it| (Reverse(it.state), it.since, it.id));
@@ -86,7 +70,7 @@ impl Monitor {
     /// By site, a condition for each cause: a missing permission is one fault, however many pollings it stops.
     pub(crate) fn unmeasured(&self, now: Timestamp) -> BTreeMap<String, Vec<Condition>> {
         let inventory = self.inventory.lock();
-        let agents = self.unread_agents(&inventory);
+        let agents = self.collector.unread_agents(&inventory);
         let mut causes = BTreeMap::<_, Unmeasured>::new();
         let mut add = |site, (what, device): (&str, &str), error: &str, since, hides_device| {
             let id = cause_of(error);
@@ -153,19 +137,20 @@ impl Monitor {
 
     pub(crate) fn store_error(&self) -> Option<String> {
         let error = self.store.health().error;
-        error.or_else(|| Some(self.outage()?.to_string()))
+        error.or_else(|| Some(self.cluster.outage()?.to_string()))
     }
 
     fn process_faults(&self, now: Timestamp) -> Vec<Condition> {
-        let storage = self.store_error().or_else(|| self.alerts.round_error());
-        let scheduler = (self.is_scheduler_stuck()).then(|| Ailment::SchedulerIsStuck.to_string());
-        let channel = self.alerts.stuck_channel();
+        let storage = self.store_error().or_else(|| self.outbox.round_error());
+        let scheduler =
+            HealthFault::of_schedule(&self.schedule, Instant::now()).map(|it| it.to_string());
+        let channel = self.outbox.stuck_channel();
         let faults = [
             (ConditionId::STORE, "Storage", storage, State::High),
             (ConditionId::SCHEDULER, "Polling", scheduler, State::High),
             (ConditionId::ALERT_CHANNEL, "Alerts", channel, State::Low),
         ];
-        let mut lingering = self.own_faults.lingering.lock();
+        let mut lingering = self.lingering.lock();
         lingering.retain(|_, (_, seen)| seen.elapsed() < LINGERING);
         for (id, name, error, state) in faults {
             if let Some(error) = error {

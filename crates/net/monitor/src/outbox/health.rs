@@ -8,8 +8,7 @@ use net_store::{StoreError, Waiting};
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
-use super::Alerts;
-use crate::Monitor;
+use super::Outbox;
 
 /// A channel that fails for less than this is left to its retries.
 const STUCK: Duration = Duration::from_secs(300);
@@ -33,13 +32,6 @@ pub(super) struct Health {
     /// Since when each stored queue has not been empty.
     waiting_since: Mutex<BTreeMap<String, Instant>>,
     round_error: Mutex<Option<String>>,
-}
-
-impl Monitor {
-    /// By channel, as of some seconds ago. It costs no query.
-    pub fn alert_queues(&self) -> BTreeMap<String, AlertQueue> {
-        self.alerts.health.queues.lock().clone()
-    }
 }
 
 impl Health {
@@ -66,16 +58,6 @@ impl Health {
         let since = self.waiting_since.lock().get(channel).copied();
         since.map(|it| it.elapsed()).unwrap_or_default()
     }
-
-    pub(super) fn note_round(&self, outcome: Result<(), StoreError>) {
-        let error = outcome
-            .err()
-            .map(|error| format!("alerts are kept only in memory: {error}"));
-        let earlier = std::mem::replace(&mut *self.round_error.lock(), error.clone());
-        if let (None, Some(error)) = (earlier, error) {
-            tracing::warn!("{error}");
-        }
-    }
 }
 
 fn failure(channel: &str, queue: &AlertQueue) -> Option<String> {
@@ -85,7 +67,22 @@ fn failure(channel: &str, queue: &AlertQueue) -> Option<String> {
     ))
 }
 
-impl Alerts {
+impl Outbox {
+    /// By channel, as of some seconds ago. It costs no query.
+    pub fn alert_queues(&self) -> BTreeMap<String, AlertQueue> {
+        self.health.queues.lock().clone()
+    }
+
+    pub(crate) fn note_round(&self, outcome: Result<(), StoreError>) {
+        let error = outcome
+            .err()
+            .map(|error| format!("alerts are kept only in memory: {error}"));
+        let earlier = std::mem::replace(&mut *self.health.round_error.lock(), error.clone());
+        if let (None, Some(error)) = (earlier, error) {
+            tracing::warn!("{error}");
+        }
+    }
+
     /// Why the store could not be used in the latest round.
     pub(crate) fn round_error(&self) -> Option<String> {
         self.health.round_error.lock().clone()

@@ -1,4 +1,4 @@
-//! Whose turn each piece of work is. It does no I/O and reads no clock.
+//! Which monitor owns each piece of work. It does no I/O and reads no clock.
 //!
 //! Each device goes to the live monitor of its site that draws the highest number for it (rendezvous
 //! hashing). Monitors that see the same leases thus agree, and one that comes or goes moves only its own share.
@@ -26,9 +26,9 @@ pub(super) struct Roster {
     colleagues: Vec<i64>,
     trusted_until: Option<Instant>,
     lenient_until: Option<Instant>,
-    /// Its lease had lapsed, so its states are old until it has had news from after this time.
-    awaits_news_since: Option<Instant>,
-    /// The turns that fell in the last moments of a hand-over look missed only then.
+    /// Its lease had lapsed, so its states are old until it has had updates from after this time.
+    awaits_updates_since: Option<Instant>,
+    /// The polls that fell in the last moments of a hand-over look missed only then.
     look_again: Option<Instant>,
 }
 
@@ -49,7 +49,7 @@ impl Roster {
             colleagues: Vec::new(),
             trusted_until: None,
             lenient_until: None,
-            awaits_news_since: None,
+            awaits_updates_since: None,
             look_again: None,
         }
     }
@@ -60,18 +60,18 @@ impl Roster {
     }
 
     fn may_work(&self, now: Instant) -> bool {
-        self.is_trusted(now) && self.awaits_news_since.is_none()
+        self.is_trusted(now) && self.awaits_updates_since.is_none()
     }
 
-    /// News that was asked for then has been taken in. Says whether this monitor may have work to make up.
+    /// The updates that were asked for then have been taken in. Says whether this monitor may have work to make up.
     pub(super) fn informed(&mut self, asked: Instant, now: Instant) -> bool {
-        self.awaits_news_since
+        self.awaits_updates_since
             .take_if(|since| *since <= asked)
             .is_some()
             | self.look_again.take_if(|time| *time <= now).is_some()
     }
 
-    pub(super) fn has_turn(&self, device: u64, now: Instant) -> bool {
+    pub(super) fn owns(&self, device: u64, now: Instant) -> bool {
         self.may_work(now)
             && self
                 .colleagues
@@ -103,7 +103,7 @@ impl Roster {
     /// The lease was renewed by a request made at `asked`. Says whether this monitor may have gained work.
     pub(super) fn renew(&mut self, members: Vec<Member>, asked: Instant, now: Instant) -> bool {
         if self.trusted_until.is_some() && !self.is_trusted(now) {
-            self.awaits_news_since = Some(now);
+            self.awaits_updates_since = Some(now);
         }
         self.trusted_until = Some(asked + TRUSTED);
         self.update(members, now)
@@ -182,9 +182,7 @@ mod tests {
     }
 
     fn share(roster: &Roster, now: Instant) -> Vec<u64> {
-        DEVICES
-            .filter(|device| roster.has_turn(*device, now))
-            .collect()
+        DEVICES.filter(|device| roster.owns(*device, now)).collect()
     }
 
     #[test]

@@ -9,7 +9,7 @@ use net_store::{Change, StoreError};
 use parking_lot::Mutex;
 use sysinfo::System;
 
-use crate::Monitor;
+use super::Housekeeping;
 
 /// The mark that every running monitor of a site moves forward.
 const JOB: &str = "running";
@@ -19,7 +19,7 @@ const SHORTEST: SignedDuration = SignedDuration::from_secs(10);
 const TOLD_FOR: SignedDuration = SignedDuration::from_hours(24);
 
 #[derive(Default)]
-pub(crate) struct Gaps(Mutex<Known>);
+pub(super) struct Gaps(Mutex<Known>);
 
 #[derive(Default)]
 struct Known {
@@ -29,7 +29,7 @@ struct Known {
     unsaved: Vec<Range<Timestamp>>,
 }
 
-impl Monitor {
+impl Housekeeping {
     /// Those that ended in the last 24 hours, oldest first.
     pub fn gaps(&self, now: Timestamp) -> Vec<Range<Timestamp>> {
         let known = self.gaps.0.lock();
@@ -39,9 +39,9 @@ impl Monitor {
     }
 
     pub(crate) async fn load_gaps(&self) -> Result<(), StoreError> {
-        let now = Timestamp::now();
-        let recent = self.store.gaps(self.site(), now - TOLD_FOR..now).await?;
-        let last_run = self.store.mark(self.site(), JOB).await?;
+        let now = self.clock.now();
+        let recent = self.store.gaps(&self.site, now - TOLD_FOR..now).await?;
+        let last_run = self.store.mark(&self.site, JOB).await?;
         *self.gaps.0.lock() = Known {
             last_run,
             recent,
@@ -51,21 +51,23 @@ impl Monitor {
     }
 
     /// Call it before the first poll.
-    pub(crate) fn note_gap_before_start(&self) {
+    pub(super) fn note_gap_before_start(&self) {
         let last_poll = {
             let inventory = self.inventory.lock();
-            let own = inventory.nodes.iter().filter(|it| it.site == self.site());
+            let own = inventory.nodes.iter().filter(|it| it.site == self.site);
             let pollings = own.flat_map(|node| inventory.pollings_of(node.id));
             pollings.filter_map(|it| it.status.polled).max()
         };
         let last_run = self.gaps.0.lock().last_run.max(last_poll);
         if let Some(last_run) = last_run {
-            self.note_gap(last_run..Timestamp::now());
+            self.note_gap(last_run..self.clock.now());
         }
     }
 
     fn note_gap(&self, gap: Range<Timestamp>) {
-        if gap.end.duration_since(gap.start) >= SHORTEST && self.sites().contains(self.site()) {
+        if gap.end.duration_since(gap.start) >= SHORTEST
+            && self.inventory.sites().contains(&self.site)
+        {
             let known = &mut *self.gaps.0.lock();
             known.recent.retain(|it| it.end > gap.end - TOLD_FOR);
             known.recent.push(gap.clone());
@@ -73,35 +75,35 @@ impl Monitor {
         }
     }
 
-    pub(crate) async fn keep_beating(self: Arc<Self>) {
+    pub(super) async fn keep_beating(self: Arc<Self>) {
         loop {
             self.mark_running().await;
             // Unlike the monotonic clock, the uptime counts a suspension, and unlike the date it is never set.
             let before = System::uptime().unwrap_or_default();
             tokio::time::sleep(HEARTBEAT).await;
             let slept = System::uptime().unwrap_or_default().saturating_sub(before);
-            let (slept, now) = (Duration::from_secs(slept), Timestamp::now());
+            let (slept, now) = (Duration::from_secs(slept), self.clock.now());
             if slept >= HEARTBEAT + SHORTEST.unsigned_abs() {
                 // Another monitor of the site may have run meanwhile.
-                let last_run = self.store.mark(self.site(), JOB).await.ok().flatten();
+                let last_run = self.store.mark(&self.site, JOB).await.ok().flatten();
                 self.note_gap(last_run.unwrap_or(Timestamp::MIN).max(now - slept)..now);
             }
         }
     }
 
-    pub(crate) async fn mark_running(&self) {
-        let (site, gaps) = (self.site(), self.gaps.0.lock().unsaved.clone());
+    pub(super) async fn mark_running(&self) {
+        let (site, gaps) = (&self.site, self.gaps.0.lock().unsaved.clone());
         let mut changes = vec![Change::PutMark {
             site: site.to_owned(),
             job: JOB,
-            reached: Timestamp::now(),
+            reached: self.clock.now(),
         }];
         changes.extend(gaps.iter().map(|gap| Change::AddGap {
             site: site.to_owned(),
             gap: gap.clone(),
         }));
         // The store reports its own trouble.
-        if self.outage().is_none() && self.store.commit(changes).await.is_ok() {
+        if self.cluster.outage().is_none() && self.store.commit(changes).await.is_ok() {
             self.gaps.0.lock().unsaved.retain(|it| !gaps.contains(it));
         }
     }

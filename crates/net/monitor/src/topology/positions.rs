@@ -5,11 +5,12 @@ use std::collections::HashMap;
 use net_diagnose::{Placement, lay_out};
 use net_model::{Device, DeviceId};
 
-use crate::{DEFAULT_POSITION, Monitor};
+use super::Topologies;
+use crate::DEFAULT_POSITION;
 
-impl Monitor {
+impl Topologies {
     /// The stored position of each device of a site, or a proposed one if nobody has placed it.
-    /// It computes, as [`Monitor::topology`] does.
+    /// It computes, as [`Topologies::topology`] does.
     pub fn positions(&self, site: &str) -> HashMap<DeviceId, (i32, i32)> {
         let topology = self.topology(site);
         let placement = |device: &Device| Placement {
@@ -19,7 +20,7 @@ impl Monitor {
                 .filter(|&at| at != (DEFAULT_POSITION, DEFAULT_POSITION)),
         };
         // From the inventory, since the topology may be older than the last edit.
-        let devices = self.devices();
+        let devices = self.inventory.devices();
         let of_site = devices.iter().filter(|device| device.site() == site);
         let placements: Vec<_> = of_site.map(placement).collect();
         let mut positions = lay_out(&placements);

@@ -1,4 +1,4 @@
-//! Brings what is in memory up to what the store has: all of it at the start, and later other monitors' doings.
+//! Applies one batch of updates from the store to what is in memory.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -8,25 +8,31 @@ use futures::FutureExt;
 use net_model::{DeviceId, Level, Network, Node, Polling, PollingId, PollingStatus, State};
 use net_store::{Change, News, Scope};
 
-use crate::Monitor;
-use crate::monitor::CATCH_UP_STEP;
-use crate::poll::Job;
-use crate::reach::Turn;
-use crate::schedule::Work;
+use super::Replication;
+use crate::schedule::{CATCH_UP_STEP, Work};
+use crate::transitions::Transition;
 
 /// So that a long list holds up no poll.
 const AT_A_TIME: usize = 1024;
 
-/// What is to be done at once, if it is this monitor's turn.
+/// The work that the updates call for at once, if this monitor owns it.
 #[derive(Default)]
-struct Due {
+pub(super) struct Due {
     work: Vec<Work>,
     agents: Vec<DeviceId>,
 }
 
-impl Monitor {
-    /// The caller holds `editing`.
-    pub(crate) fn take_in(&self, news: News) {
+impl Replication {
+    /// Takes the updates in, and starts the work that they call for. The caller holds the lock on edits.
+    pub(super) fn follow(&self, updates: News) {
+        let due = self.take_in(updates);
+        for (work, position) in due.work.into_iter().zip(0..) {
+            self.schedule.run_after(work, CATCH_UP_STEP * position);
+        }
+        self.collector.collect_soon(due.agents);
+    }
+
+    pub(super) fn take_in(&self, updates: News) -> Due {
         let News {
             scope,
             nodes,
@@ -37,7 +43,7 @@ impl Monitor {
             repeated,
             surveys,
             addresses,
-        } = news;
+        } = updates;
         let mut due = Due::default();
         self.drop_the_removed(scope, &nodes, &networks, &pollings);
         let mut windows = HashMap::<_, Vec<_>>::new();
@@ -59,8 +65,8 @@ impl Monitor {
             take_windows(network.id);
             self.take_network(network, &mut due);
         }
-        let mibs = (!pollings.is_empty()).then(|| self.prober().mibs());
-        for (polling, mibs) in pollings.into_iter().zip(mibs.iter().cycle()) {
+        let compile = self.jobs.batch();
+        for polling in pollings {
             let old = self
                 .inventory
                 .lock()
@@ -78,22 +84,17 @@ impl Monitor {
                 .filter(|(old, _)| measures_the_same(old))
                 .map(|(_, status)| Arc::unwrap_or_clone(status));
             due.work.push(Work::Poll(polling.id));
-            let job = Job::new(polling, mibs, &self.functions);
+            let job = compile(polling);
             self.inventory
                 .lock()
                 .put_polling(job, status.unwrap_or_default());
         }
         self.take_statuses(statuses, &repeated);
-        self.surveys.lock().take_newer(surveys);
+        self.surveys.lock().take_newer(surveys, self.clock.now());
         for (site, seen) in addresses {
-            self.take_addresses(site, seen);
+            self.addresses.take_addresses(site, seen);
         }
-        if self.is_started() {
-            for (work, position) in due.work.into_iter().zip(0..) {
-                self.run_after(work, CATCH_UP_STEP * position);
-            }
-            self.collect_soon(due.agents);
-        }
+        due
     }
 
     fn drop_the_removed(
@@ -131,7 +132,7 @@ impl Monitor {
             self.surveys.lock().forget(id);
         }
         for id in gone {
-            self.schedule.lock().cancel(Work::Poll(id));
+            self.schedule.cancel(Work::Poll(id));
         }
     }
 
@@ -162,10 +163,7 @@ impl Monitor {
             // A new job, so that a poll of the old address that is still running counts for nothing.
             for (polling, status) in Vec::from_iter(outdated) {
                 due.work.push(Work::Poll(polling.id));
-                inventory.put_polling(
-                    Job::new(polling, &self.prober().mibs(), &self.functions),
-                    status,
-                );
+                inventory.put_polling(self.jobs.compile(polling), status);
             }
         }
         inventory.put_node(Arc::new(node));
@@ -193,7 +191,7 @@ impl Monitor {
         }
         // A reading that is running finds the network changed, and leaves the schedule.
         let work = Work::ReadPorts(network.id);
-        if due.agents.last() == Some(&id) || !self.schedule.lock().is_waiting(work) {
+        if due.agents.last() == Some(&id) || !self.schedule.is_waiting(work) {
             due.work.push(work);
         }
         inventory.put_network(Arc::new(network));
@@ -207,7 +205,7 @@ impl Monitor {
         let mut statuses = statuses.into_iter().peekable();
         while statuses.peek().is_some() {
             let inventory = &mut *self.inventory.lock();
-            let silences = self.team.silences.lock();
+            let silent = self.cluster.silent_sites();
             let mut corrections = Vec::new();
             for (id, mut status) in statuses.by_ref().take(AT_A_TIME) {
                 let Some(entry) = inventory.pollings.get(&id) else {
@@ -216,16 +214,17 @@ impl Monitor {
                 let Some(node) = inventory
                     .nodes
                     .get(entry.job.polling.node)
-                    .filter(|it| !silences.covers(&it.site))
+                    .filter(|it| !silent.contains_key(&it.site))
                 else {
                     continue;
                 };
                 // What this monitor holds may have been polled or dated anew since the store was read.
-                let is_held = node.site == self.settings.site && entry.status.polled.is_some();
+                let is_held = node.site == self.site && entry.status.polled.is_some();
                 if is_held && repeated.contains(&id) {
                     continue;
                 }
-                self.note_match(inventory, &entry.job, node, [&entry.status, &status]);
+                self.alerts
+                    .note_match(inventory, &entry.job, node, [&entry.status, &status]);
                 let Some(entry) = inventory.pollings.get_mut(&id) else {
                     continue;
                 };
@@ -236,7 +235,7 @@ impl Monitor {
                         (held.state, held.since) = (State::Normal, status.since);
                     }
                     // The store has one of the two, and the next poll may be an hour away.
-                    if node.site == self.settings.site && self.has_turn(node.id.0) {
+                    if node.site == self.site && self.cluster.owns(node.id.0) {
                         let held = PollingStatus::clone(&entry.status);
                         corrections.push(Change::PutStatus(id, held));
                     }
@@ -248,9 +247,9 @@ impl Monitor {
                 if entry.job.polling.level == Level::Off {
                     status.state = State::Unknown;
                 }
-                if node.site == self.settings.site && entry.job.watch().is_none() {
-                    self.ripples
-                        .note(node.id, Turn::between(entry.status.state, &status));
+                if node.site == self.site && entry.job.watch().is_none() {
+                    self.transitions
+                        .note(node.id, Transition::between(entry.status.state, &status));
                 }
                 // The counters of the last good poll stay, in case this monitor takes over.
                 let has_measured =

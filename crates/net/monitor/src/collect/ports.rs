@@ -5,41 +5,40 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::FutureExt;
-use jiff::Timestamp;
 use net_model::{DeviceId, Event, EventKind, EventLevel, Network, Port, PortState, State};
 use net_store::Change;
 use tokio::time::Instant;
 
-use crate::Monitor;
+use super::Collector;
 use crate::schedule::Work;
 
 /// A tool call waits for the first reading, and has to end in time.
 const FIRST_READING: Duration = Duration::from_secs(15);
 
-impl Monitor {
+impl Collector {
     pub(crate) async fn watch_ports(self: Arc<Self>, id: DeviceId) {
-        if self.has_turn(id.0) {
+        if self.cluster.owns(id.0) {
             self.read_ports(id).await;
         } else if self.inventory.lock().networks.get(id).is_some() {
-            self.skip_turn(Work::ReadPorts(id), Network::INTERVAL);
+            self.schedule.skip(Work::ReadPorts(id), Network::INTERVAL);
         }
     }
 
     /// Reads a network that was just added or changed. A slow one is left to the schedule.
     pub(crate) async fn read_ports_at_once(&self, id: DeviceId) {
-        self.schedule.lock().cancel(Work::ReadPorts(id));
+        self.schedule.cancel(Work::ReadPorts(id));
         // The box hides a type that is nested too deeply for a caller to prove it `Send`.
         if tokio::time::timeout(FIRST_READING, self.read_ports(id).boxed())
             .await
             .is_err()
         {
-            self.run_after(Work::ReadPorts(id), Duration::ZERO);
+            self.schedule.run_after(Work::ReadPorts(id), Duration::ZERO);
         }
     }
 
     async fn read_ports(&self, id: DeviceId) {
         let current = || self.inventory.lock().networks.get(id).cloned();
-        let Some(old) = current().filter(|network| network.site == self.settings.site) else {
+        let Some(old) = current().filter(|network| network.site == self.site) else {
             return;
         };
         // An imported hub has no address.
@@ -47,19 +46,19 @@ impl Monitor {
             return;
         }
         let started = Instant::now();
-        let new = with_reading(&old, self.prober().read_ports(&old.host, &old.snmp).await);
+        let new = with_reading(&old, self.prober.read_ports(&old.host, &old.snmp).await);
         let finding = match new.error.as_str() {
             "" => (State::Normal, String::new()),
             error => self.diagnose_network(&old, error).await,
         };
 
-        let _editing = self.editing.lock().await;
+        let _editing = self.inventory.lock_edits().await;
         // Whoever changed the network meanwhile reads it again.
         if !current().is_some_and(|network| Arc::ptr_eq(&network, &old)) {
             return;
         }
         let work = Work::ReadPorts(id);
-        let is_outdated = self.ripples.take_outdated(work) && finding.0.is_failure();
+        let is_outdated = self.transitions.take_outdated(work) && finding.0.is_failure();
         self.note_network_agent(&new, finding);
         if new != *old {
             let events = self
@@ -75,12 +74,16 @@ impl Monitor {
             }
             self.inventory.lock().networks.put(Arc::new(new));
         }
-        let wait = work.wait(Network::INTERVAL, Timestamp::now(), started.elapsed());
-        self.run_after(work, if is_outdated { Duration::ZERO } else { wait });
+        let wait = work.wait(Network::INTERVAL, self.clock.now(), started.elapsed());
+        self.schedule
+            .run_after(work, if is_outdated { Duration::ZERO } else { wait });
     }
 
     fn port_events(&self, old: &Network, new: &Network) -> Vec<Event> {
-        let event = |level, text| self.event(EventKind::Polling, level, None, &new.name, text);
+        let event = |level, text| {
+            self.events
+                .event(EventKind::Polling, level, None, &new.name, text)
+        };
         match (old.error.is_empty(), new.error.is_empty()) {
             (true, false) => {
                 return vec![event(

@@ -1,8 +1,11 @@
 //! Keeps each site's topology current, and logs the devices that it shows to have moved.
+//!
+//! This service owns the topologies, which are made from what the others know and are never stored.
+
+mod positions;
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use net_diagnose::{Move, SiteFacts, Topology};
@@ -10,7 +13,14 @@ use net_model::{Event, EventKind, EventLevel};
 use net_system::OwnAddresses;
 use parking_lot::Mutex;
 
-use crate::{Monitor, vendor};
+use crate::addresses::Addresses;
+use crate::cluster::Cluster;
+use crate::event_log::EventLog;
+use crate::handles::Handles;
+use crate::inventory::SharedInventory;
+use crate::surveys::SharedSurveys;
+use crate::vendor;
+use net_store::Store;
 
 const LOOK_FOR_CHANGES: Duration = Duration::from_secs(1);
 /// A reader waits for a new topology only if the last one took less than this to make.
@@ -19,13 +29,6 @@ const QUICK: Duration = Duration::from_millis(40);
 const ONE_PART_IN: u32 = 50;
 /// Of one comparison. More is a change of cabling or a loop, and must not bury the event log.
 const MOST_MOVES_LOGGED: usize = 200;
-
-#[derive(Default)]
-pub(crate) struct Maps {
-    by_site: Mutex<HashMap<String, Map>>,
-    /// Held while one is made, so that each is compared with the one before it.
-    making: Mutex<()>,
-}
 
 #[derive(Clone)]
 struct Map {
@@ -36,9 +39,36 @@ struct Map {
     cost: Duration,
 }
 
-impl Monitor {
-    pub fn site(&self) -> &str {
-        &self.settings.site
+pub struct Topologies {
+    site: String,
+    store: Store,
+    events: EventLog,
+    inventory: Arc<SharedInventory>,
+    surveys: Arc<SharedSurveys>,
+    cluster: Arc<Cluster>,
+    addresses: Arc<Addresses>,
+    by_site: Mutex<HashMap<String, Map>>,
+    /// It is held while a topology is made, so that each is compared with the one before it.
+    making: Mutex<()>,
+}
+
+impl Topologies {
+    pub(crate) fn new(
+        handles: &Handles,
+        cluster: &Arc<Cluster>,
+        addresses: &Arc<Addresses>,
+    ) -> Arc<Topologies> {
+        Arc::new(Topologies {
+            site: handles.site.clone(),
+            store: handles.store.clone(),
+            events: handles.events.clone(),
+            inventory: handles.inventory.clone(),
+            surveys: handles.surveys.clone(),
+            cluster: cluster.clone(),
+            addresses: addresses.clone(),
+            by_site: Default::default(),
+            making: Default::default(),
+        })
     }
 
     /// At a large site it may be some seconds old. It computes, so call it where blocking is allowed.
@@ -51,24 +81,24 @@ impl Monitor {
 
     /// Brings this site's topology up to date, whatever that costs.
     pub async fn remap(self: &Arc<Self>) {
-        let monitor = Arc::clone(self);
-        tokio::task::spawn_blocking(move || monitor.current_topology(monitor.site()))
+        let topologies = Arc::clone(self);
+        tokio::task::spawn_blocking(move || topologies.current_topology(&topologies.site))
             .await
             .ok();
     }
 
-    pub(crate) async fn keep_mapping(self: Arc<Self>) {
+    pub(crate) async fn run(self: Arc<Self>) {
         loop {
-            let monitor = Arc::clone(&self);
+            let topologies = Arc::clone(&self);
             let refresh = move || {
-                let mut sites = Vec::from_iter(monitor.maps.by_site.lock().keys().cloned());
-                sites.push(monitor.site().to_owned());
+                let mut sites = Vec::from_iter(topologies.by_site.lock().keys().cloned());
+                sites.push(topologies.site.clone());
                 for site in sites {
-                    if monitor
+                    if topologies
                         .map(&site)
                         .is_none_or(|map| map.made.elapsed() > map.cost * ONE_PART_IN)
                     {
-                        monitor.current_topology(&site);
+                        topologies.current_topology(&site);
                     }
                 }
             };
@@ -78,45 +108,47 @@ impl Monitor {
     }
 
     fn map(&self, site: &str) -> Option<Map> {
-        self.maps.by_site.lock().get(site).cloned()
+        self.by_site.lock().get(site).cloned()
     }
 
     fn current_topology(&self, site: &str) -> Arc<Topology> {
-        let _making = self.maps.making.lock();
+        let _making = self.making.lock();
         let surveys = self.surveys.lock().edition;
-        let editions = [
-            self.edition.load(Ordering::Acquire),
-            surveys,
-            self.addresses.lock().edition,
-        ];
+        let editions = [self.inventory.edition(), surveys, self.addresses.edition()];
         let earlier = match self.map(site) {
             Some(map) if map.editions == editions => return map.topology,
             earlier => earlier,
         };
         let started = Instant::now();
         let topology = Arc::new(Topology::new(self.facts(site)));
-        if let Some(earlier) = earlier.filter(|_| site == self.site() && self.leads(|_| true)) {
+        if let Some(earlier) = earlier.filter(|_| site == self.site && self.cluster.leads(|_| true))
+        {
             let mut moves = topology.moves_since(&earlier.topology);
             for moved in moves.by_ref().take(MOST_MOVES_LOGGED) {
                 self.store.log(self.move_event(&topology, &moved));
             }
             if let untold @ 1.. = moves.count() {
                 let text = format!("{untold} more addresses moved");
-                self.store
-                    .log(self.event(EventKind::Move, EventLevel::Info, None, "", text));
+                self.store.log(self.events.event(
+                    EventKind::Move,
+                    EventLevel::Info,
+                    None,
+                    "",
+                    text,
+                ));
             }
         }
         // A name that a caller made up must not stay for good.
-        if site == self.site() || topology.devices().next().is_some() {
+        if site == self.site || topology.devices().next().is_some() {
             let map = Map {
                 topology: Arc::clone(&topology),
                 editions,
                 made: Instant::now(),
                 cost: started.elapsed(),
             };
-            self.maps.by_site.lock().insert(site.to_owned(), map);
+            self.by_site.lock().insert(site.to_owned(), map);
         } else {
-            self.maps.by_site.lock().remove(site);
+            self.by_site.lock().remove(site);
         }
         topology
     }
@@ -144,11 +176,12 @@ impl Monitor {
             imported,
             ..SiteFacts::default()
         };
-        if site == self.site() {
+        if site == self.site {
             let own = OwnAddresses::read();
             (facts.monitor_macs, facts.monitor_addresses) = (own.macs, own.ips);
         }
         for member in self
+            .cluster
             .members()
             .into_iter()
             .filter(|member| member.lease.site == site)
@@ -156,7 +189,7 @@ impl Monitor {
             facts.monitor_macs.extend(member.lease.macs);
             facts.monitor_addresses.extend(member.lease.addresses);
         }
-        facts.addresses = self.addresses_at(site);
+        facts.addresses = self.addresses.addresses_at(site);
         facts
     }
 
@@ -175,7 +208,9 @@ impl Monitor {
         let (id, name) = node.map_or((None, ""), |node| (Some(node.id), &node.name));
         Event {
             subject: mac.to_string(),
-            ..self.event(EventKind::Move, EventLevel::Info, id, name, text)
+            ..self
+                .events
+                .event(EventKind::Move, EventLevel::Info, id, name, text)
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::error::Error;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use sysinfo::{MINIMUM_CPU_UPDATE_INTERVAL, System};
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 
-use crate::Monitor;
+use super::Housekeeping;
 
 const INTERVAL: Duration = Duration::from_mins(5);
 /// A week's.
@@ -33,7 +33,7 @@ pub struct ResourceSample {
 }
 
 /// The samples, or why there are none.
-pub(crate) struct Resources(watch::Sender<Result<VecDeque<ResourceSample>, String>>);
+pub(super) struct Resources(watch::Sender<Result<VecDeque<ResourceSample>, String>>);
 
 impl Default for Resources {
     fn default() -> Resources {
@@ -41,24 +41,19 @@ impl Default for Resources {
     }
 }
 
-impl Monitor {
-    /// Goes on until the monitor stops.
-    pub fn watch_resources(self: &Arc<Self>, data_directory: PathBuf) {
-        let monitor = Arc::clone(self);
-        self.spawn(async move {
-            let Resources(samples) = &monitor.resources;
-            let mut system = match System::new() {
-                Ok(system) => system,
-                Err(error) => return drop(samples.send_replace(Err(error.to_string()))),
-            };
-            system.refresh_cpu_usage();
-            sleep(MINIMUM_CPU_UPDATE_INTERVAL * 2).await;
-            loop {
-                let sample = sample(&mut system, &data_directory);
-                monitor.resources.add(sample.map_err(|it| it.to_string()));
-                sleep(INTERVAL).await;
-            }
-        });
+impl Housekeeping {
+    pub(super) async fn watch_resources(self: Arc<Self>) {
+        let mut system = match System::new() {
+            Ok(system) => system,
+            Err(error) => return self.resources.add(Err(error.to_string())),
+        };
+        system.refresh_cpu_usage();
+        sleep(MINIMUM_CPU_UPDATE_INTERVAL * 2).await;
+        loop {
+            let sample = sample(&mut system, &self.data_directory, self.clock.now());
+            self.resources.add(sample.map_err(|it| it.to_string()));
+            sleep(INTERVAL).await;
+        }
     }
 
     /// Oldest first. Just after the start, it waits for the first.
@@ -72,7 +67,7 @@ impl Monitor {
 }
 
 impl Resources {
-    pub(crate) fn redate(&self, mended: impl Fn(Timestamp) -> Timestamp) {
+    pub(super) fn redate(&self, mended: impl Fn(Timestamp) -> Timestamp) {
         self.0.send_modify(|samples| {
             for sample in samples.iter_mut().flatten() {
                 sample.time = mended(sample.time);
@@ -95,13 +90,17 @@ impl Resources {
     }
 }
 
-fn sample(system: &mut System, directory: &Path) -> Result<ResourceSample, Box<dyn Error>> {
+fn sample(
+    system: &mut System,
+    directory: &Path,
+    time: Timestamp,
+) -> Result<ResourceSample, Box<dyn Error>> {
     system.refresh_cpu_usage();
     system.refresh_memory();
     let disk = rustix::fs::statvfs(directory)?;
     let used_blocks = disk.f_blocks.saturating_sub(disk.f_bfree);
     Ok(ResourceSample {
-        time: Timestamp::now(),
+        time,
         cpu: system.global_cpu_usage().into(),
         memory: percent(system.used_memory(), system.total_memory()),
         swap: percent(system.used_swap(), system.total_swap()),

@@ -11,7 +11,7 @@ use net_store::{Delivery, Outgoing, StoreError};
 use tokio::sync::watch;
 use tokio::time::Instant;
 
-use crate::Monitor;
+use super::Outbox;
 
 const MOST_WAITING: u32 = 1000;
 const LONGEST_KEPT: SignedDuration = SignedDuration::from_hours(72);
@@ -53,7 +53,7 @@ struct Progress {
     paused_until: Option<Instant>,
 }
 
-impl Monitor {
+impl Outbox {
     pub(super) async fn keep_delivering(
         self: Arc<Self>,
         channel: AlertChannel,
@@ -85,7 +85,7 @@ impl Monitor {
         if let Some(until) = progress.paused_until.filter(|it| *it > Instant::now()) {
             return until - Instant::now();
         }
-        let next = store.next_delivery(self.site(), name, &progress.finished);
+        let next = store.next_delivery(&self.site, name, &progress.finished);
         let Ok(Some(next)) = self.promptly(next).await else {
             return self.deliver_unstored(channel, courier, progress).await;
         };
@@ -93,7 +93,7 @@ impl Monitor {
             progress.finished.push(next);
             return Duration::ZERO;
         }
-        let now = Timestamp::now();
+        let now = self.clock.now();
         if let Some(left) = time_left(next.due, now) {
             return left;
         }
@@ -110,7 +110,7 @@ impl Monitor {
         {
             None => progress.finished.push(claimed),
             Some(pause) => {
-                let later = store.postpone_delivery(&claimed, Timestamp::now() + pause, attempts);
+                let later = store.postpone_delivery(&claimed, self.clock.now() + pause, attempts);
                 if self.promptly(later).await.is_err() {
                     (progress.attempts, progress.paused_until) =
                         (attempts, Some(Instant::now() + pause));
@@ -127,7 +127,7 @@ impl Monitor {
         progress: &mut Progress,
     ) -> Duration {
         let is_ours = |it: &&Outgoing| it.channel == channel.name;
-        let Some(next) = self.alerts.unstored.lock().iter().find(is_ours).cloned() else {
+        let Some(next) = self.unstored.lock().iter().find(is_ours).cloned() else {
             return LOOK_AGAIN;
         };
         progress.attempts = progress.attempts.saturating_add(1);
@@ -137,7 +137,7 @@ impl Monitor {
         {
             Some(pause) => progress.paused_until = Some(Instant::now() + pause),
             None => {
-                self.alerts.forget_unstored(std::slice::from_ref(&next));
+                self.forget_unstored(std::slice::from_ref(&next));
                 progress.attempts = 0;
                 progress.sent_from_memory.push_front(next.message);
                 progress.sent_from_memory.truncate(MOST_WAITING as usize);
@@ -172,9 +172,9 @@ impl Monitor {
     }
 
     /// Queues in memory the messages that the store could not take.
-    pub(super) fn keep_unstored(&self, messages: Vec<Outgoing>) {
+    pub(crate) fn keep_unstored(&self, messages: Vec<Outgoing>) {
         for message in messages {
-            let (channel, mut all) = (message.channel.clone(), self.alerts.unstored.lock());
+            let (channel, mut all) = (message.channel.clone(), self.unstored.lock());
             all.push_back(message);
             let mut places = (0..all.len()).filter(|place| all[*place].channel == channel);
             if let Some(oldest) = places
@@ -189,7 +189,7 @@ impl Monitor {
 
     fn note_attempt(&self, channel: &str, outcome: &Result<(), Undelivered>) {
         let error = outcome.as_ref().err().map(ToString::to_string);
-        let earlier = self.alerts.health.update(channel, |queue| {
+        let earlier = self.health.update(channel, |queue| {
             match outcome {
                 Ok(()) | Err(Undelivered::SomeRecipients(_)) => queue.delivered += 1,
                 Err(_) => queue.failed_attempts += 1,
@@ -202,9 +202,7 @@ impl Monitor {
     }
 
     fn note_dropped(&self, channel: &str, count: u64, cause: &str) {
-        self.alerts
-            .health
-            .update(channel, |queue| queue.dropped += count);
+        self.health.update(channel, |queue| queue.dropped += count);
         self.warn_of_alerts(format!(
             "{count} alerts for the channel {channel} were dropped: {cause}"
         ));
@@ -212,26 +210,28 @@ impl Monitor {
 
     fn warn_of_alerts(&self, text: String) {
         tracing::warn!("{text}");
-        self.store
-            .log(self.event(EventKind::System, State::Warn.into(), None, "", text));
+        self.store.log(
+            self.events
+                .event(EventKind::System, State::Warn.into(), None, "", text),
+        );
     }
 
     /// Also the queues of channels that the config has no more.
-    pub(super) async fn tend_outbox(&self) -> Result<(), StoreError> {
-        let queues = self.store.outbox(self.site()).await?;
-        self.alerts.health.note_waiting(&queues);
+    pub(crate) async fn tend_outbox(&self) -> Result<(), StoreError> {
+        let queues = self.store.outbox(&self.site).await?;
+        self.health.note_waiting(&queues);
         for queue in queues {
             // The date alone could be wrong, so the queue must also have been seen to wait that long.
-            let oldest = match self.alerts.health.time_waiting(&queue.channel) {
+            let oldest = match self.health.time_waiting(&queue.channel) {
                 waited if waited < LONGEST_KEPT.unsigned_abs() => queue.oldest,
-                _ => Timestamp::now() - LONGEST_KEPT,
+                _ => self.clock.now() - LONGEST_KEPT,
             };
             if queue.count <= MOST_WAITING && queue.oldest >= oldest {
                 continue;
             }
-            let trimming =
-                self.store
-                    .trim_outbox(self.site(), &queue.channel, MOST_WAITING, oldest);
+            let trimming = self
+                .store
+                .trim_outbox(&self.site, &queue.channel, MOST_WAITING, oldest);
             if let count @ 1.. = trimming.await? {
                 let cause = format!(
                     "it keeps {MOST_WAITING}, for {} hours",

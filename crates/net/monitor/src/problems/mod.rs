@@ -1,14 +1,35 @@
 //! What is wrong at every site, with the devices that are cut off folded into their cause.
+//!
+//! Problems are worked out on each call. This service owns only the faults of the monitor itself.
+
+mod conditions;
+mod health;
+mod own_faults;
+mod silence;
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use jiff::Timestamp;
-use net_model::{Device, DeviceId, Network, SnmpSettings, State};
+use net_model::{ConditionId, Device, DeviceId, Network, SnmpSettings, State};
+use parking_lot::Mutex;
+use tokio::time::Instant;
 
-use crate::Monitor;
-use crate::conditions::{self, Condition};
+use crate::clock::Clock;
+use crate::cluster::Cluster;
+use crate::collect::Collector;
+use crate::handles::Handles;
+use crate::inventory::SharedInventory;
+use crate::outbox::Outbox;
+use crate::schedule::Schedule;
+use crate::topology::Topologies;
+use net_probe::Prober;
+use net_store::Store;
+
+pub(crate) use self::conditions::{Condition, reason, unanswered};
+pub use self::health::HealthFault;
 
 #[derive(Clone, Debug)]
 pub struct Problem {
@@ -66,7 +87,7 @@ impl Problem {
             device,
             state: first.state,
             since: first.since,
-            reason: conditions::reason(&conditions),
+            reason: reason(&conditions),
             affected: Vec::new(),
             impact: first.state,
             muted_until: conditions.iter().map(|it| it.muted_until).min().flatten(),
@@ -110,16 +131,56 @@ impl Problem {
     }
 }
 
-impl Monitor {
+pub struct Problems {
+    site: String,
+    clock: Clock,
+    store: Store,
+    prober: Arc<Prober>,
+    inventory: Arc<SharedInventory>,
+    schedule: Arc<Schedule>,
+    cluster: Arc<Cluster>,
+    collector: Arc<Collector>,
+    topologies: Arc<Topologies>,
+    outbox: Arc<Outbox>,
+    /// The faults of this process, each with when it was last seen.
+    lingering: Mutex<BTreeMap<ConditionId, (Condition, Instant)>>,
+    /// Whether, at the last look, the monitor could not tell if some device is up.
+    is_blind: AtomicBool,
+}
+
+impl Problems {
+    pub(crate) fn new(
+        handles: &Handles,
+        cluster: &Arc<Cluster>,
+        collector: &Arc<Collector>,
+        topologies: &Arc<Topologies>,
+        outbox: &Arc<Outbox>,
+    ) -> Arc<Problems> {
+        Arc::new(Problems {
+            site: handles.site.clone(),
+            clock: handles.clock.clone(),
+            store: handles.store.clone(),
+            prober: handles.prober.clone(),
+            inventory: handles.inventory.clone(),
+            schedule: handles.schedule.clone(),
+            cluster: cluster.clone(),
+            collector: collector.clone(),
+            topologies: topologies.clone(),
+            outbox: outbox.clone(),
+            lingering: Default::default(),
+            is_blind: Default::default(),
+        })
+    }
+
     /// Worst first, then those that cut most off, then oldest first. Those in maintenance come last.
     /// It computes, so call it where blocking is allowed.
     pub fn problems(&self, now: Timestamp) -> Vec<Problem> {
         let failing = self.failing_devices(now);
         let sites: BTreeSet<_> = failing.iter().map(|it| it.device.site()).collect();
         let mut causes = HashMap::new();
-        for topology in sites.into_iter().map(|site| self.topology(site)) {
+        for topology in sites.into_iter().map(|site| self.topologies.topology(site)) {
             let inventory = self.inventory.lock();
-            let found = topology.causes(|device| self.reach(&inventory, device));
+            let found = topology.causes(|device| self.collector.reach(&inventory, device));
             causes.extend(found.into_iter().map(|(id, cause)| (id, cause.id())));
         }
         let (cut_off, own): (Vec<_>, Vec<_>) = failing
@@ -137,7 +198,7 @@ impl Monitor {
         for problem in &mut problems {
             problem.affected.sort_by(|a, b| a.name().cmp(b.name()));
         }
-        problems.extend(self.silent_sites());
+        problems.extend(self.silent_site_problems());
         problems.extend(self.own_problems(now));
         let urgency = |it: &Problem| {
             (
@@ -162,7 +223,7 @@ impl Monitor {
             let pollings = inventory.pollings.values();
             let failing = pollings.filter(|it| it.status.state.is_failure());
             ids.extend(failing.map(|it| it.job.polling.node));
-            ids.extend(self.unread_agents(&inventory).into_keys());
+            ids.extend(self.collector.unread_agents(&inventory).into_keys());
         }
         // The lock is taken for one at a time, so that a storm holds up no poll.
         let problem = |id| {

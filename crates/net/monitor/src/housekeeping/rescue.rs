@@ -7,24 +7,24 @@ use net_model::{Network, Node, Polling, PollingStatus};
 use net_store::{Additions, Change};
 use tokio::time::sleep;
 
-use crate::Monitor;
+use super::Housekeeping;
 
 const LOOK_INTERVAL: Duration = Duration::from_millis(250);
 
-impl Monitor {
-    pub(crate) async fn watch_store_file(self: Arc<Self>) {
+impl Housekeeping {
+    pub(super) async fn watch_store_file(self: Arc<Self>) {
         while !self.store.is_shared() {
             sleep(LOOK_INTERVAL).await;
             self.refill_store().await;
         }
     }
 
-    pub(crate) async fn refill_store(&self) {
+    pub(super) async fn refill_store(&self) {
         if !self.store.lacks_inventory() {
             return;
         }
         // An edit that is committed, and not yet in memory, would be undone.
-        let _editing = self.editing.lock().await;
+        let _editing = self.inventory.lock_edits().await;
         if let Err(error) = self.store.refill(&self.whole_inventory()).await {
             tracing::debug!("the inventory cannot be saved yet: {error}");
         }

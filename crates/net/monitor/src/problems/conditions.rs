@@ -7,11 +7,11 @@ use net_diagnose::Reach;
 use net_model::{ConditionId, Device, State};
 use net_probe::Destination;
 
-use crate::Monitor;
-use crate::agents::AGENT;
+use super::Problems;
+use crate::collect::AGENT;
+use crate::excerpt::some_of;
 use crate::inventory::{Inventory, PollingEntry};
 use crate::problems::stable_id;
-use crate::status::some_of;
 
 /// One thing that is wrong.
 #[derive(Clone, Debug)]
@@ -67,19 +67,6 @@ pub(crate) fn unanswered(ConditionId(id): ConditionId) -> ConditionId {
 }
 
 impl PollingEntry {
-    pub(crate) fn is_answered(&self) -> bool {
-        self.status.values.get("rtt").is_some()
-    }
-
-    /// Whether it fell silent with its device. One that went on answering has a fault of its own.
-    fn shares_silence(&self, device: Reach) -> bool {
-        let own = self.reach();
-        own.is_silent()
-            && self.destination().is_some()
-            && device.is_silent()
-            && !device.was_silent_at(own.last_answer())
-    }
-
     /// Its cause, and the graver ones that it could have.
     fn causes(&self, device: Reach) -> (ConditionId, Vec<ConditionId>) {
         let polling = &self.job.polling;
@@ -117,7 +104,7 @@ pub(crate) fn reason<'a>(conditions: impl IntoIterator<Item = &'a Condition>) ->
     }
 }
 
-impl Monitor {
+impl Problems {
     /// The worst first, and those in maintenance last.
     pub(crate) fn conditions(
         &self,
@@ -125,7 +112,10 @@ impl Monitor {
         device: &Device,
         now: Timestamp,
     ) -> Vec<Condition> {
-        let (reach, node) = (self.reach(inventory, device), device.node().map(|it| it.id));
+        let (reach, node) = (
+            self.collector.reach(inventory, device),
+            device.node().map(|it| it.id),
+        );
         let pollings = node.into_iter().flat_map(|id| inventory.pollings_of(id));
         let mut ranked = Vec::new();
         for entry in pollings.filter(|it| it.status.state.is_failure()) {
@@ -143,9 +133,13 @@ impl Monitor {
             let silence = (entry.destination()).filter(|_| cause == ConditionId::DEVICE_SILENT);
             ranked.push((silence.unwrap_or(Destination::Nowhere), condition));
         }
-        if let Some(agent) = self.agent_status(device).filter(|it| it.state.is_failure()) {
+        if let Some(agent) = self
+            .collector
+            .agent_status(device)
+            .filter(|it| it.state.is_failure())
+        {
             let muted_until = inventory.muted_until(device.id(), None, now);
-            let is_told = self.is_agents_outage_told(inventory, device, now)
+            let is_told = self.collector.is_agents_outage_told(inventory, device, now)
                 || ranked.iter().any(|(_, it)| {
                     it.cause == ConditionId::SNMP_SILENT
                         && (it.muted_until.is_none() || muted_until.is_some())
@@ -171,32 +165,9 @@ impl Monitor {
         ranked.into_iter().map(|(_, it)| it).collect()
     }
 
-    /// Whether the agent fell silent with its node, and a polling that is not muted alone says so.
-    pub(crate) fn is_agents_outage_told(
-        &self,
-        inventory: &Inventory,
-        device: &Device,
-        now: Timestamp,
-    ) -> bool {
-        let Some(node) = device.node() else {
-            return false;
-        };
-        let reach = inventory.reach(node.id);
-        let muted_until = |polling| inventory.muted_until(node.id, polling, now);
-        let tells = |it: &PollingEntry| {
-            it.shares_silence(reach)
-                && (muted_until(Some(it.job.polling.id)).is_none() || muted_until(None).is_some())
-        };
-        // A reading after the agent's failure shows that the node is back, and both states are outdated.
-        let failed = self.agent_status(device).filter(|it| it.state.is_failure());
-        let read = self.last_reading_time(device);
-        let read = read.filter(|time| failed.is_none_or(|it| *time <= it.since));
-        !reach.was_silent_at(read) && inventory.pollings_of(node.id).any(tells)
-    }
-
     /// The worst state of its pollings and its agent.
     pub fn state_of(&self, device: &Device) -> State {
-        let agent = self.agent_status(device).map(|it| it.state);
+        let agent = self.collector.agent_status(device).map(|it| it.state);
         match device.node() {
             Some(node) => self.inventory.lock().node_state(node.id, agent),
             None => agent.unwrap_or_default(),

@@ -8,7 +8,7 @@ use net_model::{Event, EventKind, EventLevel, Measures, Polling, PollingId};
 use net_probe::PollingType;
 use net_store::{Change, StoreError};
 
-use crate::Monitor;
+use super::Housekeeping;
 
 const JOB: &str = "unusual";
 const HOUR: SignedDuration = SignedDuration::from_hours(1);
@@ -21,10 +21,10 @@ fn start_of_hour(time: Timestamp) -> Timestamp {
     time - SignedDuration::from_nanos(into_hour as i64)
 }
 
-impl Monitor {
+impl Housekeeping {
     /// The store has been maintained as of `now`.
-    pub(crate) async fn log_unusual_values(&self, now: Timestamp) -> Result<(), StoreError> {
-        let (site, settled) = (&self.settings.site, now - SETTLING);
+    pub(super) async fn log_unusual_values(&self, now: Timestamp) -> Result<(), StoreError> {
+        let (site, settled) = (&self.site, now - SETTLING);
         let open = start_of_hour(settled);
         // A step of the clock moves the mark off the hour.
         let reached = self.store.mark(site, JOB).await?.map(start_of_hour);
@@ -59,7 +59,7 @@ impl Monitor {
             .flatten();
         let was_muted =
             windows.any(|it| it.applies_to(Some(id)) && it.from < hour + HOUR && hour < it.until);
-        (!was_muted && inventory.nodes.get(polling.node)?.site == self.settings.site)
+        (!was_muted && inventory.nodes.get(polling.node)?.site == self.site)
             .then(|| (Arc::clone(polling), PollingType::measures_of(polling)))
     }
 
@@ -72,7 +72,7 @@ impl Monitor {
         Some(Change::AddEvent(Event {
             time: hour,
             subject: polling.name.clone(),
-            ..self.event(
+            ..self.events.event(
                 EventKind::Unusual,
                 EventLevel::Warn,
                 Some(node.id),

@@ -1,0 +1,53 @@
+//! What services are made from. A handle has no loop of its own, and knows no service.
+
+use std::sync::Arc;
+
+use net_probe::Prober;
+use net_store::Store;
+
+use crate::clock::Clock;
+use crate::event_log::EventLog;
+use crate::inventory::SharedInventory;
+use crate::job::JobCompiler;
+use crate::schedule::Schedule;
+use crate::surveys::SharedSurveys;
+use crate::tasks::Tasks;
+use crate::transitions::Transitions;
+
+/// Only constructors see this. Each service keeps the handles that it needs.
+pub(crate) struct Handles {
+    pub(crate) site: String,
+    pub(crate) clock: Clock,
+    pub(crate) store: Store,
+    pub(crate) prober: Arc<Prober>,
+    pub(crate) tasks: Tasks,
+    pub(crate) events: EventLog,
+    pub(crate) inventory: Arc<SharedInventory>,
+    pub(crate) surveys: Arc<SharedSurveys>,
+    pub(crate) schedule: Arc<Schedule>,
+    pub(crate) transitions: Arc<Transitions>,
+    pub(crate) jobs: Arc<JobCompiler>,
+}
+
+impl Handles {
+    pub(crate) fn new(site: String, clock: Clock, store: Store, prober: Prober) -> Handles {
+        let (prober, surveys) = (Arc::new(prober), Arc::<SharedSurveys>::default());
+        Handles {
+            tasks: Tasks::default(),
+            events: EventLog::new(site.clone(), clock.clone(), store.clone()),
+            inventory: Arc::new(SharedInventory::new(
+                site.clone(),
+                clock.clone(),
+                Arc::clone(&surveys),
+            )),
+            schedule: Arc::new(Schedule::new(clock.clone())),
+            transitions: Arc::default(),
+            jobs: Arc::new(JobCompiler::new(clock.clone(), Arc::clone(&prober))),
+            site,
+            clock,
+            store,
+            prober,
+            surveys,
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Delivers the alerts that are queued, whatever raised them.
+//!
+//! This service owns each channel's queue and its health. The queues are in the store, and go on in
+//! memory while that fails.
+
+mod deliver;
+mod health;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Duration;
+
+use net_notify::{AlertChannel, Courier};
+use net_store::{Fault, Outgoing, StoreError};
+use parking_lot::Mutex;
+use tokio::sync::watch;
+use tokio::time::timeout;
+
+pub use self::health::AlertQueue;
+use self::health::Health;
+
+use crate::clock::Clock;
+use crate::cluster::Cluster;
+use crate::event_log::EventLog;
+use crate::handles::Handles;
+use crate::tasks::Tasks;
+use net_store::Store;
+
+/// A store that takes longer is done without.
+const STORE_PATIENCE: Duration = Duration::from_secs(5);
+
+pub struct Outbox {
+    site: String,
+    clock: Clock,
+    store: Store,
+    tasks: Tasks,
+    events: EventLog,
+    cluster: Arc<Cluster>,
+    channels: Vec<AlertChannel>,
+    /// The messages of all channels that the store could not take, oldest first.
+    unstored: Mutex<VecDeque<Outgoing>>,
+    queued: watch::Sender<()>,
+    health: Health,
+}
+
+impl Outbox {
+    pub(crate) fn new(
+        handles: &Handles,
+        channels: Vec<AlertChannel>,
+        cluster: &Arc<Cluster>,
+    ) -> Arc<Outbox> {
+        Arc::new(Outbox {
+            site: handles.site.clone(),
+            clock: handles.clock.clone(),
+            store: handles.store.clone(),
+            tasks: handles.tasks.clone(),
+            events: handles.events.clone(),
+            cluster: cluster.clone(),
+            channels,
+            unstored: Default::default(),
+            queued: Default::default(),
+            health: Default::default(),
+        })
+    }
+
+    pub(crate) fn start(self: &Arc<Self>) {
+        let courier = Arc::new(Courier::default());
+        for channel in &self.channels {
+            self.health.update(&channel.name, |_| {});
+            let delivering = Arc::clone(self).keep_delivering(
+                channel.clone(),
+                Arc::clone(&courier),
+                self.queued.subscribe(),
+            );
+            self.tasks.spawn(delivering);
+        }
+    }
+
+    /// Makes every channel look at its queue.
+    pub(crate) fn wake(&self) {
+        self.queued.send_replace(());
+    }
+
+    pub(crate) fn unstored(&self) -> Vec<Outgoing> {
+        self.unstored.lock().iter().cloned().collect()
+    }
+
+    pub(crate) fn forget_unstored(&self, messages: &[Outgoing]) {
+        self.unstored.lock().retain(|it| !messages.contains(it));
+    }
+
+    /// No alert waits long for the store, whose failure may be the very news.
+    pub(crate) async fn promptly<T>(
+        &self,
+        request: impl Future<Output = Result<T, StoreError>>,
+    ) -> Result<T, StoreError> {
+        if let Some(outage) = self.cluster.outage() {
+            return Err(outage);
+        }
+        let outcome = timeout(STORE_PATIENCE, request).await;
+        outcome.unwrap_or_else(|_| Err(self.store.error(Fault::no_answer())))
+    }
+}

@@ -1,0 +1,64 @@
+//! Whether the monitor does its job, in a form that is cheap to ask for.
+
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::Problems;
+use crate::schedule::Schedule;
+
+/// Far more than a burst of work explains.
+const STUCK: Duration = Duration::from_secs(30);
+
+/// Why the monitor does not do its job. The texts name nothing, so anyone may read them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum HealthFault {
+    #[error("the store fails; see the monitor's log")]
+    StoreFails,
+    #[error("the scheduler is more than {} s behind", STUCK.as_secs())]
+    SchedulerIsStuck,
+    #[error("the monitor cannot tell whether some devices are up; see `network-mcp status`")]
+    IsBlind,
+}
+
+impl Problems {
+    /// It costs no query, and does not wait for the inventory.
+    pub fn health_fault(&self) -> Option<HealthFault> {
+        if self.store.health().error.is_some() {
+            return Some(HealthFault::StoreFails);
+        }
+        let is_blind = self.is_blind.load(Ordering::Relaxed);
+        HealthFault::of_schedule(&self.schedule, Instant::now())
+            .or(is_blind.then_some(HealthFault::IsBlind))
+    }
+}
+
+impl HealthFault {
+    pub(super) fn of_schedule(schedule: &Schedule, now: Instant) -> Option<HealthFault> {
+        (schedule.lag(now) > STUCK).then_some(HealthFault::SchedulerIsStuck)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use jiff::Timestamp;
+    use net_model::PollingId;
+
+    use super::*;
+    use crate::Clock;
+    use crate::schedule::Work;
+
+    #[test]
+    fn the_scheduler_is_stuck_only_while_work_is_long_overdue() {
+        let (schedule, start) = (Schedule::new(Clock::new(Timestamp::now)), Instant::now());
+        let fault = |now| HealthFault::of_schedule(&schedule, now);
+        schedule.run_after(Work::Poll(PollingId(1)), STUCK);
+        assert_eq!(fault(start), None);
+        assert_eq!(fault(start + 2 * STUCK), None);
+        let late = start + 3 * STUCK;
+        assert_eq!(fault(late), Some(HealthFault::SchedulerIsStuck));
+        schedule.take_due(late, 1);
+        assert_eq!(fault(late), None);
+    }
+}

@@ -1,0 +1,76 @@
+//! Silent sites as problems, and what a switch's ports add to the picture of a silent node.
+
+use net_diagnose::Location;
+use net_model::{ConditionId, Device, DeviceId, InterfaceStatus, State};
+
+use super::{Condition, Problem, Problems, Subject};
+
+/// The worst problems. Each costs a search of the forwarding tables.
+const MOST_PORTS_SOUGHT: usize = 200;
+
+const PREFIX: &str = "site ";
+
+impl Problems {
+    pub(super) fn silent_site_problems(&self) -> Vec<Problem> {
+        let sites = self.cluster.silent_sites();
+        let problem = |(site, since): (String, _)| {
+            let remedy = format!(
+                "its nodes are unknown; start `network-mcp serve --site {site}` with this database"
+            );
+            let name = "no monitor is running there";
+            let condition = Condition {
+                since,
+                ..Condition::new(ConditionId::DEVICE_SILENT, name, &remedy, State::High)
+            };
+            let inventory = self.inventory.lock();
+            let nodes = inventory.nodes.iter().filter(|node| node.site == site);
+            Some(Problem {
+                reason: format!("{name}, so {remedy}"),
+                affected: nodes.cloned().map(Device::Node).collect(),
+                ..Problem::of_stand_in(Subject::Site, &site, vec![condition])?
+            })
+        };
+        sites.into_iter().filter_map(problem).collect()
+    }
+
+    /// Whether the site that an incident is about is still silent. `None` if it is about a device,
+    /// or about a site that has none left, which is then gone like any removed device.
+    pub(crate) fn is_still_silent(&self, device: DeviceId, name: &str) -> Option<bool> {
+        let site = name
+            .strip_prefix(PREFIX)
+            .filter(|site| device == Subject::Site.id_at(site))?;
+        self.cluster
+            .is_inhabited(site)
+            .then(|| self.cluster.is_site_silent(site))
+    }
+
+    fn is_silent(&self, device: &Device) -> bool {
+        self.collector
+            .reach(&self.inventory.lock(), device)
+            .is_silent()
+    }
+
+    /// By the switch's latest reading, which is newer than the topology's.
+    pub fn is_port_down(&self, location: &Location<'_>) -> bool {
+        let view = self.collector.interfaces_of(location.switch.clone());
+        let reading = view.reading.as_ref().filter(|_| !view.is_stale);
+        let port = reading.and_then(|it| it.interface(location.if_index?));
+        port.is_some_and(|it| it.status == InterfaceStatus::Down)
+    }
+
+    pub(crate) fn name_down_ports(&self, problems: &mut [Problem]) {
+        let silent = problems.iter_mut().filter(|it| self.is_silent(&it.device));
+        for problem in silent.take(MOST_PORTS_SOUGHT) {
+            let topology = self.topologies.topology(problem.device.site());
+            let macs = topology.macs_of(problem.device.id());
+            let edge = macs
+                .iter()
+                .filter_map(|mac| topology.locate(*mac).into_iter().next())
+                .find(|it| !it.is_uplink);
+            if let Some(edge) = edge.filter(|it| self.is_port_down(it)) {
+                let switch = edge.switch.name();
+                problem.reason += &format!("; its port {} on {switch} is down", edge.port);
+            }
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! The tasks of all services, which end together.
+
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+#[derive(Clone, Default)]
+pub(crate) struct Tasks {
+    stopping: CancellationToken,
+    tracker: TaskTracker,
+}
+
+impl Tasks {
+    pub(crate) fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
+        // The task is boxed, since each wrapper would otherwise hold a copy of a large future.
+        let task = Box::pin(task);
+        self.tracker
+            .spawn(self.stopping.clone().run_until_cancelled_owned(task));
+    }
+
+    /// Counts a future that shares its task with others.
+    pub(crate) fn track<F: Future>(&self, future: F) -> impl Future<Output = F::Output> + use<F> {
+        self.tracker.track_future(future)
+    }
+
+    pub(crate) fn running(&self) -> usize {
+        self.tracker.len()
+    }
+
+    /// Drops every task at its next await, and returns when all are gone.
+    pub(crate) async fn stop(&self) {
+        self.stopping.cancel();
+        self.tracker.close();
+        self.tracker.wait().await;
+    }
+}
