@@ -1,13 +1,12 @@
 //! Probes that must leave from another site. The call goes through the shared store to a monitor there.
 
-use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::BoxFuture;
 use mcp_kit::{Answer, Call, RelayContext, RelayedCall, Server, ToolError, Upstream};
-use net_model::Device;
 use net_monitor::Monitor;
+use net_query::{Departure, Query};
 use net_store::Errand;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -17,7 +16,6 @@ use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
 
 use crate::relay::TargetRules;
-use crate::tools::restriction;
 
 const MOST_AT_ONCE: usize = 64;
 /// In case a notification is lost.
@@ -33,88 +31,20 @@ struct Request {
 }
 
 struct OtherSite {
-    monitor: Arc<Monitor>,
+    query: Arc<Query>,
     site: String,
 }
 
 /// Sends a probe to its `site`, or else to that of the device which its `target` names.
 pub(crate) fn route(
-    monitor: &Arc<Monitor>,
+    query: &Arc<Query>,
     arguments: &mut Map<String, Value>,
 ) -> Result<Option<Arc<dyn Upstream>>, ToolError> {
     let text = |name| arguments.get(name).and_then(Value::as_str).map(str::trim);
-    let given = text("site").map(str::to_owned);
-    let named = text("target")
-        .map(|target| named_device(monitor, target, given.as_deref()))
-        .transpose()?
-        .flatten();
-    let whereabouts = named
-        .as_ref()
-        .map(|(device, _)| format!("{} is at the site {}, and ", device.name(), device.site()));
-    let site = match (&named, given) {
-        (Some((device, _)), Some(site)) if device.site() != site => {
-            return Err(ToolError::argument(
-                "site",
-                format!("{} is at the site {}", device.name(), device.site()),
-            ));
-        }
-        (Some((device, _)), _) => device.site().to_owned(),
-        (None, Some(site)) => site,
-        (None, None) => return Ok(None),
-    };
-    // The same name may be in use at several sites.
-    if let Some((device, port)) = named.filter(|_| arguments.contains_key("site")) {
-        let has_login = device.node().is_some_and(|it| it.snmp.login.is_some());
-        let agent = device.agent().filter(|_| !has_login);
-        let id = agent.map_or(device.id(), |(id, _)| id);
-        arguments.insert("target".to_owned(), format!("{id}{port}").into());
-    }
-    if site == monitor.site() {
-        return Ok(None);
-    }
-    if !monitor.store().is_shared() {
-        let argument = if arguments.contains_key("site") {
-            "site"
-        } else {
-            "target"
-        };
-        let problem = format!(
-            "{}this monitor probes only from the site `{}`; to reach the site {site:.64}, run a monitor there on a shared PostgreSQL database",
-            whereabouts.unwrap_or_default(),
-            monitor.site()
-        );
-        return Err(ToolError::argument(argument, problem));
-    }
-    Ok(Some(Arc::new(OtherSite {
-        monitor: Arc::clone(monitor),
-        site,
-    })))
-}
-
-/// With the `:port` that follows its name, if any. An address stands for itself.
-fn named_device(
-    monitor: &Monitor,
-    target: &str,
-    site: Option<&str>,
-) -> Result<Option<(Device, String)>, ToolError> {
-    let before_port = target
-        .rsplit_once(':')
-        .map(|(name, _)| name)
-        .filter(|_| target.parse::<IpAddr>().is_err());
-    for name in [target]
-        .into_iter()
-        .chain(before_port)
-        .filter(|name| name.parse::<IpAddr>().is_err())
-    {
-        let found = match site.and_then(|site| monitor.inventory().device_named(name, site)) {
-            Some(device) => Some(device),
-            None => monitor.inventory().device_with_name_or_id(name)?,
-        };
-        if let Some(device) = found {
-            return Ok(Some((device, target[name.len()..].to_owned())));
-        }
-    }
-    Ok(None)
+    let Departure { other_site, target } = query.departure(text("target"), text("site"))?;
+    arguments.extend(target.map(|target| ("target".to_owned(), target.into())));
+    let query = Arc::clone(query);
+    Ok(other_site.map(|site| Arc::new(OtherSite { query, site }) as _))
 }
 
 impl Upstream for OtherSite {
@@ -129,27 +59,15 @@ impl Upstream for OtherSite {
         writes: bool,
     ) -> BoxFuture<'a, Result<Answer, ToolError>> {
         Box::pin(async move {
-            let OtherSite { monitor, site } = self;
-            if monitor
-                .cluster()
-                .members()
-                .iter()
-                .all(|member| member.lease.site != *site)
-            {
-                monitor.inventory().check_site(site)?;
-                return Err(ToolError::new(format!(
-                    "no monitor is running at the site {site}, so nothing can be probed from there"
-                )));
-            }
+            let OtherSite { query, site } = self;
             call.report_progress(format!("asking a monitor at the site {site}"));
             let request = Request {
                 call: request,
                 time_left: (call.deadline() - Instant::now()).saturating_sub(TRAVEL_TIME * 2),
-                targets: TargetRules::of(&restriction(call).unwrap_or_default()),
+                targets: TargetRules::of(&call.attachment().unwrap_or_default()),
             };
-            match monitor
-                .store()
-                .send_errand(site, serde_json::to_vec(&request)?, call.deadline())
+            match query
+                .ask_site(site, serde_json::to_vec(&request)?, call.deadline())
                 .await?
             {
                 // serde's message could quote a value.

@@ -7,8 +7,9 @@ use jiff::Timestamp;
 use mcp_kit::Server;
 use net_mib::MibLibrary;
 use net_model::Credentials;
-use net_monitor::{Clock, GeoIp, Monitor, MonitorSettings, ReceiverSettings, Whereabouts};
+use net_monitor::{Clock, Monitor, MonitorSettings, ReceiverSettings};
 use net_probe::Prober;
+use net_query::{GeoIp, Lookup, Query};
 use net_store::Store;
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
@@ -20,6 +21,7 @@ use crate::{errands, tools};
 
 pub(crate) struct Holder {
     pub(crate) monitor: Arc<Monitor>,
+    pub(crate) query: Arc<Query>,
     pub(crate) server: Server,
     relay: Listener,
     errands: (CancellationToken, JoinHandle<()>),
@@ -83,23 +85,23 @@ impl Holder {
     pub(crate) async fn start(config: &Config, lock: Lock, command: HolderCommand) -> Result<Self> {
         let directory = &config.directory;
         let geoip = config.geoip.as_deref().map(GeoIp::open);
-        let whereabouts = Whereabouts {
+        let lookup = Lookup {
             geoip: geoip.transpose().context("--geoip")?,
             rdap: config.rdap.clone(),
         };
         let settings = MonitorSettings {
             receivers: receiver_settings(config, command)?,
-            whereabouts,
             ..settings(config)
         };
         let monitor = open(config, settings).await?;
+        let query = Query::new(Arc::clone(&monitor), lookup);
         let info = HolderInfo {
             command,
             pid: std::process::id(),
             home: config.home(),
         };
         let listen = async {
-            let server = tools::server(Arc::clone(&monitor), config)?;
+            let server = tools::server(Arc::clone(&query), config)?;
             monitor.start().await?;
             let relay = Listener::start(config, info, server.clone(), Arc::clone(&monitor))
                 .with_context(|| format!("cannot make a Unix socket in {directory}"))?;
@@ -121,6 +123,7 @@ impl Holder {
         ));
         Ok(Self {
             monitor,
+            query,
             server,
             relay,
             errands: (stopping, errands),

@@ -42,6 +42,24 @@ const FACILITIES: [&str; 24] = [
     "local4", "local5", "local6", "local7",
 ];
 
+impl<'a> LogLine<'a> {
+    /// The host that the line names, or else its sender's address.
+    pub fn origin(&self) -> std::borrow::Cow<'a, str> {
+        match self.host {
+            "" => self.sender.to_string().into(),
+            host => host.into(),
+        }
+    }
+
+    /// The sender as a trap shows it, such as `10.0.0.1(core-sw)`.
+    pub fn named_sender(&self) -> String {
+        match self.host {
+            "" => self.sender.to_string(),
+            host => format!("{}({host})", self.sender),
+        }
+    }
+}
+
 impl Default for Priority {
     /// `user.notice`, for a line that has none (RFC 3164, section 4.3.3).
     fn default() -> Priority {

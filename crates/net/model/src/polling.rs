@@ -33,6 +33,11 @@ pub struct Polling {
 }
 
 impl Polling {
+    /// Whether it measures the traffic of an interface.
+    pub fn is_traffic(&self) -> bool {
+        self.kind == PollingKind::Snmp && self.mode.eq_ignore_ascii_case("traffic")
+    }
+
     /// The name of a polling that was given none, which follows its mode and params. It has no
     /// token of a URL, since names go into alerts and metrics.
     pub fn automatic_name(&self) -> String {

@@ -9,8 +9,6 @@
 
 mod addresses;
 mod alerts;
-mod certificates;
-mod changes;
 mod clock;
 mod cluster;
 mod collect;
@@ -37,22 +35,18 @@ mod receive;
 mod rechecks;
 mod replication;
 mod schedule;
-mod status;
 mod surveys;
 mod tasks;
 mod topology;
 mod transitions;
 mod views;
 mod vitals;
-mod whereabouts;
 
 pub use addresses::{Addresses, ArpSettings, vendor};
 pub use alerts::{AlertSettings, AlertTiming};
-pub use certificates::WatchedServer;
-pub use changes::{ChangeQuery, Changes};
 pub use clock::Clock;
 pub use cluster::Cluster;
-pub use collect::{CollectionSettings, Collector, InterfacesView};
+pub use collect::{AGENT, CollectionSettings, Collector, InterfacesView};
 pub use discovery::{
     AddedHost, Adoption, Discovery, DiscoverySettings, FoundAgent, FoundHost, Scan, ScanError,
     ScanRequest,
@@ -68,9 +62,7 @@ pub use poller::{Poller, Workload};
 pub use problems::{HealthFault, Problem, Problems, Subject};
 pub use receive::{BindError, ReceiverCounts, ReceiverSettings, Receivers};
 pub use replication::Replication;
-pub use status::Status;
 pub use surveys::SharedSurveys;
 pub use topology::Topologies;
 pub use views::{KnownTarget, NodeView, PollingView};
 pub use vitals::ProcessUsage;
-pub use whereabouts::{GeoIp, GeoIpError, Place, Whereabouts};

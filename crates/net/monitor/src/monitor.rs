@@ -15,7 +15,6 @@ use crate::{
     Addresses, AlertSettings, ArpSettings, BindError, Clock, Cluster, CollectionSettings,
     Collector, Discovery, DiscoverySettings, Editor, Error, Housekeeping, Outbox, Poller, Problems,
     ReceiverSettings, Receivers, Replication, SharedInventory, SharedSurveys, Topologies,
-    Whereabouts,
 };
 
 #[derive(Default)]
@@ -31,7 +30,6 @@ pub struct MonitorSettings {
     pub discovery: DiscoverySettings,
     pub receivers: ReceiverSettings,
     pub alerts: AlertSettings,
-    pub whereabouts: Whereabouts,
     /// The devices are not real, and the status says so.
     pub is_simulated: bool,
 }
@@ -61,7 +59,6 @@ pub struct Monitor {
     editor: Arc<Editor>,
     discovery: Arc<Discovery>,
     housekeeping: Arc<Housekeeping>,
-    whereabouts: Whereabouts,
     is_simulated: bool,
     is_started: AtomicBool,
 }
@@ -137,7 +134,6 @@ impl Monitor {
             editor,
             discovery,
             housekeeping,
-            whereabouts: settings.whereabouts,
             is_simulated: settings.is_simulated,
             is_started: AtomicBool::default(),
         }
@@ -189,10 +185,6 @@ impl Monitor {
 
     pub fn is_simulated(&self) -> bool {
         self.is_simulated
-    }
-
-    pub fn whereabouts(&self) -> &Whereabouts {
-        &self.whereabouts
     }
 
     pub fn site(&self) -> &str {

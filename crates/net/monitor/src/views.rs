@@ -4,11 +4,12 @@ use std::collections::HashSet;
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use net_model::{DeviceId, Network, Node, Polling, PollingStatus, Secret, SnmpSettings, State};
+use net_model::{
+    DeviceId, Level, Network, Node, Polling, PollingStatus, Secret, SnmpSettings, State,
+};
 
-use crate::collect::with_reading;
+use crate::Error;
 use crate::inventory::{Inventory, PollingEntry, SharedInventory};
-use crate::{Error, Monitor};
 
 #[derive(Clone, Debug)]
 pub struct NodeView {
@@ -85,59 +86,43 @@ impl SharedInventory {
         let entry = inventory.find_polling(id)?;
         Ok(entry.view(inventory.nodes.find(&entry.job.polling.node.to_string())?))
     }
-}
 
-impl Monitor {
-    /// At a silent site, the stored states of its ports are not how they are now.
-    fn unless_silent(&self, network: Arc<Network>) -> Arc<Network> {
-        if !self.cluster().is_site_silent(&network.site) {
-            return network;
-        }
-        let error = format!("no monitor is running at the site {}", network.site);
-        Arc::new(with_reading(&network, Err(error)))
+    /// The nodes of every site with this address or host name, in order of name.
+    pub fn nodes_with_host(&self, host: &str) -> Vec<Arc<Node>> {
+        let mut nodes = Vec::from_iter(self.lock().nodes.at(host).cloned());
+        nodes.sort_by(|a, b| a.name.cmp(&b.name));
+        nodes
     }
 
-    /// In order of name.
-    pub fn nodes(&self) -> Vec<NodeView> {
-        let inventory = self.inventory().lock();
-        let agents = self.collector().unread_agents(&inventory);
-        let view = |node: &Arc<Node>| {
-            let agent = agents.get(&node.id);
-            NodeView {
-                node: Arc::clone(node),
-                state: inventory.node_state(node.id, agent.map(|(_, it)| it.state)),
-            }
+    /// The pollings that watch a TLS server and are not off, each with its host and port.
+    pub fn tls_pollings(&self) -> Vec<(PollingView, String, u16)> {
+        let inventory = self.lock();
+        let watching = |entry: &PollingEntry| {
+            let check = &entry.job.plan.as_ref().ok()?.check;
+            let node = inventory.nodes.get(entry.job.polling.node)?;
+            let (host, port) = check.tls_server(&node.host)?;
+            Some((entry.view(node), host.to_owned(), port))
         };
-        inventory.nodes.iter().map(view).collect()
+        let pollings = inventory.pollings.values();
+        let active = pollings.filter(|it| it.job.polling.level != Level::Off);
+        active.filter_map(watching).collect()
     }
 
-    /// In order of name.
-    pub fn networks(&self) -> Vec<Arc<Network>> {
-        let stored = Vec::from_iter(self.inventory().lock().networks.iter().cloned());
-        stored
-            .into_iter()
-            .map(|network| self.unless_silent(network))
-            .collect()
-    }
-
-    /// The communities and passwords that the device known as `host`, at `address`, may have been given.
-    pub fn secrets_at(&self, host: &str, address: IpAddr) -> Vec<Secret> {
-        let (inventory, written) = (self.inventory().lock(), address.to_string());
+    /// The communities and passwords that are stored for a device known as `host`, or at `address`.
+    pub fn secrets_at(&self, host: &str, address: IpAddr) -> HashSet<Secret> {
+        let (inventory, written) = (self.lock(), address.to_string());
         let stored = [host, &written].into_iter().flat_map(|host| {
             let nodes = inventory.nodes.at(host).map(|node| &node.snmp);
             nodes.chain(inventory.networks.at(host).map(|network| &network.snmp))
         });
         let stored = stored.filter_map(SnmpSettings::own_secret);
-        let secrets: HashSet<_> = stored
-            .chain(self.prober().profile_secrets(address))
-            .collect();
-        secrets.into_iter().cloned().collect()
+        stored.cloned().collect()
     }
 
     /// The node, or else the network, with this name or ID. One of another site is an error,
     /// since its address may be some other device's here.
-    pub fn known_target(&self, given: &str) -> Result<Option<KnownTarget>, Error> {
-        let inventory = self.inventory().lock();
+    pub fn known_target(&self, given: &str, own_site: &str) -> Result<Option<KnownTarget>, Error> {
+        let inventory = self.lock();
         let (name, site, node, host, snmp) = match inventory.nodes.by_id_or_name(given)? {
             Some(node) => {
                 // A switch is often both: a node to ping it, and a network that has the credentials.
@@ -169,11 +154,9 @@ impl Monitor {
                 None => return Ok(None),
             },
         };
-        if *site != self.site() {
-            let problem = format!(
-                "{name} is at the site {site}, and this monitor probes {}",
-                self.site()
-            );
+        if *site != own_site {
+            let problem =
+                format!("{name} is at the site {site}, and this monitor probes {own_site}");
             return Err(net_model::Invalid::new("target", problem).into());
         }
         Ok(Some(KnownTarget {

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use maud::{Markup, html};
 use net_model::{DeviceId, State};
+use net_query::MapItem;
 
 use crate::language::Language;
 
@@ -37,6 +38,14 @@ impl From<State> for Condition {
 }
 
 impl Condition {
+    pub(crate) fn of(item: &MapItem) -> Condition {
+        match (item.is_cut_off, item.is_muted) {
+            (true, _) => Condition::CutOff,
+            (_, true) => Condition::Maintenance,
+            _ => item.state.into(),
+        }
+    }
+
     pub(crate) const ALL: [Condition; 8] = [
         Condition::Normal,
         Condition::Unknown,

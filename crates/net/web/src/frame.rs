@@ -75,7 +75,7 @@ impl Page {
                     }
                 }
                 div.aside {
-                    @if self.web.monitor.is_simulated() {
+                    @if self.web.query.is_simulated() {
                         span.tag.accent { (self.t("Simulated", "シミュレーション")) }
                     }
                     @if !self.may_write() {

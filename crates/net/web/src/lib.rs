@@ -23,7 +23,7 @@ mod sign_in;
 use std::sync::Arc;
 
 use axum::{Router, middleware};
-use net_monitor::Monitor;
+use net_query::Query;
 use tokio_util::sync::CancellationToken;
 
 pub use control::{McpControl, McpState, McpTransport};
@@ -31,7 +31,7 @@ pub use metrics::HEALTH_PATH;
 pub use sign_in::sign_in_page;
 
 pub struct Web {
-    pub monitor: Arc<Monitor>,
+    pub query: Arc<Query>,
     pub read_only: bool,
     pub has_token: bool,
     pub mcp: Arc<dyn McpControl>,
@@ -41,7 +41,7 @@ pub struct Web {
 
 /// Serve them with `ConnectInfo<SocketAddr>`, so that events name who made a change.
 pub fn routes(web: Web) -> Router {
-    let metrics = metrics::routes(Arc::clone(&web.monitor));
+    let metrics = metrics::routes(Arc::clone(&web.query));
     let web = Arc::new(web);
     Router::new()
         .merge(assets::routes())

@@ -14,9 +14,8 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use jiff::Timestamp;
 use net_model::Value;
-use net_monitor::{
-    AlertQueue, Monitor, NodeView, PollingView, ProcessUsage, ReceiverCounts, Status,
-};
+use net_monitor::{AlertQueue, NodeView, PollingView, ProcessUsage, ReceiverCounts};
+use net_query::{DeviceFilter, PollingFilter, Query, Status, Vitals};
 
 use self::scrapes::Scrapes;
 use crate::exposition::{self, Exposition};
@@ -29,20 +28,20 @@ const SERIES_IN_A_PIECE: usize = 256;
 
 #[derive(Clone)]
 struct Exporter {
-    monitor: Arc<Monitor>,
+    query: Arc<Query>,
     scrapes: Arc<Scrapes>,
 }
 
-pub(crate) fn routes(monitor: Arc<Monitor>) -> Router {
+pub(crate) fn routes(query: Arc<Query>) -> Router {
     let scrapes = Arc::default();
     Router::new()
         .route("/metrics", get(metrics))
         .route(HEALTH_PATH, get(health))
-        .with_state(Exporter { monitor, scrapes })
+        .with_state(Exporter { query, scrapes })
 }
 
 async fn health(State(exporter): State<Exporter>) -> Response {
-    let (status, text) = match exporter.monitor.problems().health_fault() {
+    let (status, text) = match exporter.query.health_fault() {
         None => (StatusCode::OK, "ok\n".to_owned()),
         Some(ailment) => (StatusCode::SERVICE_UNAVAILABLE, format!("{ailment}\n")),
     };
@@ -50,10 +49,10 @@ async fn health(State(exporter): State<Exporter>) -> Response {
 }
 
 async fn metrics(
-    State(Exporter { monitor, scrapes }): State<Exporter>,
-    RawQuery(query): RawQuery,
+    State(Exporter { query, scrapes }): State<Exporter>,
+    RawQuery(parameters): RawQuery,
 ) -> Result<Response, (StatusCode, String)> {
-    let per_node = match query.as_deref() {
+    let per_node = match parameters.as_deref() {
         None | Some("" | "per_node=true") => true,
         Some("per_node=false") => false,
         Some(_) => {
@@ -66,8 +65,8 @@ async fn metrics(
         (StatusCode::SERVICE_UNAVAILABLE, reason.to_owned())
     })?;
     let gathering = tokio::task::spawn_blocking(move || {
-        let details = per_node.then(|| details(monitor.nodes(), monitor.inventory().pollings()));
-        let pieces = iter::once(summary(&monitor)).chain(details.into_iter().flatten());
+        let details = per_node.then(|| details(&query));
+        let pieces = iter::once(summary(&query)).chain(details.into_iter().flatten());
         scrapes.start(turn, pieces.map(|piece| piece.0))
     });
     let pieces = gathering.await.map_err(|_| {
@@ -82,12 +81,12 @@ async fn metrics(
 }
 
 /// The metrics whose number does not grow with the network.
-fn summary(monitor: &Monitor) -> Exposition {
-    let (mut text, status) = (Exposition::default(), monitor.status());
+fn summary(query: &Query) -> Exposition {
+    let (mut text, status, vitals) = (Exposition::default(), query.status(), query.vitals());
     network(&mut text, &status);
-    work(&mut text, monitor, &status);
+    work(&mut text, &vitals, query.health_fault().is_none());
     receivers(&mut text, &status);
-    alerts(&mut text, monitor);
+    alerts(&mut text, &vitals);
     process(&mut text);
     text
 }
@@ -113,19 +112,19 @@ fn network(text: &mut Exposition, status: &Status) {
     );
 }
 
-fn work(text: &mut Exposition, monitor: &Monitor, status: &Status) {
-    let (workload, store) = (monitor.poller().workload(), monitor.store());
+fn work(text: &mut Exposition, vitals: &Vitals, is_healthy: bool) {
+    let workload = vitals.workload;
     for (name, help, value) in [
         (
             "healthy",
             "1 while /healthz answers 200.",
-            f64::from(monitor.problems().health_fault().is_none()),
+            f64::from(is_healthy),
         ),
-        ("polls_total", "Polls started.", status.polls as f64),
+        ("polls_total", "Polls started.", workload.polls as f64),
         (
             "late_polls_total",
             "Polls started more than a second late.",
-            status.late_polls as f64,
+            workload.late_polls as f64,
         ),
         (
             "poll_lateness_seconds_total",
@@ -150,7 +149,7 @@ fn work(text: &mut Exposition, monitor: &Monitor, status: &Status) {
         (
             "store_dropped_total",
             "Results and events that found no room.",
-            store.health().dropped as f64,
+            vitals.store_dropped as f64,
         ),
     ] {
         text.single(&format!("network_mcp_{name}"), help, value);
@@ -159,7 +158,7 @@ fn work(text: &mut Exposition, monitor: &Monitor, status: &Status) {
         "queue",
         "network_mcp_store_queue_fill_ratio",
         "How full a queue before the store is; at 1 it drops.",
-        store.queues(),
+        vitals.store_queues,
     );
 }
 
@@ -185,8 +184,8 @@ fn receivers(text: &mut Exposition, status: &Status) {
     );
 }
 
-fn alerts(text: &mut Exposition, monitor: &Monitor) {
-    let queues = monitor.outbox().alert_queues();
+fn alerts(text: &mut Exposition, vitals: &Vitals) {
+    let queues = &vitals.alert_queues;
     let mut metric = |name, help, value: fn(&AlertQueue) -> u64| {
         let samples = queues
             .iter()
@@ -250,8 +249,9 @@ fn process(text: &mut Exposition) {
     }
 }
 
-fn details(nodes: Vec<NodeView>, pollings: Vec<PollingView>) -> impl Iterator<Item = Exposition> {
-    let pollings = Arc::new(pollings);
+fn details(query: &Query) -> impl Iterator<Item = Exposition> + use<> {
+    let nodes = Vec::from_iter(query.nodes(&DeviceFilter::default()));
+    let pollings = Arc::new(Vec::from_iter(query.pollings(&PollingFilter::default())));
     let node_states = series(
         "network_mcp_node_state",
         "0 unknown, 1 normal, 2 repair, 3 warn, 4 low, 5 high.",

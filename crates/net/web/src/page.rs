@@ -9,7 +9,7 @@ use axum::http::request::Parts;
 use axum::http::{StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use maud::{Markup, html};
-use net_monitor::Error;
+use net_query::Error;
 
 use crate::Web;
 use crate::frame::Section;

@@ -120,7 +120,7 @@ async fn serve(
     .await?;
     let stopping = CancellationToken::new();
     let pages = Web {
-        monitor: Arc::clone(&holder.monitor),
+        query: Arc::clone(&holder.query),
         read_only: config.server.tools.read_only,
         has_token: config.server.access.token_file.is_some(),
         mcp: Arc::new(mcp.clone()),

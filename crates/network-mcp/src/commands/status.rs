@@ -1,7 +1,10 @@
 //! `status`: what is wrong now, from the running monitor or else from the store.
 
+use std::sync::Arc;
+
 use anyhow::{Result, ensure};
 use net_monitor::Monitor;
+use net_query::{Lookup, Query};
 use regex::Regex;
 use serde_json::{Value, json};
 
@@ -17,8 +20,8 @@ const AFFECTED_SHOWN: usize = 10;
 const STEERS_A_TERMINAL: &str = r"(\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(\x07|\x1b\\)|[\p{Cc}\u202a-\u202e\u2066-\u2069]";
 
 /// What a holder sends to this command.
-pub(crate) fn report(monitor: &Monitor) -> Value {
-    let status = monitor.status();
+pub(crate) fn report(monitor: &Arc<Monitor>) -> Value {
+    let status = Query::new(Arc::clone(monitor), Lookup::default()).status();
     let problems = status.problems.iter().map(|problem| {
         json!({
             "node": problem.device.name(),

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use mcp_kit::{Call, Reply, Tool, ToolResult};
-use net_monitor::Monitor;
+use net_query::Query;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
 use super::caller;
 
-pub(super) fn tool() -> Tool<Monitor> {
+pub(super) fn tool() -> Tool<Query> {
     Tool::writes(
         "acknowledge",
         "Turns the state repair (recovered from a failure) into normal.",
@@ -24,9 +24,9 @@ struct Arguments {
     node: Option<String>,
 }
 
-async fn acknowledge(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> ToolResult {
-    let pollings = monitor
-        .editor()
+async fn acknowledge(query: Arc<Query>, call: Call, arguments: Arguments) -> ToolResult {
+    let pollings = query
+        .edits()
         .acknowledge(&caller(&call), arguments.node.as_deref(), None)
         .await?;
     Reply::json(&json!({ "acknowledged": pollings }))

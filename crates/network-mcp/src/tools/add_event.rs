@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use mcp_kit::{Call, Reply, Tool, ToolResult};
 use net_model::EventLevel;
-use net_monitor::Monitor;
+use net_query::Query;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::caller;
 
-pub(super) fn tool() -> Tool<Monitor> {
+pub(super) fn tool() -> Tool<Query> {
     Tool::writes("add_event_log", "Writes a note to the event log.", add)
 }
 
@@ -25,11 +25,11 @@ struct Arguments {
     node: Option<String>,
 }
 
-async fn add(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> ToolResult {
+async fn add(query: Arc<Query>, call: Call, arguments: Arguments) -> ToolResult {
     let Arguments { event, level, node } = arguments;
     let level = level.unwrap_or(EventLevel::Info);
-    monitor
-        .editor()
+    query
+        .edits()
         .add_note(&caller(&call), level, node.as_deref(), event)
         .await?;
     Ok(Reply::text("ok"))

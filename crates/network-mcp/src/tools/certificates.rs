@@ -4,20 +4,20 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use mcp_kit::{Call, Paging, Tool, ToolResult};
-use net_monitor::{Monitor, WatchedServer};
+use net_query::{Query, WatchedServer};
 use serde_json::{Value, json};
 
 use crate::twsnmp::{local_time, precise_time};
 
-pub(super) fn tool() -> Tool<Monitor> {
+pub(super) fn tool() -> Tool<Query> {
     let description = "Lists the certificates that tls pollings see. State: high (failed or untrusted), \
         low (under 7 days left), warn (under 30), info (self-issued or long-lived), normal.";
     Tool::reads("get_server_certificate_list", description, list)
 }
 
-async fn list(monitor: Arc<Monitor>, call: Call, paging: Paging) -> ToolResult {
+async fn list(query: Arc<Query>, call: Call, paging: Paging) -> ToolResult {
     call.blocking(move |call| {
-        let servers = monitor.watched_servers(Timestamp::now());
+        let servers = query.watched_servers(Timestamp::now());
         let listing = call.pager(&paging, ())?.of(&servers);
         listing.array(|server| row(server), &[])
     })

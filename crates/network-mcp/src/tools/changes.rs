@@ -9,7 +9,7 @@ use jiff::Zoned;
 use mcp_kit::{Call, Entry, Paging, Tool, ToolResult};
 use net_diagnose::changes::{self, Change, Kind};
 use net_model::{Mac, when};
-use net_monitor::{ChangeQuery, Changes, Monitor};
+use net_query::{ChangeQuery, Changes, Query};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -20,7 +20,7 @@ const DEFAULT_LIMIT: usize = 20;
 const MOST_TEXT_BYTES: usize = 200;
 const MOST_AFFECTED_NAMED: usize = 8;
 
-pub(super) fn tool() -> Tool<Monitor> {
+pub(super) fn tool() -> Tool<Query> {
     let description = "Says what changed, most important first: failures, reboots, port flaps, new and moved devices, \
         unusual values, new syslog. Give kind or node for more.";
     Tool::reads("get_changes", description, get_changes)
@@ -110,7 +110,7 @@ fn row<'a>(change: &'a Change, own_site: &str) -> Row<'a> {
     }
 }
 
-async fn get_changes(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> ToolResult {
+async fn get_changes(query: Arc<Query>, call: Call, arguments: Arguments) -> ToolResult {
     let Arguments {
         since,
         until,
@@ -125,22 +125,20 @@ async fn get_changes(monitor: Arc<Monitor>, call: Call, arguments: Arguments) ->
     )?;
     paging.limit = paging.limit.or(kind.map(|_| DEFAULT_LIMIT));
     let pager = call.pager(&paging, ())?;
-    let device = node
-        .map(|given| monitor.inventory().device(&given))
-        .transpose()?;
-    let query = ChangeQuery {
+    let device = node.map(|given| query.device(&given)).transpose()?;
+    let request = ChangeQuery {
         window: window.start..=window.end,
         device,
         kind,
     };
-    let Changes { changes, mut notes } = monitor.changes(query).await?;
+    let Changes { changes, mut notes } = query.changes(request).await?;
 
     let mut counts = BTreeMap::new();
     for change in &changes {
         *counts.entry(change.kind).or_default() += 1;
     }
     let size = |change: &Change| {
-        serde_json::to_vec(&row(change, monitor.site())).map_or(0, |json| json.len())
+        serde_json::to_vec(&row(change, query.site())).map_or(0, |json| json.len())
     };
     let shown = match kind {
         Some(_) => changes.iter().collect(),
@@ -160,7 +158,7 @@ async fn get_changes(monitor: Arc<Monitor>, call: Call, arguments: Arguments) ->
         ));
     }
     pager.of(shown).object(
-        |&change| row(change, monitor.site()),
+        |&change| row(change, query.site()),
         |changes| Answer {
             since: local_time(window.start),
             until: local_time(window.end),

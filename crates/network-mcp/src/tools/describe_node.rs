@@ -5,8 +5,9 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use mcp_kit::{Call, Reply, Tool, ToolResult};
 use net_diagnose::Topology;
-use net_model::{Device, DeviceId, InterfaceStatus, Log, LogLine, Survey};
-use net_monitor::{Monitor, PollingView, vendor};
+use net_model::{DeviceId, Event, InterfaceStatus, Log, LogLine, Survey};
+use net_monitor::{PollingView, vendor};
+use net_query::{DeviceFacts, Query};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -19,7 +20,7 @@ const MOST_ADDRESSES: usize = 8;
 const RECENT: usize = 5;
 const MOST_CHARACTERS: usize = 160;
 
-pub(super) fn tool() -> Tool<Monitor> {
+pub(super) fn tool() -> Tool<Query> {
     let description = "Tells all about one node or network: what it is, its state, uptime, pollings, \
         switch port, neighbours, and recent events and logs.";
     Tool::reads("describe_node", description, describe_node)
@@ -52,7 +53,7 @@ fn total(count: usize, shown: usize) -> Option<usize> {
 }
 
 fn polling(
-    monitor: &Monitor,
+    facts: &DeviceFacts,
     PollingView {
         polling, status, ..
     }: &PollingView,
@@ -69,7 +70,7 @@ fn polling(
         "since": status.since.map(local_time),
         "rtt_ms": rtt.map(|nanoseconds| (nanoseconds / 1e3).round() / 1e3),
         "error": status.error().map(brief),
-        "maintenance_until": monitor.inventory().muted_until(polling.node, Some(polling.id)).map(local_time),
+        "maintenance_until": facts.muted_until(Some(polling.id)).map(local_time),
     }))
 }
 
@@ -115,104 +116,51 @@ fn log_line(log: Log, line: &LogLine<'_>) -> Value {
     }))
 }
 
-fn describe(monitor: &Monitor, device: &Device, events: Vec<Value>, logs: Vec<Value>) -> Value {
-    let (now, id) = (Timestamp::now(), device.id());
-    let (topology, survey) = (
-        monitor.topologies().topology(device.site()),
-        monitor.surveys().of(device),
-    );
-    let node = device.node();
-    let mut pollings = node
-        .map(|node| monitor.inventory().pollings_of(node))
-        .unwrap_or_default();
-    pollings.sort_by_key(|view| std::cmp::Reverse(view.status.state));
-    let state = monitor.problems().state_of(device);
-    let agent = monitor.collector().agent_status(device);
-    let problems = if state.is_failure() {
-        monitor.problems().problems(now)
-    } else {
-        Vec::new()
-    };
-    let cause = problems.iter().find(|it| it.cuts_off(id));
-    let affected = problems
-        .iter()
-        .find(|it| it.device.id() == id)
-        .map(|it| it.affected.len());
-    let macs = topology.macs_of(id);
-    let edge = topology.switch_port(id);
-    let neighbours = neighbours(&topology, id);
-    let booted = survey
-        .interfaces
-        .as_ref()
-        .and_then(|it| Some((it.booted?, it.read)));
-    let (id, description) = match device {
-        Device::Node(it) | Device::Both(it, _) => (it.id.to_string(), &it.description),
-        Device::Network(it) => (it.id.to_string(), &it.description),
-    };
+fn describe(query: &Query, facts: &DeviceFacts, events: &[Event], logs: Vec<Value>) -> Value {
+    let DeviceFacts {
+        device,
+        agent,
+        pollings,
+        ..
+    } = facts;
+    let neighbours = neighbours(&facts.topology, device.id());
+    let (mac, uptime) = (facts.mac(), facts.uptime());
+    let event = |it: &Event| json!({ "time": local_time(it.time), "level": it.level, "text": brief(&it.text) });
     known(json!({
         "node": device.name(),
-        "id": id,
+        "id": device.id(),
         "address": device.host(),
-        "site": Some(device.site()).filter(|site| *site != monitor.site()),
-        "description": brief(description),
-        "state": state,
+        "site": query.other_site(device.site()),
+        "description": brief(facts.description()),
+        "state": facts.state,
         "error": agent.iter().map(|it| &it.error).chain(device.network().map(|it| &it.error)).find(|it| !it.is_empty()).map(|it| brief(it)),
-        "cut_off_by": cause.map(|it| it.device.name()),
-        "cuts_off": affected.filter(|count| *count > 0),
-        "maintenance_until": monitor.inventory().muted_until(device.id(), None).map(local_time),
-        "maintenance": Some(super::maintenance::rows(monitor, device)).filter(|it| !it.is_empty()),
-        "mac": macs.first(),
-        "vendor": macs.first().map(|mac| vendor(*mac)),
-        "system": system(&survey, now),
-        "booted": booted.map(|(booted, _)| local_time(booted)),
-        "uptime_seconds": booted.map(|(booted, read)| read.duration_since(booted).as_secs()),
-        "interfaces": interfaces(&survey),
-        "switch_port": edge.map(|it| known(json!({
+        "cut_off_by": facts.cause.as_ref().map(|it| it.device.name()),
+        "cuts_off": facts.problem.as_ref().map(|it| it.affected.len()).filter(|count| *count > 0),
+        "maintenance_until": facts.muted_until(None).map(local_time),
+        "maintenance": Some(super::maintenance::rows(&facts.maintenance)).filter(|it| !it.is_empty()),
+        "mac": mac,
+        "vendor": mac.map(vendor),
+        "system": system(&facts.collected, facts.now),
+        "booted": uptime.map(|(booted, _)| local_time(booted)),
+        "uptime_seconds": uptime.map(|(_, uptime)| uptime.as_secs()),
+        "interfaces": interfaces(&facts.collected),
+        "switch_port": facts.switch_port().map(|it| known(json!({
             "switch": it.switch.name(), "port": it.port, "vlan": it.vlan, "last_seen": local_time(it.last_seen),
-            "status": monitor.problems().is_port_down(&it).then_some(InterfaceStatus::Down),
+            "status": query.is_port_down(&it).then_some(InterfaceStatus::Down),
         }))),
-        "pollings": pollings.iter().take(MOST_POLLINGS).map(|view| polling(monitor, view)).collect::<Value>(),
+        "pollings": facts.pollings_worst_first().iter().take(MOST_POLLINGS).map(|view| polling(facts, view)).collect::<Value>(),
         "pollings_total": total(pollings.len(), MOST_POLLINGS),
         "neighbours": neighbours[..neighbours.len().min(MOST_NEIGHBOURS)],
         "neighbours_total": total(neighbours.len(), MOST_NEIGHBOURS),
-        "events": events,
+        "events": events.iter().map(event).collect::<Value>(),
         "logs": logs,
     }))
 }
 
-async fn describe_node(
-    monitor: Arc<Monitor>,
-    call: Call,
-    Arguments { node }: Arguments,
-) -> ToolResult {
-    let device = monitor.inventory().device(&node)?;
-    let (mut events, mut logs) = (Vec::new(), Vec::new());
-    if let Some(node) = device.node() {
-        let recent = monitor
-            .store()
-            .node_events(node.id, RECENT)
-            .await?
-            .into_iter();
-        events.extend(recent.map(
-            |it| json!({ "time": local_time(it.time), "level": it.level, "text": brief(&it.text) }),
-        ));
-    }
-    let aliases = monitor.receivers().aliases(&device).await?;
-    for &log in Log::ALL {
-        logs.extend(
-            monitor
-                .recent_lines(device.site(), &aliases, log, RECENT, |line| {
-                    (line.time, log_line(log, line))
-                })
-                .await?,
-        );
-    }
-    logs.sort_by_key(|(time, _)| std::cmp::Reverse(*time));
-    let logs = logs
-        .into_iter()
-        .take(RECENT)
-        .map(|(_, line)| line)
-        .collect();
-    call.blocking(move |_| Reply::json(&describe(&monitor, &device, events, logs)))
+async fn describe_node(query: Arc<Query>, call: Call, Arguments { node }: Arguments) -> ToolResult {
+    let device = query.device(&node)?;
+    let events = query.recent_events(&device, RECENT).await?;
+    let logs = query.recent_lines(&device, RECENT, log_line).await?;
+    call.blocking(move |_| Reply::json(&describe(&query, &query.facts(device), &events, logs)))
         .await
 }

@@ -1,11 +1,8 @@
 //! The arguments that nodes and networks share, and the result of a write.
 
-use std::sync::Arc;
-
-use mcp_kit::{Call, Reply, ToolError, ToolResult};
+use mcp_kit::{Reply, ToolError, ToolResult};
 use net_model::{Charset, Secret, SnmpEdit, SnmpMode};
-use net_monitor::{DeviceEdit, Monitor};
-use net_probe::TargetPolicy;
+use net_monitor::DeviceEdit;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -112,33 +109,6 @@ pub(super) fn reset<T: PartialEq>(
         ));
     }
     *field = Some(default);
-    Ok(())
-}
-
-/// The target rules of a relayed caller, unless they are the monitor's own or there are none.
-pub(super) fn own_rules(monitor: &Monitor, call: &Call) -> Option<Arc<TargetPolicy>> {
-    super::restriction(call).filter(|policy| {
-        **policy != TargetPolicy::default() && **policy != *monitor.prober().policy()
-    })
-}
-
-/// A relayed caller may not have the monitor probe what its own rules refuse, nor change how
-/// such a host is probed.
-pub(super) async fn check_restriction(
-    monitor: &Monitor,
-    call: &Call,
-    host: &str,
-) -> Result<(), ToolError> {
-    if let Some(policy) = own_rules(monitor, call) {
-        let addresses = net_probe::resolve(&net_model::valid_host("ip", host)?).await?;
-        policy.permit(addresses[0])?;
-        // The monitor goes on to the others if the first is dead.
-        for address in addresses {
-            if monitor.prober().policy().permit(address).is_ok() {
-                policy.permit(address)?;
-            }
-        }
-    }
     Ok(())
 }
 

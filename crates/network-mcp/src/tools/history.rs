@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use jiff::{RoundMode, SignedDuration, Timestamp, Unit, Zoned, ZonedRound};
+use jiff::{SignedDuration, Timestamp};
 use mcp_kit::{Call, Entry, Paging, Tool, ToolError, ToolResult};
-use net_diagnose::history::{self, Bucket, DEFAULT_EFFORT, Outage, Question, Seconds, Spread};
-use net_model::{PollingKind, when};
-use net_monitor::Monitor;
+use net_diagnose::history::{Bucket, Outage, Seconds, Spread};
+use net_model::PollingKind;
+use net_query::{HistoryRequest, Query};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
@@ -19,7 +19,7 @@ const MOST_OTHERS: usize = 8;
 /// For all buckets, and about what each takes by itself and for each measurement.
 const BUCKET_BYTES: (usize, usize, usize) = (5200, 50, 55);
 
-pub(super) fn tool() -> Tool<Monitor> {
+pub(super) fn tool() -> Tool<Query> {
     let description = "Gives a node's availability, outages and past values (round trip, loss, traffic) as min, mean and max.";
     Tool::reads("get_history", description, get_history)
 }
@@ -143,7 +143,7 @@ fn most_buckets(measurements: usize) -> usize {
     (room / (bucket + measurements * measurement)).clamp(1, 100)
 }
 
-async fn get_history(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> ToolResult {
+async fn get_history(query: Arc<Query>, call: Call, arguments: Arguments) -> ToolResult {
     let pager = call.pager(
         &Paging {
             limit: None,
@@ -151,58 +151,28 @@ async fn get_history(monitor: Arc<Monitor>, call: Call, arguments: Arguments) ->
         },
         (),
     )?;
-    // Up, so that the poll of this very second counts.
-    let now = Zoned::now().round(
-        ZonedRound::new()
-            .smallest(Unit::Second)
-            .mode(RoundMode::Ceil),
-    )?;
-    let window = when::past(
-        arguments.since.as_deref().unwrap_or("-24h"),
-        arguments.until.as_deref(),
-        &now,
-    )?;
-    let device = monitor.inventory().device(&arguments.node)?;
-    let mut others = monitor.inventory().pollings_by_rank(&device);
-    let polling = match (&arguments.polling, others.first()) {
-        (Some(given), _) => monitor.inventory().polling_of(&device, given)?,
-        (None, Some(first)) => Arc::clone(first),
-        (None, None) => {
-            return Err(ToolError::new(format!(
-                "{} has no polling, and so no history; add_polling adds one",
-                device.name()
-            )));
-        }
-    };
-    others.retain(|other| other.id != polling.id);
-
-    let maintenance = monitor.inventory().maintenance(device.id());
-    let question = |polling, most_buckets, effort| Question {
-        polling,
-        measures: net_monitor::PollingType::measures_of(polling),
-        maintenance: &maintenance,
-        window: window.clone(),
-        now: now.timestamp(),
+    let device = query.device(&arguments.node)?;
+    let request = HistoryRequest {
+        since: arguments.since.as_deref().or(Some("-24h")),
+        until: arguments.until.as_deref(),
+        polling: arguments.polling.as_deref(),
+        most_pollings: 1 + MOST_OTHERS,
+        most_detailed: 1,
         most_buckets,
-        offset: now.time_zone().to_offset(window.start),
-        effort,
     };
-    let history = history::read(
-        monitor.store(),
-        &question(&polling, most_buckets, DEFAULT_EFFORT),
-    )
-    .await?;
-    let mut other_rows = Vec::new();
-    for other in others.iter().take(MOST_OTHERS) {
-        let question = question(other, |_| 0, DEFAULT_EFFORT / (2 * MOST_OTHERS as u64));
-        let seconds = history::read(monitor.store(), &question).await?.seconds;
-        other_rows.push(OtherRow {
-            polling: &other.name,
-            availability: seconds.rounded_availability(),
-            coverage: seconds.coverage(),
-        });
-    }
-    let outages = outage_rows(&history.outages, now.timestamp());
+    let past = query.history(&device, request).await?;
+    let [(polling, history), others @ ..] = &past.pollings[..] else {
+        return Err(ToolError::new(format!(
+            "{} has no polling, and so no history; add_polling adds one",
+            device.name()
+        )));
+    };
+    let other_rows = Vec::from_iter(others.iter().map(|(other, history)| OtherRow {
+        polling: &other.name,
+        availability: history.seconds.rounded_availability(),
+        coverage: history.seconds.coverage(),
+    }));
+    let outages = outage_rows(&history.outages, past.now);
     pager.of(&history.buckets).object(
         |&bucket| BucketRow {
             time: local_time(bucket.start),
@@ -213,8 +183,8 @@ async fn get_history(monitor: Arc<Monitor>, call: Call, arguments: Arguments) ->
             node: device.name(),
             polling: &polling.name,
             kind: polling.kind,
-            since: local_time(window.start),
-            until: local_time(window.end),
+            since: local_time(past.window.start),
+            until: local_time(past.window.end),
             availability: history.seconds.rounded_availability(),
             coverage: history.seconds.coverage(),
             seconds: history.seconds,
@@ -226,7 +196,7 @@ async fn get_history(monitor: Arc<Monitor>, call: Call, arguments: Arguments) ->
             bucket_seconds: history.bucket_seconds,
             buckets,
             other_pollings: &other_rows,
-            more_pollings: (others.len() - other_rows.len()) as i64,
+            more_pollings: past.left_out as i64,
         },
     )
 }

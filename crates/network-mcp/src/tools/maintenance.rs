@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use jiff::{Timestamp, Zoned};
+use jiff::Zoned;
 use mcp_kit::{Call, Reply, Tool, ToolResult};
-use net_model::{Device, when};
-use net_monitor::Monitor;
+use net_model::when;
+use net_query::{MaintenanceWindow, Query};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -13,7 +13,7 @@ use serde_json::json;
 use super::caller;
 use crate::twsnmp;
 
-pub(super) fn tool() -> Tool<Monitor> {
+pub(super) fn tool() -> Tool<Query> {
     let description = "Mutes a node or one polling for planned work. Polls go on, and that time is left out of availability. Windows add up.";
     Tool::writes("set_maintenance", description, set_maintenance)
 }
@@ -41,10 +41,10 @@ pub(super) struct Row {
     until: String,
 }
 
-async fn set_maintenance(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> ToolResult {
+async fn set_maintenance(query: Arc<Query>, call: Call, arguments: Arguments) -> ToolResult {
     let plan = when::planned(arguments.from.as_deref(), &arguments.until, &Zoned::now())?;
-    let device = monitor
-        .editor()
+    let device = query
+        .edits()
         .set_maintenance(
             &caller(&call),
             &arguments.node,
@@ -53,28 +53,15 @@ async fn set_maintenance(monitor: Arc<Monitor>, call: Call, arguments: Arguments
             arguments.window.as_deref().map(str::trim).as_slice(),
         )
         .await?;
-    Reply::json(&json!({ "node": device.name(), "maintenance": rows(&monitor, &device) }))
+    Reply::json(&json!({ "node": device.name(), "maintenance": rows(&query.maintenance(&device)) }))
 }
 
-/// The running and planned windows.
-pub(super) fn rows(monitor: &Monitor, device: &Device) -> Vec<Row> {
-    let (pollings, now) = (
-        monitor.inventory().pollings_by_rank(device),
-        Timestamp::now(),
-    );
-    let windows = monitor
-        .inventory()
-        .maintenance(device.id())
-        .into_iter()
-        .filter(|window| window.until > now);
-    let rows = windows.map(|window| Row {
-        id: window.id(),
-        polling: pollings
-            .iter()
-            .find(|it| Some(it.id) == window.polling)
-            .map(|it| it.name.clone()),
-        from: twsnmp::local_time(window.from),
-        until: twsnmp::local_time(window.until),
-    });
-    rows.collect()
+pub(super) fn rows(windows: &[MaintenanceWindow]) -> Vec<Row> {
+    let row = |it: &MaintenanceWindow| Row {
+        id: it.window.id(),
+        polling: it.polling.clone(),
+        from: twsnmp::local_time(it.window.from),
+        until: twsnmp::local_time(it.window.until),
+    };
+    windows.iter().map(row).collect()
 }

@@ -5,16 +5,17 @@ use std::sync::Arc;
 
 use mcp_kit::{Call, Pager, Paging, Tool, ToolError, ToolResult};
 use net_mib::{Branch, Kind, Mibs, Object, Syntax, numeric};
-use net_monitor::Monitor;
+use net_query::Query;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::advice::advised;
 use crate::twsnmp::OLD_MIB_TREE;
 
 /// Room for the brackets around the root, and for a cursor.
 const FRAME_BYTES: usize = 128;
 
-pub(super) fn tool() -> Tool<Monitor> {
+pub(super) fn tool() -> Tool<Query> {
     let description = "Shows the tree of MIB names and OIDs under root, as deep as fits. \
         A cut branch has child_count; pass its name as root to open it.";
     Tool::reads(OLD_MIB_TREE, description, get_mib_tree).alias("get_mib_tree")
@@ -41,7 +42,7 @@ fn default_depth() -> u8 {
     2
 }
 
-async fn get_mib_tree(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> ToolResult {
+async fn get_mib_tree(query: Arc<Query>, call: Call, arguments: Arguments) -> ToolResult {
     // The array holds only the root, so `limit` counts that one's children.
     let one_root = Paging {
         limit: Some(1),
@@ -49,12 +50,21 @@ async fn get_mib_tree(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -
     };
     let pager = call.pager(&one_root, ())?;
     let budget = call.max_result_bytes().saturating_sub(FRAME_BYTES);
-    call.blocking(move |_| page(&monitor.prober().mibs(), &arguments, pager, budget))
-        .await
+    call.blocking(move |_| {
+        let answer =
+            |mibs: &Mibs, branch: Branch<'_>| page(mibs, branch, &arguments, pager, budget);
+        query.mib_branch(&arguments.root, answer).map_err(advised)?
+    })
+    .await
 }
 
-fn page(mibs: &Mibs, arguments: &Arguments, pager: Pager, budget: usize) -> ToolResult {
-    let branch = find_root(mibs, &arguments.root)?;
+fn page(
+    mibs: &Mibs,
+    branch: Branch<'_>,
+    arguments: &Arguments,
+    pager: Pager,
+    budget: usize,
+) -> ToolResult {
     let mut root = TreeNode::new(mibs, branch, Detail::Whole)?;
     let mut room = budget.saturating_sub(root.bytes()?);
 
@@ -78,21 +88,6 @@ fn page(mibs: &Mibs, arguments: &Arguments, pager: Pager, budget: usize) -> Tool
     let end = start + root.children.len();
     let elements = 1 + usize::from(end < branch.children().len());
     (pager.of(0..elements).keyed_by(|_| end)).array(|_| &root, &["root", "depth"])
-}
-
-fn find_root<'a>(mibs: &'a Mibs, root: &str) -> Result<Branch<'a>, ToolError> {
-    let oid = (mibs.resolve(root)).map_err(|error| ToolError::argument("root", error))?;
-    let of_instance = || {
-        let (object, _) = mibs.locate(&oid)?;
-        matches!(object.kind(), Kind::Scalar | Kind::Column).then(|| mibs.branch(&object.oid()))?
-    };
-    mibs.branch(&oid).or_else(of_instance).ok_or_else(|| {
-        let problem = format!(
-            "no MIB names anything under {}; add the vendor's with `network-mcp mib add`",
-            mibs.name(&oid)
-        );
-        ToolError::argument("root", problem)
-    })
 }
 
 /// Opens branches a level at a time, each wholly or not at all, while there is room.

@@ -4,27 +4,27 @@ use std::sync::Arc;
 
 use mcp_kit::{Call, Paging, Tool, ToolResult};
 use net_model::{DeviceId, Network};
-use net_monitor::Monitor;
+use net_query::{DeviceFilter, Query};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::caller;
-use super::device::{Clearable, DeviceArguments, EDGE_OF_MAP, check_restriction, written};
-use super::filter::Filter;
+use super::device::{Clearable, DeviceArguments, EDGE_OF_MAP, written};
+use super::filter::{describe_list, pattern};
+use super::{caller, probe_context};
 use crate::twsnmp::Description;
 
-pub(super) fn list_tool(twsnmp_v1: bool) -> Tool<Monitor> {
+pub(super) fn list_tool(twsnmp_v1: bool) -> Tool<Query> {
     let description = "Lists the networks: switches, with the state of each port.";
-    let description = Filter::describe_list(description, twsnmp_v1);
+    let description = describe_list(description, twsnmp_v1);
     Tool::reads("get_network_list", description, list)
 }
 
-pub(super) fn add_tool() -> Tool<Monitor> {
+pub(super) fn add_tool() -> Tool<Query> {
     let description = "Adds a switch, whose ports are read by SNMP at once and then every minute.";
     Tool::writes("add_network", description, add).open_world()
 }
 
-pub(super) fn update_tool() -> Tool<Monitor> {
+pub(super) fn update_tool() -> Tool<Query> {
     let description =
         "Changes the given fields of a network, as update_node does, and reads its ports again.";
     Tool::writes("update_network", description, update).open_world()
@@ -88,16 +88,16 @@ struct ListArguments {
     paging: Paging,
 }
 
-async fn list(monitor: Arc<Monitor>, call: Call, arguments: ListArguments) -> ToolResult {
-    let name = Filter::of_list(&call, "name_filter", arguments.name_filter.as_deref())?;
-    let ip = Filter::of_list(&call, "ip_filter", arguments.ip_filter.as_deref())?;
+async fn list(query: Arc<Query>, call: Call, arguments: ListArguments) -> ToolResult {
+    let filter = DeviceFilter {
+        name: pattern(&call, "name_filter", arguments.name_filter)?,
+        host: pattern(&call, "ip_filter", arguments.ip_filter)?,
+        ..DeviceFilter::default()
+    };
     call.blocking(move |call| {
-        let networks = monitor.networks();
-        let matches = networks
-            .iter()
-            .filter(|network| name.admits(&network.name) && ip.admits(&network.host));
+        let networks = Vec::from_iter(query.networks(&filter));
         call.pager(&arguments.paging, ())?
-            .of(matches)
+            .of(&networks)
             .array(|network| row(call, network), &["name_filter", "ip_filter"])
     })
     .await
@@ -113,13 +113,13 @@ struct AddArguments {
 }
 
 async fn add(
-    monitor: Arc<Monitor>,
+    query: Arc<Query>,
     call: Call,
     AddArguments { name, ip, device }: AddArguments,
 ) -> ToolResult {
-    check_restriction(&monitor, &call, &ip).await?;
-    let added = monitor
-        .editor()
+    query.check_host(&probe_context(&call), &ip).await?;
+    let added = query
+        .edits()
         .add_network(&caller(&call), device.into_edit(Some(name), Some(ip), &[])?)
         .await?;
     written_within_budget(&call, &added.item, added.notes)
@@ -139,7 +139,7 @@ struct UpdateArguments {
 }
 
 async fn update(
-    monitor: Arc<Monitor>,
+    query: Arc<Query>,
     call: Call,
     UpdateArguments {
         id,
@@ -149,15 +149,14 @@ async fn update(
         clear,
     }: UpdateArguments,
 ) -> ToolResult {
-    check_restriction(
-        &monitor,
-        &call,
-        ip.as_ref()
-            .unwrap_or(&monitor.inventory().network(&id)?.host),
-    )
-    .await?;
-    let updated = monitor
-        .editor()
+    query
+        .check_host(
+            &probe_context(&call),
+            ip.as_ref().unwrap_or(&query.network(&id)?.host),
+        )
+        .await?;
+    let updated = query
+        .edits()
         .update_network(&caller(&call), &id, device.into_edit(name, ip, &clear)?)
         .await?;
     written_within_budget(&call, &updated.item, updated.notes)

@@ -4,22 +4,23 @@ use std::sync::Arc;
 
 use mcp_kit::{Call, Paging, Tool, ToolResult};
 use net_model::{DeviceId, State};
-use net_monitor::{DeviceEdit, Monitor, NodeView};
+use net_monitor::{DeviceEdit, NodeView};
+use net_query::{DeviceFilter, Query};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::caller;
-use super::device::{Clearable, DeviceArguments, EDGE_OF_MAP, check_restriction, written};
-use super::filter::Filter;
+use super::device::{Clearable, DeviceArguments, EDGE_OF_MAP, written};
+use super::filter::{describe_list, pattern};
+use super::{caller, probe_context};
 use crate::twsnmp::Description;
 
-pub(super) fn list_tool(twsnmp_v1: bool) -> Tool<Monitor> {
+pub(super) fn list_tool(twsnmp_v1: bool) -> Tool<Query> {
     let description = "Lists the monitored nodes. State, worst first: high, low, warn, repair (recovered), normal, unknown.";
-    let description = Filter::describe_list(description, twsnmp_v1);
+    let description = describe_list(description, twsnmp_v1);
     Tool::reads("get_node_list", description, list)
 }
 
-pub(super) fn add_tool() -> Tool<Monitor> {
+pub(super) fn add_tool() -> Tool<Query> {
     Tool::writes(
         "add_node",
         "Adds a node, which is pinged at once and then every minute.",
@@ -30,7 +31,7 @@ pub(super) fn add_tool() -> Tool<Monitor> {
     .when_missing("ip", "IP is empty")
 }
 
-pub(super) fn update_tool() -> Tool<Monitor> {
+pub(super) fn update_tool() -> Tool<Query> {
     let description = "Changes the given fields of a node. A new ip, snmp_port or snmp_mode needs the SNMP credentials again.";
     Tool::writes("update_node", description, update)
         .zero_is_absent(&["x", "y"])
@@ -78,18 +79,15 @@ struct ListArguments {
     paging: Paging,
 }
 
-async fn list(monitor: Arc<Monitor>, call: Call, arguments: ListArguments) -> ToolResult {
-    let name = Filter::of_list(&call, "name_filter", arguments.name_filter.as_deref())?;
-    let ip = Filter::of_list(&call, "ip_filter", arguments.ip_filter.as_deref())?;
-    let state = Filter::of_list(&call, "state_filter", arguments.state_filter.as_deref())?;
+async fn list(query: Arc<Query>, call: Call, arguments: ListArguments) -> ToolResult {
+    let filter = DeviceFilter {
+        name: pattern(&call, "name_filter", arguments.name_filter)?,
+        host: pattern(&call, "ip_filter", arguments.ip_filter)?,
+        state: pattern(&call, "state_filter", arguments.state_filter)?,
+    };
     call.blocking(move |call| {
-        let nodes = monitor.nodes();
-        let matches = nodes.iter().filter(|view| {
-            name.admits(&view.node.name)
-                && ip.admits(&view.node.host)
-                && state.admits(view.state.as_str())
-        });
-        call.pager(&arguments.paging, ())?.of(matches).array(
+        let nodes = Vec::from_iter(query.nodes(&filter));
+        call.pager(&arguments.paging, ())?.of(&nodes).array(
             |view| row(call, view),
             &["name_filter", "ip_filter", "state_filter"],
         )
@@ -109,7 +107,7 @@ struct AddArguments {
 }
 
 async fn add(
-    monitor: Arc<Monitor>,
+    query: Arc<Query>,
     call: Call,
     AddArguments {
         name,
@@ -118,12 +116,12 @@ async fn add(
         device,
     }: AddArguments,
 ) -> ToolResult {
-    check_restriction(&monitor, &call, &ip).await?;
+    query.check_host(&probe_context(&call), &ip).await?;
     let edit = DeviceEdit {
         icon,
         ..device.into_edit(Some(name), Some(ip), &[])?
     };
-    let added = monitor.editor().add_node(&caller(&call), edit).await?;
+    let added = query.edits().add_node(&caller(&call), edit).await?;
     written(row(&call, &added.item), &added.notes)
 }
 
@@ -142,7 +140,7 @@ struct UpdateArguments {
 }
 
 async fn update(
-    monitor: Arc<Monitor>,
+    query: Arc<Query>,
     call: Call,
     UpdateArguments {
         id,
@@ -153,19 +151,16 @@ async fn update(
         clear,
     }: UpdateArguments,
 ) -> ToolResult {
-    check_restriction(
-        &monitor,
-        &call,
-        ip.as_ref().unwrap_or(&monitor.inventory().node(&id)?.host),
-    )
-    .await?;
+    query
+        .check_host(
+            &probe_context(&call),
+            ip.as_ref().unwrap_or(&query.node(&id)?.host),
+        )
+        .await?;
     let edit = DeviceEdit {
         icon,
         ..device.into_edit(name, ip, &clear)?
     };
-    let updated = monitor
-        .editor()
-        .update_node(&caller(&call), &id, edit)
-        .await?;
+    let updated = query.edits().update_node(&caller(&call), &id, edit).await?;
     written(row(&call, &updated.item), &updated.notes)
 }

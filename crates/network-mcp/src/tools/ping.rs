@@ -4,23 +4,16 @@ use std::num::NonZeroU8;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::TryStreamExt;
 use jiff::Zoned;
 use mcp_kit::{Call, Reply, Tool, ToolResult};
-use net_monitor::{GeoIp, Monitor};
-use net_probe::ResolveError;
-use net_probe::icmp::{Answer, AnswerKind, Echo, Outcome, Statistics};
+use net_query::{Answer, AnswerKind, Echo, Lookup, Outcome, Query, Statistics};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::permit_any;
-use super::target::GivenTarget;
+use super::{FromSite, probe_context};
 use crate::twsnmp::{self, GoDuration, ResponseFrom};
 
-/// The longest call must end within 25 s: 8 s to resolve, 19 of these, 1 s to send, 10 s to wait.
-const INTERVAL: Duration = Duration::from_millis(200);
-
-pub(super) fn tool() -> Tool<Monitor> {
+pub(super) fn tool() -> Tool<Query> {
     let description = "Pings a host (ICMP echo, IPv4 or IPv6). Result is ok, timeout, \
         timeExceeded, unreachable or error; ResponseFrom is the host or router that answered.";
     Tool::reads("do_ping", description, do_ping)
@@ -49,7 +42,7 @@ struct Arguments {
     #[schemars(range(min = 1, max = 20))]
     count: Option<u8>,
     #[serde(flatten)]
-    _site: super::target::FromSite,
+    _site: FromSite,
 }
 
 fn default_size() -> u16 {
@@ -64,52 +57,26 @@ fn default_timeout() -> u8 {
     2
 }
 
-async fn do_ping(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> ToolResult {
-    let given = GivenTarget::new(&monitor, &arguments.target)?;
-    let addresses = match given.resolve().await {
-        Ok(addresses) => addresses,
-        // TWSNMP's callers expect a result for this, and not a failed call.
-        Err(malformed @ ResolveError::MalformedIpv4(_)) => {
-            return Reply::json(&PingResult {
-                result: Verdict::Error,
-                error: Some(malformed.to_string()),
-                ..PingResult::new(&arguments, &[], &Zoned::now(), None)
-            });
-        }
-        Err(cause) => return Err(given.not_found(&monitor, &cause)),
-    };
-    let targets = permit_any(&monitor, &call, &addresses)?;
-    let target = monitor.prober().live_host(&targets, None).await;
-    let address = target.address();
+async fn do_ping(query: Arc<Query>, call: Call, arguments: Arguments) -> ToolResult {
     let echo = Echo {
         payload_bytes: arguments.size,
         ttl: arguments.ttl,
         timeout: Duration::from_secs(arguments.timeout.into()),
     };
-    let count = arguments.count.unwrap_or(1);
-
-    let mut series = monitor
-        .prober()
-        .pinger()
-        .ping_series(target, echo, count, INTERVAL);
-    let mut outcomes = Vec::new();
-    loop {
-        call.report_progress(format!(
-            "pinging {address}: {} of {count} done",
-            outcomes.len()
-        ));
-        match series.try_next().await? {
-            Some(outcome) => outcomes.push(outcome),
-            None => break,
-        }
-    }
-    let geoip = monitor.whereabouts().geoip.as_ref();
-    Reply::json(&PingResult::new(
-        &arguments,
-        &outcomes,
-        &Zoned::now(),
-        geoip,
-    ))
+    let (context, count) = (probe_context(&call), arguments.count.unwrap_or(1));
+    let result =
+        |outcomes: &[_]| PingResult::new(&arguments, outcomes, &Zoned::now(), query.lookup());
+    Reply::json(
+        &match query.ping(&context, &arguments.target, echo, count).await {
+            Ok(outcomes) => result(&outcomes),
+            // TWSNMP's callers expect a result for a malformed address, and not a failed call.
+            Err(error) => PingResult {
+                result: Verdict::Error,
+                error: Some(error.malformed_address().ok_or(error)?),
+                ..result(&[])
+            },
+        },
+    )
 }
 
 #[derive(Serialize)]
@@ -156,12 +123,7 @@ struct Series {
 }
 
 impl PingResult {
-    fn new(
-        arguments: &Arguments,
-        outcomes: &[Outcome],
-        now: &Zoned,
-        geoip: Option<&GeoIp>,
-    ) -> Self {
+    fn new(arguments: &Arguments, outcomes: &[Outcome], now: &Zoned, lookup: &Lookup) -> Self {
         let answer = most_telling(outcomes);
         let round_trip = answer.map(|answer| answer.round_trip).unwrap_or_default();
         Self {
@@ -178,7 +140,7 @@ impl PingResult {
             ttl: answer.map_or(0, |answer| answer.ttl),
             response_from: ResponseFrom::new(answer.map(|answer| answer.sender)),
             location: answer
-                .map(|answer| twsnmp::location(answer.sender, geoip))
+                .map(|answer| twsnmp::location(lookup.geolocate(answer.sender)))
                 .unwrap_or_default(),
             series: arguments.count.map(|_| Statistics::of(outcomes).into()),
             error: None,
@@ -226,7 +188,13 @@ mod tests {
     fn render(count: Value, outcomes: &[Outcome]) -> String {
         let arguments = serde_json::from_value(json!({ "target": "a", "count": count })).unwrap();
         let now = "2026-06-01T09:00:00.5+09:00[+09:00]".parse().unwrap();
-        serde_json::to_string(&PingResult::new(&arguments, outcomes, &now, None)).unwrap()
+        serde_json::to_string(&PingResult::new(
+            &arguments,
+            outcomes,
+            &now,
+            &Lookup::default(),
+        ))
+        .unwrap()
     }
 
     #[test]

@@ -6,30 +6,26 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use mcp_kit::{Call, Pager, Paging, Tool, ToolError, ToolResult};
 use net_model::{State, Value, Values};
-use net_monitor::Monitor;
-use net_store::Sample;
+use net_query::{Query, Sample};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::twsnmp;
 
-/// How far another monitor's clock may be ahead.
-const CLOCK_TOLERANCE: jiff::SignedDuration = jiff::SignedDuration::from_secs(5);
-
 /// What a counter's polling keeps to work out its rates. It is no measurement.
 const BOOKKEEPING_KEY: &str = "lastTime";
 
-pub(super) fn json_tool() -> Tool<Monitor> {
+pub(super) fn json_tool() -> Tool<Query> {
     let description = "Gives a polling's past states and numeric results, newest first.";
     conventions(Tool::reads("get_polling_log", description, as_json))
 }
 
-pub(super) fn csv_tool() -> Tool<Monitor> {
+pub(super) fn csv_tool() -> Tool<Query> {
     let description = "As get_polling_log, in CSV.";
     conventions(Tool::reads("get_polling_log_data", description, as_csv))
 }
 
-fn conventions(tool: Tool<Monitor>) -> Tool<Monitor> {
+fn conventions(tool: Tool<Query>) -> Tool<Query> {
     tool.zero_is_absent(&["limit"]).when_missing("id", "no id")
 }
 
@@ -57,32 +53,26 @@ struct Row<'a> {
 
 /// One sample more than the page takes, which tells whether there is another.
 async fn read(
-    monitor: &Monitor,
+    query: &Query,
     call: &Call,
     Arguments { id, limit, cursor }: Arguments,
 ) -> Result<(Pager, Vec<Sample>), ToolError> {
-    let polling = monitor.inventory().polling(&id)?.polling.id;
     let paging = Paging {
         limit: Some(limit),
         cursor,
     };
     let pager = call.pager(&paging, ())?;
-    let until = match pager.after::<i64>()? {
-        Some(last_shown) => Timestamp::from_millisecond(last_shown.saturating_sub(1))?,
-        // Samples from before the clock was set back must not pass for the newest.
-        None => Timestamp::now() + CLOCK_TOLERANCE,
-    };
-    let window = Timestamp::MIN..=until;
-    let samples = monitor.store().samples(polling, window, limit + 1).await?;
-    Ok((pager, samples))
+    let before = |last_shown: i64| Timestamp::from_millisecond(last_shown.saturating_sub(1));
+    let until = pager.after()?.map(before).transpose()?;
+    Ok((pager, query.samples(&id, until, limit + 1).await?))
 }
 
 fn key(sample: &&Sample) -> i64 {
     sample.time.as_millisecond()
 }
 
-async fn as_json(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> ToolResult {
-    let (pager, samples) = read(&monitor, &call, arguments).await?;
+async fn as_json(query: Arc<Query>, call: Call, arguments: Arguments) -> ToolResult {
+    let (pager, samples) = read(&query, &call, arguments).await?;
     pager.of(&samples).keyed_by(key).array(
         |&sample| Row {
             time: twsnmp::local_time(sample.time),
@@ -93,8 +83,8 @@ async fn as_json(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> Too
     )
 }
 
-async fn as_csv(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> ToolResult {
-    let (pager, samples) = read(&monitor, &call, arguments).await?;
+async fn as_csv(query: Arc<Query>, call: Call, arguments: Arguments) -> ToolResult {
+    let (pager, samples) = read(&query, &call, arguments).await?;
     if samples.is_empty() {
         return Err(ToolError::new(
             "polling log not found: that polling has no results yet",

@@ -5,29 +5,30 @@ use std::time::Duration;
 
 use mcp_kit::{Call, Paging, Tool, ToolError, ToolResult};
 use net_model::{DeviceId, Level, PollingId, PollingKind, State, Values};
-use net_monitor::{Destination, Monitor, POLLING_TYPES, PollingEdit, PollingType, PollingView};
+use net_monitor::{Destination, POLLING_TYPES, PollingEdit, PollingType, PollingView};
+use net_query::{PollingFilter, Query};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::caller;
-use super::device::{check_restriction, own_rules, reset, written};
-use super::filter::Filter;
+use super::device::{reset, written};
+use super::filter::{describe_list, pattern};
+use super::{caller, probe_context};
 use crate::twsnmp;
 
-pub(super) fn list_tool(twsnmp_v1: bool) -> Tool<Monitor> {
+pub(super) fn list_tool(twsnmp_v1: bool) -> Tool<Query> {
     let description = "Lists the pollings (repeated checks of nodes) with each one's state and latest result. \
         rtt is in nanoseconds.";
-    let description = Filter::describe_list(description, twsnmp_v1);
+    let description = describe_list(description, twsnmp_v1);
     Tool::reads("get_polling_list", description, list)
 }
 
-pub(super) fn add_tool() -> Tool<Monitor> {
+pub(super) fn add_tool() -> Tool<Query> {
     let description =
         "Adds a repeated check of a node, which runs at once; get_polling_list has its result.";
     Tool::writes("add_polling", description, add).number_is_text(&["params"])
 }
 
-pub(super) fn update_tool() -> Tool<Monitor> {
+pub(super) fn update_tool() -> Tool<Query> {
     Tool::writes(
         "update_polling",
         "Changes the given fields of a polling, and runs it at once.",
@@ -86,29 +87,15 @@ struct ListArguments {
     paging: Paging,
 }
 
-async fn list(monitor: Arc<Monitor>, call: Call, arguments: ListArguments) -> ToolResult {
-    let kind = Filter::of_list(&call, "type_filter", arguments.type_filter.as_deref())?;
-    let name = Filter::of_list(&call, "name_filter", arguments.name_filter.as_deref())?;
-    let node_name = Filter::of_list(
-        &call,
-        "node_name_filter",
-        arguments.node_name_filter.as_deref(),
-    )?;
-    let state = Filter::of_list(&call, "state_filter", arguments.state_filter.as_deref())?;
+async fn list(query: Arc<Query>, call: Call, arguments: ListArguments) -> ToolResult {
+    let filter = PollingFilter {
+        kind: pattern(&call, "type_filter", arguments.type_filter)?,
+        name: pattern(&call, "name_filter", arguments.name_filter)?,
+        node_name: pattern(&call, "node_name_filter", arguments.node_name_filter)?,
+        state: pattern(&call, "state_filter", arguments.state_filter)?,
+    };
     call.blocking(move |call| {
-        let pollings = monitor.inventory().pollings();
-        let matches = pollings.iter().filter(
-            |PollingView {
-                 polling,
-                 node,
-                 status,
-             }| {
-                kind.admits(polling.kind.as_str())
-                    && name.admits(&polling.name)
-                    && node_name.admits(&node.name)
-                    && state.admits(status.state.as_str())
-            },
-        );
+        let pollings = Vec::from_iter(query.pollings(&filter));
         let filters = [
             "type_filter",
             "name_filter",
@@ -116,7 +103,7 @@ async fn list(monitor: Arc<Monitor>, call: Call, arguments: ListArguments) -> To
             "state_filter",
         ];
         call.pager(&arguments.paging, ())?
-            .of(matches)
+            .of(&pollings)
             .array(|view| row(view), &filters)
     })
     .await
@@ -199,7 +186,7 @@ struct AddArguments {
     settings: Settings,
 }
 
-async fn add(monitor: Arc<Monitor>, call: Call, arguments: AddArguments) -> ToolResult {
+async fn add(query: Arc<Query>, call: Call, arguments: AddArguments) -> ToolResult {
     let AddArguments {
         node,
         kind,
@@ -207,10 +194,12 @@ async fn add(monitor: Arc<Monitor>, call: Call, arguments: AddArguments) -> Tool
         params,
         settings,
     } = arguments;
-    check_restriction(&monitor, &call, &monitor.inventory().node(&node)?.host).await?;
-    check_own_hosts(&monitor, &call, kind)?;
-    let added = monitor
-        .editor()
+    query
+        .check_host(&probe_context(&call), &query.node(&node)?.host)
+        .await?;
+    check_own_hosts(&query, &call, kind)?;
+    let added = query
+        .edits()
         .add_polling(
             &caller(&call),
             &node,
@@ -223,9 +212,9 @@ async fn add(monitor: Arc<Monitor>, call: Call, arguments: AddArguments) -> Tool
 
 /// These kinds reach hosts that their params or a redirect name. The monitor judges those by its
 /// own policy at each poll, when the caller and its policy are long gone.
-fn check_own_hosts(monitor: &Monitor, call: &Call, kind: PollingKind) -> Result<(), ToolError> {
+fn check_own_hosts(query: &Query, call: &Call, kind: PollingKind) -> Result<(), ToolError> {
     if PollingType::of(kind).destination == Destination::AnyHost
-        && own_rules(monitor, call).is_some()
+        && query.has_own_rules(&probe_context(call))
     {
         return Err(ToolError::new(format!(
             "a polling of type {kind} may reach other hosts than its node, so it cannot be set through a \
@@ -256,7 +245,7 @@ struct UpdateArguments {
     clear: Vec<Clearable>,
 }
 
-async fn update(monitor: Arc<Monitor>, call: Call, arguments: UpdateArguments) -> ToolResult {
+async fn update(query: Arc<Query>, call: Call, arguments: UpdateArguments) -> ToolResult {
     let UpdateArguments {
         id,
         mode,
@@ -264,9 +253,11 @@ async fn update(monitor: Arc<Monitor>, call: Call, arguments: UpdateArguments) -
         settings,
         clear,
     } = arguments;
-    let current = monitor.inventory().polling(&id)?;
-    check_restriction(&monitor, &call, &current.node.host).await?;
-    check_own_hosts(&monitor, &call, current.polling.kind)?;
+    let current = query.polling(&id)?;
+    query
+        .check_host(&probe_context(&call), &current.node.host)
+        .await?;
+    check_own_hosts(&query, &call, current.polling.kind)?;
     let mut edit = settings.into_edit(mode, params);
     for field in clear {
         let (name, field) = match field {
@@ -276,8 +267,8 @@ async fn update(monitor: Arc<Monitor>, call: Call, arguments: UpdateArguments) -
         };
         reset(name, field, String::new())?;
     }
-    let updated = monitor
-        .editor()
+    let updated = query
+        .edits()
         .update_polling(&caller(&call), &id, edit)
         .await?;
     written(row(&updated.item), &updated.notes)

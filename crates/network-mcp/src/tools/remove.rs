@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use mcp_kit::{Call, Reply, Tool, ToolResult};
-use net_monitor::Monitor;
+use net_query::Query;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::caller;
 
-pub(super) fn tool() -> Tool<Monitor> {
+pub(super) fn tool() -> Tool<Query> {
     let description =
         "Removes a node with its pollings, a network, or a polling. Their history goes too.";
     Tool::writes("remove", description, remove).destructive()
@@ -31,25 +31,21 @@ struct Arguments {
     id: String,
 }
 
-async fn remove(
-    monitor: Arc<Monitor>,
-    call: Call,
-    Arguments { kind, id }: Arguments,
-) -> ToolResult {
+async fn remove(query: Arc<Query>, call: Call, Arguments { kind, id }: Arguments) -> ToolResult {
     let caller = caller(&call);
     let (id, name) = match kind {
-        Kind::Node => monitor
-            .editor()
+        Kind::Node => query
+            .edits()
             .remove_node(&caller, &id)
             .await
             .map(|it| (it.id.to_string(), it.name.clone())),
-        Kind::Network => monitor
-            .editor()
+        Kind::Network => query
+            .edits()
             .remove_network(&caller, &id)
             .await
             .map(|it| (it.id.to_string(), it.name.clone())),
-        Kind::Polling => monitor
-            .editor()
+        Kind::Polling => query
+            .edits()
             .remove_polling(&caller, &id)
             .await
             .map(|it| (it.id.to_string(), it.name.clone())),

@@ -3,25 +3,22 @@
 use std::sync::Arc;
 
 use mcp_kit::{Call, Paging, Tool, ToolError, ToolResult};
-use net_monitor::{Monitor, ResourceSample};
+use net_monitor::ResourceSample;
+use net_query::Query;
 use serde_json::{Value, json};
 
 use crate::twsnmp;
 
-pub(super) fn tool() -> Tool<Monitor> {
+pub(super) fn tool() -> Tool<Query> {
     let description =
         "Gives the CPU, memory, swap, disk and load of the monitor's own machine, oldest first.";
     Tool::reads("get_resource_monitor_list", description, list)
 }
 
-async fn list(monitor: Arc<Monitor>, call: Call, paging: Paging) -> ToolResult {
-    let samples = monitor
-        .housekeeping()
-        .resource_samples()
-        .await
-        .map_err(|cause| {
-            ToolError::new(format!("this machine's resources cannot be read: {cause}"))
-        })?;
+async fn list(query: Arc<Query>, call: Call, paging: Paging) -> ToolResult {
+    let samples = query.resource_samples().await.map_err(|cause| {
+        ToolError::new(format!("this machine's resources cannot be read: {cause}"))
+    })?;
     let pager = call.pager(&paging, ())?;
     let before = pager.after::<i64>()?.unwrap_or(i64::MAX);
     let shown = thinned(&samples).filter(|sample| sample.time.as_second() < before);

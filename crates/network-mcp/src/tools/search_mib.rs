@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use mcp_kit::{Call, Paging, Tool, ToolResult};
 use net_mib::{Object, numeric};
-use net_monitor::Monitor;
+use net_query::Query;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 const NOTHING_FOUND: &str =
     "try other words; a vendor's objects need its MIB files, added with `network-mcp mib add`";
 
-pub(super) fn tool() -> Tool<Monitor> {
+pub(super) fn tool() -> Tool<Query> {
     let description = "Finds the MIB object to read with snmpwalk or snmp_table, best match first.";
     Tool::reads("search_mib", description, search_mib)
 }
@@ -32,25 +32,24 @@ fn default_limit() -> usize {
     20
 }
 
-async fn search_mib(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> ToolResult {
+async fn search_mib(query: Arc<Query>, call: Call, arguments: Arguments) -> ToolResult {
     let paging = Paging {
         limit: Some(arguments.limit),
         cursor: arguments.cursor,
     };
     let pager = call.pager(&paging, ())?;
     call.blocking(move |_| {
-        let mibs = monitor.prober().mibs();
-        let found = mibs.search(&arguments.query)?;
-        let total = found.len();
-        let hint = found.is_empty().then_some(NOTHING_FOUND);
-        (pager.of(found)).object(
-            |&object| Match::new(object),
-            |results| Results {
-                results,
-                total,
-                hint,
-            },
-        )
+        query.search_mibs(&arguments.query, |found| {
+            let (total, hint) = (found.len(), found.is_empty().then_some(NOTHING_FOUND));
+            (pager.of(found)).object(
+                |&object| Match::new(object),
+                |results| Results {
+                    results,
+                    total,
+                    hint,
+                },
+            )
+        })?
     })
     .await
 }

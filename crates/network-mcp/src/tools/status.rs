@@ -8,7 +8,8 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use mcp_kit::{Call, Entry, Paging, Tool, ToolResult};
 use net_model::{Device, Log, State};
-use net_monitor::{Monitor, Problem, ReceiverCounts, Status};
+use net_monitor::{Problem, ReceiverCounts};
+use net_query::{Query, Status};
 use serde::Serialize;
 
 use crate::twsnmp;
@@ -16,7 +17,7 @@ use crate::twsnmp;
 const MOST_AFFECTED: usize = 200;
 const MOST_GAPS: usize = 3;
 
-pub(super) fn tool() -> Tool<Monitor> {
+pub(super) fn tool() -> Tool<Query> {
     let description = "Says what is wrong now: counts of nodes by state, each failing node with its reason, worst first, \
         and any trouble of the monitor itself. A problem is the cause for the nodes in its `affected`. Start here.";
     Tool::reads("get_status", description, get_status)
@@ -105,11 +106,11 @@ fn row<'a>(problem: &'a Problem, own_site: &str) -> Row<'a> {
     }
 }
 
-async fn get_status(monitor: Arc<Monitor>, call: Call, paging: Paging) -> ToolResult {
+async fn get_status(query: Arc<Query>, call: Call, paging: Paging) -> ToolResult {
     call.blocking(move |call| {
-        let status = monitor.status();
+        let status = query.status();
         call.pager(&paging, ())?.of(&status.problems).object(
-            |problem| row(problem, monitor.site()),
+            |problem| row(problem, query.site()),
             |problems| Answer {
                 simulated: status.simulated,
                 counts: &status.counts,

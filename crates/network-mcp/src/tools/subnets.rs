@@ -6,14 +6,13 @@ use std::time::Duration;
 
 use mcp_kit::{Call, Pager, Paging, Tool, ToolError, ToolResult};
 use net_model::{Mac, SNMP_PORT, Secret, SnmpLogin, one_line};
-use net_monitor::{AddedHost, FoundHost, Monitor, ScanRequest, vendor};
-use net_probe::AddressSpan;
+use net_monitor::{AddedHost, FoundHost, ScanRequest, vendor};
+use net_query::{AddressSpan, Query};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::target::{FromSite, own_topology};
-use super::{caller, restriction};
+use super::{FromSite, caller};
 
 const IDENTIFIED_ON_A_PAGE: usize = 50;
 const BYTES_AROUND_AN_ADDRESS: usize = r#"{"address":""},"#.len();
@@ -24,12 +23,12 @@ const NAMES_SHOWN: usize = 20;
 const WRAP_UP_TIME: Duration = Duration::from_secs(2);
 const LEARNING_TIME: Duration = Duration::from_secs(7);
 
-pub(super) fn scan_tool() -> Tool<Monitor> {
+pub(super) fn scan_tool() -> Tool<Query> {
     let description = "Lists the hosts that answer in a subnet. It stores nothing.";
     Tool::reads("scan_subnet", description, scan_subnet).open_world()
 }
 
-pub(super) fn add_tool() -> Tool<Monitor> {
+pub(super) fn add_tool() -> Tool<Query> {
     let description =
         "Scans a subnet and monitors its new hosts, with pollings and links. Safe to repeat.";
     Tool::writes("add_subnet", description, add_subnet).open_world()
@@ -77,7 +76,7 @@ impl Arguments {
             identify: self.identifies(),
             community: self.community,
             snmp_port: self.snmp_port.unwrap_or(SNMP_PORT),
-            restriction: restriction(call),
+            restriction: call.attachment(),
             max_hosts,
             deadline: Some(call.deadline() - spare_time),
         };
@@ -111,7 +110,7 @@ struct Hosts<'a, H> {
     note: &'a str,
 }
 
-async fn scan_subnet(monitor: Arc<Monitor>, call: Call, mut arguments: Arguments) -> ToolResult {
+async fn scan_subnet(query: Arc<Query>, call: Call, mut arguments: Arguments) -> ToolResult {
     if arguments.identifies() {
         arguments.paging.limit.get_or_insert(IDENTIFIED_ON_A_PAGE);
     }
@@ -124,12 +123,11 @@ async fn scan_subnet(monitor: Arc<Monitor>, call: Call, mut arguments: Arguments
     // One host past the page shows that there is more.
     let max_hosts = limit + 1;
     let (request, pager) = arguments.request(&call, max_hosts, WRAP_UP_TIME)?;
-    let scan = monitor
-        .discovery()
+    let scan = query
         .scan(&request, &|text| call.report_progress(text))
         .await?;
 
-    let topology = own_topology(&monitor, &call).await?;
+    let topology = query.own_topology().await;
     let mut listing = pager.of(&scan.hosts).keyed_by(|host| host.offset);
     if scan.end < scan.span.count() && scan.hosts.len() < max_hosts {
         listing = listing.partial(scan.end.checked_sub(1).map(Into::into));
@@ -162,7 +160,7 @@ impl<'a> Row<'a> {
     }
 }
 
-async fn add_subnet(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> ToolResult {
+async fn add_subnet(query: Arc<Query>, call: Call, arguments: Arguments) -> ToolResult {
     let max_hosts = arguments
         .paging
         .limit
@@ -171,14 +169,11 @@ async fn add_subnet(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> 
     let (request, pager) = arguments.request(&call, max_hosts, WRAP_UP_TIME + LEARNING_TIME)?;
     let progress = |text| call.report_progress(text);
     let scan = tokio::select! {
-        scan = monitor.discovery().scan(&request, &progress) => scan?,
+        scan = query.scan(&request, &progress) => scan?,
         () = call.cancelled() => return Err(ToolError::new("the scan was cancelled, and nothing was added")),
     };
     let (caller, deadline) = (caller(&call), call.deadline() - WRAP_UP_TIME);
-    let adoption = monitor
-        .discovery()
-        .adopt(&caller, &scan, deadline, &progress)
-        .await?;
+    let adoption = query.adopt(&caller, &scan, deadline, &progress).await?;
 
     let mut nodes: Vec<_> = adoption.nodes.iter().collect();
     nodes.sort_by_key(|node| !node.snmp);

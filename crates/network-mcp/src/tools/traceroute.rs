@@ -1,21 +1,15 @@
 //! `traceroute`.
 
-use std::fmt;
-use std::net::IpAddr;
 use std::sync::Arc;
 
 use mcp_kit::{Call, Reply, Tool, ToolResult};
-use net_model::Path;
-use net_monitor::Monitor;
-use net_probe::Pacer;
-use net_probe::icmp::{Trace, TraceEnd};
+use net_query::Query;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use super::permit_any;
-use super::target::{FromSite, GivenTarget, own_topology};
+use super::{FromSite, probe_context};
 
-pub(super) fn tool() -> Tool<Monitor> {
+pub(super) fn tool() -> Tool<Query> {
     let description =
         "Lists the routers on the way to a host (IPv4 or IPv6), and says where the path breaks.";
     Tool::reads("traceroute", description, traceroute).open_world()
@@ -29,122 +23,7 @@ struct Arguments {
     _site: FromSite,
 }
 
-#[derive(Serialize)]
-struct Route {
-    target: IpAddr,
-    reached: bool,
-    hops: Vec<Hop>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    breaks_after: Option<Place>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    expected_next: Option<Place>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    note: Option<String>,
-}
-
-#[derive(Serialize)]
-struct Hop {
-    ttl: usize,
-    address: Option<IpAddr>,
-    node: Option<String>,
-    rtt_ms: Option<f64>,
-}
-
-#[derive(Serialize)]
-struct Place {
-    address: IpAddr,
-    node: Option<String>,
-}
-
-impl fmt::Display for Place {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.node {
-            Some(node) => write!(formatter, "{node} ({})", self.address),
-            None => self.address.fmt(formatter),
-        }
-    }
-}
-
-async fn traceroute(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> ToolResult {
-    let given = GivenTarget::new(&monitor, &arguments.target)?;
-    let addresses = given.resolve().await;
-    let addresses = addresses.map_err(|cause| given.not_found(&monitor, &cause))?;
-    let targets = permit_any(&monitor, &call, &addresses)?;
-    let target = monitor.prober().live_host(&targets, None).await;
-    let address = target.address();
-    call.report_progress(format!("tracing the path to {address}"));
-    let trace = monitor
-        .prober()
-        .pinger()
-        .trace(target, &Pacer::new(None))
-        .await?;
-
-    let topology = own_topology(&monitor, &call).await?;
-    let named = given
-        .known
-        .as_ref()
-        .and_then(|it| monitor.inventory().device_with_id(it.node?));
-    let device = named.as_ref().or(topology.device_at(address));
-    let place = |at: IpAddr| {
-        let device = device.filter(|_| at == address).or(topology.device_at(at));
-        Place {
-            address: at,
-            node: device.map(|it| it.name().to_owned()),
-        }
-    };
-    let reached = trace.end == TraceEnd::Reached;
-    let last = trace.hops.last().copied().flatten().map(|hop| hop.sender);
-    let paths = device.and_then(|device| monitor.surveys().of(device).paths);
-    let paths = paths.as_deref().unwrap_or_default();
-    let breaks_after = last.filter(|_| !reached).map(place);
-    let expected_next = next_on_known_path(paths, last, address)
-        .filter(|_| !reached)
-        .map(place);
-    let hops = trace.hops.iter().zip(1..).map(|(hop, ttl)| Hop {
-        ttl,
-        address: hop.map(|hop| hop.sender),
-        node: hop.and_then(|hop| place(hop.sender).node),
-        rtt_ms: hop.map(|hop| hop.round_trip.as_micros() as f64 / 1000.0),
-    });
-    Reply::json(&Route {
-        target: address,
-        reached,
-        hops: hops.collect(),
-        note: explanation(&trace, breaks_after.as_ref(), expected_next.as_ref()),
-        breaks_after,
-        expected_next,
-    })
-}
-
-/// What followed `last`, or else came first, when the target could still be reached.
-fn next_on_known_path(paths: &[Path], last: Option<IpAddr>, target: IpAddr) -> Option<IpAddr> {
-    paths.iter().find_map(|path| {
-        let next = match last {
-            Some(_) => path.hops.iter().position(|hop| *hop == last)? + 1,
-            None => 0,
-        };
-        *path.hops.get(next).unwrap_or(&Some(target))
-    })
-}
-
-fn explanation(trace: &Trace, last: Option<&Place>, next: Option<&Place>) -> Option<String> {
-    let ttl = trace.hops.len();
-    let what = match (trace.end, last) {
-        (TraceEnd::Reached, _) => return None,
-        (TraceEnd::Unreachable, None) => {
-            "the first hop, on this machine's own link, does not answer ARP".to_owned()
-        }
-        (_, None) => "not even the first hop answers".to_owned(),
-        (TraceEnd::Unreachable, Some(last)) => {
-            format!(
-                "the path breaks after hop {ttl}, {last}, which reports the target unreachable or forbidden"
-            )
-        }
-        (TraceEnd::Loop, Some(last)) => format!("a routing loop comes back to {last} at hop {ttl}"),
-        (TraceEnd::Silence, Some(last)) => format!("nothing answers after hop {ttl}, {last}"),
-    };
-    Some(match next {
-        Some(next) => format!("{what}; on the known path, {next} comes next"),
-        None => what,
-    })
+async fn traceroute(query: Arc<Query>, call: Call, arguments: Arguments) -> ToolResult {
+    let context = probe_context(&call);
+    Reply::json(&query.traceroute(&context, &arguments.target).await?)
 }

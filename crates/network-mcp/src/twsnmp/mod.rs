@@ -3,12 +3,9 @@
 mod duration;
 mod old_spellings;
 
-use std::net::IpAddr;
-
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, Zoned};
-use net_model::is_global_unicast;
-use net_monitor::GeoIp;
+use net_query::Geolocation;
 
 pub(crate) use duration::GoDuration;
 pub(crate) use old_spellings::OLD_LIMIT;
@@ -16,9 +13,6 @@ pub(crate) use old_spellings::OLD_MIB_TREE;
 pub(crate) use old_spellings::OLD_SNMP_MODE;
 pub(crate) use old_spellings::ResponseFrom;
 pub(crate) use old_spellings::{Description, V1, is_v1};
-
-/// The location of an address that has none.
-pub(crate) const LOCAL: &str = "LOCAL,0,0,";
 
 /// RFC 3339 in whole seconds, with the local offset.
 pub(crate) fn time(time: &Zoned) -> String {
@@ -47,17 +41,11 @@ pub(crate) fn precise_time(timestamp: Timestamp) -> String {
 }
 
 /// `country,latitude,longitude,city`. Without a GeoIP database a public address has none.
-pub(crate) fn location(address: IpAddr, geoip: Option<&GeoIp>) -> String {
-    let is_private = match address.to_canonical() {
-        IpAddr::V4(address) => address.is_private(),
-        IpAddr::V6(address) => address.is_unique_local(),
-    };
-    if is_private || !is_global_unicast(address) {
-        return LOCAL.to_owned();
-    }
-    match geoip.map(|geoip| geoip.place(address).unwrap_or_default()) {
-        None => String::new(),
-        Some(place) => format!(
+pub(crate) fn location(geolocation: Geolocation) -> String {
+    match geolocation {
+        Geolocation::Local => "LOCAL,0,0,".to_owned(),
+        Geolocation::Unknown => String::new(),
+        Geolocation::At(place) => format!(
             "{},{:.6},{:.6},{}",
             place.country, place.latitude, place.longitude, place.city
         ),
@@ -67,6 +55,10 @@ pub(crate) fn location(address: IpAddr, geoip: Option<&GeoIp>) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn located(address: &str) -> String {
+        location(net_query::Lookup::default().geolocate(address.parse().unwrap()))
+    }
 
     #[test]
     fn utc_is_written_as_z_and_other_zones_as_offsets() {
@@ -92,18 +84,14 @@ mod tests {
             "fe80::1",
             "fc00::1",
         ] {
-            assert_eq!(
-                location(address.parse().unwrap(), None),
-                "LOCAL,0,0,",
-                "{address}"
-            );
+            assert_eq!(located(address), "LOCAL,0,0,", "{address}");
         }
     }
 
     #[test]
     fn public_addresses_have_no_location() {
         for address in ["172.32.0.1", "203.0.113.1", "2001:db8::1"] {
-            assert_eq!(location(address.parse().unwrap(), None), "", "{address}");
+            assert_eq!(located(address), "", "{address}");
         }
     }
 }

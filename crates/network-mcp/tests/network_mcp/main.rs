@@ -8,6 +8,7 @@ mod do_ping;
 mod executable;
 mod interfaces;
 mod inventory;
+mod layers;
 mod mibs;
 mod monitoring;
 mod outages;

@@ -154,7 +154,7 @@ impl Addresses {
         Vec::from_iter((known >= book::MAX_ADDRESSES).then(full_book))
     }
 
-    pub(crate) fn address_trouble(&self) -> Option<String> {
+    pub fn address_trouble(&self) -> Option<String> {
         self.book.lock().is_full().then(full_book)
     }
 }

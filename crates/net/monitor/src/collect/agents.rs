@@ -18,7 +18,7 @@ use crate::schedule::Work;
 use crate::transitions::Transition;
 
 /// The agent's name among the pollings, in reasons and events.
-pub(crate) const AGENT: &str = "SNMP agent";
+pub const AGENT: &str = "SNMP agent";
 
 const PING_TIMEOUT: Duration = Duration::from_secs(1);
 
@@ -34,7 +34,7 @@ fn filed_under(device: &Device) -> Option<DeviceId> {
 }
 
 impl Collector {
-    pub(crate) fn is_agent_watched(&self, device: &Device) -> bool {
+    pub fn is_agent_watched(&self, device: &Device) -> bool {
         filed_under(device)
             .is_some_and(|id| device.network().is_some_and(|it| it.id == id) || self.is_regular())
     }

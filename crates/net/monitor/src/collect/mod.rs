@@ -9,6 +9,7 @@ mod reading;
 mod sampling;
 mod saving;
 mod timing;
+mod views;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -20,7 +21,7 @@ use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
-pub(crate) use self::agents::AGENT;
+pub use self::agents::AGENT;
 pub(crate) use self::ports::with_reading;
 use crate::clock::Clock;
 use crate::cluster::Cluster;

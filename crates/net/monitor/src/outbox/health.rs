@@ -96,7 +96,7 @@ impl Outbox {
         stuck.find_map(|(channel, queue)| failure(channel, queue))
     }
 
-    pub(crate) fn trouble(&self) -> Vec<String> {
+    pub fn trouble(&self) -> Vec<String> {
         let mut lines = Vec::from_iter(self.round_error());
         for (channel, queue) in self.health.queues.lock().iter() {
             lines.extend(failure(channel, queue));

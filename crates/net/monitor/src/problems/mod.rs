@@ -149,6 +149,15 @@ pub struct Problems {
 }
 
 impl Problems {
+    /// Why some pollings are `unknown`.
+    pub fn polling_trouble(&self, now: Timestamp) -> Vec<String> {
+        let unmeasured = self.unmeasured(now).into_values().flatten();
+        crate::excerpt::some_of(
+            unmeasured.map(|it| it.describe()),
+            "more causes keep pollings unknown",
+        )
+    }
+
     pub(crate) fn new(
         handles: &Handles,
         cluster: &Arc<Cluster>,

@@ -135,7 +135,7 @@ impl Problems {
         sites
     }
 
-    pub(crate) fn store_error(&self) -> Option<String> {
+    pub fn store_error(&self) -> Option<String> {
         let error = self.store.health().error;
         error.or_else(|| Some(self.cluster.outage()?.to_string()))
     }

@@ -58,7 +58,7 @@ impl Problems {
         port.is_some_and(|it| it.status == InterfaceStatus::Down)
     }
 
-    pub(crate) fn name_down_ports(&self, problems: &mut [Problem]) {
+    pub fn name_down_ports(&self, problems: &mut [Problem]) {
         let silent = problems.iter_mut().filter(|it| self.is_silent(&it.device));
         for problem in silent.take(MOST_PORTS_SOUGHT) {
             let topology = self.topologies.topology(problem.device.site());

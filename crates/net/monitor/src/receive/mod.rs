@@ -4,7 +4,6 @@ mod aliases;
 mod charset;
 mod frames;
 mod header;
-mod recent;
 mod recount;
 mod refusals;
 mod secrets;
@@ -223,7 +222,7 @@ impl Receivers {
     }
 
     /// For each receiver that is on.
-    pub(crate) fn receiver_counts(&self) -> BTreeMap<Log, ReceiverCounts> {
+    pub fn receiver_counts(&self) -> BTreeMap<Log, ReceiverCounts> {
         let counts = |source: &Source| {
             let (unread, refused) = match source {
                 Source::Syslog(backlog) => (

@@ -112,7 +112,7 @@ impl Receivers {
         }
     }
 
-    pub(crate) fn trap_trouble(&self) -> Vec<String> {
+    pub fn trap_trouble(&self) -> Vec<String> {
         self.refusals.lock().lines(Instant::now())
     }
 }

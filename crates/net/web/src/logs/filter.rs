@@ -1,10 +1,8 @@
 //! The form above a log, and what it asks for.
 
-use std::str::FromStr;
-
 use jiff::{Timestamp, Zoned};
-use net_model::{Aliases, Invalid, when};
-use regex::Regex;
+use net_model::{Invalid, when};
+use net_query::{LogFilter, Pattern};
 use serde::Deserialize;
 
 use crate::components::address;
@@ -29,19 +27,6 @@ pub(super) struct Form {
     pub(super) before: String,
 }
 
-pub(super) struct Filter {
-    pub(super) since: Timestamp,
-    pub(super) until: Timestamp,
-    pub(super) level: Option<Regex>,
-    pub(super) node: Option<Regex>,
-    /// As in an [`EventQuery`](net_store::EventQuery).
-    pub(super) devices: Aliases,
-    /// Only the lines that were received there.
-    pub(super) site: Option<String>,
-    pub(super) kind: Option<Regex>,
-    pub(super) text: Option<Regex>,
-}
-
 impl Form {
     /// `kinds` is `None` where a type is free text.
     pub(super) fn filter(
@@ -49,7 +34,7 @@ impl Form {
         levels: &[&str],
         kinds: Option<&[&str]>,
         now: &Zoned,
-    ) -> Result<Filter, Invalid> {
+    ) -> Result<LogFilter, Invalid> {
         let [since, until] =
             [&self.since, &self.until].map(|text| Some(text.trim()).filter(|it| !it.is_empty()));
         let (since, until) = when::between(("since", since), ("until", until), now)?;
@@ -64,26 +49,18 @@ impl Form {
                 "give a time in the past and before `until`",
             ));
         }
-        Ok(Filter {
+        Ok(LogFilter {
             since,
             until,
             level: one_of("level", &self.level, levels)?,
-            node: self.pattern("node", &self.node)?,
-            devices: Aliases::default(),
-            site: None,
+            source: self.pattern("node", &self.node)?,
+            device: None,
             kind: match kinds {
                 Some(kinds) => one_of("type", &self.kind, kinds)?,
                 None => self.pattern("type", &self.kind)?,
             },
             text: self.pattern("text", &self.text)?,
         })
-    }
-
-    pub(super) fn cursor<K: FromStr<Err: ToString>>(&self) -> Result<Option<K>, Invalid> {
-        let given = (!self.before.is_empty()).then(|| self.before.parse::<K>());
-        given
-            .transpose()
-            .map_err(|error| Invalid::new("before", error.to_string()))
     }
 
     /// Of another page of the same search.
@@ -116,22 +93,18 @@ impl Form {
         .any(|it| !it.is_empty())
     }
 
-    fn pattern(&self, field: &'static str, text: &str) -> Result<Option<Regex>, Invalid> {
-        let compiled = match text.trim() {
-            "" => return Ok(None),
-            _ if self.regex => net_model::pattern(text),
-            text => Regex::new(&format!("(?i){}", regex::escape(text)))
-                .map_err(|_| "give a shorter text".to_owned()),
-        };
-        compiled
-            .map(Some)
-            .map_err(|problem| Invalid::new(field, problem))
+    fn pattern(&self, field: &'static str, text: &str) -> Result<Pattern, Invalid> {
+        match text.trim() {
+            "" => Ok(Pattern::default()),
+            _ if self.regex => Pattern::new(field, Some(text)),
+            text => Pattern::literal(field, text),
+        }
     }
 }
 
-fn one_of(field: &'static str, given: &str, words: &[&str]) -> Result<Option<Regex>, Invalid> {
+fn one_of(field: &'static str, given: &str, words: &[&str]) -> Result<Pattern, Invalid> {
     let pattern = match given {
-        "" => return Ok(None),
+        "" => return Ok(Pattern::default()),
         _ if words.is_empty() => return Err(Invalid::new(field, "this log has none")),
         _ if !words.contains(&given) => {
             return Err(Invalid::new(
@@ -142,20 +115,14 @@ fn one_of(field: &'static str, given: &str, words: &[&str]) -> Result<Option<Reg
         FAILURES => "warn|low|high",
         word => word,
     };
-    Ok(Some(
-        Regex::new(&format!("^({pattern})$")).expect("a word is a pattern"),
-    ))
-}
-
-pub(super) fn admits(pattern: &Option<Regex>, text: &str) -> bool {
-    pattern.as_ref().is_none_or(|it| it.is_match(text))
+    Pattern::new(field, Some(&format!("^({pattern})$")))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn filter(query: &str) -> Result<Filter, Invalid> {
+    fn filter(query: &str) -> Result<LogFilter, Invalid> {
         let uri = format!("/?{query}").parse().unwrap();
         let form = axum::extract::Query::<Form>::try_from_uri(&uri).unwrap();
         form.filter(
@@ -168,9 +135,9 @@ mod tests {
     #[test]
     fn text_is_literal_in_either_case_unless_it_is_said_to_be_a_pattern() {
         let literal = filter("text=Gi0.1+(").unwrap().text;
-        assert!(admits(&literal, "port gi0.1 (uplink)") && !admits(&literal, "Gi0/1 ("));
+        assert!(literal.admits("port gi0.1 (uplink)") && !literal.admits("Gi0/1 ("));
         let pattern = filter("text=%5EGi0.1&regex=true").unwrap().text;
-        assert!(admits(&pattern, "Gi0/1") && !admits(&pattern, "gi0/1"));
+        assert!(pattern.admits("Gi0/1") && !pattern.admits("gi0/1"));
     }
 
     #[test]

@@ -46,7 +46,7 @@ pub(super) fn show(page: &Page, tab: Tab, form: &Form, invalid: Option<&str>) ->
         }
     };
     let device = Some(&form.device).filter(|id| !id.is_empty());
-    let device = device.and_then(|id| page.web.monitor.inventory().device(id).ok());
+    let device = device.and_then(|id| page.web.query.device(id).ok());
     let levels = Vec::from_iter(
         tab.levels()
             .iter()

@@ -3,9 +3,9 @@
 mod filter;
 mod form;
 mod rows;
-mod search;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::Router;
 use axum::extract::Query;
@@ -15,15 +15,19 @@ use axum::routing::get;
 use jiff::{Timestamp, Zoned};
 use maud::{Markup, html};
 use net_model::{Device, EventKind, Invalid, Log};
-use net_monitor::Error;
+use net_query::{Error, LogPage, LogPaging};
+use tokio::time::Instant;
 
 use self::filter::{FAILURES, Form};
 pub(crate) use self::rows::{event_kind, level};
-use self::search::Found;
 use crate::Web;
 use crate::components::{address, time};
 use crate::frame::Section;
 use crate::page::Page;
+
+const ROWS: usize = 50;
+const MOST_TEXT_BYTES: usize = 256 << 10;
+const SEARCH_TIME: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Tab {
@@ -104,34 +108,51 @@ async fn show(page: Page, tab: Tab) -> Response {
     (status, page.frame(Section::Logs, tab.name(&page), content)).into_response()
 }
 
+/// One page of a log, newest first.
+struct Found {
+    rows: Vec<Markup>,
+    /// The `before` of the next page.
+    older: Option<String>,
+    /// The search gave up there, so older matches may or may not exist.
+    reached: Option<Timestamp>,
+}
+
+impl Found {
+    fn of<R>(mut page: LogPage<R>, row: impl Fn(R) -> Markup) -> Found {
+        let (mut older, reached) = page.stopped_at.unzip();
+        if page.is_overfull {
+            page.rows.pop();
+            older = page.rows.last().map(|(key, _)| key.clone());
+        }
+        let rows = page.rows.into_iter().map(|(_, it)| row(it)).collect();
+        Found {
+            rows,
+            older,
+            reached,
+        }
+    }
+}
+
 async fn find(page: &Page, tab: Tab, form: &Form) -> Result<Found, Error> {
-    let monitor = &page.web.monitor;
-    let store = monitor.store();
+    let query = &page.web.query;
     let kinds = (tab == Tab::Events).then_some(EventKind::WORDS);
     let mut filter = form.filter(tab.levels(), kinds, &Zoned::now())?;
-    if let Some(pattern) = &filter.node {
-        filter.devices = monitor
-            .receivers()
-            .aliases_matching(|name| pattern.is_match(name), &form.node)
-            .await?;
-    } else if !form.device.is_empty() {
-        let device = monitor.inventory().device(&form.device)?;
-        filter.devices = monitor.receivers().aliases(&device).await?;
-        // Another site may have a device of its own at this address.
-        filter.site = store.is_shared().then(|| device.site().to_owned());
+    if !form.device.is_empty() {
+        filter.device = Some(query.device(&form.device)?);
     }
+    let paging = LogPaging {
+        before: Some(form.before.clone()).filter(|key| !key.is_empty()),
+        rows: ROWS,
+        bytes: MOST_TEXT_BYTES,
+        deadline: Instant::now() + SEARCH_TIME,
+    };
     Ok(match tab {
-        Tab::Events => {
-            search::events(store, filter, form.cursor()?, |event| {
-                rows::event(page, event)
-            })
-            .await?
-        }
+        Tab::Events => Found::of(query.events(filter, &paging).await?, |it| {
+            rows::event(page, &it)
+        }),
         Tab::Received(log) => {
-            search::lines(store, log, filter, form.cursor()?, |line| {
-                rows::line(page, log, line)
-            })
-            .await?
+            let lines = query.lines(log, &filter, &paging, |line| rows::line(page, log, line));
+            Found::of(lines.await?, |row| row)
         }
     })
 }
@@ -147,7 +168,7 @@ fn refusal(page: &Page, tab: Tab, invalid: &Invalid) -> Markup {
 
 fn switched_off(page: &Page, tab: Tab) -> Markup {
     let flag = match tab {
-        Tab::Received(log) if page.web.monitor.receivers().is_receiving(log) => None,
+        Tab::Received(log) if page.web.query.is_receiving(log) => None,
         Tab::Received(Log::Syslog) => Some("--syslog 0.0.0.0:514"),
         Tab::Received(Log::Traps) => Some("--trap 0.0.0.0:162"),
         Tab::Events => None,

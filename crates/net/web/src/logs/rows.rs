@@ -37,14 +37,7 @@ pub(crate) fn level(page: &Page, word: &str) -> Markup {
 }
 
 pub(super) fn event(page: &Page, event: &Event) -> Markup {
-    let monitor = &page.web.monitor;
-    // An event outlives its subject.
-    let device = match event.node {
-        Some(id) => monitor.inventory().device_with_id(id),
-        None => monitor
-            .inventory()
-            .device_named(&event.node_name, &event.site),
-    };
+    let device = page.web.query.device_of(event);
     html! {
         tr {
             td { (time(event.time)) }

@@ -7,7 +7,8 @@ use axum::response::{IntoResponse, Redirect, Response};
 use jiff::Zoned;
 use net_model::when::{self, Plan};
 use net_model::{Level, PollingKind};
-use net_monitor::{Error, PollingEdit};
+use net_monitor::PollingEdit;
+use net_query::Error;
 use serde::Deserialize;
 
 use super::interfaces::{TRAFFIC, traffic_polling};
@@ -56,16 +57,13 @@ pub(super) async fn act(
 }
 
 async fn apply(page: &Page, id: &str, action: Action) -> Result<(), Error> {
-    let (monitor, caller) = (&page.web.monitor, &page.caller);
-    let device = monitor.inventory().device(id)?;
+    let (query, caller) = (&page.web.query, &page.caller);
+    let (device, edits) = (query.device(id)?, query.edits());
     let id = &device.id().to_string();
     match action {
         Action::Acknowledge { seen } => {
             let seen = seen.as_deref().map(components::seen);
-            monitor
-                .editor()
-                .acknowledge(caller, Some(id), seen.as_ref())
-                .await?;
+            edits.acknowledge(caller, Some(id), seen.as_ref()).await?;
         }
         Action::Mute {
             from,
@@ -73,8 +71,7 @@ async fn apply(page: &Page, id: &str, action: Action) -> Result<(), Error> {
             polling,
         } => {
             let plan = when::planned(given(&from), &until, &Zoned::now())?;
-            monitor
-                .editor()
+            edits
                 .set_maintenance(caller, id, given(&polling), plan, &[])
                 .await?;
         }
@@ -83,22 +80,13 @@ async fn apply(page: &Page, id: &str, action: Action) -> Result<(), Error> {
                 Plan::End { start: None },
                 Vec::from_iter(windows.split_whitespace()),
             );
-            monitor
-                .editor()
-                .set_maintenance(caller, id, None, plan, &ids)
-                .await?;
+            edits.set_maintenance(caller, id, None, plan, &ids).await?;
         }
         // A second click adds no second polling.
         Action::Record { interface }
-            if traffic_polling(
-                &monitor
-                    .inventory()
-                    .pollings_of(&monitor.inventory().node(id)?),
-                &interface,
-            )
-            .is_some() => {}
+            if traffic_polling(&query.pollings_of(&device), &interface).is_some() => {}
         Action::Record { interface } => {
-            let reading = monitor.surveys().of(&device).interfaces;
+            let reading = query.last_reading(&device);
             let known = reading
                 .as_ref()
                 .and_then(|it| it.interface(interface.parse().ok()?));
@@ -111,8 +99,7 @@ async fn apply(page: &Page, id: &str, action: Action) -> Result<(), Error> {
                 level: Some(Level::Warn),
                 ..PollingEdit::default()
             };
-            monitor
-                .editor()
+            edits
                 .add_polling(caller, id, PollingKind::Snmp, edit)
                 .await?;
         }
@@ -120,6 +107,6 @@ async fn apply(page: &Page, id: &str, action: Action) -> Result<(), Error> {
     Ok(())
 }
 
-fn given(field: &str) -> Option<&str> {
+pub(super) fn given(field: &str) -> Option<&str> {
     (!field.is_empty()).then_some(field)
 }

@@ -4,10 +4,9 @@ use jiff::tz::TimeZone;
 use maud::{Markup, html};
 use net_diagnose::history::History;
 use net_model::{Polling, Unit};
+use net_query::Histories;
 
 use super::View;
-use super::history::Past;
-use super::interfaces::is_traffic;
 use crate::chart::{Chart, Show};
 use crate::page::Page;
 
@@ -52,7 +51,7 @@ fn groups<'a>(page: &Page, polling: &Polling, history: &'a History) -> Vec<Group
     let others = (history.values.keys()).filter(|name| declared.iter().all(|it| it.name != *name));
     groups.extend(others.map(|name| (Unit::Plain, vec![labelled(name)])));
     // A rate needs a second poll, and its chart should not be another one until then.
-    let is_awaited = |name: &str| is_traffic(polling) && ["bps", "obps"].contains(&name);
+    let is_awaited = |name: &str| polling.is_traffic() && ["bps", "obps"].contains(&name);
     groups.retain_mut(|(_, series)| {
         series.retain(|(name, _)| history.values.contains_key(*name) || is_awaited(name));
         !series.is_empty()
@@ -73,7 +72,7 @@ pub(super) fn availability(history: &History) -> String {
 /// Unless it is shown `alone`, only its first chart.
 pub(super) fn show(
     view: &View<'_>,
-    past: &Past,
+    past: &Histories,
     polling: &Polling,
     history: &History,
     alone: bool,

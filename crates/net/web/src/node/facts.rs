@@ -1,8 +1,7 @@
 //! What it is, and what it is connected to.
 
 use maud::{Markup, html};
-use net_diagnose::Topology;
-use net_model::{Device, LinkSource};
+use net_model::LinkSource;
 use net_monitor::vendor;
 
 use super::{View, and_more, duration};
@@ -15,36 +14,28 @@ fn fact(name: &str, value: &str) -> Markup {
     html! { @if !value.is_empty() { dt { (name) } dd { (value) } } }
 }
 
-pub(super) fn identity(view: &View<'_>, topology: &Topology) -> Markup {
+pub(super) fn identity(view: &View<'_>) -> Markup {
     let (page, device) = (view.page, view.device);
-    let survey = view.monitor().surveys().of(device);
-    let description = match device {
-        Device::Node(it) | Device::Both(it, _) => &it.description,
-        Device::Network(it) => &it.description,
-    };
-    let uptime = survey
-        .interfaces
-        .as_ref()
-        .and_then(|it| Some(it.read.duration_since(it.booted?)));
+    let facts = view.facts;
     html! {
         section #identity .card data-live=(view.live) {
             header { h2 { (page.t("Details", "詳細")) } }
             dl.facts {
-                (fact(page.t("Description", "説明"), description))
+                (fact(page.t("Description", "説明"), facts.description()))
                 (fact(page.t("Address", "アドレス"), device.host()))
-                @if device.site() != view.monitor().site() { (fact(page.t("Site", "サイト"), device.site())) }
-                @if let Some(mac) = topology.macs_of(device.id()).first() {
+                @if device.site() != page.web.query.site() { (fact(page.t("Site", "サイト"), device.site())) }
+                @if let Some(mac) = facts.mac() {
                     (fact("MAC", &mac.to_string()))
-                    (fact(page.t("Vendor", "ベンダー"), vendor(*mac)))
+                    (fact(page.t("Vendor", "ベンダー"), vendor(mac)))
                 }
-                @if let Some(edge) = topology.switch_port(device.id()) {
+                @if let Some(edge) = facts.switch_port() {
                     dt { (page.t("Switch port", "接続ポート")) }
                     dd {
                         a href=(device_address(edge.switch.id())) { (edge.switch.name()) } " " (edge.port)
                         @if let Some(vlan) = edge.vlan { " · VLAN " (vlan) }
                     }
                 }
-                @if let Some(system) = survey.tables.as_ref().map(|it| &it.identity) {
+                @if let Some(system) = facts.collected.tables.as_ref().map(|it| &it.identity) {
                     (fact(page.t("System name", "システム名"), &system.name))
                     (fact(page.t("System", "システム"), &system.description))
                     (fact(page.t("Location", "設置場所"), &system.location))
@@ -57,16 +48,16 @@ pub(super) fn identity(view: &View<'_>, topology: &Topology) -> Markup {
                         }
                     }
                 }
-                @if let Some(uptime) = uptime { (fact(page.t("Uptime", "稼働時間"), &duration(page, uptime.as_secs()))) }
+                @if let Some((_, uptime)) = facts.uptime() { (fact(page.t("Uptime", "稼働時間"), &duration(page, uptime.as_secs()))) }
                 dt { "ID" } dd.mono { (device.id().to_string()) }
             }
         }
     }
 }
 
-pub(super) fn neighbours(view: &View<'_>, topology: &Topology) -> Markup {
+pub(super) fn neighbours(view: &View<'_>) -> Markup {
     let page = view.page;
-    let links = topology.links_of(view.device.id());
+    let links = view.facts.topology.links_of(view.device.id());
     let source = |source: LinkSource| match source {
         LinkSource::Lldp => "LLDP",
         LinkSource::Cdp => "CDP",

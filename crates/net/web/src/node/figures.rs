@@ -24,14 +24,14 @@ pub(super) fn tiles(view: &View<'_>, histories: &Histories) -> Markup {
     let page = view.page;
     let (count, down) = merged(oldest_first(histories).iter().map(|it| it.1));
     // A node's own agent has a state, but no history.
-    let agent = view.monitor().collector().agent_status(view.device);
+    let agent = view.facts.agent.as_ref();
     let agent = agent.filter(|it| it.state.is_failure() && view.device.network().is_none());
     html! {
         dl.figures {
             @if let Some(agent) = agent {
                 div {
                     dt { (page.t("SNMP agent down for", "SNMP エージェント停止中")) }
-                    dd #agent-down { (duration(page, view.now.duration_since(agent.since).as_secs())) }
+                    dd #agent-down { (duration(page, view.facts.now.duration_since(agent.since).as_secs())) }
                 }
             }
             div {

@@ -11,24 +11,14 @@ use crate::icons;
 const MOST_AFFECTED: usize = 20;
 
 pub(super) fn show(view: &View<'_>) -> Markup {
-    let (page, device, id) = (view.page, view.device, view.device.id());
-    let state = view.monitor().problems().state_of(device);
-    let problems = if state.is_failure() {
-        view.monitor().problems().problems(view.now)
-    } else {
-        Vec::new()
-    };
-    let own = problems.iter().find(|it| it.device.id() == id);
-    let cause = problems.iter().find(|it| it.cuts_off(id));
+    let (page, device, facts) = (view.page, view.device, view.facts);
+    let (own, cause) = (facts.problem.as_ref(), facts.cause.as_ref());
     // As on the overview, a polling in maintenance does not outrank one that alerts.
-    let state = own.map_or(state, |it| it.state);
+    let state = own.map_or(facts.state, |it| it.state);
     let condition = cause.map_or(state.into(), |_| Condition::CutOff);
-    let muted_until = view.monitor().inventory().muted_until(id, None);
+    let muted_until = facts.muted_until(None);
     let is_muted = muted_until.is_some() || own.is_some_and(|it| it.muted_until.is_some());
-    let recoveries = view
-        .monitor()
-        .editor()
-        .recoveries(device.node().map(|it| it.id));
+    let recoveries = page.web.query.recoveries(device.node().map(|it| it.id));
     html! {
         div #heading .stack data-live=(view.live) {
             div.node-heading {
@@ -70,11 +60,8 @@ pub(super) fn show(view: &View<'_>) -> Markup {
 
 fn muted_pollings(view: &View<'_>) -> Markup {
     let page = view.page;
-    let muted = Vec::from_iter(view.pollings.iter().filter_map(|it| {
-        let until = view
-            .monitor()
-            .inventory()
-            .muted_until(it.node.id, Some(it.polling.id));
+    let muted = Vec::from_iter(view.facts.pollings.iter().filter_map(|it| {
+        let until = view.facts.muted_until(Some(it.polling.id));
         Some((&it.polling.name, until?))
     }));
     html! {
@@ -86,7 +73,7 @@ fn muted_pollings(view: &View<'_>) -> Markup {
                         (time(*until)) (page.t(".", " まで通知しません。"))
                     }
                 }
-                @if muted.len() < view.pollings.len() {
+                @if muted.len() < view.facts.pollings.len() {
                     p { (page.t("The other pollings still raise alerts.", "ほかのポーリングは通常どおり通知します。")) }
                 }
             }

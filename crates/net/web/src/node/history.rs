@@ -1,15 +1,11 @@
 //! Its past over a chosen range: availability, outages and charts.
 
-use std::ops::Range;
-use std::sync::Arc;
-
-use jiff::{SignedDuration, Timestamp, Zoned};
+use jiff::SignedDuration;
 use maud::{Markup, html};
-use net_diagnose::history::{self, DEFAULT_EFFORT, History, Question};
-use net_model::{Device, Invalid, Level, Maintenance, Polling, when};
-use net_monitor::{Error, Monitor};
+use net_model::{Device, Invalid};
+use net_query::{Error, Histories, HistoryRequest, Query};
 
-use super::interfaces::is_traffic;
+use super::actions::given;
 use super::{Choice, SECONDS_BETWEEN_UPDATES, View, charts, duration, figures};
 use crate::components::device_address;
 
@@ -27,114 +23,35 @@ const MOST_BUCKETS: usize = 180;
 /// Reading more histories than this is too much for the usual pace of updates.
 const MANY_POLLINGS: usize = 100;
 
-pub(super) struct Past {
-    /// As given, or else the default.
-    since: String,
-    pub(super) window: Range<Timestamp>,
-    pub(super) maintenance: Vec<Maintenance>,
-    /// First the chosen one, or else that which says best whether the node is up. Only those
-    /// that get a chart have values.
-    histories: Vec<(Arc<Polling>, History)>,
-}
-
-impl Past {
-    /// A long range costs more to read, and changes less.
-    pub(super) fn seconds_between_updates(&self) -> u32 {
-        if self.window.end.duration_since(self.window.start) > DAY
-            || self.histories.len() > MANY_POLLINGS
-        {
-            30
-        } else {
-            SECONDS_BETWEEN_UPDATES
-        }
+/// A long range costs more to read, and changes less.
+pub(super) fn seconds_between_updates(past: &Histories) -> u32 {
+    if past.window.end.duration_since(past.window.start) > DAY
+        || past.pollings.len() > MANY_POLLINGS
+    {
+        30
+    } else {
+        SECONDS_BETWEEN_UPDATES
     }
 }
 
 pub(super) async fn read(
-    monitor: &Monitor,
+    query: &Query,
     device: &Device,
     choice: &Choice,
-) -> Result<Past, Error> {
-    // So that the poll of this very second counts.
-    let now = &Zoned::now() + SignedDuration::from_secs(1);
-    let pollings = chosen(monitor, device, choice)?;
-    let since = match (choice.since.trim(), pollings.first()) {
-        ("", Some(first)) => fitting_range(monitor, first, now.timestamp()).await?,
-        ("", _) => "-24h",
-        (since, _) => since,
+) -> Result<Histories, Error> {
+    let polling = given(&choice.polling);
+    let request = HistoryRequest {
+        since: given(choice.since.trim()),
+        until: given(choice.until.trim()),
+        polling,
+        most_pollings: polling.map_or(usize::MAX, |_| 1),
+        most_detailed: MOST_CHARTED,
+        most_buckets: |_| MOST_BUCKETS,
     };
-    let window = when::past(
-        since,
-        Some(choice.until.trim()).filter(|it| !it.is_empty()),
-        &now,
-    )?;
-    let maintenance = monitor.inventory().maintenance(device.id());
-    let mut histories = Vec::new();
-    let uncharted = pollings.len().saturating_sub(MOST_CHARTED) as u64;
-    for polling in pollings {
-        let (most_buckets, share): (fn(usize) -> usize, u64) = match histories.len() {
-            0 => (|_| MOST_BUCKETS, 1),
-            1..MOST_CHARTED => (|_| MOST_BUCKETS, 2),
-            _ => (|_| 0, 2 * uncharted),
-        };
-        let question = Question {
-            polling: &polling,
-            measures: net_monitor::PollingType::measures_of(&polling),
-            maintenance: &maintenance,
-            window: window.clone(),
-            now: now.timestamp(),
-            most_buckets,
-            offset: now.time_zone().to_offset(window.start),
-            effort: DEFAULT_EFFORT / share,
-        };
-        let history = history::read(monitor.store(), &question).await?;
-        histories.push((polling, history));
-    }
-    Ok(Past {
-        since: since.to_owned(),
-        window,
-        maintenance,
-        histories,
-    })
+    query.history(device, request).await
 }
 
-fn chosen(monitor: &Monitor, device: &Device, choice: &Choice) -> Result<Vec<Arc<Polling>>, Error> {
-    if !choice.polling.is_empty() {
-        return Ok(vec![
-            monitor.inventory().polling_of(device, &choice.polling)?,
-        ]);
-    }
-    let mut pollings = monitor.inventory().pollings_by_rank(device);
-    // A switch that is also a node has the history of its ports' reading too.
-    let of_ports = device.network().map(|network| Arc::new(network.polling()));
-    pollings.extend(of_ports.filter(|it| pollings.iter().all(|own| own.id != it.id)));
-    if let [_, others @ ..] = &mut pollings[..] {
-        others.sort_by_key(|it| (it.level == Level::Off, !is_traffic(it)));
-    }
-    Ok(pollings)
-}
-
-/// A day, unless the polling is so new that its chart would be nearly empty.
-async fn fitting_range(
-    monitor: &Monitor,
-    polling: &Polling,
-    now: Timestamp,
-) -> Result<&'static str, Error> {
-    for (range, minutes) in &RANGES[..2] {
-        let earlier = now - DAY..=now - SignedDuration::from_mins(*minutes);
-        if monitor
-            .store()
-            .samples(polling.id, earlier, 1)
-            .await?
-            .is_empty()
-        {
-            return Ok(range);
-        }
-    }
-    Ok("-24h")
-}
-
-pub(super) fn show(view: &View<'_>, past: &Result<Past, Invalid>) -> Markup {
+pub(super) fn show(view: &View<'_>, past: &Result<Histories, Invalid>) -> Markup {
     let (page, choice) = (view.page, view.choice);
     let is_one = !choice.polling.is_empty();
     let since = past
@@ -159,12 +76,12 @@ pub(super) fn show(view: &View<'_>, past: &Result<Past, Invalid>) -> Markup {
                 @match past {
                     Err(invalid) => { p.notice.bad role="alert" { (view.page.phrase(&invalid.to_string())) } }
                     Ok(past) => {
-                        (figures::tiles(view, &past.histories))
+                        (figures::tiles(view, &past.pollings))
                         div.charts {
-                            @for (polling, history) in past.histories.iter().take(MOST_CHARTED) { (charts::show(view, past, polling, history, is_one)) }
+                            @for (polling, history) in past.pollings.iter().take(MOST_CHARTED) { (charts::show(view, past, polling, history, is_one)) }
                         }
                         (charts::key(page))
-                        (figures::outages(view, &past.histories))
+                        (figures::outages(view, &past.pollings))
                     }
                 }
             }

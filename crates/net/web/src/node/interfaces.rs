@@ -1,8 +1,9 @@
 //! Its interfaces, and how busy they are.
 
 use maud::{Markup, html};
-use net_model::{Interface, InterfaceStatus, Polling, PollingKind, Unit};
+use net_model::{Interface, InterfaceStatus, Polling, Unit};
 use net_monitor::PollingView;
+use net_query::DeviceInterface;
 
 use super::View;
 use crate::chart::Show;
@@ -13,14 +14,10 @@ const ROWS: usize = 128;
 /// In percent.
 const BUSY: f64 = 80.0;
 
-pub(super) fn is_traffic(polling: &Polling) -> bool {
-    polling.kind == PollingKind::Snmp && polling.mode.eq_ignore_ascii_case(TRAFFIC)
-}
-
 pub(super) fn traffic_polling<'a>(pollings: &'a [PollingView], index: &str) -> Option<&'a Polling> {
     pollings
         .iter()
-        .find(|it| is_traffic(&it.polling) && it.polling.current_params(&it.status) == index)
+        .find(|it| it.polling.is_traffic() && it.polling.current_params(&it.status) == index)
         .map(|it| &*it.polling)
 }
 
@@ -29,10 +26,7 @@ pub(super) fn show(view: &View<'_>) -> Markup {
         return html! {};
     }
     let page = view.page;
-    let known = view
-        .monitor()
-        .collector()
-        .interfaces_of(view.device.clone());
+    let known = &view.facts.interfaces;
     let all = known
         .reading
         .as_ref()
@@ -67,7 +61,7 @@ pub(super) fn show(view: &View<'_>) -> Markup {
                         th { (page.t("Utilization", "使用率")) }
                         th { (page.t("History", "履歴")) }
                     } }
-                    tbody { @for interface in &all[first..end] { (row(view, interface, !known.is_stale)) } }
+                    tbody { @for interface in &all[first..end] { (row(view, &DeviceInterface { view: known, interface })) } }
                 } }
             }
             @if end - first < all.len() {
@@ -81,10 +75,9 @@ pub(super) fn show(view: &View<'_>) -> Markup {
     }
 }
 
-/// How it was when its agent fell silent is not how it is now.
-fn row(view: &View<'_>, interface: &Interface, is_current: bool) -> Markup {
+fn row(view: &View<'_>, found: &DeviceInterface<'_>) -> Markup {
     let page = view.page;
-    let current = is_current.then_some(interface);
+    let (interface, current) = (found.interface, found.current());
     let rate =
         |bps: Option<u64>| bps.map_or("–".to_owned(), |it| Unit::BitsPerSecond.show(it as f64));
     let (condition, status) = match current.map(|it| (it.is_disabled, it.status)) {
@@ -135,7 +128,7 @@ fn recording(view: &View<'_>, interface: &Interface) -> Markup {
         .node()
         .is_some_and(|node| node.snmp.login.is_some());
     html! {
-        @if let Some(polling) = traffic_polling(view.pollings, &interface.index.to_string()) {
+        @if let Some(polling) = traffic_polling(&view.facts.pollings, &interface.index.to_string()) {
             a.button.small.quiet href={ (view.address(|it| it.polling = polling.id.to_string())) "#history" } {
                 (page.t("Chart", "グラフ"))
             }

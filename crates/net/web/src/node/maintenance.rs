@@ -3,6 +3,7 @@
 use jiff::Zoned;
 use maud::{Markup, html};
 use net_model::Maintenance;
+use net_query::MaintenanceWindow;
 
 use super::{View, duration};
 use crate::components::time;
@@ -13,9 +14,12 @@ const MOST_POLLINGS: usize = 200;
 
 pub(super) fn show(view: &View<'_>) -> Markup {
     let page = view.page;
-    let mut windows = view.monitor().inventory().maintenance(view.device.id());
-    windows.retain(|it| it.until > view.now);
-    let end = match windows.iter().filter(|it| it.from <= view.now).count() {
+    let windows = Vec::from_iter(view.facts.maintenance.iter().map(|it| it.window));
+    let end = match windows
+        .iter()
+        .filter(|it| it.from <= view.facts.now)
+        .count()
+    {
         0 => page.t("Cancel what is planned", "予定を取り消す"),
         running if running == windows.len() => page.t("End maintenance", "メンテナンスを終了"),
         _ => page.t(
@@ -35,7 +39,7 @@ pub(super) fn show(view: &View<'_>) -> Markup {
                         )) }
                     } @else {
                         ul.node-list {
-                            @for window in &windows { (entry(view, window)) }
+                            @for window in &view.facts.maintenance { (entry(view, window)) }
                         }
                         @if page.may_write() { (end_button(&windows, "", end)) }
                     }
@@ -46,16 +50,12 @@ pub(super) fn show(view: &View<'_>) -> Markup {
     }
 }
 
-fn entry(view: &View<'_>, window: &Maintenance) -> Markup {
+fn entry(view: &View<'_>, MaintenanceWindow { window, polling }: &MaintenanceWindow) -> Markup {
     let page = view.page;
-    let polling = view
-        .pollings
-        .iter()
-        .find(|it| Some(it.polling.id) == window.polling);
-    let scope = polling.map_or(page.t("Whole node", "ノード全体"), |it| {
-        &it.polling.name
-    });
-    let end = if window.from <= view.now {
+    let scope = polling
+        .as_deref()
+        .unwrap_or(page.t("Whole node", "ノード全体"));
+    let end = if window.from <= view.facts.now {
         page.t("End", "終了")
     } else {
         page.t("Cancel", "取り消す")
@@ -100,7 +100,7 @@ fn forms(view: &View<'_>) -> Markup {
                     span { (page.t("For", "対象")) }
                     select name="polling" {
                         option value="" { (page.t("Whole node", "ノード全体")) }
-                        @for it in view.pollings.iter().take(MOST_POLLINGS) { option value=(it.polling.id) { (it.polling.name) } }
+                        @for it in view.facts.pollings.iter().take(MOST_POLLINGS) { option value=(it.polling.id) { (it.polling.name) } }
                     }
                 }
                 div.row.spread {

@@ -17,14 +17,11 @@ use axum::extract::{Path, Query};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
-use jiff::Timestamp;
 use maud::{Markup, html};
 use net_model::{Device, Event, Invalid};
-use net_monitor::{Error, Monitor, PollingView};
-use net_store::EventQuery;
+use net_query::{DeviceFacts, Error, Histories};
 use serde::Deserialize;
 
-use self::history::Past;
 use crate::Web;
 use crate::components::{address, device_address, time};
 use crate::frame::Section;
@@ -33,8 +30,6 @@ use crate::page::Page;
 
 const SECONDS_BETWEEN_UPDATES: u32 = 5;
 const EVENTS: usize = 10;
-/// A network's events have no index.
-const EVENTS_SEARCHED: usize = 5000;
 
 /// What the address chooses. What is empty has its default.
 #[derive(Clone, Default, Deserialize)]
@@ -52,18 +47,12 @@ struct View<'a> {
     page: &'a Page,
     device: &'a Device,
     choice: &'a Choice,
-    /// In order of name.
-    pollings: &'a [PollingView],
-    now: Timestamp,
+    facts: &'a DeviceFacts,
     /// The seconds between updates.
     live: u32,
 }
 
 impl View<'_> {
-    fn monitor(&self) -> &Monitor {
-        &self.page.web.monitor
-    }
-
     /// Of this page, with another choice.
     fn address(&self, change: impl FnOnce(&mut Choice)) -> String {
         let mut choice = self.choice.clone();
@@ -90,33 +79,30 @@ async fn show(page: Page, id: String, refused: Option<Invalid>) -> Response {
         Ok(Query(choice)) => choice,
         Err(rejection) => return page.error(StatusCode::BAD_REQUEST, &rejection.body_text()),
     };
-    let monitor = &page.web.monitor;
-    let Ok(device) = monitor.inventory().device(&id) else {
+    let query = &page.web.query;
+    let Ok(device) = query.device(&id) else {
         return page.not_found();
     };
-    let past = match history::read(monitor, &device, &choice).await {
+    let past = match history::read(query, &device, &choice).await {
         Ok(past) => Ok(past),
         Err(Error::Invalid(invalid)) => Err(invalid),
         Err(error @ Error::Ambiguous { .. }) => Err(Invalid::new("polling", error.to_string())),
         Err(error) => return page.failure(&error),
     };
-    let events = match recent_events(monitor, &device).await {
+    let events = match query.recent_events(&device, EVENTS).await {
         Ok(events) => events,
         Err(error) => return page.failure(&error),
     };
     page.compute(move |page| {
-        let pollings = device
-            .node()
-            .map(|node| page.web.monitor.inventory().pollings_of(node));
+        let facts = page.web.query.facts(device.clone());
         let view = View {
             page,
             device: &device,
             choice: &choice,
-            pollings: &pollings.unwrap_or_default(),
-            now: Timestamp::now(),
+            facts: &facts,
             live: past
                 .as_ref()
-                .map_or(SECONDS_BETWEEN_UPDATES, Past::seconds_between_updates),
+                .map_or(SECONDS_BETWEEN_UPDATES, history::seconds_between_updates),
         };
         let status = if refused.is_some() || past.is_err() {
             StatusCode::BAD_REQUEST
@@ -131,11 +117,10 @@ async fn show(page: Page, id: String, refused: Option<Invalid>) -> Response {
 
 fn content(
     view: &View<'_>,
-    past: &Result<Past, Invalid>,
+    past: &Result<Histories, Invalid>,
     events: &[Event],
     refused: Option<&Invalid>,
 ) -> Markup {
-    let topology = view.monitor().topologies().topology(view.device.site());
     html! {
         (heading::show(view))
         @if let Some(invalid) = refused {
@@ -146,31 +131,17 @@ fn content(
         div.node-layout {
             div.node-column {
                 @if view.device.node().is_some() { (pollings::show(view)) }
-                @if !view.pollings.is_empty() || view.device.node().is_none() || past.is_err() { (history::show(view, past)) }
+                @if !view.facts.pollings.is_empty() || view.device.node().is_none() || past.is_err() { (history::show(view, past)) }
                 (interfaces::show(view))
                 (show_events(view, events))
             }
             div.node-column {
-                (facts::identity(view, &topology))
+                (facts::identity(view))
                 (maintenance::show(view))
-                (facts::neighbours(view, &topology))
+                (facts::neighbours(view))
             }
         }
     }
-}
-
-async fn recent_events(monitor: &Monitor, device: &Device) -> Result<Vec<Event>, Error> {
-    if let Some(node) = device.node() {
-        return Ok(monitor.store().node_events(node.id, EVENTS).await?);
-    }
-    let query = EventQuery {
-        devices: monitor.receivers().aliases(device).await?,
-        limit: EVENTS,
-        budget: EVENTS_SEARCHED,
-        ..EventQuery::default()
-    };
-    let found = monitor.store().events(&query).await?.events.into_iter();
-    Ok(found.map(|(_, event)| event).collect())
 }
 
 fn show_events(view: &View<'_>, events: &[Event]) -> Markup {

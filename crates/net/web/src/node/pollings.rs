@@ -1,7 +1,5 @@
 //! Its pollings, as they stand now.
 
-use std::cmp::Reverse;
-
 use maud::{Markup, html};
 use net_model::{Level, Unit};
 use net_monitor::PollingView;
@@ -14,8 +12,7 @@ const MOST_POLLINGS: usize = 200;
 
 pub(super) fn show(view: &View<'_>) -> Markup {
     let page = view.page;
-    let mut pollings = Vec::from_iter(view.pollings);
-    pollings.sort_by_key(|it| Reverse(it.status.state));
+    let pollings = view.facts.pollings_worst_first();
     html! {
         section #pollings .card.flush data-live=(view.live) {
             header { h2 { (page.t("Pollings", "ポーリング")) } }
@@ -48,7 +45,7 @@ fn row(
     }: &PollingView,
 ) -> Markup {
     let page = view.page;
-    let muted_until = |scope| view.monitor().inventory().muted_until(polling.node, scope);
+    let muted_until = |scope| view.facts.muted_until(scope);
     let nanoseconds = status.values.get("rtt").and_then(|it| it.as_number());
     html! {
         tr {

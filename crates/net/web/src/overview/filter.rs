@@ -4,9 +4,9 @@ use std::net::IpAddr;
 
 use ipnet::IpNet;
 use net_model::{DeviceId, Invalid};
+use net_query::MapItem;
 use serde::Deserialize;
 
-use super::snapshot::Item;
 use crate::components::{Condition, address};
 
 /// As `under` or `subnet`, it means the devices that have none.
@@ -59,7 +59,7 @@ impl Filter {
             .filter(|(first, last)| (1..=*last).contains(first))
     }
 
-    pub(super) fn select<'a>(&self, items: &'a [Item]) -> Result<Vec<&'a Item>, Invalid> {
+    pub(super) fn select<'a>(&self, items: &'a [MapItem]) -> Result<Vec<&'a MapItem>, Invalid> {
         let condition = Condition::ALL
             .into_iter()
             .find(|it| it.word() == self.state);
@@ -92,22 +92,22 @@ impl Filter {
         }
 
         let search = self.search.trim().to_lowercase();
-        let is_found = |item: &&Item| {
+        let is_found = |item: &&MapItem| {
             let texts = [item.device.name(), item.device.host()];
             search.is_empty() || texts.iter().any(|it| it.to_lowercase().contains(&search))
         };
-        let is_under = |item: &&Item| match head {
+        let is_under = |item: &&MapItem| match head {
             Some(id) => item.parent == Some(id) || item.device.id() == id,
             None => self.under.is_empty() || item.parent.is_none(),
         };
-        let is_in_subnet = |item: &&Item| match subnet {
-            Some(subnet) => item.ip().is_some_and(|ip| subnet.contains(&ip)),
-            None => self.subnet.is_empty() || item.ip().is_none(),
+        let is_in_subnet = |item: &&MapItem| match subnet {
+            Some(subnet) => ip_of(item).is_some_and(|ip| subnet.contains(&ip)),
+            None => self.subnet.is_empty() || ip_of(item).is_none(),
         };
         let (first, last) = self.bounds().unwrap_or((1, usize::MAX));
         let selected = items
             .iter()
-            .filter(|item| condition.is_none_or(|it| it == item.condition))
+            .filter(|item| condition.is_none_or(|it| it == Condition::of(item)))
             .filter(is_under)
             .filter(is_in_subnet)
             .filter(is_found);
@@ -115,8 +115,6 @@ impl Filter {
     }
 }
 
-impl Item {
-    pub(super) fn ip(&self) -> Option<IpAddr> {
-        self.device.host().parse().ok()
-    }
+pub(super) fn ip_of(item: &MapItem) -> Option<IpAddr> {
+    item.device.host().parse().ok()
 }

@@ -8,9 +8,9 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 use maud::{Markup, html};
 use net_model::DeviceId;
+use net_query::{MOST_DRAWN, MapItem};
 
-use super::filter::{Filter, NONE};
-use super::snapshot::{Item, MOST_DRAWN};
+use super::filter::{Filter, NONE, ip_of};
 use crate::components::{Condition, mark, number};
 use crate::icons;
 use crate::page::Page;
@@ -30,10 +30,10 @@ enum Key {
     Part(usize, usize),
 }
 
-type Groups<'a> = BTreeMap<Key, Vec<&'a Item>>;
+type Groups<'a> = BTreeMap<Key, Vec<&'a MapItem>>;
 
 /// `None` unless that divides them into a number of groups that can be shown.
-fn divide<'a>(items: &[&'a Item], key: impl Fn(usize, &Item) -> Key) -> Option<Groups<'a>> {
+fn divide<'a>(items: &[&'a MapItem], key: impl Fn(usize, &MapItem) -> Key) -> Option<Groups<'a>> {
     let mut groups = Groups::new();
     for (index, &item) in items.iter().enumerate() {
         groups.entry(key(index, item)).or_default().push(item);
@@ -44,7 +44,7 @@ fn divide<'a>(items: &[&'a Item], key: impl Fn(usize, &Item) -> Key) -> Option<G
     Some(groups).filter(|groups| groups.len() > 1)
 }
 
-fn group<'a>(items: &[&'a Item], filter: &Filter) -> Groups<'a> {
+fn group<'a>(items: &[&'a MapItem], filter: &Filter) -> Groups<'a> {
     let by_parent = || {
         let linked = items.iter().filter(|item| item.parent.is_some()).count();
         (filter.under.is_empty() && 2 * linked > items.len()).then(|| {
@@ -57,7 +57,7 @@ fn group<'a>(items: &[&'a Item], filter: &Filter) -> Groups<'a> {
         PREFIXES.into_iter().find_map(|(v4, v6)| {
             divide(items, |_, item| {
                 let subnet = |ip: IpAddr| IpNet::new(ip, if ip.is_ipv4() { v4 } else { v6 }).ok();
-                item.ip()
+                ip_of(item)
                     .and_then(subnet)
                     .map_or(Key::Named, |it| Key::Subnet(it.trunc()))
             })
@@ -79,15 +79,15 @@ fn group<'a>(items: &[&'a Item], filter: &Filter) -> Groups<'a> {
 }
 
 /// Worst first.
-pub(super) fn tally<'a>(items: impl IntoIterator<Item = &'a Item>) -> Vec<(Condition, usize)> {
+pub(super) fn tally<'a>(items: impl IntoIterator<Item = &'a MapItem>) -> Vec<(Condition, usize)> {
     let mut counts = BTreeMap::new();
     for item in items {
-        *counts.entry(item.condition).or_default() += 1;
+        *counts.entry(Condition::of(item)).or_default() += 1;
     }
     counts.into_iter().rev().collect()
 }
 
-pub(super) fn tiles(page: &Page, items: &[&Item], filter: &Filter) -> Markup {
+pub(super) fn tiles(page: &Page, items: &[&MapItem], filter: &Filter) -> Markup {
     let mut tiles: Vec<_> = group(items, filter)
         .into_iter()
         .map(|(key, members)| (key, name(page, key, &members), tally(members)))
@@ -121,7 +121,7 @@ pub(super) fn tiles(page: &Page, items: &[&Item], filter: &Filter) -> Markup {
     }
 }
 
-fn name(page: &Page, key: Key, members: &[&Item]) -> String {
+fn name(page: &Page, key: Key, members: &[&MapItem]) -> String {
     match key {
         Key::Behind(id) => behind(page, Some(id)),
         Key::Unlinked => behind(page, None),
@@ -136,7 +136,7 @@ fn name(page: &Page, key: Key, members: &[&Item]) -> String {
 
 /// The name of the group behind this device.
 pub(super) fn behind(page: &Page, id: Option<DeviceId>) -> String {
-    let head = id.and_then(|id| page.web.monitor.inventory().device_with_id(id));
+    let head = id.and_then(|id| page.web.query.device_with_id(id));
     match head.as_ref().map(|device| device.name()) {
         Some(name) => page.t(format!("Behind {name}"), format!("{name} の配下")),
         None => page.t("Behind no device", "上位機器なし").to_owned(),
@@ -162,8 +162,8 @@ mod tests {
 
     use super::*;
 
-    fn site(count: u64, host: fn(u64) -> String, parent: fn(u64) -> Option<u64>) -> Vec<Item> {
-        let item = |id| Item {
+    fn site(count: u64, host: fn(u64) -> String, parent: fn(u64) -> Option<u64>) -> Vec<MapItem> {
+        let item = |id| MapItem {
             device: Device::Node(Arc::new(Node {
                 id: DeviceId(id),
                 site: String::new(),
@@ -176,14 +176,16 @@ mod tests {
                 y: 0,
                 snmp: SnmpSettings::default(),
             })),
-            condition: Condition::Normal,
+            state: net_model::State::Normal,
+            is_muted: false,
+            is_cut_off: false,
             parent: parent(id).map(DeviceId),
         };
         (0..count).map(item).collect()
     }
 
     /// The devices on the maps that opening every group leads to.
-    fn reached(items: &[Item], filter: &Filter, clicks: usize) -> HashSet<DeviceId> {
+    fn reached(items: &[MapItem], filter: &Filter, clicks: usize) -> HashSet<DeviceId> {
         let selected = filter.select(items).unwrap();
         if selected.len() <= MOST_DRAWN {
             return selected.iter().map(|item| item.device.id()).collect();

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use maud::{Markup, html};
 use net_diagnose::{Placement, ShownEnd, lay_out};
 use net_model::DeviceId;
+use net_query::{MOST_DRAWN, MapItem, SiteMap};
 
-use super::snapshot::{Item, MOST_DRAWN, Site};
 use crate::components::{Condition, device_address};
 use crate::icons;
 use crate::page::Page;
@@ -16,9 +16,9 @@ const MOST_LINES: usize = 4 * MOST_DRAWN;
 const LABEL_WIDTH: usize = 14;
 
 type Point = (i32, i32);
-type Drawn<'a> = HashMap<DeviceId, (&'a Item, Point)>;
+type Drawn<'a> = HashMap<DeviceId, (&'a MapItem, Point)>;
 
-pub(super) fn map(page: &Page, site: &Site, items: &[&Item]) -> Markup {
+pub(super) fn map(page: &Page, site: &SiteMap, items: &[&MapItem]) -> Markup {
     let arranged;
     let positions = match &site.positions {
         Some(positions) => positions,
@@ -75,8 +75,8 @@ pub(super) fn map(page: &Page, site: &Site, items: &[&Item]) -> Markup {
 }
 
 /// A few devices of a large site would be far apart at their own positions.
-fn arrange(items: &[&Item]) -> HashMap<DeviceId, Point> {
-    let placement = |item: &&Item| Placement {
+fn arrange(items: &[&MapItem]) -> HashMap<DeviceId, Point> {
+    let placement = |item: &&MapItem| Placement {
         id: item.device.id(),
         parent: item.parent,
         position: None,
@@ -85,7 +85,7 @@ fn arrange(items: &[&Item]) -> HashMap<DeviceId, Point> {
 }
 
 /// One for each connected pair, with the links that it stands for.
-fn lines(site: &Site, drawn: &Drawn) -> impl Iterator<Item = ([DeviceId; 2], String)> {
+fn lines(site: &SiteMap, drawn: &Drawn) -> impl Iterator<Item = ([DeviceId; 2], String)> {
     let pair = |a: DeviceId, b: DeviceId| [a.min(b), a.max(b)];
     let mut lines: BTreeMap<_, Vec<String>> = BTreeMap::new();
     let drawn_id = |end: &ShownEnd| Some(end.device?.id()).filter(|id| drawn.contains_key(id));
@@ -107,8 +107,10 @@ fn lines(site: &Site, drawn: &Drawn) -> impl Iterator<Item = ([DeviceId; 2], Str
     lines.map(|(ends, labels)| (ends, labels.join("\n")))
 }
 
-fn line([(a, (x1, y1)), (b, (x2, y2))]: [(&Item, Point); 2], label: &str) -> Markup {
-    let is_cut = [a, b].iter().any(|it| it.condition == Condition::CutOff);
+fn line([(a, (x1, y1)), (b, (x2, y2))]: [(&MapItem, Point); 2], label: &str) -> Markup {
+    let is_cut = [a, b]
+        .iter()
+        .any(|it| Condition::of(it) == Condition::CutOff);
     html! {
         line.cut[is_cut] x1=(x1) y1=(y1) x2=(x2) y2=(y2)
             data-from=(a.device.id().to_string()) data-to=(b.device.id().to_string()) {
@@ -117,13 +119,8 @@ fn line([(a, (x1, y1)), (b, (x2, y2))]: [(&Item, Point); 2], label: &str) -> Mar
     }
 }
 
-fn device(
-    page: &Page,
-    Item {
-        device, condition, ..
-    }: &Item,
-    (x, y): Point,
-) -> Markup {
+fn device(page: &Page, item: &MapItem, (x, y): Point) -> Markup {
+    let (device, condition) = (&item.device, Condition::of(item));
     let state = condition.name(page.language);
     html! {
         a id={ "device-" (device.id().to_string()) } class={ "device " (condition.word()) }

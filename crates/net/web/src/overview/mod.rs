@@ -1,12 +1,11 @@
 //! The first page: what is wrong, and the map.
 //!
-//! A `snapshot` goes through the `filter`, and is shown as a `map`, or as `groups` if it is too much.
+//! The overview goes through the `filter`, and is shown as a `map`, or as `groups` if it is too much.
 
 mod filter;
 mod groups;
 mod map;
 mod problems;
-mod snapshot;
 mod welcome;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -16,36 +15,28 @@ use axum::extract::Query;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
-use axum::{Extension, Form, Router};
+use axum::{Form, Router};
 use maud::{Markup, html};
 use net_model::Invalid;
+use net_query::{MOST_DRAWN, MapItem, Overview, SiteMap};
 use serde::Deserialize;
 
 use self::filter::{Filter, NONE};
-use self::snapshot::{Item, MOST_DRAWN, Site, Snapshot, Snapshots};
 use crate::Web;
 use crate::components::{Condition, MOST_SEEN, address, mark, number, seen, seen_field};
 use crate::frame::Section;
 use crate::page::Page;
-
-type Shared = Extension<Arc<Snapshots>>;
 
 pub(crate) fn routes() -> Router<Arc<Web>> {
     Router::new()
         .route("/", get(show))
         .route("/map/move", post(move_device))
         .route("/map/acknowledge", post(acknowledge))
-        .layer(Extension(Arc::new(Snapshots::default())))
 }
 
-async fn show(
-    page: Page,
-    snapshots: Shared,
-    headers: HeaderMap,
-    Query(filter): Query<Filter>,
-) -> Response {
+async fn show(page: Page, headers: HeaderMap, Query(filter): Query<Filter>) -> Response {
     page.compute(move |page| {
-        let snapshot = snapshots.get(&page.web.monitor);
+        let snapshot = page.web.query.overview();
         let problems = snapshot.status.problems.iter();
         let title = match problems.filter(|it| it.muted_until.is_none()).count() {
             0 => page.t("Overview", "概要").to_owned(),
@@ -73,15 +64,13 @@ fn unless_known(headers: &HeaderMap, document: Html<String>) -> Response {
     ([(header::ETAG, version)], document).into_response()
 }
 
-fn overview(page: &Page, snapshot: &Snapshot, filter: &Filter) -> Result<Markup, Invalid> {
+fn overview(page: &Page, snapshot: &Overview, filter: &Filter) -> Result<Markup, Invalid> {
     let sites = &snapshot.sites;
     let Some(first) = sites.first_key_value() else {
         return Ok(welcome::welcome(page));
     };
     let (site_name, site) = match filter.site.as_str() {
-        "" => sites
-            .get_key_value(page.web.monitor.site())
-            .unwrap_or(first),
+        "" => sites.get_key_value(page.web.query.site()).unwrap_or(first),
         name => sites
             .get_key_value(name)
             .ok_or_else(|| Invalid::new("site", "no device is at that site"))?,
@@ -118,7 +107,7 @@ fn overview(page: &Page, snapshot: &Snapshot, filter: &Filter) -> Result<Markup,
 }
 
 /// The counts, which are also the map's legend and its filter.
-fn states(page: &Page, site: &Site, filter: &Filter) -> Markup {
+fn states(page: &Page, site: &SiteMap, filter: &Filter) -> Markup {
     let counts = groups::tally(&site.items);
     let chip = |state: &str, count: usize, label: Markup| {
         html! {
@@ -137,10 +126,12 @@ fn states(page: &Page, site: &Site, filter: &Filter) -> Markup {
 }
 
 /// The button clears the recoveries that are shown with it, and no others.
-fn acknowledgement(page: &Page, site: &Site, shown: &[&Item], filter: &Filter) -> Markup {
-    let recovered = shown.iter().filter(|it| it.condition == Condition::Repair);
+fn acknowledgement(page: &Page, site: &SiteMap, shown: &[&MapItem], filter: &Filter) -> Markup {
+    let recovered = shown
+        .iter()
+        .filter(|it| Condition::of(it) == Condition::Repair);
     let nodes = recovered.filter_map(|it| Some(it.device.node()?.id));
-    let recoveries = page.web.monitor.editor().recoveries(nodes);
+    let recoveries = page.web.query.recoveries(nodes);
     html! {
         @if !recoveries.is_empty() {
             form method="post" action=(address("/map/acknowledge", &filter.pairs())) {
@@ -197,27 +188,23 @@ struct Move {
     y: i32,
 }
 
-async fn move_device(page: Page, Extension(snapshots): Shared, Form(to): Form<Move>) -> Response {
-    let monitor = &page.web.monitor;
-    let device = match monitor.inventory().device(&to.id) {
+async fn move_device(page: Page, Form(to): Form<Move>) -> Response {
+    let query = Arc::clone(&page.web.query);
+    let device = match query.device(&to.id) {
         Ok(device) => device,
         Err(error) => return page.failure(&error),
     };
-    let (web, shared) = (Arc::clone(&page.web), Arc::clone(&snapshots));
     let shown = tokio::task::spawn_blocking(move || {
-        shared
-            .get(&web.monitor)
-            .sites
-            .get(device.site())?
-            .positions
-            .clone()
+        query.overview().sites.get(device.site())?.positions.clone()
     });
     let shown = shown.await.ok().flatten().unwrap_or_default();
-    let placed = monitor
-        .editor()
+    let placed = page
+        .web
+        .query
+        .edits()
         .move_on_map(&page.caller, &to.id, (to.x, to.y), shown)
         .await;
-    snapshots.outdate();
+    page.web.query.outdate_overview();
     match placed {
         Ok(()) => StatusCode::NO_CONTENT.into_response(),
         Err(error) => page.failure(&error),
@@ -232,16 +219,12 @@ struct Acknowledgement {
 
 async fn acknowledge(
     page: Page,
-    snapshots: Shared,
     Query(filter): Query<Filter>,
     Form(form): Form<Acknowledgement>,
 ) -> Response {
-    let (monitor, seen) = (&page.web.monitor, seen(&form.seen));
-    let acknowledged = monitor
-        .editor()
-        .acknowledge(&page.caller, None, Some(&seen))
-        .await;
-    snapshots.outdate();
+    let (edits, seen) = (page.web.query.edits(), seen(&form.seen));
+    let acknowledged = edits.acknowledge(&page.caller, None, Some(&seen)).await;
+    page.web.query.outdate_overview();
     match acknowledged {
         Ok(_) => Redirect::to(&address("/", &filter.pairs())).into_response(),
         Err(error) => page.failure(&error),

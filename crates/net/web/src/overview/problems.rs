@@ -1,7 +1,8 @@
 //! The list of what is wrong, each cause with the nodes that it cuts off.
 
 use maud::{Markup, html};
-use net_monitor::{Problem, Status, Subject};
+use net_monitor::{Problem, Subject};
+use net_query::Status;
 
 use crate::components::{Condition, badge, device_address, mark, number, time};
 use crate::page::Page;
@@ -9,7 +10,7 @@ use crate::page::Page;
 const MOST_PROBLEMS: usize = 50;
 const MOST_AFFECTED: usize = 8;
 
-pub(super) fn condition(problem: &Problem) -> Condition {
+fn condition(problem: &Problem) -> Condition {
     match problem.muted_until {
         Some(_) => Condition::Maintenance,
         None => problem.state.into(),
@@ -51,7 +52,7 @@ fn entry(page: &Page, problem: &Problem) -> Markup {
             div.row.spread {
                 a.name href=[(problem.subject == Subject::Device).then(|| device_address(device.id()))] {
                     @if problem.subject == Subject::Monitor { (page.t("The monitor", "モニター")) } @else { (device.name()) }
-                    @if problem.subject != Subject::Site && device.site() != page.web.monitor.site() { " (" (device.site()) ")" }
+                    @if problem.subject != Subject::Site && device.site() != page.web.query.site() { " (" (device.site()) ")" }
                 }
                 (badge(page.language, condition(problem)))
             }

@@ -1,66 +1,95 @@
-//! The tools that read what devices have sent.
+//! The searches of the three logs, and what they share: `start_time`, `end_time`, `limit` and `cursor`.
 
+pub(super) mod events;
 pub(super) mod summary;
 pub(super) mod syslog;
 pub(super) mod traps;
 
-use std::ops::ControlFlow;
+use jiff::{Timestamp, Zoned};
+use mcp_kit::{Call, Pager, Paging, ToolError, ToolResult};
+use net_model::when;
+use net_query::{LogFilter, LogPage, LogPaging};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use mcp_kit::{Call, ToolError, ToolResult};
-use net_model::{Log, LogLine};
-use net_monitor::Monitor;
-use net_store::{LogKey, LogScan};
-use serde::Serialize;
+use crate::twsnmp;
 
-use super::window::{NewestRows, Window, out_of_time};
+/// No row is shorter, which bounds how many can fit in a result.
+const LEAST_ROW_BYTES: usize = 64;
 
-fn scan(log: Log, window: &Window, call: &Call) -> Result<LogScan<'static>, ToolError> {
-    let (since, until) = window.ends()?;
-    Ok(LogScan {
-        log,
-        site: None,
-        since,
-        until,
-        before: None,
-        deadline: call.deadline(),
-    })
+#[derive(Deserialize, JsonSchema)]
+struct Window {
+    /// Such as -12h, yesterday or 2026/12/25 09:00. Default -1h.
+    start_time: Option<String>,
+    /// Default now.
+    end_time: Option<String>,
 }
 
-/// The newest lines that `row` makes a row of, oldest first.
-async fn search<R: Serialize + Clone + Send>(
-    monitor: &Monitor,
-    call: &Call,
-    mut scan: LogScan<'_>,
-    newest: NewestRows,
-    row: impl Fn(&LogLine<'_>) -> Option<R> + Sync,
-) -> ToolResult {
-    let (pager, wanted) = newest.pager(call)?;
-    scan.before = pager
-        .after::<String>()?
-        .map(|key| key.parse::<LogKey>())
-        .transpose()?;
-    let (mut rows, mut bytes) = (Vec::new(), 0);
-    let collect = |key, line: &LogLine<'_>| {
-        let Some(row) = row(line) else {
-            return ControlFlow::Continue(());
-        };
-        rows.push((key, row));
-        // A line can be 64 KiB. The row after the last that can fit shows that there is more.
-        let is_full = rows.len() == wanted || bytes > call.max_result_bytes();
-        bytes += line.text.len();
-        if is_full {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
+impl Window {
+    /// A filter that admits all rows of the window.
+    fn filter(&self) -> Result<LogFilter, ToolError> {
+        let now = &Zoned::now();
+        let start = self.start_time.as_deref().unwrap_or("-1h");
+        let (since, until) = when::between(
+            ("start_time", Some(start)),
+            ("end_time", self.end_time.as_deref()),
+            now,
+        )?;
+        let since = since.unwrap_or(Timestamp::MIN);
+        if since >= until.unwrap_or(now.timestamp()) {
+            return Err(ToolError::new("start_time must be before end_time"));
         }
-    };
-    let stopped_at = monitor.store().scan(scan, collect).await?;
-    let listing = pager
-        .of(&rows)
-        .keyed_by(|(key, _)| key.to_string())
-        .reversed();
-    match stopped_at {
-        None => listing.array(|(_, row)| row.clone(), &[]),
-        Some(key) => Err(listing.ended_early(|(_, row)| row.clone(), &out_of_time(key.time()))),
+        Ok(LogFilter {
+            since,
+            until: until.unwrap_or(Timestamp::MAX),
+            ..LogFilter::default()
+        })
     }
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct NewestRows {
+    #[serde(default = "default_limit")]
+    #[schemars(range(min = 1, max = 10_000))]
+    limit: usize,
+    /// `next_cursor` of the previous page, for older rows.
+    cursor: Option<String>,
+}
+
+fn default_limit() -> usize {
+    100
+}
+
+impl NewestRows {
+    fn paging(self, call: &Call) -> Result<(Pager, LogPaging), ToolError> {
+        let (limit, cursor) = (Some(self.limit), self.cursor);
+        let pager = call.pager(&Paging { limit, cursor }, ())?;
+        let paging = LogPaging {
+            before: pager.after()?,
+            rows: self.limit.min(call.max_result_bytes() / LEAST_ROW_BYTES),
+            bytes: call.max_result_bytes(),
+            deadline: call.deadline(),
+        };
+        Ok((pager, paging))
+    }
+}
+
+/// The rows of a page, oldest first.
+fn reply<'a, T, R: Serialize>(
+    pager: Pager,
+    page: &'a LogPage<T>,
+    row: fn(&'a T) -> R,
+) -> ToolResult {
+    let listing = pager.of(&page.rows).keyed_by(|(key, _)| &**key).reversed();
+    match &page.stopped_at {
+        None => listing.array(|&(_, it)| row(it), &[]),
+        Some((_, time)) => Err(listing.ended_early(|&(_, it)| row(it), &out_of_time(*time))),
+    }
+}
+
+fn out_of_time(reached: Timestamp) -> String {
+    format!(
+        "time ran out after searching back to {}; give that as end_time to go on",
+        twsnmp::precise_time(reached)
+    )
 }

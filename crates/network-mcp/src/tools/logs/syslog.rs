@@ -1,19 +1,17 @@
 //! `search_syslog`.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use mcp_kit::{Call, Tool, ToolError, ToolResult};
-use net_model::{Log, LogLine};
-use net_monitor::Monitor;
+use net_model::Log;
+use net_query::{LogFilter, Pattern, Query};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::tools::filter::Filter;
-use crate::tools::window::{NewestRows, Window};
+use super::{NewestRows, Window, reply};
 use crate::twsnmp;
 
-pub(in crate::tools) fn tool() -> Tool<Monitor> {
+pub(in crate::tools) fn tool() -> Tool<Query> {
     let description = "Searches received syslog. Gives the newest matches, oldest first. Filters are regular expressions.";
     Tool::reads("search_syslog", description, search)
         .argument_alias(twsnmp::OLD_LIMIT, "limit")
@@ -31,22 +29,13 @@ pub(super) struct Filters {
 }
 
 impl Filters {
-    pub(super) async fn compile(
-        &self,
-        monitor: &Monitor,
-    ) -> Result<impl Fn(&LogLine<'_>) -> bool + use<>, ToolError> {
-        let level = Filter::new("level_filter", self.level_filter.as_deref())?;
-        let (host, devices) =
-            Filter::of_devices(monitor, "host_filter", self.host_filter.as_deref()).await?;
-        let tag = Filter::new("tag_filter", self.tag_filter.as_deref())?;
-        let message = Filter::new("message_filter", self.message_filter.as_deref())?;
-        Ok(move |line: &LogLine<'_>| {
-            level.admits(line.priority.level())
-                && tag.admits(line.tag)
-                && message.admits(line.text)
-                && (host.admits(&self::host(line))
-                    || devices.sent(line)
-                    || host.admits(&line.sender.to_string()))
+    pub(super) fn within(&self, window: &Window) -> Result<LogFilter, ToolError> {
+        Ok(LogFilter {
+            level: Pattern::new("level_filter", self.level_filter.as_deref())?,
+            source: Pattern::new("host_filter", self.host_filter.as_deref())?,
+            kind: Pattern::new("tag_filter", self.tag_filter.as_deref())?,
+            text: Pattern::new("message_filter", self.message_filter.as_deref())?,
+            ..window.filter()?
         })
     }
 }
@@ -61,7 +50,7 @@ struct Arguments {
     newest: NewestRows,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Serialize)]
 #[serde(rename_all = "PascalCase")]
 struct Row {
     time: String,
@@ -75,30 +64,18 @@ struct Row {
     facility: u8,
 }
 
-pub(super) fn host<'a>(line: &LogLine<'a>) -> Cow<'a, str> {
-    if line.host.is_empty() {
-        line.sender.to_string().into()
-    } else {
-        line.host.into()
-    }
-}
-
-async fn search(monitor: Arc<Monitor>, call: Call, arguments: Arguments) -> ToolResult {
-    let (admits, scan) = (
-        arguments.filters.compile(&monitor).await?,
-        super::scan(Log::Syslog, &arguments.window, &call)?,
-    );
-    super::search(&monitor, &call, scan, arguments.newest, |line| {
-        admits(line).then(|| Row {
-            time: twsnmp::precise_time(line.time),
-            level: line.priority.level(),
-            host: host(line).into(),
-            kind: line.priority.name(),
-            tag: line.tag.to_owned(),
-            message: line.text.to_owned(),
-            severity: line.priority.severity(),
-            facility: line.priority.facility(),
-        })
-    })
-    .await
+async fn search(query: Arc<Query>, call: Call, arguments: Arguments) -> ToolResult {
+    let filter = arguments.filters.within(&arguments.window)?;
+    let (pager, paging) = arguments.newest.paging(&call)?;
+    let page = query.lines(Log::Syslog, &filter, &paging, |line| Row {
+        time: twsnmp::precise_time(line.time),
+        level: line.priority.level(),
+        host: line.origin().into(),
+        kind: line.priority.name(),
+        tag: line.tag.to_owned(),
+        message: line.text.to_owned(),
+        severity: line.priority.severity(),
+        facility: line.priority.facility(),
+    });
+    reply(pager, &page.await?, |row| row)
 }

@@ -4,19 +4,19 @@ use std::net::{IpAddr, SocketAddr};
 use std::num::NonZeroU8;
 use std::time::Duration;
 
-use mcp_kit::{Call, ToolError};
 use net_mib::Mibs;
-use net_model::{Credentials, Secret, SnmpAccess, SnmpSettings};
-use net_monitor::{KnownTarget, Monitor};
+use net_model::{Credentials, Invalid, Secret, SnmpAccess, SnmpSettings};
+use net_monitor::KnownTarget;
 use net_probe::icmp::Echo;
 use net_probe::snmp::{Binding, DEFAULT_TIMEOUT, Problem, Session, SnmpError};
-use net_probe::{Prober, Target, resolve};
+use net_probe::{Prober, Target};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use tokio::time::timeout_at;
+use tokio::time::{Instant, timeout_at};
 
 use super::login::GivenLogin;
-use crate::tools::{nearest_node, permit_any};
+use crate::live::target::unbracketed;
+use crate::{Error, ProbeContext, ProbeError, Query};
 
 const ECHO: Echo = Echo {
     payload_bytes: 56,
@@ -25,7 +25,7 @@ const ECHO: Echo = Echo {
 };
 
 #[derive(Deserialize, JsonSchema)]
-pub(super) struct DeviceArguments {
+pub struct AgentRequest {
     /// Node or network (uses its credentials), or host[:port].
     target: String,
     #[serde(flatten)]
@@ -33,13 +33,12 @@ pub(super) struct DeviceArguments {
     /// v3 context.
     #[schemars(length(max = 32))]
     context: Option<String>,
-    #[serde(flatten)]
-    _site: crate::tools::target::FromSite,
 }
 
-pub(super) struct Device<'a> {
+pub(super) struct Agent<'a> {
     prober: &'a Prober,
     target: Target,
+    deadline: Instant,
     pub(super) access: SnmpAccess,
     /// The node or network that `target` named.
     pub(super) known: Option<KnownTarget>,
@@ -49,27 +48,20 @@ pub(super) struct Device<'a> {
     pub(super) unseen_secrets: Vec<Secret>,
 }
 
-impl DeviceArguments {
+impl AgentRequest {
     pub(super) async fn find<'a>(
         self,
-        monitor: &'a Monitor,
-        call: &Call,
-    ) -> Result<Device<'a>, ToolError> {
-        let prober = monitor.prober();
-        let (host, port, known) = locate(monitor, self.target.trim())?;
+        query: &'a Query,
+        context: &ProbeContext,
+    ) -> Result<Agent<'a>, ProbeError> {
+        let prober = query.monitor.prober();
+        let (host, port, known) = locate(query, self.target.trim())?;
         let stored = known
             .as_ref()
             .map(|known| known.snmp.clone())
             .unwrap_or_default();
         let port = port.unwrap_or(stored.port);
-        let addresses = resolve(known.as_ref().map_or(host, |known| &known.host)).await;
-        let addresses = addresses.map_err(|cause| {
-            ToolError::new(format!(
-                "target not found: {cause}{}",
-                nearest_node(monitor, host)
-            ))
-        })?;
-        let targets = permit_any(monitor, call, &addresses)?;
+        let targets = (query.permitted(context, "target", host, known.as_ref())).await?;
         let given_secrets = Vec::from_iter(self.login.secrets().cloned());
         let login = self.login.over(
             stored.login.as_ref().filter(|_| port == stored.port),
@@ -81,18 +73,20 @@ impl DeviceArguments {
             charset: stored.charset,
         };
         let target = prober.live_agent(targets, &settings, DEFAULT_TIMEOUT).await;
-        let mut unseen_secrets = monitor.secrets_at(
+        let mut unseen_secrets = query.monitor.inventory().secrets_at(
             known.as_ref().map_or(host, |known| &known.host),
             target.address(),
         );
+        unseen_secrets.extend(prober.profile_secrets(target.address()).cloned());
         unseen_secrets.retain(|stored| !given_secrets.contains(stored));
         let mut access = prober.snmp_access(&settings, target)?;
         if let Some(context) = self.context {
             if !matches!(access.credentials, Credentials::V3 { .. }) {
-                return Err(ToolError::argument(
+                return Err(Invalid::new(
                     "context",
                     "only SNMPv3 has contexts; leave it out, or use a v3 mode",
-                ));
+                )
+                .into());
             }
             access.context = context;
         }
@@ -100,13 +94,14 @@ impl DeviceArguments {
             Some(known) => Some(known.name.clone()),
             None => (!is_address(host)).then(|| host.to_owned()),
         };
-        Ok(Device {
+        Ok(Agent {
+            deadline: context.deadline,
             prober,
             target,
             access,
             known,
             name,
-            unseen_secrets,
+            unseen_secrets: Vec::from_iter(unseen_secrets),
         })
     }
 }
@@ -115,19 +110,12 @@ fn is_address(host: &str) -> bool {
     host.parse::<IpAddr>().is_ok()
 }
 
-/// An address stands for itself, even if a node has it or is named so.
+/// The host, the port and the device that a target stands for.
 fn locate<'t>(
-    monitor: &Monitor,
+    query: &Query,
     target: &'t str,
-) -> Result<(&'t str, Option<u16>, Option<KnownTarget>), ToolError> {
-    let known = |name| {
-        if is_address(name) {
-            Ok(None)
-        } else {
-            monitor.known_target(name)
-        }
-    };
-    let whole = known(target)?;
+) -> Result<(&'t str, Option<u16>, Option<KnownTarget>), Error> {
+    let whole = query.known_target(target)?;
     if whole.is_some() || is_address(target) {
         return Ok((target, None, whole));
     }
@@ -141,21 +129,18 @@ fn locate<'t>(
         port.parse()
             .ok()
             .filter(|port| *port != 0)
-            .ok_or_else(|| ToolError::argument("target", problem))
+            .ok_or_else(|| Invalid::new("target", problem))
     });
-    let host = host
-        .strip_prefix('[')
-        .and_then(|host| host.strip_suffix(']'))
-        .unwrap_or(host);
-    Ok((host, port.transpose()?, known(host)?))
+    let host = unbracketed(host).unwrap_or(host);
+    Ok((host, port.transpose()?, query.known_target(host)?))
 }
 
-impl Device<'_> {
-    pub(super) fn session(&self, call: &Call) -> Session<'_> {
+impl Agent<'_> {
+    pub(super) fn session(&self) -> Session<'_> {
         self.prober
             .snmp()
             .session(self.target, &self.access, DEFAULT_TIMEOUT)
-            .until(call.deadline())
+            .until(self.deadline)
     }
 
     pub(super) fn address(&self) -> SocketAddr {
@@ -169,14 +154,11 @@ impl Device<'_> {
     }
 
     /// The message for a failure. A silent agent is pinged, to tell a wrong community from a dead host.
-    pub(super) async fn explain(&self, call: &Call, error: &SnmpError) -> String {
+    pub(super) async fn explain(&self, error: &SnmpError) -> String {
         let mut answers_ping = None;
         if matches!(error.problem, Problem::Silent { .. })
-            && let Ok(Ok(outcome)) = timeout_at(
-                call.deadline(),
-                self.prober.pinger().ping(self.target, ECHO),
-            )
-            .await
+            && let Ok(Ok(outcome)) =
+                timeout_at(self.deadline, self.prober.pinger().ping(self.target, ECHO)).await
         {
             answers_ping = Some(outcome.reply().is_some());
         }

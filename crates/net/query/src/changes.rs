@@ -9,11 +9,13 @@ use jiff::Timestamp;
 use net_diagnose::changes::{
     self, Arrival, Change, Kind, Log, NewPattern, PatternSearch, Sightings, Surroundings,
 };
-use net_model::{Aliases, Device, DeviceId, Event, EventKind, EventLevel, Level};
+use net_model::{
+    Aliases, Device, DeviceId, Event, EventKind, EventLevel, Level, Polling, PollingId,
+};
+use net_monitor::AGENT;
 use tokio::time::Instant;
 
-use crate::collect::AGENT;
-use crate::{Error, Monitor};
+use crate::{Error, Query};
 
 /// Syslog is searched further when it is all that was asked for.
 const SYSLOG_GLANCE: (usize, Duration) = (30_000, Duration::from_secs(3));
@@ -47,60 +49,48 @@ struct Events {
     arp_watched_since: Option<Timestamp>,
 }
 
-impl Surroundings for Monitor {
+impl Surroundings for Query {
     fn causes_among(&self, down: &HashSet<DeviceId>) -> HashMap<DeviceId, DeviceId> {
-        self.inventory()
+        self.monitor
+            .inventory()
             .sites()
             .iter()
-            .flat_map(|site| self.topologies().topology(site).causes_among(down))
+            .flat_map(|site| self.monitor.topologies().topology(site).causes_among(down))
             .collect()
     }
 
     fn is_still_polled(&self, event: &Event) -> bool {
-        let inventory = self.inventory().lock();
-        let device = event.node.and_then(|id| inventory.device(id));
-        if event.subject == AGENT && device.is_some_and(|it| self.collector().is_agent_watched(&it))
-        {
-            return true;
-        }
-        let mut pollings = event
-            .node
-            .into_iter()
-            .flat_map(|node| inventory.pollings_of(node))
-            .map(|entry| &entry.job.polling);
-        pollings.any(|it| {
-            it.level != Level::Off && (event.subject.is_empty() || it.name == event.subject)
-        })
+        let Some(device) = event.node.and_then(|id| self.device_with_id(id)) else {
+            return false;
+        };
+        let is_its = |it: &Polling| event.subject.is_empty() || it.name == event.subject;
+        event.subject == AGENT && self.monitor.collector().is_agent_watched(&device)
+            || (self.pollings_of(&device).iter())
+                .any(|it| it.polling.level != Level::Off && is_its(&it.polling))
     }
 
     fn was_planned(&self, event: &Event) -> bool {
-        let inventory = self.inventory().lock();
-        let is_its_polling = |id| {
-            inventory
-                .pollings
-                .get(&id)
-                .is_some_and(|entry| entry.job.polling.name == event.subject)
+        let is_its_polling = |id: PollingId| {
+            let view = self.polling(&id.to_string());
+            view.is_ok_and(|it| it.polling.name == event.subject)
         };
-        let mut windows = event
-            .node
-            .and_then(|node| inventory.maintenance.get(&node))
-            .into_iter()
-            .flatten();
+        let mut windows = (event.node.iter())
+            .flat_map(|node| self.monitor.inventory().maintenance((*node).into()));
         windows.any(|it| {
             (it.from..it.until).contains(&event.time) && it.polling.is_none_or(is_its_polling)
         })
     }
 }
 
-impl Monitor {
+impl Query {
     pub async fn changes(self: &Arc<Self>, query: ChangeQuery) -> Result<Changes, Error> {
         let aliases = match &query.device {
-            Some(device) => Some(self.receivers().aliases(device).await?),
+            Some(device) => Some(self.monitor.receivers().aliases(device).await?),
             None => None,
         };
         let device = query.device.as_ref().zip(aliases.as_ref());
         let log = |device| Log {
-            store: self.store(),
+            store: self.monitor.store(),
             window: query.window.clone(),
             device,
             notes: Vec::new(),
@@ -129,21 +119,22 @@ impl Monitor {
             events.handovers = whole_log
                 .read(EventKind::ArpWatch, &[EventLevel::Warn])
                 .await?;
-            events.arp_watched_since = self.store().first_event_time(EventKind::ArpWatch).await?;
+            events.arp_watched_since = self
+                .monitor
+                .store()
+                .first_event_time(EventKind::ArpWatch)
+                .await?;
         }
         let mut notes = log.notes;
         if query.wants(Kind::Syslog) {
             changes.extend(self.new_patterns(&query, device, &mut notes).await?);
         }
-        let monitor = Arc::clone(self);
-        let concluding = tokio::task::spawn_blocking(move || {
-            changes.extend(monitor.conclude_changes(&query, &events));
+        let concluding = self.compute(move |this| {
+            changes.extend(this.conclude_changes(&query, &events));
             changes::rank(&mut changes);
             Changes { changes, notes }
         });
-        Ok(concluding
-            .await
-            .unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic())))
+        Ok(concluding.await)
     }
 
     fn conclude_changes(&self, query: &ChangeQuery, events: &Events) -> Vec<Change> {
@@ -159,9 +150,11 @@ impl Monitor {
                 self,
             ));
             let node_of = |event: &Event| {
-                let inventory = self.inventory().lock();
-                let network = inventory.networks.named(&event.node_name, &event.site)?;
-                Some(inventory.device(network.id)?.node()?.id)
+                let device = self
+                    .monitor
+                    .inventory()
+                    .device_named(&event.node_name, &event.site)?;
+                Some(device.network().and(device.node())?.id)
             };
             let readings =
                 changes::beyond_outages(readings, &events.states, *query.window.end(), node_of);
@@ -173,7 +166,7 @@ impl Monitor {
             changes.extend(changes::fold_ports(ports));
         }
         if query.wants(Kind::NewDevice) {
-            let mut sites = self.inventory().sites();
+            let mut sites = self.monitor.inventory().sites();
             sites.insert(self.site().to_owned());
             changes.extend(
                 sites
@@ -203,13 +196,18 @@ impl Monitor {
         };
         let named = |NewPattern { mut change, sender }| {
             if change.node.is_empty() {
-                let (inventory, address) = (self.inventory().lock(), sender.to_string());
-                let mut nodes = inventory.nodes.at(&address).filter(|node| {
-                    query
-                        .device
-                        .as_ref()
-                        .is_none_or(|it| it.site() == node.site)
-                });
+                let address = sender.to_string();
+                let mut nodes = self
+                    .monitor
+                    .inventory()
+                    .nodes_with_host(&address)
+                    .into_iter()
+                    .filter(|node| {
+                        query
+                            .device
+                            .as_ref()
+                            .is_none_or(|it| it.site() == node.site)
+                    });
                 // Sites may share the address, and then only it is certain.
                 let node = nodes
                     .next()
@@ -220,7 +218,7 @@ impl Monitor {
             change
         };
         Ok(search
-            .run(self.store(), notes)
+            .run(self.monitor.store(), notes)
             .await?
             .into_iter()
             .map(named)
@@ -228,17 +226,17 @@ impl Monitor {
     }
 
     fn new_devices(&self, site: &str, query: &ChangeQuery, events: &Events) -> Vec<Change> {
-        let topology = self.topologies().topology(site);
+        let topology = self.monitor.topologies().topology(site);
         let tables = Vec::from_iter(
             topology
                 .devices()
                 .filter(|it| it.agent().is_some())
-                .filter_map(|it| self.surveys().of(it).tables),
+                .filter_map(|it| self.monitor.surveys().of(it).tables),
         );
         let handovers = events.handovers.iter().filter(|event| event.site == site);
         let sightings = Sightings {
             tables,
-            addresses: self.addresses().addresses_at(site),
+            addresses: self.monitor.addresses().addresses_at(site),
             handovers: handovers
                 .filter_map(|it| Some((it.subject.parse().ok()?, it.time)))
                 .collect(),

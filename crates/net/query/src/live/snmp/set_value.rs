@@ -1,4 +1,4 @@
-//! From `snmpset`'s `type` and `value` to an SNMP value. No message repeats the value.
+//! From a type and a text to an SNMP value. No message repeats the value.
 
 use std::str::FromStr;
 
@@ -12,7 +12,7 @@ const MAX_BIT: usize = 4095;
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum ValueType {
+pub enum ValueType {
     Integer,
     String,
     Hex,

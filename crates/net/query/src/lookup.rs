@@ -4,16 +4,17 @@ use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 
 use maxminddb::{Reader, path};
+use net_model::is_global_unicast;
 use net_probe::RdapServer;
 
-/// Each is off unless the user has given it.
+/// The sources of facts about public addresses. Each is off unless the user has given it.
 #[derive(Default)]
-pub struct Whereabouts {
+pub struct Lookup {
     pub geoip: Option<GeoIp>,
     pub rdap: Option<RdapServer>,
 }
 
-/// Read into memory whole, so the file may be replaced while the monitor runs.
+/// A MaxMind database. It is read into memory whole, so the file may be replaced while the monitor runs.
 pub struct GeoIp(Reader<Vec<u8>>);
 
 #[derive(Debug, thiserror::Error)]
@@ -34,6 +35,15 @@ pub struct Place {
     pub city: String,
 }
 
+#[derive(Clone, Debug, PartialEq)]
+pub enum Geolocation {
+    /// The address is private or not global, and so has no place.
+    Local,
+    /// There is no GeoIP database.
+    Unknown,
+    At(Place),
+}
+
 impl GeoIp {
     pub fn open(file: &Path) -> Result<GeoIp, GeoIpError> {
         let error = |cause: String| GeoIpError {
@@ -49,7 +59,7 @@ impl GeoIp {
         Ok(GeoIp(reader))
     }
 
-    pub fn place(&self, address: IpAddr) -> Option<Place> {
+    fn place(&self, address: IpAddr) -> Option<Place> {
         let found = self.0.lookup(address.to_canonical()).ok()?;
         let text = |path: &[_]| found.decode_path::<String>(path).ok().flatten();
         let degrees = |axis| {
@@ -62,5 +72,19 @@ impl GeoIp {
             longitude: degrees("longitude"),
             city: text(&path!["city", "names", "en"]).unwrap_or_default(),
         })
+    }
+}
+
+impl Lookup {
+    pub fn geolocate(&self, address: IpAddr) -> Geolocation {
+        let is_private = match address.to_canonical() {
+            IpAddr::V4(address) => address.is_private(),
+            IpAddr::V6(address) => address.is_unique_local(),
+        };
+        match &self.geoip {
+            _ if is_private || !is_global_unicast(address) => Geolocation::Local,
+            Some(geoip) => Geolocation::At(geoip.place(address).unwrap_or_default()),
+            None => Geolocation::Unknown,
+        }
     }
 }

@@ -1,9 +1,10 @@
 //! Which credentials a call uses: those that it gives, with the blanks filled from those stored.
 
-use mcp_kit::ToolError;
-use net_model::{Credentials, Profile, Secret, SnmpLogin, SnmpMode};
+use net_model::{Credentials, Invalid, Profile, Secret, SnmpLogin, SnmpMode};
 use schemars::JsonSchema;
 use serde::Deserialize;
+
+use crate::ProbeError;
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct GivenLogin {
@@ -29,14 +30,15 @@ impl GivenLogin {
         self,
         stored: Option<&SnmpLogin>,
         profiles: &[Profile],
-    ) -> Result<SnmpLogin, ToolError> {
+    ) -> Result<SnmpLogin, ProbeError> {
         let has_own = self.secrets().next().is_some() || self.user.is_some();
         let profile = match (&self.credential, stored) {
             (Some(_), _) if has_own => {
-                return Err(ToolError::argument(
+                return Err(Invalid::new(
                     "credential",
                     "a profile has its own community, user and passwords; give it or them",
-                ));
+                )
+                .into());
             }
             (Some(name), _) => name,
             (None, Some(SnmpLogin::Profile(name))) if !has_own => name,
@@ -48,18 +50,18 @@ impl GivenLogin {
             .map(|known| &known.credentials);
         match self.snmp_mode.zip(credentials) {
             Some((mode, credentials)) if !is_in_mode(credentials, mode) => {
-                Err(ToolError::argument(
+                Err(Invalid::new(
                     "snmp_mode",
-                    format_args!(
+                    format!(
                         "the profile `{profile}` is not for {mode}; leave the mode out, or give credentials for it"
                     ),
-                ))
+                ).into())
             }
             _ => Ok(SnmpLogin::Profile(profile.clone())),
         }
     }
 
-    fn own(self, stored: Option<&SnmpLogin>) -> Result<SnmpLogin, ToolError> {
+    fn own(self, stored: Option<&SnmpLogin>) -> Result<SnmpLogin, ProbeError> {
         let stored = match stored {
             Some(SnmpLogin::Own { mode, user, secret }) => Some((*mode, user, secret)),
             _ => None,
@@ -71,10 +73,11 @@ impl GivenLogin {
                 mode
             }
             (None, _) if is_for_v3 && self.community.is_none() => {
-                return Err(ToolError::argument(
+                return Err(Invalid::new(
                     "snmp_mode",
                     "`user` and `password` need a v3 mode, such as v3authpriv",
-                ));
+                )
+                .into());
             }
             (None, Some((SnmpMode::V1, ..))) => SnmpMode::V1,
             (None, _) => SnmpMode::V2c,
@@ -92,7 +95,7 @@ impl GivenLogin {
         };
         match (user, secret.or(stored.map(|(.., secret)| secret.clone()))) {
             (Some(user), Some(secret)) => Ok(SnmpLogin::Own { mode, user, secret }),
-            _ => Err(ToolError::new(format!(
+            _ => Err(ProbeError::Failed(format!(
                 "no SNMP credentials for {mode}: give {needed}, or a profile as `credential`. Stored ones are \
                  used only if `target` names their node or network, and only with their stored port and mode"
             ))),

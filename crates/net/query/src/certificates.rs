@@ -3,10 +3,9 @@
 use std::cmp::Reverse;
 
 use jiff::Timestamp;
-use net_model::{EventLevel, Level, ServerCertificate, Value};
+use net_model::{EventLevel, PollingStatus, ServerCertificate, Value};
 
-use crate::Monitor;
-use crate::inventory::PollingEntry;
+use crate::Query;
 
 const UNVERIFIED: &str = "the certificate is expired, untrusted or for another name";
 
@@ -25,21 +24,13 @@ pub struct WatchedServer {
     pub last_polled: Option<Timestamp>,
 }
 
-impl Monitor {
+impl Query {
     /// In order of host and port. A server with several pollings comes once, from the latest poll.
     pub fn watched_servers(&self, now: Timestamp) -> Vec<WatchedServer> {
-        let inventory = self.inventory().lock();
-        let pollings = inventory.pollings.values();
+        let pollings = self.monitor.inventory().tls_pollings().into_iter();
         let mut servers: Vec<_> = pollings
-            .filter(|entry| entry.job.polling.level != Level::Off)
-            .filter_map(|entry| {
-                let check = &entry.job.plan.as_ref().ok()?.check;
-                let node = inventory.nodes.get(entry.job.polling.node)?;
-                let (host, port) = check.tls_server(&node.host)?;
-                Some(watched(entry, (host, port, &node.site), now))
-            })
+            .map(|(view, host, port)| watched(&view.status, (&host, port, &view.node.site), now))
             .collect();
-        drop(inventory);
         let key = |server: &WatchedServer| (server.host.clone(), server.port, server.site.clone());
         servers.sort_by_cached_key(|server| (key(server), Reverse(server.last_polled)));
         servers.dedup_by(|older, kept| {
@@ -54,11 +45,10 @@ impl Monitor {
 }
 
 fn watched(
-    entry: &PollingEntry,
+    status: &PollingStatus,
     (host, port, site): (&str, u16, &str),
     now: Timestamp,
 ) -> WatchedServer {
-    let status = &entry.status;
     let current = ServerCertificate::in_result(&status.values);
     let level = match &current {
         Some(certificate) => certificate.level(now),

@@ -1,0 +1,115 @@
+//! What is known of IP and MAC addresses.
+
+use std::collections::HashMap;
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use net_model::{Mac, Node, SeenAddress};
+use net_probe::Registration;
+
+use crate::links::joined;
+use crate::{Geolocation, ProbeContext, Query};
+
+/// What the ARP tables of one site have shown.
+pub struct SiteAddresses {
+    pub site: String,
+    /// In order of IP address.
+    pub seen: Vec<SeenAddress>,
+    pub nodes: HashMap<IpAddr, Arc<Node>>,
+}
+
+pub struct IpFacts {
+    pub node: Option<Arc<Node>>,
+    pub dns_name: Option<String>,
+    pub geolocation: Geolocation,
+    /// It is empty if RDAP was not asked, or failed.
+    pub registration: Registration,
+    pub rdap_failure: Option<String>,
+}
+
+/// What is not known is empty.
+#[derive(Default)]
+pub struct MacFacts {
+    pub site: String,
+    pub node: String,
+    pub host: String,
+    /// Why an address that was not found may have been missed.
+    pub note: Option<String>,
+}
+
+impl Query {
+    /// The addresses of each site, this monitor's first, and why some may be missing. It computes.
+    pub fn addresses(&self) -> (Vec<SiteAddresses>, Option<String>) {
+        let monitor = &self.monitor;
+        monitor.addresses().refresh_addresses();
+        let sites = monitor.addresses().address_sites();
+        let note =
+            joined((sites.iter()).flat_map(|site| monitor.addresses().address_shortfalls(site)));
+        let of_site = |site: String| SiteAddresses {
+            seen: monitor.addresses().addresses_at(&site),
+            nodes: monitor.addresses().nodes_by_ip(&site),
+            site,
+        };
+        (sites.into_iter().map(of_site).collect(), note)
+    }
+
+    /// It asks DNS now, and RDAP too if the address is public.
+    pub async fn ip_facts(&self, ip: IpAddr, context: &ProbeContext) -> IpFacts {
+        let (prober, geolocation) = (self.monitor.prober(), self.lookup.geolocate(ip));
+        let registration = async {
+            match &self.lookup.rdap {
+                Some(server) if geolocation != Geolocation::Local => {
+                    (prober.registration(server, ip, context.restriction.as_deref())).await
+                }
+                _ => Ok(Registration::default()),
+            }
+        };
+        let (dns_name, registration) = tokio::join!(prober.name_of(ip), registration);
+        let nodes = self
+            .monitor
+            .inventory()
+            .nodes_with_host(&ip.to_string())
+            .into_iter();
+        // A private address that is in use here is not another site's node.
+        let is_unused_here = self.monitor.addresses().seen_mac(ip).is_none();
+        let node = nodes
+            .filter(|node| node.site == self.site() || is_unused_here)
+            .min_by_key(|node| self.other_site(&node.site).map(str::to_owned));
+        IpFacts {
+            node,
+            dns_name,
+            geolocation,
+            rdap_failure: registration.as_ref().err().cloned(),
+            registration: registration.unwrap_or_default(),
+        }
+    }
+
+    pub fn mac_facts(&self, mac: Mac) -> MacFacts {
+        let monitor = &self.monitor;
+        monitor.addresses().refresh_addresses();
+        let found = monitor
+            .addresses()
+            .address_sites()
+            .into_iter()
+            .find_map(|site| {
+                let (node, host) = match monitor.addresses().node_with_mac(&site, mac) {
+                    Some(node) => (node.name.clone(), node.host.clone()),
+                    None => (
+                        String::new(),
+                        monitor.addresses().ip_with_mac(&site, mac)?.to_string(),
+                    ),
+                };
+                Some(MacFacts {
+                    site,
+                    node,
+                    host,
+                    note: None,
+                })
+            });
+        found.unwrap_or_else(|| MacFacts {
+            site: self.site().to_owned(),
+            note: joined(monitor.addresses().address_shortfalls(self.site())),
+            ..MacFacts::default()
+        })
+    }
+}

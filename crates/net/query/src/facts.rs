@@ -1,0 +1,115 @@
+//! All that is known of one device now.
+
+use std::sync::Arc;
+
+use jiff::{SignedDuration, Timestamp};
+use net_diagnose::{Location, Topology};
+use net_model::{AgentStatus, Device, Mac, Maintenance, PollingId, State, Survey};
+use net_monitor::{InterfacesView, PollingView, Problem};
+
+use crate::Query;
+
+pub struct DeviceFacts {
+    pub device: Device,
+    pub now: Timestamp,
+    /// The worst state of its pollings and its agent.
+    pub state: State,
+    pub agent: Option<Arc<AgentStatus>>,
+    /// The problem that the device is the cause of.
+    pub problem: Option<Problem>,
+    /// The problem of another device that cuts it off.
+    pub cause: Option<Problem>,
+    /// In order of name.
+    pub pollings: Vec<PollingView>,
+    /// The running and planned windows, in order of start.
+    pub maintenance: Vec<MaintenanceWindow>,
+    pub collected: Survey,
+    pub interfaces: InterfacesView,
+    /// Of its site.
+    pub topology: Arc<Topology>,
+}
+
+pub struct MaintenanceWindow {
+    pub window: Maintenance,
+    /// The name of its polling, unless it is for the whole device.
+    pub polling: Option<String>,
+}
+
+impl DeviceFacts {
+    pub fn description(&self) -> &str {
+        match &self.device {
+            Device::Node(it) | Device::Both(it, _) => &it.description,
+            Device::Network(it) => &it.description,
+        }
+    }
+
+    pub fn mac(&self) -> Option<Mac> {
+        self.topology.macs_of(self.device.id()).first().copied()
+    }
+
+    pub fn switch_port(&self) -> Option<Location<'_>> {
+        self.topology.switch_port(self.device.id())
+    }
+
+    /// When its agent started, and for how long that had run at the last reading.
+    pub fn uptime(&self) -> Option<(Timestamp, SignedDuration)> {
+        let reading = self.interfaces.reading.as_ref()?;
+        Some((
+            reading.booted?,
+            reading.read.duration_since(reading.booted?),
+        ))
+    }
+
+    pub fn pollings_worst_first(&self) -> Vec<&PollingView> {
+        let mut pollings = Vec::from_iter(&self.pollings);
+        pollings.sort_by_key(|it| std::cmp::Reverse(it.status.state));
+        pollings
+    }
+
+    /// When the running maintenance ends. With no polling, only that of the whole device counts.
+    pub fn muted_until(&self, polling: Option<PollingId>) -> Option<Timestamp> {
+        let windows = Vec::from_iter(self.maintenance.iter().map(|it| it.window));
+        Maintenance::muted_until(&windows, polling, self.now)
+    }
+}
+
+impl Query {
+    /// It computes.
+    pub fn facts(&self, device: Device) -> DeviceFacts {
+        let (monitor, id, now) = (&self.monitor, device.id(), self.monitor.clock().now());
+        let state = monitor.problems().state_of(&device);
+        let problems = if state.is_failure() {
+            monitor.problems().problems(now)
+        } else {
+            Vec::new()
+        };
+        DeviceFacts {
+            now,
+            state,
+            agent: monitor.collector().agent_status(&device),
+            problem: problems.iter().find(|it| it.device.id() == id).cloned(),
+            cause: problems.into_iter().find(|it| it.cuts_off(id)),
+            pollings: self.pollings_of(&device),
+            maintenance: self.maintenance(&device),
+            collected: monitor.surveys().of(&device),
+            interfaces: monitor.collector().interfaces_of(device.clone()),
+            topology: monitor.topologies().topology(device.site()),
+            device,
+        }
+    }
+
+    /// The running and planned windows, in order of start.
+    pub fn maintenance(&self, device: &Device) -> Vec<MaintenanceWindow> {
+        let (windows, now) = (
+            self.monitor.inventory().maintenance(device.id()),
+            self.monitor.clock().now(),
+        );
+        let name = |id: PollingId| Some(self.polling(&id.to_string()).ok()?.polling.name.clone());
+        let open = windows.into_iter().filter(|window| window.until > now);
+        open.map(|window| MaintenanceWindow {
+            polling: window.polling.and_then(name),
+            window,
+        })
+        .collect()
+    }
+}

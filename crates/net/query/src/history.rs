@@ -1,0 +1,142 @@
+//! The past of a device's pollings.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Timestamp};
+use net_diagnose::history::{self, DEFAULT_EFFORT, History, Question};
+use net_model::{Device, Level, Maintenance, Polling, PollingId, when};
+use net_store::Sample;
+
+use crate::{Error, Query};
+
+const DAY: SignedDuration = SignedDuration::from_hours(24);
+/// How far another monitor's clock may be ahead.
+const CLOCK_TOLERANCE: SignedDuration = SignedDuration::from_secs(5);
+
+pub struct HistoryRequest<'a> {
+    /// `None` is a day, or less if the first polling is so new that a day would be nearly empty.
+    pub since: Option<&'a str>,
+    pub until: Option<&'a str>,
+    /// The name or ID of the polling to put first. By default that is the one which says best whether the device is up.
+    pub polling: Option<&'a str>,
+    pub most_pollings: usize,
+    /// How many of those get buckets and values. The others get only their availability and outages.
+    pub most_detailed: usize,
+    /// The most buckets, given how many measurements each has.
+    pub most_buckets: fn(usize) -> usize,
+}
+
+pub struct Histories {
+    /// As it was given, or else as it was chosen.
+    pub since: String,
+    pub window: Range<Timestamp>,
+    /// The time at which an outage that goes on ends.
+    pub now: Timestamp,
+    pub maintenance: Vec<Maintenance>,
+    pub pollings: Vec<(Arc<Polling>, History)>,
+    /// How many pollings were beyond `most_pollings`.
+    pub left_out: usize,
+}
+
+impl Query {
+    pub async fn history(
+        &self,
+        device: &Device,
+        request: HistoryRequest<'_>,
+    ) -> Result<Histories, Error> {
+        // Rounded up, so that the poll of this very second counts.
+        let now = Timestamp::UNIX_EPOCH
+            + SignedDuration::from_secs(self.monitor.clock().now().as_second() + 1);
+        let zone = TimeZone::system();
+        let mut pollings = self.pollings_in_order(device, &request)?;
+        let left_out = pollings.len().saturating_sub(request.most_pollings);
+        pollings.truncate(request.most_pollings);
+        let since = match (request.since, pollings.first()) {
+            (Some(since), _) => since,
+            (None, Some(first)) => self.fitting_range(first.id, now).await?,
+            (None, None) => "-24h",
+        };
+        let window = when::past(since, request.until, &now.to_zoned(zone.clone()))?;
+        let maintenance = self.monitor.inventory().maintenance(device.id());
+        let undetailed = pollings.len().saturating_sub(request.most_detailed) as u64;
+        let mut histories = Vec::new();
+        for polling in pollings {
+            let (most_buckets, share): (fn(usize) -> usize, u64) = match histories.len() {
+                0 => (request.most_buckets, 1),
+                place if place < request.most_detailed => (request.most_buckets, 2),
+                _ => (|_| 0, 2 * undetailed),
+            };
+            let question = Question {
+                polling: &polling,
+                measures: net_monitor::PollingType::measures_of(&polling),
+                maintenance: &maintenance,
+                window: window.clone(),
+                now,
+                most_buckets,
+                offset: zone.to_offset(window.start),
+                effort: DEFAULT_EFFORT / share,
+            };
+            let history = history::read(self.monitor.store(), &question).await?;
+            histories.push((polling, history));
+        }
+        Ok(Histories {
+            since: since.to_owned(),
+            window,
+            now,
+            maintenance,
+            pollings: histories,
+            left_out,
+        })
+    }
+
+    /// A polling's samples up to `until`, newest first.
+    pub async fn samples(
+        &self,
+        id: &str,
+        until: Option<Timestamp>,
+        limit: usize,
+    ) -> Result<Vec<Sample>, Error> {
+        let polling = self.polling(id)?.polling.id;
+        // Samples from before the clock was set back must not pass for the newest.
+        let window = Timestamp::MIN..=until.unwrap_or(self.monitor.clock().now() + CLOCK_TOLERANCE);
+        Ok(self.monitor.store().samples(polling, window, limit).await?)
+    }
+
+    fn pollings_in_order(
+        &self,
+        device: &Device,
+        request: &HistoryRequest<'_>,
+    ) -> Result<Vec<Arc<Polling>>, Error> {
+        let mut pollings = self.monitor.inventory().pollings_by_rank(device);
+        if let Some(given) = request.polling {
+            let first = self.monitor.inventory().polling_of(device, given)?;
+            pollings.sort_by_key(|it| it.id != first.id);
+        } else if request.most_detailed > 1 {
+            // A switch that is also a node has the history of its ports' reading too.
+            let of_ports = device.network().map(|network| Arc::new(network.polling()));
+            pollings.extend(of_ports.filter(|it| pollings.iter().all(|own| own.id != it.id)));
+            // The values of traffic are the most worth seeing.
+            if let [_, others @ ..] = &mut pollings[..] {
+                others.sort_by_key(|it| (it.level == Level::Off, !it.is_traffic()));
+            }
+        }
+        Ok(pollings)
+    }
+
+    async fn fitting_range(
+        &self,
+        polling: PollingId,
+        now: Timestamp,
+    ) -> Result<&'static str, Error> {
+        for (range, minutes) in [("-10m", 10), ("-1h", 60)] {
+            let earlier = now - DAY..=now - SignedDuration::from_mins(minutes);
+            let samples = self.monitor.store().samples(polling, earlier, 1).await?;
+            if samples.is_empty() {
+                return Ok(range);
+            }
+        }
+        Ok("-24h")
+    }
+}

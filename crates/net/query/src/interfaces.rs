@@ -1,0 +1,188 @@
+//! The interfaces of one device or of all, ranked.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+use std::time::Duration;
+
+use net_model::{Device, Interface, InterfaceReading};
+use net_monitor::InterfacesView;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::links::joined;
+use crate::{ProbeContext, ProbeError, Query};
+
+const NAMED_IN_NOTE: usize = 5;
+const TIME_TO_ANSWER: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Sort {
+    Utilization,
+    Traffic,
+    Errors,
+    Discards,
+    Flaps,
+    Index,
+}
+
+pub struct Interfaces {
+    /// Each device that was read, or that failed to be, by name.
+    pub devices: Vec<InterfacesView>,
+}
+
+pub struct DeviceInterface<'a> {
+    pub view: &'a InterfacesView,
+    pub interface: &'a Interface,
+}
+
+impl<'a> DeviceInterface<'a> {
+    /// How it was when its agent fell silent is not how it is now.
+    pub fn current(&self) -> Option<&'a Interface> {
+        (!self.view.is_stale).then_some(self.interface)
+    }
+
+    fn traffic(&self) -> Option<u64> {
+        let it = self.current()?;
+        [it.in_bps, it.out_bps]
+            .into_iter()
+            .flatten()
+            .reduce(u64::saturating_add)
+    }
+
+    /// What is unknown comes last. Among equals, other trouble and then traffic decide.
+    fn rank(&self, sort: Sort) -> impl Ord + use<> {
+        let it = self.interface;
+        let measure = match sort {
+            Sort::Utilization => self
+                .current()
+                .and_then(Interface::utilization)
+                .map(|percent| (percent * 1e6) as u64),
+            Sort::Traffic => self.traffic(),
+            Sort::Errors => it.errors,
+            Sort::Discards => it.discards,
+            Sort::Flaps => it.flaps,
+            Sort::Index => None,
+        };
+        Reverse((
+            measure,
+            [it.flaps, it.errors, it.discards].map(Option::unwrap_or_default),
+            self.traffic(),
+        ))
+    }
+}
+
+impl Interfaces {
+    pub fn ranked(&self, sort: Sort) -> Vec<DeviceInterface<'_>> {
+        let mut found = Vec::new();
+        for view in &self.devices {
+            let interfaces = view.reading.iter().flat_map(|reading| &reading.interfaces);
+            found.extend(interfaces.map(|interface| DeviceInterface { view, interface }));
+        }
+        if sort != Sort::Index {
+            found.sort_by_cached_key(|it| it.rank(sort));
+        }
+        found
+    }
+
+    /// How many there are, with those that were too many to read.
+    pub fn total(&self) -> usize {
+        let readings = self.devices.iter().flat_map(|it| &it.reading);
+        readings.map(|it| it.interfaces.len() + it.unread).sum()
+    }
+
+    /// What limits the ranking `found`, or nothing.
+    pub fn note(&self, found: &[DeviceInterface]) -> String {
+        let views = &self.devices;
+        let stale: Vec<_> = views.iter().filter(|view| view.is_stale).collect();
+        let mut notes = Vec::new();
+        match &stale[..] {
+            [] => {}
+            [
+                InterfacesView {
+                    device,
+                    error: Some(error),
+                    ..
+                },
+            ] => notes.push(format!("{} cannot be read now: {error}", device.name())),
+            _ => {
+                let names: Vec<_> = stale
+                    .iter()
+                    .take(NAMED_IN_NOTE)
+                    .map(|view| view.device.name())
+                    .collect();
+                let more = match stale.len() - names.len() {
+                    0 => String::new(),
+                    more => format!(" and {more} more"),
+                };
+                notes.push(format!(
+                    "there is no current reading of {}{more}",
+                    names.join(", ")
+                ));
+            }
+        }
+        notes.extend(joined(views.iter().filter_map(|view| {
+            let shortfall = view.reading.as_ref()?.shortfall()?;
+            Some(format!("{} {shortfall}", view.device.name()))
+        })));
+        let unmeasurable = found.iter().find(|it| {
+            it.current()
+                .is_some_and(|it| it.outruns_its_counters() && it.in_bps.and(it.out_bps).is_none())
+        });
+        if let Some(DeviceInterface { view, interface }) = unmeasurable {
+            notes.push(format!(
+            "ports such as {} on {} are too fast for 32-bit counters, so they have no rates; 64-bit ones need SNMP v2c or v3",
+            interface.name,
+            view.device.name()
+        ));
+        }
+        if found
+            .iter()
+            .any(|it| it.current().is_some_and(|it| !it.outruns_its_counters()))
+            && found.iter().all(|it| it.traffic().is_none())
+        {
+            notes.push("rates need a second reading; ask again in 15 s".to_owned());
+        }
+        notes.join("; ")
+    }
+}
+
+impl Query {
+    /// It computes.
+    pub fn all_interfaces(&self) -> Interfaces {
+        Interfaces {
+            devices: self.monitor.collector().all_interfaces(),
+        }
+    }
+
+    pub fn last_reading(&self, device: &Device) -> Option<Arc<InterfaceReading>> {
+        self.monitor.surveys().of(device).interfaces
+    }
+
+    /// With a context for `reading`, the device is read first unless its last reading will do.
+    pub async fn interfaces_of(
+        &self,
+        given: &str,
+        reading: Option<ProbeContext>,
+    ) -> Result<Interfaces, ProbeError> {
+        let mut view = self.monitor.collector().interfaces_of(self.device(given)?);
+        if let Some(context) = reading.filter(|_| self.monitor.collector().wants_reading(&view)) {
+            let device = view.device;
+            self.check_host(&context, device.host()).await?;
+            let reading = self.monitor.collector().read_interfaces_now(&device);
+            let outcome = tokio::time::timeout_at(context.deadline - TIME_TO_ANSWER, reading)
+                .await
+                .unwrap_or_else(|_| Err("its agent is slow; ask again in a minute".to_owned()));
+            view = self.monitor.collector().interfaces_of(device);
+            if let (Err(error), None) = (outcome, &view.reading) {
+                return Err(ProbeError::Failed(format!(
+                    "the interfaces of {} cannot be read: {error}",
+                    view.device.name()
+                )));
+            }
+        }
+        Ok(Interfaces {
+            devices: vec![view],
+        })
+    }
+}

@@ -1,0 +1,91 @@
+//! Every answer that a tool or a page gives, once.
+//!
+//! A [`Query`] answers from the monitor's memory, from the store, or by probing now. Its callers
+//! only render those answers, and never see the store or the prober. It knows neither MCP nor HTML.
+//!
+//! A method that "computes" may take long at a large site, so call it where blocking is allowed.
+
+mod addresses;
+mod certificates;
+mod changes;
+mod facts;
+mod history;
+mod interfaces;
+mod inventory;
+mod links;
+mod live;
+mod locate;
+mod logs;
+mod lookup;
+mod mibs;
+mod overview;
+mod pattern;
+mod status;
+
+use std::sync::Arc;
+
+use net_monitor::{Editor, Monitor};
+
+pub use addresses::{IpFacts, MacFacts, SiteAddresses};
+pub use certificates::WatchedServer;
+pub use changes::{ChangeQuery, Changes};
+pub use facts::{DeviceFacts, MaintenanceWindow};
+pub use history::{Histories, HistoryRequest};
+pub use interfaces::{DeviceInterface, Interfaces, Sort};
+pub use inventory::{DeviceFilter, PollingFilter};
+pub use links::Links;
+pub use live::*;
+pub use locate::{Located, Unlocated};
+pub use logs::{LogFilter, LogPage, LogPaging};
+pub use lookup::{GeoIp, GeoIpError, Geolocation, Lookup, Place};
+pub use net_monitor::Error;
+pub use net_store::Sample;
+pub use overview::{MOST_DRAWN, MapItem, Overview, SiteMap};
+pub use pattern::Pattern;
+pub use status::{Status, Vitals};
+
+pub struct Query {
+    monitor: Arc<Monitor>,
+    lookup: Lookup,
+    overviews: overview::Cache,
+}
+
+impl Query {
+    pub fn new(monitor: Arc<Monitor>, lookup: Lookup) -> Arc<Query> {
+        let overviews = overview::Cache::default();
+        Arc::new(Query {
+            monitor,
+            lookup,
+            overviews,
+        })
+    }
+
+    /// Where callers pass their edits on to.
+    pub fn edits(&self) -> &Arc<Editor> {
+        self.monitor.editor()
+    }
+
+    pub fn lookup(&self) -> &Lookup {
+        &self.lookup
+    }
+
+    /// The site of this monitor.
+    pub fn site(&self) -> &str {
+        self.monitor.site()
+    }
+
+    /// The site, unless it is this monitor's, which answers leave unsaid.
+    pub fn other_site<'a>(&self, site: &'a str) -> Option<&'a str> {
+        (site != self.site()).then_some(site)
+    }
+
+    /// Runs the part of an answer that computes on a thread of its own.
+    async fn compute<T: Send + 'static>(
+        self: &Arc<Self>,
+        work: impl FnOnce(&Query) -> T + Send + 'static,
+    ) -> T {
+        let query = Arc::clone(self);
+        let outcome = tokio::task::spawn_blocking(move || work(&query)).await;
+        outcome.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
+    }
+}

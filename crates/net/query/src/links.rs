@@ -1,0 +1,83 @@
+//! The links between devices.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use net_diagnose::{ShownLink, Topology};
+use net_model::{Device, DeviceId, Shortfall};
+
+use crate::Query;
+
+const SHORTFALLS_NAMED: usize = 3;
+
+/// The links of every site, or of one device.
+pub struct Links {
+    topologies: Vec<Arc<Topology>>,
+    device: Option<DeviceId>,
+}
+
+impl Query {
+    /// It computes.
+    pub fn links(&self, device: Option<&Device>) -> Links {
+        let sites = device.map_or_else(
+            || self.monitor.inventory().sites(),
+            |it| [it.site().to_owned()].into(),
+        );
+        Links {
+            topologies: sites
+                .iter()
+                .map(|site| self.monitor.topologies().topology(site))
+                .collect(),
+            device: device.map(Device::id),
+        }
+    }
+}
+
+impl Links {
+    /// From the monitor outwards. The backbone comes first, however many hosts the first switch has.
+    pub fn list(&self) -> Vec<ShownLink<'_>> {
+        let all = self.topologies.iter().flat_map(|it| it.links());
+        let is_wanted = |link: &ShownLink| self.device.is_none_or(|id| link.side_of(id).is_some());
+        let mut links = Vec::from_iter(all.filter(is_wanted));
+        let branches: HashSet<_> = links.iter().map(|link| link.ends[0].name).collect();
+        links.sort_by_key(|link| {
+            !branches.contains(link.ends[1].name)
+                && link.ends[1].device.is_none_or(|it| it.network().is_none())
+        });
+        links
+    }
+
+    /// The names of the devices on the way from the monitor to the one device.
+    pub fn path(&self) -> Option<Vec<&str>> {
+        let upstream = self.topologies.first()?.upstream(self.device?);
+        let mut path = Vec::from_iter(upstream.map(Device::name));
+        path.reverse();
+        Some(path)
+    }
+
+    /// The caller's `remark`, and then the tables that were not read whole.
+    pub fn note(&self, remark: Option<String>) -> Option<String> {
+        let mut shortfalls = Vec::from_iter(self.topologies.iter().flat_map(|it| it.shortfalls()));
+        shortfalls.sort_by_key(|(device, _)| Some(device.id()) != self.device);
+        joined(
+            remark
+                .into_iter()
+                .chain(shortfalls.into_iter().map(partly_read)),
+        )
+    }
+}
+
+pub(crate) fn partly_read((device, shortfall): (&Device, &Shortfall)) -> String {
+    let (table, name, reason) = (shortfall.table, device.name(), &shortfall.reason);
+    format!("the {table} table of {name} is incomplete: {reason}")
+}
+
+/// One note of a few remarks, which counts the rest.
+pub(crate) fn joined(remarks: impl IntoIterator<Item = String>) -> Option<String> {
+    let mut remarks = remarks.into_iter();
+    let mut named: Vec<_> = remarks.by_ref().take(SHORTFALLS_NAMED).collect();
+    if let more @ 1.. = remarks.count() {
+        named.push(format!("{more} more tables are incomplete"));
+    }
+    (!named.is_empty()).then(|| named.join("; "))
+}

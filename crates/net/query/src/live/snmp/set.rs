@@ -1,0 +1,121 @@
+//! The writing of one value.
+
+use net_mib::{Kind, Mibs, Object, Value};
+use net_model::Invalid;
+use net_probe::snmp::{Binding, CONCEALED, Problem};
+
+use super::agent::Agent;
+use super::{AgentRequest, NamedValue, ValueType, name_of};
+use crate::mibs::resolve;
+use crate::{ProbeContext, ProbeError, Query};
+
+/// In the name of an object whose text is likely to be a secret.
+const SECRET_WORDS: [&str; 8] = [
+    "communit", "pass", "pwd", "secret", "key", "psk", "token", "auth",
+];
+
+pub struct SetRequest {
+    pub agent: AgentRequest,
+    pub object: String,
+    /// By default it is the MIB's.
+    pub value_type: Option<ValueType>,
+    pub value: String,
+    /// Whether names are given as numbers.
+    pub numeric: bool,
+}
+
+impl Query {
+    /// The event log says that `caller` wrote the value, whether or not the agent took it.
+    pub async fn snmp_set(
+        &self,
+        context: &ProbeContext,
+        caller: &str,
+        request: SetRequest,
+    ) -> Result<Vec<NamedValue>, ProbeError> {
+        let mibs = self.monitor.prober().mibs();
+        let mut oid = resolve(&mibs, "mib_object_name", &request.object)?;
+        match mibs.object(&oid).map(Object::kind) {
+            Some(Kind::Scalar) => oid.push(0),
+            Some(Kind::Column | Kind::Row | Kind::Table) => {
+                return Err(Invalid::new(
+                    "mib_object_name",
+                    "give one column with a row's index, such as ifAdminStatus.3",
+                )
+                .into());
+            }
+            _ => {}
+        }
+        let agent = request.agent.find(self, context).await?;
+        let syntax = mibs.locate(&oid).and_then(|(object, _)| object.syntax());
+        let value = (request.value_type.unwrap_or_else(|| ValueType::of(syntax)))
+            .parse(&request.value, syntax, &mibs, agent.access.charset)
+            .map_err(|problem| Invalid::new("value", problem))?;
+
+        let outcome = match agent.session().set(&oid, &value).await {
+            Ok(answer) => Ok(answer),
+            Err(error) => {
+                let cause = agent.explain(&error).await;
+                Err(match error.problem {
+                    Problem::Refused { status, .. } => format!("snmp set {status}: {cause}"),
+                    Problem::Silent { .. } | Problem::Garbled | Problem::OutOfTime => {
+                        format!(
+                            "{cause}. The value may have been set all the same: read it before trying again"
+                        )
+                    }
+                    _ => cause,
+                })
+            }
+        };
+
+        let written = Binding { oid, value };
+        // Without a MIB there is no telling what a string is for.
+        let is_unknown_text = syntax.is_none() && is_text(&written);
+        let name = mibs.name(&written.oid);
+        let logged = if is_unknown_text {
+            CONCEALED.to_owned()
+        } else {
+            shown(&mibs, &agent, written)
+        };
+        let ending = outcome
+            .as_ref()
+            .err()
+            .map(|cause| format!(" failed: {cause}"))
+            .unwrap_or_default();
+        let text = format!(
+            "snmpset {name} = {logged:.200} on {}{ending}",
+            agent.address()
+        );
+        self.monitor
+            .editor()
+            .log_write(caller, agent.known.as_ref(), &text)
+            .await;
+
+        let row = |binding: Binding| NamedValue {
+            name: name_of(&mibs, &binding.oid, request.numeric),
+            value: shown(&mibs, &agent, binding),
+        };
+        let bindings = outcome.map_err(ProbeError::Failed)?;
+        Ok(bindings.into_iter().map(row).collect())
+    }
+}
+
+fn is_text(binding: &Binding) -> bool {
+    matches!(binding.value, Value::OctetString(_) | Value::Opaque(_))
+}
+
+fn shown(mibs: &Mibs, agent: &Agent, binding: Binding) -> String {
+    let name = mibs.name(&binding.oid).to_ascii_lowercase();
+    let is_named_as_secret =
+        is_text(&binding) && SECRET_WORDS.iter().any(|word| name.contains(word));
+    if is_named_as_secret
+        || agent
+            .access
+            .credentials
+            .secrets()
+            .chain(&agent.unseen_secrets)
+            .any(|secret| binding.holds(secret))
+    {
+        return CONCEALED.to_owned();
+    }
+    agent.render(mibs, binding)
+}

@@ -1,0 +1,97 @@
+//! What the target of a probe stands for, and whether it may be probed.
+
+use std::net::IpAddr;
+
+use net_monitor::KnownTarget;
+use net_probe::{Target, TargetPolicy, resolve};
+
+use crate::{Error, ProbeContext, ProbeError, Query};
+
+impl Query {
+    /// Whether the caller has target rules that differ from the monitor's.
+    pub fn has_own_rules(&self, context: &ProbeContext) -> bool {
+        context.restriction.as_deref().is_some_and(|policy| {
+            *policy != TargetPolicy::default() && policy != self.monitor.prober().policy()
+        })
+    }
+
+    /// A caller may not have the monitor probe what its own rules refuse, nor change how such a host is probed.
+    pub async fn check_host(&self, context: &ProbeContext, host: &str) -> Result<(), ProbeError> {
+        if let Some(policy) = (context.restriction.as_ref()).filter(|_| self.has_own_rules(context))
+        {
+            let addresses = resolve(&net_model::valid_host("ip", host)?).await?;
+            policy.permit(addresses[0])?;
+            // The monitor goes on to the others if the first is dead.
+            for address in addresses {
+                if self.monitor.prober().policy().permit(address).is_ok() {
+                    policy.permit(address)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The device that a target names. An address stands for itself, even if a node has it or is named so.
+    pub(super) fn known_target(&self, given: &str) -> Result<Option<KnownTarget>, Error> {
+        match given.parse::<IpAddr>() {
+            Ok(_) => Ok(None),
+            Err(_) => self.monitor.inventory().known_target(given, self.site()),
+        }
+    }
+
+    /// The address to ping or trace, and the device that the target names.
+    pub(super) async fn live_host(
+        &self,
+        context: &ProbeContext,
+        given: &str,
+    ) -> Result<(Target, Option<KnownTarget>), ProbeError> {
+        let given = given.trim();
+        let given = unbracketed(given)
+            .filter(|inner| inner.parse::<IpAddr>().is_ok())
+            .unwrap_or(given);
+        let known = self.known_target(given)?;
+        let targets = (self.permitted(context, "target ip", given, known.as_ref())).await?;
+        Ok((self.monitor.prober().live_host(&targets, None).await, known))
+    }
+
+    /// Those of a host's addresses that pass both policies. If none does, the error is about the first.
+    pub(super) async fn permitted(
+        &self,
+        context: &ProbeContext,
+        what: &'static str,
+        given: &str,
+        known: Option<&KnownTarget>,
+    ) -> Result<Vec<Target>, ProbeError> {
+        let addresses = resolve(known.map_or(given, |known| &known.host)).await;
+        let addresses = addresses.map_err(|cause| {
+            let hint = self.nearest_node(given);
+            ProbeError::NoTarget { what, cause, hint }
+        })?;
+        let permit = |address: &IpAddr| {
+            if let Some(policy) = &context.restriction {
+                policy.permit(*address)?;
+            }
+            self.monitor.prober().policy().permit(*address)
+        };
+        let targets = Vec::from_iter(addresses.iter().flat_map(permit));
+        if targets.is_empty() {
+            permit(&addresses[0])?;
+        }
+        Ok(targets)
+    }
+
+    /// What to add to the error for a name that did not resolve, if it may be a node's mistyped.
+    pub(crate) fn nearest_node(&self, given: &str) -> String {
+        match self.monitor.inventory().node(given) {
+            Err(Error::NotFound {
+                nearest: Some(name),
+                ..
+            }) => format!("; did you mean the node `{name}`?"),
+            _ => String::new(),
+        }
+    }
+}
+
+pub(super) fn unbracketed(text: &str) -> Option<&str> {
+    text.strip_prefix('[')?.strip_suffix(']')
+}

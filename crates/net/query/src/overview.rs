@@ -1,0 +1,114 @@
+//! The whole network at one moment, made once for all who are looking.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use net_diagnose::Topology;
+use net_model::{Device, DeviceId, State};
+use parking_lot::Mutex;
+
+use crate::{Query, Status};
+
+/// More devices on one map would be neither legible nor quick.
+pub const MOST_DRAWN: usize = 500;
+/// Making overviews takes at most about this share of one core, unless they would get too old.
+const ONE_PART_IN: u32 = 20;
+const OLDEST: Duration = Duration::from_secs(10);
+
+pub struct Overview {
+    pub status: Status,
+    /// The sites that have a device.
+    pub sites: BTreeMap<String, SiteMap>,
+}
+
+pub struct SiteMap {
+    pub items: Vec<MapItem>,
+    pub topology: Arc<Topology>,
+    /// `None` if there are too many devices for one map.
+    pub positions: Option<HashMap<DeviceId, (i32, i32)>>,
+}
+
+pub struct MapItem {
+    pub device: Device,
+    pub state: State,
+    /// The device is in maintenance, or all that fails on it is.
+    pub is_muted: bool,
+    /// The device fails only because something before it does.
+    pub is_cut_off: bool,
+    pub parent: Option<DeviceId>,
+}
+
+#[derive(Default)]
+pub(crate) struct Cache {
+    /// The latest overview, with the end of its use.
+    latest: Mutex<Option<(Arc<Overview>, Instant)>>,
+    is_outdated: AtomicBool,
+}
+
+impl Query {
+    /// It computes, or waits for another caller who does.
+    pub fn overview(&self) -> Arc<Overview> {
+        let mut latest = self.overviews.latest.lock();
+        let started = Instant::now();
+        let is_outdated = self.overviews.is_outdated.swap(false, Ordering::AcqRel);
+        let usable = latest
+            .take()
+            .filter(|(_, end)| !is_outdated && started < *end);
+        let current = usable.unwrap_or_else(|| {
+            let overview = Arc::new(self.new_overview());
+            let life = (started.elapsed() * ONE_PART_IN).min(OLDEST);
+            (overview, Instant::now() + life)
+        });
+        Arc::clone(&latest.insert(current).0)
+    }
+
+    /// Lets whoever made a change see it in the very next overview.
+    pub fn outdate_overview(&self) {
+        self.overviews.is_outdated.store(true, Ordering::Release);
+    }
+
+    /// A number for each recovery of these nodes that awaits acknowledgement.
+    pub fn recoveries(&self, nodes: impl IntoIterator<Item = DeviceId>) -> Vec<u64> {
+        self.monitor.editor().recoveries(nodes)
+    }
+
+    fn new_overview(&self) -> Overview {
+        let (monitor, status) = (&self.monitor, self.status());
+        let problems: HashMap<_, _> =
+            (status.problems.iter().map(|it| (it.device.id(), it))).collect();
+        let affected = status.problems.iter().flat_map(|it| &it.affected);
+        let cut_off: HashSet<_> = affected.map(Device::id).collect();
+        let mut sites = BTreeMap::new();
+        for device in monitor.inventory().devices() {
+            let site = sites
+                .entry(device.site().to_owned())
+                .or_insert_with(|| SiteMap {
+                    items: Vec::new(),
+                    topology: monitor.topologies().topology(device.site()),
+                    positions: None,
+                });
+            let id = device.id();
+            let (state, muted_until) = match problems.get(&id) {
+                Some(problem) => (problem.state, problem.muted_until),
+                None => (
+                    monitor.problems().state_of(&device),
+                    monitor.inventory().muted_until(id, None),
+                ),
+            };
+            site.items.push(MapItem {
+                device,
+                state,
+                is_muted: muted_until.is_some(),
+                is_cut_off: cut_off.contains(&id),
+                parent: site.topology.parent(id),
+            });
+        }
+        for (name, site) in &mut sites {
+            site.positions =
+                (site.items.len() <= MOST_DRAWN).then(|| monitor.topologies().positions(name));
+        }
+        Overview { status, sites }
+    }
+}

@@ -1,0 +1,130 @@
+//! What is wrong now, in the network and in the monitor itself.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Timestamp};
+use net_model::{Log, State};
+use net_monitor::{AlertQueue, HealthFault, Problem, ReceiverCounts, ResourceSample, Workload};
+
+use crate::Query;
+
+#[derive(Debug)]
+pub struct Status {
+    /// Of nodes, with every state present.
+    pub counts: BTreeMap<State, usize>,
+    pub problems: Vec<Problem>,
+    /// Since the monitor started.
+    pub polls: u64,
+    pub late_polls: u64,
+    /// Samples, events and messages that found no room.
+    pub dropped: u64,
+    pub receivers: BTreeMap<Log, ReceiverCounts>,
+    /// What the monitor cannot see or do, and why.
+    pub trouble: Vec<String>,
+    /// The times in which nothing was monitored that ended in the last day, oldest first.
+    pub gaps: Vec<Range<Timestamp>>,
+    pub simulated: bool,
+}
+
+/// Whether the monitor keeps up with its work.
+pub struct Vitals {
+    pub workload: Workload,
+    /// The results and events that found no room before the store.
+    pub store_dropped: u64,
+    /// Each queue before the store, and how full it is, from 0 to 1.
+    pub store_queues: [(&'static str, f64); 4],
+    pub alert_queues: BTreeMap<String, AlertQueue>,
+}
+
+/// In words, for those who read only `trouble`.
+fn gap_trouble(gaps: &[Range<Timestamp>]) -> Option<String> {
+    let length = |gap: &Range<Timestamp>| {
+        SignedDuration::from_secs(gap.end.duration_since(gap.start).as_secs())
+    };
+    let longest = gaps.iter().max_by_key(|gap| length(gap))?;
+    let until = longest.end.to_zoned(TimeZone::system());
+    let mut line = format!(
+        "nothing was monitored for {:#}, until {}",
+        length(longest),
+        until.strftime("%FT%T%:z")
+    );
+    if gaps.len() > 1 {
+        line += &format!("; there were {} gaps in the last day", gaps.len());
+    }
+    Some(line + "; to monitor all the time, keep `network-mcp serve` running")
+}
+
+impl Query {
+    /// It computes.
+    pub fn status(&self) -> Status {
+        let (monitor, now) = (&self.monitor, self.monitor.clock().now());
+        let mut counts: BTreeMap<_, _> = State::ALL.iter().map(|state| (*state, 0)).collect();
+        let mut elsewhere = 0;
+        for view in monitor.collector().nodes() {
+            elsewhere += usize::from(view.node.site != self.site());
+            *counts.entry(view.state).or_default() += 1;
+        }
+        let mut problems = monitor.problems().problems(now);
+        monitor.problems().name_down_ports(&mut problems);
+
+        let mut trouble = Vec::from_iter(monitor.problems().store_error());
+        trouble.extend(monitor.housekeeping().maintenance_error());
+        trouble.extend(monitor.problems().polling_trouble(now));
+        trouble.extend(monitor.collector().port_trouble());
+        trouble.extend(monitor.store().warnings());
+        trouble.extend(monitor.addresses().address_trouble());
+        trouble.extend(monitor.receivers().trap_trouble());
+        trouble.extend(monitor.outbox().trouble());
+        if elsewhere > 0 && !monitor.store().is_shared() {
+            trouble.push(format!(
+                "{elsewhere} nodes are not at the site {}, so this monitor does not poll them",
+                self.site()
+            ));
+        }
+        let gaps = monitor.housekeeping().gaps(now);
+        trouble.extend(gap_trouble(&gaps));
+        let (workload, receivers) = (
+            monitor.poller().workload(),
+            monitor.receivers().receiver_counts(),
+        );
+        Status {
+            counts,
+            problems,
+            polls: workload.polls,
+            late_polls: workload.late_polls,
+            dropped: monitor.store().health().dropped
+                + receivers.values().map(|counts| counts.dropped).sum::<u64>(),
+            receivers,
+            trouble,
+            gaps,
+            simulated: self.is_simulated(),
+        }
+    }
+
+    /// Whether the devices are the demo's.
+    pub fn is_simulated(&self) -> bool {
+        self.monitor.is_simulated()
+    }
+
+    pub fn vitals(&self) -> Vitals {
+        let store = self.monitor.store();
+        Vitals {
+            workload: self.monitor.poller().workload(),
+            store_dropped: store.health().dropped,
+            store_queues: store.queues(),
+            alert_queues: self.monitor.outbox().alert_queues(),
+        }
+    }
+
+    /// Why the monitor does not do its job. The answer waits for no lock and no database.
+    pub fn health_fault(&self) -> Option<HealthFault> {
+        self.monitor.problems().health_fault()
+    }
+
+    /// The samples of the monitor's own machine, oldest first.
+    pub async fn resource_samples(&self) -> Result<Vec<ResourceSample>, String> {
+        self.monitor.housekeeping().resource_samples().await
+    }
+}
