@@ -1,18 +1,17 @@
 //! Where a monitor keeps its files.
 
 use std::fmt;
-use std::fs::{self, DirBuilder, Permissions};
+use std::fs;
 use std::io;
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
+use net_system::files::{create_private_directory, is_private, make_private};
 
 use crate::lock::LockFile;
 
 const CONFIG: &str = "network-mcp.toml";
-const PRIVATE: u32 = 0o700;
 
 #[derive(Clone)]
 pub(crate) struct DataDirectory(PathBuf);
@@ -35,17 +34,14 @@ impl DataDirectory {
     }
 
     fn make_private(&self) -> io::Result<()> {
-        DirBuilder::new()
-            .recursive(true)
-            .mode(PRIVATE)
-            .create(&self.0)?;
-        if fs::metadata(&self.0)?.permissions().mode() & 0o077 == 0 {
+        create_private_directory(&self.0)?;
+        if is_private(&self.0)? {
             return Ok(());
         }
         // A directory with other things in it, such as a home or /tmp, is not ours to close.
         let is_new = fs::read_dir(&self.0)?
             .all(|entry| entry.is_ok_and(|entry| entry.file_name() == CONFIG));
-        if !is_new || fs::set_permissions(&self.0, Permissions::from_mode(PRIVATE)).is_err() {
+        if !is_new || make_private(&self.0).is_err() {
             tracing::warn!("other users can look into the data directory; run chmod 700 on {self}");
         }
         Ok(())
@@ -69,6 +65,10 @@ impl DataDirectory {
 
     pub(crate) fn engine_id(&self) -> PathBuf {
         self.0.join("engine-id")
+    }
+
+    pub(crate) fn relay_socket(&self) -> PathBuf {
+        self.0.join("relay.sock")
     }
 
     pub(crate) fn monitor_lock(&self) -> LockFile {

@@ -5,10 +5,10 @@
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use net_system::files::{is_deleted, private_file};
 
 pub(crate) struct LockFile(pub(crate) PathBuf);
 
@@ -19,7 +19,7 @@ pub(crate) struct Lock {
 
 impl Lock {
     pub(crate) fn is_gone(&self) -> bool {
-        self.file.metadata().is_ok_and(|file| file.nlink() == 0)
+        is_deleted(&self.file)
     }
 }
 
@@ -27,11 +27,7 @@ impl LockFile {
     /// It also fails in the instant in which another process looks with [`Self::is_held`].
     pub(crate) fn try_take(&self) -> Result<Option<Lock>> {
         let take = || {
-            let mut file = File::options()
-                .append(true)
-                .create(true)
-                .mode(0o600)
-                .open(&self.0)?;
+            let mut file = private_file().append(true).create(true).open(&self.0)?;
             if !succeeded(file.try_lock())? {
                 return Ok(None);
             }

@@ -2,9 +2,9 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::os::unix::fs::{MetadataExt, chown};
 use std::path::{Path, PathBuf};
 
+use net_system::files::copy_owner;
 use sqlx::{ConnectOptions, Connection, Executor};
 use tempfile::TempDir;
 
@@ -78,11 +78,12 @@ impl CheckedCopy {
 
     fn replace(&self, home: &Path) -> io::Result<Option<PathBuf>> {
         let path = fs::canonicalize(home).or_else(|_| std::path::absolute(home))?;
+        let file = File::open(&self.path)?;
         // Root may be restoring the store of a service.
         if let Some(owner) = path.ancestors().find_map(|it| it.metadata().ok()) {
-            chown(&self.path, Some(owner.uid()), Some(owner.gid())).ok();
+            copy_owner(&owner, &file).ok();
         }
-        File::open(&self.path)?.sync_all()?;
+        file.sync_all()?;
         let kept = files::dated(&path, "replaced");
         let is_there = path.exists();
         // With a second link, a crash leaves one store or the other in place.

@@ -5,6 +5,7 @@
 
 use std::path::Path;
 
+use net_system::files::DiskSpace;
 use parking_lot::Mutex;
 
 use crate::metered::{CHUNKS, EVENTS, Metered, ROLLUPS, SYSLOG, TRAPS};
@@ -25,11 +26,8 @@ pub(crate) struct Disk {
 impl Disk {
     /// The one with that file. `None` if its file system does not tell.
     pub(crate) fn of(file: &Path) -> Option<Disk> {
-        let disk = rustix::fs::statvfs(file.parent()?).ok()?;
-        (disk.f_blocks > 0).then(|| Disk {
-            size: disk.f_blocks.saturating_mul(disk.f_frsize),
-            free: disk.f_bavail.saturating_mul(disk.f_frsize),
-        })
+        let DiskSpace { size, free, .. } = DiskSpace::at(file.parent()?).ok()?;
+        (size > 0).then_some(Disk { size, free })
     }
 
     pub(crate) fn reserve(self) -> u64 {

@@ -2,18 +2,16 @@
 //!
 //! Its calls go through the socket even when it is the holder itself, so there is only one path.
 
-mod suspension;
-
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use mcp_kit::{ToolFlags, shutdown_signal};
+use net_system::process::Suspension;
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
-use self::suspension::Suspension;
 use crate::cli::MonitorFlags;
 use crate::config::Config;
 use crate::holder::Holder;
@@ -28,7 +26,7 @@ const DELAY_AFTER_FAILURE: Duration = Duration::from_secs(3);
 
 pub(crate) async fn run(flags: MonitorFlags, tools: ToolFlags) -> Result<()> {
     let mut shutdown = pin!(shutdown_signal()?);
-    let suspension = Suspension::catch()?;
+    let suspension = Suspension::catch().context("cannot catch Ctrl-Z")?;
     let mut config = flags.config()?;
     config.server.tools = tools.over(config.server.tools);
     let link = Arc::new(Link::new(&config));
@@ -74,6 +72,7 @@ async fn keep_monitor_running(
             biased;
             () = done.cancelled() => break,
             () = suspension.asked() => {
+                // Others could not resume it, since reading the terminal from the background would suspend it again.
                 if let Some(holder) = holder.take() {
                     holder.stop(Reads::Interrupt).await;
                 }

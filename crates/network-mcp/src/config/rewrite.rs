@@ -4,10 +4,10 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use net_system::files::copy_owner;
 use tempfile::NamedTempFile;
 use toml::de::DeTable;
 
@@ -33,7 +33,7 @@ fn replace(path: &Path, keys: &[(&str, String)]) -> Result<()> {
             !old.permissions().readonly(),
             "it is read-only; make it writable, or edit it and restart"
         );
-        fchown(draft.as_file(), Some(old.uid()), Some(old.gid()))
+        copy_owner(&old, draft.as_file())
             .context("it has another owner or group; edit it and restart")?;
         draft.as_file().set_permissions(old.permissions())?;
         bytes = fs::read(&path)?;

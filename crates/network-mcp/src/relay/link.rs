@@ -9,13 +9,13 @@ use std::time::Duration;
 use anyhow::{Result, anyhow, bail};
 use futures::future::BoxFuture;
 use mcp_kit::{Answer, Call, RelayedCall, ToolError, Upstream};
+use net_system::ipc;
 use tokio::io::BufReader;
-use tokio::net::UnixStream;
 use tokio::time::{Instant, sleep, timeout_at};
 
 pub(crate) use self::transfer::{HolderConnection, Importer};
+use super::wake;
 use super::wire::{self, Greeting, HolderInfo, Home, PROTOCOL, Request, Response, TargetRules};
-use super::{socket, wake};
 use crate::config::Config;
 use crate::data_directory::DataDirectory;
 
@@ -47,7 +47,7 @@ struct Memory {
 }
 
 struct Connection {
-    stream: BufReader<UnixStream>,
+    stream: BufReader<ipc::Stream>,
     greeting: Greeting,
 }
 
@@ -117,7 +117,7 @@ impl Link {
 
     async fn connect(&self, deadline: Instant) -> Result<Option<Connection>> {
         let greeted = async {
-            let mut stream = BufReader::new(socket::connect(&self.directory).await?);
+            let mut stream = BufReader::new(ipc::connect(&self.directory.relay_socket()).await?);
             wake::unless_it_greets(stream.get_ref()).await;
             let greeting = wire::receive(&mut stream).await?;
             io::Result::Ok(Connection { stream, greeting })
@@ -210,7 +210,7 @@ impl Link {
 
     async fn exchange(
         &self,
-        mut stream: BufReader<UnixStream>,
+        mut stream: BufReader<ipc::Stream>,
         call: &Call,
         request: RelayedCall,
     ) -> io::Result<Answer> {

@@ -1,26 +1,25 @@
 //! The holder's end.
 
-use std::io;
+use std::path::PathBuf;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
+use std::{fs, io};
 
 use mcp_kit::{RelayContext, RelayedCall, Server};
 use net_model::Secret;
 use net_monitor::Monitor;
 use net_probe::TargetPolicy;
+use net_system::ipc;
 use tokio::io::{AsyncReadExt, BufReader};
-use tokio::net::{UnixListener, UnixStream};
 use tokio::sync::{Semaphore, watch};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::socket;
 use super::wire::{self, Greeting, HolderInfo, PROTOCOL, Request, Response};
 use crate::commands::status;
 use crate::config::Config;
-use crate::data_directory::DataDirectory;
 
 /// Further requests wait in the socket's backlog.
 const MAX_CONNECTIONS: usize = 256;
@@ -36,7 +35,7 @@ pub(crate) enum Reads {
 }
 
 pub(crate) struct Listener {
-    directory: DataDirectory,
+    path: PathBuf,
     service: Arc<Service>,
 }
 
@@ -51,14 +50,15 @@ struct Service {
 }
 
 impl Listener {
+    /// Only the holder may call this, since it replaces any socket that is there.
     pub(crate) fn start(
         config: &Config,
         holder: HolderInfo,
         server: Server,
         monitor: Arc<Monitor>,
     ) -> io::Result<Self> {
-        let directory = &config.directory;
-        let socket = socket::listen(directory)?;
+        let path = config.directory.relay_socket();
+        let socket = ipc::listen(&path)?;
         let service = Arc::new(Service {
             greeting: Greeting {
                 protocol: PROTOCOL,
@@ -77,14 +77,11 @@ impl Listener {
         service
             .tasks
             .spawn(stopping.run_until_cancelled_owned(accepting));
-        Ok(Self {
-            directory: directory.clone(),
-            service,
-        })
+        Ok(Self { path, service })
     }
 
     pub(crate) async fn stop(self, reads: Reads) {
-        socket::remove(&self.directory);
+        fs::remove_file(&self.path).ok();
         self.service.stopping.cancel();
         if matches!(reads, Reads::Interrupt) {
             self.service.interruption.cancel();
@@ -95,7 +92,7 @@ impl Listener {
 }
 
 impl Service {
-    async fn accept(self: Arc<Self>, socket: UnixListener) {
+    async fn accept(self: Arc<Self>, socket: ipc::Listener) {
         let slots = Arc::new(Semaphore::new(MAX_CONNECTIONS));
         while let Ok(slot) = Arc::clone(&slots).acquire_owned().await {
             match socket.accept().await {
@@ -116,7 +113,7 @@ impl Service {
         }
     }
 
-    async fn serve(&self, mut stream: BufReader<UnixStream>) -> io::Result<()> {
+    async fn serve(&self, mut stream: BufReader<ipc::Stream>) -> io::Result<()> {
         wire::send(&mut stream, &self.greeting).await?;
         let response = match timeout(MESSAGE_TIME, wire::receive(&mut stream)).await?? {
             Request::Status => Some(Response::Status(status::report(&self.monitor))),
@@ -156,7 +153,7 @@ impl Service {
 
     async fn answer(
         &self,
-        stream: &mut UnixStream,
+        stream: &mut ipc::Stream,
         call: RelayedCall,
         time_left: Duration,
         policy: TargetPolicy,
@@ -178,7 +175,7 @@ impl Service {
 
 /// Passes on the progress of `work`, and cancels it if the other end leaves.
 async fn attend<T>(
-    stream: &mut UnixStream,
+    stream: &mut ipc::Stream,
     work: impl Future<Output = T>,
     mut messages: watch::Receiver<Option<String>>,
     cancellation: &CancellationToken,

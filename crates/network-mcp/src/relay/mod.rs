@@ -5,7 +5,6 @@
 
 mod link;
 mod listener;
-mod socket;
 mod wake;
 mod wire;
 

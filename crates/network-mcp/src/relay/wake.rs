@@ -5,28 +5,25 @@
 
 use std::time::Duration;
 
-use nix::sys::signal::{Signal, kill};
-use nix::unistd::Pid;
-use tokio::net::UnixStream;
+use net_system::{ipc, process};
 use tokio::time::timeout;
 
-use super::socket;
 use crate::data_directory::DataDirectory;
 
 /// The signal does nothing to a holder that is only slow.
 const GREETING_TIME: Duration = Duration::from_millis(250);
 
 pub(crate) async fn wake_holder(directory: &DataDirectory) {
-    if let Ok(stream) = socket::connect(directory).await {
+    if let Ok(stream) = ipc::connect(&directory.relay_socket()).await {
         unless_it_greets(&stream).await;
     }
 }
 
 /// The socket names its listener truly. The number in a lock file may be from another container.
-pub(super) async fn unless_it_greets(stream: &UnixStream) {
+pub(super) async fn unless_it_greets(stream: &ipc::Stream) {
     if timeout(GREETING_TIME, stream.readable()).await.is_err()
-        && let Ok(Some(id @ 1..)) = stream.peer_cred().map(|holder| holder.pid())
-        && let Err(error) = kill(Pid::from_raw(id), Signal::SIGCONT)
+        && let Some(id) = ipc::peer_process(stream)
+        && let Err(error) = process::resume(id)
     {
         tracing::debug!("cannot resume process {id}: {error}");
     }

@@ -6,7 +6,8 @@
 use std::collections::HashSet;
 use std::fs::File;
 use std::hash::Hasher;
-use std::os::unix::fs::FileExt;
+
+use net_system::files::FileExt;
 
 use crate::Unreadable;
 use crate::read::MAX_BYTES;

@@ -8,7 +8,7 @@ use mcp_kit::shutdown_signal;
 use net_store::{BackupKind, Database};
 use serde_json::json;
 
-use super::new_file::{NewFile, PRIVATE};
+use super::new_file::NewFile;
 use super::{DatabaseFlags, existing_database};
 use crate::commands::terminal::{JSON_VERSION, print_json, print_lines, spinner};
 
@@ -40,7 +40,7 @@ pub(super) async fn run(flags: Flags) -> Result<()> {
     let database = existing_database(&config).await?;
     let (name, directory) = (flags.file.display(), &config.directory);
     let shutdown = shutdown_signal()?;
-    let file = NewFile::begin(&flags.file, PRIVATE)?;
+    let file = NewFile::begin(&flags.file, true)?;
     let progress = spinner("Copying the store");
     let kind = tokio::select! {
         kind = database.back_up(file.draft()) => kind.with_context(|| format!("cannot write {name}"))?,

@@ -9,7 +9,7 @@ use clap::Args;
 use net_store::Store;
 use net_transfer::{Document, Secrets};
 
-use super::new_file::{NewFile, ORDINARY, PRIVATE};
+use super::new_file::NewFile;
 use super::{DatabaseFlags, existing_database};
 use crate::commands::terminal::{plain_json, print, print_lines};
 use crate::config::parse_site;
@@ -40,10 +40,10 @@ pub(super) async fn run(flags: Flags) -> Result<()> {
     store.close().await;
     let (inventory, links) = loaded?;
 
-    let (secrets, mode) = if flags.secrets {
-        (Secrets::Include, PRIVATE)
+    let secrets = if flags.secrets {
+        Secrets::Include
     } else {
-        (Secrets::LeaveOut, ORDINARY)
+        Secrets::LeaveOut
     };
     let document = Document::of(&inventory, &links, flags.site.as_deref(), secrets);
     if let Some(site) = &flags.site {
@@ -63,7 +63,7 @@ pub(super) async fn run(flags: Flags) -> Result<()> {
 
     match &flags.file {
         Some(path) => {
-            let file = NewFile::begin(path, mode)?;
+            let file = NewFile::begin(path, flags.secrets)?;
             fs::write(file.draft(), text)
                 .with_context(|| format!("cannot write {}", path.display()))?;
             file.finish().map(drop)

@@ -1,16 +1,12 @@
 //! A file that appears whole or not at all, and never in place of another.
 
-use std::fs::{File, Permissions};
+use std::fs::File;
 use std::io;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use net_system::files::permissions;
 use tempfile::NamedTempFile;
-
-pub(super) const PRIVATE: u32 = 0o600;
-/// The umask decides.
-pub(super) const ORDINARY: u32 = 0o666;
 
 pub(super) struct NewFile {
     draft: NamedTempFile,
@@ -18,7 +14,7 @@ pub(super) struct NewFile {
 }
 
 impl NewFile {
-    pub(super) fn begin(path: &Path, mode: u32) -> Result<NewFile> {
+    pub(super) fn begin(path: &Path, is_private: bool) -> Result<NewFile> {
         let name = path.display();
         ensure!(
             path.symlink_metadata().is_err(),
@@ -26,7 +22,7 @@ impl NewFile {
         );
         let draft = tempfile::Builder::new()
             .prefix(".network-mcp-")
-            .permissions(Permissions::from_mode(mode))
+            .permissions(permissions(is_private))
             .tempfile_in(directory_of(path))
             // The error would name the draft.
             .map_err(|error| io::Error::from(error.kind()))

@@ -5,13 +5,14 @@
 //! to this socket, and TCP and TLS are done here.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use net_system::ipc::{self, SocketDirectory};
 use sqlx::postgres::PgSslMode;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
-use tokio::net::{TcpStream, UnixListener, UnixStream, lookup_host};
+use tokio::net::{TcpStream, lookup_host};
 use tokio::task::JoinHandle;
 use tokio::time::{sleep, timeout};
 
@@ -31,35 +32,24 @@ impl<T: AsyncRead + AsyncWrite + Unpin + Send> Stream for T {}
 type Upstream = BufReader<Box<dyn Stream>>;
 
 pub(super) struct Tunnel {
-    directory: PathBuf,
+    directory: SocketDirectory,
     accepting: JoinHandle<()>,
-    #[cfg(not(target_os = "linux"))]
-    _temporary: tempfile::TempDir,
 }
 
 impl Tunnel {
     pub(super) fn to(server: Server) -> io::Result<Tunnel> {
-        // An abstract name needs no writable directory, and leaves nothing behind.
-        #[cfg(target_os = "linux")]
-        let directory = PathBuf::from(format!("\0wirelore-{:032x}", fastrand::u128(..)));
-        #[cfg(not(target_os = "linux"))]
-        let temporary = tempfile::TempDir::new()?;
-        #[cfg(not(target_os = "linux"))]
-        let directory = temporary.path().to_owned();
-
+        let directory = SocketDirectory::new()?;
         let name = format!(".s.PGSQL.{}", server.options.get_port());
-        let listener = UnixListener::bind(directory.join(name))?;
+        let listener = ipc::Listener::bind(directory.path().join(name))?;
         tls::warn_of_missing_roots(&server);
         Ok(Tunnel {
             directory,
             accepting: tokio::spawn(accept(listener, Arc::new(server))),
-            #[cfg(not(target_os = "linux"))]
-            _temporary: temporary,
         })
     }
 
     pub(super) fn directory(&self) -> &Path {
-        &self.directory
+        self.directory.path()
     }
 }
 
@@ -73,12 +63,11 @@ pub(super) fn no_answer(limit: Duration) -> io::Error {
     io::Error::other(format!("it does not answer in {} s", limit.as_secs()))
 }
 
-async fn accept(listener: UnixListener, server: Arc<Server>) {
-    let own_id = i32::try_from(std::process::id()).ok();
+async fn accept(listener: ipc::Listener, server: Arc<Server>) {
     loop {
         match listener.accept().await {
             // Another process would be lent this one's client certificate.
-            Ok((client, _)) if client.peer_cred().is_ok_and(|it| it.pid() == own_id) => {
+            Ok((client, _)) if ipc::peer_process(&client) == Some(std::process::id()) => {
                 tokio::spawn(carry(client, Arc::clone(&server)));
             }
             Ok(_) => {}
@@ -88,7 +77,7 @@ async fn accept(listener: UnixListener, server: Arc<Server>) {
 }
 
 /// sqlx learns of an error here when its connection closes.
-async fn carry(mut client: UnixStream, server: Arc<Server>) -> io::Result<()> {
+async fn carry(mut client: ipc::Stream, server: Arc<Server>) -> io::Result<()> {
     let startup = read_counted(&mut client).await?;
     let limit = server.connect_timeout;
     let opened = timeout(limit, open(&server, &startup)).await;

@@ -1,12 +1,11 @@
 //! The files of an SQLite store.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, File};
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use rustix::fs::{FallocateFlags, fallocate};
+use net_system::files::{allocate, private_file};
 
 use crate::Fault;
 use crate::error::CHECK_FILE;
@@ -47,8 +46,7 @@ pub(crate) fn fault(error: io::Error) -> Fault {
 }
 
 fn create(path: &Path) -> io::Result<File> {
-    let mut options = OpenOptions::new();
-    options.mode(0o600).write(true).create_new(true).open(path)
+    private_file().write(true).create_new(true).open(path)
 }
 
 /// Says whether it made the file. It never opens one that exists, since closing it would release
@@ -95,7 +93,7 @@ pub(crate) fn keep_spare(path: &Path) {
     if let Some(disk) = Disk::of(path).filter(|disk| disk.free >= 2 * disk.working_room())
         && length(path) >= Some(disk.working_room())
         && let Ok(file) = create(&spare)
-        && fallocate(file, FallocateFlags::empty(), 0, disk.working_room()).is_err()
+        && allocate(&file, disk.working_room()).is_err()
     {
         fs::remove_file(spare).ok();
     }

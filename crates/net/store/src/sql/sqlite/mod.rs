@@ -7,10 +7,10 @@ mod stuck_log;
 mod watch;
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::time::Duration;
 
+use net_system::files::make_private;
 use sqlx::sqlite::{
     SqliteAutoVacuum, SqliteConnectOptions, SqliteJournalMode, SqliteLockingMode, SqliteSynchronous,
 };
@@ -110,7 +110,7 @@ pub(super) async fn connect(
     }
     let found = if is_new { 0 } else { inspect(&path).await? };
     let is_blank = found == 0;
-    if let Err(error) = fs::set_permissions(&path, PermissionsExt::from_mode(0o600)) {
+    if let Err(error) = make_private(&path) {
         let path = path.display();
         tracing::warn!("cannot make {path} private, and it holds credentials: {error}");
     }

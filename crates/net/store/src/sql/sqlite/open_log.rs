@@ -5,8 +5,9 @@
 
 use std::fs::File;
 use std::io::ErrorKind;
-use std::os::unix::fs::FileExt;
 use std::path::Path;
+
+use net_system::files::FileExt;
 
 use super::files::{INDEX, LOG, beside};
 use super::stuck_log::{FRAME_HEADER, HEADER};

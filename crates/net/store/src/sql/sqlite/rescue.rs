@@ -2,10 +2,10 @@
 //!
 //! It never writes in the store's own place, where someone may be about to copy a backup.
 
-use std::fs::{self, DirBuilder, File};
-use std::os::unix::fs::{DirBuilderExt, symlink};
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
+use net_system::files::{create_private_directory, symlink};
 use sqlx::{Row, SqliteConnection};
 
 use super::files::{self, RESCUED, beside, fault, length};
@@ -59,11 +59,7 @@ async fn fold_log(keeper: &mut SqliteConnection) -> Result<(), Fault> {
 
 async fn copy(keeper: &mut SqliteConnection, loss: Loss, home: &Path) -> Result<PathBuf, Fault> {
     if let Some(directory) = home.parent() {
-        let made = DirBuilder::new()
-            .recursive(true)
-            .mode(0o700)
-            .create(directory);
-        made.map_err(fault)?;
+        create_private_directory(directory).map_err(fault)?;
     }
     let copy = files::dated(home, "rescued");
     if loss == Loss::File {

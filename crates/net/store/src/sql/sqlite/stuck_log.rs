@@ -6,9 +6,9 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::FileExt;
 use std::path::Path;
 
+use net_system::files::FileExt;
 use tempfile::NamedTempFile;
 
 use super::files::{INDEX, LOG, beside, length};

@@ -6,9 +6,9 @@
 
 use std::fs::{self, File};
 use std::io::ErrorKind;
-use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
+use net_system::files::{FileExt, Inode};
 use parking_lot::Mutex;
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{ConnectOptions, Connection, Executor, SqliteConnection};
@@ -39,8 +39,6 @@ pub(crate) enum Loss {
     Overwritten,
 }
 
-type Inode = (u64, u64);
-
 pub(crate) struct OpenFile {
     /// As it was given, since a link on the way may be what changes.
     given: PathBuf,
@@ -64,8 +62,8 @@ struct Seen {
 
 /// A file that cannot be looked at is not known to be gone.
 fn is_gone(path: &Path, inode: Option<Inode>) -> bool {
-    inode.is_some_and(|inode| match fs::metadata(path) {
-        Ok(metadata) => (metadata.dev(), metadata.ino()) != inode,
+    inode.is_some_and(|inode| match Inode::at(path) {
+        Ok(found) => found != inode,
         Err(error) => matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory),
     })
 }
@@ -105,10 +103,7 @@ impl OpenFile {
     ) -> Result<OpenFile, Fault> {
         let mut keeper = options.connect().await?;
         keeper.execute("SELECT format FROM wirelore_store").await?;
-        let inode = |suffix| {
-            let metadata = fs::metadata(beside(&path, suffix)).ok()?;
-            Some((metadata.dev(), metadata.ino()))
-        };
+        let inode = |suffix| Inode::at(&beside(&path, suffix)).ok();
         let mut seen = Seen {
             file: Some(File::open(&path).map_err(fault)?),
             log: OpenLog::of(&path),
