@@ -41,7 +41,6 @@ pub struct RelayedCall {
     arguments: JsonObject,
     max_result_bytes: usize,
     dialect: Option<Arc<str>>,
-    #[serde(default)]
     peer: Option<std::net::SocketAddr>,
 }
 

@@ -17,14 +17,14 @@ use tokio_util::sync::CancellationToken;
 use crate::config::{Config, receivers};
 use crate::lock::Lock;
 use crate::relay::{HolderCommand, HolderInfo, Listener, Reads};
-use crate::{errands, tools};
+use crate::{remote_probes, tools};
 
 pub(crate) struct Holder {
     pub(crate) monitor: Arc<Monitor>,
     pub(crate) query: Arc<Query>,
     pub(crate) server: Server,
     relay: Listener,
-    errands: (CancellationToken, JoinHandle<()>),
+    remote_probes: (CancellationToken, JoinHandle<()>),
     lock: Lock,
 }
 
@@ -116,7 +116,7 @@ impl Holder {
         };
         tracing::info!("monitoring {}, from {directory}", config.home());
         let stopping = CancellationToken::new();
-        let errands = tokio::spawn(errands::run_for_others(
+        let remote_probes = tokio::spawn(remote_probes::answer_other_sites(
             Arc::clone(&monitor),
             server.clone(),
             stopping.clone(),
@@ -126,7 +126,7 @@ impl Holder {
             query,
             server,
             relay,
-            errands: (stopping, errands),
+            remote_probes: (stopping, remote_probes),
             lock,
         })
     }
@@ -138,10 +138,10 @@ impl Holder {
 
     /// The lock is released last, so the next holder finds all that this one wrote.
     pub(crate) async fn stop(self, reads: Reads) {
-        let (stopping, errands) = self.errands;
+        let (stopping, remote_probes) = self.remote_probes;
         stopping.cancel();
         self.relay.stop(reads).await;
-        errands.await.ok();
+        remote_probes.await.ok();
         self.monitor.stop().await;
         drop(self.lock);
     }

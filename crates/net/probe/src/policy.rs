@@ -5,6 +5,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::str::FromStr;
 
 use ipnet::{IpNet, Ipv4Net, Ipv6Net};
+use serde::{Deserialize, Serialize};
 
 /// Link-local addresses include the metadata services of clouds, and the others are not one host.
 const REFUSED_BY_DEFAULT: [(IpNet, &str); 7] = [
@@ -37,7 +38,7 @@ impl Target {
 }
 
 /// A CIDR block or a single address.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct AddressRange(IpNet);
 
 #[derive(Debug, thiserror::Error)]
@@ -87,7 +88,7 @@ pub enum Refusal {
 }
 
 /// Deny beats allow, and any allow rule refuses all else.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TargetPolicy {
     pub allow: Vec<AddressRange>,
     pub deny: Vec<AddressRange>,

@@ -50,6 +50,6 @@ pub use logs::{InvalidLogKey, LogKey, LogScan};
 pub use outbox::{Delivery, Outgoing, Waiting};
 pub use restore::CheckedCopy;
 pub use retention::{Quota, Retention};
-pub use shared::{Errand, Lease, Member, News, Scope};
+pub use shared::{Lease, Member, News, RemoteProbe, Scope};
 pub use store::{Health, Store};
 pub use surveys::PackedSurvey;

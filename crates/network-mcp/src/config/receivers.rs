@@ -73,7 +73,7 @@ pub(crate) fn engine_id(directory: &DataDirectory) -> Result<Vec<u8>> {
     let path = directory.engine_id();
     let text = match fs::read_to_string(&path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => make_engine_id(path.clone()),
-        // An older version left it so on a full disk.
+        // A full disk may have left the file empty.
         Ok(text) if text.is_empty() => {
             fs::remove_file(&path).and_then(|()| make_engine_id(path.clone()))
         }

@@ -9,13 +9,14 @@ use std::time::Duration;
 use anyhow::{Result, anyhow, bail};
 use futures::future::BoxFuture;
 use mcp_kit::{Answer, Call, RelayedCall, ToolError, Upstream};
+use net_probe::TargetPolicy;
 use net_system::ipc;
 use tokio::io::BufReader;
 use tokio::time::{Instant, sleep, timeout_at};
 
 pub(crate) use self::transfer::{HolderConnection, Importer};
 use super::wake;
-use super::wire::{self, Greeting, HolderInfo, Home, PROTOCOL, Request, Response, TargetRules};
+use super::wire::{self, BUILD, ForwardedCall, Greeting, HolderInfo, Home, Request, Response};
 use crate::config::Config;
 use crate::data_directory::DataDirectory;
 
@@ -36,7 +37,7 @@ pub(crate) struct Wanted {
 pub(crate) struct Link {
     directory: DataDirectory,
     wanted: Wanted,
-    targets: TargetRules,
+    policy: TargetPolicy,
     memory: Mutex<Memory>,
 }
 
@@ -63,7 +64,7 @@ impl Link {
         Self {
             directory: config.directory.clone(),
             wanted: config.wanted.clone(),
-            targets: TargetRules::of(&config.policy),
+            policy: config.policy.clone(),
             memory: Mutex::default(),
         }
     }
@@ -125,7 +126,7 @@ impl Link {
         use io::ErrorKind::*;
         let directory = &self.directory;
         let connection = match timeout_at(deadline, greeted).await {
-            Ok(Ok(connection)) if connection.greeting.protocol == PROTOCOL => connection,
+            Ok(Ok(connection)) if connection.greeting.build == BUILD => connection,
             Err(_) => return Ok(None),
             Ok(Err(error)) if error.kind() != InvalidData => match error.kind() {
                 NotFound | ConnectionRefused | ConnectionReset | UnexpectedEof | WouldBlock => {
@@ -137,7 +138,7 @@ impl Link {
                 _ => bail!("cannot reach the monitor of {directory}: {error}"),
             },
             Ok(_) => bail!(
-                "{} holds {directory} and is another version of network-mcp; restart the older of the two",
+                "{} holds {directory} and is another build of network-mcp; restart the older of the two",
                 directory.monitor_lock().holder()
             ),
         };
@@ -214,11 +215,11 @@ impl Link {
         call: &Call,
         request: RelayedCall,
     ) -> io::Result<Answer> {
-        let request = Request::Call {
+        let request = Request::Call(ForwardedCall {
             call: request,
             time_left: call.deadline() - Instant::now(),
-            targets: self.targets.clone(),
-        };
+            policy: self.policy.clone(),
+        });
         wire::send(&mut stream, &request).await?;
         loop {
             match wire::receive(&mut stream).await? {

@@ -6,10 +6,9 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{fs, io};
 
-use mcp_kit::{RelayContext, RelayedCall, Server};
+use mcp_kit::Server;
 use net_model::Secret;
 use net_monitor::Monitor;
-use net_probe::TargetPolicy;
 use net_system::ipc;
 use tokio::io::{AsyncReadExt, BufReader};
 use tokio::sync::{Semaphore, watch};
@@ -17,7 +16,7 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::wire::{self, Greeting, HolderInfo, PROTOCOL, Request, Response};
+use super::wire::{self, BUILD, Greeting, HolderInfo, Request, Response};
 use crate::commands::status;
 use crate::config::Config;
 
@@ -61,7 +60,7 @@ impl Listener {
         let socket = ipc::listen(&path)?;
         let service = Arc::new(Service {
             greeting: Greeting {
-                protocol: PROTOCOL,
+                build: BUILD.to_owned(),
                 holder,
                 tools: server.offered_tools(),
             },
@@ -124,52 +123,30 @@ impl Service {
                     outcome.map_err(|error| error.to_string()),
                 ))
             }
-            Request::Discover { discover, targets } => {
+            Request::Discover { discover, policy } => {
                 let (sender, messages) = watch::channel(None);
                 let progress = |message| drop(sender.send_replace(Some(message)));
                 // A scan may last many minutes, which no stop waits for.
                 let cancellation = self.stopping.child_token();
-                let policy = Some(targets.into_policy()?);
-                let work = Box::pin(discover.run(&self.monitor, policy, &cancellation, &progress));
+                let work =
+                    Box::pin(discover.run(&self.monitor, Some(policy), &cancellation, &progress));
                 let outcome = attend(stream.get_mut(), work, messages, &cancellation).await;
                 Some(Response::Discovered(
                     outcome.map_err(|error| error.to_string()),
                 ))
             }
-            Request::Call {
-                call,
-                time_left,
-                targets,
-            } => {
-                self.answer(stream.get_mut(), call, time_left, targets.into_policy()?)
-                    .await
+            Request::Call(call) => {
+                let (progress, messages) = watch::channel(None);
+                let cancellation = self.interruption.child_token();
+                let work = call.answer(&self.server, cancellation.clone(), progress);
+                let answer = attend(stream.get_mut(), work, messages, &cancellation).await;
+                answer.map(Response::Answer)
             }
         };
         match response {
             Some(response) => timeout(MESSAGE_TIME, wire::send(&mut stream, &response)).await?,
             None => Ok(()),
         }
-    }
-
-    async fn answer(
-        &self,
-        stream: &mut ipc::Stream,
-        call: RelayedCall,
-        time_left: Duration,
-        policy: TargetPolicy,
-    ) -> Option<Response> {
-        let (progress, messages) = watch::channel(None);
-        let cancellation = self.interruption.child_token();
-        let context = RelayContext {
-            time_left,
-            attachment: Some(Arc::new(policy)),
-            cancellation: cancellation.clone(),
-            progress,
-        };
-        let answering = self.server.answer(call, context);
-        attend(stream, answering, messages, &cancellation)
-            .await
-            .map(Response::Answer)
     }
 }
 

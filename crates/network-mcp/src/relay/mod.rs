@@ -8,8 +8,7 @@ mod listener;
 mod wake;
 mod wire;
 
-pub(crate) use self::wire::TargetRules;
 pub(crate) use link::{HolderConnection, Importer, Link, Wanted};
 pub(crate) use listener::{Listener, Reads};
 pub(crate) use wake::wake_holder;
-pub(crate) use wire::{HolderCommand, HolderInfo, Home};
+pub(crate) use wire::{BUILD, ForwardedCall, HolderCommand, HolderInfo, Home};

@@ -4,26 +4,29 @@
 //! A holder that has greeted will serve the request. One that is stopping does not greet, so a
 //! write is never sent to it.
 
+use std::sync::Arc;
 use std::time::Duration;
 use std::{fmt, io};
 
-use mcp_kit::{Answer, RelayedCall};
+use mcp_kit::{Answer, RelayContext, RelayedCall, Server};
 use net_monitor::Adoption;
-use net_probe::{AddressRange, TargetPolicy};
+use net_probe::TargetPolicy;
 use net_transfer::{Import, Report};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
 
 use crate::commands::discover::Discover;
 
-/// An upgrade leaves old processes running. Raise this when they could misread a new one.
-pub(super) const PROTOCOL: u32 = 2;
+/// An upgrade leaves old processes running, and only those of one build understand each other.
+pub(crate) const BUILD: &str = env!("SOURCE_HASH");
 const MAX_LINE_BYTES: u64 = 256 << 20;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Greeting {
-    pub(super) protocol: u32,
+    pub(super) build: String,
     pub(super) holder: HolderInfo,
     pub(super) tools: Vec<String>,
 }
@@ -53,17 +56,13 @@ pub(crate) struct Home {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Request {
-    Call {
-        call: RelayedCall,
-        time_left: Duration,
-        targets: TargetRules,
-    },
+    Call(ForwardedCall),
     Status,
     Database,
     Import(Box<Import>),
     Discover {
         discover: Discover,
-        targets: TargetRules,
+        policy: TargetPolicy,
     },
 }
 
@@ -79,32 +78,29 @@ pub(super) enum Response {
     Discovered(Result<Adoption, String>),
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct TargetRules {
-    allow: Vec<String>,
-    deny: Vec<String>,
+/// A tool call for another process to answer.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct ForwardedCall {
+    pub(crate) call: RelayedCall,
+    pub(crate) time_left: Duration,
+    /// The sender's policy, which applies besides that of the process which answers.
+    pub(crate) policy: TargetPolicy,
 }
 
-impl TargetRules {
-    pub(crate) fn of(policy: &TargetPolicy) -> Self {
-        let texts = |rules: &[AddressRange]| rules.iter().map(ToString::to_string).collect();
-        Self {
-            allow: texts(&policy.allow),
-            deny: texts(&policy.deny),
-        }
-    }
-
-    pub(crate) fn into_policy(self) -> io::Result<TargetPolicy> {
-        let ranges = |rules: Vec<String>| -> io::Result<Vec<AddressRange>> {
-            rules
-                .iter()
-                .map(|rule| rule.parse().map_err(io::Error::other))
-                .collect()
+impl ForwardedCall {
+    pub(crate) async fn answer(
+        self,
+        server: &Server,
+        cancellation: CancellationToken,
+        progress: watch::Sender<Option<String>>,
+    ) -> Option<Answer> {
+        let context = RelayContext {
+            time_left: self.time_left,
+            attachment: Some(Arc::new(self.policy)),
+            cancellation,
+            progress,
         };
-        Ok(TargetPolicy {
-            allow: ranges(self.allow)?,
-            deny: ranges(self.deny)?,
-        })
+        server.answer(self.call, context).await
     }
 }
 

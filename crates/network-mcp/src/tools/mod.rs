@@ -36,7 +36,7 @@ use mcp_kit::{Call, Registry, ServeError, Server};
 use net_query::{ProbeContext, Query};
 
 use crate::config::Config;
-use crate::errands;
+use crate::remote_probes;
 
 const INSTRUCTIONS: &str = "A network monitor. get_status says what is wrong now and why, get_changes what \
     happened, get_interfaces what is busy or losing packets, and describe_node all about one host. \
@@ -58,9 +58,9 @@ pub(crate) fn registry(twsnmp_v1: bool) -> Registry<Query> {
             nodes::list_tool(twsnmp_v1),
             networks::list_tool(twsnmp_v1),
             pollings::list_tool(twsnmp_v1),
-            ping::tool().routed(errands::route),
+            ping::tool().routed(remote_probes::route),
             mib_tree::tool(),
-            snmp::walk_tool().routed(errands::route),
+            snmp::walk_tool().routed(remote_probes::route),
             nodes::add_tool(),
             nodes::update_tool(),
         ],
@@ -87,9 +87,9 @@ pub(crate) fn registry(twsnmp_v1: bool) -> Registry<Query> {
             topology::tool(),
             interfaces::tool(),
             search_mib::tool(),
-            snmp::table_tool().routed(errands::route),
-            traceroute::tool().routed(errands::route),
-            subnets::scan_tool().routed(errands::route),
+            snmp::table_tool().routed(remote_probes::route),
+            traceroute::tool().routed(remote_probes::route),
+            subnets::scan_tool().routed(remote_probes::route),
             addresses::list_tool(),
             addresses::ip_tool(),
             addresses::mac_tool(),
@@ -104,14 +104,17 @@ pub(crate) fn registry(twsnmp_v1: bool) -> Registry<Query> {
             pollings::update_tool(),
             networks::add_tool(),
             networks::update_tool(),
-            subnets::add_tool().routed(errands::route),
+            subnets::add_tool().routed(remote_probes::route),
             remove::tool(),
             acknowledge::tool(),
             maintenance::tool(),
             add_event::tool(),
         ],
     )
-    .optional_toolset("snmp-write", [snmp::set_tool().routed(errands::route)])
+    .optional_toolset(
+        "snmp-write",
+        [snmp::set_tool().routed(remote_probes::route)],
+    )
 }
 
 pub(crate) fn server(query: Arc<Query>, config: &Config) -> Result<Server, ServeError> {
@@ -136,7 +139,7 @@ fn probe_context(call: &Call) -> ProbeContext {
     }
 }
 
-/// The argument that [`crate::errands::route`] acts on, before the tool runs.
+/// The argument that [`crate::remote_probes::route`] acts on, before the tool runs.
 #[derive(serde::Deserialize, schemars::JsonSchema)]
 struct FromSite {
     /// To probe from. Default: the target's, or this monitor's.

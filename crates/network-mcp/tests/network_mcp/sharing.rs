@@ -1,6 +1,9 @@
 //! Several processes and one monitor.
 
+use std::io::{BufRead, BufReader, Write};
 use std::net::{SocketAddr, UdpSocket};
+use std::os::unix::net::{UnixListener, UnixStream};
+use std::{fs, thread};
 
 use mcp_kit::testing::Outcome;
 use serde_json::{Value, json};
@@ -74,7 +77,7 @@ fn no_write_fails_or_is_lost_across_orderly_hand_overs() {
     let machine = Machine::new();
     let (first, mut writer) = (machine.stdio(&[]), machine.stdio(&[]));
     let mut names = Vec::new();
-    std::thread::scope(|scope| {
+    thread::scope(|scope| {
         let changes = scope.spawn(|| {
             assert!(first.close_input().success());
             for _ in 0..2 {
@@ -278,8 +281,6 @@ fn stdio_does_not_take_over_with_other_nodes_than_its_client_has_seen() {
 #[cfg(target_os = "linux")]
 #[test]
 fn stdio_opens_no_tcp_port_even_if_the_config_names_one() {
-    use std::fs;
-
     let listens = |process: &Process| {
         let tables = ["tcp", "tcp6"]
             .map(|name| fs::read_to_string(format!("/proc/net/{name}")).unwrap_or_default())
@@ -298,4 +299,24 @@ fn stdio_opens_no_tcp_port_even_if_the_config_names_one() {
     assert!(!listens(&machine.stdio(&[])));
     let serve = machine.serve(&[]);
     eventually(|| listens(&serve).then_some(()));
+}
+
+#[test]
+fn a_holder_of_another_build_is_refused_with_what_to_do() {
+    let machine = Machine::new();
+    let _serve = machine.serve(&[]);
+    let path = machine.data_dir().join("relay.sock");
+    let mut greeting = String::new();
+    let mut holder = BufReader::new(UnixStream::connect(&path).unwrap());
+    holder.read_line(&mut greeting).unwrap();
+    let mut greeting: Value = serde_json::from_str(&greeting).unwrap();
+    greeting["build"] = json!("another");
+
+    for greeting in [greeting, json!({ "unknown": "form" })] {
+        fs::remove_file(&path).unwrap();
+        let other = UnixListener::bind(&path).unwrap();
+        thread::spawn(move || writeln!(other.accept().unwrap().0, "{greeting}"));
+        let error = machine.refusal(&["status"]);
+        assert!(error.contains("restart the older of the two"), "{error}");
+    }
 }

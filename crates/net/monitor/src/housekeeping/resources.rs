@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
+use net_system::files::DiskSpace;
 use sysinfo::{MINIMUM_CPU_UPDATE_INTERVAL, System};
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
@@ -97,15 +98,13 @@ fn sample(
 ) -> Result<ResourceSample, Box<dyn Error>> {
     system.refresh_cpu_usage();
     system.refresh_memory();
-    let disk = rustix::fs::statvfs(directory)?;
-    let used_blocks = disk.f_blocks.saturating_sub(disk.f_bfree);
+    let disk = DiskSpace::at(directory)?;
     Ok(ResourceSample {
         time,
         cpu: system.global_cpu_usage().into(),
         memory: percent(system.used_memory(), system.total_memory()),
         swap: percent(system.used_swap(), system.total_swap()),
-        // As `df` counts: the blocks that are reserved for root are neither used nor free.
-        disk: percent(used_blocks, used_blocks + disk.f_bavail),
+        disk: percent(disk.used, disk.used + disk.free),
         load: System::load_average()?.one,
     })
 }

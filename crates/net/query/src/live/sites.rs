@@ -58,7 +58,10 @@ impl Query {
                 "no monitor is running at the site {site}, so nothing can be probed from there"
             )));
         }
-        let answer = self.monitor.store().send_errand(site, request, deadline);
+        let answer = self
+            .monitor
+            .store()
+            .send_remote_probe(site, request, deadline);
         Ok(answer.await.map_err(Error::from)?)
     }
 

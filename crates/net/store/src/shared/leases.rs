@@ -23,8 +23,7 @@ pub struct Lease {
     pub receives: Vec<Log>,
     /// It has alert channels.
     pub alerts: bool,
-    /// What it was told to keep.
-    #[serde(default)]
+    /// What the monitor was told to keep. A row from before format 5 may lack it.
     pub retention: Option<Retention>,
 }
 

@@ -1,12 +1,12 @@
 //! What monitors that share a PostgreSQL store tell each other through it.
 //!
-//! `edits` and `news` keep each one's inventory current, `leases` say who is alive, and `errands`
+//! `edits` and `news` keep each one's inventory current, `leases` say who is alive, and `remote_probes`
 //! carry a call to another site. The database's locks and clock do the coordinating.
 
 mod edits;
-mod errands;
 mod leases;
 mod news;
+mod remote_probes;
 
 use std::collections::HashMap;
 use std::sync::atomic::AtomicBool;
@@ -16,10 +16,10 @@ use net_model::PollingId;
 use parking_lot::Mutex;
 use tokio::sync::watch;
 
-pub use self::errands::Errand;
 pub use self::leases::{Lease, Member};
 use self::news::Cursor;
 pub use self::news::{News, Scope};
+pub use self::remote_probes::RemoteProbe;
 use crate::journal::Stamp;
 use crate::sql::Transaction;
 use crate::{Fault, Store};
@@ -65,7 +65,7 @@ impl Store {
         self.writer().sharing.is_some()
     }
 
-    /// Changes when there may be an edit, an errand or an answer, or a monitor has come or gone. One
+    /// Changes when there may be an edit, a remote probe or an answer, or a monitor has come or gone. One
     /// may be missed, so look now and then anyway. `None` if the store is not shared.
     pub fn notifications(&self) -> Option<watch::Receiver<()>> {
         Some(self.writer().sharing.as_ref()?.notified.subscribe())

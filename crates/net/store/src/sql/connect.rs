@@ -34,7 +34,7 @@ pub(super) enum Pool {
 pub(super) struct Connections {
     pub(super) writer: Pool,
     pub(super) readers: Pool,
-    /// For leases and errands, which must not wait behind a write. Only PostgreSQL has one.
+    /// For leases and remote probes, which must not wait behind a write. Only PostgreSQL has one.
     pub(super) prompt: Option<Pool>,
     pub(super) file: Option<OpenFile>,
 }

@@ -12,7 +12,7 @@ use tokio::time::{Instant, sleep, timeout};
 use super::{Connection, Link, QUICK_ANSWER_TIME, RETRY_DELAY};
 use crate::commands::discover::Discover;
 use crate::lock::Lock;
-use crate::relay::wire::{self, Request, Response, TargetRules};
+use crate::relay::wire::{self, Request, Response};
 
 const IMPORT_TIME: Duration = Duration::from_secs(600);
 
@@ -56,8 +56,8 @@ impl HolderConnection {
         policy: &TargetPolicy,
         progress: &(dyn Fn(String) + Sync),
     ) -> Result<Adoption> {
-        let targets = TargetRules::of(policy);
-        let request = Request::Discover { discover, targets };
+        let policy = policy.clone();
+        let request = Request::Discover { discover, policy };
         let mut response = timeout(IMPORT_TIME, self.0.ask(&request)).await;
         while let Ok(Ok(Response::Progress(message))) = response {
             progress(message);
@@ -66,8 +66,7 @@ impl HolderConnection {
         match response {
             Ok(Ok(Response::Discovered(outcome))) => outcome.map_err(|error| anyhow!(error)),
             _ => bail!(
-                "{} did not answer; run this again, which adds no duplicates, or restart that \
-                 process if it is an older version",
+                "{} did not answer; run this again, which adds no duplicates",
                 self.0.greeting.holder
             ),
         }
@@ -79,7 +78,7 @@ impl HolderConnection {
             Ok(Ok(Response::Imported(outcome))) => outcome.map_err(|error| anyhow!(error)),
             _ => bail!(
                 "{} did not answer, so it imported either all or nothing; run the import again, \
-                 which adds no duplicates, or restart that process if it is an older version",
+                 which adds no duplicates",
                 self.0.greeting.holder
             ),
         }

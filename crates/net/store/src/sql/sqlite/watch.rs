@@ -4,7 +4,7 @@
 //! overwritten has the wrong generation: the `user_version` in its header, which starts at random and
 //! grows by one after each checkpoint, so that no older copy has it.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 

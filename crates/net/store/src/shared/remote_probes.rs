@@ -11,7 +11,7 @@ use crate::{Fault, Store, StoreError};
 /// In case a notification is lost.
 const LOOK_AGAIN: Duration = Duration::from_millis(500);
 
-pub struct Errand {
+pub struct RemoteProbe {
     pub id: i64,
     pub request: Vec<u8>,
 }
@@ -39,7 +39,7 @@ impl Store {
 
     /// Has a monitor of `site` answer `request`. `None` if none has by `deadline`, after which it
     /// does not begin. Only for a shared store.
-    pub async fn send_errand(
+    pub async fn send_remote_probe(
         &self,
         site: &str,
         request: Vec<u8>,
@@ -69,13 +69,17 @@ impl Store {
     }
 
     /// Up to `limit` of those that wait for a site. Each is given out once.
-    pub async fn take_errands(&self, site: &str, limit: usize) -> Result<Vec<Errand>, StoreError> {
+    pub async fn take_remote_probes(
+        &self,
+        site: &str,
+        limit: usize,
+    ) -> Result<Vec<RemoteProbe>, StoreError> {
         let sql = "WITH taken AS (SELECT id, request FROM errands
                        WHERE site = $1 AND request IS NOT NULL AND expires > clock_timestamp()
                        ORDER BY expires LIMIT $2 FOR UPDATE SKIP LOCKED)
                    UPDATE errands SET request = NULL FROM taken WHERE errands.id = taken.id RETURNING taken.id, taken.request";
         let read = |row: &mut Row| {
-            Ok(Errand {
+            Ok(RemoteProbe {
                 id: row.get()?,
                 request: row.get()?,
             })
@@ -84,7 +88,7 @@ impl Store {
             .await
     }
 
-    pub async fn answer_errand(&self, id: i64, answer: Vec<u8>) -> Result<(), StoreError> {
+    pub async fn answer_remote_probe(&self, id: i64, answer: Vec<u8>) -> Result<(), StoreError> {
         let sql = "UPDATE errands SET answer = $2 WHERE id = $1";
         self.at_once(sql, &args![id, &answer], true, |_| Ok(()))
             .await

@@ -4,31 +4,23 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::BoxFuture;
-use mcp_kit::{Answer, Call, RelayContext, RelayedCall, Server, ToolError, Upstream};
+use mcp_kit::{Answer, Call, RelayedCall, Server, ToolError, Upstream};
 use net_monitor::Monitor;
 use net_query::{Departure, Query};
-use net_store::Errand;
-use serde::{Deserialize, Serialize};
+use net_store::RemoteProbe;
 use serde_json::{Map, Value};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
 
-use crate::relay::TargetRules;
+use crate::relay::{BUILD, ForwardedCall};
 
 const MOST_AT_ONCE: usize = 64;
 /// In case a notification is lost.
 const LOOK_AGAIN: Duration = Duration::from_secs(1);
 /// For the way there and back.
 const TRAVEL_TIME: Duration = Duration::from_secs(1);
-
-#[derive(Serialize, Deserialize)]
-struct Request {
-    call: RelayedCall,
-    time_left: Duration,
-    targets: TargetRules,
-}
 
 struct OtherSite {
     query: Arc<Query>,
@@ -61,19 +53,19 @@ impl Upstream for OtherSite {
         Box::pin(async move {
             let OtherSite { query, site } = self;
             call.report_progress(format!("asking a monitor at the site {site}"));
-            let request = Request {
+            let request = ForwardedCall {
                 call: request,
                 time_left: (call.deadline() - Instant::now()).saturating_sub(TRAVEL_TIME * 2),
-                targets: TargetRules::of(&call.attachment().unwrap_or_default()),
+                policy: Arc::unwrap_or_clone(call.attachment().unwrap_or_default()),
             };
             match query
-                .ask_site(site, serde_json::to_vec(&request)?, call.deadline())
+                .ask_site(site, serde_json::to_vec(&(BUILD, request))?, call.deadline())
                 .await?
             {
                 // serde's message could quote a value.
                 Some(answer) => serde_json::from_slice(&answer).map_err(|_| {
                     ToolError::new(format!(
-                        "the monitor at the site {site} is stopping, or is of another version"
+                        "the monitor at the site {site} is stopping, or is another build of network-mcp; try again, or run the same build at every site"
                     ))
                 }),
                 None => {
@@ -92,7 +84,7 @@ impl Upstream for OtherSite {
 }
 
 /// Answers other sites' calls, under this monitor's own rules, until `stopping`. Those that have begun are finished.
-pub(crate) async fn run_for_others(
+pub(crate) async fn answer_other_sites(
     monitor: Arc<Monitor>,
     server: Server,
     stopping: CancellationToken,
@@ -106,16 +98,16 @@ pub(crate) async fn run_for_others(
             timeout(LOOK_AGAIN, notifications.changed()).await.ok();
             while running.try_join_next().is_some() {}
             // An outage is reported elsewhere.
-            for errand in monitor
+            for probe in monitor
                 .store()
-                .take_errands(monitor.site(), MOST_AT_ONCE - running.len())
+                .take_remote_probes(monitor.site(), MOST_AT_ONCE - running.len())
                 .await
                 .unwrap_or_default()
             {
                 running.spawn(run(
                     Arc::clone(&monitor),
                     server.clone(),
-                    errand,
+                    probe,
                     stopping.child_token(),
                 ));
             }
@@ -128,29 +120,22 @@ pub(crate) async fn run_for_others(
 async fn run(
     monitor: Arc<Monitor>,
     server: Server,
-    Errand { id, request }: Errand,
+    RemoteProbe { id, request }: RemoteProbe,
     cancellation: CancellationToken,
 ) {
     let answering = async {
-        let Request {
-            call,
-            time_left,
-            targets,
-        } = serde_json::from_slice(&request).ok()?;
+        let (build, call): (String, ForwardedCall) = serde_json::from_slice(&request).ok()?;
+        if build != BUILD {
+            return None;
+        }
         // The call may be about a node that was added a moment ago.
         monitor.replication().catch_up().await.ok();
-        let attachment = Arc::new(targets.into_policy().ok()?);
-        let context = RelayContext {
-            time_left,
-            attachment: Some(attachment),
-            cancellation,
-            progress: watch::Sender::new(None),
-        };
-        serde_json::to_vec(&server.answer(call, context).await?).ok()
+        let answer = call.answer(&server, cancellation, watch::Sender::new(None));
+        serde_json::to_vec(&answer.await?).ok()
     };
     if let Err(error) = monitor
         .store()
-        .answer_errand(id, answering.await.unwrap_or_default())
+        .answer_remote_probe(id, answering.await.unwrap_or_default())
         .await
     {
         tracing::warn!("the answer to another site's call was lost: {error}");
