@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from support.paths import ROOT, built
+from support.paths import ROOT, built, unpacked
 from support.processes import StdioSession, stdio_server
 
 pytestmark = pytest.mark.skipif(
@@ -23,12 +23,7 @@ NET_SNMP_MODULES = Path("/usr/share/snmp/mibs")
 
 @pytest.fixture(scope="module")
 def archive() -> Path:
-    directory = ROOT / "target/corpora/tests"
-    subprocess.run(["rm", "-rf", directory / "vendor-mibs"], check=True)
-    directory.mkdir(parents=True, exist_ok=True)
-    source = Path(os.environ["WIRELORE_CORPORA"]) / "vendor-mibs.tar.xz"
-    subprocess.run(["tar", "-xf", source, "-C", directory], check=True)
-    return directory / "vendor-mibs"
+    return unpacked("vendor-mibs.tar.xz", "vendor-mibs")
 
 
 def snmptranslate(folders: list[Path], modules: str, home: Path) -> dict[str, set[str]]:

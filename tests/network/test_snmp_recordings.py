@@ -5,7 +5,6 @@ import ipaddress
 import os
 import re
 import struct
-import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
@@ -13,7 +12,7 @@ import pytest
 from snmp_agents import PLAIN_NET_SNMP, monitor, start_agent
 
 from support.lab import Lab
-from support.paths import ROOT, peer
+from support.paths import peer, unpacked
 
 pytestmark = pytest.mark.skipif(
     "WIRELORE_CORPORA" not in os.environ, reason="WIRELORE_CORPORA is not set"
@@ -25,12 +24,7 @@ LARGE = ["arista-7150", "cisco-c3750", "cisco-n5000", "dlink-des3038", "juniper-
 
 
 def unpack(recording: str) -> Path:
-    archive = Path(os.environ["WIRELORE_CORPORA"]) / "devices.tar.xz"
-    directory = ROOT / "target/corpora/recordings" / recording
-    directory.mkdir(parents=True, exist_ok=True)
-    member = f"devices/{recording}.snmprec"
-    subprocess.run(["tar", "-xf", archive, "-C", directory, member], check=True)
-    return directory / "devices"
+    return unpacked("devices.tar.xz", f"devices/{recording}.snmprec").parent
 
 
 def parse_net_snmp(output: str) -> list[tuple[str, str, str]]:

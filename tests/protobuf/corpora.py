@@ -2,12 +2,11 @@
 
 import os
 import re
-import subprocess
 from pathlib import Path
 
 import pytest
 
-from support.paths import ROOT
+from support.paths import ROOT, unpacked
 
 needs_corpora = pytest.mark.skipif(
     "WIRELORE_CORPORA" not in os.environ, reason="WIRELORE_CORPORA is not set"
@@ -15,12 +14,7 @@ needs_corpora = pytest.mark.skipif(
 
 
 def unpack(name: str) -> Path:
-    archive = Path(os.environ["WIRELORE_CORPORA"]) / "protos" / f"{name}.tar.xz"
-    directory = ROOT / "target/corpora/tests"
-    subprocess.run(["rm", "-rf", directory / name], check=True)
-    directory.mkdir(parents=True, exist_ok=True)
-    subprocess.run(["tar", "-xf", archive, "-C", directory], check=True)
-    return directory / name
+    return unpacked(f"protos/{name}.tar.xz", name)
 
 
 def protos(project: Path, *directories: str) -> list[Path]:
