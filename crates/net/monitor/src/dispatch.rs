@@ -7,36 +7,39 @@ use futures::stream::FuturesUnordered;
 use tokio::time::Instant;
 
 use crate::collect::Collector;
+use crate::handles::Handles;
 use crate::poller::Poller;
-use crate::schedule::{Schedule, Work};
-use crate::tasks::Tasks;
+use crate::schedule::Work;
 
 /// This much work is started before other tasks may run.
 const BATCH: usize = 256;
 
 /// All work runs side by side, so a dead host delays no other. The polls of a batch share a
 /// task: on several threads they would mostly wait for each other's locks.
-pub(crate) async fn dispatch(
-    schedule: Arc<Schedule>,
-    tasks: Tasks,
-    poller: Arc<Poller>,
-    collector: Arc<Collector>,
-) {
-    loop {
-        let polls = FuturesUnordered::new();
-        for (due, work) in schedule.take_due(Instant::now(), BATCH) {
-            match work {
-                Work::Poll(id) => polls.push(tasks.track(Arc::clone(&poller).poll(id, due))),
-                Work::Collect(id, part) => {
-                    tasks.spawn(Arc::clone(&collector).collect_in_turn(id, part))
+pub(crate) fn dispatch(
+    handles: &Handles,
+    poller: &Arc<Poller>,
+    collector: &Arc<Collector>,
+) -> impl Future<Output = ()> + use<> {
+    let (schedule, tasks) = (handles.schedule.clone(), handles.tasks.clone());
+    let (poller, collector) = (poller.clone(), collector.clone());
+    async move {
+        loop {
+            let polls = FuturesUnordered::new();
+            for (due, work) in schedule.take_due(Instant::now(), BATCH) {
+                match work {
+                    Work::Poll(id) => polls.push(tasks.track(Arc::clone(&poller).poll(id, due))),
+                    Work::Collect(id, part) => {
+                        tasks.spawn(Arc::clone(&collector).collect_in_turn(id, part))
+                    }
+                    Work::ReadPorts(id) => tasks.spawn(Arc::clone(&collector).watch_ports(id)),
                 }
-                Work::ReadPorts(id) => tasks.spawn(Arc::clone(&collector).watch_ports(id)),
             }
+            if !polls.is_empty() {
+                tasks.spawn(polls.collect());
+            }
+            tokio::task::yield_now().await;
+            schedule.wait().await;
         }
-        if !polls.is_empty() {
-            tasks.spawn(polls.collect());
-        }
-        tokio::task::yield_now().await;
-        schedule.wait().await;
     }
 }

@@ -5,10 +5,12 @@ use std::sync::Arc;
 use net_probe::Prober;
 use net_store::Store;
 
+use crate::check_runner::CheckRunner;
 use crate::clock::Clock;
 use crate::event_log::EventLog;
 use crate::inventory::SharedInventory;
 use crate::job::JobCompiler;
+use crate::leases::Leases;
 use crate::schedule::Schedule;
 use crate::surveys::SharedSurveys;
 use crate::tasks::Tasks;
@@ -20,6 +22,8 @@ pub(crate) struct Handles {
     pub(crate) clock: Clock,
     pub(crate) store: Store,
     pub(crate) prober: Arc<Prober>,
+    pub(crate) checks: Arc<dyn CheckRunner>,
+    pub(crate) leases: Arc<dyn Leases>,
     pub(crate) tasks: Tasks,
     pub(crate) events: EventLog,
     pub(crate) inventory: Arc<SharedInventory>,
@@ -33,6 +37,8 @@ impl Handles {
     pub(crate) fn new(site: String, clock: Clock, store: Store, prober: Prober) -> Handles {
         let (prober, surveys) = (Arc::new(prober), Arc::<SharedSurveys>::default());
         Handles {
+            checks: prober.clone(),
+            leases: Arc::new(store.clone()),
             tasks: Tasks::default(),
             events: EventLog::new(site.clone(), clock.clone(), store.clone()),
             inventory: Arc::new(SharedInventory::new(

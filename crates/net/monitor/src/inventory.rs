@@ -1,5 +1,7 @@
 //! The nodes, networks and pollings in memory, and how to find one by what a user calls it.
 
+mod reach;
+
 use std::collections::BTreeMap;
 use std::collections::hash_map::Entry;
 use std::net::IpAddr;
@@ -12,8 +14,8 @@ use net_diagnose::Reach;
 use net_model::{DeviceId, Maintenance, Network, Node, PollingId, PollingStatus, State};
 use parking_lot::{Mutex, MutexGuard};
 
+use self::reach::LastAnswer;
 use crate::job::Job;
-use crate::reach::LastAnswer;
 use crate::surveys::SharedSurveys;
 use crate::{Clock, Error};
 

@@ -1,7 +1,7 @@
 //! What runs all the time: it polls on schedule, keeps states, and writes both to the store.
 //!
-//! Each folder but `expect` is a service, which owns its state and is made from its settings, some
-//! handles and the services beneath it. The [`Monitor`] only builds, starts and stops them.
+//! The work is done by services, each in a folder. A service owns its state, and is made from its
+//! settings, some handles and the services beneath it. The [`Monitor`] only builds, starts and stops them.
 //!
 //! The whole inventory is in memory, so reading it costs no query. An edit is
 //! committed to the store before anyone sees it. How to measure is left to `net-probe`, and how to
@@ -9,6 +9,7 @@
 
 mod addresses;
 mod alerts;
+mod check_runner;
 mod clock;
 mod cluster;
 mod collect;
@@ -25,12 +26,13 @@ mod history;
 mod housekeeping;
 mod inventory;
 mod job;
+mod leases;
 mod monitor;
 mod outbox;
 mod poller;
 mod polling_names;
 mod problems;
-mod reach;
+
 mod receive;
 mod rechecks;
 mod replication;

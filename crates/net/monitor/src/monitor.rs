@@ -1,5 +1,8 @@
 //! Builds, starts and stops the services, and hands them out.
 
+#[cfg(test)]
+mod tests;
+
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -153,19 +156,12 @@ impl Monitor {
         self.poller.start();
         self.addresses.start();
         self.replication.start();
-        let Handles {
-            tasks, schedule, ..
-        } = &self.handles;
+        let tasks = &self.handles.tasks;
         tasks.spawn(Arc::clone(&self.problems).keep_checking_itself());
         tasks.spawn(Arc::clone(&self.discovery).keep_tracing());
         tasks.spawn(Arc::clone(&self.topologies).run());
         tasks.spawn(Arc::clone(&self.rechecks).run());
-        tasks.spawn(dispatch(
-            Arc::clone(schedule),
-            tasks.clone(),
-            Arc::clone(&self.poller),
-            Arc::clone(&self.collector),
-        ));
+        tasks.spawn(dispatch(&self.handles, &self.poller, &self.collector));
         Ok(())
     }
 

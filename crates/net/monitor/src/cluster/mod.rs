@@ -21,6 +21,7 @@ use self::silence::Silences;
 use crate::event_log::EventLog;
 use crate::handles::Handles;
 use crate::inventory::SharedInventory;
+use crate::leases::Leases;
 use crate::tasks::Tasks;
 use net_store::Store;
 
@@ -31,6 +32,7 @@ const RENEWAL_TIME: Duration = Duration::from_secs(3);
 pub struct Cluster {
     site: String,
     store: Store,
+    leases: Arc<dyn Leases>,
     tasks: Tasks,
     events: EventLog,
     inventory: Arc<SharedInventory>,
@@ -53,6 +55,7 @@ impl Cluster {
         Arc::new(Cluster {
             site: handles.site.clone(),
             store: handles.store.clone(),
+            leases: handles.leases.clone(),
             tasks: handles.tasks.clone(),
             events: handles.events.clone(),
             inventory: handles.inventory.clone(),
@@ -69,10 +72,10 @@ impl Cluster {
 
     /// Takes a lease and keeps it, if the store is shared.
     pub(crate) async fn join(self: &Arc<Self>) -> Result<(), StoreError> {
-        if !self.store.is_shared() {
+        let Some(id) = self.leases.own_id() else {
             return Ok(());
-        }
-        *self.roster.lock() = Some(Roster::new(self.store.member_id(), &self.site));
+        };
+        *self.roster.lock() = Some(Roster::new(id, &self.site));
         self.renew().await?;
         self.note_silences(false);
         self.tasks.spawn(Arc::clone(self).keep_lease());
@@ -93,7 +96,7 @@ impl Cluster {
     /// Reads the leases between two renewals, since a monitor may have come or gone.
     pub(crate) async fn refresh_members(&self) {
         if let Ok(_renewing) = self.renewing.try_lock()
-            && let Ok(Ok(members)) = timeout(RENEWAL_TIME, self.store.members()).await
+            && let Ok(Ok(members)) = timeout(RENEWAL_TIME, self.leases.members()).await
         {
             self.reckon(|roster| roster.update(members, Instant::now()));
         }
@@ -122,7 +125,7 @@ impl Cluster {
             // They are to go on from this one's last results.
             let leaving = async {
                 self.store.commit(Vec::new()).await?;
-                self.store.renew(&self.lease(), Duration::ZERO).await
+                self.leases.renew(&self.lease(), Duration::ZERO).await
             };
             timeout(RENEWAL_TIME, leaving).await.ok();
         }
@@ -183,7 +186,7 @@ impl Cluster {
     pub(crate) async fn renew(&self) -> Result<(), StoreError> {
         let _renewing = self.renewing.lock().await;
         let (lease, asked) = (self.lease(), Instant::now());
-        let renewed = timeout(RENEWAL_TIME, self.store.renew(&lease, TERM)).await;
+        let renewed = timeout(RENEWAL_TIME, self.leases.renew(&lease, TERM)).await;
         let renewed = renewed.unwrap_or_else(|_| Err(self.store.error(Fault::no_answer())));
         *self.outage.lock() = renewed.as_ref().err().cloned();
         match renewed {

@@ -64,7 +64,7 @@ impl Cluster {
         }
         // Only one monitor logs it.
         let first_alive = members.iter().find(|it| it.expired.is_none());
-        if announce && first_alive.is_some_and(|it| it.id == self.store.member_id()) {
+        if announce && first_alive.map(|it| it.id) == self.leases.own_id() {
             let is_new = |(site, since): &(&String, &Option<Timestamp>)| {
                 since.is_some() && !before.contains_key(*site)
             };

@@ -10,6 +10,7 @@ use net_model::Network;
 use tokio::time::Instant;
 
 use crate::alerts::Alerts;
+use crate::check_runner::CheckRunner;
 use crate::clock::Clock;
 use crate::cluster::Cluster;
 use crate::event_log::EventLog;
@@ -20,7 +21,6 @@ use crate::schedule::Schedule;
 use crate::schedule::{CATCH_UP_STEP, Work};
 use crate::tasks::Tasks;
 use crate::transitions::Transitions;
-use net_probe::Prober;
 use net_store::Store;
 
 /// How long another monitor's result may take to come here.
@@ -45,7 +45,7 @@ pub struct Poller {
     site: String,
     clock: Clock,
     store: Store,
-    prober: Arc<Prober>,
+    checks: Arc<dyn CheckRunner>,
     tasks: Tasks,
     events: EventLog,
     inventory: Arc<SharedInventory>,
@@ -70,7 +70,7 @@ impl Poller {
             site: handles.site.clone(),
             clock: handles.clock.clone(),
             store: handles.store.clone(),
-            prober: handles.prober.clone(),
+            checks: handles.checks.clone(),
             tasks: handles.tasks.clone(),
             events: handles.events.clone(),
             inventory: handles.inventory.clone(),

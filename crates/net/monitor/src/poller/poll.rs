@@ -124,7 +124,7 @@ impl Poller {
                 previous,
                 has_expect: plan.expect.is_some(),
             };
-            let mut measurement = self.prober.run(&plan.check, poll).await;
+            let mut measurement = self.checks.run(&plan.check, poll).await;
             if let (Some(expect), Verdict::Passed | Verdict::Unmet(_)) =
                 (&plan.expect, &measurement.verdict)
             {

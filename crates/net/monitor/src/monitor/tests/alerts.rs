@@ -1,0 +1,95 @@
+use net_model::when::Plan;
+use net_notify::{AlertChannel, AlertReceiver, Kind, Message};
+
+use super::*;
+use crate::{AlertSettings, AlertTiming};
+
+const CHANNEL: &str = "operators";
+/// It is longer than an interval, so a failure can begin and end within it.
+const DELAY: Duration = Duration::from_secs(150);
+const ROUND: Duration = Duration::from_secs(30);
+
+/// Gives a monitor whose node `gw` has just failed. Its outbox is not started, so messages stay queued.
+async fn with_gw_down(world: &World) -> (Monitor, Arc<Script>) {
+    let channel = AlertChannel {
+        name: CHANNEL.to_owned(),
+        receiver: AlertReceiver::Webhook("http://127.0.0.1/".parse().unwrap()),
+        min_level: State::Warn,
+        language: Default::default(),
+    };
+    let alerts = AlertSettings {
+        timing: AlertTiming {
+            delay: DELAY.try_into().unwrap(),
+            ..AlertTiming::default()
+        },
+        channels: vec![channel],
+    };
+    let settings = MonitorSettings {
+        alerts,
+        ..MonitorSettings::default()
+    };
+    let (monitor, script) = world.start(settings, None).await;
+    add_node(&monitor, "gw").await;
+    await_state(&monitor, "gw", State::Normal).await;
+    script.take_down("gw");
+    await_state(&monitor, "gw", State::Low).await;
+    (monitor, script)
+}
+
+/// Runs rounds for that long, the first at once, and takes what they queued.
+async fn told_in(monitor: &Monitor, time: Duration) -> Vec<Kind> {
+    for _ in 0..time.as_secs() / ROUND.as_secs() {
+        monitor.alerts.round().await.unwrap();
+        pass(ROUND).await;
+    }
+    let (store, mut kinds) = (monitor.store(), Vec::new());
+    while let Some(delivery) = store.next_delivery(SITE, CHANNEL, &[]).await.unwrap() {
+        let message: Message = serde_json::from_str(&delivery.message).unwrap();
+        kinds.extend(message.notices.iter().map(|it| it.kind));
+        store.remove_delivery(&delivery).await.unwrap();
+    }
+    kinds
+}
+
+async fn open_incidents(monitor: &Monitor) -> usize {
+    monitor.store().incidents(SITE).await.unwrap().len()
+}
+
+#[tokio::test]
+async fn an_outage_is_told_once_after_the_delay_and_so_is_its_end() {
+    let world = World::new();
+    let (monitor, script) = with_gw_down(&world).await;
+    assert_eq!(told_in(&monitor, DELAY).await, []);
+    assert_eq!(told_in(&monitor, ROUND).await, [Kind::Failure]);
+    assert_eq!(told_in(&monitor, 2 * DELAY).await, []);
+    assert_eq!(open_incidents(&monitor).await, 1);
+
+    script.bring_up("gw");
+    await_state(&monitor, "gw", State::Repair).await;
+    assert_eq!(told_in(&monitor, DELAY).await, []);
+    assert_eq!(told_in(&monitor, ROUND).await, [Kind::Recovery]);
+    assert_eq!(open_incidents(&monitor).await, 0);
+}
+
+#[tokio::test]
+async fn a_failure_that_ends_within_the_delay_is_not_told() {
+    let world = World::new();
+    let (monitor, script) = with_gw_down(&world).await;
+    script.bring_up("gw");
+    assert_eq!(told_in(&monitor, 3 * DELAY).await, []);
+    assert_eq!(state(&monitor, "gw"), State::Repair);
+}
+
+#[tokio::test]
+async fn a_failure_in_maintenance_is_told_only_when_it_outlasts_the_window() {
+    let world = World::new();
+    let (monitor, _script) = with_gw_down(&world).await;
+    let now = world.clock.now();
+    let window = Plan::Period(now..now + 3 * DELAY);
+    let planning = monitor
+        .editor
+        .set_maintenance(CALLER, "gw", None, window, &[]);
+    planning.await.unwrap();
+    assert_eq!(told_in(&monitor, 3 * DELAY).await, []);
+    assert_eq!(told_in(&monitor, 2 * DELAY).await, [Kind::Failure]);
+}
