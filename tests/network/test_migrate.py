@@ -130,9 +130,9 @@ def test_migrate_refuses_what_would_lose_or_mix_data(postgres, tmp_path):
         monitor.call("add_node", name="theirs", ip="127.0.0.1")
         assert "a monitor is using it" in refusal(source, database)
     assert "name an empty database" in refusal(source, database)
-    assert query(database, "SELECT name FROM nodes") == "theirs"
+    assert query(database, "SELECT name FROM devices") == "theirs"
 
     empty = postgres.new_database()
-    assert re.search(r"^ +1  nodes$", migrate(source, empty).stdout, re.MULTILINE)
+    assert re.search(r"^ +1  devices$", migrate(source, empty).stdout, re.MULTILINE)
     assert "name an empty database" in refusal(source, empty)
-    assert query(empty, "SELECT name FROM nodes") == "ours"
+    assert query(empty, "SELECT name FROM devices") == "ours"

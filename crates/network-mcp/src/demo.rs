@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use net_model::{Level, PollingKind, Secret, SnmpEdit, SnmpMode};
+use net_model::{DeviceKind, Level, PollingKind, Secret, SnmpEdit, SnmpMode};
 use net_monitor::{DeviceEdit, Monitor, PollingEdit};
 use net_sim::{Device, Simulation};
 
@@ -135,18 +135,19 @@ async fn add(monitor: &Monitor, node: &Node, device: &Device) -> Result<()> {
         },
         ..DeviceEdit::default()
     };
-    monitor
-        .editor()
-        .add_node_without_ping(
-            CALLER,
-            DeviceEdit {
-                icon: Some(node.icon.to_owned()),
-                ..edit.clone()
-            },
-        )
+    let editor = monitor.editor();
+    let as_node = DeviceEdit {
+        icon: Some(node.icon.to_owned()),
+        skips_ping: true,
+        ..edit.clone()
+    };
+    editor
+        .put_device(CALLER, DeviceKind::Node, None, as_node)
         .await?;
     if node.name == "switch" {
-        monitor.editor().add_network(CALLER, edit).await?;
+        editor
+            .put_device(CALLER, DeviceKind::Network, None, edit)
+            .await?;
     }
     for (name, watch) in node.pollings {
         let (kind, edit) = watch.polling(device)?;

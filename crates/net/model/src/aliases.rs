@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::net::IpAddr;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 
@@ -14,7 +15,7 @@ use crate::{Device, DeviceId, Event, LogLine};
 pub struct Aliases {
     nodes: HashSet<DeviceId>,
     sites: HashSet<String>,
-    /// Each name, with the times when it was theirs. A network's events have no ID.
+    /// Each name, with the times when it was theirs. Some events of a network have no ID.
     names: HashMap<String, Vec<RangeInclusive<Timestamp>>>,
     /// Their names and host names as [`folded`], each with the last time that it counts.
     hosts: HashMap<String, Timestamp>,
@@ -37,7 +38,7 @@ impl Aliases {
     /// `renames` are those edits, newest first. `others` has the name, host and site of every
     /// other device. `system_names` are what their agents call them, and no other's does.
     pub fn new<'a>(
-        devices: &[Device],
+        devices: &[Arc<Device>],
         further_addresses: HashSet<IpAddr>,
         system_names: &[String],
         renames: &[Event],
@@ -56,17 +57,16 @@ impl Aliases {
     }
 
     fn add(&mut self, device: &Device) {
-        self.nodes.extend(device.node().map(|node| node.id));
-        self.sites.insert(device.site().to_owned());
-        let network = device.network().map(|network| network.name.as_str());
-        for name in network.into_iter().chain([device.name()]) {
+        self.nodes.insert(device.id);
+        self.sites.insert(device.site.clone());
+        for name in device.names() {
             let always = Timestamp::MIN..=Timestamp::MAX;
             self.names.insert(name.to_owned(), vec![always]);
             self.hosts.insert(folded(name).into(), Timestamp::MAX);
         }
         self.hosts
-            .insert(folded(device.host()).into(), Timestamp::MAX);
-        if let Ok(address) = device.host().parse() {
+            .insert(folded(&device.host).into(), Timestamp::MAX);
+        if let Ok(address) = device.host.parse() {
             self.addresses.insert(address, Timestamp::MAX);
         }
     }

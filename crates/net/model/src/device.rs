@@ -1,79 +1,237 @@
-//! One box, which may be a node, a network, or both.
+//! One box that is watched: a host, a router or a switch.
+//!
+//! TWSNMP has two lists, of nodes and of networks, and a switch is often in both. Here it is one
+//! device, and its row in the list of networks is its [`NetworkEntry`].
 
-use std::sync::Arc;
+use std::time::Duration;
 
-use crate::{DeviceId, Network, Node, SnmpSettings};
+use crate::word::word_enum;
+use crate::{
+    DeviceId, Interface, InterfaceReading, InterfaceStatus, Level, Mac, Polling, PollingId,
+    PollingKind, SnmpSettings,
+};
 
-/// A switch is often both: a node to ping it, and a network that has its ports.
+pub const DEFAULT_SITE: &str = "default";
+pub const DEFAULT_ICON: &str = "desktop";
+pub const DEFAULT_POSITION: i32 = 64;
+
 #[derive(Clone, Debug, PartialEq)]
-pub enum Device {
-    Node(Arc<Node>),
-    Network(Arc<Network>),
-    Both(Arc<Node>, Arc<Network>),
+pub struct Device {
+    pub id: DeviceId,
+    pub site: String,
+    /// Unique within its site, among the devices of its kind.
+    pub name: String,
+    /// An IP address or a host name. An imported hub has none.
+    pub host: String,
+    /// Empty if not known.
+    pub mac: String,
+    pub icon: String,
+    pub description: String,
+    pub x: i32,
+    pub y: i32,
+    pub snmp: SnmpSettings,
+    /// Whether it is in the list of nodes. Only such a device has pollings.
+    pub is_node: bool,
+    pub network: Option<Box<NetworkEntry>>,
 }
 
-macro_rules! of_either {
-    ($device:expr, $it:ident => $value:expr) => {
-        match $device {
-            Device::Node($it) | Device::Both($it, _) => $value,
-            Device::Network($it) => $value,
+word_enum! {
+    /// One of TWSNMP's two lists.
+    DeviceKind {
+        Node = "node",
+        Network = "network",
+    }
+}
+
+/// What the list of networks says of a device. Unless that is a node too, it repeats its fields.
+#[derive(Clone, Debug, PartialEq)]
+pub struct NetworkEntry {
+    /// It finds the device, and nothing is filed under it.
+    pub id: DeviceId,
+    pub name: String,
+    pub description: String,
+    pub x: i32,
+    pub y: i32,
+    pub snmp: SnmpSettings,
+    /// The index and name of each imported port, in order. A reading takes their place.
+    pub ports: Vec<(u32, String)>,
+}
+
+impl NetworkEntry {
+    /// The longest time between two readings of a network's interfaces.
+    pub const INTERVAL: Duration = Duration::from_secs(60);
+
+    /// The index, name and status of each port.
+    pub fn ports(&self, reading: Option<&InterfaceReading>) -> Vec<(u32, String, InterfaceStatus)> {
+        let read = |it: &Interface| (it.index, it.name.clone(), it.status);
+        let imported = |(index, name)| (index, name, InterfaceStatus::Unknown);
+        match reading {
+            Some(reading) => reading.interfaces.iter().map(read).collect(),
+            None => self.ports.iter().cloned().map(imported).collect(),
         }
-    };
+    }
 }
 
 impl Device {
-    /// Whether the two are one box. `is_only_pair` says that no other is at their address.
-    pub fn are_twins(node: &Node, network: &Network, is_only_pair: bool) -> bool {
-        let has_own_agent = node.snmp.login.is_some()
-            && network.snmp.login.is_some()
-            && node.snmp.port != network.snmp.port;
-        node.site == network.site
-            && node.host.eq_ignore_ascii_case(&network.host)
-            && (node.name == network.name || is_only_pair && !has_own_agent)
-    }
-
-    pub fn node(&self) -> Option<&Arc<Node>> {
-        match self {
-            Device::Node(node) | Device::Both(node, _) => Some(node),
-            Device::Network(_) => None,
+    /// A node whose other fields have their defaults.
+    pub fn new(id: DeviceId, site: &str, name: &str, host: &str) -> Device {
+        Device {
+            id,
+            site: site.to_owned(),
+            name: name.to_owned(),
+            host: host.to_owned(),
+            mac: String::new(),
+            icon: DEFAULT_ICON.to_owned(),
+            description: String::new(),
+            x: DEFAULT_POSITION,
+            y: DEFAULT_POSITION,
+            snmp: SnmpSettings::default(),
+            is_node: true,
+            network: None,
         }
     }
 
-    pub fn network(&self) -> Option<&Arc<Network>> {
-        match self {
-            Device::Network(network) | Device::Both(_, network) => Some(network),
-            Device::Node(_) => None,
+    /// An imported MAC address may end in a remark, in parentheses.
+    pub fn mac_address(&self) -> Option<Mac> {
+        self.mac.split('(').next()?.parse().ok()
+    }
+
+    /// The credentials that the collector reads it with.
+    pub fn agent(&self) -> Option<&SnmpSettings> {
+        self.snmp_settings().find(|it| it.login.is_some())
+    }
+
+    /// The settings of its network entry, and then its own.
+    pub fn snmp_settings(&self) -> impl Iterator<Item = &SnmpSettings> {
+        self.network.iter().map(|it| &it.snmp).chain([&self.snmp])
+    }
+
+    /// Whether what was collected from `other` holds for this device too.
+    pub fn is_at_endpoint_of(&self, other: &Device) -> bool {
+        let port = |it: &Device| it.agent().unwrap_or(&it.snmp).port;
+        (&self.host, &self.site, port(self)) == (&other.host, &other.site, port(other))
+    }
+
+    /// Whether the collector reads the two in the same way.
+    pub fn is_read_like(&self, other: &Device) -> bool {
+        self.is_at_endpoint_of(other)
+            && self.agent() == other.agent()
+            && self.network.is_some() == other.network.is_some()
+    }
+
+    /// Its ID and name in one list, if it is there.
+    pub fn listing(&self, kind: DeviceKind) -> Option<(DeviceId, &str)> {
+        match kind {
+            DeviceKind::Node => self.is_node.then_some((self.id, &self.name)),
+            DeviceKind::Network => self.network.as_ref().map(|it| (it.id, it.name.as_str())),
         }
     }
 
-    /// The node's, if it is one. So are its name and position.
-    pub fn id(&self) -> DeviceId {
-        of_either!(self, it => it.id)
+    /// Its name in each list that has it.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        DeviceKind::ALL
+            .iter()
+            .filter_map(|kind| Some(self.listing(*kind)?.1))
     }
 
-    pub fn name(&self) -> &str {
-        of_either!(self, it => &it.name)
+    /// The device as one list has it, without its entry in the other.
+    pub fn listed_as(&self, kind: DeviceKind) -> Option<Device> {
+        if kind == DeviceKind::Node {
+            return self.is_node.then(|| Device {
+                network: None,
+                ..self.clone()
+            });
+        }
+        let entry = self.network.as_ref()?;
+        Some(Device {
+            description: entry.description.clone(),
+            x: entry.x,
+            y: entry.y,
+            snmp: entry.snmp.clone(),
+            is_node: false,
+            network: self.network.clone(),
+            ..Device::new(entry.id, &self.site, &entry.name, &self.host)
+        })
     }
 
-    pub fn site(&self) -> &str {
-        of_either!(self, it => &it.site)
+    /// A device with these fields that is only in the list of networks.
+    pub fn into_network(self, ports: Vec<(u32, String)>) -> Device {
+        let entry = NetworkEntry {
+            id: self.id,
+            name: self.name.clone(),
+            description: self.description.clone(),
+            x: self.x,
+            y: self.y,
+            snmp: self.snmp.clone(),
+            ports,
+        };
+        Device {
+            mac: String::new(),
+            icon: DEFAULT_ICON.to_owned(),
+            is_node: false,
+            network: Some(Box::new(entry)),
+            ..self
+        }
     }
 
-    pub fn host(&self) -> &str {
-        of_either!(self, it => &it.host)
+    /// The device with `part`, which is in one list, as its entry there. It takes the part's address.
+    pub fn with(&self, part: Device) -> Device {
+        match (part.is_node, self.is_node) {
+            (true, _) => Device {
+                id: self.id,
+                network: self.network.clone(),
+                ..part
+            },
+            (false, true) => Device {
+                site: part.site,
+                host: part.host,
+                network: part.network,
+                ..self.clone()
+            },
+            (false, false) => Device {
+                id: self.id,
+                ..part
+            },
+        }
     }
 
-    pub fn position(&self) -> (i32, i32) {
-        of_either!(self, it => (it.x, it.y))
+    /// The device that this new node or network is the same box as. `others` are all those at its
+    /// site and address. That is the one with its name, or else the only one, unless each has an
+    /// agent on a port of its own.
+    pub fn same_box<'a>(
+        &self,
+        mut others: impl Iterator<Item = &'a Device> + Clone,
+    ) -> Option<&'a Device> {
+        let is_pair = others.clone().nth(1).is_none();
+        let has_own_agent = |other: &Device| {
+            let agents = self.agent().zip(other.agent());
+            agents.is_some_and(|(own, other)| own.port != other.port)
+        };
+        others.find(|other| {
+            let has_room = if self.is_node {
+                !other.is_node
+            } else {
+                other.network.is_none()
+            };
+            has_room && (other.name == self.name || is_pair && !has_own_agent(other))
+        })
     }
 
-    /// The credentials to read it with, and whose they are. What is read is filed under that ID.
-    pub fn agent(&self) -> Option<(DeviceId, &SnmpSettings)> {
-        let network = self.network().map(|it| (it.id, &it.snmp));
-        let node = self.node().map(|it| (it.id, &it.snmp));
-        network
-            .into_iter()
-            .chain(node)
-            .find(|(_, snmp)| snmp.login.is_some())
+    /// The reading of a network's ports, as the polling under which its history is filed. It is in no inventory.
+    pub fn port_polling(&self) -> Option<Polling> {
+        self.network.as_ref().map(|_| Polling {
+            // Inverted, since an imported file may give a network and a polling one ID.
+            id: PollingId(!self.id.0),
+            node: self.id,
+            name: "SNMP".to_owned(),
+            kind: PollingKind::Snmp,
+            mode: String::new(),
+            params: String::new(),
+            level: Level::Low,
+            interval: NetworkEntry::INTERVAL,
+            timeout: Duration::from_secs(5),
+            retries: 1,
+            expect: String::new(),
+        })
     }
 }

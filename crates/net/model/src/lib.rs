@@ -1,4 +1,4 @@
-//! What the monitor is about: nodes, networks, pollings, states and secrets, with their pure rules.
+//! What the monitor is about: devices, pollings, states and secrets, with their pure rules.
 //!
 //! It does no I/O and reads no clock.
 
@@ -14,7 +14,7 @@ mod id;
 mod interface;
 mod interface_changes;
 mod invalid;
-mod inventory;
+
 mod link;
 mod log;
 mod maintenance;
@@ -41,7 +41,7 @@ pub use aliases::Aliases;
 pub use certificate::ServerCertificate;
 pub use concealer::{CONCEALED, Concealer, SecretOwners};
 pub use condition::AgentStatus;
-pub use device::Device;
+pub use device::{DEFAULT_ICON, DEFAULT_POSITION, DEFAULT_SITE, Device, DeviceKind, NetworkEntry};
 pub use event::{Event, EventKind, EventLevel};
 pub use id::{ConditionId, DeviceId, InvalidId, PollingId};
 pub use interface::{
@@ -50,7 +50,6 @@ pub use interface::{
 };
 pub use interface_changes::{InterfaceChanges, PortChange, Renumbering};
 pub use invalid::{Invalid, valid_host, valid_name, valid_text};
-pub use inventory::{DEFAULT_SITE, Network, Node, Port, PortState};
 pub use link::{Link, LinkEnd, LinkSource};
 pub use log::{Log, LogLine, Priority};
 pub use maintenance::Maintenance;

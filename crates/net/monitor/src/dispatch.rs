@@ -32,7 +32,6 @@ pub(crate) fn dispatch(
                     Work::Collect(id, part) => {
                         tasks.spawn(Arc::clone(&collector).collect_in_turn(id, part))
                     }
-                    Work::ReadPorts(id) => tasks.spawn(Arc::clone(&collector).watch_ports(id)),
                 }
             }
             if !polls.is_empty() {

@@ -10,14 +10,9 @@ use crate::{Destination, PollingType};
 impl SharedInventory {
     /// First the one that says best whether the node is up, which is a ping if it has one.
     pub fn pollings_by_rank(&self, device: &Device) -> Vec<Arc<Polling>> {
-        let mut pollings: Vec<_> = match device {
-            Device::Network(network) => return vec![Arc::new(network.polling())],
-            Device::Node(node) | Device::Both(node, _) => {
-                let inventory = self.lock();
-                let entries = inventory.pollings_of(node.id);
-                entries.map(|it| Arc::clone(&it.job.polling)).collect()
-            }
-        };
+        let inventory = self.lock();
+        let entries = inventory.pollings_of(device.id);
+        let mut pollings = Vec::from_iter(entries.map(|it| Arc::clone(&it.job.polling)));
         pollings.sort_by_cached_key(|it| {
             (
                 it.level == Level::Off,
@@ -30,8 +25,11 @@ impl SharedInventory {
         let probes = |it: &Arc<Polling>| {
             it.level != Level::Off && PollingType::of(it.kind).destination != Destination::Nowhere
         };
-        if let Some(network) = device.network().filter(|_| !pollings.iter().any(probes)) {
-            pollings.insert(0, Arc::new(network.polling()));
+        if let Some(ports) = device
+            .port_polling()
+            .filter(|_| !pollings.iter().any(probes))
+        {
+            pollings.insert(0, Arc::new(ports));
         }
         pollings
     }

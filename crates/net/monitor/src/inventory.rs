@@ -1,214 +1,22 @@
-//! The nodes, networks and pollings in memory, and how to find one by what a user calls it.
+//! The devices and pollings in memory.
 
+mod devices;
 mod reach;
 
-use std::collections::BTreeMap;
-use std::collections::hash_map::Entry;
-use std::net::IpAddr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use foldhash::HashMap;
 use jiff::Timestamp;
 use net_diagnose::Reach;
-use net_model::{DeviceId, Maintenance, Network, Node, PollingId, PollingStatus, State};
+use net_model::{Device, DeviceId, Maintenance, Polling, PollingId, PollingStatus, State};
 use parking_lot::{Mutex, MutexGuard};
 
+use self::devices::Devices;
 use self::reach::LastAnswer;
 use crate::job::Job;
 use crate::surveys::SharedSurveys;
 use crate::{Clock, Error};
-
-/// A device with this as both of its coordinates has not been placed on the map.
-pub const DEFAULT_POSITION: i32 = 64;
-
-/// How many candidates an ambiguous name lists.
-pub(crate) const CANDIDATES: usize = 10;
-
-/// What nodes and networks have in common.
-pub(crate) trait Device {
-    type Id: Copy + Eq + std::hash::Hash + std::str::FromStr + std::fmt::Display;
-    const WHAT: &'static str;
-
-    fn id(&self) -> Self::Id;
-    fn name_and_site(&self) -> (&str, &str);
-    fn host(&self) -> &str;
-}
-
-macro_rules! device {
-    ($device:ty, $id:ty, $what:literal) => {
-        impl Device for $device {
-            type Id = $id;
-            const WHAT: &'static str = $what;
-
-            fn id(&self) -> $id {
-                self.id
-            }
-
-            fn name_and_site(&self) -> (&str, &str) {
-                (&self.name, &self.site)
-            }
-
-            fn host(&self) -> &str {
-                &self.host
-            }
-        }
-    };
-}
-
-device!(Node, DeviceId, "node");
-device!(Network, DeviceId, "network");
-
-pub(crate) struct Devices<D: Device> {
-    by_id: HashMap<D::Id, Arc<D>>,
-    by_name: BTreeMap<(String, String), Arc<D>>,
-    /// In lower case.
-    by_host: HashMap<String, Vec<D::Id>>,
-}
-
-impl<D: Device> Default for Devices<D> {
-    fn default() -> Self {
-        Devices {
-            by_id: HashMap::default(),
-            by_name: BTreeMap::new(),
-            by_host: HashMap::default(),
-        }
-    }
-}
-
-fn key(device: &impl Device) -> (String, String) {
-    let (name, site) = device.name_and_site();
-    (name.to_owned(), site.to_owned())
-}
-
-impl<D: Device> Devices<D> {
-    pub(crate) fn get(&self, id: D::Id) -> Option<&Arc<D>> {
-        self.by_id.get(&id)
-    }
-
-    /// In order of name.
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &Arc<D>> {
-        self.by_name.values()
-    }
-
-    pub(crate) fn put(&mut self, device: Arc<D>) {
-        self.remove(device.id());
-        self.by_name.insert(key(&*device), Arc::clone(&device));
-        self.by_host
-            .entry(device.host().to_ascii_lowercase())
-            .or_default()
-            .push(device.id());
-        self.by_id.insert(device.id(), device);
-    }
-
-    pub(crate) fn remove(&mut self, id: D::Id) {
-        if let Some(old) = self.by_id.remove(&id) {
-            // Another monitor may have given its name to another device, which came first here.
-            if self
-                .by_name
-                .get(&key(&*old))
-                .is_some_and(|named| named.id() == id)
-            {
-                self.by_name.remove(&key(&*old));
-            }
-            if let Entry::Occupied(mut ids) = self.by_host.entry(old.host().to_ascii_lowercase()) {
-                ids.get_mut().retain(|other| *other != id);
-                if ids.get().is_empty() {
-                    ids.remove();
-                }
-            }
-        }
-    }
-
-    /// Those of every site with this address or host name.
-    pub(crate) fn at(&self, host: &str) -> impl Iterator<Item = &Arc<D>> + use<'_, D> {
-        self.by_host
-            .get(&host.to_ascii_lowercase())
-            .into_iter()
-            .flatten()
-            .map(|id| &self.by_id[id])
-    }
-
-    pub(crate) fn named(&self, name: &str, site: &str) -> Option<&Arc<D>> {
-        self.by_name.get(&(name.to_owned(), site.to_owned()))
-    }
-
-    pub(crate) fn check_name_is_free(&self, device: &D) -> Result<(), Error> {
-        match self
-            .by_name
-            .get(&key(device))
-            .filter(|other| other.id() != device.id())
-        {
-            Some(other) => Err(Error::NameTaken {
-                what: D::WHAT,
-                name: device.name_and_site().0.to_owned(),
-                id: other.id().to_string(),
-            }),
-            None => Ok(()),
-        }
-    }
-
-    pub(crate) fn by_id_or_name(&self, given: &str) -> Result<Option<&Arc<D>>, Error> {
-        if let Some(device) = given.parse().ok().and_then(|id| self.get(id)) {
-            return Ok(Some(device));
-        }
-        let named = self
-            .by_name
-            .range((given.to_owned(), String::new())..)
-            .take_while(|((name, _), _)| name == given);
-        only_one(given, named.map(|(_, device)| device))
-    }
-
-    /// By ID, then name, then address.
-    pub(crate) fn find(&self, given: &str) -> Result<&Arc<D>, Error> {
-        let given = given.trim();
-        if let Some(device) = self.by_id_or_name(given)? {
-            return Ok(device);
-        }
-        let host = given.parse::<IpAddr>().map_or_else(
-            |_| given.to_owned(),
-            |address| address.to_canonical().to_string(),
-        );
-        only_one(given, self.at(&host))?.ok_or_else(|| {
-            let wanted: String = given.to_lowercase().chars().take(100).collect();
-            // An address that is spelt like another is some other host's.
-            let is_name = |text: &str| text.parse::<IpAddr>().is_err();
-            let may_suggest = is_name(given);
-            let names = self
-                .by_name
-                .keys()
-                .filter(|(name, _)| may_suggest && is_name(name))
-                .map(|(name, _)| (strsim::jaro_winkler(&wanted, &name.to_lowercase()), name));
-            let nearest = names
-                .filter(|(likeness, _)| *likeness > 0.85)
-                .max_by(|a, b| a.0.total_cmp(&b.0));
-            Error::NotFound {
-                what: D::WHAT,
-                given: given.to_owned(),
-                nearest: nearest.map(|(_, name)| name.clone()),
-            }
-        })
-    }
-}
-
-fn only_one<'a, D: Device>(
-    given: &str,
-    matches: impl Iterator<Item = &'a Arc<D>>,
-) -> Result<Option<&'a Arc<D>>, Error> {
-    let mut matches: Vec<_> = matches.collect();
-    matches.sort_by_key(|device| device.name_and_site());
-    if matches.len() < 2 {
-        return Ok(matches.first().copied());
-    }
-    let describe = |device: &&Arc<D>| {
-        let (name, site) = device.name_and_site();
-        format!("{name} (ID {}, site {site})", device.id())
-    };
-    Err(Error::Ambiguous {
-        given: given.to_owned(),
-        candidates: matches.iter().take(CANDIDATES).map(describe).collect(),
-    })
-}
 
 pub(crate) struct PollingEntry {
     /// Replaced on every edit, so that a poll which was running then can tell that it is outdated.
@@ -234,8 +42,7 @@ impl PollingEntry {
 
 #[derive(Default)]
 pub(crate) struct Inventory {
-    pub(crate) nodes: Devices<Node>,
-    pub(crate) networks: Devices<Network>,
+    pub(crate) devices: Devices,
     pub(crate) pollings: HashMap<PollingId, PollingEntry>,
     by_node: HashMap<DeviceId, Vec<PollingId>>,
     /// The imported ones. Those of a removed device stay here, and are passed over.
@@ -247,20 +54,30 @@ pub(crate) struct Inventory {
 }
 
 impl Inventory {
-    pub(crate) fn put_node(&mut self, node: Arc<Node>) {
+    pub(crate) fn put_device(&mut self, device: Arc<Device>) {
         self.edition.fetch_add(1, Ordering::Release);
-        self.nodes.put(node);
+        self.devices.put(device);
     }
 
-    pub(crate) fn put_network(&mut self, network: Arc<Network>) {
-        self.edition.fetch_add(1, Ordering::Release);
-        self.networks.put(network);
+    pub(crate) fn device(&self, id: DeviceId) -> Option<Arc<Device>> {
+        self.devices.get(id).cloned()
     }
 
-    pub(crate) fn remove_network(&mut self, id: DeviceId) {
-        self.edition.fetch_add(1, Ordering::Release);
-        self.networks.remove(id);
-        self.maintenance.remove(&id);
+    /// The pollings whose results no longer hold once the device is `new`, each with its blank status.
+    pub(crate) fn outdated_pollings(&self, new: &Device) -> Vec<(Polling, PollingStatus)> {
+        let Some(old) = self.devices.get(new.id) else {
+            return Vec::new();
+        };
+        let has_moved = (&old.host, &old.site) != (&new.host, &new.site);
+        self.pollings_of(new.id)
+            .filter(|it| has_moved || old.snmp != new.snmp && it.job.polling_type().uses_snmp)
+            .map(|it| {
+                (
+                    Polling::clone(&it.job.polling),
+                    it.job.blank_status(&it.status),
+                )
+            })
+            .collect()
     }
 
     pub(crate) fn put_polling(&mut self, job: Job, status: PollingStatus) {
@@ -292,9 +109,9 @@ impl Inventory {
     }
 
     /// Returns the pollings that went with it.
-    pub(crate) fn remove_node(&mut self, id: DeviceId) -> Vec<PollingId> {
+    pub(crate) fn remove_device(&mut self, id: DeviceId) -> Vec<PollingId> {
         self.edition.fetch_add(1, Ordering::Release);
-        self.nodes.remove(id);
+        self.devices.remove(id);
         self.maintenance.remove(&id);
         let pollings = self.by_node.remove(&id).unwrap_or_default();
         for polling in &pollings {
@@ -387,9 +204,9 @@ impl SharedInventory {
     }
 
     /// The nodes are in order of name.
-    pub(crate) fn nodes_at(&self, site: &str) -> Vec<Arc<Node>> {
+    pub(crate) fn nodes_at(&self, site: &str) -> Vec<Arc<Device>> {
         let inventory = self.inventory.lock();
-        let nodes = inventory.nodes.iter();
+        let nodes = inventory.devices.nodes();
         nodes.filter(|node| node.site == site).cloned().collect()
     }
 

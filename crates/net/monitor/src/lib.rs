@@ -13,7 +13,6 @@ mod check_runner;
 mod clock;
 mod cluster;
 mod collect;
-mod devices;
 mod discovery;
 mod dispatch;
 mod edit;
@@ -48,15 +47,15 @@ pub use addresses::{Addresses, ArpSettings, vendor};
 pub use alerts::{AlertSettings, AlertTiming};
 pub use clock::Clock;
 pub use cluster::Cluster;
-pub use collect::{AGENT, CollectionSettings, Collector, InterfacesView};
+pub use collect::{AGENT, CollectionSettings, Collector, InterfacesView, NetworkView};
 pub use discovery::{
     AddedHost, Adoption, Discovery, DiscoverySettings, FoundAgent, FoundHost, Scan, ScanError,
     ScanRequest,
 };
-pub use edit::{BulkEdit, DEFAULT_ICON, DeviceEdit, Edited, Editor, Planning, PollingEdit};
+pub use edit::{BulkEdit, DeviceEdit, Edited, Editor, Planning, PollingEdit};
 pub use error::Error;
 pub use housekeeping::{Housekeeping, ResourceSample, machine_name};
-pub use inventory::{DEFAULT_POSITION, SharedInventory};
+pub use inventory::SharedInventory;
 pub use monitor::{Monitor, MonitorSettings, StartError};
 pub use net_probe::{Destination, POLLING_TYPES, PollingType};
 pub use outbox::{AlertQueue, Outbox};

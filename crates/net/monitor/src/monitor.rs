@@ -49,8 +49,8 @@ pub enum StartError {
 pub struct Monitor {
     pub(crate) handles: Handles,
     cluster: Arc<Cluster>,
-    collector: Arc<Collector>,
     addresses: Arc<Addresses>,
+    collector: Arc<Collector>,
     topologies: Arc<Topologies>,
     rechecks: Arc<Rechecks>,
     outbox: Arc<Outbox>,
@@ -91,8 +91,8 @@ impl Monitor {
             ..Lease::default()
         };
         let cluster = Cluster::new(&handles, lease, settings.retention);
-        let collector = Collector::new(&handles, settings.collection, &cluster);
-        let addresses = Addresses::new(&handles, settings.arp, &cluster);
+        let addresses = Addresses::new(&handles, settings.arp);
+        let collector = Collector::new(&handles, settings.collection, &cluster, &addresses);
         let topologies = Topologies::new(&handles, &cluster, &addresses);
         let rechecks = Rechecks::new(&handles, &collector, &topologies);
         let outbox = Outbox::new(&handles, settings.alerts.channels.clone(), &cluster);

@@ -44,7 +44,7 @@ impl SharedInventory {
         };
         let problem = format!(
             "{} has no polling `{given:.100}`; it has {choice}",
-            device.name()
+            device.name
         );
         Err(Invalid::new("polling", problem).into())
     }

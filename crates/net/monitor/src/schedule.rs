@@ -24,7 +24,6 @@ const ROUNDING: Duration = Duration::from_millis(2);
 pub(crate) enum Work {
     Poll(PollingId),
     Collect(DeviceId, Part),
-    ReadPorts(DeviceId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -34,13 +33,15 @@ pub(crate) enum Part {
     Tables,
     /// Only the 32-bit counters of fast ports. Each reading of the interfaces says when.
     Octets,
+    /// Its ARP and IPv6 neighbour tables.
+    Arp,
 }
 
 impl Work {
     /// IDs are random, so this spreads work evenly over its interval, and alike after a restart.
     fn phase(self, interval_milliseconds: u64) -> u64 {
         let id = match self {
-            Work::Poll(PollingId(id)) | Work::ReadPorts(DeviceId(id)) => id,
+            Work::Poll(PollingId(id)) => id,
             // Turned, so that the readings of one device do not coincide.
             Work::Collect(DeviceId(id), part) => id.rotate_left(21 + 21 * part as u32),
         };
@@ -128,10 +129,6 @@ impl Schedule {
             work,
             later + work.wait(interval, self.clock.now() + later, interval),
         );
-    }
-
-    pub(crate) fn is_waiting(&self, work: Work) -> bool {
-        self.queue.lock().by_work.contains_key(&work)
     }
 
     pub(crate) fn cancel(&self, work: Work) {

@@ -55,15 +55,15 @@ impl Surveys {
         self.edition += u64::from(self.by_device.remove(&id).is_some());
     }
 
-    /// What its agent said, and the paths to its node.
+    /// What an agent said counts only while the device has credentials.
     pub(crate) fn of_device(&self, device: &Device) -> Survey {
-        let read = device.agent().and_then(|(id, _)| self.by_device.get(&id));
-        Survey {
-            paths: self
-                .by_device
-                .get(&device.id())
-                .and_then(|it| it.paths.clone()),
-            ..read.cloned().unwrap_or_default()
+        let survey = self.by_device.get(&device.id).cloned().unwrap_or_default();
+        match device.agent() {
+            Some(_) => survey,
+            None => Survey {
+                paths: survey.paths,
+                ..Survey::default()
+            },
         }
     }
 }

@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use net_model::{
-    DeviceId, Level, Network, Node, Polling, PollingStatus, Secret, SnmpSettings, State,
+    Device, DeviceId, DeviceKind, Level, Polling, PollingStatus, Secret, SnmpSettings, State,
 };
 
 use crate::Error;
@@ -13,29 +13,28 @@ use crate::inventory::{Inventory, PollingEntry, SharedInventory};
 
 #[derive(Clone, Debug)]
 pub struct NodeView {
-    pub node: Arc<Node>,
+    pub node: Arc<Device>,
     pub state: State,
 }
 
 #[derive(Clone, Debug)]
 pub struct PollingView {
     pub polling: Arc<Polling>,
-    pub node: Arc<Node>,
+    pub node: Arc<Device>,
     pub status: Arc<PollingStatus>,
 }
 
-/// A node or a network, as something to probe.
+/// A device, as something to probe.
 #[derive(Clone, Debug)]
 pub struct KnownTarget {
     pub name: String,
-    /// `None` for a network.
-    pub node: Option<DeviceId>,
+    pub id: DeviceId,
     pub host: String,
     pub snmp: SnmpSettings,
 }
 
 impl Inventory {
-    fn add_polling_views(&self, node: &Arc<Node>, views: &mut Vec<PollingView>) {
+    fn add_polling_views(&self, node: &Arc<Device>, views: &mut Vec<PollingView>) {
         let first = views.len();
         views.extend(self.pollings_of(node.id).map(|entry| entry.view(node)));
         views[first..]
@@ -44,7 +43,7 @@ impl Inventory {
 }
 
 impl PollingEntry {
-    pub(crate) fn view(&self, node: &Arc<Node>) -> PollingView {
+    pub(crate) fn view(&self, node: &Arc<Device>) -> PollingView {
         PollingView {
             polling: Arc::clone(&self.job.polling),
             node: Arc::clone(node),
@@ -58,38 +57,34 @@ impl SharedInventory {
     pub fn pollings(&self) -> Vec<PollingView> {
         let inventory = self.lock();
         let mut views = Vec::with_capacity(inventory.pollings.len());
-        for node in inventory.nodes.iter() {
+        for node in inventory.devices.nodes() {
             inventory.add_polling_views(node, &mut views);
         }
         views
     }
 
     /// In order of name.
-    pub fn pollings_of(&self, node: &Arc<Node>) -> Vec<PollingView> {
-        let mut views = Vec::new();
-        self.lock().add_polling_views(node, &mut views);
+    pub fn pollings_of(&self, device: DeviceId) -> Vec<PollingView> {
+        let (inventory, mut views) = (self.lock(), Vec::new());
+        if let Some(node) = inventory.devices.get(device) {
+            inventory.add_polling_views(node, &mut views);
+        }
         views
-    }
-
-    /// By ID, name or address.
-    pub fn node(&self, given: &str) -> Result<Arc<Node>, Error> {
-        self.lock().nodes.find(given).cloned()
-    }
-
-    /// By ID, name or address.
-    pub fn network(&self, given: &str) -> Result<Arc<Network>, Error> {
-        self.lock().networks.find(given).cloned()
     }
 
     pub fn polling(&self, id: &str) -> Result<PollingView, Error> {
         let inventory = self.lock();
         let entry = inventory.find_polling(id)?;
-        Ok(entry.view(inventory.nodes.find(&entry.job.polling.node.to_string())?))
+        Ok(entry.view(
+            inventory
+                .devices
+                .find(DeviceKind::Node, &entry.job.polling.node.to_string())?,
+        ))
     }
 
     /// The nodes of every site with this address or host name, in order of name.
-    pub fn nodes_with_host(&self, host: &str) -> Vec<Arc<Node>> {
-        let mut nodes = Vec::from_iter(self.lock().nodes.at(host).cloned());
+    pub fn nodes_with_host(&self, host: &str) -> Vec<Arc<Device>> {
+        let mut nodes = Vec::from_iter(self.lock().devices.nodes_at(host).cloned());
         nodes.sort_by(|a, b| a.name.cmp(&b.name));
         nodes
     }
@@ -99,7 +94,7 @@ impl SharedInventory {
         let inventory = self.lock();
         let watching = |entry: &PollingEntry| {
             let check = &entry.job.plan.as_ref().ok()?.check;
-            let node = inventory.nodes.get(entry.job.polling.node)?;
+            let node = inventory.devices.get(entry.job.polling.node)?;
             let (host, port) = check.tls_server(&node.host)?;
             Some((entry.view(node), host.to_owned(), port))
         };
@@ -111,49 +106,26 @@ impl SharedInventory {
     /// The communities and passwords that are stored for a device known as `host`, or at `address`.
     pub fn secrets_at(&self, host: &str, address: IpAddr) -> HashSet<Secret> {
         let (inventory, written) = (self.lock(), address.to_string());
-        let stored = [host, &written].into_iter().flat_map(|host| {
-            let nodes = inventory.nodes.at(host).map(|node| &node.snmp);
-            nodes.chain(inventory.networks.at(host).map(|network| &network.snmp))
-        });
-        let stored = stored.filter_map(SnmpSettings::own_secret);
+        let devices = [host, &written]
+            .into_iter()
+            .flat_map(|host| inventory.devices.at(host));
+        let stored = devices
+            .flat_map(|it| it.snmp_settings())
+            .filter_map(SnmpSettings::own_secret);
         stored.cloned().collect()
     }
 
     /// The node, or else the network, with this name or ID. One of another site is an error,
     /// since its address may be some other device's here.
     pub fn known_target(&self, given: &str, own_site: &str) -> Result<Option<KnownTarget>, Error> {
-        let inventory = self.lock();
-        let (name, site, node, host, snmp) = match inventory.nodes.by_id_or_name(given)? {
-            Some(node) => {
-                // A switch is often both: a node to ping it, and a network that has the credentials.
-                let twin = inventory
-                    .networks
-                    .by_id_or_name(given)
-                    .ok()
-                    .flatten()
-                    .filter(|network| {
-                        node.snmp.login.is_none()
-                            && (&network.host, &network.site) == (&node.host, &node.site)
-                    });
-                (
-                    &node.name,
-                    &node.site,
-                    Some(node.id),
-                    &node.host,
-                    twin.map_or(&node.snmp, |network| &network.snmp),
-                )
-            }
-            None => match inventory.networks.by_id_or_name(given)? {
-                Some(network) => (
-                    &network.name,
-                    &network.site,
-                    None,
-                    &network.host,
-                    &network.snmp,
-                ),
-                None => return Ok(None),
-            },
+        let Some(device) = self.device_with_name_or_id(given)? else {
+            return Ok(None);
         };
+        // A switch whose two entries differ is asked with the credentials of the one that was named.
+        let is_named = |(id, name): (DeviceId, &str)| name == given || given.parse() == Ok(id);
+        let is_node_named = device.listing(DeviceKind::Node).is_some_and(is_named);
+        let own = Some(&device.snmp).filter(|it| is_node_named && it.login.is_some());
+        let (name, site) = (&device.name, &device.site);
         if *site != own_site {
             let problem =
                 format!("{name} is at the site {site}, and this monitor probes {own_site}");
@@ -161,9 +133,9 @@ impl SharedInventory {
         }
         Ok(Some(KnownTarget {
             name: name.clone(),
-            node,
-            host: host.clone(),
-            snmp: snmp.clone(),
+            id: device.id,
+            host: device.host.clone(),
+            snmp: own.or(device.agent()).unwrap_or(&device.snmp).clone(),
         }))
     }
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use net_mib::{MibLibrary, Mibs};
 use net_model::{
-    Measurement, Port, Profile, Secret, SnmpAccess, SnmpLogin, SnmpSettings, Values, Verdict,
+    Measurement, Profile, Secret, SnmpAccess, SnmpLogin, SnmpSettings, Values, Verdict,
 };
 use net_system::OwnLinks;
 
@@ -176,19 +176,6 @@ impl Prober {
             context: String::new(),
             charset: settings.charset,
         })
-    }
-
-    /// A switch's ports, or why they could not be read.
-    pub async fn read_ports(
-        &self,
-        host: &str,
-        settings: &SnmpSettings,
-    ) -> Result<Vec<Port>, String> {
-        let (target, access) = self
-            .find_agent(host, settings, snmp::DEFAULT_TIMEOUT)
-            .await?;
-        let ports = snmp::read_ports(&self.snmp, target, &access).await;
-        ports.map_err(|error| error.to_string())
     }
 
     /// Whether an SNMP agent answers one trivial question.

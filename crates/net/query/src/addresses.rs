@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use net_model::{Mac, Node, SeenAddress};
+use net_model::{Device, Mac, SeenAddress};
 use net_probe::Registration;
 
 use crate::links::joined;
@@ -15,11 +15,11 @@ pub struct SiteAddresses {
     pub site: String,
     /// In order of IP address.
     pub seen: Vec<SeenAddress>,
-    pub nodes: HashMap<IpAddr, Arc<Node>>,
+    pub nodes: HashMap<IpAddr, Arc<Device>>,
 }
 
 pub struct IpFacts {
-    pub node: Option<Arc<Node>>,
+    pub node: Option<Arc<Device>>,
     pub dns_name: Option<String>,
     pub geolocation: Geolocation,
     /// It is empty if RDAP was not asked, or failed.

@@ -23,7 +23,7 @@ const SYSLOG_SEARCH: (usize, Duration) = (2_000_000, Duration::from_secs(15));
 
 pub struct ChangeQuery {
     pub window: RangeInclusive<Timestamp>,
-    pub device: Option<Device>,
+    pub device: Option<Arc<Device>>,
     pub kind: Option<Kind>,
 }
 
@@ -88,7 +88,7 @@ impl Query {
             Some(device) => Some(self.monitor.receivers().aliases(device).await?),
             None => None,
         };
-        let device = query.device.as_ref().zip(aliases.as_ref());
+        let device = query.device.as_deref().zip(aliases.as_ref());
         let log = |device| Log {
             store: self.monitor.store(),
             window: query.window.clone(),
@@ -154,7 +154,7 @@ impl Query {
                     .monitor
                     .inventory()
                     .device_named(&event.node_name, &event.site)?;
-                Some(device.network().and(device.node())?.id)
+                (device.is_node && device.network.is_some()).then_some(device.id)
             };
             let readings =
                 changes::beyond_outages(readings, &events.states, *query.window.end(), node_of);
@@ -202,12 +202,7 @@ impl Query {
                     .inventory()
                     .nodes_with_host(&address)
                     .into_iter()
-                    .filter(|node| {
-                        query
-                            .device
-                            .as_ref()
-                            .is_none_or(|it| it.site() == node.site)
-                    });
+                    .filter(|node| query.device.as_ref().is_none_or(|it| it.site == node.site));
                 // Sites may share the address, and then only it is certain.
                 let node = nodes
                     .next()
@@ -254,7 +249,7 @@ impl Query {
             let is_wanted = query
                 .device
                 .as_ref()
-                .is_none_or(|only| switch.map(Device::id) == Some(only.id()));
+                .is_none_or(|only| switch.map(|it| it.id) == Some(only.id));
             is_wanted.then(|| Change {
                 site: site.to_owned(),
                 mac: Some(mac),
@@ -262,7 +257,7 @@ impl Query {
                 port,
                 ..Change::new(
                     Kind::NewDevice,
-                    switch.map_or("", Device::name),
+                    switch.map_or("", |it| it.name.as_str()),
                     time,
                     "first seen".to_owned(),
                 )

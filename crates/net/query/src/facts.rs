@@ -10,7 +10,7 @@ use net_monitor::{InterfacesView, PollingView, Problem};
 use crate::Query;
 
 pub struct DeviceFacts {
-    pub device: Device,
+    pub device: Arc<Device>,
     pub now: Timestamp,
     /// The worst state of its pollings and its agent.
     pub state: State,
@@ -36,19 +36,12 @@ pub struct MaintenanceWindow {
 }
 
 impl DeviceFacts {
-    pub fn description(&self) -> &str {
-        match &self.device {
-            Device::Node(it) | Device::Both(it, _) => &it.description,
-            Device::Network(it) => &it.description,
-        }
-    }
-
     pub fn mac(&self) -> Option<Mac> {
-        self.topology.macs_of(self.device.id()).first().copied()
+        self.topology.macs_of(self.device.id).first().copied()
     }
 
     pub fn switch_port(&self) -> Option<Location<'_>> {
-        self.topology.switch_port(self.device.id())
+        self.topology.switch_port(self.device.id)
     }
 
     /// When its agent started, and for how long that had run at the last reading.
@@ -75,8 +68,8 @@ impl DeviceFacts {
 
 impl Query {
     /// It computes.
-    pub fn facts(&self, device: Device) -> DeviceFacts {
-        let (monitor, id, now) = (&self.monitor, device.id(), self.monitor.clock().now());
+    pub fn facts(&self, device: Arc<Device>) -> DeviceFacts {
+        let (monitor, id, now) = (&self.monitor, device.id, self.monitor.clock().now());
         let state = monitor.problems().state_of(&device);
         let problems = if state.is_failure() {
             monitor.problems().problems(now)
@@ -87,13 +80,13 @@ impl Query {
             now,
             state,
             agent: monitor.collector().agent_status(&device),
-            problem: problems.iter().find(|it| it.device.id() == id).cloned(),
+            problem: problems.iter().find(|it| it.device.id == id).cloned(),
             cause: problems.into_iter().find(|it| it.cuts_off(id)),
             pollings: self.pollings_of(&device),
             maintenance: self.maintenance(&device),
             collected: monitor.surveys().of(&device),
             interfaces: monitor.collector().interfaces_of(device.clone()),
-            topology: monitor.topologies().topology(device.site()),
+            topology: monitor.topologies().topology(&device.site),
             device,
         }
     }
@@ -101,7 +94,7 @@ impl Query {
     /// The running and planned windows, in order of start.
     pub fn maintenance(&self, device: &Device) -> Vec<MaintenanceWindow> {
         let (windows, now) = (
-            self.monitor.inventory().maintenance(device.id()),
+            self.monitor.inventory().maintenance(device.id),
             self.monitor.clock().now(),
         );
         let name = |id: PollingId| Some(self.polling(&id.to_string()).ok()?.polling.name.clone());

@@ -59,7 +59,7 @@ impl Query {
             (None, None) => "-24h",
         };
         let window = when::past(since, request.until, &now.to_zoned(zone.clone()))?;
-        let maintenance = self.monitor.inventory().maintenance(device.id());
+        let maintenance = self.monitor.inventory().maintenance(device.id);
         let undetailed = pollings.len().saturating_sub(request.most_detailed) as u64;
         let mut histories = Vec::new();
         for polling in pollings {
@@ -115,7 +115,7 @@ impl Query {
             pollings.sort_by_key(|it| it.id != first.id);
         } else if request.most_detailed > 1 {
             // A switch that is also a node has the history of its ports' reading too.
-            let of_ports = device.network().map(|network| Arc::new(network.polling()));
+            let of_ports = device.port_polling().map(Arc::new);
             pollings.extend(of_ports.filter(|it| pollings.iter().all(|own| own.id != it.id)));
             // The values of traffic are the most worth seeing.
             if let [_, others @ ..] = &mut pollings[..] {

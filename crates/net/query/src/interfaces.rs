@@ -104,12 +104,12 @@ impl Interfaces {
                     error: Some(error),
                     ..
                 },
-            ] => notes.push(format!("{} cannot be read now: {error}", device.name())),
+            ] => notes.push(format!("{} cannot be read now: {error}", device.name)),
             _ => {
                 let names: Vec<_> = stale
                     .iter()
                     .take(NAMED_IN_NOTE)
-                    .map(|view| view.device.name())
+                    .map(|view| view.device.name.as_str())
                     .collect();
                 let more = match stale.len() - names.len() {
                     0 => String::new(),
@@ -123,7 +123,7 @@ impl Interfaces {
         }
         notes.extend(joined(views.iter().filter_map(|view| {
             let shortfall = view.reading.as_ref()?.shortfall()?;
-            Some(format!("{} {shortfall}", view.device.name()))
+            Some(format!("{} {shortfall}", view.device.name))
         })));
         let unmeasurable = found.iter().find(|it| {
             it.current()
@@ -133,7 +133,7 @@ impl Interfaces {
             notes.push(format!(
             "ports such as {} on {} are too fast for 32-bit counters, so they have no rates; 64-bit ones need SNMP v2c or v3",
             interface.name,
-            view.device.name()
+            view.device.name
         ));
         }
         if found
@@ -168,7 +168,7 @@ impl Query {
         let mut view = self.monitor.collector().interfaces_of(self.device(given)?);
         if let Some(context) = reading.filter(|_| self.monitor.collector().wants_reading(&view)) {
             let device = view.device;
-            self.check_host(&context, device.host()).await?;
+            self.check_host(&context, &device.host).await?;
             let reading = self.monitor.collector().read_interfaces_now(&device);
             let outcome = tokio::time::timeout_at(context.deadline - TIME_TO_ANSWER, reading)
                 .await
@@ -177,7 +177,7 @@ impl Query {
             if let (Err(error), None) = (outcome, &view.reading) {
                 return Err(ProbeError::Failed(format!(
                     "the interfaces of {} cannot be read: {error}",
-                    view.device.name()
+                    view.device.name
                 )));
             }
         }

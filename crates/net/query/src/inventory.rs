@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use net_model::{Device, DeviceId, Event, Network, Node};
-use net_monitor::{NodeView, PollingView};
+use net_model::{Device, DeviceId, DeviceKind, Event};
+use net_monitor::{NetworkView, NodeView, PollingView};
 
 use crate::{Error, Pattern, Query};
 
@@ -33,9 +33,16 @@ impl Query {
     }
 
     /// The matching networks, in order of name. It computes.
-    pub fn networks(&self, filter: &DeviceFilter) -> impl Iterator<Item = Arc<Network>> {
+    pub fn networks(&self, filter: &DeviceFilter) -> impl Iterator<Item = Arc<Device>> {
         let networks = self.monitor.collector().networks().into_iter();
-        networks.filter(|it| filter.name.admits(&it.name) && filter.host.admits(&it.host))
+        networks.filter(|it| {
+            filter.host.admits(&it.host) && it.network.iter().any(|it| filter.name.admits(&it.name))
+        })
+    }
+
+    /// A device's entry in the list of networks, with its ports.
+    pub fn network_view(&self, device: &Device) -> Option<NetworkView> {
+        self.monitor.collector().network_view(device)
     }
 
     /// The matching pollings, in order of their node's name and then their own. It computes.
@@ -54,7 +61,7 @@ impl Query {
 
     /// A device's pollings, in order of name.
     pub fn pollings_of(&self, device: &Device) -> Vec<PollingView> {
-        (device.node()).map_or_else(Vec::new, |node| self.monitor.inventory().pollings_of(node))
+        self.monitor.inventory().pollings_of(device.id)
     }
 
     pub fn polling(&self, id: &str) -> Result<PollingView, Error> {
@@ -62,24 +69,21 @@ impl Query {
     }
 
     /// The device with this ID, name or address.
-    pub fn device(&self, given: &str) -> Result<Device, Error> {
+    pub fn device(&self, given: &str) -> Result<Arc<Device>, Error> {
         self.monitor.inventory().device(given)
     }
 
-    pub fn node(&self, given: &str) -> Result<Arc<Node>, Error> {
-        self.monitor.inventory().node(given)
+    /// The node or the network with this ID, name or address.
+    pub fn listed(&self, kind: DeviceKind, given: &str) -> Result<Arc<Device>, Error> {
+        self.monitor.inventory().listed(kind, given)
     }
 
-    pub fn network(&self, given: &str) -> Result<Arc<Network>, Error> {
-        self.monitor.inventory().network(given)
-    }
-
-    pub fn device_with_id(&self, id: DeviceId) -> Option<Device> {
+    pub fn device_with_id(&self, id: DeviceId) -> Option<Arc<Device>> {
         self.monitor.inventory().device_with_id(id)
     }
 
     /// The device that an event is about, unless the event has outlived it.
-    pub fn device_of(&self, event: &Event) -> Option<Device> {
+    pub fn device_of(&self, event: &Event) -> Option<Arc<Device>> {
         match event.node {
             Some(id) => self.device_with_id(id),
             None => self

@@ -21,14 +21,14 @@ impl Query {
     pub fn links(&self, device: Option<&Device>) -> Links {
         let sites = device.map_or_else(
             || self.monitor.inventory().sites(),
-            |it| [it.site().to_owned()].into(),
+            |it| [it.site.clone()].into(),
         );
         Links {
             topologies: sites
                 .iter()
                 .map(|site| self.monitor.topologies().topology(site))
                 .collect(),
-            device: device.map(Device::id),
+            device: device.map(|it| it.id),
         }
     }
 }
@@ -42,7 +42,7 @@ impl Links {
         let branches: HashSet<_> = links.iter().map(|link| link.ends[0].name).collect();
         links.sort_by_key(|link| {
             !branches.contains(link.ends[1].name)
-                && link.ends[1].device.is_none_or(|it| it.network().is_none())
+                && link.ends[1].device.is_none_or(|it| it.network.is_none())
         });
         links
     }
@@ -50,7 +50,7 @@ impl Links {
     /// The names of the devices on the way from the monitor to the one device.
     pub fn path(&self) -> Option<Vec<&str>> {
         let upstream = self.topologies.first()?.upstream(self.device?);
-        let mut path = Vec::from_iter(upstream.map(Device::name));
+        let mut path = Vec::from_iter(upstream.map(|it| it.name.as_str()));
         path.reverse();
         Some(path)
     }
@@ -58,7 +58,7 @@ impl Links {
     /// The caller's `remark`, and then the tables that were not read whole.
     pub fn note(&self, remark: Option<String>) -> Option<String> {
         let mut shortfalls = Vec::from_iter(self.topologies.iter().flat_map(|it| it.shortfalls()));
-        shortfalls.sort_by_key(|(device, _)| Some(device.id()) != self.device);
+        shortfalls.sort_by_key(|(device, _)| Some(device.id) != self.device);
         joined(
             remark
                 .into_iter()
@@ -68,7 +68,7 @@ impl Links {
 }
 
 pub(crate) fn partly_read((device, shortfall): (&Device, &Shortfall)) -> String {
-    let (table, name, reason) = (shortfall.table, device.name(), &shortfall.reason);
+    let (table, name, reason) = (shortfall.table, &device.name, &shortfall.reason);
     format!("the {table} table of {name} is incomplete: {reason}")
 }
 

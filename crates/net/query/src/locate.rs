@@ -12,12 +12,12 @@ use crate::{Error, Query};
 enum Sought {
     Mac(Mac),
     Ip(IpAddr),
-    Device(Device),
+    Device(Arc<Device>),
 }
 
 impl Sought {
     fn macs(&self, topology: &Topology) -> Vec<Mac> {
-        let of_device = |device: &Device| topology.macs_of(device.id());
+        let of_device = |device: &Device| topology.macs_of(device.id);
         match self {
             Sought::Mac(mac) => vec![*mac],
             Sought::Device(device) => of_device(device),
@@ -57,7 +57,7 @@ impl Located {
     }
 
     pub fn ip_of(&self, mac: Mac) -> Option<IpAddr> {
-        let of_device = || self.device.as_ref()?.host().parse().ok();
+        let of_device = || self.device.as_ref()?.host.parse().ok();
         match self.sought {
             Sought::Ip(ip) => Some(ip),
             _ => self.topology.ip_with_mac(mac).or_else(of_device),
@@ -88,11 +88,11 @@ impl Query {
     ) -> Result<Located, Error> {
         let sought = self.sought(given, site.as_deref()).await?;
         let site = match (&sought, site) {
-            (Sought::Device(device), Some(site)) if device.site() != site => {
-                let problem = format!("{} is at the site {}", device.name(), device.site());
+            (Sought::Device(device), Some(site)) if device.site != site => {
+                let problem = format!("{} is at the site {}", device.name, device.site);
                 return Err(Invalid::new("site", problem).into());
             }
-            (Sought::Device(device), _) => device.site().to_owned(),
+            (Sought::Device(device), _) => device.site.clone(),
             (_, Some(site)) => self.monitor.inventory().check_site(&site).map(|()| site)?,
             (_, None) => self.site().to_owned(),
         };
@@ -142,7 +142,7 @@ impl Query {
         }
         let macs = sought.macs(&topology);
         let device = match &sought {
-            Sought::Device(device) => Some(device),
+            Sought::Device(device) => Some(device.as_ref()),
             Sought::Ip(ip) => topology.device_at(*ip),
             Sought::Mac(mac) => topology.device_with_mac(*mac),
         };

@@ -4,6 +4,7 @@ mod summary;
 
 use std::ops::ControlFlow;
 use std::str::FromStr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
@@ -32,7 +33,7 @@ pub struct LogFilter {
     /// For the node or sender. It also admits all rows of the devices that it names.
     pub source: Pattern,
     /// The one device whose rows are wanted, in place of `source`.
-    pub device: Option<Device>,
+    pub device: Option<Arc<Device>>,
 }
 
 /// Where a search starts and when it ends.
@@ -146,8 +147,8 @@ impl Query {
     /// The newest events of a device, newest first.
     pub async fn recent_events(&self, device: &Device, limit: usize) -> Result<Vec<Event>, Error> {
         let store = self.monitor.store();
-        if let Some(node) = device.node() {
-            return Ok(store.node_events(node.id, limit).await?);
+        if device.is_node {
+            return Ok(store.node_events(device.id, limit).await?);
         }
         let search = EventQuery {
             devices: self.monitor.receivers().aliases(device).await?,
@@ -170,7 +171,7 @@ impl Query {
         for &log in Log::ALL {
             let scan = LogScan {
                 log,
-                site: Some(device.site()),
+                site: Some(&device.site),
                 since: self.monitor.clock().now() - LATELY,
                 until: Timestamp::MAX,
                 before: None,
@@ -207,7 +208,7 @@ impl Query {
     ) -> Result<Option<LogKey>, Error> {
         let (store, devices) = (self.monitor.store(), self.devices_in(filter).await?);
         // Another site may have a device of its own at this address.
-        let site = filter.device.as_ref().map(Device::site);
+        let site = filter.device.as_ref().map(|it| it.site.as_str());
         let scan = LogScan {
             log,
             site: site.filter(|_| store.is_shared()),

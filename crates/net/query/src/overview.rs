@@ -31,7 +31,7 @@ pub struct SiteMap {
 }
 
 pub struct MapItem {
-    pub device: Device,
+    pub device: Arc<Device>,
     pub state: State,
     /// The device is in maintenance, or all that fails on it is.
     pub is_muted: bool,
@@ -77,19 +77,17 @@ impl Query {
     fn new_overview(&self) -> Overview {
         let (monitor, status) = (&self.monitor, self.status());
         let problems: HashMap<_, _> =
-            (status.problems.iter().map(|it| (it.device.id(), it))).collect();
+            (status.problems.iter().map(|it| (it.device.id, it))).collect();
         let affected = status.problems.iter().flat_map(|it| &it.affected);
-        let cut_off: HashSet<_> = affected.map(Device::id).collect();
+        let cut_off: HashSet<_> = affected.map(|it| it.id).collect();
         let mut sites = BTreeMap::new();
         for device in monitor.inventory().devices() {
-            let site = sites
-                .entry(device.site().to_owned())
-                .or_insert_with(|| SiteMap {
-                    items: Vec::new(),
-                    topology: monitor.topologies().topology(device.site()),
-                    positions: None,
-                });
-            let id = device.id();
+            let site = sites.entry(device.site.clone()).or_insert_with(|| SiteMap {
+                items: Vec::new(),
+                topology: monitor.topologies().topology(&device.site),
+                positions: None,
+            });
+            let id = device.id;
             let (state, muted_until) = match problems.get(&id) {
                 Some(problem) => (problem.state, problem.muted_until),
                 None => (

@@ -12,7 +12,7 @@ use std::{env, io};
 use fastrand::Rng;
 use jiff::Timestamp;
 use net_model::{
-    DeviceId, Level, Node, Polling, PollingId, PollingKind, PollingStatus, State, Values,
+    Device, DeviceId, Level, Polling, PollingId, PollingKind, PollingStatus, State, Values,
 };
 use net_store::{Additions, Change, Database, Retention, Store};
 
@@ -29,7 +29,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
         .map(|number| polled_node(number, &mut random))
         .unzip();
     let additions = Additions {
-        nodes,
+        devices: nodes,
         pollings: pollings.clone(),
         ..Additions::default()
     };
@@ -66,19 +66,9 @@ async fn main() -> Result<(), Box<dyn Error>> {
 }
 
 /// A twentieth is TCP, a twentieth SNMP, and the rest ping.
-fn polled_node(number: u32, random: &mut Rng) -> (Node, Polling) {
-    let node = Node {
-        id: DeviceId(random.u64(..)),
-        site: "default".to_owned(),
-        name: format!("host-{number}"),
-        host: format!("host-{number}.example"),
-        mac: String::new(),
-        icon: String::new(),
-        description: String::new(),
-        x: 0,
-        y: 0,
-        snmp: Default::default(),
-    };
+fn polled_node(number: u32, random: &mut Rng) -> (Device, Polling) {
+    let (name, host) = (format!("host-{number}"), format!("host-{number}.example"));
+    let node = Device::new(DeviceId(random.u64(..)), "default", &name, &host);
     let kind = match number % 20 {
         0 => PollingKind::new("tcp"),
         1 => PollingKind::Snmp,

@@ -1,28 +1,21 @@
 //! Many new things at once, in a few statements.
 
-use net_model::{Link, Network, Node, Polling};
+use net_model::{Device, Link, Polling};
 
-use crate::inventory::{NODE, POLLING, SNMP, put_network, snmp_values};
-use crate::sql::{Arg, Transaction, args, joined};
-use crate::{Fault, links};
+use crate::inventory::POLLING;
+use crate::sql::{Arg, Transaction, args};
+use crate::{Fault, devices, links};
 
-/// Their IDs and names must be free.
+/// A device replaces the one with its ID. All other IDs, and all names, must be free.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Additions {
-    pub nodes: Vec<Node>,
-    pub networks: Vec<Network>,
+    pub devices: Vec<Device>,
     pub pollings: Vec<Polling>,
     pub links: Vec<Link>,
 }
 
 pub(crate) async fn add(transaction: &mut Transaction, new: &Additions) -> Result<(), Fault> {
-    let rows: Vec<_> = new.nodes.iter().map(node_row).collect();
-    let sql = format!("INSERT INTO nodes (id, {NODE}, {SNMP}) VALUES {{rows}}");
-    transaction.bulk(&sql, &rows, |_| Ok(())).await?;
-
-    for network in &new.networks {
-        put_network(transaction, network).await?;
-    }
+    devices::put(transaction, &new.devices).await?;
 
     let rows: Vec<_> = new.pollings.iter().map(polling_row).collect();
     let sql = format!("INSERT INTO pollings (id, {POLLING}) VALUES {{rows}}");
@@ -34,22 +27,7 @@ pub(crate) async fn add(transaction: &mut Transaction, new: &Additions) -> Resul
     links::add(transaction, &new.links).await
 }
 
-fn node_row(node: &Node) -> [Arg<'_>; 15] {
-    let own = args![
-        node.id,
-        &node.site,
-        &node.name,
-        &node.host,
-        &node.mac,
-        &node.icon,
-        &node.description,
-        node.x,
-        node.y
-    ];
-    joined(own, snmp_values(&node.snmp))
-}
-
-fn polling_row(polling: &Polling) -> [Arg<'_>; 11] {
+pub(crate) fn polling_row(polling: &Polling) -> [Arg<'_>; 11] {
     args![
         polling.id,
         polling.node,

@@ -27,6 +27,10 @@ const MIGRATIONS: &[Migration] = &[
         sqlite: include_str!("../migrations/sqlite/4.sql"),
         postgres: include_str!("../migrations/postgres/4.sql"),
     },
+    Migration {
+        sqlite: include_str!("../migrations/sqlite/5.sql"),
+        postgres: include_str!("../migrations/postgres/5.sql"),
+    },
 ];
 
 /// The format that this version writes.

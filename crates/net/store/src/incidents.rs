@@ -50,13 +50,10 @@ impl IncidentChange {
 }
 
 impl Store {
-    /// The networks, and the sites that count as such, for which other sites have an incident.
-    pub async fn network_incidents_elsewhere(
-        &self,
-        site: &str,
-    ) -> Result<Vec<DeviceId>, StoreError> {
+    /// The stand-ins, which have no host, for which other sites have an incident.
+    pub async fn site_incidents_elsewhere(&self, site: &str) -> Result<Vec<DeviceId>, StoreError> {
         let mut transaction = self.begin_read().await?;
-        let sql = "SELECT device FROM incidents WHERE site <> $1 AND is_network = 1";
+        let sql = "SELECT device FROM incidents WHERE site <> $1 AND host = ''";
         let outcome = transaction.query(sql, &args![site], Row::get).await;
         self.end_read(transaction, outcome).await
     }
@@ -112,7 +109,7 @@ async fn apply(
         .filter(|change| was_current(change))
         .filter_map(|change| Some(row(site, change.new_incident()?)))
         .collect();
-    let sql = "INSERT INTO incidents (site, revision, device, is_network, id, name, host, level, since, is_flapping, conditions)
+    let sql = "INSERT INTO incidents (site, revision, device, id, name, host, level, since, is_flapping, conditions)
                VALUES {rows} ON CONFLICT DO NOTHING RETURNING revision";
     let added: HashSet<i64> = HashSet::from_iter(transaction.bulk(sql, &new, Row::get).await?);
     let took_effect = |change: &IncidentChange| {
@@ -124,7 +121,7 @@ async fn apply(
     Ok(changes.iter().map(took_effect).collect())
 }
 
-fn row<'a>(site: &'a str, incident: &'a Incident) -> [Arg<'a>; 11] {
+fn row<'a>(site: &'a str, incident: &'a Incident) -> [Arg<'a>; 10] {
     let conditions: Vec<_> = incident
         .conditions
         .iter()
@@ -134,7 +131,6 @@ fn row<'a>(site: &'a str, incident: &'a Incident) -> [Arg<'a>; 11] {
         site,
         incident.revision,
         incident.device,
-        u8::from(incident.host.is_empty()),
         &incident.id,
         &incident.name,
         &incident.host,

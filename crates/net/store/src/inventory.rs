@@ -1,30 +1,26 @@
-//! Changes to nodes, networks and pollings.
+//! Changes to devices and pollings.
 
 use std::collections::HashSet;
 
-use net_model::{
-    DeviceId, Event, Network, Node, Polling, PollingId, PollingStatus, Port, SnmpLogin,
-    SnmpSettings,
-};
+use net_model::{Device, DeviceId, Event, Polling, PollingId, PollingStatus};
 
 use crate::journal::{Record, Stamp};
 use crate::sql::{Arg, Row, Transaction, args};
-use crate::{Additions, Fault, additions, events, statuses};
+use crate::{Additions, Fault, additions, devices, events, statuses};
 
 /// What all sites watch. Each list is in order of ID.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Inventory {
-    pub nodes: Vec<Node>,
-    pub networks: Vec<Network>,
+    pub devices: Vec<Device>,
     pub pollings: Vec<(Polling, PollingStatus)>,
 }
 
 /// A `Put` adds or replaces. Removing what is not there does nothing.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Change {
-    PutNode(Node),
+    PutDevice(Device),
     /// With its pollings and their history. Its events stay.
-    RemoveNode(DeviceId),
+    RemoveDevice(DeviceId),
     /// Each IP address may be given once.
     PutAddresses {
         site: String,
@@ -35,13 +31,12 @@ pub enum Change {
         site: String,
         before: jiff::Timestamp,
     },
-    PutNetwork(Network),
-    RemoveNetwork(DeviceId),
+
     /// Keeps its status and history.
     PutPolling(Polling),
     RemovePolling(PollingId),
     /// All the windows that the device is to have.
-    PutMaintenance(net_model::DeviceId, Vec<net_model::Maintenance>),
+    PutMaintenance(DeviceId, Vec<net_model::Maintenance>),
     PutMark {
         site: String,
         job: &'static str,
@@ -57,12 +52,9 @@ pub enum Change {
     AddAll(Additions),
     /// Each part may be given once. It does nothing for a device that is gone.
     PutSurveys(Vec<crate::PackedSurvey>),
-    ForgetSurvey(net_model::DeviceId),
+    ForgetSurvey(DeviceId),
 }
 
-pub(crate) const NODE: &str = "site, name, host, mac, icon, description, x, y";
-pub(crate) const NETWORK: &str = "site, name, host, description, x, y, error";
-pub(crate) const SNMP: &str = "snmp_mode, snmp_user, snmp_secret, snmp_profile, snmp_port, charset";
 pub(crate) const POLLING: &str =
     "node, name, kind, mode, params, level, interval_ms, timeout_ms, retries, expect";
 
@@ -80,16 +72,18 @@ pub(crate) async fn apply(
             new_statuses.clear();
         }
         match change {
-            Change::PutNode(node) => put_node(transaction, node).await?,
-            Change::RemoveNode(id) => remove(transaction, "nodes", args![*id]).await?,
+            Change::PutDevice(device) => {
+                devices::check_names(transaction, device).await?;
+                devices::put(transaction, std::slice::from_ref(device)).await?;
+            }
+            Change::RemoveDevice(id) => remove(transaction, "devices", args![*id]).await?,
             Change::PutAddresses { site, addresses } => {
                 crate::addresses::put(transaction, site, addresses).await?;
             }
             Change::ForgetAddresses { site, before } => {
                 crate::addresses::forget(transaction, site, *before).await?;
             }
-            Change::PutNetwork(network) => put_network(transaction, network).await?,
-            Change::RemoveNetwork(id) => remove(transaction, "networks", args![*id]).await?,
+
             Change::PutPolling(polling) => put_polling(transaction, polling).await?,
             Change::RemovePolling(id) => remove(transaction, "pollings", args![*id]).await?,
             Change::PutMaintenance(device, windows) => {
@@ -122,12 +116,11 @@ pub(crate) async fn replace(
     stamp: Stamp,
 ) -> Result<(), Fault> {
     let kept: HashSet<_> = HashSet::from_iter(changes.iter().filter_map(|change| match change {
-        Change::PutNode(it) => Some(("nodes", it.id.0)),
-        Change::PutNetwork(it) => Some(("networks", it.id.0)),
+        Change::PutDevice(it) => Some(("devices", it.id.0)),
         Change::PutPolling(it) => Some(("pollings", it.id.0)),
         _ => None,
     }));
-    for table in ["pollings", "nodes", "networks"] {
+    for table in ["pollings", "devices"] {
         let sql = format!("SELECT id FROM {table}");
         for id in transaction.query(&sql, &[], Row::get::<i64>).await? {
             if !kept.contains(&(table, id.cast_unsigned())) {
@@ -136,9 +129,7 @@ pub(crate) async fn replace(
         }
     }
     // A name may have passed from one device to another.
-    let sql = "UPDATE nodes SET site = '', name = CAST(id AS TEXT);
-               UPDATE networks SET site = '', name = CAST(id AS TEXT);
-               DELETE FROM links";
+    let sql = "UPDATE devices SET site = CAST(id AS TEXT); DELETE FROM links";
     transaction.script(sql).await?;
     apply(transaction, changes, stamp).await
 }
@@ -148,154 +139,24 @@ async fn remove(transaction: &mut Transaction, table: &str, id: [Arg<'_>; 1]) ->
     transaction.execute(&sql, &id).await.map(drop)
 }
 
-/// `values` are the ID, then the columns.
-async fn put(
-    transaction: &mut Transaction,
-    table: &str,
-    columns: &str,
-    values: &[Arg<'_>],
-) -> Result<(), Fault> {
-    let places: Vec<_> = (2..=values.len())
-        .map(|number| format!("${number}"))
-        .collect();
-    let places = places.join(", ");
-    let sql = format!(
-        "INSERT INTO {table} (id, {columns}) VALUES ($1, {places})
-         ON CONFLICT (id) DO UPDATE SET ({columns}) = ({places})"
-    );
-    transaction.execute(&sql, values).await.map(drop)
-}
-
-/// The unique index has the last word. This check comes first to say whose name it is.
-async fn check_name(
-    transaction: &mut Transaction,
-    kind: &'static str,
-    id: Arg<'_>,
-    site: &str,
-    name: &str,
-) -> Result<(), Fault> {
-    let sql = format!("SELECT id FROM {kind}s WHERE id <> $1 AND site = $2 AND name = $3");
-    match transaction.integer(&sql, &args![id, site, name]).await? {
-        Some(_) => Err(Fault::NameTaken {
-            kind,
-            name: name.to_owned(),
-            site: site.to_owned(),
-        }),
-        None => Ok(()),
-    }
-}
-
-async fn put_node(transaction: &mut Transaction, node: &Node) -> Result<(), Fault> {
-    let Node {
-        id,
-        site,
-        name,
-        host,
-        mac,
-        icon,
-        description,
-        x,
-        y,
-        snmp,
-    } = node;
-    check_name(transaction, "node", (*id).into(), site, name).await?;
-    let mut values = Vec::from(args![*id, site, name, host, mac, icon, description, *x, *y]);
-    values.extend(snmp_values(snmp));
-    put(transaction, "nodes", &format!("{NODE}, {SNMP}"), &values).await
-}
-
-pub(crate) async fn put_network(
-    transaction: &mut Transaction,
-    network: &Network,
-) -> Result<(), Fault> {
-    let Network {
-        id,
-        site,
-        name,
-        host,
-        description,
-        x,
-        y,
-        snmp,
-        ports,
-        error,
-    } = network;
-    check_name(transaction, "network", (*id).into(), site, name).await?;
-    let mut values = Vec::from(args![*id, site, name, host, description, *x, *y, error]);
-    values.extend(snmp_values(snmp));
-    put(
-        transaction,
-        "networks",
-        &format!("{NETWORK}, {SNMP}"),
-        &values,
-    )
-    .await?;
-
-    let add_series = "INSERT INTO series (network) SELECT $1
-                      WHERE NOT EXISTS (SELECT 1 FROM series WHERE network = $1)";
-    transaction.execute(add_series, &args![*id]).await?;
-
-    transaction
-        .execute("DELETE FROM ports WHERE network = $1", &args![*id])
-        .await?;
-    let ports: Vec<_> = ports
-        .iter()
-        .map(|Port { index, name, state }| args![*id, *index, name, state.as_str()])
-        .collect();
-    let sql = "INSERT INTO ports (network, if_index, name, state) VALUES {rows}";
-    transaction.bulk(sql, &ports, |_| Ok(())).await.map(drop)
-}
-
 async fn put_polling(transaction: &mut Transaction, polling: &Polling) -> Result<(), Fault> {
-    let Polling {
-        id,
-        node,
-        name,
-        kind,
-        mode,
-        params,
-        level,
-        interval,
-        timeout,
-        retries,
-        expect,
-    } = polling;
-    let find_node = "SELECT id FROM nodes WHERE id = $1";
-    if transaction
-        .integer(find_node, &args![*node])
-        .await?
-        .is_none()
-    {
-        return Err(Fault::NoSuchNode(*node));
+    let sql = "SELECT id FROM devices WHERE id = $1";
+    if (transaction.integer(sql, &args![polling.node]).await?).is_none() {
+        return Err(Fault::NoSuchNode(polling.node));
     }
-    let (kind, level) = (kind.as_str(), level.as_str());
-    let values = args![
-        *id, *node, name, kind, mode, params, level, *interval, *timeout, *retries, expect
-    ];
-    put(transaction, "pollings", POLLING, &values).await?;
+    let sql = format!(
+        "INSERT INTO pollings (id, {POLLING}) VALUES {{rows}}
+         ON CONFLICT (id) DO UPDATE SET ({POLLING}) = (excluded.{})",
+        POLLING.replace(", ", ", excluded.")
+    );
+    transaction
+        .bulk(&sql, &[additions::polling_row(polling)], |_| Ok(()))
+        .await?;
     // ON CONFLICT would use up a number, and the gaps would leave lanes half empty.
     let add_series = "INSERT INTO series (polling) SELECT $1
                       WHERE NOT EXISTS (SELECT 1 FROM series WHERE polling = $1)";
-    transaction.execute(add_series, &args![*id]).await.map(drop)
-}
-
-pub(crate) fn snmp_values(snmp: &SnmpSettings) -> [Arg<'_>; 6] {
-    let (mut mode_word, mut user_name, mut secret_text, mut profile) = (None, None, None, None);
-    match &snmp.login {
-        Some(SnmpLogin::Own { mode, user, secret }) => {
-            mode_word = Some(mode.as_str());
-            user_name = Some(user.as_str());
-            secret_text = Some(secret.expose());
-        }
-        Some(SnmpLogin::Profile(name)) => profile = Some(name.as_str()),
-        None => {}
-    }
-    args![
-        mode_word,
-        user_name,
-        secret_text,
-        profile,
-        snmp.port,
-        snmp.charset.name()
-    ]
+    transaction
+        .execute(add_series, &args![polling.id])
+        .await
+        .map(drop)
 }

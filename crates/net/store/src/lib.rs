@@ -8,6 +8,7 @@ mod addresses;
 mod backup;
 mod clock;
 mod database;
+mod devices;
 mod error;
 mod events;
 mod format;

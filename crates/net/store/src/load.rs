@@ -1,12 +1,8 @@
-//! Reading nodes, networks and pollings: all, or some by ID.
+//! Reading devices and pollings: all, or some by ID.
 
-use std::collections::HashMap;
+use net_model::{Polling, PollingStatus};
 
-use net_model::{
-    DeviceId, Network, Node, Polling, PollingStatus, Port, Secret, SnmpLogin, SnmpSettings,
-};
-
-use crate::inventory::{NETWORK, NODE, POLLING, SNMP};
+use crate::inventory::POLLING;
 use crate::journal::{self, Stamp};
 use crate::sql::{Row, Transaction};
 use crate::{Fault, Inventory, statuses};
@@ -26,37 +22,6 @@ pub(crate) async fn select<T: Send>(
     transaction
         .bulk(&format!("{sql} WHERE {key} IN ({{rows}})"), &ids, read)
         .await
-}
-
-// The databases would order IDs as signed numbers, so each of these sorts them itself.
-
-pub(crate) async fn nodes(
-    transaction: &mut Transaction,
-    ids: Option<&[u64]>,
-) -> Result<Vec<Node>, Fault> {
-    let sql = format!("SELECT id, {NODE}, {SNMP} FROM nodes");
-    let mut nodes = select(transaction, &sql, "id", ids, read_node).await?;
-    nodes.sort_unstable_by_key(|node| node.id);
-    Ok(nodes)
-}
-
-pub(crate) async fn networks(
-    transaction: &mut Transaction,
-    ids: Option<&[u64]>,
-) -> Result<Vec<Network>, Fault> {
-    let sql = format!("SELECT id, {NETWORK}, {SNMP} FROM networks");
-    let mut networks = select(transaction, &sql, "id", ids, read_network).await?;
-    let sql = "SELECT network, if_index, name, state FROM ports";
-    let mut ports: HashMap<DeviceId, Vec<Port>> = HashMap::new();
-    for (network, port) in select(transaction, sql, "network", ids, read_port).await? {
-        ports.entry(network).or_default().push(port);
-    }
-    for network in &mut networks {
-        network.ports = ports.remove(&network.id).unwrap_or_default();
-        network.ports.sort_unstable_by_key(|port| port.index);
-    }
-    networks.sort_unstable_by_key(|network| network.id);
-    Ok(networks)
 }
 
 pub(crate) async fn pollings(
@@ -110,52 +75,10 @@ pub(crate) async fn all(transaction: &mut Transaction) -> Result<(Inventory, Vec
         .map(|(polling, status, stamp, _)| ((polling, status), stamp))
         .unzip();
     let inventory = Inventory {
-        nodes: nodes(transaction, None).await?,
-        networks: networks(transaction, None).await?,
+        devices: crate::devices::load(transaction, None).await?,
         pollings,
     };
     Ok((inventory, stamps))
-}
-
-fn read_node(row: &mut Row) -> Result<Node, Fault> {
-    Ok(Node {
-        id: row.get()?,
-        site: row.get()?,
-        name: row.get()?,
-        host: row.get()?,
-        mac: row.get()?,
-        icon: row.get()?,
-        description: row.get()?,
-        x: row.get()?,
-        y: row.get()?,
-        snmp: read_snmp(row)?,
-    })
-}
-
-fn read_network(row: &mut Row) -> Result<Network, Fault> {
-    Ok(Network {
-        id: row.get()?,
-        site: row.get()?,
-        name: row.get()?,
-        host: row.get()?,
-        description: row.get()?,
-        x: row.get()?,
-        y: row.get()?,
-        error: row.get()?,
-        snmp: read_snmp(row)?,
-        ports: Vec::new(),
-    })
-}
-
-fn read_port(row: &mut Row) -> Result<(DeviceId, Port), Fault> {
-    Ok((
-        row.get()?,
-        Port {
-            index: row.get()?,
-            name: row.get()?,
-            state: row.word()?,
-        },
-    ))
 }
 
 fn read_polling(row: &mut Row) -> Result<Polling, Fault> {
@@ -173,24 +96,4 @@ fn read_polling(row: &mut Row) -> Result<Polling, Fault> {
         expect: row.get()?,
     };
     Ok(polling.without_token_in_name())
-}
-
-fn read_snmp(row: &mut Row) -> Result<SnmpSettings, Fault> {
-    let mode: Option<String> = row.optional()?;
-    let user: String = row.optional()?.unwrap_or_default();
-    let secret = Secret::new(row.optional::<String>()?.unwrap_or_default());
-    let profile = row.optional()?.map(SnmpLogin::Profile);
-    let login = match mode {
-        Some(mode) => Some(SnmpLogin::Own {
-            mode: mode.parse()?,
-            user,
-            secret,
-        }),
-        None => profile,
-    };
-    Ok(SnmpSettings {
-        login,
-        port: row.get()?,
-        charset: row.word()?,
-    })
 }

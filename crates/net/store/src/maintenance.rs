@@ -18,7 +18,7 @@ pub(crate) async fn load(
     transaction: &mut Transaction,
     devices: Option<&[u64]>,
 ) -> Result<Vec<Maintenance>, Fault> {
-    let sql = "SELECT node, network, polling, starts, ends FROM maintenance";
+    let sql = "SELECT device, polling, starts, ends FROM maintenance";
     let mut windows = crate::load::select(transaction, sql, "device", devices, read).await?;
     windows.sort_by_key(|window| (window.from, window.until));
     Ok(windows)
@@ -29,24 +29,20 @@ pub(crate) async fn put(
     device: DeviceId,
     windows: &[Maintenance],
 ) -> Result<(), Fault> {
-    let networks = crate::links::network_ids(transaction).await?;
-    let (node, network) = crate::links::device_columns(device, &networks);
-    let device = device.0.cast_signed();
     transaction
         .execute("DELETE FROM maintenance WHERE device = $1", &args![device])
         .await?;
     let rows: Vec<_> = windows
         .iter()
-        .map(|it| args![device, node, network, it.polling, it.from, it.until])
+        .map(|it| args![device, it.polling, it.from, it.until])
         .collect();
-    let sql =
-        "INSERT INTO maintenance (device, node, network, polling, starts, ends) VALUES {rows}";
+    let sql = "INSERT INTO maintenance (device, polling, starts, ends) VALUES {rows}";
     transaction.bulk(sql, &rows, |_| Ok(())).await.map(drop)
 }
 
 fn read(row: &mut Row) -> Result<Maintenance, Fault> {
     Ok(Maintenance {
-        device: crate::links::read_device(row)?,
+        device: row.get()?,
         polling: row.optional()?,
         from: row.get()?,
         until: row.get()?,

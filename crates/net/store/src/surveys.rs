@@ -46,47 +46,30 @@ impl PackedSurvey {
     }
 }
 
-fn bits(device: DeviceId) -> i64 {
-    device.0.cast_signed()
-}
-
 /// Skips those of devices that are gone.
 pub(crate) async fn put(
     transaction: &mut Transaction,
     parts: &[PackedSurvey],
 ) -> Result<(), Fault> {
-    let ids: Vec<_> = parts.iter().map(|it| args![bits(it.device)]).collect();
-    let mut existing = HashSet::<i64>::new();
-    for table in ["nodes", "networks"] {
-        let sql = format!("SELECT id FROM {table} WHERE id IN ({{rows}})");
-        existing.extend(transaction.bulk(&sql, &ids, Row::get::<i64>).await?);
-    }
-    let networks = crate::links::network_ids(transaction).await?;
+    let ids: Vec<_> = parts.iter().map(|it| args![it.device]).collect();
+    let sql = "SELECT id FROM devices WHERE id IN ({rows})";
+    let existing: HashSet<DeviceId> =
+        HashSet::from_iter(transaction.bulk(sql, &ids, Row::get).await?);
     let rows: Vec<_> = parts
         .iter()
-        .filter(|it| existing.contains(&bits(it.device)))
-        .map(
-            |PackedSurvey {
-                 device,
-                 part,
-                 stamp,
-                 data,
-             }| {
-                let (node, network) = crate::links::device_columns(*device, &networks);
-                args![
-                    bits(*device),
-                    part.as_str(),
-                    node,
-                    network,
-                    stamp.unwrap_or_default(),
-                    data
-                ]
-            },
-        )
+        .filter(|it| existing.contains(&it.device))
+        .map(|it| {
+            args![
+                it.device,
+                it.part.as_str(),
+                it.stamp.unwrap_or_default(),
+                &it.data
+            ]
+        })
         .collect();
     let is_later = transaction.dialect().is_later("surveys", "stamp");
     let sql = format!(
-        "INSERT INTO surveys (device, part, node, network, stamp, data) VALUES {{rows}}
+        "INSERT INTO surveys (device, part, stamp, data) VALUES {{rows}}
          ON CONFLICT (device, part) DO UPDATE SET stamp = excluded.stamp, data = excluded.data
          WHERE {is_later}"
     );
@@ -95,17 +78,14 @@ pub(crate) async fn put(
 
 pub(crate) async fn forget(transaction: &mut Transaction, device: DeviceId) -> Result<(), Fault> {
     let sql = "DELETE FROM surveys WHERE device = $1";
-    transaction
-        .execute(sql, &args![bits(device)])
-        .await
-        .map(drop)
+    transaction.execute(sql, &args![device]).await.map(drop)
 }
 
 pub(crate) async fn load(
     transaction: &mut Transaction,
     devices: Option<&[u64]>,
 ) -> Result<HashMap<DeviceId, Survey>, Fault> {
-    let sql = "SELECT node, network, part, data FROM surveys";
+    let sql = "SELECT device, part, data FROM surveys";
     let mut surveys = HashMap::<_, Survey>::new();
     for packed in crate::load::select(transaction, sql, "device", devices, read).await? {
         // The next reading replaces it, so it need not keep the monitor from starting.
@@ -121,7 +101,7 @@ pub(crate) async fn load(
 
 fn read(row: &mut Row) -> Result<PackedSurvey, Fault> {
     Ok(PackedSurvey {
-        device: crate::links::read_device(row)?,
+        device: row.get()?,
         part: row.word()?,
         stamp: None,
         data: row.get()?,

@@ -237,7 +237,7 @@ impl Writer {
                 Change::PutPolling(net_model::Polling { id, .. }) | Change::RemovePolling(id) => {
                     self.journal.forget_series(Some(*id))
                 }
-                Change::RemoveNode(_) => self.journal.forget_series(None),
+                Change::RemoveDevice(_) => self.journal.forget_series(None),
                 _ => {}
             }
         }

@@ -1,141 +1,57 @@
-//! What nodes and networks have in common, and how an entry of a file becomes that.
+//! How an entry of a file becomes a device.
 
 use net_model::{
-    DeviceId, Invalid, Network, Node, Port, SnmpEdit, SnmpSettings, valid_host, valid_name,
-    valid_text,
+    DEFAULT_ICON, DEFAULT_POSITION, Device, DeviceId, DeviceKind, Invalid, SnmpEdit, SnmpSettings,
+    valid_host, valid_name, valid_text,
 };
-use net_monitor::{DEFAULT_ICON, DEFAULT_POSITION};
 
-use crate::document::{DeviceEntry, DeviceKind, Id, SnmpEntry};
+use crate::document::{DeviceEntry, Id, SnmpEntry};
 use crate::report::{Findings, device_subject};
 
-pub(crate) struct Device {
-    pub(crate) id: Id,
-    pub(crate) site: String,
-    pub(crate) name: String,
-    pub(crate) host: String,
-    pub(crate) mac: String,
-    pub(crate) icon: String,
-    pub(crate) description: String,
-    pub(crate) x: i32,
-    pub(crate) y: i32,
-    pub(crate) snmp: SnmpSettings,
-}
-
-impl Device {
-    /// `None` if it lacks what no device can do without. Any lesser fault costs only that field.
-    /// Its ID is the one for an entry that has none.
-    pub(crate) fn from_entry(
-        kind: DeviceKind,
-        entry: &DeviceEntry,
-        site: &str,
-        findings: &mut Findings,
-    ) -> Option<Device> {
-        let name = entry.name.replace(char::is_control, " ");
-        let is_unnamed = name.trim().is_empty();
-        let subject = device_subject(kind, if is_unnamed { &entry.ip } else { &name });
-        let essentials = || {
-            let host = match (entry.ip.trim(), kind) {
-                // A hub is there for its links.
-                ("", DeviceKind::Network) => String::new(),
-                ("", DeviceKind::Node) => return Err(Invalid::new("address", "it has none")),
-                (ip, _) => valid_host("address", ip)?,
-            };
-            let name = valid_name("name", if is_unnamed { &host } else { &name })?;
-            Ok((valid_name("site", site)?, name, host))
+/// `None` if it lacks what no device can do without. Any lesser fault costs only that field.
+/// Its ID is the one for an entry that has none.
+pub(crate) fn from_entry(
+    kind: DeviceKind,
+    entry: &DeviceEntry,
+    site: &str,
+    findings: &mut Findings,
+) -> Option<Device> {
+    let name = entry.name.replace(char::is_control, " ");
+    let is_unnamed = name.trim().is_empty();
+    let subject = device_subject(kind, if is_unnamed { &entry.ip } else { &name });
+    let essentials = || {
+        let host = match (entry.ip.trim(), kind) {
+            // A hub is there for its links.
+            ("", DeviceKind::Network) => String::new(),
+            ("", DeviceKind::Node) => return Err(Invalid::new("address", "it has none")),
+            (ip, _) => valid_host("address", ip)?,
         };
-        let (site, name, host) = essentials()
-            .map_err(|invalid| findings.leave_out(&subject, unusable(&invalid)))
-            .ok()?;
+        let name = valid_name("name", if is_unnamed { &host } else { &name })?;
+        Ok((valid_name("site", site)?, name, host))
+    };
+    let (site, name, host) = essentials()
+        .map_err(|invalid| findings.leave_out(&subject, unusable(&invalid)))
+        .ok()?;
 
-        let mut lost = |invalid: Invalid| {
-            let Invalid { argument, problem } = invalid;
-            findings.leave_out(&subject, format!("its {argument}: {problem}"));
-        };
-        let icon = match entry.icon.as_str() {
-            "" => None,
-            icon => valid_name("icon", icon).map_err(&mut lost).ok(),
-        };
-        let description = valid_text("description", entry.description.clone());
-        Some(Device {
-            id: Id::derived(&[&site, &name, &host]),
-            site,
-            name,
-            host,
-            mac: mac(&entry.mac).map_err(&mut lost).unwrap_or_default(),
-            icon: icon.unwrap_or_else(|| DEFAULT_ICON.to_owned()),
-            description: description.map_err(&mut lost).unwrap_or_default(),
-            x: entry.x.unwrap_or(DEFAULT_POSITION),
-            y: entry.y.unwrap_or(DEFAULT_POSITION),
-            snmp: snmp(&entry.snmp, &mut lost),
-        })
-    }
-
-    pub(crate) fn into_node(self) -> Node {
-        Node {
-            id: DeviceId(self.id.0),
-            site: self.site,
-            name: self.name,
-            host: self.host,
-            mac: self.mac,
-            icon: self.icon,
-            description: self.description,
-            x: self.x,
-            y: self.y,
-            snmp: self.snmp,
-        }
-    }
-
-    pub(crate) fn into_network(self, ports: Vec<Port>) -> Network {
-        Network {
-            id: DeviceId(self.id.0),
-            site: self.site,
-            name: self.name,
-            host: self.host,
-            description: self.description,
-            x: self.x,
-            y: self.y,
-            snmp: self.snmp,
-            ports,
-            error: String::new(),
-        }
-    }
-}
-
-impl From<&Node> for Device {
-    fn from(node: &Node) -> Device {
-        let node = node.clone();
-        Device {
-            id: Id(node.id.0),
-            site: node.site,
-            name: node.name,
-            host: node.host,
-            mac: node.mac,
-            icon: node.icon,
-            description: node.description,
-            x: node.x,
-            y: node.y,
-            snmp: node.snmp,
-        }
-    }
-}
-
-impl From<&Network> for Device {
-    fn from(network: &Network) -> Device {
-        let network = network.clone();
-        Device {
-            id: Id(network.id.0),
-            site: network.site,
-            name: network.name,
-            host: network.host,
-            mac: String::new(),
-            icon: String::new(),
-            description: network.description,
-            x: network.x,
-            y: network.y,
-            snmp: network.snmp,
-        }
-    }
+    let mut lost = |invalid: Invalid| {
+        let Invalid { argument, problem } = invalid;
+        findings.leave_out(&subject, format!("its {argument}: {problem}"));
+    };
+    let icon = match entry.icon.as_str() {
+        "" => None,
+        icon => valid_name("icon", icon).map_err(&mut lost).ok(),
+    };
+    let description = valid_text("description", entry.description.clone());
+    let id = DeviceId(Id::derived(&[&site, &name, &host]).0);
+    Some(Device {
+        mac: mac(&entry.mac).map_err(&mut lost).unwrap_or_default(),
+        icon: icon.unwrap_or_else(|| DEFAULT_ICON.to_owned()),
+        description: description.map_err(&mut lost).unwrap_or_default(),
+        x: entry.x.unwrap_or(DEFAULT_POSITION),
+        y: entry.y.unwrap_or(DEFAULT_POSITION),
+        snmp: snmp(&entry.snmp, &mut lost),
+        ..Device::new(id, &site, &name, &host)
+    })
 }
 
 pub(crate) fn unusable(Invalid { argument, problem }: &Invalid) -> String {

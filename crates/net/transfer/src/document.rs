@@ -3,7 +3,7 @@
 use std::fmt;
 use std::hash::Hasher;
 
-use net_model::{DeviceId, InvalidId, Level, LinkSource, Secret, SnmpMode};
+use net_model::{DeviceId, DeviceKind, InvalidId, Level, LinkSource, Secret, SnmpMode};
 use serde::{Deserialize, Serialize, Serializer};
 
 pub(crate) const VERSION: u32 = 1;
@@ -128,22 +128,6 @@ pub(crate) struct EndEntry {
     pub(crate) if_index: Option<u32>,
     #[serde(default)]
     pub(crate) port: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum DeviceKind {
-    Node,
-    Network,
-}
-
-impl fmt::Display for DeviceKind {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(match self {
-            DeviceKind::Node => "node",
-            DeviceKind::Network => "network",
-        })
-    }
 }
 
 /// Of a node, a network or a polling.

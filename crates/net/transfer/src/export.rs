@@ -1,16 +1,16 @@
 //! From the store to a document, and from that to CSV.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use net_model::url_tokens::{conceal_in_text, conceal_in_url};
 use net_model::{
-    Link, LinkEnd, Polling, PollingKind, PollingStatus, Secret, SnmpLogin, SnmpSettings,
+    Device, DeviceId, DeviceKind, Link, LinkEnd, Polling, PollingKind, PollingStatus, Secret,
+    SnmpLogin, SnmpSettings, Survey,
 };
 use net_store::Inventory;
 
-use crate::device::Device;
 use crate::document::{
-    DeviceEntry, DeviceKind, Document, EndEntry, Id, LinkEntry, PollingEntry, PortEntry, SnmpEntry,
+    DeviceEntry, Document, EndEntry, Id, LinkEntry, PollingEntry, PortEntry, SnmpEntry,
 };
 use crate::formula::guard;
 use crate::read::Column;
@@ -26,6 +26,7 @@ impl Document {
     pub fn of(
         inventory: &Inventory,
         links: &[Link],
+        surveys: &HashMap<DeviceId, Survey>,
         site: Option<&str>,
         secrets: Secrets,
     ) -> Document {
@@ -37,33 +38,44 @@ impl Document {
         }
 
         let mut document = Document::default();
-        let mut included = HashSet::new();
-        for node in inventory.nodes.iter().filter(|it| is_wanted(&it.site)) {
-            included.insert(node.id);
-            document.nodes.push(DeviceEntry {
+        let devices = inventory.devices.iter().filter(|it| is_wanted(&it.site));
+        let included: HashMap<_, _> = devices.map(|it| (it.id, it)).collect();
+        for device in included.values() {
+            let node = device.listed_as(DeviceKind::Node);
+            document.nodes.extend(node.map(|node| DeviceEntry {
                 pollings: pollings.remove(&node.id).unwrap_or_default(),
-                ..device_entry(node.into(), secrets)
-            });
-        }
-        for network in inventory.networks.iter().filter(|it| is_wanted(&it.site)) {
-            included.insert(network.id);
-            let ports = network.ports.iter().map(|port| PortEntry {
-                index: port.index,
-                name: port.name.clone(),
-            });
-            document.networks.push(DeviceEntry {
-                ports: ports.collect(),
-                ..device_entry(network.into(), secrets)
-            });
+                ..device_entry(node, secrets)
+            }));
+            let reading = surveys
+                .get(&device.id)
+                .and_then(|it| it.interfaces.as_deref());
+            let ports = device.network.iter().flat_map(|it| it.ports(reading));
+            let network = device.listed_as(DeviceKind::Network);
+            document.networks.extend(network.map(|network| {
+                DeviceEntry {
+                    icon: String::new(),
+                    ports: ports
+                        .map(|(index, name, _)| PortEntry { index, name })
+                        .collect(),
+                    ..device_entry(network, secrets)
+                }
+            }));
         }
         for entries in [&mut document.nodes, &mut document.networks] {
             entries.sort_by(|a, b| (&a.site, &a.name).cmp(&(&b.site, &b.name)));
         }
-        let is_inside = |link: &&Link| link.ends.iter().all(|end| included.contains(&end.device));
+        let is_inside = |link: &&Link| {
+            link.ends
+                .iter()
+                .all(|end| included.contains_key(&end.device))
+        };
         let links = links.iter().filter(is_inside).map(|link| LinkEntry {
             source: link.source,
             label: link.label.clone(),
-            ends: link.ends.each_ref().map(|it| end_entry(it, inventory)),
+            ends: link
+                .ends
+                .each_ref()
+                .map(|it| end_entry(it, included[&it.device])),
         });
         document.links = links.collect();
         if secrets == Secrets::LeaveOut {
@@ -132,7 +144,7 @@ fn cell(column: Column, kind: DeviceKind, entry: &DeviceEntry) -> String {
 
 fn device_entry(device: Device, secrets: Secrets) -> DeviceEntry {
     DeviceEntry {
-        id: Some(device.id),
+        id: Some(Id(device.id.0)),
         site: device.site,
         name: device.name,
         ip: device.host,
@@ -183,17 +195,16 @@ fn polling_entry(polling: &Polling, status: &PollingStatus) -> PollingEntry {
     }
 }
 
-fn end_entry(end: &LinkEnd, inventory: &Inventory) -> EndEntry {
-    let is_network = inventory.networks.iter().any(|it| it.id == end.device);
-    let kind = if is_network {
-        DeviceKind::Network
-    } else {
-        DeviceKind::Node
+/// In TWSNMP a line ends at a port of a network, or else at a node.
+fn end_entry(end: &LinkEnd, device: &Device) -> EndEntry {
+    let is_at_port = end.if_index.is_some() || !device.is_node;
+    let (kind, id) = match &device.network {
+        Some(entry) if is_at_port => (DeviceKind::Network, entry.id),
+        _ => (DeviceKind::Node, device.id),
     };
-    let id = Id(end.device.0);
     EndEntry {
         kind,
-        id,
+        id: Id(id.0),
         if_index: end.if_index,
         port: end.port.clone(),
     }

@@ -44,13 +44,13 @@ const BY_WORD: &[(&[&str], &str)] = &[
 ];
 
 pub(crate) fn of_device(device: &Device) -> &'static str {
-    let Some(node) = device.node() else {
+    if !device.is_node {
         return SWITCH;
-    };
-    let name = format!("-{}-", node.icon.to_ascii_lowercase());
+    }
+    let name = format!("-{}-", device.icon.to_ascii_lowercase());
     let is_named = |word: &&str| name.contains(&format!("-{word}-"));
     let found = BY_WORD.iter().find(|(words, _)| words.iter().any(is_named));
-    let plain = device.network().map_or(DESKTOP, |_| SWITCH);
+    let plain = device.network.as_ref().map_or(DESKTOP, |_| SWITCH);
     found.map_or(plain, |(_, drawing)| drawing)
 }
 

@@ -24,12 +24,12 @@ pub(crate) fn report(monitor: &Arc<Monitor>) -> Value {
     let status = Query::new(Arc::clone(monitor), Lookup::default()).status();
     let problems = status.problems.iter().map(|problem| {
         json!({
-            "node": problem.device.name(),
-            "site": problem.device.site(),
+            "node": problem.device.name,
+            "site": problem.device.site,
             "state": problem.state,
             "since": problem.since.map(local_time),
             "reason": problem.reason,
-            "affected": problem.affected.iter().map(|it| it.name()).collect::<Value>(),
+            "affected": problem.affected.iter().map(|it| it.name.as_str()).collect::<Value>(),
             "maintenance_until": problem.muted_until.map(local_time),
         })
     });

@@ -123,18 +123,19 @@ fn describe(query: &Query, facts: &DeviceFacts, events: &[Event], logs: Vec<Valu
         pollings,
         ..
     } = facts;
-    let neighbours = neighbours(&facts.topology, device.id());
+    let neighbours = neighbours(&facts.topology, device.id);
+    let port_error = query.network_view(device).and_then(|it| it.error);
     let (mac, uptime) = (facts.mac(), facts.uptime());
     let event = |it: &Event| json!({ "time": local_time(it.time), "level": it.level, "text": brief(&it.text) });
     known(json!({
-        "node": device.name(),
-        "id": device.id(),
-        "address": device.host(),
-        "site": query.other_site(device.site()),
-        "description": brief(facts.description()),
+        "node": device.name,
+        "id": device.id,
+        "address": device.host,
+        "site": query.other_site(&device.site),
+        "description": brief(&device.description),
         "state": facts.state,
-        "error": agent.iter().map(|it| &it.error).chain(device.network().map(|it| &it.error)).find(|it| !it.is_empty()).map(|it| brief(it)),
-        "cut_off_by": facts.cause.as_ref().map(|it| it.device.name()),
+        "error": agent.iter().map(|it| &it.error).chain(&port_error).find(|it| !it.is_empty()).map(|it| brief(it)),
+        "cut_off_by": facts.cause.as_ref().map(|it| &it.device.name),
         "cuts_off": facts.problem.as_ref().map(|it| it.affected.len()).filter(|count| *count > 0),
         "maintenance_until": facts.muted_until(None).map(local_time),
         "maintenance": Some(super::maintenance::rows(&facts.maintenance)).filter(|it| !it.is_empty()),
@@ -145,7 +146,7 @@ fn describe(query: &Query, facts: &DeviceFacts, events: &[Event], logs: Vec<Valu
         "uptime_seconds": uptime.map(|(_, uptime)| uptime.as_secs()),
         "interfaces": interfaces(&facts.collected),
         "switch_port": facts.switch_port().map(|it| known(json!({
-            "switch": it.switch.name(), "port": it.port, "vlan": it.vlan, "last_seen": local_time(it.last_seen),
+            "switch": it.switch.name, "port": it.port, "vlan": it.vlan, "last_seen": local_time(it.last_seen),
             "status": query.is_port_down(&it).then_some(InterfaceStatus::Down),
         }))),
         "pollings": facts.pollings_worst_first().iter().take(MOST_POLLINGS).map(|view| polling(facts, view)).collect::<Value>(),

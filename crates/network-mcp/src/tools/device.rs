@@ -66,6 +66,7 @@ impl<const FARTHEST: i32> DeviceArguments<FARTHEST> {
             host,
             site: self.site,
             icon: None,
+            skips_ping: false,
             description: self.description,
             x: self.x,
             y: self.y,

@@ -164,7 +164,7 @@ async fn get_history(query: Arc<Query>, call: Call, arguments: Arguments) -> Too
     let [(polling, history), others @ ..] = &past.pollings[..] else {
         return Err(ToolError::new(format!(
             "{} has no polling, and so no history; add_polling adds one",
-            device.name()
+            device.name
         )));
     };
     let other_rows = Vec::from_iter(others.iter().map(|(other, history)| OtherRow {
@@ -180,7 +180,7 @@ async fn get_history(query: Arc<Query>, call: Call, arguments: Arguments) -> Too
             values: spreads(&bucket.values),
         },
         |buckets| Answer {
-            node: device.name(),
+            node: &device.name,
             polling: &polling.name,
             kind: polling.kind,
             since: local_time(past.window.start),

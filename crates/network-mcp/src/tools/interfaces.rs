@@ -65,8 +65,8 @@ fn row<'a>(query: &Query, found: &DeviceInterface<'a>) -> Row<'a> {
     let (it, current) = (found.interface, found.current());
     let stale = found.view.reading.as_ref().filter(|_| found.view.is_stale);
     Row {
-        node: found.view.device.name(),
-        site: query.other_site(found.view.device.site()),
+        node: &found.view.device.name,
+        site: query.other_site(&found.view.device.site),
         index: it.index,
         name: &it.name,
         alias: &it.alias,

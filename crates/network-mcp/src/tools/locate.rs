@@ -4,7 +4,7 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use mcp_kit::{Call, Paging, Tool, ToolResult};
-use net_model::{Device, InterfaceStatus, Mac};
+use net_model::{InterfaceStatus, Mac};
 use net_monitor::vendor;
 use net_query::{Query, Unlocated};
 use schemars::JsonSchema;
@@ -82,7 +82,7 @@ async fn locate(
         let note = host.note(host.why_unlocated(&locations).map(advice));
         call.pager(&paging, ())?.of(&locations).object(
             |&(mac, location)| Row {
-                switch: location.switch.name(),
+                switch: &location.switch.name,
                 port: &location.port,
                 vlan: location.vlan,
                 mac: *mac,
@@ -98,7 +98,7 @@ async fn locate(
                 gone: !location.is_current,
             },
             |locations| Answer {
-                node: host.device.as_ref().map(Device::name),
+                node: host.device.as_ref().map(|it| it.name.as_str()),
                 locations,
                 note: note.as_deref(),
             },

@@ -53,7 +53,7 @@ async fn set_maintenance(query: Arc<Query>, call: Call, arguments: Arguments) ->
             arguments.window.as_deref().map(str::trim).as_slice(),
         )
         .await?;
-    Reply::json(&json!({ "node": device.name(), "maintenance": rows(&query.maintenance(&device)) }))
+    Reply::json(&json!({ "node": device.name, "maintenance": rows(&query.maintenance(&device)) }))
 }
 
 pub(super) fn rows(windows: &[MaintenanceWindow]) -> Vec<Row> {

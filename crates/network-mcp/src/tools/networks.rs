@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use mcp_kit::{Call, Paging, Tool, ToolResult};
-use net_model::{DeviceId, Network};
-use net_query::{DeviceFilter, Query};
+use net_model::{Device, DeviceId, DeviceKind};
+use net_query::{DeviceFilter, NetworkView, Query};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -47,27 +47,32 @@ struct Row<'a> {
     error: &'a str,
 }
 
-fn row<'a>(call: &Call, network: &'a Network) -> Row<'a> {
+fn row<'a>(call: &Call, network: &'a NetworkView) -> Row<'a> {
+    let (entry, ports) = (&network.entry, network.ports.iter());
     Row {
-        id: network.id,
-        name: &network.name,
+        id: entry.id,
+        name: &entry.name,
         ip: &network.host,
-        ports: network
-            .ports
-            .iter()
-            .map(|port| format!("{}={}", port.name, port.state))
+        ports: ports
+            .map(|(_, name, status)| format!("{name}={status}"))
             .collect(),
-        x: network.x,
-        y: network.y,
-        description: Description::new(call, &network.description),
-        error: &network.error,
+        x: entry.x,
+        y: entry.y,
+        description: Description::new(call, &entry.description),
+        error: network.error.as_deref().unwrap_or_default(),
     }
 }
 
 /// A write has happened even if its row is too large, so the ports give way and the call succeeds.
-fn written_within_budget(call: &Call, network: &Network, mut notes: Vec<String>) -> ToolResult {
+fn written_within_budget(
+    query: &Query,
+    call: &Call,
+    device: &Device,
+    mut notes: Vec<String>,
+) -> ToolResult {
     const ROOM_FOR_NOTES: usize = 300;
-    let mut row = row(call, network);
+    let network = query.network_view(device).expect("it was put as a network");
+    let mut row = row(call, &network);
     if serde_json::to_string(&row)?.len() + ROOM_FOR_NOTES > call.max_result_bytes()
         && !row.ports.is_empty()
     {
@@ -95,7 +100,11 @@ async fn list(query: Arc<Query>, call: Call, arguments: ListArguments) -> ToolRe
         ..DeviceFilter::default()
     };
     call.blocking(move |call| {
-        let networks = Vec::from_iter(query.networks(&filter));
+        let networks = Vec::from_iter(
+            query
+                .networks(&filter)
+                .filter_map(|it| query.network_view(&it)),
+        );
         call.pager(&arguments.paging, ())?
             .of(&networks)
             .array(|network| row(call, network), &["name_filter", "ip_filter"])
@@ -120,9 +129,14 @@ async fn add(
     query.check_host(&probe_context(&call), &ip).await?;
     let added = query
         .edits()
-        .add_network(&caller(&call), device.into_edit(Some(name), Some(ip), &[])?)
+        .put_device(
+            &caller(&call),
+            DeviceKind::Network,
+            None,
+            device.into_edit(Some(name), Some(ip), &[])?,
+        )
         .await?;
-    written_within_budget(&call, &added.item, added.notes)
+    written_within_budget(&query, &call, &added.item.node, added.notes)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -152,12 +166,18 @@ async fn update(
     query
         .check_host(
             &probe_context(&call),
-            ip.as_ref().unwrap_or(&query.network(&id)?.host),
+            ip.as_ref()
+                .unwrap_or(&query.listed(DeviceKind::Network, &id)?.host),
         )
         .await?;
     let updated = query
         .edits()
-        .update_network(&caller(&call), &id, device.into_edit(name, ip, &clear)?)
+        .put_device(
+            &caller(&call),
+            DeviceKind::Network,
+            Some(&id),
+            device.into_edit(name, ip, &clear)?,
+        )
         .await?;
-    written_within_budget(&call, &updated.item, updated.notes)
+    written_within_budget(&query, &call, &updated.item.node, updated.notes)
 }

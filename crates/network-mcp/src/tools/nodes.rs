@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use mcp_kit::{Call, Paging, Tool, ToolResult};
-use net_model::{DeviceId, State};
+use net_model::{DeviceId, DeviceKind, State};
 use net_monitor::{DeviceEdit, NodeView};
 use net_query::{DeviceFilter, Query};
 use schemars::JsonSchema;
@@ -121,7 +121,10 @@ async fn add(
         icon,
         ..device.into_edit(Some(name), Some(ip), &[])?
     };
-    let added = query.edits().add_node(&caller(&call), edit).await?;
+    let added = query
+        .edits()
+        .put_device(&caller(&call), DeviceKind::Node, None, edit)
+        .await?;
     written(row(&call, &added.item), &added.notes)
 }
 
@@ -154,13 +157,17 @@ async fn update(
     query
         .check_host(
             &probe_context(&call),
-            ip.as_ref().unwrap_or(&query.node(&id)?.host),
+            ip.as_ref()
+                .unwrap_or(&query.listed(DeviceKind::Node, &id)?.host),
         )
         .await?;
     let edit = DeviceEdit {
         icon,
         ..device.into_edit(name, ip, &clear)?
     };
-    let updated = query.edits().update_node(&caller(&call), &id, edit).await?;
+    let updated = query
+        .edits()
+        .put_device(&caller(&call), DeviceKind::Node, Some(&id), edit)
+        .await?;
     written(row(&call, &updated.item), &updated.notes)
 }

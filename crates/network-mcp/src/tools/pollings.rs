@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use mcp_kit::{Call, Paging, Tool, ToolError, ToolResult};
-use net_model::{DeviceId, Level, PollingId, PollingKind, State, Values};
+use net_model::{DeviceId, DeviceKind, Level, PollingId, PollingKind, State, Values};
 use net_monitor::{Destination, POLLING_TYPES, PollingEdit, PollingType, PollingView};
 use net_query::{PollingFilter, Query};
 use schemars::JsonSchema;
@@ -195,7 +195,10 @@ async fn add(query: Arc<Query>, call: Call, arguments: AddArguments) -> ToolResu
         settings,
     } = arguments;
     query
-        .check_host(&probe_context(&call), &query.node(&node)?.host)
+        .check_host(
+            &probe_context(&call),
+            &query.listed(DeviceKind::Node, &node)?.host,
+        )
         .await?;
     check_own_hosts(&query, &call, kind)?;
     let added = query

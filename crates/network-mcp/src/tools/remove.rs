@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use net_model::DeviceKind;
+
 use mcp_kit::{Call, Reply, Tool, ToolResult};
 use net_query::Query;
 use schemars::JsonSchema;
@@ -33,22 +35,17 @@ struct Arguments {
 
 async fn remove(query: Arc<Query>, call: Call, Arguments { kind, id }: Arguments) -> ToolResult {
     let caller = caller(&call);
+    let remove_device = async |kind| {
+        let (id, name) = query.edits().remove_device(&caller, kind, &id).await?;
+        Ok::<_, net_query::Error>((id.to_string(), name))
+    };
     let (id, name) = match kind {
-        Kind::Node => query
-            .edits()
-            .remove_node(&caller, &id)
-            .await
-            .map(|it| (it.id.to_string(), it.name.clone())),
-        Kind::Network => query
-            .edits()
-            .remove_network(&caller, &id)
-            .await
-            .map(|it| (it.id.to_string(), it.name.clone())),
-        Kind::Polling => query
-            .edits()
-            .remove_polling(&caller, &id)
-            .await
-            .map(|it| (it.id.to_string(), it.name.clone())),
-    }?;
+        Kind::Node => remove_device(DeviceKind::Node).await?,
+        Kind::Network => remove_device(DeviceKind::Network).await?,
+        Kind::Polling => {
+            let polling = query.edits().remove_polling(&caller, &id).await?;
+            (polling.id.to_string(), polling.name.clone())
+        }
+    };
     Reply::json(&json!({ "removed": kind, "id": id, "name": name }))
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use mcp_kit::{Call, Entry, Paging, Tool, ToolResult};
-use net_model::{Device, Log, State};
+use net_model::{Log, State};
 use net_monitor::{Problem, ReceiverCounts};
 use net_query::{Query, Status};
 use serde::Serialize;
@@ -90,8 +90,8 @@ struct Row<'a> {
 
 fn row<'a>(problem: &'a Problem, own_site: &str) -> Row<'a> {
     Row {
-        node: problem.device.name(),
-        site: Some(problem.device.site()).filter(|site| *site != own_site),
+        node: &problem.device.name,
+        site: Some(problem.device.site.as_str()).filter(|site| *site != own_site),
         state: problem.state,
         since: problem.since.map(twsnmp::local_time),
         reason: &problem.reason,
@@ -99,7 +99,7 @@ fn row<'a>(problem: &'a Problem, own_site: &str) -> Row<'a> {
             .affected
             .iter()
             .take(MOST_AFFECTED)
-            .map(Device::name)
+            .map(|it| it.name.as_str())
             .collect(),
         affected_total: Some(problem.affected.len()).filter(|total| *total > MOST_AFFECTED),
         maintenance_until: problem.muted_until.map(twsnmp::local_time),

@@ -134,7 +134,12 @@ async fn scan_subnet(query: Arc<Query>, call: Call, mut arguments: Arguments) ->
     }
     let note = &scan.notes.join("; ");
     listing.object(
-        |host| Row::of(host, topology.device_at(host.address).map(|it| it.name())),
+        |host| {
+            Row::of(
+                host,
+                topology.device_at(host.address).map(|it| it.name.as_str()),
+            )
+        },
         |hosts| Hosts { hosts, note },
     )
 }

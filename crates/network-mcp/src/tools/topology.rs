@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use mcp_kit::{Call, Paging, Tool, ToolResult};
 use net_diagnose::ShownLink;
-use net_model::{Device, LinkSource};
+use net_model::LinkSource;
 use net_query::Query;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -75,7 +75,7 @@ fn row<'a>(link: &ShownLink<'a>, own_site: &str) -> Row<'a> {
         site: from
             .device
             .or(to.device)
-            .map(Device::site)
+            .map(|it| it.site.as_str())
             .filter(|site| *site != own_site),
     }
 }
@@ -91,7 +91,7 @@ async fn get_topology(
 ) -> ToolResult {
     call.blocking(move |call| {
         let device = node.map(|given| query.device(&given)).transpose()?;
-        let known = query.links(device.as_ref());
+        let known = query.links(device.as_deref());
         let (links, path) = (known.list(), known.path());
         let note = known.note(links.is_empty().then(|| NO_LINKS.to_owned()));
         call.pager(

@@ -152,7 +152,9 @@ fn a_switch_that_is_also_a_node_is_ranked_once() {
 
     site.monitor
         .success("remove", json!({ "kind": "network", "id": "sw" }));
-    site.when(|rows| is_near(&rows[1]["utilization"], 90.0));
+    for list in ["get_node_list", "get_network_list", "get_polling_list"] {
+        assert_eq!(site.monitor.success(list, json!({})), json!([]));
+    }
 }
 
 #[test]

@@ -32,16 +32,14 @@ impl Log<'_> {
             window: self.window.clone(),
             kind,
             levels,
-            device: self
-                .device
-                .map(|(it, _)| (it.node().map(|node| node.id), it.name())),
+            device: self.device.map(|(it, _)| (Some(it.id), it.name.as_str())),
             limit: MOST_EVENTS,
         };
         let mut events = self.store.select_events(&selection).await?;
         let mut is_cut = events.len() == MOST_EVENTS;
         if let Some((device, aliases)) = self.device {
             // A network's events have only the name that it had then.
-            for name in aliases.names().filter(|name| *name != device.name()) {
+            for name in aliases.names().filter(|name| *name != device.name) {
                 selection.device = Some((None, name));
                 let more = self.store.select_events(&selection).await?;
                 is_cut |= more.len() == MOST_EVENTS;

@@ -105,7 +105,7 @@ impl PatternSearch<'_> {
         let (since, until) = window.into_inner();
         let scan = LogScan {
             log: Log::Syslog,
-            site: self.device.map(|(device, _)| device.site()),
+            site: self.device.map(|(device, _)| device.site.as_str()),
             since,
             until,
             before: None,

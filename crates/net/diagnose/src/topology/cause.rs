@@ -39,15 +39,13 @@ impl Topology {
         let reach: Vec<_> = (0..graph.neighbours.len()).map(of_vertex).collect();
         let causes = graph.causes(&reach).into_iter();
         causes
-            .filter_map(|(cut, cause)| {
-                Some((directory.device(cut)?.id(), directory.device(cause)?))
-            })
+            .filter_map(|(cut, cause)| Some((directory.device(cut)?.id, directory.device(cause)?)))
             .collect()
     }
 
     /// As `causes`, if just these were silent.
     pub fn causes_among(&self, silent: &HashSet<DeviceId>) -> HashMap<DeviceId, DeviceId> {
-        let causes = self.causes(|device| match silent.contains(&device.id()) {
+        let causes = self.causes(|device| match silent.contains(&device.id) {
             true => Reach::Silent {
                 since: Timestamp::MAX,
                 answered: None,
@@ -57,7 +55,7 @@ impl Topology {
         causes
             .into_iter()
             .filter(|(id, _)| silent.contains(id))
-            .map(|(id, cause)| (id, cause.id()))
+            .map(|(id, cause)| (id, cause.id))
             .collect()
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::net::IpAddr;
+use std::sync::Arc;
 
 use net_model::{BridgePort, Device, DeviceId, Interface, Mac, SeenAddress, Survey, Tables};
 
@@ -29,7 +30,7 @@ impl<K: Eq + Hash> Claims<K> {
 }
 
 pub(super) struct Directory {
-    pub(super) devices: Vec<(Device, Survey)>,
+    pub(super) devices: Vec<(Arc<Device>, Survey)>,
     by_id: HashMap<DeviceId, Vertex>,
     by_address: HashMap<IpAddr, Vertex>,
     by_listed_address: Claims<IpAddr>,
@@ -81,14 +82,14 @@ impl Directory {
         );
         let (mut by_mac, mut answering_macs) = (HashMap::new(), Vec::with_capacity(monitor));
         for (vertex, (device, _)) in devices.iter().enumerate() {
-            by_id.insert(device.id(), vertex);
-            by_id.extend(device.network().map(|it| (it.id, vertex)));
-            let address = device.host().parse::<IpAddr>().ok();
+            by_id.insert(device.id, vertex);
+
+            let address = device.host.parse::<IpAddr>().ok();
             if let Some(address) = address {
                 by_address.entry(address).or_insert(vertex);
             }
             let mac = address.and_then(|address| resolved.get(&address).copied());
-            let mac = mac.or_else(|| device.node()?.mac_address());
+            let mac = mac.or_else(|| device.mac_address());
             if let Some(mac) = mac {
                 by_mac.entry(mac).or_insert(vertex);
             }
@@ -120,7 +121,7 @@ impl Directory {
                 .map(|((device, survey), vertex)| {
                     let own = survey.tables.as_ref().map(|it| it.identity.name.as_str());
                     (
-                        short(own.filter(|name| !name.is_empty()).unwrap_or(device.name())),
+                        short(own.filter(|name| !name.is_empty()).unwrap_or(&device.name)),
                         vertex,
                     )
                 });
@@ -176,17 +177,18 @@ impl Directory {
             .interfaces
             .as_ref()
             .and_then(|it| it.interface(index));
-        let port = || {
+        let imported = || {
             device
-                .network()?
+                .network
+                .as_ref()?
                 .ports
                 .iter()
-                .find(|port| port.index == index)
+                .find(|it| it.0 == index)
         };
         Some(
             interface
                 .map(|it| &it.name)
-                .or_else(|| Some(&port()?.name))?,
+                .or_else(|| Some(&imported()?.1))?,
         )
     }
 
@@ -205,7 +207,7 @@ impl Directory {
 
     pub(super) fn name(&self, vertex: Vertex) -> &str {
         match vertex.checked_sub(self.monitor()) {
-            None => self.devices[vertex].0.name(),
+            None => &self.devices[vertex].0.name,
             Some(0) => MONITOR,
             Some(after) => &self.strangers[after - 1],
         }

@@ -129,7 +129,7 @@ impl Topology {
 
     fn desk(&self, (bridge, row): (Vertex, &Learned)) -> (DeviceId, BridgePort) {
         let (_, port) = self.directory.link(bridge, row.port);
-        (self.directory.devices[bridge].0.id(), port)
+        (self.directory.devices[bridge].0.id, port)
     }
 
     /// A move counts once the old port has lost the address. So a host that only slept has not moved,

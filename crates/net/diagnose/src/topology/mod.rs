@@ -15,6 +15,7 @@ mod recognition;
 mod traced;
 
 use std::net::IpAddr;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use net_model::{Device, DeviceId, Link, LinkSource, Mac, SeenAddress, Shortfall, Survey};
@@ -27,7 +28,7 @@ pub use self::locate::{Location, Move};
 
 #[derive(Default)]
 pub struct SiteFacts {
-    pub devices: Vec<(Device, Survey)>,
+    pub devices: Vec<(Arc<Device>, Survey)>,
     /// In order of IP address.
     pub addresses: Vec<SeenAddress>,
     /// Those with an end at no device of this site are left out.
@@ -135,14 +136,17 @@ impl Topology {
 
     /// As they were when this was made.
     pub fn devices(&self) -> impl Iterator<Item = &Device> {
-        self.directory.devices.iter().map(|(device, _)| device)
+        self.directory
+            .devices
+            .iter()
+            .map(|(device, _)| device.as_ref())
     }
 
     /// The tables that were read only in part, or not at all, each with its device.
     pub fn shortfalls(&self) -> impl Iterator<Item = (&Device, &Shortfall)> {
         self.directory.devices.iter().flat_map(|(device, survey)| {
             let shortfalls = survey.tables.iter().flat_map(|it| &it.shortfalls);
-            shortfalls.map(move |it| (device, it))
+            shortfalls.map(move |it| (device.as_ref(), it))
         })
     }
 
@@ -212,7 +216,7 @@ impl Topology {
 
     /// The next device on a shortest way to the monitor.
     pub fn parent(&self, id: DeviceId) -> Option<DeviceId> {
-        self.upstream(id).next().map(Device::id)
+        self.upstream(id).next().map(|it| it.id)
     }
 
     /// The devices on a shortest way to the monitor, nearest first.
@@ -244,6 +248,6 @@ impl ShownLink<'_> {
     pub fn side_of(&self, id: DeviceId) -> Option<usize> {
         self.ends
             .iter()
-            .position(|end| end.device.is_some_and(|device| device.id() == id))
+            .position(|end| end.device.is_some_and(|device| device.id == id))
     }
 }

@@ -27,7 +27,7 @@ pub(super) fn routes(directory: &mut Directory) -> Vec<Route> {
                 path.hops
                     .iter()
                     .copied()
-                    .chain([device.host().parse().ok().map(subnet)])
+                    .chain([device.host.parse().ok().map(subnet)])
                     .collect(),
             ));
         }

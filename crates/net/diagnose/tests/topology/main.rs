@@ -151,7 +151,7 @@ fn places(site: &mut Site, name: &str) -> String {
     let places = topology
         .locate(mac)
         .into_iter()
-        .map(|it| format!("{}/{}", it.switch.name(), it.port));
+        .map(|it| format!("{}/{}", it.switch.name, it.port));
     places.collect::<Vec<_>>().join(" ")
 }
 
@@ -182,10 +182,7 @@ fn a_move_is_told_once_and_sleep_is_no_move() {
         told.extend(later.moves_since(&earlier).map(|it| {
             format!(
                 "{}: {}/{} to {}",
-                site.minute,
-                it.from.switch.name(),
-                it.from.port,
-                it.to.port
+                site.minute, it.from.switch.name, it.from.port, it.to.port
             )
         }));
     }
@@ -282,7 +279,7 @@ fn a_trunk_whose_bundle_has_no_known_members_is_an_uplink_and_a_servers_is_not()
         topology
             .locate(server)
             .iter()
-            .filter(|it| it.is_uplink && it.switch.name() == "core")
+            .filter(|it| it.is_uplink && it.switch.name == "core")
             .count(),
         0
     );

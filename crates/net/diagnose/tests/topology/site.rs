@@ -180,21 +180,14 @@ impl Site {
             .filter(|name| name != MONITOR && !name.starts_with('_'))
         {
             let number = self.number(&name);
-            let node = Node {
-                id: DeviceId(number as u64),
-                site: DEFAULT_SITE.to_owned(),
-                host: self.ip(&name).to_string(),
+            let (id, host) = (DeviceId(number as u64), self.ip(&name).to_string());
+            let node = Device {
                 mac: self.mac(&name).to_string(),
-                name,
-                icon: String::new(),
-                description: String::new(),
-                x: 0,
-                y: 0,
-                snmp: SnmpSettings::default(),
+                ..Device::new(id, DEFAULT_SITE, &name, &host)
             };
             facts
                 .devices
-                .push((Device::Node(Arc::new(node)), self.surveys[number].clone()));
+                .push((Arc::new(node), self.surveys[number].clone()));
         }
         Topology::new(facts)
     }
@@ -204,7 +197,7 @@ impl Site {
         let [silent, fresh] =
             [silent, fresh].map(|names| names.split_whitespace().collect::<HashSet<_>>());
         let topology = self.topology();
-        let causes = topology.causes(|device| match device.name() {
+        let causes = topology.causes(|device| match device.name.as_str() {
             name if silent.contains(name) => Reach::Silent {
                 since: at(1),
                 answered: Some(at(0)),
@@ -212,11 +205,10 @@ impl Site {
             name if fresh.contains(name) => Reach::Answers(at(2)),
             _ => Reach::Answers(at(0)),
         });
-        let cut_off = topology.devices().filter(|it| silent.contains(it.name()));
-        sorted(
-            cut_off
-                .filter_map(|it| Some(format!("{}<{}", it.name(), causes.get(&it.id())?.name()))),
-        )
+        let cut_off = topology
+            .devices()
+            .filter(|it| silent.contains(it.name.as_str()));
+        sorted(cut_off.filter_map(|it| Some(format!("{}<{}", it.name, causes.get(&it.id)?.name))))
     }
 
     pub(crate) fn links(&mut self) -> String {

@@ -8,17 +8,17 @@ use std::collections::HashMap;
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use net_model::{Mac, Node, SeenAddress};
+use net_model::{Device, Mac, SeenAddress};
 use parking_lot::Mutex;
 
 use crate::clock::Clock;
-use crate::cluster::Cluster;
+
 use crate::event_log::EventLog;
 use crate::handles::Handles;
 use crate::inventory::SharedInventory;
 use crate::tasks::Tasks;
 use book::AddressBook;
-use net_probe::Prober;
+
 use net_store::Store;
 
 pub use vendor::vendor;
@@ -31,32 +31,31 @@ pub struct Addresses {
     site: String,
     clock: Clock,
     store: Store,
-    prober: Arc<Prober>,
+
     tasks: Tasks,
     events: EventLog,
     inventory: Arc<SharedInventory>,
-    cluster: Arc<Cluster>,
+
     settings: ArpSettings,
     book: Mutex<AddressBook>,
+    /// Signals that a device's table has been read.
+    has_learnt: tokio::sync::Notify,
 }
 
 impl Addresses {
-    pub(crate) fn new(
-        handles: &Handles,
-        settings: ArpSettings,
-        cluster: &Arc<Cluster>,
-    ) -> Arc<Addresses> {
+    pub(crate) fn new(handles: &Handles, settings: ArpSettings) -> Arc<Addresses> {
         Arc::new(Addresses {
             site: handles.site.clone(),
             clock: handles.clock.clone(),
             store: handles.store.clone(),
-            prober: handles.prober.clone(),
+
             tasks: handles.tasks.clone(),
             events: handles.events.clone(),
             inventory: handles.inventory.clone(),
-            cluster: cluster.clone(),
+
             settings,
             book: Default::default(),
+            has_learnt: Default::default(),
         })
     }
 
@@ -102,7 +101,7 @@ impl Addresses {
     }
 
     /// Without those that are given by a host name.
-    fn addressed_nodes(&self, site: &str) -> Vec<(IpAddr, Arc<Node>)> {
+    fn addressed_nodes(&self, site: &str) -> Vec<(IpAddr, Arc<Device>)> {
         let nodes = self.inventory.nodes_at(site).into_iter();
         nodes
             .filter_map(|node| Some((node.host.parse().ok()?, node)))
@@ -110,12 +109,12 @@ impl Addresses {
     }
 
     /// Of several nodes with one address, the first by name.
-    pub fn nodes_by_ip(&self, site: &str) -> HashMap<IpAddr, Arc<Node>> {
+    pub fn nodes_by_ip(&self, site: &str) -> HashMap<IpAddr, Arc<Device>> {
         self.addressed_nodes(site).into_iter().rev().collect()
     }
 
     /// The node that has this MAC address, or is at an IP address that has it.
-    pub fn node_with_mac(&self, site: &str, mac: Mac) -> Option<Arc<Node>> {
+    pub fn node_with_mac(&self, site: &str, mac: Mac) -> Option<Arc<Device>> {
         let mut nodes = self.inventory.nodes_at(site).into_iter();
         let labelled = nodes.find(|node| node.mac_address() == Some(mac));
         labelled.or_else(|| self.nodes_by_ip(site).remove(&self.ip_with_mac(site, mac)?))

@@ -1,23 +1,21 @@
-//! Reads the neighbour tables regularly, and brings the store, the log and the nodes up to date.
+//! Learns from this machine's neighbour table and from those of devices, and brings
+//! the store, the log and the nodes up to date.
 
-use std::collections::{HashMap, HashSet};
 use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::StreamExt;
 use jiff::SignedDuration;
-use net_model::{EventKind, EventLevel, Node, SnmpSettings};
+use net_model::{Device, DeviceId, EventKind, EventLevel};
 use net_store::Change;
 use net_system::{Neighbour, own_neighbours};
-use tokio::time::{Instant, sleep};
+use tokio::time::sleep;
 
 use super::book::{News, Source};
 use super::{Addresses, vendor};
 
-const DEVICES_AT_ONCE: usize = 16;
-/// How soon a device that was just added is read.
-const LOOK_FOR_DEVICES: Duration = Duration::from_secs(60);
+/// What is learnt from devices is saved this often at most, unless they are read more often.
+const SAVE_INTERVAL: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Copy, Debug)]
 pub struct ArpSettings {
@@ -39,18 +37,6 @@ impl Default for ArpSettings {
     }
 }
 
-struct Agent {
-    source: Source,
-    host: String,
-    snmp: SnmpSettings,
-}
-
-impl Agent {
-    fn endpoint(&self) -> (String, u16) {
-        (self.host.clone(), self.snmp.port)
-    }
-}
-
 impl Addresses {
     pub(crate) fn start(self: &Arc<Self>) {
         let settings = self.settings;
@@ -60,7 +46,7 @@ impl Addresses {
         }
         if let Some(interval) = settings.snmp_interval {
             self.tasks
-                .spawn(Arc::clone(self).watch_devices(interval, settings.kept));
+                .spawn(Arc::clone(self).keep_settling(interval.min(SAVE_INTERVAL)));
         }
     }
 
@@ -94,55 +80,34 @@ impl Addresses {
         }
     }
 
-    async fn watch_devices(self: Arc<Self>, interval: Duration, kept: SignedDuration) {
-        let mut recently_read = HashMap::new();
+    async fn keep_settling(self: Arc<Self>, pause: Duration) {
         loop {
-            let now = Instant::now();
-            recently_read.retain(|_, time| now - *time < interval);
-            let mut due = self.agents();
-            let is_read = |source: &Source| {
-                *source == Source::ThisMachine || due.iter().any(|agent| agent.source == *source)
-            };
-            (self.book.lock().shortfalls).retain(|source, _| is_read(source));
-            due.retain(|agent| !recently_read.contains_key(&agent.endpoint()));
-            recently_read.extend(due.iter().map(|agent| (agent.endpoint(), now)));
-            futures::stream::iter(due)
-                .for_each_concurrent(DEVICES_AT_ONCE, |agent| self.read_device(agent, kept))
-                .await;
-            self.settle_addresses(kept).await;
-            sleep(interval.min(LOOK_FOR_DEVICES)).await;
+            self.has_learnt.notified().await;
+            self.settle_addresses(self.settings.kept).await;
+            sleep(pause).await;
         }
     }
 
-    /// Those of this site that have credentials. A switch that is also a node comes once.
-    fn agents(&self) -> Vec<Agent> {
-        let inventory = self.inventory.lock();
-        let networks =
-            (inventory.networks.iter()).map(|it| (it.id.0, &it.site, &it.host, &it.snmp));
-        let nodes = (inventory.nodes.iter()).map(|it| (it.id.0, &it.site, &it.host, &it.snmp));
-        let mut endpoints = HashSet::new();
-        networks
-            .chain(nodes)
-            .filter(|(_, site, _, snmp)| **site == self.site && snmp.login.is_some())
-            .filter(|&(_, _, host, snmp)| endpoints.insert((host, snmp.port)))
-            .filter(|(id, ..)| self.cluster.owns(*id))
-            .map(|(id, _, host, snmp)| Agent {
-                source: Source::Device(id),
-                host: host.clone(),
-                snmp: snmp.clone(),
-            })
-            .collect()
+    /// The time between two readings of a device's table. `None` is never.
+    pub(crate) fn device_interval(&self) -> Option<Duration> {
+        self.settings.snmp_interval
     }
 
-    async fn read_device(&self, Agent { source, host, snmp }: Agent, kept: SignedDuration) {
-        let mut table = Vec::new();
-        let outcome = (self.prober.read_neighbours(&host, &snmp, &mut table)).await;
-        let shortfall = outcome.err().map(|error| match table.len() {
+    /// Takes the rows of a device's table, and the error that ended its reading, if any.
+    pub(crate) fn learn_from(&self, device: &Device, table: Vec<Neighbour>, error: Option<String>) {
+        let (source, host) = (Source::Device(device.id.0), &device.host);
+        let shortfall = error.map(|error| match table.len() {
             0 => format!("the ARP table of {host} cannot be read: {error}"),
             rows => format!("the ARP table of {host} was cut after {rows} rows: {error}"),
         });
         self.note_shortfall(source, shortfall);
-        self.learn(source, table, kept);
+        self.learn(source, table, self.settings.kept);
+        self.has_learnt.notify_one();
+    }
+
+    /// Drops the shortfall of a device that is read from here no more.
+    pub(crate) fn forget_device(&self, id: DeviceId) {
+        self.note_shortfall(Source::Device(id.0), None);
     }
 
     fn note_shortfall(&self, source: Source, shortfall: Option<String>) {
@@ -169,7 +134,7 @@ impl Addresses {
         let nodes = self.nodes_with_another_mac();
 
         let site = || self.site.clone();
-        let mut changes = Vec::from_iter(nodes.iter().cloned().map(Change::PutNode));
+        let mut changes = Vec::from_iter(nodes.iter().cloned().map(Change::PutDevice));
         changes.extend((!unsaved.is_empty()).then(|| Change::PutAddresses {
             site: site(),
             addresses: unsaved.clone(),
@@ -189,20 +154,20 @@ impl Addresses {
         }
         let mut inventory = self.inventory.lock();
         for node in nodes {
-            inventory.put_node(Arc::new(node));
+            inventory.put_device(Arc::new(node));
         }
     }
 
     /// A node takes the MAC address of its IP address if it has none, or has the one from before a change.
-    fn nodes_with_another_mac(&self) -> Vec<Node> {
+    fn nodes_with_another_mac(&self) -> Vec<Device> {
         let nodes = self.addressed_nodes(&self.site);
         let book = self.book.lock();
         let updated = nodes.iter().filter_map(|(ip, node)| {
             let entry = book.entries.get(ip)?;
             let is_outdated = entry.former.is_some() && entry.former == node.mac_address();
-            (node.mac.is_empty() || is_outdated).then(|| Node {
+            (node.mac.is_empty() || is_outdated).then(|| Device {
                 mac: entry.seen.mac.to_string(),
-                ..Node::clone(node)
+                ..Device::clone(node)
             })
         });
         updated.collect()
@@ -213,7 +178,7 @@ impl Addresses {
         if news.is_empty() {
             return;
         }
-        let log = |level, node: Option<&Arc<Node>>, subject, text| {
+        let log = |level, node: Option<&Arc<Device>>, subject, text| {
             let (id, name) = node.map_or((None, ""), |node| (Some(node.id), &node.name));
             let event = self
                 .events

@@ -106,7 +106,7 @@ impl Judge {
         // Every site sees that another is silent, and the first to say so says it for all.
         let is_site = |device, name: &str| alerts.problems.is_still_silent(device, name).is_some();
         if seen.failures.iter().any(|it| is_site(it.device, &it.name)) {
-            let elsewhere = alerts.store.network_incidents_elsewhere(&alerts.site);
+            let elsewhere = alerts.store.site_incidents_elsewhere(&alerts.site);
             let elsewhere = alerts.outbox.promptly(elsewhere).await;
             seen.failures.retain(|it| match &elsewhere {
                 Ok(announced) => !announced.contains(&it.device),

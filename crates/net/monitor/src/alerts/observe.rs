@@ -17,7 +17,7 @@ impl Alerts {
     pub(super) fn observe(&self, incidents: Vec<Incident>, now: Timestamp) -> Seen {
         let problems = self.problems.problems(now);
         let affected = problems.iter().flat_map(|it| &it.affected);
-        let cut_off = affected.map(Device::id).collect();
+        let cut_off = affected.map(|it| it.id).collect();
         let failures = problems
             .into_iter()
             .filter_map(|problem| self.failure(problem, now));
@@ -32,19 +32,19 @@ impl Alerts {
     /// `None` if it is another site's, or in maintenance. That hides the nodes behind it too.
     fn failure(&self, mut problem: Problem, now: Timestamp) -> Option<Failure> {
         let device = &problem.device;
-        if device.site() != self.site && problem.subject != Subject::Site {
+        if device.site != self.site && problem.subject != Subject::Site {
             return None;
         }
         problem.conditions.retain(|it| it.is_alerting());
         let worst = problem.conditions.first()?;
         let affected = problem.affected.iter().take(MOST_AFFECTED);
         Some(Failure {
-            device: device.id(),
-            name: device.name().to_owned(),
-            host: device.host().to_owned(),
+            device: device.id,
+            name: device.name.clone(),
+            host: device.host.clone(),
             level: worst.state.max(problem.affected_level.unwrap_or_default()),
             since: worst.since.unwrap_or(now).min(now),
-            affected: affected.map(|it| it.name().to_owned()).collect(),
+            affected: affected.map(|it| it.name.clone()).collect(),
             affected_total: problem.affected.len(),
             conditions: problem.conditions,
         })
@@ -63,7 +63,7 @@ impl Alerts {
             None => {
                 // The lock is taken for one at a time, so that a storm holds up no poll.
                 let inventory = self.inventory.lock();
-                match (inventory.device(incident.device)).filter(|it| it.site() == self.site) {
+                match (inventory.device(incident.device)).filter(|it| it.site == self.site) {
                     None => (all(Standing::Gone), false),
                     Some(device) => {
                         let ids = incident.conditions.iter();

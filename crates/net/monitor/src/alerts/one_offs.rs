@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use jiff::SignedDuration;
-use net_model::{DeviceId, Node, PollingId, PollingStatus};
+use net_model::{Device, DeviceId, PollingId, PollingStatus};
 use net_notify::{Kind, Notice, new_id, whole_second};
 use net_probe::Watch;
 
@@ -41,7 +41,7 @@ impl Alerts {
         &self,
         inventory: &Inventory,
         job: &Job,
-        node: &Node,
+        node: &Device,
         [earlier, status]: [&PollingStatus; 2],
     ) {
         let polling = &job.polling;

@@ -82,7 +82,7 @@ impl Cluster {
             return;
         }
         for entry in inventory.pollings.values_mut() {
-            let node = inventory.nodes.get(entry.job.polling.node);
+            let node = inventory.devices.get(entry.job.polling.node);
             if let Some(since) = node.and_then(|node| silences.sites.get(&node.site)) {
                 entry.status = Arc::new(PollingStatus {
                     since: *since,

@@ -7,8 +7,8 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 use net_diagnose::Reach;
 use net_model::{
-    AgentStatus, Device, DeviceId, Event, EventKind, Network, PollingKind, PollingStatus,
-    SnmpSettings, State, SurveyPart, Values, Verdict,
+    AgentStatus, Device, DeviceId, Event, EventKind, EventLevel, NetworkEntry, PollingKind,
+    PollingStatus, SnmpSettings, State, SurveyPart, Values, Verdict,
 };
 use net_probe::{Check, Poll};
 
@@ -25,32 +25,33 @@ const PING_TIMEOUT: Duration = Duration::from_secs(1);
 /// A state, and its error unless it is `normal`.
 pub(crate) type Finding = (State, String);
 
-/// The ID under which a device's agent is filed. A network without credentials is watched by ping.
-fn filed_under(device: &Device) -> Option<DeviceId> {
-    match device {
-        Device::Network(network) if !network.host.is_empty() => Some(device.id()),
-        _ => Some(device.agent()?.0),
-    }
-}
-
 impl Collector {
     pub fn is_agent_watched(&self, device: &Device) -> bool {
-        filed_under(device)
-            .is_some_and(|id| device.network().is_some_and(|it| it.id == id) || self.is_regular())
+        match device.agent() {
+            Some(_) => device.network.is_some() || self.is_regular(),
+            // A network that is no node is then watched by ping.
+            None => !device.is_node && !device.host.is_empty(),
+        }
     }
 
     /// `None` if it has no agent, or nothing is known of that.
     pub fn agent_status(&self, device: &Device) -> Option<Arc<AgentStatus>> {
-        let id = filed_under(device).filter(|_| self.is_agent_watched(device))?;
-        let status = self.surveys.lock().by_device.get(&id)?.agent.clone()?;
-        (!self.cluster.is_site_silent(device.site())).then_some(status)
+        let status = self
+            .surveys
+            .lock()
+            .by_device
+            .get(&device.id)?
+            .agent
+            .clone()?;
+        (self.is_agent_watched(device) && !self.cluster.is_site_silent(&device.site))
+            .then_some(status)
     }
 
     /// The devices whose agent fails, or could not be asked.
     pub(crate) fn unread_agents(
         &self,
         inventory: &Inventory,
-    ) -> HashMap<DeviceId, (Device, Arc<AgentStatus>)> {
+    ) -> HashMap<DeviceId, (Arc<Device>, Arc<AgentStatus>)> {
         let is_unread = |status: &Arc<AgentStatus>| status.state != State::Normal;
         let ids: Vec<_> = {
             let surveys = self.surveys.lock();
@@ -59,19 +60,17 @@ impl Collector {
             unread.map(|(id, _)| *id).collect()
         };
         let devices = ids.into_iter().filter_map(|id| inventory.device(id));
-        let with_status = |device: Device| {
+        let with_status = |device: Arc<Device>| {
             let status = self.agent_status(&device).filter(is_unread)?;
-            Some((device.id(), (device, status)))
+            Some((device.id, (device, status)))
         };
         devices.filter_map(with_status).collect()
     }
 
     /// A network with no polling to tell is known only by the reading of its ports, and the ping that follows a failed one.
     pub(crate) fn reach(&self, inventory: &Inventory, device: &Device) -> Reach {
-        let polled = device
-            .node()
-            .map_or(Reach::Unknown, |it| inventory.reach(it.id));
-        if polled != Reach::Unknown || device.network().is_none() {
+        let polled = inventory.reach(device.id);
+        if polled != Reach::Unknown || device.network.is_none() {
             return polled;
         }
         let Some(agent) = self.agent_status(device) else {
@@ -108,11 +107,8 @@ impl Collector {
         device: &Device,
         now: Timestamp,
     ) -> bool {
-        let Some(node) = device.node() else {
-            return false;
-        };
-        let reach = inventory.reach(node.id);
-        let muted_until = |polling| inventory.muted_until(node.id, polling, now);
+        let reach = inventory.reach(device.id);
+        let muted_until = |polling| inventory.muted_until(device.id, polling, now);
         let tells = |it: &PollingEntry| {
             it.shares_silence(reach)
                 && (muted_until(Some(it.job.polling.id)).is_none() || muted_until(None).is_some())
@@ -121,18 +117,17 @@ impl Collector {
         let failed = self.agent_status(device).filter(|it| it.state.is_failure());
         let read = self.last_reading_time(device);
         let read = read.filter(|time| failed.is_none_or(|it| *time <= it.since));
-        !reach.was_silent_at(read) && inventory.pollings_of(node.id).any(tells)
+        !reach.was_silent_at(read) && inventory.pollings_of(device.id).any(tells)
     }
 
     /// Finds out whose fault a failed reading was. The question that it asks is also the reading's second try.
-    pub(crate) async fn diagnose_agent(
+    async fn diagnose_agent(
         &self,
-        id: DeviceId,
-        host: &str,
+        device: &Device,
         snmp: &SnmpSettings,
         repeated_error: Option<&str>,
     ) -> Finding {
-        let greeting = self.prober.greet_agent(host, snmp).await;
+        let (id, greeting) = (device.id, self.prober.greet_agent(&device.host, snmp).await);
         let was_unreached = {
             let unreached = &mut self.surveys.lock().unreached;
             match greeting {
@@ -149,29 +144,44 @@ impl Collector {
         }
     }
 
-    /// As `diagnose_agent`, and a ping tells a dead switch from a dead agent.
-    pub(crate) async fn diagnose_network(&self, network: &Network, error: &str) -> Finding {
-        if network.snmp.login.is_none() {
-            return match self.ping(network).await {
+    /// Sets the status of an agent by the reading that just ended, and returns whether it fails.
+    /// `has_failed_before` is about the reading before that one.
+    pub(super) async fn judge_agent(&self, device: &Device, has_failed_before: bool) -> bool {
+        let finding = match (device.agent(), self.error(device.id)) {
+            (Some(_), None) => (State::Normal, String::new()),
+            (Some(snmp), Some(error)) => {
+                let greeting =
+                    self.diagnose_agent(device, snmp, has_failed_before.then_some(&error));
+                // A network may have no polling, so a ping tells a dead switch from a dead agent.
+                let is_dead = async {
+                    device.network.is_some() && self.ping(device).await != Verdict::Passed
+                };
+                match tokio::join!(greeting, is_dead) {
+                    ((State::Warn, reason), true) => (State::Low, reason),
+                    (finding, _) => finding,
+                }
+            }
+            (None, _) => match self.ping(device).await {
                 Verdict::Passed => (State::Normal, String::new()),
                 Verdict::Unknown(reason) => (State::Unknown, reason),
                 Verdict::Failed(reason) | Verdict::Unmet(reason) => (State::Low, reason),
-            };
+            },
+        };
+        let (inventory, fails) = (self.inventory.lock(), finding.0.is_failure());
+        match &device.network {
+            _ if !inventory.reaches_alike(device) => {}
+            Some(entry) => self.note_network_agent(device, entry, finding),
+            None => self.note_node_agent(&inventory, device, finding),
         }
-        let repeated = (!network.error.is_empty()).then_some(error);
-        let greeting = self.diagnose_agent(network.id, &network.host, &network.snmp, repeated);
-        match tokio::join!(greeting, self.ping(network)) {
-            ((State::Warn, reason), ping) if ping != Verdict::Passed => (State::Low, reason),
-            (finding, _) => finding,
-        }
+        fails
     }
 
-    async fn ping(&self, network: &Network) -> Verdict {
+    async fn ping(&self, device: &Device) -> Verdict {
         let check = Check::parse(PollingKind::Ping, "", "", &self.prober.mibs());
         let check = check.expect("a ping needs no params");
         let poll = Poll {
-            host: &network.host,
-            snmp: &network.snmp,
+            host: &device.host,
+            snmp: &device.snmp,
             timeout: PING_TIMEOUT,
             previous: &Values::default(),
             has_expect: false,
@@ -183,22 +193,22 @@ impl Collector {
     }
 
     /// Takes the outcome of a reading of a node's own agent.
-    pub(crate) fn note_node_agent(&self, device: &Device, (state, error): Finding) {
-        let Some(node) = device.node() else { return };
-        let inventory = self.inventory.lock();
+    fn note_node_agent(&self, inventory: &Inventory, device: &Device, (state, error): Finding) {
         // The outage of a node is told by its pollings, and is no news of its agent.
         let is_down =
-            state.is_failure() && self.is_agents_outage_told(&inventory, device, self.clock.now());
-        if is_down || !inventory.reaches_alike(device, device.id()) {
+            state.is_failure() && self.is_agents_outage_told(inventory, device, self.clock.now());
+        if is_down {
             return;
         }
-        let before = self.put_agent_status(device.id(), (state, error.clone()));
+        let before = self
+            .put_agent_status(device.id, (state, error.clone()))
+            .unwrap_or_default();
         if before.is_failure() == state.is_failure() {
             return;
         }
         let text = if state.is_failure() {
             // It may be the first sign that the whole node is down.
-            self.hasten_pings(&inventory, node.id);
+            self.hasten_pings(inventory, device.id);
             format!("{AGENT} changed from {before} to {state}: {error}")
         } else {
             format!("{AGENT} changed from {before} to {state}")
@@ -208,31 +218,46 @@ impl Collector {
             ..self.events.event(
                 EventKind::Polling,
                 state.into(),
-                Some(node.id),
-                &node.name,
+                Some(device.id),
+                &device.name,
                 text,
             )
         });
     }
 
     /// Takes the outcome of a reading of a network's ports, which is also a sample of its history.
-    pub(crate) fn note_network_agent(&self, network: &Network, finding: Finding) {
-        let (id, state, time) = (network.id, finding.0, self.clock.now());
-        let before = self.put_agent_status(id, finding);
+    fn note_network_agent(&self, device: &Device, entry: &NetworkEntry, (state, error): Finding) {
+        let before = self.put_agent_status(device.id, (state, error.clone()));
         let status = PollingStatus {
             state,
-            polled: Some(time),
+            polled: Some(self.clock.now()),
             ..PollingStatus::default()
         };
-        if let Some(device) = self.inventory.device_with_id(id) {
-            self.transitions
-                .note(device.id(), Transition::between(before, &status));
+        self.transitions.note(
+            device.id,
+            Transition::between(before.unwrap_or_default(), &status),
+        );
+        if let Some(polling) = device.port_polling() {
+            self.store.record(polling.id, status);
         }
-        self.store.record(network.polling().id, status);
+        let (level, text) = match (
+            before.is_none_or(|it| it == State::Normal),
+            state == State::Normal,
+        ) {
+            (true, false) => (
+                EventLevel::Warn,
+                format!("the ports cannot be read: {error}"),
+            ),
+            (false, true) => (EventLevel::Normal, "the ports can be read again".to_owned()),
+            _ => return,
+        };
+        if device.agent().is_some() {
+            self.log_of_network(entry, level, "", text);
+        }
     }
 
     /// Returns the state that it had.
-    fn put_agent_status(&self, id: DeviceId, (state, error): Finding) -> State {
+    fn put_agent_status(&self, id: DeviceId, (state, error): Finding) -> Option<State> {
         let (mut surveys, now) = (self.surveys.lock(), self.clock.now());
         let old = surveys.by_device.get(&id).and_then(|it| it.agent.clone());
         let old = old.as_deref();
@@ -247,6 +272,6 @@ impl Collector {
             };
             surveys.update(id, SurveyPart::Agent, |it| it.agent = Some(status.into()));
         }
-        old.map(|old| old.state).unwrap_or_default()
+        old.map(|old| old.state)
     }
 }

@@ -2,33 +2,44 @@
 
 use net_model::counters::Restart;
 use net_model::{
-    Device, DeviceId, Event, EventKind, EventLevel, InterfaceChanges, InterfaceReading,
-    InterfaceStatus, PortChange,
+    Device, Event, EventKind, EventLevel, InterfaceChanges, InterfaceReading, InterfaceStatus,
+    NetworkEntry, PortChange,
 };
-use tokio::time::Instant;
 
 use super::Collector;
-use crate::schedule::Work;
 
 /// For each reading. A router can lose thousands of subinterfaces at once.
 const MOST_PORT_EVENTS: usize = 200;
 
 impl Collector {
+    /// Such an event has no ID, which tells it from the change of a polling's state.
+    pub(super) fn log_of_network(
+        &self,
+        entry: &NetworkEntry,
+        level: EventLevel,
+        subject: &str,
+        text: String,
+    ) {
+        let event = self
+            .events
+            .event(EventKind::Polling, level, None, &entry.name, text);
+        self.store.log(Event {
+            subject: subject.to_owned(),
+            ..event
+        });
+    }
+
     pub(super) fn log_changes(
         &self,
         device: &Device,
-        agent: DeviceId,
+
         reading: &InterfaceReading,
         changes: &InterfaceChanges,
     ) {
         let log = |kind, level, subject: &str, text| {
-            let event = self.events.event(
-                kind,
-                level,
-                device.node().map(|node| node.id),
-                device.name(),
-                text,
-            );
+            let event = self
+                .events
+                .event(kind, level, Some(device.id), &device.name, text);
             self.store.log(Event {
                 subject: subject.to_owned(),
                 ..event
@@ -44,32 +55,32 @@ impl Collector {
                 format!("the device or its SNMP agent restarted {seconds} s ago"),
             );
         }
-        // `ports` logs a network's plain changes. By its next turn a port may have changed back.
-        let is_network = device.network().is_some_and(|it| it.id == agent);
-        if is_network && !changes.ports.is_empty() {
-            self.schedule
-                .hasten_to(Work::ReadPorts(agent), Instant::now());
-        }
-        let is_news = |change| change == PortChange::Flapped || !is_network;
-        let ports = changes.ports.iter().filter(|(_, change)| is_news(*change));
-        let mut ports =
-            ports.filter_map(|(index, change)| Some((reading.interface(*index)?, change)));
+        let mut ports = changes
+            .ports
+            .iter()
+            .filter_map(|(index, change)| Some((reading.interface(*index)?, change)));
         for (port, change) in ports.by_ref().take(MOST_PORT_EVENTS) {
+            // TWSNMP logs a plain change of a network's port as a polling's.
+            let network = device
+                .network
+                .as_ref()
+                .filter(|_| *change != PortChange::Flapped);
             let (level, what) = match change {
                 PortChange::WentUp => (EventLevel::Normal, "went up"),
-                PortChange::WentDown if port.is_disabled => (EventLevel::Warn, "was shut down"),
+                PortChange::WentDown if port.is_disabled && network.is_none() => {
+                    (EventLevel::Warn, "was shut down")
+                }
                 PortChange::WentDown => (EventLevel::Warn, "went down"),
                 PortChange::Flapped if port.status == InterfaceStatus::Up => {
                     (EventLevel::Warn, "went down and up again")
                 }
                 PortChange::Flapped => (EventLevel::Warn, "went up and down again"),
             };
-            log(
-                EventKind::Port,
-                level,
-                &port.name,
-                format!("port {} {what}", port.name),
-            );
+            let text = format!("port {} {what}", port.name);
+            match network {
+                Some(entry) => self.log_of_network(entry, level, &port.name, text),
+                None => log(EventKind::Port, level, &port.name, text),
+            }
         }
         if let untold @ 1.. = ports.count() {
             log(

@@ -1,10 +1,10 @@
-//! Reads the interfaces and tables of each device that has SNMP credentials, and judges its agent.
+//! Reads the interfaces, tables and neighbours of each device that has SNMP credentials, and judges its agent.
 //!
 //! This service owns the readings in progress. What it has read is shared as the surveys.
 
 mod agents;
 mod events;
-mod ports;
+
 mod reading;
 mod sampling;
 mod saving;
@@ -22,7 +22,8 @@ use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
 pub use self::agents::AGENT;
-pub(crate) use self::ports::with_reading;
+pub use self::views::NetworkView;
+use crate::addresses::Addresses;
 use crate::clock::Clock;
 use crate::cluster::Cluster;
 use crate::event_log::EventLog;
@@ -77,7 +78,7 @@ struct SinceReading {
 /// What is known of one device's interfaces.
 #[derive(Clone, Debug)]
 pub struct InterfacesView {
-    pub device: Device,
+    pub device: Arc<Device>,
     pub reading: Option<Arc<InterfaceReading>>,
     /// Why the last attempt to read them failed.
     pub error: Option<String>,
@@ -97,6 +98,7 @@ pub struct Collector {
     schedule: Arc<Schedule>,
     transitions: Arc<Transitions>,
     cluster: Arc<Cluster>,
+    addresses: Arc<Addresses>,
     settings: CollectionSettings,
     agents: Mutex<HashMap<DeviceId, Arc<AgentState>>>,
     /// A permit is taken only once an agent has answered, so that dead ones delay no other.
@@ -109,6 +111,7 @@ impl Collector {
         handles: &Handles,
         settings: CollectionSettings,
         cluster: &Arc<Cluster>,
+        addresses: &Arc<Addresses>,
     ) -> Arc<Collector> {
         Arc::new(Collector {
             site: handles.site.clone(),
@@ -122,6 +125,7 @@ impl Collector {
             schedule: handles.schedule.clone(),
             transitions: handles.transitions.clone(),
             cluster: cluster.clone(),
+            addresses: addresses.clone(),
             settings,
             agents: Default::default(),
             interface_permits: Semaphore::new(INTERFACE_READINGS_AT_ONCE),
@@ -153,14 +157,15 @@ impl Collector {
         self.agents.lock().get(&id)?.error.lock().clone()
     }
 
-    pub fn interfaces_of(&self, device: Device) -> InterfacesView {
-        // Room for readings that are slow, and for one that was missed.
-        let longest = self.usual_interval() * 2 + INTERFACE_INTERVAL;
+    fn is_old(&self, reading: &InterfaceReading) -> bool {
+        // The limit leaves room for readings that are slow, and for one that was missed.
+        self.clock.age(reading.read) > self.usual_interval() * 2 + INTERFACE_INTERVAL
+    }
+
+    pub fn interfaces_of(&self, device: Arc<Device>) -> InterfacesView {
         let reading = self.surveys.of(&device).interfaces;
-        let error = device.agent().and_then(|(id, _)| self.error(id));
-        let is_old = reading
-            .as_ref()
-            .is_some_and(|it| self.clock.age(it.read) > longest);
+        let error = device.agent().and_then(|_| self.error(device.id));
+        let is_old = reading.as_ref().is_some_and(|it| self.is_old(it));
         InterfacesView {
             is_stale: is_old || error.is_some(),
             device,
@@ -185,10 +190,10 @@ impl Collector {
         let devices = ids.into_iter().filter_map(|id| {
             self.inventory
                 .device_with_id(id)
-                .filter(|it| is_read_as(it, id))
+                .filter(|it| it.agent().is_some())
         });
         let mut views: Vec<_> = devices.map(|device| self.interfaces_of(device)).collect();
-        views.sort_by(|a, b| a.device.name().cmp(b.device.name()));
+        views.sort_by(|a, b| a.device.name.cmp(&b.device.name));
         views
     }
 
@@ -196,7 +201,7 @@ impl Collector {
     pub fn wants_reading(&self, view: &InterfacesView) -> bool {
         let is_regular = self.settings.interface_interval.is_some();
         view.reading.is_none()
-            || view.device.site() == self.site
+            || view.device.site == self.site
                 && (!is_regular || view.is_stale && view.error.is_none())
     }
 
@@ -210,9 +215,4 @@ impl Collector {
     pub async fn read_interfaces_now(&self, device: &Device) -> Result<(), String> {
         self.read_part(device, Part::Interfaces).await
     }
-}
-
-/// A node and a network that are one box are read once.
-fn is_read_as(device: &Device, id: DeviceId) -> bool {
-    device.agent().is_some_and(|(agent, _)| agent == id)
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
-use net_model::{Device, DeviceId, InterfaceReading, SurveyPart, Tables};
+use net_model::{Device, InterfaceReading, SurveyPart, Tables};
 use net_probe::DeviceAgent;
 use net_probe::snmp::DEFAULT_TIMEOUT;
 use tokio::time::Instant;
@@ -18,16 +18,16 @@ const LONGEST_WITHOUT_RATES: Duration = Duration::from_secs(20);
 /// Less than this between this machine's two clocks is drift, and no step.
 const LEAST_CLOCK_STEP: SignedDuration = SignedDuration::from_secs(1);
 
+pub(super) const NO_CREDENTIALS: &str =
+    "it has no SNMP credentials; give them with update_node or update_network";
 const CHANGED: &str = "it was changed while it was read; try again";
 
 impl Inventory {
-    /// Whether the device with this ID still has the address and agent that `device` has.
-    pub(crate) fn reaches_alike(&self, device: &Device, id: DeviceId) -> bool {
-        self.device(id).is_some_and(|now| {
-            now.host() == device.host()
-                && now.site() == device.site()
-                && now.agent() == device.agent()
-        })
+    /// Whether the device still has the address and agent that it had as `device`.
+    pub(crate) fn reaches_alike(&self, device: &Device) -> bool {
+        self.devices
+            .get(device.id)
+            .is_some_and(|it| it.is_read_like(device))
     }
 }
 
@@ -42,31 +42,25 @@ impl SinceReading {
 
 impl Collector {
     pub(super) async fn read_part(&self, device: &Device, part: Part) -> Result<(), String> {
-        let Some((id, settings)) = device.agent() else {
-            return Err(
-                "it has no SNMP credentials; give them with update_node or update_network"
-                    .to_owned(),
-            );
-        };
-        if device.site() != self.site {
+        let settings = device.agent().ok_or(NO_CREDENTIALS)?;
+        if device.site != self.site {
             return Err(format!(
                 "it is at the site {}, and this monitor polls only {}",
-                device.site(),
-                self.site
+                device.site, self.site
             ));
         }
-        let state = self.state(id);
+        let state = self.state(device.id);
         let first_steps = async {
             let agent = self
                 .prober
-                .agent(device.host(), settings, DEFAULT_TIMEOUT)
+                .agent(&device.host, settings, DEFAULT_TIMEOUT)
                 .await?;
             agent.greet().await?;
-            let interfaces = Box::pin(self.read_interfaces(device, id, &agent, &state)).await;
+            let interfaces = Box::pin(self.read_interfaces(device, &agent, &state)).await;
             Ok::<_, String>((agent, interfaces))
         };
         let outcome = first_steps.await;
-        if self.inventory.lock().reaches_alike(device, id) {
+        if self.inventory.lock().reaches_alike(device) {
             *state.error.lock() = match &outcome {
                 Err(error) | Ok((_, Err(error))) => Some(error.clone()),
                 Ok(_) => None,
@@ -75,7 +69,7 @@ impl Collector {
         let (agent, interfaces) = outcome?;
         let interfaces = interfaces?;
         if part == Part::Tables {
-            Box::pin(self.read_tables(device, id, &agent, &state, &interfaces)).await?;
+            Box::pin(self.read_tables(device, &agent, &state, &interfaces)).await?;
         }
         Ok(())
     }
@@ -83,7 +77,6 @@ impl Collector {
     async fn read_interfaces(
         &self,
         device: &Device,
-        id: DeviceId,
         agent: &DeviceAgent<'_>,
         state: &AgentState,
     ) -> Result<Arc<InterfaceReading>, String> {
@@ -106,16 +99,16 @@ impl Collector {
         let reading = Arc::new(reading);
         {
             let inventory = self.inventory.lock();
-            if !inventory.reaches_alike(device, id) {
+            if !inventory.reaches_alike(device) {
                 return Err(CHANGED.to_owned());
             }
             let mut surveys = self.surveys.lock();
             drop(inventory);
-            surveys.update(id, SurveyPart::Interfaces, |it| {
+            surveys.update(device.id, SurveyPart::Interfaces, |it| {
                 it.interfaces = Some(Arc::clone(&reading))
             });
             if !changes.renumbering.is_empty() {
-                surveys.update(id, SurveyPart::Tables, |it| {
+                surveys.update(device.id, SurveyPart::Tables, |it| {
                     if let Some(tables) = &mut it.tables {
                         Arc::make_mut(tables).renumber(&changes.renumbering);
                     }
@@ -123,15 +116,31 @@ impl Collector {
             }
         }
         since.ended = Some((self.clock.now(), Instant::now()));
-        self.sample_after(id, &reading, &mut since.samples);
-        self.log_changes(device, id, &reading, &changes);
+        self.sample_after(device.id, &reading, &mut since.samples);
+        self.log_changes(device, &reading, &changes);
         Ok(reading)
+    }
+
+    pub(super) async fn read_arp(&self, device: &Device) {
+        let Some(settings) = device.agent() else {
+            return;
+        };
+        let mut table = Vec::new();
+        let reading = async {
+            let agent = self.prober.agent(&device.host, settings, DEFAULT_TIMEOUT);
+            agent.await?.greet().await?;
+            let _permit = self.table_permits.acquire().await;
+            self.prober
+                .read_neighbours(&device.host, settings, &mut table)
+                .await
+        };
+        let error = Box::pin(reading).await.err();
+        self.addresses.learn_from(device, table, error);
     }
 
     async fn read_tables(
         &self,
         device: &Device,
-        id: DeviceId,
         agent: &DeviceAgent<'_>,
         state: &AgentState,
         interfaces: &InterfaceReading,
@@ -162,12 +171,14 @@ impl Collector {
             tables.keep_bundles(old, interfaces);
         }
         let inventory = self.inventory.lock();
-        if !inventory.reaches_alike(device, id) {
+        if !inventory.reaches_alike(device) {
             return Err(CHANGED.to_owned());
         }
-        self.surveys.lock().update(id, SurveyPart::Tables, |it| {
-            it.tables = Some(Arc::new(tables))
-        });
+        self.surveys
+            .lock()
+            .update(device.id, SurveyPart::Tables, |it| {
+                it.tables = Some(Arc::new(tables))
+            });
         Ok(())
     }
 }

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use net_model::{Device, DeviceId, InterfaceReading, OctetSamples};
 use net_probe::snmp::DEFAULT_TIMEOUT;
 
-use super::{Collector, Part, is_read_as};
+use super::{Collector, Part};
 use crate::schedule::Work;
 
 /// A sample that fails is tried again after this part of its period, while it may still be in time.
@@ -31,27 +31,21 @@ impl Collector {
         }
     }
 
-    pub(super) async fn sample_octets(&self, id: DeviceId) {
-        let Some(device) = self
-            .inventory
-            .device_with_id(id)
-            .filter(|it| is_read_as(it, id))
-        else {
-            return;
-        };
+    pub(super) async fn sample_octets(&self, device: &Device) {
+        let id = device.id;
         // The next reading that succeeds starts the samples again.
-        if device.site() != self.site || self.error(id).is_some() {
+        if device.site != self.site || self.error(id).is_some() {
             return;
         }
         let state = self.state(id);
         let samples = &mut state.reading_interfaces.lock().await.samples;
-        let reading = self.surveys.of(&device).interfaces;
+        let reading = self.surveys.of(device).interfaces;
         let is_wanted = reading.is_some_and(|it| samples.continues(&it));
         let Some(period) = samples.period().filter(|_| is_wanted) else {
             return;
         };
         let started = self.clock.now();
-        let wait = match Box::pin(self.add_sample(&device, samples, started)).await {
+        let wait = match Box::pin(self.add_sample(device, samples, started)).await {
             Some(()) => period.saturating_sub(self.clock.age(started)),
             None => period / RETRIES_IN_A_PERIOD,
         };
@@ -67,8 +61,8 @@ impl Collector {
         samples: &mut OctetSamples,
         time: Timestamp,
     ) -> Option<()> {
-        let (_, settings) = device.agent()?;
-        let agent = self.prober.agent(device.host(), settings, DEFAULT_TIMEOUT);
+        let settings = device.agent()?;
+        let agent = self.prober.agent(&device.host, settings, DEFAULT_TIMEOUT);
         let indexes = samples.indexes();
         let octets = agent.await.ok()?.narrow_octets(&indexes).await.ok()?;
         for (index, octets) in indexes.into_iter().zip(octets) {

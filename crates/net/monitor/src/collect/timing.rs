@@ -1,45 +1,40 @@
-//! When each device is read.
+//! When each part of each device is read.
 
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures::FutureExt;
 use jiff::Timestamp;
-use net_model::{Device, DeviceId, Network, State};
-use tokio::time::Instant;
+use net_model::{Device, DeviceId, NetworkEntry};
+use tokio::time::{Instant, timeout};
 
-use super::{Collector, is_read_as};
+use super::Collector;
 use crate::schedule::{Part, Work};
 
 /// A rate needs two readings, and nobody should wait a whole interval for the first. Any sooner,
 /// and the 3 s for which Net-SNMP caches its counters would be much of the time between them.
 const SECOND_READING: Duration = Duration::from_secs(15);
-/// Between devices that are all due at once.
+/// The pause between devices that are all due at once.
 const STEP: Duration = Duration::from_millis(20);
-/// A tool call waits for a new network's tables, after it has waited for its ports.
+/// A tool call waits this long for a network's interfaces, and then for its tables.
+const FIRST_INTERFACES: Duration = Duration::from_secs(15);
 const FIRST_TABLES: Duration = Duration::from_secs(7);
+/// The parts that have an interval, in the order in which a new device's are read.
+const REGULAR: [Part; 3] = [Part::Tables, Part::Interfaces, Part::Arp];
 
 impl Collector {
     pub(crate) fn start(self: &Arc<Self>) {
         self.tasks.spawn(Arc::clone(self).keep_saving_surveys());
-        let ids: Vec<_> = {
-            let inventory = self.inventory.lock();
-            let networks = inventory.networks.iter().map(|it| (it.id, &it.snmp));
-            let nodes = inventory.nodes.iter().map(|it| (it.id, &it.snmp));
-            networks
-                .chain(nodes)
-                .filter(|(_, snmp)| snmp.login.is_some())
-                .map(|(id, _)| id)
-                .collect()
-        };
-        for part in [Part::Interfaces, Part::Tables] {
-            let Some(interval) = self.interval_of(part) else {
-                continue;
-            };
+        let devices = self.inventory.devices();
+        for part in REGULAR {
             let mut catching_up = Duration::ZERO;
-            for &id in &ids {
-                let work = Work::Collect(id, part);
+            for device in &devices {
+                let Some(interval) = self.interval_of(device, part) else {
+                    continue;
+                };
+                let work = Work::Collect(device.id, part);
                 let elapsed = self
-                    .last_read(id, part)
+                    .last_read(device, part)
                     .map_or(interval, |it| self.clock.age(it));
                 let mut wait = work.wait(interval, self.clock.now(), elapsed);
                 if elapsed >= interval && catching_up < wait {
@@ -51,129 +46,158 @@ impl Collector {
         }
     }
 
-    fn interval_of(&self, part: Part) -> Option<Duration> {
-        let settings = self.settings;
-        match part {
-            Part::Interfaces => settings.interface_interval,
-            Part::Tables => settings.table_interval,
-            Part::Octets => None,
+    /// `None` if this monitor's site does not read that part regularly.
+    fn interval_of(&self, device: &Device, part: Part) -> Option<Duration> {
+        if device.site != self.site || device.host.is_empty() {
+            return None;
         }
-    }
-
-    fn last_read(&self, id: DeviceId, part: Part) -> Option<Timestamp> {
-        let surveys = self.surveys.lock();
-        let survey = surveys.by_device.get(&id)?;
         match part {
-            Part::Interfaces => Some(survey.interfaces.as_ref()?.read),
-            Part::Tables => Some(survey.tables.as_ref()?.read),
-            Part::Octets => None,
-        }
-    }
-
-    /// For devices that are new, or have another address or other credentials.
-    pub(crate) fn collect_soon(&self, ids: impl IntoIterator<Item = DeviceId>) {
-        for (id, position) in ids.into_iter().zip(0..) {
-            let mut wait = STEP * position;
-            if let Some(state) = self.agents.lock().get(&id) {
-                *state.error.lock() = None;
+            // A network's state and ports come from this reading, whatever the settings.
+            Part::Interfaces if device.network.is_some() => {
+                Some(self.usual_interval().min(NetworkEntry::INTERVAL))
             }
-            for part in [Part::Tables, Part::Interfaces] {
-                if let Some(interval) = self.interval_of(part) {
-                    self.schedule.run_after(Work::Collect(id, part), wait);
-                    wait += self
-                        .interval_of(Part::Interfaces)
-                        .unwrap_or(interval)
-                        .min(SECOND_READING);
+            Part::Interfaces => device.agent().and(self.settings.interface_interval),
+            Part::Tables => device.agent().and(self.settings.table_interval),
+            Part::Arp => device.agent().and(self.addresses.device_interval()),
+            Part::Octets => None,
+        }
+    }
+
+    /// `None` makes the part due at the start, as a network's state is.
+    fn last_read(&self, device: &Device, part: Part) -> Option<Timestamp> {
+        let survey = self.surveys.of(device);
+        match part {
+            Part::Interfaces if device.network.is_none() => Some(survey.interfaces?.read),
+            Part::Tables => Some(survey.tables?.read),
+            _ => None,
+        }
+    }
+
+    /// Drops what no longer holds for a device that is added or edited, and returns whether it is to be read soon.
+    pub(crate) fn note_edit(&self, old: Option<&Device>, new: &Device) -> bool {
+        if old.is_some_and(|old| old.is_read_like(new)) {
+            return false;
+        }
+        if old.is_some_and(|old| !old.is_at_endpoint_of(new)) {
+            self.surveys.lock().forget(new.id);
+        }
+        if let Some(state) = self.agents.lock().get(&new.id) {
+            *state.error.lock() = None;
+        }
+        REGULAR
+            .iter()
+            .any(|part| self.interval_of(new, *part).is_some())
+    }
+
+    pub(crate) fn collect_soon(&self, devices: &[Arc<Device>]) {
+        for (device, position) in devices.iter().zip(0..) {
+            self.collect_after(device, STEP * position);
+        }
+    }
+
+    fn collect_after(&self, device: &Device, start: Duration) {
+        let mut wait = start;
+        for part in REGULAR {
+            if let Some(interval) = self.interval_of(device, part) {
+                // The neighbours are the least urgent, and follow the first rates.
+                if part == Part::Arp {
+                    wait = start + interval.min(2 * SECOND_READING);
                 }
+                self.schedule
+                    .run_after(Work::Collect(device.id, part), wait);
+                wait += self
+                    .settings
+                    .interface_interval
+                    .unwrap_or(interval)
+                    .min(SECOND_READING);
             }
         }
     }
 
-    /// As `collect_soon`, and waits for the tables of a network that answers, unless they are slow.
-    pub(crate) async fn collect_at_once(&self, network: &Network) {
-        let id = network.id;
-        self.collect_soon([id]);
-        let tables = Work::Collect(id, Part::Tables);
-        if network.error.is_empty() && self.interval_of(Part::Tables).is_some() {
-            // The schedule takes over if this is slow, or is dropped.
-            self.schedule.run_after(tables, FIRST_TABLES);
-            tokio::time::timeout(FIRST_TABLES, self.take_turn(id, Part::Tables))
-                .await
-                .ok();
+    /// Reads a device's interfaces and then its tables, and stores them, unless they are slow.
+    pub(crate) async fn collect_at_once(&self, device: &Device) {
+        // The schedule takes over if this is slow, or is dropped.
+        self.collect_after(device, FIRST_TABLES);
+        // The boxes hide a type that is nested too deeply for a caller to prove it `Send`.
+        let interfaces = timeout(
+            FIRST_INTERFACES,
+            self.read_and_reschedule(device, Part::Interfaces).boxed(),
+        );
+        if interfaces.await.is_ok() && self.error(device.id).is_none() {
+            let tables = self.read_and_reschedule(device, Part::Tables).boxed();
+            timeout(FIRST_TABLES, tables).await.ok();
         }
+        self.save_surveys().await;
     }
 
     pub(crate) async fn collect_in_turn(self: Arc<Self>, id: DeviceId, part: Part) {
-        if self.cluster.owns(id.0) {
-            return match part {
-                Part::Octets => self.sample_octets(id).await,
-                _ => self.take_turn(id, part).await,
-            };
+        let device = self.inventory.device_with_id(id);
+        let interval = device.as_ref().and_then(|it| self.interval_of(it, part));
+        match device.filter(|_| self.cluster.owns(id.0)) {
+            Some(device) if part == Part::Octets => return self.sample_octets(&device).await,
+            Some(device) if interval.is_some() => {
+                return self.read_and_reschedule(&device, part).await;
+            }
+            _ => {}
         }
         // What went wrong when it was read from here may have been mended since.
-        self.agents.lock().remove(&id);
-        if let Some(interval) = self
-            .interval_of(part)
-            .filter(|_| self.inventory.device_with_id(id).is_some())
-        {
+        match part {
+            Part::Arp => self.addresses.forget_device(id),
+            _ => drop(self.agents.lock().remove(&id)),
+        }
+        if let Some(interval) = interval {
             self.schedule.skip(Work::Collect(id, part), interval);
         }
     }
 
-    async fn take_turn(&self, id: DeviceId, part: Part) {
-        let is_ours = |device: &Device| {
-            device.site() == self.site && device.agent().is_some() && !device.host().is_empty()
-        };
-        let (Some(interval), Some(device)) = (
-            self.interval_of(part),
-            self.inventory.device_with_id(id).filter(is_ours),
-        ) else {
-            self.agents.lock().remove(&id);
+    async fn read_and_reschedule(&self, device: &Device, part: Part) {
+        let Some(interval) = self.interval_of(device, part) else {
             return;
         };
-        let started = Instant::now();
-        let mut lacks_rates = false;
-        // The other half of a box stays in the schedule, to take over if the first is removed.
-        if is_read_as(&device, id) {
-            let before = self.interfaces_of(device.clone());
-            let outcome = self.read_part(&device, part).await;
-            // A network's agent is judged by the reading of its ports.
-            if let Some((_, snmp)) = device.agent()
-                && device.network().is_none_or(|it| it.id != id)
-            {
-                let finding = match self.error(id) {
-                    None => (State::Normal, String::new()),
-                    Some(error) => {
-                        let repeated = before.error.is_some().then_some(error.as_str());
-                        self.diagnose_agent(id, device.host(), snmp, repeated).await
-                    }
-                };
-                self.note_node_agent(&device, finding);
-            }
-            match outcome {
-                Ok(()) if part == Part::Interfaces => {
-                    let now = self.surveys.of(&device).interfaces;
-                    let readings = before.reading.as_deref().zip(now.as_deref());
-                    lacks_rates = before.is_stale
-                        || readings.is_none_or(|(before, now)| now.restart_since(before).is_some());
-                    if lacks_rates && (before.reading.is_some() || before.error.is_some()) {
-                        self.schedule.hasten(Work::Collect(id, Part::Tables));
-                    }
-                }
-                Ok(()) => {}
-                Err(error) => tracing::debug!("{:?} cannot be read: {error}", device.name()),
-            }
-        }
-        let work = Work::Collect(id, part);
-        let mut wait = work.wait(interval, self.clock.now(), started.elapsed());
-        if lacks_rates {
-            wait = interval.min(SECOND_READING);
+        let (work, started) = (Work::Collect(device.id, part), Instant::now());
+        let mut sooner = None;
+        match part {
+            Part::Arp => self.read_arp(device).await,
+            _ => sooner = self.read_and_judge(device, part).await,
         }
         // If the device was changed meanwhile, what was read has been dropped.
-        if self.inventory.lock().reaches_alike(&device, id) {
-            self.schedule.run_after(work, wait);
-        } else {
-            self.schedule.run_after(work, Duration::ZERO);
+        if !self.inventory.lock().reaches_alike(device) {
+            sooner = Some(Duration::ZERO);
         }
+        let usual = || work.wait(interval, self.clock.now(), started.elapsed());
+        self.schedule
+            .run_after(work, sooner.map_or_else(usual, |it| it.min(interval)));
+    }
+
+    /// Returns the wait for the next reading, if that is needed ahead of its time.
+    async fn read_and_judge(&self, device: &Device, part: Part) -> Option<Duration> {
+        let (before, had_failed) = (
+            self.surveys.of(device).interfaces,
+            self.error(device.id).is_some(),
+        );
+        let outcome = self.read_part(device, part).await;
+        let fails = self.judge_agent(device, had_failed).await;
+        if self
+            .transitions
+            .take_outdated(Work::Collect(device.id, part))
+            && fails
+        {
+            return Some(Duration::ZERO);
+        }
+        outcome
+            .inspect_err(|error| tracing::debug!("{:?} cannot be read: {error}", device.name))
+            .ok()?;
+        let now = self
+            .surveys
+            .of(device)
+            .interfaces
+            .filter(|_| part == Part::Interfaces)?;
+        let has_rates = before
+            .as_ref()
+            .is_some_and(|it| !had_failed && !self.is_old(it) && now.restart_since(it).is_none());
+        if !has_rates && (before.is_some() || had_failed) {
+            self.schedule.hasten(Work::Collect(device.id, Part::Tables));
+        }
+        (!has_rates).then_some(SECOND_READING)
     }
 }

@@ -1,66 +1,98 @@
-//! The devices, with what their agents add to their states.
+//! Devices with what the collector knows of them: the state of a node, and the ports of a network.
 
 use std::sync::Arc;
 
-use net_model::{Network, Node, State};
+use net_model::{Device, DeviceKind, InterfaceStatus, NetworkEntry, State};
 
-use super::with_reading;
+use super::Collector;
+use super::reading::NO_CREDENTIALS;
+use crate::NodeView;
 use crate::excerpt::some_of;
-use crate::{Collector, NodeView};
+
+#[derive(Clone, Debug)]
+pub struct NetworkView {
+    pub entry: NetworkEntry,
+    pub host: String,
+    /// The index, name and status of each.
+    pub ports: Vec<(u32, String, InterfaceStatus)>,
+    /// Why the ports cannot be read. Their statuses are then unknown.
+    pub error: Option<String>,
+}
 
 impl Collector {
-    /// The networks whose ports cannot be read, though their agents answer.
-    pub fn port_trouble(&self) -> Vec<String> {
-        // As stored, since a silent site is one problem and not a trouble for each of its networks.
-        let networks = Vec::from_iter(self.inventory.lock().networks.iter().cloned());
-        let is_problem = |id| {
-            let agent = self
-                .inventory
-                .device_with_id(id)
-                .and_then(|it| self.agent_status(&it));
-            agent.is_some_and(|it| it.state != State::Normal)
-        };
-        let unread = networks
-            .into_iter()
-            .filter(|it| !it.error.is_empty() && !is_problem(it.id));
-        let unread = unread.map(|network| {
-            format!(
-                "the ports of {} cannot be read: {}",
-                network.name, network.error
-            )
-        });
-        some_of(unread, "more networks cannot be read")
-    }
-
-    /// At a silent site, the stored states of its ports are not how they are now.
-    fn unless_silent(&self, network: Arc<Network>) -> Arc<Network> {
-        if !self.cluster.is_site_silent(&network.site) {
-            return network;
-        }
-        let error = format!("no monitor is running at the site {}", network.site);
-        Arc::new(with_reading(&network, Err(error)))
-    }
-
-    /// In order of name.
+    /// The nodes, in order of name.
     pub fn nodes(&self) -> Vec<NodeView> {
         let inventory = self.inventory.lock();
         let agents = self.unread_agents(&inventory);
-        let view = |node: &Arc<Node>| {
-            let agent = agents.get(&node.id);
-            NodeView {
-                node: Arc::clone(node),
-                state: inventory.node_state(node.id, agent.map(|(_, it)| it.state)),
-            }
+        let view = |node: &Arc<Device>| NodeView {
+            node: Arc::clone(node),
+            state: inventory.node_state(node.id, agents.get(&node.id).map(|(_, it)| it.state)),
         };
-        inventory.nodes.iter().map(view).collect()
+        inventory.devices.nodes().map(view).collect()
     }
 
-    /// In order of name.
-    pub fn networks(&self) -> Vec<Arc<Network>> {
-        let stored = Vec::from_iter(self.inventory.lock().networks.iter().cloned());
-        stored
-            .into_iter()
-            .map(|network| self.unless_silent(network))
+    /// The devices that are networks, in order of their name as such.
+    pub fn networks(&self) -> Vec<Arc<Device>> {
+        let inventory = self.inventory.lock();
+        inventory
+            .devices
+            .listed(DeviceKind::Network)
+            .cloned()
             .collect()
+    }
+
+    /// `None` if the device is no network.
+    pub fn network_view(&self, device: &Device) -> Option<NetworkView> {
+        let (entry, error) = (device.network.as_deref()?, self.port_error(device));
+        let reading = self
+            .surveys
+            .lock()
+            .by_device
+            .get(&device.id)
+            .and_then(|it| it.interfaces.clone());
+        let mut ports = entry.ports(reading.as_deref());
+        if error.is_some() {
+            ports
+                .iter_mut()
+                .for_each(|(.., status)| *status = InterfaceStatus::Unknown);
+        }
+        Some(NetworkView {
+            entry: entry.clone(),
+            host: device.host.clone(),
+            ports,
+            error,
+        })
+    }
+
+    /// Why the ports of a network cannot be read.
+    fn port_error(&self, device: &Device) -> Option<String> {
+        device.network.as_ref()?;
+        if self.cluster.is_site_silent(&device.site) {
+            return Some(format!("no monitor is running at the site {}", device.site));
+        }
+        if device.agent().is_none() {
+            return (!device.host.is_empty()).then(|| NO_CREDENTIALS.to_owned());
+        }
+        // Another monitor may be the one that reads it.
+        let status = self
+            .agent_status(device)
+            .filter(|it| it.state != State::Normal);
+        self.error(device.id).or(status.map(|it| it.error.clone()))
+    }
+
+    /// The networks whose ports cannot be read, and that are no problem for it.
+    pub fn port_trouble(&self) -> Vec<String> {
+        let is_problem = |device: &Device| {
+            self.cluster.is_site_silent(&device.site)
+                || self
+                    .agent_status(device)
+                    .is_some_and(|it| it.state != State::Normal)
+        };
+        let unread = self.networks().into_iter().filter(|it| !is_problem(it));
+        let unread = unread.filter_map(|it| {
+            let (name, error) = (&it.network.as_ref()?.name, self.port_error(&it)?);
+            Some(format!("the ports of {name} cannot be read: {error}"))
+        });
+        some_of(unread, "more networks cannot be read")
     }
 }

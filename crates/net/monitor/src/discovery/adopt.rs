@@ -4,16 +4,16 @@ use std::collections::HashSet;
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use net_model::{DeviceId, Network, Node, Polling, PollingKind, one_line};
+use net_model::{Device, DeviceId, Polling, PollingKind, one_line};
 use net_store::Additions;
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, timeout_at};
 
 use super::plan::{Boxes, Names, icon};
 use super::{Discovery, FoundHost, Scan, counted};
+use crate::Error;
 use crate::edit::{new_id, with_defaults};
 use crate::excerpt::some_of;
-use crate::{DEFAULT_POSITION, Error};
 
 const DESCRIPTION_CHARACTERS: usize = 200;
 
@@ -54,7 +54,7 @@ pub(super) fn snmp_polling(node: DeviceId, mode: &str, params: String) -> Pollin
 impl Discovery {
     /// What [`Discovery::adopt`] would add before it learns the links.
     pub fn preview_adoption(&self, scan: &Scan) -> Adoption {
-        self.plan_adoption(scan).2
+        self.plan_adoption(scan).1
     }
 
     /// What is not learnt of the new nodes by `deadline` is left to the regular collection.
@@ -66,11 +66,12 @@ impl Discovery {
         progress: &(dyn Fn(String) + Sync),
     ) -> Result<Adoption, Error> {
         let editing = self.replication.begin_edit().await?;
-        let (additions, equipped, mut adoption) = self.plan_adoption(scan);
-        if additions.nodes.is_empty() && equipped.is_empty() {
+        let (additions, mut adoption) = self.plan_adoption(scan);
+        if additions.devices.is_empty() {
             return Ok(adoption);
         }
-        let new: Vec<_> = additions.nodes.iter().map(|it| it.id).collect();
+        let unread = Vec::from_iter(additions.devices.iter().map(|it| it.id));
+        let (new, equipped) = unread.split_at(adoption.nodes.len());
         let mut text = format!(
             "added {} and {} from {}",
             counted(new.len(), "node", "nodes"),
@@ -81,11 +82,8 @@ impl Discovery {
             let nodes = counted(equipped.len(), "node", "nodes");
             text += &format!(", and gave SNMP credentials to {nodes}");
         }
-        let mut unread = new.clone();
-        unread.extend(equipped.iter().map(|it| it.id));
-        self.editor
-            .add_found(caller, additions, equipped, &text)
-            .await?;
+
+        self.editor.add_found(caller, additions, &text).await?;
         drop(editing);
 
         progress(format!("{text}; reading their tables and paths"));
@@ -99,7 +97,7 @@ impl Discovery {
         }
         self.topologies.remap().await;
         // The nodes are in the store, so a failure from here on is no failure of the call.
-        if let Err(error) = self.settle_in(caller, &new, &unread, &mut adoption).await {
+        if let Err(error) = self.settle_in(caller, new, &unread, &mut adoption).await {
             let note =
                 format!("the nodes were added without positions or traffic pollings ({error})");
             adoption.notes.push(note);
@@ -107,22 +105,21 @@ impl Discovery {
         Ok(adoption)
     }
 
-    /// Also returns the existing nodes that get credentials.
-    fn plan_adoption(&self, scan: &Scan) -> (Additions, Vec<Node>, Adoption) {
+    /// The devices are the new nodes, and then the existing ones that get credentials.
+    fn plan_adoption(&self, scan: &Scan) -> (Additions, Adoption) {
         let (mut boxes, mut names) = (Boxes::default(), Names::default());
         let (mut networks, mut network_names) = (HashSet::new(), HashSet::new());
         let mut devices = self.inventory.devices();
-        devices.retain(|it| it.site() == self.site);
+        devices.retain(|it| it.site == self.site);
         for device in &devices {
-            if let Some(node) = device.node() {
+            names.taken.extend(device.names().map(str::to_owned));
+            if device.is_node {
                 let tables = self.surveys.of(device).tables;
-                boxes.add_known(&node.host, tables.as_ref().map(|it| &it.identity));
-                names.taken.insert(node.name.clone());
+                boxes.add_known(&device.host, tables.as_ref().map(|it| &it.identity));
             }
-            if let Some(network) = device.network() {
-                networks.insert(network.host.clone());
-                network_names.insert(&network.name);
-                names.taken.insert(network.name.clone());
+            if let Some(entry) = &device.network {
+                networks.insert(&device.host);
+                network_names.insert(&entry.name);
             }
         }
         let new = boxes.new_among(&scan.hosts);
@@ -135,7 +132,10 @@ impl Discovery {
         };
         for host in &new {
             let (name, renamed) = names.take(host);
-            let node = self.node_for(host, name);
+            let mut node = self.node_for(host, name);
+            if let Some(network) = self.inventory.lock().devices.same_box(&node) {
+                node = network.with(node);
+            }
             let pollings = &mut additions.pollings;
             pollings.extend(
                 host.answers_ping
@@ -144,7 +144,8 @@ impl Discovery {
             if let Some(agent) = &host.agent {
                 pollings.push(snmp_polling(node.id, "sysUpTime", String::new()));
                 if agent.identity.bridges && !networks.contains(&node.host) {
-                    additions.networks.push(network_for(&node));
+                    node = node.with(node.clone().into_network(Vec::new()));
+                    adoption.networks += 1;
                 }
             }
             adoption.nodes.push(AddedHost {
@@ -154,10 +155,10 @@ impl Discovery {
                 snmp: host.agent.is_some(),
                 renamed,
             });
-            additions.nodes.push(node);
+            additions.devices.push(node);
         }
         let mut equipped = Vec::new();
-        for (node, host) in self.nodes_to_equip(&devices, scan) {
+        for (mut node, host) in self.nodes_to_equip(&devices, scan) {
             if !self.polls_uptime(&node) {
                 additions
                     .pollings
@@ -165,16 +166,18 @@ impl Discovery {
             }
             let bridges = host.agent.as_ref().is_some_and(|it| it.identity.bridges);
             if bridges && !networks.contains(&node.host) {
-                let mut network = network_for(&node);
+                let mut network = node.clone();
                 if network_names.contains(&network.name) {
                     (network.name, _) = names.take(host);
                 }
-                additions.networks.push(network);
+                node = node.with(network.into_network(Vec::new()));
+                adoption.networks += 1;
             }
-            equipped.push(node);
+            equipped.push(node.name.clone());
+            additions.devices.push(node);
         }
         if !equipped.is_empty() {
-            let names = some_of(equipped.iter().map(|it| it.name.clone()), "more").join(", ");
+            let names = some_of(equipped.into_iter(), "more").join(", ");
             adoption.notes.push(format!(
                 "existing nodes without SNMP credentials get those that worked: {names}"
             ));
@@ -184,40 +187,25 @@ impl Discovery {
             let count = counted(deaf, "host", "hosts");
             format!("{count} answered ARP but not ping, and got no ping polling")
         }));
-        (adoption.networks, adoption.pollings) =
-            (additions.networks.len(), additions.pollings.len());
-        (additions, equipped, adoption)
+        adoption.pollings = additions.pollings.len();
+        (additions, adoption)
     }
 
-    fn node_for(&self, host: &FoundHost, name: String) -> Node {
+    fn node_for(&self, host: &FoundHost, name: String) -> Device {
         let agent = host.agent.as_deref();
         let description = agent.map_or("", |it| &it.identity.description);
-        Node {
-            id: DeviceId(new_id()),
-            site: self.site.clone(),
-            name,
-            host: host.address.to_string(),
+        Device {
             mac: host.mac.map(|mac| mac.to_string()).unwrap_or_default(),
             icon: icon(agent.map(|it| &it.identity)).to_owned(),
             description: one_line(description, DESCRIPTION_CHARACTERS),
-            x: DEFAULT_POSITION,
-            y: DEFAULT_POSITION,
-            snmp: agent.map(|it| it.snmp.clone()).unwrap_or_default(),
-        }
-    }
-}
 
-fn network_for(node: &Node) -> Network {
-    Network {
-        id: DeviceId(new_id()),
-        site: node.site.clone(),
-        name: node.name.clone(),
-        host: node.host.clone(),
-        description: node.description.clone(),
-        x: node.x,
-        y: node.y,
-        snmp: node.snmp.clone(),
-        ports: Vec::new(),
-        error: String::new(),
+            snmp: agent.map(|it| it.snmp.clone()).unwrap_or_default(),
+            ..Device::new(
+                DeviceId(new_id()),
+                &self.site,
+                &name,
+                &host.address.to_string(),
+            )
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use net_model::{Device, Node, PollingKind, SnmpSettings};
+use net_model::{Device, PollingKind, SnmpSettings};
 
 use super::plan::Boxes;
 use super::{Discovery, FoundHost, Scan};
@@ -13,16 +13,16 @@ impl Discovery {
     /// Each as it will be. `devices` are this site's. A box that is several nodes is read through one.
     pub(super) fn nodes_to_equip<'a>(
         &self,
-        devices: &[Device],
+        devices: &[Arc<Device>],
         scan: &'a Scan,
-    ) -> Vec<(Node, &'a FoundHost)> {
-        let (mut read, mut bare) = (Boxes::default(), HashMap::<IpAddr, &Arc<Node>>::new());
+    ) -> Vec<(Device, &'a FoundHost)> {
+        let (mut read, mut bare) = (Boxes::default(), HashMap::<IpAddr, &Arc<Device>>::new());
         for device in devices {
             if device.agent().is_some() {
                 let tables = self.surveys.of(device).tables;
-                read.add_known(device.host(), tables.as_ref().map(|it| &it.identity));
-            } else if let (Some(node), Ok(address)) = (device.node(), device.host().parse()) {
-                bare.entry(address).or_insert(node);
+                read.add_known(&device.host, tables.as_ref().map(|it| &it.identity));
+            } else if let (true, Ok(address)) = (device.is_node, device.host.parse()) {
+                bare.entry(address).or_insert(device);
             }
         }
         let equip = |host: &'a FoundHost| {
@@ -34,9 +34,9 @@ impl Discovery {
             let is_unread = !read.has(host.address) && read.admit(host.address, &agent.identity);
             is_unread.then(|| {
                 (
-                    Node {
+                    Device {
                         snmp,
-                        ..Node::clone(node)
+                        ..Device::clone(node)
                     },
                     host,
                 )
@@ -45,7 +45,7 @@ impl Discovery {
         scan.hosts.iter().filter_map(equip).collect()
     }
 
-    pub(super) fn polls_uptime(&self, node: &Node) -> bool {
+    pub(super) fn polls_uptime(&self, node: &Device) -> bool {
         let inventory = self.inventory.lock();
         let mut pollings = inventory.pollings_of(node.id).map(|it| &it.job.polling);
         pollings.any(|it| it.kind == PollingKind::Snmp && it.mode.eq_ignore_ascii_case("sysUpTime"))

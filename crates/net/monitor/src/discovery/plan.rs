@@ -6,7 +6,6 @@ use std::net::IpAddr;
 use net_model::{Identity, one_line};
 
 use super::FoundHost;
-use crate::DEFAULT_ICON;
 
 /// Leaves room for a suffix within the limit on names.
 const STEM_CHARACTERS: usize = 240;
@@ -107,7 +106,7 @@ pub(super) fn icon(identity: Option<&Identity>) -> &'static str {
         Some(it) if it.bridges => "ip",
         Some(it) if it.routes => "router",
         Some(_) => "server",
-        None => DEFAULT_ICON,
+        None => net_model::DEFAULT_ICON,
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use futures::future::{self, BoxFuture};
 use futures::{FutureExt, StreamExt, stream};
-use net_model::{Device, DeviceId, Node, Polling, one_line};
+use net_model::{Device, DeviceId, Polling, one_line};
 use net_store::Additions;
 
 use super::adopt::snmp_polling;
@@ -23,13 +23,13 @@ impl Discovery {
         let mut devices: Vec<_> = devices.collect();
         // Routers limit their ICMP errors, and the paths to other routers say the most.
         devices.sort_by_key(|device| device.agent().is_none());
-        let nodes: Vec<_> = devices.iter().filter_map(Device::node).cloned().collect();
+        let nodes = devices.clone();
         devices.retain(|device| device.agent().is_some());
-        let read = move |device: Device| async move {
+        let read = move |device: Arc<Device>| async move {
             // Whether a device answers is for its pollings to report.
             self.collector.survey_now(&device).await.ok();
         };
-        let trace = move |node: Arc<Node>| async move {
+        let trace = move |node: Arc<Device>| async move {
             self.trace_now(&node).await;
         };
         let reading = stream::iter(devices).for_each_concurrent(LEARNED_AT_ONCE, read);
@@ -56,9 +56,7 @@ impl Discovery {
                 pollings,
                 ..Additions::default()
             };
-            self.editor
-                .add_found(caller, additions, Vec::new(), &text)
-                .await?;
+            self.editor.add_found(caller, additions, &text).await?;
             adoption.pollings += count;
         }
         self.place(new).await
@@ -67,20 +65,22 @@ impl Discovery {
     fn links_and_their_pollings(&self, new: &HashSet<DeviceId>) -> (usize, Vec<Polling>) {
         let forwards = |device: &Device| {
             let tables = self.surveys.of(device).tables;
-            device.network().is_some()
+            device.network.is_some()
                 || tables.is_some_and(|it| it.identity.routes || it.identity.bridges)
         };
         let topology = self.topologies.topology(&self.site);
         let (mut count, mut ports) = (0, BTreeMap::new());
         for link in topology.links() {
             let devices = link.ends.each_ref().map(|end| end.device);
-            if !devices.iter().flatten().any(|it| new.contains(&it.id())) {
+            if !devices.iter().flatten().any(|it| new.contains(&it.id)) {
                 continue;
             }
             count += 1;
             if devices.iter().all(|device| device.is_some_and(forwards)) {
                 ports.extend(link.ends.iter().filter_map(|end| {
-                    let node = end.device?.node().filter(|it| it.snmp.login.is_some())?;
+                    let node = end
+                        .device
+                        .filter(|it| it.is_node && it.snmp.login.is_some())?;
                     Some(((node.id, end.if_index?.to_string()), end.port))
                 }));
             }
@@ -90,7 +90,7 @@ impl Discovery {
             let mut pollings = inventory
                 .pollings_of(*node)
                 .map(|it| (&it.job.polling, &it.status));
-            inventory.nodes.get(*node).is_some()
+            inventory.devices.get(*node).is_some()
                 && !pollings.any(|(it, status)| {
                     it.mode.eq_ignore_ascii_case("traffic") && it.current_params(status) == *index
                 })

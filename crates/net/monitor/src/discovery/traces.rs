@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
-use net_model::{DeviceId, Node, PollingKind, State, SurveyPart};
+use net_model::{Device, DeviceId, PollingKind, State, SurveyPart};
 use net_probe::icmp::TraceEnd;
 use tokio::time::{Instant, sleep, timeout};
 
@@ -27,7 +27,7 @@ const LONGEST_WAIT_FOR_PING: Duration = Duration::from_secs(60);
 const LOOKS_IN_A_TURN: usize = 1024;
 
 struct Traced {
-    node: Arc<Node>,
+    node: Arc<Device>,
     /// `None` while its trace runs.
     due: Option<Instant>,
     /// `None` before its first trace.
@@ -42,7 +42,7 @@ struct Rota {
 
 impl Rota {
     /// A node that is new, or has moved, is due at once.
-    fn follow(&mut self, nodes: Vec<Arc<Node>>) {
+    fn follow(&mut self, nodes: Vec<Arc<Device>>) {
         let (mut earlier, now) = (std::mem::take(&mut self.nodes), Instant::now());
         for node in nodes {
             if node
@@ -116,7 +116,7 @@ impl Rota {
 
 impl Discovery {
     /// Keeps the path if it reaches the node. Returns whether it did, and every router on it is known.
-    pub async fn trace_now(&self, node: &Arc<Node>) -> bool {
+    pub async fn trace_now(&self, node: &Arc<Device>) -> bool {
         let prober = &self.prober;
         let targets = prober.targets(&node.host).await.ok();
         let Some(targets) = targets.filter(|it| !it[0].address().is_loopback()) else {
@@ -134,7 +134,7 @@ impl Discovery {
         let id = node.id;
         {
             let inventory = self.inventory.lock();
-            let current = inventory.nodes.get(node.id);
+            let current = inventory.devices.get(node.id);
             if !current.is_some_and(|it| it.host == node.host && it.site == node.site) {
                 return false;
             }

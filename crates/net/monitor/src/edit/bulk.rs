@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use net_model::{
-    DeviceId, EventKind, EventLevel, Invalid, Link, Node, Polling, PollingKind, PollingStatus,
+    DeviceId, EventKind, EventLevel, Invalid, Link, Polling, PollingKind, PollingStatus,
     SnmpSettings,
 };
 use net_store::{Additions, Change, Inventory};
@@ -32,7 +32,7 @@ impl Planning {
         &self.editor.site
     }
 
-    /// The one that [`Editor::add_node`] gives.
+    /// The one that [`Editor::put_device`] gives.
     pub fn first_polling(&self, node: DeviceId) -> Polling {
         polling::with_defaults(node, PollingKind::Ping)
     }
@@ -84,7 +84,7 @@ impl Editor {
         let event = self
             .events
             .event(EventKind::System, EventLevel::Info, None, "", summary);
-        self.commit_additions(additions, Vec::new(), jobs, Change::AddEvent(event))
+        self.commit_additions(additions, jobs, Change::AddEvent(event))
             .await?;
         Ok(outcome)
     }
@@ -94,7 +94,7 @@ impl Editor {
         &self,
         caller: &str,
         additions: Additions,
-        equipped: Vec<Node>,
+
         text: &str,
     ) -> Result<(), Error> {
         let jobs = additions
@@ -104,46 +104,34 @@ impl Editor {
             .map(self.jobs.batch())
             .collect();
         let event = self.write_event(caller, None, "", text);
-        self.commit_additions(additions, equipped, jobs, event)
-            .await
+        self.commit_additions(additions, jobs, event).await
     }
 
-    /// The caller holds the lock on edits. `equipped` are existing nodes with their first credentials, and
-    /// `jobs` are those of the new pollings.
+    /// The caller holds the lock on edits. `jobs` are those of the new pollings.
     async fn commit_additions(
         &self,
         additions: Additions,
-        equipped: Vec<Node>,
+
         jobs: Vec<Job>,
         event: Change,
     ) -> Result<(), Error> {
-        let (mut nodes, networks) = (additions.nodes.clone(), additions.networks.clone());
-        let links = additions.links.clone();
-        let mut changes = vec![Change::AddAll(additions), event];
-        changes.extend(equipped.iter().cloned().map(Change::PutNode));
-        self.commit(changes).await?;
-        nodes.extend(equipped);
+        let (devices, links) = (additions.devices.clone(), additions.links.clone());
+        self.commit(vec![Change::AddAll(additions), event]).await?;
 
         let mut inventory = self.inventory.lock();
         inventory.links.extend(links);
         inventory
             .edition
             .fetch_add(1, std::sync::atomic::Ordering::Release);
-        let mut due = Vec::new();
-        let agents = networks.iter().map(|it| (it.id, &it.snmp));
-        let agents = agents.chain(nodes.iter().map(|it| (it.id, &it.snmp)));
-        self.collector.collect_soon(
-            agents
-                .filter(|(_, snmp)| snmp.login.is_some())
-                .map(|(id, _)| id),
-        );
-        for node in nodes {
-            inventory.put_node(Arc::new(node));
+        let (mut unread, mut due) = (Vec::new(), Vec::new());
+        for device in devices.into_iter().map(Arc::new) {
+            let old = inventory.device(device.id);
+            if self.collector.note_edit(old.as_deref(), &device) {
+                unread.push(Arc::clone(&device));
+            }
+            inventory.put_device(device);
         }
-        for network in networks {
-            due.push(Work::ReadPorts(network.id));
-            inventory.put_network(Arc::new(network));
-        }
+        self.collector.collect_soon(&unread);
         for job in jobs {
             due.push(Work::Poll(job.polling.id));
             inventory.put_polling(job, PollingStatus::default());

@@ -1,4 +1,5 @@
 use std::ops::Range;
+use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 use net_model::when::Plan;
@@ -23,12 +24,12 @@ impl Editor {
         polling: Option<&str>,
         plan: Plan,
         ids: &[&str],
-    ) -> Result<Device, Error> {
+    ) -> Result<Arc<Device>, Error> {
         let _editing = self.replication.begin_edit().await?;
         let node = self.inventory.device(node)?;
         let polling = polling.map(|given| self.inventory.polling_of(&node, given));
         // The reading of a network stands for all of it.
-        let reading = node.network().map(|it| it.polling().id);
+        let reading = node.port_polling().map(|it| it.id);
         let polling = polling.transpose()?.filter(|it| Some(it.id) != reading);
         let (polling, now) = (polling.as_deref(), self.clock.now());
         let (mut windows, text) = match plan {
@@ -48,11 +49,11 @@ impl Editor {
             !goes
         });
         self.commit(vec![
-            Change::PutMaintenance(node.id(), windows.clone()),
-            self.write_event(caller, node.node().map(|it| it.id), node.name(), &text),
+            Change::PutMaintenance(node.id, windows.clone()),
+            self.write_event(caller, Some(node.id), &node.name, &text),
         ])
         .await?;
-        self.inventory.lock().maintenance.insert(node.id(), windows);
+        self.inventory.lock().maintenance.insert(node.id, windows);
         Ok(node)
     }
 
@@ -71,12 +72,12 @@ impl Editor {
             return Err(Invalid::new("until", problem));
         }
         let window = Maintenance {
-            device: node.id(),
+            device: node.id,
             polling: polling.map(|polling| polling.id),
             from,
             until,
         };
-        let mut old = self.inventory.maintenance(node.id());
+        let mut old = self.inventory.maintenance(node.id);
         // A script that keeps putting off the end of its work must not run into the limit.
         if count_planned(&old, now) >= MOST_PLANNED {
             old = Maintenance::ended(&old, now, |old| window.covers(old, now));
@@ -85,7 +86,7 @@ impl Editor {
         if count_planned(&windows, now) > MOST_PLANNED {
             let problem = format!(
                 "{} has {MOST_PLANNED} windows planned, which is the limit; `now` cancels them",
-                node.name()
+                node.name
             );
             return Err(Invalid::new("until", problem));
         }
@@ -102,7 +103,7 @@ impl Editor {
         ids: &[&str],
         now: Timestamp,
     ) -> Result<(Vec<Maintenance>, String), Invalid> {
-        let old = self.inventory.maintenance(node.id());
+        let old = self.inventory.maintenance(node.id);
         let open = || old.iter().filter(|it| it.until > now);
         let chosen = Vec::from_iter(open().filter(|it| {
             polling.is_none_or(|polling| it.polling == Some(polling.id))
@@ -121,7 +122,7 @@ impl Editor {
                 let list =
                     Vec::from_iter(open().map(|it| format!("`{}` for {}", it.id(), describe(it))));
                 let problem = if list.is_empty() {
-                    format!("{} has no running or planned window", node.name())
+                    format!("{} has no running or planned window", node.name)
                 } else {
                     format!(
                         "give the ID of a running or planned window: {}",

@@ -1,4 +1,4 @@
-use net_model::{EventKind, EventLevel, valid_name, valid_text};
+use net_model::{DeviceKind, EventKind, EventLevel, valid_name, valid_text};
 use net_store::Change;
 
 use super::Editor;
@@ -16,7 +16,7 @@ impl Editor {
         let text = valid_text("event", text)?;
         let subject = subject.map(|name| valid_name("node", name)).transpose()?;
         let subject = subject.unwrap_or_default();
-        let node = self.inventory.node(&subject).ok();
+        let node = self.inventory.listed(DeviceKind::Node, &subject).ok();
         let (id, name) = match &node {
             Some(node) => (Some(node.id), &node.name),
             None => (None, &subject),

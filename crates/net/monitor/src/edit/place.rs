@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use net_model::{Device, DeviceId, Invalid, Network, Node};
+use net_model::{DEFAULT_POSITION, Device, DeviceId, Invalid};
 use net_store::Change;
 
-use super::{DEFAULT_POSITION, Editor};
+use super::Editor;
 use crate::Error;
 
 type Point = (i32, i32);
@@ -32,9 +32,9 @@ impl Editor {
         }
         let _editing = self.replication.begin_edit().await?;
         let moved = self.inventory.device(given)?;
-        proposed.remove(&moved.id());
-        let node = moved.node().map(|node| node.id);
-        let event = self.write_event(caller, node, moved.name(), "moved it on the map");
+        proposed.remove(&moved.id);
+
+        let event = self.write_event(caller, Some(moved.id), &moved.name, "moved it on the map");
         let mut positions = self.of_unplaced(proposed);
         positions.push((moved, (x + i32::from((x, y) == UNPLACED), y)));
         self.store_positions(positions, Some(event)).await
@@ -43,47 +43,41 @@ impl Editor {
     pub(crate) fn of_unplaced(
         &self,
         proposed: impl IntoIterator<Item = (DeviceId, Point)>,
-    ) -> Vec<(Device, Point)> {
+    ) -> Vec<(Arc<Device>, Point)> {
         let found = proposed
             .into_iter()
             .filter_map(|(id, point)| Some((self.inventory.device_with_id(id)?, point)));
         found
-            .filter(|(device, _)| device.position() == UNPLACED)
+            .filter(|(device, _)| (device.x, device.y) == UNPLACED)
             .collect()
     }
 
     /// The caller holds the lock on edits. A switch that is also a node keeps any position of its own.
     pub(crate) async fn store_positions(
         &self,
-        positions: Vec<(Device, Point)>,
+        positions: Vec<(Arc<Device>, Point)>,
         event: Option<Change>,
     ) -> Result<(), Error> {
-        let (mut nodes, mut networks) = (Vec::new(), Vec::new());
-        for (device, (x, y)) in positions {
-            nodes.extend(device.node().map(|it| Node {
+        let moved = |(device, (x, y)): (Arc<Device>, Point)| {
+            let mut device = Device {
                 x,
                 y,
-                ..Node::clone(it)
-            }));
-            let network = device
-                .network()
-                .filter(|it| device.node().is_none() || (it.x, it.y) == UNPLACED);
-            networks.extend(network.map(|it| Network {
-                x,
-                y,
-                ..Network::clone(it)
-            }));
-        }
-        let changes = nodes.iter().cloned().map(Change::PutNode);
-        let changes = changes.chain(networks.iter().cloned().map(Change::PutNetwork));
+                ..Device::clone(&device)
+            };
+            if let Some(entry) = &mut device.network
+                && (!device.is_node || (entry.x, entry.y) == UNPLACED)
+            {
+                (entry.x, entry.y) = (x, y);
+            }
+            device
+        };
+        let devices = Vec::from_iter(positions.into_iter().map(moved));
+        let changes = devices.iter().cloned().map(Change::PutDevice);
         self.commit(changes.chain(event).collect()).await?;
 
         let mut inventory = self.inventory.lock();
-        for node in nodes {
-            inventory.put_node(Arc::new(node));
-        }
-        for network in networks {
-            inventory.put_network(Arc::new(network));
+        for device in devices {
+            inventory.put_device(Arc::new(device));
         }
         Ok(())
     }

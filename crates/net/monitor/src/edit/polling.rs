@@ -2,7 +2,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use net_model::{
-    DeviceId, Level, Node, Polling, PollingId, PollingKind, PollingStatus, valid_name, valid_text,
+    Device, DeviceId, DeviceKind, Level, Polling, PollingId, PollingKind, PollingStatus,
+    valid_name, valid_text,
 };
 use net_probe::PollingType;
 use net_store::Change;
@@ -65,7 +66,7 @@ impl Editor {
         &self,
         edit: PollingEdit,
         polling: &mut Polling,
-        node: &Node,
+        node: &Device,
     ) -> Result<Applied, Error> {
         let text = |argument, text: Option<String>| {
             text.map(|text| valid_text(argument, text.trim().to_owned()))
@@ -110,7 +111,7 @@ impl Editor {
         edit: PollingEdit,
     ) -> Result<Edited<PollingView>, Error> {
         let _editing = self.replication.begin_edit().await?;
-        let node = self.inventory.node(node)?;
+        let node = self.inventory.listed(DeviceKind::Node, node)?;
         let mut polling = with_defaults(node.id, kind);
         let mut applied = self.apply_to_polling(edit, &mut polling, &node)?;
         let is_twin = |other: &Polling| {
@@ -167,7 +168,7 @@ impl Editor {
     async fn put_polling(
         &self,
         caller: &str,
-        node: &Arc<Node>,
+        node: &Arc<Device>,
         polling: Polling,
         new_status: Option<PollingStatus>,
         text: &str,

@@ -125,7 +125,7 @@ impl Housekeeping {
         for (device, old) in all {
             let mut windows = Vec::from_iter(old.iter().map(mend));
             let owner = self.inventory.lock().device(device);
-            if windows != old && owner.is_some_and(|it| it.site() == self.site) {
+            if windows != old && owner.is_some_and(|it| it.site == self.site) {
                 windows.sort_by_key(|window| (window.from, window.until));
                 self.store
                     .commit(vec![Change::PutMaintenance(device, windows.clone())])
@@ -155,7 +155,7 @@ impl Housekeeping {
         let now = self.clock.now();
         let mut changes = Vec::new();
         for (id, entry) in &mut inventory.pollings {
-            let node = inventory.nodes.get(entry.job.polling.node);
+            let node = inventory.devices.get(entry.job.polling.node);
             if !node.is_some_and(|it| it.site == self.site && self.cluster.owns(it.id.0)) {
                 continue;
             }

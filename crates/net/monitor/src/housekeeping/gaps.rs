@@ -54,7 +54,7 @@ impl Housekeeping {
     pub(super) fn note_gap_before_start(&self) {
         let last_poll = {
             let inventory = self.inventory.lock();
-            let own = inventory.nodes.iter().filter(|it| it.site == self.site);
+            let own = inventory.devices.nodes().filter(|it| it.site == self.site);
             let pollings = own.flat_map(|node| inventory.pollings_of(node.id));
             pollings.filter_map(|it| it.status.polled).max()
         };

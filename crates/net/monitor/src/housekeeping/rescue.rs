@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use net_model::{Network, Node, Polling, PollingStatus};
+use net_model::{Device, Polling, PollingStatus};
 use net_store::{Additions, Change};
 use tokio::time::sleep;
 
@@ -33,9 +33,8 @@ impl Housekeeping {
     fn whole_inventory(&self) -> Vec<Change> {
         let inventory = self.inventory.lock();
         let entries = || inventory.pollings.values();
-        let (nodes, networks) = (inventory.nodes.iter(), inventory.networks.iter());
-        let mut changes = Vec::from_iter(nodes.map(|it| Change::PutNode(Node::clone(it))));
-        changes.extend(networks.map(|it| Change::PutNetwork(Network::clone(it))));
+        let devices = inventory.devices.iter();
+        let mut changes = Vec::from_iter(devices.map(|it| Change::PutDevice(Device::clone(it))));
         changes.extend(entries().map(|it| Change::PutPolling(Polling::clone(&it.job.polling))));
         let mut links = inventory.links.clone();
         links.retain(|link| {

@@ -59,7 +59,7 @@ impl Housekeeping {
             .flatten();
         let was_muted =
             windows.any(|it| it.applies_to(Some(id)) && it.from < hour + HOUR && hour < it.until);
-        (!was_muted && inventory.nodes.get(polling.node)?.site == self.site)
+        (!was_muted && inventory.devices.get(polling.node)?.site == self.site)
             .then(|| (Arc::clone(polling), PollingType::measures_of(polling)))
     }
 
@@ -68,7 +68,7 @@ impl Housekeeping {
         hour: Timestamp,
         Unusual { polling, text, .. }: Unusual,
     ) -> Option<Change> {
-        let node = self.inventory.lock().nodes.get(polling.node).cloned()?;
+        let node = self.inventory.lock().devices.get(polling.node).cloned()?;
         Some(Change::AddEvent(Event {
             time: hour,
             subject: polling.name.clone(),

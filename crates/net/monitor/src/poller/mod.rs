@@ -6,7 +6,6 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use net_model::Network;
 use tokio::time::Instant;
 
 use crate::alerts::Alerts;
@@ -132,12 +131,9 @@ impl Poller {
                 entry.status.polled,
             )
         });
-        let networks = inventory
-            .networks
-            .iter()
-            .map(|network| (Work::ReadPorts(network.id), Network::INTERVAL, None));
+
         let mut catching_up = Duration::ZERO;
-        for (work, interval, last) in pollings.chain(networks) {
+        for (work, interval, last) in pollings {
             let elapsed = last.map_or(interval, |last| now.duration_since(last).unsigned_abs());
             let mut wait = work.wait(interval, now, elapsed);
             if elapsed >= interval && catching_up < wait {

@@ -8,7 +8,7 @@ use std::time::Duration;
 use futures::FutureExt;
 use jiff::Timestamp;
 use net_model::{
-    Event, EventKind, Level, Log, Measurement, Node, PollingId, PollingStatus, State, Values,
+    Device, Event, EventKind, Level, Log, Measurement, PollingId, PollingStatus, State, Values,
     Verdict,
 };
 use net_probe::Poll;
@@ -84,20 +84,20 @@ impl Poller {
     }
 
     /// `None` if the polling is gone, off, or another site's.
-    fn prepare(&self, id: PollingId) -> Option<(Arc<Job>, Arc<Node>, Arc<PollingStatus>)> {
+    fn prepare(&self, id: PollingId) -> Option<(Arc<Job>, Arc<Device>, Arc<PollingStatus>)> {
         let inventory = self.inventory.lock();
         let entry = inventory
             .pollings
             .get(&id)
             .filter(|entry| entry.job.polling.level != Level::Off)?;
         let node = inventory
-            .nodes
+            .devices
             .get(entry.job.polling.node)
             .filter(|node| node.site == self.site)?;
         Some((Arc::clone(&entry.job), Arc::clone(node), entry.baseline()))
     }
 
-    async fn measure(&self, job: &Job, node: &Node, previous: &Values) -> Measurement {
+    async fn measure(&self, job: &Job, node: &Device, previous: &Values) -> Measurement {
         let plan = match &job.plan {
             Ok(plan) => plan,
             Err(invalid) => {
@@ -141,7 +141,7 @@ impl Poller {
     fn conclude(
         &self,
         job: &Arc<Job>,
-        node: &Node,
+        node: &Device,
         time: Timestamp,
         measurement: Measurement,
         taken: Duration,

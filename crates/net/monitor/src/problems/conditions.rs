@@ -112,11 +112,8 @@ impl Problems {
         device: &Device,
         now: Timestamp,
     ) -> Vec<Condition> {
-        let (reach, node) = (
-            self.collector.reach(inventory, device),
-            device.node().map(|it| it.id),
-        );
-        let pollings = node.into_iter().flat_map(|id| inventory.pollings_of(id));
+        let reach = self.collector.reach(inventory, device);
+        let pollings = inventory.pollings_of(device.id);
         let mut ranked = Vec::new();
         for entry in pollings.filter(|it| it.status.state.is_failure()) {
             let (polling, status) = (&entry.job.polling, &entry.status);
@@ -138,13 +135,13 @@ impl Problems {
             .agent_status(device)
             .filter(|it| it.state.is_failure())
         {
-            let muted_until = inventory.muted_until(device.id(), None, now);
+            let muted_until = inventory.muted_until(device.id, None, now);
             let is_told = self.collector.is_agents_outage_told(inventory, device, now)
                 || ranked.iter().any(|(_, it)| {
                     it.cause == ConditionId::SNMP_SILENT
                         && (it.muted_until.is_none() || muted_until.is_some())
                 });
-            let is_polled = node.is_some_and(|id| inventory.reach(id) != Reach::Unknown);
+            let is_polled = inventory.reach(device.id) != Reach::Unknown;
             let (cause, state) = match reach.is_silent() && !is_polled {
                 true => (ConditionId::DEVICE_SILENT, agent.state),
                 false => (ConditionId::SNMP_SILENT, State::Warn),
@@ -168,9 +165,9 @@ impl Problems {
     /// The worst state of its pollings and its agent.
     pub fn state_of(&self, device: &Device) -> State {
         let agent = self.collector.agent_status(device).map(|it| it.state);
-        match device.node() {
-            Some(node) => self.inventory.lock().node_state(node.id, agent),
-            None => agent.unwrap_or_default(),
+        match device.is_node {
+            true => self.inventory.lock().node_state(device.id, agent),
+            false => agent.unwrap_or_default(),
         }
     }
 }

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use jiff::Timestamp;
-use net_model::{ConditionId, Device, DeviceId, Network, SnmpSettings, State};
+use net_model::{ConditionId, Device, DeviceId, State};
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
@@ -35,14 +35,14 @@ pub use self::health::HealthFault;
 pub struct Problem {
     pub subject: Subject,
     /// Unless the subject is a device, this only stands in for it, and is in no inventory.
-    pub device: Device,
+    pub device: Arc<Device>,
     /// That of its worst condition outside maintenance, if it has any such.
     pub state: State,
     pub since: Option<Timestamp>,
     /// That condition's name and error, and the names of any others.
     pub reason: String,
     /// The failing devices to which every known path crosses this one, by name.
-    pub affected: Vec<Device>,
+    pub affected: Vec<Arc<Device>>,
     /// The worst state of it and those.
     pub impact: State,
     /// Set while every condition is in maintenance.
@@ -80,7 +80,7 @@ impl Subject {
 
 impl Problem {
     /// `None` if there is no condition. The first leads.
-    fn of(subject: Subject, device: Device, conditions: Vec<Condition>) -> Option<Problem> {
+    fn of(subject: Subject, device: Arc<Device>, conditions: Vec<Condition>) -> Option<Problem> {
         let first = conditions.first()?;
         Some(Problem {
             subject,
@@ -101,26 +101,19 @@ impl Problem {
         site: &str,
         conditions: Vec<Condition>,
     ) -> Option<Problem> {
-        let stand_in = Network {
-            id: subject.id_at(site),
-            site: site.to_owned(),
-            name: match subject {
-                Subject::Monitor => "(monitor)".to_owned(),
-                _ => format!("site {site}"),
-            },
-            host: String::new(),
-            description: String::new(),
-            x: 0,
-            y: 0,
-            snmp: SnmpSettings::default(),
-            ports: Vec::new(),
-            error: String::new(),
+        let name = match subject {
+            Subject::Monitor => "(monitor)".to_owned(),
+            _ => format!("site {site}"),
         };
-        Problem::of(subject, Device::Network(Arc::new(stand_in)), conditions)
+        let stand_in = Device {
+            is_node: false,
+            ..Device::new(subject.id_at(site), site, &name, "")
+        };
+        Problem::of(subject, Arc::new(stand_in), conditions)
     }
 
     pub fn cuts_off(&self, id: DeviceId) -> bool {
-        self.affected.iter().any(|it| it.id() == id)
+        self.affected.iter().any(|it| it.id == id)
     }
 
     fn absorb(&mut self, behind: Problem) {
@@ -185,27 +178,27 @@ impl Problems {
     /// It computes, so call it where blocking is allowed.
     pub fn problems(&self, now: Timestamp) -> Vec<Problem> {
         let failing = self.failing_devices(now);
-        let sites: BTreeSet<_> = failing.iter().map(|it| it.device.site()).collect();
+        let sites: BTreeSet<_> = failing.iter().map(|it| &it.device.site).collect();
         let mut causes = HashMap::new();
         for topology in sites.into_iter().map(|site| self.topologies.topology(site)) {
             let inventory = self.inventory.lock();
             let found = topology.causes(|device| self.collector.reach(&inventory, device));
-            causes.extend(found.into_iter().map(|(id, cause)| (id, cause.id())));
+            causes.extend(found.into_iter().map(|(id, cause)| (id, cause.id)));
         }
         let (cut_off, own): (Vec<_>, Vec<_>) = failing
             .into_iter()
-            .partition(|it| causes.contains_key(&it.device.id()));
-        let mut problems: HashMap<_, _> = own.into_iter().map(|it| (it.device.id(), it)).collect();
+            .partition(|it| causes.contains_key(&it.device.id));
+        let mut problems: HashMap<_, _> = own.into_iter().map(|it| (it.device.id, it)).collect();
         for behind in cut_off {
-            match problems.get_mut(&causes[&behind.device.id()]) {
+            match problems.get_mut(&causes[&behind.device.id]) {
                 Some(problem) => problem.absorb(behind),
                 // It failed or went away just now.
-                None => drop(problems.insert(behind.device.id(), behind)),
+                None => drop(problems.insert(behind.device.id, behind)),
             }
         }
         let mut problems: Vec<_> = problems.into_values().collect();
         for problem in &mut problems {
-            problem.affected.sort_by(|a, b| a.name().cmp(b.name()));
+            problem.affected.sort_by(|a, b| a.name.cmp(&b.name));
         }
         problems.extend(self.silent_site_problems());
         problems.extend(self.own_problems(now));
@@ -220,7 +213,7 @@ impl Problems {
         problems.sort_by(|a, b| {
             urgency(a)
                 .cmp(&urgency(b))
-                .then_with(|| a.device.name().cmp(b.device.name()))
+                .then_with(|| a.device.name.cmp(&b.device.name))
         });
         problems
     }

@@ -102,7 +102,7 @@ impl Problems {
             if status.state == State::Unknown
                 && polling.level != Level::Off
                 && let Some(error) = status.error()
-                && let Some(node) = inventory.nodes.get(polling.node)
+                && let Some(node) = inventory.devices.get(polling.node)
                 && (inventory.muted_until(node.id, Some(polling.id), now)).is_none()
             {
                 let hides_device = polling.kind == PollingKind::Ping && polling.mode.is_empty()
@@ -112,16 +112,10 @@ impl Problems {
             }
         }
         for (device, agent) in agents.values() {
-            let muted_until = inventory.muted_until(device.id(), None, now);
+            let muted_until = inventory.muted_until(device.id, None, now);
             if agent.state == State::Unknown && muted_until.is_none() {
-                let (names, since) = ((AGENT, device.name()), Some(agent.since));
-                add(
-                    device.site(),
-                    names,
-                    &agent.error,
-                    since,
-                    device.node().is_none(),
-                );
+                let (names, since) = ((AGENT, device.name.as_str()), Some(agent.since));
+                add(&device.site, names, &agent.error, since, !device.is_node);
             }
         }
         let mut sites = BTreeMap::<_, Vec<_>>::new();

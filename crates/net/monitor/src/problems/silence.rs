@@ -23,10 +23,10 @@ impl Problems {
                 ..Condition::new(ConditionId::DEVICE_SILENT, name, &remedy, State::High)
             };
             let inventory = self.inventory.lock();
-            let nodes = inventory.nodes.iter().filter(|node| node.site == site);
+            let nodes = inventory.devices.nodes().filter(|node| node.site == site);
             Some(Problem {
                 reason: format!("{name}, so {remedy}"),
-                affected: nodes.cloned().map(Device::Node).collect(),
+                affected: nodes.cloned().collect(),
                 ..Problem::of_stand_in(Subject::Site, &site, vec![condition])?
             })
         };
@@ -52,7 +52,7 @@ impl Problems {
 
     /// By the switch's latest reading, which is newer than the topology's.
     pub fn is_port_down(&self, location: &Location<'_>) -> bool {
-        let view = self.collector.interfaces_of(location.switch.clone());
+        let view = self.collector.interfaces_of(location.switch.clone().into());
         let reading = view.reading.as_ref().filter(|_| !view.is_stale);
         let port = reading.and_then(|it| it.interface(location.if_index?));
         port.is_some_and(|it| it.status == InterfaceStatus::Down)
@@ -61,14 +61,14 @@ impl Problems {
     pub fn name_down_ports(&self, problems: &mut [Problem]) {
         let silent = problems.iter_mut().filter(|it| self.is_silent(&it.device));
         for problem in silent.take(MOST_PORTS_SOUGHT) {
-            let topology = self.topologies.topology(problem.device.site());
-            let macs = topology.macs_of(problem.device.id());
+            let topology = self.topologies.topology(&problem.device.site);
+            let macs = topology.macs_of(problem.device.id);
             let edge = macs
                 .iter()
                 .filter_map(|mac| topology.locate(*mac).into_iter().next())
                 .find(|it| !it.is_uplink);
             if let Some(edge) = edge.filter(|it| self.is_port_down(it)) {
-                let switch = edge.switch.name();
+                let switch = &edge.switch.name;
                 problem.reason += &format!("; its port {} on {switch} is down", edge.port);
             }
         }

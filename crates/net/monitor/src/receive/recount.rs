@@ -5,7 +5,7 @@ use std::ops::{ControlFlow, RangeInclusive};
 use std::time::Duration;
 
 use jiff::Timestamp;
-use net_model::{Log, LogLine, Node};
+use net_model::{Device, Log, LogLine};
 use net_probe::Watch;
 use net_store::{LogScan, Member};
 use tokio::time::Instant;
@@ -23,7 +23,7 @@ impl Receivers {
     pub(crate) async fn recount_for_site(
         &self,
         watch: &Watch,
-        node: &Node,
+        node: &Device,
         since: Timestamp,
     ) -> bool {
         let is_receiver =
@@ -52,7 +52,7 @@ impl Receivers {
     pub(crate) async fn recount(
         &self,
         watch: &Watch,
-        node: &Node,
+        node: &Device,
         missed: RangeInclusive<Timestamp>,
     ) -> bool {
         let scan = LogScan {

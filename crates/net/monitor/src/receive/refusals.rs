@@ -6,7 +6,7 @@ use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use net_model::{Event, EventKind, EventLevel, Node};
+use net_model::{Device, Event, EventKind, EventLevel};
 use net_probe::snmp::TrapRefusal;
 use tokio::time::Instant;
 
@@ -96,7 +96,7 @@ impl Receivers {
     pub(super) fn note_refusal(
         &self,
         address: IpAddr,
-        node: Option<&Arc<Node>>,
+        node: Option<&Arc<Device>>,
         refusal: TrapRefusal,
     ) {
         let (id, name) = node.map(|node| (node.id, node.name.as_str())).unzip();

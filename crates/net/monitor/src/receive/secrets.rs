@@ -26,27 +26,21 @@ impl Receivers {
     }
 
     fn concealer(&self, trap_senders: &[Credentials], previous: &Concealer) -> Concealer {
-        let (nodes, networks): (Vec<_>, Vec<_>) = {
-            let inventory = self.inventory.lock();
-            let nodes = inventory.nodes.iter().cloned().collect();
-            (nodes, inventory.networks.iter().cloned().collect())
-        };
+        let devices = self.inventory.devices();
         let resolved = self.names.lock().clone();
         let addresses: HashMap<_, _> = (resolved.iter())
             .flat_map(|(address, hosts)| hosts.iter().map(move |host| (host, *address)))
             .collect();
 
         let mut secrets: HashMap<&Secret, SecretOwners> = HashMap::new();
-        let devices = (nodes.iter().map(|it| (&it.name, &it.host, &it.snmp)))
-            .chain(networks.iter().map(|it| (&it.name, &it.host, &it.snmp)));
-        for (name, host, snmp) in devices {
-            if let Some(secret) = snmp.own_secret() {
+        for device in &devices {
+            let host = &device.host;
+            for secret in device.snmp_settings().filter_map(|it| it.own_secret()) {
                 let owners = secrets.entry(secret).or_default();
                 let address = host.parse().ok().or_else(|| addresses.get(host).copied());
                 owners.addresses.extend(address);
-                owners
-                    .names
-                    .extend([name, host].map(|it| it.to_lowercase()));
+                let names = device.names().chain([host.as_str()]);
+                owners.names.extend(names.map(str::to_lowercase));
             }
         }
         for profile in self.prober.profiles() {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::StreamExt;
-use net_model::{Charset, Concealer, DeviceId, Level, Log, LogLine, Node, Secret};
+use net_model::{Charset, Concealer, Device, DeviceId, DeviceKind, Level, Log, LogLine, Secret};
 use net_probe::Watch;
 use tokio::time::Instant;
 
@@ -21,7 +21,7 @@ const LOOKUPS_AT_ONCE: usize = 8;
 /// The nodes of this site at one address or with one name. Mostly that is one, or none.
 #[derive(Default)]
 pub(super) struct Sender {
-    pub(super) nodes: Vec<Arc<Node>>,
+    pub(super) nodes: Vec<Arc<Device>>,
     pub(super) secrets: Vec<Secret>,
     pub(super) concealer: Arc<Concealer>,
     watches: Vec<Arc<Watch>>,
@@ -113,7 +113,9 @@ impl Receivers {
         // It takes the inventory's lock too.
         let concealer = self.store.concealer();
         let (inventory, site) = (self.inventory.lock(), &self.site);
-        let at_hosts = hosts.iter().flat_map(|host| inventory.nodes.at(host));
+        let at_hosts = hosts
+            .iter()
+            .flat_map(|host| inventory.devices.nodes_at(host));
         // A device may add its domain to its name, or write that in another case.
         let spellings = |name: &str| {
             let short = name
@@ -131,7 +133,7 @@ impl Receivers {
         let named = name
             .into_iter()
             .flat_map(spellings)
-            .find_map(|name| inventory.nodes.named(&name, site));
+            .find_map(|name| inventory.devices.named(DeviceKind::Node, &name, site));
         let mut nodes: Vec<_> = at_hosts
             .chain(named)
             .filter(|node| node.site == *site)
@@ -209,10 +211,10 @@ impl Receivers {
         for listers in listed.chunk_by(|a, b| a.0 == b.0) {
             let (inventory, address) = (self.inventory.lock(), listers[0].0);
             let devices = listers.iter().filter_map(|(_, id)| inventory.device(*id));
-            let devices = devices.filter(|it| it.site() == self.site);
-            let mut owners = Vec::from_iter(devices.map(|it| it.host().to_owned()));
+            let devices = devices.filter(|it| it.site == self.site);
+            let mut owners = Vec::from_iter(devices.map(|it| it.host.clone()));
             owners.dedup();
-            let mut entered = inventory.nodes.at(&address.to_string());
+            let mut entered = inventory.devices.nodes_at(&address.to_string());
             // An address that several list, such as a virtual router's, tells none of them.
             if owners.len() == 1 && !entered.any(|it| it.site == self.site) {
                 hosts.entry(address).or_insert(owners);
@@ -226,12 +228,12 @@ impl Receivers {
         known: &HashMap<String, (Instant, Vec<IpAddr>)>,
     ) -> HashMap<String, (Instant, Vec<IpAddr>)> {
         let is_named =
-            |node: &&Arc<Node>| node.site == self.site && node.host.parse::<IpAddr>().is_err();
+            |node: &&Arc<Device>| node.site == self.site && node.host.parse::<IpAddr>().is_err();
         let names: Vec<String> = self
             .inventory
             .lock()
-            .nodes
-            .iter()
+            .devices
+            .nodes()
             .filter(is_named)
             .map(|node| node.host.clone())
             .collect();

@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use net_model::{CONCEALED, DeviceId, Log, LogLine, Node, Priority};
+use net_model::{CONCEALED, Device, DeviceId, Log, LogLine, Priority};
 use tokio::time::{Instant, sleep};
 
 use super::senders::Senders;
 use super::trap_socket::TrapReceiver;
 use super::{AFTER_FAILURE, Receivers, Source};
-use crate::schedule::Work;
+use crate::schedule::{Part, Work};
 
 /// So that a flapping link or a forged trap cannot make us flood a node.
 const BETWEEN_TRIGGERED_POLLS: Duration = Duration::from_secs(5);
@@ -73,15 +73,16 @@ impl Receivers {
     }
 
     /// Also reads the ports of the network at its address.
-    fn poll_now(&self, node: &Node) {
+    fn poll_now(&self, node: &Device) {
         let inventory = self.inventory.lock();
         let pollings = inventory
             .pollings_of(node.id)
             .map(|entry| Work::Poll(entry.job.polling.id));
         let networks = inventory
-            .networks
+            .devices
             .at(&node.host)
-            .map(|network| Work::ReadPorts(network.id));
+            .filter(|it| it.network.is_some())
+            .map(|it| Work::Collect(it.id, Part::Interfaces));
         pollings
             .chain(networks)
             .for_each(|work| self.schedule.hasten(work));

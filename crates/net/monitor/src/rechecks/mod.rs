@@ -74,15 +74,15 @@ impl Rechecks {
                 .device_with_id(id)
                 .filter(|_| !transition.has_failed);
             let mut devices = topology.sharing_fate_with(id);
-            devices.extend(&itself);
+            devices.extend(itself.as_deref());
             for device in devices
                 .into_iter()
-                .filter(|it| done.insert((it.id(), transition.has_failed)))
+                .filter(|it| done.insert((it.id, transition.has_failed)))
             {
                 for (work, wait) in self.disagreeing(device, transition) {
                     let is_waiting = self.schedule.hasten_to(work, start + wait);
                     start += CATCH_UP_STEP;
-                    if !is_waiting && !transition.has_failed && !matches!(work, Work::Collect(..)) {
+                    if !is_waiting && !transition.has_failed {
                         self.transitions.note_outdated(work);
                     }
                 }
@@ -95,22 +95,14 @@ impl Rechecks {
         let inventory = self.inventory.lock();
         let agent = self.collector.agent_status(device);
         let agent_fails = agent.map(|it| it.state.is_failure());
-        let reading = match (device.agent(), device.network()) {
-            (Some((id, _)), network) if network.is_none_or(|it| it.id != id) => {
-                Some(Work::Collect(id, Part::Interfaces))
-            }
-            (_, network) => network.map(|it| Work::ReadPorts(it.id)),
-        };
+
         // A node's own pollings notice its failure sooner than a reading would.
         let disagrees = agent_fails == Some(!transition.has_failed)
-            && (!transition.has_failed || device.node().is_none());
-        let reading = reading.filter(|_| disagrees);
-        let reading = reading.map(|work| (work, LEAST_GAP.unsigned_abs()));
-        let Some(node) = device.node().map(|it| it.id) else {
-            return Vec::from_iter(reading);
-        };
+            && (!transition.has_failed || !device.is_node);
+        let reading = Work::Collect(device.id, Part::Interfaces);
+        let reading = disagrees.then_some((reading, LEAST_GAP.unsigned_abs()));
         let best = inventory
-            .pollings_of(node)
+            .pollings_of(device.id)
             .filter_map(PollingEntry::destination)
             .min();
         let is_outdated = |entry: &&PollingEntry| match entry.reach() {
@@ -122,7 +114,7 @@ impl Rechecks {
         };
         let now = self.clock.now();
         let probing = inventory
-            .pollings_of(node)
+            .pollings_of(device.id)
             .filter(|entry| entry.destination().is_some());
         let work = probing.filter(is_outdated).map(|entry| {
             let rested = now.duration_since(entry.status.polled.unwrap_or(now));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use futures::FutureExt;
-use net_model::{DeviceId, Level, Network, Node, Polling, PollingId, PollingStatus, State};
+use net_model::{Device, Level, Polling, PollingId, PollingStatus, State};
 use net_store::{Change, News, Scope};
 
 use super::Replication;
@@ -19,7 +19,7 @@ const AT_A_TIME: usize = 1024;
 #[derive(Default)]
 pub(super) struct Due {
     work: Vec<Work>,
-    agents: Vec<DeviceId>,
+    agents: Vec<Arc<Device>>,
 }
 
 impl Replication {
@@ -29,15 +29,14 @@ impl Replication {
         for (work, position) in due.work.into_iter().zip(0..) {
             self.schedule.run_after(work, CATCH_UP_STEP * position);
         }
-        self.collector.collect_soon(due.agents);
+        self.collector.collect_soon(&due.agents);
     }
 
     pub(super) fn take_in(&self, updates: News) -> Due {
         let News {
             scope,
-            nodes,
+            devices,
             maintenance,
-            networks,
             pollings,
             statuses,
             repeated,
@@ -45,25 +44,14 @@ impl Replication {
             addresses,
         } = updates;
         let mut due = Due::default();
-        self.drop_the_removed(scope, &nodes, &networks, &pollings);
+        self.drop_the_removed(scope, &devices, &pollings);
         let mut windows = HashMap::<_, Vec<_>>::new();
         for window in maintenance {
             windows.entry(window.device).or_default().push(window);
         }
-        let mut take_windows = |device| {
-            let mut inventory = self.inventory.lock();
-            match windows.remove(&device) {
-                Some(windows) => inventory.maintenance.insert(device, windows),
-                None => inventory.maintenance.remove(&device),
-            };
-        };
-        for node in nodes {
-            take_windows(node.id);
-            self.take_node(node, &mut due);
-        }
-        for network in networks {
-            take_windows(network.id);
-            self.take_network(network, &mut due);
+        for device in devices {
+            let windows = windows.remove(&device.id);
+            self.take_device(device, windows, &mut due);
         }
         let compile = self.jobs.batch();
         for polling in pollings {
@@ -97,104 +85,56 @@ impl Replication {
         due
     }
 
-    fn drop_the_removed(
-        &self,
-        scope: Scope,
-        nodes: &[Node],
-        networks: &[Network],
-        pollings: &[Polling],
-    ) {
+    fn drop_the_removed(&self, scope: Scope, devices: &[Device], pollings: &[Polling]) {
         let mut inventory = self.inventory.lock();
-        let (asked_nodes, asked_networks, asked_pollings) = match scope {
-            Scope::Only {
-                nodes,
-                networks,
-                pollings,
-            } => (nodes, networks, pollings),
+        let (asked_devices, asked_pollings) = match scope {
+            Scope::Only { devices, pollings } => (devices, pollings),
             Scope::Everything { links } => {
                 inventory.links = links;
                 inventory.edition.fetch_add(1, Ordering::Release);
                 (
-                    inventory.nodes.iter().map(|it| it.id).collect(),
-                    inventory.networks.iter().map(|it| it.id).collect(),
+                    inventory.devices.iter().map(|it| it.id).collect(),
                     inventory.pollings.keys().copied().collect(),
                 )
             }
         };
         let mut gone = missing(asked_pollings, pollings.iter().map(|it| it.id));
         gone.iter().for_each(|id| inventory.remove_polling(*id));
-        for id in missing(asked_nodes, nodes.iter().map(|it| it.id)) {
-            gone.extend(inventory.remove_node(id));
+        for id in missing(asked_devices, devices.iter().map(|it| it.id)) {
+            gone.extend(inventory.remove_device(id));
             self.surveys.lock().forget(id);
         }
-        for id in missing(asked_networks, networks.iter().map(|it| it.id)) {
-            inventory.remove_network(id);
-            self.surveys.lock().forget(id);
-        }
+
         for id in gone {
             self.schedule.cancel(Work::Poll(id));
         }
     }
 
-    fn take_node(&self, node: Node, due: &mut Due) {
+    fn take_device(
+        &self,
+        device: Device,
+        windows: Option<Vec<net_model::Maintenance>>,
+        due: &mut Due,
+    ) {
         let mut inventory = self.inventory.lock();
-        let old = inventory.nodes.get(node.id).cloned();
-        if old.as_deref() == Some(&node) {
-            return;
-        }
-        let id = node.id;
-        let has_moved = old
-            .as_ref()
-            .is_some_and(|old| (&old.host, &old.site) != (&node.host, &node.site));
-        let has_other_agent = old.as_ref().is_none_or(|old| old.snmp != node.snmp);
-        if has_moved || old.is_some_and(|old| old.snmp.port != node.snmp.port) {
-            self.surveys.lock().forget(id);
-        }
-        if has_moved || has_other_agent {
-            due.agents.extend(node.snmp.login.is_some().then_some(id));
-            let outdated = (inventory.pollings_of(node.id))
-                .filter(|entry| has_moved || entry.job.polling_type().uses_snmp)
-                .map(|it| {
-                    (
-                        Polling::clone(&it.job.polling),
-                        it.job.blank_status(&it.status),
-                    )
-                });
-            // A new job, so that a poll of the old address that is still running counts for nothing.
-            for (polling, status) in Vec::from_iter(outdated) {
-                due.work.push(Work::Poll(polling.id));
-                inventory.put_polling(self.jobs.compile(polling), status);
-            }
-        }
-        inventory.put_node(Arc::new(node));
-    }
-
-    fn take_network(&self, network: Network, due: &mut Due) {
-        let mut inventory = self.inventory.lock();
-        let old = inventory.networks.get(network.id).cloned();
-        if old.as_deref() == Some(&network) {
-            return;
-        }
-        let id = network.id;
-        let is_there = |old: &Arc<Network>| {
-            (&old.host, &old.site, old.snmp.port)
-                == (&network.host, &network.site, network.snmp.port)
+        match windows {
+            Some(windows) => inventory.maintenance.insert(device.id, windows),
+            None => inventory.maintenance.remove(&device.id),
         };
-        if old.as_ref().is_some_and(|old| !is_there(old)) {
-            self.surveys.lock().forget(id);
+        let old = inventory.device(device.id);
+        if old.as_deref() == Some(&device) {
+            return;
         }
-        if old
-            .as_ref()
-            .is_none_or(|old| !is_there(old) || old.snmp != network.snmp)
-        {
-            due.agents.push(id);
+        let device = Arc::new(device);
+        if self.collector.note_edit(old.as_deref(), &device) {
+            due.agents.push(Arc::clone(&device));
         }
-        // A reading that is running finds the network changed, and leaves the schedule.
-        let work = Work::ReadPorts(network.id);
-        if due.agents.last() == Some(&id) || !self.schedule.is_waiting(work) {
-            due.work.push(work);
+        // A new job, so that a poll of the old address that is still running counts for nothing.
+        for (polling, status) in inventory.outdated_pollings(&device) {
+            due.work.push(Work::Poll(polling.id));
+            inventory.put_polling(self.jobs.compile(polling), status);
         }
-        inventory.put_network(Arc::new(network));
+        inventory.put_device(device);
     }
 
     fn take_statuses(
@@ -212,7 +152,7 @@ impl Replication {
                     continue;
                 };
                 let Some(node) = inventory
-                    .nodes
+                    .devices
                     .get(entry.job.polling.node)
                     .filter(|it| !silent.contains_key(&it.site))
                 else {

@@ -157,7 +157,13 @@ impl Topologies {
         let (devices, imported) = {
             let inventory = self.inventory.lock();
             (
-                Vec::from_iter(inventory.devices().filter(|it| it.site() == site)),
+                Vec::from_iter(
+                    inventory
+                        .devices
+                        .iter()
+                        .filter(|it| it.site == site)
+                        .cloned(),
+                ),
                 inventory.links.clone(),
             )
         };
@@ -197,14 +203,12 @@ impl Topologies {
         let text = format!(
             "{mac} ({}) moved from {} {} to {} {}",
             vendor(*mac),
-            from.switch.name(),
+            from.switch.name,
             from.port,
-            to.switch.name(),
+            to.switch.name,
             to.port
         );
-        let node = topology
-            .device_with_mac(*mac)
-            .and_then(|device| device.node());
+        let node = topology.device_with_mac(*mac);
         let (id, name) = node.map_or((None, ""), |node| (Some(node.id), &node.name));
         Event {
             subject: mac.to_string(),

@@ -3,10 +3,9 @@
 use std::collections::HashMap;
 
 use net_diagnose::{Placement, lay_out};
-use net_model::{Device, DeviceId};
+use net_model::{DEFAULT_POSITION, Device, DeviceId};
 
 use super::Topologies;
-use crate::DEFAULT_POSITION;
 
 impl Topologies {
     /// The stored position of each device of a site, or a proposed one if nobody has placed it.
@@ -14,15 +13,15 @@ impl Topologies {
     pub fn positions(&self, site: &str) -> HashMap<DeviceId, (i32, i32)> {
         let topology = self.topology(site);
         let placement = |device: &Device| Placement {
-            id: device.id(),
-            parent: topology.parent(device.id()),
-            position: Some(device.position())
+            id: device.id,
+            parent: topology.parent(device.id),
+            position: Some((device.x, device.y))
                 .filter(|&at| at != (DEFAULT_POSITION, DEFAULT_POSITION)),
         };
         // From the inventory, since the topology may be older than the last edit.
         let devices = self.inventory.devices();
-        let of_site = devices.iter().filter(|device| device.site() == site);
-        let placements: Vec<_> = of_site.map(placement).collect();
+        let of_site = devices.iter().filter(|device| device.site == site);
+        let placements: Vec<_> = of_site.map(|it| placement(it)).collect();
         let mut positions = lay_out(&placements);
         positions.extend(
             placements

@@ -7,11 +7,11 @@ use jiff::{SignedDuration, Timestamp};
 use net_mib::Value;
 use net_model::counters::{Count, Uptimes, is_capped, link_speed, restarted};
 use net_model::{
-    Interface, InterfaceReading, InterfaceStatus, MAX_INTERFACES, MAX_INTERFACES_COUNTED, PortState,
+    Interface, InterfaceReading, InterfaceStatus, MAX_INTERFACES, MAX_INTERFACES_COUNTED,
 };
 
 use super::reader::{Reader, mac, number, octets};
-use crate::snmp::{SYS_UP_TIME, SnmpError, port_state};
+use crate::snmp::{SYS_UP_TIME, SnmpError};
 
 macro_rules! columns {
     ($entry:tt: $($name:ident = $column:literal),+) => {
@@ -133,9 +133,10 @@ async fn list(
 }
 
 fn status_of(value: Option<&Value>) -> InterfaceStatus {
-    match value.map(port_state) {
-        Some(PortState::Up) => InterfaceStatus::Up,
-        Some(PortState::Down) => InterfaceStatus::Down,
+    match value {
+        Some(Value::Integer(1)) => InterfaceStatus::Up,
+        // down, testing, dormant, notPresent and lowerLayerDown: none of them passes packets.
+        Some(Value::Integer(2 | 3 | 5..=7)) => InterfaceStatus::Down,
         _ => InterfaceStatus::Unknown,
     }
 }

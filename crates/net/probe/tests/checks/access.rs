@@ -53,11 +53,9 @@ async fn credentials_that_are_missing_or_not_for_this_address_are_unknown() {
         (with_profile("core"), "`core` may not be sent to 127.0.0.1"),
     ] {
         assert_verdict(&node.poll(SNMP, "sysUpTime", "").await, Unknown, words);
-        let refusal = node
-            .prober()
-            .read_ports(node.host, &node.snmp)
-            .await
-            .unwrap_err();
+        let prober = node.prober();
+        let agent = prober.agent(node.host, &node.snmp, net_probe::snmp::DEFAULT_TIMEOUT);
+        let refusal = agent.await.err().unwrap().to_string();
         assert!(refusal.contains(words), "{refusal}");
     }
 }

@@ -363,3 +363,34 @@ async fn a_table_is_said_to_be_cut_only_beyond_its_limit() {
         "it was cut at the limit of 4096 rows"
     );
 }
+
+#[tokio::test]
+async fn ports_are_named_by_ifname_else_ifdescr_as_clean_text() {
+    let interfaces = "interface = [{ name = 'Gi1', description = 'one' }, { name = '', description = 'ポート', state = 'down' }]";
+    for (quirks, first) in [
+        ("trailing_nul = true, out_of_order = true", "Gi1"),
+        ("no_if_x_table = true", "one"),
+    ] {
+        let bench = Bench::new(interfaces, &format!("quirks = {{ {quirks} }}")).await;
+        let ports = survey(&bench, SnmpMode::V2c).await.0.interfaces;
+        let ports: Vec<_> = ports
+            .iter()
+            .map(|port| (port.index, port.name.as_str(), port.status))
+            .collect();
+        assert_eq!(
+            ports,
+            [
+                (1, first, net_model::InterfaceStatus::Up),
+                (2, "ポート", net_model::InterfaceStatus::Down)
+            ]
+        );
+    }
+}
+
+#[tokio::test]
+async fn an_agent_that_repeats_its_last_name_still_gives_its_ports() {
+    let last = "'1.3.6.1.2.1.31.1.1.1.1.60'";
+    let bench = Bench::switch(&format!("cycle = [{last}, {last}]")).await;
+    let ports = survey(&bench, SnmpMode::V2c).await.0.interfaces;
+    assert_eq!(ports[59].name, "p60");
+}

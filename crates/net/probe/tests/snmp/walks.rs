@@ -1,8 +1,8 @@
 use std::time::Duration;
 
 use net_mib::Value;
-use net_model::{AuthProtocol, Credentials, PortState, PrivacyProtocol, Secret};
-use net_probe::snmp::{MAX_WALK_VALUES, Problem, SnmpError, read_ports};
+use net_model::{AuthProtocol, Credentials, PrivacyProtocol, Secret};
+use net_probe::snmp::{MAX_WALK_VALUES, Problem, SnmpError};
 use tokio::time::Instant;
 
 use crate::support::{BRIEF, Bench, PATIENT, oid};
@@ -287,34 +287,4 @@ async fn a_table_with_gaps_keeps_its_cells_in_their_rows() {
         );
     }
     assert_eq!(table.next().await, Ok(None));
-}
-
-#[tokio::test]
-async fn ports_are_named_by_ifname_else_ifdescr_as_clean_text() {
-    let interfaces = "interface = [{ name = 'Gi1', description = 'one' }, { name = '', description = 'ポート', state = 'down' }]";
-    for (quirks, first) in [
-        ("trailing_nul = true, out_of_order = true", "Gi1"),
-        ("no_if_x_table = true", "one"),
-    ] {
-        let bench = Bench::new(interfaces, &format!("quirks = {{ {quirks} }}")).await;
-        let ports = read_ports(&bench.snmp, bench.target(), &bench.access)
-            .await
-            .unwrap();
-        let ports: Vec<_> = ports
-            .iter()
-            .map(|port| (port.index, port.name.as_str(), port.state))
-            .collect();
-        assert_eq!(
-            ports,
-            [(1, first, PortState::Up), (2, "ポート", PortState::Down)]
-        );
-    }
-}
-
-#[tokio::test]
-async fn an_agent_that_repeats_its_last_name_still_gives_its_ports() {
-    let last = "'1.3.6.1.2.1.31.1.1.1.1.60'";
-    let bench = Bench::switch(&format!("cycle = [{last}, {last}]")).await;
-    let ports = read_ports(&bench.snmp, bench.target(), &bench.access).await;
-    assert_eq!(ports.unwrap()[59].name, "p60");
 }

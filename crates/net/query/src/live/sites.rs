@@ -1,6 +1,7 @@
 //! The site that a probe leaves from.
 
 use std::net::IpAddr;
+use std::sync::Arc;
 
 use net_model::{Device, Invalid};
 use tokio::time::Instant;
@@ -20,10 +21,10 @@ impl Query {
     pub fn departure(&self, target: Option<&str>, given: Option<&str>) -> Result<Departure, Error> {
         let named = target.map_or(Ok(None), |it| self.named_device(it, given))?;
         let device = named.as_ref().map(|(device, _)| device);
-        let Some(site) = device.map(Device::site).or(given) else {
+        let Some(site) = device.map(|it| it.site.as_str()).or(given) else {
             return Ok(Departure::default());
         };
-        let placed = device.map(|it| format!("{} is at the site {site}", it.name()));
+        let placed = device.map(|it| format!("{} is at the site {site}", it.name));
         if given.is_some_and(|given| given != site) {
             return Err(Invalid::new("site", placed.unwrap_or_default()).into());
         }
@@ -36,11 +37,9 @@ impl Query {
             );
             return Err(Invalid::new(given.map_or("target", |_| "site"), problem).into());
         }
-        let target = given.and(named).map(|(device, port)| {
-            let has_login = device.node().is_some_and(|it| it.snmp.login.is_some());
-            let agent = device.agent().filter(|_| !has_login);
-            format!("{}{port}", agent.map_or(device.id(), |(id, _)| id))
-        });
+        let target = given
+            .and(named)
+            .map(|(device, port)| format!("{}{port}", device.id));
         Ok(Departure { other_site, target })
     }
 
@@ -70,7 +69,7 @@ impl Query {
         &self,
         target: &'a str,
         site: Option<&str>,
-    ) -> Result<Option<(Device, &'a str)>, Error> {
+    ) -> Result<Option<(Arc<Device>, &'a str)>, Error> {
         let (inventory, is_name) = (self.monitor.inventory(), |it: &&str| {
             it.parse::<IpAddr>().is_err()
         });

@@ -2,6 +2,8 @@
 
 use std::net::IpAddr;
 
+use net_model::DeviceKind;
+
 use net_monitor::KnownTarget;
 use net_probe::{Target, TargetPolicy, resolve};
 
@@ -82,7 +84,7 @@ impl Query {
 
     /// What to add to the error for a name that did not resolve, if it may be a node's mistyped.
     pub(crate) fn nearest_node(&self, given: &str) -> String {
-        match self.monitor.inventory().node(given) {
+        match self.monitor.inventory().listed(DeviceKind::Node, given) {
             Err(Error::NotFound {
                 nearest: Some(name),
                 ..

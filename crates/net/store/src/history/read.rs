@@ -137,8 +137,8 @@ async fn series_of(
     transaction: &mut Transaction,
     polling: PollingId,
 ) -> Result<Option<i64>, Fault> {
-    // `Network::polling` has the inverse of its network's ID.
-    let sql = "SELECT id FROM series WHERE polling = $1 OR network = ~ $1";
+    // `Device::port_polling` has the inverse of its device's ID.
+    let sql = "SELECT id FROM series WHERE polling = $1 OR device = ~ $1";
     transaction.integer(sql, &args![polling]).await
 }
 

@@ -54,9 +54,9 @@ async fn redate_chunks(
     let mut transaction = pools.write().await?;
     let sql = format!(
         "SELECT chunks.series, data FROM chunks JOIN series ON series.id = chunks.series
-         LEFT JOIN pollings ON pollings.id = series.polling LEFT JOIN nodes ON nodes.id = pollings.node
-         LEFT JOIN networks ON networks.id = series.network
-         WHERE hour = $1 AND chunks.series > $2 AND COALESCE(nodes.site, networks.site) = $3
+         LEFT JOIN pollings ON pollings.id = series.polling
+         JOIN devices ON devices.id = COALESCE(pollings.node, series.device)
+         WHERE hour = $1 AND chunks.series > $2 AND devices.site = $3
          ORDER BY chunks.series LIMIT {CHUNKS_IN_A_STEP}"
     );
     let read = |row: &mut Row| Ok((row.get::<i64>()?, row.get::<Vec<u8>>()?));

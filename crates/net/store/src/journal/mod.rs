@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
-use net_model::{Network, PollingId, PollingStatus};
+use net_model::{NetworkEntry, PollingId, PollingStatus};
 use parking_lot::Mutex;
 
 pub(crate) use self::entry::{Entry, entries, sample};
@@ -117,9 +117,9 @@ impl Journal {
         let mut found = transaction.bulk(sql, &unknown, read).await?;
         if found.len() < unknown.len() {
             let sql = format!(
-                "SELECT ~network, id, CAST({} AS BIGINT) FROM series
-                 WHERE network IS NOT NULL AND ~network IN ({{rows}})",
-                Network::INTERVAL.as_millis()
+                "SELECT ~device, id, CAST({} AS BIGINT) FROM series
+                 WHERE device IS NOT NULL AND ~device IN ({{rows}})",
+                NetworkEntry::INTERVAL.as_millis()
             );
             found.extend(transaction.bulk(&sql, &unknown, read).await?);
         }

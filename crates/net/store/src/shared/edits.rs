@@ -17,9 +17,8 @@ const MOST_LISTED: usize = 10_000;
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Touched {
-    /// A node or a network comes with its maintenance.
-    Node(u64),
-    Network(u64),
+    /// A device comes with its maintenance.
+    Device(u64),
     Polling(u64),
     Survey(u64),
     /// By site.
@@ -31,14 +30,10 @@ fn touched_by(changes: &[Change]) -> BTreeSet<Touched> {
     let mut touched = BTreeSet::new();
     for change in changes {
         match change {
-            Change::PutNode(net_model::Node { id, .. }) | Change::RemoveNode(id) => {
-                touched.insert(Touched::Node(id.0));
-            }
-            Change::PutNetwork(net_model::Network { id, .. }) | Change::RemoveNetwork(id) => {
-                touched.insert(Touched::Network(id.0));
-            }
-            Change::PutMaintenance(id, _) => {
-                touched.extend([Touched::Node(id.0), Touched::Network(id.0)])
+            Change::PutDevice(net_model::Device { id, .. })
+            | Change::RemoveDevice(id)
+            | Change::PutMaintenance(id, _) => {
+                touched.insert(Touched::Device(id.0));
             }
             Change::PutPolling(net_model::Polling { id, .. }) | Change::RemovePolling(id) => {
                 touched.insert(Touched::Polling(id.0));
@@ -50,10 +45,10 @@ fn touched_by(changes: &[Change]) -> BTreeSet<Touched> {
                 touched.extend(parts.iter().map(|part| Touched::Survey(part.device.0)))
             }
             Change::AddAll(new)
-                if new.links.is_empty() && new.nodes.len() + new.pollings.len() <= MOST_LISTED =>
+                if new.links.is_empty()
+                    && new.devices.len() + new.pollings.len() <= MOST_LISTED =>
             {
-                touched.extend(new.nodes.iter().map(|it| Touched::Node(it.id.0)));
-                touched.extend(new.networks.iter().map(|it| Touched::Network(it.id.0)));
+                touched.extend(new.devices.iter().map(|it| Touched::Device(it.id.0)));
                 touched.extend(new.pollings.iter().map(|it| Touched::Polling(it.id.0)));
             }
             Change::AddAll(_) => drop(touched.insert(Touched::Everything)),
@@ -151,12 +146,8 @@ impl Sharing {
         transaction
             .script("LOCK TABLE edits IN SHARE ROW EXCLUSIVE MODE")
             .await?;
-        let is_replaced_whole = |it: &Touched| {
-            matches!(
-                it,
-                Touched::Node(_) | Touched::Network(_) | Touched::Polling(_)
-            )
-        };
+        let is_replaced_whole =
+            |it: &Touched| matches!(it, Touched::Device(_) | Touched::Polling(_));
         let seen = self.cursor.lock().edition;
         if let Some(seen) = seen.filter(|_| touched.iter().any(is_replaced_whole)) {
             let unseen = since(transaction, seen, journal.writer).await?;

@@ -4,8 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use jiff::Timestamp;
 use net_model::{
-    DeviceId, Link, Maintenance, Network, Node, Polling, PollingId, PollingStatus, SeenAddress,
-    Survey,
+    Device, DeviceId, Link, Maintenance, Polling, PollingId, PollingStatus, SeenAddress, Survey,
 };
 
 use super::Sharing;
@@ -17,10 +16,10 @@ use crate::{Fault, Store, StoreError, addresses, links, load, maintenance, surve
 #[derive(Debug, Default)]
 pub struct News {
     pub scope: Scope,
-    pub nodes: Vec<Node>,
-    /// Of the nodes in the scope.
+    pub devices: Vec<Device>,
+    /// The windows of the devices in the scope.
     pub maintenance: Vec<Maintenance>,
-    pub networks: Vec<Network>,
+
     pub pollings: Vec<Polling>,
     /// Oldest first. But for acknowledgements, none is older than the last that this process wrote or was given.
     pub statuses: Vec<(PollingId, PollingStatus)>,
@@ -39,8 +38,7 @@ pub enum Scope {
         links: Vec<Link>,
     },
     Only {
-        nodes: Vec<DeviceId>,
-        networks: Vec<DeviceId>,
+        devices: Vec<DeviceId>,
         pollings: Vec<PollingId>,
     },
 }
@@ -48,8 +46,7 @@ pub enum Scope {
 impl Default for Scope {
     fn default() -> Scope {
         Scope::Only {
-            nodes: Vec::new(),
-            networks: Vec::new(),
+            devices: Vec::new(),
             pollings: Vec::new(),
         }
     }
@@ -178,9 +175,9 @@ impl Store {
             scope: Scope::Everything {
                 links: links::load(transaction).await?,
             },
-            nodes: inventory.nodes,
+            devices: inventory.devices,
             maintenance: maintenance::load(transaction, None).await?,
-            networks: inventory.networks,
+
             pollings,
             statuses,
             repeated: HashSet::new(),
@@ -203,12 +200,11 @@ impl Store {
 }
 
 async fn only(transaction: &mut Transaction, touched: BTreeSet<Touched>) -> Result<News, Fault> {
-    let [mut nodes, mut networks, mut pollings, mut surveyed] = [const { Vec::new() }; 4];
+    let [mut devices, mut pollings, mut surveyed] = [const { Vec::new() }; 3];
     let mut seen = Vec::new();
     for it in touched {
         match it {
-            Touched::Node(id) => nodes.push(id),
-            Touched::Network(id) => networks.push(id),
+            Touched::Device(id) => devices.push(id),
             Touched::Polling(id) => pollings.push(id),
             Touched::Survey(id) => surveyed.push(id),
             Touched::Addresses(site) => {
@@ -219,18 +215,15 @@ async fn only(transaction: &mut Transaction, touched: BTreeSet<Touched>) -> Resu
         }
     }
     Ok(News {
-        nodes: load::nodes(transaction, Some(&nodes)).await?,
-        maintenance: maintenance::load(transaction, Some(&[&nodes[..], &networks].concat()))
-            .await?,
-        networks: load::networks(transaction, Some(&networks)).await?,
+        devices: crate::devices::load(transaction, Some(&devices)).await?,
+        maintenance: maintenance::load(transaction, Some(&devices)).await?,
         pollings: load::pollings(transaction, &pollings).await?,
         statuses: Vec::new(),
         repeated: HashSet::new(),
         surveys: surveys::load(transaction, Some(&surveyed)).await?,
         addresses: seen,
         scope: Scope::Only {
-            nodes: nodes.into_iter().map(DeviceId).collect(),
-            networks: networks.into_iter().map(DeviceId).collect(),
+            devices: devices.into_iter().map(DeviceId).collect(),
             pollings: pollings.into_iter().map(PollingId).collect(),
         },
     })

@@ -29,8 +29,10 @@ fn additions() -> Additions {
     let [a, b] = [1, 2].map(DeviceId);
     let switch = DeviceId(u64::MAX);
     Additions {
-        nodes: (1..=300).map(|id| node(id, &format!("n{id}"))).collect(),
-        networks: vec![network(u64::MAX, "switch")],
+        devices: (1..=300)
+            .map(|id| node(id, &format!("n{id}")))
+            .chain([network(u64::MAX, "switch")])
+            .collect(),
         pollings: (1..=300).map(|id| polling(id + 1000, id)).collect(),
         links: vec![link(a, b), link(switch, a), link(b, switch)],
     }
@@ -45,13 +47,12 @@ async fn additions_are_stored_as_single_changes_would_be(place: &Place) {
     let (stored, links) = store.load_with_links().await.unwrap();
     let pollings = stored.pollings.into_iter().map(|(polling, _)| polling);
     let found = Additions {
-        nodes: stored.nodes,
-        networks: stored.networks,
+        devices: stored.devices,
         pollings: pollings.collect(),
         links,
     };
     assert_eq!(found, new);
-    assert_eq!(place.rows("series WHERE network IS NULL").await, 300);
+    assert_eq!(place.rows("series WHERE device IS NULL").await, 300);
     store.close().await;
 }
 
@@ -68,12 +69,12 @@ async fn a_link_goes_with_either_of_its_ends(place: &Place) {
     let (store, new) = (place.open().await, additions());
     let changes = vec![
         Change::AddAll(new.clone()),
-        Change::PutNetwork(network(u64::MAX, "renamed")),
-        Change::RemoveNode(DeviceId(2)),
+        Change::PutDevice(network(u64::MAX, "renamed")),
+        Change::RemoveDevice(DeviceId(2)),
     ];
     store.commit(changes).await.unwrap();
     assert_eq!(store.load_with_links().await.unwrap().1, new.links[1..2]);
-    let removal = Change::RemoveNetwork(DeviceId(u64::MAX));
+    let removal = Change::RemoveDevice(DeviceId(u64::MAX));
     store.commit(vec![removal]).await.unwrap();
     assert_eq!(place.rows("links").await, 0);
     store.close().await;

@@ -18,16 +18,16 @@ on_both!(
 /// Holds a URL when the test has started itself again, as the process to be killed.
 const VICTIM: &str = "WIRELORE_TEST_VICTIM";
 
-/// Node N comes with an event, and after a sample in hour N, while compaction runs.
+/// Device N comes with an event, and after a sample in hour N, while compaction runs.
 async fn write_until_killed(url: &str) {
     let store = Store::open(&url.parse().unwrap()).await.unwrap();
-    let first = store.load().await.unwrap().nodes.len() as i64 + 1;
+    let first = store.load().await.unwrap().devices.len() as i64 + 1;
     let writing = async {
         for number in first..first + 10_000 {
             let node = node(number as u64, &number.to_string());
             store.record(PollingId(1), passed(number * HOUR, 1));
             let changes = vec![
-                Change::PutNode(node),
+                Change::PutDevice(node),
                 Change::AddEvent(event(number, "added")),
             ];
             store.commit(changes).await.unwrap();
@@ -80,7 +80,7 @@ async fn every_acknowledged_commit_survives_a_kill(place: &Place) {
             .commit(vec![Change::AddEvent(event(0, "restarted"))])
             .await
             .unwrap();
-        let nodes = store.load().await.unwrap().nodes.len();
+        let nodes = store.load().await.unwrap().devices.len();
         assert!(nodes >= last, "{nodes} of {last}");
         assert_eq!(
             place.rows("events WHERE text = 'added'").await,
@@ -115,7 +115,7 @@ async fn closing_writes_the_queue_and_refuses_more(place: &Place) {
 
     store.log(event(2, "too late"));
     assert_eq!(store.health().dropped, 1);
-    let change = Change::PutNode(node(1, "web"));
+    let change = Change::PutDevice(node(1, "web"));
     assert_eq!(
         store.commit(vec![change]).await.unwrap_err().fault,
         Fault::Closed

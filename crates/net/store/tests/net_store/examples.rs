@@ -16,32 +16,19 @@ pub(crate) fn at(seconds: i64) -> Timestamp {
     "2026-03-01T00:00:00Z".parse::<Timestamp>().unwrap() + SignedDuration::from_secs(seconds)
 }
 
-pub(crate) fn node(id: u64, name: &str) -> Node {
-    Node {
-        id: DeviceId(id),
-        site: DEFAULT_SITE.to_owned(),
-        name: name.to_owned(),
-        host: "127.0.0.1".to_owned(),
+pub(crate) fn node(id: u64, name: &str) -> Device {
+    Device {
         mac: "02:00:00:00:00:01".to_owned(),
         icon: "server".to_owned(),
         description: "二階の倉庫".to_owned(),
         x: -5,
-        y: 64,
-        snmp: SnmpSettings::default(),
+        ..Device::new(DeviceId(id), DEFAULT_SITE, name, "127.0.0.1")
     }
 }
 
-pub(crate) fn network(id: u64, name: &str) -> Network {
-    let port = |index, state| Port {
-        index,
-        name: format!("Gi0/{index}"),
-        state,
-    };
-    Network {
-        id: DeviceId(id),
-        site: DEFAULT_SITE.to_owned(),
-        name: name.to_owned(),
-        host: "switch.test".to_owned(),
+pub(crate) fn network(id: u64, name: &str) -> Device {
+    let ports = [1, 2, u32::MAX].map(|index| (index, format!("Gi0/{index}")));
+    let device = Device {
         description: "rack 2".to_owned(),
         x: 10,
         y: 20,
@@ -49,13 +36,9 @@ pub(crate) fn network(id: u64, name: &str) -> Network {
             login: Some(SnmpLogin::Profile("office".to_owned())),
             ..SnmpSettings::default()
         },
-        ports: vec![
-            port(1, PortState::Up),
-            port(2, PortState::Down),
-            port(u32::MAX, PortState::Unknown),
-        ],
-        error: "no answer".to_owned(),
-    }
+        ..Device::new(DeviceId(id), DEFAULT_SITE, name, "switch.test")
+    };
+    device.into_network(ports.into())
 }
 
 pub(crate) fn own_login(mode: SnmpMode, secret: &str) -> SnmpSettings {
@@ -117,9 +100,9 @@ pub(crate) fn event(seconds: i64, text: &str) -> Event {
     }
 }
 
-/// Node 1, with pollings 1 to `count`.
+/// Device 1, with pollings 1 to `count`.
 pub(crate) async fn add_pollings(store: &Store, count: u64) {
-    let mut changes = vec![Change::PutNode(node(1, "web"))];
+    let mut changes = vec![Change::PutDevice(node(1, "web"))];
     changes.extend((1..=count).map(|id| Change::PutPolling(polling(id, 1))));
     store.commit(changes).await.unwrap();
 }

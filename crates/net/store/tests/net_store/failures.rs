@@ -27,7 +27,7 @@ async fn a_locked_database_fails_commits_clearly_and_then_catches_up(place: &Pla
     store.record(PollingId(1), passed(10, 1));
     store.log(event(10, "queued"));
     let error = store
-        .commit(vec![Change::PutNode(node(2, "refused"))])
+        .commit(vec![Change::PutDevice(node(2, "refused"))])
         .await
         .unwrap_err()
         .to_string();
@@ -47,7 +47,7 @@ async fn a_locked_database_fails_commits_clearly_and_then_catches_up(place: &Pla
     eventually(async || store.health() == Health::default()).await;
     assert_eq!(sample_times(&store, 1).await, [10]);
     assert_eq!(all_events(&store).await, [event(10, "queued")]);
-    assert_eq!(store.load().await.unwrap().nodes, [node(1, "web")]);
+    assert_eq!(store.load().await.unwrap().devices, [node(1, "web")]);
 }
 
 async fn a_full_queue_counts_its_drops_and_keeps_room_for_events(place: &Place) {
@@ -105,7 +105,7 @@ async fn a_store_upgraded_by_another_monitor_is_no_longer_written(place: &Place)
         .run("UPDATE wirelore_store SET format = format + 1")
         .await;
     let error = store
-        .commit(vec![Change::PutNode(node(1, "web"))])
+        .commit(vec![Change::PutDevice(node(1, "web"))])
         .await
         .unwrap_err();
     let known = FORMAT as i64;
@@ -116,7 +116,7 @@ async fn a_store_upgraded_by_another_monitor_is_no_longer_written(place: &Place)
             known
         }
     );
-    assert_eq!(place.rows("nodes").await, 0);
+    assert_eq!(place.rows("devices").await, 0);
 }
 
 mod of_a_server {
@@ -138,7 +138,7 @@ mod of_a_server {
 
         store.record(PollingId(1), passed(10, 1));
         let error = store
-            .commit(vec![Change::PutNode(node(2, "refused"))])
+            .commit(vec![Change::PutDevice(node(2, "refused"))])
             .await
             .unwrap_err();
         assert!(

@@ -38,14 +38,13 @@ fn poll(seconds: i64) -> PollingStatus {
 }
 
 fn inventory() -> Inventory {
-    let router = Node {
+    let router = Device {
         site: "osaka".to_owned(),
         snmp: own_login(SnmpMode::V3AuthPriv, "example\0"),
         ..node(2, "router")
     };
     Inventory {
-        nodes: vec![node(1, "web"), router],
-        networks: vec![network(3, "core")],
+        devices: vec![node(1, "web"), router, network(3, "core")],
         pollings: vec![
             (polling(1, 2), PollingStatus::default()),
             (polling(WATCHED.0, 1), poll(2 * HOUR)),
@@ -71,7 +70,7 @@ fn address() -> SeenAddress {
     addresses::seen("10.0.0.9", 1, 20)
 }
 
-fn survey() -> Survey {
+pub(crate) fn survey() -> Survey {
     let (mac, ip) = (address().mac, address().ip);
     let text = || "東京".to_owned();
     let interface = Interface {
@@ -173,13 +172,9 @@ fn maintenance() -> Maintenance {
 }
 
 async fn fill(store: &Store) {
-    let Inventory {
-        nodes,
-        networks,
-        pollings,
-    } = inventory();
-    let mut changes = Vec::from_iter(nodes.into_iter().map(Change::PutNode));
-    changes.extend(networks.into_iter().map(Change::PutNetwork));
+    let Inventory { devices, pollings } = inventory();
+    let mut changes = Vec::from_iter(devices.into_iter().map(Change::PutDevice));
+
     for id in 100..230 {
         changes.extend([
             Change::PutPolling(polling(id, 1)),
@@ -220,7 +215,7 @@ async fn fill(store: &Store) {
     for seconds in POLLS {
         store.record(WATCHED, poll(seconds));
     }
-    store.record(network(3, "core").polling().id, poll(20));
+    store.record(network(3, "core").port_polling().unwrap().id, poll(20));
     store
         .maintain(at(2 * HOUR + 600), &Retention::default())
         .await
@@ -340,7 +335,7 @@ fn committed(place: &Place, format: usize) -> PathBuf {
 }
 
 /// A new place with that format's store in it.
-async fn restore(like: &Place, format: usize) -> Place {
+pub(crate) async fn restore(like: &Place, format: usize) -> Place {
     let (place, file) = (like.another().await, committed(like, format));
     match place {
         Place::Sqlite(_) => drop(fs::copy(file, place.path()).unwrap()),
@@ -393,7 +388,10 @@ async fn a_store_of_each_format_opens_whole_and_goes_on(place: &Place) {
         store.commit(changes).await.unwrap();
         store.record(PollingId(2), passed(DAY, 1));
         assert_eq!(sample_times(&store, 2).await, [DAY]);
-        store.record(network(3, "core").polling().id, passed(DAY, 1));
+        store.record(
+            network(3, "core").port_polling().unwrap().id,
+            passed(DAY, 1),
+        );
         assert_eq!(sample_times(&store, !3).await[0], DAY);
         store
             .maintain(at(999 * DAY), &Retention::default())

@@ -19,17 +19,17 @@ on_both!(
 );
 
 async fn every_field_and_word_is_there_after_a_restart(place: &Place) {
-    let mut expected = Inventory {
-        networks: vec![network(u64::MAX, "core")],
-        ..Inventory::default()
-    };
+    let mut expected = Inventory::default();
     for (&mode, id) in SnmpMode::ALL.iter().zip(1..) {
-        expected.nodes.push(Node {
+        expected.devices.push(Device {
             snmp: own_login(mode, "s3cret"),
             ..node(id, mode.as_str())
         });
     }
-    expected.nodes.push(node(u64::MAX, "plain"));
+    expected.devices.push(network(100, "core"));
+    expected
+        .devices
+        .push(node(u64::MAX, "plain").with(network(101, "switch")));
     let values = rtt(i64::MIN)
         .with("loss", 0.1)
         .with("whole", 2.0)
@@ -61,8 +61,8 @@ async fn every_field_and_word_is_there_after_a_restart(place: &Place) {
     }
 
     let store = place.open().await;
-    let mut changes: Vec<_> = expected.nodes.iter().cloned().map(PutNode).collect();
-    changes.push(PutNetwork(expected.networks[0].clone()));
+    let mut changes: Vec<_> = expected.devices.iter().cloned().map(PutDevice).collect();
+
     for (polling, status) in expected.pollings.clone() {
         changes.extend([PutPolling(polling.clone()), PutStatus(polling.id, status)]);
     }
@@ -84,57 +84,51 @@ async fn every_field_and_word_is_there_after_a_restart(place: &Place) {
 
 async fn a_put_replaces_and_keeps_what_hangs_on_it(place: &Place) {
     let store = place.open().await;
-    let with_login = Node {
+    let with_login = Device {
         snmp: own_login(SnmpMode::V2c, "s3cret"),
         ..node(1, "old")
     };
     let changes = vec![
-        PutNode(with_login),
+        PutDevice(with_login.with(network(1, "old"))),
         PutPolling(polling(1, 1)),
-        PutNetwork(network(1, "old")),
     ];
     store.commit(changes).await.unwrap();
     store.record(PollingId(1), passed(10, 500));
 
-    let mut new_network = network(1, "new");
-    new_network.ports.remove(1);
+    let mut new = node(1, "new").with(network(1, "new"));
+    new.network.as_mut().unwrap().ports.remove(1);
     let new_polling = Polling {
         retries: 9,
         ..polling(1, 1)
     };
-    let changes = vec![
-        PutNode(node(1, "new")),
-        PutPolling(new_polling.clone()),
-        PutNetwork(new_network.clone()),
-    ];
+    let changes = vec![PutDevice(new.clone()), PutPolling(new_polling.clone())];
     store.commit(changes).await.unwrap();
 
     let expected = Inventory {
-        nodes: vec![node(1, "new")],
-        networks: vec![new_network],
+        devices: vec![new],
         pollings: vec![(new_polling, passed(10, 500))],
     };
     assert_eq!(store.load().await.unwrap(), expected);
     assert_eq!(sample_times(&store, 1).await, [10]);
-    assert_eq!(place.rows("nodes WHERE snmp_secret IS NOT NULL").await, 0);
+    assert_eq!(place.rows("devices WHERE snmp_secret IS NOT NULL").await, 0);
 }
 
 async fn names_are_unique_within_a_site(place: &Place) {
     let store = place.open().await;
-    let elsewhere = Node {
+    let elsewhere = Device {
         site: "osaka".to_owned(),
         ..node(2, "core")
     };
     let changes = vec![
-        PutNode(node(1, "core")),
-        PutNode(elsewhere),
-        PutNetwork(network(1, "core")),
+        PutDevice(node(1, "core")),
+        PutDevice(elsewhere),
+        PutDevice(network(4, "core")),
     ];
     store.commit(changes).await.unwrap();
 
     for (change, kind) in [
-        (PutNode(node(3, "core")), "node"),
-        (PutNetwork(network(3, "core")), "network"),
+        (PutDevice(node(3, "core")), "node"),
+        (PutDevice(network(3, "core")), "network"),
     ] {
         let error = store.commit(vec![change]).await.unwrap_err().to_string();
         let reason =
@@ -142,13 +136,13 @@ async fn names_are_unique_within_a_site(place: &Place) {
         assert!(error.ends_with(&reason), "{error}");
     }
     assert_eq!(store.health(), Health::default());
-    assert_eq!(store.load().await.unwrap().nodes.len(), 2);
+    assert_eq!(store.load().await.unwrap().devices.len(), 3);
 }
 
 async fn a_commit_with_one_bad_change_makes_none(place: &Place) {
     let store = place.open().await;
     let changes = vec![
-        PutNode(node(1, "web")),
+        PutDevice(node(1, "web")),
         AddEvent(event(0, "added")),
         PutPolling(polling(1, 7)),
     ];
@@ -157,9 +151,9 @@ async fn a_commit_with_one_bad_change_makes_none(place: &Place) {
         Fault::NoSuchNode(DeviceId(7))
     );
 
-    let mut same_port_twice = network(1, "core");
-    same_port_twice.ports[1].index = 1;
-    let changes = vec![PutNode(node(1, "web")), PutNetwork(same_port_twice)];
+    let mut same_port_twice = network(2, "core");
+    same_port_twice.network.as_mut().unwrap().ports[1].0 = 1;
+    let changes = vec![PutDevice(node(1, "web")), PutDevice(same_port_twice)];
     assert!(matches!(
         store.commit(changes).await.unwrap_err().fault,
         Fault::Refused(_)
@@ -176,15 +170,11 @@ async fn removing_a_node_takes_its_pollings_and_leaves_its_events(place: &Place)
     store.record(PollingId(1), passed(10, 500));
     store.log(event(10, "down"));
     store
-        .commit(vec![PutNetwork(network(1, "core"))])
+        .commit(vec![PutDevice(node(1, "web").with(network(5, "core")))])
         .await
         .unwrap();
 
-    let changes = vec![
-        RemoveNode(DeviceId(1)),
-        RemoveNetwork(DeviceId(1)),
-        RemovePolling(PollingId(9)),
-    ];
+    let changes = vec![RemoveDevice(DeviceId(1)), RemovePolling(PollingId(9))];
     store.commit(changes).await.unwrap();
 
     assert_eq!(store.load().await.unwrap(), Inventory::default());
@@ -249,7 +239,7 @@ async fn any_text_comes_back_as_it_was(place: &Place) {
         "\\0 \\u0000 🦀",
     ];
     for (text, id) in texts.into_iter().zip(1..) {
-        let node = Node {
+        let node = Device {
             snmp: own_login(SnmpMode::V2c, text),
             ..node(id, text)
         };
@@ -263,7 +253,7 @@ async fn any_text_comes_back_as_it_was(place: &Place) {
             Values::default().with("error", text).with(text, 1),
         );
         store
-            .commit(vec![PutNode(node.clone()), PutPolling(polling.clone())])
+            .commit(vec![PutDevice(node.clone()), PutPolling(polling.clone())])
             .await
             .unwrap();
         store.record(polling.id, status.clone());
@@ -272,7 +262,7 @@ async fn any_text_comes_back_as_it_was(place: &Place) {
         let mut inventory = store.load().await.unwrap();
         let samples = store.samples(polling.id, ALWAYS, 1).await.unwrap();
         assert_eq!(samples[0].values, Values::default().with(text, 1));
-        assert_eq!(inventory.nodes.pop(), Some(node));
+        assert_eq!(inventory.devices.pop(), Some(node));
         assert_eq!(inventory.pollings.pop(), Some((polling, status)));
         assert_eq!(all_events(&store).await[0], event(1, text));
     }

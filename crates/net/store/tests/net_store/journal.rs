@@ -99,20 +99,20 @@ async fn two_monitors(place: &Place) -> (Store, Store) {
 async fn a_monitor_is_told_what_another_changed_and_measured(place: &Place) {
     let (one, other) = two_monitors(place).await;
     one.record(FIRST, passed(10, 1));
-    one.commit(vec![Change::PutNode(node(2, "new"))])
+    one.commit(vec![Change::PutDevice(node(2, "new"))])
         .await
         .unwrap();
     fold(&one).await;
     let news = other.news().await.unwrap();
     assert_eq!(
-        (news.nodes, news.statuses),
+        (news.devices, news.statuses),
         (vec![node(2, "new")], vec![(FIRST, passed(10, 1))])
     );
-    assert_eq!(one.news().await.unwrap().nodes, [node(2, "new")]);
+    assert_eq!(one.news().await.unwrap().devices, [node(2, "new")]);
     for store in [&one, &other] {
         let news = store.news().await.unwrap();
         assert!(
-            news.nodes.is_empty() && news.statuses.is_empty(),
+            news.devices.is_empty() && news.statuses.is_empty(),
             "{news:?}"
         );
     }
@@ -132,19 +132,19 @@ async fn a_status_that_is_read_again_is_marked_as_repeated(place: &Place) {
 
 async fn an_edit_that_would_undo_an_unseen_one_is_refused(place: &Place) {
     let (one, other) = two_monitors(place).await;
-    one.commit(vec![Change::RemoveNode(DeviceId(1))])
+    one.commit(vec![Change::RemoveDevice(DeviceId(1))])
         .await
         .unwrap();
-    let stale = other.commit(vec![Change::PutNode(node(1, "back"))]).await;
+    let stale = other.commit(vec![Change::PutDevice(node(1, "back"))]).await;
     assert_eq!(stale.unwrap_err().fault, Fault::Outdated);
     other
-        .commit(vec![Change::PutNode(node(2, "unrelated"))])
+        .commit(vec![Change::PutDevice(node(2, "unrelated"))])
         .await
         .unwrap();
     let news = other.news().await.unwrap();
     assert!(
-        matches!(news.scope, Scope::Only { nodes, .. } if nodes == [DeviceId(1), DeviceId(2)])
-            && news.nodes == [node(2, "unrelated")]
+        matches!(news.scope, Scope::Only { devices, .. } if devices == [DeviceId(1), DeviceId(2)])
+            && news.devices == [node(2, "unrelated")]
     );
 }
 

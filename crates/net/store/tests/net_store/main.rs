@@ -45,6 +45,7 @@ mod history;
 mod inventory;
 mod journal;
 mod logs;
+mod merging;
 mod opening;
 mod past;
 mod place;

@@ -220,7 +220,7 @@ mod a_server {
         add_pollings(&Store::open(&url.parse().unwrap()).await.unwrap(), 1).await;
         assert_eq!(
             (
-                place.rows("monitor.nodes").await,
+                place.rows("monitor.devices").await,
                 place.rows("public.nodes").await
             ),
             (1, 0)

@@ -1,10 +1,12 @@
 //! Which stored device an entry is, or else under which ID and name it is added.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use net_model::{Device, DeviceId, DeviceKind};
 
 use super::Plan;
-use crate::device::Device;
-use crate::document::{DeviceEntry, DeviceKind, Id};
+use crate::device::from_entry;
+use crate::document::{DeviceEntry, Id};
 use crate::report::{device_subject, polling_subject};
 
 /// Leaves room for a suffix within the limit on names.
@@ -22,8 +24,9 @@ impl Plan<'_> {
         &mut self,
         kind: DeviceKind,
         entries: &'a [DeviceEntry],
-        stored: &[Device],
     ) -> Vec<Placed<'a>> {
+        let stored = self.planning.stored.devices.iter();
+        let stored = &Vec::from_iter(stored.filter_map(|it| it.listed_as(kind)));
         let by_id: HashMap<_, _> = stored.iter().map(|it| (it.id, it)).collect();
         let wanted = self.identify(kind, entries, &by_id);
         // A stored device that one entry names by ID is no other entry's namesake.
@@ -59,22 +62,78 @@ impl Plan<'_> {
                     device.name = name;
                 }
                 self.announce(kind, &device);
-            }
-            if let Some(given) = entry.id {
-                if given != device.id {
-                    let text = format!("its ID {given}: it has the ID {} here", device.id);
-                    self.findings.leave_out(&subject, text);
+                if kind == DeviceKind::Network {
+                    device = device.into_network(self.ports(entry, &subject));
                 }
-                let here = (device.id, device.name.clone());
-                self.devices.entry((kind, given)).or_insert(here);
             }
+
             placed.push(Placed {
                 entry,
                 device,
                 is_new: found.is_none(),
             });
         }
+        self.enlist(kind, &mut placed);
+        for Placed { entry, device, .. } in &placed {
+            let Some(given) = entry.id else { continue };
+            if given.0 != device.id.0 {
+                let text = format!("its ID {given}: it has the ID {} here", device.id);
+                self.findings
+                    .leave_out(&device_subject(kind, &entry.name), text);
+            }
+            let here = (self.filed_under[&(kind, device.id)], device.name.clone());
+            self.devices.entry((kind, given)).or_insert(here);
+        }
         placed
+    }
+
+    /// Makes each new entry a part of the device that is the same box, or else a device of its own.
+    fn enlist(&mut self, kind: DeviceKind, placed: &mut [Placed]) {
+        let address = |it: &Device| (it.site.clone(), it.host.to_ascii_lowercase());
+        let new = Vec::from_iter(
+            placed
+                .iter()
+                .filter(|it| it.is_new)
+                .map(|it| it.device.clone()),
+        );
+        let mut known = HashMap::new();
+        let (stored, added) = (&self.planning.stored.devices, &self.added_devices);
+        known.extend(stored.iter().chain(added.values()).map(|it| (it.id, it)));
+        let mut by_address = HashMap::<_, Vec<_>>::new();
+        for device in known.values().copied().chain(&new) {
+            by_address.entry(address(device)).or_default().push(device);
+        }
+        let mut whole = Vec::new();
+        for (part, placed) in new.iter().zip(placed.iter_mut().filter(|it| it.is_new)) {
+            let there = &by_address[&address(part)];
+            let others = there.iter().filter(|it| !std::ptr::eq(**it, part));
+            let device = match part.same_box(others.copied()) {
+                Some(other) => other.with(part.clone()),
+                // A file may give a node and a network one ID.
+                None if known.contains_key(&part.id) => Device {
+                    id: DeviceId(!part.id.0),
+                    ..part.clone()
+                },
+                None => part.clone(),
+            };
+            if kind == DeviceKind::Node {
+                placed.device.id = device.id;
+            }
+            self.filed_under.insert((kind, placed.device.id), device.id);
+            whole.push((device.id, device));
+        }
+        self.added_devices.extend(whole);
+    }
+
+    fn ports(&mut self, entry: &DeviceEntry, subject: &str) -> Vec<(u32, String)> {
+        let mut names = BTreeMap::new();
+        for port in &entry.ports {
+            if let Some(earlier) = names.insert(port.index, port.name.clone()) {
+                let text = format!("its port `{earlier:.80}`, whose index another has too");
+                self.findings.leave_out(subject, text);
+            }
+        }
+        names.into_iter().collect()
     }
 
     /// The usable entries, each with an ID of its own.
@@ -82,7 +141,7 @@ impl Plan<'_> {
         &mut self,
         kind: DeviceKind,
         entries: &'a [DeviceEntry],
-        stored: &HashMap<Id, &Device>,
+        stored: &HashMap<DeviceId, &Device>,
     ) -> Vec<(&'a DeviceEntry, Device)> {
         let (mut ids, mut names_and_addresses) = (HashSet::new(), HashSet::new());
         let mut identified = Vec::new();
@@ -92,7 +151,7 @@ impl Plan<'_> {
                 (None, "") => self.planning.own_site(),
                 (None, site) => site,
             };
-            let device = Device::from_entry(kind, entry, site, &mut self.findings);
+            let device = from_entry(kind, entry, site, &mut self.findings);
             let Some(mut device) = device else {
                 for polling in &entry.pollings {
                     let subject = polling_subject(&polling.name, &entry.name);
@@ -104,13 +163,14 @@ impl Plan<'_> {
             let is_repeated = !names_and_addresses.insert(device.id);
             // Two sites' files may have begun as copies of one.
             let is_elsewhere = |id: Id| {
+                let id = DeviceId(id.0);
                 self.site.is_some() && stored.get(&id).is_some_and(|it| it.site != device.site)
             };
             let own = entry.id.map(|id| match is_elsewhere(id) {
                 true => Id::derived(&[&device.site, &id.to_string()]),
                 false => id,
             });
-            let own = own.filter(|id| !ids.contains(id));
+            let own = own.map(|id| DeviceId(id.0)).filter(|id| !ids.contains(id));
             device.id = own.unwrap_or(device.id);
             if own.is_none() && is_repeated || !ids.insert(device.id) {
                 let text = "a second entry with the same name and address";
@@ -137,7 +197,7 @@ impl Plan<'_> {
         let details = [device.host.as_str(), &device.mac, &description];
         let details: Vec<_> = details.into_iter().filter(|it| !it.is_empty()).collect();
         let name = device.name.clone();
-        self.list(kind, Some(device.id), name, details.join("  "));
+        self.list(kind, Some(Id(device.id.0)), name, details.join("  "));
     }
 }
 

@@ -50,7 +50,7 @@ impl Plan<'_> {
             return (None, format!("{} {}", entry.kind, entry.id));
         };
         let end = LinkEnd {
-            device: DeviceId(id.0),
+            device: *id,
             if_index: entry.if_index,
             port: entry.port.clone(),
         };

@@ -8,16 +8,16 @@ mod pollings;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
-use net_model::{DeviceId, Port, PortState};
+use net_model::{Device, DeviceId, DeviceKind};
 use net_monitor::{BulkEdit, Error, Monitor, Planning};
 use net_store::Additions;
 use serde::{Deserialize, Serialize};
 
 use self::devices::Placed;
 use self::pollings::Pollings;
-use crate::device::Device;
-use crate::document::{DeviceEntry, DeviceKind, Id};
-use crate::report::{Findings, device_subject};
+
+use crate::document::{DeviceEntry, Id};
+use crate::report::Findings;
 use crate::{Addition, Counts, Format, Report, Source};
 
 /// It holds the file's secrets, and is serialised only for the way to the running monitor.
@@ -35,10 +35,15 @@ struct Plan<'a> {
     format: Format,
     additions: Additions,
     listed: Vec<Addition>,
+    added: Counts,
     existing: Counts,
     findings: Findings,
     /// The ID and the name here, of each device by its ID in the file.
-    devices: HashMap<(DeviceKind, Id), (Id, String)>,
+    devices: HashMap<(DeviceKind, Id), (DeviceId, String)>,
+    /// Each device's own ID, by its ID in one list.
+    filed_under: HashMap<(DeviceKind, DeviceId), DeviceId>,
+    /// The new devices, and the stored ones that are new to one list.
+    added_devices: BTreeMap<DeviceId, Device>,
 }
 
 impl Import {
@@ -56,27 +61,36 @@ impl Import {
             document,
             findings,
         } = self.source;
+        let listings = DeviceKind::ALL.iter().flat_map(|&kind| {
+            let devices = planning.stored.devices.iter();
+            devices.filter_map(move |it| Some(((kind, it.listing(kind)?.0), it.id)))
+        });
         let mut plan = Plan {
             planning,
             site: self.site,
             format,
             additions: Additions::default(),
             listed: Vec::new(),
+            added: Counts::default(),
             existing: Counts::default(),
             findings,
             devices: HashMap::new(),
+            filed_under: listings.collect(),
+            added_devices: BTreeMap::new(),
         };
         plan.add_nodes(&document.nodes);
         plan.add_networks(&document.networks);
         plan.add_links(&document.links);
         plan.note_other_sites();
 
-        let additions = plan.additions;
+        let additions = Additions {
+            devices: plan.added_devices.into_values().collect(),
+            ..plan.additions
+        };
         let added = Counts {
-            nodes: additions.nodes.len(),
-            networks: additions.networks.len(),
             pollings: additions.pollings.len(),
             links: additions.links.len(),
+            ..plan.added
         };
         let summary = format!("imported {added} from {name}");
         let is_needed = !self.dry_run && added != Counts::default();
@@ -95,14 +109,12 @@ impl Import {
 
 impl Plan<'_> {
     fn add_nodes(&mut self, entries: &[DeviceEntry]) {
-        let stored = &self.planning.stored;
-        let devices: Vec<_> = stored.nodes.iter().map(Device::from).collect();
-        let mut pollings = Pollings::new(stored);
+        let mut pollings = Pollings::new(&self.planning.stored);
         for Placed {
             entry,
             device,
             is_new,
-        } in self.place(DeviceKind::Node, entries, &devices)
+        } in self.place(DeviceKind::Node, entries)
         {
             let pollings_before = self.additions.pollings.len();
             self.add_pollings(&mut pollings, &device, &entry.pollings);
@@ -112,46 +124,25 @@ impl Plan<'_> {
             }
             // In our own export, a node has none because its user removed them.
             if self.additions.pollings.len() == pollings_before && self.format != Format::Export {
-                let mut ping = self.planning.first_polling(DeviceId(device.id.0));
+                let mut ping = self.planning.first_polling(device.id);
                 ping.id.0 = Id::derived(&[&device.id.to_string(), &ping.name]).0;
                 self.add_polling(ping, &device.name);
             }
-            self.additions.nodes.push(device.into_node());
+            self.added.nodes += 1;
         }
         self.note_refused_pollings(&pollings);
     }
 
     fn add_networks(&mut self, entries: &[DeviceEntry]) {
-        let stored = self.planning.stored.networks.iter();
-        let devices: Vec<_> = stored.map(Device::from).collect();
-        for placed in self.place(DeviceKind::Network, entries, &devices) {
-            if !placed.is_new {
-                self.existing.networks += 1;
-                continue;
-            }
-            let subject = device_subject(DeviceKind::Network, &placed.device.name);
-            let mut names = BTreeMap::new();
-            for port in &placed.entry.ports {
-                if let Some(earlier) = names.insert(port.index, &port.name) {
-                    let text = format!("its port `{earlier:.80}`, whose index another has too");
-                    self.findings.leave_out(&subject, text);
-                }
-            }
-            let ports = names.into_iter().map(|(index, name)| Port {
-                index,
-                name: name.clone(),
-                state: PortState::Unknown,
-            });
-            let network = placed.device.into_network(ports.collect());
-            self.additions.networks.push(network);
-        }
+        let placed = self.place(DeviceKind::Network, entries);
+        self.added.networks = placed.iter().filter(|it| it.is_new).count();
+        self.existing.networks = placed.len() - self.added.networks;
     }
 
     fn note_other_sites(&mut self) {
         let own = self.planning.own_site();
-        let nodes = self.additions.nodes.iter().map(|it| &it.site);
-        let networks = self.additions.networks.iter().map(|it| &it.site);
-        let others: BTreeSet<_> = nodes.chain(networks).filter(|it| *it != own).collect();
+        let sites = self.added_devices.values().map(|it| &it.site);
+        let others: BTreeSet<_> = sites.filter(|it| *it != own).collect();
         for site in others {
             let text = format!("only a monitor with that --site polls it; this one has `{own}`");
             self.findings.note(&format!("site `{site}`"), text);

@@ -4,13 +4,15 @@ use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use net_model::{DeviceId, Invalid, Polling, PollingId, PollingKind, valid_name, valid_text};
+use net_model::{
+    Device, DeviceId, Invalid, Polling, PollingId, PollingKind, valid_name, valid_text,
+};
 use net_monitor::PollingType;
 use net_store::Inventory;
 
 use super::Plan;
 use crate::Format;
-use crate::device::{Device, unusable};
+use crate::device::unusable;
 use crate::document::{Id, PollingEntry};
 use crate::report::polling_subject;
 
@@ -64,7 +66,7 @@ impl Plan<'_> {
         let mut wanted = Vec::new();
         for entry in entries {
             let subject = polling_subject(&entry.name, &node.name);
-            match self.runnable(known, entry, DeviceId(node.id.0), &subject) {
+            match self.runnable(known, entry, node.id, &subject) {
                 Ok(polling) => wanted.push((entry.id, polling, subject)),
                 Err(invalid) => {
                     self.findings

@@ -2,13 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use net_model::{LinkSource, Secret, SnmpMode};
+use net_model::{DeviceKind, LinkSource, Secret, SnmpMode};
 
 use super::polling;
 use super::records::{Device, Map, Port};
-use crate::document::{
-    DeviceEntry, DeviceKind, Document, EndEntry, Id, LinkEntry, PortEntry, SnmpEntry,
-};
+use crate::document::{DeviceEntry, Document, EndEntry, Id, LinkEntry, PortEntry, SnmpEntry};
 use crate::report::{Findings, device_subject, polling_subject};
 
 /// The index and name of an interface, by the two strings with which a line's end names it.

@@ -63,7 +63,7 @@ pub(super) fn show(page: &Page, tab: Tab, form: &Form, invalid: Option<&str>) ->
             (input("until", &form.until, Some("2026/12/25")))
             @if !levels.is_empty() { (select("level", &form.level, levels)) }
             @if let Some(device) = &device {
-                (select("device", &form.device, vec![(&form.device, device.name())]))
+                (select("device", &form.device, vec![(&form.device, &device.name)]))
             } @else {
                 (input("node", &form.node, None))
             }

@@ -60,7 +60,7 @@ impl Tab {
 
     /// With the rows of that device alone.
     pub(crate) fn address_for(self, device: &Device) -> String {
-        address(self.path(), &[("device", &device.id().to_string())])
+        address(self.path(), &[("device", &device.id.to_string())])
     }
 
     fn levels(self) -> &'static [&'static str] {

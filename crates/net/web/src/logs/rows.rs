@@ -43,7 +43,7 @@ pub(super) fn event(page: &Page, event: &Event) -> Markup {
             td { (time(event.time)) }
             td { (level(page, event.level.as_str())) }
             td.log-source {
-                @if let Some(device) = device { a href=(device_address(device.id())) { (event.node_name) } }
+                @if let Some(device) = device { a href=(device_address(device.id)) { (event.node_name) } }
                 @else { (event.node_name) }
             }
             td.log-type { (event_kind(page, event.kind)) }

@@ -59,7 +59,7 @@ pub(super) async fn act(
 async fn apply(page: &Page, id: &str, action: Action) -> Result<(), Error> {
     let (query, caller) = (&page.web.query, &page.caller);
     let (device, edits) = (query.device(id)?, query.edits());
-    let id = &device.id().to_string();
+    let id = &device.id.to_string();
     match action {
         Action::Acknowledge { seen } => {
             let seen = seen.as_deref().map(components::seen);

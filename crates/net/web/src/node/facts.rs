@@ -21,9 +21,9 @@ pub(super) fn identity(view: &View<'_>) -> Markup {
         section #identity .card data-live=(view.live) {
             header { h2 { (page.t("Details", "詳細")) } }
             dl.facts {
-                (fact(page.t("Description", "説明"), facts.description()))
-                (fact(page.t("Address", "アドレス"), device.host()))
-                @if device.site() != page.web.query.site() { (fact(page.t("Site", "サイト"), device.site())) }
+                (fact(page.t("Description", "説明"), &view.device.description))
+                (fact(page.t("Address", "アドレス"), &device.host))
+                @if device.site != page.web.query.site() { (fact(page.t("Site", "サイト"), &device.site)) }
                 @if let Some(mac) = facts.mac() {
                     (fact("MAC", &mac.to_string()))
                     (fact(page.t("Vendor", "ベンダー"), vendor(mac)))
@@ -31,7 +31,7 @@ pub(super) fn identity(view: &View<'_>) -> Markup {
                 @if let Some(edge) = facts.switch_port() {
                     dt { (page.t("Switch port", "接続ポート")) }
                     dd {
-                        a href=(device_address(edge.switch.id())) { (edge.switch.name()) } " " (edge.port)
+                        a href=(device_address(edge.switch.id)) { (&edge.switch.name) } " " (edge.port)
                         @if let Some(vlan) = edge.vlan { " · VLAN " (vlan) }
                     }
                 }
@@ -49,7 +49,7 @@ pub(super) fn identity(view: &View<'_>) -> Markup {
                     }
                 }
                 @if let Some((_, uptime)) = facts.uptime() { (fact(page.t("Uptime", "稼働時間"), &duration(page, uptime.as_secs()))) }
-                dt { "ID" } dd.mono { (device.id().to_string()) }
+                dt { "ID" } dd.mono { (device.id.to_string()) }
             }
         }
     }
@@ -57,7 +57,7 @@ pub(super) fn identity(view: &View<'_>) -> Markup {
 
 pub(super) fn neighbours(view: &View<'_>) -> Markup {
     let page = view.page;
-    let links = view.facts.topology.links_of(view.device.id());
+    let links = view.facts.topology.links_of(view.device.id);
     let source = |source: LinkSource| match source {
         LinkSource::Lldp => "LLDP",
         LinkSource::Cdp => "CDP",
@@ -75,7 +75,7 @@ pub(super) fn neighbours(view: &View<'_>) -> Markup {
                     li.row.spread {
                         span {
                             @if !near.port.is_empty() { span.muted { (near.port) " → " } }
-                            @if let Some(device) = far.device { a href=(device_address(device.id())) { (far.name) } }
+                            @if let Some(device) = far.device { a href=(device_address(device.id)) { (far.name) } }
                             @else if far.is_monitor { (page.t("This monitor", "このモニター")) }
                             @else { (far.name) }
                             " " span.muted { (far.port) }

@@ -18,18 +18,18 @@ pub(super) fn show(view: &View<'_>) -> Markup {
     let condition = cause.map_or(state.into(), |_| Condition::CutOff);
     let muted_until = facts.muted_until(None);
     let is_muted = muted_until.is_some() || own.is_some_and(|it| it.muted_until.is_some());
-    let recoveries = page.web.query.recoveries(device.node().map(|it| it.id));
+    let recoveries = page.web.query.recoveries(Some(device.id));
     html! {
         div #heading .stack data-live=(view.live) {
             div.node-heading {
                 span class={ "node-icon " (condition.word()) } { (icons::icon(icons::of_device(device))) }
                 div {
                     div.row {
-                        h1 { (device.name()) }
+                        h1 { (&device.name) }
                         (badge(page.language, condition))
                         @if is_muted { (badge(page.language, Condition::Maintenance)) }
                     }
-                    p.muted.mono { (device.host()) }
+                    p.muted.mono { (&device.host) }
                 }
                 @if page.may_write() && !recoveries.is_empty() {
                     form method="post" {
@@ -41,7 +41,7 @@ pub(super) fn show(view: &View<'_>) -> Markup {
             @if let Some(cause) = cause {
                 p #cause .notice.warn {
                     (page.t("It is cut off by the failure of ", "経路上の "))
-                    a href=(device_address(cause.device.id())) { strong { (cause.device.name()) } }
+                    a href=(device_address(cause.device.id)) { strong { (&cause.device.name) } }
                     (page.t(". ", " の障害により到達できません。")) (page.phrase(&cause.reason))
                 }
             }
@@ -91,7 +91,7 @@ fn problem(view: &View<'_>, problem: &Problem) -> Markup {
                 p.row {
                     (page.t("It cuts off:", "到達不能になったノード:"))
                     @for node in problem.affected.iter().take(MOST_AFFECTED) {
-                        a href=(device_address(node.id())) { (node.name()) }
+                        a href=(device_address(node.id)) { (&node.name) }
                     }
                     @if let Some(more) = and_more(page, problem.affected.len(), MOST_AFFECTED) { (more) }
                 }

@@ -87,7 +87,7 @@ pub(super) fn show(view: &View<'_>, past: &Result<Histories, Invalid>) -> Markup
             }
             details open[!RANGES.iter().any(|(range, _)| is_current(range))] {
                 summary { (page.t("Another range", "期間を指定")) }
-                form.row.range action={ (device_address(view.device.id())) "#history" } {
+                form.row.range action={ (device_address(view.device.id)) "#history" } {
                     label.field { span { (page.t("Since", "開始")) } input name="since" value=(choice.since) placeholder="-3d, last month" required; }
                     label.field { span { (page.t("Until", "終了")) } input name="until" value=(choice.until) placeholder="2026/12/25 09:00"; }
                     @if is_one { input type="hidden" name="polling" value=(choice.polling); }

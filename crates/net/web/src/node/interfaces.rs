@@ -47,7 +47,7 @@ pub(super) fn show(view: &View<'_>) -> Markup {
             }
             @if let Some(shortfall) = known.reading.as_ref().and_then(|it| it.shortfall()) {
                 p.notice.warn {
-                    (view.device.name()) " "
+                    (&view.device.name) " "
                     (page.t(shortfall, format!("のインターフェースは上限を超えるため、最初の {} 件だけを取得しています。", all.len())))
                 }
             }
@@ -123,10 +123,7 @@ fn row(view: &View<'_>, found: &DeviceInterface<'_>) -> Markup {
 fn recording(view: &View<'_>, interface: &Interface) -> Markup {
     let page = view.page;
     // A polling takes the node's credentials, not those of the network that it also is.
-    let can_poll = view
-        .device
-        .node()
-        .is_some_and(|node| node.snmp.login.is_some());
+    let can_poll = view.device.is_node && view.device.snmp.login.is_some();
     html! {
         @if let Some(polling) = traffic_polling(&view.facts.pollings, &interface.index.to_string()) {
             a.button.small.quiet href={ (view.address(|it| it.polling = polling.id.to_string())) "#history" } {

@@ -64,7 +64,7 @@ impl View<'_> {
             ("polling", choice.polling.as_str()),
             ("interfaces", interfaces.trim_start_matches('0')),
         ];
-        address(&device_address(self.device.id()), &query)
+        address(&device_address(self.device.id), &query)
     }
 }
 
@@ -110,7 +110,7 @@ async fn show(page: Page, id: String, refused: Option<Invalid>) -> Response {
             StatusCode::OK
         };
         let content = content(&view, &past, &events, refused.as_ref());
-        (status, page.frame(Section::Other, device.name(), content)).into_response()
+        (status, page.frame(Section::Other, &device.name, content)).into_response()
     })
     .await
 }
@@ -130,8 +130,8 @@ fn content(
         }
         div.node-layout {
             div.node-column {
-                @if view.device.node().is_some() { (pollings::show(view)) }
-                @if !view.facts.pollings.is_empty() || view.device.node().is_none() || past.is_err() { (history::show(view, past)) }
+                @if view.device.is_node { (pollings::show(view)) }
+                @if !view.facts.pollings.is_empty() || !view.device.is_node || past.is_err() { (history::show(view, past)) }
                 (interfaces::show(view))
                 (show_events(view, events))
             }

@@ -93,11 +93,11 @@ impl Filter {
 
         let search = self.search.trim().to_lowercase();
         let is_found = |item: &&MapItem| {
-            let texts = [item.device.name(), item.device.host()];
+            let texts = [&item.device.name, &item.device.host];
             search.is_empty() || texts.iter().any(|it| it.to_lowercase().contains(&search))
         };
         let is_under = |item: &&MapItem| match head {
-            Some(id) => item.parent == Some(id) || item.device.id() == id,
+            Some(id) => item.parent == Some(id) || item.device.id == id,
             None => self.under.is_empty() || item.parent.is_none(),
         };
         let is_in_subnet = |item: &&MapItem| match subnet {
@@ -116,5 +116,5 @@ impl Filter {
 }
 
 pub(super) fn ip_of(item: &MapItem) -> Option<IpAddr> {
-    item.device.host().parse().ok()
+    item.device.host.parse().ok()
 }

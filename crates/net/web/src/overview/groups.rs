@@ -128,7 +128,7 @@ fn name(page: &Page, key: Key, members: &[&MapItem]) -> String {
         Key::Subnet(subnet) => subnet.to_string(),
         Key::Named => page.t("Host names", "ホスト名").to_owned(),
         Key::Part(..) => {
-            let [first, last] = [0, members.len() - 1].map(|at| members[at].device.name());
+            let [first, last] = [0, members.len() - 1].map(|at| &members[at].device.name);
             format!("{first} – {last}")
         }
     }
@@ -137,7 +137,7 @@ fn name(page: &Page, key: Key, members: &[&MapItem]) -> String {
 /// The name of the group behind this device.
 pub(super) fn behind(page: &Page, id: Option<DeviceId>) -> String {
     let head = id.and_then(|id| page.web.query.device_with_id(id));
-    match head.as_ref().map(|device| device.name()) {
+    match head.as_ref().map(|device| &device.name) {
         Some(name) => page.t(format!("Behind {name}"), format!("{name} の配下")),
         None => page.t("Behind no device", "上位機器なし").to_owned(),
     }
@@ -158,24 +158,13 @@ mod tests {
     use std::collections::HashSet;
     use std::sync::Arc;
 
-    use net_model::{Device, DeviceId, Node, SnmpSettings};
+    use net_model::{Device, DeviceId};
 
     use super::*;
 
     fn site(count: u64, host: fn(u64) -> String, parent: fn(u64) -> Option<u64>) -> Vec<MapItem> {
         let item = |id| MapItem {
-            device: Device::Node(Arc::new(Node {
-                id: DeviceId(id),
-                site: String::new(),
-                name: format!("n{id}"),
-                host: host(id),
-                mac: String::new(),
-                icon: String::new(),
-                description: String::new(),
-                x: 0,
-                y: 0,
-                snmp: SnmpSettings::default(),
-            })),
+            device: Arc::new(Device::new(DeviceId(id), "", &format!("n{id}"), &host(id))),
             state: net_model::State::Normal,
             is_muted: false,
             is_cut_off: false,
@@ -188,7 +177,7 @@ mod tests {
     fn reached(items: &[MapItem], filter: &Filter, clicks: usize) -> HashSet<DeviceId> {
         let selected = filter.select(items).unwrap();
         if selected.len() <= MOST_DRAWN {
-            return selected.iter().map(|item| item.device.id()).collect();
+            return selected.iter().map(|item| item.device.id).collect();
         }
         assert!(clicks > 0, "{:?}", filter.pairs());
         let open = |key| {

@@ -29,8 +29,8 @@ pub(super) fn map(page: &Page, site: &SiteMap, items: &[&MapItem]) -> Markup {
     };
     let placed = items
         .iter()
-        .filter_map(|&item| Some((item, *positions.get(&item.device.id())?)));
-    let drawn: Drawn = placed.clone().map(|it| (it.0.device.id(), it)).collect();
+        .filter_map(|&item| Some((item, *positions.get(&item.device.id)?)));
+    let drawn: Drawn = placed.clone().map(|it| (it.0.device.id, it)).collect();
     let is_movable = page.may_write() && site.positions.is_some();
     let hint = html! {
         @if is_movable {
@@ -77,7 +77,7 @@ pub(super) fn map(page: &Page, site: &SiteMap, items: &[&MapItem]) -> Markup {
 /// A few devices of a large site would be far apart at their own positions.
 fn arrange(items: &[&MapItem]) -> HashMap<DeviceId, Point> {
     let placement = |item: &&MapItem| Placement {
-        id: item.device.id(),
+        id: item.device.id,
         parent: item.parent,
         position: None,
     };
@@ -88,7 +88,7 @@ fn arrange(items: &[&MapItem]) -> HashMap<DeviceId, Point> {
 fn lines(site: &SiteMap, drawn: &Drawn) -> impl Iterator<Item = ([DeviceId; 2], String)> {
     let pair = |a: DeviceId, b: DeviceId| [a.min(b), a.max(b)];
     let mut lines: BTreeMap<_, Vec<String>> = BTreeMap::new();
-    let drawn_id = |end: &ShownEnd| Some(end.device?.id()).filter(|id| drawn.contains_key(id));
+    let drawn_id = |end: &ShownEnd| Some(end.device?.id).filter(|id| drawn.contains_key(id));
     for link in site.topology.links() {
         let [near, far] = &link.ends;
         if let (Some(a), Some(b)) = (drawn_id(near), drawn_id(far)) {
@@ -113,7 +113,7 @@ fn line([(a, (x1, y1)), (b, (x2, y2))]: [(&MapItem, Point); 2], label: &str) -> 
         .any(|it| Condition::of(it) == Condition::CutOff);
     html! {
         line.cut[is_cut] x1=(x1) y1=(y1) x2=(x2) y2=(y2)
-            data-from=(a.device.id().to_string()) data-to=(b.device.id().to_string()) {
+            data-from=(a.device.id.to_string()) data-to=(b.device.id.to_string()) {
             title { (label) }
         }
     }
@@ -123,13 +123,13 @@ fn device(page: &Page, item: &MapItem, (x, y): Point) -> Markup {
     let (device, condition) = (&item.device, Condition::of(item));
     let state = condition.name(page.language);
     html! {
-        a id={ "device-" (device.id().to_string()) } class={ "device " (condition.word()) }
-            href=(device_address(device.id())) transform={ "translate(" (x) " " (y) ")" } {
-            title { (device.name()) " (" (device.host()) "): " (state) }
+        a id={ "device-" (device.id.to_string()) } class={ "device " (condition.word()) }
+            href=(device_address(device.id)) transform={ "translate(" (x) " " (y) ")" } {
+            title { (&device.name) " (" (&device.host) "): " (state) }
             rect x="-22" y="-22" width="44" height="44" rx="11" {}
             path.glyph transform="translate(-12 -12)" d=(icons::of_device(device)) {}
             g class={ "mark " (condition.word()) } transform="translate(12 -28)" { (condition.shape()) }
-            text y="38" { (label(device.name())) }
+            text y="38" { (label(&device.name)) }
         }
     }
 }

@@ -130,7 +130,7 @@ fn acknowledgement(page: &Page, site: &SiteMap, shown: &[&MapItem], filter: &Fil
     let recovered = shown
         .iter()
         .filter(|it| Condition::of(it) == Condition::Repair);
-    let nodes = recovered.filter_map(|it| Some(it.device.node()?.id));
+    let nodes = recovered.map(|it| it.device.id);
     let recoveries = page.web.query.recoveries(nodes);
     html! {
         @if !recoveries.is_empty() {
@@ -195,7 +195,7 @@ async fn move_device(page: Page, Form(to): Form<Move>) -> Response {
         Err(error) => return page.failure(&error),
     };
     let shown = tokio::task::spawn_blocking(move || {
-        query.overview().sites.get(device.site())?.positions.clone()
+        query.overview().sites.get(&device.site)?.positions.clone()
     });
     let shown = shown.await.ok().flatten().unwrap_or_default();
     let placed = page

@@ -50,9 +50,9 @@ fn entry(page: &Page, problem: &Problem) -> Markup {
     html! {
         li.problem {
             div.row.spread {
-                a.name href=[(problem.subject == Subject::Device).then(|| device_address(device.id()))] {
-                    @if problem.subject == Subject::Monitor { (page.t("The monitor", "モニター")) } @else { (device.name()) }
-                    @if problem.subject != Subject::Site && device.site() != page.web.query.site() { " (" (device.site()) ")" }
+                a.name href=[(problem.subject == Subject::Device).then(|| device_address(device.id))] {
+                    @if problem.subject == Subject::Monitor { (page.t("The monitor", "モニター")) } @else { (&device.name) }
+                    @if problem.subject != Subject::Site && device.site != page.web.query.site() { " (" (&device.site) ")" }
                 }
                 (badge(page.language, condition(problem)))
             }
@@ -70,7 +70,7 @@ fn entry(page: &Page, problem: &Problem) -> Markup {
                         (page.t(format!("Cuts off {count}:"), format!("{count} 台が到達不能:")))
                     }
                     @for node in affected.iter().take(MOST_AFFECTED) {
-                        " " a href=(device_address(node.id())) { (node.name()) }
+                        " " a href=(device_address(node.id)) { (&node.name) }
                     }
                     @if affected.len() > MOST_AFFECTED { " …" }
                 }

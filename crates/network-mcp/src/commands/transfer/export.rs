@@ -36,7 +36,7 @@ pub(crate) struct Flags {
 
 pub(super) async fn run(flags: Flags) -> Result<()> {
     let store = Store::open(&existing_database(&flags.store.config()?).await?).await?;
-    let loaded = store.load_with_links().await;
+    let (loaded, surveys) = (store.load_with_links().await, store.surveys().await);
     store.close().await;
     let (inventory, links) = loaded?;
 
@@ -45,7 +45,13 @@ pub(super) async fn run(flags: Flags) -> Result<()> {
     } else {
         Secrets::LeaveOut
     };
-    let document = Document::of(&inventory, &links, flags.site.as_deref(), secrets);
+    let document = Document::of(
+        &inventory,
+        &links,
+        &surveys?,
+        flags.site.as_deref(),
+        secrets,
+    );
     if let Some(site) = &flags.site {
         ensure!(!document.is_empty(), "nothing is at the site `{site}`");
     }

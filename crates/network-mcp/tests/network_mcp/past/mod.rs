@@ -58,18 +58,8 @@ impl Script {
 
     /// Node `id` is called `n{id}`, and has the polling `id`, which is off so that no real poll joins in.
     fn add(&self, id: u64, kind: PollingKind, mode: &str, interval: u64) {
-        let node = Node {
-            id: DeviceId(id),
-            site: DEFAULT_SITE.to_owned(),
-            name: format!("n{id}"),
-            host: format!("127.0.7.{id}"),
-            mac: String::new(),
-            icon: String::new(),
-            description: String::new(),
-            x: 64,
-            y: 64,
-            snmp: SnmpSettings::default(),
-        };
+        let (name, host) = (format!("n{id}"), format!("127.0.7.{id}"));
+        let node = Device::new(DeviceId(id), DEFAULT_SITE, &name, &host);
         let polling = Polling {
             id: PollingId(id),
             node: node.id,
@@ -83,7 +73,7 @@ impl Script {
             retries: 1,
             expect: String::new(),
         };
-        self.commit(vec![Change::PutNode(node), Change::PutPolling(polling)]);
+        self.commit(vec![Change::PutDevice(node), Change::PutPolling(polling)]);
     }
 
     fn polls(

@@ -169,7 +169,11 @@ async fn add_node(monitor: &Monitor, name: &str) {
         host: Some(name.to_owned()),
         ..DeviceEdit::default()
     };
-    monitor.editor.add_node(CALLER, edit).await.unwrap();
+    monitor
+        .editor
+        .put_device(CALLER, net_model::DeviceKind::Node, None, edit)
+        .await
+        .unwrap();
 }
 
 fn state(monitor: &Monitor, name: &str) -> State {

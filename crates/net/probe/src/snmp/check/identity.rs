@@ -1,12 +1,13 @@
 //! Which port or disk a polling is about. Its index may change at a restart (RFC 2863, section
 //! 3.1.5), so it is known by the names that it had at the first poll.
 
+use net_mib::Value;
 use net_model::{Values, Verdict};
 
 use super::tables::{Column, INTERFACES, Table};
 use super::{Object, Reader, missing, text};
-use crate::snmp::SnmpError;
-use crate::snmp::ports::column;
+
+use crate::snmp::{Problem, Session, SnmpError};
 
 impl Table {
     fn columns(&self) -> impl Iterator<Item = Column> {
@@ -111,4 +112,23 @@ pub(super) fn port_is_gone(port: &Values, index: u32, read: &Values) -> Verdict 
         Some(other) => format!("the interface {name}, and ifIndex {index} is now {other}"),
         None => format!("the interface {name}"),
     })
+}
+
+/// Each value of a column of a table whose index is one number.
+async fn column(session: &Session<'_>, oid: &[u32]) -> Result<Vec<(u32, Value)>, SnmpError> {
+    let mut walk = session.walk_after(oid, oid);
+    let mut cells = Vec::new();
+    loop {
+        match walk.next().await {
+            Ok(Some(cell)) => {
+                if let [index] = cell.oid[oid.len()..] {
+                    cells.push((index, cell.value));
+                }
+            }
+            Ok(None) => return Ok(cells),
+            // An agent that goes round in circles has given all that it ever will.
+            Err(error) if matches!(error.problem, Problem::Repeated(_)) => return Ok(cells),
+            Err(error) => return Err(error),
+        }
+    }
 }

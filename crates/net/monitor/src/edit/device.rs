@@ -1,0 +1,301 @@
+//! Adding, changing and removing a device, through its entry in one of the two lists.
+
+use std::sync::Arc;
+
+use net_model::{
+    Aliases, Device, DeviceId, DeviceKind, Event, Invalid, PollingKind, PollingStatus, SnmpEdit,
+    SnmpLogin, valid_host, valid_name, valid_text,
+};
+use net_store::Change;
+
+use super::{Applied, DeviceEdit, Edited, Editor, new_id, polling};
+use crate::schedule::Work;
+use crate::{Error, NodeView};
+
+impl Editor {
+    /// Changes the `given` node or network, or else adds one, which joins the device that is the
+    /// same box. A new node gets a ping polling. A network is read before the call returns.
+    pub async fn put_device(
+        &self,
+        caller: &str,
+        kind: DeviceKind,
+        given: Option<&str>,
+        edit: DeviceEdit,
+    ) -> Result<Edited<NodeView>, Error> {
+        let editing = self.replication.begin_edit().await?;
+        let edited = given
+            .map(|it| self.inventory.listed(kind, it))
+            .transpose()?;
+        let former = edited.as_ref().and_then(|it| it.listed_as(kind));
+        let gets_ping = kind == DeviceKind::Node && former.is_none() && !edit.skips_ping;
+        let (part, applied) = self.edited_part(kind, former.clone(), edit)?;
+        let event = self.edit_event(caller, kind, former.as_ref(), &part, &applied);
+
+        let (old, device, mut pollings) = {
+            let inventory = self.inventory.lock();
+            let old = edited.or_else(|| inventory.device(inventory.devices.same_box(&part)?.id));
+            let mut device = old
+                .as_ref()
+                .map_or_else(|| part.clone(), |old| old.with(part.clone()));
+            if let Some(old) = old.as_ref().filter(|_| former.is_some()) {
+                carry_over(old, &mut device, kind, applied.moved)?;
+            }
+            for kind in DeviceKind::ALL {
+                inventory.devices.check_name_is_free(*kind, &device)?;
+            }
+            let pollings = inventory.outdated_pollings(&device);
+            (old, device, pollings)
+        };
+        let mut changes = vec![Change::PutDevice(device.clone())];
+        if old
+            .as_ref()
+            .is_some_and(|old| !old.is_at_endpoint_of(&device))
+        {
+            changes.push(Change::ForgetSurvey(device.id));
+        }
+        changes.extend(
+            pollings
+                .iter()
+                .map(|(it, status)| Change::PutStatus(it.id, status.clone())),
+        );
+        if gets_ping {
+            let ping = polling::with_defaults(device.id, PollingKind::Ping);
+            changes.push(Change::PutPolling(ping.clone()));
+            pollings.push((ping, PollingStatus::default()));
+        }
+        changes.push(Change::AddEvent(Event {
+            node: Some(device.id),
+            ..event
+        }));
+        self.commit(changes).await?;
+
+        let node = Arc::new(device);
+        let state = {
+            let mut inventory = self.inventory.lock();
+            inventory.put_device(Arc::clone(&node));
+            if self.collector.note_edit(old.as_deref(), &node) && kind == DeviceKind::Node {
+                self.collector.collect_soon(std::slice::from_ref(&node));
+            }
+            for (polling, status) in pollings {
+                self.restart_polling(&mut inventory, polling, status);
+            }
+            inventory.node_state(
+                node.id,
+                self.collector.agent_status(&node).map(|it| it.state),
+            )
+        };
+        drop(editing);
+        if kind == DeviceKind::Network {
+            self.collector.collect_at_once(&node).await;
+        }
+        Ok(Edited {
+            item: NodeView { node, state },
+            notes: applied.notes,
+        })
+    }
+
+    /// Removes the whole device from both lists, with its pollings and their history. Its events
+    /// stay. It returns the ID and the name that the device had in this list.
+    pub async fn remove_device(
+        &self,
+        caller: &str,
+        kind: DeviceKind,
+        given: &str,
+    ) -> Result<(DeviceId, String), Error> {
+        let _editing = self.replication.begin_edit().await?;
+        let device = self.inventory.listed(kind, given)?;
+        let (id, name) = device.listing(kind).expect("it was found in that list");
+        let text = format!("removed the {kind} at {}", device.host);
+        let event = self.write_event(caller, Some(device.id), name, &text);
+        self.commit(vec![Change::RemoveDevice(device.id), event])
+            .await?;
+        let pollings = self.inventory.lock().remove_device(device.id);
+        self.surveys.lock().forget(device.id);
+        for id in pollings {
+            self.schedule.cancel(Work::Poll(id));
+        }
+        Ok((id, name.to_owned()))
+    }
+
+    /// A node or a network alone, as it is after the edit.
+    fn edited_part(
+        &self,
+        kind: DeviceKind,
+        former: Option<Device>,
+        edit: DeviceEdit,
+    ) -> Result<(Device, Applied), Invalid> {
+        let mut part =
+            former.unwrap_or_else(|| Device::new(DeviceId(new_id()), &self.site, "", ""));
+        let applied = self.apply(edit, &mut part)?;
+        if kind == DeviceKind::Network {
+            let ports = part.network.take().map(|it| it.ports).unwrap_or_default();
+            part = part.into_network(ports);
+        }
+        Ok((part, applied))
+    }
+
+    /// The event keeps a former name and host, by which the logs' older rows are found.
+    fn edit_event(
+        &self,
+        caller: &str,
+        kind: DeviceKind,
+        former: Option<&Device>,
+        part: &Device,
+        applied: &Applied,
+    ) -> Event {
+        let text = match former {
+            Some(_) => format!("updated the {kind}: {}", applied.summary()),
+            None => format!("added the {kind} at {}", part.host),
+        };
+        let mut event = self.caller_event(caller, None, &part.name, &text);
+        let was = former.map_or(["", ""], |it| [&it.name, &it.host]);
+        // Some events of a network are found by its name, which was not its own before it was added.
+        if was != [&part.name, &part.host] && (former.is_some() || !part.is_node) {
+            event.subject = Aliases::rename_subject(was);
+        }
+        event
+    }
+
+    fn apply(&self, edit: DeviceEdit, device: &mut Device) -> Result<Applied, Invalid> {
+        let mut applied = Applied::default();
+        applied.set(
+            "name",
+            &mut device.name,
+            edit.name
+                .map(|name| valid_name("name", &name))
+                .transpose()?,
+        );
+        applied.moved = applied.set(
+            "ip",
+            &mut device.host,
+            edit.host.map(|host| valid_host("ip", &host)).transpose()?,
+        ) | applied.set(
+            "site",
+            &mut device.site,
+            edit.site
+                .map(|site| valid_name("site", &site))
+                .transpose()?,
+        );
+        applied.set(
+            "description",
+            &mut device.description,
+            edit.description
+                .map(|text| valid_text("description", text))
+                .transpose()?,
+        );
+        applied.set("x", &mut device.x, edit.x);
+        applied.set("y", &mut device.y, edit.y);
+        for (argument, text) in [("name", &device.name), ("ip", &device.host)] {
+            if text.is_empty() {
+                return Err(Invalid::new(argument, "it is required"));
+            }
+        }
+
+        if let Some(name) = &edit.snmp.credential {
+            self.check_profile(name)?;
+        }
+        let snmp = edit.snmp.apply(&device.snmp, applied.moved)?;
+        if let Some(SnmpLogin::Own { user, secret, .. }) = &snmp.settings.login {
+            valid_text("user", user.clone())?;
+            valid_text(
+                if user.is_empty() {
+                    "community"
+                } else {
+                    "password"
+                },
+                secret.expose().to_owned(),
+            )?;
+        }
+        applied.set("SNMP settings", &mut device.snmp, Some(snmp.settings));
+        applied.set(
+            "icon",
+            &mut device.icon,
+            edit.icon
+                .map(|icon| valid_name("icon", &icon))
+                .transpose()?,
+        );
+        if snmp.dropped_login {
+            applied.notes.push("the SNMP credentials were dropped, since the address, port or mode changed; give them again".to_owned());
+        }
+
+        if device.site != self.site {
+            if !self.store.is_shared() {
+                applied
+                    .notes
+                    .push(format!("this monitor polls only the site {}", self.site));
+            } else if self
+                .cluster
+                .members()
+                .iter()
+                .all(|member| member.lease.site != device.site)
+            {
+                applied.notes.push(format!(
+                    "no monitor is running at the site {}, so nothing polls it yet",
+                    device.site
+                ));
+            }
+        } else if let Ok(address) = device.host.parse() {
+            match self.prober.policy().permit(address) {
+                Err(refusal) => applied
+                    .notes
+                    .push(format!("it will not be polled: {refusal}")),
+                Ok(target) if device.snmp.login.is_some() => applied.notes.extend(
+                    self.prober
+                        .snmp_access(&device.snmp, target)
+                        .err()
+                        .map(|refusal| refusal.to_string()),
+                ),
+                Ok(_) => {}
+            }
+        }
+        Ok(applied)
+    }
+
+    fn check_profile(&self, name: &str) -> Result<(), Invalid> {
+        let known: Vec<_> = self
+            .prober
+            .profiles()
+            .iter()
+            .map(|profile| profile.name.as_str())
+            .collect();
+        if known.contains(&name) {
+            return Ok(());
+        }
+        // The name is not repeated, since a community is easily given here by mistake.
+        let choice = if known.is_empty() {
+            "none".to_owned()
+        } else {
+            known.join(", ")
+        };
+        Err(Invalid::new(
+            "credential",
+            format!("network-mcp.toml has no such profile; it has {choice}"),
+        ))
+    }
+}
+
+/// Brings the rest of a device in line with the edit of its entry in one list.
+fn carry_over(
+    old: &Device,
+    new: &mut Device,
+    edited: DeviceKind,
+    has_moved: bool,
+) -> Result<(), Invalid> {
+    if has_moved {
+        new.mac.clear();
+        new.network.iter_mut().for_each(|it| it.ports.clear());
+    }
+    let Some(entry) = new.network.as_mut().filter(|_| old.is_node) else {
+        return Ok(());
+    };
+    let (edited, other) = match edited {
+        DeviceKind::Node => (&new.snmp, &mut entry.snmp),
+        DeviceKind::Network => (&entry.snmp, &mut new.snmp),
+    };
+    // Settings that were the same stay so. Others lose their secrets at a new address.
+    *other = match old.snmp_settings().all(|it| *it == old.snmp) {
+        true => edited.clone(),
+        false => SnmpEdit::default().apply(other, has_moved)?.settings,
+    };
+    Ok(())
+}

@@ -1,0 +1,308 @@
+//! The devices in memory, and how to find one by what a user calls it.
+
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use net_model::{Device, DeviceId, DeviceKind, Invalid};
+
+use super::SharedInventory;
+use crate::Error;
+
+/// How many candidates an ambiguous name lists.
+const CANDIDATES: usize = 10;
+
+#[derive(Default)]
+pub(crate) struct Devices {
+    by_id: HashMap<DeviceId, Arc<Device>>,
+    by_network_id: HashMap<DeviceId, Arc<Device>>,
+    /// For each kind, by name and site.
+    by_name: [BTreeMap<(String, String), Arc<Device>>; 2],
+    /// The hosts are in lower case.
+    by_host: HashMap<String, Vec<Arc<Device>>>,
+}
+
+fn key(device: &Device, kind: DeviceKind) -> Option<(String, String)> {
+    Some((device.listing(kind)?.1.to_owned(), device.site.clone()))
+}
+
+impl Devices {
+    pub(crate) fn get(&self, id: DeviceId) -> Option<&Arc<Device>> {
+        self.by_id.get(&id)
+    }
+
+    /// The devices of one list, in order of their name there.
+    pub(crate) fn listed(&self, kind: DeviceKind) -> impl Iterator<Item = &Arc<Device>> {
+        self.by_name[kind as usize].values()
+    }
+
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = &Arc<Device>> {
+        self.listed(DeviceKind::Node)
+    }
+
+    /// The nodes by name, and then the others.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Arc<Device>> {
+        let networks = self.listed(DeviceKind::Network);
+        self.nodes().chain(networks.filter(|it| !it.is_node))
+    }
+
+    /// The devices of every site with this address or host name.
+    pub(crate) fn at(&self, host: &str) -> std::slice::Iter<'_, Arc<Device>> {
+        let there = self.by_host.get(&host.to_ascii_lowercase());
+        there.map(|it| it.iter()).unwrap_or_default()
+    }
+
+    pub(crate) fn nodes_at(&self, host: &str) -> impl Iterator<Item = &Arc<Device>> + use<'_> {
+        self.at(host).filter(|it| it.is_node)
+    }
+
+    pub(crate) fn named(&self, kind: DeviceKind, name: &str, site: &str) -> Option<&Arc<Device>> {
+        self.by_name[kind as usize].get(&(name.to_owned(), site.to_owned()))
+    }
+
+    /// The device that a new node or network is a part of.
+    pub(crate) fn same_box(&self, new: &Device) -> Option<&Device> {
+        let others = self.at(&new.host).map(Arc::as_ref);
+        new.same_box(others.filter(|it| it.site == new.site))
+    }
+
+    pub(crate) fn put(&mut self, device: Arc<Device>) {
+        self.remove(device.id);
+        for (kind, names) in DeviceKind::ALL.iter().zip(&mut self.by_name) {
+            names.extend(key(&device, *kind).map(|key| (key, Arc::clone(&device))));
+        }
+        if let Some(entry) = &device.network {
+            self.by_network_id.insert(entry.id, Arc::clone(&device));
+        }
+        let host = device.host.to_ascii_lowercase();
+        self.by_host
+            .entry(host)
+            .or_default()
+            .push(Arc::clone(&device));
+        self.by_id.insert(device.id, device);
+    }
+
+    pub(crate) fn remove(&mut self, id: DeviceId) {
+        let Some(old) = self.by_id.remove(&id) else {
+            return;
+        };
+        for (kind, names) in DeviceKind::ALL.iter().zip(&mut self.by_name) {
+            // Another monitor may have given its name to another device, which came first here.
+            let is_own = |key: &_| names.get(key).is_some_and(|it| it.id == id);
+            if let Some(key) = key(&old, *kind).filter(is_own) {
+                names.remove(&key);
+            }
+        }
+        if let Some(entry) = &old.network {
+            self.by_network_id.remove(&entry.id);
+        }
+        if let Entry::Occupied(mut there) = self.by_host.entry(old.host.to_ascii_lowercase()) {
+            there.get_mut().retain(|other| other.id != id);
+            if there.get().is_empty() {
+                there.remove();
+            }
+        }
+    }
+
+    pub(crate) fn check_name_is_free(
+        &self,
+        kind: DeviceKind,
+        device: &Device,
+    ) -> Result<(), Error> {
+        let other = key(device, kind).and_then(|key| self.by_name[kind as usize].get(&key));
+        match other
+            .filter(|it| it.id != device.id)
+            .and_then(|it| it.listing(kind))
+        {
+            Some((id, name)) => Err(Error::NameTaken {
+                what: kind.as_str(),
+                name: name.to_owned(),
+                id: id.to_string(),
+            }),
+            None => Ok(()),
+        }
+    }
+
+    /// The device that has this ID or name in that list.
+    pub(crate) fn by_id_or_name(
+        &self,
+        kind: DeviceKind,
+        given: &str,
+    ) -> Result<Option<&Arc<Device>>, Error> {
+        let by_id = given.parse().ok().and_then(|id| match kind {
+            DeviceKind::Node => self.get(id).filter(|it| it.is_node),
+            DeviceKind::Network => self.by_network_id.get(&id),
+        });
+        if by_id.is_some() {
+            return Ok(by_id);
+        }
+        let named = self.by_name[kind as usize]
+            .range((given.to_owned(), String::new())..)
+            .take_while(|((name, _), _)| name == given);
+        only_one(kind, given, named.map(|(_, device)| device))
+    }
+
+    /// A device of that list: by its ID or name there, then by its address, then by those in the other list.
+    pub(crate) fn find(&self, kind: DeviceKind, given: &str) -> Result<&Arc<Device>, Error> {
+        let given = given.trim();
+        if let Some(device) = self.by_id_or_name(kind, given)? {
+            return Ok(device);
+        }
+        let address = given.parse::<IpAddr>();
+        let host = address.map_or_else(|_| given.to_owned(), |it| it.to_canonical().to_string());
+        let otherwise_named = || {
+            let mut found = DeviceKind::ALL
+                .iter()
+                .filter_map(|it| self.by_id_or_name(*it, given).ok()?);
+            found.find(|it| it.listing(kind).is_some())
+        };
+        let found = only_one(kind, given, self.at(&host))?.or_else(otherwise_named);
+        found.ok_or_else(|| Error::NotFound {
+            what: kind.as_str(),
+            given: given.to_owned(),
+            nearest: self.nearest_name(kind, given),
+        })
+    }
+
+    fn nearest_name(&self, kind: DeviceKind, given: &str) -> Option<String> {
+        // An address that is spelt like another is some other host's.
+        let is_name = |text: &&str| text.parse::<IpAddr>().is_err();
+        let wanted = String::from_iter(
+            Some(given)
+                .filter(is_name)?
+                .to_lowercase()
+                .chars()
+                .take(100),
+        );
+        let names = self.by_name[kind as usize]
+            .keys()
+            .map(|(name, _)| name.as_str());
+        let nearest = names
+            .filter(is_name)
+            .map(|name| (strsim::jaro_winkler(&wanted, &name.to_lowercase()), name))
+            .filter(|(likeness, _)| *likeness > 0.85)
+            .max_by(|a, b| a.0.total_cmp(&b.0));
+        nearest.map(|(_, name)| name.to_owned())
+    }
+}
+
+/// The one of `matches` that is in that list.
+fn only_one<'a>(
+    kind: DeviceKind,
+    given: &str,
+    matches: impl Iterator<Item = &'a Arc<Device>>,
+) -> Result<Option<&'a Arc<Device>>, Error> {
+    let mut matches = Vec::from_iter(matches.filter_map(|it| Some((it.listing(kind)?, it))));
+    if matches.len() < 2 {
+        return Ok(matches.pop().map(|(_, device)| device));
+    }
+    matches.sort_by_key(|&((_, name), device)| (name, &device.site));
+    let first = matches.iter().take(CANDIDATES);
+    let candidates = first.map(|((id, name), it)| format!("{name} (ID {id}, site {})", it.site));
+    Err(Error::Ambiguous {
+        given: given.to_owned(),
+        candidates: candidates.collect(),
+    })
+}
+
+impl SharedInventory {
+    /// The devices of every site: the nodes by name, and then the others.
+    pub fn devices(&self) -> Vec<Arc<Device>> {
+        self.lock().devices.iter().cloned().collect()
+    }
+
+    /// The sites that have a device.
+    pub fn sites(&self) -> BTreeSet<String> {
+        let inventory = self.lock();
+        let sites = BTreeSet::from_iter(inventory.devices.iter().map(|it| &it.site));
+        sites.into_iter().cloned().collect()
+    }
+
+    pub fn check_site(&self, site: &str) -> Result<(), Invalid> {
+        let mut sites = self.sites();
+        sites.insert(self.site.clone());
+        if sites.contains(site) {
+            return Ok(());
+        }
+        Err(Invalid::new(
+            "site",
+            format!("give one of {}", Vec::from_iter(sites).join(", ")),
+        ))
+    }
+
+    pub fn device_with_name_or_id(&self, given: &str) -> Result<Option<Arc<Device>>, Error> {
+        let devices = &self.lock().devices;
+        let mut found = DeviceKind::ALL
+            .iter()
+            .map(|kind| devices.by_id_or_name(*kind, given));
+        Ok(found.find_map(Result::transpose).transpose()?.cloned())
+    }
+
+    pub fn device_named(&self, name: &str, site: &str) -> Option<Arc<Device>> {
+        let devices = &self.lock().devices;
+        DeviceKind::ALL
+            .iter()
+            .find_map(|kind| devices.named(*kind, name, site))
+            .cloned()
+    }
+
+    pub fn device_with_id(&self, id: DeviceId) -> Option<Arc<Device>> {
+        self.lock().device(id)
+    }
+
+    /// A device of one list, by ID, name or address.
+    pub fn listed(&self, kind: DeviceKind, given: &str) -> Result<Arc<Device>, Error> {
+        self.lock().devices.find(kind, given).cloned()
+    }
+
+    /// A node, or else a network, by ID, name or address, or else by an address that its agent lists.
+    pub fn device(&self, given: &str) -> Result<Arc<Device>, Error> {
+        match (
+            self.device_as_entered(given),
+            given.trim().parse::<IpAddr>(),
+        ) {
+            (Err(error @ Error::NotFound { .. }), Ok(address)) => {
+                self.device_listing(address.to_canonical())?.ok_or(error)
+            }
+            (found, _) => found,
+        }
+    }
+
+    fn device_listing(&self, address: IpAddr) -> Result<Option<Arc<Device>>, Error> {
+        let mut ids = Vec::new();
+        for (id, survey) in &self.surveys.lock().by_device {
+            let mut tables = survey.tables.iter();
+            ids.extend(
+                tables
+                    .any(|it| it.identity.addresses.contains(&address))
+                    .then_some(*id),
+            );
+        }
+        let mut devices = Vec::from_iter(ids.into_iter().filter_map(|id| self.device_with_id(id)));
+        devices.sort_by(|a, b| (&a.name, a.id).cmp(&(&b.name, b.id)));
+
+        if devices.len() < 2 {
+            return Ok(devices.pop());
+        }
+        let describe = |device: &Arc<Device>| format!("{} (ID {})", device.name, device.id);
+        Err(Error::Ambiguous {
+            given: address.to_string(),
+            candidates: devices.iter().take(CANDIDATES).map(describe).collect(),
+        })
+    }
+
+    fn device_as_entered(&self, given: &str) -> Result<Arc<Device>, Error> {
+        let by_own_id = given.parse().ok().and_then(|id| self.device_with_id(id));
+        match by_own_id.map_or_else(|| self.listed(DeviceKind::Node, given), Ok) {
+            Err(no_node @ Error::NotFound { .. }) => {
+                match self.listed(DeviceKind::Network, given) {
+                    Err(Error::NotFound { .. }) => Err(no_node),
+                    found => found,
+                }
+            }
+            found => found,
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! The rows of devices, with the ports that they were imported with.
+
+use std::collections::HashMap;
+
+use net_model::{Device, DeviceId, DeviceKind, NetworkEntry, Secret, SnmpLogin, SnmpSettings};
+
+use crate::Fault;
+use crate::load::select;
+use crate::sql::{Arg, Row, Transaction, args, joined};
+
+const COLUMNS: &str = "site, name, host, mac, icon, description, x, y, is_node, \
+    snmp_mode, snmp_user, snmp_secret, snmp_profile, snmp_port, charset, \
+    network_id, network_name, network_description, network_x, network_y, \
+    network_snmp_mode, network_snmp_user, network_snmp_secret, network_snmp_profile, network_snmp_port, network_charset";
+
+/// Adds or replaces each, in a few statements.
+pub(crate) async fn put(transaction: &mut Transaction, devices: &[Device]) -> Result<(), Fault> {
+    let new = COLUMNS.replace(", ", ", excluded.");
+    let sql = format!(
+        "INSERT INTO devices (id, {COLUMNS}) VALUES {{rows}}
+         ON CONFLICT (id) DO UPDATE SET ({COLUMNS}) = (excluded.{new})"
+    );
+    let rows: Vec<_> = devices.iter().map(row).collect();
+    transaction.bulk(&sql, &rows, |_| Ok(())).await?;
+
+    let (mut ids, mut ports) = (Vec::new(), Vec::new());
+    for (id, entry) in devices
+        .iter()
+        .filter_map(|it| Some((it.id, it.network.as_ref()?)))
+    {
+        ids.push(args![id]);
+        ports.extend(
+            entry
+                .ports
+                .iter()
+                .map(|(index, name)| args![id, *index, name]),
+        );
+    }
+    for sql in [
+        "INSERT INTO series (device) SELECT id FROM devices WHERE id IN ({rows})
+         AND NOT EXISTS (SELECT 1 FROM series WHERE device = devices.id)",
+        "DELETE FROM ports WHERE device IN ({rows})",
+    ] {
+        transaction.bulk(sql, &ids, |_| Ok(())).await?;
+    }
+    let sql = "INSERT INTO ports (device, if_index, name) VALUES {rows}";
+    transaction.bulk(sql, &ports, |_| Ok(())).await.map(drop)
+}
+
+/// The unique indexes have the last word. This check comes first to say whose name it is.
+pub(crate) async fn check_names(
+    transaction: &mut Transaction,
+    device: &Device,
+) -> Result<(), Fault> {
+    for (kind, is_named) in [
+        (DeviceKind::Node, "is_node = 1 AND name = $3"),
+        (DeviceKind::Network, "network_name = $3"),
+    ] {
+        let sql = format!("SELECT id FROM devices WHERE id <> $1 AND site = $2 AND {is_named}");
+        if let Some((_, name)) = device.listing(kind)
+            && (transaction
+                .integer(&sql, &args![device.id, &device.site, name])
+                .await?)
+                .is_some()
+        {
+            return Err(Fault::NameTaken {
+                kind: kind.as_str(),
+                name: name.to_owned(),
+                site: device.site.clone(),
+            });
+        }
+    }
+    Ok(())
+}
+
+/// The devices with these IDs, or with `None` all, in order of ID.
+pub(crate) async fn load(
+    transaction: &mut Transaction,
+    ids: Option<&[u64]>,
+) -> Result<Vec<Device>, Fault> {
+    let sql = "SELECT device, if_index, name FROM ports";
+    let read_port = |row: &mut Row| {
+        Ok((
+            row.get::<DeviceId>()?,
+            (row.get::<u32>()?, row.get::<String>()?),
+        ))
+    };
+    let mut ports = HashMap::<_, Vec<_>>::new();
+    for (device, port) in select(transaction, sql, "device", ids, read_port).await? {
+        ports.entry(device).or_default().push(port);
+    }
+    let sql = format!("SELECT id, {COLUMNS} FROM devices");
+    let mut devices = select(transaction, &sql, "id", ids, read).await?;
+    for device in &mut devices {
+        if let Some(entry) = &mut device.network {
+            entry.ports = ports.remove(&device.id).unwrap_or_default();
+            entry.ports.sort_unstable();
+        }
+    }
+    // The databases would order IDs as signed numbers.
+    devices.sort_unstable_by_key(|it| it.id);
+    Ok(devices)
+}
+
+fn row(it: &Device) -> [Arg<'_>; 27] {
+    let own = args![
+        it.id,
+        &it.site,
+        &it.name,
+        &it.host,
+        &it.mac,
+        &it.icon,
+        &it.description,
+        it.x,
+        it.y,
+        u8::from(it.is_node)
+    ];
+    let entry = it.network.as_deref();
+    let network = args![
+        entry.map(|it| it.id),
+        entry.map(|it| it.name.as_str()),
+        entry.map(|it| it.description.as_str()),
+        entry.map(|it| it.x),
+        entry.map(|it| it.y),
+    ];
+    joined(
+        own.into_iter().chain(snmp_values(Some(&it.snmp))),
+        network
+            .into_iter()
+            .chain(snmp_values(entry.map(|it| &it.snmp))),
+    )
+}
+
+fn snmp_values(snmp: Option<&SnmpSettings>) -> [Arg<'_>; 6] {
+    let (mut mode_word, mut user_name, mut secret_text, mut profile) = (None, None, None, None);
+    match snmp.and_then(|it| it.login.as_ref()) {
+        Some(SnmpLogin::Own { mode, user, secret }) => {
+            mode_word = Some(mode.as_str());
+            user_name = Some(user.as_str());
+            secret_text = Some(secret.expose());
+        }
+        Some(SnmpLogin::Profile(name)) => profile = Some(name.as_str()),
+        None => {}
+    }
+    let (port, charset) = snmp.map(|it| (it.port, it.charset.name())).unzip();
+    args![mode_word, user_name, secret_text, profile, port, charset]
+}
+
+fn read(row: &mut Row) -> Result<Device, Fault> {
+    Ok(Device {
+        id: row.get()?,
+        site: row.get()?,
+        name: row.get()?,
+        host: row.get()?,
+        mac: row.get()?,
+        icon: row.get()?,
+        description: row.get()?,
+        x: row.get()?,
+        y: row.get()?,
+        is_node: row.get::<u8>()? != 0,
+        snmp: read_snmp(row)?,
+        network: match row.optional()? {
+            None => None,
+            Some(id) => Some(Box::new(NetworkEntry {
+                id,
+                name: row.get()?,
+                description: row.get()?,
+                x: row.get()?,
+                y: row.get()?,
+                snmp: read_snmp(row)?,
+                ports: Vec::new(),
+            })),
+        },
+    })
+}
+
+fn read_snmp(row: &mut Row) -> Result<SnmpSettings, Fault> {
+    let mode: Option<String> = row.optional()?;
+    let user: String = row.optional()?.unwrap_or_default();
+    let secret = Secret::new(row.optional::<String>()?.unwrap_or_default());
+    let profile = row.optional()?.map(SnmpLogin::Profile);
+    let login = match mode {
+        Some(mode) => Some(SnmpLogin::Own {
+            mode: mode.parse()?,
+            user,
+            secret,
+        }),
+        None => profile,
+    };
+    Ok(SnmpSettings {
+        login,
+        port: row.get()?,
+        charset: row.word()?,
+    })
+}
