@@ -3,14 +3,14 @@
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::{Args, Parser, Subcommand};
-use mcp_kit::{ServerFlags, ToolFlags};
+use mcp_kit::ToolFlags;
 use net_model::Charset;
 use net_probe::AddressRange;
 
-use crate::commands::transfer::TransferCommand;
-use crate::config::{Config, WebAddress, parse_site};
+use crate::commands::{alert, discover, mib, serve, transfer};
+use crate::config::{Config, parse_site};
 
 #[derive(Parser)]
 #[command(version, about)]
@@ -22,21 +22,7 @@ pub(crate) struct Cli {
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Monitor, and serve MCP over HTTP, on 127.0.0.1:8089 unless --listen is given
-    Serve {
-        /// Monitor a simulated office on loopback, in a temporary directory
-        #[arg(long, conflicts_with_all = ["data_dir", "database"])]
-        demo: bool,
-        /// Serve the web page, /metrics and /healthz on this address [default: 127.0.0.1:8088]
-        #[arg(long, value_name = "ADDR|off")]
-        web: Option<WebAddress>,
-        #[command(flatten)]
-        monitor: MonitorFlags,
-        #[command(flatten)]
-        server: Box<ServerFlags>,
-        /// Without --token-file or --no-auth, here or in the config, require the token in this file, and make it if it is missing
-        #[arg(long, value_name = "FILE")]
-        default_token_file: Option<PathBuf>,
-    },
+    Serve(Box<serve::Flags>),
     /// Serve MCP on standard input and output, through the running monitor or as that monitor
     Stdio {
         #[command(flatten)]
@@ -53,29 +39,15 @@ pub(crate) enum Command {
         json: bool,
     },
     /// Scan a subnet, and add its new hosts with their pollings and links
-    Discover(crate::commands::discover::Flags),
+    Discover(discover::Flags),
     #[command(flatten)]
-    Transfer(TransferCommand),
+    Transfer(transfer::TransferCommand),
     /// Check the alert channels
     #[command(subcommand)]
-    Alert(crate::commands::alert::AlertCommand),
+    Alert(alert::AlertCommand),
     /// Manage the MIB library
     #[command(subcommand)]
-    Mib(MibCommand),
-}
-
-#[derive(Subcommand)]
-pub(crate) enum MibCommand {
-    /// Add a MIB file, or a folder of them; a running monitor sees them at once
-    Add {
-        /// A file or a folder
-        path: PathBuf,
-        #[command(flatten)]
-        directory: DirectoryFlag,
-        /// Print JSON
-        #[arg(long)]
-        json: bool,
-    },
+    Mib(mib::MibCommand),
 }
 
 #[derive(Args)]
@@ -90,7 +62,6 @@ pub(crate) struct StoreFlags {
     #[command(flatten)]
     pub(crate) directory: DirectoryFlag,
     /// Use this database, such as postgres://USER@HOST/NAME [default: SQLite, in the data directory]
-    // Not parsed here: clap would repeat a bad value, with its password.
     #[arg(long, value_name = "URL")]
     database: Option<String>,
     /// The site that this monitor polls, where several share a database [default: default]
@@ -133,13 +104,9 @@ impl DirectoryFlag {
 
 impl StoreFlags {
     pub(crate) fn config(self) -> Result<Config> {
-        let mut config = self.directory.config()?;
-        if let Some(url) = self.database {
-            config.database = Some(url.parse().context("--database")?);
-            config.wanted.database = config.home().database;
-        }
+        let mut config = self.directory.config()?.with_database(self.database)?;
         if let Some(site) = self.site {
-            config.site.clone_from(&site);
+            config.monitor.site.clone_from(&site);
             config.wanted.site = Some(site);
         }
         Ok(config)
@@ -157,7 +124,7 @@ impl MonitorFlags {
         if !self.deny_target.is_empty() {
             config.policy.deny = self.deny_target;
         }
-        let receivers = &mut config.receivers;
+        let receivers = &mut config.monitor.receivers;
         receivers.syslog = self.syslog.or(receivers.syslog);
         receivers.syslog_charset = self.syslog_charset.unwrap_or(receivers.syslog_charset);
         receivers.trap = self.trap.or(receivers.trap);

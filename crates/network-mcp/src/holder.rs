@@ -30,29 +30,20 @@ pub(crate) struct Holder {
 
 /// Loads the monitor for a command that reads or edits the store, and does not start it.
 pub(crate) async fn open_monitor(config: &Config) -> Result<Arc<Monitor>> {
-    open(config, settings(config)).await
+    open(config, ReceiverSettings::default()).await
 }
 
-async fn open(config: &Config, settings: MonitorSettings) -> Result<Arc<Monitor>> {
+async fn open(config: &Config, receivers: ReceiverSettings) -> Result<Arc<Monitor>> {
     let mibs = Arc::new(MibLibrary::open(config.directory.mibs())?);
     let prober = Prober::new(config.policy.clone(), config.profiles.clone(), mibs);
-    let store = Store::open_within(&config.database(), Some(&config.retention)).await?;
-    Ok(Monitor::open(store, prober, Clock::new(Timestamp::now), settings).await?)
-}
-
-fn settings(config: &Config) -> MonitorSettings {
-    MonitorSettings {
-        site: config.site.clone(),
+    let store = Store::open_within(&config.database(), Some(&config.monitor.retention)).await?;
+    let settings = MonitorSettings {
         name: monitor_name(config),
         data_directory: config.directory.path().to_owned(),
-        retention: config.retention,
-        collection: config.collection,
-        arp: config.arp,
-        discovery: config.discovery,
-        alerts: config.alerts.clone(),
-        is_simulated: config.is_demo,
-        ..MonitorSettings::default()
-    }
+        receivers,
+        ..config.monitor.clone()
+    };
+    Ok(Monitor::open(store, prober, Clock::new(Timestamp::now), settings).await?)
 }
 
 fn monitor_name(config: &Config) -> String {
@@ -64,7 +55,7 @@ fn monitor_name(config: &Config) -> String {
 }
 
 fn receiver_settings(config: &Config, command: HolderCommand) -> Result<ReceiverSettings> {
-    let mut settings = config.receivers.clone();
+    let mut settings = config.monitor.receivers.clone();
     settings.syslog_over_tcp = matches!(command, HolderCommand::Serve);
     for address in settings.syslog.iter().chain(&settings.trap) {
         mcp_kit::check_unicast(*address)?;
@@ -89,11 +80,7 @@ impl Holder {
             geoip: geoip.transpose().context("--geoip")?,
             rdap: config.rdap.clone(),
         };
-        let settings = MonitorSettings {
-            receivers: receiver_settings(config, command)?,
-            ..settings(config)
-        };
-        let monitor = open(config, settings).await?;
+        let monitor = open(config, receiver_settings(config, command)?).await?;
         let query = Query::new(Arc::clone(&monitor), lookup);
         let info = HolderInfo {
             command,

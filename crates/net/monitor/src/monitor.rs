@@ -20,7 +20,7 @@ use crate::{
     ReceiverSettings, Receivers, Replication, SharedInventory, SharedSurveys, Topologies,
 };
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct MonitorSettings {
     /// Only the devices of this site are polled from here.
     pub site: String,

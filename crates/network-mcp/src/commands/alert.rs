@@ -6,7 +6,7 @@ use futures::future::join_all;
 use net_notify::Courier;
 use serde_json::{Value, json};
 
-use super::terminal::{JSON_VERSION, print_json, print_lines};
+use super::terminal::{print_json, print_lines};
 use crate::cli::DirectoryFlag;
 
 #[derive(Subcommand)]
@@ -30,7 +30,7 @@ pub(super) async fn run(command: AlertCommand) -> Result<()> {
         json: as_json,
     } = command;
     let config = directory.config()?;
-    let mut channels = Vec::from_iter(&config.alerts.channels);
+    let mut channels = Vec::from_iter(&config.monitor.alerts.channels);
     ensure!(
         !channels.is_empty(),
         "no alert channel is configured; add an [alerts.channels.NAME] table to {}",
@@ -47,14 +47,19 @@ pub(super) async fn run(command: AlertCommand) -> Result<()> {
     }
 
     let courier = Courier::default();
-    let outcomes = join_all(channels.iter().map(|it| it.test(&courier, &config.site))).await;
+    let outcomes = join_all(
+        channels
+            .iter()
+            .map(|it| it.test(&courier, &config.monitor.site)),
+    )
+    .await;
     let results = channels.iter().map(|it| &it.name).zip(&outcomes);
     if as_json {
         let rows = results.map(|(name, outcome)| {
             let error = outcome.as_ref().err().map(ToString::to_string);
             json!({ "channel": name, "delivered": outcome.is_ok(), "error": error })
         });
-        print_json(&json!({ "version": JSON_VERSION, "channels": rows.collect::<Value>() }))?;
+        print_json(&json!({ "channels": rows.collect::<Value>() }))?;
     } else {
         print_lines(results.map(|(name, outcome)| match outcome {
             Ok(()) => format!("{name}: delivered"),

@@ -13,7 +13,7 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::place::Place;
-use super::terminal::{JSON_VERSION, plain, print_json, print_lines, spinner};
+use super::terminal::{plain, print_json, print_lines, spinner};
 use crate::cli::StoreFlags;
 
 const LEARNING_TIME: Duration = Duration::from_secs(20);
@@ -39,7 +39,7 @@ pub(crate) struct Flags {
     json: bool,
 }
 
-/// As it is sent to a holder.
+/// The request that is sent to a holder.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Discover {
     span: String,
@@ -50,7 +50,6 @@ pub(crate) struct Discover {
 
 #[derive(Serialize)]
 struct JsonReport<'a> {
-    version: u32,
     dry_run: bool,
     #[serde(flatten)]
     adoption: &'a Adoption,
@@ -117,7 +116,6 @@ pub(super) async fn run(flags: Flags) -> Result<()> {
 
     if flags.json {
         return print_json(&JsonReport {
-            version: JSON_VERSION,
             dry_run,
             adoption: &adoption,
         });

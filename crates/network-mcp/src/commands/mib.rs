@@ -1,20 +1,42 @@
 //! `mib add`.
 
-use std::borrow::Cow;
-use std::path::Path;
+use std::path::PathBuf;
 
 use anyhow::ensure;
+use clap::Subcommand;
 use indicatif::ProgressStyle;
 use net_mib::{AddReport, MibLibrary, Progress};
-use serde::Serialize;
+use serde_json::{Value, json};
 
-use super::terminal::{JSON_VERSION, print_json, print_lines, spinner};
+use super::terminal::{print_json, print_lines, spinner};
+use crate::cli::DirectoryFlag;
 
-pub(super) fn add(mib_directory: &Path, path: &Path, json: bool) -> anyhow::Result<()> {
+#[derive(Subcommand)]
+pub(crate) enum MibCommand {
+    /// Add a MIB file, or a folder of them; a running monitor sees them at once
+    Add {
+        /// A file or a folder
+        path: PathBuf,
+        #[command(flatten)]
+        directory: DirectoryFlag,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+pub(super) fn run(command: MibCommand) -> anyhow::Result<()> {
+    let MibCommand::Add {
+        path,
+        directory,
+        json,
+    } = command;
+    let directory = directory.config()?.directory;
+    directory.prepare()?;
     let style = ProgressStyle::with_template("{spinner} {msg} {bar:30} {pos}/{len}")?;
     let bar = spinner("Reading files");
     bar.set_style(style);
-    let outcome = MibLibrary::add(mib_directory, path, |progress| {
+    let outcome = MibLibrary::add(&directory.mibs(), &path, |progress| {
         let (stage, done, total) = match progress {
             Progress::Reading { done, files } => ("Reading files", done, files),
             Progress::Compiling { done, modules } => ("Compiling modules", done, modules),
@@ -27,7 +49,7 @@ pub(super) fn add(mib_directory: &Path, path: &Path, json: bool) -> anyhow::Resu
 
     let report = outcome?;
     if json {
-        print_json(&JsonReport::new(&report))?;
+        print_json(&as_json(&report))?;
     } else {
         print_lines(for_people(&report))?;
     }
@@ -67,43 +89,16 @@ fn for_people(report: &AddReport) -> Vec<String> {
     lines
 }
 
-#[derive(Serialize)]
-struct JsonReport<'a> {
-    version: u32,
-    added: usize,
-    replaced: usize,
-    unchanged: usize,
-    names: usize,
-    problems: Vec<JsonProblem<'a>>,
-    skipped: Vec<Cow<'a, str>>,
-}
-
-#[derive(Serialize)]
-struct JsonProblem<'a> {
-    file: Cow<'a, str>,
-    module: Option<&'a str>,
-    problem: &'a str,
-}
-
-impl<'a> JsonReport<'a> {
-    fn new(report: &'a AddReport) -> Self {
-        let problems = report.problems.iter().map(|it| JsonProblem {
-            file: it.file.to_string_lossy(),
-            module: it.module.as_deref(),
-            problem: &it.problem,
-        });
-        JsonReport {
-            version: JSON_VERSION,
-            added: report.added,
-            replaced: report.replaced,
-            unchanged: report.unchanged,
-            names: report.names,
-            problems: problems.collect(),
-            skipped: report
-                .skipped
-                .iter()
-                .map(|it| it.to_string_lossy())
-                .collect(),
-        }
-    }
+fn as_json(report: &AddReport) -> Value {
+    let problems = report.problems.iter().map(|it| {
+        json!({ "file": it.file.to_string_lossy(), "module": it.module, "problem": it.problem })
+    });
+    json!({
+        "added": report.added,
+        "replaced": report.replaced,
+        "unchanged": report.unchanged,
+        "names": report.names,
+        "problems": Value::from_iter(problems),
+        "skipped": Value::from_iter(report.skipped.iter().map(|it| it.to_string_lossy())),
+    })
 }

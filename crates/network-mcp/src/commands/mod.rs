@@ -2,9 +2,9 @@
 
 pub(crate) mod alert;
 pub(crate) mod discover;
-mod mib;
+pub(crate) mod mib;
 mod place;
-mod serve;
+pub(crate) mod serve;
 pub(crate) mod status;
 mod stdio;
 mod terminal;
@@ -12,31 +12,17 @@ pub(crate) mod transfer;
 
 use anyhow::Result;
 
-use crate::cli::{Command, MibCommand};
+use crate::cli::Command;
 
 pub(crate) fn run(command: Command) -> Result<()> {
     match command {
-        Command::Serve {
-            demo,
-            web,
-            monitor,
-            server,
-            default_token_file,
-        } => block_on(serve::run(monitor, *server, default_token_file, web, demo)),
+        Command::Serve(flags) => block_on(serve::run(*flags)),
         Command::Stdio { monitor, tools } => block_on(stdio::run(monitor, tools)),
         Command::Status { store, json } => block_on(status::run(store, json)),
         Command::Alert(command) => block_on(alert::run(command)),
         Command::Discover(flags) => block_on(discover::run(flags)),
         Command::Transfer(command) => block_on(transfer::run(command)),
-        Command::Mib(MibCommand::Add {
-            path,
-            directory,
-            json,
-        }) => {
-            let directory = directory.config()?.directory;
-            directory.prepare()?;
-            mib::add(&directory.mibs(), &path, json)
-        }
+        Command::Mib(command) => mib::run(command),
     }
 }
 

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use clap::Args;
 use futures::future::OptionFuture;
 use mcp_kit::{Listener, ServerFlags, shutdown_signal};
 use net_web::Web;
@@ -26,37 +27,51 @@ const RETRY_DELAY: Duration = Duration::from_millis(20);
 /// Enough for a `stdio` to finish a write that has just begun, and to flush.
 const HAND_OVER_TIME: Duration = Duration::from_secs(40);
 
-pub(crate) async fn run(
-    mut flags: MonitorFlags,
-    server: ServerFlags,
-    default_token_file: Option<PathBuf>,
+#[derive(Args)]
+pub(crate) struct Flags {
+    /// Monitor a simulated office on loopback, in a temporary directory
+    #[arg(long, conflicts_with_all = ["data_dir", "database"])]
+    demo: bool,
+    /// Serve the web page, /metrics and /healthz on this address [default: 127.0.0.1:8088]
+    #[arg(long, value_name = "ADDR|off")]
     web: Option<WebAddress>,
-    is_demo: bool,
-) -> Result<()> {
+    #[command(flatten)]
+    monitor: MonitorFlags,
+    #[command(flatten)]
+    server: ServerFlags,
+    /// Without --token-file or --no-auth, here or in the config, require the token in this file, and make it if it is missing
+    #[arg(long, value_name = "FILE")]
+    default_token_file: Option<PathBuf>,
+}
+
+pub(super) async fn run(mut flags: Flags) -> Result<()> {
+    let is_demo = flags.demo;
     let mut shutdown = pin!(shutdown_signal()?);
     let temporary = is_demo
         .then(|| tempfile::TempDir::with_prefix("network-mcp-demo-"))
         .transpose();
     let temporary = temporary.context("cannot make a temporary directory for the demo")?;
     if let Some(temporary) = &temporary {
-        flags.store.directory.data_dir = Some(temporary.path().to_owned());
+        flags.monitor.store.directory.data_dir = Some(temporary.path().to_owned());
     }
     let given = Given {
-        transport: server.has_transport(),
-        address: server.has_listen(),
-        data_dir: flags.store.directory.data_dir.clone(),
+        transport: flags.server.has_transport(),
+        address: flags.server.has_listen(),
+        data_dir: flags.monitor.store.directory.data_dir.clone(),
         is_demo,
     };
-    let mut config = flags.config()?;
-    config.web = web.or(config.web);
-    config.server = server.over(config.server);
-    config.is_demo = is_demo;
+    let mut config = flags.monitor.config()?;
+    config.web = flags.web.or(config.web);
+    config.server = flags.server.over(config.server);
+    config.monitor.is_simulated = is_demo;
     if is_demo {
         // This machine's real neighbours do not belong in a simulated office.
-        config.arp.host_interval = None;
+        config.monitor.arp.host_interval = None;
     }
     config.directory.prepare()?;
-    let default_token_file = default_token_file.filter(|_| config.server.access.is_for_own_user());
+    let default_token_file = flags
+        .default_token_file
+        .filter(|_| config.server.access.is_for_own_user());
     if let Some(path) = &default_token_file {
         config.server.access.token_file = Some(path.clone());
     }

@@ -8,7 +8,7 @@ use net_query::{Lookup, Query};
 use regex::Regex;
 use serde_json::{Value, json};
 
-use super::terminal::{JSON_VERSION, print_json, print_lines};
+use super::terminal::{print_json, print_lines};
 use crate::cli::StoreFlags;
 use crate::config::Config;
 use crate::holder::open_monitor;
@@ -48,7 +48,7 @@ pub(crate) fn report(monitor: &Arc<Monitor>) -> Value {
 
 pub(super) async fn run(flags: StoreFlags, as_json: bool) -> Result<()> {
     let config = flags.config()?;
-    let (mut status, heading) = match Link::new(&config).status().await? {
+    let (status, heading) = match Link::new(&config).status().await? {
         Some((holder, mut status)) => {
             status["site"] = json!(holder.home.site);
             status["monitor"]["command"] = json!(holder.command);
@@ -65,7 +65,6 @@ pub(super) async fn run(flags: StoreFlags, as_json: bool) -> Result<()> {
         }
     };
     if as_json {
-        status["version"] = json!(JSON_VERSION);
         return print_json(&status);
     }
     let steering = Regex::new(STEERS_A_TERMINAL)?;
@@ -86,7 +85,7 @@ async fn stored_report(config: &Config) -> Result<Value> {
     let monitor = open_monitor(config).await?;
     let mut status = report(&monitor);
     monitor.stop().await;
-    status["site"] = json!(config.site);
+    status["site"] = json!(config.monitor.site);
     status["monitor"] = Value::Null;
     Ok(status)
 }

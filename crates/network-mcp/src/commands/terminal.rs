@@ -7,8 +7,8 @@ use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish};
 use serde::Serialize;
 
-/// Of what `--json` prints. An export has its own.
-pub(super) const JSON_VERSION: u32 = 1;
+/// The version of what `--json` prints. An export has its own.
+const JSON_VERSION: u32 = 1;
 
 /// A reader that has left, such as `head`, is no failure.
 pub(super) fn print(text: &str) -> Result<()> {
@@ -23,11 +23,20 @@ pub(super) fn print_lines(lines: impl IntoIterator<Item = impl AsRef<str>>) -> R
     print(&String::from_iter(lines))
 }
 
-pub(super) fn print_json(value: &impl Serialize) -> Result<()> {
-    print(&plain_json(&serde_json::to_string(value)?))
+/// Prints the fields of `report` after the version.
+pub(super) fn print_json(report: &impl Serialize) -> Result<()> {
+    #[derive(Serialize)]
+    struct Versioned<T> {
+        version: u32,
+        #[serde(flatten)]
+        report: T,
+    }
+    let version = JSON_VERSION;
+    let json = serde_json::to_string(&Versioned { version, report })?;
+    print(&plain_json(&json))
 }
 
-/// It draws on stderr, only if that is a terminal, and until it is dropped.
+/// The spinner draws on stderr, only if that is a terminal, and until it is dropped.
 pub(super) fn spinner(message: &'static str) -> ProgressBar {
     let spinner = ProgressBar::new_spinner()
         .with_message(message)

@@ -7,10 +7,10 @@ use net_model::{Secret, State};
 use net_monitor::{AlertSettings, AlertTiming};
 use net_notify::{AlertChannel, AlertLanguage, AlertReceiver, MailServer, MailTls, Webhook};
 
+use super::check_name;
 use super::section::{Read, Section};
 
 const COMMON_KEYS: [&str; 3] = ["type", "min_level", "language"];
-const MAX_NAME_CHARACTERS: usize = 64;
 
 pub(super) fn read(section: &Section) -> Read<AlertSettings> {
     section.allow_only(&["delay", "flap_count", "flap_window", "channels"])?;
@@ -28,27 +28,16 @@ pub(super) fn read(section: &Section) -> Read<AlertSettings> {
     if timing.flap_count == 1 {
         return Err(section.mistake("flap_count", "give at least 2, or 0 for no damping"));
     }
-    let mut channels = Vec::new();
-    if let Some(all) = section.section("channels")? {
-        for (_, name) in all.keys() {
-            if !(1..=MAX_NAME_CHARACTERS).contains(&name.chars().count())
-                || name.contains(char::is_control)
-            {
-                return Err(all.mistake(
-                    name,
-                    format_args!("give a name of 1 to {MAX_NAME_CHARACTERS} printable characters"),
-                ));
-            }
-            let table = all.section(name).map_err(|_| {
-                all.mistake(
-                    name,
-                    "each channel is a table with a name, such as [alerts.channels.ops]",
-                )
-            })?;
-            channels.extend(table.map(|table| channel(name, &table)).transpose()?);
-        }
-    }
+    let channels = section.table("channels", channels)?;
     Ok(AlertSettings { timing, channels })
+}
+
+fn channels(all: &Section) -> Read<Vec<AlertChannel>> {
+    let remedy = "each channel is a table with a name, such as [alerts.channels.ops]";
+    all.named_tables(Some(remedy), |name, table| {
+        check_name(name).map_err(|problem| all.mistake(name, problem))?;
+        channel(name, table)
+    })
 }
 
 fn channel(name: &str, section: &Section) -> Read<AlertChannel> {
@@ -75,7 +64,7 @@ fn channel(name: &str, section: &Section) -> Read<AlertChannel> {
     })
 }
 
-/// The first is the default.
+/// The first choice is the default.
 fn choice<T: Copy>(section: &Section, key: &str, choices: &[(&str, T)]) -> Read<T> {
     let chosen = section.parsed(key, |given| {
         let found = choices

@@ -19,17 +19,8 @@ const MIN_PASSWORD_BYTES: usize = 8;
 const MAX_USER_BYTES: usize = 32;
 
 pub(super) fn profiles(all: &Section) -> Read<Vec<Profile>> {
-    let mut profiles = Vec::new();
-    for (_, name) in all.keys() {
-        let section = all.section(name).map_err(|_| {
-            all.mistake(
-                name,
-                "each profile is a table with a name, such as [credentials.office]",
-            )
-        })?;
-        profiles.extend(section.map(|section| profile(name, &section)).transpose()?);
-    }
-    Ok(profiles)
+    let remedy = "each profile is a table with a name, such as [credentials.office]";
+    all.named_tables(Some(remedy), profile)
 }
 
 fn profile(name: &str, section: &Section) -> Read<Profile> {

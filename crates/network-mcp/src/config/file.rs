@@ -10,7 +10,7 @@ use net_probe::TargetPolicy;
 use toml::de::DeTable;
 
 use super::section::{Mistake, Read, Section};
-use super::{Config, credentials, parse_site, receivers, retention};
+use super::{Config, alerts, credentials, parse_site, receivers, tables};
 use crate::data_directory::DataDirectory;
 
 pub(super) const KEYS: &[&str] = &[
@@ -75,7 +75,7 @@ fn parse(text: &str, config: &mut Config) -> Read<()> {
 
     config.database = top.parsed("database", str::parse)?;
     if let Some(site) = top.parsed("site", parse_site)? {
-        config.site = site;
+        config.monitor.site = site;
     }
     config.policy = TargetPolicy {
         allow: allow_list(&top, "allow_target", str::parse)?,
@@ -83,28 +83,16 @@ fn parse(text: &str, config: &mut Config) -> Read<()> {
     };
     config.server = server(&top, config.directory.path())?;
     config.web = top.parsed("web", str::parse)?;
-    config.receivers = receivers::read(&top)?;
-    if let Some(section) = top.section("credentials")? {
-        config.profiles = credentials::profiles(&section)?;
-    }
+    config.monitor.receivers = receivers::read(&top)?;
+    config.profiles = top.table("credentials", credentials::profiles)?;
     config.geoip = (top.text("geoip")?).map(|file| config.directory.path().join(file));
     config.rdap = top.parsed("rdap", str::parse)?;
     config.twsnmp_v1 = top.boolean("twsnmp_v1")?.unwrap_or_default();
-    if let Some(section) = top.section("collection")? {
-        config.collection = super::collection::read(&section)?;
-    }
-    if let Some(section) = top.section("alerts")? {
-        config.alerts = super::alerts::read(&section)?;
-    }
-    if let Some(section) = top.section("arp")? {
-        config.arp = super::arp::read(&section)?;
-    }
-    if let Some(section) = top.section("retention")? {
-        config.retention = retention::read(&section)?;
-    }
-    if let Some(section) = top.section("discovery")? {
-        config.discovery = super::discovery::read(&section)?;
-    }
+    config.monitor.collection = top.table("collection", tables::collection)?;
+    config.monitor.alerts = top.table("alerts", alerts::read)?;
+    config.monitor.arp = top.table("arp", tables::arp)?;
+    config.monitor.retention = top.table("retention", tables::retention)?;
+    config.monitor.discovery = top.table("discovery", tables::discovery)?;
     if let Some(path) = top.text("data_dir")? {
         let elsewhere = DataDirectory::at(config.directory.path().join(path));
         let real_path = |directory: &DataDirectory| directory.config().canonicalize().ok();

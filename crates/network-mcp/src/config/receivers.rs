@@ -41,16 +41,8 @@ pub(super) fn read(top: &Section) -> Read<ReceiverSettings> {
                 .map(Credentials::V2c),
         ),
     }
-    if let Some(users) = top.section("trap_users")? {
-        for (_, name) in users.keys() {
-            senders.extend(
-                users
-                    .section(name)?
-                    .map(|section| credentials::trap_user(name, &section))
-                    .transpose()?,
-            );
-        }
-    }
+    let users = |all: &Section| all.named_tables(None, credentials::trap_user);
+    senders.extend(top.table("trap_users", users)?);
     Ok(settings)
 }
 

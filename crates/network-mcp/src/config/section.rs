@@ -3,6 +3,7 @@
 //! The messages of `toml` and serde quote lines and values, and any of those may be a password.
 
 use std::fmt::Display;
+use std::time::Duration;
 
 use mcp_kit::suggest;
 use toml::Spanned;
@@ -10,7 +11,7 @@ use toml::de::{DeTable, DeValue};
 
 #[derive(Debug)]
 pub(super) struct Mistake {
-    /// In bytes from the start of the text.
+    /// The number of bytes before the mistake.
     pub(super) offset: usize,
     pub(super) problem: String,
 }
@@ -34,7 +35,7 @@ impl<'a> Section<'a> {
     }
 
     /// The keys and their offsets, in the order of the file.
-    pub(super) fn keys(&self) -> Vec<(usize, &'a str)> {
+    fn keys(&self) -> Vec<(usize, &'a str)> {
         let keys = self.table.keys();
         let mut keys: Vec<_> = keys
             .map(|key| (key.span().start, key.get_ref().as_ref()))
@@ -64,7 +65,7 @@ impl<'a> Section<'a> {
         Err(self.mistake(unknown, format_args!("unknown key; {remedy}")))
     }
 
-    /// It points at `key`, or at the table if that is absent.
+    /// The mistake points at `key`, or at the table if that is absent.
     pub(super) fn mistake(&self, key: &str, problem: impl Display) -> Mistake {
         let entry = self.table.get_key_value(key);
         Mistake {
@@ -73,7 +74,32 @@ impl<'a> Section<'a> {
         }
     }
 
-    pub(super) fn section(&self, key: &str) -> Read<Option<Section<'a>>> {
+    /// Reads the table at `key`. An absent one gives the defaults.
+    pub(super) fn table<T: Default>(
+        &self,
+        key: &str,
+        read: impl FnOnce(&Section) -> Read<T>,
+    ) -> Read<T> {
+        self.section(key)?.map_or(Ok(T::default()), |it| read(&it))
+    }
+
+    /// Reads each key as the name of a table. `remedy` is for a key that holds something else.
+    pub(super) fn named_tables<T>(
+        &self,
+        remedy: Option<&str>,
+        read: impl Fn(&str, &Section) -> Read<T>,
+    ) -> Read<Vec<T>> {
+        let mut all = Vec::new();
+        for (_, name) in self.keys() {
+            let reword = |mistake| remedy.map_or(mistake, |it| self.mistake(name, it));
+            if let Some(table) = self.section(name).map_err(reword)? {
+                all.push(read(name, &table)?);
+            }
+        }
+        Ok(all)
+    }
+
+    fn section(&self, key: &str) -> Read<Option<Section<'a>>> {
         self.value(key, |value| match value.get_ref() {
             DeValue::Table(table) => Ok(Section {
                 prefix: format!("{}{}.", self.prefix, key.escape_debug()),
@@ -106,6 +132,20 @@ impl<'a> Section<'a> {
                 number.ok_or("expected a whole number that is not negative, without quotes")?;
             T::try_from(number).map_err(|_| "the number is too large")
         })
+    }
+
+    /// Refuses 0, which could be taken for "no limit", and would delete everything.
+    pub(super) fn positive(&self, key: &str) -> Read<Option<u32>> {
+        match self.number(key)? {
+            Some(0) => Err(self.mistake(key, "give at least 1")),
+            number => Ok(number),
+        }
+    }
+
+    /// Reads a number of seconds, where 0 is never.
+    pub(super) fn interval(&self, key: &str, default: Option<Duration>) -> Read<Option<Duration>> {
+        let interval = |seconds: u32| (seconds > 0).then(|| Duration::from_secs(seconds.into()));
+        Ok(self.number(key)?.map_or(default, interval))
     }
 
     pub(super) fn text(&self, key: &str) -> Read<Option<String>> {

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::new_file::NewFile;
 use super::{DatabaseFlags, existing_database};
-use crate::commands::terminal::{JSON_VERSION, print_json, print_lines, spinner};
+use crate::commands::terminal::{print_json, print_lines, spinner};
 
 #[derive(Args)]
 pub(crate) struct Flags {
@@ -67,7 +67,7 @@ pub(super) async fn run(flags: Flags) -> Result<()> {
     };
     if flags.json {
         let file = name.to_string();
-        let report = json!({ "version": JSON_VERSION, "file": file, "bytes": bytes, "format": format, "restore": restore });
+        let report = json!({ "file": file, "bytes": bytes, "format": format, "restore": restore });
         return print_json(&report);
     }
     print_lines([

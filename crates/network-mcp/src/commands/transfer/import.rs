@@ -6,11 +6,10 @@ use anyhow::{Result, anyhow};
 use clap::Args;
 use net_model::Charset;
 use net_transfer::{Import, Note, Report, Source};
-use serde::Serialize;
 
 use super::DatabaseFlags;
 use crate::commands::place::Place;
-use crate::commands::terminal::{JSON_VERSION, plain, print_json, print_lines, spinner};
+use crate::commands::terminal::{plain, print_json, print_lines, spinner};
 use crate::config::{Config, parse_site};
 
 #[derive(Args)]
@@ -33,13 +32,6 @@ pub(crate) struct Flags {
     json: bool,
 }
 
-#[derive(Serialize)]
-struct JsonReport {
-    version: u32,
-    #[serde(flatten)]
-    report: Report,
-}
-
 pub(super) async fn run(flags: Flags) -> Result<()> {
     let config = flags.store.config()?;
     let progress = spinner("Reading the file");
@@ -60,8 +52,7 @@ pub(super) async fn run(flags: Flags) -> Result<()> {
     drop(progress);
 
     if flags.json {
-        let version = JSON_VERSION;
-        return print_json(&JsonReport { version, report });
+        return print_json(&report);
     }
     print_lines(for_people(&report))
 }

@@ -6,7 +6,7 @@ use net_store::{Database, Store};
 use serde_json::json;
 
 use super::DatabaseFlags;
-use crate::commands::terminal::{JSON_VERSION, print_json, print_lines, spinner};
+use crate::commands::terminal::{print_json, print_lines, spinner};
 
 #[derive(Args)]
 pub(crate) struct Flags {
@@ -72,7 +72,7 @@ pub(super) async fn run(flags: Flags) -> Result<()> {
             .into_iter()
             .map(|(table, rows)| (table, rows.into()))
             .collect();
-        let report = json!({ "version": JSON_VERSION, "from": from.to_string(), "to": to.to_string(), "rows": rows });
+        let report = json!({ "from": from.to_string(), "to": to.to_string(), "rows": rows });
         return print_json(&report);
     }
     let mut lines = vec![format!("Copied {from} to {to}. Both have these rows:")];

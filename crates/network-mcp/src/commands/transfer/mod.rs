@@ -7,7 +7,7 @@ mod migrate;
 mod new_file;
 mod restore;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::{Args, Subcommand};
 use net_store::Database;
 
@@ -39,25 +39,19 @@ pub(super) async fn run(command: TransferCommand) -> Result<()> {
     }
 }
 
-/// Without `--site`, which here says nothing about the holder.
+/// These flags lack `--site`, which here says nothing about the holder.
 #[derive(Args)]
 struct DatabaseFlags {
     #[command(flatten)]
     directory: DirectoryFlag,
     /// Use this database [default: the running monitor's, or else the data directory's]
-    // Not parsed here: clap would repeat a bad value, with its password.
     #[arg(long, value_name = "URL")]
     database: Option<String>,
 }
 
 impl DatabaseFlags {
     fn config(self) -> Result<Config> {
-        let mut config = self.directory.config()?;
-        if let Some(url) = self.database {
-            config.database = Some(url.parse().context("--database")?);
-            config.wanted.database = config.home().database;
-        }
-        Ok(config)
+        self.directory.config()?.with_database(self.database)
     }
 }
 

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::DatabaseFlags;
 use crate::commands::serve::take_locks;
-use crate::commands::terminal::{JSON_VERSION, print_json, print_lines, spinner};
+use crate::commands::terminal::{print_json, print_lines, spinner};
 use crate::data_directory::DataDirectory;
 use crate::relay::Link;
 
@@ -54,7 +54,7 @@ pub(super) async fn run(flags: Flags) -> Result<()> {
     if flags.json {
         let (file, database) = (name.to_string(), target.to_string());
         return print_json(
-            &json!({ "version": JSON_VERSION, "file": file, "database": database, "from_format": format, "kept": kept }),
+            &json!({ "file": file, "database": database, "from_format": format, "kept": kept }),
         );
     }
     let mut lines = vec![format!("Restored {name} to {target}.")];
