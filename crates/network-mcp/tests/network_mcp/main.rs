@@ -16,6 +16,7 @@ mod past;
 mod sharing;
 mod snmp;
 mod status;
+mod switches;
 mod transfer;
 
 use serde_json::{Value, json};

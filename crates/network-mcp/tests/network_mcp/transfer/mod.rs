@@ -16,7 +16,7 @@ fn fixture(name: &str) -> String {
 }
 
 impl Machine {
-    fn write_file(&self, name: &str, text: &str) {
+    pub(crate) fn write_file(&self, name: &str, text: &str) {
         fs::write(self.home.path().join(name), text).unwrap();
     }
 
@@ -25,14 +25,14 @@ impl Machine {
     }
 
     #[track_caller]
-    fn import(&self, file: &str, flags: &[&str]) -> Value {
+    pub(crate) fn import(&self, file: &str, flags: &[&str]) -> Value {
         let output = self.output(&[&["import", file, "--json"], flags].concat());
         serde_json::from_str(&output).unwrap()
     }
 
     /// With secrets.
     #[track_caller]
-    fn exported(&self) -> Value {
+    pub(crate) fn exported(&self) -> Value {
         self.output(&["export", "all.json", "--secrets"]);
         let text = self.read_file("all.json");
         fs::remove_file(self.home.path().join("all.json")).unwrap();

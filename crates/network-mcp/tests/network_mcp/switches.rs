@@ -1,0 +1,175 @@
+//! A switch that is in both of TWSNMP's lists is one device.
+
+use serde_json::{Value, json};
+
+use crate::executable::{Machine, Process, eventually};
+
+const LISTS: [&str; 3] = ["get_node_list", "get_network_list", "get_polling_list"];
+
+fn lengths(monitor: &mut Process) -> [usize; 3] {
+    LISTS.map(|list| monitor.success(list, json!({})).as_array().unwrap().len())
+}
+
+fn add(monitor: &mut Process, kind: &str, name: &str) -> Value {
+    monitor.success(
+        &format!("add_{kind}"),
+        json!({ "name": name, "ip": "127.0.0.1", "description": kind }),
+    )
+}
+
+#[test]
+fn removing_a_switch_by_either_kind_name_or_id_leaves_nothing_of_it() {
+    let machine = Machine::new();
+    let mut monitor = machine.stdio(&[]);
+    for order in [["node", "network"], ["network", "node"]] {
+        for (kind, key, which) in [
+            ("node", "Name", 0),
+            ("node", "ID", 1),
+            ("network", "Name", 0),
+            ("network", "ID", 1),
+        ] {
+            let rows = order.map(|kind| add(&mut monitor, kind, &format!("as-{kind}")));
+            assert_eq!(lengths(&mut monitor), [1, 1, 1]);
+            monitor.success("remove", json!({ "kind": kind, "id": rows[which][key] }));
+            assert_eq!(lengths(&mut monitor), [0, 0, 0]);
+        }
+    }
+}
+
+#[test]
+fn a_network_among_several_nodes_joins_only_the_one_with_its_name() {
+    let machine = Machine::new();
+    let mut monitor = machine.stdio(&[]);
+    for (kind, name) in [
+        ("node", "a"),
+        ("node", "b"),
+        ("network", "b"),
+        ("network", "c"),
+    ] {
+        add(&mut monitor, kind, name);
+    }
+    monitor.success("remove", json!({ "kind": "network", "id": "c" }));
+    assert_eq!(lengths(&mut monitor), [2, 1, 2]);
+    monitor.success("remove", json!({ "kind": "network", "id": "b" }));
+    assert_eq!(monitor.nodes(), ["a"]);
+}
+
+#[test]
+fn each_list_keeps_its_own_row_and_both_share_the_address() {
+    let machine = Machine::new();
+    let mut monitor = machine.stdio(&[]);
+    let ids = [("node", "gw"), ("network", "core")]
+        .map(|(kind, name)| add(&mut monitor, kind, name)["ID"].take());
+    monitor.success(
+        "update_network",
+        json!({ "id": "core", "name": "spine", "x": 5 }),
+    );
+    monitor.success("update_node", json!({ "id": "gw", "ip": "127.0.0.2" }));
+    monitor.close_input();
+
+    let mut monitor = machine.stdio(&[]);
+    let mut row = |list| {
+        let row = monitor.success(list, json!({}))[0].take();
+        json!(["ID", "Name", "IP", "X", "Description"].map(|key| &row[key]))
+    };
+    assert_eq!(
+        row("get_node_list"),
+        json!([ids[0], "gw", "127.0.0.2", 64, "node"])
+    );
+    assert_eq!(
+        row("get_network_list"),
+        json!([ids[1], "spine", "127.0.0.2", 5, "network"])
+    );
+    for id in &ids {
+        assert_eq!(
+            monitor.success("describe_node", json!({ "node": id }))["node"],
+            "gw"
+        );
+    }
+}
+
+#[test]
+fn equal_credentials_change_together_and_none_follow_a_switch_to_another_address() {
+    let machine = Machine::new();
+    let mut monitor = machine.stdio(&[]);
+    let communities = || {
+        let exported = machine.exported();
+        json!(["nodes", "networks"].map(|list| &exported[list][0]["snmp"]["community"]))
+    };
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let spec = "name = 'sw'\n[snmp]\ncommunity = 'reader'\nwrite_community = 'writer'";
+    let agent = runtime.block_on(net_sim::Device::start(spec)).unwrap();
+    let port = agent.snmp_address().unwrap().port();
+    let switch = |community| json!({ "name": "sw", "ip": "127.0.0.1", "snmp_port": port, "community": community });
+
+    monitor.success("add_node", switch("reader"));
+    monitor.success("add_network", switch("reader"));
+    monitor.success("update_node", json!({ "id": "sw", "community": "writer" }));
+    assert_eq!(communities(), json!(["writer", "writer"]));
+    monitor.success("remove", json!({ "kind": "node", "id": "sw" }));
+
+    monitor.success("add_node", switch("writer"));
+    monitor.success("add_network", switch("reader"));
+    assert_eq!(communities(), json!(["writer", "reader"]));
+    monitor.success("update_node", json!({ "id": "sw", "ip": "127.0.0.2" }));
+    assert_eq!(communities(), json!([null, null]));
+}
+
+#[test]
+fn a_networks_ports_are_read_and_exported_with_collection_off() {
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let spec = "name = 'sw'\ninterface = [{ name = 'Gi1' }]\n[snmp]\ncommunity = 'reader'";
+    let agent = runtime.block_on(net_sim::Device::start(spec)).unwrap();
+    let port = agent.snmp_address().unwrap().port();
+    let machine = Machine::with_config("[collection]\ninterface_interval = 0\ntable_interval = 0");
+    let mut monitor = machine.stdio(&[]);
+    let switch =
+        json!({ "name": "sw", "ip": "127.0.0.1", "snmp_port": port, "community": "reader" });
+    assert_eq!(
+        monitor.success("add_network", switch)["Ports"],
+        json!(["Gi1=up"])
+    );
+    assert_eq!(
+        machine.exported()["networks"][0]["ports"],
+        json!([{ "index": 1, "name": "Gi1" }])
+    );
+    monitor.close_input();
+
+    agent.set_interface_up(1, false).unwrap();
+    let mut monitor = machine.stdio(&[]);
+    eventually(|| {
+        let networks = monitor.success("get_network_list", json!({}));
+        (networks[0]["Ports"] == json!(["Gi1=down"])).then_some(())
+    });
+}
+
+#[test]
+fn an_imported_switch_keeps_both_ids_and_joins_what_is_stored() {
+    let machine = Machine::new();
+    let mut monitor = machine.stdio(&[]);
+    add(&mut monitor, "network", "stored");
+    let entry = |id: u64, name, ip| json!({ "id": format!("{id:016x}"), "name": name, "ip": ip });
+    let file = json!({
+        "version": 1,
+        "nodes": [entry(1, "sw", "127.0.0.2"), entry(2, "web", "127.0.0.3"), entry(4, "stored", "127.0.0.1")],
+        "networks": [entry(3, "sw", "127.0.0.2"), entry(2, "hub", "")],
+    });
+    machine.write_file("a.json", &file.to_string());
+    machine.import("a.json", &[]);
+    assert_eq!(lengths(&mut monitor), [3, 3, 0]);
+    let again = machine.import("a.json", &[]);
+    assert_eq!(
+        [&again["added"]["nodes"], &again["added"]["networks"]],
+        [0, 0]
+    );
+
+    for (id, left) in [
+        ("0000000000000003", [2, 2, 0]),
+        ("0000000000000002", [2, 1, 0]),
+        ("stored", [1, 0, 0]),
+    ] {
+        monitor.success("remove", json!({ "kind": "network", "id": id }));
+        assert_eq!(lengths(&mut monitor), left);
+    }
+    assert_eq!(monitor.nodes(), ["web"]);
+}
