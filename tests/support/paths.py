@@ -22,7 +22,7 @@ def peer(name: str) -> Path:
 def unpacked(archive: str, member: str) -> Path:
     """A fresh copy of a file or folder of the corpus, which no other test process shares."""
     worker = os.environ.get("PYTEST_XDIST_WORKER", "main")
-    directory = ROOT / "target/corpora/tests" / worker / Path(member).stem
+    directory = (ROOT / "target/corpora/tests").resolve() / worker / Path(member).stem
     subprocess.run(["rm", "-rf", directory], check=True)
     directory.mkdir(parents=True)
     source = Path(os.environ["WIRELORE_CORPORA"]) / archive

@@ -74,8 +74,8 @@ impl Child {
         ))
     }
 
-    /// How it ended and its last words, for a server whose output has closed.
-    pub(super) async fn obituary(&mut self) -> String {
+    /// How a server whose output has closed ended, and what it last wrote to stderr.
+    pub(super) async fn exit_report(&mut self) -> String {
         let status = match timeout(GRACE, self.process.wait()).await {
             Ok(Ok(status)) => format!("it ended with {status}"),
             _ => "it closed its output".to_owned(),

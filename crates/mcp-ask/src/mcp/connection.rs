@@ -70,7 +70,7 @@ impl Connection {
                         let cause = match *error {
                             ClientInitializeError::ConnectionClosed(_)
                             | ClientInitializeError::TransportError { .. } => {
-                                child.obituary().await
+                                child.exit_report().await
                             }
                             ClientInitializeError::ResponseTooLarge { max_line_length } => {
                                 too_large(max_line_length)
