@@ -1,0 +1,59 @@
+//! What the event log says of an edit.
+
+use crate::entry::entries;
+
+entries! {
+    edited_by(edit: Text, caller: Text): "{edit}, by {caller}", "{edit} (操作元: {caller})";
+    web_page(): "the web page", "Web ページ";
+    web_page_at(address): "{address} on the web page", "Web ページ {address}";
+    the_demo(): "the demo", "デモ";
+    no_change(): "no change", "変更なし";
+    snmp_settings(): "SNMP settings", "SNMP 設定";
+    node_added(host): "added the node at {host}", "ノードを追加 ({host})";
+    node_updated(fields: Text): "updated the node: {fields}", "ノードを更新: {fields}";
+    node_removed(host): "removed the node at {host}", "ノードを削除 ({host})";
+    network_added(host): "added the network at {host}", "ネットワークを追加 ({host})";
+    network_updated(fields: Text): "updated the network: {fields}", "ネットワークを更新: {fields}";
+    network_removed(host): "removed the network at {host}", "ネットワークを削除 ({host})";
+    polling_added(name): "added the polling {name}", "ポーリング {name} を追加";
+    polling_updated(name, fields: Text):
+        "updated the polling {name}: {fields}",
+        "ポーリング {name} を更新: {fields}";
+    polling_removed(name): "removed the polling {name}", "ポーリング {name} を削除";
+    no_credentials_yet(node):
+        "{node} has no SNMP credentials yet",
+        "{node} にはまだ SNMP の認証情報がありません",
+        for_tools "{node} has no SNMP credentials yet; give them with update_node";
+    moved_on_map(): "moved it on the map", "マップ上で移動";
+    note_written(): "wrote the previous entry of this log", "このログの直前の項目を記録";
+    pollings_acknowledged(count):
+        "acknowledged {count} pollings",
+        "ポーリング {count} 件の復帰を確認";
+    maintenance_set(window: Text): "set maintenance of {window}", "メンテナンスを設定: {window}";
+    maintenance_ended(window: Text):
+        "ended maintenance of {window}",
+        "メンテナンスを終了: {window}";
+    the_node(): "the node", "ノード";
+    the_polling(name): "the polling {name}", "ポーリング「{name}」";
+    window(scope: Text, from, until):
+        "{scope} from {from} until {until}",
+        "{scope} ({from} 〜 {until})";
+    discovered(nodes: Text, networks: Text, span):
+        "added {nodes} and {networks} from {span}",
+        "{span} から{nodes}と{networks}を追加";
+    and_equipped(added: Text, nodes: Text):
+        "{added}, and gave SNMP credentials to {nodes}",
+        "{added}し、{nodes}に SNMP の認証情報を設定";
+    one_node(): "1 node", "ノード 1 台";
+    nodes(count): "{count} nodes", "ノード {count} 台";
+    one_network(): "1 network", "ネットワーク 1 件";
+    networks(count): "{count} networks", "ネットワーク {count} 件";
+    one_port(): "1 port", "ポート 1 個";
+    ports(count): "{count} ports", "ポート {count} 個";
+    traffic_pollings_added(ports: Text):
+        "added traffic pollings on {ports} between routers and switches",
+        "ルーターやスイッチの間の{ports}にトラフィックのポーリングを追加";
+    mcp_set(transport, address):
+        "set MCP to transport {transport} at {address}",
+        "MCP のトランスポートを {transport}、アドレスを {address} に設定";
+}

@@ -1,0 +1,87 @@
+//! Why a request is refused.
+
+use crate::entry::entries;
+
+entries! {
+    invalid_argument(argument, problem: Text):
+        "invalid argument `{argument}`: {problem}",
+        "`{argument}` が正しくありません: {problem}";
+    give_one_line(most):
+        "give one line of 1 to {most} characters",
+        "1〜{most} 文字の 1 行で指定してください";
+    give_shorter_text(most):
+        "give at most {most} characters, and no NUL",
+        "NUL を含まない {most} 文字以内で指定してください";
+    give_host():
+        "give a valid IP address or host name alone, such as 10.0.0.1 or sw1.example.com",
+        "10.0.0.1 や sw1.example.com のように、正しい IP アドレスかホスト名だけを指定してください";
+    give_pattern(cause):
+        "give a regular expression, with `\\` before any of `()[]*+?`: {cause}",
+        "正規表現を指定してください。`()[]*+?` の前には `\\` を付けます: {cause}";
+    give_time():
+        "give a time such as `-12h`, `yesterday` or, with the year first, `2026/12/25 09:00` or `2026-12-25T09:00:00+09:00`",
+        "`-12h`、`yesterday` のように、または年から順に `2026/12/25 09:00`、`2026-12-25T09:00:00+09:00` のように指定してください";
+    give_past_time():
+        "give a time in the past and before `until`, such as `-12h` or `yesterday 22:00`",
+        "終了より前の、過去の日時を指定してください (例: `-12h`、`yesterday 22:00`)";
+    give_planned_time():
+        "give a time such as `2h`, `06:00`, `tomorrow 09:00` or, with the year first, `2026/12/25 09:00`",
+        "`2h`、`06:00`、`tomorrow 09:00` のように、または年から順に `2026/12/25 09:00` のように指定してください";
+    give_nearer_time(): "give a time in the next ten years", "10 年以内の日時を指定してください";
+    give_profile_alone():
+        "a profile fixes the mode and the secrets, so give it alone",
+        "モードとパスワードはプロファイルで決まるため、プロファイルだけを指定してください";
+    give_v3_mode():
+        "give a v3 mode with `user` and `password`",
+        "`user` と `password` には v3 のモードを指定してください";
+    unused_by_mode(mode): "snmp_mode {mode} does not use it", "snmp_mode {mode} では使いません";
+    needed_by_mode(mode): "snmp_mode {mode} needs it", "snmp_mode {mode} では必須です";
+    give_longer_password():
+        "an SNMPv3 password has at least 8 characters",
+        "SNMPv3 のパスワードは 8 文字以上です";
+    required(): "it is required", "必須です";
+    give_known_profile(known: Text):
+        "network-mcp.toml has no such profile; it has {known}",
+        "network-mcp.toml にそのプロファイルはありません。定義済みのプロファイル: {known}";
+    give_one_of(choices): "give one of {choices}", "{choices} のいずれかを指定してください";
+    give_position(furthest):
+        "give a number from -{furthest} to {furthest}",
+        "-{furthest} から {furthest} までの数値を指定してください";
+    window_only_ends():
+        "it chooses the window that `until=now` ends; leave it out to add one",
+        "これは `until=now` で終了するメンテナンスを選ぶものです。追加するときは指定しないでください";
+    give_later_time():
+        "give a time after `from`, in the next ten years, or `now` to end maintenance",
+        "開始より後で 10 年以内の日時を指定してください。メンテナンスを終了するには `now` を指定します";
+    too_many_windows(node, most):
+        "{node} has {most} windows planned, which is the limit; `now` cancels them",
+        "{node} には上限の {most} 件のメンテナンスが予定されています。`now` で取り消せます";
+    no_open_window(node):
+        "{node} has no running or planned window",
+        "{node} には実施中または予定のメンテナンスがありません";
+    give_open_window(windows: Text):
+        "give the ID of a running or planned window: {windows}",
+        "そのメンテナンスはすでに終了しています。実施中または予定のもの: {windows}";
+    window_with_id(id, window: Text): "`{id}` for {window}", "`{id}` {window}";
+    no_such_polling_of(node, given, known: Text):
+        "{node} has no polling `{given}`; it has {known}",
+        "{node} にポーリング `{given}` はありません。このノードのポーリング: {known}";
+    not_found(what: Text, given):
+        "{what} not found: `{given}`",
+        "{what} `{given}` が見つかりません";
+    did_you_mean(name): "did you mean `{name}`?", "`{name}` ではありませんか?";
+    node(): "node", "ノード";
+    network(): "network", "ネットワーク";
+    no_such_polling(given):
+        "polling not found: `{given}`",
+        "ポーリング `{given}` が見つかりません",
+        for_tools "polling not found: `{given}`; give its ID, from get_polling_list";
+    ambiguous(given, candidates: Text):
+        "`{given}` could be {candidates}; give the ID",
+        "`{given}` には複数の候補があります: {candidates}。ID を指定してください";
+    name_taken(what: Text, name, id):
+        "there is already a {what} named `{name}` (ID {id}); choose another name, or update that one",
+        "`{name}` という名前の{what}はすでにあります (ID {id})。別の名前にするか、既存のものを更新してください";
+    nothing_changed(cause: Text): "nothing was changed: {cause}", "変更されていません: {cause}";
+    candidate(name, id, site): "{name} (ID {id}, site {site})", "{name} (ID {id}、サイト {site})";
+}

@@ -1,0 +1,99 @@
+//! Every reason, remedy and event, in English and Japanese, in a file for each area.
+//!
+//! An entry is `key(parameters): "English", "Japanese";`. A parameter marked `: Text` is worded in
+//! turn, and any other is shown as it is. Stores hold keys with their arguments in order, so a
+//! released entry may be reworded, but keeps its key and its parameters.
+
+mod alerts;
+mod changes;
+mod checks;
+mod common;
+mod edits;
+mod events;
+mod expect;
+mod health;
+mod input;
+mod reach;
+mod snmp;
+mod store;
+mod tls;
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+pub use self::{
+    alerts::*, changes::*, checks::*, common::*, edits::*, events::*, expect::*, health::*,
+    input::*, reach::*, snmp::*, store::*, tls::*,
+};
+use crate::Entry;
+
+fn all() -> impl Iterator<Item = &'static Entry> {
+    let areas = [
+        alerts::ENTRIES,
+        changes::ENTRIES,
+        checks::ENTRIES,
+        common::ENTRIES,
+        edits::ENTRIES,
+        events::ENTRIES,
+        expect::ENTRIES,
+        health::ENTRIES,
+        input::ENTRIES,
+        reach::ENTRIES,
+        snmp::ENTRIES,
+        store::ENTRIES,
+        tls::ENTRIES,
+    ];
+    areas.into_iter().flatten().copied()
+}
+
+pub(crate) fn entry(key: &str) -> Option<&'static Entry> {
+    static BY_KEY: LazyLock<HashMap<&str, &Entry>> =
+        LazyLock::new(|| all().map(|entry| (entry.key, entry)).collect());
+    BY_KEY.get(key).copied()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::{all, entry};
+    use crate::entry::pieces;
+
+    /// The words of a wording, without its placeholders and what it quotes as code.
+    fn prose(wording: &str) -> String {
+        let (start, rest) = pieces(wording);
+        let parts = [start].into_iter().chain(rest.map(|(_, after)| after));
+        let words = Vec::from_iter(parts).join("_");
+        Vec::from_iter(words.split('`').step_by(2)).join("_")
+    }
+
+    #[test]
+    fn no_key_is_declared_twice() {
+        for it in all() {
+            assert!(entry(it.key) == Some(it), "{}", it.key);
+        }
+    }
+
+    #[test]
+    fn each_wording_has_exactly_the_parameters_of_its_entry() {
+        for it in all() {
+            for wording in [it.english, it.japanese].into_iter().chain(it.for_tools) {
+                let used = BTreeSet::from_iter(pieces(wording).1.map(|(name, _)| name));
+                let declared = BTreeSet::from_iter(it.parameters.iter().copied());
+                assert_eq!(used, declared, "{}", it.key);
+            }
+        }
+    }
+
+    #[test]
+    fn no_entry_is_left_untranslated() {
+        let is_word = |it: &str| !it.is_empty() && it.chars().all(|it| it.is_ascii_lowercase());
+        for it in all() {
+            let (english, japanese) = (prose(it.english), prose(it.japanese));
+            let has_words = english.contains(char::is_alphabetic);
+            assert!(!has_words || !japanese.is_ascii(), "{}", it.key);
+            let words = Vec::from_iter(japanese.split(' ').map(is_word));
+            assert!(!words.windows(2).any(|it| it == [true; 2]), "{}", it.key);
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! What can go wrong with the store.
+
+use crate::entry::entries;
+
+entries! {
+    store_error(database, fault: Text):
+        "the store at {database} {fault}",
+        "ストア {database}: {fault}";
+    store_name_taken(kind: Text, name, site):
+        "already has a {kind} named `{name}` in site `{site}`; choose another name",
+        "サイト `{site}` には `{name}` という名前の{kind}がすでにあります。別の名前にしてください";
+    store_lacks_node(node):
+        "has no node {node}; add the node before its pollings",
+        "ノード {node} がありません。ポーリングより先にノードを追加してください";
+    store_newer(found, known):
+        "has format {found}, but this version knows formats only up to {known}; it was left as it is, so run a newer version",
+        "形式が {found} ですが、このバージョンが扱えるのは {known} までです。ストアは変更していません。新しいバージョンを使ってください";
+    store_foreign(sign: Text):
+        "is not a Wirelore store: {sign}; it was left as it is, so name a new file or an empty database",
+        "Wirelore のストアではありません: {sign}。内容は変更していません。新しいファイルか空のデータベースを指定してください";
+    store_damaged(sign: Text):
+        "is damaged: {sign}; restore it from a backup",
+        "破損しています: {sign}。バックアップから復元してください";
+    store_empty():
+        "is an empty file, so what it held is lost; put a backup there with `network-mcp restore FILE`, or delete the file to begin a new store",
+        "ファイルが空で、内容が失われています。`network-mcp restore FILE` でバックアップを戻すか、ファイルを削除して新しいストアを作ってください";
+    store_missing():
+        "is missing, though its `-wal` file is there; put it back, put a backup there with `network-mcp restore FILE`, or delete that file to begin a new store",
+        "`-wal` ファイルはありますが、本体がありません。元に戻すか、`network-mcp restore FILE` でバックアップを戻すか、`-wal` ファイルを削除して新しいストアを作ってください";
+    store_lost():
+        "was deleted or replaced while in use, and is being saved; check whether a change took effect before you send it again",
+        "使用中に削除または置き換えられたため、退避しています。変更を送り直す前に、反映されたかどうか確認してください";
+    store_unsaved(fault: Text):
+        "was deleted or replaced while in use, and {fault}; the monitor still holds it and tries again, so see to that before you stop the monitor",
+        "使用中に削除または置き換えられ、退避にも失敗しました ({fault})。モニターが内容を保持して再試行しているので、モニターを止める前に対処してください";
+    store_displaced(rescued):
+        "was deleted or replaced while in use, so this monitor takes no changes, and keeps what it could save in {rescued}; restart it, and it uses the file that is in the store's place, or that one if there is none",
+        "使用中に削除または置き換えられたため、このモニターは変更を受け付けません。退避できた内容は {rescued} にあります。再起動すると、ストアの場所にあるファイルを使い、なければ退避したファイルを使います";
+    store_refused(cause: Text): "refused a change: {cause}", "変更が拒否されました: {cause}";
+    store_outdated():
+        "has a change to the same thing that another monitor made just now; try again",
+        "別のモニターが同じものを直前に変更しました。もう一度試してください";
+    store_unavailable(problem: Text, remedy: Text):
+        "cannot be used: {problem}; {remedy}",
+        "使用できません: {problem}。{remedy}";
+    store_closed():
+        "is closed, because the monitor is stopping",
+        "モニターが停止処理中のため閉じられています";
+    store_silent(): "it does not answer", "応答がありません";
+    no_room_for_logs():
+        "its disk is full, but for what is kept for results and changes",
+        "結果と変更のための予約分を除いて、ディスクが満杯です";
+    not_sqlite(): "it is not an SQLite file", "SQLite のファイルではありません";
+    check_store_file():
+        "check that its directory exists, that this user may write there, and that the disk is sound",
+        "ディレクトリがあること、このユーザーが書き込めること、ディスクが正常であることを確認してください";
+    check_store_server():
+        "check that the database is running and can be reached",
+        "データベースが稼働していて接続できるか確認してください";
+    check_store_locks():
+        "check for another program that holds a lock on it",
+        "ほかのプログラムがロックしていないか確認してください";
+    check_store_log():
+        "check the database, and its log if it has one",
+        "データベースと、そのログを確認してください";
+    free_space():
+        "free some disk space, or lower the retention",
+        "ディスクの空きを増やすか、保存期間を短くしてください";
+    check_store_tls():
+        "check `sslmode` and `sslrootcert` in the URL",
+        "URL の `sslmode` と `sslrootcert` を確認してください";
+    check_store_login():
+        "check the user and the password in the URL",
+        "URL のユーザー名とパスワードを確認してください";
+    create_database(): "create it, as with `createdb`", "`createdb` などで作成してください";
+    grant_tables():
+        "let the user create and change tables in its schema",
+        "そのユーザーに、スキーマ内でテーブルを作成、変更する権限を与えてください";
+    address_unreadable(): "an address is unreadable", "アドレスを読み取れません";
+    history_unreadable(): "a row of history is unreadable", "履歴の行を読み取れません";
+    row_without_device(): "a row has lost its device", "行に対応する機器がありません";
+    log_unreadable(log, time):
+        "the {log} received at {time} cannot be read",
+        "{time} に受信した {log} を読み取れません";
+    lease_unreadable(): "a lease is unreadable", "リースを読み取れません";
+    value_unreadable(text):
+        "{text} is not a value of its column",
+        "{text} はその列の値として正しくありません";
+    value_missing(): "a value is missing", "値がありません";
+    value_out_of_range(integer): "{integer} is out of range", "{integer} は範囲外です";
+    result_unreadable(error):
+        "a polling's result is unreadable: {error}",
+        "ポーリングの結果を読み取れません: {error}";
+    log_being_read(): "its log is being read", "ログが読み取り中です";
+    disk_at_reserve(reserve):
+        "the store's disk is down to its reserve of {reserve} MiB, so the oldest logs, and then the oldest history, give way before their retention ends; free some disk space, or lower the retention",
+        "ストアのディスクの空きが予約分の {reserve} MiB まで減ったため、保存期間内でも古いログから、次に古い履歴から削除します。ディスクの空きを増やすか、保存期間を短くしてください";
+    store_vanished(path):
+        "the store at {path} was deleted or moved since its last use, so this is a new, empty one; unless that was meant, put a backup there with `network-mcp restore FILE`",
+        "ストア {path} は前回の使用後に削除または移動されたため、新しい空のストアを作りました。意図したものでなければ、`network-mcp restore FILE` でバックアップを戻してください";
+    wal_lost(path):
+        "the `-wal` file of {path} was cut short or overwritten while in use, so the latest results and logs are lost; the inventory is saved from memory",
+        "{path} の `-wal` ファイルが使用中に切り詰められたか上書きされたため、最新の結果とログは失われました。インベントリはメモリから保存しました";
+    clock_ahead(skew: Text):
+        "this machine's clock is {skew} ahead of the database server's, so times differ among monitors; set the one that is wrong",
+        "このマシンの時計がデータベースサーバーより {skew}進んでいるため、モニター間で時刻がずれます。誤っている方を合わせてください";
+    clock_behind(skew: Text):
+        "this machine's clock is {skew} behind the database server's, so times differ among monitors; set the one that is wrong",
+        "このマシンの時計がデータベースサーバーより {skew}遅れているため、モニター間で時刻がずれます。誤っている方を合わせてください";
+}

@@ -1,0 +1,14 @@
+//! Reasons and events as values, and their wording in English and Japanese.
+//!
+//! A [`Text`] is an entry of the [`catalogue`] with its arguments. It is stored in that form, and is
+//! worded only when it is shown.
+
+pub mod catalogue;
+mod entry;
+mod language;
+pub mod stored;
+mod text;
+
+pub use entry::Entry;
+pub use language::Language;
+pub use text::{Text, ToText};
