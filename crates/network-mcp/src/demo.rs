@@ -7,9 +7,10 @@ use anyhow::{Context, Result};
 use net_model::{DeviceKind, Level, PollingKind, Secret, SnmpEdit, SnmpMode};
 use net_monitor::{DeviceEdit, Monitor, PollingEdit};
 use net_sim::{Device, Simulation};
+use net_text::catalogue;
 
 const OFFICE: &str = include_str!("demo/office.toml");
-const CALLER: &str = "the demo";
+
 const INTERVAL: Duration = Duration::from_secs(10);
 const TIMEOUT: Duration = Duration::from_secs(3);
 
@@ -142,11 +143,11 @@ async fn add(monitor: &Monitor, node: &Node, device: &Device) -> Result<()> {
         ..edit.clone()
     };
     editor
-        .put_device(CALLER, DeviceKind::Node, None, as_node)
+        .put_device(&catalogue::the_demo(), DeviceKind::Node, None, as_node)
         .await?;
     if node.name == "switch" {
         editor
-            .put_device(CALLER, DeviceKind::Network, None, edit)
+            .put_device(&catalogue::the_demo(), DeviceKind::Network, None, edit)
             .await?;
     }
     for (name, watch) in node.pollings {
@@ -159,7 +160,7 @@ async fn add(monitor: &Monitor, node: &Node, device: &Device) -> Result<()> {
         };
         monitor
             .editor()
-            .add_polling(CALLER, node.name, kind, edit)
+            .add_polling(&catalogue::the_demo(), node.name, kind, edit)
             .await?;
     }
     Ok(())

@@ -7,6 +7,7 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 use net_model::{Alarming, Measure, Measures, Polling, PollingId};
 use net_store::{Rollup, Store, StoreError};
+use net_text::{Text, catalogue};
 
 use crate::rounded;
 
@@ -23,7 +24,7 @@ const MOST_FOUND: usize = 100;
 
 pub struct Unusual {
     pub polling: Arc<Polling>,
-    pub text: String,
+    pub text: Text,
     departure: Departure,
 }
 
@@ -106,10 +107,7 @@ fn judge(polling: Arc<Polling>, measures: Measures, hours: &[Rollup]) -> Option<
         })
         .max_by(|a, b| a.2.size.total_cmp(&b.2.size))?;
     let [value, low, high] = [value, departure.usual.0, departure.usual.1].map(rounded);
-    let text = format!(
-        "{} ({}): {name} averaged {value} for an hour; {low} to {high} is usual",
-        polling.name, polling.kind
-    );
+    let text = catalogue::unusual_mean(&polling.name, polling.kind, name, value, low, high);
     Some(Unusual {
         polling,
         text,

@@ -1,5 +1,7 @@
 //! Names and numbers, as people type them, to OIDs.
 
+use net_text::{Text, ToText, catalogue};
+
 use crate::mibs::Mibs;
 use crate::object::Object;
 
@@ -9,27 +11,38 @@ pub(crate) const MAX_ARCS: usize = 128;
 const MAX_NAME_BYTES: usize = 64;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}", self.to_text())]
 pub enum ResolveError {
-    #[error("unknown MIB name `{name}`; {}", remedy(.nearest))]
     UnknownName {
         name: String,
         nearest: Option<String>,
     },
-    #[error("unknown MIB module `{module}`; {}", remedy(.nearest))]
     UnknownModule {
         module: String,
         nearest: Option<String>,
     },
-    #[error(
-        "`{text}` is not an OID: {problem}; write it like ifDescr.1, IF-MIB::ifDescr or .1.3.6.1.2.1.1"
-    )]
-    Malformed { text: String, problem: &'static str },
+    Malformed {
+        text: String,
+        problem: Text,
+    },
 }
 
-fn remedy(nearest: &Option<String>) -> String {
-    match nearest {
-        Some(nearest) => format!("did you mean `{nearest}`?"),
-        None => "look for it with search_mib, use a numeric OID, or add its MIB file with `network-mcp mib add`".to_owned(),
+impl ToText for ResolveError {
+    fn to_text(&self) -> Text {
+        let remedy = |nearest: &Option<String>| {
+            nearest
+                .as_ref()
+                .map_or_else(catalogue::look_for_mib_name, catalogue::did_you_mean)
+        };
+        match self {
+            Self::UnknownName { name, nearest } => {
+                catalogue::unknown_mib_name(name).then(remedy(nearest))
+            }
+            Self::UnknownModule { module, nearest } => {
+                catalogue::unknown_mib_module(module).then(remedy(nearest))
+            }
+            Self::Malformed { text, problem } => catalogue::not_an_oid(text, problem),
+        }
     }
 }
 
@@ -46,37 +59,36 @@ impl Mibs {
         let mut rest = text.strip_prefix('.').unwrap_or(text);
         loop {
             let (part, after) =
-                split_part(rest).ok_or_else(|| malformed("a quote is not closed"))?;
+                split_part(rest).ok_or_else(|| malformed(catalogue::oid_quote_open()))?;
             match part.as_bytes() {
-                [] => return Err(malformed("a part is empty")),
+                [] => return Err(malformed(catalogue::oid_part_empty())),
                 digits if digits.iter().all(u8::is_ascii_digit) => oid.push(
                     part.parse()
-                        .map_err(|_| malformed("a number is above 4294967295"))?,
+                        .map_err(|_| malformed(catalogue::oid_number_too_large()))?,
                 ),
                 [quote @ (b'"' | b'\''), string @ .., _] if !oid.is_empty() => {
                     oid.extend((*quote == b'"').then_some(string.len() as u32));
                     oid.extend(string.iter().map(|&byte| u32::from(byte)));
                 }
                 _ if oid.is_empty() => oid = self.find(part)?.oid(),
-                _ => {
-                    oid.push(self.arc_named(&oid, part).ok_or_else(|| {
-                        malformed("a part is neither a number nor a child's name")
-                    })?)
-                }
+                _ => oid.push(
+                    self.arc_named(&oid, part)
+                        .ok_or_else(|| malformed(catalogue::oid_part_unknown()))?,
+                ),
             }
             if oid.len() > MAX_ARCS {
-                return Err(malformed("it has more than 128 numbers"));
+                return Err(malformed(catalogue::oid_too_long()));
             }
             match after.strip_prefix('.') {
                 Some(next) => rest = next,
                 None if after.is_empty() => break,
-                None => return Err(malformed("a dot must follow a closing quote")),
+                None => return Err(malformed(catalogue::oid_dot_missing())),
             }
         }
         // Nothing else can be put on the wire (X.690, 8.19.4).
         match oid[..] {
-            [(3..), ..] => Err(malformed("the first number must be 0, 1 or 2")),
-            [0 | 1, (40..), ..] => Err(malformed("the second number must be below 40")),
+            [(3..), ..] => Err(malformed(catalogue::oid_first_number())),
+            [0 | 1, (40..), ..] => Err(malformed(catalogue::oid_second_number())),
             _ => Ok(oid),
         }
     }

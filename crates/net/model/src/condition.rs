@@ -1,6 +1,7 @@
 //! A condition is one thing that is wrong: a failing polling, a silent agent, a fault of the monitor.
 
 use jiff::Timestamp;
+use net_text::Text;
 use serde::{Deserialize, Serialize};
 
 use crate::{ConditionId, PollingId, State};
@@ -34,5 +35,6 @@ pub struct AgentStatus {
     /// Later with each change, also if the clock was set back.
     pub changed: Timestamp,
     /// Empty while it is `normal`.
-    pub error: String,
+    #[serde(serialize_with = "net_text::stored::serialize")]
+    pub error: Text,
 }

@@ -5,6 +5,8 @@
 
 use std::time::Duration;
 
+use net_text::{Text, ToText, catalogue};
+
 use crate::word::word_enum;
 use crate::{
     DeviceId, Interface, InterfaceReading, InterfaceStatus, Level, Mac, Polling, PollingId,
@@ -40,6 +42,15 @@ word_enum! {
     DeviceKind {
         Node = "node",
         Network = "network",
+    }
+}
+
+impl ToText for DeviceKind {
+    fn to_text(&self) -> Text {
+        match self {
+            DeviceKind::Node => catalogue::node(),
+            DeviceKind::Network => catalogue::network(),
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! A line of the event log.
 
 use jiff::Timestamp;
+use net_text::Text;
 
 use crate::word::word_enum;
 use crate::{DeviceId, State};
@@ -17,7 +18,7 @@ pub struct Event {
     /// The polling, port or address that it is about, or empty. Events are folded by it.
     /// An edit has none, unless it is a [rename](crate::Aliases::rename_subject).
     pub subject: String,
-    pub text: String,
+    pub text: Text,
 }
 
 word_enum! {

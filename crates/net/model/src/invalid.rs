@@ -1,24 +1,35 @@
 //! Rules for what users type, and the error for breaking one.
 
+use std::fmt::Display;
 use std::net::IpAddr;
+
+use net_text::{Text, ToText, catalogue};
 
 const MAX_NAME_CHARACTERS: usize = 255;
 const MAX_TEXT_CHARACTERS: usize = 4096;
 
 /// A value that cannot be used, named as tools name it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("invalid argument `{argument}`: {problem}")]
+#[error("{}", self.to_text())]
 pub struct Invalid {
     pub argument: &'static str,
-    pub problem: String,
+    pub problem: Text,
+}
+
+impl ToText for Invalid {
+    fn to_text(&self) -> Text {
+        catalogue::invalid_argument(self.argument, &self.problem)
+    }
 }
 
 impl Invalid {
-    pub fn new(argument: &'static str, problem: impl Into<String>) -> Invalid {
-        Invalid {
-            argument,
-            problem: problem.into(),
-        }
+    pub fn new(argument: &'static str, problem: Text) -> Invalid {
+        Invalid { argument, problem }
+    }
+
+    /// For an argument that only a tool or an imported file gives. Their answers are English.
+    pub fn untranslated(argument: &'static str, problem: impl Display) -> Invalid {
+        Invalid::new(argument, Text::verbatim(problem))
     }
 }
 
@@ -31,7 +42,7 @@ pub fn valid_name(argument: &'static str, text: &str) -> Result<String, Invalid>
     {
         return Err(Invalid::new(
             argument,
-            format!("give one line of 1 to {MAX_NAME_CHARACTERS} characters"),
+            catalogue::give_one_line(MAX_NAME_CHARACTERS),
         ));
     }
     Ok(name.to_owned())
@@ -41,7 +52,7 @@ pub fn valid_text(argument: &'static str, text: String) -> Result<String, Invali
     if text.chars().count() > MAX_TEXT_CHARACTERS || text.contains('\0') {
         return Err(Invalid::new(
             argument,
-            format!("give at most {MAX_TEXT_CHARACTERS} characters, and no NUL"),
+            catalogue::give_shorter_text(MAX_TEXT_CHARACTERS),
         ));
     }
     Ok(text)
@@ -69,10 +80,7 @@ pub fn valid_host(argument: &'static str, text: &str) -> Result<String, Invalid>
         .next_back()
         .is_some_and(|label| label.bytes().all(|byte| byte.is_ascii_digit()));
     if host.len() > 253 || !labels().all(is_label) || ends_in_digits {
-        return Err(Invalid::new(
-            argument,
-            "give a valid IP address or host name alone, such as 10.0.0.1 or sw1.example.com",
-        ));
+        return Err(Invalid::new(argument, catalogue::give_host()));
     }
     Ok(host.to_owned())
 }

@@ -3,13 +3,14 @@
 //! The regex crate refuses a few things that RE2 reads as plain characters. Its `\b` and `\w` also
 //! cover all letters, so `\bGi0/1\b` would not be found in `ポートGi0/1が`.
 
+use net_text::{Text, catalogue};
 use regex::{Regex, RegexBuilder};
 
 /// Far more than a filter needs, and little enough to compile at once.
 const MAX_COMPILED_BYTES: usize = 1 << 20;
 
 /// An error says what is wrong and what to do, and does not quote the pattern.
-pub fn pattern(text: &str) -> Result<Regex, String> {
+pub fn pattern(text: &str) -> Result<Regex, Text> {
     let compiled = RegexBuilder::new(&translated(text))
         .size_limit(MAX_COMPILED_BYTES)
         .build();
@@ -21,7 +22,7 @@ pub fn pattern(text: &str) -> Result<Regex, String> {
             .last()
             .unwrap_or_default()
             .trim_start_matches("error: ");
-        format!("give a regular expression, with `\\` before any of `()[]*+?`: {cause}")
+        catalogue::give_pattern(cause)
     })
 }
 

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
+use net_text::Text;
 
 use crate::url_tokens::conceal_in_url;
 use crate::{DeviceId, Level, PollingId, PollingKind, State, Value, Values};
@@ -91,9 +92,11 @@ impl PollingStatus {
     }
 
     /// Why the latest poll did not pass.
-    pub fn error(&self) -> Option<&str> {
+    pub fn error(&self) -> Option<Text> {
         match self.values.get("error")? {
-            Value::Text(error) => Some(error),
+            Value::Reason(error) => Some(error.clone()),
+            // Formats 1 to 4 kept it in English.
+            Value::Text(error) => Some(Text::verbatim(error)),
             _ => None,
         }
     }
@@ -111,15 +114,15 @@ pub enum Verdict {
     Passed,
     /// The target answered, but fails the kind's own rule, as with HTTP status 500. An `expect`
     /// expression takes the place of that rule.
-    Unmet(String),
+    Unmet(Text),
     /// The target gave no usable answer.
-    Failed(String),
+    Failed(Text),
     /// The monitor could not measure, so nothing is known of the target.
-    Unknown(String),
+    Unknown(Text),
 }
 
 impl Verdict {
-    pub fn reason(&self) -> Option<&str> {
+    pub fn reason(&self) -> Option<&Text> {
         match self {
             Verdict::Passed => None,
             Verdict::Unmet(reason) | Verdict::Failed(reason) | Verdict::Unknown(reason) => {

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use net_text::catalogue;
 use serde::{Serialize, Serializer};
 
 use crate::Invalid;
@@ -43,7 +44,9 @@ impl FromStr for PollingKind {
 
     fn from_str(word: &str) -> Result<PollingKind, Invalid> {
         let kind = (word.len() <= MAX_BYTES).then(|| PollingKind::new(&word.to_ascii_lowercase()));
-        kind.ok_or_else(|| Invalid::new("type", format!("there is no `{word:.40}` here")))
+        kind.ok_or_else(|| {
+            Invalid::new("type", catalogue::no_such_type(format_args!("{word:.40}")))
+        })
     }
 }
 

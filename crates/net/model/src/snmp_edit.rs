@@ -1,6 +1,8 @@
 //! Changes to stored SNMP settings. Credentials are kept only for the address, port and mode that
 //! they were given for, so that no edit can send them somewhere else.
 
+use net_text::catalogue;
+
 use crate::{Charset, Invalid, Secret, SnmpLogin, SnmpMode, SnmpSettings};
 
 /// What is `None` stays as it is.
@@ -49,10 +51,7 @@ impl SnmpEdit {
         let gives_own = gives_v3 || self.community.is_some() || self.mode.is_some();
         if let Some(profile) = self.credential {
             if gives_own {
-                return Err(Invalid::new(
-                    "credential",
-                    "a profile fixes the mode and the secrets, so give it alone",
-                ));
+                return Err(Invalid::new("credential", catalogue::give_profile_alone()));
             }
             return Ok(Some(SnmpLogin::Profile(profile)));
         }
@@ -67,10 +66,7 @@ impl SnmpEdit {
             .or(fitting_old_mode)
             .or((!gives_v3).then_some(SnmpMode::V2c))
         else {
-            return Err(Invalid::new(
-                "snmp_mode",
-                "give a v3 mode with `user` and `password`",
-            ));
+            return Err(Invalid::new("snmp_mode", catalogue::give_v3_mode()));
         };
         let (secret_name, given, misplaced) = if mode.is_v3() {
             (
@@ -90,10 +86,7 @@ impl SnmpEdit {
             )
         };
         if let Some(argument) = misplaced {
-            return Err(Invalid::new(
-                argument,
-                format!("snmp_mode {mode} does not use it"),
-            ));
+            return Err(Invalid::new(argument, catalogue::unused_by_mode(mode)));
         }
         let kept = old_secret
             .filter(|_| !moved && old_mode == Some(mode))
@@ -101,10 +94,7 @@ impl SnmpEdit {
         let Some(secret) = given.or(kept) else {
             return match stored {
                 Some(_) => Ok(None),
-                None => Err(Invalid::new(
-                    secret_name,
-                    format!("snmp_mode {mode} needs it"),
-                )),
+                None => Err(Invalid::new(secret_name, catalogue::needed_by_mode(mode))),
             };
         };
         let user = self
@@ -113,14 +103,11 @@ impl SnmpEdit {
             .filter(|_| mode.is_v3())
             .unwrap_or_default();
         if mode.is_v3() && user.is_empty() {
-            return Err(Invalid::new("user", format!("snmp_mode {mode} needs it")));
+            return Err(Invalid::new("user", catalogue::needed_by_mode(mode)));
         }
         // RFC 3414, section 11.2.
         if mode.is_v3() && secret.expose().len() < 8 {
-            return Err(Invalid::new(
-                "password",
-                "an SNMPv3 password has at least 8 characters",
-            ));
+            return Err(Invalid::new("password", catalogue::give_longer_password()));
         }
         Ok(Some(SnmpLogin::Own { mode, user, secret }))
     }

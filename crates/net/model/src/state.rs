@@ -1,5 +1,7 @@
 //! The state of a polling, and how it changes.
 
+use net_text::{Text, ToText, catalogue};
+
 use crate::Verdict;
 use crate::word::word_enum;
 
@@ -48,6 +50,19 @@ impl State {
     }
 }
 
+impl ToText for State {
+    fn to_text(&self) -> Text {
+        match self {
+            State::Unknown => catalogue::state_unknown(),
+            State::Normal => catalogue::state_normal(),
+            State::Repair => catalogue::state_repair(),
+            State::Warn => catalogue::state_warn(),
+            State::Low => catalogue::state_low(),
+            State::High => catalogue::state_high(),
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::State::*;
@@ -69,10 +84,10 @@ mod tests {
     fn a_failure_takes_the_pollings_level_and_a_fault_of_the_monitor_is_unknown() {
         for state in State::ALL {
             let failed = [Level::High, Level::Low, Level::Warn]
-                .map(|level| state.after(&Verdict::Failed(String::new()), level));
+                .map(|level| state.after(&Verdict::Failed(Text::default()), level));
             assert_eq!(failed, [High, Low, Warn]);
             assert_eq!(
-                state.after(&Verdict::Unknown(String::new()), Level::High),
+                state.after(&Verdict::Unknown(Text::default()), Level::High),
                 Unknown
             );
         }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use net_text::Text;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -13,6 +14,8 @@ pub enum Value {
     /// Always finite.
     Float(f64),
     Text(String),
+    /// Why a poll did not pass.
+    Reason(Text),
 }
 
 impl Value {
@@ -20,7 +23,7 @@ impl Value {
         match *self {
             Value::Integer(integer) => Some(integer as f64),
             Value::Float(float) => Some(float),
-            Value::Bool(_) | Value::Text(_) => None,
+            Value::Bool(_) | Value::Text(_) | Value::Reason(_) => None,
         }
     }
 }
@@ -51,6 +54,12 @@ impl From<f64> for Value {
 impl From<String> for Value {
     fn from(value: String) -> Value {
         Value::Text(value)
+    }
+}
+
+impl From<Text> for Value {
+    fn from(value: Text) -> Value {
+        Value::Reason(value)
     }
 }
 

@@ -1,32 +1,59 @@
 use net_model::Invalid;
+use net_store::StoreError;
+use net_text::{Text, ToText, catalogue};
 
 #[derive(Debug, thiserror::Error)]
+#[error("{}", self.to_text())]
 pub enum Error {
-    #[error(transparent)]
-    Invalid(#[from] Invalid),
-    #[error("{what} not found: `{given:.100}`{}", nearest.as_ref().map(|name| format!("; did you mean `{name}`?")).unwrap_or_default())]
+    Invalid(Invalid),
     NotFound {
-        what: &'static str,
+        what: Text,
         given: String,
         nearest: Option<String>,
     },
-    #[error("polling not found: `{0:.100}`; give its ID, from get_polling_list")]
     NoPolling(String),
-    #[error("`{given}` could be {}; give the ID", candidates.join(", "))]
     Ambiguous {
         given: String,
-        candidates: Vec<String>,
+        candidates: Vec<Text>,
     },
-    #[error(
-        "there is already a {what} named `{name}` (ID {id}); choose another name, or update that one"
-    )]
     NameTaken {
-        what: &'static str,
+        what: Text,
         name: String,
         id: String,
     },
-    #[error("nothing was changed: {0}")]
-    NotSaved(net_store::StoreError),
-    #[error(transparent)]
-    Store(#[from] net_store::StoreError),
+    NotSaved(StoreError),
+    Store(StoreError),
+}
+
+impl ToText for Error {
+    fn to_text(&self) -> Text {
+        match self {
+            Self::Invalid(invalid) => invalid.to_text(),
+            Self::NotFound {
+                what,
+                given,
+                nearest,
+            } => catalogue::not_found(what, format_args!("{given:.100}"))
+                .then(nearest.as_ref().map(catalogue::did_you_mean)),
+            Self::NoPolling(given) => catalogue::no_such_polling(format_args!("{given:.100}")),
+            Self::Ambiguous { given, candidates } => {
+                catalogue::ambiguous(given, Text::list(candidates.iter().cloned()))
+            }
+            Self::NameTaken { what, name, id } => catalogue::name_taken(what, name, id),
+            Self::NotSaved(error) => catalogue::nothing_changed(error),
+            Self::Store(error) => error.to_text(),
+        }
+    }
+}
+
+impl From<Invalid> for Error {
+    fn from(invalid: Invalid) -> Error {
+        Error::Invalid(invalid)
+    }
+}
+
+impl From<StoreError> for Error {
+    fn from(error: StoreError) -> Error {
+        Error::Store(error)
+    }
 }

@@ -2,6 +2,7 @@
 
 use net_model::{DeviceId, Event, EventKind, EventLevel};
 use net_store::Store;
+use net_text::Text;
 
 use crate::clock::Clock;
 
@@ -23,7 +24,7 @@ impl EventLog {
         level: EventLevel,
         node: Option<DeviceId>,
         node_name: &str,
-        text: String,
+        text: Text,
     ) -> Event {
         Event {
             time: self.clock.now(),
@@ -37,13 +38,8 @@ impl EventLog {
         }
     }
 
-    pub(crate) fn log_system(&self, text: &str) {
-        self.store.log(self.event(
-            EventKind::System,
-            EventLevel::Info,
-            None,
-            "",
-            text.to_owned(),
-        ));
+    pub(crate) fn log_system(&self, text: Text) {
+        self.store
+            .log(self.event(EventKind::System, EventLevel::Info, None, "", text));
     }
 }

@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use net_probe::Prober;
 use net_store::{Lease, Retention, Store, StoreError};
+use net_text::catalogue;
 
 use crate::alerts::Alerts;
 use crate::dispatch::dispatch;
@@ -170,7 +171,7 @@ impl Monitor {
         self.handles.tasks.stop().await;
         self.receivers.switch_off();
         if self.is_started.swap(false, Ordering::Relaxed) {
-            self.handles.events.log_system("the monitor stopped");
+            self.handles.events.log_system(catalogue::monitor_stopped());
             self.alerts.finish().await;
             self.housekeeping.finish().await;
         }

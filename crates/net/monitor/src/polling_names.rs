@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use net_model::{Device, Invalid, Polling};
+use net_text::{Text, catalogue};
 
 use crate::Error;
 use crate::inventory::SharedInventory;
@@ -38,24 +39,22 @@ impl SharedInventory {
         }
         pollings.sort_by_cached_key(|it| !it.name.to_lowercase().contains(&lower));
         let choice = if pollings.is_empty() {
-            "none".to_owned()
+            catalogue::none()
         } else {
-            labels(&pollings).join(", ")
+            Text::list(labels(&pollings))
         };
-        let problem = format!(
-            "{} has no polling `{given:.100}`; it has {choice}",
-            device.name
-        );
+        let problem =
+            catalogue::no_such_polling_of(&device.name, format_args!("{given:.100}"), choice);
         Err(Invalid::new("polling", problem).into())
     }
 }
 
-fn labels(pollings: &[Arc<Polling>]) -> Vec<String> {
+fn labels(pollings: &[Arc<Polling>]) -> Vec<Text> {
     let (shown, rest) = pollings.split_at(pollings.len().min(MOST_NAMES_OFFERED));
     let labels = shown
         .iter()
-        .map(|it| format!("`{}` (ID {})", it.name, it.id));
-    let more = (!rest.is_empty()).then(|| format!("{} more", rest.len()));
+        .map(|it| Text::verbatim(format_args!("`{}` (ID {})", it.name, it.id)));
+    let more = (!rest.is_empty()).then(|| catalogue::more(rest.len()));
     labels.chain(more).collect()
 }
 

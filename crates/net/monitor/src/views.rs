@@ -129,7 +129,7 @@ impl SharedInventory {
         if *site != own_site {
             let problem =
                 format!("{name} is at the site {site}, and this monitor probes {own_site}");
-            return Err(net_model::Invalid::new("target", problem).into());
+            return Err(net_model::Invalid::untranslated("target", problem).into());
         }
         Ok(Some(KnownTarget {
             name: name.clone(),

@@ -3,19 +3,19 @@
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use net_model::State;
+use net_text::Language;
 use serde_json::{Value, json};
 
-use crate::AlertLanguage;
 use crate::courier::{Courier, Mail, MailAddress, MailServer, Undelivered, Webhook};
 use crate::message::Message;
-use crate::wording::Text;
+use crate::wording::Wording;
 
 #[derive(Clone, Debug)]
 pub struct AlertChannel {
     pub name: String,
     pub receiver: AlertReceiver,
     pub min_level: State,
-    pub language: AlertLanguage,
+    pub language: Language,
 }
 
 #[derive(Clone, Debug)]
@@ -38,17 +38,15 @@ impl AlertChannel {
 
     pub async fn send(&self, courier: &Courier, message: &Message) -> Result<(), Undelivered> {
         let zone = TimeZone::system();
-        let text = Text::of(message, self.language, &zone);
+        let text = Wording::of(message, self.language, &zone);
         match &self.receiver {
             AlertReceiver::Webhook(webhook) => {
                 courier
-                    .post(webhook, message.json(&text.whole()).to_string())
+                    .post(webhook, message.json(&text.body).to_string())
                     .await
             }
             AlertReceiver::Slack(webhook) => {
-                courier
-                    .post(webhook, slack(&text.whole()).to_string())
-                    .await
+                courier.post(webhook, slack(&text.body).to_string()).await
             }
             AlertReceiver::Smtp { server, from, to } => {
                 let mail = Mail {
@@ -57,7 +55,7 @@ impl AlertChannel {
                     id: &message.id,
                     date: message.time,
                     subject: &text.subject,
-                    body: &text.whole(),
+                    body: &text.body,
                 };
                 courier.mail(server, &mail).await
             }

@@ -11,4 +11,3 @@ mod wording;
 pub use channel::{AlertChannel, AlertReceiver};
 pub use courier::{Courier, MailAddress, MailServer, MailTls, Undelivered, Webhook};
 pub use message::{Kind, Message, Notice, new_id, whole_second};
-pub use wording::AlertLanguage;

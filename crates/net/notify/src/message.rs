@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use jiff::Timestamp;
 use net_model::State;
+use net_text::Text;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -42,10 +43,12 @@ pub struct Notice {
     pub previous_level: Option<State>,
     pub since: Timestamp,
     pub until: Option<Timestamp>,
-    pub reason: Option<String>,
+    #[serde(serialize_with = "net_text::stored::serialize_option")]
+    pub reason: Option<Text>,
     /// Of the conditions that join an open incident.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub new_reason: Option<String>,
+    #[serde(serialize_with = "net_text::stored::serialize_option")]
+    pub new_reason: Option<Text>,
     /// It tells of a syslog line or a trap, and no recovery will follow.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub one_off: bool,
@@ -75,6 +78,17 @@ impl Notice {
             }
         }
         Some(notice)
+    }
+
+    /// A webhook's fields are for programs, so their reasons are English in any language.
+    fn json(&self) -> Value {
+        let mut json = json!(self);
+        for (key, text) in [("reason", &self.reason), ("new_reason", &self.new_reason)] {
+            if let Some(text) = text {
+                json[key] = text.render(net_text::Language::English).into();
+            }
+        }
+        json
     }
 
     /// A recovery always has an end, also one that is only a fall below a channel's level.
@@ -143,9 +157,9 @@ impl Message {
         let mut all = json!({ "version": VERSION, "id": self.id, "time": self.time, "site": self.site, "text": text });
         let own = match &self.notices[..] {
             [] => json!({ "kind": "test" }),
-            [notice] => json!(notice),
+            [notice] => notice.json(),
             notices => {
-                json!({ "kind": "digest", "total": self.total(), "counts": self.counts, "notices": notices })
+                json!({ "kind": "digest", "total": self.total(), "counts": self.counts, "notices": Vec::from_iter(notices.iter().map(Notice::json)) })
             }
         };
         for (key, value) in own.as_object().into_iter().flatten() {

@@ -1,9 +1,9 @@
 //! Why a try measured nothing, and on which side the cause lies.
 
 use std::io;
-use std::time::Duration;
 
 use net_model::{Measurement, Values, Verdict};
+use net_text::{Text, ToText, catalogue};
 
 use crate::icmp::PingError;
 use crate::{ResolveError, TargetError};
@@ -11,27 +11,21 @@ use crate::{ResolveError, TargetError};
 /// ENFILE and EMFILE, for which `ErrorKind` has no name.
 const OUT_OF_DESCRIPTORS: [i32; 2] = [23, 24];
 
-pub(crate) const RAISE_DESCRIPTOR_LIMIT: &str =
-    "raise its limit on open files (`ulimit -n`, or LimitNOFILE for a service)";
-
 #[derive(Debug)]
 pub enum Fault {
     /// The target gave no usable answer.
-    Target(String),
+    Target(Text),
     /// This machine could not ask, so nothing is known of the target.
-    Monitor(String),
+    Monitor(Text),
 }
 
 impl Fault {
     /// `action` completes "this machine could not".
-    pub(crate) fn local(action: &str, cause: &io::Error) -> Fault {
-        let problem = format!("this machine could not {action}: {cause}");
-        Fault::Monitor(match cause.raw_os_error() {
-            Some(code) if OUT_OF_DESCRIPTORS.contains(&code) => {
-                format!("{problem}; {RAISE_DESCRIPTOR_LIMIT}")
-            }
-            _ => problem,
-        })
+    pub(crate) fn local(action: Text, cause: &io::Error) -> Fault {
+        let problem = catalogue::local_failure(action, cause);
+        let lacks_descriptor =
+            (cause.raw_os_error()).is_some_and(|code| OUT_OF_DESCRIPTORS.contains(&code));
+        Fault::Monitor(problem.then(lacks_descriptor.then(catalogue::raise_descriptor_limit)))
     }
 
     /// For what was learnt in spite of the fault.
@@ -54,9 +48,9 @@ impl From<PingError> for Fault {
     fn from(error: PingError) -> Fault {
         match error {
             PingError::Open { target, cause } => {
-                Fault::local(&format!("open an ICMP socket to ping {target}"), &cause)
+                Fault::local(catalogue::to_open_icmp_socket(target), &cause)
             }
-            other => Fault::Monitor(other.to_string()),
+            other => Fault::Monitor(other.to_text()),
         }
     }
 }
@@ -64,14 +58,9 @@ impl From<PingError> for Fault {
 impl From<TargetError> for Fault {
     fn from(error: TargetError) -> Fault {
         match error {
-            TargetError::Resolve(ResolveError::Lookup { .. }) => Fault::Target(error.to_string()),
+            TargetError::Resolve(ResolveError::Lookup { .. }) => Fault::Target(error.to_text()),
             // A name server that is down says nothing about the hosts that it names.
-            _ => Fault::Monitor(error.to_string()),
+            _ => Fault::Monitor(error.to_text()),
         }
     }
-}
-
-/// A timeout, as reasons give it.
-pub fn seconds(timeout: Duration) -> String {
-    format!("{} s", timeout.as_secs_f64())
 }

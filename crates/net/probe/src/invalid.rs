@@ -1,8 +1,10 @@
+use net_text::Text;
+
 /// Why a polling's `mode` or `params` cannot be used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("`{argument}`: {problem}")]
 pub struct InvalidCheck {
     pub argument: &'static str,
     /// With what to give instead.
-    pub problem: String,
+    pub problem: Text,
 }

@@ -25,18 +25,17 @@ pub use checks::{
 pub use invalid::InvalidCheck;
 pub use pacer::Pacer;
 pub use policy::{AddressRange, InvalidRange, Refusal, Target, TargetPolicy};
-pub use prober::{AccessError, Poll, Prober, TargetError};
+pub use prober::{Poll, Prober, TargetError};
 pub use resolve::{RESOLVE_TIMEOUT, ResolveError, resolve};
 pub use span::{AddressSpan, InvalidSpan};
 pub use survey::DeviceAgent;
-pub use transport::CONNECTION_REFUSED;
 
 /// The connections that checks are built on, for other clients. A [`Peer`](client::Peer) is made from a [`Target`].
 pub mod client {
     pub use crate::checks::TlsClients;
     pub use crate::checks::http::get::{Keep, Response, send};
     pub use crate::checks::http::host_and_port;
-    pub use crate::fault::{Fault, seconds};
+    pub use crate::fault::Fault;
     pub use crate::resolve::Resolver;
     pub use crate::transport::Peer;
 }

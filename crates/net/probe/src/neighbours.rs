@@ -5,6 +5,7 @@ use std::time::Duration;
 use net_mib::Value;
 use net_model::SnmpSettings;
 use net_system::Neighbour;
+use net_text::{Text, ToText};
 use tokio::time::Instant;
 
 use crate::Prober;
@@ -45,7 +46,7 @@ impl Prober {
         host: &str,
         settings: &SnmpSettings,
         found: &mut Vec<Neighbour>,
-    ) -> Result<(), String> {
+    ) -> Result<(), Text> {
         let (target, access) = self.find_agent(host, settings, DEFAULT_TIMEOUT).await?;
         let session = self
             .snmp()
@@ -60,8 +61,8 @@ impl Prober {
                 Err(error) => match error.problem {
                     Problem::Repeated(_) => {}
                     Problem::Refused { .. } if found.len() == before => {}
-                    Problem::Refused { .. } => refusal = Err(error.to_string()),
-                    _ => return Err(error.to_string()),
+                    Problem::Refused { .. } => refusal = Err(error.to_text()),
+                    _ => return Err(error.to_text()),
                 },
             }
             if found.iter().any(|neighbour| neighbour.ip.is_ipv4()) {

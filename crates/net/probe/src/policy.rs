@@ -5,17 +5,18 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::str::FromStr;
 
 use ipnet::{IpNet, Ipv4Net, Ipv6Net};
+use net_text::{Text, ToText, catalogue};
 use serde::{Deserialize, Serialize};
 
 /// Link-local addresses include the metadata services of clouds, and the others are not one host.
-const REFUSED_BY_DEFAULT: [(IpNet, &str); 7] = [
-    (ipv4([0, 0, 0, 0], 8), "unspecified"),
-    (ipv4([169, 254, 0, 0], 16), "link-local"),
-    (ipv4([224, 0, 0, 0], 4), "multicast"),
-    (ipv4([255, 255, 255, 255], 32), "broadcast"),
-    (ipv6(0, 128), "unspecified"),
-    (ipv6(0xfe80, 10), "link-local"),
-    (ipv6(0xff00, 8), "multicast"),
+const REFUSED_BY_DEFAULT: [(IpNet, fn() -> Text); 7] = [
+    (ipv4([0, 0, 0, 0], 8), catalogue::unspecified),
+    (ipv4([169, 254, 0, 0], 16), catalogue::link_local),
+    (ipv4([224, 0, 0, 0], 4), catalogue::multicast),
+    (ipv4([255, 255, 255, 255], 32), catalogue::broadcast),
+    (ipv6(0, 128), catalogue::unspecified),
+    (ipv6(0xfe80, 10), catalogue::link_local),
+    (ipv6(0xff00, 8), catalogue::multicast),
 ];
 
 const fn ipv4(octets: [u8; 4], prefix: u8) -> IpNet {
@@ -71,20 +72,34 @@ impl fmt::Display for AddressRange {
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}", self.to_text())]
 pub enum Refusal {
-    #[error("{address} is refused by the rule --deny-target {rule}")]
-    Denied { address: IpAddr, rule: AddressRange },
-    #[error("{address} is refused because it is outside every --allow-target rule")]
-    NotAllowed { address: IpAddr },
-    #[error(
-        "{address} is refused because {kind} addresses are not probed \
-         unless an --allow-target rule lies within {range}"
-    )]
+    Denied {
+        address: IpAddr,
+        rule: AddressRange,
+    },
+    NotAllowed {
+        address: IpAddr,
+    },
     Special {
         address: IpAddr,
-        kind: &'static str,
+        kind: Text,
         range: AddressRange,
     },
+}
+
+impl ToText for Refusal {
+    fn to_text(&self) -> Text {
+        match self {
+            Self::Denied { address, rule } => catalogue::target_denied(address, rule),
+            Self::NotAllowed { address } => catalogue::target_not_allowed(address),
+            Self::Special {
+                address,
+                kind,
+                range,
+            } => catalogue::target_special(address, kind, range),
+        }
+    }
 }
 
 /// Deny beats allow, and any allow rule refuses all else.
@@ -111,7 +126,7 @@ impl TargetPolicy {
                 let range = AddressRange(range);
                 Err(Refusal::Special {
                     address,
-                    kind,
+                    kind: kind(),
                     range,
                 })
             }
@@ -137,7 +152,7 @@ mod tests {
             Ok(target) => format!("probe {}", target.address()),
             Err(Refusal::Denied { rule, .. }) => format!("denied by {rule}"),
             Err(Refusal::NotAllowed { .. }) => "not allowed".to_owned(),
-            Err(Refusal::Special { kind, .. }) => kind.to_owned(),
+            Err(Refusal::Special { kind, .. }) => kind.to_string(),
         }
     }
 

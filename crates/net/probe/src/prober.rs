@@ -9,6 +9,7 @@ use net_model::{
     Measurement, Profile, Secret, SnmpAccess, SnmpLogin, SnmpSettings, Values, Verdict,
 };
 use net_system::OwnLinks;
+use net_text::{Text, ToText, catalogue};
 
 use crate::checks::{Check, TlsClients};
 use crate::fault::Fault;
@@ -46,36 +47,18 @@ pub struct Poll<'a> {
 }
 
 #[derive(Debug, thiserror::Error)]
+#[error("{}", self.to_text())]
 pub enum TargetError {
-    #[error(transparent)]
     Resolve(#[from] ResolveError),
-    #[error(transparent)]
     Refused(#[from] Refusal),
 }
 
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub enum AccessError {
-    #[error(
-        "there are no SNMP credentials for {address}; give `community`, or `user` and `password` \
-         with `snmp_mode`, or a profile as `credential`"
-    )]
-    NoCredentials { address: IpAddr },
-    #[error(
-        "the config has no credential profile `{name:.60}`; {}",
-        choices(known)
-    )]
-    NoSuchProfile { name: String, known: Vec<String> },
-    #[error(
-        "the credential profile `{name}` may not be sent to {address}; add that address to the \
-         profile's networks in the config"
-    )]
-    OutsideProfile { name: String, address: IpAddr },
-}
-
-fn choices(known: &[String]) -> String {
-    match known {
-        [] => "add it there".to_owned(),
-        _ => format!("add it there, or use one of {}", known.join(", ")),
+impl ToText for TargetError {
+    fn to_text(&self) -> Text {
+        match self {
+            Self::Resolve(error) => error.to_text(),
+            Self::Refused(error) => error.to_text(),
+        }
     }
 }
 
@@ -145,27 +128,25 @@ impl Prober {
     }
 
     /// Looks a profile up, and keeps it within its networks.
-    pub fn snmp_access(
-        &self,
-        settings: &SnmpSettings,
-        target: Target,
-    ) -> Result<SnmpAccess, AccessError> {
+    pub fn snmp_access(&self, settings: &SnmpSettings, target: Target) -> Result<SnmpAccess, Text> {
         let address = target.address();
         let credentials = match &settings.login {
-            None => return Err(AccessError::NoCredentials { address }),
+            None => return Err(catalogue::no_credentials(address)),
             Some(SnmpLogin::Own { mode, user, secret }) => mode.credentials(user, secret),
             Some(SnmpLogin::Profile(name)) => {
-                let name = name.clone();
-                match self.profiles.iter().find(|profile| profile.name == name) {
+                match self.profiles.iter().find(|profile| profile.name == *name) {
                     Some(profile) if profile.may_be_sent_to(address) => profile.credentials.clone(),
-                    Some(_) => return Err(AccessError::OutsideProfile { name, address }),
+                    Some(_) => return Err(catalogue::outside_profile(name, address)),
                     None => {
-                        let known = self
-                            .profiles
-                            .iter()
-                            .map(|known| known.name.clone())
-                            .collect();
-                        return Err(AccessError::NoSuchProfile { name, known });
+                        let known = Vec::from_iter(self.profiles.iter().map(|it| it.name.as_str()));
+                        let remedy = match known[..] {
+                            [] => catalogue::add_profile(),
+                            _ => catalogue::add_or_choose_profile(known.join(", ")),
+                        };
+                        return Err(catalogue::no_such_profile(
+                            format_args!("{name:.60}"),
+                            remedy,
+                        ));
                     }
                 }
             }
@@ -186,9 +167,7 @@ impl Prober {
             let target = self
                 .live_agent(targets, settings, snmp::DEFAULT_TIMEOUT)
                 .await;
-            let access = self
-                .snmp_access(settings, target)
-                .map_err(|error| Fault::Monitor(error.to_string()))?;
+            let access = self.snmp_access(settings, target).map_err(Fault::Monitor)?;
             let session = self.snmp.session(target, &access, snmp::DEFAULT_TIMEOUT);
             let answer = session.get(&[snmp::SYS_UP_TIME]).await;
             let verdict = answer.map_or_else(Verdict::from, |_| Verdict::Passed);

@@ -6,11 +6,10 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use net_model::is_global_unicast;
+use net_text::{Text, ToText, catalogue};
 use tokio::sync::Semaphore;
 use tokio::task::spawn_blocking;
 use tokio::time::timeout;
-
-use crate::fault::{RAISE_DESCRIPTOR_LIMIT, seconds};
 
 /// Long enough to ask a second name server, which glibc does after 5 s.
 pub const RESOLVE_TIMEOUT: Duration = Duration::from_secs(8);
@@ -36,26 +35,32 @@ const NO_SUCH_NAME: [&str; 4] = [
 ];
 
 #[derive(Debug, thiserror::Error)]
+#[error("{}", self.to_text())]
 pub enum ResolveError {
-    #[error("{0:?} is not a valid IPv4 address")]
     MalformedIpv4(String),
-    #[error("expected an IP address or a host name, with no scheme, port, prefix length or zone")]
     NotAHost,
-    #[error(
-        "cannot resolve {name:?}: it has no address; check the spelling, or give an IP address"
-    )]
     Lookup { name: String },
-    #[error(
-        "cannot resolve {name:?}: {cause}; check the spelling and this machine's name servers, \
-         or give an IP address"
-    )]
-    Unanswered { name: String, cause: String },
-    #[error("cannot resolve {name:?} now: too many look-ups wait for this machine's name servers")]
+    Unanswered { name: String, cause: Text },
     Busy { name: String },
-    #[error(
-        "cannot resolve {name:?} now: the monitor has no free descriptor; {RAISE_DESCRIPTOR_LIMIT}"
-    )]
     NoDescriptor { name: String },
+}
+
+impl ToText for ResolveError {
+    fn to_text(&self) -> Text {
+        match self {
+            Self::MalformedIpv4(text) => catalogue::malformed_ipv4(format_args!("{text:?}")),
+            Self::NotAHost => catalogue::not_a_host(),
+            Self::Lookup { name } => catalogue::no_such_host(format_args!("{name:?}")),
+            Self::Unanswered { name, cause } => {
+                catalogue::resolver_failed(format_args!("{name:?}"), cause)
+            }
+            Self::Busy { name } => catalogue::resolver_busy(format_args!("{name:?}")),
+            Self::NoDescriptor { name } => catalogue::resolver_without_descriptor(
+                format_args!("{name:?}"),
+                catalogue::raise_descriptor_limit(),
+            ),
+        }
+    }
 }
 
 /// The system's resolver, so that names mean what they mean to every other program here.
@@ -142,14 +147,17 @@ fn look_up(name: String) -> Result<(Vec<IpAddr>, Duration), ResolveError> {
         Err(cause) if NO_SUCH_NAME.iter().any(|words| cause.contains(words)) => {
             Err(ResolveError::Lookup { name })
         }
-        Err(cause) => Err(ResolveError::Unanswered { name, cause }),
+        Err(cause) => Err(ResolveError::Unanswered {
+            name,
+            cause: Text::verbatim(cause),
+        }),
     }
 }
 
 fn silence(name: &str, patience: Duration) -> ResolveError {
     ResolveError::Unanswered {
         name: name.to_owned(),
-        cause: format!("no name server answered in {}", seconds(patience)),
+        cause: catalogue::no_name_server_answered(patience.as_secs_f64()),
     }
 }
 

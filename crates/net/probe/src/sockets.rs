@@ -10,10 +10,11 @@ use std::time::Duration;
 
 use net_model::{Value, Values};
 use net_system::process::raised_descriptor_limit;
+use net_text::catalogue;
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::timeout;
 
-use crate::fault::{Fault, RAISE_DESCRIPTOR_LIMIT};
+use crate::fault::Fault;
 
 /// Bounds the memory of open exchanges, however many descriptors there are.
 const MAX_SOCKETS: u64 = 12_000;
@@ -74,9 +75,9 @@ fn patience(previous: &Values) -> Duration {
 async fn turn(pool: &Semaphore) -> Result<SemaphorePermit<'_>, Fault> {
     let permit = timeout(MAX_QUEUE_WAIT, pool.acquire()).await;
     permit.ok().and_then(Result::ok).ok_or_else(|| {
-        Fault::Monitor(format!(
-            "the monitor had no socket free for {} s; poll less often, or {RAISE_DESCRIPTOR_LIMIT}",
-            MAX_QUEUE_WAIT.as_secs()
+        Fault::Monitor(catalogue::no_free_socket(
+            MAX_QUEUE_WAIT.as_secs(),
+            catalogue::raise_descriptor_limit(),
         ))
     })
 }

@@ -5,13 +5,11 @@ use std::io::{self, ErrorKind};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::time::{Duration, Instant};
 
+use net_text::catalogue;
 use tokio::net::{TcpStream, UdpSocket};
 
 use crate::Target;
-use crate::fault::{Fault, seconds};
-
-/// A reason with these words tells of a failure, and also that the host answered.
-pub const CONNECTION_REFUSED: &str = "refused the connection";
+use crate::fault::Fault;
 
 /// Larger than any answer that a check asks for.
 const MAX_DATAGRAM_BYTES: usize = 4096;
@@ -56,10 +54,10 @@ impl Peer {
         let started = Instant::now();
         match tokio::time::timeout(timeout, exchange).await {
             Ok(outcome) => Ok((outcome?, started.elapsed())),
-            Err(_) => Err(Fault::Target(format!(
-                "no {protocol} answer from {self} in {}; check the host, the service and any \
-                 firewall on the way, or raise the timeout",
-                seconds(timeout)
+            Err(_) => Err(Fault::Target(catalogue::no_answer(
+                protocol,
+                self,
+                timeout.as_secs_f64(),
             ))),
         }
     }
@@ -105,34 +103,26 @@ impl Peer {
             SocketAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
         };
         let socket = std::net::UdpSocket::bind((any, 0))
-            .map_err(|cause| Fault::local(&format!("open a socket for {self}"), &cause))?;
-        socket.connect(self.0).map_err(|cause| {
-            Fault::Monitor(format!(
-                "this machine has no route to {}: {cause}; check its interfaces and routing table",
-                self.0.ip()
-            ))
-        })?;
+            .map_err(|cause| Fault::local(catalogue::to_open_socket(self), &cause))?;
+        socket
+            .connect(self.0)
+            .map_err(|cause| Fault::Monitor(catalogue::no_route_because(self.0.ip(), cause)))?;
         Ok(socket)
     }
 
     fn blame(self, cause: &io::Error) -> Fault {
         use ErrorKind::*;
         match cause.kind() {
-            ConnectionRefused => Fault::Target(format!(
-                "{self} {CONNECTION_REFUSED}; check that the service runs on that port"
-            )),
+            ConnectionRefused => Fault::Target(catalogue::connection_refused(self)),
             ConnectionReset | ConnectionAborted | TimedOut => {
-                Fault::Target(format!("cannot connect to {self}: {cause}"))
+                Fault::Target(catalogue::cannot_connect(self, cause))
             }
             // A router's ICMP error and a missing route on this machine give the same codes.
-            HostUnreachable | NetworkUnreachable | PermissionDenied | InvalidInput => {
-                self.routed_socket().err().unwrap_or_else(|| {
-                    Fault::Target(format!(
-                        "{self} is unreachable: {cause}; check the host and the path to it"
-                    ))
-                })
-            }
-            _ => Fault::local(&format!("connect to {self}"), cause),
+            HostUnreachable | NetworkUnreachable | PermissionDenied | InvalidInput => self
+                .routed_socket()
+                .err()
+                .unwrap_or_else(|| Fault::Target(catalogue::peer_unreachable(self, cause))),
+            _ => Fault::local(catalogue::to_connect(self), cause),
         }
     }
 }

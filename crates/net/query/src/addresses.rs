@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use net_model::{Device, Mac, SeenAddress};
 use net_probe::Registration;
+use net_text::Text;
 
 use crate::links::joined;
 use crate::{Geolocation, ProbeContext, Query};
@@ -79,7 +80,7 @@ impl Query {
             node,
             dns_name,
             geolocation,
-            rdap_failure: registration.as_ref().err().cloned(),
+            rdap_failure: registration.as_ref().err().map(Text::to_string),
             registration: registration.unwrap_or_default(),
         }
     }

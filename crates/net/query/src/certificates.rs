@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use jiff::Timestamp;
-use net_model::{EventLevel, PollingStatus, ServerCertificate, Value};
+use net_model::{EventLevel, PollingStatus, ServerCertificate};
 
 use crate::Query;
 
@@ -55,18 +55,18 @@ fn watched(
         None if status.state.is_failure() => EventLevel::High,
         None => EventLevel::Unknown,
     };
-    let error = match (&current, status.values.get("error")) {
-        (Some(certificate), _) if certificate.is_verified => "",
-        (_, Some(Value::Text(error))) => error,
-        (Some(_), _) => UNVERIFIED,
-        (None, _) => "",
+    let error = match (&current, status.error()) {
+        (Some(certificate), _) if certificate.is_verified => String::new(),
+        (_, Some(error)) => error.to_string(),
+        (Some(_), _) => UNVERIFIED.to_owned(),
+        (None, _) => String::new(),
     };
     let error = match current.as_ref().and_then(|it| it.issuer_to_renew(now)) {
         Some((issuer, expiry)) if error.is_empty() => {
             let day = expiry.strftime("%Y/%m/%d");
             format!("the certificate depends on {issuer}, which expires on {day}")
         }
-        _ => error.to_owned(),
+        _ => error,
     };
     let certificate = current.or_else(|| ServerCertificate::in_memory(&status.values));
     WatchedServer {

@@ -13,6 +13,7 @@ use net_model::{
     Aliases, Device, DeviceId, Event, EventKind, EventLevel, Level, Polling, PollingId,
 };
 use net_monitor::AGENT;
+use net_text::catalogue;
 use tokio::time::Instant;
 
 use crate::{Error, Query};
@@ -259,7 +260,7 @@ impl Query {
                     Kind::NewDevice,
                     switch.map_or("", |it| it.name.as_str()),
                     time,
-                    "first seen".to_owned(),
+                    catalogue::first_seen(),
                 )
             })
         };

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use net_model::{Device, Interface, InterfaceReading};
 use net_monitor::InterfacesView;
+use net_text::catalogue;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -172,7 +173,7 @@ impl Query {
             let reading = self.monitor.collector().read_interfaces_now(&device);
             let outcome = tokio::time::timeout_at(context.deadline - TIME_TO_ANSWER, reading)
                 .await
-                .unwrap_or_else(|_| Err("its agent is slow; ask again in a minute".to_owned()));
+                .unwrap_or_else(|_| Err(catalogue::agent_slow()));
             view = self.monitor.collector().interfaces_of(device);
             if let (Err(error), None) = (outcome, &view.reading) {
                 return Err(ProbeError::Failed(format!(

@@ -90,7 +90,7 @@ impl Query {
         let site = match (&sought, site) {
             (Sought::Device(device), Some(site)) if device.site != site => {
                 let problem = format!("{} is at the site {}", device.name, device.site);
-                return Err(Invalid::new("site", problem).into());
+                return Err(Invalid::untranslated("site", problem).into());
             }
             (Sought::Device(device), _) => device.site.clone(),
             (_, Some(site)) => self.monitor.inventory().check_site(&site).map(|()| site)?,
@@ -123,7 +123,7 @@ impl Query {
                     let problem = format!(
                         "`{given:.100}` is no MAC address, IP address, node or host name{hint}"
                     );
-                    Invalid::new("address", problem)
+                    Invalid::untranslated("address", problem)
                 })?;
                 let seen =
                     (addresses.iter()).find(|it| self.monitor.addresses().seen_mac(**it).is_some());

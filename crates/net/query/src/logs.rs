@@ -10,6 +10,7 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 use net_model::{Aliases, Device, Event, Invalid, Log, LogLine};
 use net_store::{EventKey, EventQuery, LogKey, LogScan};
+use net_text::Text;
 use tokio::time::Instant;
 
 use crate::{Error, Pattern, Query};
@@ -58,7 +59,7 @@ pub struct LogPage<R> {
 impl LogPaging {
     fn key<K: FromStr<Err: ToString>>(&self) -> Result<Option<K>, Invalid> {
         let key = self.before.as_deref().map(K::from_str).transpose();
-        key.map_err(|error| Invalid::new("before", error.to_string()))
+        key.map_err(|error| Invalid::new("before", Text::verbatim(error.to_string())))
     }
 }
 

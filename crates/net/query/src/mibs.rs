@@ -33,7 +33,7 @@ impl Query {
                 "no MIB names anything under {}; add the vendor's with `network-mcp mib add`",
                 mibs.name(&oid)
             );
-            Invalid::new("root", problem)
+            Invalid::untranslated("root", problem)
         })?;
         Ok(answer(&mibs, branch))
     }

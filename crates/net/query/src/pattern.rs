@@ -1,6 +1,7 @@
 //! What a field of a list or a log must match.
 
 use net_model::Invalid;
+use net_text::catalogue;
 use regex::Regex;
 
 /// An unanchored regular expression. The default admits everything.
@@ -25,7 +26,9 @@ impl Pattern {
     pub fn literal(argument: &'static str, given: &str) -> Result<Pattern, Invalid> {
         let regex = Regex::new(&format!("(?i){}", regex::escape(given)));
         Ok(Pattern {
-            regex: Some(regex.map_err(|_| Invalid::new(argument, "give a shorter text"))?),
+            regex: Some(
+                regex.map_err(|_| Invalid::new(argument, catalogue::give_shorter_search()))?,
+            ),
             given: given.to_owned(),
         })
     }

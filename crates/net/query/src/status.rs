@@ -7,6 +7,7 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use net_model::{Log, State};
 use net_monitor::{AlertQueue, HealthFault, Problem, ReceiverCounts, ResourceSample, Workload};
+use net_text::{Text, catalogue};
 
 use crate::Query;
 
@@ -22,7 +23,7 @@ pub struct Status {
     pub dropped: u64,
     pub receivers: BTreeMap<Log, ReceiverCounts>,
     /// What the monitor cannot see or do, and why.
-    pub trouble: Vec<String>,
+    pub trouble: Vec<Text>,
     /// The times in which nothing was monitored that ended in the last day, oldest first.
     pub gaps: Vec<Range<Timestamp>>,
     pub simulated: bool,
@@ -39,21 +40,15 @@ pub struct Vitals {
 }
 
 /// In words, for those who read only `trouble`.
-fn gap_trouble(gaps: &[Range<Timestamp>]) -> Option<String> {
+fn gap_trouble(gaps: &[Range<Timestamp>]) -> Option<Text> {
     let length = |gap: &Range<Timestamp>| {
         SignedDuration::from_secs(gap.end.duration_since(gap.start).as_secs())
     };
     let longest = gaps.iter().max_by_key(|gap| length(gap))?;
     let until = longest.end.to_zoned(TimeZone::system());
-    let mut line = format!(
-        "nothing was monitored for {:#}, until {}",
-        length(longest),
-        until.strftime("%FT%T%:z")
-    );
-    if gaps.len() > 1 {
-        line += &format!("; there were {} gaps in the last day", gaps.len());
-    }
-    Some(line + "; to monitor all the time, keep `network-mcp serve` running")
+    let line = catalogue::gap(length(longest), until.strftime("%FT%T%:z"));
+    let count = (gaps.len() > 1).then(|| catalogue::several_gaps(gaps.len()));
+    Some(line.then(count).then(catalogue::keep_serving()))
 }
 
 impl Query {
@@ -78,10 +73,7 @@ impl Query {
         trouble.extend(monitor.receivers().trap_trouble());
         trouble.extend(monitor.outbox().trouble());
         if elsewhere > 0 && !monitor.store().is_shared() {
-            trouble.push(format!(
-                "{elsewhere} nodes are not at the site {}, so this monitor does not poll them",
-                self.site()
-            ));
+            trouble.push(catalogue::nodes_elsewhere(elsewhere, self.site()));
         }
         let gaps = monitor.housekeeping().gaps(now);
         trouble.extend(gap_trouble(&gaps));

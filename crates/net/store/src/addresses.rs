@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 use net_model::SeenAddress;
+use net_text::catalogue;
 
 use crate::Fault;
 use crate::sql::{Row, Transaction, args};
@@ -51,7 +52,7 @@ pub(crate) async fn load(
 fn read(row: &mut Row) -> Result<SeenAddress, Fault> {
     let (ip, mac): (String, String) = (row.get()?, row.get()?);
     let (Ok(ip), Ok(mac)) = (ip.parse(), mac.parse()) else {
-        return Err(Fault::Damaged("an address is unreadable".to_owned()));
+        return Err(Fault::Damaged(catalogue::address_unreadable()));
     };
     Ok(SeenAddress {
         ip,

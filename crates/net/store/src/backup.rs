@@ -5,6 +5,7 @@
 use std::path::Path;
 use std::process::Stdio;
 
+use net_text::{Text, catalogue};
 use percent_encoding::percent_decode_str;
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{ConnectOptions, Connection};
@@ -12,7 +13,6 @@ use tokio::process::Command;
 use url::Url;
 
 use crate::database::Location;
-use crate::error::CHECK_FILE;
 use crate::sql::{Server, in_time};
 use crate::{Database, Fault, StoreError};
 
@@ -36,8 +36,8 @@ impl Database {
 }
 
 fn not_a_store() -> Fault {
-    let remedy = "name the database that the monitor uses";
-    Fault::unavailable("there is none to back up", remedy)
+    let remedy = catalogue::name_database();
+    Fault::unavailable(catalogue::nothing_to_back_up(), remedy)
 }
 
 /// `copy` is an empty file.
@@ -46,7 +46,9 @@ pub(crate) async fn vacuum_into(
     copy: &Path,
 ) -> Result<(), Fault> {
     // A relative name could be taken for a URI.
-    let copy = std::path::absolute(copy).map_err(|error| Fault::unavailable(error, CHECK_FILE))?;
+    let copy = std::path::absolute(copy).map_err(|error| {
+        Fault::unavailable(Text::verbatim(error), catalogue::check_store_file())
+    })?;
     let vacuum = sqlx::query("VACUUM INTO CAST(? AS TEXT)");
     let vacuum = vacuum.bind(copy.as_os_str().as_encoded_bytes());
     Ok(vacuum.execute(connection).await.map(drop)?)
@@ -88,7 +90,7 @@ async fn postgres(server: &Server, url: &str, copy: &Path) -> Result<BackupKind,
         .arg(format!("--table={schema}.*"))
         .arg("--file")
         .arg(copy);
-    let remedy = "a backup needs PostgreSQL's `pg_dump` on the PATH, at least as new as the server";
+    let remedy = catalogue::needs_pg_dump();
     run(&mut pg_dump, remedy).await?;
     Ok(BackupKind::Postgres)
 }
@@ -107,7 +109,7 @@ pub(crate) fn libpq_command(program: &str, url: &str) -> Command {
 }
 
 /// Returns what it printed.
-pub(crate) async fn run(command: &mut Command, remedy: &'static str) -> Result<String, Fault> {
+pub(crate) async fn run(command: &mut Command, remedy: Text) -> Result<String, Fault> {
     let text = |bytes| String::from_utf8_lossy(bytes).trim().to_owned();
     let outcome = command.output().await;
     let problem = match &outcome {
@@ -118,7 +120,7 @@ pub(crate) async fn run(command: &mut Command, remedy: &'static str) -> Result<S
             format!("{program} did not start: {error}")
         }
     };
-    Err(Fault::unavailable(problem, remedy))
+    Err(Fault::unavailable(Text::verbatim(problem), remedy))
 }
 
 /// Other users can read a command line.

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use net_model::{Device, DeviceId, DeviceKind, NetworkEntry, Secret, SnmpLogin, SnmpSettings};
+use net_text::ToText;
 
 use crate::Fault;
 use crate::load::select;
@@ -64,7 +65,7 @@ pub(crate) async fn check_names(
                 .is_some()
         {
             return Err(Fault::NameTaken {
-                kind: kind.as_str(),
+                kind: kind.to_text(),
                 name: name.to_owned(),
                 site: device.site.clone(),
             });

@@ -7,13 +7,14 @@ use std::str::FromStr;
 
 use jiff::Timestamp;
 use net_model::{Aliases, DeviceId, Event, EventKind, EventLevel};
+use net_text::Text;
 use regex::Regex;
 
 use crate::metered::EVENTS;
 use crate::sql::{Arg, Fields, Row, Transaction, args, nanoseconds};
 use crate::{Fault, Store, StoreError};
 
-const COLUMNS: &str = "time, site, kind, level, node, node_name, subject, text";
+const COLUMNS: &str = "time, site, kind, level, node, node_name, subject, text, value";
 const MOST_RENAMES: i64 = 10_000;
 const FEWEST_ROWS_READ: usize = 128;
 const MOST_ROWS_READ: usize = 2048;
@@ -201,12 +202,28 @@ pub(crate) async fn add(transaction: &mut Transaction, events: &[&Event]) -> Res
                     *node,
                     node_name,
                     subject,
-                    text
+                    text.to_string(),
+                    stored(text)
                 ]
             },
         )
         .collect();
     EVENTS.insert(transaction, COLUMNS, &rows).await
+}
+
+/// The column `text` has the English, for searches. A verbatim text needs no more than that.
+fn stored(text: &Text) -> String {
+    match text.as_verbatim() {
+        Some(_) => String::new(),
+        None => {
+            serde_json::to_string(&net_text::stored::Stored(text)).expect("a text has only strings")
+        }
+    }
+}
+
+fn read_text(fields: &mut Fields<'_>) -> Text {
+    let (english, value) = (fields.text(), fields.text());
+    serde_json::from_str(&value).unwrap_or_else(|_| Text::verbatim(english))
 }
 
 /// The database supplies the window by its index, and the patterns run here: PostgreSQL's regular
@@ -342,7 +359,7 @@ fn read(fields: &mut Fields<'_>) -> Result<(EventKey, Event), Fault> {
         node: read_node(fields)?,
         node_name: fields.text().into(),
         subject: fields.text().into(),
-        text: fields.text().into(),
+        text: read_text(fields),
     };
     Ok((key, event))
 }

@@ -1,5 +1,7 @@
 //! Which format a store has, and the migrations from each to the next.
 
+use net_text::catalogue;
+
 use crate::Fault;
 use crate::sql::{Dialect, Row, Transaction, args};
 
@@ -56,9 +58,9 @@ pub(crate) async fn inspect(transaction: &mut Transaction) -> Result<usize, Faul
         return version(transaction).await;
     }
     match tables.first() {
-        Some(table) => Err(Fault::Foreign(format!(
-            "it has other tables, such as {table:?}"
-        ))),
+        Some(table) => Err(Fault::Foreign(catalogue::other_tables(format_args!(
+            "{table:?}"
+        )))),
         None => Ok(0),
     }
 }
@@ -72,7 +74,7 @@ pub(crate) async fn version(transaction: &mut Transaction) -> Result<usize, Faul
     {
         Some(found) if found > known => Err(Fault::Newer { found, known }),
         Some(found @ 1..) => Ok(found as usize),
-        _ => Err(Fault::Damaged("its format is not recorded".to_owned())),
+        _ => Err(Fault::Damaged(catalogue::format_unrecorded())),
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use jiff::Timestamp;
 use net_model::{ConditionId, DeviceId, State};
+use net_text::Text;
 
 use crate::outbox::{self, Outgoing};
 use crate::sql::{Arg, Row, Transaction, args};
@@ -154,6 +155,6 @@ fn read(row: &mut Row) -> Result<Incident, Fault> {
         conditions: (row.get::<String>()?.split_whitespace())
             .map(str::parse::<ConditionId>)
             .collect::<Result<_, _>>()
-            .map_err(|error| Fault::Damaged(error.to_string()))?,
+            .map_err(|error| Fault::Damaged(Text::verbatim(error)))?,
     })
 }

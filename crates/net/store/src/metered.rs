@@ -32,7 +32,7 @@ pub(crate) const EVENTS: Metered = Metered {
     name: "events",
     order: "time, id",
     eviction: "id, time",
-    size: "CAST(octet_length(node_name) + octet_length(text) + 80 AS BIGINT)",
+    size: "CAST(octet_length(node_name) + octet_length(text) + octet_length(value) + 80 AS BIGINT)",
 };
 
 pub(crate) const SYSLOG: Metered = Metered {

@@ -5,6 +5,7 @@
 use std::time::Duration;
 
 use futures::TryStreamExt;
+use net_text::catalogue;
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{ConnectOptions, Connection, Executor};
 
@@ -97,9 +98,10 @@ async fn copy(
         copy_rows(from, to, &table, progress).await?;
         let found = count(to, &table.name).await.map_err(Side::Target)?;
         if found != expected {
-            return Err(Side::Target(Fault::Refused(format!(
-                "it took {found} of the {expected} rows of `{}`",
-                table.name
+            return Err(Side::Target(Fault::Refused(catalogue::rows_lost(
+                found,
+                expected,
+                &table.name,
             ))));
         }
         // A number that was given out, even to a row that is gone, is not used again.
@@ -152,7 +154,9 @@ async fn tables(transaction: &mut Transaction) -> Result<Vec<Table>, Fault> {
             .chain([&name])
             .all(|it| it.bytes().all(|it| it.is_ascii_lowercase() || it == b'_'))
         {
-            return Err(Fault::Foreign(format!("it has the table {name:?}")));
+            return Err(Fault::Foreign(catalogue::other_table(format_args!(
+                "{name:?}"
+            ))));
         }
         tables.push(Table { name, columns });
     }
@@ -166,9 +170,7 @@ async fn prepare(transaction: &mut Transaction, tables: &[Table]) -> Result<(), 
         .await?;
     let sql = "SELECT COUNT(*) FROM leases WHERE expires > now()";
     if transaction.integer(sql, &[]).await? != Some(0) {
-        return Err(Fault::Refused(
-            "a monitor is using it; name an empty database".to_owned(),
-        ));
+        return Err(Fault::Refused(catalogue::target_in_use()));
     }
     for Table { name, .. } in tables {
         transaction
@@ -183,9 +185,7 @@ async fn prepare(transaction: &mut Transaction, tables: &[Table]) -> Result<(), 
             .await?
             .is_some()
         {
-            return Err(Fault::Refused(format!(
-                "it has rows in `{name}` already; name an empty database"
-            )));
+            return Err(Fault::Refused(catalogue::target_has_rows(name)));
         }
     }
     Ok(())

@@ -50,16 +50,16 @@ impl Line {
         let held: usize = match self {
             Line::Record(Record { status, .. }) => {
                 let bytes = |(key, value): (&str, &Value)| {
-                    let text = if let Value::Text(text) = value {
-                        text.len()
-                    } else {
-                        0
+                    let text = match value {
+                        Value::Text(text) => text.len(),
+                        Value::Reason(reason) => reason.bytes(),
+                        _ => 0,
                     };
                     size_of::<(String, Value)>() + key.len() + text
                 };
                 status.values.iter().map(bytes).sum()
             }
-            Line::Event(event) => event.site.len() + event.node_name.len() + event.text.len(),
+            Line::Event(event) => event.site.len() + event.node_name.len() + event.text.bytes(),
         };
         size_of::<Line>() + held
     }

@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use net_system::files::copy_owner;
+use net_text::{Text, catalogue};
 use sqlx::{ConnectOptions, Connection, Executor};
 use tempfile::TempDir;
 
@@ -14,9 +15,6 @@ use crate::sql::format_on_server;
 use crate::sql::sqlite::files::{self, RESCUED, beside, fault};
 use crate::sql::sqlite::{inspect, only_reading};
 use crate::{Database, Fault, Store, StoreError};
-
-const NEEDS_PG_RESTORE: &str =
-    "a restore needs a whole backup, and PostgreSQL's `pg_restore` on the PATH";
 
 impl BackupKind {
     /// By the start of the file. `None` if it is neither.
@@ -103,7 +101,7 @@ impl CheckedCopy {
 async fn copy_checked(backup: &Path, copy: &Path) -> Result<usize, Fault> {
     let format = inspect(backup).await?;
     if format == 0 {
-        return Err(Fault::Foreign("it has no tables".to_owned()));
+        return Err(Fault::Foreign(catalogue::no_tables()));
     }
     files::create_if_missing(copy).map_err(fault)?;
     let mut connection = only_reading(backup).connect().await?;
@@ -111,7 +109,7 @@ async fn copy_checked(backup: &Path, copy: &Path) -> Result<usize, Fault> {
         let check = sqlx::query_scalar("PRAGMA integrity_check(1)");
         let verdict: String = check.fetch_one(&mut connection).await?;
         if verdict != "ok" {
-            return Err(Fault::Damaged(verdict.replace('\n', " ")));
+            return Err(Fault::Damaged(Text::verbatim(verdict.replace('\n', " "))));
         }
         vacuum_into(&mut connection, copy).await
     }
@@ -148,23 +146,30 @@ impl Database {
         let restoring = async {
             let (archive, url) = (std::path::absolute(archive).map_err(fault)?, self.url());
             if format_on_server(self).await? != 0 {
-                let problem = "it holds a store already, which was left as it is";
-                let remedy = "make an empty database, and name it with --database";
+                let problem = catalogue::target_has_store();
+                let remedy = catalogue::name_empty_database();
                 return Err(Fault::unavailable(problem, remedy));
             }
             let mut list = libpq_command("pg_restore", url.expose());
-            let contents = run(list.arg("--list").arg(&archive), NEEDS_PG_RESTORE).await?;
+            let contents = run(
+                list.arg("--list").arg(&archive),
+                catalogue::needs_pg_restore(),
+            )
+            .await?;
             if !contents.contains(" wirelore_store ") {
-                let remedy = "give a file that `network-mcp backup` made";
-                return Err(Fault::unavailable("the archive holds no store", remedy));
+                let remedy = catalogue::give_backup();
+                return Err(Fault::unavailable(
+                    catalogue::archive_without_store(),
+                    remedy,
+                ));
             }
             let mut restore = libpq_command("pg_restore", url.expose());
             restore.args(["--no-owner", "--no-privileges", "--single-transaction"]);
-            run(restore.arg(&archive), NEEDS_PG_RESTORE).await?;
+            run(restore.arg(&archive), catalogue::needs_pg_restore()).await?;
             match format_on_server(self).await? {
                 0 => Err(Fault::unavailable(
-                    "the backup was restored into its own schema, which is another",
-                    "add `?options=-c%20search_path%3DSCHEMA` to the URL",
+                    catalogue::restored_elsewhere(),
+                    catalogue::name_schema(),
                 )),
                 format => Ok(format),
             }

@@ -6,6 +6,7 @@
 use std::path::Path;
 
 use net_system::files::DiskSpace;
+use net_text::{Text, catalogue};
 use parking_lot::Mutex;
 
 use crate::metered::{CHUNKS, EVENTS, Metered, ROLLUPS, SYSLOG, TRAPS};
@@ -52,11 +53,11 @@ pub(crate) struct Space {
     caps: Mutex<Option<[u64; 3]>>,
     /// The reserve, if it has cost data since the last maintenance.
     pressed: Mutex<Option<u64>>,
-    warning: Mutex<Option<String>>,
+    warning: Mutex<Option<Text>>,
 }
 
 impl Space {
-    pub(crate) fn warning(&self, pools: &Pools) -> Option<String> {
+    pub(crate) fn warning(&self, pools: &Pools) -> Option<Text> {
         let warning = self.warning.lock().clone();
         // A lower quota may have made room since.
         warning.filter(|_| pools.disk().is_some_and(|it| it.free < 2 * it.reserve()))
@@ -119,13 +120,7 @@ impl Space {
     }
 
     fn warn(&self, reserve: Option<u64>) {
-        let warning = reserve.map(|reserve| {
-            format!(
-                "the store's disk is down to its reserve of {} MiB, so the oldest logs, and then the oldest \
-                 history, give way before their retention ends; free some disk space, or lower the retention",
-                reserve.div_ceil(MIB)
-            )
-        });
+        let warning = reserve.map(|reserve| catalogue::disk_at_reserve(reserve.div_ceil(MIB)));
         let before = std::mem::replace(&mut *self.warning.lock(), warning.clone());
         if let (None, Some(warning)) = (before, warning) {
             tracing::warn!("{warning}");

@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, HashSet};
 
 use jiff::Timestamp;
 use net_model::{PollingId, PollingStatus, State, Value, Values};
+use net_text::catalogue;
+use serde::{Serialize, Serializer};
 
 use crate::Fault;
 use crate::journal::{Record, Stamp};
@@ -25,9 +27,7 @@ pub(crate) struct StoredStatus<'a> {
 impl StoredStatus<'_> {
     pub(crate) fn status(&self) -> Result<PollingStatus, Fault> {
         let values = serde_json::from_str(&self.result);
-        let values = values.map_err(|error| {
-            Fault::Damaged(format!("a polling's result is unreadable: {error}"))
-        })?;
+        let values = values.map_err(|error| Fault::Damaged(catalogue::result_unreadable(error)))?;
         Ok(PollingStatus {
             state: self.state,
             since: self.since,
@@ -93,18 +93,23 @@ pub(crate) async fn put_newer(
 }
 
 pub(crate) fn json(values: &Values) -> String {
-    let mut finite = None;
-    for (key, value) in values.iter() {
-        // It would be written as `null`, which no `Value` reads. `set` makes it text.
-        if let Value::Float(float) = *value
-            && !float.is_finite()
-        {
-            finite
-                .get_or_insert_with(|| values.clone())
-                .set(key.to_owned(), float);
+    let stored = values.iter().map(|(key, value)| (key, StoredValue(value)));
+    let mut json = Vec::with_capacity(128);
+    (serde_json::Serializer::new(&mut json).collect_map(stored)).expect("every key is a string");
+    String::from_utf8(json).expect("JSON is UTF-8")
+}
+
+struct StoredValue<'a>(&'a Value);
+
+impl Serialize for StoredValue<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.0 {
+            Value::Reason(reason) => net_text::stored::serialize(reason, serializer),
+            // It would be written as `null`, which no `Value` reads.
+            Value::Float(float) if !float.is_finite() => serializer.collect_str(float),
+            value => value.serialize(serializer),
         }
     }
-    serde_json::to_string(finite.as_ref().unwrap_or(values)).expect("every key is a string")
 }
 
 /// Reads `COLUMNS`, which are all NULL until the first poll is folded.

@@ -8,6 +8,7 @@ use std::sync::atomic::Ordering;
 
 use jiff::Timestamp;
 use net_model::{Concealer, DeviceId, Event, Log, LogLine, PollingId, PollingStatus, Survey};
+use net_text::{Text, ToText};
 use tokio::sync::{oneshot, watch};
 use tokio::time::Instant;
 
@@ -48,7 +49,7 @@ pub struct Health {
     /// Records and events that found no room in the queue, since the store was opened.
     pub dropped: u64,
     /// Why the latest write or maintenance failed. The next success clears it.
-    pub error: Option<String>,
+    pub error: Option<Text>,
 }
 
 impl Store {
@@ -213,7 +214,7 @@ impl Store {
         let error = writer.troubles.get().or_else(|| upkeep.trouble.get());
         Health {
             dropped: writer.queue.lock().dropped,
-            error: error.map(|error| error.to_string()),
+            error: error.map(|error| error.to_text()),
         }
     }
 

@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use jiff::{SignedDuration, Timestamp};
+use net_text::{Text, catalogue};
 use parking_lot::Mutex;
 
 use crate::history::compact;
@@ -33,12 +34,11 @@ impl Store {
     }
 
     /// What the store has lost, and what makes it keep less, or date it worse, than it is meant to.
-    pub fn warnings(&self) -> Vec<String> {
+    pub fn warnings(&self) -> Vec<Text> {
         let skew = *self.upkeep().skew.lock();
-        let skew = (skew.abs() > TOLERATED_SKEW).then(|| {
-            let way = if skew.is_positive() { "ahead of" } else { "behind" };
-            let skew = SignedDuration::from_secs(skew.abs().as_secs());
-            format!("this machine's clock is {skew:#} {way} the database server's, so times differ among monitors; set the one that is wrong")
+        let skew = (skew.abs() > TOLERATED_SKEW).then(|| match skew.is_positive() {
+            true => catalogue::clock_ahead(skew),
+            false => catalogue::clock_behind(skew),
         });
         let lost = self.writer().pools.lost.lock().clone();
         self.writer()

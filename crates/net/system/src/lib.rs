@@ -17,4 +17,4 @@ pub mod process;
 pub use inbound::{Backlog, Origin, Responder};
 pub use interfaces::OwnAddresses;
 pub use neighbours::{Neighbour, confirmed_neighbours, own_neighbours};
-pub use own_links::{OWN_LINK_REASON, OwnLinks};
+pub use own_links::OwnLinks;

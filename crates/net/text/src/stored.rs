@@ -89,6 +89,9 @@ mod tests {
     fn an_old_string_and_an_unknown_key_can_be_read() {
         let read = |stored| from_value::<Text>(stored).unwrap();
         assert_eq!(read(json!("it is down")), Text::verbatim("it is down"));
-        assert_eq!(read(json!(["fan_stopped", "2"])).to_string(), "fan_stopped, 2");
+        assert_eq!(
+            read(json!(["fan_stopped", "2"])).to_string(),
+            "fan_stopped, 2"
+        );
     }
 }

@@ -151,7 +151,8 @@ impl Text {
 
     fn argument(&self, parameter: &str) -> Option<&Argument> {
         let mut parameters = self.0.entry.parameters.iter();
-        self.arguments().get(parameters.position(|it| *it == parameter)?)
+        self.arguments()
+            .get(parameters.position(|it| *it == parameter)?)
     }
 
     fn nested(&self) -> impl Iterator<Item = &Text> {
@@ -225,7 +226,10 @@ mod tests {
     fn faults_that_differ_only_in_their_host_or_value_are_of_one_kind() {
         assert_eq!(no_such_host("a").kind(), resolver_busy("b").kind());
         let no_route = no_route("10.0.0.1").kind();
-        assert_eq!(no_route, no_route_because("::1", "").then(renew_it()).kind());
+        assert_eq!(
+            no_route,
+            no_route_because("::1", "").then(renew_it()).kind()
+        );
         assert_ne!(no_route, no_such_host("a").kind());
         let unmet = |term, value| unexpected(term, value, Text::verbatim(200)).kind();
         assert_eq!(unmet("code", 500), unmet("code", 503));

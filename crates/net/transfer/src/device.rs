@@ -23,7 +23,7 @@ pub(crate) fn from_entry(
         let host = match (entry.ip.trim(), kind) {
             // A hub is there for its links.
             ("", DeviceKind::Network) => String::new(),
-            ("", DeviceKind::Node) => return Err(Invalid::new("address", "it has none")),
+            ("", DeviceKind::Node) => return Err(Invalid::untranslated("address", "it has none")),
             (ip, _) => valid_host("address", ip)?,
         };
         let name = valid_name("name", if is_unnamed { &host } else { &name })?;
@@ -64,7 +64,7 @@ fn mac(text: &str) -> Result<String, Invalid> {
     let digits = address.replace([':', '-', '.', ' '], "").to_uppercase();
     if !matches!(digits.len(), 0 | 12) || !digits.bytes().all(|byte| byte.is_ascii_hexdigit()) {
         let problem = format!("`{text:.40}` is not 12 hexadecimal digits");
-        return Err(Invalid::new("MAC address", problem));
+        return Err(Invalid::untranslated("MAC address", problem));
     }
     let pairs = (0..digits.len()).step_by(2).map(|at| &digits[at..at + 2]);
     Ok(pairs.collect::<Vec<_>>().join(":"))
@@ -73,7 +73,7 @@ fn mac(text: &str) -> Result<String, Invalid> {
 fn snmp(entry: &SnmpEntry, lost: &mut impl FnMut(Invalid)) -> SnmpSettings {
     let defaults = SnmpSettings::default();
     let charset = entry.charset.as_ref().and_then(|label| {
-        let invalid = |error| lost(Invalid::new("charset", format!("{error}")));
+        let invalid = |error| lost(Invalid::untranslated("charset", format!("{error}")));
         label.parse().map_err(invalid).ok()
     });
     let login = SnmpEdit {
@@ -91,7 +91,7 @@ fn snmp(entry: &SnmpEntry, lost: &mut impl FnMut(Invalid)) -> SnmpSettings {
         } else {
             format!("{}: {}", invalid.argument, invalid.problem)
         };
-        lost(Invalid::new("SNMP credentials", problem));
+        lost(Invalid::untranslated("SNMP credentials", problem));
     });
     SnmpSettings {
         login: login.ok().and_then(|edited| edited.settings.login),

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use net_text::{Text, ToText, catalogue};
 use serde::{Deserialize, Serialize};
 
 use crate::Format;
@@ -78,23 +79,26 @@ pub(crate) fn polling_subject(name: &str, node: &str) -> String {
     format!("polling `{name:.80}` of `{node:.80}`")
 }
 
+impl ToText for Counts {
+    fn to_text(&self) -> Text {
+        let counted = |count, one: fn() -> Text, many: fn(usize) -> Text| match count {
+            0 => None,
+            1 => Some(one()),
+            _ => Some(many(count)),
+        };
+        let parts = [
+            counted(self.nodes, catalogue::one_node, catalogue::nodes),
+            counted(self.networks, catalogue::one_network, catalogue::networks),
+            counted(self.pollings, catalogue::one_polling, catalogue::pollings),
+            counted(self.links, catalogue::one_link, catalogue::links),
+        ];
+        let whole = parts.into_iter().flatten().reduce(catalogue::comma);
+        whole.unwrap_or_else(catalogue::nothing)
+    }
+}
+
 impl fmt::Display for Counts {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let counts = [
-            (self.nodes, "node"),
-            (self.networks, "network"),
-            (self.pollings, "polling"),
-            (self.links, "link"),
-        ];
-        let words = |(count, noun)| match count {
-            0 => None,
-            1 => Some(format!("1 {noun}")),
-            _ => Some(format!("{count} {noun}s")),
-        };
-        let parts: Vec<_> = counts.into_iter().filter_map(words).collect();
-        if parts.is_empty() {
-            return formatter.write_str("nothing");
-        }
-        formatter.write_str(&parts.join(", "))
+        self.to_text().fmt(formatter)
     }
 }

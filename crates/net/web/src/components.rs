@@ -8,7 +8,7 @@ use maud::{Markup, html};
 use net_model::{DeviceId, State};
 use net_query::MapItem;
 
-use crate::language::Language;
+use net_text::Language;
 
 /// How a device or polling is shown, from best to worst. Each has its own shape and colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

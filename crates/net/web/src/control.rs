@@ -4,6 +4,7 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use futures::future::BoxFuture;
+use net_text::Text;
 
 pub trait McpControl: Send + Sync {
     fn state(&self) -> McpState;
@@ -12,10 +13,10 @@ pub trait McpControl: Send + Sync {
     /// On an error, which is for the user to read, the listener is as it was.
     fn apply(
         &self,
-        caller: &str,
+        caller: &Text,
         transport: McpTransport,
         address: SocketAddr,
-    ) -> BoxFuture<'_, Result<(), String>>;
+    ) -> BoxFuture<'_, Result<(), Text>>;
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -4,6 +4,7 @@ use axum::extract::Request;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::Response;
+use net_text::Text;
 
 use crate::page::Page;
 
@@ -17,10 +18,10 @@ pub(crate) async fn guard(page: Page, request: Request, next: Next) -> Response 
             "This monitor was started with --read-only, so nothing can be changed here.",
             "このモニターは --read-only で起動されているため、変更できません。",
         );
-        page.error(StatusCode::FORBIDDEN, reason)
+        page.error(StatusCode::FORBIDDEN, Text::verbatim(reason))
     } else if page.web.stopping.is_cancelled() {
         let reason = page.t("The monitor is stopping.", "モニターは停止処理中です。");
-        page.error(StatusCode::SERVICE_UNAVAILABLE, reason)
+        page.error(StatusCode::SERVICE_UNAVAILABLE, Text::verbatim(reason))
     } else {
         next.run(request).await
     };

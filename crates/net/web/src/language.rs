@@ -7,6 +7,7 @@ use axum::extract::Query;
 use axum::http::{HeaderMap, HeaderName, header};
 use axum::response::{IntoResponse, Redirect};
 use axum::routing::get;
+use net_text::Language;
 use serde::Deserialize;
 
 use crate::Web;
@@ -14,47 +15,25 @@ use crate::Web;
 const COOKIE: &str = "network_mcp_language";
 const YEAR_IN_SECONDS: u32 = 365 * 24 * 3600;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-pub(crate) enum Language {
-    #[serde(rename = "en")]
-    English,
-    #[serde(rename = "ja")]
-    Japanese,
+pub(crate) fn of(headers: &HeaderMap) -> Language {
+    let chosen = items(headers, header::COOKIE, ';')
+        .find_map(|cookie| tagged(cookie.strip_prefix(COOKIE)?.strip_prefix('=')?));
+    let accepted = items(headers, header::ACCEPT_LANGUAGE, ',').filter_map(|item| {
+        let (tag, weight) = item.split_once(';').unwrap_or((item, "q=1"));
+        let weight: f32 = weight.trim().strip_prefix("q=")?.parse().ok()?;
+        (weight > 0.0).then_some((tagged(tag.trim())?, weight))
+    });
+    let preferred = accepted.min_by(|a, b| b.1.total_cmp(&a.1));
+    chosen
+        .or(preferred.map(|(language, _)| language))
+        .unwrap_or(Language::English)
 }
 
-impl Language {
-    pub(crate) fn of(headers: &HeaderMap) -> Language {
-        let chosen = items(headers, header::COOKIE, ';')
-            .find_map(|cookie| Language::tagged(cookie.strip_prefix(COOKIE)?.strip_prefix('=')?));
-        let accepted = items(headers, header::ACCEPT_LANGUAGE, ',').filter_map(|item| {
-            let (tag, weight) = item.split_once(';').unwrap_or((item, "q=1"));
-            let weight: f32 = weight.trim().strip_prefix("q=")?.parse().ok()?;
-            (weight > 0.0).then_some((Language::tagged(tag.trim())?, weight))
-        });
-        let preferred = accepted.min_by(|a, b| b.1.total_cmp(&a.1));
-        chosen
-            .or(preferred.map(|(language, _)| language))
-            .unwrap_or(Language::English)
-    }
-
-    fn tagged(tag: &str) -> Option<Language> {
-        let primary = tag.split('-').next()?;
-        [Language::English, Language::Japanese]
-            .into_iter()
-            .find(|language| language.tag().eq_ignore_ascii_case(primary))
-    }
-
-    pub(crate) fn tag(self) -> &'static str {
-        self.t("en", "ja")
-    }
-
-    /// Every text stands beside its translation, so none can lack one.
-    pub(crate) fn t<T>(self, english: T, japanese: T) -> T {
-        match self {
-            Language::English => english,
-            Language::Japanese => japanese,
-        }
-    }
+fn tagged(tag: &str) -> Option<Language> {
+    let primary = tag.split('-').next()?;
+    [Language::English, Language::Japanese]
+        .into_iter()
+        .find(|language| language.tag().eq_ignore_ascii_case(primary))
 }
 
 fn items(headers: &HeaderMap, name: HeaderName, separator: char) -> impl Iterator<Item = &str> {
@@ -97,7 +76,7 @@ mod tests {
     use super::*;
 
     fn language(accepted: &str, cookie: &str) -> Language {
-        Language::of(&HeaderMap::from_iter([
+        of(&HeaderMap::from_iter([
             (header::ACCEPT_LANGUAGE, accepted.parse().unwrap()),
             (header::COOKIE, cookie.parse().unwrap()),
         ]))

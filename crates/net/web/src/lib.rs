@@ -16,7 +16,7 @@ mod metrics;
 mod node;
 mod overview;
 mod page;
-mod phrases;
+
 mod settings;
 mod sign_in;
 

@@ -10,18 +10,17 @@ use axum::http::{StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use maud::{Markup, html};
 use net_query::Error;
+use net_text::{Language, Text, ToText, catalogue};
 
 use crate::Web;
 use crate::frame::Section;
-use crate::language::Language;
-use crate::phrases;
 
 #[derive(Clone)]
 pub(crate) struct Page {
     pub(crate) web: Arc<Web>,
     pub(crate) language: Language,
     /// For the event that a write leaves.
-    pub(crate) caller: String,
+    pub(crate) caller: Text,
     pub(crate) uri: Uri,
 }
 
@@ -30,12 +29,12 @@ impl FromRequestParts<Arc<Web>> for Page {
 
     async fn from_request_parts(parts: &mut Parts, web: &Arc<Web>) -> Result<Page, Infallible> {
         let caller = match parts.extensions.get::<ConnectInfo<SocketAddr>>() {
-            Some(ConnectInfo(peer)) => format!("{} on the web page", peer.ip().to_canonical()),
-            None => "the web page".to_owned(),
+            Some(ConnectInfo(peer)) => catalogue::web_page_at(peer.ip().to_canonical()),
+            None => catalogue::web_page(),
         };
         Ok(Page {
             web: Arc::clone(web),
-            language: Language::of(&parts.headers),
+            language: crate::language::of(&parts.headers),
             caller,
             uri: parts.uri.clone(),
         })
@@ -48,12 +47,10 @@ impl Page {
     }
 
     /// A text of the engine's. A translation keeps the original, which is what filters and tools know.
-    pub(crate) fn phrase(&self, english: &str) -> Markup {
-        let is_wanted = self.language == Language::Japanese;
-        match is_wanted.then(|| phrases::japanese(english)).flatten() {
-            Some(japanese) => html! { span title=(english) { (japanese) } },
-            None => html! { (english) },
-        }
+    pub(crate) fn phrase(&self, text: impl ToText) -> Markup {
+        let text = text.to_text();
+        let [shown, english] = [self.language, Language::English].map(|it| text.render(it));
+        html! { @if shown == english { (shown) } @else { span title=(english) { (shown) } } }
     }
 
     /// Only for hiding controls: the guard refuses the writes.
@@ -69,11 +66,11 @@ impl Page {
         let page = self.clone();
         let answer = tokio::task::spawn_blocking(move || answer(&page)).await;
         answer.unwrap_or_else(|error| {
-            self.error(StatusCode::INTERNAL_SERVER_ERROR, &error.to_string())
+            self.error(StatusCode::INTERNAL_SERVER_ERROR, Text::verbatim(error))
         })
     }
 
-    pub(crate) fn error(&self, status: StatusCode, reason: &str) -> Response {
+    pub(crate) fn error(&self, status: StatusCode, reason: Text) -> Response {
         let title = match status {
             StatusCode::NOT_FOUND => self.t("Not found", "見つかりません"),
             StatusCode::FORBIDDEN => self.t("Not allowed", "許可されていません"),
@@ -96,7 +93,7 @@ impl Page {
             "There is nothing at this address. It may have been removed.",
             "このアドレスには何もありません。削除された可能性があります。",
         );
-        self.error(StatusCode::NOT_FOUND, reason)
+        self.error(StatusCode::NOT_FOUND, Text::verbatim(reason))
     }
 
     pub(crate) fn failure(&self, error: &Error) -> Response {
@@ -105,6 +102,6 @@ impl Page {
             Error::NotSaved(_) | Error::Store(_) => StatusCode::SERVICE_UNAVAILABLE,
             _ => StatusCode::BAD_REQUEST,
         };
-        self.error(status, &error.to_string())
+        self.error(status, error.to_text())
     }
 }

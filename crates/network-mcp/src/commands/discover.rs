@@ -8,6 +8,7 @@ use clap::Args;
 use net_model::{SNMP_PORT, Secret};
 use net_monitor::{Adoption, Monitor, ScanRequest};
 use net_probe::{AddressSpan, TargetPolicy};
+use net_text::catalogue;
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
@@ -86,7 +87,7 @@ impl Discover {
         let deadline = Instant::now() + LEARNING_TIME;
         Ok(monitor
             .discovery()
-            .adopt("the discover command", &scan?, deadline, progress)
+            .adopt(&catalogue::discover_command(), &scan?, deadline, progress)
             .await?)
     }
 }

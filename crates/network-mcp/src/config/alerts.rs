@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use jiff::SignedDuration;
 use net_model::{Secret, State};
 use net_monitor::{AlertSettings, AlertTiming};
-use net_notify::{AlertChannel, AlertLanguage, AlertReceiver, MailServer, MailTls, Webhook};
+use net_notify::{AlertChannel, AlertReceiver, MailServer, MailTls, Webhook};
 
 use super::check_name;
 use super::section::{Read, Section};
@@ -53,8 +53,8 @@ fn channel(name: &str, section: &Section) -> Read<AlertChannel> {
         ("high", State::High),
     ];
     let languages = [
-        ("en", AlertLanguage::English),
-        ("ja", AlertLanguage::Japanese),
+        ("en", net_text::Language::English),
+        ("ja", net_text::Language::Japanese),
     ];
     Ok(AlertChannel {
         name: name.to_owned(),

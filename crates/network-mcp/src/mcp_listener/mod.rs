@@ -12,6 +12,7 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use mcp_kit::{AccessSettings, HttpTransports, Listener, Server};
 use net_monitor::Monitor;
+use net_text::{Text, catalogue};
 use net_web::{McpControl, McpState, McpTransport};
 use tokio::sync::{Mutex, watch};
 use tokio_util::task::TaskTracker;
@@ -98,16 +99,29 @@ impl McpControl for McpListener {
 
     fn apply(
         &self,
-        caller: &str,
+        caller: &Text,
         transport: McpTransport,
         address: SocketAddr,
-    ) -> BoxFuture<'_, Result<(), String>> {
-        let (shared, caller) = (Arc::clone(&self.0), caller.to_owned());
+    ) -> BoxFuture<'_, Result<(), Text>> {
+        let (shared, caller) = (Arc::clone(&self.0), caller.clone());
         // A task of its own, so that a browser which leaves cannot cut a change in half.
         let change = tokio::spawn(async move { shared.change(&caller, transport, address).await });
         async { change.await? }
-            .map(|outcome: Result<()>| outcome.map_err(|error| format!("{error:#}")))
+            .map(|outcome: Result<()>| outcome.map_err(|error| worded(&error)))
             .boxed()
+    }
+}
+
+/// The refusals that a user of the page can cause are in the catalogue.
+fn worded(error: &anyhow::Error) -> Text {
+    match error.downcast_ref() {
+        Some(mcp_kit::ServeError::Unprotected(address)) => catalogue::listen_unprotected(address),
+        Some(mcp_kit::ServeError::NotUnicast(address)) => catalogue::listen_not_unicast(address),
+        Some(mcp_kit::ServeError::Bind { address, cause }) => {
+            catalogue::cannot_listen(address, cause)
+        }
+        _ => (error.downcast_ref().cloned())
+            .unwrap_or_else(|| Text::verbatim(format_args!("{error:#}"))),
     }
 }
 
@@ -123,12 +137,12 @@ fn spelled(transport: McpTransport) -> (HttpTransports, &'static str) {
 impl Shared {
     async fn change(
         &self,
-        caller: &str,
+        caller: &Text,
         transport: McpTransport,
         address: SocketAddr,
     ) -> Result<()> {
         let mut current = self.listener.lock().await;
-        ensure!(!self.draining.is_closed(), "the monitor is stopping");
+        ensure!(!self.draining.is_closed(), catalogue::monitor_stopping());
         let keys = self.changed_keys(transport, address)?;
         if keys.is_empty() && (current.is_some() || transport == McpTransport::Off) {
             return Ok(());
@@ -148,9 +162,7 @@ impl Shared {
                 {
                     self.retire(current.take()).await;
                     self.state.send_modify(|state| state.url = None);
-                    bail!(
-                        "{error:#}; and MCP is now off, since another program took its port: {lost}"
-                    );
+                    bail!(worded(&error).then(catalogue::mcp_lost_port(lost)));
                 }
                 return Err(error);
             }
@@ -161,8 +173,8 @@ impl Shared {
             state.url = new.as_ref().map(Listener::url);
         });
         self.retire(std::mem::replace(&mut *current, new)).await;
-        let text = format!("set MCP to transport {} at {address}", spelled(transport).1);
-        self.monitor.editor().log_write(caller, None, &text).await;
+        let text = catalogue::mcp_set(spelled(transport).1, address);
+        self.monitor.editor().log_write(caller, None, text).await;
         Ok(())
     }
 
@@ -174,17 +186,11 @@ impl Shared {
     ) -> Result<Vec<(&'static str, String)>> {
         let (state, mut keys) = (self.state.borrow(), Vec::new());
         if transport != state.transport {
-            ensure!(
-                !state.transport_is_fixed,
-                "the transport is fixed by --transport; restart without that flag"
-            );
+            ensure!(!state.transport_is_fixed, catalogue::transport_fixed());
             keys.push(("transport", spelled(transport).1.to_owned()));
         }
         if address != state.address {
-            ensure!(
-                !state.address_is_fixed,
-                "the address is fixed by --listen; restart without that flag"
-            );
+            ensure!(!state.address_is_fixed, catalogue::address_fixed());
             self.access.check_bind(address)?;
             keys.push(("listen", address.to_string()));
         }

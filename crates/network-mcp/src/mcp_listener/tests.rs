@@ -1,6 +1,7 @@
 use std::fs;
 
 use mcp_kit::{Call, NoArguments, Registry, Reply, Tool, ToolResult};
+use net_text::Text;
 use tempfile::TempDir;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
@@ -56,7 +57,10 @@ impl Running {
     }
 
     async fn apply(&self, transport: McpTransport, address: SocketAddr) -> Result<(), String> {
-        self.mcp.apply("a test", transport, address).await
+        let applied = self
+            .mcp
+            .apply(&Text::verbatim("a test"), transport, address);
+        applied.await.map_err(|error| error.to_string())
     }
 
     async fn check_refused(&self, transport: McpTransport, address: SocketAddr, cause: &str) {

@@ -1,6 +1,5 @@
 //! `get_changes`.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::net::IpAddr;
 use std::sync::Arc;
@@ -61,7 +60,7 @@ struct Row<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     last: Option<String>,
     count: usize,
-    text: Cow<'a, str>,
+    text: String,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     ongoing: bool,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
@@ -83,7 +82,7 @@ struct Row<'a> {
 }
 
 fn row<'a>(change: &'a Change, own_site: &str) -> Row<'a> {
-    let Change { text, affected, .. } = change;
+    let (text, affected) = (change.text.to_string(), &change.affected);
     // A new device is no node, and is filed under its switch.
     let switch =
         (change.kind == Kind::NewDevice && !change.node.is_empty()).then_some(change.node.as_str());
@@ -95,8 +94,8 @@ fn row<'a>(change: &'a Change, own_site: &str) -> Row<'a> {
         last: (change.count > 1).then(|| local_time(change.last)),
         count: change.count,
         text: match text.floor_char_boundary(MOST_TEXT_BYTES) {
-            end if end < text.len() => format!("{}…", &text[..end]).into(),
-            _ => text.into(),
+            end if end < text.len() => format!("{}…", &text[..end]),
+            _ => text,
         },
         ongoing: change.ongoing,
         affected: &affected[..affected.len().min(MOST_AFFECTED_NAMED)],

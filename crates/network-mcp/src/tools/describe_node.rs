@@ -32,10 +32,11 @@ struct Arguments {
     node: String,
 }
 
-fn brief(text: &str) -> String {
+fn brief(text: impl ToString) -> String {
+    let text = text.to_string();
     match text.char_indices().nth(MOST_CHARACTERS) {
         Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
+        None => text,
     }
 }
 
@@ -134,7 +135,7 @@ fn describe(query: &Query, facts: &DeviceFacts, events: &[Event], logs: Vec<Valu
         "site": query.other_site(&device.site),
         "description": brief(&device.description),
         "state": facts.state,
-        "error": agent.iter().map(|it| &it.error).chain(&port_error).find(|it| !it.is_empty()).map(|it| brief(it)),
+        "error": agent.iter().map(|it| &it.error).chain(&port_error).find(|it| !it.is_empty()).map(brief),
         "cut_off_by": facts.cause.as_ref().map(|it| &it.device.name),
         "cuts_off": facts.problem.as_ref().map(|it| it.affected.len()).filter(|count| *count > 0),
         "maintenance_until": facts.muted_until(None).map(local_time),

@@ -34,6 +34,7 @@ use std::sync::Arc;
 
 use mcp_kit::{Call, Registry, ServeError, Server};
 use net_query::{ProbeContext, Query};
+use net_text::Text;
 
 use crate::config::Config;
 use crate::remote_probes;
@@ -122,10 +123,10 @@ pub(crate) fn server(query: Arc<Query>, config: &Config) -> Result<Server, Serve
 }
 
 /// Who made a call, for the event log.
-pub(crate) fn caller(call: &Call) -> String {
+pub(crate) fn caller(call: &Call) -> Text {
     call.peer().map_or_else(
-        || "stdio".to_owned(),
-        |peer| peer.ip().to_canonical().to_string(),
+        || Text::verbatim("stdio"),
+        |peer| Text::verbatim(peer.ip().to_canonical()),
     )
 }
 

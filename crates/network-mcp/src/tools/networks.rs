@@ -5,6 +5,7 @@ use std::sync::Arc;
 use mcp_kit::{Call, Paging, Tool, ToolResult};
 use net_model::{Device, DeviceId, DeviceKind};
 use net_query::{DeviceFilter, NetworkView, Query};
+use net_text::Text;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -43,8 +44,8 @@ struct Row<'a> {
     y: i32,
     #[serde(flatten)]
     description: Description<'a>,
-    #[serde(skip_serializing_if = "str::is_empty")]
-    error: &'a str,
+    #[serde(skip_serializing_if = "Text::is_empty")]
+    error: Text,
 }
 
 fn row<'a>(call: &Call, network: &'a NetworkView) -> Row<'a> {
@@ -59,7 +60,7 @@ fn row<'a>(call: &Call, network: &'a NetworkView) -> Row<'a> {
         x: entry.x,
         y: entry.y,
         description: Description::new(call, &entry.description),
-        error: network.error.as_deref().unwrap_or_default(),
+        error: network.error.clone().unwrap_or_default(),
     }
 }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use mcp_kit::{Call, Paging, Reply, Tool, ToolResult};
 use net_query::{AgentRequest, Query, Room, SetRequest, TableRequest, ValueType, WalkRequest};
+use net_text::Text;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -57,7 +58,7 @@ async fn snmpwalk(query: Arc<Query>, call: Call, arguments: WalkArguments) -> To
         .keyed_by(|(oid, _)| net_mib::numeric(oid));
     match &walk.failure {
         None => listing.array(|&(_, row)| row, &["mib_object_name"]),
-        Some(cause) => Err(listing.ended_early(|&(_, row)| row, cause)),
+        Some(cause) => Err(listing.ended_early(|&(_, row)| row, &cause.to_string())),
     }
 }
 
@@ -89,7 +90,7 @@ struct Page<'a, R> {
     columns: &'a [String],
     rows: Vec<R>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    error: Option<&'a str>,
+    error: Option<&'a Text>,
 }
 
 async fn snmp_table(query: Arc<Query>, call: Call, arguments: TableArguments) -> ToolResult {
@@ -106,7 +107,7 @@ async fn snmp_table(query: Arc<Query>, call: Call, arguments: TableArguments) ->
     if table.is_partial {
         listing = listing.partial(None);
     }
-    let (columns, error) = (&table.columns, table.failure.as_deref());
+    let (columns, error) = (&table.columns, table.failure.as_ref());
     listing.object(
         |&(_, cells)| cells,
         |rows| Page {

@@ -10,6 +10,7 @@ use mcp_kit::{Call, Entry, Paging, Tool, ToolResult};
 use net_model::{Log, State};
 use net_monitor::{Problem, ReceiverCounts};
 use net_query::{Query, Status};
+use net_text::Text;
 use serde::Serialize;
 
 use crate::twsnmp;
@@ -42,7 +43,7 @@ struct Health<'a> {
     #[serde(flatten)]
     receivers: &'a BTreeMap<Log, ReceiverCounts>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    trouble: &'a [String],
+    trouble: &'a [Text],
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     gaps: Vec<Gap>,
 }
@@ -78,7 +79,7 @@ struct Row<'a> {
     site: Option<&'a str>,
     state: State,
     since: Option<String>,
-    reason: &'a str,
+    reason: &'a Text,
     /// The nodes cut off behind this one. With no topology known, none is claimed.
     affected: Vec<&'a str>,
     /// Only if they are too many to name.

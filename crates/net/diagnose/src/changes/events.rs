@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use jiff::Timestamp;
 use net_model::{Aliases, Device, Event, EventKind, EventLevel};
 use net_store::{EventSelection, Store, StoreError};
+use net_text::catalogue;
 
 use super::{Change, Kind, times};
 
@@ -116,7 +117,7 @@ pub fn fold_ports<'a>(events: impl IntoIterator<Item = &'a Event>) -> Vec<Change
             .filter(|event| event.level >= EventLevel::Warn)
             .count();
         if falls > 0 && group.len() > 1 {
-            change.text = format!("went down {}; last: {}", times(falls), change.text);
+            change.text = catalogue::went_down_times(times(falls), &change.text);
             (change.count, change.level) = (falls, EventLevel::Warn);
         }
         Change {

@@ -11,6 +11,7 @@ use std::net::IpAddr;
 
 use jiff::Timestamp;
 use net_model::{Event, EventLevel, Mac};
+use net_text::{Text, catalogue};
 use serde::{Deserialize, Serialize};
 
 pub use self::arrivals::{Arrival, Sightings};
@@ -64,7 +65,7 @@ pub struct Change {
     /// Of the last of those that are folded into it.
     pub last: Timestamp,
     pub count: usize,
-    pub text: String,
+    pub text: Text,
     /// A failure that had not ended when the window did.
     pub ongoing: bool,
     /// The nodes that failed with this one and are behind it, by name.
@@ -79,7 +80,7 @@ pub struct Change {
 }
 
 impl Change {
-    pub fn new(kind: Kind, node: &str, time: Timestamp, text: String) -> Change {
+    pub fn new(kind: Kind, node: &str, time: Timestamp, text: Text) -> Change {
         Change {
             kind,
             site: String::new(),
@@ -122,7 +123,8 @@ pub fn rank(changes: &mut [Change]) {
     let key = |it: &Change| (it.kind, Reverse(weight(it)));
     changes.sort_by(|a, b| {
         key(a).cmp(&key(b)).then_with(|| {
-            (&a.node, &a.site, &a.text, a.mac).cmp(&(&b.node, &b.site, &b.text, b.mac))
+            let words = |it: &Change| (it.text.to_string(), it.mac);
+            ((&a.node, &a.site).cmp(&(&b.node, &b.site))).then_with(|| words(a).cmp(&words(b)))
         })
     });
 }
@@ -154,9 +156,9 @@ pub fn overview(
     chosen
 }
 
-fn times(count: usize) -> String {
+fn times(count: usize) -> Text {
     match count {
-        1 => "once".to_owned(),
-        _ => format!("{count} times"),
+        1 => catalogue::once(),
+        _ => catalogue::times(count),
     }
 }

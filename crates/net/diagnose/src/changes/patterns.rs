@@ -7,6 +7,7 @@ use std::ops::{ControlFlow, RangeInclusive};
 use jiff::{SignedDuration, Timestamp};
 use net_model::{Aliases, Device, EventLevel, Log, LogLine};
 use net_store::{LogScan, Store, StoreError};
+use net_text::Text;
 use tokio::time::Instant;
 
 use super::{Change, Kind};
@@ -43,7 +44,7 @@ impl PatternSearch<'_> {
                 change: Change {
                     count: 0,
                     level: line.priority.level().parse().unwrap_or(EventLevel::Info),
-                    ..Change::new(Kind::Syslog, "", line.time, String::new())
+                    ..Change::new(Kind::Syslog, "", line.time, Text::default())
                 },
                 sender: line.sender,
             });
@@ -89,7 +90,10 @@ impl PatternSearch<'_> {
         let named = found
             .into_iter()
             .map(|(text, NewPattern { change, sender })| NewPattern {
-                change: Change { text, ..change },
+                change: Change {
+                    text: Text::verbatim(text),
+                    ..change
+                },
                 sender,
             });
         Ok(named.collect())

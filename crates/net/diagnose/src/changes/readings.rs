@@ -51,6 +51,8 @@ pub fn beyond_outages<'a>(
 
 #[cfg(test)]
 mod tests {
+    use net_text::Text;
+
     use net_model::EventKind;
     use net_model::EventLevel::{Low, Normal, Repair, Warn};
 
@@ -67,7 +69,7 @@ mod tests {
             node: Some(DeviceId(1)),
             node_name: "sw".to_owned(),
             subject: "PING".to_owned(),
-            text: "PING (ping) changed".to_owned(),
+            text: net_text::catalogue::polling_event("PING", "ping", Text::default()),
         };
         let pings = [(10, Low), (20, Repair), (40, Low), (45, Repair)].map(event);
         let readings = [(0, Warn), (2, Normal), (11, Warn), (21, Normal), (41, Warn)].map(event);

@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use jiff::{SignedDuration, Timestamp};
-use net_model::{DeviceId, Event, EventLevel};
+use net_model::{DeviceId, Event, EventLevel, PollingKind};
+use net_text::{Text, catalogue};
 
 use super::events::grouped;
 use super::{Change, Kind};
@@ -44,22 +45,25 @@ impl Failure<'_> {
 
     /// A syslog line or a trap tells of a fault, and the quiet after it tells of no repair.
     fn is_message(&self) -> bool {
-        let rest = self.first.text.strip_prefix(&self.first.subject);
-        rest.is_some_and(|rest| rest.starts_with(" (syslog)") || rest.starts_with(" (trap)"))
-    }
-
-    fn polling(&self) -> &str {
-        if self.first.subject.is_empty() {
-            "a polling"
-        } else {
-            &self.first.subject
-        }
+        polling_kind(self.first).is_some_and(|it| matches!(it.as_str(), "syslog" | "trap"))
     }
 }
 
+/// The events of formats 1 and 2 have no subject.
+fn polling_named(subject: &str) -> Text {
+    match subject {
+        "" => catalogue::a_polling(),
+        name => Text::verbatim(name),
+    }
+}
+
+fn polling_kind(event: &Event) -> Option<PollingKind> {
+    let kind = event.text.find(&catalogue::polling_event::ENTRY, "kind")?;
+    kind.as_verbatim()?.parse().ok()
+}
+
 pub(super) fn is_ping(event: &Event) -> bool {
-    let rest = event.text.strip_prefix(&event.subject);
-    rest.is_some_and(|rest| rest.starts_with(" (ping)"))
+    polling_kind(event) == Some(PollingKind::Ping)
 }
 
 /// A row for each node, or with `each_apart` for each failure. The events are oldest first.
@@ -79,10 +83,7 @@ pub fn fold_states(
         };
         abandoned.extend(own.pop_if(is_abandoned).map(|failure| Change {
             level: EventLevel::Info,
-            text: format!(
-                "{} failed, and has since been removed, renamed or turned off",
-                failure.polling()
-            ),
+            text: catalogue::failure_abandoned(polling_named(&failure.first.subject)),
             ..Change::of(Kind::State, failure.first)
         }));
         failures.extend(own);
@@ -119,7 +120,7 @@ pub fn fold_states(
             .cloned()
             .collect();
         if !change.ongoing && failures.iter().all(|it| surroundings.was_planned(it.first)) {
-            change.text.insert_str(0, "in maintenance: ");
+            change.text = catalogue::labelled(catalogue::in_maintenance(), change.text);
             change.level = EventLevel::Info;
         }
         changes.push(change);
@@ -207,31 +208,29 @@ fn describe(failures: &[&Failure<'_>], until: Timestamp) -> Change {
         down += end.max(from).duration_since(from);
         reached = Some(end.max(from));
     }
-    let pollings = BTreeSet::from_iter(failures.iter().map(|it| it.polling()));
-    let mut text = Vec::from_iter(pollings.iter().copied().take(MOST_POLLINGS_NAMED)).join(", ");
+    let pollings = BTreeSet::from_iter(failures.iter().map(|it| it.first.subject.as_str()));
+    let named = pollings.iter().take(MOST_POLLINGS_NAMED);
+    let mut text = Text::list(named.map(|it| polling_named(it)));
     if pollings.len() > MOST_POLLINGS_NAMED {
-        text += &format!(" and {} more", pollings.len() - MOST_POLLINGS_NAMED);
+        text = catalogue::and_more(text, pollings.len() - MOST_POLLINGS_NAMED);
     }
     let running = failures.iter().find(|it| it.end.is_none());
     if count == 0 {
-        text += " recovered from an earlier failure";
+        text = catalogue::recovered_from_earlier(text);
     } else {
         let down = SignedDuration::from_secs(down.as_secs().max(1));
-        text += &match (count, running.is_some()) {
-            (1, _) if failures.iter().all(|it| it.is_message()) => " failed once".to_owned(),
-            _ if failures.iter().all(|it| it.is_message()) => format!(" failed {count} times"),
-            (1, true) => format!(" has an outage of {down:#} so far"),
-            (1, false) => format!(" had an outage of {down:#}, and no longer fails"),
-            (_, true) => format!(" had {count} outages of {down:#} in all, and still fails"),
-            (_, false) => format!(" had {count} outages of {down:#} in all, and no longer fails"),
+        text = match (count, running.is_some()) {
+            _ if failures.iter().all(|it| it.is_message()) => {
+                catalogue::failed_times(text, super::times(count))
+            }
+            (1, true) => catalogue::outage_running(text, down),
+            (1, false) => catalogue::outage_ended(text, down),
+            (_, true) => catalogue::outages_running(text, count, down),
+            (_, false) => catalogue::outages_ended(text, count, down),
         };
         let told = running.unwrap_or(&last).first;
-        if let Some((_, reason)) = told
-            .text
-            .strip_prefix(&told.subject)
-            .and_then(|rest| rest.split_once(": "))
-        {
-            text.extend([": ", reason]);
+        if let Some(reason) = told.text.find(&catalogue::labelled::ENTRY, "text") {
+            text = catalogue::labelled(text, reason);
         }
     }
     let cause = first
@@ -288,7 +287,7 @@ mod tests {
             node: Some(DeviceId(node)),
             node_name: format!("n{node}"),
             subject: polling.to_owned(),
-            text: format!("{polling} ({polling}) changed"),
+            text: catalogue::polling_event(polling, polling, Text::default()),
         };
         let changes = fold_states(
             &Vec::from_iter(script.iter().map(event)),

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use jiff::civil::Date;
 use jiff::{Timestamp, ToSpan, Zoned};
+use net_text::{Text, catalogue};
 
 use super::written::{Written, plain};
 use crate::Invalid;
@@ -19,8 +20,7 @@ pub fn between(
     now: &Zoned,
 ) -> Result<(Option<Timestamp>, Option<Timestamp>), Invalid> {
     let unreadable = |argument| {
-        let forms = "give a time such as `-12h`, `yesterday` or, with the year first, \
-            `2026/12/25 09:00` or `2026-12-25T09:00:00+09:00`";
+        let forms = catalogue::give_time();
         Invalid::new(argument, forms)
     };
     let read = |(argument, text): End<'_>| {
@@ -68,7 +68,7 @@ pub fn past(since: &str, until: Option<&str>, now: &Zoned) -> Result<Range<Times
     let midnight = |date: Date| {
         date.to_zoned(now.time_zone().clone())
             .map(|it| it.timestamp())
-            .map_err(|error| Invalid::new("since", error.to_string()))
+            .map_err(|error| Invalid::new("since", Text::verbatim(error)))
     };
     let days = whole(since, now.date());
     let since = days.is_none().then_some(since);
@@ -82,10 +82,7 @@ pub fn past(since: &str, until: Option<&str>, now: &Zoned) -> Result<Range<Times
     let start = start.unwrap_or(Timestamp::MIN);
     let end = end.unwrap_or(Timestamp::MAX).min(now.timestamp());
     if start >= end {
-        return Err(Invalid::new(
-            "since",
-            "give a time in the past and before `until`, such as `-12h` or `yesterday 22:00`",
-        ));
+        return Err(Invalid::new("since", catalogue::give_past_time()));
     }
     Ok(start..end)
 }

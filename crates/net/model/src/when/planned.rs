@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use jiff::{SignedDuration, Timestamp, Zoned};
+use net_text::catalogue;
 
 use super::written::{Written, plain};
 use crate::Invalid;
@@ -20,7 +21,7 @@ pub enum Plan {
 }
 
 fn read(argument: &'static str, text: &str, now: &Zoned) -> Result<Written, Invalid> {
-    let forms = "give a time such as `2h`, `06:00`, `tomorrow 09:00` or, with the year first, `2026/12/25 09:00`";
+    let forms = catalogue::give_planned_time();
     Written::read(text, now).ok_or_else(|| Invalid::new(argument, forms))
 }
 
@@ -31,7 +32,7 @@ fn forward(argument: &'static str, written: &Written, base: &Zoned) -> Result<Zo
         Written::Clock(clock) => clock.first_after(base),
         Written::Day(time) | Written::Exact(time) => Some(time.clone()),
     };
-    time.ok_or_else(|| Invalid::new(argument, "give a time in the next ten years"))
+    time.ok_or_else(|| Invalid::new(argument, catalogue::give_nearer_time()))
 }
 
 pub fn planned(from: Option<&str>, until: &str, now: &Zoned) -> Result<Plan, Invalid> {

@@ -9,6 +9,7 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use net_model::{Device, Mac, SeenAddress};
+use net_text::{Text, catalogue};
 use parking_lot::Mutex;
 
 use crate::clock::Clock;
@@ -144,23 +145,20 @@ impl Addresses {
                 cut.chain((rest > 0).then(|| format!("{rest} more tables are not read whole")));
             return book
                 .is_full()
-                .then(full_book)
+                .then(|| full_book().to_string())
                 .into_iter()
                 .chain(cut)
                 .collect();
         }
         let known = book.elsewhere.get(site).map_or(0, Vec::len);
-        Vec::from_iter((known >= book::MAX_ADDRESSES).then(full_book))
+        Vec::from_iter((known >= book::MAX_ADDRESSES).then(|| full_book().to_string()))
     }
 
-    pub fn address_trouble(&self) -> Option<String> {
+    pub fn address_trouble(&self) -> Option<Text> {
         self.book.lock().is_full().then(full_book)
     }
 }
 
-fn full_book() -> String {
-    format!(
-        "ARP watching knows {} addresses, which is its limit, and learns no more",
-        book::MAX_ADDRESSES
-    )
+fn full_book() -> Text {
+    catalogue::address_book_full(book::MAX_ADDRESSES)
 }

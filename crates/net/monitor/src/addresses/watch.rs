@@ -9,6 +9,7 @@ use jiff::SignedDuration;
 use net_model::{Device, DeviceId, EventKind, EventLevel};
 use net_store::Change;
 use net_system::{Neighbour, own_neighbours};
+use net_text::{Text, catalogue};
 use tokio::time::sleep;
 
 use super::book::{News, Source};
@@ -94,7 +95,7 @@ impl Addresses {
     }
 
     /// Takes the rows of a device's table, and the error that ended its reading, if any.
-    pub(crate) fn learn_from(&self, device: &Device, table: Vec<Neighbour>, error: Option<String>) {
+    pub(crate) fn learn_from(&self, device: &Device, table: Vec<Neighbour>, error: Option<Text>) {
         let (source, host) = (Source::Device(device.id.0), &device.host);
         let shortfall = error.map(|error| match table.len() {
             0 => format!("the ARP table of {host} cannot be read: {error}"),
@@ -189,16 +190,16 @@ impl Addresses {
         for News { ip, mac, former } in news {
             let now_at = format!("{mac} ({})", vendor(mac));
             let (level, text) = match former {
-                None => (EventLevel::Info, format!("new address {ip} at {now_at}")),
+                None => (EventLevel::Info, catalogue::new_address(ip, now_at)),
                 Some(former) => (
                     EventLevel::Warn,
-                    format!("{ip} changed from {former} to {now_at}"),
+                    catalogue::address_changed(ip, former, now_at),
                 ),
             };
             log(level, nodes.get(&ip), ip.to_string(), text);
         }
         if untold > 0 {
-            let text = format!("{untold} more addresses are new or changed");
+            let text = catalogue::more_addresses_changed(untold);
             log(EventLevel::Info, None, String::new(), text);
         }
     }

@@ -7,6 +7,7 @@ use jiff::SignedDuration;
 use net_model::{Device, DeviceId, PollingId, PollingStatus};
 use net_notify::{Kind, Notice, new_id, whole_second};
 use net_probe::Watch;
+use net_text::{Text, catalogue};
 
 use super::Alerts;
 use super::rule::AlertTiming;
@@ -66,7 +67,7 @@ impl Alerts {
                     previous_level: None,
                     since: whole_second(first),
                     until: None,
-                    reason: Some(format!("{}: {error}", polling.name)),
+                    reason: Some(catalogue::labelled(Text::verbatim(&polling.name), error)),
                     new_reason: None,
                     one_off: true,
                     affected: Vec::new(),

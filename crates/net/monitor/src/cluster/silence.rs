@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use net_model::{Event, EventKind, EventLevel, PollingStatus};
+use net_text::catalogue;
 
 use super::Cluster;
 
@@ -69,7 +70,7 @@ impl Cluster {
                 since.is_some() && !before.contains_key(*site)
             };
             for (site, _) in silences.sites.iter().filter(is_new) {
-                let text = format!("the site {site} has no monitor, so its nodes are unknown");
+                let text = catalogue::site_lost_monitor(site);
                 self.store.log(Event {
                     site: site.clone(),
                     ..self

@@ -11,19 +11,20 @@ use net_model::{
     PollingStatus, SnmpSettings, State, SurveyPart, Values, Verdict,
 };
 use net_probe::{Check, Poll};
+use net_text::{Text, catalogue};
 
 use super::Collector;
 use crate::inventory::{Inventory, PollingEntry};
 use crate::schedule::Work;
 use crate::transitions::Transition;
 
-/// The agent's name among the pollings, in reasons and events.
+/// The agent's name among the pollings, as the subject of its events.
 pub const AGENT: &str = "SNMP agent";
 
 const PING_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// A state, and its error unless it is `normal`.
-pub(crate) type Finding = (State, String);
+pub(crate) type Finding = (State, Text);
 
 impl Collector {
     pub fn is_agent_watched(&self, device: &Device) -> bool {
@@ -125,7 +126,7 @@ impl Collector {
         &self,
         device: &Device,
         snmp: &SnmpSettings,
-        repeated_error: Option<&str>,
+        repeated_error: Option<&Text>,
     ) -> Finding {
         let (id, greeting) = (device.id, self.prober.greet_agent(&device.host, snmp).await);
         let was_unreached = {
@@ -139,8 +140,8 @@ impl Collector {
         match (greeting, repeated_error.filter(|_| !was_unreached)) {
             (Verdict::Unknown(reason), _) => (State::Unknown, reason),
             (Verdict::Failed(reason) | Verdict::Unmet(reason), _) => (State::Warn, reason),
-            (Verdict::Passed, Some(error)) => (State::Warn, error.to_owned()),
-            (Verdict::Passed, None) => (State::Normal, String::new()),
+            (Verdict::Passed, Some(error)) => (State::Warn, error.clone()),
+            (Verdict::Passed, None) => (State::Normal, Text::default()),
         }
     }
 
@@ -148,7 +149,7 @@ impl Collector {
     /// `has_failed_before` is about the reading before that one.
     pub(super) async fn judge_agent(&self, device: &Device, has_failed_before: bool) -> bool {
         let finding = match (device.agent(), self.error(device.id)) {
-            (Some(_), None) => (State::Normal, String::new()),
+            (Some(_), None) => (State::Normal, Text::default()),
             (Some(snmp), Some(error)) => {
                 let greeting =
                     self.diagnose_agent(device, snmp, has_failed_before.then_some(&error));
@@ -162,7 +163,7 @@ impl Collector {
                 }
             }
             (None, _) => match self.ping(device).await {
-                Verdict::Passed => (State::Normal, String::new()),
+                Verdict::Passed => (State::Normal, Text::default()),
                 Verdict::Unknown(reason) => (State::Unknown, reason),
                 Verdict::Failed(reason) | Verdict::Unmet(reason) => (State::Low, reason),
             },
@@ -206,12 +207,13 @@ impl Collector {
         if before.is_failure() == state.is_failure() {
             return;
         }
+        let change = catalogue::agent_event(catalogue::state_changed(before, state));
         let text = if state.is_failure() {
             // It may be the first sign that the whole node is down.
             self.hasten_pings(inventory, device.id);
-            format!("{AGENT} changed from {before} to {state}: {error}")
+            catalogue::labelled(change, error)
         } else {
-            format!("{AGENT} changed from {before} to {state}")
+            change
         };
         self.store.log(Event {
             subject: AGENT.to_owned(),
@@ -244,11 +246,8 @@ impl Collector {
             before.is_none_or(|it| it == State::Normal),
             state == State::Normal,
         ) {
-            (true, false) => (
-                EventLevel::Warn,
-                format!("the ports cannot be read: {error}"),
-            ),
-            (false, true) => (EventLevel::Normal, "the ports can be read again".to_owned()),
+            (true, false) => (EventLevel::Warn, catalogue::ports_unreadable(&error)),
+            (false, true) => (EventLevel::Normal, catalogue::ports_readable()),
             _ => return,
         };
         if device.agent().is_some() {

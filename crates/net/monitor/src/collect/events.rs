@@ -5,6 +5,7 @@ use net_model::{
     Device, Event, EventKind, EventLevel, InterfaceChanges, InterfaceReading, InterfaceStatus,
     NetworkEntry, PortChange,
 };
+use net_text::{Text, catalogue};
 
 use super::Collector;
 
@@ -18,7 +19,7 @@ impl Collector {
         entry: &NetworkEntry,
         level: EventLevel,
         subject: &str,
-        text: String,
+        text: Text,
     ) {
         let event = self
             .events
@@ -52,7 +53,7 @@ impl Collector {
                 EventKind::Reboot,
                 EventLevel::Warn,
                 "",
-                format!("the device or its SNMP agent restarted {seconds} s ago"),
+                catalogue::device_or_agent_restarted(seconds),
             );
         }
         let mut ports = changes
@@ -65,18 +66,18 @@ impl Collector {
                 .network
                 .as_ref()
                 .filter(|_| *change != PortChange::Flapped);
-            let (level, what) = match change {
-                PortChange::WentUp => (EventLevel::Normal, "went up"),
+            let (level, text): (_, fn(_) -> _) = match change {
+                PortChange::WentUp => (EventLevel::Normal, catalogue::port_went_up),
                 PortChange::WentDown if port.is_disabled && network.is_none() => {
-                    (EventLevel::Warn, "was shut down")
+                    (EventLevel::Warn, catalogue::port_shut_down)
                 }
-                PortChange::WentDown => (EventLevel::Warn, "went down"),
+                PortChange::WentDown => (EventLevel::Warn, catalogue::port_went_down),
                 PortChange::Flapped if port.status == InterfaceStatus::Up => {
-                    (EventLevel::Warn, "went down and up again")
+                    (EventLevel::Warn, catalogue::port_went_down_and_up)
                 }
-                PortChange::Flapped => (EventLevel::Warn, "went up and down again"),
+                PortChange::Flapped => (EventLevel::Warn, catalogue::port_went_up_and_down),
             };
-            let text = format!("port {} {what}", port.name);
+            let text = text(&port.name);
             match network {
                 Some(entry) => self.log_of_network(entry, level, &port.name, text),
                 None => log(EventKind::Port, level, &port.name, text),
@@ -87,7 +88,7 @@ impl Collector {
                 EventKind::Port,
                 EventLevel::Info,
                 "",
-                format!("{untold} more ports went up or down"),
+                catalogue::more_ports_changed(untold),
             );
         }
     }

@@ -17,6 +17,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use net_model::{Device, DeviceId, InterfaceReading, OctetSamples, Survey};
+use net_text::Text;
 use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 use tokio::time::Instant;
@@ -64,7 +65,7 @@ struct AgentState {
     reading_interfaces: tokio::sync::Mutex<SinceReading>,
     reading_tables: tokio::sync::Mutex<()>,
     /// Of the last attempt to read its interfaces.
-    error: Mutex<Option<String>>,
+    error: Mutex<Option<Text>>,
 }
 
 /// What is kept from one reading of the interfaces to the next, in memory only.
@@ -81,7 +82,7 @@ pub struct InterfacesView {
     pub device: Arc<Device>,
     pub reading: Option<Arc<InterfaceReading>>,
     /// Why the last attempt to read them failed.
-    pub error: Option<String>,
+    pub error: Option<Text>,
     /// The reading no longer says how they are now.
     pub is_stale: bool,
 }
@@ -153,7 +154,7 @@ impl Collector {
         Arc::clone(self.agents.lock().entry(id).or_default())
     }
 
-    fn error(&self, id: DeviceId) -> Option<String> {
+    fn error(&self, id: DeviceId) -> Option<Text> {
         self.agents.lock().get(&id)?.error.lock().clone()
     }
 
@@ -206,13 +207,13 @@ impl Collector {
     }
 
     /// Reads its interfaces and tables out of turn.
-    pub async fn survey_now(&self, device: &Device) -> Result<Survey, String> {
+    pub async fn survey_now(&self, device: &Device) -> Result<Survey, Text> {
         self.read_part(device, Part::Tables).await?;
         Ok(self.surveys.of(device))
     }
 
     /// Reads its interfaces out of turn.
-    pub async fn read_interfaces_now(&self, device: &Device) -> Result<(), String> {
+    pub async fn read_interfaces_now(&self, device: &Device) -> Result<(), Text> {
         self.read_part(device, Part::Interfaces).await
     }
 }

@@ -7,6 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use net_model::{Device, InterfaceReading, SurveyPart, Tables};
 use net_probe::DeviceAgent;
 use net_probe::snmp::DEFAULT_TIMEOUT;
+use net_text::{Text, catalogue};
 use tokio::time::Instant;
 
 use super::{AgentState, Collector, Part, SinceReading};
@@ -17,10 +18,6 @@ const LONGEST_WITHOUT_RATES: Duration = Duration::from_secs(20);
 
 /// Less than this between this machine's two clocks is drift, and no step.
 const LEAST_CLOCK_STEP: SignedDuration = SignedDuration::from_secs(1);
-
-pub(super) const NO_CREDENTIALS: &str =
-    "it has no SNMP credentials; give them with update_node or update_network";
-const CHANGED: &str = "it was changed while it was read; try again";
 
 impl Inventory {
     /// Whether the device still has the address and agent that it had as `device`.
@@ -41,13 +38,12 @@ impl SinceReading {
 }
 
 impl Collector {
-    pub(super) async fn read_part(&self, device: &Device, part: Part) -> Result<(), String> {
-        let settings = device.agent().ok_or(NO_CREDENTIALS)?;
+    pub(super) async fn read_part(&self, device: &Device, part: Part) -> Result<(), Text> {
+        let settings = device
+            .agent()
+            .ok_or_else(catalogue::device_without_credentials)?;
         if device.site != self.site {
-            return Err(format!(
-                "it is at the site {}, and this monitor polls only {}",
-                device.site, self.site
-            ));
+            return Err(catalogue::device_at_other_site(&device.site, &self.site));
         }
         let state = self.state(device.id);
         let first_steps = async {
@@ -57,7 +53,7 @@ impl Collector {
                 .await?;
             agent.greet().await?;
             let interfaces = Box::pin(self.read_interfaces(device, &agent, &state)).await;
-            Ok::<_, String>((agent, interfaces))
+            Ok::<_, Text>((agent, interfaces))
         };
         let outcome = first_steps.await;
         if self.inventory.lock().reaches_alike(device) {
@@ -79,7 +75,7 @@ impl Collector {
         device: &Device,
         agent: &DeviceAgent<'_>,
         state: &AgentState,
-    ) -> Result<Arc<InterfaceReading>, String> {
+    ) -> Result<Arc<InterfaceReading>, Text> {
         let mut since = state.reading_interfaces.lock().await;
         let _permit = self.interface_permits.acquire().await;
         let old = self.surveys.of(device).interfaces;
@@ -88,7 +84,7 @@ impl Collector {
         if reading.interfaces.is_empty()
             && old.as_ref().is_some_and(|old| !old.interfaces.is_empty())
         {
-            return Err("its agent no longer lists any interface; check its SNMP view".to_owned());
+            return Err(catalogue::no_interfaces_listed());
         }
         let changes = old.map_or_else(Default::default, |old| {
             let redated = since
@@ -100,7 +96,7 @@ impl Collector {
         {
             let inventory = self.inventory.lock();
             if !inventory.reaches_alike(device) {
-                return Err(CHANGED.to_owned());
+                return Err(catalogue::changed_while_read());
             }
             let mut surveys = self.surveys.lock();
             drop(inventory);
@@ -144,7 +140,7 @@ impl Collector {
         agent: &DeviceAgent<'_>,
         state: &AgentState,
         interfaces: &InterfaceReading,
-    ) -> Result<(), String> {
+    ) -> Result<(), Text> {
         let _only_reader = state.reading_tables.lock().await;
         let permit = self.table_permits.acquire().await;
         let mut tables: Tables = agent.tables(interfaces).await?;
@@ -157,9 +153,7 @@ impl Collector {
             .interfaces
             .is_some_and(|now| !now.renumbering_since(interfaces).is_empty())
         {
-            return Err(
-                "its interfaces were numbered anew while it was read; try again".to_owned(),
-            );
+            return Err(catalogue::renumbered_while_read());
         }
         if let Some(old) = &known.tables {
             let now = self.clock.now();
@@ -172,7 +166,7 @@ impl Collector {
         }
         let inventory = self.inventory.lock();
         if !inventory.reaches_alike(device) {
-            return Err(CHANGED.to_owned());
+            return Err(catalogue::changed_while_read());
         }
         self.surveys
             .lock()

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use net_model::{Device, DeviceKind, InterfaceStatus, NetworkEntry, State};
+use net_text::{Text, catalogue};
 
 use super::Collector;
-use super::reading::NO_CREDENTIALS;
+
 use crate::NodeView;
 use crate::excerpt::some_of;
 
@@ -16,7 +17,7 @@ pub struct NetworkView {
     /// The index, name and status of each.
     pub ports: Vec<(u32, String, InterfaceStatus)>,
     /// Why the ports cannot be read. Their statuses are then unknown.
-    pub error: Option<String>,
+    pub error: Option<Text>,
 }
 
 impl Collector {
@@ -65,13 +66,13 @@ impl Collector {
     }
 
     /// Why the ports of a network cannot be read.
-    fn port_error(&self, device: &Device) -> Option<String> {
+    fn port_error(&self, device: &Device) -> Option<Text> {
         device.network.as_ref()?;
         if self.cluster.is_site_silent(&device.site) {
-            return Some(format!("no monitor is running at the site {}", device.site));
+            return Some(catalogue::no_monitor_at(&device.site));
         }
         if device.agent().is_none() {
-            return (!device.host.is_empty()).then(|| NO_CREDENTIALS.to_owned());
+            return (!device.host.is_empty()).then(catalogue::device_without_credentials);
         }
         // Another monitor may be the one that reads it.
         let status = self
@@ -81,7 +82,7 @@ impl Collector {
     }
 
     /// The networks whose ports cannot be read, and that are no problem for it.
-    pub fn port_trouble(&self) -> Vec<String> {
+    pub fn port_trouble(&self) -> Vec<Text> {
         let is_problem = |device: &Device| {
             self.cluster.is_site_silent(&device.site)
                 || self
@@ -91,8 +92,8 @@ impl Collector {
         let unread = self.networks().into_iter().filter(|it| !is_problem(it));
         let unread = unread.filter_map(|it| {
             let (name, error) = (&it.network.as_ref()?.name, self.port_error(&it)?);
-            Some(format!("the ports of {name} cannot be read: {error}"))
+            Some(catalogue::ports_of_unreadable(name, error))
         });
-        some_of(unread, "more networks cannot be read")
+        some_of(unread, catalogue::more_unreadable)
     }
 }

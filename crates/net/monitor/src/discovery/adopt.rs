@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use net_model::{Device, DeviceId, Polling, PollingKind, one_line};
 use net_store::Additions;
+use net_text::{Text, catalogue};
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, timeout_at};
 
@@ -60,7 +61,7 @@ impl Discovery {
     /// What is not learnt of the new nodes by `deadline` is left to the regular collection.
     pub async fn adopt(
         self: &Arc<Self>,
-        caller: &str,
+        caller: &Text,
         scan: &Scan,
         deadline: Instant,
         progress: &(dyn Fn(String) + Sync),
@@ -72,18 +73,23 @@ impl Discovery {
         }
         let unread = Vec::from_iter(additions.devices.iter().map(|it| it.id));
         let (new, equipped) = unread.split_at(adoption.nodes.len());
-        let mut text = format!(
-            "added {} and {} from {}",
-            counted(new.len(), "node", "nodes"),
-            counted(adoption.networks, "network", "networks"),
-            scan.span
+        let nodes = |count| counted(count, catalogue::one_node, catalogue::nodes);
+        let mut text = catalogue::discovered(
+            nodes(new.len()),
+            counted(
+                adoption.networks,
+                catalogue::one_network,
+                catalogue::networks,
+            ),
+            scan.span,
         );
         if !equipped.is_empty() {
-            let nodes = counted(equipped.len(), "node", "nodes");
-            text += &format!(", and gave SNMP credentials to {nodes}");
+            text = catalogue::and_equipped(text, nodes(equipped.len()));
         }
 
-        self.editor.add_found(caller, additions, &text).await?;
+        self.editor
+            .add_found(caller, additions, text.clone())
+            .await?;
         drop(editing);
 
         progress(format!("{text}; reading their tables and paths"));
@@ -177,14 +183,17 @@ impl Discovery {
             additions.devices.push(node);
         }
         if !equipped.is_empty() {
-            let names = some_of(equipped.into_iter(), "more").join(", ");
+            let names = Text::list(some_of(
+                equipped.into_iter().map(Text::verbatim),
+                catalogue::more,
+            ));
             adoption.notes.push(format!(
                 "existing nodes without SNMP credentials get those that worked: {names}"
             ));
         }
         let deaf = new.iter().filter(|host| !host.answers_ping).count();
         adoption.notes.extend((deaf > 0).then(|| {
-            let count = counted(deaf, "host", "hosts");
+            let count = counted(deaf, catalogue::one_host, catalogue::hosts);
             format!("{count} answered ARP but not ping, and got no ping polling")
         }));
         adoption.pollings = additions.pollings.len();

@@ -17,6 +17,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use net_probe::Pacer;
+use net_text::Text;
 
 pub use self::adopt::{AddedHost, Adoption};
 pub use self::scan::{FoundAgent, FoundHost, Scan, ScanError, ScanRequest};
@@ -50,8 +51,8 @@ impl Default for DiscoverySettings {
     }
 }
 
-fn counted(count: usize, one: &str, many: &str) -> String {
-    format!("{count} {}", if count == 1 { one } else { many })
+fn counted(count: usize, one: fn() -> Text, many: fn(usize) -> Text) -> Text {
+    if count == 1 { one() } else { many(count) }
 }
 
 pub struct Discovery {

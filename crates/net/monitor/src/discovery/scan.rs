@@ -11,6 +11,7 @@ use net_model::{Identity, Invalid, Mac, Secret, SnmpLogin, SnmpMode, SnmpSetting
 use net_probe::icmp::{Echo, Outcome, PingError};
 use net_probe::{AddressSpan, Refusal, Target, TargetPolicy};
 use net_system::own_neighbours;
+use net_text::catalogue;
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, sleep_until, timeout};
 
@@ -110,8 +111,12 @@ impl<E: std::fmt::Display> LeftOut<E> {
     }
 
     fn note(&self) -> Option<String> {
-        let count = counted(self.0, "address was", "addresses were");
-        Some(format!("{count} left out: {}", self.1.as_ref()?))
+        let were = if self.0 == 1 {
+            "address was"
+        } else {
+            "addresses were"
+        };
+        Some(format!("{} {were} left out: {}", self.0, self.1.as_ref()?))
     }
 }
 
@@ -314,7 +319,7 @@ impl Scanner<'_> {
             )),
             count => Some(format!(
                 "SNMP was not tried on {}, since no credential profile of the config applies; give a community",
-                counted(count, "host", "hosts")
+                counted(count, catalogue::one_host, catalogue::hosts)
             )),
         }
     }

@@ -7,6 +7,7 @@ use futures::future::{self, BoxFuture};
 use futures::{FutureExt, StreamExt, stream};
 use net_model::{Device, DeviceId, Polling, one_line};
 use net_store::Additions;
+use net_text::{Text, catalogue};
 
 use super::adopt::snmp_polling;
 use super::{Adoption, Discovery, counted};
@@ -40,7 +41,7 @@ impl Discovery {
     /// `read` are the `new` ones, and those that are read by SNMP for the first time.
     pub(super) async fn settle_in(
         self: &Arc<Self>,
-        caller: &str,
+        caller: &Text,
         new: &[DeviceId],
         read: &[DeviceId],
         adoption: &mut Adoption,
@@ -50,13 +51,13 @@ impl Discovery {
         (adoption.links, pollings) = self.links_and_their_pollings(&read.iter().copied().collect());
         if !pollings.is_empty() {
             let count = pollings.len();
-            let ports = counted(count, "port", "ports");
-            let text = format!("added traffic pollings on {ports} between routers and switches");
+            let ports = counted(count, catalogue::one_port, catalogue::ports);
+            let text = catalogue::traffic_pollings_added(ports);
             let additions = Additions {
                 pollings,
                 ..Additions::default()
             };
-            self.editor.add_found(caller, additions, &text).await?;
+            self.editor.add_found(caller, additions, text).await?;
             adoption.pollings += count;
         }
         self.place(new).await

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use net_model::{DeviceId, DeviceKind, EventKind, PollingId, PollingStatus, State};
 use net_store::Change;
+use net_text::{Text, catalogue};
 
 use super::Editor;
 use crate::Error;
@@ -31,7 +32,7 @@ impl Editor {
     /// With `seen`, it leaves alone all but those [`recoveries`](Self::recoveries).
     pub async fn acknowledge(
         &self,
-        caller: &str,
+        caller: &Text,
         node: Option<&str>,
         seen: Option<&HashSet<u64>>,
     ) -> Result<usize, Error> {
@@ -61,9 +62,10 @@ impl Editor {
                     .devices
                     .get(polling.node)
                     .map_or("", |node| &node.name);
-                let text = format!(
-                    "{} ({}) changed from repair to normal: acknowledged",
-                    polling.name, polling.kind
+                let change = catalogue::state_changed(State::Repair, State::Normal);
+                let text = catalogue::labelled(
+                    catalogue::polling_event(&polling.name, polling.kind, change),
+                    catalogue::acknowledged(),
                 );
                 changes.push(Change::AddEvent(self.events.event(
                     EventKind::Polling,
@@ -81,7 +83,7 @@ impl Editor {
             caller,
             id,
             name,
-            &format!("acknowledged {} pollings", cleared.len()),
+            catalogue::pollings_acknowledged(cleared.len()),
         ));
         if let Err(error) = self.commit(changes).await {
             let mut inventory = self.inventory.lock();

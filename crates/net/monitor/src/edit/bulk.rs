@@ -7,6 +7,7 @@ use net_model::{
     SnmpSettings,
 };
 use net_store::{Additions, Change, Inventory};
+use net_text::Text;
 
 use super::{Editor, polling};
 use crate::Error;
@@ -24,7 +25,7 @@ pub struct Planning {
 pub struct BulkEdit {
     pub additions: Additions,
     /// For the event log.
-    pub summary: String,
+    pub summary: Text,
 }
 
 impl Planning {
@@ -92,10 +93,10 @@ impl Editor {
     /// Adds what discovery found. The caller holds the lock on edits.
     pub(crate) async fn add_found(
         &self,
-        caller: &str,
+        caller: &Text,
         additions: Additions,
 
-        text: &str,
+        text: Text,
     ) -> Result<(), Error> {
         let jobs = additions
             .pollings

@@ -7,6 +7,7 @@ use net_model::{
     SnmpLogin, valid_host, valid_name, valid_text,
 };
 use net_store::Change;
+use net_text::{Text, catalogue};
 
 use super::{Applied, DeviceEdit, Edited, Editor, new_id, polling};
 use crate::schedule::Work;
@@ -17,7 +18,7 @@ impl Editor {
     /// same box. A new node gets a ping polling. A network is read before the call returns.
     pub async fn put_device(
         &self,
-        caller: &str,
+        caller: &Text,
         kind: DeviceKind,
         given: Option<&str>,
         edit: DeviceEdit,
@@ -98,15 +99,15 @@ impl Editor {
     /// stay. It returns the ID and the name that the device had in this list.
     pub async fn remove_device(
         &self,
-        caller: &str,
+        caller: &Text,
         kind: DeviceKind,
         given: &str,
     ) -> Result<(DeviceId, String), Error> {
         let _editing = self.replication.begin_edit().await?;
         let device = self.inventory.listed(kind, given)?;
         let (id, name) = device.listing(kind).expect("it was found in that list");
-        let text = format!("removed the {kind} at {}", device.host);
-        let event = self.write_event(caller, Some(device.id), name, &text);
+        let text = catalogue::device_removed(kind, &device.host);
+        let event = self.write_event(caller, Some(device.id), name, text);
         self.commit(vec![Change::RemoveDevice(device.id), event])
             .await?;
         let pollings = self.inventory.lock().remove_device(device.id);
@@ -137,17 +138,17 @@ impl Editor {
     /// The event keeps a former name and host, by which the logs' older rows are found.
     fn edit_event(
         &self,
-        caller: &str,
+        caller: &Text,
         kind: DeviceKind,
         former: Option<&Device>,
         part: &Device,
         applied: &Applied,
     ) -> Event {
         let text = match former {
-            Some(_) => format!("updated the {kind}: {}", applied.summary()),
-            None => format!("added the {kind} at {}", part.host),
+            Some(_) => catalogue::device_updated(kind, applied.summary()),
+            None => catalogue::device_added(kind, &part.host),
         };
-        let mut event = self.caller_event(caller, None, &part.name, &text);
+        let mut event = self.caller_event(caller, None, &part.name, text);
         let was = former.map_or(["", ""], |it| [&it.name, &it.host]);
         // Some events of a network are found by its name, which was not its own before it was added.
         if was != [&part.name, &part.host] && (former.is_some() || !part.is_node) {
@@ -187,7 +188,7 @@ impl Editor {
         applied.set("y", &mut device.y, edit.y);
         for (argument, text) in [("name", &device.name), ("ip", &device.host)] {
             if text.is_empty() {
-                return Err(Invalid::new(argument, "it is required"));
+                return Err(Invalid::new(argument, catalogue::required()));
             }
         }
 
@@ -206,7 +207,10 @@ impl Editor {
                 secret.expose().to_owned(),
             )?;
         }
-        applied.set("SNMP settings", &mut device.snmp, Some(snmp.settings));
+        if device.snmp != snmp.settings {
+            device.snmp = snmp.settings;
+            applied.changed.push(catalogue::snmp_settings());
+        }
         applied.set(
             "icon",
             &mut device.icon,
@@ -263,13 +267,13 @@ impl Editor {
         }
         // The name is not repeated, since a community is easily given here by mistake.
         let choice = if known.is_empty() {
-            "none".to_owned()
+            catalogue::none()
         } else {
-            known.join(", ")
+            Text::verbatim(known.join(", "))
         };
         Err(Invalid::new(
             "credential",
-            format!("network-mcp.toml has no such profile; it has {choice}"),
+            catalogue::give_known_profile(choice),
         ))
     }
 }

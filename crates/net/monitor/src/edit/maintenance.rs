@@ -5,6 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 use net_model::when::Plan;
 use net_model::{Device, Invalid, Maintenance, Polling};
 use net_store::Change;
+use net_text::{Text, catalogue};
 
 use super::Editor;
 use crate::Error;
@@ -19,7 +20,7 @@ impl Editor {
     /// `polling` and the windows' `ids` choose.
     pub async fn set_maintenance(
         &self,
-        caller: &str,
+        caller: &Text,
         node: &str,
         polling: Option<&str>,
         plan: Plan,
@@ -34,8 +35,7 @@ impl Editor {
         let (polling, now) = (polling.as_deref(), self.clock.now());
         let (mut windows, text) = match plan {
             Plan::Period(_) if !ids.is_empty() => {
-                let problem =
-                    "it chooses the window that `until=now` ends; leave it out to add one";
+                let problem = catalogue::window_only_ends();
                 return Err(Invalid::new("window", problem).into());
             }
             Plan::Period(period) => self.with_window(&node, polling, period, now)?,
@@ -50,7 +50,7 @@ impl Editor {
         });
         self.commit(vec![
             Change::PutMaintenance(node.id, windows.clone()),
-            self.write_event(caller, Some(node.id), &node.name, &text),
+            self.write_event(caller, Some(node.id), &node.name, text),
         ])
         .await?;
         self.inventory.lock().maintenance.insert(node.id, windows);
@@ -64,11 +64,10 @@ impl Editor {
         polling: Option<&Polling>,
         period: Range<Timestamp>,
         now: Timestamp,
-    ) -> Result<(Vec<Maintenance>, String), Invalid> {
+    ) -> Result<(Vec<Maintenance>, Text), Invalid> {
         let (from, until) = (period.start.max(now), period.end);
         if until <= from || until > now + FURTHEST {
-            let problem =
-                "give a time after `from`, in the next ten years, or `now` to end maintenance";
+            let problem = catalogue::give_later_time();
             return Err(Invalid::new("until", problem));
         }
         let window = Maintenance {
@@ -84,13 +83,10 @@ impl Editor {
         }
         let windows = window.added_to(&old, now);
         if count_planned(&windows, now) > MOST_PLANNED {
-            let problem = format!(
-                "{} has {MOST_PLANNED} windows planned, which is the limit; `now` cancels them",
-                node.name
-            );
+            let problem = catalogue::too_many_windows(&node.name, MOST_PLANNED);
             return Err(Invalid::new("until", problem));
         }
-        let text = format!("set maintenance of {}", describe(polling, &window));
+        let text = catalogue::maintenance_set(describe(polling, &window));
         Ok((windows, text))
     }
 
@@ -102,7 +98,7 @@ impl Editor {
         start: Option<Timestamp>,
         ids: &[&str],
         now: Timestamp,
-    ) -> Result<(Vec<Maintenance>, String), Invalid> {
+    ) -> Result<(Vec<Maintenance>, Text), Invalid> {
         let old = self.inventory.maintenance(node.id);
         let open = || old.iter().filter(|it| it.until > now);
         let chosen = Vec::from_iter(open().filter(|it| {
@@ -119,21 +115,19 @@ impl Editor {
             (_, None, []) | ([_, _, ..], _, [_, ..]) => scope(polling),
             ([only], ..) => describe(only),
             _ => {
-                let list =
-                    Vec::from_iter(open().map(|it| format!("`{}` for {}", it.id(), describe(it))));
+                let list = Vec::from_iter(
+                    open().map(|it| catalogue::window_with_id(it.id(), describe(it))),
+                );
                 let problem = if list.is_empty() {
-                    format!("{} has no running or planned window", node.name)
+                    catalogue::no_open_window(&node.name)
                 } else {
-                    format!(
-                        "give the ID of a running or planned window: {}",
-                        list.join(", ")
-                    )
+                    catalogue::give_open_window(Text::list(list))
                 };
                 return Err(Invalid::new("window", problem));
             }
         };
         let windows = Maintenance::ended(&old, now, |it| chosen.contains(&it));
-        Ok((windows, format!("ended maintenance of {text}")))
+        Ok((windows, catalogue::maintenance_ended(text)))
     }
 }
 
@@ -142,13 +136,16 @@ fn count_planned(windows: &[Maintenance], now: Timestamp) -> usize {
     windows.iter().filter(|window| window.until > now).count()
 }
 
-fn scope(polling: Option<&Polling>) -> String {
-    polling.map_or_else(
-        || "the node".to_owned(),
-        |polling| format!("the polling {}", polling.name),
-    )
+fn scope(polling: Option<&Polling>) -> Text {
+    polling.map_or_else(catalogue::the_node, |polling| {
+        catalogue::the_polling(&polling.name)
+    })
 }
 
-fn describe(polling: Option<&Polling>, Maintenance { from, until, .. }: &Maintenance) -> String {
-    format!("{} from {from:.0} until {until:.0}", scope(polling))
+fn describe(polling: Option<&Polling>, Maintenance { from, until, .. }: &Maintenance) -> Text {
+    catalogue::window(
+        scope(polling),
+        format_args!("{from:.0}"),
+        format_args!("{until:.0}"),
+    )
 }

@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 use net_model::{DeviceId, Event, EventKind, EventLevel, SnmpEdit};
 use net_store::Change;
+use net_text::{Text, catalogue};
 
 pub use self::bulk::{BulkEdit, Planning};
 
@@ -59,7 +60,7 @@ pub struct Edited<T> {
 #[derive(Default)]
 struct Applied {
     /// By the names of the tools' arguments.
-    changed: Vec<&'static str>,
+    changed: Vec<Text>,
     /// What was measured before was measured on another device.
     moved: bool,
     notes: Vec<String>,
@@ -71,15 +72,15 @@ impl Applied {
             return false;
         };
         *field = value;
-        self.changed.push(name);
+        self.changed.push(Text::verbatim(name));
         true
     }
 
-    fn summary(&self) -> String {
+    fn summary(&self) -> Text {
         if self.changed.is_empty() {
-            "no change".to_owned()
+            catalogue::no_change()
         } else {
-            self.changed.join(", ")
+            Text::list(self.changed.iter().cloned())
         }
     }
 }
@@ -124,16 +125,16 @@ impl Editor {
 
     pub(crate) fn write_event(
         &self,
-        caller: &str,
+        caller: &Text,
         node: Option<DeviceId>,
         name: &str,
-        text: &str,
+        text: Text,
     ) -> Change {
         Change::AddEvent(self.caller_event(caller, node, name, text))
     }
 
-    fn caller_event(&self, caller: &str, node: Option<DeviceId>, name: &str, text: &str) -> Event {
-        let text = format!("{text}, by {caller}");
+    fn caller_event(&self, caller: &Text, node: Option<DeviceId>, name: &str, text: Text) -> Event {
+        let text = catalogue::edited_by(text, caller);
         self.events
             .event(EventKind::Mcp, EventLevel::Info, node, name, text)
     }
@@ -143,11 +144,11 @@ impl Editor {
     }
 
     /// Logs a write that was made elsewhere than in the store, such as on a device.
-    pub async fn log_write(&self, caller: &str, target: Option<&KnownTarget>, text: &str) {
+    pub async fn log_write(&self, caller: &Text, target: Option<&KnownTarget>, text: Text) {
         let (node, name) = target.map_or((None, ""), |target| (Some(target.id), &target.name));
         if let Err(error) = self
             .store
-            .commit(vec![self.write_event(caller, node, name, text)])
+            .commit(vec![self.write_event(caller, node, name, text.clone())])
             .await
         {
             tracing::warn!("{text:?}, by {caller}, is not in the event log: {error}");

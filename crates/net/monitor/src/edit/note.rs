@@ -1,5 +1,6 @@
 use net_model::{DeviceKind, EventKind, EventLevel, valid_name, valid_text};
 use net_store::Change;
+use net_text::{Text, catalogue};
 
 use super::Editor;
 use crate::Error;
@@ -8,12 +9,12 @@ impl Editor {
     /// Logs a caller's own text, word for word. `subject` need not be a node.
     pub async fn add_note(
         &self,
-        caller: &str,
+        caller: &Text,
         level: EventLevel,
         subject: Option<&str>,
         text: String,
     ) -> Result<(), Error> {
-        let text = valid_text("event", text)?;
+        let text = Text::verbatim(valid_text("event", text)?);
         let subject = subject.map(|name| valid_name("node", name)).transpose()?;
         let subject = subject.unwrap_or_default();
         let node = self.inventory.listed(DeviceKind::Node, &subject).ok();
@@ -24,7 +25,7 @@ impl Editor {
         self.commit(vec![
             Change::AddEvent(self.events.event(EventKind::Mcp, level, id, name, text)),
             // Without it, a note could pass for the record of someone else's write.
-            self.write_event(caller, None, "", "wrote the previous entry of this log"),
+            self.write_event(caller, None, "", catalogue::note_written()),
         ])
         .await
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use net_model::{DEFAULT_POSITION, Device, DeviceId, Invalid};
 use net_store::Change;
+use net_text::{Text, catalogue};
 
 use super::Editor;
 use crate::Error;
@@ -19,14 +20,14 @@ impl Editor {
     /// around what is placed, so they would otherwise all shift with the first move.
     pub async fn move_on_map(
         &self,
-        caller: &str,
+        caller: &Text,
         given: &str,
         (x, y): Point,
         mut proposed: HashMap<DeviceId, Point>,
     ) -> Result<(), Error> {
         for (argument, value) in [("x", x), ("y", y)] {
             if value.unsigned_abs() > FURTHEST {
-                let problem = format!("give a number from -{FURTHEST} to {FURTHEST}");
+                let problem = catalogue::give_position(FURTHEST);
                 return Err(Invalid::new(argument, problem).into());
             }
         }
@@ -34,7 +35,12 @@ impl Editor {
         let moved = self.inventory.device(given)?;
         proposed.remove(&moved.id);
 
-        let event = self.write_event(caller, Some(moved.id), &moved.name, "moved it on the map");
+        let event = self.write_event(
+            caller,
+            Some(moved.id),
+            &moved.name,
+            catalogue::moved_on_map(),
+        );
         let mut positions = self.of_unplaced(proposed);
         positions.push((moved, (x + i32::from((x, y) == UNPLACED), y)));
         self.store_positions(positions, Some(event)).await

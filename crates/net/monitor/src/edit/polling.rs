@@ -7,6 +7,7 @@ use net_model::{
 };
 use net_probe::PollingType;
 use net_store::Change;
+use net_text::{Text, catalogue};
 
 use super::{Applied, Edited, Editor, new_id};
 use crate::inventory::Inventory;
@@ -94,10 +95,9 @@ impl Editor {
         }
         self.jobs.compile(polling.clone()).plan?;
         if PollingType::of(polling.kind).uses_snmp && node.snmp.login.is_none() {
-            applied.notes.push(format!(
-                "{} has no SNMP credentials yet; give them with update_node",
-                node.name
-            ));
+            applied
+                .notes
+                .push(catalogue::no_credentials_yet(&node.name).to_string());
         }
         Ok(applied)
     }
@@ -105,7 +105,7 @@ impl Editor {
     /// Adds a polling, which runs at once.
     pub async fn add_polling(
         &self,
-        caller: &str,
+        caller: &Text,
         node: &str,
         kind: PollingKind,
         edit: PollingEdit,
@@ -128,13 +128,13 @@ impl Editor {
         applied
             .notes
             .extend(twin.map(|id| format!("the polling {id} already checks the same")));
-        let text = format!("added the polling {}", polling.name);
+        let text = catalogue::polling_added(&polling.name);
         self.put_polling(
             caller,
             &node,
             polling,
             Some(PollingStatus::default()),
-            &text,
+            text,
             applied.notes,
         )
         .await
@@ -142,7 +142,7 @@ impl Editor {
 
     pub async fn update_polling(
         &self,
-        caller: &str,
+        caller: &Text,
         id: &str,
         edit: PollingEdit,
     ) -> Result<Edited<PollingView>, Error> {
@@ -151,27 +151,23 @@ impl Editor {
         let old_params = polling.params.clone();
         let mut polling = Arc::unwrap_or_clone(polling);
         let applied = self.apply_to_polling(edit, &mut polling, &node)?;
-        let text = format!(
-            "updated the polling {}: {}",
-            polling.name,
-            applied.summary()
-        );
+        let text = catalogue::polling_updated(&polling.name, applied.summary());
         let new_status = if polling.params != old_params {
             Some(PollingStatus::default())
         } else {
             (applied.moved || polling.level == Level::Off).then(|| self.blank_status(polling.id))
         };
-        self.put_polling(caller, &node, polling, new_status, &text, applied.notes)
+        self.put_polling(caller, &node, polling, new_status, text, applied.notes)
             .await
     }
 
     async fn put_polling(
         &self,
-        caller: &str,
+        caller: &Text,
         node: &Arc<Device>,
         polling: Polling,
         new_status: Option<PollingStatus>,
-        text: &str,
+        text: Text,
         notes: Vec<String>,
     ) -> Result<Edited<PollingView>, Error> {
         let id = polling.id;
@@ -195,14 +191,14 @@ impl Editor {
     }
 
     /// Removes its history too.
-    pub async fn remove_polling(&self, caller: &str, id: &str) -> Result<Arc<Polling>, Error> {
+    pub async fn remove_polling(&self, caller: &Text, id: &str) -> Result<Arc<Polling>, Error> {
         let _editing = self.replication.begin_edit().await?;
         let PollingView { polling, node, .. } = self.inventory.polling(id)?;
         let event = self.write_event(
             caller,
             Some(node.id),
             &node.name,
-            &format!("removed the polling {}", polling.name),
+            catalogue::polling_removed(&polling.name),
         );
         self.commit(vec![Change::RemovePolling(polling.id), event])
             .await?;

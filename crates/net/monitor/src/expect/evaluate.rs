@@ -4,12 +4,14 @@
 //! check that never fails. Here that is an error.
 
 use std::cmp::Ordering;
+use std::mem::discriminant;
 use std::sync::Arc;
 
 use cel::common::ast::operators::*;
 use cel::common::ast::{CallExpr, Expr, LiteralValue};
 use cel::{Context, Env, ExecutionError, IdedExpr, Value};
 use net_model::Values;
+use net_text::{Text, catalogue};
 
 use super::explain::{literal, text};
 use super::number::Number;
@@ -18,14 +20,14 @@ pub(super) enum Error {
     /// The result lacks this key.
     Absent(String),
     /// It would fail for other values of these types too.
-    Invalid(String),
+    Invalid(Text),
     /// These values have no answer, as in a division by zero.
-    Undefined(String),
+    Undefined(Text),
 }
 
 impl From<ExecutionError> for Error {
     fn from(error: ExecutionError) -> Error {
-        let problem = format!("{:.200}", error.to_string());
+        let problem = Text::verbatim(format_args!("{:.200}", error.to_string()));
         match error {
             ExecutionError::FunctionError { function, .. } if function != "matches" => {
                 Error::Undefined(problem)
@@ -59,10 +61,10 @@ impl Evaluator<'_> {
     pub(super) fn truth(&self, term: &IdedExpr) -> Result<bool, Error> {
         match self.value(term)? {
             Value::Bool(truth) => Ok(truth),
-            _ => Err(Error::Invalid(format!(
-                "`{:.100}` must be true or false, as `code == 200` is",
+            _ => Err(Error::Invalid(catalogue::not_a_truth(format_args!(
+                "{:.100}",
                 text(term)
-            ))),
+            )))),
         }
     }
 
@@ -139,7 +141,7 @@ impl Evaluator<'_> {
         };
         let order = match Number::of(&a).zip(Number::of(&b)).filter(|_| as_numbers) {
             Some((a, b)) => Value::from(a).partial_cmp(&b.into()),
-            None if kind(&a) != kind(&b) => None,
+            None if !are_of_one_kind(&a, &b) => None,
             None if is_equality && a == b => Some(Ordering::Equal),
             None if is_equality => Some(Ordering::Less),
             None => a.partial_cmp(&b),
@@ -174,9 +176,9 @@ impl Evaluator<'_> {
         let expr = Expr::Call(call);
         match context.resolve(&IdedExpr { id: 0, expr })? {
             // `double("NaN")` would be unequal to every limit.
-            Value::Float(float) if !float.is_finite() => Err(Error::Undefined(format!(
-                "{float} is not a number to judge"
-            ))),
+            Value::Float(float) if !float.is_finite() => {
+                Err(Error::Undefined(catalogue::not_finite(float)))
+            }
             value => Ok(value),
         }
     }
@@ -195,7 +197,7 @@ impl Evaluator<'_> {
     }
 
     /// What is wrong with any term, even one that these values would not lead to.
-    pub(super) fn flaw(&self, term: &IdedExpr) -> Option<String> {
+    pub(super) fn flaw(&self, term: &IdedExpr) -> Option<Text> {
         let Expr::Call(call) = &term.expr else {
             return None;
         };
@@ -213,6 +215,7 @@ pub(super) fn to_cel(value: &net_model::Value) -> Value {
         net_model::Value::Integer(value) => (*value).into(),
         net_model::Value::Float(value) => (*value).into(),
         net_model::Value::Text(value) => value.clone().into(),
+        net_model::Value::Reason(value) => value.to_string().into(),
     }
 }
 
@@ -229,24 +232,26 @@ fn is_written_as_text(term: &IdedExpr) -> bool {
 fn number(term: &IdedExpr, value: &Value) -> Result<Number, Error> {
     Number::of(value).ok_or_else(|| {
         let (term, value) = (text(term), literal(value));
-        Error::Invalid(format!(
-            "`{term:.100}` is {value}, and arithmetic needs a number"
-        ))
+        Error::Invalid(catalogue::not_a_number(format_args!("{term:.100}"), value))
     })
 }
 
 fn calculate(term: &IdedExpr, left: Number, operator: &str, right: Number) -> Result<Value, Error> {
     let result = left.apply(operator, right).map(Value::from);
-    result.map_err(|problem| Error::Undefined(format!("`{:.100}` {problem}", text(term))))
+    result.map_err(|problem| Error::Undefined(problem(format!("{:.100}", text(term)))))
 }
 
-fn kind(value: &Value) -> &'static str {
+fn are_of_one_kind(a: &Value, b: &Value) -> bool {
+    discriminant(a) == discriminant(b) || kind(a) == kind(b)
+}
+
+fn kind(value: &Value) -> Text {
     match value {
-        Value::Int(_) | Value::UInt(_) | Value::Float(_) => "a number",
-        Value::String(_) => "text",
-        Value::Bool(_) => "true or false",
-        Value::List(_) => "a list",
-        _ => "a value of another type",
+        Value::Int(_) | Value::UInt(_) | Value::Float(_) => catalogue::a_number(),
+        Value::String(_) => catalogue::a_text(),
+        Value::Bool(_) => catalogue::a_truth(),
+        Value::List(_) => catalogue::a_list(),
+        _ => catalogue::another_type(),
     }
 }
 
@@ -254,13 +259,9 @@ fn mismatch(term: &IdedExpr, value: &Value, other: &Value) -> Error {
     let term = format!("{:.100}", text(term));
     let (actual, written) = (kind(value), kind(other));
     let detail = match value {
-        Value::String(text) if !text.is_empty() => format!("; its value is {}", literal(value)),
-        Value::String(_) if Number::of(other).is_some() => {
-            format!("; use a numeric key, or `double({term})`")
-        }
-        _ => String::new(),
+        Value::String(text) if !text.is_empty() => Some(catalogue::its_value_is(literal(value))),
+        Value::String(_) if Number::of(other).is_some() => Some(catalogue::use_numeric_key(&term)),
+        _ => None,
     };
-    Error::Invalid(format!(
-        "`{term}` is {actual}, and is compared with {written}{detail}"
-    ))
+    Error::Invalid(catalogue::types_differ(term, actual, written).then(detail))
 }

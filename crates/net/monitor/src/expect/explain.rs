@@ -4,9 +4,14 @@
 use cel::common::ast::operators::*;
 use cel::common::ast::{Expr, LiteralValue};
 use cel::{IdedExpr, Value};
+use net_text::{Text, catalogue};
 
 use super::evaluate::{Evaluator, to_cel};
 use super::sorted_variables;
+
+/// CEL has no operators for the opposite and the mirror image of `in`.
+const NOT_IN: &str = "!in";
+const HOLDS: &str = "holds";
 
 /// Each with its opposite, and with what it becomes when its sides change places.
 const COMPARISONS: [(&str, &str, &str); 7] = [
@@ -16,7 +21,7 @@ const COMPARISONS: [(&str, &str, &str); 7] = [
     (LESS_EQUALS, GREATER, GREATER_EQUALS),
     (GREATER, LESS_EQUALS, LESS),
     (GREATER_EQUALS, LESS, LESS_EQUALS),
-    (IN, "not in", "to hold"),
+    (IN, NOT_IN, HOLDS),
 ];
 
 /// From the loosest binding to the tightest.
@@ -39,10 +44,10 @@ const PRECEDENCE: [&[&str]; 6] = [
 
 impl Evaluator<'_> {
     /// `term` has the opposite of the value that is `wanted`.
-    pub(super) fn explain(&self, term: &IdedExpr, wanted: bool) -> String {
+    pub(super) fn explain(&self, term: &IdedExpr, wanted: bool) -> Text {
         let term = self.chosen(term);
         let Expr::Call(call) = &term.expr else {
-            return format!("{} is {}, expected {wanted}", text(term), !wanted);
+            return catalogue::unexpected(text(term), !wanted, Text::verbatim(wanted));
         };
         let operator = call.func_name.as_str();
         let comparison = COMPARISONS.iter().find(|it| it.0 == operator);
@@ -52,11 +57,12 @@ impl Evaluator<'_> {
                 let failed = |it: &&IdedExpr| self.truth(it).is_ok_and(|truth| truth != wanted);
                 let reasons = operands.iter().filter(failed);
                 let reasons = reasons.map(|operand| self.explain(operand, wanted));
-                match (operator == LOGICAL_AND) == wanted {
-                    true => reasons.collect::<Vec<_>>().join("; "),
+                let joined = match (operator == LOGICAL_AND) == wanted {
+                    true => reasons.reduce(catalogue::then),
                     // Exceptions are written before the rule, as in `size == 0 || used < size`.
-                    false => reasons.rev().collect::<Vec<_>>().join("; or "),
-                }
+                    false => reasons.rev().reduce(catalogue::or_else),
+                };
+                joined.unwrap_or_default()
             }
             (_, [left, right], Some(&(_, opposite, _))) => {
                 let relation = if wanted { operator } else { opposite };
@@ -68,31 +74,34 @@ impl Evaluator<'_> {
                 }
             }
             _ => {
-                let not = if wanted { "" } else { "not " };
-                let expected = format!("expected {not}{}", text(term));
-                [self.keys(term), vec![expected]].concat().join(", ")
+                let expected = match wanted {
+                    true => catalogue::expected(text(term)),
+                    false => catalogue::expected_not(text(term)),
+                };
+                Text::list(self.keys(term).into_iter().chain([expected]))
             }
         }
     }
 
-    fn unmet(&self, subject: &IdedExpr, relation: &str, limit: &IdedExpr) -> String {
+    fn unmet(&self, subject: &IdedExpr, relation: &str, limit: &IdedExpr) -> Text {
         let shown = |term| self.value(term).map(|it| literal(&it)).unwrap_or_default();
         let subject = self.chosen(subject);
         let name = text(subject);
-        let relation = match relation {
-            EQUALS => String::new(),
-            other => format!("{} ", symbol(other)),
+        let mut expected = match relation {
+            EQUALS => Text::verbatim(text(limit)),
+            NOT_IN => catalogue::not_in(text(limit)),
+            HOLDS => catalogue::to_hold(text(limit)),
+            other => Text::verbatim(format_args!("{} {}", symbol(other), text(limit))),
         };
-        let (value, expected) = (shown(subject), text(limit));
-        let mut reason = format!("{name:.100} is {value}, expected {relation}{expected}");
         if !sorted_variables(limit).is_empty() {
-            reason += &format!(", which is {}", shown(limit));
+            expected = catalogue::which_is(expected, shown(limit));
         }
+        let reason = catalogue::unexpected(format_args!("{name:.100}"), shown(subject), expected);
         let keys = self.keys(subject);
-        if self.values.get(&name).is_none() && !keys.is_empty() {
-            reason += &format!(" ({})", keys.join(", "));
+        if self.values.get(&name).is_some() || keys.is_empty() {
+            return reason;
         }
-        reason
+        catalogue::detailed(reason, Text::list(keys))
     }
 
     /// The branch of a conditional that these values take.
@@ -115,10 +124,10 @@ impl Evaluator<'_> {
     }
 
     /// Such as `code is 503`.
-    fn keys(&self, term: &IdedExpr) -> Vec<String> {
+    fn keys(&self, term: &IdedExpr) -> Vec<Text> {
         let describe = |key: String| {
             let value = literal(&to_cel(self.values.get(&key)?));
-            Some(format!("{key} is {value}"))
+            Some(catalogue::key_is(key, value))
         };
         let keys = sorted_variables(term).into_iter();
         keys.filter_map(describe).collect()

@@ -12,6 +12,7 @@ use std::thread;
 use cel::parser::Parser;
 use cel::{Env, IdedExpr};
 use net_model::{Invalid, Value, Values, Verdict};
+use net_text::catalogue;
 
 use self::evaluate::{Error, Evaluator};
 
@@ -47,11 +48,9 @@ impl Expect {
         keys: &[(String, Option<Value>)],
         functions: &Functions,
     ) -> Result<Expect, Invalid> {
-        let invalid = |problem: String| Invalid::new("expect", problem);
+        let invalid = |problem| Invalid::new("expect", problem);
         if source.chars().count() > MAX_CHARACTERS {
-            return Err(invalid(format!(
-                "it is longer than the limit of {MAX_CHARACTERS} characters"
-            )));
+            return Err(invalid(catalogue::expect_too_long(MAX_CHARACTERS)));
         }
         let known = || {
             keys.iter()
@@ -61,17 +60,10 @@ impl Expect {
         };
         let unspaced: String = source.split_whitespace().collect();
         if LOOPS.iter().any(|call| unspaced.contains(call)) {
-            return Err(invalid(
-                "loops such as `all` and `map` are not available; use `in`, `&&` and `||`"
-                    .to_owned(),
-            ));
+            return Err(invalid(catalogue::expect_has_loop()));
         }
-        let expression = parse(source).map_err(|cause| {
-            invalid(format!(
-                "it is not a CEL expression such as `code == 200` ({cause:.60}); the keys are {}",
-                known()
-            ))
-        })?;
+        let expression = parse(source)
+            .map_err(|cause| invalid(catalogue::not_cel(format_args!("{cause:.60}"), known())))?;
 
         let mut samples = Values::default();
         for name in sorted_variables(&expression) {
@@ -79,10 +71,7 @@ impl Expect {
                 Some((key, Some(sample))) => samples.set(key.clone(), sample.clone()),
                 Some((_, None)) => {}
                 None => {
-                    return Err(invalid(format!(
-                        "the result has no key `{name}`; it has {}",
-                        known()
-                    )));
+                    return Err(invalid(catalogue::no_such_key(name, known())));
                 }
             }
         }
@@ -122,11 +111,9 @@ impl Expect {
         match evaluator.truth(&self.expression) {
             Ok(true) => Verdict::Passed,
             Ok(false) => Verdict::Unmet(evaluator.explain(&self.expression, true)),
-            Err(Error::Absent(key)) => Verdict::Unknown(format!(
-                "`expect` needs `{key}`, which this poll did not give"
-            )),
+            Err(Error::Absent(key)) => Verdict::Unknown(catalogue::expect_lacks_key(key)),
             Err(Error::Invalid(problem) | Error::Undefined(problem)) => {
-                Verdict::Unknown(format!("`expect` cannot be evaluated: {problem}"))
+                Verdict::Unknown(catalogue::expect_undefined(problem))
             }
         }
     }

@@ -3,6 +3,7 @@
 
 use cel::Value;
 use cel::common::ast::operators::{ADD, DIVIDE, MODULO, MULTIPLY, SUBSTRACT};
+use net_text::{Text, catalogue};
 
 /// Whole numbers stay whole while they can, since a float would round a 64-bit counter.
 #[derive(Clone, Copy)]
@@ -36,10 +37,10 @@ impl Number {
         }
     }
 
-    /// The error completes "it".
-    pub(super) fn apply(self, operator: &str, other: Number) -> Result<Number, &'static str> {
+    /// The error words the problem of the term that it is given.
+    pub(super) fn apply(self, operator: &str, other: Number) -> Result<Number, fn(String) -> Text> {
         if matches!(operator, DIVIDE | MODULO) && other.real() == 0.0 {
-            return Err("divides by zero");
+            return Err(catalogue::divides_by_zero);
         }
         if let (Number::Whole(left), Number::Whole(right)) = (self, other) {
             let exact = match operator {
@@ -62,7 +63,7 @@ impl Number {
             _ => left % right,
         };
         let result = result.is_finite().then_some(Number::Real(result));
-        result.ok_or("is too large for a number")
+        result.ok_or(catalogue::too_large)
     }
 }
 

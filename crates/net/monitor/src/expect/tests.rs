@@ -60,7 +60,8 @@ fn what_cannot_be_evaluated_never_passes() {
         ("used", "must be true or false"),
     ] {
         let verdict = judge(source);
-        let is_right = matches!(&verdict, Verdict::Unknown(reason) if reason.contains(words));
+        let is_right =
+            matches!(&verdict, Verdict::Unknown(reason) if reason.to_string().contains(words));
         assert!(is_right, "{source}: {verdict:?}");
     }
 }
@@ -91,6 +92,9 @@ fn a_failure_leads_with_the_term_that_failed_and_its_value() {
             "word is \"n/a\", expected word.contains(\"ok\")",
         ),
     ] {
-        assert_eq!(judge(source), Verdict::Unmet(reason.to_owned()), "{source}");
+        let Verdict::Unmet(found) = judge(source) else {
+            panic!("{source} is met");
+        };
+        assert_eq!(found.to_string(), reason, "{source}");
     }
 }

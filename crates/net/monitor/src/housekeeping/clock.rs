@@ -10,6 +10,7 @@ use futures::FutureExt;
 use jiff::{SignedDuration, Timestamp};
 use net_model::{Maintenance, PollingId, PollingStatus};
 use net_store::{Change, ClockChange, Correction};
+use net_text::{Text, catalogue};
 use tokio::sync::Notify;
 use tokio::time::{Instant, sleep, timeout};
 
@@ -45,19 +46,14 @@ fn mended(time: Timestamp, change: &ClockChange, now: Timestamp) -> Timestamp {
     }
 }
 
-fn describe(step: SignedDuration, is_corrected: bool) -> String {
+fn describe(step: SignedDuration, is_corrected: bool) -> Text {
     let size = SignedDuration::from_secs(step.abs().as_secs_f64().round() as i64);
-    let way = if step.is_negative() {
-        "back"
-    } else {
-        "forward"
-    };
-    let rest = match (is_corrected, step.is_negative()) {
-        (true, _) => ", and what was recorded while it was wrong is dated anew",
-        (false, false) => ", or the machine slept for that long",
-        (false, true) => "",
-    };
-    format!("the clock was set {way} by {size:#}{rest}")
+    match (step.is_negative(), is_corrected) {
+        (true, true) => catalogue::and_dated_anew(catalogue::clock_set_back(size)),
+        (false, true) => catalogue::and_dated_anew(catalogue::clock_set_forward(size)),
+        (true, false) => catalogue::clock_set_back(size),
+        (false, false) => catalogue::or_slept(catalogue::clock_set_forward(size)),
+    }
 }
 
 impl Housekeeping {
@@ -142,7 +138,7 @@ impl Housekeeping {
         if let Some(step) = change.step {
             let text = describe(step, change.correction.is_some());
             tracing::warn!("{text}");
-            self.events.log_system(&text);
+            self.events.log_system(text);
         }
         self.mend_statuses(&change, moved);
         self.resources.redate(|time| mended(time, &change, now));

@@ -12,6 +12,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use net_text::{Text, catalogue};
 use parking_lot::Mutex;
 use tokio::time::MissedTickBehavior;
 
@@ -44,7 +45,7 @@ pub struct Housekeeping {
     data_directory: PathBuf,
     gaps: Gaps,
     resources: Resources,
-    maintenance_error: Mutex<Option<String>>,
+    maintenance_error: Mutex<Option<Text>>,
 }
 
 impl Housekeeping {
@@ -72,7 +73,7 @@ impl Housekeeping {
 
     pub(crate) fn start(self: &Arc<Self>) {
         self.watch_clock();
-        self.events.log_system("the monitor started");
+        self.events.log_system(catalogue::monitor_started());
         self.note_gap_before_start();
         self.tasks.spawn(Arc::clone(self).keep_beating());
         self.tasks.spawn(Arc::clone(self).maintain());
@@ -88,7 +89,7 @@ impl Housekeeping {
     }
 
     /// Why old history could not be compacted or removed at the last attempt.
-    pub fn maintenance_error(&self) -> Option<String> {
+    pub fn maintenance_error(&self) -> Option<Text> {
         self.maintenance_error.lock().clone()
     }
 
@@ -112,9 +113,7 @@ impl Housekeeping {
             if result.as_ref().is_err_and(|error| error.fault.may_pass()) {
                 ticks.reset_after(MAINTENANCE_RETRY);
             }
-            let error = result
-                .err()
-                .map(|error| format!("old history cannot be compacted or removed: {error}"));
+            let error = result.err().map(|error| catalogue::upkeep_fails(error));
             let before = std::mem::replace(&mut *self.maintenance_error.lock(), error.clone());
             if let Some(error) = error.filter(|error| before.as_ref() != Some(error)) {
                 tracing::warn!("{error}");

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use net_model::{Device, DeviceId, DeviceKind, Invalid};
+use net_text::{Text, ToText, catalogue};
 
 use super::SharedInventory;
 use crate::Error;
@@ -117,7 +118,7 @@ impl Devices {
             .and_then(|it| it.listing(kind))
         {
             Some((id, name)) => Err(Error::NameTaken {
-                what: kind.as_str(),
+                what: kind.to_text(),
                 name: name.to_owned(),
                 id: id.to_string(),
             }),
@@ -160,7 +161,7 @@ impl Devices {
         };
         let found = only_one(kind, given, self.at(&host))?.or_else(otherwise_named);
         found.ok_or_else(|| Error::NotFound {
-            what: kind.as_str(),
+            what: kind.to_text(),
             given: given.to_owned(),
             nearest: self.nearest_name(kind, given),
         })
@@ -200,7 +201,7 @@ fn only_one<'a>(
     }
     matches.sort_by_key(|&((_, name), device)| (name, &device.site));
     let first = matches.iter().take(CANDIDATES);
-    let candidates = first.map(|((id, name), it)| format!("{name} (ID {id}, site {})", it.site));
+    let candidates = first.map(|((id, name), it)| catalogue::candidate(name, id, &it.site));
     Err(Error::Ambiguous {
         given: given.to_owned(),
         candidates: candidates.collect(),
@@ -228,7 +229,7 @@ impl SharedInventory {
         }
         Err(Invalid::new(
             "site",
-            format!("give one of {}", Vec::from_iter(sites).join(", ")),
+            catalogue::give_one_of(Vec::from_iter(sites).join(", ")),
         ))
     }
 
@@ -286,7 +287,9 @@ impl SharedInventory {
         if devices.len() < 2 {
             return Ok(devices.pop());
         }
-        let describe = |device: &Arc<Device>| format!("{} (ID {})", device.name, device.id);
+        let describe = |device: &Arc<Device>| {
+            Text::verbatim(format_args!("{} (ID {})", device.name, device.id))
+        };
         Err(Error::Ambiguous {
             given: address.to_string(),
             candidates: devices.iter().take(CANDIDATES).map(describe).collect(),

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use net_diagnose::Reach;
 use net_model::{DeviceId, PollingStatus, State};
-use net_probe::{CONNECTION_REFUSED, Destination};
+use net_probe::Destination;
+use net_text::catalogue;
 
 use crate::inventory::{Inventory, PollingEntry};
 
@@ -57,7 +58,7 @@ impl PollingEntry {
             self.is_answered()
                 || status
                     .error()
-                    .is_some_and(|it| it.contains(CONNECTION_REFUSED))
+                    .is_some_and(|it| it.is(&catalogue::connection_refused::ENTRY))
         };
         match (status.polled, status.since) {
             (_, Some(since)) if status.state.is_failure() && !is_answered() => Reach::Silent {

@@ -8,6 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use net_model::{EventKind, State};
 use net_notify::{AlertChannel, Courier, Message, Undelivered};
 use net_store::{Delivery, Outgoing, StoreError};
+use net_text::{Text, ToText, catalogue};
 use tokio::sync::watch;
 use tokio::time::Instant;
 
@@ -156,9 +157,7 @@ impl Outbox {
     ) -> Option<Duration> {
         let outcome = match serde_json::from_str::<Message>(message) {
             Ok(message) => channel.send(courier, &message).await,
-            Err(_) => Err(Undelivered::Message(
-                "a stored alert cannot be read".to_owned(),
-            )),
+            Err(_) => Err(Undelivered::Message(catalogue::alert_unreadable())),
         };
         self.note_attempt(&channel.name, &outcome);
         match outcome {
@@ -182,13 +181,13 @@ impl Outbox {
                 .filter(|_| places.count() >= MOST_WAITING as usize)
             {
                 all.remove(oldest);
-                self.note_dropped(&channel, 1, &format!("it keeps {MOST_WAITING}"));
+                self.note_dropped(&channel, 1, &catalogue::queue_limit(MOST_WAITING));
             }
         }
     }
 
     fn note_attempt(&self, channel: &str, outcome: &Result<(), Undelivered>) {
-        let error = outcome.as_ref().err().map(ToString::to_string);
+        let error = outcome.as_ref().err().map(ToText::to_text);
         let earlier = self.health.update(channel, |queue| {
             match outcome {
                 Ok(()) | Err(Undelivered::SomeRecipients(_)) => queue.delivered += 1,
@@ -197,18 +196,16 @@ impl Outbox {
             std::mem::replace(&mut queue.error, error.clone())
         });
         if let (None, Some(error)) = (earlier, error) {
-            self.warn_of_alerts(format!("the alert channel {channel} fails: {error}"));
+            self.warn_of_alerts(catalogue::channel_fails(channel, error));
         }
     }
 
-    fn note_dropped(&self, channel: &str, count: u64, cause: &str) {
+    fn note_dropped(&self, channel: &str, count: u64, cause: &Text) {
         self.health.update(channel, |queue| queue.dropped += count);
-        self.warn_of_alerts(format!(
-            "{count} alerts for the channel {channel} were dropped: {cause}"
-        ));
+        self.warn_of_alerts(catalogue::alerts_dropped(count, channel, cause));
     }
 
-    fn warn_of_alerts(&self, text: String) {
+    fn warn_of_alerts(&self, text: Text) {
         tracing::warn!("{text}");
         self.store.log(
             self.events
@@ -233,10 +230,7 @@ impl Outbox {
                 .store
                 .trim_outbox(&self.site, &queue.channel, MOST_WAITING, oldest);
             if let count @ 1.. = trimming.await? {
-                let cause = format!(
-                    "it keeps {MOST_WAITING}, for {} hours",
-                    LONGEST_KEPT.as_hours()
-                );
+                let cause = catalogue::queue_limits(MOST_WAITING, LONGEST_KEPT.as_hours());
                 self.note_dropped(&queue.channel, count, &cause);
             }
         }

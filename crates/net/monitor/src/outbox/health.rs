@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use net_store::{StoreError, Waiting};
+use net_text::{Text, catalogue};
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
@@ -23,7 +24,7 @@ pub struct AlertQueue {
     pub failed_attempts: u64,
     pub dropped: u64,
     /// Of the latest attempt.
-    pub error: Option<String>,
+    pub error: Option<Text>,
 }
 
 #[derive(Default)]
@@ -31,7 +32,7 @@ pub(super) struct Health {
     queues: Mutex<BTreeMap<String, AlertQueue>>,
     /// Since when each stored queue has not been empty.
     waiting_since: Mutex<BTreeMap<String, Instant>>,
-    round_error: Mutex<Option<String>>,
+    round_error: Mutex<Option<Text>>,
 }
 
 impl Health {
@@ -60,11 +61,9 @@ impl Health {
     }
 }
 
-fn failure(channel: &str, queue: &AlertQueue) -> Option<String> {
+fn failure(channel: &str, queue: &AlertQueue) -> Option<Text> {
     let (error, waiting) = (queue.error.as_ref()?, queue.waiting);
-    Some(format!(
-        "the alert channel {channel} fails, with {waiting} waiting: {error}"
-    ))
+    Some(catalogue::channel_stuck(channel, waiting, error))
 }
 
 impl Outbox {
@@ -74,9 +73,7 @@ impl Outbox {
     }
 
     pub(crate) fn note_round(&self, outcome: Result<(), StoreError>) {
-        let error = outcome
-            .err()
-            .map(|error| format!("alerts are kept only in memory: {error}"));
+        let error = outcome.err().map(|error| catalogue::alerts_unstored(error));
         let earlier = std::mem::replace(&mut *self.health.round_error.lock(), error.clone());
         if let (None, Some(error)) = (earlier, error) {
             tracing::warn!("{error}");
@@ -84,26 +81,24 @@ impl Outbox {
     }
 
     /// Why the store could not be used in the latest round.
-    pub(crate) fn round_error(&self) -> Option<String> {
+    pub(crate) fn round_error(&self) -> Option<Text> {
         self.health.round_error.lock().clone()
     }
 
     /// Why a channel has delivered nothing for long. The other channels can still tell of that.
-    pub(crate) fn stuck_channel(&self) -> Option<String> {
+    pub(crate) fn stuck_channel(&self) -> Option<Text> {
         let queues = self.health.queues.lock();
         let mut stuck =
             (queues.iter()).filter(|(channel, _)| self.health.time_waiting(channel) > STUCK);
         stuck.find_map(|(channel, queue)| failure(channel, queue))
     }
 
-    pub fn trouble(&self) -> Vec<String> {
+    pub fn trouble(&self) -> Vec<Text> {
         let mut lines = Vec::from_iter(self.round_error());
         for (channel, queue) in self.health.queues.lock().iter() {
             lines.extend(failure(channel, queue));
             if let dropped @ 1.. = queue.dropped {
-                lines.push(format!(
-                    "{dropped} alerts for the channel {channel} were dropped undelivered"
-                ));
+                lines.push(catalogue::alerts_undelivered(dropped, channel));
             }
         }
         lines

@@ -12,6 +12,7 @@ use net_model::{
     Verdict,
 };
 use net_probe::Poll;
+use net_text::catalogue;
 use tokio::time::Instant;
 
 use super::Poller;
@@ -52,9 +53,8 @@ impl Poller {
         let measured = AssertUnwindSafe(self.measure(&job, &node, &baseline.values))
             .catch_unwind()
             .await;
-        let measurement = measured.unwrap_or_else(|_| {
-            Verdict::Unknown("the probe failed inside the monitor; see its log".to_owned()).into()
-        });
+        let measurement =
+            measured.unwrap_or_else(|_| Verdict::Unknown(catalogue::probe_panicked()).into());
         // If this process was frozen meanwhile, another has taken over, and this result is old.
         if !self.pass_on(&job) {
             // It is dated back from its end, since the clock may have been set meanwhile.
@@ -101,17 +101,14 @@ impl Poller {
         let plan = match &job.plan {
             Ok(plan) => plan,
             Err(invalid) => {
-                return Verdict::Unknown(format!("{invalid}; update the polling")).into();
+                return Verdict::Unknown(catalogue::polling_invalid(invalid)).into();
             }
         };
         let mut retries = job.polling.retries;
         if let Some(log) = job.watch().map(|watch| watch.log()) {
             if !self.receivers.is_receiving(log) {
                 let flag = if log == Log::Syslog { "syslog" } else { "trap" };
-                return Verdict::Unknown(format!(
-                    "the monitor receives no {log}; start it with --{flag} ADDR"
-                ))
-                .into();
+                return Verdict::Unknown(catalogue::not_receiving(log, flag)).into();
             }
             // A second try would count from the first, and find nothing.
             retries = 0;
@@ -190,7 +187,7 @@ impl Poller {
             .reason()
             .filter(|_| !is_undecided || before.is_failure())
         {
-            values.set("error", reason);
+            values.set("error", reason.clone());
         }
         let since = entry
             .status
@@ -216,16 +213,13 @@ impl Poller {
             .note_match(&inventory, &entry.job, node, [&earlier, &entry.status]);
         // A device that comes back and says that it restarted fails twice in a row, and the second is news.
         if state != before || answers_again {
-            let reason = verdict
-                .reason()
-                .map(|reason| format!(": {reason}"))
-                .unwrap_or_default();
             let change = if state == before {
-                format!("answers again, and is still {state}")
+                catalogue::answers_again(state)
             } else {
-                format!("changed from {before} to {state}")
+                catalogue::state_changed(before, state)
             };
-            let text = format!("{} ({}) {change}{reason}", polling.name, polling.kind);
+            let text = catalogue::polling_event(&polling.name, polling.kind, change);
+            let text = verdict.reason().into_iter().fold(text, catalogue::labelled);
             self.store.log(Event {
                 subject: polling.name.clone(),
                 ..self.events.event(

@@ -6,9 +6,10 @@ use jiff::Timestamp;
 use net_diagnose::Reach;
 use net_model::{ConditionId, Device, State};
 use net_probe::Destination;
+use net_text::{Text, catalogue};
 
 use super::Problems;
-use crate::collect::AGENT;
+
 use crate::excerpt::some_of;
 use crate::inventory::{Inventory, PollingEntry};
 use crate::problems::stable_id;
@@ -21,8 +22,8 @@ pub(crate) struct Condition {
     pub(crate) cause: ConditionId,
     /// After one of these causes, its own is a step towards recovery and no news.
     pub(crate) graver_causes: Vec<ConditionId>,
-    pub(crate) name: String,
-    pub(crate) error: String,
+    pub(crate) name: Text,
+    pub(crate) error: Text,
     pub(crate) state: State,
     pub(crate) since: Option<Timestamp>,
     pub(crate) muted_until: Option<Timestamp>,
@@ -31,13 +32,13 @@ pub(crate) struct Condition {
 }
 
 impl Condition {
-    pub(crate) fn new(id: ConditionId, name: &str, error: &str, state: State) -> Condition {
+    pub(crate) fn new(id: ConditionId, name: Text, error: Text, state: State) -> Condition {
         Condition {
             id,
             cause: id,
             graver_causes: Vec::new(),
-            name: name.to_owned(),
-            error: error.to_owned(),
+            name,
+            error,
             state,
             since: None,
             muted_until: None,
@@ -50,15 +51,9 @@ impl Condition {
         self.muted_until.is_none() && !self.is_one_off
     }
 
-    pub(crate) fn describe(&self) -> String {
-        format!("{}: {}", self.name, self.error)
+    pub(crate) fn describe(&self) -> Text {
+        catalogue::labelled(&self.name, &self.error)
     }
-}
-
-/// Errors of one kind start alike, and differ from where they name a host or a value.
-pub(crate) fn kind_of_error(error: &str) -> u64 {
-    let is_plain = |it: char| it.is_ascii_alphabetic() || it == ' ';
-    stable_id(error.split(|it| !is_plain(it)).next().unwrap_or_default())
 }
 
 /// Turns a polling's ID into the cause that its own service gives no answer, and back.
@@ -83,23 +78,22 @@ impl PollingEntry {
             }
             graver.push(cause);
         }
-        let kind = kind_of_error(self.status.error().unwrap_or_default());
+        let kind = stable_id(&self.status.error().unwrap_or_default().kind());
         (ConditionId(polling.id.0 ^ kind), graver)
     }
 }
 
 /// The first condition in full, and the names of the others.
-pub(crate) fn reason<'a>(conditions: impl IntoIterator<Item = &'a Condition>) -> String {
+pub(crate) fn reason<'a>(conditions: impl IntoIterator<Item = &'a Condition>) -> Text {
     let mut conditions = conditions.into_iter();
     let first = conditions.next().map(Condition::describe);
     let mut others: Vec<_> = conditions.map(|it| it.name.clone()).collect();
-    others.sort();
-    match &some_of(others.into_iter(), "more")[..] {
+    others.sort_by_cached_key(Text::to_string);
+    match others[..] {
         [] => first.unwrap_or_default(),
-        others => format!(
-            "{} (also failing: {})",
+        _ => catalogue::also_failing(
             first.unwrap_or_default(),
-            others.join(", ")
+            Text::list(some_of(others.into_iter(), catalogue::more)),
         ),
     }
 }
@@ -118,14 +112,19 @@ impl Problems {
         for entry in pollings.filter(|it| it.status.state.is_failure()) {
             let (polling, status) = (&entry.job.polling, &entry.status);
             let (cause, graver_causes) = entry.causes(reach);
-            let error = status.error().unwrap_or("failed");
+            let error = status.error().unwrap_or_else(catalogue::failed);
             let condition = Condition {
                 cause,
                 graver_causes,
                 since: status.since,
                 muted_until: inventory.muted_until(polling.node, Some(polling.id), now),
                 is_one_off: entry.job.is_one_off(status),
-                ..Condition::new(polling.id.into(), &polling.name, error, status.state)
+                ..Condition::new(
+                    polling.id.into(),
+                    Text::verbatim(&polling.name),
+                    error,
+                    status.state,
+                )
             };
             let silence = (entry.destination()).filter(|_| cause == ConditionId::DEVICE_SILENT);
             ranked.push((silence.unwrap_or(Destination::Nowhere), condition));
@@ -150,7 +149,12 @@ impl Problems {
                 cause,
                 since: Some(agent.since),
                 muted_until,
-                ..Condition::new(ConditionId::AGENT, AGENT, &agent.error, state)
+                ..Condition::new(
+                    ConditionId::AGENT,
+                    catalogue::snmp_agent(),
+                    agent.error.clone(),
+                    state,
+                )
             };
             ranked.extend((!is_told).then_some((Destination::Nowhere, condition)));
         }

@@ -3,6 +3,7 @@
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use net_text::{Text, ToText, catalogue};
 use tokio::time::Instant;
 
 use super::Problems;
@@ -13,13 +14,21 @@ const STUCK: Duration = Duration::from_secs(30);
 
 /// Why the monitor does not do its job. The texts name nothing, so anyone may read them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}", self.to_text())]
 pub enum HealthFault {
-    #[error("the store fails; see the monitor's log")]
     StoreFails,
-    #[error("the scheduler is more than {} s behind", STUCK.as_secs())]
     SchedulerIsStuck,
-    #[error("the monitor cannot tell whether some devices are up; see `network-mcp status`")]
     IsBlind,
+}
+
+impl ToText for HealthFault {
+    fn to_text(&self) -> Text {
+        match self {
+            Self::StoreFails => catalogue::store_fails(),
+            Self::SchedulerIsStuck => catalogue::scheduler_stuck(STUCK.as_secs()),
+            Self::IsBlind => catalogue::monitor_blind(),
+        }
+    }
 }
 
 impl Problems {

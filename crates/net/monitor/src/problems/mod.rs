@@ -14,6 +14,7 @@ use std::sync::atomic::AtomicBool;
 
 use jiff::Timestamp;
 use net_model::{ConditionId, Device, DeviceId, State};
+use net_text::{Text, catalogue};
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
@@ -40,7 +41,7 @@ pub struct Problem {
     pub state: State,
     pub since: Option<Timestamp>,
     /// That condition's name and error, and the names of any others.
-    pub reason: String,
+    pub reason: Text,
     /// The failing devices to which every known path crosses this one, by name.
     pub affected: Vec<Arc<Device>>,
     /// The worst state of it and those.
@@ -143,11 +144,11 @@ pub struct Problems {
 
 impl Problems {
     /// Why some pollings are `unknown`.
-    pub fn polling_trouble(&self, now: Timestamp) -> Vec<String> {
+    pub fn polling_trouble(&self, now: Timestamp) -> Vec<Text> {
         let unmeasured = self.unmeasured(now).into_values().flatten();
         crate::excerpt::some_of(
             unmeasured.map(|it| it.describe()),
-            "more causes keep pollings unknown",
+            catalogue::more_unmeasured,
         )
     }
 

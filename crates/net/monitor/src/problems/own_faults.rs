@@ -8,12 +8,13 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use net_model::{ConditionId, Level, PollingKind, State};
-use net_system::OWN_LINK_REASON;
+
+use net_text::{Text, ToText, catalogue};
 use tokio::time::Instant;
 
-use super::conditions::{Condition, kind_of_error};
+use super::conditions::Condition;
+use super::stable_id;
 use super::{HealthFault, Problem, Problems, Subject};
-use crate::collect::AGENT;
 
 const CHECK_INTERVAL: Duration = Duration::from_secs(3);
 /// On a full disk some writes still fit, so a fault must be gone for a while to have ended.
@@ -25,11 +26,11 @@ struct Unmeasured {
     count: usize,
 }
 
-fn cause_of(error: &str) -> ConditionId {
-    if error.starts_with(OWN_LINK_REASON) {
+fn cause_of(error: &Text) -> ConditionId {
+    if error.is(&catalogue::own_link_down::ENTRY) {
         return ConditionId::OWN_LINK;
     }
-    ConditionId(kind_of_error(error))
+    ConditionId(stable_id(&error.kind()))
 }
 
 impl Problems {
@@ -72,7 +73,7 @@ impl Problems {
         let inventory = self.inventory.lock();
         let agents = self.collector.unread_agents(&inventory);
         let mut causes = BTreeMap::<_, Unmeasured>::new();
-        let mut add = |site, (what, device): (&str, &str), error: &str, since, hides_device| {
+        let mut add = |site, (what, device): (Text, &str), error: &Text, since, hides_device| {
             let id = cause_of(error);
             let state = match (id, hides_device) {
                 (ConditionId::OWN_LINK, _) => State::High,
@@ -81,7 +82,12 @@ impl Problems {
             };
             let condition = || Condition {
                 since,
-                ..Condition::new(id, &format!("{what} of {device}"), error, state)
+                ..Condition::new(
+                    id,
+                    catalogue::polling_of(&what, device),
+                    error.clone(),
+                    state,
+                )
             };
             let cause = causes.entry((site, id)).or_insert_with(|| Unmeasured {
                 first: condition(),
@@ -107,42 +113,66 @@ impl Problems {
             {
                 let hides_device = polling.kind == PollingKind::Ping && polling.mode.is_empty()
                     || inventory.node_state(node.id, None) == State::Unknown;
-                let names = (polling.name.as_str(), node.name.as_str());
-                add(node.site.as_str(), names, error, status.since, hides_device);
+                let names = (Text::verbatim(&polling.name), node.name.as_str());
+                add(
+                    node.site.as_str(),
+                    names,
+                    &error,
+                    status.since,
+                    hides_device,
+                );
             }
         }
         for (device, agent) in agents.values() {
             let muted_until = inventory.muted_until(device.id, None, now);
             if agent.state == State::Unknown && muted_until.is_none() {
-                let (names, since) = ((AGENT, device.name.as_str()), Some(agent.since));
+                let (names, since) = (
+                    (catalogue::snmp_agent(), device.name.as_str()),
+                    Some(agent.since),
+                );
                 add(&device.site, names, &agent.error, since, !device.is_node);
             }
         }
         let mut sites = BTreeMap::<_, Vec<_>>::new();
         for ((site, _), Unmeasured { mut first, count }) in causes {
-            if count > 1 {
-                first.name += &format!(" and {} more pollings", count - 1);
-            }
-            first.name += " cannot be measured";
+            first.name = match count {
+                1 => catalogue::unmeasured(first.name),
+                _ => catalogue::several_unmeasured(first.name, count - 1),
+            };
             sites.entry(site.to_owned()).or_default().push(first);
         }
         sites
     }
 
-    pub fn store_error(&self) -> Option<String> {
+    pub fn store_error(&self) -> Option<Text> {
         let error = self.store.health().error;
-        error.or_else(|| Some(self.cluster.outage()?.to_string()))
+        error.or_else(|| Some(self.cluster.outage()?.to_text()))
     }
 
     fn process_faults(&self, now: Timestamp) -> Vec<Condition> {
         let storage = self.store_error().or_else(|| self.outbox.round_error());
         let scheduler =
-            HealthFault::of_schedule(&self.schedule, Instant::now()).map(|it| it.to_string());
+            HealthFault::of_schedule(&self.schedule, Instant::now()).map(|it| it.to_text());
         let channel = self.outbox.stuck_channel();
         let faults = [
-            (ConditionId::STORE, "Storage", storage, State::High),
-            (ConditionId::SCHEDULER, "Polling", scheduler, State::High),
-            (ConditionId::ALERT_CHANNEL, "Alerts", channel, State::Low),
+            (
+                ConditionId::STORE,
+                catalogue::storage(),
+                storage,
+                State::High,
+            ),
+            (
+                ConditionId::SCHEDULER,
+                catalogue::scheduling(),
+                scheduler,
+                State::High,
+            ),
+            (
+                ConditionId::ALERT_CHANNEL,
+                catalogue::alerting(),
+                channel,
+                State::Low,
+            ),
         ];
         let mut lingering = self.lingering.lock();
         lingering.retain(|_, (_, seen)| seen.elapsed() < LINGERING);
@@ -151,28 +181,11 @@ impl Problems {
                 let earlier = lingering.get(&id).and_then(|(it, _)| it.since);
                 let condition = Condition {
                     since: Some(earlier.unwrap_or(now).min(now)),
-                    ..Condition::new(id, name, &error, state)
+                    ..Condition::new(id, name, error, state)
                 };
                 lingering.insert(id, (condition, Instant::now()));
             }
         }
         lingering.values().map(|(it, _)| it.clone()).collect()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn errors_that_differ_only_in_their_host_have_one_cause() {
-        let silent = cause_of(r#"cannot resolve "a.example": no name server answered in 8 s"#);
-        assert_eq!(silent, cause_of(r#"cannot resolve "b" now: too many wait"#));
-        let no_route = cause_of("this machine has no route to 10.0.0.1; check");
-        assert_eq!(
-            no_route,
-            cause_of("this machine has no route to 2001:db8::1")
-        );
-        assert_ne!(no_route, silent);
     }
 }

@@ -2,6 +2,7 @@
 
 use net_diagnose::Location;
 use net_model::{ConditionId, Device, DeviceId, InterfaceStatus, State};
+use net_text::catalogue;
 
 use super::{Condition, Problem, Problems, Subject};
 
@@ -14,18 +15,21 @@ impl Problems {
     pub(super) fn silent_site_problems(&self) -> Vec<Problem> {
         let sites = self.cluster.silent_sites();
         let problem = |(site, since): (String, _)| {
-            let remedy = format!(
-                "its nodes are unknown; start `network-mcp serve --site {site}` with this database"
-            );
-            let name = "no monitor is running there";
+            let remedy = catalogue::start_monitor(&site);
+            let name = catalogue::no_monitor_there();
             let condition = Condition {
                 since,
-                ..Condition::new(ConditionId::DEVICE_SILENT, name, &remedy, State::High)
+                ..Condition::new(
+                    ConditionId::DEVICE_SILENT,
+                    name.clone(),
+                    remedy.clone(),
+                    State::High,
+                )
             };
             let inventory = self.inventory.lock();
             let nodes = inventory.devices.nodes().filter(|node| node.site == site);
             Some(Problem {
-                reason: format!("{name}, so {remedy}"),
+                reason: catalogue::so(name, remedy),
                 affected: nodes.cloned().collect(),
                 ..Problem::of_stand_in(Subject::Site, &site, vec![condition])?
             })
@@ -69,7 +73,10 @@ impl Problems {
                 .find(|it| !it.is_uplink);
             if let Some(edge) = edge.filter(|it| self.is_port_down(it)) {
                 let switch = &edge.switch.name;
-                problem.reason += &format!("; its port {} on {switch} is down", edge.port);
+                problem.reason = catalogue::then(
+                    &problem.reason,
+                    catalogue::edge_port_down(&edge.port, switch),
+                );
             }
         }
     }

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use net_model::{Device, Event, EventKind, EventLevel};
 use net_probe::snmp::TrapRefusal;
+use net_text::{Text, catalogue};
 use tokio::time::Instant;
 
 use super::Receivers;
@@ -40,7 +41,7 @@ impl Refusals {
         node: Option<&str>,
         refusal: TrapRefusal,
         now: Instant,
-    ) -> Option<String> {
+    ) -> Option<Text> {
         let key = (address, refusal);
         let table = if node.is_some() {
             &mut self.of_nodes
@@ -67,14 +68,11 @@ impl Refusals {
             return None;
         }
         refused.logged = Some(now);
-        Some(format!(
-            "a trap from {} was refused: {refusal}",
-            refused.sender
-        ))
+        Some(catalogue::trap_refused(&refused.sender, refusal))
     }
 
     /// The nodes come first, and then those who lost the most.
-    fn lines(&self, now: Instant) -> Vec<String> {
+    fn lines(&self, now: Instant) -> Vec<Text> {
         let tables = [&self.of_nodes, &self.of_strangers].into_iter();
         let recent = tables.flat_map(|table| {
             let mut recent =
@@ -83,12 +81,9 @@ impl Refusals {
             recent
         });
         let lines = recent.map(|((_, refusal), Refused { sender, count, .. })| {
-            format!("traps from {sender} are refused ({count} so far): {refusal}")
+            catalogue::traps_refused(sender, count, refusal)
         });
-        some_of(
-            lines,
-            "more senders or causes of refused traps are in the event log",
-        )
+        some_of(lines, catalogue::more_traps_refused)
     }
 }
 
@@ -112,7 +107,7 @@ impl Receivers {
         }
     }
 
-    pub fn trap_trouble(&self) -> Vec<String> {
+    pub fn trap_trouble(&self) -> Vec<Text> {
         self.refusals.lock().lines(Instant::now())
     }
 }
@@ -139,8 +134,10 @@ mod tests {
         assert!(note(9000, Some("ups"), now).is_some());
         assert!(note(9000, Some("ups"), now).is_none());
         assert!(
-            refusals.lines(now)[0].starts_with("traps from ups (0.0.35.40) are refused (2 so far)")
+            refusals.lines(now)[0]
+                .to_string()
+                .starts_with("traps from ups (0.0.35.40) are refused (2 so far)")
         );
-        assert_eq!(refusals.lines(now + REMEMBERED), [""; 0]);
+        assert_eq!(refusals.lines(now + REMEMBERED), []);
     }
 }

@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 use net_diagnose::{Move, SiteFacts, Topology};
 use net_model::{Event, EventKind, EventLevel};
 use net_system::OwnAddresses;
+use net_text::catalogue;
 use parking_lot::Mutex;
 
 use crate::addresses::Addresses;
@@ -128,7 +129,7 @@ impl Topologies {
                 self.store.log(self.move_event(&topology, &moved));
             }
             if let untold @ 1.. = moves.count() {
-                let text = format!("{untold} more addresses moved");
+                let text = catalogue::more_addresses_moved(untold);
                 self.store.log(self.events.event(
                     EventKind::Move,
                     EventLevel::Info,
@@ -200,13 +201,13 @@ impl Topologies {
     }
 
     fn move_event(&self, topology: &Topology, Move { mac, from, to }: &Move<'_>) -> Event {
-        let text = format!(
-            "{mac} ({}) moved from {} {} to {} {}",
+        let text = catalogue::address_moved(
+            mac,
             vendor(*mac),
-            from.switch.name,
-            from.port,
-            to.switch.name,
-            to.port
+            &from.switch.name,
+            &from.port,
+            &to.switch.name,
+            &to.port,
         );
         let node = topology.device_with_mac(*mac);
         let (id, name) = node.map_or((None, ""), |node| (Some(node.id), &node.name));

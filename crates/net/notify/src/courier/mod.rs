@@ -6,8 +6,9 @@ mod webhook;
 
 use std::time::Duration;
 
-use net_probe::client::{Fault, Peer, Resolver, TlsClients, seconds};
+use net_probe::client::{Fault, Peer, Resolver, TlsClients};
 use net_probe::{TargetError, TargetPolicy};
+use net_text::{Text, ToText, catalogue};
 
 pub(crate) use mail::Mail;
 pub use mail::MailAddress;
@@ -25,16 +26,26 @@ pub struct Courier {
 pub enum Undelivered {
     /// Any message would have failed.
     #[error("{0}")]
-    Channel(String),
+    Channel(Text),
     /// The receiver has asked to be left alone for so long.
     #[error("{0}")]
-    Busy(String, Duration),
+    Busy(Text, Duration),
     /// The receiver will not have this one, and may take the next.
     #[error("{0}")]
-    Message(String),
+    Message(Text),
     /// The other recipients have it.
     #[error("{0}")]
-    SomeRecipients(String),
+    SomeRecipients(Text),
+}
+
+impl ToText for Undelivered {
+    fn to_text(&self) -> Text {
+        let (Self::Channel(cause)
+        | Self::Busy(cause, _)
+        | Self::Message(cause)
+        | Self::SomeRecipients(cause)) = self;
+        cause.clone()
+    }
 }
 
 impl From<Fault> for Undelivered {
@@ -68,7 +79,7 @@ async fn first_alive(mut peers: Vec<Result<Peer, Fault>>) -> Result<Peer, Fault>
             return Ok(peer);
         }
     }
-    last.unwrap_or_else(|| Err(Fault::Monitor("the name has no address".to_owned())))
+    last.unwrap_or_else(|| Err(Fault::Monitor(catalogue::receiver_without_address())))
 }
 
 async fn in_time(
@@ -77,9 +88,9 @@ async fn in_time(
 ) -> Result<(), Undelivered> {
     let outcome = tokio::time::timeout(Courier::TIME_LIMIT, delivery).await;
     outcome.unwrap_or_else(|_| {
-        Err(Undelivered::Channel(format!(
-            "no answer from {host} in {}; check the port, whether it speaks TLS, and any firewall on the way",
-            seconds(Courier::TIME_LIMIT)
+        Err(Undelivered::Channel(catalogue::receiver_silent(
+            host,
+            Courier::TIME_LIMIT.as_secs_f64(),
         )))
     })
 }

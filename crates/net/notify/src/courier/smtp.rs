@@ -10,6 +10,7 @@ use lettre::transport::smtp::commands;
 use lettre::transport::smtp::extension::ClientId;
 use net_model::Secret;
 use net_probe::client::Peer;
+use net_text::{Text, catalogue};
 
 use super::{Courier, Mail, Undelivered, in_time};
 
@@ -44,7 +45,7 @@ impl Courier {
     async fn mail_once(&self, server: &MailServer, mail: &Mail<'_>) -> Result<(), Undelivered> {
         let data = mail
             .formatted()
-            .map_err(|error| Undelivered::Message(error.to_string()))?;
+            .map_err(|error| Undelivered::Message(Text::verbatim(error)))?;
         let peer = self.peer(&server.host, server.port).await?;
         let mut connection = connect(peer, server).await?;
         if let Some((user, password)) = &server.login {
@@ -52,12 +53,12 @@ impl Courier {
             let login = connection.auth(DEFAULT_MECHANISMS, &credentials).await;
             login.map_err(|error| failed_login(peer, &error))?;
         }
-        let channel = |what: &str, error: &Error| Undelivered::Channel(failure(peer, what, error));
+        let channel = |what, error: &Error| Undelivered::Channel(failure(peer, what, error));
         let sender = commands::Mail::new(Some(mail.from.0.clone()), Vec::new());
         connection
             .command(sender)
             .await
-            .map_err(|error| channel("the sender", &error))?;
+            .map_err(|error| channel(catalogue::the_sender(), &error))?;
         let mut refusals = Vec::new();
         for recipient in mail.to.iter().map(|it| &it.0) {
             match connection
@@ -67,34 +68,42 @@ impl Courier {
                 Ok(_) => {}
                 // One closed mailbox must not keep an alert from the others.
                 Err(error) if error.is_permanent() => {
-                    refusals.push(failure(peer, recipient.as_ref(), &error))
+                    refusals.push(failure(peer, Text::verbatim(recipient), &error))
                 }
-                Err(error) => return Err(channel(recipient.as_ref(), &error)),
+                Err(error) => return Err(channel(Text::verbatim(recipient), &error)),
             }
         }
-        if refusals.len() == mail.to.len() {
-            return Err(Undelivered::Channel(refusals.join("; ")));
+        let are_all_refused = refusals.len() == mail.to.len();
+        let refusals = refusals
+            .into_iter()
+            .reduce(catalogue::then)
+            .unwrap_or_default();
+        if are_all_refused {
+            return Err(Undelivered::Channel(refusals));
         }
         connection
             .command(commands::Data)
             .await
-            .map_err(|error| channel("DATA", &error))?;
+            .map_err(|error| channel(Text::verbatim("DATA"), &error))?;
         let outcome = connection.message(&data).await;
         // The mail is accepted by now, and running out of time would send it twice.
         tokio::time::timeout(FAREWELL, connection.quit()).await.ok();
         match outcome {
             Ok(_) if refusals.is_empty() => Ok(()),
-            Ok(_) => Err(Undelivered::SomeRecipients(refusals.join("; "))),
-            Err(error) if error.is_permanent() => {
-                Err(Undelivered::Message(failure(peer, "the mail", &error)))
-            }
-            Err(error) => Err(channel("the mail", &error)),
+            Ok(_) => Err(Undelivered::SomeRecipients(refusals)),
+            Err(error) if error.is_permanent() => Err(Undelivered::Message(failure(
+                peer,
+                catalogue::the_mail(),
+                &error,
+            ))),
+            Err(error) => Err(channel(catalogue::the_mail(), &error)),
         }
     }
 }
 
 async fn connect(peer: Peer, server: &MailServer) -> Result<AsyncSmtpConnection, Undelivered> {
-    let failed = |error: Error| Undelivered::Channel(failure(peer, "the connection", &error));
+    let failed =
+        |error: Error| Undelivered::Channel(failure(peer, catalogue::the_connection(), &error));
     let tls = || TlsParameters::new(server.host.clone()).map_err(failed);
     // An address is valid where the machine's name may not be.
     let hello = match peer.source()? {
@@ -108,9 +117,7 @@ async fn connect(peer: Peer, server: &MailServer) -> Result<AsyncSmtpConnection,
             .map_err(failed)?;
     if server.tls == MailTls::StartTls {
         if !connection.can_starttls() {
-            return Err(Undelivered::Channel(format!(
-                "{peer} does not offer STARTTLS; use another port, or set tls = \"none\""
-            )));
+            return Err(Undelivered::Channel(catalogue::no_starttls(peer)));
         }
         connection.starttls(tls()?, &hello).await.map_err(failed)?;
     }
@@ -120,22 +127,23 @@ async fn connect(peer: Peer, server: &MailServer) -> Result<AsyncSmtpConnection,
 /// Without the server's text, which may repeat what was sent.
 fn failed_login(peer: Peer, error: &Error) -> Undelivered {
     Undelivered::Channel(match error.status() {
-        Some(code) => format!("{peer} refused the login with {code}; check `user` and `password`"),
-        None if error.is_client() => format!(
-            "{peer} offers no login by PLAIN or LOGIN; check `tls`, or leave out `user` and `password`"
-        ),
-        None => format!("the connection to {peer} broke during the login"),
+        Some(code) => catalogue::login_refused(peer, code),
+        None if error.is_client() => catalogue::no_login_offered(peer),
+        None => catalogue::login_broke(peer),
     })
 }
 
-fn failure(peer: Peer, what: &str, error: &Error) -> String {
+fn failure(peer: Peer, what: Text, error: &Error) -> Text {
     let cause =
         std::error::Error::source(error).map_or_else(|| error.to_string(), ToString::to_string);
     let cause = cause.replace(char::is_control, " ");
     match error.status() {
-        Some(code) => format!("{peer} refused {what}: {code} {cause:.QUOTED_CHARACTERS$}"),
-        None => format!(
-            "no mail can go to {peer}: {cause:.QUOTED_CHARACTERS$}; check `port` and `tls`, and that this machine's roots or SSL_CERT_FILE have the issuer of its certificate"
+        Some(code) => catalogue::mail_refused(
+            peer,
+            what,
+            code,
+            format_args!("{cause:.QUOTED_CHARACTERS$}"),
         ),
+        None => catalogue::mail_unsendable(peer, format_args!("{cause:.QUOTED_CHARACTERS$}")),
     }
 }

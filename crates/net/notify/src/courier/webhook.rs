@@ -10,6 +10,7 @@ use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::Offset;
 use net_probe::client::{Keep, Response, host_and_port, send};
+use net_text::catalogue;
 use url::Url;
 
 use super::{Courier, Undelivered, in_time};
@@ -84,19 +85,17 @@ impl Courier {
         }
         // Neither the body nor a location is quoted, since either may repeat the URL.
         let Response::Page(page) = send(peer, tls, url, request, json, Keep::Nothing).await? else {
-            return Err(Undelivered::Channel(format!(
-                "{host} answered with a redirect, which is not followed; set `url` to where it leads"
-            )));
+            return Err(Undelivered::Channel(catalogue::webhook_redirects(host)));
         };
-        let answer = format!("{host} answered {}", page.status);
+        let answer = catalogue::http_status(host, &page.status);
         match page.status.as_u16() {
             200..=299 => Ok(()),
-            400 | 413 | 415 | 422 => Err(Undelivered::Message(format!(
-                "{answer}; check that the channel's `type` is the form that it takes"
-            ))),
-            401 | 403..=405 | 410 => Err(Undelivered::Channel(format!(
-                "{answer}; check the channel's `url` and `authorization`"
-            ))),
+            400 | 413 | 415 | 422 => {
+                Err(Undelivered::Message(catalogue::check_channel_type(answer)))
+            }
+            401 | 403..=405 | 410 => {
+                Err(Undelivered::Channel(catalogue::check_channel_url(answer)))
+            }
             _ => Err(match retry_after(&page.headers, Timestamp::now()) {
                 Some(wait) => Undelivered::Busy(answer, wait),
                 None => Undelivered::Channel(answer),

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use net_model::{SnmpAccess, SnmpSettings};
+use net_text::{Text, ToText, catalogue};
 use tokio::net::TcpStream;
 
 use crate::fault::Fault;
@@ -39,7 +40,7 @@ pub(super) async fn first_answer<Address: Copy, T, Attempt: Future<Output = Resu
             (Err(_), _) => {}
         }
     }
-    Err(first.unwrap_or_else(|| Fault::Monitor("there is no address to try".to_owned())))
+    Err(first.unwrap_or_else(|| Fault::Monitor(catalogue::no_address_to_try())))
 }
 
 /// For work that is too long to repeat at each address. If none answers it is the first, at which
@@ -54,7 +55,7 @@ async fn first_alive<Answers: Future<Output = bool>>(
     let answers = &answers;
     let attempt = |target| async move {
         let alive = answers(target).await.then_some(target);
-        alive.ok_or(Fault::Target(String::new()))
+        alive.ok_or_else(|| Fault::Target(Text::default()))
     };
     // Boxed, so that the many readings of plain addresses do not carry its state.
     let alive = Box::pin(first_answer(targets, attempt)).await;
@@ -105,11 +106,11 @@ impl Prober {
         host: &str,
         settings: &SnmpSettings,
         timeout: Duration,
-    ) -> Result<(Target, SnmpAccess), String> {
-        let targets = self.targets(host).await.map_err(|it| it.to_string())?;
+    ) -> Result<(Target, SnmpAccess), Text> {
+        let targets = self.targets(host).await.map_err(|it| it.to_text())?;
         let target = self.live_agent(targets, settings, timeout).await;
         let access = self.snmp_access(settings, target);
-        Ok((target, access.map_err(|it| it.to_string())?))
+        Ok((target, access?))
     }
 
     pub(super) async fn peers(&self, host: &str, port: u16) -> Result<Vec<Peer>, Fault> {

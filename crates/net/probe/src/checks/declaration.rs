@@ -8,6 +8,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use net_mib::Mibs;
 use net_model::{Measurement, Measures, Polling, PollingKind, Value, Values};
+use net_text::catalogue;
 
 use super::{POLLING_TYPES, Watch};
 use crate::fault::Fault;
@@ -56,7 +57,7 @@ const MISSING: PollingType = PollingType {
     parse: |_, _, _| {
         Err(InvalidCheck {
             argument: "type",
-            problem: "this version has no such type of polling".to_owned(),
+            problem: catalogue::type_unknown(),
         })
     },
 };

@@ -1,6 +1,7 @@
 //! `ping` in mode `line`: a path's speed, from how much longer a large echo takes than a small one.
 
 use net_model::{Measurement, Values};
+use net_text::catalogue;
 
 use super::ping::no_reply;
 use super::{FLOAT, INTEGER, Key, answered, nanoseconds};
@@ -65,10 +66,7 @@ pub(super) async fn measure(
     if speeds.len() < NEEDED_PAIRS {
         let fault = match losses.get(MAX_LOSSES - 1) {
             Some(last) => no_reply(target, echo, last.answer()),
-            None => Fault::Monitor(format!(
-                "{} answers, but the path is too fast or too uneven for mode `line`; use `smoke`",
-                target.address()
-            )),
+            None => Fault::Monitor(catalogue::line_unmeasurable(target.address())),
         };
         return Ok(fault.with(values));
     }

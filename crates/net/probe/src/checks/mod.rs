@@ -16,6 +16,7 @@ mod watch;
 use std::time::Duration;
 
 use net_model::{Measurement, PollingKind, Value, Values, Verdict};
+use net_text::{Text, catalogue};
 
 use crate::{InvalidCheck, Poll};
 
@@ -69,12 +70,9 @@ fn parse_mode<Mode: Copy>(
             .filter(|name| !name.is_empty())
             .collect();
         let problem = if names.is_empty() {
-            format!("{kind} has no modes; leave it empty")
+            catalogue::no_modes(kind)
         } else {
-            format!(
-                "{kind} has no mode `{given:.60}`; leave it empty, or use one of {}",
-                names.join(", ")
-            )
+            catalogue::no_such_mode(kind, format_args!("{given:.60}"), names.join(", "))
         };
         InvalidCheck {
             argument: "mode",
@@ -84,10 +82,10 @@ fn parse_mode<Mode: Copy>(
 }
 
 /// No problem quotes the params, which may be a URL with a password.
-fn invalid_params(problem: impl Into<String>) -> InvalidCheck {
+fn invalid_params(problem: Text) -> InvalidCheck {
     InvalidCheck {
         argument: "params",
-        problem: problem.into(),
+        problem,
     }
 }
 
@@ -100,7 +98,7 @@ fn timed(round_trip: Duration) -> Values {
 }
 
 /// `unmet` is how the answer breaks the kind's own rule, if it does.
-fn answered(values: Values, unmet: Option<String>) -> Measurement {
+fn answered(values: Values, unmet: Option<Text>) -> Measurement {
     Measurement {
         values,
         verdict: unmet.map_or(Verdict::Passed, Verdict::Unmet),

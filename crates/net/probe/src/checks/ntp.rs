@@ -6,6 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use async_trait::async_trait;
 use net_model::{Alarming, Measure, Measurement, Measures, PollingKind, Unit};
+use net_text::catalogue;
 
 use super::addresses::first_answer;
 use super::endpoint::Endpoint;
@@ -58,9 +59,9 @@ impl NtpCheck {
     fn parse(mode: &str, params: &str) -> Result<NtpCheck, InvalidCheck> {
         parse_mode(TYPE.kind, mode, &[("", ())])?;
         let endpoint = Endpoint::parse(params, PORT);
-        endpoint.map(NtpCheck).ok_or_else(|| {
-            invalid_params("ntp takes nothing (the node's port 123), a port, `host` or `host:port`")
-        })
+        endpoint
+            .map(NtpCheck)
+            .ok_or_else(|| invalid_params(catalogue::ntp_params()))
     }
 }
 
@@ -150,9 +151,7 @@ impl Reply {
     fn judge(&self, peer: Peer, sent: NtpTime, elapsed: Duration) -> Result<Measurement, Fault> {
         let reference = self.reference();
         if self.stratum == 0 && REFUSALS.contains(&reference.as_str()) {
-            return Err(Fault::Target(format!(
-                "the NTP server {peer} declined with {reference}; check its access rules, or poll less often"
-            )));
+            return Err(Fault::Target(catalogue::ntp_declined(peer, reference)));
         }
         let held = self.transmitted.nanoseconds_since(self.received);
         let round_trip = elapsed.saturating_sub(Duration::from_nanos(held.try_into().unwrap_or(0)));
@@ -163,9 +162,7 @@ impl Reply {
             .with("reference", reference)
             .with("offset", offset);
         let adrift = self.leap == LEAP_UNSYNCHRONISED || !(1..16).contains(&self.stratum);
-        let unmet = adrift.then(|| {
-            format!("the NTP server {peer} is not synchronised; check its own time sources")
-        });
+        let unmet = adrift.then(|| catalogue::ntp_unsynchronised(peer));
         Ok(answered(values, unmet))
     }
 }

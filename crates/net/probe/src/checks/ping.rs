@@ -7,13 +7,14 @@ use std::time::Duration;
 use async_trait::async_trait;
 use futures::TryStreamExt;
 use net_model::{Alarming, Measure, Measurement, Measures, PollingKind, Unit, Values};
+use net_text::catalogue;
 
 use super::addresses::first_answer;
 use super::{
     Check, Destination, FLOAT, INTEGER, Key, Keys, PollingType, Probe, answered, invalid_params,
     line, nanoseconds, parse_mode, rtt_and, timed,
 };
-use crate::fault::{Fault, seconds};
+use crate::fault::Fault;
 use crate::icmp::{Answer, AnswerKind, Echo, Outcome, Pinger, Statistics};
 use crate::{InvalidCheck, Poll, Prober, Target};
 
@@ -80,9 +81,7 @@ impl PingCheck {
             ttl: DEFAULT_TTL,
         };
         if check.mode == Mode::Line && !params.is_empty() {
-            return Err(invalid_params(
-                "mode `line` chooses its own echoes; leave it empty",
-            ));
+            return Err(invalid_params(catalogue::line_takes_no_params()));
         }
         for setting in params
             .split(',')
@@ -106,9 +105,7 @@ impl PingCheck {
                     check.payload_bytes = number("size", params, 0..=MAX_PAYLOAD_BYTES)?;
                 }
                 _ => {
-                    return Err(invalid_params(
-                        "ping takes nothing, or any of `size=64,ttl=9,count=10`; it pings the node's own address",
-                    ));
+                    return Err(invalid_params(catalogue::ping_params()));
                 }
             }
         }
@@ -157,8 +154,7 @@ where
 {
     let number = text.parse().ok().filter(|number| range.contains(number));
     let (least, most) = range.into_inner();
-    number
-        .ok_or_else(|| invalid_params(format!("`{name}` is a whole number from {least} to {most}")))
+    number.ok_or_else(|| invalid_params(catalogue::whole_number_from(name, least, most)))
 }
 
 async fn series(
@@ -205,20 +201,13 @@ async fn series(
 pub(super) fn no_reply(target: Target, echo: Echo, error: Option<Answer>) -> Fault {
     let address = target.address();
     Fault::Target(match error.map(|error| (error.kind, error.sender)) {
-        Some((AnswerKind::Unreachable, sender)) => {
-            format!("{address} is unreachable, says {sender}")
-        }
+        Some((AnswerKind::Unreachable, sender)) => catalogue::ping_unreachable(address, sender),
         Some((AnswerKind::TimeExceeded, sender)) => {
-            format!(
-                "the echo to {address} ran out of its {} hops at {sender}; raise `ttl`, or look for a routing loop",
-                echo.ttl
-            )
+            catalogue::ping_out_of_hops(address, echo.ttl, sender)
         }
-        Some((AnswerKind::TooBig, sender)) => {
-            format!("the echo to {address} is too big for a link of {sender}; lower `size`")
-        }
+        Some((AnswerKind::TooBig, sender)) => catalogue::ping_too_big(address, sender),
         Some((AnswerKind::Reply, _)) | None => {
-            format!("no ping reply from {address} in {}", seconds(echo.timeout))
+            catalogue::no_ping_reply(address, echo.timeout.as_secs_f64())
         }
     })
 }

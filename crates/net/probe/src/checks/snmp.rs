@@ -63,7 +63,7 @@ impl Probe for SnmpCheck {
         let ask = |target| async move {
             let access = prober
                 .snmp_access(poll.snmp, target)
-                .map_err(|error| Fault::Monitor(error.to_string()))?;
+                .map_err(Fault::Monitor)?;
             let Poll {
                 timeout, previous, ..
             } = poll;

@@ -4,6 +4,7 @@ use std::num::NonZeroU16;
 
 use async_trait::async_trait;
 use net_model::{Measure, Measurement, Measures, PollingKind};
+use net_text::catalogue;
 
 use super::{
     Check, Destination, Keys, PollingType, Probe, answered, invalid_params, parse_mode, rtt_and,
@@ -29,9 +30,10 @@ struct TcpCheck(NonZeroU16);
 impl TcpCheck {
     fn parse(mode: &str, params: &str) -> Result<TcpCheck, InvalidCheck> {
         parse_mode(TYPE.kind, mode, &[("", ())])?;
-        params.parse().map(TcpCheck).map_err(|_| {
-            invalid_params("tcp needs one port of the node, from 1 to 65535, such as `22`")
-        })
+        params
+            .parse()
+            .map(TcpCheck)
+            .map_err(|_| invalid_params(catalogue::tcp_params()))
     }
 }
 

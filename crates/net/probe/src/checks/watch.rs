@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use net_model::{
     Alarming, Log, LogLine, Measure, Measurement, Measures, PollingKind, Unit, Value, Values,
 };
+use net_text::catalogue;
 use parking_lot::Mutex;
 use regex::Regex;
 
@@ -158,7 +159,7 @@ impl Watch {
         for (key, time) in TIME_KEYS.into_iter().zip(times) {
             values.set(key, time.to_string());
         }
-        let unmet = format!("{count} matched since the last poll; the first: {first_text}");
+        let unmet = catalogue::messages_matched(count, first_text);
         answered(values, Some(unmet))
     }
 }

@@ -3,25 +3,30 @@
 use std::io::{self, ErrorKind};
 use std::net::IpAddr;
 
+use net_text::{Text, ToText, catalogue};
+
 #[derive(Debug, thiserror::Error)]
+#[error("{}", self.to_text())]
 pub enum PingError {
-    #[error(
-        "this process may not send ICMP; allow it with \
-         `sudo sysctl -w net.ipv4.ping_group_range=\"0 2147483647\"` (which covers IPv6 too), \
-         or give the executable a capability with `sudo setcap cap_net_raw+ep FILE` and restart it"
-    )]
     NoPermission,
-    #[error("cannot open an ICMP socket to ping {target}: {cause}")]
     Open { target: IpAddr, cause: io::Error },
-    #[error("this machine has no route to {target}; check its interfaces and routing table")]
     NoRoute { target: IpAddr },
-    #[error(
-        "this machine could not send an echo to {target}: {cause}{}",
-        hint(cause)
-    )]
     Send { target: IpAddr, cause: io::Error },
-    #[error("too many echoes are waiting on this machine to ping {target} now; try again")]
     Overloaded { target: IpAddr },
+}
+
+impl ToText for PingError {
+    fn to_text(&self) -> Text {
+        match self {
+            Self::NoPermission => catalogue::icmp_forbidden(),
+            Self::Open { target, cause } => catalogue::no_icmp_socket(target, cause),
+            Self::NoRoute { target } => catalogue::no_route(target),
+            Self::Send { target, cause } => {
+                catalogue::echo_not_sent(target, cause).then(hint(cause))
+            }
+            Self::Overloaded { target } => catalogue::too_many_echoes(target),
+        }
+    }
 }
 
 impl PingError {
@@ -40,17 +45,12 @@ impl PingError {
     }
 }
 
-fn hint(cause: &io::Error) -> &'static str {
-    match cause.kind() {
-        ErrorKind::PermissionDenied => {
-            "; its firewall or a route forbids it, or that is a subnet's broadcast address"
-        }
-        ErrorKind::InvalidInput => "; check for a blackhole route",
-        ErrorKind::AddrNotAvailable => "; it has no address to send from",
-        ErrorKind::OutOfMemory => {
-            "; if its neighbour table is full, raise gc_thresh3 in net.ipv4.neigh.default \
-             or net.ipv6.neigh.default"
-        }
-        _ => "",
-    }
+fn hint(cause: &io::Error) -> Option<Text> {
+    Some(match cause.kind() {
+        ErrorKind::PermissionDenied => catalogue::echo_forbidden(),
+        ErrorKind::InvalidInput => catalogue::check_blackhole(),
+        ErrorKind::AddrNotAvailable => catalogue::no_source_address(),
+        ErrorKind::OutOfMemory => catalogue::raise_neighbour_limit(),
+        _ => return None,
+    })
 }

@@ -1,16 +1,18 @@
 //! Why a request failed, in words that hold no secret.
 
-use std::fmt::{self, Display};
+use std::fmt::Display;
 use std::net::SocketAddr;
 use std::time::Duration;
 
 use async_snmp::v3::ReportStatus;
 use async_snmp::{Error, ErrorStatus};
 use net_model::Verdict;
+use net_text::{Text, ToText, catalogue};
 
 use super::MAX_WALK_VALUES;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}", self.to_text())]
 pub struct SnmpError {
     pub agent: SocketAddr,
     pub problem: Problem,
@@ -46,7 +48,7 @@ pub enum Problem {
     /// This machine has no way to the agent. The sockets are not connected, so no router's error is this.
     Unreachable(String),
     /// The fault is in the request or in this machine, so nothing is known of the agent.
-    Unsendable(String),
+    Unsendable(Text),
 }
 
 pub(super) const NO_SUCH_NAME: &str = "noSuchName";
@@ -62,7 +64,7 @@ const CONTEXT_REPORTS: [[u32; 10]; 2] = [
 
 impl Problem {
     pub(super) fn unsendable(cause: impl Display) -> Problem {
-        Problem::Unsendable(cause.to_string())
+        Problem::Unsendable(Text::verbatim(cause))
     }
 
     pub(super) fn of(error: &Error, waited: Duration, v3: bool) -> Problem {
@@ -113,7 +115,7 @@ impl Problem {
 impl SnmpError {
     /// The message, with the agent's `name` if it has one. Whether a silent agent answers ping
     /// narrows down the remedy.
-    pub fn describe(&self, name: Option<&str>, answers_ping: Option<bool>) -> String {
+    pub fn describe(&self, name: Option<&str>, answers_ping: Option<bool>) -> Text {
         let agent = match name {
             Some(name) => format!("{name} ({})", self.agent),
             None => self.agent.to_string(),
@@ -121,100 +123,63 @@ impl SnmpError {
         match &self.problem {
             Problem::Silent { waited, v3 } => {
                 let suspects = if *v3 {
-                    "that SNMPv3 is on, or its access list"
+                    catalogue::v3_or_access_list()
                 } else {
-                    "the community or its access list"
+                    catalogue::community_or_access_list()
                 };
                 let remedy = match answers_ping {
-                    Some(true) => format!("it answers ping, so check {suspects}"),
-                    Some(false) => {
-                        "it does not answer ping either, so check the address and that it is up"
-                            .to_owned()
-                    }
-                    None => format!("if it is up, check {suspects}"),
+                    Some(true) => catalogue::check_as_it_answers_ping(suspects),
+                    Some(false) => catalogue::check_as_it_is_silent(),
+                    None => catalogue::check_if_it_is_up(suspects),
                 };
-                format!(
-                    "no SNMP answer from {agent} in {} s; {remedy}",
-                    waited.as_secs_f32()
-                )
+                catalogue::snmp_silent(agent, waited.as_secs_f32(), remedy)
             }
-            Problem::Ignored => format!(
-                "{agent} speaks SNMPv3 but ignores the request; check the context, the user and its access rights"
-            ),
-            Problem::UnknownUser => {
-                format!("{agent} does not know this SNMPv3 user; check the user name")
-            }
-            Problem::WrongPassword => format!(
-                "{agent} failed the authentication: wrong password, or wrong authentication protocol for this user"
-            ),
-            Problem::WrongPrivacyPassword => format!(
-                "{agent} accepts the authentication but cannot decrypt: wrong privacy password, or wrong privacy protocol for this user"
-            ),
-            Problem::WrongSecurityLevel => {
-                format!("{agent} does not offer this security level to this user; check the mode")
-            }
-            Problem::UnknownContext => {
-                format!("{agent} has no such SNMPv3 context; check the context")
-            }
-            Problem::Reported(report) => format!(
-                "{agent} refuses the SNMPv3 request: {report}; check the agent's SNMPv3 settings"
-            ),
+            Problem::Ignored => catalogue::snmp_ignored(agent),
+            Problem::UnknownUser => catalogue::snmp_unknown_user(agent),
+            Problem::WrongPassword => catalogue::snmp_wrong_password(agent),
+            Problem::WrongPrivacyPassword => catalogue::snmp_wrong_privacy(agent),
+            Problem::WrongSecurityLevel => catalogue::snmp_wrong_security_level(agent),
+            Problem::UnknownContext => catalogue::snmp_unknown_context(agent),
+            Problem::Reported(report) => catalogue::snmp_reported(agent, report),
             Problem::Refused { status, .. } => {
-                format!("{agent} answered {status}; {}", remedy(status))
+                catalogue::snmp_refused(agent, status, remedy(status))
             }
-            Problem::Garbled => format!(
-                "{agent} sent an answer that is not valid SNMP for this request; try other objects or another SNMP version"
-            ),
-            Problem::Repeated(oid) => format!(
-                "{agent} returned {} a second time, so the walk stopped there; walk the objects after it separately",
-                net_mib::numeric(oid)
-            ),
-            Problem::TooManyValues => format!(
-                "{agent} has more than {MAX_WALK_VALUES} values there, which is the limit of a walk; walk a smaller subtree"
-            ),
-            Problem::OutOfTime => {
-                format!("time ran out while reading {agent}; ask for less at a time")
-            }
-            Problem::Unreachable(cause) => format!(
-                "this machine cannot reach {agent}: {cause}; check its interfaces and routing table"
-            ),
-            Problem::Unsendable(cause) => format!("cannot send SNMP to {agent}: {cause}"),
+            Problem::Garbled => catalogue::snmp_garbled(agent),
+            Problem::Repeated(oid) => catalogue::walk_repeated(agent, net_mib::numeric(oid)),
+            Problem::TooManyValues => catalogue::walk_too_long(agent, MAX_WALK_VALUES),
+            Problem::OutOfTime => catalogue::snmp_out_of_time(agent),
+            Problem::Unreachable(cause) => catalogue::agent_unreachable(agent, cause),
+            Problem::Unsendable(cause) => catalogue::snmp_unsendable(agent, cause),
         }
     }
 }
 
 /// For an error status of RFC 3416.
-fn remedy(status: &str) -> &'static str {
+fn remedy(status: &str) -> Text {
     match status {
-        "noAccess" | AUTHORIZATION_ERROR => {
-            "check what this community or user may read and write, and at which security level"
-        }
-        "notWritable" | "readOnly" => "the object cannot be written, or not with these credentials",
-        NO_SUCH_NAME | "noCreation" | "inconsistentName" => {
-            "check the object's index (.0 for a scalar), and that these credentials may write it"
-        }
-        "wrongType" | "wrongEncoding" => "give the type that the object has",
+        "noAccess" | AUTHORIZATION_ERROR => catalogue::check_snmp_rights(),
+        "notWritable" | "readOnly" => catalogue::object_not_writable(),
+        NO_SUCH_NAME | "noCreation" | "inconsistentName" => catalogue::check_object_index(),
+        "wrongType" | "wrongEncoding" => catalogue::give_object_type(),
         "badValue" | "wrongValue" | "wrongLength" | "inconsistentValue" => {
-            "give a value that the object accepts"
+            catalogue::give_accepted_value()
         }
-        TOO_BIG => "the value does not fit in the agent's messages",
-        _ => "the fault is in the agent, so see its log",
+        TOO_BIG => catalogue::value_too_big(),
+        _ => catalogue::see_agent_log(),
     }
 }
 
-impl Display for SnmpError {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.describe(None, None))
+impl ToText for SnmpError {
+    fn to_text(&self) -> Text {
+        self.describe(None, None)
     }
 }
-
-impl std::error::Error for SnmpError {}
 
 impl From<SnmpError> for Verdict {
     fn from(error: SnmpError) -> Verdict {
         match error.problem {
-            Problem::Unreachable(_) | Problem::Unsendable(_) => Verdict::Unknown(error.to_string()),
-            _ => Verdict::Failed(error.to_string()),
+            Problem::Unreachable(_) | Problem::Unsendable(_) => Verdict::Unknown(error.to_text()),
+            _ => Verdict::Failed(error.to_text()),
         }
     }
 }

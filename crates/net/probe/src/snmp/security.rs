@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use async_snmp::{Auth, DesSaltState, MasterKeys, PersistedDesSaltState, PrivProtocol, UsmConfig};
 use jiff::Timestamp;
 use net_model::{AuthProtocol, Credentials, PrivacyProtocol, Secret};
+use net_text::{Text, catalogue};
 use tokio::sync::OnceCell;
 
 use super::Problem;
@@ -35,8 +36,8 @@ impl Keys {
             Credentials::V3 { user, .. } => user,
         };
         if !(1..=MAX_USER_BYTES).contains(&user.len()) {
-            return Err(Problem::Unsendable(format!(
-                "an SNMPv3 user name has 1 to {MAX_USER_BYTES} bytes"
+            return Err(Problem::Unsendable(catalogue::user_name_length(
+                MAX_USER_BYTES,
             )));
         }
         let usm = UsmConfig::new(user.clone()).context_name(context.to_owned());
@@ -87,25 +88,29 @@ pub(super) fn earlier_starts() -> u32 {
 }
 
 pub(super) fn derive(((protocol, password), privacy): &Passwords) -> Result<MasterKeys, Problem> {
-    let keys = MasterKeys::new(auth_protocol(*protocol), long_enough(password, "password")?);
+    let keys = MasterKeys::new(
+        auth_protocol(*protocol),
+        long_enough(password, catalogue::password())?,
+    );
     match privacy {
         None => keys,
         Some((protocol, same)) if same == password => {
             keys.and_then(|keys| keys.with_privacy_same_password(privacy_protocol(*protocol)))
         }
         Some((protocol, other)) => {
-            let other = long_enough(other, "privacy password")?;
+            let other = long_enough(other, catalogue::privacy_password())?;
             keys.and_then(|keys| keys.with_privacy(privacy_protocol(*protocol), other))
         }
     }
     .map_err(Problem::unsendable)
 }
 
-fn long_enough<'a>(password: &'a Secret, role: &str) -> Result<&'a [u8], Problem> {
+fn long_enough(password: &Secret, role: Text) -> Result<&[u8], Problem> {
     match password.expose().as_bytes() {
         bytes if bytes.len() >= MIN_PASSWORD_BYTES => Ok(bytes),
-        _ => Err(Problem::Unsendable(format!(
-            "the {role} is wrong, since SNMPv3 needs at least {MIN_PASSWORD_BYTES} characters"
+        _ => Err(Problem::Unsendable(catalogue::password_too_short(
+            role,
+            MIN_PASSWORD_BYTES,
         ))),
     }
 }

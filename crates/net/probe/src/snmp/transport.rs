@@ -13,6 +13,7 @@ use async_snmp::{
     ResponseIdentity, Transport, UdpHandle, UdpTransport,
 };
 use bytes::Bytes;
+use net_text::catalogue;
 use tokio::sync::OnceCell;
 use tokio::time::timeout;
 
@@ -45,9 +46,8 @@ async fn open(peer: IpAddr) -> Result<UdpTransport, Problem> {
     } else {
         Ipv4Addr::UNSPECIFIED.into()
     };
-    let cannot_open = |cause: &dyn std::error::Error| {
-        Problem::Unsendable(format!("no UDP socket could be opened: {cause}"))
-    };
+    let cannot_open =
+        |cause: &dyn std::error::Error| Problem::Unsendable(catalogue::no_udp_socket(cause));
     // async-snmp sets SO_REUSEADDR, with which Linux may give two sockets the same free port.
     let free = UdpSocket::bind((any, 0))
         .and_then(|socket| socket.local_addr())

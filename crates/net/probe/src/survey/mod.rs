@@ -14,6 +14,7 @@ use jiff::Timestamp;
 use net_model::{
     Identity, InterfaceReading, Secret, Shortfall, SnmpAccess, SnmpSettings, TableKind, Tables,
 };
+use net_text::{Text, ToText, catalogue};
 use tokio::time::Instant;
 
 use self::reader::Reader;
@@ -42,7 +43,7 @@ impl Prober {
         host: &str,
         settings: &SnmpSettings,
         timeout: Duration,
-    ) -> Result<DeviceAgent<'_>, String> {
+    ) -> Result<DeviceAgent<'_>, Text> {
         let (target, access) = self.find_agent(host, settings, timeout).await?;
         let secrets = access
             .credentials
@@ -63,24 +64,24 @@ impl Prober {
         host: &str,
         settings: &SnmpSettings,
         timeout: Duration,
-    ) -> Result<Identity, String> {
+    ) -> Result<Identity, Text> {
         let agent = self.agent(host, settings, timeout).await?;
         let reader = agent.reader(&agent.access, Instant::now() + timeout + IDENTITY_LIMIT);
         identity::read(&reader)
             .await
-            .map_err(|error| error.to_string())
+            .map_err(|error| error.to_text())
     }
 }
 
 impl DeviceAgent<'_> {
     /// Asks one trivial question, to learn whether it answers.
-    pub async fn greet(&self) -> Result<(), String> {
+    pub async fn greet(&self) -> Result<(), Text> {
         let reader = self.reader(&self.access, Instant::now() + INTERFACES_LIMIT);
         reader
             .get(&[SYS_UP_TIME])
             .await
             .map(drop)
-            .map_err(|error| error.to_string())
+            .map_err(|error| error.to_text())
     }
 
     /// With counters, and no rates yet.
@@ -88,29 +89,29 @@ impl DeviceAgent<'_> {
     pub async fn interfaces(
         &self,
         previous: Option<&InterfaceReading>,
-    ) -> Result<InterfaceReading, String> {
+    ) -> Result<InterfaceReading, Text> {
         let reader = self.reader(&self.access, Instant::now() + INTERFACES_LIMIT);
         for _ in 0..2 {
             if let Some(reading) = interfaces::read(&reader, previous)
                 .await
-                .map_err(|error| error.to_string())?
+                .map_err(|error| error.to_text())?
             {
                 return Ok(reading);
             }
         }
-        Err("the agent's sysUpTime went back each time that its interfaces were read".to_owned())
+        Err(catalogue::uptime_went_back())
     }
 
     /// `ifInOctets` and `ifOutOctets` of each of these interfaces, and nothing else.
-    pub async fn narrow_octets(&self, indexes: &[u32]) -> Result<Vec<[Option<u64>; 2]>, String> {
+    pub async fn narrow_octets(&self, indexes: &[u32]) -> Result<Vec<[Option<u64>; 2]>, Text> {
         let reader = self.reader(&self.access, Instant::now() + INTERFACES_LIMIT);
         interfaces::narrow_octets(&reader, indexes)
             .await
-            .map_err(|error| error.to_string())
+            .map_err(|error| error.to_text())
     }
 
     /// Only the rows that it has now. A table that fails or is cut is among the `shortfalls`.
-    pub async fn tables(&self, interfaces: &InterfaceReading) -> Result<Tables, String> {
+    pub async fn tables(&self, interfaces: &InterfaceReading) -> Result<Tables, Text> {
         let new_reader = || self.reader(&self.access, Instant::now() + TABLE_LIMIT);
         let read = Timestamp::now();
         let mut shortfalls = Vec::new();
@@ -118,7 +119,7 @@ impl DeviceAgent<'_> {
         let reader = new_reader();
         let identity = identity::read(&reader)
             .await
-            .map_err(|error| error.to_string())?;
+            .map_err(|error| error.to_text())?;
         shortfalls.extend(shortfall(TableKind::Addresses, &reader));
         let bridge_ports = forwarding::bridge_ports(&new_reader()).await;
 

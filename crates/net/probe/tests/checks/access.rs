@@ -56,7 +56,7 @@ async fn credentials_that_are_missing_or_not_for_this_address_are_unknown() {
         let prober = node.prober();
         let agent = prober.agent(node.host, &node.snmp, net_probe::snmp::DEFAULT_TIMEOUT);
         let refusal = agent.await.err().unwrap().to_string();
-        assert!(refusal.contains(words), "{refusal}");
+        assert!(refusal.to_string().contains(words), "{refusal}");
     }
 }
 

@@ -1,6 +1,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use net_model::Verdict::{Failed, Passed, Unknown, Unmet};
+use net_text::catalogue;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::TcpListener;
 
@@ -57,7 +58,7 @@ async fn statuses_from_400_are_unmet_and_the_reason_holds_no_query() {
     let measurement = poll(HTTP, "", &format!("{url}/400?token=hunter2")).await;
     assert_eq!(
         measurement.verdict,
-        Unmet(format!("{url} answered 400 Bad Request"))
+        Unmet(catalogue::http_status(&url, "400 Bad Request"))
     );
     assert_value(&measurement, "code", 400);
 }

@@ -4,6 +4,7 @@ use std::time::Duration;
 use net_mib::MibLibrary;
 use net_model::{Measurement, PollingKind, Profile, SnmpSettings, Value, Values, Verdict};
 use net_probe::{Check, Poll, Prober, TargetPolicy};
+use net_text::Text;
 use tokio::net::UdpSocket;
 
 pub(crate) const PING: PollingKind = PollingKind::Ping;
@@ -105,14 +106,10 @@ pub(crate) async fn poll(kind: PollingKind, mode: &str, params: &str) -> Measure
 }
 
 #[track_caller]
-pub(crate) fn assert_verdict(
-    measurement: &Measurement,
-    verdict: fn(String) -> Verdict,
-    words: &str,
-) {
-    let reason = measurement.verdict.reason().unwrap_or_default();
+pub(crate) fn assert_verdict(measurement: &Measurement, verdict: fn(Text) -> Verdict, words: &str) {
+    let reason = measurement.verdict.reason().cloned().unwrap_or_default();
     assert!(
-        measurement.verdict == verdict(reason.to_owned()) && reason.contains(words),
+        measurement.verdict == verdict(reason.clone()) && reason.to_string().contains(words),
         "{measurement:?}"
     );
 }

@@ -102,7 +102,7 @@ async fn a_reboot_fails_one_uptime_poll() {
     polling.bench.device.reboot();
     let after = polling.poll().await;
     assert!(
-        matches!(&after.verdict, Verdict::Unmet(reason) if reason.contains("restarted")),
+        matches!(&after.verdict, Verdict::Unmet(reason) if reason.to_string().contains("restarted")),
         "{after:?}"
     );
     assert_eq!(after.values.get("rebooted"), Some(&Value::Bool(true)));
@@ -280,7 +280,7 @@ const PORTS: &str = "interface = [
 fn assert_gone(measurement: &Measurement, what: &str) {
     let expected = format!("the agent no longer has {what};");
     assert!(
-        matches!(&measurement.verdict, Verdict::Failed(reason) if reason.starts_with(&expected)),
+        matches!(&measurement.verdict, Verdict::Failed(reason) if reason.to_string().starts_with(&expected)),
         "{measurement:?}"
     );
 }
@@ -528,7 +528,7 @@ async fn get_names_an_absent_object() {
         .await
         .verdict;
     assert!(
-        matches!(&verdict, Verdict::Unknown(reason) if reason.contains("ifDescr.99")),
+        matches!(&verdict, Verdict::Unknown(reason) if reason.to_string().contains("ifDescr.99")),
         "{verdict:?}"
     );
 }

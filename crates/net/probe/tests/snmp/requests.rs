@@ -96,7 +96,7 @@ async fn a_wrong_community_is_silence_and_the_error_does_not_hold_it() {
     let error = bench.read_name(BRIEF).await.unwrap_err();
     let agent = bench.device.snmp_address().unwrap();
     assert_eq!(
-        error.describe(Some("core-sw"), Some(true)),
+        error.describe(Some("core-sw"), Some(true)).to_string(),
         format!(
             "no SNMP answer from core-sw ({agent}) in 1 s; it answers ping, so check the community or its access list"
         )

@@ -214,7 +214,7 @@ async fn an_identity_has_roles_and_only_addresses_that_others_can_use() {
         .read_identity("127.0.0.1", &settings, BRIEF)
         .await
         .unwrap_err();
-    assert!(error.contains("no SNMP answer"), "{error}");
+    assert!(error.to_string().contains("no SNMP answer"), "{error}");
 }
 
 #[tokio::test]

@@ -11,7 +11,8 @@ use std::sync::Arc;
 
 use net_model::Invalid;
 use net_probe::icmp::PingError;
-use net_probe::{AccessError, Refusal, ResolveError, TargetPolicy};
+use net_probe::{Refusal, ResolveError, TargetPolicy};
+use net_text::Text;
 use tokio::time::Instant;
 
 pub use net_probe::AddressSpan;
@@ -40,8 +41,9 @@ pub enum ProbeError {
     Resolve(#[from] ResolveError),
     #[error(transparent)]
     Ping(#[from] PingError),
+    /// The credentials cannot be used, or the agent fails.
     #[error(transparent)]
-    Access(#[from] AccessError),
+    Snmp(#[from] Text),
     /// `hint` names a node that the target may be a mistyping of.
     #[error("{what} not found: {cause}{hint}")]
     NoTarget {

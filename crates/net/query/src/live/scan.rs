@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use net_diagnose::Topology;
 use net_monitor::{Adoption, Scan, ScanError, ScanRequest};
+use net_text::Text;
 use tokio::time::Instant;
 
 use crate::{Error, Query};
@@ -21,7 +22,7 @@ impl Query {
     /// Monitors the new hosts of a scan.
     pub async fn adopt(
         &self,
-        caller: &str,
+        caller: &Text,
         scan: &Scan,
         deadline: Instant,
         progress: &(dyn Fn(String) + Sync),

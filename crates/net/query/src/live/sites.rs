@@ -26,7 +26,7 @@ impl Query {
         };
         let placed = device.map(|it| format!("{} is at the site {site}", it.name));
         if given.is_some_and(|given| given != site) {
-            return Err(Invalid::new("site", placed.unwrap_or_default()).into());
+            return Err(Invalid::untranslated("site", placed.unwrap_or_default()).into());
         }
         let other_site = self.other_site(site).map(str::to_owned);
         if other_site.is_some() && !self.monitor.store().is_shared() {
@@ -35,7 +35,7 @@ impl Query {
                 placed.map(|it| it + ", and ").unwrap_or_default(),
                 self.site()
             );
-            return Err(Invalid::new(given.map_or("target", |_| "site"), problem).into());
+            return Err(Invalid::untranslated(given.map_or("target", |_| "site"), problem).into());
         }
         let target = given
             .and(named)

@@ -90,3 +90,16 @@ ALTER TABLE series DROP COLUMN network;
 CREATE UNIQUE INDEX series_by_device ON series (device) WHERE device IS NOT NULL;
 
 DROP TABLE networks;
+
+ALTER TABLE events ADD COLUMN value TEXT NOT NULL DEFAULT '';
+
+UPDATE events SET value = json_build_array(
+    'labelled',
+    json_build_array('polling_event', subject, substr(rest, 1, closing - 1), substr(rest, closing + 2, colon - closing - 2)),
+    substr(rest, colon + 2))::text
+FROM (SELECT failure, rest, strpos(rest, ') ') AS closing, strpos(rest, ': ') AS colon
+      FROM (SELECT id AS failure, substr(text, length(subject) + 3) AS rest FROM events
+            WHERE kind = 'polling' AND level IN ('warn', 'low', 'high')
+              AND substr(text, 1, length(subject) + 2) = subject || ' (') AS failures) AS parts
+WHERE id = failure AND closing BETWEEN 1 AND colon - 2;
+UPDATE usage SET bytes = bytes + (SELECT coalesce(sum(octet_length(value)), 0) FROM events) WHERE name = 'events';

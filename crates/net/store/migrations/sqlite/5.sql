@@ -142,3 +142,19 @@ ALTER TABLE series DROP COLUMN network;
 CREATE UNIQUE INDEX series_by_device ON series (device) WHERE device IS NOT NULL;
 
 DROP TABLE networks;
+
+-- `value` is an event's text as a key of the catalogue with its arguments, in JSON. It is empty
+-- where `text` is to be shown as it is. `text` has the English in either case.
+ALTER TABLE events ADD COLUMN value TEXT NOT NULL DEFAULT '';
+
+-- The summary of changes needs the type and the reason of each failure. The words stay the same.
+UPDATE events SET value = json_array(
+    'labelled',
+    json_array('polling_event', subject, substr(rest, 1, closing - 1), substr(rest, closing + 2, colon - closing - 2)),
+    substr(rest, colon + 2))
+FROM (SELECT failure, rest, instr(rest, ') ') AS closing, instr(rest, ': ') AS colon
+      FROM (SELECT id AS failure, substr(text, length(subject) + 3) AS rest FROM events
+            WHERE kind = 'polling' AND level IN ('warn', 'low', 'high')
+              AND substr(text, 1, length(subject) + 2) = subject || ' (') AS failures) AS parts
+WHERE id = failure AND closing BETWEEN 1 AND colon - 2;
+UPDATE usage SET bytes = bytes + (SELECT coalesce(sum(octet_length(value)), 0) FROM events) WHERE name = 'events';

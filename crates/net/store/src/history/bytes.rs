@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use net_model::{State, Value};
+use net_text::catalogue;
 
 use super::SECONDS_IN_AN_HOUR;
 use crate::Fault;
@@ -49,7 +50,7 @@ impl Cell {
 }
 
 pub(crate) fn unreadable() -> Fault {
-    Fault::Damaged("a row of history is unreadable".to_owned())
+    Fault::Damaged(catalogue::history_unreadable())
 }
 
 /// The time that lies `offset` milliseconds into an hour.

@@ -6,6 +6,7 @@ use std::str::FromStr;
 
 use jiff::Timestamp;
 use net_model::{Log, LogLine};
+use net_text::catalogue;
 use tokio::time::Instant;
 
 use super::block::{self, SPAN};
@@ -119,13 +120,7 @@ pub(crate) fn visit_block(
     (first, data): &(LogKey, Vec<u8>),
     visit: &mut impl FnMut(LogKey, &LogLine<'_>) -> ControlFlow<()>,
 ) -> Result<ControlFlow<()>, Fault> {
-    let damaged = |_| {
-        Fault::Damaged(format!(
-            "the {} received at {} cannot be read",
-            scan.log,
-            first.time()
-        ))
-    };
+    let damaged = |_| Fault::Damaged(catalogue::log_unreadable(&scan.log, first.time()));
     let unpacked = block::unpack(data).map_err(damaged)?;
     let lines = block::lines(first.time(), &unpacked).map_err(damaged)?;
     let keyed = lines

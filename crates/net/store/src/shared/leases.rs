@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use net_model::{Log, Mac};
+use net_text::catalogue;
 use serde::{Deserialize, Serialize};
 
 use super::notify;
@@ -128,7 +129,7 @@ fn read(row: &mut Row) -> Result<Member, Fault> {
     Ok(Member {
         id: row.get()?,
         lease: serde_json::from_str(&row.get::<String>()?)
-            .map_err(|_| Fault::Damaged("a lease is unreadable".to_owned()))?,
+            .map_err(|_| Fault::Damaged(catalogue::lease_unreadable()))?,
         expired: row.optional()?,
     })
 }

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use futures::future::BoxFuture;
+use net_text::{Text, catalogue};
 use parking_lot::{Mutex, RwLock};
 use sqlx::pool::PoolOptions;
 use sqlx::{PgPool, Row, SqlitePool};
@@ -47,7 +48,7 @@ pub(crate) struct Pools {
     /// Why it is no longer there.
     displaced: Mutex<Option<Fault>>,
     /// The latest loss of data, which is told for the rest of this run.
-    pub(crate) lost: Mutex<Option<String>>,
+    pub(crate) lost: Mutex<Option<Text>>,
     /// The file that it went on in began empty, or without the latest changes.
     pub(crate) lacks_inventory: AtomicBool,
 }
@@ -133,11 +134,7 @@ impl Pools {
                 let is_new = files::length(&home).is_none();
                 let pools = Pools::new(sqlite::open(&home, retention).await?, Some(home.clone()));
                 if retention.is_some() && files::mark_as_used(&home) && is_new {
-                    pools.report(format!(
-                    "the store at {} was deleted or moved since its last use, so this is a new, empty one; \
-                     unless that was meant, put a backup there with `network-mcp restore FILE`",
-                    home.display()
-                ));
+                    pools.report(catalogue::store_vanished(home.display()));
                 }
                 return Ok(pools);
             }
@@ -147,7 +144,7 @@ impl Pools {
         })
     }
 
-    fn report(&self, loss: String) {
+    fn report(&self, loss: Text) {
         tracing::warn!("{loss}");
         *self.lost.lock() = Some(loss);
     }
@@ -208,11 +205,10 @@ impl Pools {
         };
         let path = successor.display().to_string();
         match loss {
-            Loss::Log => tracing::warn!("the log of {path} was deleted while in use; all that it held is saved"),
-            Loss::Commits => self.report(format!(
-                "the `-wal` file of {path} was cut short or overwritten while in use, so the latest results and \
-                 logs are lost; the inventory is saved from memory"
-            )),
+            Loss::Log => tracing::warn!(
+                "the log of {path} was deleted while in use; all that it held is saved"
+            ),
+            Loss::Commits => self.report(catalogue::wal_lost(path)),
             _ => *self.displaced.lock() = Some(Fault::Displaced { rescued: path }),
         }
         *self.current.write() = Arc::new(new);

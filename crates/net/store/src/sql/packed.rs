@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::iter::Peekable;
 use std::str::{FromStr, SplitTerminator};
 
+use net_text::catalogue;
+
 use super::value::{Escaped, SEPARATOR, unescape};
 use super::{Arg, Row, Transaction};
 use crate::Fault;
@@ -43,13 +45,13 @@ impl<'a> Fields<'a> {
 
     pub(crate) fn optional<T: FromStr>(&mut self) -> Result<Option<T>, Fault> {
         let text = self.text();
-        let unreadable = |_| Fault::Damaged(format!("{text:?} is not a value of its column"));
+        let unreadable = |_| Fault::Damaged(catalogue::value_unreadable(format_args!("{text:?}")));
         let value = (!text.is_empty()).then(|| text.parse().map_err(unreadable));
         value.transpose()
     }
 
     pub(crate) fn get<T: FromStr>(&mut self) -> Result<T, Fault> {
         let value = self.optional()?;
-        value.ok_or_else(|| Fault::Damaged("a value is missing".to_owned()))
+        value.ok_or_else(|| Fault::Damaged(catalogue::value_missing()))
     }
 }

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use net_model::{DeviceId, PollingId, UnknownWord};
+use net_text::{Text, catalogue};
 use sqlx::Row as _;
 use sqlx::postgres::{PgRow, Postgres};
 use sqlx::sqlite::{Sqlite, SqliteRow};
@@ -116,7 +117,7 @@ macro_rules! integer_columns {
         impl Column for $type {
             fn read(row: &Row) -> Result<Option<Self>, Fault> {
                 let read: fn(i64) -> Option<$type> = $read;
-                let out_of_range = |integer| Fault::Damaged(format!("{integer} is out of range"));
+                let out_of_range = |integer| Fault::Damaged(catalogue::value_out_of_range(integer));
                 let integer = row.decode::<i64>()?;
                 integer.map(|integer| read(integer).ok_or_else(|| out_of_range(integer))).transpose()
             }
@@ -209,17 +210,17 @@ impl Row {
 
     pub(crate) fn get<T: Column>(&mut self) -> Result<T, Fault> {
         let value = self.optional()?;
-        value.ok_or_else(|| Fault::Damaged("a value is missing".to_owned()))
+        value.ok_or_else(|| Fault::Damaged(catalogue::value_missing()))
     }
 
-    pub(crate) fn word<T: FromStr<Err: ToString>>(&mut self) -> Result<T, Fault> {
+    pub(crate) fn word<T: FromStr<Err: std::fmt::Display>>(&mut self) -> Result<T, Fault> {
         let parsed = self.get::<String>()?.parse();
-        parsed.map_err(|error: T::Err| Fault::Damaged(error.to_string()))
+        parsed.map_err(|error: T::Err| Fault::Damaged(Text::verbatim(error)))
     }
 }
 
 impl From<UnknownWord> for Fault {
     fn from(error: UnknownWord) -> Fault {
-        Fault::Damaged(error.to_string())
+        Fault::Damaged(Text::verbatim(error))
     }
 }

@@ -22,7 +22,7 @@ async fn texts(store: &Store, query: EventQuery) -> Vec<String> {
     let page = store.events(&query).await.unwrap();
     page.events
         .into_iter()
-        .map(|(_, event)| event.text)
+        .map(|(_, event)| event.text.to_string())
         .collect()
 }
 
@@ -141,7 +141,7 @@ async fn pages_miss_and_repeat_nothing_among_equal_times(place: &Place) {
         pages.push(Vec::from_iter(
             page.events
                 .iter()
-                .map(|(_, event)| event.text.parse::<i64>().unwrap()),
+                .map(|(_, event)| event.text.to_string().parse::<i64>().unwrap()),
         ));
         let Some(next) = page.next else { break };
         query.before = Some(next.to_string().parse::<EventKey>().unwrap());

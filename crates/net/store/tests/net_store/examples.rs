@@ -6,6 +6,7 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 use net_model::*;
 use net_store::{Change, EventQuery, Store};
+use net_text::Text;
 
 pub(crate) const HOUR: i64 = 3600;
 pub(crate) const DAY: i64 = 24 * HOUR;
@@ -96,7 +97,7 @@ pub(crate) fn event(seconds: i64, text: &str) -> Event {
         node: Some(DeviceId(1)),
         node_name: "web".to_owned(),
         subject: String::new(),
-        text: text.to_owned(),
+        text: Text::verbatim(text),
     }
 }
 

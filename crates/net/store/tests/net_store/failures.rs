@@ -1,5 +1,6 @@
 use net_model::{PollingId, State, Values};
 use net_store::{Change, FORMAT, Fault, Health};
+use net_text::ToText;
 
 use crate::examples::*;
 use crate::place::{Place, eventually, on_server};
@@ -30,9 +31,11 @@ async fn a_locked_database_fails_commits_clearly_and_then_catches_up(place: &Pla
         .commit(vec![Change::PutDevice(node(2, "refused"))])
         .await
         .unwrap_err()
-        .to_string();
+        .to_text();
     assert!(
-        error.ends_with("check for another program that holds a lock on it"),
+        error
+            .to_string()
+            .ends_with("check for another program that holds a lock on it"),
         "{error}"
     );
     assert_eq!(

@@ -10,6 +10,7 @@ use net_store::{
     Additions, Change, FORMAT, IncidentChange, Inventory, PackedSurvey, Retention, Sample,
     StateShare, Store, Summary,
 };
+use net_text::Text;
 
 use crate::examples::*;
 use crate::logs::{line, texts};
@@ -153,7 +154,7 @@ pub(crate) fn survey() -> Survey {
                 state: State::Warn,
                 since: at(10),
                 changed: at(20),
-                error: text(),
+                error: Text::verbatim(text()),
             }
             .into(),
         ),

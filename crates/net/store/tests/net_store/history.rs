@@ -4,6 +4,7 @@ use std::time::Duration;
 use jiff::SignedDuration;
 use net_model::{PollingId, PollingStatus, State, Value, Values};
 use net_store::{Change, Fault, Health, Retention, Rollup, Sample, StateShare, Store, Summary};
+use net_text::ToText;
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
@@ -283,7 +284,7 @@ async fn a_damaged_row_is_reported_and_holds_up_no_other_hour(place: &Place) {
         .await
         .unwrap_err();
     assert!(matches!(error.fault, Fault::Damaged(_)), "{error}");
-    assert_eq!(store.health().error, Some(error.to_string()));
+    assert_eq!(store.health().error, Some(error.to_text()));
     assert_eq!(store.samples(FIRST, ALWAYS, 9).await.unwrap_err(), error);
     assert_eq!(place.rows("chunks").await, 1);
 

@@ -86,7 +86,7 @@ async fn a_flood_of_events_loses_its_oldest_and_evicts_nothing_else(place: &Plac
 
     let events = all_events(&store).await;
     assert!((85..100).contains(&events.len()), "{}", events.len());
-    assert!(events[0].text.starts_with("2999"));
+    assert!(events[0].text.to_string().starts_with("2999"));
     assert_eq!(counts(&store).await[..2], [2, 2]);
     store.close().await;
     if let Place::Sqlite(_) = place {

@@ -8,13 +8,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use ipnet::IpNet;
+use net_text::{Text, catalogue};
 use parking_lot::Mutex;
 
 use crate::interfaces::{Carrier, OwnInterface};
 use losses::{Loss, default_sources};
-
-/// Every reason that blames an interface of this machine starts so.
-pub const OWN_LINK_REASON: &str = "this machine's interface";
 
 /// A switch port listens and learns for 30 s before it forwards (IEEE 802.1D).
 const SPANNING_TREE_DELAY: Duration = Duration::from_secs(35);
@@ -49,13 +47,12 @@ impl Link {
         self.doubted_until.is_some_and(|until| time < until)
     }
 
-    fn reason(&self, name: &str) -> String {
-        let fault = match self.carrier {
-            Carrier::Disabled => "is down; bring it up",
-            Carrier::Absent => "has no carrier; check its cable and its switch port",
-            Carrier::Present => "has only just come back up",
-        };
-        format!("{OWN_LINK_REASON} {name} {fault}")
+    fn reason(&self, name: &str) -> Text {
+        match self.carrier {
+            Carrier::Disabled => catalogue::own_link_down(name),
+            Carrier::Absent => catalogue::own_link_without_carrier(name),
+            Carrier::Present => catalogue::own_link_just_up(name),
+        }
     }
 }
 
@@ -122,12 +119,7 @@ impl Known {
     }
 
     /// What explains that a try which began at `started` got no answer from `target`.
-    fn fault(
-        &mut self,
-        target: IpAddr,
-        source: Option<IpAddr>,
-        started: Instant,
-    ) -> Option<String> {
+    fn fault(&mut self, target: IpAddr, source: Option<IpAddr>, started: Instant) -> Option<Text> {
         let mut is_on_link = source == Some(target);
         if let Some((name, link)) = self.link_to(target, source) {
             if link.is_doubted(started) {
@@ -142,10 +134,8 @@ impl Known {
             .link;
         Some(match self.links.get(name) {
             Some(link) if link.carrier != Carrier::Present => link.reason(name),
-            Some(_) => {
-                format!("{OWN_LINK_REASON} {name} has lost its address; check its DHCP lease")
-            }
-            None => format!("{OWN_LINK_REASON} {name} is gone; check its adapter or its tunnel"),
+            Some(_) => catalogue::own_link_without_address(name),
+            None => catalogue::own_link_gone(name),
         })
     }
 
@@ -206,7 +196,7 @@ impl OwnLinks {
     }
 
     /// The fault of the link to `target`, if that explains why a try which began at `started` got no answer.
-    pub fn fault(&self, target: IpAddr, started: Instant) -> Option<String> {
+    pub fn fault(&self, target: IpAddr, started: Instant) -> Option<Text> {
         let source = source_for(target);
         self.known.lock().fault(target, source, started)
     }

@@ -77,8 +77,8 @@ fn a_lost_link_is_blamed_for_what_it_carried_until_that_answers_by_another_route
         );
         known.losses[0].note_answer("10.2.0.8".parse().unwrap());
         let mut fault = |target: &str| known.fault(target.parse().unwrap(), Some(wireless), now);
-        assert!(fault("10.0.0.9").unwrap().contains(reason));
-        assert!(fault("10.2.0.9").unwrap().contains(reason));
+        assert!(fault("10.0.0.9").unwrap().to_string().contains(reason));
+        assert!(fault("10.2.0.9").unwrap().to_string().contains(reason));
         assert_eq!((fault("10.7.0.9"), fault("10.2.0.8")), (None, None));
 
         known.update(vec![wired], both(), now);

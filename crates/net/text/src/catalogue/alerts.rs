@@ -1,4 +1,4 @@
-//! Why alerts are not delivered.
+//! The lines of an alert, and why alerts are not delivered.
 
 use crate::entry::entries;
 
@@ -57,4 +57,58 @@ entries! {
     login_broke(peer):
         "the connection to {peer} broke during the login",
         "ログイン中に {peer} との接続が切れました";
+    alert_test():
+        "[test] Alerts of network-mcp reach this channel",
+        "[テスト] network-mcp の通知はこのチャネルに届きます";
+    alert_failure(level, node):
+        "[{level}] {node} is failing",
+        "[{level}] {node} で障害が発生しました";
+    alert_one_off(level, node):
+        "[{level}] {node} had a one-off fault",
+        "[{level}] {node} で単発の障害を検知しました";
+    alert_further_fault(level, node):
+        "[{level}] {node} has a further fault",
+        "[{level}] {node} で別の障害が発生しました";
+    alert_worse(level, node):
+        "[{level}] {node} has become worse",
+        "[{level}] {node} の障害が悪化しました";
+    alert_flapping(level, node):
+        "[{level}] {node} is flapping",
+        "[{level}] {node} が障害と復旧を繰り返しています";
+    alert_past_outage(level, node):
+        "[{level}] {node} had an outage, and has recovered",
+        "[{level}] {node} で障害が発生し、すでに復旧しました";
+    alert_better(level, node):
+        "[{level}] {node} has partly recovered",
+        "[{level}] {node} の障害の一部が復旧しました";
+    alert_lesser_fault_left(node):
+        "[recovered] {node} has only a lesser fault left",
+        "[復旧] {node} に残る障害は軽いものだけになりました";
+    alert_recovery(node): "[recovered] {node} is back to normal", "[復旧] {node} が復旧しました";
+    alert_closed(node):
+        "[closed] What failed on {node} is no longer monitored",
+        "[終了] {node} の障害箇所は監視対象から外れました";
+    alert_cutting_off(headline: Text, count):
+        "{headline}, and cuts off {count} more",
+        "{headline} (影響 {count} 台)";
+    alert_address(address): "Address: {address}", "アドレス: {address}";
+    alert_new_reason(reason): "New: {reason}", "新たな障害: {reason}";
+    alert_reason(reason): "Reason: {reason}", "理由: {reason}";
+    alert_earlier_level(level): "Earlier level: {level}", "以前のレベル: {level}";
+    alert_since(time): "Since: {time}", "発生: {time}";
+    alert_until(time): "Until: {time}", "終了: {time}";
+    alert_cut_off(names): "Cut off: {names}", "影響: {names}";
+    alert_more(count): "and {count} more", "ほか {count} 件";
+    alert_site(site): "Site: {site}", "サイト: {site}";
+    alert_silent_until_settled():
+        "Its changes are not announced until it settles.",
+        "状態が安定するまで、変化は通知されません。";
+    digest(counts: Text): "[digest] {counts}", "[まとめ] {counts}";
+    digest_failing(count): "{count} failing", "障害 {count} 件";
+    digest_worse(count): "{count} worse", "悪化 {count} 件";
+    digest_flapping(count): "{count} flapping", "不安定 {count} 件";
+    digest_past_outages(count): "{count} past outages", "復旧済みの障害 {count} 件";
+    digest_better(count): "{count} better", "一部復旧 {count} 件";
+    digest_recovered(count): "{count} recovered", "復旧 {count} 件";
+    digest_closed(count): "{count} closed", "終了 {count} 件";
 }

@@ -136,4 +136,8 @@ entries! {
         "the probe failed inside the monitor; see its log",
         "モニター内部で測定に失敗しました。モニターのログを確認してください";
     failed(): "failed", "失敗";
+    no_such_type(word): "there is no `{word}` here", "`{word}` という種類はありません";
+    type_unknown():
+        "this version has no such type of polling",
+        "このバージョンにはその種類のポーリングがありません";
 }

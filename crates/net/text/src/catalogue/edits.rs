@@ -9,12 +9,6 @@ entries! {
     the_demo(): "the demo", "デモ";
     no_change(): "no change", "変更なし";
     snmp_settings(): "SNMP settings", "SNMP 設定";
-    node_added(host): "added the node at {host}", "ノードを追加 ({host})";
-    node_updated(fields: Text): "updated the node: {fields}", "ノードを更新: {fields}";
-    node_removed(host): "removed the node at {host}", "ノードを削除 ({host})";
-    network_added(host): "added the network at {host}", "ネットワークを追加 ({host})";
-    network_updated(fields: Text): "updated the network: {fields}", "ネットワークを更新: {fields}";
-    network_removed(host): "removed the network at {host}", "ネットワークを削除 ({host})";
     polling_added(name): "added the polling {name}", "ポーリング {name} を追加";
     polling_updated(name, fields: Text):
         "updated the polling {name}: {fields}",
@@ -56,4 +50,22 @@ entries! {
     mcp_set(transport, address):
         "set MCP to transport {transport} at {address}",
         "MCP のトランスポートを {transport}、アドレスを {address} に設定";
+    snmp_set(name, value, agent):
+        "snmpset {name} = {value} on {agent}",
+        "{agent} で snmpset {name} = {value} を実行";
+    edit_failed(edit: Text, cause: Text): "{edit} failed: {cause}", "{edit}しましたが失敗: {cause}";
+    imported(added: Text, file): "imported {added} from {file}", "{file} から{added}をインポート";
+    nothing(): "nothing", "0 件";
+    one_polling(): "1 polling", "ポーリング 1 件";
+    pollings(count): "{count} pollings", "ポーリング {count} 件";
+    one_link(): "1 link", "リンク 1 本";
+    links(count): "{count} links", "リンク {count} 本";
+    one_host(): "1 host", "ホスト 1 台";
+    hosts(count): "{count} hosts", "ホスト {count} 台";
+    discover_command(): "the discover command", "discover コマンド";
+    device_added(kind: Text, host): "added the {kind} at {host}", "{kind}を追加 ({host})";
+    device_updated(kind: Text, fields: Text):
+        "updated the {kind}: {fields}",
+        "{kind}を更新: {fields}";
+    device_removed(kind: Text, host): "removed the {kind} at {host}", "{kind}を削除 ({host})";
 }

@@ -84,4 +84,43 @@ entries! {
         "`{name}` という名前の{what}はすでにあります (ID {id})。別の名前にするか、既存のものを更新してください";
     nothing_changed(cause: Text): "nothing was changed: {cause}", "変更されていません: {cause}";
     candidate(name, id, site): "{name} (ID {id}, site {site})", "{name} (ID {id}、サイト {site})";
+    give_earlier_time():
+        "give a time in the past and before `until`",
+        "終了より前の、過去の日時を指定してください";
+    not_with_device(): "give this or `device`, not both", "これと `device` は同時に指定できません";
+    give_shorter_search(): "give a shorter text", "もっと短い文字列を指定してください";
+    not_in_this_log(): "this log has none", "このログにはありません";
+    no_device_at_site(): "no device is at that site", "そのサイトに機器はありません";
+    malformed_request(cause): "{cause}", "リクエストを読み取れません: {cause}";
+    monitor_stopping(): "the monitor is stopping", "モニターは停止処理中です";
+    transport_fixed():
+        "the transport is fixed by --transport; restart without that flag",
+        "トランスポートは --transport で固定されています。このフラグを付けずに再起動してください";
+    address_fixed():
+        "the address is fixed by --listen; restart without that flag",
+        "アドレスは --listen で固定されています。このフラグを付けずに再起動してください";
+    mcp_lost_port(cause):
+        "and MCP is now off, since another program took its port: {cause}",
+        "さらに、ほかのプログラムにポートを取られたため MCP は停止しました: {cause}";
+    give_state(states): "give {states}", "{states} のいずれかを指定してください";
+    give_device_id(): "give a device's ID", "機器の ID を指定してください";
+    give_subnet(): "give a range such as 10.0.0.0/24", "10.0.0.0/24 のように範囲を指定してください";
+    give_part(): "give a range such as 1-500", "1-500 のように範囲を指定してください";
+    cannot_listen(address, cause):
+        "cannot listen on {address}: {cause}",
+        "{address} で待ち受けできません: {cause}";
+    listen_not_unicast(address):
+        "cannot listen on {address}: it is a broadcast or multicast address, which no client can connect to; give an address of this machine",
+        "{address} はブロードキャストまたはマルチキャストのアドレスのため、待ち受けできません。このマシンのアドレスを指定してください";
+    listen_unprotected(address):
+        "refusing to listen on {address} without a token, since other machines could connect; give --token-file, or --no-auth to accept that",
+        "ほかのマシンから接続できるため、トークンなしでは {address} で待ち受けできません。--token-file を指定するか、承知のうえで --no-auth を指定してください";
+    other_rule_kept(polling, rule):
+        "its rule: the stored polling {polling} has another, and was kept; to judge as the file does, set its `expect` to `{rule}`",
+        "判定条件: 保存済みのポーリング {polling} には別の条件があり、変更していません。ファイルと同じ判定にするには `expect` を `{rule}` にしてください",
+        for_tools "its rule: the stored polling {polling} has another, and was kept; to judge as the file does, set its `expect` to `{rule}` with update_polling";
+    script_unconverted():
+        "its script cannot be made an `expect`; write that yourself, and add the polling",
+        "スクリプトを `expect` に変換できません。条件を書いて、ポーリングを追加してください",
+        for_tools "its script cannot be made an `expect`; write that yourself, and add it with add_polling";
 }

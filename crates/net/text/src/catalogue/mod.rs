@@ -13,6 +13,7 @@ mod events;
 mod expect;
 mod health;
 mod input;
+mod measures;
 mod reach;
 mod snmp;
 mod store;
@@ -23,7 +24,7 @@ use std::sync::LazyLock;
 
 pub use self::{
     alerts::*, changes::*, checks::*, common::*, edits::*, events::*, expect::*, health::*,
-    input::*, reach::*, snmp::*, store::*, tls::*,
+    input::*, measures::*, reach::*, snmp::*, store::*, tls::*,
 };
 use crate::Entry;
 
@@ -38,6 +39,7 @@ fn all() -> impl Iterator<Item = &'static Entry> {
         expect::ENTRIES,
         health::ENTRIES,
         input::ENTRIES,
+        measures::ENTRIES,
         reach::ENTRIES,
         snmp::ENTRIES,
         store::ENTRIES,

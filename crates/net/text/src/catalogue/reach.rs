@@ -106,4 +106,17 @@ entries! {
     own_link_gone(name) like own_link_down:
         "this machine's interface {name} is gone; check its adapter or its tunnel",
         "このマシンのインターフェイス {name} がなくなりました。アダプターやトンネルを確認してください";
+    rdap_silent(seconds): "no answer in {seconds} s", "{seconds} 秒以内に応答がありません";
+    rdap_status(status): "the server answered {status}", "サーバーの応答は {status} でした";
+    not_rdap():
+        "the answer is not RDAP; check the server's URL",
+        "応答が RDAP ではありません。サーバーの URL を確認してください";
+    rdap_redirect_not_http(): "a redirect is not HTTP", "リダイレクト先が HTTP ではありません";
+    rdap_redirect_malformed():
+        "a redirect is malformed",
+        "リダイレクト先が正しい URL ではありません";
+    rdap_redirect_insecure():
+        "a redirect leads away from https",
+        "リダイレクト先が https ではありません";
+    rdap_redirect_loop(): "a redirect goes round in circles", "リダイレクトがループしています";
 }

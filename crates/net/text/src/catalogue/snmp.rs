@@ -217,4 +217,34 @@ entries! {
     more_traps_refused(count):
         "{count} more senders or causes of refused traps are in the event log",
         "拒否したトラップの送信元や原因がほかに {count} 件、イベントログにあります";
+    unknown_mib_name(name): "unknown MIB name `{name}`", "MIB の名前 `{name}` が見つかりません";
+    unknown_mib_module(module):
+        "unknown MIB module `{module}`",
+        "MIB モジュール `{module}` が見つかりません";
+    look_for_mib_name():
+        "use a numeric OID, or add its MIB file with `network-mcp mib add`",
+        "数字の OID を使うか、`network-mcp mib add` で MIB ファイルを追加してください",
+        for_tools "look for it with search_mib, use a numeric OID, or add its MIB file with `network-mcp mib add`";
+    not_an_oid(text, problem: Text):
+        "`{text}` is not an OID: {problem}; write it like ifDescr.1, IF-MIB::ifDescr or .1.3.6.1.2.1.1",
+        "`{text}` は OID ではありません: {problem}。ifDescr.1、IF-MIB::ifDescr、.1.3.6.1.2.1.1 のように指定してください";
+    oid_quote_open(): "a quote is not closed", "引用符が閉じていません";
+    oid_part_empty(): "a part is empty", "空の要素があります";
+    oid_number_too_large(): "a number is above 4294967295", "4294967295 を超える数があります";
+    oid_part_unknown():
+        "a part is neither a number nor a child's name",
+        "数でも子の名前でもない要素があります";
+    oid_too_long(): "it has more than 128 numbers", "要素が 128 個を超えています";
+    oid_dot_missing(): "a dot must follow a closing quote", "閉じ引用符の後にはドットが必要です";
+    oid_first_number(): "the first number must be 0, 1 or 2", "最初の数は 0、1、2 のいずれかです";
+    oid_second_number(): "the second number must be below 40", "2 番目の数は 40 未満です";
+    snmp_set_refused(status, cause: Text):
+        "snmp set {status}: {cause}",
+        "SNMP の書き込みが拒否されました ({status}): {cause}";
+    snmp_set_uncertain(cause: Text):
+        "{cause}. The value may have been set all the same: read it before trying again",
+        "{cause}。値は設定された可能性があります。再試行の前に読み取って確認してください";
+    agent_slow():
+        "its agent is slow; ask again in a minute",
+        "エージェントの応答が遅いため、1 分後にもう一度試してください";
 }

@@ -78,7 +78,6 @@ entries! {
         "そのユーザーに、スキーマ内でテーブルを作成、変更する権限を与えてください";
     address_unreadable(): "an address is unreadable", "アドレスを読み取れません";
     history_unreadable(): "a row of history is unreadable", "履歴の行を読み取れません";
-    row_without_device(): "a row has lost its device", "行に対応する機器がありません";
     log_unreadable(log, time):
         "the {log} received at {time} cannot be read",
         "{time} に受信した {log} を読み取れません";
@@ -107,4 +106,59 @@ entries! {
     clock_behind(skew: Text):
         "this machine's clock is {skew} behind the database server's, so times differ among monitors; set the one that is wrong",
         "このマシンの時計がデータベースサーバーより {skew}遅れているため、モニター間で時刻がずれます。誤っている方を合わせてください";
+    name_database():
+        "name the database that the monitor uses",
+        "モニターが使っているデータベースを指定してください";
+    nothing_to_back_up(): "there is none to back up", "バックアップするストアがありません";
+    needs_pg_dump():
+        "a backup needs PostgreSQL's `pg_dump` on the PATH, at least as new as the server",
+        "バックアップには、サーバーと同じかより新しい PostgreSQL の `pg_dump` が PATH に必要です";
+    other_tables(table):
+        "it has other tables, such as {table}",
+        "{table} など、ほかのテーブルがあります";
+    format_unrecorded(): "its format is not recorded", "形式が記録されていません";
+    rows_lost(found, expected, table):
+        "it took {found} of the {expected} rows of `{table}`",
+        "`{table}` の {expected} 行のうち {found} 行しか書き込めませんでした";
+    other_table(name): "it has the table {name}", "テーブル {name} があります";
+    target_in_use():
+        "a monitor is using it; name an empty database",
+        "モニターが使用中です。空のデータベースを指定してください";
+    target_has_rows(name):
+        "it has rows in `{name}` already; name an empty database",
+        "`{name}` にすでに行があります。空のデータベースを指定してください";
+    needs_pg_restore():
+        "a restore needs a whole backup, and PostgreSQL's `pg_restore` on the PATH",
+        "復元には、完全なバックアップと、PATH 上の PostgreSQL の `pg_restore` が必要です";
+    no_tables(): "it has no tables", "テーブルがありません";
+    target_has_store():
+        "it holds a store already, which was left as it is",
+        "すでにストアがあるため、変更していません";
+    name_empty_database():
+        "make an empty database, and name it with --database",
+        "空のデータベースを作り、--database で指定してください";
+    give_backup():
+        "give a file that `network-mcp backup` made",
+        "`network-mcp backup` で作ったファイルを指定してください";
+    archive_without_store(): "the archive holds no store", "アーカイブにストアがありません";
+    restored_elsewhere():
+        "the backup was restored into its own schema, which is another",
+        "バックアップは元の別のスキーマに復元されました";
+    name_schema():
+        "add `?options=-c%20search_path%3DSCHEMA` to the URL",
+        "URL に `?options=-c%20search_path%3DSCHEMA` を追加してください";
+    create_utf8_database():
+        "create the database with `createdb --encoding UTF8 --template template0`",
+        "`createdb --encoding UTF8 --template template0` でデータベースを作成してください";
+    other_encoding(encoding): "its encoding is {encoding}", "エンコーディングが {encoding} です";
+    no_room_to_upgrade():
+        "its disk is full, and making or upgrading it takes room",
+        "ディスクが満杯で、作成やアップグレードに必要な空きがありません";
+    free_space_and_restart():
+        "nothing was harmed, so free 4 MiB there and start again",
+        "データは無事です。4 MiB の空きを作ってから起動し直してください";
+    taken_from_monitor(name):
+        "it was taken from a monitor that goes on with {name}",
+        "このストアを使っていたモニターが {name} で動き続けています";
+    stop_that_monitor(): "stop that monitor first", "先にそのモニターを停止してください";
 }

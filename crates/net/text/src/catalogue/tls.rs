@@ -94,4 +94,7 @@ entries! {
     no_random_bytes():
         "this machine gave no random bytes",
         "このマシンで乱数を取得できませんでした";
+    offer_current_tls():
+        "the server must offer TLS 1.3, or 1.2 with ECDHE and GCM or ChaCha20, and need no client certificate",
+        "サーバーは TLS 1.3、または ECDHE と GCM か ChaCha20 を使う TLS 1.2 に対応し、クライアント証明書を要求しない必要があります";
 }

@@ -11,6 +11,7 @@ use std::sync::Arc;
 use net_model::{Device, DeviceId, DeviceKind};
 use net_monitor::{BulkEdit, Error, Monitor, Planning};
 use net_store::Additions;
+use net_text::catalogue;
 use serde::{Deserialize, Serialize};
 
 use self::devices::Placed;
@@ -92,7 +93,7 @@ impl Import {
             links: additions.links.len(),
             ..plan.added
         };
-        let summary = format!("imported {added} from {name}");
+        let summary = catalogue::imported(added, name);
         let is_needed = !self.dry_run && added != Counts::default();
         let report = Report {
             format,

@@ -9,6 +9,7 @@ use net_model::{
 };
 use net_monitor::PollingType;
 use net_store::Inventory;
+use net_text::catalogue;
 
 use super::Plan;
 use crate::Format;
@@ -86,11 +87,8 @@ impl Plan<'_> {
                     claimed.insert(polling.id);
                     self.existing.pollings += 1;
                     if stored.expect != polling.expect && !polling.expect.is_empty() {
-                        let text = format!(
-                            "its rule: the stored polling {} has another, and was kept; to judge \
-                             as the file does, set its `expect` to `{}` with update_polling",
-                            polling.id, polling.expect
-                        );
+                        let text =
+                            catalogue::other_rule_kept(polling.id, &polling.expect).to_string();
                         self.findings.leave_out(&subject, text);
                     } else if **stored != polling {
                         let text = "its settings: the stored polling differs, and was kept";
@@ -169,7 +167,7 @@ impl Plan<'_> {
             }
             Err(invalid) if invalid.argument == "mode" => {
                 let problem = format!("there is no `{} {:.40}` here", polling.kind, polling.mode);
-                return Err(Invalid::new("mode", problem));
+                return Err(Invalid::untranslated("mode", problem));
             }
             Err(invalid) => return Err(invalid),
         }
@@ -185,7 +183,7 @@ impl Plan<'_> {
         let kind = PollingType::named(&entry.kind)
             .map(|it| it.kind)
             .ok_or_else(|| {
-                Invalid::new("type", format!("there is no `{:.40}` here", entry.kind))
+                Invalid::untranslated("type", format!("there is no `{:.40}` here", entry.kind))
             })?;
         let name = match entry.name.replace(char::is_control, " ").trim() {
             "" => kind.as_str().to_uppercase(),

@@ -6,6 +6,7 @@
 
 use net_model::Level;
 use net_monitor::PollingType;
+use net_text::{Text, catalogue};
 
 use super::map::id;
 use super::records::Polling;
@@ -66,7 +67,7 @@ pub(super) fn entry(
         }
         _ => None,
     };
-    match refusal.map_or_else(|| expect(record), Err) {
+    match (refusal.map(Text::verbatim)).map_or_else(|| expect(record), Err) {
         Ok(expect) => entry.expect = expect,
         Err(reason) => {
             findings.refuse_polling(entry.id, subject, format!("all of it, since {reason}"));
@@ -131,12 +132,11 @@ fn count_messages(
 }
 
 /// The error is why the rule cannot be carried.
-fn expect(record: &Polling) -> Result<String, &'static str> {
+fn expect(record: &Polling) -> Result<String, Text> {
     let script = record.script.trim();
     let translated = || {
-        script::to_cel(script, &|name| variable(record, name)).ok_or(
-            "its script cannot be made an `expect`; write that yourself, and add it with add_polling",
-        )
+        script::to_cel(script, &|name| variable(record, name))
+            .ok_or_else(catalogue::script_unconverted)
     };
     let mentions = |versions: &[&str]| versions.iter().any(|version| script.contains(version));
     let expect = match (record.kind.as_str(), record.mode.as_str(), script) {
@@ -159,7 +159,9 @@ fn expect(record: &Polling) -> Result<String, &'static str> {
         }
         // It is the version to insist on, and only the newest is sure to be agreed on if offered.
         ("tls", "version", _) if mentions(&["1.0", "1.1", "1.2"]) => {
-            return Err("it insists on an older version of TLS, and here the newest is agreed on");
+            return Err(Text::verbatim(
+                "it insists on an older version of TLS, and here the newest is agreed on",
+            ));
         }
         ("tls", "version", _) => r#"version == "TLSv1.3""#,
         // These never ran their script, and `expect` would replace the rule that they did follow.

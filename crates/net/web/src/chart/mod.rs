@@ -26,7 +26,7 @@ pub(crate) struct Chart<'a> {
     pub(crate) title: &'a str,
     pub(crate) unit: Unit,
     /// The name of each measure, and its label.
-    pub(crate) series: &'a [(&'a str, &'a str)],
+    pub(crate) series: &'a [(&'a str, String)],
     pub(crate) history: &'a History,
     /// The polling's.
     pub(crate) interval: i64,
@@ -216,7 +216,7 @@ mod tests {
         let chart = Chart {
             title: "Ping",
             unit: Unit::Milliseconds,
-            series: &[("rtt_ms", "Latency")],
+            series: &[("rtt_ms", "Latency".to_owned())],
             history: &history,
             interval,
             window: &(at(0)..at(1000)),

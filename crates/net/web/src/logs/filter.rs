@@ -3,6 +3,7 @@
 use jiff::{Timestamp, Zoned};
 use net_model::{Invalid, when};
 use net_query::{LogFilter, Pattern};
+use net_text::catalogue;
 use serde::Deserialize;
 
 use crate::components::address;
@@ -41,13 +42,10 @@ impl Form {
         let since = since.unwrap_or(Timestamp::MIN);
         let until = until.unwrap_or(Timestamp::MAX);
         if !self.device.is_empty() && !self.node.is_empty() {
-            return Err(Invalid::new("node", "give this or `device`, not both"));
+            return Err(Invalid::new("node", catalogue::not_with_device()));
         }
         if since >= until.min(now.timestamp()) {
-            return Err(Invalid::new(
-                "since",
-                "give a time in the past and before `until`",
-            ));
+            return Err(Invalid::new("since", catalogue::give_earlier_time()));
         }
         Ok(LogFilter {
             since,
@@ -105,11 +103,11 @@ impl Form {
 fn one_of(field: &'static str, given: &str, words: &[&str]) -> Result<Pattern, Invalid> {
     let pattern = match given {
         "" => return Ok(Pattern::default()),
-        _ if words.is_empty() => return Err(Invalid::new(field, "this log has none")),
+        _ if words.is_empty() => return Err(Invalid::new(field, catalogue::not_in_this_log())),
         _ if !words.contains(&given) => {
             return Err(Invalid::new(
                 field,
-                format!("give one of {}", words.join(", ")),
+                catalogue::give_one_of(words.join(", ")),
             ));
         }
         FAILURES => "warn|low|high",

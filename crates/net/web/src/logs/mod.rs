@@ -16,6 +16,7 @@ use jiff::{Timestamp, Zoned};
 use maud::{Markup, html};
 use net_model::{Device, EventKind, Invalid, Log};
 use net_query::{Error, LogPage, LogPaging};
+use net_text::catalogue;
 use tokio::time::Instant;
 
 use self::filter::{FAILURES, Form};
@@ -84,7 +85,12 @@ pub(crate) fn routes() -> Router<Arc<Web>> {
 async fn show(page: Page, tab: Tab) -> Response {
     let form = match Query::<Form>::try_from_uri(&page.uri) {
         Ok(Query(form)) => form,
-        Err(rejection) => return page.error(StatusCode::BAD_REQUEST, &rejection.body_text()),
+        Err(rejection) => {
+            return page.error(
+                StatusCode::BAD_REQUEST,
+                catalogue::malformed_request(rejection.body_text()),
+            );
+        }
     };
     let (status, invalid, listing) = match find(&page, tab, &form).await {
         Ok(found) => (StatusCode::OK, None, listing(&page, tab, &form, &found)),

@@ -9,6 +9,7 @@ use net_model::when::{self, Plan};
 use net_model::{Level, PollingKind};
 use net_monitor::PollingEdit;
 use net_query::Error;
+use net_text::catalogue;
 use serde::Deserialize;
 
 use super::interfaces::{TRAFFIC, traffic_polling};
@@ -45,7 +46,12 @@ pub(super) async fn act(
 ) -> Response {
     let action = match action {
         Ok(Form(action)) => action,
-        Err(rejection) => return page.error(rejection.status(), &rejection.body_text()),
+        Err(rejection) => {
+            return page.error(
+                rejection.status(),
+                catalogue::malformed_request(rejection.body_text()),
+            );
+        }
     };
     match apply(&page, &id, action).await {
         Ok(()) => {

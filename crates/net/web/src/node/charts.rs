@@ -5,6 +5,7 @@ use maud::{Markup, html};
 use net_diagnose::history::History;
 use net_model::{Polling, Unit};
 use net_query::Histories;
+use net_text::catalogue;
 
 use super::View;
 use crate::chart::{Chart, Show};
@@ -13,32 +14,12 @@ use crate::page::Page;
 const MOST_CHARTS: usize = 12;
 
 /// A unit, and the name and label of each measure.
-type Group<'a> = (Unit, Vec<(&'a str, &'a str)>);
-
-fn label<'a>(page: &Page, name: &'a str) -> &'a str {
-    match name {
-        "bps" => page.t("In", "受信"),
-        "obps" => page.t("Out", "送信"),
-        "rtt_ms" => page.t("Latency", "応答時間"),
-        "jitter_ms" => page.t("Jitter", "ジッター"),
-        "pps" => page.t("Packets in", "受信パケット"),
-        "opps" => page.t("Packets out", "送信パケット"),
-        "eps" => page.t("Errors", "エラー"),
-        "loss" => page.t("Loss", "損失率"),
-        "offset_ms" => page.t("Clock offset", "時刻のずれ"),
-        "speed" => page.t("Line speed", "回線速度"),
-        "bytes" => page.t("Size", "サイズ"),
-        "code" => page.t("Status code", "ステータスコード"),
-        "days_left" => page.t("Days left", "残り日数"),
-        "count" => page.t("Matches", "該当件数"),
-        _ => name,
-    }
-}
+type Group<'a> = (Unit, Vec<(&'a str, String)>);
 
 /// The most telling first. There is always one, so that outages can be seen where nothing is measured.
 fn groups<'a>(page: &Page, polling: &Polling, history: &'a History) -> Vec<Group<'a>> {
     let declared = history.measures.declared;
-    let labelled = |name: &'a str| (name, label(page, name));
+    let labelled = |name: &'a str| (name, catalogue::measure(name).render(page.language));
     let mut groups: Vec<Group<'a>> = declared
         .chunk_by(|_, next| next.shares_chart)
         .map(|chart| {
@@ -84,7 +65,7 @@ pub(super) fn show(
         .filter(|it| it.applies_to(Some(polling.id)));
     let maintenance = Vec::from_iter(windows.map(|it| it.from..it.until));
     let zone = TimeZone::system();
-    let draw = |unit: Unit, series: &[(&str, &str)]| {
+    let draw = |unit: Unit, series: &[(&str, String)]| {
         let chart = Chart {
             title: &polling.name,
             unit,
@@ -103,7 +84,7 @@ pub(super) fn show(
             figure {
                 figcaption.row.spread {
                     @if alone {
-                        h3 { (Vec::from_iter(series.iter().map(|it| it.1)).join(" / ")) }
+                        h3 { (Vec::from_iter(series.iter().map(|it| it.1.as_str())).join(" / ")) }
                     } @else {
                         h3 { a href={ (view.address(|it| it.polling = polling.id.to_string())) "#history" } { (polling.name) } }
                         small { (page.t("Availability ", "稼働率 ")) (availability(history)) }

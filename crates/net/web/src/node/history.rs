@@ -74,7 +74,7 @@ pub(super) fn show(view: &View<'_>, past: &Result<Histories, Invalid>) -> Markup
             }
             div #past .stack data-live=(view.live) {
                 @match past {
-                    Err(invalid) => { p.notice.bad role="alert" { (view.page.phrase(&invalid.to_string())) } }
+                    Err(invalid) => { p.notice.bad role="alert" { (view.page.phrase(&invalid)) } }
                     Ok(past) => {
                         (figures::tiles(view, &past.pollings))
                         div.charts {

@@ -20,6 +20,7 @@ use axum::routing::get;
 use maud::{Markup, html};
 use net_model::{Device, Event, Invalid};
 use net_query::{DeviceFacts, Error, Histories};
+use net_text::{ToText, catalogue};
 use serde::Deserialize;
 
 use crate::Web;
@@ -77,7 +78,12 @@ pub(crate) fn routes() -> Router<Arc<Web>> {
 async fn show(page: Page, id: String, refused: Option<Invalid>) -> Response {
     let choice = match Query::<Choice>::try_from_uri(&page.uri) {
         Ok(Query(choice)) => choice,
-        Err(rejection) => return page.error(StatusCode::BAD_REQUEST, &rejection.body_text()),
+        Err(rejection) => {
+            return page.error(
+                StatusCode::BAD_REQUEST,
+                catalogue::malformed_request(rejection.body_text()),
+            );
+        }
     };
     let query = &page.web.query;
     let Ok(device) = query.device(&id) else {
@@ -86,7 +92,7 @@ async fn show(page: Page, id: String, refused: Option<Invalid>) -> Response {
     let past = match history::read(query, &device, &choice).await {
         Ok(past) => Ok(past),
         Err(Error::Invalid(invalid)) => Err(invalid),
-        Err(error @ Error::Ambiguous { .. }) => Err(Invalid::new("polling", error.to_string())),
+        Err(error @ Error::Ambiguous { .. }) => Err(Invalid::new("polling", error.to_text())),
         Err(error) => return page.failure(&error),
     };
     let events = match query.recent_events(&device, EVENTS).await {
@@ -125,7 +131,7 @@ fn content(
         (heading::show(view))
         @if let Some(invalid) = refused {
             p #refusal .notice.bad role="alert" {
-                strong { (view.page.t("Nothing was changed. ", "変更していません。")) } (view.page.phrase(&invalid.to_string()))
+                strong { (view.page.t("Nothing was changed. ", "変更していません。")) } (view.page.phrase(&invalid))
             }
         }
         div.node-layout {

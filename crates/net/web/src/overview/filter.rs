@@ -5,6 +5,7 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 use net_model::{DeviceId, Invalid};
 use net_query::MapItem;
+use net_text::catalogue;
 use serde::Deserialize;
 
 use crate::components::{Condition, address};
@@ -64,30 +65,30 @@ impl Filter {
             .into_iter()
             .find(|it| it.word() == self.state);
         let (head, subnet) = (self.head(), self.subnet.parse::<IpNet>().ok());
-        let states = Condition::ALL.map(Condition::word).join(", ");
+        let states = catalogue::give_state(Condition::ALL.map(Condition::word).join(", "));
         for (name, given, is_valid, wanted) in [
-            ("state", &self.state, condition.is_some(), states.as_str()),
+            ("state", &self.state, condition.is_some(), states),
             (
                 "under",
                 &self.under,
                 head.is_some() || self.under == NONE,
-                "a device's ID",
+                catalogue::give_device_id(),
             ),
             (
                 "subnet",
                 &self.subnet,
                 subnet.is_some() || self.subnet == NONE,
-                "a range such as 10.0.0.0/24",
+                catalogue::give_subnet(),
             ),
             (
                 "part",
                 &self.part,
                 self.bounds().is_some(),
-                "a range such as 1-500",
+                catalogue::give_part(),
             ),
         ] {
             if !given.is_empty() && !is_valid {
-                return Err(Invalid::new(name, format!("give {wanted}")));
+                return Err(Invalid::new(name, wanted));
             }
         }
 

@@ -19,6 +19,7 @@ use axum::{Form, Router};
 use maud::{Markup, html};
 use net_model::Invalid;
 use net_query::{MOST_DRAWN, MapItem, Overview, SiteMap};
+use net_text::catalogue;
 use serde::Deserialize;
 
 use self::filter::{Filter, NONE};
@@ -73,7 +74,7 @@ fn overview(page: &Page, snapshot: &Overview, filter: &Filter) -> Result<Markup,
         "" => sites.get_key_value(page.web.query.site()).unwrap_or(first),
         name => sites
             .get_key_value(name)
-            .ok_or_else(|| Invalid::new("site", "no device is at that site"))?,
+            .ok_or_else(|| Invalid::new("site", catalogue::no_device_at_site()))?,
     };
     let items = filter.select(&site.items)?;
     Ok(html! {

@@ -10,6 +10,7 @@ use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::get;
 use axum::{Extension, Form, Router};
 use maud::{Markup, html};
+use net_text::Text;
 use serde::Deserialize;
 use tokio::sync::Mutex;
 
@@ -73,12 +74,17 @@ async fn apply(
             "the settings were changed elsewhere after this page was opened. They are shown as they are now; make your change again",
             "このページを開いた後に、別の場所で設定が変更されました。現在の設定を表示しています。もう一度変更してください",
         );
-        let shown = settings(&page, &headers, &Fields::default(), refusal(&page, reason));
+        let shown = settings(
+            &page,
+            &headers,
+            &Fields::default(),
+            refusal(&page, &Text::verbatim(reason)),
+        );
         return (StatusCode::CONFLICT, shown).into_response();
     }
     let applied = match read(&page, &fields) {
         Ok((transport, address)) => page.web.mcp.apply(&page.caller, transport, address).await,
-        Err(reason) => Err(reason.to_owned()),
+        Err(reason) => Err(Text::verbatim(reason)),
     };
     let Err(reason) = applied else {
         return Redirect::to("/settings?applied").into_response();
@@ -87,7 +93,7 @@ async fn apply(
     (StatusCode::BAD_REQUEST, shown).into_response()
 }
 
-fn refusal(page: &Page, reason: &str) -> Markup {
+fn refusal(page: &Page, reason: &Text) -> Markup {
     html! {
         p.notice.bad role="alert" { strong { (page.t("Nothing was changed: ", "変更されていません: ")) } (page.phrase(reason)) }
     }

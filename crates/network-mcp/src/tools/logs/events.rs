@@ -5,6 +5,7 @@ use std::sync::Arc;
 use mcp_kit::{Call, Tool, ToolResult};
 use net_model::{Event, EventKind, EventLevel};
 use net_query::{LogFilter, Pattern, Query};
+use net_text::Text;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -39,7 +40,7 @@ struct Row<'a> {
     kind: EventKind,
     level: EventLevel,
     node: &'a str,
-    event: &'a str,
+    event: &'a Text,
 }
 
 fn row(event: &Event) -> Row<'_> {

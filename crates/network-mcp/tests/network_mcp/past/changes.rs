@@ -1,4 +1,5 @@
 use net_store::PackedSurvey;
+use net_text::{Text, catalogue};
 use serde_json::json;
 
 use super::*;
@@ -11,7 +12,7 @@ impl Script {
         id: u64,
         (kind, level): (EventKind, EventLevel),
         subject: &str,
-        text: &str,
+        text: Text,
     ) {
         self.store.log(Event {
             time: self.at(second),
@@ -21,24 +22,30 @@ impl Script {
             node: Some(DeviceId(id)),
             node_name: format!("n{id}"),
             subject: subject.to_owned(),
-            text: text.to_owned(),
+            text,
         });
     }
 
     fn outage(&self, id: u64, span: Range<i64>) {
+        let changed = |before: State, after: State| {
+            catalogue::polling_event("ping", "ping", catalogue::state_changed(before, after))
+        };
         self.log(
             span.start,
             id,
             (EventKind::Polling, EventLevel::Low),
             "ping",
-            "ping (ping) changed from normal to low: no reply",
+            catalogue::labelled(
+                changed(State::Normal, State::Low),
+                Text::verbatim("no reply"),
+            ),
         );
         self.log(
             span.end,
             id,
             (EventKind::Polling, EventLevel::Repair),
             "ping",
-            "ping (ping) changed from low to repair",
+            changed(State::Low, State::Repair),
         );
     }
 
@@ -92,7 +99,7 @@ fn bad_night() -> Script {
             id,
             (EventKind::Reboot, EventLevel::Warn),
             "",
-            "it restarted",
+            Text::verbatim("it restarted"),
         );
     }
     for flap in 0..300 {
@@ -101,14 +108,14 @@ fn bad_night() -> Script {
             2,
             (EventKind::Port, EventLevel::Warn),
             "Gi0/7",
-            "port Gi0/7 went down",
+            Text::verbatim("port Gi0/7 went down"),
         );
         script.log(
             -HOUR + flap * 2 + 1,
             2,
             (EventKind::Port, EventLevel::Normal),
             "Gi0/7",
-            "port Gi0/7 went up",
+            Text::verbatim("port Gi0/7 went up"),
         );
     }
     script.log(
@@ -116,7 +123,7 @@ fn bad_night() -> Script {
         2,
         (EventKind::Move, EventLevel::Info),
         "00:00:00:00:00:09",
-        "moved to Gi0/2",
+        Text::verbatim("moved to Gi0/2"),
     );
     let seen = |host, time| SeenAddress {
         ip: [127, 0, 7, host].into(),
@@ -134,7 +141,7 @@ fn bad_night() -> Script {
         1,
         (EventKind::ArpWatch, EventLevel::Info),
         "127.0.7.240",
-        "new address",
+        Text::verbatim("new address"),
     );
     script.syslog(-3 * DAY, "login from 10.0.0.1");
     script.syslog(-HOUR, "login from 10.0.0.2");

@@ -1,5 +1,6 @@
 use net_model::DeviceId;
 use net_notify::Message;
+use net_text::{Text, catalogue};
 
 use super::Kind::{Better, Closed, Failure as Failed, Flapping, Recovery, Worse};
 use super::*;
@@ -42,7 +43,12 @@ fn condition(polling: usize, mark: u8) -> Option<Condition> {
     };
     Some(Condition {
         cause,
-        ..Condition::new(id, &format!("p{polling}"), "failed", state)
+        ..Condition::new(
+            id,
+            Text::verbatim(format!("p{polling}")),
+            catalogue::failed(),
+            state,
+        )
     })
 }
 
@@ -212,7 +218,10 @@ fn a_node_that_falls_silent_is_one_alert_however_its_pollings_notice() {
 fn a_node_that_falls_silent_is_news_even_if_its_only_polling_was_failing() {
     let all = notices("llllssss");
     assert_eq!((all[1].0, all[1].1.kind), (6, Worse));
-    assert_eq!(all[1].1.new_reason.as_deref(), Some("p0: failed"));
+    assert_eq!(
+        all[1].1.new_reason.as_ref().unwrap().to_string(),
+        "p0: failed"
+    );
 }
 
 #[test]

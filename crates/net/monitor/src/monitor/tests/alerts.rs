@@ -86,9 +86,10 @@ async fn a_failure_in_maintenance_is_told_only_when_it_outlasts_the_window() {
     let (monitor, _script) = with_gw_down(&world).await;
     let now = world.clock.now();
     let window = Plan::Period(now..now + 3 * DELAY);
+    let caller = caller();
     let planning = monitor
         .editor
-        .set_maintenance(CALLER, "gw", None, window, &[]);
+        .set_maintenance(&caller, "gw", None, window, &[]);
     planning.await.unwrap();
     assert_eq!(told_in(&monitor, 3 * DELAY).await, []);
     assert_eq!(told_in(&monitor, 2 * DELAY).await, [Kind::Failure]);

@@ -16,6 +16,7 @@ use net_mib::MibLibrary;
 use net_model::{Measurement, State, Values, Verdict};
 use net_probe::{Check, Poll, Prober, TargetPolicy};
 use net_store::{Database, Store};
+use net_text::Text;
 use parking_lot::Mutex;
 use tempfile::TempDir;
 use tokio::runtime::{Builder, Handle};
@@ -30,7 +31,9 @@ use crate::leases::Leases;
 use crate::{Clock, DeviceEdit};
 
 const SITE: &str = "office";
-const CALLER: &str = "the test";
+fn caller() -> Text {
+    Text::verbatim("the test")
+}
 const SECOND: Duration = Duration::from_secs(1);
 /// A new node is pinged this often, with a timeout of a second and one retry.
 const INTERVAL: Duration = Duration::from_secs(60);
@@ -80,7 +83,7 @@ impl CheckRunner for Script {
         let measuring = async move {
             if is_lost {
                 sleep(poll.timeout).await;
-                return Verdict::Failed("no reply".into()).into();
+                return Verdict::Failed(Text::verbatim("no reply")).into();
             }
             Measurement {
                 values: Values::default().with("rtt", 1),
@@ -171,7 +174,7 @@ async fn add_node(monitor: &Monitor, name: &str) {
     };
     monitor
         .editor
-        .put_device(CALLER, net_model::DeviceKind::Node, None, edit)
+        .put_device(&caller(), net_model::DeviceKind::Node, None, edit)
         .await
         .unwrap();
 }

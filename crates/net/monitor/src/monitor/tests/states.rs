@@ -39,7 +39,7 @@ async fn a_failure_is_followed_by_repair_until_it_is_acknowledged() {
     pass(3 * INTERVAL).await;
     assert_eq!(state(&monitor, "gw"), State::Repair);
 
-    let acknowledged = monitor.editor.acknowledge(CALLER, None, None).await;
+    let acknowledged = monitor.editor.acknowledge(&caller(), None, None).await;
     assert_eq!(acknowledged.unwrap(), 1);
     pass(2 * INTERVAL).await;
     assert_eq!(state(&monitor, "gw"), State::Normal);

@@ -8,6 +8,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use hickory_proto::rr::{Name, RData, RecordType};
 use net_model::{Measure, Measurement, Measures, PollingKind, Values};
+use net_text::{Text, ToText, catalogue};
 
 use super::addresses::first_answer;
 use super::endpoint::Endpoint;
@@ -99,26 +100,20 @@ impl DnsCheck {
         let mode = parse_mode(TYPE.kind, mode, &MODES)?;
         let (subject, server) = match params.split_once('@') {
             Some((subject, server)) => {
-                let server = Endpoint::parse(server.trim(), PORT).ok_or_else(|| {
-                    invalid_params(
-                        "after `@` give nothing (the node), a port, `host` or `host:port`",
-                    )
-                })?;
+                let server = Endpoint::parse(server.trim(), PORT)
+                    .ok_or_else(|| invalid_params(catalogue::dns_server_params()))?;
                 (subject.trim(), Some(server))
             }
             None => (params, None),
         };
         let name = match (mode, parse_literal(subject)) {
             (Mode::Reverse, Ok(Some(address))) => Ok(Name::from(address)),
-            (Mode::Reverse, _) => Err("mode `addr` needs the IP address to find the names of"),
-            (_, Ok(Some(_))) => Err("give a name, or use mode `addr` to look an address up"),
+            (Mode::Reverse, _) => Err(catalogue::dns_needs_address()),
+            (_, Ok(Some(_))) => Err(catalogue::dns_needs_no_address()),
             (_, literal) => literal
                 .ok()
                 .and_then(|_| Name::from_str_relaxed(subject).ok())
-                .ok_or(
-                    "dns needs the name to look up, such as `example.com`; add `@` to ask the node \
-                 itself, or `@host:port` for another server",
-                ),
+                .ok_or(catalogue::dns_params()),
         };
         let mut name = name.map_err(invalid_params)?;
         name.set_fqdn(true);
@@ -169,12 +164,7 @@ impl Probe for DnsCheck {
         let (shown, unmet) = match (self.mode, previous_text(poll, "ip"), answers.first()) {
             (Mode::OneAddress, Some(old), _) if answers.contains(&old) => (old.to_owned(), None),
             (Mode::OneAddress, old, Some(&new)) => {
-                let change = |old| {
-                    format!(
-                        "the address of {} changed from {old} to {new}",
-                        self.subject
-                    )
-                };
+                let change = |old| catalogue::dns_address_changed(&self.subject, old, new);
                 (new.to_owned(), old.map(change))
             }
             _ => (format!("{:.MAX_ANSWER_CHARS$}", answers.join(",")), None),
@@ -198,9 +188,9 @@ impl DnsCheck {
                 Ok((found.into_iter().map(RData::from).collect(), elapsed))
             }
             Err(own @ (ResolveError::Busy { .. } | ResolveError::NoDescriptor { .. })) => {
-                Err(Fault::Monitor(own.to_string()))
+                Err(Fault::Monitor(own.to_text()))
             }
-            Err(error) => Err(Fault::Target(error.to_string())),
+            Err(error) => Err(Fault::Target(error.to_text())),
         }
     }
 
@@ -212,9 +202,7 @@ impl DnsCheck {
         servers: &[Peer],
     ) -> Result<(Vec<RData>, Duration), Fault> {
         if servers.is_empty() {
-            return Err(Fault::Monitor(format!(
-                "{RESOLV_CONF} names no name server; add one there, or give one in params as `name@host`"
-            )));
+            return Err(Fault::Monitor(catalogue::no_name_server(RESOLV_CONF)));
         }
         let attempt = |server: Peer| {
             let exchange = move || server.within("DNS", poll.timeout, self.records(server));
@@ -240,11 +228,11 @@ impl DnsCheck {
             }
         }
         if records.is_empty() {
-            let types: Vec<_> = types.iter().map(RecordType::to_string).collect();
-            return Ok(Err(Fault::Target(format!(
-                "{server} has no {} record for {}",
-                types.join(" or "),
-                self.subject
+            let types = types.iter().map(Text::verbatim).reduce(catalogue::either);
+            return Ok(Err(Fault::Target(catalogue::no_dns_record(
+                server,
+                types.unwrap_or_default(),
+                &self.subject,
             ))));
         }
         Ok(Ok(records))
@@ -253,7 +241,7 @@ impl DnsCheck {
 
 async fn system_name_servers() -> Result<Vec<Peer>, Fault> {
     let text = tokio::fs::read(RESOLV_CONF).await;
-    let text = text.map_err(|cause| Fault::local(&format!("read {RESOLV_CONF}"), &cause))?;
+    let text = text.map_err(|cause| Fault::local(catalogue::to_read(RESOLV_CONF), &cause))?;
     let (config, _bad_lines) = resolv_conf::Config::parse_with_errors(&text);
     let addresses = config
         .nameservers

@@ -4,6 +4,7 @@ use std::io;
 
 use hickory_proto::op::{Edns, Message, MessageType, Query, ResponseCode};
 use hickory_proto::rr::{Name, RData, RecordType};
+use net_text::catalogue;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
@@ -29,7 +30,7 @@ pub(super) async fn records(
         .set_edns(edns);
     let request = question
         .to_vec()
-        .map_err(|cause| Fault::Monitor(format!("cannot ask for {name}: {cause}")))?;
+        .map_err(|cause| Fault::Monitor(catalogue::cannot_ask_dns(name, cause)))?;
     let read = |packet: &[u8]| {
         Message::from_vec(packet)
             .ok()
@@ -42,11 +43,7 @@ pub(super) async fn records(
         reply = packet
             .ok()
             .and_then(|packet| read(&packet))
-            .ok_or_else(|| {
-                Fault::Target(format!(
-                    "the answer for {name} is too long for UDP, and {server} gave none over TCP"
-                ))
-            })?;
+            .ok_or_else(|| Fault::Target(catalogue::dns_answer_too_long(name, server)))?;
     }
     match reply.metadata.response_code {
         ResponseCode::NoError => {
@@ -56,12 +53,8 @@ pub(super) async fn records(
                 .filter(|record| record.record_type() == record_type);
             Ok(Ok(wanted.map(|record| record.data).collect()))
         }
-        ResponseCode::NXDomain => Ok(Err(Fault::Target(format!(
-            "{name} does not exist, says {server} (NXDOMAIN)"
-        )))),
-        code => Err(Fault::Target(format!(
-            "{server} did not resolve {name}: {code}"
-        ))),
+        ResponseCode::NXDomain => Ok(Err(Fault::Target(catalogue::no_such_domain(name, server)))),
+        code => Err(Fault::Target(catalogue::dns_failed(server, name, code))),
     }
 }
 

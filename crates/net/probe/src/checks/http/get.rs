@@ -12,6 +12,7 @@ use hyper::header::HeaderValue;
 use hyper::http::request::Builder;
 use hyper::{HeaderMap, Request, StatusCode, header};
 use hyper_util::rt::TokioIo;
+use net_text::{Text, catalogue};
 use ring::digest;
 use tokio::io::{AsyncRead, AsyncWrite};
 use url::{Position, Url};
@@ -104,22 +105,16 @@ pub(super) fn complete(
         .header(header::ACCEPT, "*/*")
         .header(header::CONNECTION, "close")
         .body(body)
-        .map_err(|cause| Fault::Monitor(format!("cannot request that URL from {peer}: {cause}")))
+        .map_err(|cause| Fault::Monitor(catalogue::url_unusable(peer, cause)))
 }
 
 pub(super) fn invalid_answer(peer: Peer, error: &hyper::Error) -> Fault {
-    let cause = error
-        .source()
-        .map(|cause| format!(": {cause}"))
-        .unwrap_or_default();
-    let hint = if error.is_parse() {
-        "; check the URL's scheme and port"
-    } else {
-        ""
-    };
-    Fault::Target(format!(
-        "no valid HTTP answer from {peer}: {error}{cause}{hint}"
-    ))
+    let cause = Text::verbatim(match error.source() {
+        Some(cause) => format!("{error}: {cause}"),
+        None => error.to_string(),
+    });
+    let hint = error.is_parse().then(catalogue::check_scheme_and_port);
+    Fault::Target(catalogue::invalid_http_answer(peer, cause).then(hint))
 }
 
 pub(super) async fn exchange(

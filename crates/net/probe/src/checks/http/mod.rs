@@ -10,6 +10,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use cookie_store::CookieStore;
 use net_model::{Alarming, Measure, Measurement, Measures, PollingKind, Unit, Values};
+use net_text::catalogue;
 use url::{Host, Url};
 
 use super::{
@@ -120,7 +121,7 @@ impl HttpCheck {
             return visit::needs_certificate(origin).with(values);
         }
         if code >= 400 {
-            let unmet = format!("{origin} answered {status}");
+            let unmet = catalogue::http_status(origin, status);
             return match self.mode {
                 // An error page is not a version of the content.
                 Mode::Hash => Fault::Target(unmet).with(values),
@@ -132,10 +133,7 @@ impl HttpCheck {
         }
         let Some(sha256) = page.sha256 else {
             let limit = MAX_BODY_BYTES >> 20;
-            return Fault::Monitor(format!(
-                "the page from {origin} is over {limit} MiB, too long to hash; watch a smaller one"
-            ))
-            .with(values);
+            return Fault::Monitor(catalogue::page_too_long(origin, limit)).with(values);
         };
         let changed = last_hash(poll).is_some_and(|last| last != sha256);
         for key in ["last_sha256", "first_sha256"] {
@@ -143,7 +141,7 @@ impl HttpCheck {
                 values.set(key, sha256.as_str());
             }
         }
-        let unmet = changed.then(|| format!("the page from {origin} changed since the last poll"));
+        let unmet = changed.then(|| catalogue::page_changed(origin));
         answered(values.with("sha256", sha256), unmet)
     }
 
@@ -175,9 +173,8 @@ impl HttpCheck {
         // A site may redirect until its cookie comes back. None outlives the poll.
         let mut jar = CookieStore::new();
         for _ in 0..=MAX_REDIRECTS {
-            let (host, port) = host_and_port(&url).ok_or_else(|| {
-                Fault::Target("a redirect leads to a URL that is not http or https".to_owned())
-            })?;
+            let (host, port) =
+                host_and_port(&url).ok_or_else(|| Fault::Target(catalogue::redirect_not_http()))?;
             let peers = prober.peers(&host, port).await?;
             let tls = match (url.scheme(), self.mode) {
                 ("https", Mode::Verified) => Some((prober.tls.verifying().await?, host.as_str())),
@@ -202,14 +199,15 @@ impl HttpCheck {
                         let _ = jar.parse(cookie, &url);
                     }
                     url = url.join(&redirect.location).map_err(|cause| {
-                        Fault::Target(format!("{peer} redirects to a malformed URL: {cause}"))
+                        Fault::Target(catalogue::redirect_malformed(peer, cause))
                     })?;
                 }
             }
         }
         let origin = url.origin().ascii_serialization();
-        Err(Fault::Target(format!(
-            "{origin} redirects more than {MAX_REDIRECTS} times; look for a loop"
+        Err(Fault::Target(catalogue::redirect_loop(
+            origin,
+            MAX_REDIRECTS,
         )))
     }
 
@@ -224,9 +222,8 @@ impl HttpCheck {
         } else {
             format!("{scheme}://{host}/")
         };
-        url.parse().map_err(|cause| {
-            Fault::Monitor(format!("{url} is malformed: {cause}; give a URL in params"))
-        })
+        url.parse()
+            .map_err(|cause| Fault::Monitor(catalogue::url_malformed(url, cause)))
     }
 }
 
@@ -244,19 +241,14 @@ fn last_hash(poll: Poll<'_>) -> Option<&str> {
 
 fn parse_url(text: &str) -> Result<Url, InvalidCheck> {
     if text.contains(crate::snmp::CONCEALED) {
-        return Err(invalid_params(
-            "the URL has `<secret>` where an export left out a token; give the whole URL with \
-             update_polling, or import a file made by `export --secrets`",
-        ));
+        return Err(invalid_params(catalogue::url_without_token()));
     }
-    let url = Url::parse(text).ok().filter(|url| host_and_port(url).is_some()).ok_or_else(|| {
-        invalid_params("http takes a whole URL, such as `https://example.com:8443/health`, or nothing for the node's front page")
-    })?;
+    let url = Url::parse(text)
+        .ok()
+        .filter(|url| host_and_port(url).is_some())
+        .ok_or_else(|| invalid_params(catalogue::http_params()))?;
     if !url.username().is_empty() || url.password().is_some() {
-        return Err(invalid_params(
-            "a URL may not hold a user or a password, since params are shown; leave them out, and \
-             set `expect` to `code == 401` if the page needs a login",
-        ));
+        return Err(invalid_params(catalogue::url_with_login()));
     }
     Ok(url)
 }

@@ -6,12 +6,13 @@ use std::time::Duration;
 
 use hyper::StatusCode;
 use net_model::Values;
+use net_text::{Text, catalogue};
 use tokio::time::timeout;
 use url::Url;
 
 use super::get::{self, Keep, Page, Response};
 use super::{MAX_REDIRECTS, host_and_port, parse_url};
-use crate::fault::{Fault, seconds};
+use crate::fault::Fault;
 use crate::transport::Peer;
 use crate::{Prober, TargetError, TargetPolicy};
 
@@ -50,7 +51,7 @@ impl Prober {
         RdapServer(base): &RdapServer,
         address: IpAddr,
         restriction: Option<&TargetPolicy>,
-    ) -> Result<Registration, String> {
+    ) -> Result<Registration, Text> {
         let mut url = base.clone();
         url.set_path(&format!(
             "{}/ip/{address}",
@@ -59,13 +60,13 @@ impl Prober {
         let page = match timeout(TIME_LIMIT, self.follow(url, restriction)).await {
             Ok(Ok(page)) => page,
             Ok(Err(Fault::Target(cause) | Fault::Monitor(cause))) => return Err(cause),
-            Err(_) => return Err(format!("no answer in {}", seconds(TIME_LIMIT))),
+            Err(_) => return Err(catalogue::rdap_silent(TIME_LIMIT.as_secs())),
         };
         if page.status != StatusCode::OK {
-            return Err(format!("the server answered {}", page.status));
+            return Err(catalogue::rdap_status(&page.status));
         }
-        let network: serde_json::Map<_, _> = serde_json::from_slice(&page.body)
-            .map_err(|_| "the answer is not RDAP; check the server's URL")?;
+        let network: serde_json::Map<_, _> =
+            serde_json::from_slice(&page.body).map_err(|_| catalogue::not_rdap())?;
         let field = |name: &str| {
             let text = network.get(name).and_then(|value| value.as_str());
             format!("{:.MAX_FIELD_CHARACTERS$}", text.unwrap_or_default())
@@ -86,10 +87,10 @@ impl Prober {
         mut url: Url,
         restriction: Option<&TargetPolicy>,
     ) -> Result<Page, Fault> {
-        let bad_redirect = |problem| Fault::Target(format!("a redirect {problem}"));
         let no_earlier_result = Values::default();
         for _ in 0..=MAX_REDIRECTS {
-            let (host, port) = host_and_port(&url).ok_or_else(|| bad_redirect("is not HTTP"))?;
+            let (host, port) = host_and_port(&url)
+                .ok_or_else(|| Fault::Target(catalogue::rdap_redirect_not_http()))?;
             let target = self.target(&host).await?;
             if let Some(policy) = restriction {
                 policy.permit(target.address()).map_err(TargetError::from)?;
@@ -103,13 +104,13 @@ impl Prober {
                 Response::Page(page) => return Ok(page),
                 Response::Redirect(redirect) => {
                     let next = url.join(&redirect.location);
-                    url = next.map_err(|_| bad_redirect("is malformed"))?;
+                    url = next.map_err(|_| Fault::Target(catalogue::rdap_redirect_malformed()))?;
                 }
             }
             if tls.is_some() && url.scheme() != "https" {
-                return Err(bad_redirect("leads away from https"));
+                return Err(Fault::Target(catalogue::rdap_redirect_insecure()));
             }
         }
-        Err(bad_redirect("goes round in circles"))
+        Err(Fault::Target(catalogue::rdap_redirect_loop()))
     }
 }

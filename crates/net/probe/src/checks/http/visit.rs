@@ -4,6 +4,7 @@ use std::io::ErrorKind;
 use std::pin::pin;
 
 use hyper::{Request, header};
+use net_text::catalogue;
 use tokio::net::TcpStream;
 use url::Url;
 
@@ -37,17 +38,15 @@ pub(super) async fn visit(
             Ok(response) => response,
             Err(legacy::Error::Renegotiation) => return Err(needs_certificate(peer)),
             Err(cause) => {
-                return Err(Fault::Target(format!(
-                    "no valid HTTP answer from {peer}: {cause}"
-                )));
+                return Err(Fault::Target(catalogue::invalid_http_answer(peer, cause)));
             }
         },
         Channel::NeedsCertificate => return Err(needs_certificate(peer)),
         Channel::Unsupported => {
-            return Err(Fault::Monitor(format!(
-                "{peer} speaks only {}, in which the monitor can read a certificate but no page; \
-                 watch it with a `tls` polling",
-                session.describe()
+            return Err(Fault::Monitor(catalogue::page_behind_old_tls(
+                peer,
+                session.version_name(),
+                session.cipher_suite,
             )));
         }
     };
@@ -77,10 +76,7 @@ pub(super) async fn visit(
 }
 
 pub(super) fn needs_certificate(server: impl std::fmt::Display) -> Fault {
-    Fault::Monitor(format!(
-        "{server} shows its page only to a client with a certificate, and the monitor has none; \
-         watch it with a `tls` polling"
-    ))
+    Fault::Monitor(catalogue::page_needs_certificate(server))
 }
 
 /// The outer error is TLS's. A reset after a whole answer is none.

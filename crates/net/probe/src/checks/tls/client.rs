@@ -4,6 +4,7 @@ use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
+use net_text::{Text, ToText, catalogue};
 use net_tls::{PROVIDER, flaw_in_words};
 use tokio::net::TcpStream;
 use tokio::sync::OnceCell;
@@ -36,15 +37,9 @@ impl TlsClients {
             let loading = tokio::task::spawn_blocking(rustls_native_certs::load_native_certs);
             let found = loading.await.unwrap_or_default();
             if found.certs.is_empty() {
-                let cause = found
-                    .errors
-                    .first()
-                    .map(|error| format!(" ({error})"))
-                    .unwrap_or_default();
-                return Err(Fault::Monitor(format!(
-                    "this machine has no trusted root certificates{cause}; install ca-certificates, \
-                     or set SSL_CERT_FILE to a PEM file"
-                )));
+                let causes = found.errors.first().map(Text::verbatim).into_iter();
+                let problem = causes.fold(catalogue::no_roots(), catalogue::detailed);
+                return Err(Fault::Monitor(problem.then(catalogue::install_roots())));
             }
             Ok(TlsClient::new(Verifier::new(Some(found.certs))))
         };
@@ -92,7 +87,7 @@ impl TlsClient {
         let stream = connector.connect(name, peer.connect().await?).await;
         stream.map_err(|cause| match tls_error(&cause) {
             Some(Error::InvalidCertificate(flaw)) => rejection(host, flaw),
-            error => failure(peer, &cause, hint(error)),
+            error => failure(peer, Text::verbatim(&cause), hint(error)),
         })
     }
 
@@ -118,19 +113,23 @@ impl TlsClient {
         };
         match tls_error(&cause) {
             Some(Error::InvalidCertificate(flaw)) => return Ok(Err(rejection(host, flaw))),
-            error @ Some(Error::InvalidMessage(InvalidMessage::InvalidContentType)) => {
-                return Err(failure(peer, &cause, hint(error)));
+            Some(Error::InvalidMessage(InvalidMessage::InvalidContentType)) => {
+                return Err(failure(
+                    peer,
+                    Text::verbatim(cause),
+                    catalogue::check_port_speaks_tls(),
+                ));
             }
             _ => {}
         }
         match Box::pin(legacy::negotiate(peer, &name, &self.verifier)).await {
             Some(Ok(session)) => Ok(Ok(session)),
             Some(Err(legacy::Error::Certificate(flaw))) => Ok(Err(rejection(host, &flaw))),
-            Some(Err(cause)) => Err(failure(peer, &cause, "")),
+            Some(Err(cause)) => Err(failure(peer, cause.to_text(), None)),
             None => Err(failure(
                 peer,
-                &cause,
-                "; check that the server has a certificate for this name",
+                Text::verbatim(cause),
+                catalogue::check_certificate_name(),
             )),
         }
     }
@@ -174,66 +173,47 @@ impl ResolvesClientCert for CertificateRequest {
 }
 
 fn rejection(host: &str, flaw: &CertificateError) -> Fault {
-    Fault::Target(format!("the certificate of {host} {}", describe(flaw)))
+    Fault::Target(catalogue::certificate_flawed(host, describe(flaw)))
 }
 
-fn failure(peer: Peer, cause: &dyn std::error::Error, hint: &str) -> Fault {
-    Fault::Target(format!(
-        "the TLS handshake with {peer} failed: {cause}{hint}"
-    ))
+fn failure(peer: Peer, cause: Text, hint: impl Into<Option<Text>>) -> Fault {
+    Fault::Target(catalogue::handshake_failed(peer, cause).then(hint))
 }
 
 fn server_name(host: &str) -> Result<ServerName<'static>, Fault> {
-    ServerName::try_from(host.to_owned()).map_err(|_| {
-        Fault::Monitor(format!(
-            "TLS cannot ask for the name {host:?}; give it in ASCII, or give an address"
-        ))
-    })
+    ServerName::try_from(host.to_owned())
+        .map_err(|_| Fault::Monitor(catalogue::tls_name_unusable(format_args!("{host:?}"))))
 }
 
 fn tls_error(cause: &io::Error) -> Option<&Error> {
     cause.get_ref()?.downcast_ref()
 }
 
-fn describe(flaw: &CertificateError) -> String {
-    let day = |time: &UnixTime| date(timestamp(time.as_secs() as i64));
-    match flaw {
-        CertificateError::ExpiredContext { not_after, .. } => {
-            format!(
-                "expired on {}; renew it, or whichever one in its chain has that date",
-                day(not_after)
-            )
+fn hint(error: Option<&Error>) -> Option<Text> {
+    use AlertDescription::{HandshakeFailure, InsufficientSecurity, ProtocolVersion};
+    match error? {
+        Error::InvalidMessage(_) => Some(catalogue::check_port_speaks_tls()),
+        Error::PeerIncompatible(_)
+        | Error::AlertReceived(HandshakeFailure | InsufficientSecurity | ProtocolVersion) => {
+            Some(catalogue::offer_current_tls())
         }
-        CertificateError::NotValidYetContext { not_before, .. } => {
-            format!(
-                "is not valid before {}; check this machine's clock",
-                day(not_before)
-            )
-        }
-        CertificateError::NotValidForName | CertificateError::NotValidForNameContext { .. } => {
-            "is for another name; give a name that it lists in params".to_owned()
-        }
-        CertificateError::UnknownIssuer => "is untrusted: its issuer is unknown; have the server \
-            send its whole chain, or add the issuer to this machine's roots or SSL_CERT_FILE"
-            .to_owned(),
-        other => format!(
-            "is untrusted ({}); if it is self-signed, add it to this machine's roots or SSL_CERT_FILE",
-            flaw_in_words(other)
-        ),
+        _ => None,
     }
 }
 
-fn hint(error: Option<&Error>) -> &'static str {
-    use AlertDescription::{HandshakeFailure, InsufficientSecurity, ProtocolVersion};
-    match error {
-        Some(Error::InvalidMessage(_)) => "; check that this port speaks TLS",
-        Some(
-            Error::PeerIncompatible(_)
-            | Error::AlertReceived(HandshakeFailure | InsufficientSecurity | ProtocolVersion),
-        ) => {
-            "; the server must offer TLS 1.3, or 1.2 with ECDHE and GCM or ChaCha20, and need no \
-             client certificate"
+fn describe(flaw: &CertificateError) -> Text {
+    let day = |time: &UnixTime| date(timestamp(time.as_secs() as i64));
+    match flaw {
+        CertificateError::ExpiredContext { not_after, .. } => {
+            catalogue::flaw_expired(day(not_after))
         }
-        _ => "",
+        CertificateError::NotValidYetContext { not_before, .. } => {
+            catalogue::flaw_not_yet_valid(day(not_before))
+        }
+        CertificateError::NotValidForName | CertificateError::NotValidForNameContext { .. } => {
+            catalogue::flaw_other_name()
+        }
+        CertificateError::UnknownIssuer => catalogue::flaw_unknown_issuer(),
+        other => catalogue::flaw_untrusted(flaw_in_words(other)),
     }
 }

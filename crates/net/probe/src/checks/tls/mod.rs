@@ -14,6 +14,7 @@ use jiff::Timestamp;
 use net_model::{
     Alarming, Measure, Measurement, Measures, PollingKind, ServerCertificate, Unit, Values,
 };
+use net_text::catalogue;
 
 use super::endpoint::Endpoint;
 use super::{
@@ -87,9 +88,8 @@ impl TlsCheck {
             ("expire", Mode::Expire),
         ];
         let mode = parse_mode(TYPE.kind, mode, &modes)?;
-        let endpoint = Endpoint::parse(params, PORT).ok_or_else(|| {
-            invalid_params("tls takes nothing (the node's port 443), a port, `host` or `host:port`")
-        })?;
+        let endpoint =
+            Endpoint::parse(params, PORT).ok_or_else(|| invalid_params(catalogue::tls_params()))?;
         Ok(TlsCheck { mode, endpoint })
     }
 }
@@ -141,26 +141,24 @@ impl Probe for TlsCheck {
         };
 
         let certificate = session.chain.first().and_then(Certificate::parse);
-        let certificate = certificate
-            .ok_or_else(|| Fault::Target(format!("the certificate of {peer} is malformed")))?;
+        let certificate =
+            certificate.ok_or_else(|| Fault::Target(catalogue::certificate_malformed(peer)))?;
         let issuer = chain::expires_before(&certificate, &session.chain[1..], roots);
         let first = issuer.as_ref().unwrap_or(&certificate);
         let days_left = first.days_left(Timestamp::now());
         let not_after = date(first.not_after);
         let expiring = match &issuer {
-            Some(issuer) => format!(
-                "the certificate of {host} depends on {}, which",
-                issuer.subject
-            ),
-            None => format!("the certificate of {host}"),
+            Some(issuer) => catalogue::issuer_of(host, &issuer.subject),
+            None => catalogue::certificate_of(host),
         };
         let unmet = match (self.mode, days_left) {
-            (Mode::Expire, ..0) => Some(format!("{expiring} expired on {not_after}; renew it")),
-            (Mode::Expire, ..MIN_DAYS_LEFT) => Some(format!(
-                "{expiring} expires in {days_left} days, on {not_after}; renew it"
+            (Mode::Expire, ..0) => Some(catalogue::certificate_expired(expiring, &not_after)),
+            (Mode::Expire, ..MIN_DAYS_LEFT) => Some(catalogue::certificate_expiring(
+                expiring, days_left, &not_after,
             )),
             _ => None,
         };
+        let unmet = unmet.map(|it| it.then(catalogue::renew_it()));
         let first_seen = previous_text(poll, "first_seen")
             .map_or_else(|| Timestamp::now().to_string(), str::to_owned);
         let values = timed(round_trip)

@@ -9,7 +9,7 @@ use super::legacy;
 
 pub(crate) struct Session {
     pub(super) version: ProtocolVersion,
-    pub(super) cipher_suite: String,
+    pub(crate) cipher_suite: String,
     pub(super) chain: Vec<CertificateDer<'static>>,
     /// The server asked for a client certificate. It may still do without one.
     pub(crate) asked_for_certificate: bool,
@@ -45,7 +45,7 @@ impl Session {
         matches!(self.channel, Channel::Current(_)) && self.version == ProtocolVersion::TLSv1_2
     }
 
-    pub(super) fn version_name(&self) -> &'static str {
+    pub(crate) fn version_name(&self) -> &'static str {
         match self.version {
             ProtocolVersion::TLSv1_3 => "TLSv1.3",
             ProtocolVersion::TLSv1_2 => "TLSv1.2",
@@ -53,11 +53,6 @@ impl Session {
             ProtocolVersion::TLSv1_0 => "TLSv1.0",
             _ => "SSLv3",
         }
-    }
-
-    /// Such as `TLSv1.2 with TLS_RSA_WITH_RC4_128_SHA`.
-    pub(crate) fn describe(&self) -> String {
-        format!("{} with {}", self.version_name(), self.cipher_suite)
     }
 
     /// Servers log a connection that ends without the closing alert. It is not worth waiting for.

@@ -2,36 +2,31 @@
 
 use net_mib::{Kind, Mibs};
 use net_model::{MISSING_KEYS, Measurement, Values, Verdict};
+use net_text::{Text, ToText, catalogue};
 
 use super::{Object, RTT, Table};
 
 const MAX_OBJECTS: usize = 64;
 
 /// `params` lists instances, between commas or spaces. A scalar's `.0` may be left out.
-pub(super) fn objects(params: &str, mibs: &Mibs) -> Result<Vec<Object>, String> {
+pub(super) fn objects(params: &str, mibs: &Mibs) -> Result<Vec<Object>, Text> {
     let names: Vec<&str> = params
         .split(|it: char| it == ',' || it.is_whitespace())
         .filter(|name| !name.is_empty())
         .collect();
     if !(1..=MAX_OBJECTS).contains(&names.len()) {
-        return Err(format!(
-            "give 1 to {MAX_OBJECTS} objects, such as sysName.0,ifInErrors.3"
-        ));
+        return Err(catalogue::give_objects(MAX_OBJECTS));
     }
     let mut objects: Vec<Object> = Vec::new();
     for name in names {
-        let mut oid = mibs.resolve(name).map_err(|error| error.to_string())?;
+        let mut oid = mibs.resolve(name).map_err(|error| error.to_text())?;
         match mibs.object(&oid).map(|object| object.kind()) {
             Some(Kind::Scalar) => oid.push(0),
             Some(Kind::Column) => {
-                return Err(format!(
-                    "`{name}` is a column; add a row's index, as in {name}.1"
-                ));
+                return Err(catalogue::object_is_column(name));
             }
             Some(Kind::Table | Kind::Row) => {
-                return Err(format!(
-                    "`{name}` is a table; give a column with a row's index"
-                ));
+                return Err(catalogue::object_is_table(name));
             }
             // Agents without a MIB often hold values at OIDs that name a mere branch.
             _ => {}
@@ -40,9 +35,7 @@ pub(super) fn objects(params: &str, mibs: &Mibs) -> Result<Vec<Object>, String> 
         if [RTT, "error", MISSING_KEYS].contains(&key.as_str())
             || objects.iter().any(|object| object.key == key)
         {
-            return Err(format!(
-                "the result would have the key `{key}` twice; give `{name}` as a numeric OID, or leave it out"
-            ));
+            return Err(catalogue::key_twice(key, name));
         }
         objects.push(Object {
             key: key.into(),
@@ -74,10 +67,7 @@ pub(super) fn judge(values: Values, objects: &[Object], mibs: &Mibs) -> Measurem
     let absent: Vec<String> = absent.map(|object| mibs.name(&object.oid)).collect();
     let verdict = match absent[..] {
         [] => Verdict::Passed,
-        _ => Verdict::Unknown(format!(
-            "the agent has no {}; a walk shows what it has",
-            absent.join(", ")
-        )),
+        _ => Verdict::Unknown(catalogue::objects_absent(absent.join(", "))),
     };
     Measurement { values, verdict }
 }

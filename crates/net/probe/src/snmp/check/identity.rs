@@ -3,6 +3,7 @@
 
 use net_mib::Value;
 use net_model::{Values, Verdict};
+use net_text::catalogue;
 
 use super::tables::{Column, INTERFACES, Table};
 use super::{Object, Reader, missing, text};
@@ -108,9 +109,9 @@ async fn matching(
 
 pub(super) fn port_is_gone(port: &Values, index: u32, read: &Values) -> Verdict {
     let name = INTERFACES.name(port).unwrap_or_default();
-    missing::failure(&match INTERFACES.name(read) {
-        Some(other) => format!("the interface {name}, and ifIndex {index} is now {other}"),
-        None => format!("the interface {name}"),
+    missing::failure(match INTERFACES.name(read) {
+        Some(other) => catalogue::the_replaced_interface(name, index, other),
+        None => catalogue::the_interface(name),
     })
 }
 

@@ -1,6 +1,7 @@
 //! The mode `ifOperStatus`.
 
 use net_model::{Measurement, Values, Verdict};
+use net_text::catalogue;
 
 use super::{Object, integer};
 
@@ -22,10 +23,7 @@ pub(super) fn objects(index: u32) -> Vec<Object> {
 }
 
 pub(super) fn absent(index: u32, what: &str) -> Measurement {
-    Verdict::Unknown(format!(
-        "the agent has no {what} for ifIndex {index}; walk ifDescr to find the interface's index"
-    ))
-    .into()
+    Verdict::Unknown(catalogue::interface_absent(what, index)).into()
 }
 
 pub(super) fn judge(values: Values, index: u32) -> Measurement {
@@ -33,11 +31,7 @@ pub(super) fn judge(values: Values, index: u32) -> Measurement {
         return absent(index, OPER_STATUS);
     };
     let shut_down = integer(&values, ADMIN_STATUS) == Some(2);
-    let not_up = |status: &str| {
-        Verdict::Unmet(format!(
-            "interface {index} is {status}, though it is not shut down"
-        ))
-    };
+    let not_up = |status: &str| Verdict::Unmet(catalogue::interface_not_up(index, status));
     let verdict = match status {
         1 => Verdict::Passed,
         _ if shut_down => Verdict::Passed,
@@ -46,9 +40,7 @@ pub(super) fn judge(values: Values, index: u32) -> Measurement {
         5 => not_up("dormant"),
         6 => not_up("notPresent"),
         7 => not_up("lowerLayerDown"),
-        _ => Verdict::Unknown(format!(
-            "the agent does not know the state of interface {index}"
-        )),
+        _ => Verdict::Unknown(catalogue::interface_state_unknown(index)),
     };
     Measurement { values, verdict }
 }

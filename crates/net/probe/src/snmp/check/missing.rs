@@ -1,6 +1,7 @@
 //! Tells an object that is gone, which is a failure, from one that the agent never had.
 
 use net_model::{MISSING_KEYS, Values, Verdict};
+use net_text::{Text, catalogue};
 
 use super::text;
 
@@ -17,8 +18,6 @@ pub(super) fn list(result: &mut Values, keys: &[&str]) {
 }
 
 /// It is `Failed`, and not `Unmet`, since an `expect` cannot judge a value that is not there.
-pub(super) fn failure(what: &str) -> Verdict {
-    Verdict::Failed(format!(
-        "the agent no longer has {what}; if that is meant, change or remove the polling"
-    ))
+pub(super) fn failure(what: Text) -> Verdict {
+    Verdict::Failed(catalogue::objects_gone(what))
 }

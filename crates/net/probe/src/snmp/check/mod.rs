@@ -16,6 +16,7 @@ use std::time::{Duration, Instant};
 
 use net_mib::Mibs;
 use net_model::{IF_INDEX, Measurement, SnmpAccess, Value, Values, Verdict};
+use net_text::{Text, catalogue};
 
 pub(super) use self::clock::Clock;
 use self::reader::Reader;
@@ -70,18 +71,14 @@ impl SnmpCheck {
     pub fn parse(mode: &str, params: &str, mibs: &Mibs) -> Result<SnmpCheck, InvalidCheck> {
         let params = params.trim();
         let index = || {
-            params.parse().map_err(|_| {
-                invalid_params(
-                    "give the interface's ifIndex, such as 3; a walk of ifDescr lists them",
-                )
-            })
+            params
+                .parse()
+                .map_err(|_| invalid_params(catalogue::give_if_index()))
         };
         Ok(SnmpCheck(match mode.trim().to_ascii_lowercase().as_str() {
             "" | "sysuptime" if params.is_empty() => Mode::Uptime,
             "" | "sysuptime" => {
-                return Err(invalid_params(
-                    "the mode sysUpTime takes none; to read other objects, use the mode get",
-                ));
+                return Err(invalid_params(catalogue::uptime_takes_no_params()));
             }
             "ifoperstatus" => Mode::OperStatus { index: index()? },
             "traffic" => Mode::Traffic { index: index()? },
@@ -89,7 +86,7 @@ impl SnmpCheck {
             _ => {
                 return Err(InvalidCheck {
                     argument: "mode",
-                    problem: "give sysUpTime, ifOperStatus, traffic or get".to_owned(),
+                    problem: catalogue::snmp_modes(),
                 });
             }
         }))
@@ -217,7 +214,7 @@ impl SnmpCheck {
         let gone = self.gone(&measurement.values, previous);
         if !gone.is_empty() {
             missing::list(&mut measurement.values, &gone);
-            measurement.verdict = missing::failure(&self.describe(&gone, index, reader.mibs));
+            measurement.verdict = missing::failure(self.describe(&gone, index, reader.mibs));
         }
         measurement.values.extend(&identities.with(RTT, rtt));
         Ok(measurement)
@@ -286,22 +283,22 @@ impl SnmpCheck {
         keys
     }
 
-    fn describe(&self, keys: &[&str], index: u32, mibs: &Mibs) -> String {
+    fn describe(&self, keys: &[&str], index: u32, mibs: &Mibs) -> Text {
         if matches!(self.0, Mode::Traffic { .. }) {
-            return format!("the counters for {} of ifIndex {index}", keys.join(", "));
+            return catalogue::counters_of(keys.join(", "), index);
         }
         let objects = self.objects(index, true);
         let named = objects
             .iter()
             .filter(|object| keys.contains(&object.key.as_ref()));
-        Vec::from_iter(named.map(|object| mibs.name(&object.oid))).join(", ")
+        Text::verbatim(Vec::from_iter(named.map(|object| mibs.name(&object.oid))).join(", "))
     }
 }
 
-fn invalid_params(problem: impl Into<String>) -> InvalidCheck {
+fn invalid_params(problem: Text) -> InvalidCheck {
     InvalidCheck {
         argument: "params",
-        problem: problem.into(),
+        problem,
     }
 }
 

@@ -2,6 +2,7 @@
 
 use net_model::counters::{Restart, Uptimes};
 use net_model::{Measurement, Values, Verdict};
+use net_text::catalogue;
 
 use super::clock::elapsed;
 use super::{Object, integer};
@@ -35,16 +36,15 @@ pub(super) fn restart(previous: &Values, current: &Values) -> Option<Restart> {
 
 pub(super) fn judge(current: Values, previous: &Values) -> Measurement {
     let Some(ticks) = integer(&current, UPTIME) else {
-        let reason = "the agent has no sysUpTime.0; poll another object with the mode `get`";
-        return Verdict::Unknown(reason.to_owned()).into();
+        let reason = catalogue::no_uptime();
+        return Verdict::Unknown(reason).into();
     };
     let rebooted = restart(previous, &current) == Some(Restart::Device);
     let verdict = if rebooted {
-        let subject = match current.get(HOST_UPTIME) {
-            Some(_) => "the device",
-            None => "the device or its SNMP agent",
-        };
-        Verdict::Unmet(format!("{subject} restarted {} s ago", ticks / 100))
+        Verdict::Unmet(match current.get(HOST_UPTIME) {
+            Some(_) => catalogue::device_restarted(ticks / 100),
+            None => catalogue::device_or_agent_restarted(ticks / 100),
+        })
     } else {
         Verdict::Passed
     };

@@ -10,6 +10,7 @@ use net_monitor::KnownTarget;
 use net_probe::icmp::Echo;
 use net_probe::snmp::{Binding, DEFAULT_TIMEOUT, Problem, Session, SnmpError};
 use net_probe::{Prober, Target};
+use net_text::Text;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio::time::{Instant, timeout_at};
@@ -82,7 +83,7 @@ impl AgentRequest {
         let mut access = prober.snmp_access(&settings, target)?;
         if let Some(context) = self.context {
             if !matches!(access.credentials, Credentials::V3 { .. }) {
-                return Err(Invalid::new(
+                return Err(Invalid::untranslated(
                     "context",
                     "only SNMPv3 has contexts; leave it out, or use a v3 mode",
                 )
@@ -129,7 +130,7 @@ fn locate<'t>(
         port.parse()
             .ok()
             .filter(|port| *port != 0)
-            .ok_or_else(|| Invalid::new("target", problem))
+            .ok_or_else(|| Invalid::untranslated("target", problem))
     });
     let host = unbracketed(host).unwrap_or(host);
     Ok((host, port.transpose()?, query.known_target(host)?))
@@ -154,7 +155,7 @@ impl Agent<'_> {
     }
 
     /// The message for a failure. A silent agent is pinged, to tell a wrong community from a dead host.
-    pub(super) async fn explain(&self, error: &SnmpError) -> String {
+    pub(super) async fn explain(&self, error: &SnmpError) -> Text {
         let mut answers_ping = None;
         if matches!(error.problem, Problem::Silent { .. })
             && let Ok(Ok(outcome)) =

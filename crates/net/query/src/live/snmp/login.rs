@@ -34,7 +34,7 @@ impl GivenLogin {
         let has_own = self.secrets().next().is_some() || self.user.is_some();
         let profile = match (&self.credential, stored) {
             (Some(_), _) if has_own => {
-                return Err(Invalid::new(
+                return Err(Invalid::untranslated(
                     "credential",
                     "a profile has its own community, user and passwords; give it or them",
                 )
@@ -50,7 +50,7 @@ impl GivenLogin {
             .map(|known| &known.credentials);
         match self.snmp_mode.zip(credentials) {
             Some((mode, credentials)) if !is_in_mode(credentials, mode) => {
-                Err(Invalid::new(
+                Err(Invalid::untranslated(
                     "snmp_mode",
                     format!(
                         "the profile `{profile}` is not for {mode}; leave the mode out, or give credentials for it"
@@ -73,7 +73,7 @@ impl GivenLogin {
                 mode
             }
             (None, _) if is_for_v3 && self.community.is_none() => {
-                return Err(Invalid::new(
+                return Err(Invalid::untranslated(
                     "snmp_mode",
                     "`user` and `password` need a v3 mode, such as v3authpriv",
                 )

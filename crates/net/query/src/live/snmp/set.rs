@@ -3,6 +3,7 @@
 use net_mib::{Kind, Mibs, Object, Value};
 use net_model::Invalid;
 use net_probe::snmp::{Binding, CONCEALED, Problem};
+use net_text::{Text, catalogue};
 
 use super::agent::Agent;
 use super::{AgentRequest, NamedValue, ValueType, name_of};
@@ -29,7 +30,7 @@ impl Query {
     pub async fn snmp_set(
         &self,
         context: &ProbeContext,
-        caller: &str,
+        caller: &Text,
         request: SetRequest,
     ) -> Result<Vec<NamedValue>, ProbeError> {
         let mibs = self.monitor.prober().mibs();
@@ -37,7 +38,7 @@ impl Query {
         match mibs.object(&oid).map(Object::kind) {
             Some(Kind::Scalar) => oid.push(0),
             Some(Kind::Column | Kind::Row | Kind::Table) => {
-                return Err(Invalid::new(
+                return Err(Invalid::untranslated(
                     "mib_object_name",
                     "give one column with a row's index, such as ifAdminStatus.3",
                 )
@@ -49,18 +50,16 @@ impl Query {
         let syntax = mibs.locate(&oid).and_then(|(object, _)| object.syntax());
         let value = (request.value_type.unwrap_or_else(|| ValueType::of(syntax)))
             .parse(&request.value, syntax, &mibs, agent.access.charset)
-            .map_err(|problem| Invalid::new("value", problem))?;
+            .map_err(|problem| Invalid::untranslated("value", problem))?;
 
         let outcome = match agent.session().set(&oid, &value).await {
             Ok(answer) => Ok(answer),
             Err(error) => {
                 let cause = agent.explain(&error).await;
                 Err(match error.problem {
-                    Problem::Refused { status, .. } => format!("snmp set {status}: {cause}"),
+                    Problem::Refused { status, .. } => catalogue::snmp_set_refused(status, cause),
                     Problem::Silent { .. } | Problem::Garbled | Problem::OutOfTime => {
-                        format!(
-                            "{cause}. The value may have been set all the same: read it before trying again"
-                        )
+                        catalogue::snmp_set_uncertain(cause)
                     }
                     _ => cause,
                 })
@@ -76,25 +75,22 @@ impl Query {
         } else {
             shown(&mibs, &agent, written)
         };
-        let ending = outcome
+        let text = catalogue::snmp_set(name, format_args!("{logged:.200}"), agent.address());
+        let text = outcome
             .as_ref()
             .err()
-            .map(|cause| format!(" failed: {cause}"))
-            .unwrap_or_default();
-        let text = format!(
-            "snmpset {name} = {logged:.200} on {}{ending}",
-            agent.address()
-        );
+            .into_iter()
+            .fold(text, catalogue::edit_failed);
         self.monitor
             .editor()
-            .log_write(caller, agent.known.as_ref(), &text)
+            .log_write(caller, agent.known.as_ref(), text)
             .await;
 
         let row = |binding: Binding| NamedValue {
             name: name_of(&mibs, &binding.oid, request.numeric),
             value: shown(&mibs, &agent, binding),
         };
-        let bindings = outcome.map_err(ProbeError::Failed)?;
+        let bindings = outcome?;
         Ok(bindings.into_iter().map(row).collect())
     }
 }

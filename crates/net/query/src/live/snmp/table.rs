@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use net_mib::{Access, Mibs, Object, Value};
 use net_model::Invalid;
 use net_probe::snmp::{Binding, Problem, Row};
+use net_text::Text;
 
 use super::agent::Agent;
 use super::{AgentRequest, Room};
@@ -27,7 +28,7 @@ pub struct Table {
     pub rows: Vec<(Vec<u32>, Cells)>,
     /// Time ran out, or the agent failed.
     pub is_partial: bool,
-    pub failure: Option<String>,
+    pub failure: Option<Text>,
 }
 
 type Cells = Vec<Option<String>>;
@@ -77,7 +78,7 @@ impl Query {
 
         let cause = match &failure {
             Some(error) if rows.is_empty() => {
-                return Err(ProbeError::Failed(agent.explain(error).await));
+                return Err(agent.explain(error).await.into());
             }
             Some(error) if error.problem != Problem::OutOfTime => Some(agent.explain(error).await),
             _ => None,
@@ -129,7 +130,7 @@ impl<'a> Layout<'a> {
                 None if index.iter().any(|part| is_named(&part)) => {}
                 None => {
                     let names: Vec<_> = readable.iter().map(|column| column.name()).collect();
-                    return Err(Invalid::new(
+                    return Err(Invalid::untranslated(
                         "columns",
                         format!("`{name:.64}` is not one of {}", names.join(", ")),
                     )

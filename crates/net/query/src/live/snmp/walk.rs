@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use net_text::Text;
 use tokio::time::Instant;
 
 use super::{AgentRequest, NamedValue, Room, name_of};
@@ -29,7 +30,7 @@ pub struct Walk {
     /// Each with its OID.
     pub rows: Vec<(Vec<u32>, NamedValue)>,
     /// Why the walk ended early.
-    pub failure: Option<String>,
+    pub failure: Option<Text>,
 }
 
 impl Query {
@@ -88,7 +89,7 @@ impl Query {
 
         let failure = match failure {
             Some(error) if rows.is_empty() => {
-                return Err(ProbeError::Failed(agent.explain(&error).await));
+                return Err(agent.explain(&error).await.into());
             }
             Some(error) => Some(agent.explain(&error).await),
             None => None,

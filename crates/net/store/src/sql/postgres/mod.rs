@@ -10,6 +10,7 @@ mod verifier;
 use std::sync::Arc;
 use std::time::Duration;
 
+use net_text::catalogue;
 use sqlx::postgres::{PgConnectOptions, PgSslMode};
 use sqlx::{ConnectOptions, Connection as _, Executor, PgConnection, PgPool};
 
@@ -90,9 +91,9 @@ pub(super) async fn pools(server: &Server) -> Result<impl Fn(u32) -> PgPool, Fau
     .await?;
     // SQL_ASCII keeps any bytes. Every other encoding would refuse some device's text.
     if !matches!(encoding.as_str(), "UTF8" | "SQL_ASCII") {
-        let remedy = "create the database with `createdb --encoding UTF8 --template template0`";
+        let remedy = catalogue::create_utf8_database();
         return Err(Fault::unavailable(
-            format!("its encoding is {encoding}"),
+            catalogue::other_encoding(encoding),
             remedy,
         ));
     }

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use net_system::files::{allocate, private_file};
+use net_text::{Text, catalogue};
 
 use crate::Fault;
-use crate::error::CHECK_FILE;
+
 use crate::space::Disk;
 
 pub(crate) const LOG: &str = "-wal";
@@ -42,7 +43,7 @@ pub(crate) fn length(path: &Path) -> Option<u64> {
 }
 
 pub(crate) fn fault(error: io::Error) -> Fault {
-    Fault::unavailable(error, CHECK_FILE)
+    Fault::unavailable(Text::verbatim(error), catalogue::check_store_file())
 }
 
 fn create(path: &Path) -> io::Result<File> {

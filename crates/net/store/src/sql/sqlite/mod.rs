@@ -11,6 +11,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use net_system::files::make_private;
+use net_text::catalogue;
 use sqlx::sqlite::{
     SqliteAutoVacuum, SqliteConnectOptions, SqliteJournalMode, SqliteLockingMode, SqliteSynchronous,
 };
@@ -20,7 +21,7 @@ use self::files::{INDEX, LOG, SPARE, beside, fault, length};
 pub(super) use self::rescue::take_up_rescued;
 pub(super) use self::watch::{Loss, OpenFile};
 use super::connect::{Connections, Pool, Pools, READERS, pool_of};
-use crate::error::NOT_SQLITE;
+
 use crate::space::{self, Disk, Space};
 use crate::{Database, Fault, Retention, format};
 
@@ -62,7 +63,7 @@ pub(crate) async fn inspect(path: &Path) -> Result<usize, Fault> {
     }
     // SQLite would take a file of one byte for an empty database, and overwrite it.
     if !metadata.is_file() || metadata.len() < SMALLEST_FILE {
-        return Err(Fault::Foreign(NOT_SQLITE.to_owned()));
+        return Err(Fault::Foreign(catalogue::not_sqlite()));
     }
     let inspector = if length(&beside(path, LOG)).is_some() && lacks_room_for_index(path) {
         pool(1, without_index(options(path)))
@@ -153,8 +154,8 @@ pub(super) async fn connect(
         let is_full = Disk::of(&path).is_some_and(|disk| disk.free < ROOM_FOR_FORMAT);
         match fault {
             Fault::Unavailable { .. } if is_full && found < format::FORMAT => Fault::unavailable(
-                "its disk is full, and making or upgrading it takes room",
-                "nothing was harmed, so free 4 MiB there and start again",
+                catalogue::no_room_to_upgrade(),
+                catalogue::free_space_and_restart(),
             ),
             fault => fault,
         }

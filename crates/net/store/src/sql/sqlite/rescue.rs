@@ -6,11 +6,12 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use net_system::files::{create_private_directory, symlink};
+use net_text::catalogue;
 use sqlx::{Row, SqliteConnection};
 
 use super::files::{self, RESCUED, beside, fault, length};
 use super::{Loss, OpenFile};
-use crate::error::CHECK_LOCKS;
+
 use crate::{Database, Fault};
 
 impl OpenFile {
@@ -53,7 +54,10 @@ async fn fold_log(keeper: &mut SqliteConnection) -> Result<(), Fault> {
     let checkpoint = sqlx::query("PRAGMA wal_checkpoint(TRUNCATE)");
     match checkpoint.fetch_one(keeper).await?.try_get::<i64, _>(0)? {
         0 => Ok(()),
-        _ => Err(Fault::unavailable("its log is being read", CHECK_LOCKS)),
+        _ => Err(Fault::unavailable(
+            catalogue::log_being_read(),
+            catalogue::check_store_locks(),
+        )),
     }
 }
 
@@ -88,8 +92,8 @@ pub(crate) async fn take_up_rescued(home: &Path) -> Result<(), Fault> {
     if length(&rescued).is_some() {
         let name = rescued.display();
         if Database::sqlite(&rescued).is_in_use().await {
-            let problem = format!("it was taken from a monitor that goes on with {name}");
-            return Err(Fault::unavailable(problem, "stop that monitor first"));
+            let problem = catalogue::taken_from_monitor(name);
+            return Err(Fault::unavailable(problem, catalogue::stop_that_monitor()));
         } else if length(home).unwrap_or_default() == 0 {
             files::remove(home);
             files::move_log(&rescued, home).map_err(fault)?;

@@ -1,5 +1,6 @@
 //! How the two sides come to share the premaster secret.
 
+use net_text::catalogue;
 use net_tls::{Curve, LENIENT_ALGORITHMS, PROVIDER};
 use ring::digest::{SHA1_FOR_LEGACY_USE_ONLY, digest};
 use ring::signature::{RSA_PKCS1_1024_8192_SHA1_FOR_LEGACY_USE_ONLY, UnparsedPublicKey};
@@ -15,7 +16,7 @@ use super::wire::{Reader, vector};
 use super::{Error, MALFORMED, random};
 
 const NAMED_CURVE: usize = 3;
-const UNUSABLE_KEY: Error = Error::Protocol("a key that cannot be used");
+const UNUSABLE_KEY: Error = Error::Protocol(catalogue::tls_unusable_key);
 
 pub(super) struct Agreement {
     pub(super) secret: Vec<u8>,
@@ -51,7 +52,7 @@ pub(super) fn ecdhe(
     }
     let mut groups = PROVIDER.kx_groups.iter();
     let group = groups.find(|it| form == NAMED_CURVE && u16::from(it.name()) == group);
-    let group = group.ok_or(Error::Protocol("a curve that was not offered"))?;
+    let group = group.ok_or(Error::Protocol(catalogue::tls_other_curve))?;
     let exchange = group.start_and_complete(point).map_err(|_| UNUSABLE_KEY)?;
     Ok(Agreement {
         secret: exchange.secret.secret_bytes().to_vec(),

@@ -1,5 +1,6 @@
 //! The handshake from the server's hello on (RFC 5246, section 7.3).
 
+use net_text::catalogue;
 use tokio_rustls::rustls::pki_types::{CertificateDer, ServerName};
 
 use super::exchange::{self, Agreement};
@@ -40,7 +41,7 @@ pub(super) async fn finish(
     }
     let suite = hello
         .suite()
-        .ok_or(Error::Protocol("a cipher suite that was not offered"))?;
+        .ok_or(Error::Protocol(catalogue::tls_other_suite))?;
     let own = session.chain.first().ok_or(MALFORMED)?;
     let agreement = match suite.exchange {
         KeyExchange::Rsa => exchange::rsa(hello, own)?,
@@ -96,6 +97,6 @@ async fn confirm(
     connection.start_opening(receiving).await?;
     match connection.expect_message(FINISHED).await? == theirs {
         true => Ok(()),
-        false => Err(Error::Protocol("a wrong proof of the handshake")),
+        false => Err(Error::Protocol(catalogue::tls_wrong_proof)),
     }
 }

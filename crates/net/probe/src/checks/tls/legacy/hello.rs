@@ -1,5 +1,6 @@
 //! What the client offers, and what the server chooses of it.
 
+use net_text::catalogue;
 use net_tls::{LENIENT_ALGORITHMS, PROVIDER};
 use tokio_rustls::rustls::pki_types::ServerName;
 
@@ -80,7 +81,7 @@ impl ServerHello {
         let _session = reader.vector(1)?;
         let suite_code = reader.code()?;
         if version > offer.version || version >> 8 != 3 {
-            return Err(Error::Protocol("a version that was not offered"));
+            return Err(Error::Protocol(catalogue::tls_other_version));
         }
         connection.version = version;
         Ok(ServerHello {

@@ -15,6 +15,7 @@ mod wire;
 
 use std::io;
 
+use net_text::{Text, ToText, catalogue};
 use tokio_rustls::rustls::pki_types::ServerName;
 use tokio_rustls::rustls::{AlertDescription, CertificateError};
 
@@ -25,23 +26,31 @@ use super::verifier::Verifier;
 use crate::transport::Peer;
 
 #[derive(Debug, thiserror::Error)]
+#[error("{}", self.to_text())]
 pub(crate) enum Error {
-    #[error(transparent)]
     Io(#[from] io::Error),
-    #[error("received fatal alert: {0:?}")]
     Alert(AlertDescription),
-    #[error("the server closed the connection")]
     Closed,
-    #[error("the server asks for a second handshake, as it does to get a client certificate")]
     Renegotiation,
-    #[error("the server sent {0}")]
-    Protocol(&'static str),
-    #[error("the server's certificate is refused: {0}")]
+    Protocol(fn() -> Text),
     Certificate(CertificateError),
 }
 
-const MALFORMED: Error = Error::Protocol("a malformed message");
-const UNEXPECTED: Error = Error::Protocol("a message out of turn");
+impl ToText for Error {
+    fn to_text(&self) -> Text {
+        match self {
+            Self::Io(error) => Text::verbatim(error),
+            Self::Alert(alert) => catalogue::tls_alert(format_args!("{alert:?}")),
+            Self::Closed => catalogue::tls_closed(),
+            Self::Renegotiation => catalogue::tls_renegotiation(),
+            Self::Protocol(breach) => breach(),
+            Self::Certificate(cause) => catalogue::tls_certificate_refused(cause),
+        }
+    }
+}
+
+const MALFORMED: Error = Error::Protocol(catalogue::tls_malformed);
+const UNEXPECTED: Error = Error::Protocol(catalogue::tls_out_of_turn);
 
 /// `None` if the server takes none of the offers. Each needs a connection of its own.
 pub(super) async fn negotiate(
@@ -61,6 +70,6 @@ pub(super) async fn negotiate(
 fn random<const N: usize>() -> Result<[u8; N], Error> {
     let mut bytes = [0; N];
     let filled = ring::rand::SecureRandom::fill(&ring::rand::SystemRandom::new(), &mut bytes);
-    filled.map_err(|_| io::Error::other("this machine gave no random bytes"))?;
+    filled.map_err(|_| Error::Protocol(catalogue::no_random_bytes))?;
     Ok(bytes)
 }

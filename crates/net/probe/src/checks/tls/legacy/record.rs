@@ -1,5 +1,6 @@
 //! Records, and the handshake messages and the data that they carry (RFC 5246, section 6.2).
 
+use net_text::catalogue;
 use tokio::io::{AsyncReadExt, AsyncWriteExt, DuplexStream};
 use tokio::net::TcpStream;
 use tokio_rustls::rustls::AlertDescription;
@@ -101,7 +102,7 @@ impl Connection {
                 return Ok((kind, body));
             }
             if self.transcript.len() + self.unread.len() > MAX_HANDSHAKE_BYTES {
-                return Err(Error::Protocol("too long a handshake"));
+                return Err(Error::Protocol(catalogue::tls_handshake_too_long));
             }
             match self.read_record().await? {
                 (HANDSHAKE, content) => self.unread.extend(content),
@@ -163,7 +164,7 @@ impl Connection {
             self.socket.read_exact(&mut content).await?;
             if let Some(protection) = &mut self.receiving {
                 let opened = protection.open(kind, content);
-                content = opened.ok_or(Error::Protocol("a record that does not decrypt"))?;
+                content = opened.ok_or(Error::Protocol(catalogue::tls_undecryptable))?;
             }
             match (kind, &content[..]) {
                 (ALERT, [_, CLOSE_NOTIFY]) => return Err(Error::Closed),
