@@ -15,6 +15,7 @@ mod interface;
 mod interface_changes;
 mod invalid;
 
+mod collected;
 mod link;
 mod log;
 mod maintenance;
@@ -29,7 +30,6 @@ mod secret_text;
 mod snmp;
 mod snmp_edit;
 mod state;
-mod survey;
 mod text;
 pub mod url_tokens;
 mod values;
@@ -39,6 +39,10 @@ mod word;
 pub use address::{InvalidMac, Mac, SeenAddress, is_global_unicast};
 pub use aliases::Aliases;
 pub use certificate::ServerCertificate;
+pub use collected::{
+    BridgePort, Collected, CollectedPart, Identity, Learned, Path, Peer, Shortfall, TableKind,
+    Tables,
+};
 pub use concealer::{CONCEALED, Concealer, SecretOwners};
 pub use condition::AgentStatus;
 pub use device::{DEFAULT_ICON, DEFAULT_POSITION, DEFAULT_SITE, Device, DeviceKind, NetworkEntry};
@@ -66,9 +70,6 @@ pub use snmp::{
 };
 pub use snmp_edit::{EditedSnmp, SnmpEdit};
 pub use state::{Level, State};
-pub use survey::{
-    BridgePort, Identity, Learned, Path, Peer, Shortfall, Survey, SurveyPart, TableKind, Tables,
-};
 pub use text::one_line;
 pub use values::{Value, Values};
 pub use word::UnknownWord;

@@ -7,12 +7,12 @@ use net_store::Store;
 
 use crate::check_runner::CheckRunner;
 use crate::clock::Clock;
+use crate::collected::SharedCollected;
 use crate::event_log::EventLog;
 use crate::inventory::SharedInventory;
 use crate::job::JobCompiler;
 use crate::leases::Leases;
 use crate::schedule::Schedule;
-use crate::surveys::SharedSurveys;
 use crate::tasks::Tasks;
 use crate::transitions::Transitions;
 
@@ -27,7 +27,7 @@ pub(crate) struct Handles {
     pub(crate) tasks: Tasks,
     pub(crate) events: EventLog,
     pub(crate) inventory: Arc<SharedInventory>,
-    pub(crate) surveys: Arc<SharedSurveys>,
+    pub(crate) collected: Arc<SharedCollected>,
     pub(crate) schedule: Arc<Schedule>,
     pub(crate) transitions: Arc<Transitions>,
     pub(crate) jobs: Arc<JobCompiler>,
@@ -35,7 +35,7 @@ pub(crate) struct Handles {
 
 impl Handles {
     pub(crate) fn new(site: String, clock: Clock, store: Store, prober: Prober) -> Handles {
-        let (prober, surveys) = (Arc::new(prober), Arc::<SharedSurveys>::default());
+        let (prober, collected) = (Arc::new(prober), Arc::<SharedCollected>::default());
         Handles {
             checks: prober.clone(),
             leases: Arc::new(store.clone()),
@@ -44,7 +44,7 @@ impl Handles {
             inventory: Arc::new(SharedInventory::new(
                 site.clone(),
                 clock.clone(),
-                Arc::clone(&surveys),
+                Arc::clone(&collected),
             )),
             schedule: Arc::new(Schedule::new(clock.clone())),
             transitions: Arc::default(),
@@ -53,7 +53,7 @@ impl Handles {
             clock,
             store,
             prober,
-            surveys,
+            collected,
         }
     }
 }

@@ -14,8 +14,8 @@ use parking_lot::{Mutex, MutexGuard};
 
 use self::devices::Devices;
 use self::reach::LastAnswer;
+use crate::collected::SharedCollected;
 use crate::job::Job;
-use crate::surveys::SharedSurveys;
 use crate::{Clock, Error};
 
 pub(crate) struct PollingEntry {
@@ -163,7 +163,7 @@ impl Inventory {
 /// The inventory that all services share.
 pub struct SharedInventory {
     pub(crate) site: String,
-    pub(crate) surveys: Arc<SharedSurveys>,
+    pub(crate) collected: Arc<SharedCollected>,
     clock: Clock,
     inventory: Mutex<Inventory>,
     edition: Arc<AtomicU64>,
@@ -171,12 +171,16 @@ pub struct SharedInventory {
 }
 
 impl SharedInventory {
-    pub(crate) fn new(site: String, clock: Clock, surveys: Arc<SharedSurveys>) -> SharedInventory {
+    pub(crate) fn new(
+        site: String,
+        clock: Clock,
+        collected: Arc<SharedCollected>,
+    ) -> SharedInventory {
         let inventory = Inventory::default();
         SharedInventory {
             site,
             clock,
-            surveys,
+            collected,
             edition: Arc::clone(&inventory.edition),
             inventory: Mutex::new(inventory),
             editing: tokio::sync::Mutex::default(),

@@ -32,11 +32,11 @@ mod poller;
 mod polling_names;
 mod problems;
 
+mod collected;
 mod receive;
 mod rechecks;
 mod replication;
 mod schedule;
-mod surveys;
 mod tasks;
 mod topology;
 mod transitions;
@@ -48,6 +48,7 @@ pub use alerts::{AlertSettings, AlertTiming};
 pub use clock::Clock;
 pub use cluster::Cluster;
 pub use collect::{AGENT, CollectionSettings, Collector, InterfacesView, NetworkView};
+pub use collected::SharedCollected;
 pub use discovery::{
     AddedHost, Adoption, Discovery, DiscoverySettings, FoundAgent, FoundHost, Scan, ScanError,
     ScanRequest,
@@ -63,7 +64,6 @@ pub use poller::{Poller, Workload};
 pub use problems::{HealthFault, Problem, Problems, Subject};
 pub use receive::{BindError, ReceiverCounts, ReceiverSettings, Receivers};
 pub use replication::Replication;
-pub use surveys::SharedSurveys;
 pub use topology::Topologies;
 pub use views::{KnownTarget, NodeView, PollingView};
 pub use vitals::ProcessUsage;

@@ -18,7 +18,7 @@ use crate::rechecks::Rechecks;
 use crate::{
     Addresses, AlertSettings, ArpSettings, BindError, Clock, Cluster, CollectionSettings,
     Collector, Discovery, DiscoverySettings, Editor, Error, Housekeeping, Outbox, Poller, Problems,
-    ReceiverSettings, Receivers, Replication, SharedInventory, SharedSurveys, Topologies,
+    ReceiverSettings, Receivers, Replication, SharedCollected, SharedInventory, Topologies,
 };
 
 #[derive(Clone, Default)]
@@ -175,7 +175,7 @@ impl Monitor {
             self.alerts.finish().await;
             self.housekeeping.finish().await;
         }
-        self.collector.save_surveys().await;
+        self.collector.save_collected().await;
         self.cluster.leave().await;
         self.handles.store.close().await;
     }
@@ -204,8 +204,8 @@ impl Monitor {
         &self.handles.inventory
     }
 
-    pub fn surveys(&self) -> &SharedSurveys {
-        &self.handles.surveys
+    pub fn collected(&self) -> &SharedCollected {
+        &self.handles.collected
     }
 
     pub fn cluster(&self) -> &Arc<Cluster> {

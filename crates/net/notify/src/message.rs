@@ -31,7 +31,7 @@ pub enum Kind {
     Closed,
 }
 
-/// One piece of news about one incident.
+/// What is announced about one change of one incident.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Notice {
     pub kind: Kind,

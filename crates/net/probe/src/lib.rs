@@ -5,6 +5,7 @@
 //! the caller.
 
 mod checks;
+mod collect;
 mod fault;
 pub mod icmp;
 mod invalid;
@@ -16,19 +17,18 @@ mod resolve;
 pub mod snmp;
 mod sockets;
 mod span;
-mod survey;
 mod transport;
 
 pub use checks::{
     Check, Destination, POLLING_TYPES, PollingType, Probe, RdapServer, Registration, Watch,
 };
+pub use collect::DeviceAgent;
 pub use invalid::InvalidCheck;
 pub use pacer::Pacer;
 pub use policy::{AddressRange, InvalidRange, Refusal, Target, TargetPolicy};
 pub use prober::{Poll, Prober, TargetError};
 pub use resolve::{RESOLVE_TIMEOUT, ResolveError, resolve};
 pub use span::{AddressSpan, InvalidSpan};
-pub use survey::DeviceAgent;
 
 /// The connections that checks are built on, for other clients. A [`Peer`](client::Peer) is made from a [`Target`].
 pub mod client {

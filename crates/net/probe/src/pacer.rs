@@ -23,8 +23,8 @@ impl Pacer {
         }
     }
 
-    /// First come, first served. One who gives up waiting uses no turn.
-    pub async fn turn(&self) {
+    /// Waits until a packet may go, in the order of asking. A caller that gives up delays nobody.
+    pub async fn wait(&self) {
         let Some(gap) = self.gap else { return };
         let mut next = self.next.lock().await;
         let now = Instant::now();

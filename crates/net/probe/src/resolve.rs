@@ -102,9 +102,9 @@ impl Resolver {
     /// `None` if the address has no name, or no name server says so soon.
     pub(crate) async fn name_of(&self, address: IpAddr) -> Option<String> {
         let lookup = async {
-            let turn = Arc::clone(&self.lookups).acquire_owned().await;
+            let permit = Arc::clone(&self.lookups).acquire_owned().await;
             let name = spawn_blocking(move || {
-                let _turn = turn;
+                let _permit = permit;
                 dns_lookup::lookup_addr(&address).ok()
             });
             name.await.ok()?
@@ -118,13 +118,13 @@ impl Resolver {
         name: &str,
         patience: Duration,
     ) -> Result<(Vec<IpAddr>, Duration), ResolveError> {
-        let turn = timeout(RESOLVE_TIMEOUT, Arc::clone(&self.lookups).acquire_owned()).await;
-        let turn = turn.map_err(|_| ResolveError::Busy {
+        let permit = timeout(RESOLVE_TIMEOUT, Arc::clone(&self.lookups).acquire_owned()).await;
+        let permit = permit.map_err(|_| ResolveError::Busy {
             name: name.to_owned(),
         })?;
         let query = name.to_owned();
         let lookup = spawn_blocking(move || {
-            let _turn = turn;
+            let _permit = permit;
             look_up(query)
         });
         match timeout(patience, lookup).await {

@@ -48,7 +48,7 @@ impl Sockets {
         start: impl Fn() -> Exchange,
     ) -> Result<T, Fault> {
         {
-            let quick = turn(&self.quick).await?;
+            let quick = permit(&self.quick).await?;
             let mut exchange = pin!(start());
             if let Ok(outcome) = timeout(patience(previous), &mut exchange).await {
                 return outcome;
@@ -58,7 +58,7 @@ impl Sockets {
                 return exchange.await;
             }
         }
-        let _slow = turn(&self.slow).await?;
+        let _slow = permit(&self.slow).await?;
         start().await
     }
 }
@@ -72,7 +72,7 @@ fn patience(previous: &Values) -> Duration {
     Duration::from_nanos((3.0 * nanoseconds) as u64).clamp(MIN_PATIENCE, MAX_PATIENCE)
 }
 
-async fn turn(pool: &Semaphore) -> Result<SemaphorePermit<'_>, Fault> {
+async fn permit(pool: &Semaphore) -> Result<SemaphorePermit<'_>, Fault> {
     let permit = timeout(MAX_QUEUE_WAIT, pool.acquire()).await;
     permit.ok().and_then(Result::ok).ok_or_else(|| {
         Fault::Monitor(catalogue::no_free_socket(

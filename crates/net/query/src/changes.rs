@@ -227,7 +227,7 @@ impl Query {
             topology
                 .devices()
                 .filter(|it| it.agent().is_some())
-                .filter_map(|it| self.monitor.surveys().of(it).tables),
+                .filter_map(|it| self.monitor.collected().of(it).tables),
         );
         let handovers = events.handovers.iter().filter(|event| event.site == site);
         let sightings = Sightings {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 use net_diagnose::{Location, Topology};
-use net_model::{AgentStatus, Device, Mac, Maintenance, PollingId, State, Survey};
+use net_model::{AgentStatus, Collected, Device, Mac, Maintenance, PollingId, State};
 use net_monitor::{InterfacesView, PollingView, Problem};
 
 use crate::Query;
@@ -23,7 +23,7 @@ pub struct DeviceFacts {
     pub pollings: Vec<PollingView>,
     /// The running and planned windows, in order of start.
     pub maintenance: Vec<MaintenanceWindow>,
-    pub collected: Survey,
+    pub collected: Collected,
     pub interfaces: InterfacesView,
     /// Of its site.
     pub topology: Arc<Topology>,
@@ -84,7 +84,7 @@ impl Query {
             cause: problems.into_iter().find(|it| it.cuts_off(id)),
             pollings: self.pollings_of(&device),
             maintenance: self.maintenance(&device),
-            collected: monitor.surveys().of(&device),
+            collected: monitor.collected().of(&device),
             interfaces: monitor.collector().interfaces_of(device.clone()),
             topology: monitor.topologies().topology(&device.site),
             device,

@@ -157,7 +157,7 @@ impl Query {
     }
 
     pub fn last_reading(&self, device: &Device) -> Option<Arc<InterfaceReading>> {
-        self.monitor.surveys().of(device).interfaces
+        self.monitor.collected().of(device).interfaces
     }
 
     /// With a context for `reading`, the device is read first unless its last reading will do.

@@ -51,8 +51,8 @@ pub enum Change {
     AddEvent(Event),
     AddAll(Additions),
     /// Each part may be given once. It does nothing for a device that is gone.
-    PutSurveys(Vec<crate::PackedSurvey>),
-    ForgetSurvey(DeviceId),
+    PutCollected(Vec<crate::PackedPart>),
+    ForgetCollected(DeviceId),
 }
 
 pub(crate) const POLLING: &str =
@@ -100,8 +100,10 @@ pub(crate) async fn apply(
             }),
             Change::AddEvent(event) => new_events.push(event),
             Change::AddAll(new) => additions::add(transaction, new).await?,
-            Change::PutSurveys(parts) => crate::surveys::put(transaction, parts).await?,
-            Change::ForgetSurvey(device) => crate::surveys::forget(transaction, *device).await?,
+            Change::PutCollected(parts) => crate::collected::put(transaction, parts).await?,
+            Change::ForgetCollected(device) => {
+                crate::collected::forget(transaction, *device).await?
+            }
         }
     }
     statuses::put(transaction, &new_statuses).await?;

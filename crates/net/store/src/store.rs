@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use jiff::Timestamp;
-use net_model::{Concealer, DeviceId, Event, Log, LogLine, PollingId, PollingStatus, Survey};
+use net_model::{Collected, Concealer, DeviceId, Event, Log, LogLine, PollingId, PollingStatus};
 use net_text::{Text, ToText};
 use tokio::sync::{oneshot, watch};
 use tokio::time::Instant;
@@ -275,9 +275,9 @@ impl Store {
         self.end_read(transaction, outcome).await
     }
 
-    pub async fn surveys(&self) -> Result<HashMap<DeviceId, Survey>, StoreError> {
+    pub async fn collected(&self) -> Result<HashMap<DeviceId, Collected>, StoreError> {
         let mut transaction = self.begin_read().await?;
-        let outcome = crate::surveys::load(&mut transaction, None).await;
+        let outcome = crate::collected::load(&mut transaction, None).await;
         self.end_read(transaction, outcome).await
     }
 

@@ -264,7 +264,7 @@ impl Writer {
 fn is_measured(change: &Change) -> bool {
     matches!(
         change,
-        Change::PutSurveys(_)
+        Change::PutCollected(_)
             | Change::PutAddresses { .. }
             | Change::ForgetAddresses { .. }
             | Change::PutMark { .. }

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use net_model::url_tokens::{conceal_in_text, conceal_in_url};
 use net_model::{
-    Device, DeviceId, DeviceKind, Link, LinkEnd, Polling, PollingKind, PollingStatus, Secret,
-    SnmpLogin, SnmpSettings, Survey,
+    Collected, Device, DeviceId, DeviceKind, Link, LinkEnd, Polling, PollingKind, PollingStatus,
+    Secret, SnmpLogin, SnmpSettings,
 };
 use net_store::Inventory;
 
@@ -26,7 +26,7 @@ impl Document {
     pub fn of(
         inventory: &Inventory,
         links: &[Link],
-        surveys: &HashMap<DeviceId, Survey>,
+        collected: &HashMap<DeviceId, Collected>,
         site: Option<&str>,
         secrets: Secrets,
     ) -> Document {
@@ -46,7 +46,7 @@ impl Document {
                 pollings: pollings.remove(&node.id).unwrap_or_default(),
                 ..device_entry(node, secrets)
             }));
-            let reading = surveys
+            let reading = collected
                 .get(&device.id)
                 .and_then(|it| it.interfaces.as_deref());
             let ports = device.network.iter().flat_map(|it| it.ports(reading));

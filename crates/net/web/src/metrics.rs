@@ -60,14 +60,14 @@ async fn metrics(
             return Err((StatusCode::BAD_REQUEST, reason.to_owned()));
         }
     };
-    let turn = scrapes.turn().await.ok_or_else(|| {
+    let permit = scrapes.permit().await.ok_or_else(|| {
         let reason = "too many scrapes run at once; try again\n";
         (StatusCode::SERVICE_UNAVAILABLE, reason.to_owned())
     })?;
     let gathering = tokio::task::spawn_blocking(move || {
         let details = per_node.then(|| details(&query));
         let pieces = iter::once(summary(&query)).chain(details.into_iter().flatten());
-        scrapes.start(turn, pieces.map(|piece| piece.0))
+        scrapes.start(permit, pieces.map(|piece| piece.0))
     });
     let pieces = gathering.await.map_err(|_| {
         let reason = "the metrics cannot be gathered; see the monitor's log\n";

@@ -107,7 +107,7 @@ impl Link {
     }
 
     /// Notes why this process cannot be the holder itself, for calls that find no other.
-    /// Returns whether that is news.
+    /// Returns whether the obstacle has changed.
     pub(crate) fn note_obstacle(&self, obstacle: Option<String>) -> bool {
         std::mem::replace(&mut self.memory().obstacle, obstacle.clone()) != obstacle
     }

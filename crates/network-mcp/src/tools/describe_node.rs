@@ -5,7 +5,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use mcp_kit::{Call, Reply, Tool, ToolResult};
 use net_diagnose::Topology;
-use net_model::{DeviceId, Event, InterfaceStatus, Log, LogLine, Survey};
+use net_model::{Collected, DeviceId, Event, InterfaceStatus, Log, LogLine};
 use net_monitor::{PollingView, vendor};
 use net_query::{DeviceFacts, Query};
 use schemars::JsonSchema;
@@ -75,20 +75,20 @@ fn polling(
     }))
 }
 
-fn system(survey: &Survey, now: Timestamp) -> Option<Value> {
-    let identity = &survey.tables.as_ref()?.identity;
+fn system(collected: &Collected, now: Timestamp) -> Option<Value> {
+    let identity = &collected.tables.as_ref()?.identity;
     Some(known(json!({
         "name": brief(&identity.name),
         "description": brief(&identity.description),
         "location": brief(&identity.location),
         "contact": brief(&identity.contact),
         "addresses": identity.addresses[..identity.addresses.len().min(MOST_ADDRESSES)],
-        "read": survey.tables.as_ref().map(|it| it.read).filter(|read| now.duration_since(*read).as_hours() > 0).map(local_time),
+        "read": collected.tables.as_ref().map(|it| it.read).filter(|read| now.duration_since(*read).as_hours() > 0).map(local_time),
     })))
 }
 
-fn interfaces(survey: &Survey) -> Option<Value> {
-    let reading = survey.interfaces.as_ref()?;
+fn interfaces(collected: &Collected) -> Option<Value> {
+    let reading = collected.interfaces.as_ref()?;
     let all = &reading.interfaces;
     Some(known(json!({
         "total": all.len() + reading.unread,

@@ -5,7 +5,7 @@ use std::hash::Hash;
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use net_model::{BridgePort, Device, DeviceId, Interface, Mac, SeenAddress, Survey, Tables};
+use net_model::{BridgePort, Collected, Device, DeviceId, Interface, Mac, SeenAddress, Tables};
 
 use super::{SiteFacts, Vertex};
 
@@ -30,7 +30,7 @@ impl<K: Eq + Hash> Claims<K> {
 }
 
 pub(super) struct Directory {
-    pub(super) devices: Vec<(Arc<Device>, Survey)>,
+    pub(super) devices: Vec<(Arc<Device>, Collected)>,
     by_id: HashMap<DeviceId, Vertex>,
     by_address: HashMap<IpAddr, Vertex>,
     by_listed_address: Claims<IpAddr>,
@@ -56,9 +56,9 @@ pub(super) fn short(name: &str) -> String {
     start.unwrap_or(name).trim().to_lowercase()
 }
 
-pub(super) fn listed_macs(survey: &Survey) -> impl Iterator<Item = Mac> {
-    let of_box = survey.tables.iter().flat_map(|it| &it.identity.macs);
-    let interfaces = survey.interfaces.iter().flat_map(|it| &it.interfaces);
+pub(super) fn listed_macs(collected: &Collected) -> impl Iterator<Item = Mac> {
+    let of_box = collected.tables.iter().flat_map(|it| &it.identity.macs);
+    let interfaces = collected.interfaces.iter().flat_map(|it| &it.interfaces);
     of_box
         .copied()
         .chain(interfaces.filter_map(|it| it.mac))
@@ -105,21 +105,25 @@ impl Directory {
         for mac in &monitor_macs {
             by_mac.entry(*mac).or_insert(monitor);
         }
-        let surveys = || devices.iter().map(|(_, survey)| survey).zip(0..);
+        let numbered = || devices.iter().map(|(_, collected)| collected).zip(0..);
         let identities = || {
-            surveys()
-                .filter_map(|(survey, vertex)| Some((&survey.tables.as_ref()?.identity, vertex)))
+            numbered().filter_map(|(collected, vertex)| {
+                Some((&collected.tables.as_ref()?.identity, vertex))
+            })
         };
         let has_peers =
-            surveys().any(|(survey, _)| survey.tables.iter().any(|it| !it.peers.is_empty()));
+            numbered().any(|(collected, _)| collected.tables.iter().any(|it| !it.peers.is_empty()));
         // A device whose agent is not read may still announce the name that it has here.
         let names =
             devices
                 .iter()
                 .zip(0..)
                 .filter(|_| has_peers)
-                .map(|((device, survey), vertex)| {
-                    let own = survey.tables.as_ref().map(|it| it.identity.name.as_str());
+                .map(|((device, collected), vertex)| {
+                    let own = collected
+                        .tables
+                        .as_ref()
+                        .map(|it| it.identity.name.as_str());
                     (
                         short(own.filter(|name| !name.is_empty()).unwrap_or(&device.name)),
                         vertex,
@@ -129,10 +133,9 @@ impl Directory {
             by_listed_address: Claims::of(identities().flat_map(|(identity, vertex)| {
                 identity.addresses.iter().map(move |it| (*it, vertex))
             })),
-            by_listed_mac: Claims::of(
-                surveys()
-                    .flat_map(|(survey, vertex)| listed_macs(survey).map(move |it| (it, vertex))),
-            ),
+            by_listed_mac: Claims::of(numbered().flat_map(|(collected, vertex)| {
+                listed_macs(collected).map(move |it| (it, vertex))
+            })),
             by_name: Claims::of(names),
             devices,
             addresses,
@@ -167,13 +170,13 @@ impl Directory {
         let reading = self
             .devices
             .get(vertex)
-            .and_then(|(_, survey)| survey.interfaces.as_ref());
+            .and_then(|(_, collected)| collected.interfaces.as_ref());
         reading.map_or(&[], |reading| &reading.interfaces)
     }
 
     pub(super) fn port_name(&self, vertex: Vertex, index: u32) -> Option<&str> {
-        let (device, survey) = self.devices.get(vertex)?;
-        let interface = survey
+        let (device, collected) = self.devices.get(vertex)?;
+        let interface = collected
             .interfaces
             .as_ref()
             .and_then(|it| it.interface(index));
@@ -238,13 +241,13 @@ impl Directory {
     }
 
     pub(super) fn macs_of(&self, vertex: Vertex) -> Vec<Mac> {
-        let Some((_, survey)) = self.devices.get(vertex) else {
+        let Some((_, collected)) = self.devices.get(vertex) else {
             return self.monitor_macs.clone();
         };
         let answering = self.answering_macs[vertex];
         let is_further =
             |mac: &Mac| Some(*mac) != answering && self.by_listed_mac.owner(mac) == Some(vertex);
-        let mut macs: Vec<_> = listed_macs(survey).filter(is_further).collect();
+        let mut macs: Vec<_> = listed_macs(collected).filter(is_further).collect();
         macs.sort_unstable();
         macs.dedup();
         macs.splice(..0, answering);

@@ -18,7 +18,7 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use net_model::{Device, DeviceId, Link, LinkSource, Mac, SeenAddress, Shortfall, Survey};
+use net_model::{Collected, Device, DeviceId, Link, LinkSource, Mac, SeenAddress, Shortfall};
 
 pub use self::cause::Reach;
 use self::directory::Directory;
@@ -28,7 +28,7 @@ pub use self::locate::{Location, Move};
 
 #[derive(Default)]
 pub struct SiteFacts {
-    pub devices: Vec<(Arc<Device>, Survey)>,
+    pub devices: Vec<(Arc<Device>, Collected)>,
     /// In order of IP address.
     pub addresses: Vec<SeenAddress>,
     /// Those with an end at no device of this site are left out.
@@ -144,10 +144,13 @@ impl Topology {
 
     /// The tables that were read only in part, or not at all, each with its device.
     pub fn shortfalls(&self) -> impl Iterator<Item = (&Device, &Shortfall)> {
-        self.directory.devices.iter().flat_map(|(device, survey)| {
-            let shortfalls = survey.tables.iter().flat_map(|it| &it.shortfalls);
-            shortfalls.map(move |it| (device.as_ref(), it))
-        })
+        self.directory
+            .devices
+            .iter()
+            .flat_map(|(device, collected)| {
+                let shortfalls = collected.tables.iter().flat_map(|it| &it.shortfalls);
+                shortfalls.map(move |it| (device.as_ref(), it))
+            })
     }
 
     /// By its own address, or else by one that its agent alone lists or that traces show to be its.

@@ -95,7 +95,7 @@ impl Recognizer {
 /// `None` if the neighbour or the device's agent gives no MAC address.
 fn lists_mac_of(directory: &Directory, vertex: Vertex, peer: &Peer) -> Option<bool> {
     let listed = match directory.devices.get(vertex) {
-        Some((_, survey)) => listed_macs(survey).collect(),
+        Some((_, collected)) => listed_macs(collected).collect(),
         None => directory.macs_of(vertex),
     };
     (!listed.is_empty() && !peer.macs.is_empty())

@@ -20,8 +20,8 @@ fn subnet(host: IpAddr) -> IpAddr {
 pub(super) fn routes(directory: &mut Directory) -> Vec<Route> {
     // Each ends in its node's subnet.
     let mut paths: Vec<(Vertex, Vec<Option<IpAddr>>)> = Vec::new();
-    for (vertex, (device, survey)) in directory.devices.iter().enumerate() {
-        for path in survey.paths.iter().flat_map(|paths| paths.iter()) {
+    for (vertex, (device, collected)) in directory.devices.iter().enumerate() {
+        for path in collected.paths.iter().flat_map(|paths| paths.iter()) {
             paths.push((
                 vertex,
                 path.hops

@@ -17,7 +17,7 @@ pub(crate) fn at(minute: i64) -> Timestamp {
 #[derive(Clone, Default)]
 pub(crate) struct Site {
     names: Vec<String>,
-    surveys: Vec<Survey>,
+    collected: Vec<Collected>,
     imported: Vec<Link>,
     pub(crate) minute: i64,
 }
@@ -29,7 +29,7 @@ impl Site {
             .position(|it| it == name)
             .unwrap_or_else(|| {
                 self.names.push(name.to_owned());
-                self.surveys.push(Survey::default());
+                self.collected.push(Collected::default());
                 self.names.len() - 1
             })
     }
@@ -51,7 +51,7 @@ impl Site {
             ..Tables::default()
         };
         let tables = Arc::make_mut(
-            self.surveys[number]
+            self.collected[number]
                 .tables
                 .get_or_insert_with(|| Arc::new(empty())),
         );
@@ -136,7 +136,7 @@ impl Site {
                 .into_iter()
                 .map(|name| (name != "*").then(|| self.ip(name)))
                 .collect();
-            let mut paths = self.surveys[node]
+            let mut paths = self.collected[node]
                 .paths
                 .as_deref()
                 .unwrap_or_default()
@@ -145,7 +145,7 @@ impl Site {
                 hops,
                 last_seen: at(0),
             });
-            self.surveys[node].paths = Some(paths.into());
+            self.collected[node].paths = Some(paths.into());
         }
         self
     }
@@ -187,7 +187,7 @@ impl Site {
             };
             facts
                 .devices
-                .push((Arc::new(node), self.surveys[number].clone()));
+                .push((Arc::new(node), self.collected[number].clone()));
         }
         Topology::new(facts)
     }

@@ -7,8 +7,8 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 use net_diagnose::Reach;
 use net_model::{
-    AgentStatus, Device, DeviceId, Event, EventKind, EventLevel, NetworkEntry, PollingKind,
-    PollingStatus, SnmpSettings, State, SurveyPart, Values, Verdict,
+    AgentStatus, CollectedPart, Device, DeviceId, Event, EventKind, EventLevel, NetworkEntry,
+    PollingKind, PollingStatus, SnmpSettings, State, Values, Verdict,
 };
 use net_probe::{Check, Poll};
 use net_text::{Text, catalogue};
@@ -38,7 +38,7 @@ impl Collector {
     /// `None` if it has no agent, or nothing is known of that.
     pub fn agent_status(&self, device: &Device) -> Option<Arc<AgentStatus>> {
         let status = self
-            .surveys
+            .collected
             .lock()
             .by_device
             .get(&device.id)?
@@ -55,8 +55,8 @@ impl Collector {
     ) -> HashMap<DeviceId, (Arc<Device>, Arc<AgentStatus>)> {
         let is_unread = |status: &Arc<AgentStatus>| status.state != State::Normal;
         let ids: Vec<_> = {
-            let surveys = self.surveys.lock();
-            let all = surveys.by_device.iter();
+            let collected = self.collected.lock();
+            let all = collected.by_device.iter();
             let unread = all.filter(|(_, it)| it.agent.as_ref().is_some_and(is_unread));
             unread.map(|(id, _)| *id).collect()
         };
@@ -89,7 +89,7 @@ impl Collector {
     }
 
     fn last_reading_time(&self, device: &Device) -> Option<Timestamp> {
-        self.surveys
+        self.collected
             .of(device)
             .interfaces
             .map(|reading| reading.read)
@@ -130,7 +130,7 @@ impl Collector {
     ) -> Finding {
         let (id, greeting) = (device.id, self.prober.greet_agent(&device.host, snmp).await);
         let was_unreached = {
-            let unreached = &mut self.surveys.lock().unreached;
+            let unreached = &mut self.collected.lock().unreached;
             match greeting {
                 Verdict::Passed => unreached.remove(&id),
                 _ => !unreached.insert(id),
@@ -257,8 +257,8 @@ impl Collector {
 
     /// Returns the state that it had.
     fn put_agent_status(&self, id: DeviceId, (state, error): Finding) -> Option<State> {
-        let (mut surveys, now) = (self.surveys.lock(), self.clock.now());
-        let old = surveys.by_device.get(&id).and_then(|it| it.agent.clone());
+        let (mut collected, now) = (self.collected.lock(), self.clock.now());
+        let old = collected.by_device.get(&id).and_then(|it| it.agent.clone());
         let old = old.as_deref();
         let continued = old.filter(|old| old.state == state && old.since <= now);
         if continued.is_none_or(|old| old.error != error) {
@@ -269,7 +269,9 @@ impl Collector {
                 changed: least.unwrap_or(now).max(now),
                 error,
             };
-            surveys.update(id, SurveyPart::Agent, |it| it.agent = Some(status.into()));
+            collected.update(id, CollectedPart::Agent, |it| {
+                it.agent = Some(status.into())
+            });
         }
         old.map(|old| old.state)
     }

@@ -1,6 +1,6 @@
 //! Reads the interfaces, tables and neighbours of each device that has SNMP credentials, and judges its agent.
 //!
-//! This service owns the readings in progress. What it has read is shared as the surveys.
+//! This service owns the readings in progress. What it has read is shared with the other services.
 
 mod agents;
 mod events;
@@ -16,7 +16,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use net_model::{Device, DeviceId, InterfaceReading, OctetSamples, Survey};
+use net_model::{Collected, Device, DeviceId, InterfaceReading, OctetSamples};
 use net_text::Text;
 use parking_lot::Mutex;
 use tokio::sync::Semaphore;
@@ -27,12 +27,12 @@ pub use self::views::NetworkView;
 use crate::addresses::Addresses;
 use crate::clock::Clock;
 use crate::cluster::Cluster;
+use crate::collected::SharedCollected;
 use crate::event_log::EventLog;
 use crate::handles::Handles;
 use crate::inventory::SharedInventory;
 use crate::schedule::Part;
 use crate::schedule::Schedule;
-use crate::surveys::SharedSurveys;
 use crate::tasks::Tasks;
 use crate::transitions::Transitions;
 use net_probe::Prober;
@@ -95,7 +95,7 @@ pub struct Collector {
     tasks: Tasks,
     events: EventLog,
     inventory: Arc<SharedInventory>,
-    surveys: Arc<SharedSurveys>,
+    collected: Arc<SharedCollected>,
     schedule: Arc<Schedule>,
     transitions: Arc<Transitions>,
     cluster: Arc<Cluster>,
@@ -122,7 +122,7 @@ impl Collector {
             tasks: handles.tasks.clone(),
             events: handles.events.clone(),
             inventory: handles.inventory.clone(),
-            surveys: handles.surveys.clone(),
+            collected: handles.collected.clone(),
             schedule: handles.schedule.clone(),
             transitions: handles.transitions.clone(),
             cluster: cluster.clone(),
@@ -164,7 +164,7 @@ impl Collector {
     }
 
     pub fn interfaces_of(&self, device: Arc<Device>) -> InterfacesView {
-        let reading = self.surveys.of(&device).interfaces;
+        let reading = self.collected.of(&device).interfaces;
         let error = device.agent().and_then(|_| self.error(device.id));
         let is_old = reading.as_ref().is_some_and(|it| self.is_old(it));
         InterfacesView {
@@ -179,7 +179,7 @@ impl Collector {
     pub fn all_interfaces(&self) -> Vec<InterfacesView> {
         let mut ids = Vec::from_iter(self.agents.lock().keys().copied());
         ids.extend(
-            self.surveys
+            self.collected
                 .lock()
                 .by_device
                 .iter()
@@ -207,9 +207,9 @@ impl Collector {
     }
 
     /// Reads its interfaces and tables out of turn.
-    pub async fn survey_now(&self, device: &Device) -> Result<Survey, Text> {
+    pub async fn collect_now(&self, device: &Device) -> Result<Collected, Text> {
         self.read_part(device, Part::Tables).await?;
-        Ok(self.surveys.of(device))
+        Ok(self.collected.of(device))
     }
 
     /// Reads its interfaces out of turn.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
-use net_model::{Device, InterfaceReading, SurveyPart, Tables};
+use net_model::{CollectedPart, Device, InterfaceReading, Tables};
 use net_probe::DeviceAgent;
 use net_probe::snmp::DEFAULT_TIMEOUT;
 use net_text::{Text, catalogue};
@@ -78,7 +78,7 @@ impl Collector {
     ) -> Result<Arc<InterfaceReading>, Text> {
         let mut since = state.reading_interfaces.lock().await;
         let _permit = self.interface_permits.acquire().await;
-        let old = self.surveys.of(device).interfaces;
+        let old = self.collected.of(device).interfaces;
         let mut reading = agent.interfaces(old.as_deref()).await?;
         let shortest = (self.usual_interval() / 3).min(LONGEST_WITHOUT_RATES);
         if reading.interfaces.is_empty()
@@ -98,13 +98,13 @@ impl Collector {
             if !inventory.reaches_alike(device) {
                 return Err(catalogue::changed_while_read());
             }
-            let mut surveys = self.surveys.lock();
+            let mut collected = self.collected.lock();
             drop(inventory);
-            surveys.update(device.id, SurveyPart::Interfaces, |it| {
+            collected.update(device.id, CollectedPart::Interfaces, |it| {
                 it.interfaces = Some(Arc::clone(&reading))
             });
             if !changes.renumbering.is_empty() {
-                surveys.update(device.id, SurveyPart::Tables, |it| {
+                collected.update(device.id, CollectedPart::Tables, |it| {
                     if let Some(tables) = &mut it.tables {
                         Arc::make_mut(tables).renumber(&changes.renumbering);
                     }
@@ -148,7 +148,7 @@ impl Collector {
 
         // No interface is renumbered from here on.
         let _no_reader = state.reading_interfaces.lock().await;
-        let known = self.surveys.of(device);
+        let known = self.collected.of(device);
         if known
             .interfaces
             .is_some_and(|now| !now.renumbering_since(interfaces).is_empty())
@@ -168,9 +168,9 @@ impl Collector {
         if !inventory.reaches_alike(device) {
             return Err(catalogue::changed_while_read());
         }
-        self.surveys
+        self.collected
             .lock()
-            .update(device.id, SurveyPart::Tables, |it| {
+            .update(device.id, CollectedPart::Tables, |it| {
                 it.tables = Some(Arc::new(tables))
             });
         Ok(())

@@ -39,7 +39,7 @@ impl Collector {
         }
         let state = self.state(id);
         let samples = &mut state.reading_interfaces.lock().await.samples;
-        let reading = self.surveys.of(device).interfaces;
+        let reading = self.collected.of(device).interfaces;
         let is_wanted = reading.is_some_and(|it| samples.continues(&it));
         let Some(period) = samples.period().filter(|_| is_wanted) else {
             return;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use net_store::{Change, PackedSurvey};
+use net_store::{Change, PackedPart};
 
 use super::Collector;
 
@@ -13,43 +13,43 @@ const SAVE_INTERVAL: Duration = Duration::from_secs(5);
 const PARTS_IN_A_COMMIT: usize = 1024;
 
 impl Collector {
-    pub(super) async fn keep_saving_surveys(self: Arc<Self>) {
+    pub(super) async fn keep_saving_collected(self: Arc<Self>) {
         loop {
             tokio::time::sleep(SAVE_INTERVAL).await;
             if self.cluster.outage().is_none() {
-                self.save_surveys().await;
+                self.save_collected().await;
             }
         }
     }
 
-    pub(crate) async fn save_surveys(&self) {
-        let unsaved = Vec::from_iter(self.surveys.lock().unsaved.iter().copied());
+    pub(crate) async fn save_collected(&self) {
+        let unsaved = Vec::from_iter(self.collected.lock().unsaved.iter().copied());
         for keys in unsaved.chunks(PARTS_IN_A_COMMIT) {
-            // An edit that makes a device forget its survey must not be undone.
+            // An edit that makes a device forget what was collected must not be undone.
             let _editing = self.inventory.lock_edits().await;
             let taken: Vec<_> = {
-                let surveys = &mut *self.surveys.lock();
+                let collected = &mut *self.collected.lock();
                 let take = |&(id, part): &_| {
-                    surveys.unsaved.remove(&(id, part));
-                    Some((id, part, surveys.by_device.get(&id)?.clone()))
+                    collected.unsaved.remove(&(id, part));
+                    Some((id, part, collected.by_device.get(&id)?.clone()))
                 };
                 keys.iter().filter_map(take).collect()
             };
             let packing = tokio::task::spawn_blocking(move || {
                 let packed = taken
                     .iter()
-                    .map(|(id, part, survey)| PackedSurvey::new(*id, *part, survey));
+                    .map(|(id, part, collected)| PackedPart::new(*id, *part, collected));
                 packed.collect()
             });
             let Ok(packed) = packing.await else { return };
             // The store reports its own trouble.
             if self
                 .store
-                .commit(vec![Change::PutSurveys(packed)])
+                .commit(vec![Change::PutCollected(packed)])
                 .await
                 .is_err()
             {
-                return self.surveys.lock().unsaved.extend(keys);
+                return self.collected.lock().unsaved.extend(keys);
             }
         }
     }

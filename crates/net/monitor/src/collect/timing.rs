@@ -24,7 +24,7 @@ const REGULAR: [Part; 3] = [Part::Tables, Part::Interfaces, Part::Arp];
 
 impl Collector {
     pub(crate) fn start(self: &Arc<Self>) {
-        self.tasks.spawn(Arc::clone(self).keep_saving_surveys());
+        self.tasks.spawn(Arc::clone(self).keep_saving_collected());
         let devices = self.inventory.devices();
         for part in REGULAR {
             let mut catching_up = Duration::ZERO;
@@ -65,10 +65,10 @@ impl Collector {
 
     /// `None` makes the part due at the start, as a network's state is.
     fn last_read(&self, device: &Device, part: Part) -> Option<Timestamp> {
-        let survey = self.surveys.of(device);
+        let collected = self.collected.of(device);
         match part {
-            Part::Interfaces if device.network.is_none() => Some(survey.interfaces?.read),
-            Part::Tables => Some(survey.tables?.read),
+            Part::Interfaces if device.network.is_none() => Some(collected.interfaces?.read),
+            Part::Tables => Some(collected.tables?.read),
             _ => None,
         }
     }
@@ -79,7 +79,7 @@ impl Collector {
             return false;
         }
         if old.is_some_and(|old| !old.is_at_endpoint_of(new)) {
-            self.surveys.lock().forget(new.id);
+            self.collected.lock().forget(new.id);
         }
         if let Some(state) = self.agents.lock().get(&new.id) {
             *state.error.lock() = None;
@@ -127,7 +127,7 @@ impl Collector {
             let tables = self.read_and_reschedule(device, Part::Tables).boxed();
             timeout(FIRST_TABLES, tables).await.ok();
         }
-        self.save_surveys().await;
+        self.save_collected().await;
     }
 
     pub(crate) async fn collect_in_turn(self: Arc<Self>, id: DeviceId, part: Part) {
@@ -172,7 +172,7 @@ impl Collector {
     /// Returns the wait for the next reading, if that is needed ahead of its time.
     async fn read_and_judge(&self, device: &Device, part: Part) -> Option<Duration> {
         let (before, had_failed) = (
-            self.surveys.of(device).interfaces,
+            self.collected.of(device).interfaces,
             self.error(device.id).is_some(),
         );
         let outcome = self.read_part(device, part).await;
@@ -188,7 +188,7 @@ impl Collector {
             .inspect_err(|error| tracing::debug!("{:?} cannot be read: {error}", device.name))
             .ok()?;
         let now = self
-            .surveys
+            .collected
             .of(device)
             .interfaces
             .filter(|_| part == Part::Interfaces)?;

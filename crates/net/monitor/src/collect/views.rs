@@ -46,7 +46,7 @@ impl Collector {
     pub fn network_view(&self, device: &Device) -> Option<NetworkView> {
         let (entry, error) = (device.network.as_deref()?, self.port_error(device));
         let reading = self
-            .surveys
+            .collected
             .lock()
             .by_device
             .get(&device.id)

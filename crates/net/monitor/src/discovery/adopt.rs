@@ -120,7 +120,7 @@ impl Discovery {
         for device in &devices {
             names.taken.extend(device.names().map(str::to_owned));
             if device.is_node {
-                let tables = self.surveys.of(device).tables;
+                let tables = self.collected.of(device).tables;
                 boxes.add_known(&device.host, tables.as_ref().map(|it| &it.identity));
             }
             if let Some(entry) = &device.network {

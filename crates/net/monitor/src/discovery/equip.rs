@@ -19,7 +19,7 @@ impl Discovery {
         let (mut read, mut bare) = (Boxes::default(), HashMap::<IpAddr, &Arc<Device>>::new());
         for device in devices {
             if device.agent().is_some() {
-                let tables = self.surveys.of(device).tables;
+                let tables = self.collected.of(device).tables;
                 read.add_known(&device.host, tables.as_ref().map(|it| &it.identity));
             } else if let (true, Ok(address)) = (device.is_node, device.host.parse()) {
                 bare.entry(address).or_insert(device);

@@ -25,11 +25,11 @@ use crate::addresses::Addresses;
 use crate::clock::Clock;
 use crate::cluster::Cluster;
 use crate::collect::Collector;
+use crate::collected::SharedCollected;
 use crate::edit::Editor;
 use crate::handles::Handles;
 use crate::inventory::SharedInventory;
 use crate::replication::Replication;
-use crate::surveys::SharedSurveys;
 use crate::topology::Topologies;
 use net_probe::Prober;
 use net_store::Store;
@@ -61,7 +61,7 @@ pub struct Discovery {
     store: Store,
     prober: Arc<Prober>,
     inventory: Arc<SharedInventory>,
-    surveys: Arc<SharedSurveys>,
+    collected: Arc<SharedCollected>,
     cluster: Arc<Cluster>,
     collector: Arc<Collector>,
     addresses: Arc<Addresses>,
@@ -89,7 +89,7 @@ impl Discovery {
             store: handles.store.clone(),
             prober: handles.prober.clone(),
             inventory: handles.inventory.clone(),
-            surveys: handles.surveys.clone(),
+            collected: handles.collected.clone(),
             cluster: cluster.clone(),
             collector: collector.clone(),
             addresses: addresses.clone(),

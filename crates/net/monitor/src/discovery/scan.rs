@@ -220,7 +220,7 @@ impl Scanner<'_> {
             policy.permit(address)?;
         }
         let target = self.discovery.prober.policy().permit(address)?;
-        self.discovery.pacer.turn().await;
+        self.discovery.pacer.wait().await;
         Ok(target)
     }
 
@@ -255,7 +255,7 @@ impl Scanner<'_> {
     async fn ping(&self, target: Target) -> Result<Outcome, PingError> {
         for attempt in 0..TRIES {
             if attempt > 0 {
-                self.discovery.pacer.turn().await;
+                self.discovery.pacer.wait().await;
             }
             let outcome = self.discovery.prober.pinger().ping(target, ECHO).await?;
             if outcome != Outcome::Timeout {
@@ -298,7 +298,7 @@ impl Scanner<'_> {
                 port: self.request.snmp_port,
                 ..SnmpSettings::default()
             };
-            self.discovery.pacer.turn().await;
+            self.discovery.pacer.wait().await;
             if let Ok(identity) = prober.read_identity(&host, &snmp, SNMP_TIMEOUT).await {
                 return Some(Box::new(FoundAgent { snmp, identity }));
             }

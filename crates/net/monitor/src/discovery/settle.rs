@@ -28,7 +28,7 @@ impl Discovery {
         devices.retain(|device| device.agent().is_some());
         let read = move |device: Arc<Device>| async move {
             // Whether a device answers is for its pollings to report.
-            self.collector.survey_now(&device).await.ok();
+            self.collector.collect_now(&device).await.ok();
         };
         let trace = move |node: Arc<Device>| async move {
             self.trace_now(&node).await;
@@ -65,7 +65,7 @@ impl Discovery {
 
     fn links_and_their_pollings(&self, new: &HashSet<DeviceId>) -> (usize, Vec<Polling>) {
         let forwards = |device: &Device| {
-            let tables = self.surveys.of(device).tables;
+            let tables = self.collected.of(device).tables;
             device.network.is_some()
                 || tables.is_some_and(|it| it.identity.routes || it.identity.bridges)
         };

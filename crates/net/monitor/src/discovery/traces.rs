@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
-use net_model::{Device, DeviceId, PollingKind, State, SurveyPart};
+use net_model::{CollectedPart, Device, DeviceId, PollingKind, State};
 use net_probe::icmp::TraceEnd;
 use tokio::time::{Instant, sleep, timeout};
 
@@ -138,8 +138,8 @@ impl Discovery {
             if !current.is_some_and(|it| it.host == node.host && it.site == node.site) {
                 return false;
             }
-            let mut surveys = self.surveys.lock();
-            let known = surveys
+            let mut collected = self.collected.lock();
+            let known = collected
                 .by_device
                 .get(&id)
                 .and_then(|it| it.paths.as_deref());
@@ -150,16 +150,16 @@ impl Discovery {
                 now,
                 self.store.expired_before(now, KEPT),
             ) {
-                surveys.update(id, SurveyPart::Paths, |it| it.paths = Some(paths.into()));
+                collected.update(id, CollectedPart::Paths, |it| it.paths = Some(paths.into()));
             }
         }
         self.has_complete_path(node.id)
     }
 
     fn has_complete_path(&self, node: DeviceId) -> bool {
-        let surveys = self.surveys.lock();
-        let survey = surveys.by_device.get(&node);
-        let newest = survey.and_then(|it| it.paths.as_deref()?.first());
+        let collected = self.collected.lock();
+        let collected = collected.by_device.get(&node);
+        let newest = collected.and_then(|it| it.paths.as_deref()?.first());
         newest.is_some_and(|path| !path.hops.contains(&None))
     }
 

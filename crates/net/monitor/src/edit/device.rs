@@ -52,7 +52,7 @@ impl Editor {
             .as_ref()
             .is_some_and(|old| !old.is_at_endpoint_of(&device))
         {
-            changes.push(Change::ForgetSurvey(device.id));
+            changes.push(Change::ForgetCollected(device.id));
         }
         changes.extend(
             pollings
@@ -111,7 +111,7 @@ impl Editor {
         self.commit(vec![Change::RemoveDevice(device.id), event])
             .await?;
         let pollings = self.inventory.lock().remove_device(device.id);
-        self.surveys.lock().forget(device.id);
+        self.collected.lock().forget(device.id);
         for id in pollings {
             self.schedule.cancel(Work::Poll(id));
         }

@@ -25,11 +25,11 @@ use crate::collect::Collector;
 use crate::event_log::EventLog;
 use crate::handles::Handles;
 
+use crate::collected::SharedCollected;
 use crate::inventory::SharedInventory;
 use crate::job::JobCompiler;
 use crate::replication::Replication;
 use crate::schedule::Schedule;
-use crate::surveys::SharedSurveys;
 use crate::{Error, KnownTarget};
 use net_probe::Prober;
 use net_store::Store;
@@ -92,7 +92,7 @@ pub struct Editor {
     prober: Arc<Prober>,
     events: EventLog,
     inventory: Arc<SharedInventory>,
-    surveys: Arc<SharedSurveys>,
+    collected: Arc<SharedCollected>,
     schedule: Arc<Schedule>,
     jobs: Arc<JobCompiler>,
     cluster: Arc<Cluster>,
@@ -114,7 +114,7 @@ impl Editor {
             prober: handles.prober.clone(),
             events: handles.events.clone(),
             inventory: handles.inventory.clone(),
-            surveys: handles.surveys.clone(),
+            collected: handles.collected.clone(),
             schedule: handles.schedule.clone(),
             jobs: handles.jobs.clone(),
             cluster: cluster.clone(),

@@ -273,8 +273,8 @@ impl SharedInventory {
 
     fn device_listing(&self, address: IpAddr) -> Result<Option<Arc<Device>>, Error> {
         let mut ids = Vec::new();
-        for (id, survey) in &self.surveys.lock().by_device {
-            let mut tables = survey.tables.iter();
+        for (id, collected) in &self.collected.lock().by_device {
+            let mut tables = collected.tables.iter();
             ids.extend(
                 tables
                     .any(|it| it.identity.addresses.contains(&address))

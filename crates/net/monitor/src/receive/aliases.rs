@@ -33,15 +33,15 @@ impl Receivers {
     async fn aliases_of(&self, devices: &[Arc<Device>]) -> Result<Aliases, Error> {
         let renames = self.store.renames().await?;
         let (mut addresses, mut system_names) = (HashSet::new(), Vec::new());
-        for tables in devices.iter().filter_map(|it| self.surveys.of(it).tables) {
+        for tables in devices.iter().filter_map(|it| self.collected.of(it).tables) {
             addresses.extend(&tables.identity.addresses);
             system_names.push(tables.identity.name.to_lowercase());
         }
         // A maker's default name tells no device from another.
         let ids = HashSet::<_>::from_iter(devices.iter().map(|it| it.id));
         let mut shared = HashSet::from([String::new()]);
-        for (id, survey) in &self.surveys.lock().by_device {
-            let tables = survey.tables.as_ref().filter(|_| !ids.contains(id));
+        for (id, collected) in &self.collected.lock().by_device {
+            let tables = collected.tables.as_ref().filter(|_| !ids.contains(id));
             shared.extend(tables.map(|it| it.identity.name.to_lowercase()));
         }
         system_names.retain(|name| !shared.contains(name));

@@ -29,11 +29,11 @@ use self::syslog::SyslogSockets;
 use self::trap_socket::TrapReceiver;
 use crate::clock::Clock;
 use crate::cluster::Cluster;
+use crate::collected::SharedCollected;
 use crate::event_log::EventLog;
 use crate::handles::Handles;
 use crate::inventory::SharedInventory;
 use crate::schedule::Schedule;
-use crate::surveys::SharedSurveys;
 use crate::tasks::Tasks;
 use net_probe::Prober;
 use net_store::Store;
@@ -113,7 +113,7 @@ pub struct Receivers {
     tasks: Tasks,
     events: EventLog,
     inventory: Arc<SharedInventory>,
-    surveys: Arc<SharedSurveys>,
+    collected: Arc<SharedCollected>,
     schedule: Arc<Schedule>,
     cluster: Arc<Cluster>,
     settings: ReceiverSettings,
@@ -140,7 +140,7 @@ impl Receivers {
             tasks: handles.tasks.clone(),
             events: handles.events.clone(),
             inventory: handles.inventory.clone(),
-            surveys: handles.surveys.clone(),
+            collected: handles.collected.clone(),
             schedule: handles.schedule.clone(),
             cluster: cluster.clone(),
             settings,

@@ -163,7 +163,7 @@ impl Receivers {
     pub(super) async fn resolve_names(self: Arc<Self>) {
         let mut known: HashMap<String, (Instant, Vec<IpAddr>)> = HashMap::new();
         let (mut edition, mut due) = (0, Instant::now());
-        let (mut surveyed, mut listed) = (None, Vec::new());
+        let (mut read, mut listed) = (None, Vec::new());
         loop {
             let latest = self.inventory.edition();
             let mut has_changed = latest != edition || Instant::now() >= due;
@@ -171,8 +171,8 @@ impl Receivers {
                 (edition, due) = (latest, Instant::now() + RESOLVE_AGAIN);
                 known = self.resolved(&known).await;
             }
-            let surveys = Some(self.surveys.lock().edition);
-            if std::mem::replace(&mut surveyed, surveys) != surveys {
+            let collected = Some(self.collected.lock().edition);
+            if std::mem::replace(&mut read, collected) != collected {
                 has_changed |= std::mem::replace(&mut listed, self.listed_addresses()) != listed;
             }
             if has_changed {
@@ -188,8 +188,11 @@ impl Receivers {
     /// In order of address.
     fn listed_addresses(&self) -> Vec<(IpAddr, DeviceId)> {
         let mut listed = Vec::new();
-        for (id, survey) in &self.surveys.lock().by_device {
-            let addresses = survey.tables.iter().flat_map(|it| &it.identity.addresses);
+        for (id, collected) in &self.collected.lock().by_device {
+            let addresses = collected
+                .tables
+                .iter()
+                .flat_map(|it| &it.identity.addresses);
             listed.extend(addresses.map(|address| (*address, *id)));
         }
         listed.sort_unstable();

@@ -17,11 +17,11 @@ use crate::clock::Clock;
 use crate::cluster::Cluster;
 use crate::cluster::TERM;
 use crate::collect::Collector;
+use crate::collected::SharedCollected;
 use crate::handles::Handles;
 use crate::inventory::SharedInventory;
 use crate::job::JobCompiler;
 use crate::schedule::Schedule;
-use crate::surveys::SharedSurveys;
 use crate::tasks::Tasks;
 use crate::transitions::Transitions;
 use net_store::Store;
@@ -38,7 +38,7 @@ pub struct Replication {
     store: Store,
     tasks: Tasks,
     inventory: Arc<SharedInventory>,
-    surveys: Arc<SharedSurveys>,
+    collected: Arc<SharedCollected>,
     schedule: Arc<Schedule>,
     transitions: Arc<Transitions>,
     jobs: Arc<JobCompiler>,
@@ -62,7 +62,7 @@ impl Replication {
             store: handles.store.clone(),
             tasks: handles.tasks.clone(),
             inventory: handles.inventory.clone(),
-            surveys: handles.surveys.clone(),
+            collected: handles.collected.clone(),
             schedule: handles.schedule.clone(),
             transitions: handles.transitions.clone(),
             jobs: handles.jobs.clone(),
@@ -75,7 +75,7 @@ impl Replication {
 
     /// Loads everything, and schedules nothing: each service does that for itself when it starts.
     pub(crate) async fn load(&self) -> Result<(), StoreError> {
-        self.take_in(self.store.news().await?);
+        self.take_in(self.store.updates().await?);
         Ok(())
     }
 
@@ -94,7 +94,7 @@ impl Replication {
         }
         let editing = self.inventory.lock_edits().await;
         if self.store.is_shared() {
-            self.follow(self.store.news().await.map_err(Error::NotSaved)?);
+            self.follow(self.store.updates().await.map_err(Error::NotSaved)?);
         }
         Ok(editing)
     }
@@ -112,7 +112,7 @@ impl Replication {
             if self.cluster.outage().is_none() {
                 let _editing = self.inventory.lock_edits().await;
                 let asked = Instant::now();
-                match timeout(TERM * 2, self.store.news()).await {
+                match timeout(TERM * 2, self.store.updates()).await {
                     Ok(Ok(updates)) => {
                         self.follow(updates);
                         self.cluster.note_informed(asked);

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 
 use futures::FutureExt;
 use net_model::{Device, Level, Polling, PollingId, PollingStatus, State};
-use net_store::{Change, News, Scope};
+use net_store::{Change, Scope, Updates};
 
 use super::Replication;
 use crate::schedule::{CATCH_UP_STEP, Work};
@@ -24,7 +24,7 @@ pub(super) struct Due {
 
 impl Replication {
     /// Takes the updates in, and starts the work that they call for. The caller holds the lock on edits.
-    pub(super) fn follow(&self, updates: News) {
+    pub(super) fn follow(&self, updates: Updates) {
         let due = self.take_in(updates);
         for (work, position) in due.work.into_iter().zip(0..) {
             self.schedule.run_after(work, CATCH_UP_STEP * position);
@@ -32,15 +32,15 @@ impl Replication {
         self.collector.collect_soon(&due.agents);
     }
 
-    pub(super) fn take_in(&self, updates: News) -> Due {
-        let News {
+    pub(super) fn take_in(&self, updates: Updates) -> Due {
+        let Updates {
             scope,
             devices,
             maintenance,
             pollings,
             statuses,
             repeated,
-            surveys,
+            collected,
             addresses,
         } = updates;
         let mut due = Due::default();
@@ -78,7 +78,9 @@ impl Replication {
                 .put_polling(job, status.unwrap_or_default());
         }
         self.take_statuses(statuses, &repeated);
-        self.surveys.lock().take_newer(surveys, self.clock.now());
+        self.collected
+            .lock()
+            .take_newer(collected, self.clock.now());
         for (site, seen) in addresses {
             self.addresses.take_addresses(site, seen);
         }
@@ -102,7 +104,7 @@ impl Replication {
         gone.iter().for_each(|id| inventory.remove_polling(*id));
         for id in missing(asked_devices, devices.iter().map(|it| it.id)) {
             gone.extend(inventory.remove_device(id));
-            self.surveys.lock().forget(id);
+            self.collected.lock().forget(id);
         }
 
         for id in gone {

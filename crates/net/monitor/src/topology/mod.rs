@@ -16,10 +16,10 @@ use parking_lot::Mutex;
 
 use crate::addresses::Addresses;
 use crate::cluster::Cluster;
+use crate::collected::SharedCollected;
 use crate::event_log::EventLog;
 use crate::handles::Handles;
 use crate::inventory::SharedInventory;
-use crate::surveys::SharedSurveys;
 use crate::vendor;
 use net_store::Store;
 
@@ -34,7 +34,7 @@ const MOST_MOVES_LOGGED: usize = 200;
 #[derive(Clone)]
 struct Map {
     topology: Arc<Topology>,
-    /// Of the inventory, the surveys and the addresses.
+    /// Of the inventory, what was collected and the addresses.
     editions: [u64; 3],
     made: Instant,
     cost: Duration,
@@ -45,7 +45,7 @@ pub struct Topologies {
     store: Store,
     events: EventLog,
     inventory: Arc<SharedInventory>,
-    surveys: Arc<SharedSurveys>,
+    collected: Arc<SharedCollected>,
     cluster: Arc<Cluster>,
     addresses: Arc<Addresses>,
     by_site: Mutex<HashMap<String, Map>>,
@@ -64,7 +64,7 @@ impl Topologies {
             store: handles.store.clone(),
             events: handles.events.clone(),
             inventory: handles.inventory.clone(),
-            surveys: handles.surveys.clone(),
+            collected: handles.collected.clone(),
             cluster: cluster.clone(),
             addresses: addresses.clone(),
             by_site: Default::default(),
@@ -114,8 +114,12 @@ impl Topologies {
 
     fn current_topology(&self, site: &str) -> Arc<Topology> {
         let _making = self.making.lock();
-        let surveys = self.surveys.lock().edition;
-        let editions = [self.inventory.edition(), surveys, self.addresses.edition()];
+        let collected = self.collected.lock().edition;
+        let editions = [
+            self.inventory.edition(),
+            collected,
+            self.addresses.edition(),
+        ];
         let earlier = match self.map(site) {
             Some(map) if map.editions == editions => return map.topology,
             earlier => earlier,
@@ -169,12 +173,12 @@ impl Topologies {
             )
         };
         let devices = {
-            let surveys = self.surveys.lock();
+            let collected = self.collected.lock();
             devices
                 .into_iter()
                 .map(|device| {
-                    let survey = surveys.of_device(&device);
-                    (device, survey)
+                    let collected = collected.of_device(&device);
+                    (device, collected)
                 })
                 .collect()
         };

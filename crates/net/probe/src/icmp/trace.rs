@@ -85,7 +85,7 @@ impl Pinger {
         pacer: &Pacer,
     ) -> Result<Option<Answer>, PingError> {
         for timeout in TIMEOUTS {
-            pacer.turn().await;
+            pacer.wait().await;
             let echo = Echo {
                 payload_bytes: 32,
                 ttl,
@@ -112,7 +112,7 @@ impl Trace {
             };
         };
         let is_last = |hop: &Option<Answer>| hop.is_some_and(|hop| hop.sender == last.sender);
-        let first_turn = hops.iter().position(is_last).unwrap_or_default();
+        let first_visit = hops.iter().position(is_last).unwrap_or_default();
         let (end, length) = match last.kind {
             AnswerKind::Reply => (TraceEnd::Reached, hops.len()),
             // A router that forwards an echo with no TTL left makes its successor answer twice.
@@ -121,7 +121,7 @@ impl Trace {
             }
             AnswerKind::TimeExceeded => (TraceEnd::Silence, hops.len()),
             _ if is_own(last.sender) => (TraceEnd::Unreachable, 0),
-            _ => (TraceEnd::Unreachable, first_turn + 1),
+            _ => (TraceEnd::Unreachable, first_visit + 1),
         };
         hops.truncate(length);
         Trace { hops, end }

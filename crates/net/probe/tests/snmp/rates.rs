@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use net_model::{InterfaceReading, OctetSamples, SnmpMode, Value};
 
+use crate::collect::client;
 use crate::pollings::Polling;
 use crate::support::{Bench, PATIENT};
-use crate::surveys::client;
 
 const MINUTE: Duration = Duration::from_secs(60);
 const NARROW: &str = "no_if_x_table = true";

@@ -70,7 +70,7 @@ impl Query {
         };
         let reached = trace.end == TraceEnd::Reached;
         let last = trace.hops.last().copied().flatten().map(|hop| hop.sender);
-        let paths = device.and_then(|device| self.monitor.surveys().of(device).paths);
+        let paths = device.and_then(|device| self.monitor.collected().of(device).paths);
         let paths = paths.as_deref().unwrap_or_default();
         let breaks_after = last.filter(|_| !reached).map(place);
         let expected_next = next_on_known_path(paths, last, address)

@@ -20,7 +20,7 @@ pub(super) enum Touched {
     /// A device comes with its maintenance.
     Device(u64),
     Polling(u64),
-    Survey(u64),
+    Collected(u64),
     /// By site.
     Addresses(String),
     Everything,
@@ -41,8 +41,8 @@ fn touched_by(changes: &[Change]) -> BTreeSet<Touched> {
             Change::PutAddresses { site, .. } | Change::ForgetAddresses { site, .. } => {
                 touched.insert(Touched::Addresses(site.clone()));
             }
-            Change::PutSurveys(parts) => {
-                touched.extend(parts.iter().map(|part| Touched::Survey(part.device.0)))
+            Change::PutCollected(parts) => {
+                touched.extend(parts.iter().map(|part| Touched::Collected(part.device.0)))
             }
             Change::AddAll(new)
                 if new.links.is_empty()
@@ -69,7 +69,7 @@ impl Edits {
     /// With this process's own edits of the inventory: one whose caller went away is stored, but not in memory.
     pub(super) fn into_reading(self) -> BTreeSet<Touched> {
         let own = self.own.into_iter();
-        own.filter(|it| !matches!(it, Touched::Survey(_) | Touched::Addresses(_)))
+        own.filter(|it| !matches!(it, Touched::Collected(_) | Touched::Addresses(_)))
             .chain(self.others)
             .collect()
     }

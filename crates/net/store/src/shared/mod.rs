@@ -1,12 +1,12 @@
 //! What monitors that share a PostgreSQL store tell each other through it.
 //!
-//! `edits` and `news` keep each one's inventory current, `leases` say who is alive, and `remote_probes`
+//! `edits` and `updates` keep each one's inventory current, `leases` say who is alive, and `remote_probes`
 //! carry a call to another site. The database's locks and clock do the coordinating.
 
 mod edits;
 mod leases;
-mod news;
 mod remote_probes;
+mod updates;
 
 use std::collections::HashMap;
 use std::sync::atomic::AtomicBool;
@@ -17,9 +17,9 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 
 pub use self::leases::{Lease, Member};
-use self::news::Cursor;
-pub use self::news::{News, Scope};
 pub use self::remote_probes::RemoteProbe;
+use self::updates::Cursor;
+pub use self::updates::{Scope, Updates};
 use crate::journal::Stamp;
 use crate::sql::Transaction;
 use crate::{Fault, Store};

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use net_model::*;
 use net_store::{
-    Additions, Change, FORMAT, IncidentChange, Inventory, PackedSurvey, Retention, Sample,
+    Additions, Change, FORMAT, IncidentChange, Inventory, PackedPart, Retention, Sample,
     StateShare, Store, Summary,
 };
 use net_text::Text;
@@ -71,7 +71,7 @@ fn address() -> SeenAddress {
     addresses::seen("10.0.0.9", 1, 20)
 }
 
-pub(crate) fn survey() -> Survey {
+pub(crate) fn collected() -> Collected {
     let (mac, ip) = (address().mac, address().ip);
     let text = || "東京".to_owned();
     let interface = Interface {
@@ -139,7 +139,7 @@ pub(crate) fn survey() -> Survey {
         interfaces: vec![interface],
         ..InterfaceReading::default()
     };
-    Survey {
+    Collected {
         interfaces: Some(interfaces.into()),
         tables: Some(tables.into()),
         paths: Some(
@@ -161,7 +161,7 @@ pub(crate) fn survey() -> Survey {
     }
 }
 
-const SURVEYED: DeviceId = DeviceId(1);
+const DEVICE: DeviceId = DeviceId(1);
 
 fn maintenance() -> Maintenance {
     Maintenance {
@@ -193,11 +193,11 @@ async fn fill(store: &Store) {
         ..Additions::default()
     }));
     changes.push(addresses::put(DEFAULT_SITE, &[address()]));
-    let parts = SurveyPart::ALL
+    let parts = CollectedPart::ALL
         .iter()
-        .map(|part| PackedSurvey::new(SURVEYED, *part, &survey()));
+        .map(|part| PackedPart::new(DEVICE, *part, &collected()));
     changes.extend([
-        Change::PutSurveys(parts.collect()),
+        Change::PutCollected(parts.collect()),
         Change::PutMaintenance(DeviceId(1), vec![maintenance()]),
         Change::PutMark {
             site: DEFAULT_SITE.to_owned(),
@@ -223,19 +223,15 @@ async fn fill(store: &Store) {
         .unwrap();
     // Again, so that the journal has a row.
     store.record(WATCHED, poll(2 * HOUR));
-    alerts::change(
-        store,
-        &[IncidentChange::Open(alerts::incident(1, SURVEYED))],
-    )
-    .await;
+    alerts::change(store, &[IncidentChange::Open(alerts::incident(1, DEVICE))]).await;
 }
 
 async fn check(store: &Store, format: usize) {
-    let (mut incident, mut survey) = (alerts::incident(1, SURVEYED), survey());
+    let (mut incident, mut collected) = (alerts::incident(1, DEVICE), collected());
     if format == 3 {
         let silences = [ConditionId::DEVICE_SILENT, ConditionId::SNMP_SILENT];
         incident.conditions.extend(silences);
-        survey.agent = None;
+        collected.agent = None;
     }
     assert_eq!(
         store.incidents("tokyo").await.unwrap(),
@@ -255,8 +251,8 @@ async fn check(store: &Store, format: usize) {
         (format >= 3).then_some("news")
     );
     assert_eq!(
-        Vec::from_iter(store.surveys().await.unwrap()),
-        Vec::from_iter((format >= 3).then_some((SURVEYED, survey)))
+        Vec::from_iter(store.collected().await.unwrap()),
+        Vec::from_iter((format >= 3).then_some((DEVICE, collected)))
     );
     assert_eq!(
         store.maintenance().await.unwrap(),

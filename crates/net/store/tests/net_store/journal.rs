@@ -89,7 +89,7 @@ async fn two_monitors(place: &Place) -> (Store, Store) {
     add_pollings(&one, 1).await;
     for store in [&one, &other] {
         assert!(matches!(
-            store.news().await.unwrap().scope,
+            store.updates().await.unwrap().scope,
             Scope::Everything { .. }
         ));
     }
@@ -103,17 +103,17 @@ async fn a_monitor_is_told_what_another_changed_and_measured(place: &Place) {
         .await
         .unwrap();
     fold(&one).await;
-    let news = other.news().await.unwrap();
+    let updates = other.updates().await.unwrap();
     assert_eq!(
-        (news.devices, news.statuses),
+        (updates.devices, updates.statuses),
         (vec![node(2, "new")], vec![(FIRST, passed(10, 1))])
     );
-    assert_eq!(one.news().await.unwrap().devices, [node(2, "new")]);
+    assert_eq!(one.updates().await.unwrap().devices, [node(2, "new")]);
     for store in [&one, &other] {
-        let news = store.news().await.unwrap();
+        let updates = store.updates().await.unwrap();
         assert!(
-            news.devices.is_empty() && news.statuses.is_empty(),
-            "{news:?}"
+            updates.devices.is_empty() && updates.statuses.is_empty(),
+            "{updates:?}"
         );
     }
 }
@@ -124,9 +124,9 @@ async fn a_status_that_is_read_again_is_marked_as_repeated(place: &Place) {
     fold(&one).await;
     for (store, is_known) in [(&one, true), (&other, false), (&other, true)] {
         store.lose_track();
-        let news = store.news().await.unwrap();
-        assert_eq!(news.statuses, [(FIRST, passed(10, 1))]);
-        assert_eq!(news.repeated.contains(&FIRST), is_known);
+        let updates = store.updates().await.unwrap();
+        assert_eq!(updates.statuses, [(FIRST, passed(10, 1))]);
+        assert_eq!(updates.repeated.contains(&FIRST), is_known);
     }
 }
 
@@ -141,10 +141,10 @@ async fn an_edit_that_would_undo_an_unseen_one_is_refused(place: &Place) {
         .commit(vec![Change::PutDevice(node(2, "unrelated"))])
         .await
         .unwrap();
-    let news = other.news().await.unwrap();
+    let updates = other.updates().await.unwrap();
     assert!(
-        matches!(news.scope, Scope::Only { devices, .. } if devices == [DeviceId(1), DeviceId(2)])
-            && news.devices == [node(2, "unrelated")]
+        matches!(updates.scope, Scope::Only { devices, .. } if devices == [DeviceId(1), DeviceId(2)])
+            && updates.devices == [node(2, "unrelated")]
     );
 }
 
@@ -171,7 +171,7 @@ async fn a_result_that_arrives_late_replaces_no_newer_one(place: &Place) {
     fold(&quick).await;
     thaw.send(()).unwrap();
     frozen.await.unwrap();
-    assert_eq!(quick.news().await.unwrap().statuses, []);
+    assert_eq!(quick.updates().await.unwrap().statuses, []);
     fold(&quick).await;
     assert_eq!(status_of_first(&quick).await, passed(20, 2));
     assert_eq!(sample_times(&quick, 1).await.len(), 2);

@@ -4,7 +4,7 @@ use net_model::*;
 use net_store::Change;
 
 use crate::examples::*;
-use crate::formats::{restore, survey};
+use crate::formats::{collected, restore};
 use crate::place::Place;
 
 on_both!(
@@ -44,8 +44,8 @@ async fn the_two_halves_of_a_switch_become_one_device_that_has_all_of_both(place
     );
     assert_eq!(links[0].ends.each_ref().map(|it| it.device.0), [2, 1]);
     assert_eq!(
-        Vec::from_iter(store.surveys().await.unwrap()),
-        [(switch.id, survey())]
+        Vec::from_iter(store.collected().await.unwrap()),
+        [(switch.id, collected())]
     );
     let windows = store.maintenance().await.unwrap();
     assert_eq!(

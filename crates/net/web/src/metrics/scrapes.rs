@@ -17,7 +17,7 @@ const LOOK_INTERVAL: Duration = Duration::from_millis(100);
 const LONGEST_WAIT: Duration = Duration::from_secs(8);
 
 pub(super) struct Scrapes {
-    turns: Arc<Semaphore>,
+    permits: Arc<Semaphore>,
     running: Mutex<Vec<Weak<Slot>>>,
 }
 
@@ -27,7 +27,7 @@ type Slot = Mutex<Option<Scrape>>;
 struct Scrape {
     pieces: Box<dyn Iterator<Item = String> + Send>,
     last_read: Instant,
-    _turn: OwnedSemaphorePermit,
+    _permit: OwnedSemaphorePermit,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -37,7 +37,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl Default for Scrapes {
     fn default() -> Scrapes {
         Scrapes {
-            turns: Arc::new(Semaphore::new(MAX_SCRAPES)),
+            permits: Arc::new(Semaphore::new(MAX_SCRAPES)),
             running: Mutex::default(),
         }
     }
@@ -45,12 +45,12 @@ impl Default for Scrapes {
 
 impl Scrapes {
     /// `None` if all the others go on reading for too long.
-    pub(super) async fn turn(&self) -> Option<OwnedSemaphorePermit> {
+    pub(super) async fn permit(&self) -> Option<OwnedSemaphorePermit> {
         let deadline = Instant::now() + LONGEST_WAIT;
-        let mut turn = pin!(Arc::clone(&self.turns).acquire_owned());
+        let mut permit = pin!(Arc::clone(&self.permits).acquire_owned());
         while Instant::now() < deadline {
-            match timeout(LOOK_INTERVAL, &mut turn).await {
-                Ok(turn) => return turn.ok(),
+            match timeout(LOOK_INTERVAL, &mut permit).await {
+                Ok(permit) => return permit.ok(),
                 Err(_) => self.end_one_that_is_stalled(),
             }
         }
@@ -67,13 +67,13 @@ impl Scrapes {
     /// One that has given way ends in an error, so that its client cannot take a part for the whole.
     pub(super) fn start<P: Iterator<Item = String> + Send + 'static>(
         &self,
-        turn: OwnedSemaphorePermit,
+        permit: OwnedSemaphorePermit,
         pieces: P,
     ) -> impl Stream<Item = io::Result<String>> + use<P> {
         let slot = Arc::new(Mutex::new(Some(Scrape {
             pieces: Box::new(pieces),
             last_read: Instant::now(),
-            _turn: turn,
+            _permit: permit,
         })));
         let mut running = lock(&self.running);
         running.retain(|slot| slot.strong_count() > 0);
@@ -101,9 +101,9 @@ mod tests {
     async fn a_stalled_scrape_gives_way_and_ends_in_an_error() {
         let (scrapes, mut bodies) = (Scrapes::default(), Vec::new());
         for _ in 0..=MAX_SCRAPES {
-            let turn = scrapes.turn().await.expect("a turn comes");
+            let permit = scrapes.permit().await.expect("a permit comes");
             let pieces = ["piece".to_owned()].into_iter();
-            bodies.push(Box::pin(scrapes.start(turn, pieces)));
+            bodies.push(Box::pin(scrapes.start(permit, pieces)));
         }
         assert!(bodies[0].next().await.unwrap().is_err());
         for body in &mut bodies[1..] {

@@ -36,7 +36,7 @@ pub(crate) struct Flags {
 
 pub(super) async fn run(flags: Flags) -> Result<()> {
     let store = Store::open(&existing_database(&flags.store.config()?).await?).await?;
-    let (loaded, surveys) = (store.load_with_links().await, store.surveys().await);
+    let (loaded, collected) = (store.load_with_links().await, store.collected().await);
     store.close().await;
     let (inventory, links) = loaded?;
 
@@ -48,7 +48,7 @@ pub(super) async fn run(flags: Flags) -> Result<()> {
     let document = Document::of(
         &inventory,
         &links,
-        &surveys?,
+        &collected?,
         flags.site.as_deref(),
         secrets,
     );

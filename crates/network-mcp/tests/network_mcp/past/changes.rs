@@ -1,4 +1,4 @@
-use net_store::PackedSurvey;
+use net_store::PackedPart;
 use net_text::{Text, catalogue};
 use serde_json::json;
 
@@ -73,7 +73,7 @@ fn bad_night() -> Script {
                 .contains(&id)
                 .then_some(Some([127, 0, 7, 1].into())),
         );
-        let survey = Survey {
+        let collected = Collected {
             paths: Some(
                 [Path {
                     hops,
@@ -81,12 +81,12 @@ fn bad_night() -> Script {
                 }]
                 .into(),
             ),
-            ..Survey::default()
+            ..Collected::default()
         };
-        script.commit(vec![Change::PutSurveys(vec![PackedSurvey::new(
+        script.commit(vec![Change::PutCollected(vec![PackedPart::new(
             DeviceId(id),
-            SurveyPart::Paths,
-            &survey,
+            CollectedPart::Paths,
+            &collected,
         )])]);
         let start = if id <= 150 {
             -9 * HOUR + (id as i64 * 7) % 60

@@ -14,7 +14,7 @@ use crate::{AgentStatus, InterfaceReading, LinkSource, Mac};
 
 /// Each part is read on a schedule of its own, and is `None` until then.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Survey {
+pub struct Collected {
     pub interfaces: Option<Arc<InterfaceReading>>,
     pub tables: Option<Arc<Tables>>,
     /// Newest first.
@@ -22,29 +22,35 @@ pub struct Survey {
     pub agent: Option<Arc<AgentStatus>>,
 }
 
-impl Survey {
+impl Collected {
     /// When that part was read.
-    pub fn time_of(&self, part: SurveyPart) -> Option<Timestamp> {
+    pub fn time_of(&self, part: CollectedPart) -> Option<Timestamp> {
         Some(match part {
-            SurveyPart::Interfaces => self.interfaces.as_ref()?.read,
-            SurveyPart::Tables => self.tables.as_ref()?.read,
-            SurveyPart::Paths => self.paths.as_ref()?.first()?.last_seen,
-            SurveyPart::Agent => self.agent.as_ref()?.changed,
+            CollectedPart::Interfaces => self.interfaces.as_ref()?.read,
+            CollectedPart::Tables => self.tables.as_ref()?.read,
+            CollectedPart::Paths => self.paths.as_ref()?.first()?.last_seen,
+            CollectedPart::Agent => self.agent.as_ref()?.changed,
         })
     }
 
     /// Takes the parts that are newer in `other`, and says which those were. A part that is dated
     /// after `latest` was read by a wrong clock, and gives way to any that was not.
-    pub fn take_newer(&mut self, other: &Survey, latest: Timestamp) -> Vec<SurveyPart> {
-        let rank = |survey: &Survey, part| survey.time_of(part).map(|time| (time <= latest, time));
-        let is_newer = |part: &SurveyPart| rank(other, *part) > rank(self, *part);
-        let newer: Vec<_> = SurveyPart::ALL.iter().copied().filter(is_newer).collect();
+    pub fn take_newer(&mut self, other: &Collected, latest: Timestamp) -> Vec<CollectedPart> {
+        let rank = |collected: &Collected, part| {
+            collected.time_of(part).map(|time| (time <= latest, time))
+        };
+        let is_newer = |part: &CollectedPart| rank(other, *part) > rank(self, *part);
+        let newer: Vec<_> = CollectedPart::ALL
+            .iter()
+            .copied()
+            .filter(is_newer)
+            .collect();
         for part in &newer {
             match part {
-                SurveyPart::Interfaces => self.interfaces.clone_from(&other.interfaces),
-                SurveyPart::Tables => self.tables.clone_from(&other.tables),
-                SurveyPart::Paths => self.paths.clone_from(&other.paths),
-                SurveyPart::Agent => self.agent.clone_from(&other.agent),
+                CollectedPart::Interfaces => self.interfaces.clone_from(&other.interfaces),
+                CollectedPart::Tables => self.tables.clone_from(&other.tables),
+                CollectedPart::Paths => self.paths.clone_from(&other.paths),
+                CollectedPart::Agent => self.agent.clone_from(&other.agent),
             }
         }
         newer
@@ -52,7 +58,7 @@ impl Survey {
 }
 
 word_enum! {
-    SurveyPart {
+    CollectedPart {
         Interfaces = "interfaces",
         Tables = "tables",
         Paths = "paths",

@@ -34,7 +34,7 @@ pub(crate) fn client(bench: &Bench, mode: SnmpMode) -> (Prober, SnmpSettings) {
     )
 }
 
-async fn survey(bench: &Bench, mode: SnmpMode) -> (InterfaceReading, Tables) {
+async fn collect(bench: &Bench, mode: SnmpMode) -> (InterfaceReading, Tables) {
     let (prober, settings) = client(bench, mode);
     let agent = prober.agent("127.0.0.1", &settings, PATIENT).await.unwrap();
     let interfaces = agent.interfaces(None).await.unwrap();
@@ -77,7 +77,7 @@ async fn every_interface_is_read_of_any_kind_of_agent() {
         (SnmpMode::V1, "", false),
         (SnmpMode::V1, "no_if_x_table = true", false),
     ] {
-        let (reading, _) = survey(&Bench::switch(quirks).await, mode).await;
+        let (reading, _) = collect(&Bench::switch(quirks).await, mode).await;
         assert_eq!(reading.interfaces.len(), 60, "{quirks}");
         for (it, index) in reading.interfaces.iter().zip(1..) {
             assert_eq!(
@@ -126,7 +126,7 @@ async fn a_peer_is_on_the_interface_that_its_lldp_port_stands_for() {
             ("7.4.1", bytes(b"Eth1/1")),
         ],
     );
-    let (_, tables) = survey(&bench, SnmpMode::V2c).await;
+    let (_, tables) = collect(&bench, SnmpMode::V2c).await;
     let peers = tables.peers.iter().map(|it| {
         format!(
             "{} {} {} {} {} {:?}",
@@ -168,7 +168,7 @@ async fn only_hosts_are_learned_and_a_bridge_port_is_not_taken_for_an_interface(
         ]
         .map(|(oid, number)| (oid, Value::Integer(number))),
     );
-    let (_, tables) = survey(&bench, SnmpMode::V2c).await;
+    let (_, tables) = collect(&bench, SnmpMode::V2c).await;
     assert_eq!(
         Vec::from_iter(tables.forwarding.iter().map(|it| (it.mac, it.port))),
         [
@@ -226,7 +226,7 @@ async fn a_counter64_stuck_at_zero_gives_way_in_its_direction_alone() {
         MIB_2,
         counters.map(|(oid, count)| (oid, Value::Counter64(count))),
     );
-    let counters = survey(&bench, SnmpMode::V2c).await.0.interfaces[0].counters;
+    let counters = collect(&bench, SnmpMode::V2c).await.0.interfaces[0].counters;
     assert_eq!(
         (counters.octets, counters.are_wide),
         ([Some(7), Some(9)], [false, true])
@@ -246,7 +246,7 @@ async fn a_device_is_as_old_as_its_longest_clock_says() {
     ] {
         let bench = Bench::new("uptime = 86400", "").await;
         set(&bench, "1.3.6.1", values);
-        let (reading, _) = survey(&bench, SnmpMode::V2c).await;
+        let (reading, _) = collect(&bench, SnmpMode::V2c).await;
         assert_eq!(
             reading
                 .read
@@ -268,7 +268,7 @@ async fn heard(column: &str, rows: &[(&str, &str)]) -> Vec<String> {
             .set_value(&oid, bytes(name.as_bytes()))
             .unwrap();
     }
-    let (_, tables) = survey(&bench, SnmpMode::V2c).await;
+    let (_, tables) = collect(&bench, SnmpMode::V2c).await;
     Vec::from_iter(
         tables
             .peers
@@ -329,7 +329,7 @@ async fn bundles_are_read_from_each_mib_and_a_vlan_is_none() {
         "0.52", "52.6", "52.7", "53.8", "53.9", "54.10", "54.11", "55.12", "6.0",
     ];
     numbers("1.3.6.1.2.1.31.1.2.1.3", &stack.map(|index| (index, 1)));
-    let (_, tables) = survey(&bench, SnmpMode::V2c).await;
+    let (_, tables) = collect(&bench, SnmpMode::V2c).await;
     assert_eq!(
         Vec::from_iter(tables.bundles),
         [
@@ -355,9 +355,9 @@ async fn a_table_is_said_to_be_cut_only_beyond_its_limit() {
             .unwrap()
     };
     (0..MAX_PEERS).for_each(add);
-    assert_eq!(survey(&bench, SnmpMode::V2c).await.1.shortfalls, []);
+    assert_eq!(collect(&bench, SnmpMode::V2c).await.1.shortfalls, []);
     add(MAX_PEERS);
-    let (_, tables) = survey(&bench, SnmpMode::V2c).await;
+    let (_, tables) = collect(&bench, SnmpMode::V2c).await;
     assert_eq!(
         tables.shortfall(TableKind::Cdp).unwrap().reason,
         "it was cut at the limit of 4096 rows"
@@ -372,7 +372,7 @@ async fn ports_are_named_by_ifname_else_ifdescr_as_clean_text() {
         ("no_if_x_table = true", "one"),
     ] {
         let bench = Bench::new(interfaces, &format!("quirks = {{ {quirks} }}")).await;
-        let ports = survey(&bench, SnmpMode::V2c).await.0.interfaces;
+        let ports = collect(&bench, SnmpMode::V2c).await.0.interfaces;
         let ports: Vec<_> = ports
             .iter()
             .map(|port| (port.index, port.name.as_str(), port.status))
@@ -391,6 +391,6 @@ async fn ports_are_named_by_ifname_else_ifdescr_as_clean_text() {
 async fn an_agent_that_repeats_its_last_name_still_gives_its_ports() {
     let last = "'1.3.6.1.2.1.31.1.1.1.1.60'";
     let bench = Bench::switch(&format!("cycle = [{last}, {last}]")).await;
-    let ports = survey(&bench, SnmpMode::V2c).await.0.interfaces;
+    let ports = collect(&bench, SnmpMode::V2c).await.0.interfaces;
     assert_eq!(ports[59].name, "p60");
 }

@@ -4,17 +4,17 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use jiff::Timestamp;
 use net_model::{
-    Device, DeviceId, Link, Maintenance, Polling, PollingId, PollingStatus, SeenAddress, Survey,
+    Collected, Device, DeviceId, Link, Maintenance, Polling, PollingId, PollingStatus, SeenAddress,
 };
 
 use super::Sharing;
 use super::edits::{self, Edits, Touched};
 use crate::journal::{self, KEPT_FOR_OTHERS, Stamp};
 use crate::sql::{Row, Transaction, args};
-use crate::{Fault, Store, StoreError, addresses, links, load, maintenance, surveys};
+use crate::{Fault, Store, StoreError, addresses, collected, links, load, maintenance};
 
 #[derive(Debug, Default)]
-pub struct News {
+pub struct Updates {
     pub scope: Scope,
     pub devices: Vec<Device>,
     /// The windows of the devices in the scope.
@@ -26,12 +26,12 @@ pub struct News {
     /// The pollings whose status is the very one that this process last wrote or was given.
     pub repeated: HashSet<PollingId>,
     /// Some parts may be older than those that this process has.
-    pub surveys: HashMap<DeviceId, Survey>,
+    pub collected: HashMap<DeviceId, Collected>,
     /// All that each of these sites has.
     pub addresses: Vec<(String, Vec<SeenAddress>)>,
 }
 
-/// What was looked for. Whatever of that is not in the news has been removed.
+/// What was looked for. Whatever of that is not in the updates has been removed.
 #[derive(Debug)]
 pub enum Scope {
     Everything {
@@ -58,7 +58,7 @@ pub(super) struct Cursor {
     pub(super) edition: Option<i64>,
     /// The last journal row of each writer.
     numbers: HashMap<i64, i64>,
-    /// When the news was last read, by the clock that also runs while the machine sleeps.
+    /// When the updates were last read, by the clock that also runs while the machine sleeps.
     read: Option<Timestamp>,
 }
 
@@ -69,14 +69,14 @@ impl Sharing {
 }
 
 impl Store {
-    /// Makes the next news hold everything.
+    /// Makes the next updates hold everything.
     pub fn lose_track(&self) {
         self.writer().sharing.iter().for_each(Sharing::lose_track);
     }
 
-    /// Everything at first, and then what has changed. The caller takes it in before it
+    /// Everything at first, and then what has changed. The caller takes them in before it
     /// asks again or commits an edit. In a store that is not shared, it is always everything.
-    pub async fn news(&self) -> Result<News, StoreError> {
+    pub async fn updates(&self) -> Result<Updates, StoreError> {
         let writer = self.writer();
         let mut transaction = Box::pin(writer.pools.read())
             .await
@@ -86,38 +86,38 @@ impl Store {
             return Ok(self.end_read(transaction, outcome).await?.0);
         };
         let outcome = Box::pin(self.after_cursor(&mut transaction, sharing)).await;
-        let (mut news, stamps, cursor) = self.end_read(transaction, outcome).await?;
+        let (mut updates, stamps, cursor) = self.end_read(transaction, outcome).await?;
         writer
             .journal
             .saw(stamps.iter().copied().max().unwrap_or_default());
-        if matches!(news.scope, Scope::Everything { .. }) {
+        if matches!(updates.scope, Scope::Everything { .. }) {
             let known = sharing.stamps.lock();
-            let stored = news.statuses.iter().map(|(id, _)| *id).zip(&stamps);
+            let stored = updates.statuses.iter().map(|(id, _)| *id).zip(&stamps);
             let repeated = stored.filter(|(id, stamp)| known.get(id) == Some(stamp));
-            news.repeated = repeated.map(|(id, _)| id).collect();
+            updates.repeated = repeated.map(|(id, _)| id).collect();
         }
         let mut stamps = stamps.into_iter();
-        news.statuses.retain(|(id, status)| {
+        updates.statuses.retain(|(id, status)| {
             stamps
                 .next()
                 .is_some_and(|stamp| sharing.is_newest(*id, stamp))
                 || status.is_acknowledgement()
         });
-        match &news.scope {
+        match &updates.scope {
             Scope::Everything { .. } => writer.journal.forget_series(None),
             Scope::Only { pollings, .. } => pollings
                 .iter()
                 .for_each(|id| writer.journal.forget_series(Some(*id))),
         }
         *sharing.cursor.lock() = cursor;
-        Ok(news)
+        Ok(updates)
     }
 
     async fn after_cursor(
         &self,
         transaction: &mut Transaction,
         sharing: &Sharing,
-    ) -> Result<(News, Vec<Stamp>, Cursor), Fault> {
+    ) -> Result<(Updates, Vec<Stamp>, Cursor), Fault> {
         let (old, now, own) = (
             sharing.cursor.lock().clone(),
             Timestamp::now(),
@@ -140,22 +140,23 @@ impl Store {
                 .map(Edits::into_reading),
             _ => None,
         };
-        let (news, stamps) = match touched.filter(|touched| !touched.contains(&Touched::Everything))
-        {
-            None => self.everything(transaction).await?,
-            Some(touched) => {
-                let (mut news, mut stamps) = (only(transaction, touched).await?, Vec::new());
-                for &(writer, last) in &numbers {
-                    let seen = old.numbers.get(&writer).copied().unwrap_or_default();
-                    if seen < last {
-                        add_statuses(transaction, [writer, seen], &mut news, &mut stamps).await?;
+        let (updates, stamps) =
+            match touched.filter(|touched| !touched.contains(&Touched::Everything)) {
+                None => self.everything(transaction).await?,
+                Some(touched) => {
+                    let (mut updates, mut stamps) = (only(transaction, touched).await?, Vec::new());
+                    for &(writer, last) in &numbers {
+                        let seen = old.numbers.get(&writer).copied().unwrap_or_default();
+                        if seen < last {
+                            add_statuses(transaction, [writer, seen], &mut updates, &mut stamps)
+                                .await?;
+                        }
                     }
+                    (updates, stamps)
                 }
-                (news, stamps)
-            }
-        };
+            };
         Ok((
-            news,
+            updates,
             stamps,
             Cursor {
                 edition: Some(edition),
@@ -165,13 +166,16 @@ impl Store {
         ))
     }
 
-    async fn everything(&self, transaction: &mut Transaction) -> Result<(News, Vec<Stamp>), Fault> {
+    async fn everything(
+        &self,
+        transaction: &mut Transaction,
+    ) -> Result<(Updates, Vec<Stamp>), Fault> {
         let (inventory, stamps) = self.load_all(transaction).await?;
         let pollings = inventory.pollings.into_iter();
         let (statuses, pollings) = pollings
             .map(|(polling, status)| ((polling.id, status), polling))
             .unzip();
-        let mut news = News {
+        let mut updates = Updates {
             scope: Scope::Everything {
                 links: links::load(transaction).await?,
             },
@@ -181,7 +185,7 @@ impl Store {
             pollings,
             statuses,
             repeated: HashSet::new(),
-            surveys: surveys::load(transaction, None).await?,
+            collected: collected::load(transaction, None).await?,
             addresses: Vec::new(),
         };
         for site in transaction
@@ -193,20 +197,20 @@ impl Store {
             .await?
         {
             let seen = addresses::load(transaction, &site).await?;
-            news.addresses.push((site, seen));
+            updates.addresses.push((site, seen));
         }
-        Ok((news, stamps))
+        Ok((updates, stamps))
     }
 }
 
-async fn only(transaction: &mut Transaction, touched: BTreeSet<Touched>) -> Result<News, Fault> {
-    let [mut devices, mut pollings, mut surveyed] = [const { Vec::new() }; 3];
+async fn only(transaction: &mut Transaction, touched: BTreeSet<Touched>) -> Result<Updates, Fault> {
+    let [mut devices, mut pollings, mut read] = [const { Vec::new() }; 3];
     let mut seen = Vec::new();
     for it in touched {
         match it {
             Touched::Device(id) => devices.push(id),
             Touched::Polling(id) => pollings.push(id),
-            Touched::Survey(id) => surveyed.push(id),
+            Touched::Collected(id) => read.push(id),
             Touched::Addresses(site) => {
                 let addresses = addresses::load(transaction, &site).await?;
                 seen.push((site, addresses));
@@ -214,13 +218,13 @@ async fn only(transaction: &mut Transaction, touched: BTreeSet<Touched>) -> Resu
             Touched::Everything => {}
         }
     }
-    Ok(News {
+    Ok(Updates {
         devices: crate::devices::load(transaction, Some(&devices)).await?,
         maintenance: maintenance::load(transaction, Some(&devices)).await?,
         pollings: load::pollings(transaction, &pollings).await?,
         statuses: Vec::new(),
         repeated: HashSet::new(),
-        surveys: surveys::load(transaction, Some(&surveyed)).await?,
+        collected: collected::load(transaction, Some(&read)).await?,
         addresses: seen,
         scope: Scope::Only {
             devices: devices.into_iter().map(DeviceId).collect(),
@@ -232,7 +236,7 @@ async fn only(transaction: &mut Transaction, touched: BTreeSet<Touched>) -> Resu
 async fn add_statuses(
     transaction: &mut Transaction,
     after: [i64; 2],
-    news: &mut News,
+    updates: &mut Updates,
     stamps: &mut Vec<Stamp>,
 ) -> Result<(), Fault> {
     let sql = "SELECT data FROM journal WHERE writer = $1 AND number > $2 ORDER BY number";
@@ -242,7 +246,7 @@ async fn add_statuses(
     {
         for entry in journal::entries(&blob)? {
             let stored = entry.read()?.stored;
-            news.statuses.push((stored.polling, stored.status()?));
+            updates.statuses.push((stored.polling, stored.status()?));
             stamps.push(stored.stamp);
         }
     }

@@ -1,56 +1,55 @@
-//! What was collected from devices: a row for each part of each survey.
+//! What was collected from devices: a row for each part of each device.
 
 use std::collections::{HashMap, HashSet};
 
-use net_model::{DeviceId, Survey, SurveyPart};
+use net_model::{Collected, CollectedPart, DeviceId};
 
 use crate::Fault;
 use crate::sql::{Row, Transaction, args};
 
 /// One part, ready to be written. Packing a large one takes milliseconds, which the writer cannot spare.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct PackedSurvey {
+pub struct PackedPart {
     pub(crate) device: DeviceId,
-    pub(crate) part: SurveyPart,
+    pub(crate) part: CollectedPart,
     /// When it was read, so that a slower monitor cannot put an older reading back.
     stamp: Option<jiff::Timestamp>,
     data: Vec<u8>,
 }
 
-impl PackedSurvey {
-    pub fn new(device: DeviceId, part: SurveyPart, survey: &Survey) -> PackedSurvey {
+impl PackedPart {
+    pub fn new(device: DeviceId, part: CollectedPart, collected: &Collected) -> PackedPart {
         let json = match part {
-            SurveyPart::Interfaces => serde_json::to_vec(&survey.interfaces),
-            SurveyPart::Tables => serde_json::to_vec(&survey.tables),
-            SurveyPart::Paths => serde_json::to_vec(&survey.paths),
-            SurveyPart::Agent => serde_json::to_vec(&survey.agent),
+            CollectedPart::Interfaces => serde_json::to_vec(&collected.interfaces),
+            CollectedPart::Tables => serde_json::to_vec(&collected.tables),
+            CollectedPart::Paths => serde_json::to_vec(&collected.paths),
+            CollectedPart::Agent => serde_json::to_vec(&collected.agent),
         };
         let data = lz4_flex::compress_prepend_size(&json.expect("every key is a string"));
-        PackedSurvey {
+        PackedPart {
             device,
             part,
-            stamp: survey.time_of(part),
+            stamp: collected.time_of(part),
             data,
         }
     }
 
-    fn unpack_into(&self, survey: &mut Survey) -> Option<()> {
+    fn unpack_into(&self, collected: &mut Collected) -> Option<()> {
         let json = lz4_flex::decompress_size_prepended(&self.data).ok()?;
         match self.part {
-            SurveyPart::Interfaces => survey.interfaces = serde_json::from_slice(&json).ok()?,
-            SurveyPart::Tables => survey.tables = serde_json::from_slice(&json).ok()?,
-            SurveyPart::Paths => survey.paths = serde_json::from_slice(&json).ok()?,
-            SurveyPart::Agent => survey.agent = serde_json::from_slice(&json).ok()?,
+            CollectedPart::Interfaces => {
+                collected.interfaces = serde_json::from_slice(&json).ok()?
+            }
+            CollectedPart::Tables => collected.tables = serde_json::from_slice(&json).ok()?,
+            CollectedPart::Paths => collected.paths = serde_json::from_slice(&json).ok()?,
+            CollectedPart::Agent => collected.agent = serde_json::from_slice(&json).ok()?,
         }
         Some(())
     }
 }
 
 /// Skips those of devices that are gone.
-pub(crate) async fn put(
-    transaction: &mut Transaction,
-    parts: &[PackedSurvey],
-) -> Result<(), Fault> {
+pub(crate) async fn put(transaction: &mut Transaction, parts: &[PackedPart]) -> Result<(), Fault> {
     let ids: Vec<_> = parts.iter().map(|it| args![it.device]).collect();
     let sql = "SELECT id FROM devices WHERE id IN ({rows})";
     let existing: HashSet<DeviceId> =
@@ -84,23 +83,23 @@ pub(crate) async fn forget(transaction: &mut Transaction, device: DeviceId) -> R
 pub(crate) async fn load(
     transaction: &mut Transaction,
     devices: Option<&[u64]>,
-) -> Result<HashMap<DeviceId, Survey>, Fault> {
+) -> Result<HashMap<DeviceId, Collected>, Fault> {
     let sql = "SELECT device, part, data FROM surveys";
-    let mut surveys = HashMap::<_, Survey>::new();
+    let mut by_device = HashMap::<_, Collected>::new();
     for packed in crate::load::select(transaction, sql, "device", devices, read).await? {
         // The next reading replaces it, so it need not keep the monitor from starting.
         if packed
-            .unpack_into(surveys.entry(packed.device).or_default())
+            .unpack_into(by_device.entry(packed.device).or_default())
             .is_none()
         {
             tracing::warn!("the stored {} of a device cannot be read", packed.part);
         }
     }
-    Ok(surveys)
+    Ok(by_device)
 }
 
-fn read(row: &mut Row) -> Result<PackedSurvey, Fault> {
-    Ok(PackedSurvey {
+fn read(row: &mut Row) -> Result<PackedPart, Fault> {
+    Ok(PackedPart {
         device: row.get()?,
         part: row.word()?,
         stamp: None,
