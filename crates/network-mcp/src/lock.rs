@@ -12,7 +12,7 @@ use net_system::files::{is_deleted, private_file};
 
 pub(crate) struct LockFile(pub(crate) PathBuf);
 
-/// Held until it is dropped.
+/// The lock is held until it is dropped.
 pub(crate) struct Lock {
     file: File,
 }
@@ -24,7 +24,7 @@ impl Lock {
 }
 
 impl LockFile {
-    /// It also fails in the instant in which another process looks with [`Self::is_held`].
+    /// This also fails in the instant in which another process looks with [`Self::is_held`].
     pub(crate) fn try_take(&self) -> Result<Option<Lock>> {
         let take = || {
             let mut file = private_file().append(true).create(true).open(&self.0)?;

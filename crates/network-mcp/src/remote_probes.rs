@@ -17,9 +17,9 @@ use tokio_util::sync::CancellationToken;
 use crate::relay::{BUILD, ForwardedCall};
 
 const MOST_AT_ONCE: usize = 64;
-/// In case a notification is lost.
+/// The store is read this often, in case a notification is lost.
 const LOOK_AGAIN: Duration = Duration::from_secs(1);
-/// For the way there and back.
+/// The time allowed for the way there and back.
 const TRAVEL_TIME: Duration = Duration::from_secs(1);
 
 struct OtherSite {

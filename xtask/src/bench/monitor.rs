@@ -15,7 +15,8 @@ const PAGE: usize = 100;
 pub(super) struct Monitor {
     child: Child,
     output: BufReader<ChildStdout>,
-    /// From writing each request to reading its answer, which leaves out the benchmark's own parsing.
+    /// The time from writing each request to reading its answer, which leaves out the benchmark's
+    /// own parsing.
     pub(super) waited: Duration,
 }
 

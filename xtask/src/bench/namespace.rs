@@ -21,7 +21,7 @@ const RULES: &str = "table ip bench {
     }
 }";
 
-/// It is held by a process that reads a pipe from this one, so it cannot outlive the benchmark.
+/// The namespace is held by a process that reads a pipe from this one, so it cannot outlive the benchmark.
 pub(super) struct Namespace {
     holder: Child,
 }

@@ -39,8 +39,8 @@ impl Metadata {
         found.with_context(|| format!("{name} is no longer a dependency"))
     }
 
-    /// With the packages themselves. The graph of `cargo metadata` would add what only tests and
-    /// unused features need.
+    /// The list includes the packages themselves. The graph of `cargo metadata` would add what only
+    /// tests and unused features need.
     pub(super) fn linked_into(&self, packages: &[&str]) -> anyhow::Result<Vec<&Crate>> {
         let tree = run_to_end(
             cargo("tree")

@@ -105,7 +105,7 @@ fn build(root: &Path) -> anyhow::Result<PathBuf> {
     Ok(target.join("debug"))
 }
 
-/// As one word of `--stdio`.
+/// Quotes a path as one word of `--stdio`.
 fn quoted(path: &Path) -> String {
     format!("'{}'", path.to_string_lossy().replace('\'', r"'\''"))
 }

@@ -52,9 +52,10 @@ pub fn lay_out<Id: Copy + Eq + Hash>(devices: &[Placement<Id>]) -> HashMap<Id, (
     positions
 }
 
-/// By index. Its roots are the placed devices, and one more index for those with no parent.
+/// A forest of devices by index. Its roots are the placed devices, and one more index for those
+/// with no parent.
 struct Forest {
-    /// Only unplaced ones.
+    /// Only unplaced devices are listed as children.
     children: Vec<Vec<usize>>,
     parents_first: Vec<usize>,
 }

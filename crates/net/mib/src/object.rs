@@ -213,7 +213,7 @@ impl<'a> Syntax<'a> {
         self.table.get(self.id)
     }
 
-    /// As the module writes it: `DisplayString`, `Counter32`.
+    /// The type's name, as the module writes it: `DisplayString`, `Counter32`.
     pub fn name(self) -> &'a str {
         self.table.string(self.record().name)
     }

@@ -50,7 +50,7 @@ impl<'a> Branch<'a> {
         run.start.max(1)..run.end
     }
 
-    /// In the order of their OIDs.
+    /// The children, in the order of their OIDs.
     pub fn children(self) -> impl ExactSizeIterator<Item = Branch<'a>> {
         self.child_ids().map(move |id| Branch::new(self.table, id))
     }

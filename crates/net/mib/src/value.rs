@@ -18,13 +18,13 @@ const SIZES: [&str; 6] = [
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Value {
     Integer(i32),
-    /// Also BITS, which is the same on the wire.
+    /// This is also BITS, which is the same on the wire.
     OctetString(Vec<u8>),
     Null,
     ObjectIdentifier(Vec<u32>),
     IpAddress(Ipv4Addr),
     Counter32(u32),
-    /// Also Unsigned32, which is the same on the wire.
+    /// This is also Unsigned32, which is the same on the wire.
     Gauge32(u32),
     TimeTicks(u32),
     Opaque(Vec<u8>),

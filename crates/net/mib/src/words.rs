@@ -46,7 +46,7 @@ words! {
 }
 
 words! {
-    /// From most to least in use.
+    /// The statuses are ordered from most to least in use.
     Status {
         Current = "current",
         Mandatory = "mandatory",

@@ -11,7 +11,7 @@ use net_text::Text;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-/// Of the webhook's JSON.
+/// The version of the webhook's JSON.
 const VERSION: u32 = 1;
 const MOST_IN_A_DIGEST: usize = 100;
 
@@ -22,7 +22,7 @@ pub enum Kind {
     Failure,
     Worse,
     Flapping,
-    /// It began and recovered while its alert waited for a digest.
+    /// The outage began and recovered while its alert waited for a digest.
     PastOutage,
     /// Some of its conditions have ended, and others go on.
     Better,
@@ -45,11 +45,11 @@ pub struct Notice {
     pub until: Option<Timestamp>,
     #[serde(serialize_with = "net_text::stored::serialize_option")]
     pub reason: Option<Text>,
-    /// Of the conditions that join an open incident.
+    /// The reason of the conditions that join an open incident.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[serde(serialize_with = "net_text::stored::serialize_option")]
     pub new_reason: Option<Text>,
-    /// It tells of a syslog line or a trap, and no recovery will follow.
+    /// The notice tells of a syslog line or a trap, and no recovery will follow.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub one_off: bool,
     pub affected: Vec<String>,
@@ -100,13 +100,13 @@ impl Notice {
     }
 }
 
-/// With no notice it is a test, and with several a digest.
+/// A message with no notice is a test, and one with several is a digest.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Message {
     pub id: String,
     pub time: Timestamp,
     pub site: String,
-    /// Of all notices, also those that are not listed.
+    /// The counts of all notices, also those that are not listed.
     pub counts: BTreeMap<Kind, usize>,
     pub notices: Vec<Notice>,
 }
@@ -152,7 +152,7 @@ impl Message {
         json!(self).to_string()
     }
 
-    /// As docs/network/alerts.md describes it.
+    /// The webhook's JSON, as docs/network/alerts.md describes it.
     pub fn json(&self, text: &str) -> Value {
         let mut all = json!({ "version": VERSION, "id": self.id, "time": self.time, "site": self.site, "text": text });
         let own = match &self.notices[..] {

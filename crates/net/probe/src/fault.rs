@@ -28,7 +28,7 @@ impl Fault {
         Fault::Monitor(problem.then(lacks_descriptor.then(catalogue::raise_descriptor_limit)))
     }
 
-    /// For what was learnt in spite of the fault.
+    /// Makes a measurement with what was learnt in spite of the fault.
     pub(crate) fn with(self, values: Values) -> Measurement {
         let verdict = match self {
             Fault::Target(reason) => Verdict::Failed(reason),

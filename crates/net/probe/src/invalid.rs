@@ -5,6 +5,6 @@ use net_text::Text;
 #[error("`{argument}`: {problem}")]
 pub struct InvalidCheck {
     pub argument: &'static str,
-    /// With what to give instead.
+    /// The problem, and what to give instead.
     pub problem: Text,
 }

@@ -14,7 +14,7 @@ use crate::snmp::{DEFAULT_TIMEOUT, Problem, Row, Session, SnmpError};
 const TIME_LIMIT: Duration = Duration::from_secs(120);
 
 struct Table {
-    /// Those of the physical address and of the entry's type.
+    /// The columns of the physical address and of the entry's type.
     columns: [[u32; 10]; 2],
     /// How many arcs of the index come before the octets of the IP address.
     arcs_before_address: usize,

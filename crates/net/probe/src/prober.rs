@@ -85,7 +85,7 @@ impl Prober {
         &self.profiles
     }
 
-    /// Those of every profile that may be sent to `address`.
+    /// The secrets of every profile that may be sent to `address`.
     pub fn profile_secrets(&self, address: IpAddr) -> impl Iterator<Item = &Secret> {
         let profiles = self
             .profiles
@@ -111,7 +111,7 @@ impl Prober {
         Ok(self.targets(host).await?[0])
     }
 
-    /// Those of a host's addresses that the policy permits, in the order in which to try them.
+    /// The host's addresses that the policy permits, in the order in which to try them.
     pub async fn targets(&self, host: &str) -> Result<Vec<Target>, TargetError> {
         let addresses = self.resolver.resolve_all(host).await?;
         let permitted = addresses.iter().flat_map(|&it| self.policy.permit(it));

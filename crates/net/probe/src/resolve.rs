@@ -20,7 +20,7 @@ const REVERSE_TIMEOUT: Duration = Duration::from_secs(2);
 /// Each holds a thread and a socket until the C library gives up, which cannot be hurried.
 const MAX_LOOKUPS: usize = 64;
 
-/// Of one name. Each that is dead costs a poll a whole timeout.
+/// A name keeps this many addresses. Each that is dead costs a poll a whole timeout.
 const MAX_ADDRESSES: usize = 8;
 
 /// RFC 1035, section 2.3.4, as text with a final dot.
@@ -76,13 +76,13 @@ impl Default for Resolver {
     }
 }
 
-/// For a single look-up. Repeated ones belong with [`crate::Prober::targets`], which bounds them.
+/// Resolves for a single look-up. Repeated ones belong with [`crate::Prober::targets`], which bounds them.
 pub async fn resolve(host: &str) -> Result<Vec<IpAddr>, ResolveError> {
     Resolver::default().resolve_all(host).await
 }
 
 impl Resolver {
-    /// At least one, in the order in which to try them. An address stands for itself.
+    /// Gives at least one address, in the order in which to try them. An address stands for itself.
     pub async fn resolve_all(&self, host: &str) -> Result<Vec<IpAddr>, ResolveError> {
         if let Some(address) = parse_literal(host)? {
             return Ok(vec![address]);

@@ -18,7 +18,7 @@ use crate::fault::Fault;
 
 /// Bounds the memory of open exchanges, however many descriptors there are.
 const MAX_SOCKETS: u64 = 12_000;
-/// For the store, clients, name look-ups, ICMP and SNMP.
+/// Descriptors that are kept for the store, clients, name look-ups, ICMP and SNMP.
 const MIN_RESERVE: u64 = 128;
 const MIN_PATIENCE: Duration = Duration::from_millis(200);
 const MAX_PATIENCE: Duration = Duration::from_secs(1);

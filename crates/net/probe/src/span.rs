@@ -62,7 +62,7 @@ impl AddressSpan {
         }
     }
 
-    /// Without the network and broadcast addresses, or IPv6's anycast address of the routers.
+    /// Leaves out the network and broadcast addresses, or IPv6's anycast address of the routers.
     fn hosts_of(block: IpNet) -> Result<AddressSpan, InvalidSpan> {
         let whole = AddressSpan::between(block.network(), block.broadcast())?;
         Ok(match whole.count {

@@ -48,7 +48,7 @@ impl Simulation {
     }
 }
 
-/// It answers until it is dropped. Each change is in effect when its method returns.
+/// A device answers until it is dropped. Each change is in effect when its method returns.
 pub struct Device {
     name: String,
     address: IpAddr,
@@ -165,7 +165,7 @@ impl Device {
         self.agent.lock().reboot();
     }
 
-    /// As when a device is replaced by another with the same users.
+    /// Acts as when a device is replaced by another with the same users.
     pub fn change_engine_id(&self) {
         self.agent.lock().change_engine_id();
     }
@@ -224,7 +224,7 @@ impl Device {
     }
 }
 
-/// Also gives the names of those that begin down.
+/// Binds the services, and gives the names of those that begin down.
 fn bind_services(device: &DeviceSpec) -> Result<(Vec<Arc<Service>>, HashSet<String>), Error> {
     let tcp = device.tcp.iter().map(|tcp| {
         (

@@ -53,7 +53,7 @@ fn bind(address: SocketAddr) -> io::Result<TcpSocket> {
 }
 
 impl Service {
-    /// It begins down.
+    /// The service begins down.
     pub(crate) fn new(
         name: String,
         address: SocketAddr,

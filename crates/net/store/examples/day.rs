@@ -90,7 +90,8 @@ fn polled_node(number: u32, random: &mut Rng) -> (Device, Polling) {
     (node, polling)
 }
 
-/// With the keys that its kind gives. Times and round trips are as uneven as real ones, since even ones would pack better.
+/// Makes a result with the keys that its kind gives. Times and round trips are as uneven as real
+/// ones, since even ones would pack better.
 fn poll(polling: &Polling, start: Timestamp, minute: Timestamp, random: &mut Rng) -> PollingStatus {
     let time = minute
         + Duration::from_millis(polling.id.0 % 59_000)

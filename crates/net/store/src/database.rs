@@ -15,11 +15,11 @@ pub struct Database(pub(crate) Location);
 #[derive(Clone)]
 pub(crate) enum Location {
     Sqlite(PathBuf),
-    /// With the URL that it came from.
+    /// A server, with the URL that it came from.
     Postgres(Box<Server>, Secret),
 }
 
-/// It quotes nothing, since any part of a mistyped URL may be the password.
+/// The error quotes nothing, since any part of a mistyped URL may be the password.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum InvalidDatabase {
     #[error("a database is `sqlite:PATH` or `postgres://USER:PASSWORD@HOST:PORT/NAME`")]
@@ -62,7 +62,7 @@ impl Database {
         Database(Location::Sqlite(path.into()))
     }
 
-    /// By which another process, in any directory, finds the same store.
+    /// The URL by which another process, in any directory, finds the same store.
     pub fn url(&self) -> Secret {
         match &self.0 {
             Location::Sqlite(path) => {

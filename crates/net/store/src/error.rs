@@ -3,7 +3,7 @@
 use net_model::DeviceId;
 use net_text::{Text, ToText, catalogue};
 
-/// It holds no secret.
+/// The error holds no secret.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{}", self.to_text())]
 pub struct StoreError {

@@ -25,14 +25,14 @@ pub struct EventQuery {
     pub since: Timestamp,
     /// Inclusive, like `since`.
     pub until: Timestamp,
-    /// For the node's name.
+    /// A pattern for the node's name.
     pub node: Option<Regex>,
     /// The events of these devices count as a match of `node`. With no `node`, only they match.
     pub devices: Aliases,
     pub kind: Option<Regex>,
     pub level: Option<Regex>,
     pub text: Option<Regex>,
-    /// Only events that are older than this one.
+    /// Selects only events that are older than this one.
     pub before: Option<EventKey>,
     pub limit: usize,
     /// The most events to examine.
@@ -58,7 +58,7 @@ impl Default for EventQuery {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct EventPage {
-    /// Newest first.
+    /// The events, newest first.
     pub events: Vec<(EventKey, Event)>,
     /// The `before` that goes on, unless the window has been searched to its start.
     pub next: Option<EventKey>,
@@ -106,7 +106,7 @@ impl FromStr for EventKey {
 pub struct EventSelection<'a> {
     pub window: RangeInclusive<Timestamp>,
     pub kind: EventKind,
-    /// At least one.
+    /// There must be at least one level.
     pub levels: &'a [EventLevel],
     /// A node's ID if it is one, and the name that the events of a network have.
     pub device: Option<(Option<DeviceId>, &'a str)>,
@@ -161,7 +161,7 @@ impl Store {
             .await
     }
 
-    /// Newest first.
+    /// The node's events, newest first.
     pub async fn node_events(
         &self,
         node: DeviceId,

@@ -10,7 +10,7 @@ use crate::{Fault, Store, StoreError};
 const MOST_KEPT: u32 = 1000;
 
 impl Store {
-    /// Those that ended within `window`, oldest first.
+    /// The gaps that ended within `window`, oldest first.
     pub async fn gaps(
         &self,
         site: &str,

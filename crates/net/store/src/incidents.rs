@@ -22,11 +22,11 @@ pub struct Incident {
     pub level: State,
     pub since: Timestamp,
     pub is_flapping: bool,
-    /// Those that were announced and have not ended, with their causes.
+    /// The conditions that were announced and have not ended, with their causes.
     pub conditions: Vec<ConditionId>,
 }
 
-/// It takes effect only if the store still holds what it was decided from.
+/// A change takes effect only if the store still holds what it was decided from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum IncidentChange {
     Open(Incident),

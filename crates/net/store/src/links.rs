@@ -21,7 +21,7 @@ fn row(link: &Link) -> [Arg<'_>; 8] {
     joined(args![link.source.as_str(), &link.label], ends)
 }
 
-/// Oldest first.
+/// Loads the links, oldest first.
 pub(crate) async fn load(transaction: &mut Transaction) -> Result<Vec<Link>, Fault> {
     let sql = format!("SELECT {COLUMNS} FROM links ORDER BY id");
     let read = |row: &mut Row| {

@@ -6,7 +6,7 @@ use crate::sql::{Row, Transaction, args};
 use crate::{Fault, Store, StoreError};
 
 impl Store {
-    /// Of all devices, in order of start.
+    /// The maintenance of all devices, in order of start.
     pub async fn maintenance(&self) -> Result<Vec<Maintenance>, StoreError> {
         let mut transaction = self.begin_read().await?;
         let outcome = load(&mut transaction, None).await;

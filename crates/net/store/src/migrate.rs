@@ -130,7 +130,7 @@ async fn copy(
     Ok(counts)
 }
 
-/// In the order of their making, so each comes after those that it refers to.
+/// The tables in the order of their making, so each comes after those that it refers to.
 async fn tables(transaction: &mut Transaction) -> Result<Vec<Table>, Fault> {
     let sql = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY rowid";
     let mut tables = Vec::new();

@@ -20,10 +20,10 @@ pub(crate) enum Line {
     Event(Event),
 }
 
-/// With no changes, it only waits for what came before it.
+/// A commit with no changes only waits for what came before it.
 pub(crate) struct Commit {
     pub(crate) changes: Vec<Change>,
-    /// Of the statuses among them.
+    /// The stamp of the statuses among the changes.
     pub(crate) stamp: Stamp,
     pub(crate) reply: oneshot::Sender<Result<(), Fault>>,
 }
@@ -37,7 +37,7 @@ pub(crate) enum Job {
 #[derive(Default)]
 pub(crate) struct Queue {
     jobs: VecDeque<Job>,
-    /// These count a line until it is written. They are apart so that samples cannot crowd out events.
+    /// These sizes count a line until it is written. They are apart so that samples cannot crowd out events.
     record_bytes: usize,
     event_bytes: usize,
     pub(crate) dropped: u64,

@@ -17,7 +17,7 @@ use crate::sql::sqlite::{inspect, only_reading};
 use crate::{Database, Fault, Store, StoreError};
 
 impl BackupKind {
-    /// By the start of the file. `None` if it is neither.
+    /// Judges by the start of the file. `None` means that it is no backup.
     pub fn of(file: &Path) -> io::Result<Option<BackupKind>> {
         let mut start = Vec::new();
         File::open(file)?.take(16).read_to_end(&mut start)?;
@@ -38,7 +38,8 @@ pub struct CheckedCopy {
 }
 
 impl CheckedCopy {
-    /// It leaves `backup` as it is. `directory` must be on the file system of an SQLite store that is to be replaced.
+    /// This leaves `backup` as it is. `directory` must be on the file system of an SQLite store
+    /// that is to be replaced.
     pub async fn of(backup: &Path, directory: &Path) -> Result<CheckedCopy, StoreError> {
         let copying = async {
             let directory = TempDir::with_prefix_in(".restoring-", directory).map_err(fault)?;

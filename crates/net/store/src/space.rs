@@ -17,7 +17,7 @@ const MIB: u64 = 1 << 20;
 /// Fewer free pages than this are not worth giving back.
 const LEAST_SHRUNK: u64 = 64 << 10;
 
-/// In bytes.
+/// A disk's size and free space, in bytes.
 #[derive(Clone, Copy)]
 pub(crate) struct Disk {
     size: u64,
@@ -63,7 +63,7 @@ impl Space {
         warning.filter(|_| pools.disk().is_some_and(|it| it.free < 2 * it.reserve()))
     }
 
-    /// It runs before each batch of a log is written, so no flood outruns it.
+    /// This runs before each batch of a log is written, so no flood outruns it.
     pub(crate) async fn admit(&self, pools: &Pools, bytes: u64) -> Result<(), Fault> {
         let Some(disk) = pools.disk() else {
             return Ok(());

@@ -8,7 +8,8 @@ use net_model::{Mac, is_global_unicast};
 use nix::net::if_::InterfaceFlags;
 use nix::sys::socket::SockaddrStorage;
 
-/// Without loopback and link-local ones. Both are empty where the system does not tell.
+/// This machine's addresses, without loopback and link-local ones. Both lists are empty where the
+/// system does not tell.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct OwnAddresses {
     pub macs: Vec<Mac>,

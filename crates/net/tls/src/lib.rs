@@ -18,7 +18,7 @@ pub use rsa_signatures::{STRONG_RSA_BITS, rsa_key};
 
 type Algorithm = &'static dyn SignatureVerificationAlgorithm;
 
-/// It is fit for what carries a secret.
+/// The algorithms that are fit for what carries a secret.
 pub static PROVIDER: LazyLock<CryptoProvider> = LazyLock::new(|| {
     use Curve::{P256, P384, P521};
     #[allow(
@@ -58,8 +58,8 @@ pub static PROVIDER: LazyLock<CryptoProvider> = LazyLock::new(|| {
     provider
 });
 
-/// Those of [`PROVIDER`], also for the short RSA keys of appliances: from 512 bits for a server, and
-/// from 1024 for an authority.
+/// The algorithms of [`PROVIDER`], also for the short RSA keys of appliances: from 512 bits for a
+/// server, and from 1024 for an authority.
 pub static LENIENT_ALGORITHMS: LazyLock<WebPkiSupportedAlgorithms> = LazyLock::new(|| {
     use SignatureScheme::{RSA_PKCS1_SHA384, RSA_PKCS1_SHA512};
     let WebPkiSupportedAlgorithms { all, mapping } = PROVIDER.signature_verification_algorithms;

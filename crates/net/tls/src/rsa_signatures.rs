@@ -41,7 +41,7 @@ pub(crate) struct Rsa {
     key: AlgorithmIdentifier,
     signature: AlgorithmIdentifier,
     least_bits: usize,
-    /// It is asked first, since ring is faster.
+    /// ring's algorithm is asked first, since it is faster.
     known: Option<Algorithm>,
 }
 

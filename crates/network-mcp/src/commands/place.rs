@@ -17,7 +17,7 @@ pub(super) enum Place {
     Here(OwnMonitor),
 }
 
-/// It is not started, and must be stopped before this is dropped.
+/// A monitor that is not started, and must be stopped before this is dropped.
 pub(super) struct OwnMonitor {
     pub(super) monitor: Arc<Monitor>,
     _lock: Option<Lock>,

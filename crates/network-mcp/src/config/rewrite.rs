@@ -78,7 +78,7 @@ fn set(bytes: &mut Vec<u8>, key: &str, value: &str) -> Result<()> {
     Ok(())
 }
 
-/// After the last top-level key, or else after the comment that opens the file.
+/// A new key goes after the last top-level key, or else after the comment that opens the file.
 fn place_for_new_key(text: &str, top: &DeTable<'_>) -> usize {
     let is_assigned = |key_end: usize| text[key_end..].trim_start().starts_with('=');
     let assignments = top.iter().filter(|(key, _)| is_assigned(key.span().end));

@@ -38,7 +38,7 @@ struct Shared {
     config_file: PathBuf,
     /// Its address has the port that was picked for port 0, so a change of transport keeps that.
     state: watch::Sender<McpState>,
-    /// Held for the whole of a change.
+    /// This lock is held for the whole of a change.
     listener: Mutex<Option<Listener>>,
     /// Former listeners, until their calls have ended. Closed when `serve` stops.
     draining: TaskTracker,

@@ -21,7 +21,7 @@ use crate::config::Config;
 use crate::data_directory::DataDirectory;
 
 const RETRY_DELAY: Duration = Duration::from_millis(20);
-/// For a question that a holder answers from memory.
+/// The time limit for a question that a holder answers from memory.
 const QUICK_ANSWER_TIME: Duration = Duration::from_secs(10);
 /// A call that ends the holder each time must not be tried for ever.
 const MAX_SENDINGS: usize = 3;
@@ -30,7 +30,7 @@ const MAX_SENDINGS: usize = 3;
 #[derive(Clone, Default)]
 pub(crate) struct Wanted {
     pub(crate) site: Option<String>,
-    /// As in [`Home`].
+    /// The database is written as in [`Home`].
     pub(crate) database: Option<String>,
 }
 
@@ -84,7 +84,7 @@ impl Link {
         }
     }
 
-    /// It outlasts a change of holder. `None` if the monitor's lock is free.
+    /// The request outlasts a change of holder. `None` means that the monitor's lock is free.
     async fn ask_quickly(&self, request: &Request) -> Result<Option<(HolderInfo, Response)>> {
         let deadline = Instant::now() + QUICK_ANSWER_TIME;
         while Instant::now() < deadline {
@@ -101,7 +101,7 @@ impl Link {
         Err(self.silent_holder())
     }
 
-    /// That of the last holder reached.
+    /// The home of the last holder reached.
     pub(crate) fn last_home(&self) -> Option<Home> {
         self.memory().last_home.clone()
     }

@@ -22,7 +22,7 @@ use crate::config::Config;
 
 /// Further requests wait in the socket's backlog.
 const MAX_CONNECTIONS: usize = 256;
-/// For one message. Only a suspended process is this slow, and it must not hold up a stop.
+/// The time limit for one message. Only a suspended process is this slow, and it must not hold up a stop.
 const MESSAGE_TIME: Duration = Duration::from_secs(10);
 const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(250);
 

@@ -49,7 +49,7 @@ pub(crate) enum HolderCommand {
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Home {
     pub(crate) site: String,
-    /// Without its password, or `None` for the data directory's own file.
+    /// The URL without its password, or `None` for the data directory's own file.
     pub(crate) database: Option<String>,
 }
 

@@ -24,12 +24,12 @@ pub(crate) fn time(time: &Zoned) -> String {
     time.strftime(format).to_string()
 }
 
-/// As [`time`], in this machine's zone.
+/// Works as [`time`], in this machine's zone.
 pub(crate) fn local_time(timestamp: Timestamp) -> String {
     time(&timestamp.to_zoned(TimeZone::system()))
 }
 
-/// As [`local_time`], with up to nine fractional digits.
+/// Works as [`local_time`], with up to nine fractional digits.
 pub(crate) fn precise_time(timestamp: Timestamp) -> String {
     let time = timestamp.to_zoned(TimeZone::system());
     let format = if time.offset().is_zero() {

@@ -41,7 +41,7 @@ pub(crate) fn is_v1(call: &Call) -> bool {
     call.dialect() == Some(V1)
 }
 
-/// That of a node or a network. Flatten it into a result.
+/// The description of a node or a network. Flatten it into a result.
 #[derive(Serialize)]
 pub(crate) enum Description<'a> {
     #[serde(rename = "Description")]

@@ -24,7 +24,7 @@ use super::report::Report;
 use super::workspace::Workspace;
 
 const SECONDS: u32 = 30;
-/// For what has been sent to be written.
+/// The time for what has been sent to be written.
 const SETTLING: Duration = Duration::from_secs(2);
 /// Each is pinged every second.
 const NODES: u32 = 100;
@@ -55,7 +55,7 @@ impl Load {
 
 struct Receiver {
     monitor: Monitor,
-    /// By [`Log`].
+    /// The ports, indexed by [`Log`].
     ports: [u16; 2],
     directory: PathBuf,
 }

@@ -27,7 +27,7 @@ impl Sender {
         }
     }
 
-    /// With no `rate`, as fast as it can. Returns the rate that it achieved.
+    /// With no `rate`, it sends as fast as it can. Returns the rate that it achieved.
     pub(super) fn send(&self, port: u16, count: u32, rate: Option<u32>) -> io::Result<f64> {
         let socket = UdpSocket::bind((Ipv4Addr::LOCALHOST, 0))?;
         socket.connect((Ipv4Addr::LOCALHOST, port))?;

@@ -17,14 +17,14 @@ pub(super) struct Reading {
     pub(super) peak_megabytes: f64,
     pub(super) polls: f64,
     pub(super) late_polls: f64,
-    /// To even addresses, and to odd ones.
+    /// The echoes to even addresses, and to odd ones.
     pub(super) echoes: [f64; 2],
     pub(super) cpu_seconds: f64,
 }
 
 pub(super) struct Phase {
     pub(super) live_nodes: u32,
-    /// Those with odd addresses, or none.
+    /// The dead nodes are those with odd addresses, or none.
     pub(super) dead_nodes: u32,
     pub(super) readings: [Reading; 2],
 }

@@ -72,7 +72,7 @@ impl Session {
     }
 }
 
-/// From process start to exit, with one query between; and the peak memory in MB.
+/// The time from process start to exit, with one query between, and the peak memory in MB.
 pub(super) fn first_answer(
     server: &Path,
     project: &Path,

@@ -11,7 +11,7 @@ use crate::bench::measure::{cpu_seconds_of, megabytes_written_by};
 use crate::bench::report::Report;
 
 const HOURS: usize = 24;
-/// At each end of the day.
+/// So many hours are compared at each end of the day.
 const HOURS_COMPARED: usize = 4;
 const MOST_BYTES: f64 = 16.0;
 const FLAT: f64 = 1.25;

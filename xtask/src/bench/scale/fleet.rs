@@ -62,7 +62,7 @@ impl Host {
         Ipv4Addr::from_bits(first.to_bits() + self.number)
     }
 
-    /// As in an export.
+    /// The node as in an export.
     pub(super) fn without_polling(&self) -> Value {
         let mut node = json!({"name": self.name(), "ip": self.address()});
         if self.kind == Kind::Snmp {
@@ -71,7 +71,7 @@ impl Host {
         node
     }
 
-    /// As in an export. The timeout and the retries are the monitor's defaults.
+    /// The node as in an export. The timeout and the retries are the monitor's defaults.
     pub(super) fn with_polling(&self) -> Value {
         let mut polling = match self.kind {
             Kind::Ping => json!({"type": "ping"}),

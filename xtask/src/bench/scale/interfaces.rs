@@ -17,7 +17,7 @@ use crate::bench::namespace::Namespace;
 use crate::bench::report::Report;
 
 const VETH_PAIRS: usize = 24;
-/// With loopback.
+/// The count includes loopback.
 const INTERFACES: usize = 2 * VETH_PAIRS + 1;
 /// Each is an address of the one snmpd. With a single one, most of the CPU time would be that of idling.
 const NODES: u32 = 20;
@@ -44,7 +44,7 @@ const SYS_UP_TIME: &str = "1.3.6.1.2.1.1.3";
 struct Table {
     entry: &'static str,
     columns: u32,
-    /// Those that the monitor reads.
+    /// The columns that the monitor reads.
     ours: &'static [u32],
     texts: &'static [u32],
     counters: &'static [u32],
@@ -156,7 +156,8 @@ fn start_snmpd(namespace: &Namespace, folder: &Path) -> anyhow::Result<Process> 
     Ok(snmpd)
 }
 
-/// Without the look-ups of the usual `if_mib` module, which would cost the exporter more.
+/// The exporter's module, without the look-ups of the usual `if_mib` module, which would cost the
+/// exporter more.
 fn module(is_whole: bool) -> Value {
     let (mut walk, mut metrics) = (Vec::new(), Vec::new());
     let name = |oid: &str| format!("oid_{}", oid.replace('.', "_"));

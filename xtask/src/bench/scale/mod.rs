@@ -33,7 +33,7 @@ pub(super) enum Part {
     Day,
 }
 
-/// With no `parts`, all of them.
+/// With no `parts`, it measures all of them.
 pub(super) fn measure(workspace: &Workspace, nodes: u32, parts: &[Part]) -> anyhow::Result<Report> {
     let wants = |part| parts.is_empty() || parts.contains(&part);
     let wants_load = [Part::Load, Part::Tools, Part::Growth]

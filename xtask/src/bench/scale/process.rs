@@ -10,7 +10,7 @@ use anyhow::{Context, bail, ensure};
 use crate::bench::measure::output;
 use crate::bench::namespace::Namespace;
 
-/// It is killed when this is dropped.
+/// The process is killed when this is dropped.
 pub(super) struct Process {
     name: String,
     child: Child,

@@ -140,7 +140,7 @@ fn calls(monitor: &mut Monitor, hosts: &[Host]) -> anyhow::Result<Vec<Call>> {
         .into())
 }
 
-/// So that a new tool cannot go unmeasured.
+/// A new tool must not go unmeasured.
 fn ensure_complete(monitor: &mut Monitor, calls: &[Call]) -> anyhow::Result<()> {
     let listing = monitor.request("tools/list", &json!({}))?;
     for tool in listing["result"]["tools"]

@@ -49,7 +49,7 @@ impl Counts {
         })
     }
 
-    /// Of the time since `earlier`.
+    /// Reports on the time since `earlier`.
     pub(super) fn report(
         &self,
         earlier: &Counts,
@@ -84,14 +84,14 @@ impl Counts {
     }
 }
 
-/// It is as long as the interval of both the pollings and the journal's fold, so it holds one of each.
+/// A window is as long as the interval of both the pollings and the journal's fold, so it holds one of each.
 pub(super) struct Window {
     start: Timestamp,
     counts: [Counts; 2],
     /// Echoes to live hosts and to dead ones, and connections to live ones.
     packets: [f64; 3],
     pub(super) cpu_seconds: f64,
-    /// Since the monitor started.
+    /// The peak since the monitor started.
     pub(super) peak_megabytes: f64,
 }
 
@@ -179,7 +179,7 @@ struct Stored {
     pollings: f64,
     /// Theirs, in the window.
     samples: f64,
-    /// Of a poll that fails.
+    /// The number of tries of a poll that fails.
     tries: f64,
 }
 

@@ -37,7 +37,7 @@ fn subnet(ip: IpAddr) -> (bool, u128) {
 }
 
 impl Sightings {
-    /// Those whose earliest sighting is in the window, and is not from the first look at its place.
+    /// The addresses whose earliest sighting is in the window, and is not from the first look at its place.
     pub fn arrivals(&self, window: &RangeInclusive<Timestamp>) -> Vec<Arrival> {
         let (mut first_in_subnet, mut crowds) = (HashMap::new(), HashMap::<_, usize>::new());
         for seen in &self.addresses {

@@ -10,7 +10,7 @@ use net_text::catalogue;
 
 use super::{Change, Kind, times};
 
-/// Of one kind, so that a flood of it costs no other its place.
+/// The limit is for each kind, so that a flood of it costs no other its place.
 const MOST_EVENTS: usize = 10_000;
 
 /// A window of the event log.
@@ -23,7 +23,7 @@ pub struct Log<'a> {
 }
 
 impl Log<'_> {
-    /// Oldest first.
+    /// Reads the events, oldest first.
     pub async fn read(
         &mut self,
         kind: EventKind,
@@ -56,7 +56,8 @@ impl Log<'_> {
         Ok(events)
     }
 
-    /// Oldest first. The first results of a large import must not crowd the failures out.
+    /// Reads the changes of state, oldest first. The first results of a large import must not crowd
+    /// the failures out.
     pub async fn read_states(&mut self) -> Result<Vec<Event>, StoreError> {
         use EventLevel::{High, Low, Normal, Repair, Unknown, Warn};
         let mut events = self
@@ -79,7 +80,7 @@ pub(super) fn grouped<'a, K: Ord>(
     groups.into_values()
 }
 
-/// With the words of the last one.
+/// Folds a group into one change, with the words of its last event.
 fn folded(kind: Kind, group: &[&Event]) -> Change {
     Change {
         time: group[0].time,

@@ -20,7 +20,7 @@ pub use self::patterns::{NewPattern, PatternSearch};
 pub use self::readings::beyond_outages;
 pub use self::states::{Surroundings, fold_states};
 
-/// In an overview. Whoever asks mostly made them, and a bulk edit has a row for each node.
+/// An overview shows this many edits. Whoever asks mostly made them, and a bulk edit has a row for each node.
 const MOST_EDITS: usize = 3;
 
 /// The most important first.
@@ -62,7 +62,7 @@ pub struct Change {
     /// The name of a node or a network, or empty.
     pub node: String,
     pub time: Timestamp,
-    /// Of the last of those that are folded into it.
+    /// The time of the last of the events that are folded into it.
     pub last: Timestamp,
     pub count: usize,
     pub text: Text,
@@ -129,8 +129,8 @@ pub fn rank(changes: &mut [Change]) {
     });
 }
 
-/// Those of the ranked changes that fit in `room`. The kinds take turns, so that a flood of one
-/// hides no other. What has a cause is left to that cause's row.
+/// The ranked changes that fit in `room`. The kinds take turns, so that a flood of one hides no
+/// other. What has a cause is left to that cause's row.
 pub fn overview(
     ranked: &[Change],
     mut room: usize,

@@ -19,7 +19,7 @@ const MOST_PATTERNS: usize = 5000;
 pub struct PatternSearch<'a> {
     pub window: RangeInclusive<Timestamp>,
     pub device: Option<(&'a Device, &'a Aliases)>,
-    /// Of the window, and again of the time before it.
+    /// The limit on the lines of the window, and again of the time before it.
     pub most_lines: usize,
     pub deadline: Instant,
 }

@@ -10,7 +10,7 @@ use net_model::{BridgePort, Tables};
 use super::directory::Directory;
 use super::{End, Vertex};
 
-/// Of `ifType`: propVirtual, which Cisco gives a port channel, propMultiplexor and ieee8023adLag.
+/// The `ifType` values propVirtual, which Cisco gives a port channel, propMultiplexor and ieee8023adLag.
 const BUNDLE_TYPES: [u32; 3] = [53, 54, 161];
 
 /// The bundle that has the cable from `near` to the switch `far`. `uplinks` are those known so far.

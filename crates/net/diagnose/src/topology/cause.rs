@@ -11,14 +11,14 @@ use super::{Topology, Vertex};
 /// Whether a device itself can be reached, whatever the state of its services.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reach {
-    /// With the time of its latest answer.
+    /// The device last answered at this time.
     Answers(Timestamp),
     Silent {
         since: Timestamp,
         /// Its last answer, if that is known.
         answered: Option<Timestamp>,
     },
-    /// It is taken to pass packets.
+    /// The device is taken to pass packets.
     Unknown,
 }
 
@@ -43,7 +43,7 @@ impl Topology {
             .collect()
     }
 
-    /// As `causes`, if just these were silent.
+    /// What `causes` would give if just these devices were silent.
     pub fn causes_among(&self, silent: &HashSet<DeviceId>) -> HashMap<DeviceId, DeviceId> {
         let causes = self.causes(|device| match silent.contains(&device.id) {
             true => Reach::Silent {

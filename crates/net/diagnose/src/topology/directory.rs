@@ -37,7 +37,7 @@ pub(super) struct Directory {
     by_mac: HashMap<Mac, Vertex>,
     by_listed_mac: Claims<Mac>,
     by_name: Claims<String>,
-    /// From ARP tables, in order of IP address.
+    /// The addresses from ARP tables, in order of IP address.
     pub(super) addresses: Vec<SeenAddress>,
     /// The MAC address at which each device's own address answers.
     answering_macs: Vec<Option<Mac>>,
@@ -49,7 +49,7 @@ pub(super) struct Directory {
     strangers_by_key: HashMap<String, Vertex>,
 }
 
-/// Without its domain, or the serial number that Cisco puts in parentheses.
+/// A name without its domain, or the serial number that Cisco puts in parentheses.
 pub(super) fn short(name: &str) -> String {
     let is_address = name.parse::<IpAddr>().is_ok();
     let start = name.split(['.', '(']).next().filter(|_| !is_address);
@@ -225,7 +225,7 @@ impl Directory {
         own.or_else(|| self.by_listed_address.owner(&address))
     }
 
-    /// For an address at which no device is known.
+    /// Adds an address at which no device is known.
     pub(super) fn add_address(&mut self, address: IpAddr, vertex: Vertex) {
         self.by_address.insert(address, vertex);
     }

@@ -105,7 +105,7 @@ impl Bridges {
         })
     }
 
-    /// Those that have more than one row.
+    /// The MAC addresses that have more than one row.
     pub(super) fn macs_seen_twice(&self) -> impl Iterator<Item = Mac> {
         self.rows
             .chunk_by(|a, b| a.0 == b.0)
@@ -163,7 +163,7 @@ impl Bridges {
         facing
     }
 
-    /// Without the pairs that have announced themselves.
+    /// Gives the edges, without the pairs that have announced themselves.
     pub(super) fn edges(&self, directory: &Directory, announced: &[Edge]) -> Vec<Edge> {
         if self.rows.is_empty() {
             return Vec::new();

@@ -18,7 +18,7 @@ pub(super) struct Graph {
     pub(super) neighbours: Vec<Vec<Vertex>>,
     pub(super) first_segment: Vertex,
     pub(super) monitor: Vertex,
-    /// By the vertex from which they are entered.
+    /// The entrances, by the vertex from which they are entered.
     pub(super) entrances: HashMap<Vertex, Vec<Entrance>>,
     /// For each route of a node, the routers that it needs though no cable forces it through them,
     /// as between two VLANs of one switch.
@@ -42,7 +42,7 @@ struct Domains {
 }
 
 impl Graph {
-    /// Also gives the traced steps that add to what the cables say.
+    /// Builds the graph, and gives the traced steps that add to what the cables say.
     pub(super) fn new(
         directory: &Directory,
         cables: &[Edge],

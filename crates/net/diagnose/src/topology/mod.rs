@@ -29,11 +29,11 @@ pub use self::locate::{Location, Move};
 #[derive(Default)]
 pub struct SiteFacts {
     pub devices: Vec<(Arc<Device>, Collected)>,
-    /// In order of IP address.
+    /// The addresses, in order of IP address.
     pub addresses: Vec<SeenAddress>,
-    /// Those with an end at no device of this site are left out.
+    /// Links with an end at no device of this site are left out.
     pub imported: Vec<Link>,
-    /// Of the machines that monitor this site.
+    /// The MAC addresses of the machines that monitor this site.
     pub monitor_macs: Vec<Mac>,
     pub monitor_addresses: Vec<IpAddr>,
 }
@@ -134,7 +134,7 @@ impl Topology {
         }
     }
 
-    /// As they were when this was made.
+    /// The devices as they were when the topology was made.
     pub fn devices(&self) -> impl Iterator<Item = &Device> {
         self.directory
             .devices
@@ -153,7 +153,8 @@ impl Topology {
             })
     }
 
-    /// By its own address, or else by one that its agent alone lists or that traces show to be its.
+    /// Finds a device by its own address, or else by one that its agent alone lists or that traces
+    /// show to be its.
     pub fn device_at(&self, address: IpAddr) -> Option<&Device> {
         self.directory.device(self.directory.at(address)?)
     }
@@ -180,7 +181,7 @@ impl Topology {
             .unwrap_or_default()
     }
 
-    /// From the monitor outwards.
+    /// The links, from the monitor outwards.
     pub fn links(&self) -> impl Iterator<Item = ShownLink<'_>> {
         self.edges.iter().map(|edge| ShownLink {
             source: edge.source,
@@ -232,7 +233,8 @@ impl Topology {
         ancestors.filter_map(|vertex| self.directory.device(vertex))
     }
 
-    /// Those that may have failed or recovered with this one: first those before it, then those behind it.
+    /// The devices that may have failed or recovered with this one: first those before it, then
+    /// those behind it.
     pub fn sharing_fate_with(&self, id: DeviceId) -> Vec<&Device> {
         let related = self
             .directory

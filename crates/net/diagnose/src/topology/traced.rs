@@ -6,7 +6,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use super::Vertex;
 use super::directory::{Claims, Directory};
 
-/// From the monitor to a node, both included. Those of one node are next to each other.
+/// The vertices from the monitor to a node, both included. The routes of one node are next to each other.
 pub(super) type Route = Vec<Vertex>;
 
 /// Its /24 or /64, whose hosts are taken to share their last router.

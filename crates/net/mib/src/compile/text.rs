@@ -6,7 +6,7 @@ use mib_rs::{DiagnosticConfig, SourceDocument, SourceOrigin, SourceSet, SyntaxKi
 
 use super::problems::is_syntax_error;
 
-/// It is also the name of the module's file.
+/// A module's name is also the name of the module's file.
 const MAX_MODULE_NAME_BYTES: usize = 128;
 /// mib-rs parses types by recursion, and an overflow of the stack cannot be caught.
 const MAX_NESTING: usize = 64;
@@ -16,7 +16,7 @@ pub(crate) struct ModuleText {
     /// `LAST-UPDATED` with a four-digit year, so that later sorts higher; empty in SMIv1.
     pub(crate) revision: String,
     pub(crate) text: Arc<[u8]>,
-    /// It must not be parsed.
+    /// The text must not be parsed.
     pub(crate) is_too_deep: bool,
 }
 

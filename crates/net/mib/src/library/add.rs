@@ -16,7 +16,7 @@ use crate::table;
 
 const MAX_FILE_BYTES: u64 = 32 << 20;
 const MAX_FILES: usize = 100_000;
-/// It also keeps a table's offsets within 32 bits.
+/// This limit also keeps a table's offsets within 32 bits.
 const MAX_LIBRARY_BYTES: usize = 2 << 30;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -141,7 +141,7 @@ fn read_modules(
     Ok(found)
 }
 
-/// Of two files with the same module: the one that parses, then the later revision.
+/// Of two files with the same module, the better is the one that parses, and then the later revision.
 fn is_better(module: &ModuleText, rival: &ModuleText) -> bool {
     let rank = |it: &ModuleText| (text::syntax_error(&it.text).is_none(), it.revision.clone());
     module.text != rival.text && rank(module) > rank(rival)

@@ -40,7 +40,7 @@ pub struct MibLibrary {
 
 struct Loaded {
     mibs: Arc<Mibs>,
-    /// That of the cache before it was last read.
+    /// The stamp that the cache had before it was last read.
     stamp: Option<Stamp>,
 }
 

@@ -74,14 +74,14 @@ record! {
     NodeRecord in Nodes { parent, arc, children_end, objects_end }
 }
 record! {
-    /// Sorted by node, then by precedence. `flags` is a byte each of kind, access, status and
-    /// the bits in [`flag`].
+    /// These records are sorted by node, then by precedence. `flags` is a byte each of kind,
+    /// access, status and the bits in [`flag`].
     ObjectRecord in Objects {
         node, name, module, flags, syntax, units, default, summary, index_end, description_end
     }
 }
 record! {
-    /// Sorted by the object's name, then by precedence.
+    /// These records are sorted by the object's name, then by precedence.
     NameRecord in Names { object }
 }
 record! { IndexRecord in Indexes { object } }

@@ -23,7 +23,7 @@ pub(crate) struct Table {
     bytes: Cow<'static, [u8]>,
     /// Where each section starts, and where the last one ends.
     bounds: [usize; SECTIONS + 1],
-    /// Held open, so that descriptions still match after the cache is replaced.
+    /// The file is held open, so that descriptions still match after the cache is replaced.
     file: Option<Mutex<File>>,
 }
 

@@ -34,7 +34,7 @@ const MOST_MOVES_LOGGED: usize = 200;
 #[derive(Clone)]
 struct Map {
     topology: Arc<Topology>,
-    /// Of the inventory, what was collected and the addresses.
+    /// The versions of the inventory, what was collected and the addresses.
     editions: [u64; 3],
     made: Instant,
     cost: Duration,

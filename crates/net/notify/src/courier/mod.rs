@@ -21,7 +21,7 @@ pub struct Courier {
     tls: TlsClients,
 }
 
-/// It may name a host, but never the rest of a URL or a password.
+/// The text may name a host, but never the rest of a URL or a password.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Undelivered {
     /// Any message would have failed.
@@ -55,7 +55,7 @@ impl From<Fault> for Undelivered {
 }
 
 impl Courier {
-    /// For the whole of one delivery.
+    /// The time limit for the whole of one delivery.
     pub const TIME_LIMIT: Duration = Duration::from_secs(20);
 
     /// Only the default policy applies: the machine's owner chose this receiver, not a caller.

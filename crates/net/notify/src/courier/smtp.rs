@@ -124,7 +124,7 @@ async fn connect(peer: Peer, server: &MailServer) -> Result<AsyncSmtpConnection,
     Ok(connection)
 }
 
-/// Without the server's text, which may repeat what was sent.
+/// The error leaves out the server's text, which may repeat what was sent.
 fn failed_login(peer: Peer, error: &Error) -> Undelivered {
     Undelivered::Channel(match error.status() {
         Some(code) => catalogue::login_refused(peer, code),

@@ -116,7 +116,7 @@ fn retry_after(headers: &HeaderMap, now: Timestamp) -> Option<Duration> {
     http_date(asked)?.duration_since(now).try_into().ok()
 }
 
-/// In any of the forms of RFC 9110, section 5.6.7.
+/// Parses a date in any of the forms of RFC 9110, section 5.6.7.
 fn http_date(text: &str) -> Option<Timestamp> {
     let forms = [
         "%a, %d %b %Y %T GMT",

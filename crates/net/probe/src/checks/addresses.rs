@@ -43,8 +43,8 @@ pub(super) async fn first_answer<Address: Copy, T, Attempt: Future<Output = Resu
     Err(first.unwrap_or_else(|| Fault::Monitor(catalogue::no_address_to_try())))
 }
 
-/// For work that is too long to repeat at each address. If none answers it is the first, at which
-/// that work then finds out why.
+/// Chooses an address for work that is too long to repeat at each. If none answers, it gives the
+/// first, at which that work then finds out why.
 async fn first_alive<Answers: Future<Output = bool>>(
     targets: &[Target],
     answers: impl Fn(Target) -> Answers,

@@ -41,7 +41,7 @@ pub enum Destination {
     Port,
     /// A host that the params or a redirect may name.
     AnyHost,
-    /// It sends nothing.
+    /// The polling sends nothing.
     Nowhere,
 }
 

@@ -36,7 +36,7 @@ pub(super) const TRAP: PollingType = PollingType {
 
 const MEASURES: &[Measure<'static>] = &[Measure::new("count", Unit::Plain, Alarming::Rise(1.0))];
 
-/// It sends nothing. Whoever receives its node's messages shows them to it.
+/// A watch sends nothing. Whoever receives its node's messages shows them to it.
 #[derive(Debug)]
 pub struct Watch {
     log: Log,

@@ -15,12 +15,12 @@ const BUNDLE_OF_PORT: [&[u32]; 2] = [
 ];
 const IF_STACK_STATUS: [u32; 11] = [1, 3, 6, 1, 2, 1, 31, 1, 2, 1, 3];
 
-/// Of `ifType`: propMultiplexor and ieee8023adLag.
+/// The `ifType` values propMultiplexor and ieee8023adLag.
 const BUNDLE_TYPES: [u32; 2] = [54, 161];
-/// Of `ifType`: ethernetCsmacd, and the three that RFC 3635 deprecates in its favour.
+/// The `ifType` values ethernetCsmacd, and the three that RFC 3635 deprecates in its favour.
 const ETHERNET_TYPES: [u32; 4] = [6, 62, 69, 117];
 
-/// As `Tables::bundles`. A table that fails is the reader's shortfall.
+/// Reads `Tables::bundles`. A table that fails is the reader's shortfall.
 pub(super) async fn read(
     reader: &Reader<'_>,
     interfaces: &InterfaceReading,

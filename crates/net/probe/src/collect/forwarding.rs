@@ -21,7 +21,7 @@ const Q_VLAN_FDB_ID: [u32; 13] = [1, 3, 6, 1, 2, 1, 17, 7, 1, 4, 2, 1, 3];
 const VTP_VLAN_STATE: [u32; 14] = [1, 3, 6, 1, 4, 1, 9, 9, 46, 1, 3, 1, 1, 2];
 
 const MAX_VLAN: u16 = 4094;
-/// For FDDI and Token Ring. Every Catalyst lists them, and answers for none.
+/// These VLANs are for FDDI and Token Ring. Every Catalyst lists them, and answers for none.
 const RESERVED_VLANS: std::ops::RangeInclusive<u16> = 1002..=1005;
 const VLANS_AT_ONCE: usize = 4;
 /// Each costs a timeout.
@@ -31,7 +31,7 @@ const MOST_FAILED_BATCHES: usize = 3;
 pub(super) type BridgePorts = HashMap<u32, u32>;
 
 struct Entry {
-    /// Of the filtering database, in Q-BRIDGE-MIB.
+    /// The ID of the filtering database, in Q-BRIDGE-MIB.
     database: u32,
     mac: Mac,
     port: u32,

@@ -37,7 +37,7 @@ const MICROSOFT: [u32; 7] = [1, 3, 6, 1, 4, 1, 311];
 
 const SOFTWARE_LOOPBACK: u8 = 24;
 const ADMIN_DOWN: u8 = 2;
-/// In bits a second. A port with less traffic than this often has none in the next interval.
+/// A port with fewer bits a second than this often has none in the next interval.
 const STEADY_TRAFFIC: u64 = 10_000;
 
 /// `None` if the agent restarted meanwhile, so that the rows may be of two lives.
@@ -86,7 +86,8 @@ pub(super) async fn read(
     }))
 }
 
-/// From the values of `CLOCKS`. Each of them can start late or wrap, so the longest is the best.
+/// The device's age, from the values of `CLOCKS`. Each of them can start late or wrap, so the
+/// longest is the best.
 fn device_age(clocks: &[Option<Value>]) -> Option<SignedDuration> {
     const WRAP: i64 = 1 << 32;
     const DAY: i64 = 8_640_000;
@@ -104,7 +105,7 @@ fn device_age(clocks: &[Option<Value>]) -> Option<SignedDuration> {
     ))
 }
 
-/// In order of index, with nothing known but their status.
+/// Lists the interfaces in order of index, with nothing known but their status.
 async fn list(
     reader: &Reader<'_>,
     previous: Option<&InterfaceReading>,

@@ -24,7 +24,7 @@ use crate::{Prober, Target};
 /// A scan waits for this of every host.
 const IDENTITY_LIMIT: Duration = Duration::from_secs(15);
 const INTERFACES_LIMIT: Duration = Duration::from_secs(50);
-/// For each table, so that a slow one does not cost the others.
+/// Each table has this long, so that a slow one does not cost the others.
 const TABLE_LIMIT: Duration = Duration::from_secs(120);
 
 /// A device's agent, which the target policy and its credentials allow to be read.
@@ -84,8 +84,7 @@ impl DeviceAgent<'_> {
             .map_err(|error| error.to_text())
     }
 
-    /// With counters, and no rates yet.
-    /// `previous` tells which counters are in doubt.
+    /// Reads the interfaces with counters, and no rates yet. `previous` tells which counters are in doubt.
     pub async fn interfaces(
         &self,
         previous: Option<&InterfaceReading>,
@@ -110,7 +109,7 @@ impl DeviceAgent<'_> {
             .map_err(|error| error.to_text())
     }
 
-    /// Only the rows that it has now. A table that fails or is cut is among the `shortfalls`.
+    /// Reads only the rows that the agent has now. A table that fails or is cut is among the `shortfalls`.
     pub async fn tables(&self, interfaces: &InterfaceReading) -> Result<Tables, Text> {
         let new_reader = || self.reader(&self.access, Instant::now() + TABLE_LIMIT);
         let read = Timestamp::now();

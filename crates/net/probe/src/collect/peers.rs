@@ -16,7 +16,8 @@ use crate::snmp::SnmpError;
 struct LldpMib {
     local_port_entry: &'static [u32],
     remote_entry: &'static [u32],
-    /// Those of the chassis ID's subtype and value, the port ID's, the port's description, and the name.
+    /// The columns of the chassis ID's subtype and value, the port ID's, the port's description,
+    /// and the name.
     remote_columns: [u32; 6],
     /// `lldpRemManAddrIfSubtype`, whose index holds the address.
     management_addresses: &'static [u32],
@@ -43,7 +44,7 @@ const CHASSIS_ID_IS_ADDRESS: u8 = 5;
 const PORT_ID_IS_MAC: u8 = 3;
 const PORT_ID_IS_ADDRESS: u8 = 4;
 const PORT_ID_IS_LOCAL: u8 = 7;
-/// Of `LldpPortNumber`.
+/// The upper bound of `LldpPortNumber`.
 const LAST_PORT_NUMBER: u32 = 4096;
 
 /// A row's index, with 0 for LLDP's time mark, which can change from one request to the next.

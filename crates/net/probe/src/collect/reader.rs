@@ -8,7 +8,7 @@ use net_model::{Charset, Mac, Secret};
 
 use crate::snmp::{Problem, Session, SnmpError, conceal_in};
 
-/// As long as a `DisplayString` may be.
+/// A `DisplayString` may be this long.
 const MAX_TEXT_CHARACTERS: usize = 255;
 
 /// Each value with the arcs that follow its column's OID.
@@ -38,7 +38,7 @@ impl Reader<'_> {
         Ok(cells)
     }
 
-    /// As `column`, but a failure is a shortfall too, and the values before it are kept.
+    /// Works as `column`, but a failure is a shortfall too, and the values before it are kept.
     pub(super) async fn column_or_part(&self, oid: &[u32], most: usize) -> Column {
         let mut cells = Vec::new();
         if let Err(error) = self.read_column(oid, most, &mut cells).await {
@@ -86,7 +86,7 @@ impl Reader<'_> {
         Ok(cells.filter_map(|(index, value)| Some((*index.last()?, number(&Some(value))?))))
     }
 
-    /// As [`Session::get_readable`], but it is no error if the agent fails on every object.
+    /// Works as [`Session::get_readable`], but it is no error if the agent fails on every object.
     pub(super) async fn get(
         &self,
         oids: &[impl AsRef<[u32]>],
@@ -176,7 +176,7 @@ pub(super) fn octets_in_index(arcs: &[u32]) -> Option<Vec<u8>> {
     arcs.iter().map(|arc| (*arc).try_into().ok()).collect()
 }
 
-/// From an address type, a length, which some agents leave out, and the octets.
+/// Reads an index of an address type, a length, which some agents leave out, and the octets.
 pub(super) fn typed_address_in_index(arcs: &[u32]) -> Option<IpAddr> {
     let length = match arcs.first()? {
         1 => 4,

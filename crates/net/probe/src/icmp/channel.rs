@@ -29,7 +29,7 @@ pub(super) struct Channel {
 
 struct Shared {
     socket: Socket,
-    /// Held across every call on the socket, since reading one error can fail a concurrent send.
+    /// The lock is held across every call on the socket, since reading one error can fail a concurrent send.
     state: Mutex<State>,
 }
 

@@ -23,7 +23,7 @@ pub use trace::{Trace, TraceEnd};
 /// What to send, and how long to wait.
 #[derive(Clone, Copy, Debug)]
 pub struct Echo {
-    /// Without the ICMP and IP headers. An echo larger than the path's MTU is fragmented.
+    /// The size without the ICMP and IP headers. An echo larger than the path's MTU is fragmented.
     pub payload_bytes: u16,
     pub ttl: NonZeroU8,
     pub timeout: Duration,

@@ -47,7 +47,7 @@ struct Waiter {
     token: Token,
     payload_bytes: u16,
     sent_at: Moment,
-    /// Taken by the first answer, so that duplicates find nobody.
+    /// The first answer takes this, so that duplicates find nobody.
     answer: Option<oneshot::Sender<Answer>>,
 }
 

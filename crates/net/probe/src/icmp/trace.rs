@@ -23,7 +23,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(12);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Trace {
-    /// From TTL 1 to the last that answered, which is the target if that was reached.
+    /// The hops from TTL 1 to the last that answered, which is the target if that was reached.
     pub hops: Vec<Option<Answer>>,
     pub end: TraceEnd,
 }
@@ -31,7 +31,7 @@ pub struct Trace {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TraceEnd {
     Reached,
-    /// So says the last hop, or this machine if there is none.
+    /// The last hop reported that, or this machine if there is none.
     Unreachable,
     /// The last hop is the first that the echoes come to again.
     Loop,

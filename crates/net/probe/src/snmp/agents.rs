@@ -22,7 +22,7 @@ pub(super) type Agents = Recent<SocketAddr, Arc<Agent>>;
 #[derive(Default)]
 pub(super) struct Agent {
     pub(super) answered_last_time: AtomicBool,
-    /// It echoes only the low 16 bits of a request ID.
+    /// The agent echoes only the low 16 bits of a request ID.
     pub(super) shortens_ids: AtomicBool,
     engine: OnceLock<Arc<EngineCache>>,
     lowered_repetitions: Mutex<Option<(u32, Instant)>>,

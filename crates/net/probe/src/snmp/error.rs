@@ -154,7 +154,7 @@ impl SnmpError {
     }
 }
 
-/// For an error status of RFC 3416.
+/// The remedy for an error status of RFC 3416.
 fn remedy(status: &str) -> Text {
     match status {
         "noAccess" | AUTHORIZATION_ERROR => catalogue::check_snmp_rights(),

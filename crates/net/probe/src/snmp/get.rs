@@ -28,8 +28,8 @@ impl Session<'_> {
         values.map_err(|problem| self.error(problem))
     }
 
-    /// As [`get`](Self::get), but an object that the agent fails on is `None` too, unless it fails
-    /// on all of them.
+    /// Works as [`get`](Self::get), but an object that the agent fails on is `None` too, unless it
+    /// fails on all of them.
     pub async fn get_readable(
         &self,
         oids: &[impl AsRef<[u32]>],

@@ -5,7 +5,7 @@ use std::hash::Hash;
 
 use parking_lot::Mutex;
 
-/// It keeps at least this many of the most recently used entries, and at most twice as many.
+/// The cache keeps at least this many of the most recently used entries, and at most twice as many.
 const GENERATION: usize = 32_768;
 
 pub(super) struct Recent<K, V>(Mutex<Generations<K, V>>);

@@ -91,7 +91,7 @@ impl Link {
         )
     }
 
-    /// Also takes an answer with only the low 16 bits of the ID, signed or not.
+    /// This also takes an answer with only the low 16 bits of the ID, signed or not.
     async fn request_with_short_ids<T: Send>(
         &self,
         agent: &Agent,

@@ -45,7 +45,7 @@ pub(crate) struct DeviceSpec {
     #[serde(default)]
     pub(crate) location: String,
     pub(crate) object_id: Option<NumericOid>,
-    /// In seconds.
+    /// The uptime in seconds.
     #[serde(default)]
     pub(crate) uptime: u32,
     #[serde(default, rename = "interface")]

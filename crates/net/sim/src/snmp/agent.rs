@@ -28,7 +28,7 @@ pub struct Requests {
     pub discoveries: u64,
     /// v3 messages outside the time window, as after a reboot.
     pub out_of_time: u64,
-    /// With a wrong community, user, password, security level or context.
+    /// Requests with a wrong community, user, password, security level or context.
     pub rejected: u64,
 }
 
@@ -37,7 +37,7 @@ pub(crate) struct Agent {
     pub(crate) requests: Requests,
     pub(crate) up: bool,
     quirks: Quirks,
-    /// Since the quirks were set.
+    /// The number of replies since the quirks were set.
     replies: u64,
     community: Option<Secret>,
     write_community: Option<Secret>,

@@ -35,7 +35,7 @@ pub(super) struct Interface {
     changed: Duration,
     /// How long it had been up before that. Counters grow only while it is up.
     earlier: Duration,
-    /// In the order of [`Count`].
+    /// The counters, in the order of [`Count`].
     counters: [Counter; 5],
 }
 

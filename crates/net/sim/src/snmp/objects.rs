@@ -223,7 +223,7 @@ impl Objects {
         }
     }
 
-    /// Only after [`Objects::check_set`].
+    /// Call this only after [`Objects::check_set`].
     pub(super) fn set(&mut self, oid: &Oid, new: &Value) {
         let uptime = self.uptime();
         match self.objects.get_mut(oid) {

@@ -26,7 +26,7 @@ pub(super) struct Request<'a> {
     pub(super) max_message_bytes: usize,
 }
 
-/// With the position, from 1, of the value at fault.
+/// An error status, with the position, from 1, of the value at fault.
 type Failure = (Status, Option<u32>);
 
 impl Request<'_> {

@@ -49,7 +49,7 @@ pub(super) struct Envelope {
 
 pub(super) enum Opened {
     Request(ScopedPdu, Access),
-    /// To be answered with a report of this counter.
+    /// The request is to be answered with a report of this counter.
     Refused(Oid),
 }
 
@@ -117,7 +117,7 @@ fn security_level(authenticated: bool, encrypted: bool) -> SecurityLevel {
     }
 }
 
-/// In the octets format of RFC 3411, under enterprise 32473, which RFC 5612 keeps for examples.
+/// Makes an ID in the octets format of RFC 3411, under enterprise 32473, which RFC 5612 keeps for examples.
 fn random_engine_id() -> Vec<u8> {
     [0x80, 0x00, 0x7e, 0xd9, 5]
         .into_iter()

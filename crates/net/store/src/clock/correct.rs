@@ -9,7 +9,7 @@ use crate::metered::{EVENTS, Metered, SYSLOG, TRAPS};
 use crate::sql::{Pools, Transaction, args};
 use crate::{Fault, history, journal};
 
-/// In the order of a span's `last_ids`.
+/// The logs, in the order of a span's `last_ids`.
 const LOGS: [Metered; 3] = [EVENTS, SYSLOG, TRAPS];
 /// A step is noticed within this time.
 const NOTICE: SignedDuration = SignedDuration::from_secs(2);

@@ -7,7 +7,7 @@ use crate::Fault;
 use crate::metered::{CHUNKS, EVENTS, ROLLUPS, SYSLOG, TRAPS};
 use crate::sql::{Row, Transaction};
 
-/// In nanoseconds.
+/// An hour in nanoseconds.
 const HOUR: i64 = 3_600_000_000_000;
 /// A running monitor leaves no longer silence, though history is dated by the start of its hour and stored after the end.
 const LONGEST_SILENCE: SignedDuration = SignedDuration::from_hours(3);

@@ -44,7 +44,7 @@ struct Ending {
     place: usize,
     /// The start of the next span, by the clock and by the timer.
     next: (Timestamp, Instant),
-    /// With the place of the first wrong span, and whether no other span has their times.
+    /// The correction, with the place of the first wrong span, and whether no other span has their times.
     correction: Option<(usize, Correction, bool)>,
 }
 

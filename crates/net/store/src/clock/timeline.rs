@@ -182,7 +182,7 @@ mod tests {
         Timeline(spans.iter().zip(1..).map(span).collect())
     }
 
-    /// For an age of 14 days, at the end of the last span.
+    /// The horizon for an age of 14 days, at the end of the last span.
     fn horizon(spans: &[(i64, i64)]) -> i64 {
         let timeline = timeline(spans);
         let (now, age) = (timeline.0.last().unwrap().ends, 14 * DAY);

@@ -131,7 +131,7 @@ impl Entries<'_> {
     }
 }
 
-/// In order of time, and without those that are `known`, which are in that order too.
+/// Gives the samples in order of time, without those that are `known`, which are in that order too.
 pub(super) fn without_repeats(mut decoded: Vec<Sample>, known: &[Sample]) -> Vec<Sample> {
     decoded.sort_by_key(|sample| sample.time);
     // A write is repeated if the connection broke during its commit, which may have succeeded.
@@ -187,7 +187,7 @@ pub(super) async fn slot_after(
         .pop())
 }
 
-/// Those of the hours that have any row. They are few, so it seeks each and scans nothing.
+/// The hours that have any row. They are few, so it seeks each and scans nothing.
 pub(super) async fn hours(
     transaction: &mut Transaction,
     within: &RangeInclusive<i64>,

@@ -18,17 +18,17 @@ use crate::Fault;
 pub struct Rollup {
     /// A whole hour of UTC.
     pub start: Timestamp,
-    /// Only the states that occurred.
+    /// Only the states that occurred are listed.
     pub states: BTreeMap<State, StateShare>,
     pub values: BTreeMap<String, Summary>,
-    /// In order, if there were several.
+    /// The outages in order, if there were several.
     pub outages: Vec<OutageShare>,
 }
 
 /// A run of failed polls. Its times count as those of a [`StateShare`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct OutageShare {
-    /// Since the outage before it, or the start of the hour.
+    /// The time up since the outage before it, or the start of the hour.
     pub up_before: Duration,
     pub down: Duration,
 }

@@ -90,7 +90,7 @@ pub(super) fn unpack(data: &[u8]) -> Result<Vec<u8>, Fault> {
     unpacked.flatten().ok_or_else(unreadable)
 }
 
-/// Oldest first.
+/// The block's lines, oldest first.
 pub(super) fn lines(mut time: Timestamp, unpacked: &[u8]) -> Result<Vec<LogLine<'_>>, Fault> {
     let (mut reader, mut lines) = (Reader(unpacked), Vec::new());
     while !reader.is_empty() {

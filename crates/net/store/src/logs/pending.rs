@@ -10,7 +10,7 @@ use super::block::{Block, OpenBlock};
 const ROOM: usize = 24 << 20;
 /// What one transaction takes, so that other writes get their turn.
 const BATCH_BYTES: usize = 2 << 20;
-/// For the block itself, since one of a single short line is mostly that.
+/// The bytes counted for the block itself, since one of a single short line is mostly that.
 const BLOCK_BYTES: usize = 128;
 
 #[derive(Default)]

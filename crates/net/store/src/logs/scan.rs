@@ -17,11 +17,11 @@ use crate::sql::{Row, Transaction, args, nanoseconds};
 #[derive(Clone, Copy, Debug)]
 pub struct LogScan<'a> {
     pub log: Log,
-    /// Only what was received there.
+    /// Selects only what was received there.
     pub site: Option<&'a str>,
     pub since: Timestamp,
     pub until: Timestamp,
-    /// Only the lines before this one.
+    /// Selects only the lines before this one.
     pub before: Option<LogKey>,
     /// No further block is begun after it.
     pub deadline: Instant,
@@ -40,7 +40,7 @@ pub struct LogKey {
 pub struct InvalidLogKey;
 
 impl LogKey {
-    /// That of its block, which is less than a second earlier than its own.
+    /// The time of the line's block, which is less than a second earlier than its own.
     pub fn time(self) -> Timestamp {
         Timestamp::from_nanosecond(self.nanoseconds.into()).expect("64 bits reach only to 2262")
     }

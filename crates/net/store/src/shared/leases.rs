@@ -22,7 +22,7 @@ pub struct Lease {
     pub macs: Vec<Mac>,
     pub addresses: Vec<IpAddr>,
     pub receives: Vec<Log>,
-    /// It has alert channels.
+    /// The monitor has alert channels.
     pub alerts: bool,
     /// What the monitor was told to keep. A row from before format 5 may lack it.
     pub retention: Option<Retention>,
@@ -95,7 +95,7 @@ impl Store {
         self.members().await
     }
 
-    /// In order of ID. Only for a shared store.
+    /// The members in order of ID. Only a shared store has them.
     pub async fn members(&self) -> Result<Vec<Member>, StoreError> {
         let writer = self.writer();
         let mut transaction = Box::pin(writer.pools.prompt())

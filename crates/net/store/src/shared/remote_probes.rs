@@ -8,7 +8,7 @@ use super::notify;
 use crate::sql::{Arg, Row, args};
 use crate::{Fault, Store, StoreError};
 
-/// In case a notification is lost.
+/// The store is read this often, in case a notification is lost.
 const LOOK_AGAIN: Duration = Duration::from_millis(500);
 
 pub struct RemoteProbe {

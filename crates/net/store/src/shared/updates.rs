@@ -21,7 +21,8 @@ pub struct Updates {
     pub maintenance: Vec<Maintenance>,
 
     pub pollings: Vec<Polling>,
-    /// Oldest first. But for acknowledgements, none is older than the last that this process wrote or was given.
+    /// The statuses, oldest first. But for acknowledgements, none is older than the last that this
+    /// process wrote or was given.
     pub statuses: Vec<(PollingId, PollingStatus)>,
     /// The pollings whose status is the very one that this process last wrote or was given.
     pub repeated: HashSet<PollingId>,

@@ -35,7 +35,7 @@ pub(super) enum Pool {
 pub(super) struct Connections {
     pub(super) writer: Pool,
     pub(super) readers: Pool,
-    /// For leases and remote probes, which must not wait behind a write. Only PostgreSQL has one.
+    /// The pool for leases and remote probes, which must not wait behind a write. Only PostgreSQL has one.
     pub(super) prompt: Option<Pool>,
     pub(super) file: Option<OpenFile>,
 }
@@ -185,7 +185,7 @@ impl Pools {
         self.displaced.lock().clone()
     }
 
-    /// After `check_file` has failed, it saves what it can and goes on with that. Only the writer calls it.
+    /// After `check_file` has failed, this saves what it can and goes on with that. Only the writer calls it.
     pub(crate) async fn rescue(&self) -> Result<(), Fault> {
         tokio::time::sleep(SETTLING).await;
         let old = self.current();
@@ -255,7 +255,7 @@ impl Pools {
         self.home.is_none()
     }
 
-    /// For a short write to the tables by which monitors work together.
+    /// Begins a short write to the tables by which monitors work together.
     pub(crate) fn prompt(&self) -> BoxFuture<'_, Result<Transaction, Fault>> {
         Box::pin(async move {
             let current = self.current();

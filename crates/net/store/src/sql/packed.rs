@@ -14,7 +14,7 @@ use crate::Fault;
 pub(crate) struct Fields<'a>(Peekable<SplitTerminator<'a, &'static str>>);
 
 impl Transaction {
-    /// As `query` with `SELECT {columns} {rest}`, but the rows come in no certain order.
+    /// Works as `query` with `SELECT {columns} {rest}`, but the rows come in no certain order.
     /// `read` must take every column.
     pub(crate) async fn query_packed<T: Send>(
         &mut self,

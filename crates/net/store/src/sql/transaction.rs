@@ -175,7 +175,7 @@ impl Transaction {
         Box::pin(async move { Ok(self.query(sql, args, Row::optional).await?.pop().flatten()) })
     }
 
-    /// As `integer`, with no limit on its time.
+    /// Works as `integer`, with no limit on its time.
     pub(crate) async fn unhurried_integer(&mut self, sql: &str) -> Result<Option<i64>, Fault> {
         let rows: Vec<Row> = self.rows(sql, &[]).try_collect().await?;
         rows.into_iter()
@@ -195,7 +195,7 @@ impl Transaction {
             .await
     }
 
-    /// As `bulk`, with the rows' values in one list.
+    /// Works as `bulk`, with the rows' values in one list.
     pub(crate) async fn bulk_of_width<T: Send>(
         &mut self,
         sql: &str,

@@ -36,7 +36,7 @@ const PACKETS_AND_ERRORS: Interest = Interest::READABLE.add(Interest::ERROR);
 pub struct Socket {
     inner: AsyncFd<socket2::Socket>,
     family: Family,
-    /// Set for a raw socket. The kernel writes and checks a datagram socket's identifier itself.
+    /// Only a raw socket has one. The kernel writes and checks a datagram socket's identifier itself.
     raw_identifier: Option<u16>,
 }
 
@@ -202,7 +202,7 @@ impl Socket {
     }
 }
 
-/// Aligned for the `cmsghdr` values that the kernel writes into it.
+/// A buffer that is aligned for the `cmsghdr` values that the kernel writes into it.
 #[repr(align(8))]
 struct ControlBuffer([u8; CONTROL_BYTES]);
 

@@ -15,7 +15,7 @@ pub use socket::Socket;
 pub struct Arrival<'a> {
     pub kind: AnswerKind,
     pub sender: IpAddr,
-    /// For an error, where the quoted request was going.
+    /// The destination of the request that an error quotes.
     pub quoted_target: Option<IpAddr>,
     pub echo: EchoMessage<'a>,
     pub ttl: u8,

@@ -24,12 +24,12 @@ const RESOLVED: u16 = NUD_REACHABLE | NUD_STALE | NUD_DELAY | NUD_PROBE | NUD_PE
 /// One tick of `USER_HZ`.
 const TICK: Duration = Duration::from_millis(10);
 
-/// It asks the kernel, which needs no privilege. It never waits, and sends nothing to the network.
+/// Asks the kernel, which needs no privilege. The call never waits, and sends nothing to the network.
 pub fn own_neighbours() -> io::Result<Vec<Neighbour>> {
     neighbours_in(RESOLVED)
 }
 
-/// Those that have answered within the last minute or so.
+/// The neighbours that have answered within the last minute or so.
 pub fn confirmed_neighbours() -> io::Result<Vec<Neighbour>> {
     neighbours_in(NUD_REACHABLE)
 }

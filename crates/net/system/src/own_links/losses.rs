@@ -9,7 +9,7 @@ use ipnet::IpNet;
 
 use super::source_for;
 
-/// After this, the link is taken to be gone for good.
+/// After this long, a lost link is taken to be gone for good.
 const REMEMBERED: Duration = Duration::from_secs(24 * 3600);
 
 /// No host has these (RFC 7526, RFC 6666), so only a default route leads to them.

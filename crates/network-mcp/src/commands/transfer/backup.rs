@@ -23,7 +23,7 @@ pub(crate) struct Flags {
     json: bool,
 }
 
-/// As one word for a shell.
+/// Quotes a text as one word for a shell.
 fn quoted(word: impl ToString) -> String {
     let word = word.to_string();
     if word

@@ -34,7 +34,7 @@ pub(super) const TYPE: PollingType = PollingType {
 
 const PORT: u16 = 53;
 const RESOLV_CONF: &str = "/etc/resolv.conf";
-/// As many as the C library uses.
+/// The C library uses this many.
 const MAX_NAME_SERVERS: usize = 3;
 /// An answer can hold 64 KiB, and every poll's result is stored.
 const MAX_ANSWER_CHARS: usize = 4096;
@@ -42,7 +42,7 @@ const MAX_ANSWER_CHARS: usize = 4096;
 #[derive(Debug)]
 struct DnsCheck {
     mode: Mode,
-    /// As given, since a final dot matters to the system's search domains.
+    /// The name is kept as given, since a final dot matters to the system's search domains.
     subject: String,
     name: Name,
     /// `None` is this machine's resolver.
@@ -174,7 +174,7 @@ impl Probe for DnsCheck {
 }
 
 impl DnsCheck {
-    /// With the hosts file and the search domains, as any program here would see the name.
+    /// Resolves with the hosts file and the search domains, as any program here would see the name.
     async fn ask_the_system(
         &self,
         prober: &Prober,

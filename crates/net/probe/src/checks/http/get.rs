@@ -28,7 +28,7 @@ pub(super) const BUFFER_BYTES: usize = 128 << 10;
 const MAX_HEADERS: usize = 1000;
 const USER_AGENT: &str = concat!("network-mcp/", env!("CARGO_PKG_VERSION"));
 
-/// Of the body.
+/// What to keep of a response's body.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Keep {
     Nothing,

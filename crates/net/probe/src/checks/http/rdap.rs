@@ -16,7 +16,7 @@ use crate::fault::Fault;
 use crate::transport::Peer;
 use crate::{Prober, TargetError, TargetPolicy};
 
-/// For all requests together.
+/// The time limit for all requests together.
 const TIME_LIMIT: Duration = Duration::from_secs(10);
 const MAX_FIELD_CHARACTERS: usize = 255;
 

@@ -6,7 +6,7 @@ use std::task::{Context, Poll, ready};
 
 use tokio::io::{AsyncRead, ReadBuf};
 
-/// It passes on what it reads, but for the spaces that follow the first one directly.
+/// A reader that passes on what it reads, but for the spaces that follow the first one directly.
 pub(super) struct SingleSpaced<R> {
     reader: R,
     place: Place,

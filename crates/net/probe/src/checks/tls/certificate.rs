@@ -10,7 +10,7 @@ const SECONDS_PER_DAY: i64 = 86_400;
 pub(super) struct Certificate {
     pub(super) issuer: String,
     pub(super) subject: String,
-    /// In decimal.
+    /// The serial number, in decimal.
     pub(super) serial: String,
     pub(super) not_before: Timestamp,
     pub(super) not_after: Timestamp,
@@ -42,7 +42,7 @@ impl Certificate {
         })
     }
 
-    /// By what the two say. An authority may keep its name when it changes its key.
+    /// Goes by the names and key IDs of the two. An authority may keep its name when it changes its key.
     pub(super) fn has_issued(&self, other: &Certificate) -> bool {
         let ids = self.key_id.as_ref().zip(other.issuer_key_id.as_ref());
         self.subject == other.issuer && ids.is_none_or(|(own, named)| own == named)
@@ -59,7 +59,7 @@ pub(super) fn timestamp(second: i64) -> Timestamp {
     Timestamp::from_second(second).unwrap_or(Timestamp::MAX)
 }
 
-/// In UTC.
+/// The date in UTC.
 pub(super) fn date(time: Timestamp) -> String {
     time.strftime("%Y/%m/%d").to_string()
 }

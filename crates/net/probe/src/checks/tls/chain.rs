@@ -7,7 +7,7 @@ use tokio_rustls::rustls::pki_types::CertificateDer;
 
 use super::certificate::Certificate;
 
-/// These bound the search among certificates that all claim to have issued each other.
+/// The two limits bound the search among certificates that all claim to have issued each other.
 const MAX_ISSUERS: usize = 8;
 const MAX_DEPTH: usize = 5;
 

@@ -75,7 +75,7 @@ impl TlsClient {
         }
     }
 
-    /// For what carries a secret: TLS 1.3, or 1.2 with forward secrecy and an AEAD cipher.
+    /// Connects for what carries a secret, with TLS 1.3, or 1.2 with forward secrecy and an AEAD cipher.
     pub(crate) async fn connect(
         &self,
         peer: Peer,
@@ -91,8 +91,8 @@ impl TlsClient {
         })
     }
 
-    /// For a polling, which takes whatever the server speaks. The inner error is a rejection of the
-    /// certificate.
+    /// Connects for a polling, which takes whatever the server speaks. The inner error is a
+    /// rejection of the certificate.
     pub(crate) async fn negotiate(
         &self,
         peer: Peer,

@@ -17,7 +17,7 @@ pub(super) fn list(result: &mut Values, keys: &[&str]) {
     }
 }
 
-/// It is `Failed`, and not `Unmet`, since an `expect` cannot judge a value that is not there.
+/// The verdict is `Failed`, and not `Unmet`, since an `expect` cannot judge a value that is not there.
 pub(super) fn failure(what: Text) -> Verdict {
     Verdict::Failed(catalogue::objects_gone(what))
 }

@@ -46,7 +46,7 @@ enum Mode {
 struct Object {
     key: Cow<'static, str>,
     oid: Vec<u32>,
-    /// In the mode `get`, the table whose row it is to keep to.
+    /// The table whose row a polling in the mode `get` follows.
     table: Option<&'static Table>,
 }
 

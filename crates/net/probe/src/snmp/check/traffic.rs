@@ -17,7 +17,7 @@ const HIGH_SPEED: &str = "ifHighSpeed";
 const DISCONTINUITY: &str = "ifCounterDiscontinuityTime";
 /// A result has it only while the port carries more than its speed.
 const EXCEEDS_SPEED: &str = "exceedsSpeed";
-/// It follows a counter's key, for its [`Count::twin`].
+/// This suffix follows a counter's key, for its [`Count::twin`].
 const TWIN: &str = "Twin";
 
 /// Agents refresh their counters only every few seconds, so more frequent polls would measure that.
@@ -263,7 +263,7 @@ impl Rate {
         counters.any(|counter| counter.recall(result).is_some())
     }
 
-    /// Those of its counters that the agent keeps.
+    /// The counters that the agent keeps.
     fn live(&self, count: impl Fn(&Counter) -> Option<Count>) -> Vec<(&Counter, Count)> {
         let (first, others) = self.counters.split_at(1);
         let [first, mut others, sum] =

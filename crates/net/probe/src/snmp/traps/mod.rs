@@ -21,7 +21,7 @@ use super::pdu::{Message, Pdu};
 
 #[derive(Clone, Debug, Default)]
 pub struct TrapAccess {
-    /// With none, every v1 and v2c trap is accepted.
+    /// If this is empty, every v1 and v2c trap is accepted.
     pub senders: Vec<Credentials>,
     /// What the senders of v3 informs know this receiver by. It is needed only with v3 users.
     pub engine_id: Vec<u8>,

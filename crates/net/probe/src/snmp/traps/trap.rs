@@ -104,7 +104,7 @@ impl Trap {
         matches!(self.oid.as_deref(), Some(COLD_START | LINK_DOWN))
     }
 
-    /// In v1 as TWSNMP FK writes it: `linkDown(v1)` or `enterpriseSpecific(7)`.
+    /// A v1 trap is named as TWSNMP FK writes it: `linkDown(v1)` or `enterpriseSpecific(7)`.
     pub fn name(&self, mibs: &Mibs) -> String {
         match (self.v1_type, &self.oid) {
             (Some((generic, specific)), _) => match GenericTrap::from_i32(generic) {
@@ -116,7 +116,8 @@ impl Trap {
         }
     }
 
-    /// As `name=value` lines. With `secrets`, those and the trap's own community are hidden.
+    /// Gives the variables as `name=value` lines. Any `secrets` are hidden, and then so is the
+    /// trap's own community.
     pub fn variables(&self, mibs: &Mibs, charset: Charset, secrets: Option<&[Secret]>) -> String {
         let mut text = String::new();
         for binding in &self.variables {

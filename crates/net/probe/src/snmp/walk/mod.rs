@@ -15,8 +15,8 @@ use super::{Binding, Problem, Session, SnmpError};
 
 pub const MAX_WALK_VALUES: usize = 200_000;
 
-/// It asks for more only when [`next`](Self::next) needs it, so what was read before a failure is
-/// already with the caller.
+/// A walk asks for more only when [`next`](Self::next) needs it, so what was read before a failure
+/// is already with the caller.
 pub struct Walk<'a> {
     session: &'a Session<'a>,
     root: Vec<u32>,

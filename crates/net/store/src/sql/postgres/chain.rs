@@ -17,7 +17,7 @@ type Algorithms<'a> = &'a [&'a dyn SignatureVerificationAlgorithm];
 
 #[derive(Debug)]
 pub(super) struct Trust {
-    /// Only those that are their own issuers end a chain. The others may be links in it.
+    /// Only the roots that are their own issuers end a chain. The others may be links in it.
     pub(super) roots: Vec<CertificateDer<'static>>,
     /// If there are any, each issuer must have one.
     pub(super) crls: Vec<CertificateRevocationListDer<'static>>,
@@ -98,7 +98,7 @@ impl Trust {
         Ok(())
     }
 
-    /// From `own` to its root.
+    /// The chain from `own` to its root.
     fn chain<'a>(
         &'a self,
         own: X509Certificate<'a>,

@@ -41,7 +41,7 @@ pub(super) fn allows(
     })
 }
 
-/// It is `None` for a kind of name that a database's certificate has no use for.
+/// The answer is `None` for a kind of name that a database's certificate has no use for.
 fn is_within(name: &GeneralName<'_>, base: &GeneralName<'_>) -> Option<bool> {
     use GeneralName::{DNSName, DirectoryName, IPAddress};
     Some(match (name, base) {

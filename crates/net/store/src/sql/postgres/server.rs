@@ -12,7 +12,7 @@ use url::Url;
 use crate::InvalidDatabase;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
-/// In seconds. The least is libpq's.
+/// The bounds of a timeout, in seconds. The lower is libpq's.
 const TIMEOUTS: (u64, u64) = (2, 3600);
 /// libpq's variables that make a connection safer, and would be ignored here. Each comes with the
 /// value that does so, unless any does.
@@ -27,7 +27,7 @@ const UNSUPPORTED: [(&str, Option<&str>); 8] = [
     ("PGSSLMINPROTOCOLVERSION", Some("TLSv1.3")),
 ];
 
-/// It has no `Debug`, since the options hold the password.
+/// This type has no `Debug`, since the options hold the password.
 #[derive(Clone)]
 pub(crate) struct Server {
     pub(crate) options: PgConnectOptions,

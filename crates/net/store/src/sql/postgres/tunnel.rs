@@ -188,7 +188,7 @@ async fn dial(server: &Server) -> io::Result<TcpStream> {
     outcome
 }
 
-/// It reaches sqlx as if the server had sent it.
+/// A failure that reaches sqlx as if the server had sent it.
 struct Failure {
     code: String,
     message: String,

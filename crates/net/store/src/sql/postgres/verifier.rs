@@ -22,7 +22,7 @@ use super::chain::{Refusal, Trust, has_signed, parse};
 
 #[derive(Debug)]
 pub(super) struct Verifier {
-    /// Without it, any certificate will do.
+    /// With `None`, any certificate will do.
     pub(super) trust: Option<Trust>,
     /// The name that the certificate must have, if any.
     pub(super) host: Option<String>,

@@ -14,7 +14,7 @@ use crate::space::Disk;
 
 pub(crate) const LOG: &str = "-wal";
 pub(crate) const INDEX: &str = "-shm";
-/// It holds space, which is given up when the store must be trimmed on a full disk.
+/// This file holds space, which is given up when the store must be trimmed on a full disk.
 pub(crate) const SPARE: &str = "-spare";
 /// A link to where a monitor went on after its file was taken away.
 pub(crate) const RESCUED: &str = "-rescued";

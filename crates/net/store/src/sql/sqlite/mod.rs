@@ -25,7 +25,7 @@ use super::connect::{Connections, Pool, Pools, READERS, pool_of};
 use crate::space::{self, Disk, Space};
 use crate::{Database, Fault, Retention, format};
 
-/// For a lock that another program holds.
+/// The longest wait for a lock that another program holds.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(5);
 const SMALLEST_FILE: u64 = 512;
 /// SQLite's own choice, in bytes.
@@ -170,7 +170,7 @@ pub(super) async fn connect(
     Ok(connections)
 }
 
-/// With less, a power loss may undo the last commits. macOS needs `fullfsync` besides.
+/// With weaker settings, a power loss may undo the last commits. macOS needs `fullfsync` besides.
 fn durable(options: SqliteConnectOptions) -> SqliteConnectOptions {
     options
         .synchronous(SqliteSynchronous::Full)

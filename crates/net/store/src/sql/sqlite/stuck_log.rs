@@ -23,7 +23,7 @@ const LARGEST_LOG: u64 = 256 << 20;
 /// What the whole transactions of a log make of its file.
 #[derive(Default)]
 struct Committed<'a> {
-    /// By their offsets.
+    /// The pages, by their offsets.
     pages: BTreeMap<u64, &'a [u8]>,
     length: u64,
 }

@@ -40,13 +40,14 @@ pub(crate) enum Loss {
 }
 
 pub(crate) struct OpenFile {
-    /// As it was given, since a link on the way may be what changes.
+    /// The path as it was given, since a link on the way may be what changes.
     given: PathBuf,
     pub(crate) path: PathBuf,
-    /// Of the file, its log and its index.
+    /// The inodes of the file, its log and its index.
     inodes: [Option<Inode>; 3],
     seen: Mutex<Seen>,
-    /// It keeps the log in being while the pools' connections come and go, and can read a deleted file.
+    /// This connection keeps the log in being while the pools' connections come and go, and can
+    /// read a deleted file.
     pub(super) keeper: tokio::sync::Mutex<Option<SqliteConnection>>,
     /// Where the store goes on, once a loss has been dealt with.
     pub(super) successor: Mutex<Option<PathBuf>>,

@@ -17,7 +17,7 @@ const SUPPORTED_GROUPS: u16 = 10;
 const POINT_FORMATS: u16 = 11;
 const SIGNATURE_ALGORITHMS: u16 = 13;
 
-/// It stands among the suites, and says that the client knows RFC 5746.
+/// This code stands among the suites, and says that the client knows RFC 5746.
 const RENEGOTIATION_INFO: u16 = 0x00FF;
 pub(super) const RSA_SHA1: u16 = 0x0201;
 pub(super) const ECDSA_SHA1: u16 = 0x0203;
@@ -37,7 +37,7 @@ const OTHER_SCHEMES: [u16; 3] = [0x0402, 0x0202, 0x0808];
 #[derive(Clone, Copy)]
 pub(super) struct Offer {
     pub(super) version: u16,
-    /// It includes what the client lacks, which serves to see the certificate and no more.
+    /// The offer includes what the client lacks, which serves to see the certificate and no more.
     is_anything: bool,
 }
 

@@ -14,7 +14,7 @@ const FINISHED_BYTES: usize = 12;
 
 pub(super) struct Secrets {
     suite: Suite,
-    /// That of the pseudorandom function. Before TLS 1.2 it has both MD5 and SHA-1.
+    /// The hash of the pseudorandom function. Before TLS 1.2 it has both MD5 and SHA-1.
     hash: Option<Hash>,
     master: Vec<u8>,
 }

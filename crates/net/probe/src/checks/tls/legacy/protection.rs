@@ -22,7 +22,7 @@ pub(super) struct Protection {
     version: u16,
     mac: hmac::Key,
     key: Vec<u8>,
-    /// For GCM, the start of each nonce. For CBC, the last block of the last record.
+    /// For GCM this is the start of each nonce, and for CBC the last block of the last record.
     iv: Vec<u8>,
     sequence: u64,
 }

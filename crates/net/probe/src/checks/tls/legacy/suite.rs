@@ -35,7 +35,7 @@ pub(super) struct Suite {
     pub(super) hash: Hash,
 }
 
-/// From the strongest. The codes are for ECDHE with ECDSA, ECDHE with RSA, and RSA.
+/// The strongest suite comes first. The codes are for ECDHE with ECDSA, ECDHE with RSA, and RSA.
 const SUITES: [(Cipher, Hash, [Option<u16>; 3]); 8] = [
     (
         Aes128Gcm,
@@ -99,7 +99,7 @@ impl Suite {
         format!("TLS_{exchange}_WITH_{cipher}_{hash}")
     }
 
-    /// In bytes: the MAC's key, the cipher's key, and the IV.
+    /// The lengths in bytes of the MAC's key, the cipher's key, and the IV.
     pub(super) fn key_lengths(self) -> [usize; 3] {
         let mac = self.hash.hmac().digest_algorithm().output_len();
         match self.cipher {
