@@ -253,7 +253,7 @@ def test_reasons_and_events_are_japanese_and_keep_their_original(demo, browser):
         demo.call("remove", kind="node", id=node)
         page.goto(f"{demo.web}/logs/events")
         expect(page.get_by_text("ノードを削除")).to_be_visible()
-        # This fails when the engine rewords an event, and japanese.txt does not follow.
+        # This fails when an event is made of English words, and not from the catalogue.
         texts = page.locator(".log-text div").all_inner_texts()
         assert [it for it in texts if re.search(r"\b(the|changed|added|by)\b", it)] == []
 

@@ -1,6 +1,7 @@
 use jiff::SignedDuration;
-use net_model::{Event, EventKind, EventLevel};
-use net_store::{EventKey, EventQuery, Store};
+use net_model::{Event, EventKind, EventLevel, PollingId, State, Values};
+use net_store::{Change, EventKey, EventQuery, Store};
+use net_text::{Text, catalogue};
 use regex::Regex;
 
 use crate::examples::*;
@@ -12,6 +13,7 @@ on_both!(
     the_window_includes_both_ends_to_the_nanosecond,
     pages_miss_and_repeat_nothing_among_equal_times,
     a_search_out_of_budget_says_how_far_it_got_and_goes_on,
+    a_text_comes_back_as_a_value_and_is_found_by_its_english,
 );
 
 fn pattern(text: &str) -> Option<Regex> {
@@ -189,4 +191,30 @@ async fn a_search_out_of_budget_says_how_far_it_got_and_goes_on(place: &Place) {
     };
     let page = store.events(&narrow).await.unwrap();
     assert_eq!((page.events.len(), page.out_of_budget), (1, false));
+}
+
+async fn a_text_comes_back_as_a_value_and_is_found_by_its_english(place: &Place) {
+    let reason = catalogue::messages_matched(2, "a \"quote\", a NUL \0 and 日本語");
+    let failure = Event {
+        text: catalogue::labelled(Text::verbatim("syslog"), &reason),
+        ..event(1, "")
+    };
+    let failed = status(at(1), State::Low, Values::default().with("error", reason));
+    let store = place.open().await;
+    let changes = vec![
+        Change::PutDevice(node(1, "gw")),
+        Change::PutPolling(polling(1, 1)),
+    ];
+    store.commit(changes).await.unwrap();
+    store.log(failure.clone());
+    store.record(PollingId(1), failed.clone());
+    store.close().await;
+
+    let store = place.open().await;
+    let query = EventQuery {
+        text: pattern("^syslog: 2 matched since"),
+        ..EventQuery::default()
+    };
+    assert_eq!(store.events(&query).await.unwrap().events[0].1, failure);
+    assert_eq!(store.load().await.unwrap().pollings[0].1, failed);
 }

@@ -10,7 +10,7 @@ use net_store::{
     Additions, Change, FORMAT, IncidentChange, Inventory, PackedPart, Retention, Sample,
     StateShare, Store, Summary,
 };
-use net_text::Text;
+use net_text::{Language, Text, catalogue};
 
 use crate::examples::*;
 use crate::logs::{line, texts};
@@ -20,6 +20,7 @@ use crate::{additions, addresses, alerts};
 on_both!(
     a_store_of_each_format_opens_whole_and_goes_on,
     a_new_store_has_the_schema_of_an_upgraded_one,
+    an_old_failure_keeps_its_words_and_gains_its_type_and_reason,
 );
 
 /// The last, so that it lies in the second lane.
@@ -398,6 +399,29 @@ async fn a_store_of_each_format_opens_whole_and_goes_on(place: &Place) {
         store.close().await;
         old.remove().await;
     }
+}
+
+async fn an_old_failure_keeps_its_words_and_gains_its_type_and_reason(place: &Place) {
+    let (name, words) = (
+        "web (a): \"b\"",
+        "(http) changed from normal to low: no: (c) d",
+    );
+    let old = restore(place, 4).await;
+    old.run(&format!(
+        "INSERT INTO events (id, time, site, kind, level, node_name, subject, text)
+         VALUES (99, 1, '', 'polling', 'low', 'n', '{name}', '{name} {words}')"
+    ))
+    .await;
+    let store = old.open().await;
+    let events = all_events(&store).await;
+    let text = &events.iter().find(|it| it.subject == name).unwrap().text;
+    assert_eq!(text.render(Language::Japanese), format!("{name} {words}"));
+    let kind = text.find(&catalogue::polling_event::ENTRY, "kind");
+    assert_eq!(kind, Some(Text::verbatim("http")));
+    let reason = text.find(&catalogue::labelled::ENTRY, "text");
+    assert_eq!(reason, Some(Text::verbatim("no: (c) d")));
+    store.close().await;
+    old.remove().await;
 }
 
 /// It fails if a released migration is edited.

@@ -62,7 +62,7 @@ entries! {
     give_open_window(windows: Text):
         "give the ID of a running or planned window: {windows}",
         "そのメンテナンスはすでに終了しています。実施中または予定のもの: {windows}";
-    window_with_id(id, window: Text): "`{id}` for {window}", "`{id}` {window}";
+    window_with_id(id, window: Text): "`{id}` for {window}", "{window} の `{id}`";
     no_such_polling_of(node, given, known: Text):
         "{node} has no polling `{given}`; it has {known}",
         "{node} にポーリング `{given}` はありません。このノードのポーリング: {known}";
