@@ -72,7 +72,7 @@ impl Collector {
             return Some(catalogue::no_monitor_at(&device.site));
         }
         if device.agent().is_none() {
-            return (!device.host.is_empty()).then(catalogue::device_without_credentials);
+            return (!device.host.is_empty()).then(|| catalogue::no_credentials(&device.host));
         }
         // Another monitor may be the one that reads it.
         let status = self

@@ -103,11 +103,16 @@ impl Plan<'_> {
         for device in known.values().copied().chain(&new) {
             by_address.entry(address(device)).or_default().push(device);
         }
+        let is_unlisted = |it: &&Device| it.listing(kind).is_none();
+        let unlisted = known.values().copied().filter(is_unlisted);
+        let namesakes: HashMap<_, _> = unlisted.map(|it| ((address(it), &it.name), it)).collect();
         let mut whole = Vec::new();
         for (part, placed) in new.iter().zip(placed.iter_mut().filter(|it| it.is_new)) {
             let there = &by_address[&address(part)];
             let others = there.iter().filter(|it| !std::ptr::eq(**it, part));
-            let device = match part.same_box(others.copied()) {
+            // Thousands may share an address, and beyond two only the namesake matters.
+            let namesake = namesakes.get(&(address(part), &part.name));
+            let device = match part.same_box(others.take(2).chain(namesake).copied()) {
                 Some(other) => other.with(part.clone()),
                 // A file may give a node and a network one ID.
                 None if known.contains_key(&part.id) => Device {
