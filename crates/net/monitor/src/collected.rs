@@ -1,63 +1,47 @@
 //! What was collected from devices, in memory.
 
 use std::collections::{HashMap, HashSet};
-
+use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use net_model::{Collected, CollectedPart, Device, DeviceId};
-use parking_lot::{Mutex, MutexGuard};
+use net_model::{
+    Collected, CollectedPart, Device, DeviceId, InterfaceChanges, InterfaceReading, Tables,
+};
+use parking_lot::Mutex;
 
 /// How far ahead of this one the clock of another monitor may be, and still be believed.
 const MOST_CLOCK_LEAD: Duration = Duration::from_secs(3600);
 
+type PartOf = (DeviceId, CollectedPart);
+
+/// No method returns with its lock held, so each may be called under the inventory's.
 #[derive(Default)]
-pub(crate) struct CollectedByDevice {
-    pub(crate) by_device: HashMap<DeviceId, Collected>,
+pub struct SharedCollected(Mutex<Known>);
+
+#[derive(Default)]
+struct Known {
+    by_device: HashMap<DeviceId, Collected>,
     /// The agents that gave no answer after their last failed reading.
-    pub(crate) unreached: HashSet<DeviceId>,
-    pub(crate) unsaved: HashSet<(DeviceId, CollectedPart)>,
-    /// Grows with each change that may bear on the topology.
-    pub(crate) edition: u64,
+    unreached: HashSet<DeviceId>,
+    unsaved: HashSet<PartOf>,
+    edition: u64,
 }
 
-impl CollectedByDevice {
-    pub(crate) fn take_newer(&mut self, stored: HashMap<DeviceId, Collected>, now: Timestamp) {
-        let latest = now + MOST_CLOCK_LEAD;
-        for (id, stored) in stored {
-            let collected = self.by_device.entry(id).or_default();
-            let had_interfaces = collected.interfaces.is_some();
-            let newer = collected.take_newer(&stored, latest);
-            self.edition += u64::from(
-                newer
-                    .iter()
-                    .any(|part| *part != CollectedPart::Interfaces || !had_interfaces),
-            );
-        }
-    }
-
-    /// `change` must touch no other part.
-    pub(crate) fn update(
-        &mut self,
-        id: DeviceId,
-        part: CollectedPart,
-        change: impl FnOnce(&mut Collected),
-    ) {
+impl Known {
+    fn update(&mut self, id: DeviceId, part: CollectedPart) -> &mut Collected {
         let collected = self.by_device.entry(id).or_default();
         let is_routine = part == CollectedPart::Interfaces && collected.interfaces.is_some();
-        change(collected);
         self.edition += u64::from(!is_routine);
         self.unsaved.insert((id, part));
+        collected
     }
+}
 
-    pub(crate) fn forget(&mut self, id: DeviceId) {
-        self.unreached.remove(&id);
-        self.edition += u64::from(self.by_device.remove(&id).is_some());
-    }
-
+impl SharedCollected {
     /// What an agent said counts only while the device has credentials.
-    pub(crate) fn of_device(&self, device: &Device) -> Collected {
-        let collected = self.by_device.get(&device.id).cloned().unwrap_or_default();
+    pub fn of(&self, device: &Device) -> Collected {
+        let collected = self.get(device.id);
         match device.agent() {
             Some(_) => collected,
             None => Collected {
@@ -66,17 +50,101 @@ impl CollectedByDevice {
             },
         }
     }
-}
 
-#[derive(Default)]
-pub struct SharedCollected(Mutex<CollectedByDevice>);
-
-impl SharedCollected {
-    pub(crate) fn lock(&self) -> MutexGuard<'_, CollectedByDevice> {
-        self.0.lock()
+    pub(crate) fn get(&self, id: DeviceId) -> Collected {
+        self.0
+            .lock()
+            .by_device
+            .get(&id)
+            .cloned()
+            .unwrap_or_default()
     }
 
-    pub fn of(&self, device: &Device) -> Collected {
-        self.lock().of_device(device)
+    pub(crate) fn devices_where(&self, is_wanted: impl Fn(&Collected) -> bool) -> Vec<DeviceId> {
+        let known = self.0.lock();
+        let wanted = known.by_device.iter().filter(|(_, it)| is_wanted(it));
+        wanted.map(|(id, _)| *id).collect()
+    }
+
+    pub(crate) fn all_tables(&self) -> Vec<(DeviceId, Arc<Tables>)> {
+        let known = self.0.lock();
+        let all = known.by_device.iter();
+        all.filter_map(|(id, it)| Some((*id, it.tables.clone()?)))
+            .collect()
+    }
+
+    /// The edition grows with each change that may bear on the topology.
+    pub(crate) fn edition(&self) -> u64 {
+        self.0.lock().edition
+    }
+
+    /// `change` must touch no other part.
+    pub(crate) fn update(
+        &self,
+        id: DeviceId,
+        part: CollectedPart,
+        change: impl FnOnce(&mut Collected),
+    ) {
+        change(self.0.lock().update(id, part));
+    }
+
+    /// The tables name ports by their index, so they are renumbered in the same step.
+    pub(crate) fn put_interfaces(
+        &self,
+        id: DeviceId,
+        reading: Arc<InterfaceReading>,
+        changes: &InterfaceChanges,
+    ) {
+        let mut known = self.0.lock();
+        known.update(id, CollectedPart::Interfaces).interfaces = Some(reading);
+        if !changes.renumbering.is_empty()
+            && let Some(tables) = &mut known.update(id, CollectedPart::Tables).tables
+        {
+            Arc::make_mut(tables).renumber(&changes.renumbering);
+        }
+    }
+
+    /// Notes whether an agent answered after a failed reading, and returns whether it was silent the last time.
+    pub(crate) fn note_greeting(&self, id: DeviceId, is_answered: bool) -> bool {
+        let unreached = &mut self.0.lock().unreached;
+        match is_answered {
+            true => unreached.remove(&id),
+            false => !unreached.insert(id),
+        }
+    }
+
+    pub(crate) fn take_newer(&self, stored: HashMap<DeviceId, Collected>, now: Timestamp) {
+        let known = &mut *self.0.lock();
+        for (id, stored) in stored {
+            let collected = known.by_device.entry(id).or_default();
+            let had_interfaces = collected.interfaces.is_some();
+            let newer = collected.take_newer(&stored, now + MOST_CLOCK_LEAD);
+            let is_routine = |part: &_| *part == CollectedPart::Interfaces && had_interfaces;
+            known.edition += u64::from(!newer.iter().all(is_routine));
+        }
+    }
+
+    pub(crate) fn forget(&self, id: DeviceId) {
+        let known = &mut *self.0.lock();
+        known.unreached.remove(&id);
+        known.edition += u64::from(known.by_device.remove(&id).is_some());
+    }
+
+    pub(crate) fn unsaved(&self) -> Vec<PartOf> {
+        self.0.lock().unsaved.iter().copied().collect()
+    }
+
+    /// Marks the parts as saved, and gives those that are not forgotten.
+    pub(crate) fn take_for_saving(&self, parts: &[PartOf]) -> Vec<(PartOf, Collected)> {
+        let known = &mut *self.0.lock();
+        let take = |part: &PartOf| {
+            known.unsaved.remove(part);
+            Some((*part, known.by_device.get(&part.0)?.clone()))
+        };
+        parts.iter().filter_map(take).collect()
+    }
+
+    pub(crate) fn mark_unsaved(&self, parts: &[PartOf]) {
+        self.0.lock().unsaved.extend(parts);
     }
 }

@@ -30,7 +30,7 @@ pub(crate) fn dispatch(
                 match work {
                     Work::Poll(id) => polls.push(tasks.track(Arc::clone(&poller).poll(id, due))),
                     Work::Collect(id, part) => {
-                        tasks.spawn(Arc::clone(&collector).collect_in_turn(id, part))
+                        tasks.spawn(Arc::clone(&collector).collect_when_due(id, part))
                     }
                 }
             }

@@ -7,7 +7,6 @@ use std::time::Duration;
 use jiff::Timestamp;
 use net_mib::Mibs;
 use net_model::{Invalid, Polling, PollingStatus, Values, Verdict};
-
 use net_probe::{Check, PollingType, Prober, Watch};
 use parking_lot::Mutex;
 
@@ -23,14 +22,14 @@ pub(crate) struct Job {
 pub(crate) struct Plan {
     pub(crate) check: Check,
     pub(crate) expect: Option<Box<Expect>>,
-    /// Only for a watch.
+    /// Only a polling that watches a log has this.
     counting: Option<Box<Counting>>,
 }
 
 pub(crate) struct Counting {
     /// When its watch began to count, until a poll has made up for what came before.
     pub(crate) began: Mutex<Option<Timestamp>>,
-    /// Otherwise its `expect` asks for messages, and their absence is a fault that lasts.
+    /// If it does not, its `expect` asks for messages, and their absence is a fault that lasts.
     passes_when_quiet: bool,
 }
 

@@ -40,8 +40,6 @@ mod schedule;
 mod tasks;
 mod topology;
 mod transitions;
-mod views;
-mod vitals;
 
 pub use addresses::{Addresses, ArpSettings, vendor};
 pub use alerts::{AlertSettings, AlertTiming};
@@ -55,8 +53,8 @@ pub use discovery::{
 };
 pub use edit::{BulkEdit, DeviceEdit, Edited, Editor, Planning, PollingEdit};
 pub use error::Error;
-pub use housekeeping::{Housekeeping, ResourceSample, machine_name};
-pub use inventory::SharedInventory;
+pub use housekeeping::{Housekeeping, ProcessUsage, ResourceSample, machine_name};
+pub use inventory::{KnownTarget, NodeView, PollingView, SharedInventory};
 pub use monitor::{Monitor, MonitorSettings, StartError};
 pub use net_probe::{Destination, POLLING_TYPES, PollingType};
 pub use outbox::{AlertQueue, Outbox};
@@ -65,5 +63,3 @@ pub use problems::{HealthFault, Problem, Problems, Subject};
 pub use receive::{BindError, ReceiverCounts, ReceiverSettings, Receivers};
 pub use replication::Replication;
 pub use topology::Topologies;
-pub use views::{KnownTarget, NodeView, PollingView};
-pub use vitals::ProcessUsage;

@@ -42,14 +42,14 @@ impl Work {
     fn phase(self, interval_milliseconds: u64) -> u64 {
         let id = match self {
             Work::Poll(PollingId(id)) => id,
-            // Turned, so that the readings of one device do not coincide.
+            // The ID is rotated, so that the readings of one device do not coincide.
             Work::Collect(DeviceId(id), part) => id.rotate_left(21 + 21 * part as u32),
         };
         id % interval_milliseconds / TICK_MILLISECONDS * TICK_MILLISECONDS
     }
 
-    /// How long after `now` its next turn is, given that it last started `elapsed` ago.
-    /// A turn within half an interval of that start is passed over: two samples so close
+    /// How long after `now` its next run is, given that it last started `elapsed` ago.
+    /// A run within half an interval of that start is passed over: two samples so close
     /// together would give a poor rate.
     pub(crate) fn wait(self, interval: Duration, now: Timestamp, elapsed: Duration) -> Duration {
         let period = (interval.as_millis() as u64).max(1);
@@ -177,7 +177,7 @@ mod tests {
     }
 
     #[test]
-    fn however_long_a_poll_takes_its_turns_do_not_drift() {
+    fn however_long_a_poll_takes_its_runs_do_not_drift() {
         let work = Work::Poll(PollingId(7_000));
         for (taken, next_start) in [
             (0, 67_000),
@@ -195,7 +195,7 @@ mod tests {
     }
 
     #[test]
-    fn a_turn_just_after_a_poll_out_of_turn_is_passed_over() {
+    fn a_run_just_after_an_unscheduled_poll_is_passed_over() {
         assert_eq!(
             Work::Poll(PollingId(7_000)).wait(MINUTE, at(6_000), Duration::ZERO),
             Duration::from_secs(61)

@@ -8,8 +8,8 @@ use net_model::{Mac, SeenAddress};
 use net_system::Neighbour;
 
 pub(crate) const MAX_ADDRESSES: usize = 100_000;
-/// Between two reports. The first reading of a core router must not bury the event log.
-const MAX_NEWS: usize = 1000;
+/// This many are kept between two reports. The first reading of a core router must not bury the event log.
+const MAX_CHANGES: usize = 1000;
 /// For each address.
 const MAX_CLAIMS: usize = 8;
 /// A MAC address that no table has confirmed for this long gives way to any other.
@@ -26,7 +26,7 @@ pub(super) enum Source {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct News {
+pub(super) struct AddressChange {
     pub(super) ip: IpAddr,
     pub(super) mac: Mac,
     /// `None` for a new address.
@@ -45,8 +45,8 @@ pub(super) struct Entry {
 pub(crate) struct AddressBook {
     pub(super) entries: BTreeMap<IpAddr, Entry>,
     pub(super) unsaved: BTreeSet<IpAddr>,
-    news: Vec<News>,
-    /// How many more would be in `news`.
+    changes: Vec<AddressChange>,
+    /// How many more would be in `changes`.
     untold: usize,
     /// Grows whenever an address is new or has another MAC address.
     pub(crate) edition: u64,
@@ -79,7 +79,7 @@ impl Entry {
 }
 
 impl AddressBook {
-    /// Takes what the store has, where that is later. Whoever stored it has told the news.
+    /// Takes what the store has, where that is later. Whoever stored it has logged the change.
     pub(super) fn take_stored(&mut self, stored: Vec<SeenAddress>) {
         for seen in stored {
             let known = self.entries.get(&seen.ip).map(|entry| entry.seen);
@@ -162,23 +162,23 @@ impl AddressBook {
         entry.former = former.or(entry.former);
         self.unsaved.insert(ip);
         if is_new || former.is_some() {
-            self.tell(News { ip, mac, former });
+            self.tell(AddressChange { ip, mac, former });
         }
     }
 
-    fn tell(&mut self, news: News) {
+    fn tell(&mut self, change: AddressChange) {
         self.edition += 1;
-        if self.news.len() < MAX_NEWS {
-            self.news.push(news);
+        if self.changes.len() < MAX_CHANGES {
+            self.changes.push(change);
         } else {
             self.untold += 1;
         }
     }
 
-    /// With how many were left out.
-    pub(super) fn take_news(&mut self) -> (Vec<News>, usize) {
+    /// Also returns how many were left out.
+    pub(super) fn take_changes(&mut self) -> (Vec<AddressChange>, usize) {
         (
-            std::mem::take(&mut self.news),
+            std::mem::take(&mut self.changes),
             std::mem::take(&mut self.untold),
         )
     }
@@ -240,7 +240,7 @@ mod tests {
             let table = macs.iter().map(|mac| neighbour(1, *mac, 0)).collect();
             book.learn(source, table, at(minute), KEPT);
         }
-        book.news.iter().map(|news| news.mac.0[5]).collect()
+        book.changes.iter().map(|change| change.mac.0[5]).collect()
     }
 
     #[test]
@@ -320,9 +320,12 @@ mod tests {
         let mut book = AddressBook::default();
         let flood = (0..MAX_ADDRESSES as u32 + 5).map(|host| neighbour(host, 1, 0));
         book.learn(Device(1), flood.collect(), at(0), KEPT);
-        let (news, untold) = book.take_news();
+        let (changes, untold) = book.take_changes();
         assert_eq!(book.entries.len(), MAX_ADDRESSES);
-        assert_eq!((news.len(), untold), (MAX_NEWS, MAX_ADDRESSES - MAX_NEWS));
+        assert_eq!(
+            (changes.len(), untold),
+            (MAX_CHANGES, MAX_ADDRESSES - MAX_CHANGES)
+        );
 
         book.learn(Device(1), vec![neighbour(1, 1, 0)], at(DAY), KEPT);
         book.forget(at(DAY + 1) - book.longest_silence(KEPT));

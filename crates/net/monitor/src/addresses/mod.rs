@@ -9,21 +9,18 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use net_model::{Device, Mac, SeenAddress};
+use net_store::Store;
 use net_text::{Text, catalogue};
 use parking_lot::Mutex;
 
+use self::book::AddressBook;
+pub use self::vendor::vendor;
+pub use self::watch::ArpSettings;
 use crate::clock::Clock;
-
 use crate::event_log::EventLog;
 use crate::handles::Handles;
 use crate::inventory::SharedInventory;
 use crate::tasks::Tasks;
-use book::AddressBook;
-
-use net_store::Store;
-
-pub use vendor::vendor;
-pub use watch::ArpSettings;
 
 /// An outage can leave hundreds of tables unread.
 const MOST_SHORTFALLS: usize = 3;
@@ -65,13 +62,13 @@ impl Addresses {
         self.book.lock().edition
     }
 
-    /// In order of IP address.
+    /// The addresses are in ascending order.
     pub fn seen_addresses(&self) -> Vec<SeenAddress> {
         let book = self.book.lock();
         book.entries.values().map(|entry| entry.seen).collect()
     }
 
-    /// In order of IP address.
+    /// The addresses are in ascending order.
     pub fn addresses_at(&self, site: &str) -> Vec<SeenAddress> {
         if site == self.site {
             return self.seen_addresses();
@@ -101,7 +98,7 @@ impl Addresses {
         [self.site.clone()].into_iter().chain(others).collect()
     }
 
-    /// Without those that are given by a host name.
+    /// Leaves out the nodes that are given by a host name.
     fn addressed_nodes(&self, site: &str) -> Vec<(IpAddr, Arc<Device>)> {
         let nodes = self.inventory.nodes_at(site).into_iter();
         nodes

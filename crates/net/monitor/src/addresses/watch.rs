@@ -12,7 +12,7 @@ use net_system::{Neighbour, own_neighbours};
 use net_text::{Text, catalogue};
 use tokio::time::sleep;
 
-use super::book::{News, Source};
+use super::book::{AddressChange, Source};
 use super::{Addresses, vendor};
 
 /// What is learnt from devices is saved this often at most, unless they are read more often.
@@ -20,9 +20,9 @@ const SAVE_INTERVAL: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Copy, Debug)]
 pub struct ArpSettings {
-    /// Between readings of this machine's table. `None` is never.
+    /// The time between readings of this machine's table. `None` is never.
     pub host_interval: Option<Duration>,
-    /// Between readings of a device's. `None` is never.
+    /// The time between readings of a device's. `None` is never.
     pub snmp_interval: Option<Duration>,
     /// How long a silent address is kept.
     pub kept: SignedDuration,
@@ -51,8 +51,8 @@ impl Addresses {
         }
     }
 
-    /// Learns from this machine's table out of turn, if that is watched, so that a host which was
-    /// just pinged is known. The next turn saves it.
+    /// Learns from this machine's table ahead of schedule, if that is watched, so that a host which was
+    /// just pinged is known. The next regular reading saves it.
     pub fn refresh_addresses(&self) {
         if self.settings.host_interval.is_some() {
             self.read_own_table(self.settings.kept).ok();
@@ -124,7 +124,7 @@ impl Addresses {
 
     async fn settle_addresses(&self, kept: SignedDuration) {
         let _editing = self.inventory.lock_edits().await;
-        self.log_news();
+        self.log_changes();
         let (horizon, unsaved) = {
             let mut book = self.book.lock();
             let now = self.clock.now();
@@ -174,9 +174,9 @@ impl Addresses {
         updated.collect()
     }
 
-    fn log_news(&self) {
-        let (news, untold) = self.book.lock().take_news();
-        if news.is_empty() {
+    fn log_changes(&self) {
+        let (changes, untold) = self.book.lock().take_changes();
+        if changes.is_empty() {
             return;
         }
         let log = |level, node: Option<&Arc<Device>>, subject, text| {
@@ -187,7 +187,7 @@ impl Addresses {
             self.store.log(net_model::Event { subject, ..event });
         };
         let nodes = self.nodes_by_ip(&self.site);
-        for News { ip, mac, former } in news {
+        for AddressChange { ip, mac, former } in changes {
             let now_at = format!("{mac} ({})", vendor(mac));
             let (level, text) = match former {
                 None => (EventLevel::Info, catalogue::new_address(ip, now_at)),

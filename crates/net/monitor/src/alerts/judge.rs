@@ -7,7 +7,6 @@ use jiff::{SignedDuration, Timestamp};
 use net_model::DeviceId;
 use net_notify::{AlertChannel, Message, Notice};
 use net_store::{Outgoing, StoreError};
-
 use tokio::time::Instant;
 
 use super::ledger::Ledger;
@@ -93,7 +92,7 @@ impl Judge {
         let is_ours = |device: DeviceId| match is_alone {
             false => true,
             true if device == alerts.own_id() => alerts.cluster.leads(|lease| lease.alerts),
-            true => alerts.cluster.owns(device.0),
+            true => alerts.cluster.owns(device),
         };
         let (observer, now) = (Arc::clone(alerts), self.now());
         let incidents = self.ledger.incidents().filter(|it| is_ours(it.device));

@@ -1,6 +1,6 @@
 //! Decides what people are told of failures, and of their end. This service owns the incidents.
 //!
-//! In each round of the `judge`, `observe` reads the states, `rule` decides what is news, and `pace` whether that goes
+//! In each round of the `judge`, `observe` reads the states, `rule` decides what to announce, and `pace` whether that goes
 //! out singly or as a digest. The store takes the `ledger`'s incidents and their messages together, and the outbox
 //! empties each channel's queue. While the store fails, both go on in memory.
 
@@ -16,11 +16,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use net_notify::AlertChannel;
+use net_store::{Store, StoreError};
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
-pub use rule::AlertTiming;
-
+use self::judge::Judge;
+use self::one_offs::Match;
+pub use self::rule::AlertTiming;
 use crate::cluster::Cluster;
 use crate::collect::Collector;
 use crate::handles::Handles;
@@ -28,10 +30,6 @@ use crate::inventory::SharedInventory;
 use crate::outbox::Outbox;
 use crate::problems::Problems;
 use crate::tasks::Tasks;
-use judge::Judge;
-use net_store::Store;
-use net_store::StoreError;
-use one_offs::Match;
 
 const SHORTEST_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);

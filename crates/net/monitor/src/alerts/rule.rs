@@ -1,4 +1,4 @@
-//! What is news, given what fails now and what was announced. It does no I/O and reads no clock.
+//! Decides what to announce, given what fails now and what was announced. It does no I/O and reads no clock.
 
 use std::collections::{HashMap, HashSet};
 

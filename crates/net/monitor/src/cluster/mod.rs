@@ -7,10 +7,10 @@ mod roster;
 mod silence;
 
 use std::sync::Arc;
-
 use std::time::Duration;
 
-use net_store::{Fault, Lease, Member, Retention, StoreError};
+use net_model::DeviceId;
+use net_store::{Fault, Lease, Member, Retention, Store, StoreError};
 use net_system::OwnAddresses;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
@@ -23,7 +23,6 @@ use crate::handles::Handles;
 use crate::inventory::SharedInventory;
 use crate::leases::Leases;
 use crate::tasks::Tasks;
-use net_store::Store;
 
 pub(crate) const TERM: Duration = Duration::from_secs(15);
 const RENEWAL: Duration = Duration::from_secs(2);
@@ -119,7 +118,7 @@ impl Cluster {
         }
     }
 
-    /// So that the others take over at once. If that fails, the lease runs out.
+    /// Gives the lease up, so that the others take over at once. If that fails, the lease runs out.
     pub(crate) async fn leave(&self) {
         if self.roster.lock().is_some() {
             // They are to go on from this one's last results.
@@ -131,8 +130,8 @@ impl Cluster {
         }
     }
 
-    /// Whether the work on the node or network with this ID, which is at this site, is this monitor's.
-    pub(crate) fn owns(&self, id: u64) -> bool {
+    /// Whether the work on a device of this site is this monitor's.
+    pub(crate) fn owns(&self, DeviceId(id): DeviceId) -> bool {
         self.roster
             .lock()
             .as_ref()

@@ -20,7 +20,7 @@ const HAND_OVER: Duration = Duration::from_secs(3);
 pub(super) struct Roster {
     own: i64,
     site: String,
-    /// In order of ID.
+    /// The members are in order of ID.
     members: Vec<Member>,
     /// The IDs of the live ones at this site.
     colleagues: Vec<i64>,
@@ -54,7 +54,7 @@ impl Roster {
         }
     }
 
-    /// Not after this process was frozen for longer than its lease.
+    /// A process that was frozen for longer than its lease is not trusted.
     fn is_trusted(&self, now: Instant) -> bool {
         self.trusted_until.is_some_and(|until| now < until)
     }

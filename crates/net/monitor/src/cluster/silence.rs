@@ -13,7 +13,7 @@ use super::Cluster;
 
 #[derive(Default)]
 pub(super) struct Silences {
-    /// Since when each has been silent, if it ever had a monitor.
+    /// The silent sites, each with the end of its last lease, if it ever had a monitor.
     sites: BTreeMap<String, Option<Timestamp>>,
     /// The sites with devices, as of that edition of the inventory.
     inhabited: (Option<u64>, BTreeSet<String>),

@@ -37,13 +37,7 @@ impl Collector {
 
     /// `None` if it has no agent, or nothing is known of that.
     pub fn agent_status(&self, device: &Device) -> Option<Arc<AgentStatus>> {
-        let status = self
-            .collected
-            .lock()
-            .by_device
-            .get(&device.id)?
-            .agent
-            .clone()?;
+        let status = self.collected.get(device.id).agent?;
         (self.is_agent_watched(device) && !self.cluster.is_site_silent(&device.site))
             .then_some(status)
     }
@@ -54,12 +48,9 @@ impl Collector {
         inventory: &Inventory,
     ) -> HashMap<DeviceId, (Arc<Device>, Arc<AgentStatus>)> {
         let is_unread = |status: &Arc<AgentStatus>| status.state != State::Normal;
-        let ids: Vec<_> = {
-            let collected = self.collected.lock();
-            let all = collected.by_device.iter();
-            let unread = all.filter(|(_, it)| it.agent.as_ref().is_some_and(is_unread));
-            unread.map(|(id, _)| *id).collect()
-        };
+        let ids = self
+            .collected
+            .devices_where(|it| it.agent.as_ref().is_some_and(is_unread));
         let devices = ids.into_iter().filter_map(|id| inventory.device(id));
         let with_status = |device: Arc<Device>| {
             let status = self.agent_status(&device).filter(is_unread)?;
@@ -129,13 +120,9 @@ impl Collector {
         repeated_error: Option<&Text>,
     ) -> Finding {
         let (id, greeting) = (device.id, self.prober.greet_agent(&device.host, snmp).await);
-        let was_unreached = {
-            let unreached = &mut self.collected.lock().unreached;
-            match greeting {
-                Verdict::Passed => unreached.remove(&id),
-                _ => !unreached.insert(id),
-            }
-        };
+        let was_unreached = self
+            .collected
+            .note_greeting(id, greeting == Verdict::Passed);
         // A reading that began during an outage says nothing of an agent that answers now.
         match (greeting, repeated_error.filter(|_| !was_unreached)) {
             (Verdict::Unknown(reason), _) => (State::Unknown, reason),
@@ -195,7 +182,7 @@ impl Collector {
 
     /// Takes the outcome of a reading of a node's own agent.
     fn note_node_agent(&self, inventory: &Inventory, device: &Device, (state, error): Finding) {
-        // The outage of a node is told by its pollings, and is no news of its agent.
+        // The outage of a node is told by its pollings, and says nothing of its agent.
         let is_down =
             state.is_failure() && self.is_agents_outage_told(inventory, device, self.clock.now());
         if is_down {
@@ -257,8 +244,7 @@ impl Collector {
 
     /// Returns the state that it had.
     fn put_agent_status(&self, id: DeviceId, (state, error): Finding) -> Option<State> {
-        let (mut collected, now) = (self.collected.lock(), self.clock.now());
-        let old = collected.by_device.get(&id).and_then(|it| it.agent.clone());
+        let (old, now) = (self.collected.get(id).agent, self.clock.now());
         let old = old.as_deref();
         let continued = old.filter(|old| old.state == state && old.since <= now);
         if continued.is_none_or(|old| old.error != error) {
@@ -269,7 +255,7 @@ impl Collector {
                 changed: least.unwrap_or(now).max(now),
                 error,
             };
-            collected.update(id, CollectedPart::Agent, |it| {
+            self.collected.update(id, CollectedPart::Agent, |it| {
                 it.agent = Some(status.into())
             });
         }

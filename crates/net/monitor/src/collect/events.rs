@@ -9,7 +9,7 @@ use net_text::{Text, catalogue};
 
 use super::Collector;
 
-/// For each reading. A router can lose thousands of subinterfaces at once.
+/// One reading logs no more than this, since a router can lose thousands of subinterfaces at once.
 const MOST_PORT_EVENTS: usize = 200;
 
 impl Collector {

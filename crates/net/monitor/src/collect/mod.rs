@@ -17,6 +17,8 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use net_model::{Collected, Device, DeviceId, InterfaceReading, OctetSamples};
+use net_probe::Prober;
+use net_store::Store;
 use net_text::Text;
 use parking_lot::Mutex;
 use tokio::sync::Semaphore;
@@ -31,12 +33,9 @@ use crate::collected::SharedCollected;
 use crate::event_log::EventLog;
 use crate::handles::Handles;
 use crate::inventory::SharedInventory;
-use crate::schedule::Part;
-use crate::schedule::Schedule;
+use crate::schedule::{Part, Schedule};
 use crate::tasks::Tasks;
 use crate::transitions::Transitions;
-use net_probe::Prober;
-use net_store::Store;
 
 const INTERFACE_INTERVAL: Duration = Duration::from_secs(60);
 const TABLE_INTERVAL: Duration = Duration::from_secs(300);
@@ -64,7 +63,7 @@ struct AgentState {
     /// Two readings at once could be merged out of order.
     reading_interfaces: tokio::sync::Mutex<SinceReading>,
     reading_tables: tokio::sync::Mutex<()>,
-    /// Of the last attempt to read its interfaces.
+    /// Why the last attempt to read its interfaces failed.
     error: Mutex<Option<Text>>,
 }
 
@@ -175,17 +174,10 @@ impl Collector {
         }
     }
 
-    /// Of each device that was read, or that failed to be, by name.
+    /// The interfaces of each device that was read or failed to be, in order of the device's name.
     pub fn all_interfaces(&self) -> Vec<InterfacesView> {
         let mut ids = Vec::from_iter(self.agents.lock().keys().copied());
-        ids.extend(
-            self.collected
-                .lock()
-                .by_device
-                .iter()
-                .filter(|(_, it)| it.interfaces.is_some())
-                .map(|(id, _)| *id),
-        );
+        ids.extend(self.collected.devices_where(|it| it.interfaces.is_some()));
         ids.sort_unstable();
         ids.dedup();
         let devices = ids.into_iter().filter_map(|id| {
@@ -206,13 +198,13 @@ impl Collector {
                 && (!is_regular || view.is_stale && view.error.is_none())
     }
 
-    /// Reads its interfaces and tables out of turn.
+    /// Reads its interfaces and tables ahead of schedule.
     pub async fn collect_now(&self, device: &Device) -> Result<Collected, Text> {
         self.read_part(device, Part::Tables).await?;
         Ok(self.collected.of(device))
     }
 
-    /// Reads its interfaces out of turn.
+    /// Reads its interfaces ahead of schedule.
     pub async fn read_interfaces_now(&self, device: &Device) -> Result<(), Text> {
         self.read_part(device, Part::Interfaces).await
     }

@@ -13,7 +13,7 @@ use tokio::time::Instant;
 use super::{AgentState, Collector, Part, SinceReading};
 use crate::inventory::Inventory;
 
-/// A reading out of turn gives new rates once this has passed, whatever the interval.
+/// A reading ahead of schedule gives new rates once this has passed, whatever the interval.
 const LONGEST_WITHOUT_RATES: Duration = Duration::from_secs(20);
 
 /// Less than this between this machine's two clocks is drift, and no step.
@@ -98,18 +98,8 @@ impl Collector {
             if !inventory.reaches_alike(device) {
                 return Err(catalogue::changed_while_read());
             }
-            let mut collected = self.collected.lock();
-            drop(inventory);
-            collected.update(device.id, CollectedPart::Interfaces, |it| {
-                it.interfaces = Some(Arc::clone(&reading))
-            });
-            if !changes.renumbering.is_empty() {
-                collected.update(device.id, CollectedPart::Tables, |it| {
-                    if let Some(tables) = &mut it.tables {
-                        Arc::make_mut(tables).renumber(&changes.renumbering);
-                    }
-                });
-            }
+            self.collected
+                .put_interfaces(device.id, Arc::clone(&reading), &changes);
         }
         since.ended = Some((self.clock.now(), Instant::now()));
         self.sample_after(device.id, &reading, &mut since.samples);
@@ -169,7 +159,6 @@ impl Collector {
             return Err(catalogue::changed_while_read());
         }
         self.collected
-            .lock()
             .update(device.id, CollectedPart::Tables, |it| {
                 it.tables = Some(Arc::new(tables))
             });

@@ -23,22 +23,14 @@ impl Collector {
     }
 
     pub(crate) async fn save_collected(&self) {
-        let unsaved = Vec::from_iter(self.collected.lock().unsaved.iter().copied());
-        for keys in unsaved.chunks(PARTS_IN_A_COMMIT) {
+        for keys in self.collected.unsaved().chunks(PARTS_IN_A_COMMIT) {
             // An edit that makes a device forget what was collected must not be undone.
             let _editing = self.inventory.lock_edits().await;
-            let taken: Vec<_> = {
-                let collected = &mut *self.collected.lock();
-                let take = |&(id, part): &_| {
-                    collected.unsaved.remove(&(id, part));
-                    Some((id, part, collected.by_device.get(&id)?.clone()))
-                };
-                keys.iter().filter_map(take).collect()
-            };
+            let taken = self.collected.take_for_saving(keys);
             let packing = tokio::task::spawn_blocking(move || {
                 let packed = taken
                     .iter()
-                    .map(|(id, part, collected)| PackedPart::new(*id, *part, collected));
+                    .map(|((id, part), collected)| PackedPart::new(*id, *part, collected));
                 packed.collect()
             });
             let Ok(packed) = packing.await else { return };
@@ -49,7 +41,7 @@ impl Collector {
                 .await
                 .is_err()
             {
-                return self.collected.lock().unsaved.extend(keys);
+                return self.collected.mark_unsaved(keys);
             }
         }
     }

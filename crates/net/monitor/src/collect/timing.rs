@@ -79,7 +79,7 @@ impl Collector {
             return false;
         }
         if old.is_some_and(|old| !old.is_at_endpoint_of(new)) {
-            self.collected.lock().forget(new.id);
+            self.collected.forget(new.id);
         }
         if let Some(state) = self.agents.lock().get(&new.id) {
             *state.error.lock() = None;
@@ -130,10 +130,10 @@ impl Collector {
         self.save_collected().await;
     }
 
-    pub(crate) async fn collect_in_turn(self: Arc<Self>, id: DeviceId, part: Part) {
+    pub(crate) async fn collect_when_due(self: Arc<Self>, id: DeviceId, part: Part) {
         let device = self.inventory.device_with_id(id);
         let interval = device.as_ref().and_then(|it| self.interval_of(it, part));
-        match device.filter(|_| self.cluster.owns(id.0)) {
+        match device.filter(|_| self.cluster.owns(id)) {
             Some(device) if part == Part::Octets => return self.sample_octets(&device).await,
             Some(device) if interval.is_some() => {
                 return self.read_and_reschedule(&device, part).await;

@@ -6,7 +6,6 @@ use net_model::{Device, DeviceKind, InterfaceStatus, NetworkEntry, State};
 use net_text::{Text, catalogue};
 
 use super::Collector;
-
 use crate::NodeView;
 use crate::excerpt::some_of;
 
@@ -45,12 +44,7 @@ impl Collector {
     /// `None` if the device is no network.
     pub fn network_view(&self, device: &Device) -> Option<NetworkView> {
         let (entry, error) = (device.network.as_deref()?, self.port_error(device));
-        let reading = self
-            .collected
-            .lock()
-            .by_device
-            .get(&device.id)
-            .and_then(|it| it.interfaces.clone());
+        let reading = self.collected.get(device.id).interfaces;
         let mut ports = entry.ports(reading.as_deref());
         if error.is_some() {
             ports

@@ -16,7 +16,8 @@ use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::time::Duration;
 
-use net_probe::Pacer;
+use net_probe::{Pacer, Prober};
+use net_store::Store;
 use net_text::Text;
 
 pub use self::adopt::{AddedHost, Adoption};
@@ -31,14 +32,12 @@ use crate::handles::Handles;
 use crate::inventory::SharedInventory;
 use crate::replication::Replication;
 use crate::topology::Topologies;
-use net_probe::Prober;
-use net_store::Store;
 
 #[derive(Clone, Copy, Debug)]
 pub struct DiscoverySettings {
     /// Packets a second, of all scans and background traces together. `None` is no limit.
     pub rate: Option<NonZeroU32>,
-    /// Between traces of a node. `None` is never.
+    /// The time between traces of a node. `None` is never.
     pub trace_interval: Option<Duration>,
 }
 

@@ -24,7 +24,7 @@ const FIRST_RETRY: Duration = Duration::from_secs(10);
 /// Bounds how long a node that is down stays untraced once it answers.
 const LONGEST_WAIT_FOR_PING: Duration = Duration::from_secs(60);
 /// Bounds a look through nodes that need no trace.
-const LOOKS_IN_A_TURN: usize = 1024;
+const LOOKS_IN_A_ROUND: usize = 1024;
 
 struct Traced {
     node: Arc<Device>,
@@ -138,28 +138,24 @@ impl Discovery {
             if !current.is_some_and(|it| it.host == node.host && it.site == node.site) {
                 return false;
             }
-            let mut collected = self.collected.lock();
-            let known = collected
-                .by_device
-                .get(&id)
-                .and_then(|it| it.paths.as_deref());
+            let known = self.collected.get(id).paths;
             let now = self.clock.now();
             if let Some(paths) = with_path(
-                known.unwrap_or_default(),
+                known.as_deref().unwrap_or_default(),
                 routers.collect(),
                 now,
                 self.store.expired_before(now, KEPT),
             ) {
-                collected.update(id, CollectedPart::Paths, |it| it.paths = Some(paths.into()));
+                self.collected
+                    .update(id, CollectedPart::Paths, |it| it.paths = Some(paths.into()));
             }
         }
         self.has_complete_path(node.id)
     }
 
     fn has_complete_path(&self, node: DeviceId) -> bool {
-        let collected = self.collected.lock();
-        let collected = collected.by_device.get(&node);
-        let newest = collected.and_then(|it| it.paths.as_deref()?.first());
+        let paths = self.collected.get(node).paths.unwrap_or_default();
+        let newest = paths.first();
         newest.is_some_and(|path| !path.hops.contains(&None))
     }
 
@@ -190,7 +186,7 @@ impl Discovery {
                 rota.follow(self.inventory.nodes_at(&self.site));
                 (followed, next_look) = (edition, Instant::now() + LOOK_FOR_NODES);
             }
-            for _ in 0..LOOKS_IN_A_TURN {
+            for _ in 0..LOOKS_IN_A_ROUND {
                 if running.len() == TRACES_AT_ONCE {
                     break;
                 }
@@ -201,7 +197,7 @@ impl Discovery {
                     rota.wait(node.id, interval.mul_f64(fastrand::f64()));
                     continue;
                 }
-                if !self.cluster.owns(node.id.0) {
+                if !self.cluster.owns(node.id) {
                     rota.wait(node.id, LONGEST_WAIT_FOR_PING);
                     continue;
                 }

@@ -111,7 +111,7 @@ impl Editor {
         self.commit(vec![Change::RemoveDevice(device.id), event])
             .await?;
         let pollings = self.inventory.lock().remove_device(device.id);
-        self.collected.lock().forget(device.id);
+        self.collected.forget(device.id);
         for id in pollings {
             self.schedule.cancel(Work::Poll(id));
         }

@@ -12,27 +12,24 @@ mod polling;
 use std::sync::Arc;
 
 use net_model::{DeviceId, Event, EventKind, EventLevel, SnmpEdit};
-use net_store::Change;
+use net_probe::Prober;
+use net_store::{Change, Store};
 use net_text::{Text, catalogue};
 
 pub use self::bulk::{BulkEdit, Planning};
-
 pub use self::polling::PollingEdit;
 pub(crate) use self::polling::with_defaults;
 use crate::clock::Clock;
 use crate::cluster::Cluster;
 use crate::collect::Collector;
+use crate::collected::SharedCollected;
 use crate::event_log::EventLog;
 use crate::handles::Handles;
-
-use crate::collected::SharedCollected;
 use crate::inventory::SharedInventory;
 use crate::job::JobCompiler;
 use crate::replication::Replication;
 use crate::schedule::Schedule;
 use crate::{Error, KnownTarget};
-use net_probe::Prober;
-use net_store::Store;
 
 /// For a node or a network. What is `None` stays as it is, or takes its default in a new one.
 #[derive(Clone, Debug, Default)]

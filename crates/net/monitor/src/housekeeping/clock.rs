@@ -147,12 +147,12 @@ impl Housekeeping {
 
     fn mend_statuses(&self, change: &ClockChange, moved: &mut Moved) {
         let inventory = &mut *self.inventory.lock();
-        // Read under the lock, so that no poll which has just ended seems to be in the future.
+        // The clock is read under the lock, so that no poll which has just ended seems to be in the future.
         let now = self.clock.now();
         let mut changes = Vec::new();
         for (id, entry) in &mut inventory.pollings {
             let node = inventory.devices.get(entry.job.polling.node);
-            if !node.is_some_and(|it| it.site == self.site && self.cluster.owns(it.id.0)) {
+            if !node.is_some_and(|it| it.site == self.site && self.cluster.owns(it.id)) {
                 continue;
             }
             let since = entry.status.since.map(|since| {
@@ -174,7 +174,7 @@ impl Housekeeping {
                 changes.push(Change::PutStatus(*id, PollingStatus::clone(status)));
             }
         }
-        // Queued under the lock, so that it follows no later poll. It goes on by itself.
+        // The commit is queued under the lock, so that it follows no later poll. It goes on by itself.
         self.store.commit(changes).now_or_never();
     }
 }

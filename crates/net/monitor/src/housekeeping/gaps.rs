@@ -30,7 +30,7 @@ struct Known {
 }
 
 impl Housekeeping {
-    /// Those that ended in the last 24 hours, oldest first.
+    /// The gaps that ended in the last 24 hours, oldest first.
     pub fn gaps(&self, now: Timestamp) -> Vec<Range<Timestamp>> {
         let known = self.gaps.0.lock();
         let recent = known.recent.iter();

@@ -4,6 +4,7 @@
 
 mod clock;
 mod gaps;
+mod process;
 mod rescue;
 mod resources;
 mod unusual;
@@ -12,12 +13,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use net_store::Store;
 use net_text::{Text, catalogue};
 use parking_lot::Mutex;
 use tokio::time::MissedTickBehavior;
 
 use self::gaps::Gaps;
+pub use self::process::ProcessUsage;
 use self::resources::Resources;
+pub use self::resources::{ResourceSample, machine_name};
 use crate::clock::Clock;
 use crate::cluster::Cluster;
 use crate::event_log::EventLog;
@@ -25,9 +29,6 @@ use crate::handles::Handles;
 use crate::inventory::SharedInventory;
 use crate::replication::Replication;
 use crate::tasks::Tasks;
-use net_store::Store;
-
-pub use self::resources::{ResourceSample, machine_name};
 
 const MAINTENANCE_INTERVAL: Duration = Duration::from_secs(60);
 

@@ -15,7 +15,7 @@ use tokio::time::{sleep, timeout};
 use super::Housekeeping;
 
 const INTERVAL: Duration = Duration::from_mins(5);
-/// A week's.
+/// The samples of one week.
 const MAX_SAMPLES: usize = 7 * 24 * 12;
 const WAIT_FOR_FIRST_SAMPLE: Duration = Duration::from_secs(10);
 
@@ -23,13 +23,13 @@ const WAIT_FOR_FIRST_SAMPLE: Duration = Duration::from_secs(10);
 #[derive(Clone, Copy, Debug)]
 pub struct ResourceSample {
     pub time: Timestamp,
-    /// Of all processors, since the sample before.
+    /// The use of all processors since the sample before.
     pub cpu: f64,
     pub memory: f64,
     pub swap: f64,
-    /// Of the file system with the data directory.
+    /// The use of the file system with the data directory.
     pub disk: f64,
-    /// Over one minute.
+    /// The load average of one minute.
     pub load: f64,
 }
 
@@ -57,7 +57,7 @@ impl Housekeeping {
         }
     }
 
-    /// Oldest first. Just after the start, it waits for the first.
+    /// The samples, oldest first. Just after the start, it waits for the first.
     pub async fn resource_samples(&self) -> Result<Vec<ResourceSample>, String> {
         let mut samples = self.resources.0.subscribe();
         let first = samples.wait_for(|it| !it.as_ref().is_ok_and(VecDeque::is_empty));

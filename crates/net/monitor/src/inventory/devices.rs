@@ -272,15 +272,11 @@ impl SharedInventory {
     }
 
     fn device_listing(&self, address: IpAddr) -> Result<Option<Arc<Device>>, Error> {
-        let mut ids = Vec::new();
-        for (id, collected) in &self.collected.lock().by_device {
-            let mut tables = collected.tables.iter();
-            ids.extend(
-                tables
-                    .any(|it| it.identity.addresses.contains(&address))
-                    .then_some(*id),
-            );
-        }
+        let ids = self.collected.devices_where(|it| {
+            it.tables
+                .as_ref()
+                .is_some_and(|tables| tables.identity.addresses.contains(&address))
+        });
         let mut devices = Vec::from_iter(ids.into_iter().filter_map(|id| self.device_with_id(id)));
         devices.sort_by(|a, b| (&a.name, a.id).cmp(&(&b.name, b.id)));
 

@@ -49,7 +49,7 @@ struct Progress {
     finished: Vec<Delivery>,
     /// The latest that went out from memory. The store may have taken them meanwhile.
     sent_from_memory: VecDeque<String>,
-    /// Of the message at the head of the queue.
+    /// The attempts at the message at the head of the queue.
     attempts: u32,
     paused_until: Option<Instant>,
 }
@@ -213,7 +213,7 @@ impl Outbox {
         );
     }
 
-    /// Also the queues of channels that the config has no more.
+    /// Trims every queue, including those of channels that the config has no more.
     pub(crate) async fn tend_outbox(&self) -> Result<(), StoreError> {
         let queues = self.store.outbox(&self.site).await?;
         self.health.note_waiting(&queues);

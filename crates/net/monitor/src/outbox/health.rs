@@ -23,7 +23,7 @@ pub struct AlertQueue {
     pub delivered: u64,
     pub failed_attempts: u64,
     pub dropped: u64,
-    /// Of the latest attempt.
+    /// Why the latest attempt failed.
     pub error: Option<Text>,
 }
 
@@ -67,7 +67,7 @@ fn failure(channel: &str, queue: &AlertQueue) -> Option<Text> {
 }
 
 impl Outbox {
-    /// By channel, as of some seconds ago. It costs no query.
+    /// Each channel's queue, as it was some seconds ago. It costs no query.
     pub fn alert_queues(&self) -> BTreeMap<String, AlertQueue> {
         self.health.queues.lock().clone()
     }

@@ -11,20 +11,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use net_notify::{AlertChannel, Courier};
-use net_store::{Fault, Outgoing, StoreError};
+use net_store::{Fault, Outgoing, Store, StoreError};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio::time::timeout;
 
 pub use self::health::AlertQueue;
 use self::health::Health;
-
 use crate::clock::Clock;
 use crate::cluster::Cluster;
 use crate::event_log::EventLog;
 use crate::handles::Handles;
 use crate::tasks::Tasks;
-use net_store::Store;
 
 /// A store that takes longer is done without.
 const STORE_PATIENCE: Duration = Duration::from_secs(5);
@@ -89,7 +87,7 @@ impl Outbox {
         self.unstored.lock().retain(|it| !messages.contains(it));
     }
 
-    /// No alert waits long for the store, whose failure may be the very news.
+    /// No alert waits long for the store, whose failure may be what the alert is about.
     pub(crate) async fn promptly<T>(
         &self,
         request: impl Future<Output = Result<T, StoreError>>,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
+use net_store::Store;
 use tokio::time::Instant;
 
 use crate::alerts::Alerts;
@@ -16,23 +17,21 @@ use crate::event_log::EventLog;
 use crate::handles::Handles;
 use crate::inventory::SharedInventory;
 use crate::receive::Receivers;
-use crate::schedule::Schedule;
-use crate::schedule::{CATCH_UP_STEP, Work};
+use crate::schedule::{CATCH_UP_STEP, Schedule, Work};
 use crate::tasks::Tasks;
 use crate::transitions::Transitions;
-use net_store::Store;
 
 /// How long another monitor's result may take to come here.
 const ON_ITS_WAY: Duration = Duration::from_secs(2);
 
-/// Of polls and readings of devices.
+/// How well the monitor keeps up with its polls and readings of devices.
 #[derive(Clone, Copy, Debug)]
 pub struct Workload {
     /// The polls since the start.
     pub polls: u64,
     pub late_polls: u64,
     pub scheduled: usize,
-    /// With the monitor's own few loops.
+    /// The tasks that are running, which include the monitor's own few loops.
     pub running: usize,
     /// How long the first piece of work has been due.
     pub lag: Duration,
@@ -114,7 +113,7 @@ impl Poller {
             let is_overdue = entry.status.polled.is_none_or(|last| {
                 now.duration_since(last).unsigned_abs() > polling.interval + ON_ITS_WAY
             });
-            if is_overdue && self.cluster.owns(polling.node.0) {
+            if is_overdue && self.cluster.owns(polling.node) {
                 self.schedule.hasten_to(Work::Poll(*id), due);
                 due += CATCH_UP_STEP;
             }

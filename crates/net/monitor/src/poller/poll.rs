@@ -63,13 +63,13 @@ impl Poller {
         }
     }
 
-    /// If the polling is another monitor's now, it only waits for its next turn.
+    /// If the polling is another monitor's now, it only waits for its next run.
     fn pass_on(&self, job: &Job) -> bool {
         let is_ours = match job.watch() {
             Some(watch) => self
                 .cluster
                 .leads(|lease| lease.receives.contains(&watch.log())),
-            None => self.cluster.owns(job.polling.node.0),
+            None => self.cluster.owns(job.polling.node),
         };
         if !is_ours {
             // If this monitor takes over, it reads what came since the other's last poll from the store.
@@ -148,7 +148,7 @@ impl Poller {
             verdict,
         } = measurement;
         let polling = &job.polling;
-        // Held until the store has the status, so that it gets changes in the order in which they happened.
+        // The lock is held until the store has the status, so that it gets changes in the order in which they happened.
         let mut inventory = self.inventory.lock();
         let Some(entry) = inventory
             .pollings
@@ -211,7 +211,7 @@ impl Poller {
         let entry = &inventory.pollings[&polling.id];
         self.alerts
             .note_match(&inventory, &entry.job, node, [&earlier, &entry.status]);
-        // A device that comes back and says that it restarted fails twice in a row, and the second is news.
+        // A device that comes back and says that it restarted fails twice in a row, and the second failure is logged too.
         if state != before || answers_again {
             let change = if state == before {
                 catalogue::answers_again(state)

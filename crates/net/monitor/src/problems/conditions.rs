@@ -9,7 +9,6 @@ use net_probe::Destination;
 use net_text::{Text, catalogue};
 
 use super::Problems;
-
 use crate::excerpt::some_of;
 use crate::inventory::{Inventory, PollingEntry};
 use crate::problems::stable_id;

@@ -9,7 +9,7 @@ use tokio::time::Instant;
 use super::Problems;
 use crate::schedule::Schedule;
 
-/// Far more than a burst of work explains.
+/// This lag is far more than a burst of work explains.
 const STUCK: Duration = Duration::from_secs(30);
 
 /// Why the monitor does not do its job. The texts name nothing, so anyone may read them.

@@ -14,10 +14,14 @@ use std::sync::atomic::AtomicBool;
 
 use jiff::Timestamp;
 use net_model::{ConditionId, Device, DeviceId, State};
+use net_probe::Prober;
+use net_store::Store;
 use net_text::{Text, catalogue};
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
+pub(crate) use self::conditions::{Condition, reason, unanswered};
+pub use self::health::HealthFault;
 use crate::clock::Clock;
 use crate::cluster::Cluster;
 use crate::collect::Collector;
@@ -26,11 +30,6 @@ use crate::inventory::SharedInventory;
 use crate::outbox::Outbox;
 use crate::schedule::Schedule;
 use crate::topology::Topologies;
-use net_probe::Prober;
-use net_store::Store;
-
-pub(crate) use self::conditions::{Condition, reason, unanswered};
-pub use self::health::HealthFault;
 
 #[derive(Clone, Debug)]
 pub struct Problem {

@@ -8,13 +8,11 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use net_model::{ConditionId, Level, PollingKind, State};
-
 use net_text::{Text, ToText, catalogue};
 use tokio::time::Instant;
 
 use super::conditions::Condition;
-use super::stable_id;
-use super::{HealthFault, Problem, Problems, Subject};
+use super::{HealthFault, Problem, Problems, Subject, stable_id};
 
 const CHECK_INTERVAL: Duration = Duration::from_secs(3);
 /// On a full disk some writes still fit, so a fault must be gone for a while to have ended.
@@ -34,7 +32,7 @@ fn cause_of(error: &Text) -> ConditionId {
 }
 
 impl Problems {
-    /// So that `/healthz` is right, and a link that was dead between two polls is known, though nobody asks.
+    /// Keeps `/healthz` right, and notices a link that is dead between two polls, even if nobody asks.
     pub(crate) async fn keep_checking_itself(self: Arc<Self>) {
         loop {
             let problems = Arc::clone(&self);
@@ -68,7 +66,7 @@ impl Problems {
         sites.into_iter().filter_map(problem).collect()
     }
 
-    /// By site, a condition for each cause: a missing permission is one fault, however many pollings it stops.
+    /// Each site gets one condition for each cause: a missing permission is one fault, however many pollings it stops.
     pub(crate) fn unmeasured(&self, now: Timestamp) -> BTreeMap<String, Vec<Condition>> {
         let inventory = self.inventory.lock();
         let agents = self.collector.unread_agents(&inventory);

@@ -54,7 +54,7 @@ impl Problems {
             .is_silent()
     }
 
-    /// By the switch's latest reading, which is newer than the topology's.
+    /// Judges by the switch's latest reading, which is newer than the topology's.
     pub fn is_port_down(&self, location: &Location<'_>) -> bool {
         let view = self.collector.interfaces_of(location.switch.clone().into());
         let reading = view.reading.as_ref().filter(|_| !view.is_stale);

@@ -9,13 +9,13 @@ use super::Receivers;
 use crate::Error;
 
 impl Receivers {
-    /// For a search of what its site received.
+    /// The names and addresses by which a search finds the device in what its site received.
     pub async fn aliases(&self, device: &Device) -> Result<Aliases, Error> {
         self.aliases_of(&[Arc::new(device.clone())]).await
     }
 
-    /// For a filter by node: of the devices whose present name matches, and of the one whose ID or
-    /// address is the filter's `text`.
+    /// The aliases of the devices whose present name matches, and of the one whose ID or
+    /// address is `text`.
     pub async fn aliases_matching(
         &self,
         is_match: impl Fn(&str) -> bool,
@@ -40,10 +40,12 @@ impl Receivers {
         // A maker's default name tells no device from another.
         let ids = HashSet::<_>::from_iter(devices.iter().map(|it| it.id));
         let mut shared = HashSet::from([String::new()]);
-        for (id, collected) in &self.collected.lock().by_device {
-            let tables = collected.tables.as_ref().filter(|_| !ids.contains(id));
-            shared.extend(tables.map(|it| it.identity.name.to_lowercase()));
-        }
+        let others = self
+            .collected
+            .all_tables()
+            .into_iter()
+            .filter(|(id, _)| !ids.contains(id));
+        shared.extend(others.map(|(_, it)| it.identity.name.to_lowercase()));
         system_names.retain(|name| !shared.contains(name));
         let hosts = HashSet::<_>::from_iter(devices.iter().map(|it| it.host.as_str()));
         for (address, names) in &*self.names.lock() {

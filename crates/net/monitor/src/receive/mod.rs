@@ -20,7 +20,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use net_model::{Charset, Log, LogLine};
+use net_probe::Prober;
 use net_probe::snmp::TrapAccess;
+use net_store::Store;
 use net_system::Backlog;
 use parking_lot::Mutex;
 
@@ -35,8 +37,6 @@ use crate::handles::Handles;
 use crate::inventory::SharedInventory;
 use crate::schedule::Schedule;
 use crate::tasks::Tasks;
-use net_probe::Prober;
-use net_store::Store;
 
 /// A socket's error, such as a lack of descriptors, would otherwise come back at once.
 const AFTER_FAILURE: Duration = Duration::from_millis(100);
@@ -45,9 +45,9 @@ const AFTER_FAILURE: Duration = Duration::from_millis(100);
 #[derive(Clone, Debug, Default)]
 pub struct ReceiverSettings {
     pub syslog: Option<SocketAddr>,
-    /// Otherwise only UDP.
+    /// Syslog is always received over UDP, and with this over TCP too.
     pub syslog_over_tcp: bool,
-    /// For senders that are no node with a charset of its own.
+    /// The charset of senders that are no node with a charset of its own.
     pub syslog_charset: Charset,
     pub trap: Option<SocketAddr>,
     pub trap_access: TrapAccess,
@@ -81,11 +81,11 @@ fn remedy(cause: &io::Error) -> &'static str {
     }
 }
 
-/// Since the monitor started.
+/// What one receiver has counted since the monitor started.
 #[derive(Clone, Copy, Debug, serde::Serialize)]
 pub struct ReceiverCounts {
     pub received: u64,
-    /// By the kernel before they were read, or for lack of room before the store.
+    /// The messages that the kernel dropped unread, or that found no room before the store.
     pub dropped: u64,
     /// Syslog connections beyond the limit; traps that are not accepted or cannot be read.
     pub refused: u64,
@@ -221,7 +221,7 @@ impl Receivers {
             });
     }
 
-    /// For each receiver that is on.
+    /// The counts of each receiver that is on.
     pub fn receiver_counts(&self) -> BTreeMap<Log, ReceiverCounts> {
         let counts = |source: &Source| {
             let (unread, refused) = match source {

@@ -95,7 +95,7 @@ impl Senders {
 
     /// The nodes with this name or host. A relay's address says nothing of where a line began.
     pub(super) fn named(&mut self, receivers: &Receivers, name: &str) -> Option<Arc<Sender>> {
-        // Not `refresh`, which `at` has just done for the same line.
+        // `at` has just refreshed the cache for the same line.
         let sender = match self.by_name.get(name) {
             Some(sender) => sender,
             None if name.is_empty() || name.len() > 255 => return None,
@@ -171,7 +171,7 @@ impl Receivers {
                 (edition, due) = (latest, Instant::now() + RESOLVE_AGAIN);
                 known = self.resolved(&known).await;
             }
-            let collected = Some(self.collected.lock().edition);
+            let collected = Some(self.collected.edition());
             if std::mem::replace(&mut read, collected) != collected {
                 has_changed |= std::mem::replace(&mut listed, self.listed_addresses()) != listed;
             }
@@ -185,15 +185,12 @@ impl Receivers {
         }
     }
 
-    /// In order of address.
+    /// The addresses that agents list, sorted.
     fn listed_addresses(&self) -> Vec<(IpAddr, DeviceId)> {
         let mut listed = Vec::new();
-        for (id, collected) in &self.collected.lock().by_device {
-            let addresses = collected
-                .tables
-                .iter()
-                .flat_map(|it| &it.identity.addresses);
-            listed.extend(addresses.map(|address| (*address, *id)));
+        for (id, tables) in self.collected.all_tables() {
+            let addresses = tables.identity.addresses.iter();
+            listed.extend(addresses.map(|address| (*address, id)));
         }
         listed.sort_unstable();
         listed

@@ -26,7 +26,7 @@ const READ_BYTES: usize = 16 << 10;
 /// Waking for each datagram would cost more than handling it. In this time a stream of them
 /// gathers, and fills not even a small buffer.
 const GATHERING: Duration = Duration::from_millis(1);
-/// Before other tasks get a turn.
+/// This many datagrams are read before other tasks may run.
 const DATAGRAMS_IN_A_ROW: usize = 512;
 const WAIT_FOR_ROOM: Duration = Duration::from_millis(50);
 const CUT: &str = "[cut at 64 KiB]";

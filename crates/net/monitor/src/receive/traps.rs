@@ -12,7 +12,7 @@ use super::trap_socket::TrapReceiver;
 use super::{AFTER_FAILURE, Receivers, Source};
 use crate::schedule::{Part, Work};
 
-/// So that a flapping link or a forged trap cannot make us flood a node.
+/// A flapping link or a forged trap must not make the monitor flood a node.
 const BETWEEN_TRIGGERED_POLLS: Duration = Duration::from_secs(5);
 /// Looking for added MIBs costs a system call.
 const MIBS_STAY_FRESH: Duration = Duration::from_millis(100);

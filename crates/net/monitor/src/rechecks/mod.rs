@@ -15,13 +15,10 @@ use tokio::time::Instant;
 use crate::clock::Clock;
 use crate::collect::Collector;
 use crate::handles::Handles;
-use crate::inventory::PollingEntry;
-use crate::inventory::SharedInventory;
-use crate::schedule::Schedule;
-use crate::schedule::{CATCH_UP_STEP, Part, Work};
+use crate::inventory::{PollingEntry, SharedInventory};
+use crate::schedule::{CATCH_UP_STEP, Part, Schedule, Work};
 use crate::topology::Topologies;
-use crate::transitions::Transition;
-use crate::transitions::Transitions;
+use crate::transitions::{Transition, Transitions};
 
 /// A host that flaps must not have its router polled without pause.
 const LEAST_GAP: SignedDuration = SignedDuration::from_secs(1);

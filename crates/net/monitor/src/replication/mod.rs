@@ -6,7 +6,7 @@ mod updates;
 use std::sync::Arc;
 use std::time::Duration;
 
-use net_store::StoreError;
+use net_store::{Store, StoreError};
 use tokio::sync::{MutexGuard, watch};
 use tokio::time::{Instant, sleep, timeout};
 
@@ -14,8 +14,7 @@ use crate::Error;
 use crate::addresses::Addresses;
 use crate::alerts::Alerts;
 use crate::clock::Clock;
-use crate::cluster::Cluster;
-use crate::cluster::TERM;
+use crate::cluster::{Cluster, TERM};
 use crate::collect::Collector;
 use crate::collected::SharedCollected;
 use crate::handles::Handles;
@@ -24,13 +23,12 @@ use crate::job::JobCompiler;
 use crate::schedule::Schedule;
 use crate::tasks::Tasks;
 use crate::transitions::Transitions;
-use net_store::Store;
 
 /// Results come without a notification.
 const LOOK_FOR_UPDATES: Duration = Duration::from_millis(500);
 
-/// Between looks, however many notifications come.
-const BREATH: Duration = Duration::from_millis(20);
+/// The least pause between two looks, however many notifications come.
+const LEAST_PAUSE: Duration = Duration::from_millis(20);
 
 pub struct Replication {
     site: String,
@@ -127,7 +125,7 @@ impl Replication {
             if is_notified {
                 self.cluster.refresh_members().await;
             }
-            sleep(BREATH).await;
+            sleep(LEAST_PAUSE).await;
         }
     }
 }

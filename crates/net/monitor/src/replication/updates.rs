@@ -12,7 +12,7 @@ use super::Replication;
 use crate::schedule::{CATCH_UP_STEP, Work};
 use crate::transitions::Transition;
 
-/// So that a long list holds up no poll.
+/// The inventory is locked for this many statuses at a time, so that a long list holds up no poll.
 const AT_A_TIME: usize = 1024;
 
 /// The work that the updates call for at once, if this monitor owns it.
@@ -78,9 +78,7 @@ impl Replication {
                 .put_polling(job, status.unwrap_or_default());
         }
         self.take_statuses(statuses, &repeated);
-        self.collected
-            .lock()
-            .take_newer(collected, self.clock.now());
+        self.collected.take_newer(collected, self.clock.now());
         for (site, seen) in addresses {
             self.addresses.take_addresses(site, seen);
         }
@@ -104,7 +102,7 @@ impl Replication {
         gone.iter().for_each(|id| inventory.remove_polling(*id));
         for id in missing(asked_devices, devices.iter().map(|it| it.id)) {
             gone.extend(inventory.remove_device(id));
-            self.collected.lock().forget(id);
+            self.collected.forget(id);
         }
 
         for id in gone {
@@ -177,7 +175,7 @@ impl Replication {
                         (held.state, held.since) = (State::Normal, status.since);
                     }
                     // The store has one of the two, and the next poll may be an hour away.
-                    if node.site == self.site && self.cluster.owns(node.id.0) {
+                    if node.site == self.site && self.cluster.owns(node.id) {
                         let held = PollingStatus::clone(&entry.status);
                         corrections.push(Change::PutStatus(id, held));
                     }
@@ -200,7 +198,7 @@ impl Replication {
                 entry.replace_status(status);
             }
             if !corrections.is_empty() {
-                // Queued under the lock, so that it follows no later poll. It goes on by itself.
+                // The commit is queued under the lock, so that it follows no later poll. It goes on by itself.
                 self.store.commit(corrections).now_or_never();
             }
         }

@@ -9,7 +9,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use net_diagnose::{Move, SiteFacts, Topology};
-use net_model::{Event, EventKind, EventLevel};
+use net_model::{Device, Event, EventKind, EventLevel};
+use net_store::Store;
 use net_system::OwnAddresses;
 use net_text::catalogue;
 use parking_lot::Mutex;
@@ -21,14 +22,13 @@ use crate::event_log::EventLog;
 use crate::handles::Handles;
 use crate::inventory::SharedInventory;
 use crate::vendor;
-use net_store::Store;
 
 const LOOK_FOR_CHANGES: Duration = Duration::from_secs(1);
 /// A reader waits for a new topology only if the last one took less than this to make.
 const QUICK: Duration = Duration::from_millis(40);
 /// Making topologies takes at most about this share of one core.
 const ONE_PART_IN: u32 = 50;
-/// Of one comparison. More is a change of cabling or a loop, and must not bury the event log.
+/// One comparison logs this many. More is a change of cabling or a loop, and must not bury the event log.
 const MOST_MOVES_LOGGED: usize = 200;
 
 #[derive(Clone)]
@@ -114,10 +114,10 @@ impl Topologies {
 
     fn current_topology(&self, site: &str) -> Arc<Topology> {
         let _making = self.making.lock();
-        let collected = self.collected.lock().edition;
+
         let editions = [
             self.inventory.edition(),
-            collected,
+            self.collected.edition(),
             self.addresses.edition(),
         ];
         let earlier = match self.map(site) {
@@ -172,18 +172,12 @@ impl Topologies {
                 inventory.links.clone(),
             )
         };
-        let devices = {
-            let collected = self.collected.lock();
-            devices
-                .into_iter()
-                .map(|device| {
-                    let collected = collected.of_device(&device);
-                    (device, collected)
-                })
-                .collect()
+        let with_collected = |device: Arc<Device>| {
+            let collected = self.collected.of(&device);
+            (device, collected)
         };
         let mut facts = SiteFacts {
-            devices,
+            devices: devices.into_iter().map(with_collected).collect(),
             imported,
             ..SiteFacts::default()
         };

@@ -2,6 +2,7 @@
 
 mod devices;
 mod reach;
+mod views;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -14,12 +15,13 @@ use parking_lot::{Mutex, MutexGuard};
 
 use self::devices::Devices;
 use self::reach::LastAnswer;
+pub use self::views::{KnownTarget, NodeView, PollingView};
 use crate::collected::SharedCollected;
 use crate::job::Job;
 use crate::{Clock, Error};
 
 pub(crate) struct PollingEntry {
-    /// Replaced on every edit, so that a poll which was running then can tell that it is outdated.
+    /// The job is replaced on every edit, so that a poll which was running then can tell that it is outdated.
     pub(crate) job: Arc<Job>,
     pub(crate) status: Arc<PollingStatus>,
     /// The last values that were measured, while the latest poll measured none.
@@ -45,11 +47,11 @@ pub(crate) struct Inventory {
     pub(crate) devices: Devices,
     pub(crate) pollings: HashMap<PollingId, PollingEntry>,
     by_node: HashMap<DeviceId, Vec<PollingId>>,
-    /// The imported ones. Those of a removed device stay here, and are passed over.
+    /// The imported links. Those of a removed device stay here, and are passed over.
     pub(crate) links: Vec<net_model::Link>,
-    /// Past ones too, in order of start.
+    /// The windows are in order of start, and include past ones.
     pub(crate) maintenance: HashMap<DeviceId, Vec<Maintenance>>,
-    /// Grows with each edit, for those who keep something made from them.
+    /// The edition grows with each edit, which outdates whatever was made from the inventory.
     pub(crate) edition: Arc<AtomicU64>,
 }
 
@@ -214,7 +216,7 @@ impl SharedInventory {
         nodes.filter(|node| node.site == site).cloned().collect()
     }
 
-    /// Past, running and planned, in order of start.
+    /// The past, running and planned windows, in order of start.
     pub fn maintenance(&self, device: DeviceId) -> Vec<Maintenance> {
         let inventory = self.inventory.lock();
         inventory

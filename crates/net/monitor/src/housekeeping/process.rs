@@ -8,7 +8,7 @@ use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 pub struct ProcessUsage {
     pub cpu: Duration,
     pub resident_bytes: u64,
-    /// In Unix seconds.
+    /// When the process started, in Unix seconds.
     pub started: u64,
 }
 

@@ -53,7 +53,7 @@ impl PollingEntry {
 }
 
 impl SharedInventory {
-    /// In order of their node's name, then their own.
+    /// All pollings, in order of their node's name and then their own.
     pub fn pollings(&self) -> Vec<PollingView> {
         let inventory = self.lock();
         let mut views = Vec::with_capacity(inventory.pollings.len());
@@ -63,7 +63,7 @@ impl SharedInventory {
         views
     }
 
-    /// In order of name.
+    /// A device's pollings, in order of name.
     pub fn pollings_of(&self, device: DeviceId) -> Vec<PollingView> {
         let (inventory, mut views) = (self.lock(), Vec::new());
         if let Some(node) = inventory.devices.get(device) {
