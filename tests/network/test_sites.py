@@ -1,13 +1,15 @@
 """Sites with the same private addresses, each in its own namespaces, on one PostgreSQL."""
 
+import json
 import os
 import signal
+import socket
 from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 from alert_receivers import Receivers, Webhook
-from cluster import settles
+from cluster import Monitor, install, query, settles
 from snmp_agents import PLAIN_NET_SNMP, start_agent
 from twsnmp_site import COMMUNITY, Caller, connect
 
@@ -155,3 +157,24 @@ def test_a_site_without_a_monitor_is_one_problem_and_one_alert_until_one_is_back
     assert (problem["node"], problem["site"]) == ("west-server", "west")
     changes = east.client.call("get_changes", kind="state")["changes"]
     assert ("west-server", "west") in [(row["node"], row.get("site")) for row in changes]
+
+
+def test_a_monitor_runs_a_remote_probe_only_for_its_own_build(postgres, tmp_path):
+    database = postgres.new_database()
+    installation = install(tmp_path / "monitor", database)
+    call = {"tool": "get_status", "arguments": {}, "max_result_bytes": 10_000}
+    policy = {"allow": [], "deny": []}
+    probe = {"call": call, "time_left": {"secs": 10, "nanos": 0}, "policy": policy}
+
+    def answer(number: int, build: str) -> str:
+        row = f"{number}, 'default', now() + '1 minute', '{json.dumps([build, probe])}'"
+        query(database, f"INSERT INTO errands VALUES ({row})")
+        answered = f"FROM errands WHERE id = {number} AND answer IS NOT NULL"
+        settles(lambda: query(database, f"SELECT count(*) {answered}"), "1")
+        return query(database, f"SELECT convert_from(answer, 'UTF8') {answered}")
+
+    with Monitor(installation), socket.socket(socket.AF_UNIX) as relay:
+        relay.connect(str(installation.data / "relay.sock"))
+        own = json.loads(relay.makefile().readline())["build"]
+        assert json.loads(answer(1, own))["is_error"] is False
+        assert answer(2, "another") == ""
