@@ -34,7 +34,7 @@ try:
         row = time.time_ns(), os.urandom(100_000)
         store.execute("INSERT INTO syslog (time, site, data) VALUES (?, 'default', ?)", row)
         store.execute("UPDATE usage SET bytes = bytes + 100064 WHERE name = 'syslog'")
-        store.execute("UPDATE devices SET description = ?", [str(row[0])])
+        store.execute("UPDATE nodes SET description = ?", [str(row[0])])
         store.commit()
         last = row[0]
 except sqlite3.OperationalError:
