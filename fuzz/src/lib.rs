@@ -3,7 +3,7 @@
 pub mod store;
 
 // net-store's codecs look for these at the root of their crate.
-use store::journal::{sql, statuses};
+use store::journal::{series, sql, statuses};
 use store::{Fault, history};
 
 /// Runs `work`, and panics if it ever held more than `most_bytes` of the heap.

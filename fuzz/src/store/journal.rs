@@ -3,14 +3,13 @@
 #[path = "../../../crates/net/store/src/journal/entry.rs"]
 mod entry;
 
-use std::time::Duration;
-
 use super::Fault;
 use super::history::Sample;
 use super::history::bytes::Writer;
 use crate::within_memory;
 use entry::Entry;
-use net_model::{PollingId, PollingStatus};
+use net_model::{PollingStatus, SeriesId};
+use series::Filing;
 
 pub fn check(blob: &[u8]) {
     let entries = within_memory(1024 + 64 * blob.len(), || entry::entries(blob));
@@ -19,12 +18,12 @@ pub fn check(blob: &[u8]) {
             continue;
         };
         assert_eq!(sample.is_some(), record.status.polled.is_some());
-        let series = Series {
-            id: entry.series,
+        let filing = Filing {
+            number: entry.series,
             interval: sample.as_ref().map(|it| it.interval).unwrap_or_default(),
         };
         let mut row = Writer::blob();
-        entry::write(&mut row, &mut Writer::default(), &record, Some(series));
+        entry::write(&mut row, &mut Writer::default(), &record, Some(filing));
         let [again] = entry::entries(&row.0).unwrap()[..] else {
             panic!("one entry was written");
         };
@@ -36,7 +35,7 @@ pub fn check(blob: &[u8]) {
 fn read(entry: Entry) -> Result<(Record, Option<Sample>), Fault> {
     let entry = entry.read()?;
     let record = Record {
-        polling: entry.stored.polling,
+        series: entry.stored.series,
         status: entry.stored.status()?,
         stamp: entry.stored.stamp,
     };
@@ -47,15 +46,17 @@ fn read(entry: Entry) -> Result<(Record, Option<Sample>), Fault> {
 
 #[derive(Debug, PartialEq)]
 struct Record {
-    polling: PollingId,
+    series: SeriesId,
     status: PollingStatus,
     stamp: i64,
 }
 
-#[derive(Clone, Copy)]
-struct Series {
-    id: i64,
-    interval: Duration,
+pub(crate) mod series {
+    #[derive(Clone, Copy)]
+    pub struct Filing {
+        pub number: i64,
+        pub interval: std::time::Duration,
+    }
 }
 
 pub(crate) mod sql {
@@ -70,12 +71,12 @@ pub(crate) mod statuses {
     use std::borrow::Cow;
 
     use jiff::Timestamp;
-    use net_model::{PollingId, PollingStatus, State, Values};
+    use net_model::{PollingStatus, SeriesId, State, Values};
 
     use crate::Fault;
 
     pub struct StoredStatus<'a> {
-        pub polling: PollingId,
+        pub series: SeriesId,
         pub stamp: i64,
         pub state: State,
         pub since: Option<Timestamp>,

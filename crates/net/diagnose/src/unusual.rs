@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
-use net_model::{Alarming, Measure, Measures, Polling, PollingId};
+use net_model::{Alarming, Measure, Measures, Polling, PollingId, SeriesId};
 use net_store::{Rollup, Store, StoreError};
 use net_text::{Text, catalogue};
 
@@ -123,8 +123,8 @@ pub async fn find(
     watched: impl Fn(PollingId) -> Option<(Arc<Polling>, Measures)>,
 ) -> Result<Vec<Unusual>, StoreError> {
     let mut suspects = Vec::new();
-    let suspect = |id, rollup: &Rollup, others: &[Rollup]| {
-        let ranked = watched(id).map(|it| (suspicion(it.1, rollup, others), it));
+    let suspect = |id: SeriesId, rollup: &Rollup, others: &[Rollup]| {
+        let ranked = watched(id.as_polling()).map(|it| (suspicion(it.1, rollup, others), it));
         suspects.extend(ranked.filter(|(suspicion, _)| *suspicion > 1.0));
     };
     store

@@ -8,10 +8,7 @@ use std::time::Duration;
 use net_text::{Text, ToText, catalogue};
 
 use crate::word::word_enum;
-use crate::{
-    DeviceId, Interface, InterfaceReading, InterfaceStatus, Level, Mac, Polling, PollingId,
-    PollingKind, SnmpSettings,
-};
+use crate::{DeviceId, Interface, InterfaceReading, InterfaceStatus, Mac, SnmpSettings};
 
 pub const DEFAULT_SITE: &str = "default";
 pub const DEFAULT_ICON: &str = "desktop";
@@ -225,24 +222,6 @@ impl Device {
                 other.network.is_none()
             };
             has_room && (other.name == self.name || is_pair && !has_own_agent(other))
-        })
-    }
-
-    /// The reading of a network's ports, as the polling under which its history is filed. It is in no inventory.
-    pub fn port_polling(&self) -> Option<Polling> {
-        self.network.as_ref().map(|_| Polling {
-            // Inverted, since an imported file may give a network and a polling one ID.
-            id: PollingId(!self.id.0),
-            node: self.id,
-            name: "SNMP".to_owned(),
-            kind: PollingKind::Snmp,
-            mode: String::new(),
-            params: String::new(),
-            level: Level::Low,
-            interval: NetworkEntry::INTERVAL,
-            timeout: Duration::from_secs(5),
-            retries: 1,
-            expect: String::new(),
         })
     }
 }

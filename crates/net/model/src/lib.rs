@@ -27,6 +27,7 @@ mod polling_kind;
 mod remembered;
 mod secret;
 mod secret_text;
+mod series;
 mod snmp;
 mod snmp_edit;
 mod state;
@@ -47,7 +48,7 @@ pub use concealer::{CONCEALED, Concealer, SecretOwners};
 pub use condition::AgentStatus;
 pub use device::{DEFAULT_ICON, DEFAULT_POSITION, DEFAULT_SITE, Device, DeviceKind, NetworkEntry};
 pub use event::{Event, EventKind, EventLevel};
-pub use id::{ConditionId, DeviceId, InvalidId, PollingId};
+pub use id::{ConditionId, DeviceId, InvalidId, PollingId, SeriesId, stable_id};
 pub use interface::{
     Counters, Interface, InterfaceReading, InterfaceStatus, MAX_INTERFACES, MAX_INTERFACES_COUNTED,
     Tally,
@@ -64,6 +65,7 @@ pub use polling::{IF_INDEX, MISSING_KEYS, Measurement, Polling, PollingStatus, V
 pub use polling_kind::PollingKind;
 pub use remembered::{MAX_FORWARDING_ROWS, MAX_PEERS};
 pub use secret::Secret;
+pub use series::{Series, SeriesKey};
 pub use snmp::{
     AuthProtocol, Charset, Credentials, PrivacyProtocol, Profile, SNMP_PORT, SnmpAccess, SnmpLogin,
     SnmpMode, SnmpSettings,

@@ -1,12 +1,11 @@
-//! The past of a device's pollings.
+//! The past of a device's series.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use net_diagnose::history::{self, DEFAULT_EFFORT, History, Question};
-use net_model::{Device, Level, Maintenance, Polling, PollingId, when};
+use net_model::{Device, Level, Maintenance, Series, SeriesId, when};
 use net_store::Sample;
 
 use crate::{Error, Query};
@@ -35,7 +34,7 @@ pub struct Histories {
     /// The time at which an outage that goes on ends.
     pub now: Timestamp,
     pub maintenance: Vec<Maintenance>,
-    pub pollings: Vec<(Arc<Polling>, History)>,
+    pub series: Vec<(Series, History)>,
     /// How many pollings were beyond `most_pollings`.
     pub left_out: usize,
 }
@@ -50,27 +49,26 @@ impl Query {
         let now = Timestamp::UNIX_EPOCH
             + SignedDuration::from_secs(self.monitor.clock().now().as_second() + 1);
         let zone = TimeZone::system();
-        let mut pollings = self.pollings_in_order(device, &request)?;
-        let left_out = pollings.len().saturating_sub(request.most_pollings);
-        pollings.truncate(request.most_pollings);
-        let since = match (request.since, pollings.first()) {
+        let mut all = self.series_in_order(device, &request)?;
+        let left_out = all.len().saturating_sub(request.most_pollings);
+        all.truncate(request.most_pollings);
+        let since = match (request.since, all.first()) {
             (Some(since), _) => since,
             (None, Some(first)) => self.fitting_range(first.id, now).await?,
             (None, None) => "-24h",
         };
         let window = when::past(since, request.until, &now.to_zoned(zone.clone()))?;
         let maintenance = self.monitor.inventory().maintenance(device.id);
-        let undetailed = pollings.len().saturating_sub(request.most_detailed) as u64;
+        let undetailed = all.len().saturating_sub(request.most_detailed) as u64;
         let mut histories = Vec::new();
-        for polling in pollings {
+        for series in all {
             let (most_buckets, share): (fn(usize) -> usize, u64) = match histories.len() {
                 0 => (request.most_buckets, 1),
                 place if place < request.most_detailed => (request.most_buckets, 2),
                 _ => (|_| 0, 2 * undetailed),
             };
             let question = Question {
-                polling: &polling,
-                measures: net_monitor::PollingType::measures_of(&polling),
+                series: &series,
                 maintenance: &maintenance,
                 window: window.clone(),
                 now,
@@ -79,14 +77,14 @@ impl Query {
                 effort: DEFAULT_EFFORT / share,
             };
             let history = history::read(self.monitor.store(), &question).await?;
-            histories.push((polling, history));
+            histories.push((series, history));
         }
         Ok(Histories {
             since: since.to_owned(),
             window,
             now,
             maintenance,
-            pollings: histories,
+            series: histories,
             left_out,
         })
     }
@@ -104,35 +102,32 @@ impl Query {
         Ok(self.monitor.store().samples(polling, window, limit).await?)
     }
 
-    fn pollings_in_order(
+    fn series_in_order(
         &self,
         device: &Device,
         request: &HistoryRequest<'_>,
-    ) -> Result<Vec<Arc<Polling>>, Error> {
-        let mut pollings = self.monitor.inventory().pollings_by_rank(device);
+    ) -> Result<Vec<Series>, Error> {
+        let mut all = self.monitor.inventory().series_by_rank(device);
         if let Some(given) = request.polling {
-            let first = self.monitor.inventory().polling_of(device, given)?;
-            pollings.sort_by_key(|it| it.id != first.id);
+            let first = self.monitor.inventory().series_of(device, given)?;
+            all.sort_by_key(|it| it.id != first.id);
         } else if request.most_detailed > 1 {
             // A switch that is also a node has the history of its ports' reading too.
-            let of_ports = device.port_polling().map(Arc::new);
-            pollings.extend(of_ports.filter(|it| pollings.iter().all(|own| own.id != it.id)));
+            let agent = Series::of_agent(device);
+            all.extend(agent.filter(|it| all.iter().all(|own| own.id != it.id)));
             // The values of traffic are the most worth seeing.
-            if let [_, others @ ..] = &mut pollings[..] {
-                others.sort_by_key(|it| (it.level == Level::Off, !it.is_traffic()));
+            if let [_, others @ ..] = &mut all[..] {
+                let is_off = |it: &Series| it.polling.iter().any(|it| it.level == Level::Off);
+                others.sort_by_key(|it| (is_off(it), !it.is_traffic()));
             }
         }
-        Ok(pollings)
+        Ok(all)
     }
 
-    async fn fitting_range(
-        &self,
-        polling: PollingId,
-        now: Timestamp,
-    ) -> Result<&'static str, Error> {
+    async fn fitting_range(&self, series: SeriesId, now: Timestamp) -> Result<&'static str, Error> {
         for (range, minutes) in [("-10m", 10), ("-1h", 60)] {
             let earlier = now - DAY..=now - SignedDuration::from_mins(minutes);
-            let samples = self.monitor.store().samples(polling, earlier, 1).await?;
+            let samples = self.monitor.store().samples(series, earlier, 1).await?;
             if samples.is_empty() {
                 return Ok(range);
             }

@@ -1,10 +1,10 @@
 //! Many new things at once, in a few statements.
 
-use net_model::{Device, Link, Polling};
+use net_model::{Device, Link, Polling, SeriesKey};
 
 use crate::inventory::POLLING;
 use crate::sql::{Arg, Transaction, args};
-use crate::{Fault, devices, links};
+use crate::{Fault, devices, links, series};
 
 /// A device replaces the one with its ID. All other IDs, and all names, must be free.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -20,9 +20,8 @@ pub(crate) async fn add(transaction: &mut Transaction, new: &Additions) -> Resul
     let rows: Vec<_> = new.pollings.iter().map(polling_row).collect();
     let sql = format!("INSERT INTO pollings (id, {POLLING}) VALUES {{rows}}");
     transaction.bulk(&sql, &rows, |_| Ok(())).await?;
-    let rows: Vec<_> = new.pollings.iter().map(|it| args![it.id]).collect();
-    let sql = "INSERT INTO series (polling) VALUES {rows}";
-    transaction.bulk(sql, &rows, |_| Ok(())).await?;
+    let keys = Vec::from_iter(new.pollings.iter().map(SeriesKey::of_polling));
+    series::add(transaction, &keys).await?;
 
     links::add(transaction, &new.links).await
 }

@@ -37,13 +37,8 @@ pub(crate) async fn put(transaction: &mut Transaction, devices: &[Device]) -> Re
                 .map(|(index, name)| args![id, *index, name]),
         );
     }
-    for sql in [
-        "INSERT INTO series (device) SELECT id FROM devices WHERE id IN ({rows})
-         AND NOT EXISTS (SELECT 1 FROM series WHERE device = devices.id)",
-        "DELETE FROM ports WHERE device IN ({rows})",
-    ] {
-        transaction.bulk(sql, &ids, |_| Ok(())).await?;
-    }
+    let sql = "DELETE FROM ports WHERE device IN ({rows})";
+    transaction.bulk(sql, &ids, |_| Ok(())).await?;
     let sql = "INSERT INTO ports (device, if_index, name) VALUES {rows}";
     transaction.bulk(sql, &ports, |_| Ok(())).await.map(drop)
 }

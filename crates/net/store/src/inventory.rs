@@ -6,7 +6,7 @@ use net_model::{Device, DeviceId, Event, Polling, PollingId, PollingStatus};
 
 use crate::journal::{Record, Stamp};
 use crate::sql::{Arg, Row, Transaction, args};
-use crate::{Additions, Fault, additions, devices, events, statuses};
+use crate::{Additions, Fault, additions, devices, events, series, statuses};
 
 /// What all sites watch. Each list is in order of ID.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -85,7 +85,7 @@ pub(crate) async fn apply(
             }
 
             Change::PutPolling(polling) => put_polling(transaction, polling).await?,
-            Change::RemovePolling(id) => remove(transaction, "pollings", args![*id]).await?,
+            Change::RemovePolling(id) => remove_polling(transaction, *id).await?,
             Change::PutMaintenance(device, windows) => {
                 crate::maintenance::put(transaction, *device, windows).await?
             }
@@ -93,11 +93,9 @@ pub(crate) async fn apply(
                 crate::marks::put(transaction, site, job, *reached).await?
             }
             Change::AddGap { site, gap } => crate::gaps::add(transaction, site, gap).await?,
-            Change::PutStatus(id, status) => new_statuses.push(Record {
-                polling: *id,
-                status: status.clone(),
-                stamp,
-            }),
+            Change::PutStatus(id, status) => {
+                new_statuses.push(Record::new(*id, status.clone(), stamp))
+            }
             Change::AddEvent(event) => new_events.push(event),
             Change::AddAll(new) => additions::add(transaction, new).await?,
             Change::PutCollected(parts) => crate::collected::put(transaction, parts).await?,
@@ -126,6 +124,9 @@ pub(crate) async fn replace(
         let sql = format!("SELECT id FROM {table}");
         for id in transaction.query(&sql, &[], Row::get::<i64>).await? {
             if !kept.contains(&(table, id.cast_unsigned())) {
+                if table == "pollings" {
+                    series::remove(transaction, PollingId(id.cast_unsigned()).into()).await?;
+                }
                 remove(transaction, table, args![id]).await?;
             }
         }
@@ -134,6 +135,11 @@ pub(crate) async fn replace(
     let sql = "UPDATE devices SET site = CAST(id AS TEXT); DELETE FROM links";
     transaction.script(sql).await?;
     apply(transaction, changes, stamp).await
+}
+
+async fn remove_polling(transaction: &mut Transaction, id: PollingId) -> Result<(), Fault> {
+    series::remove(transaction, id.into()).await?;
+    remove(transaction, "pollings", args![id]).await
 }
 
 async fn remove(transaction: &mut Transaction, table: &str, id: [Arg<'_>; 1]) -> Result<(), Fault> {
@@ -154,11 +160,5 @@ async fn put_polling(transaction: &mut Transaction, polling: &Polling) -> Result
     transaction
         .bulk(&sql, &[additions::polling_row(polling)], |_| Ok(()))
         .await?;
-    // ON CONFLICT would use up a number, and the gaps would leave lanes half empty.
-    let add_series = "INSERT INTO series (polling) SELECT $1
-                      WHERE NOT EXISTS (SELECT 1 FROM series WHERE polling = $1)";
-    transaction
-        .execute(add_series, &args![polling.id])
-        .await
-        .map(drop)
+    series::put_polling(transaction, polling).await
 }

@@ -29,6 +29,7 @@ mod outbox;
 mod queue;
 mod restore;
 mod retention;
+mod series;
 mod shared;
 mod space;
 mod sql;

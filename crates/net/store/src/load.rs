@@ -1,9 +1,9 @@
 //! Reading devices and pollings: all, or some by ID.
 
-use net_model::{Polling, PollingStatus};
+use net_model::Polling;
 
 use crate::inventory::POLLING;
-use crate::journal::{self, Stamp};
+use crate::journal::Stamp;
 use crate::sql::{Row, Transaction};
 use crate::{Fault, Inventory, statuses};
 
@@ -42,37 +42,16 @@ pub(crate) async fn pollings(
 pub(crate) async fn all(transaction: &mut Transaction) -> Result<(Inventory, Vec<Stamp>), Fault> {
     let status = statuses::COLUMNS;
     let sql = format!(
-        "SELECT pollings.id, {POLLING}, series.id, {status} FROM pollings
-         JOIN series ON series.polling = pollings.id LEFT JOIN statuses ON statuses.polling = pollings.id"
+        "SELECT pollings.id, {POLLING}, {status} FROM pollings
+         JOIN series ON uid = pollings.id AND device IS NOT NULL LEFT JOIN statuses ON statuses.series = series.id"
     );
-    let read = |row: &mut Row| {
-        let (polling, series) = (read_polling(row)?, row.get::<i64>()?);
-        let (status, stamp) = statuses::read(row, polling.id)?;
-        Ok((polling, status, stamp, series))
-    };
-    let mut rows: Vec<(Polling, PollingStatus, Stamp, i64)> =
-        transaction.query(&sql, &[], read).await?;
-    rows.sort_unstable_by_key(|(polling, ..)| polling.id);
-    for blob in journal::unfolded(transaction, &(i64::MIN..=i64::MAX)).await? {
-        // Folding reports a bad row. It must not keep the monitor from starting.
-        for entry in journal::entries(&blob).unwrap_or_default() {
-            let Ok(stored) = entry.read().map(|it| it.stored) else {
-                continue;
-            };
-            if let Ok(place) =
-                rows.binary_search_by_key(&stored.polling, |(polling, ..)| polling.id)
-                && let (_, status, stamp, series) = &mut rows[place]
-                && *series == entry.series
-                && stored.stamp >= *stamp
-                && let Ok(newer) = stored.status()
-            {
-                (*status, *stamp) = (newer, stored.stamp);
-            }
-        }
-    }
+    let read = |row: &mut Row| read_polling(row).and_then(|polling| statuses::read(row, polling));
+    let mut rows = transaction.query(&sql, &[], read).await?;
+    statuses::follow_journal(transaction, &mut rows).await?;
+    rows.sort_unstable_by_key(|it| it.item.id);
     let (pollings, stamps) = rows
         .into_iter()
-        .map(|(polling, status, stamp, _)| ((polling, status), stamp))
+        .map(|it| ((it.item, it.status), it.stamp))
         .unzip();
     let inventory = Inventory {
         devices: crate::devices::load(transaction, None).await?,

@@ -162,7 +162,7 @@ async fn delete_first(
 
 pub(crate) async fn purge_removed(pools: &Pools) -> Result<bool, Fault> {
     let mut transaction = pools.write().await?;
-    let sql = "SELECT id FROM series WHERE polling IS NULL AND device IS NULL LIMIT 100";
+    let sql = "SELECT id FROM series WHERE device IS NULL LIMIT 100";
     let removed: Vec<i64> = transaction.query(sql, &[], Row::get).await?;
     let mut room = ROWS_IN_A_STEP;
     for &series in &removed {

@@ -1,21 +1,21 @@
-//! The latest status of each polling, but for what is still in the journal.
+//! The latest status of each series, but for what is still in the journal.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashMap;
 
 use jiff::Timestamp;
-use net_model::{PollingId, PollingStatus, State, Value, Values};
+use net_model::{DeviceId, PollingStatus, SeriesId, SeriesKey, State, Value, Values};
 use net_text::catalogue;
 use serde::{Serialize, Serializer};
 
-use crate::Fault;
-use crate::journal::{Record, Stamp};
+use crate::journal::{self, Record, Stamp};
 use crate::sql::{Row, Transaction, args};
+use crate::{Fault, series};
 
-pub(crate) const COLUMNS: &str = "stamp, state, since, polled, result";
+pub(crate) const COLUMNS: &str = "series.id, uid, stamp, state, since, polled, result";
 
 pub(crate) struct StoredStatus<'a> {
-    pub(crate) polling: PollingId,
+    pub(crate) series: SeriesId,
     pub(crate) stamp: Stamp,
     pub(crate) state: State,
     pub(crate) since: Option<Timestamp>,
@@ -37,46 +37,37 @@ impl StoredStatus<'_> {
     }
 }
 
-/// Keeps the last status given for each polling, and skips the pollings that are gone.
+/// Keeps the last status given for each series, and skips the series that are gone.
 pub(crate) async fn put(transaction: &mut Transaction, records: &[Record]) -> Result<(), Fault> {
+    let latest = HashMap::<_, _>::from_iter(records.iter().map(|it| (it.series, it)));
+    let mut found = series::find(transaction, &Vec::from_iter(latest.keys().copied())).await?;
     // Monitors that lock rows in the same order cannot deadlock.
-    let mut latest = BTreeMap::new();
-    latest.extend(records.iter().map(|it| (it.polling.0.cast_signed(), it)));
-    let ids: Vec<_> = latest.keys().map(|id| args![*id]).collect();
-    let sql = "SELECT id FROM pollings WHERE id IN ({rows})";
-    let existing: HashSet<i64> = transaction
-        .bulk(sql, &ids, Row::get::<i64>)
-        .await?
-        .into_iter()
-        .collect();
-    latest.retain(|id, _| existing.contains(id));
-    let stored = latest.into_values().map(
-        |Record {
-             polling,
-             status,
-             stamp,
-         }| StoredStatus {
-            polling: *polling,
+    found.sort_unstable_by_key(|(_, filing)| filing.number);
+    let stored = found.into_iter().map(|(series, filing)| {
+        let Record { status, stamp, .. } = latest[&series];
+        let stored = StoredStatus {
+            series,
             stamp: *stamp,
             state: status.state,
             since: status.since,
             polled: status.polled,
             result: json(&status.values).into(),
-        },
-    );
+        };
+        (filing.number, stored)
+    });
     put_newer(transaction, &Vec::from_iter(stored)).await
 }
 
-/// Each polling must exist, and be given once.
+/// Each status comes with the number of its series, which must exist and be given once.
 pub(crate) async fn put_newer(
     transaction: &mut Transaction,
-    statuses: &[StoredStatus<'_>],
+    statuses: &[(i64, StoredStatus<'_>)],
 ) -> Result<(), Fault> {
     let rows: Vec<_> = statuses
         .iter()
-        .map(|it| {
+        .map(|(number, it)| {
             args![
-                it.polling,
+                *number,
                 it.stamp,
                 it.state.as_str(),
                 it.since,
@@ -85,8 +76,8 @@ pub(crate) async fn put_newer(
             ]
         })
         .collect();
-    let sql = "INSERT INTO statuses (polling, stamp, state, since, polled, result) VALUES {rows}
-               ON CONFLICT (polling) DO UPDATE SET stamp = excluded.stamp, state = excluded.state,
+    let sql = "INSERT INTO statuses (series, stamp, state, since, polled, result) VALUES {rows}
+               ON CONFLICT (series) DO UPDATE SET stamp = excluded.stamp, state = excluded.state,
                    since = excluded.since, polled = excluded.polled, result = excluded.result
                WHERE excluded.stamp >= statuses.stamp";
     transaction.bulk(sql, &rows, |_| Ok(())).await.map(drop)
@@ -112,18 +103,79 @@ impl Serialize for StoredValue<'_> {
     }
 }
 
-/// Reads `COLUMNS`, which are all NULL until the first poll is folded.
-pub(crate) fn read(row: &mut Row, polling: PollingId) -> Result<(PollingStatus, Stamp), Fault> {
+/// The status of one series as `statuses` has it, with what else a query read of the series.
+pub(crate) struct Latest<T> {
+    pub(crate) item: T,
+    number: i64,
+    pub(crate) status: PollingStatus,
+    pub(crate) stamp: Stamp,
+}
+
+/// Reads `COLUMNS`, of which those of the status are NULL until the first reading is folded.
+pub(crate) fn read<T>(row: &mut Row, item: T) -> Result<Latest<T>, Fault> {
+    let (number, series) = (row.get()?, row.get()?);
     let Some(stamp) = row.optional()? else {
-        return Ok((PollingStatus::default(), 0));
+        return Ok(Latest {
+            item,
+            number,
+            status: PollingStatus::default(),
+            stamp: 0,
+        });
     };
     let stored = StoredStatus {
-        polling,
+        series,
         stamp,
         state: row.word()?,
         since: row.optional()?,
         polled: row.optional()?,
         result: row.get::<String>()?.into(),
     };
-    Ok((stored.status()?, stamp))
+    Ok(Latest {
+        item,
+        number,
+        status: stored.status()?,
+        stamp,
+    })
+}
+
+/// Replaces each status with any newer one in the journal, and leaves the rows in order of number.
+pub(crate) async fn follow_journal<T>(
+    transaction: &mut Transaction,
+    rows: &mut [Latest<T>],
+) -> Result<(), Fault> {
+    rows.sort_unstable_by_key(|it| it.number);
+    for blob in journal::unfolded(transaction, &(i64::MIN..=i64::MAX)).await? {
+        // Folding reports a bad row. It must not keep the monitor from starting.
+        for entry in journal::entries(&blob).unwrap_or_default() {
+            if let Ok(place) = rows.binary_search_by_key(&entry.series, |it| it.number)
+                && let Ok(stored) = entry.read().map(|it| it.stored)
+                && stored.stamp >= rows[place].stamp
+                && let Ok(newer) = stored.status()
+            {
+                (rows[place].status, rows[place].stamp) = (newer, stored.stamp);
+            }
+        }
+    }
+    Ok(())
+}
+
+pub(crate) async fn of_device(
+    transaction: &mut Transaction,
+    device: DeviceId,
+) -> Result<Vec<(SeriesKey, PollingStatus)>, Fault> {
+    let sql = format!(
+        "SELECT device, metric, instance, {COLUMNS} FROM series
+         LEFT JOIN statuses ON statuses.series = series.id WHERE device = $1"
+    );
+    let read_key = |row: &mut Row| {
+        let key = SeriesKey {
+            device: row.get()?,
+            metric: row.get()?,
+            instance: row.get()?,
+        };
+        read(row, key)
+    };
+    let mut rows = transaction.query(&sql, &args![device], read_key).await?;
+    follow_journal(transaction, &mut rows).await?;
+    Ok(rows.into_iter().map(|it| (it.item, it.status)).collect())
 }

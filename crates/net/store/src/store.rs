@@ -5,9 +5,13 @@ use std::fmt;
 use std::ops::{ControlFlow, RangeInclusive};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 use jiff::Timestamp;
-use net_model::{Collected, Concealer, DeviceId, Event, Log, LogLine, PollingId, PollingStatus};
+use net_model::{
+    Collected, Concealer, DeviceId, Event, Log, LogLine, PollingId, PollingStatus, SeriesId,
+    SeriesKey,
+};
 use net_text::{Text, ToText};
 use tokio::sync::{oneshot, watch};
 use tokio::time::Instant;
@@ -106,16 +110,32 @@ impl Store {
     /// Sets a polling's status and, if it has been polled, adds a sample, within a second. It does
     /// nothing if the polling is gone by then.
     pub fn record(&self, polling: PollingId, status: PollingStatus) {
-        let writer = self.writer();
-        let stamp = writer.journal.stamp();
-        if let Some(sharing) = &writer.sharing {
-            sharing.is_newest(polling, stamp);
+        self.push_record(Record::new(polling, status, self.writer().journal.stamp()));
+    }
+
+    /// Does the same for anything else that is read every `interval`. Its series begins with its first
+    /// reading, and ends with its device.
+    pub fn record_under(&self, key: SeriesKey, interval: Duration, status: PollingStatus) {
+        let mut record = Record::new(key.id(), status, self.writer().journal.stamp());
+        record.declaration = Some(Box::new((key, interval)));
+        self.push_record(record);
+    }
+
+    fn push_record(&self, record: Record) {
+        if let Some(sharing) = &self.writer().sharing {
+            sharing.is_newest(record.series, record.stamp);
         }
-        self.push(Line::Record(Record {
-            polling,
-            status,
-            stamp,
-        }));
+        self.push(Line::Record(record));
+    }
+
+    /// Every series of the device, with its latest status, in the order in which they began.
+    pub async fn series_of(
+        &self,
+        device: DeviceId,
+    ) -> Result<Vec<(SeriesKey, PollingStatus)>, StoreError> {
+        let mut transaction = self.begin_read().await?;
+        let outcome = crate::statuses::of_device(&mut transaction, device).await;
+        self.end_read(transaction, outcome).await
     }
 
     /// Adds an event within a second.
@@ -284,14 +304,15 @@ impl Store {
     /// The newest `limit` samples in the window, newest first.
     pub async fn samples(
         &self,
-        polling: PollingId,
+        series: impl Into<SeriesId>,
         window: RangeInclusive<Timestamp>,
         limit: usize,
     ) -> Result<Vec<Sample>, StoreError> {
         let mut transaction = self.begin_read().await?;
-        let unwritten = self.unwritten_samples(polling);
+        let series = series.into();
+        let unwritten = self.unwritten_samples(series);
         let outcome =
-            history::read::samples(&mut transaction, polling, window, limit, unwritten).await;
+            history::read::samples(&mut transaction, series, window, limit, unwritten).await;
         self.end_read(transaction, outcome).await
     }
 
@@ -299,12 +320,13 @@ impl Store {
     /// current hour.
     pub async fn rollups(
         &self,
-        polling: PollingId,
+        series: impl Into<SeriesId>,
         window: RangeInclusive<Timestamp>,
     ) -> Result<Vec<Rollup>, StoreError> {
         let mut transaction = self.begin_read().await?;
-        let unwritten = self.unwritten_samples(polling);
-        let outcome = history::read::rollups(&mut transaction, polling, window, unwritten).await;
+        let series = series.into();
+        let unwritten = self.unwritten_samples(series);
+        let outcome = history::read::rollups(&mut transaction, series, window, unwritten).await;
         self.end_read(transaction, outcome).await
     }
 

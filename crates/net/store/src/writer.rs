@@ -235,7 +235,7 @@ impl Writer {
         for change in changes {
             match change {
                 Change::PutPolling(net_model::Polling { id, .. }) | Change::RemovePolling(id) => {
-                    self.journal.forget_series(Some(*id))
+                    self.journal.forget_series(Some((*id).into()))
                 }
                 Change::RemoveDevice(_) => self.journal.forget_series(None),
                 _ => {}
@@ -253,7 +253,7 @@ impl Writer {
         if let Some(sharing) = &self.sharing {
             for change in changes {
                 if let Change::PutStatus(id, _) = change {
-                    sharing.is_newest(*id, stamp);
+                    sharing.is_newest((*id).into(), stamp);
                 }
             }
         }

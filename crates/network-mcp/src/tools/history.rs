@@ -161,7 +161,7 @@ async fn get_history(query: Arc<Query>, call: Call, arguments: Arguments) -> Too
         most_buckets,
     };
     let past = query.history(&device, request).await?;
-    let [(polling, history), others @ ..] = &past.pollings[..] else {
+    let [(polling, history), others @ ..] = &past.series[..] else {
         return Err(ToolError::new(format!(
             "{} has no polling, and so no history; add_polling adds one",
             device.name

@@ -42,7 +42,7 @@ pub(super) struct Buckets {
 
 impl Buckets {
     pub(super) fn new(question: &Question<'_>, hours: &[Hour]) -> Buckets {
-        let (measures, window) = (question.measures, question.seconds());
+        let (measures, window) = (question.series.measures, question.seconds());
         let within = || {
             hours
                 .iter()

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use jiff::SignedDuration;
-use net_model::PollingId;
+use net_model::SeriesId;
 use net_store::{Rollup, Sample, Store, StoreError};
 
 use super::timeline::{Health, reach};
@@ -58,15 +58,15 @@ pub(super) async fn plan(
     question: &Question<'_>,
     muted: &[Range<i64>],
 ) -> Result<Vec<Hour>, StoreError> {
-    let (polling, window) = (question.polling, question.seconds());
-    let margin = reach(polling, polling.interval, Health::Down);
+    let (series, window) = (question.series, question.seconds());
+    let margin = reach(series, series.interval, Health::Down);
     let rollups = store
         .rollups(
-            polling.id,
+            series.id,
             at(window.start - margin)..=at(window.end + margin),
         )
         .await?;
-    let kept_since = store.samples_kept_since(polling.id).await?;
+    let kept_since = store.samples_kept_since(series.id).await?;
     let mut hours: Vec<_> = rollups
         .into_iter()
         .map(|rollup| Hour {
@@ -84,7 +84,7 @@ pub(super) async fn plan(
         let is_inner = window.start < span.start && span.end < window.end;
         let longest = hour.share(Health::Up).1.max(hour.share(Health::Down).1);
         let is_steady = hour.rollup.states.len() == 1
-            && longest + polling.interval.as_secs() as i64 >= HOUR
+            && longest + series.interval.as_secs() as i64 >= HOUR
             && !muted
                 .iter()
                 .any(|it| span.contains(&it.start) || span.contains(&it.end));
@@ -102,7 +102,7 @@ pub(super) async fn plan(
 /// Oldest first, and none unless the hours are to be exact.
 pub(super) async fn samples(
     store: &Store,
-    polling: PollingId,
+    series: SeriesId,
     run: &[Hour],
 ) -> Result<Vec<Sample>, StoreError> {
     let Some((first, last)) = run
@@ -114,7 +114,7 @@ pub(super) async fn samples(
     };
     let end = at(last.span().end) - SignedDuration::from_nanos(1);
     let mut samples = store
-        .samples(polling, first.rollup.start..=end, usize::MAX)
+        .samples(series, first.rollup.start..=end, usize::MAX)
         .await?;
     samples.reverse();
     Ok(samples)

@@ -1,4 +1,4 @@
-//! One polling's past: availability, outages and values.
+//! The past of one series: availability, outages and values.
 //!
 //! Samples say exactly when a state changed. An hour whose samples have expired, or are too many
 //! to read, is taken from its roll-up, which knows how long each state lasted but not when.
@@ -12,7 +12,7 @@ use std::ops::Range;
 
 use jiff::Timestamp;
 use jiff::tz::Offset;
-use net_model::{Maintenance, Measures, Polling};
+use net_model::{Maintenance, Series};
 use net_store::{Store, StoreError};
 
 use self::buckets::Buckets;
@@ -25,8 +25,7 @@ const HOUR: i64 = 3600;
 pub const DEFAULT_EFFORT: u64 = 400_000;
 
 pub struct Question<'a> {
-    pub polling: &'a Polling,
-    pub measures: Measures,
+    pub series: &'a Series,
     /// Its node's, in order of start.
     pub maintenance: &'a [Maintenance],
     /// Taken in whole seconds.
@@ -52,8 +51,6 @@ pub struct History {
     pub buckets: Vec<Bucket>,
     /// Over the whole window.
     pub values: BTreeMap<String, Spread>,
-    /// What the values mean.
-    pub measures: Measures,
 }
 
 /// They add up to the window.
@@ -114,7 +111,7 @@ impl Question<'_> {
         for window in self
             .maintenance
             .iter()
-            .filter(|it| it.applies_to(Some(self.polling.id)))
+            .filter(|it| it.applies_to(self.series.polling_id()))
         {
             let (from, until) = (window.from.as_second(), window.until.as_second());
             match muted.last_mut() {
@@ -129,7 +126,7 @@ impl Question<'_> {
 pub async fn read(store: &Store, question: &Question<'_>) -> Result<History, StoreError> {
     let (window, muted) = (question.seconds(), question.muted());
     let hours = hours::plan(store, question, &muted).await?;
-    let mut timeline = Timeline::new(question.polling, &muted);
+    let mut timeline = Timeline::new(question.series, &muted);
     let mut buckets = Buckets::new(question, &hours);
     let (mut polls, mut failed_polls) = (0, 0);
     let mut count = |state: net_model::State, times| {
@@ -138,7 +135,7 @@ pub async fn read(store: &Store, question: &Question<'_>) -> Result<History, Sto
     };
     let mut position = 0;
     for run in hours.chunk_by(Hour::is_read_with) {
-        let mut samples = hours::samples(store, question.polling.id, run)
+        let mut samples = hours::samples(store, question.series.id, run)
             .await?
             .into_iter()
             .peekable();
@@ -177,7 +174,6 @@ pub async fn read(store: &Store, question: &Question<'_>) -> Result<History, Sto
         bucket_seconds,
         buckets,
         values,
-        measures: question.measures,
     })
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use net_model::{Polling, State};
+use net_model::{Series, State};
 use net_store::{OutageShare, Sample};
 
 use super::hours::Hour;
@@ -27,14 +27,14 @@ impl Health {
 }
 
 /// A poll that is followed within this time lasted until then, and any other for one interval.
-pub(super) fn reach(polling: &Polling, interval: Duration, health: Health) -> i64 {
+pub(super) fn reach(series: &Series, interval: Duration, health: Health) -> i64 {
     // A poll that times out can take longer than its interval, and delays the next.
     let tries = if health == Health::Down {
-        u32::from(polling.retries) + 1
+        u32::from(series.retries) + 1
     } else {
         0
     };
-    (2 * interval + tries * polling.timeout).as_secs() as i64 + 1
+    (2 * interval + tries * series.timeout).as_secs() as i64 + 1
 }
 
 struct Stretch {
@@ -46,15 +46,15 @@ struct Stretch {
 }
 
 pub(super) struct Timeline<'a> {
-    polling: &'a Polling,
+    series: &'a Series,
     muted: &'a [Range<i64>],
     stretches: Vec<Stretch>,
 }
 
 impl<'a> Timeline<'a> {
-    pub(super) fn new(polling: &'a Polling, muted: &'a [Range<i64>]) -> Timeline<'a> {
+    pub(super) fn new(series: &'a Series, muted: &'a [Range<i64>]) -> Timeline<'a> {
         Timeline {
-            polling,
+            series,
             muted,
             stretches: Vec::new(),
         }
@@ -80,7 +80,7 @@ impl<'a> Timeline<'a> {
         let (start, health) = (sample.time.as_second(), Health::of(sample.state));
         self.push(Stretch {
             span: start..start + sample.interval.as_secs() as i64,
-            reach: start + reach(self.polling, sample.interval, health),
+            reach: start + reach(self.series, sample.interval, health),
             health,
             approximate: false,
         });
@@ -93,8 +93,7 @@ impl<'a> Timeline<'a> {
             (hour.share(Health::Up), hour.share(Health::Down));
         let unknown = hour.share(Health::Unknown).1;
         let step = (up + down + unknown) / hour.polls().max(1) as i64;
-        let slowest =
-            (self.polling.timeout * (u32::from(self.polling.retries) + 1)).as_secs() as i64;
+        let slowest = (self.series.timeout * (u32::from(self.series.retries) + 1)).as_secs() as i64;
         if slowest >= step {
             // The roll-up took the time that such polls ran over for a gap.
             down = down.max((HOUR - up - unknown).min(failures * (slowest + step)));

@@ -8,7 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use net_diagnose::Reach;
 use net_model::{
     AgentStatus, CollectedPart, Device, DeviceId, Event, EventKind, EventLevel, NetworkEntry,
-    PollingKind, PollingStatus, SnmpSettings, State, Values, Verdict,
+    PollingKind, PollingStatus, SeriesKey, SnmpSettings, State, Values, Verdict,
 };
 use net_probe::{Check, Poll};
 use net_text::{Text, catalogue};
@@ -226,9 +226,11 @@ impl Collector {
             device.id,
             Transition::between(before.unwrap_or_default(), &status),
         );
-        if let Some(polling) = device.port_polling() {
-            self.store.record(polling.id, status);
-        }
+        self.store.record_under(
+            SeriesKey::of_agent(device.id),
+            NetworkEntry::INTERVAL,
+            status,
+        );
         let (level, text) = match (
             before.is_none_or(|it| it == State::Normal),
             state == State::Normal,

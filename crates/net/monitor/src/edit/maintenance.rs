@@ -28,10 +28,9 @@ impl Editor {
     ) -> Result<Arc<Device>, Error> {
         let _editing = self.replication.begin_edit().await?;
         let node = self.inventory.device(node)?;
-        let polling = polling.map(|given| self.inventory.polling_of(&node, given));
-        // The reading of a network stands for all of it.
-        let reading = node.port_polling().map(|it| it.id);
-        let polling = polling.transpose()?.filter(|it| Some(it.id) != reading);
+        let series = polling.map(|given| self.inventory.series_of(&node, given));
+        // The reading of a network is no polling, and stands for all of the device.
+        let polling = series.transpose()?.and_then(|it| it.polling);
         let (polling, now) = (polling.as_deref(), self.clock.now());
         let (mut windows, text) = match plan {
             Plan::Period(_) if !ids.is_empty() => {
@@ -106,10 +105,10 @@ impl Editor {
                 && start.is_none_or(|start| start.as_second() == it.from.as_second())
                 && (ids.is_empty() || ids.contains(&it.id().as_str()))
         }));
-        let pollings = self.inventory.pollings_by_rank(node);
+        let series = self.inventory.series_by_rank(node);
         let describe = |window: &Maintenance| {
-            let polling = pollings.iter().find(|it| Some(it.id) == window.polling);
-            describe(polling.map(|it| &**it), window)
+            let mut pollings = series.iter().filter_map(|it| it.polling.as_deref());
+            describe(pollings.find(|it| Some(it.id) == window.polling), window)
         };
         let text = match (&chosen[..], start, ids) {
             (_, None, []) | ([_, _, ..], _, [_, ..]) => scope(polling),

@@ -4,14 +4,13 @@ use std::cmp::Reverse;
 
 use jiff::Timestamp;
 use net_diagnose::Reach;
-use net_model::{ConditionId, Device, State};
+use net_model::{ConditionId, Device, State, stable_id};
 use net_probe::Destination;
 use net_text::{Text, catalogue};
 
 use super::Problems;
 use crate::excerpt::some_of;
 use crate::inventory::{Inventory, PollingEntry};
-use crate::problems::stable_id;
 
 /// One thing that is wrong.
 #[derive(Clone, Debug)]

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use jiff::Timestamp;
-use net_model::{ConditionId, Device, DeviceId, State};
+use net_model::{ConditionId, Device, DeviceId, State, stable_id};
 use net_probe::Prober;
 use net_store::Store;
 use net_text::{Text, catalogue};
@@ -59,13 +59,6 @@ pub enum Subject {
     Site,
     /// The monitors of a site, which cannot do all of their job.
     Monitor,
-}
-
-/// FNV-1a, so that every monitor and version files an incident under the same ID.
-pub(crate) fn stable_id(text: &str) -> u64 {
-    text.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
-        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
-    })
 }
 
 impl Subject {

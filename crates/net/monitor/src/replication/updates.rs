@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use futures::FutureExt;
-use net_model::{Device, Level, Polling, PollingId, PollingStatus, State};
+use net_model::{Device, Level, Polling, PollingStatus, SeriesId, State};
 use net_store::{Change, Scope, Updates};
 
 use super::Replication;
@@ -139,15 +139,16 @@ impl Replication {
 
     fn take_statuses(
         &self,
-        statuses: Vec<(PollingId, PollingStatus)>,
-        repeated: &HashSet<PollingId>,
+        statuses: Vec<(SeriesId, PollingStatus)>,
+        repeated: &HashSet<SeriesId>,
     ) {
         let mut statuses = statuses.into_iter().peekable();
         while statuses.peek().is_some() {
             let inventory = &mut *self.inventory.lock();
             let silent = self.cluster.silent_sites();
             let mut corrections = Vec::new();
-            for (id, mut status) in statuses.by_ref().take(AT_A_TIME) {
+            for (series, mut status) in statuses.by_ref().take(AT_A_TIME) {
+                let id = series.as_polling();
                 let Some(entry) = inventory.pollings.get(&id) else {
                     continue;
                 };
@@ -160,7 +161,7 @@ impl Replication {
                 };
                 // What this monitor holds may have been polled or dated anew since the store was read.
                 let is_held = node.site == self.site && entry.status.polled.is_some();
-                if is_held && repeated.contains(&id) {
+                if is_held && repeated.contains(&series) {
                     continue;
                 }
                 self.alerts

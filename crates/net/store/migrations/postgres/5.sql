@@ -84,10 +84,21 @@ ALTER TABLE surveys DROP COLUMN node, DROP COLUMN network, ADD PRIMARY KEY (devi
 UPDATE maintenance SET device = (SELECT device FROM networks WHERE id = network) WHERE network IS NOT NULL;
 ALTER TABLE maintenance DROP COLUMN node, DROP COLUMN network, ADD FOREIGN KEY (device) REFERENCES devices ON DELETE CASCADE;
 
-ALTER TABLE series ADD COLUMN device BIGINT REFERENCES devices ON DELETE SET NULL;
-UPDATE series SET device = (SELECT device FROM networks WHERE id = network) WHERE network IS NOT NULL;
-ALTER TABLE series DROP COLUMN network;
-CREATE UNIQUE INDEX series_by_device ON series (device) WHERE device IS NOT NULL;
+ALTER TABLE statuses ADD COLUMN series BIGINT;
+UPDATE statuses SET series = series.id FROM series WHERE series.polling = statuses.polling;
+ALTER TABLE statuses DROP COLUMN polling, ADD PRIMARY KEY (series), ADD FOREIGN KEY (series) REFERENCES series ON DELETE CASCADE;
+
+ALTER TABLE series ADD COLUMN uid BIGINT, ADD COLUMN device BIGINT, ADD COLUMN metric TEXT, ADD COLUMN instance TEXT;
+UPDATE series SET
+    uid = COALESCE(polling, (SELECT device FROM networks WHERE id = network) # x'6167656e74000000'::BIGINT, 0),
+    device = COALESCE((SELECT node FROM pollings WHERE id = polling), (SELECT device FROM networks WHERE id = network)),
+    metric = CASE WHEN network IS NULL THEN 'polling' ELSE 'agent' END,
+    instance = COALESCE(lpad(to_hex(polling), 16, '0'), '');
+ALTER TABLE series DROP COLUMN polling, DROP COLUMN network,
+    ALTER COLUMN uid SET NOT NULL, ALTER COLUMN metric SET NOT NULL, ALTER COLUMN instance SET NOT NULL,
+    ADD FOREIGN KEY (device) REFERENCES devices ON DELETE SET NULL;
+CREATE UNIQUE INDEX series_by_uid ON series (uid) WHERE device IS NOT NULL;
+CREATE INDEX series_by_device ON series (device);
 
 DROP TABLE networks;
 

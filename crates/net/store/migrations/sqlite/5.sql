@@ -135,11 +135,40 @@ DROP TABLE old_maintenance;
 CREATE INDEX maintenance_by_device ON maintenance (device);
 CREATE INDEX maintenance_by_polling ON maintenance (polling);
 
-ALTER TABLE series ADD COLUMN device INTEGER REFERENCES devices ON DELETE SET NULL;
-UPDATE series SET device = (SELECT device FROM networks WHERE id = network) WHERE network IS NOT NULL;
-DROP INDEX series_by_network;
-ALTER TABLE series DROP COLUMN network;
-CREATE UNIQUE INDEX series_by_device ON series (device) WHERE device IS NOT NULL;
+-- A series is keyed by device, metric and instance. `uid` is that key in 64 bits, as `SeriesKey::id` derives it.
+-- A series without a device is removed. An agent's `uid` is an exclusive or, for which SQLite has no operator.
+ALTER TABLE series RENAME TO old_series;
+CREATE TABLE series (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    uid INTEGER NOT NULL,
+    device INTEGER REFERENCES devices ON DELETE SET NULL,
+    metric TEXT NOT NULL,
+    instance TEXT NOT NULL
+) STRICT;
+INSERT INTO sqlite_sequence SELECT 'series', seq FROM sqlite_sequence WHERE name = 'old_series';
+INSERT INTO series
+SELECT old.id,
+       COALESCE(polling, (networks.device | 0x6167656e74000000) & ~(networks.device & 0x6167656e74000000), 0),
+       COALESCE(pollings.node, networks.device),
+       CASE WHEN network IS NULL THEN 'polling' ELSE 'agent' END,
+       CASE WHEN polling IS NULL THEN '' ELSE printf('%016x', polling) END
+FROM old_series AS old LEFT JOIN pollings ON pollings.id = polling LEFT JOIN networks ON networks.id = network;
+CREATE UNIQUE INDEX series_by_uid ON series (uid) WHERE device IS NOT NULL;
+CREATE INDEX series_by_device ON series (device);
+
+-- Every series has a status.
+ALTER TABLE statuses RENAME TO old_statuses;
+CREATE TABLE statuses (
+    series INTEGER PRIMARY KEY REFERENCES series ON DELETE CASCADE,
+    stamp INTEGER NOT NULL,
+    state TEXT NOT NULL,
+    since INTEGER,
+    polled INTEGER,
+    result TEXT NOT NULL
+) STRICT;
+INSERT INTO statuses SELECT id, stamp, state, since, polled, result FROM old_statuses JOIN old_series USING (polling);
+DROP TABLE old_statuses;
+DROP TABLE old_series;
 
 DROP TABLE networks;
 

@@ -1,9 +1,9 @@
-//! The roll-ups of all pollings for a few hours.
+//! The roll-ups of all series for a few hours.
 
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
-use net_model::PollingId;
+use net_model::SeriesId;
 
 use super::{Rollup, hour_of};
 use crate::sql::{Row, Transaction, args};
@@ -12,13 +12,13 @@ use crate::{Fault, Store, StoreError};
 const SERIES_IN_A_STEP: i64 = 1024;
 
 impl Store {
-    /// Shows `visit` each polling that has a compacted roll-up for `hour`, with those that it has
+    /// Shows `visit` each series that has a compacted roll-up for `hour`, with those that it has
     /// for the `others`.
     pub async fn visit_rollups(
         &self,
         hour: Timestamp,
         others: &[Timestamp],
-        mut visit: impl FnMut(PollingId, &Rollup, &[Rollup]),
+        mut visit: impl FnMut(SeriesId, &Rollup, &[Rollup]),
     ) -> Result<(), StoreError> {
         let mut transaction = self.begin_read().await?;
         let outcome = transaction
@@ -34,8 +34,8 @@ impl Store {
             // A transaction for each step: a long one would keep SQLite's log from being reused.
             let mut transaction = self.begin_read().await?;
             let outcome = read_step(&mut transaction, first, hour, others).await;
-            for (polling, (rollup, others)) in self.end_read(transaction, outcome).await? {
-                visit(polling, &rollup, &others);
+            for (series, (rollup, others)) in self.end_read(transaction, outcome).await? {
+                visit(series, &rollup, &others);
             }
         }
         Ok(())
@@ -47,25 +47,25 @@ async fn read_step(
     first: i64,
     hour: Timestamp,
     others: &[Timestamp],
-) -> Result<BTreeMap<PollingId, (Rollup, Vec<Rollup>)>, Fault> {
-    let sql = "SELECT polling, hour, data FROM series JOIN rollups ON rollups.series = series.id
+) -> Result<BTreeMap<SeriesId, (Rollup, Vec<Rollup>)>, Fault> {
+    let sql = "SELECT uid, hour, data FROM series JOIN rollups ON rollups.series = series.id
                WHERE hour = $1 AND series.id >= $2 AND series.id < $3
-               AND rollups.series >= $2 AND rollups.series < $3 AND polling IS NOT NULL";
+               AND rollups.series >= $2 AND rollups.series < $3 AND device IS NOT NULL";
     let read = |row: &mut Row| {
         Ok((
-            row.get::<PollingId>()?,
+            row.get::<SeriesId>()?,
             Rollup::decode(row.get()?, &row.get::<Vec<u8>>()?)?,
         ))
     };
     let args = |hour| args![hour_of(hour), first, first + SERIES_IN_A_STEP];
     let rows = transaction.query(sql, &args(hour), read).await?.into_iter();
     let mut found: BTreeMap<_, _> = rows
-        .map(|(polling, rollup)| (polling, (rollup, Vec::new())))
+        .map(|(series, rollup)| (series, (rollup, Vec::new())))
         .collect();
     for &other in others {
-        for (polling, rollup) in transaction.query(sql, &args(other), read).await? {
+        for (series, rollup) in transaction.query(sql, &args(other), read).await? {
             found
-                .entry(polling)
+                .entry(series)
                 .and_modify(|(_, others)| others.push(rollup));
         }
     }

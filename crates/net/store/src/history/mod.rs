@@ -28,7 +28,7 @@ pub struct Sample {
     /// To the millisecond.
     pub time: Timestamp,
     pub state: State,
-    /// The polling's interval at that time. A much longer gap means that nothing was watching.
+    /// The series' interval at that time. A much longer gap means that nothing was watching.
     pub interval: Duration,
     /// Only the numbers.
     pub values: Values,

@@ -1,39 +1,44 @@
-//! One polling's history, the same before and after compaction.
+//! The history of one series, the same before and after compaction.
 
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
 use jiff::Timestamp;
-use net_model::PollingId;
+use net_model::SeriesId;
 
 use super::head::{self, Rows, Slot};
 use super::{Rollup, Sample, chunk, hour_of};
 use crate::sql::{Row, Transaction, args};
-use crate::{Fault, Store, StoreError};
+use crate::{Fault, Store, StoreError, series};
 
 impl Store {
-    /// The polling has no samples from before this time, though it may have roll-ups.
-    pub async fn samples_kept_since(&self, polling: PollingId) -> Result<Timestamp, StoreError> {
+    /// The series has no samples from before this time, though it may have roll-ups.
+    pub async fn samples_kept_since(
+        &self,
+        id: impl Into<SeriesId>,
+    ) -> Result<Timestamp, StoreError> {
         let mut transaction = self.begin_read().await?;
-        let outcome = kept_since(&mut transaction, polling).await;
+        let outcome = kept_since(&mut transaction, id.into()).await;
         self.end_read(transaction, outcome).await
     }
 
     /// The samples that wait in memory while writing fails. Without them, an outage in that time would read as none.
-    pub(crate) fn unwritten_samples(&self, polling: PollingId) -> Vec<Sample> {
+    pub(crate) fn unwritten_samples(&self, id: SeriesId) -> Vec<Sample> {
         let writer = self.writer();
-        let interval = writer.journal.interval_of(polling).unwrap_or_default();
+        let known = writer.journal.interval_of(id).unwrap_or_default();
         let queue = writer.queue.lock();
-        let records = queue.records().filter(|it| it.polling == polling);
+        let records = queue.records().filter(|it| it.series == id);
         records
-            .filter_map(|it| crate::journal::sample(&it.status, interval).ok()?)
+            .filter_map(|it| {
+                crate::journal::sample(&it.status, it.interval().unwrap_or(known)).ok()?
+            })
             .collect()
     }
 }
 
-async fn kept_since(transaction: &mut Transaction, polling: PollingId) -> Result<Timestamp, Fault> {
-    let series = series_of(transaction, polling).await?;
+async fn kept_since(transaction: &mut Transaction, id: SeriesId) -> Result<Timestamp, Fault> {
+    let series = series::number(transaction, id).await?;
     let compacted = transaction
         .integer(
             "SELECT MIN(hour) FROM chunks WHERE series = $1",
@@ -54,12 +59,12 @@ async fn kept_since(transaction: &mut Transaction, polling: PollingId) -> Result
 
 pub(crate) async fn samples(
     transaction: &mut Transaction,
-    polling: PollingId,
+    id: SeriesId,
     window: RangeInclusive<Timestamp>,
     limit: usize,
     unwritten: Vec<Sample>,
 ) -> Result<Vec<Sample>, Fault> {
-    let Some(series) = series_of(transaction, polling).await? else {
+    let Some(series) = series::number(transaction, id).await? else {
         return Ok(Vec::new());
     };
     let span = hours_of(&window);
@@ -99,11 +104,11 @@ pub(crate) async fn samples(
 
 pub(crate) async fn rollups(
     transaction: &mut Transaction,
-    polling: PollingId,
+    id: SeriesId,
     window: RangeInclusive<Timestamp>,
     unwritten: Vec<Sample>,
 ) -> Result<Vec<Rollup>, Fault> {
-    let Some(series) = series_of(transaction, polling).await? else {
+    let Some(series) = series::number(transaction, id).await? else {
         return Ok(Vec::new());
     };
     let span = hours_of(&window);
@@ -131,15 +136,6 @@ pub(crate) async fn rollups(
 
 fn hours_of(window: &RangeInclusive<Timestamp>) -> RangeInclusive<i64> {
     hour_of(*window.start())..=hour_of(*window.end())
-}
-
-async fn series_of(
-    transaction: &mut Transaction,
-    polling: PollingId,
-) -> Result<Option<i64>, Fault> {
-    // `Device::port_polling` has the inverse of its device's ID.
-    let sql = "SELECT id FROM series WHERE polling = $1 OR device = ~ $1";
-    transaction.integer(sql, &args![polling]).await
 }
 
 async fn in_chunk(

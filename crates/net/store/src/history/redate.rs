@@ -54,8 +54,7 @@ async fn redate_chunks(
     let mut transaction = pools.write().await?;
     let sql = format!(
         "SELECT chunks.series, data FROM chunks JOIN series ON series.id = chunks.series
-         LEFT JOIN pollings ON pollings.id = series.polling
-         JOIN devices ON devices.id = COALESCE(pollings.node, series.device)
+         JOIN devices ON devices.id = series.device
          WHERE hour = $1 AND chunks.series > $2 AND devices.site = $3
          ORDER BY chunks.series LIMIT {CHUNKS_IN_A_STEP}"
     );

@@ -1,17 +1,18 @@
 //! The layout of a journal row.
 //!
-//! Each entry is its series, or 0, and then its length and the rest: the polling, the stamp, the
+//! Each entry is the number of its series, or 0, and then its length and the rest: the series' ID, the stamp, the
 //! interval, the state's word, the two times, and the values as JSON.
 
 use std::time::Duration;
 
 use jiff::Timestamp;
-use net_model::{PollingId, PollingStatus, Values};
+use net_model::{PollingStatus, SeriesId, Values};
 
-use super::{Record, Series};
+use super::Record;
 use crate::Fault;
 use crate::history::Sample;
 use crate::history::bytes::{Reader, Writer, unreadable};
+use crate::series::Filing;
 use crate::sql::nanoseconds;
 use crate::statuses::{StoredStatus, json};
 
@@ -29,7 +30,7 @@ pub(crate) struct ReadEntry<'a> {
     interval: Duration,
 }
 
-pub(super) fn write(blob: &mut Writer, rest: &mut Writer, record: &Record, series: Option<Series>) {
+pub(super) fn write(blob: &mut Writer, rest: &mut Writer, record: &Record, filing: Option<Filing>) {
     let PollingStatus {
         state,
         since,
@@ -37,15 +38,15 @@ pub(super) fn write(blob: &mut Writer, rest: &mut Writer, record: &Record, serie
         values,
     } = &record.status;
     rest.0.clear();
-    rest.unsigned(record.polling.0.into());
+    rest.unsigned(record.series.0.into());
     rest.signed(record.stamp);
-    rest.duration(series.map(|it| it.interval).unwrap_or_default());
+    rest.duration(filing.map(|it| it.interval).unwrap_or_default());
     rest.text(state.as_str());
     for time in [since, polled] {
         rest.signed(time.map_or(NO_TIME, |time| nanoseconds(time).max(NO_TIME + 1)));
     }
     rest.text(&json(values));
-    blob.signed(series.map_or(0, |it| it.id));
+    blob.signed(filing.map_or(0, |it| it.number));
     blob.bytes(&rest.0);
 }
 
@@ -63,7 +64,7 @@ pub(crate) fn entries(blob: &[u8]) -> Result<Vec<Entry<'_>>, Fault> {
 impl<'a> Entry<'a> {
     pub(crate) fn read(self) -> Result<ReadEntry<'a>, Fault> {
         let mut reader = Reader(self.rest);
-        let (polling, stamp) = (PollingId(reader.unsigned()?), reader.signed()?);
+        let (series, stamp) = (SeriesId(reader.unsigned()?), reader.signed()?);
         let (interval, state) = (reader.duration()?, reader.state()?);
         let mut time = || match reader.signed()? {
             NO_TIME => Ok(None),
@@ -73,7 +74,7 @@ impl<'a> Entry<'a> {
         };
         let (since, polled) = (time()?, time()?);
         let stored = StoredStatus {
-            polling,
+            series,
             stamp,
             state,
             since,

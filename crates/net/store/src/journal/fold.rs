@@ -41,7 +41,7 @@ pub(crate) async fn fold(pools: &Pools, now: Timestamp) -> Result<(), Fault> {
         // A bad row is reported, and goes with the others, or it would be there for every read.
         match fold_rows(pools, range).await {
             Err(fault @ Fault::Damaged(_)) => outcome = Err(fault),
-            // Another monitor removed a polling just then. The next round takes these rows.
+            // Another monitor removed a series just then. The next round takes these rows.
             Err(Fault::Refused(_)) if is_shared => continue,
             other => other?,
         }
@@ -90,7 +90,7 @@ async fn fold_rows(pools: &Pools, range: [i64; 3]) -> Result<(), Fault> {
         let keyed = |entry: Entry<'_>| {
             entry
                 .read()
-                .map(|it| (it.stored.polling.0.cast_signed(), Reverse(it.stored.stamp)))
+                .map(|it| (entry.series, Reverse(it.stored.stamp)))
         };
         let read = entries(blob).and_then(|all| {
             all.into_iter()
@@ -107,11 +107,11 @@ async fn fold_rows(pools: &Pools, range: [i64; 3]) -> Result<(), Fault> {
 
     // Each table in the order of its key, so that a step rewrites few pages.
     latest.sort_unstable_by_key(|(key, _)| *key);
-    latest.dedup_by_key(|((polling, _), _)| *polling);
+    latest.dedup_by_key(|((series, _), _)| *series);
     for step in latest.chunks(ENTRIES_IN_A_STEP) {
         let mut transaction = pools.write().await?;
         let ids: Vec<_> = step.iter().map(|(_, entry)| args![entry.series]).collect();
-        let sql = "SELECT id FROM series WHERE id IN ({rows}) AND polling IS NOT NULL";
+        let sql = "SELECT id FROM series WHERE id IN ({rows}) AND device IS NOT NULL";
         let kept: HashSet<i64> = transaction
             .bulk(sql, &ids, Row::get::<i64>)
             .await?
@@ -121,7 +121,7 @@ async fn fold_rows(pools: &Pools, range: [i64; 3]) -> Result<(), Fault> {
             .iter()
             .filter(|(_, entry)| kept.contains(&entry.series));
         let stored: Vec<_> = live
-            .map(|(_, entry)| Ok(entry.read()?.stored))
+            .map(|(_, entry)| Ok((entry.series, entry.read()?.stored)))
             .collect::<Result<_, Fault>>()?;
         statuses::put_newer(&mut transaction, &stored).await?;
         transaction.commit().await?;

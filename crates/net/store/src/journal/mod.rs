@@ -7,13 +7,13 @@
 mod entry;
 mod fold;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
-use net_model::{NetworkEntry, PollingId, PollingStatus};
+use net_model::{PollingStatus, SeriesId, SeriesKey};
 use parking_lot::Mutex;
 
 pub(crate) use self::entry::{Entry, entries, sample};
@@ -21,6 +21,7 @@ pub(crate) use self::fold::{KEPT_FOR_OTHERS, fold};
 use crate::Fault;
 use crate::history::bytes::Writer;
 use crate::history::{Sample, hour_of};
+use crate::series::{self, Filing};
 use crate::sql::{Row, Transaction, args, nanoseconds};
 
 /// Orders the versions of a status. It counts nanoseconds by a timer that nobody can set, from the
@@ -28,16 +29,26 @@ use crate::sql::{Row, Transaction, args, nanoseconds};
 pub(crate) type Stamp = i64;
 
 pub(crate) struct Record {
-    pub(crate) polling: PollingId,
+    pub(crate) series: SeriesId,
     pub(crate) status: PollingStatus,
     pub(crate) stamp: Stamp,
+    /// The key and the interval of a series that may be new.
+    pub(crate) declaration: Option<Box<(SeriesKey, Duration)>>,
 }
 
-/// What a polling's samples are filed with.
-#[derive(Clone, Copy)]
-pub(crate) struct Series {
-    pub(crate) id: i64,
-    pub(crate) interval: Duration,
+impl Record {
+    pub(crate) fn new(series: impl Into<SeriesId>, status: PollingStatus, stamp: Stamp) -> Record {
+        Record {
+            series: series.into(),
+            status,
+            stamp,
+            declaration: None,
+        }
+    }
+
+    pub(crate) fn interval(&self) -> Option<Duration> {
+        Some(self.declaration.as_ref()?.1)
+    }
 }
 
 /// This process's side of the journal.
@@ -47,7 +58,7 @@ pub(crate) struct Journal {
     number: AtomicI64,
     /// The latest stamp, and when it was given or seen.
     stamp: Mutex<(Stamp, Instant)>,
-    series: Mutex<HashMap<PollingId, Series>>,
+    series: Mutex<HashMap<SeriesId, Filing>>,
 }
 
 impl Default for Journal {
@@ -75,77 +86,72 @@ impl Journal {
         *latest
     }
 
-    /// For a polling that was changed or removed, or with `None` for all.
-    pub(crate) fn forget_series(&self, polling: Option<PollingId>) {
+    /// For a series that was changed or removed, or with `None` for all.
+    pub(crate) fn forget_series(&self, id: Option<SeriesId>) {
         let mut series = self.series.lock();
-        match polling {
+        match id {
             Some(id) => drop(series.remove(&id)),
             None => series.clear(),
         }
     }
 
-    /// `None` until a record of the polling has been tried.
-    pub(crate) fn interval_of(&self, polling: PollingId) -> Option<Duration> {
-        Some(self.series.lock().get(&polling)?.interval)
+    /// `None` until a record of the series has been tried.
+    pub(crate) fn interval_of(&self, id: SeriesId) -> Option<Duration> {
+        Some(self.series.lock().get(&id)?.interval)
     }
 
-    /// Skips the pollings that are gone.
+    /// Adds the series that are declared and new, and skips those that are gone.
     pub(crate) async fn append(
         &self,
         transaction: &mut Transaction,
         records: &[&Record],
     ) -> Result<(), Fault> {
-        let unknown: Vec<_> = {
-            let known = self.series.lock();
-            records
-                .iter()
-                .filter(|it| !known.contains_key(&it.polling))
-                .map(|it| args![it.polling])
-                .collect()
-        };
-        let sql = "SELECT polling, series.id, interval_ms FROM series JOIN pollings ON pollings.id = polling
-                   WHERE polling IN ({rows})";
-        let read = |row: &mut Row| {
-            Ok((
-                row.get::<PollingId>()?,
-                Series {
-                    id: row.get()?,
-                    interval: row.get()?,
-                },
-            ))
-        };
-        let mut found = transaction.bulk(sql, &unknown, read).await?;
-        if found.len() < unknown.len() {
-            let sql = format!(
-                "SELECT ~device, id, CAST({} AS BIGINT) FROM series
-                 WHERE device IS NOT NULL AND ~device IN ({{rows}})",
-                NetworkEntry::INTERVAL.as_millis()
-            );
-            found.extend(transaction.bulk(&sql, &unknown, read).await?);
-        }
+        let unknown = Vec::from_iter(self.unknown(records).iter().map(|it| it.series));
+        let found = series::find(transaction, &unknown).await?;
+        self.series.lock().extend(found);
+
+        let declared = self
+            .unknown(records)
+            .into_iter()
+            .filter_map(|it| it.declaration.as_ref());
+        let keys = Vec::from_iter(declared.map(|it| it.0.clone()));
+        series::add(transaction, &keys).await?;
+        // These are not remembered yet: if the transaction fails, their numbers go to other series.
+        let added =
+            series::find(transaction, &Vec::from_iter(keys.iter().map(SeriesKey::id))).await?;
+        let added = HashMap::<_, _>::from_iter(added);
+
         let filed: Vec<_> = {
-            let mut known = self.series.lock();
-            known.extend(found);
-            records
-                .iter()
-                .filter_map(|it| Some((*it, Some(*known.get(&it.polling)?))))
-                .collect()
+            let known = self.series.lock();
+            let filed = records.iter().filter_map(|&record| {
+                let mut filing = *known.get(&record.series).or(added.get(&record.series))?;
+                filing.interval = record.interval().unwrap_or(filing.interval);
+                Some((record, Some(filing)))
+            });
+            filed.collect()
         };
         self.write(transaction, &filed).await
     }
 
-    /// A record without a series adds no sample, and is only for other monitors to see.
+    /// The first record of each series whose number is not remembered.
+    fn unknown<'a>(&self, records: &[&'a Record]) -> Vec<&'a Record> {
+        let (known, mut seen) = (self.series.lock(), HashSet::new());
+        let is_unknown = |it: &&Record| !known.contains_key(&it.series) && seen.insert(it.series);
+        records.iter().copied().filter(is_unknown).collect()
+    }
+
+    /// A record without a filing adds no sample, and is only for other monitors to see.
     pub(crate) async fn write(
         &self,
         transaction: &mut Transaction,
-        records: &[(&Record, Option<Series>)],
+        records: &[(&Record, Option<Filing>)],
     ) -> Result<(), Fault> {
         if records.is_empty() {
             return Ok(());
         }
         let (mut blob, mut scratch) = (Writer::blob(), Writer::default());
-        for (record, series) in records {
-            entry::write(&mut blob, &mut scratch, record, *series);
+        for (record, filing) in records {
+            entry::write(&mut blob, &mut scratch, record, *filing);
         }
         let hours = || {
             records

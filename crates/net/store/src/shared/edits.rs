@@ -120,11 +120,9 @@ impl Sharing {
         stamp: Stamp,
     ) -> Result<(), Fault> {
         let record = |change: &Change| match change {
-            Change::PutStatus(polling, status) => Some(Record {
-                polling: *polling,
-                status: status.clone(),
-                stamp,
-            }),
+            Change::PutStatus(polling, status) => {
+                Some(Record::new(*polling, status.clone(), stamp))
+            }
             _ => None,
         };
         let records: Vec<_> = changes.iter().filter_map(record).collect();

@@ -12,7 +12,7 @@ use std::collections::HashMap;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use net_model::PollingId;
+use net_model::SeriesId;
 use parking_lot::Mutex;
 use tokio::sync::watch;
 
@@ -29,17 +29,17 @@ const LISTEN_AGAIN: Duration = Duration::from_secs(1);
 #[derive(Default)]
 pub(crate) struct Sharing {
     cursor: Mutex<Cursor>,
-    /// Of the status that this process holds for each polling.
-    stamps: Mutex<HashMap<PollingId, Stamp>>,
+    /// Of the status that this process holds for each series.
+    stamps: Mutex<HashMap<SeriesId, Stamp>>,
     notified: watch::Sender<()>,
     has_had_lease: AtomicBool,
 }
 
 impl Sharing {
     /// Notes the stamp, unless a later one is known.
-    pub(crate) fn is_newest(&self, polling: PollingId, stamp: Stamp) -> bool {
+    pub(crate) fn is_newest(&self, series: SeriesId, stamp: Stamp) -> bool {
         let mut stamps = self.stamps.lock();
-        let newest = stamps.entry(polling).or_default();
+        let newest = stamps.entry(series).or_default();
         *newest = stamp.max(*newest);
         *newest == stamp
     }

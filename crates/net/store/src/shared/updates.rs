@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use jiff::Timestamp;
 use net_model::{
     Collected, Device, DeviceId, Link, Maintenance, Polling, PollingId, PollingStatus, SeenAddress,
+    SeriesId,
 };
 
 use super::Sharing;
@@ -23,9 +24,9 @@ pub struct Updates {
     pub pollings: Vec<Polling>,
     /// The statuses, oldest first. But for acknowledgements, none is older than the last that this
     /// process wrote or was given.
-    pub statuses: Vec<(PollingId, PollingStatus)>,
-    /// The pollings whose status is the very one that this process last wrote or was given.
-    pub repeated: HashSet<PollingId>,
+    pub statuses: Vec<(SeriesId, PollingStatus)>,
+    /// The series whose status is the very one that this process last wrote or was given.
+    pub repeated: HashSet<SeriesId>,
     /// Some parts may be older than those that this process has.
     pub collected: HashMap<DeviceId, Collected>,
     /// All that each of these sites has.
@@ -108,7 +109,7 @@ impl Store {
             Scope::Everything { .. } => writer.journal.forget_series(None),
             Scope::Only { pollings, .. } => pollings
                 .iter()
-                .for_each(|id| writer.journal.forget_series(Some(*id))),
+                .for_each(|id| writer.journal.forget_series(Some((*id).into()))),
         }
         *sharing.cursor.lock() = cursor;
         Ok(updates)
@@ -174,7 +175,7 @@ impl Store {
         let (inventory, stamps) = self.load_all(transaction).await?;
         let pollings = inventory.pollings.into_iter();
         let (statuses, pollings) = pollings
-            .map(|(polling, status)| ((polling.id, status), polling))
+            .map(|(polling, status)| ((polling.id.into(), status), polling))
             .unzip();
         let mut updates = Updates {
             scope: Scope::Everything {
@@ -247,7 +248,7 @@ async fn add_statuses(
     {
         for entry in journal::entries(&blob)? {
             let stored = entry.read()?.stored;
-            updates.statuses.push((stored.polling, stored.status()?));
+            updates.statuses.push((stored.series, stored.status()?));
             stamps.push(stored.stamp);
         }
     }

@@ -8,7 +8,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use net_model::{DeviceId, PollingId, UnknownWord};
+use net_model::{DeviceId, PollingId, SeriesId, UnknownWord};
 use net_text::{Text, catalogue};
 use sqlx::Row as _;
 use sqlx::postgres::{PgRow, Postgres};
@@ -133,6 +133,7 @@ integer_columns! {
     u8: i64::from, |integer| integer.try_into().ok();
     DeviceId: |id| id.0.cast_signed(), |bits| Some(DeviceId(bits.cast_unsigned()));
     PollingId: |id| id.0.cast_signed(), |bits| Some(PollingId(bits.cast_unsigned()));
+    SeriesId: |id| id.0.cast_signed(), |bits| Some(SeriesId(bits.cast_unsigned()));
     Timestamp: nanoseconds, |integer| Timestamp::from_nanosecond(integer.into()).ok();
     Duration: |span| span.as_millis().try_into().unwrap_or(i64::MAX),
         |integer| integer.try_into().ok().map(Duration::from_millis);

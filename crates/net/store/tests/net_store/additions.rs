@@ -52,7 +52,7 @@ async fn additions_are_stored_as_single_changes_would_be(place: &Place) {
         links,
     };
     assert_eq!(found, new);
-    assert_eq!(place.rows("series WHERE device IS NULL").await, 300);
+    assert_eq!(place.rows("series WHERE metric = 'polling'").await, 300);
     store.close().await;
 }
 

@@ -118,10 +118,22 @@ pub(crate) async fn all_events(store: &Store) -> Vec<Event> {
     page.events.into_iter().map(|(_, event)| event).collect()
 }
 
+pub(crate) fn record_agent(store: &Store, device: u64, status: PollingStatus) {
+    store.record_under(
+        SeriesKey::of_agent(DeviceId(device)),
+        NetworkEntry::INTERVAL,
+        status,
+    );
+}
+
+pub(crate) fn agent_series(device: u64) -> u64 {
+    SeriesKey::of_agent(DeviceId(device)).id().0
+}
+
 /// In seconds, newest first.
-pub(crate) async fn sample_times(store: &Store, polling: u64) -> Vec<i64> {
+pub(crate) async fn sample_times(store: &Store, series: u64) -> Vec<i64> {
     let samples = store
-        .samples(PollingId(polling), ALWAYS, usize::MAX)
+        .samples(SeriesId(series), ALWAYS, usize::MAX)
         .await
         .unwrap();
     samples

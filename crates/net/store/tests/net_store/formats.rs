@@ -21,6 +21,7 @@ on_both!(
     a_store_of_each_format_opens_whole_and_goes_on,
     a_new_store_has_the_schema_of_an_upgraded_one,
     an_old_failure_keeps_its_words_and_gains_its_type_and_reason,
+    an_upgrade_gives_no_new_series_the_samples_of_a_removed_one,
 );
 
 /// The last, so that it lies in the second lane.
@@ -217,7 +218,7 @@ async fn fill(store: &Store) {
     for seconds in POLLS {
         store.record(WATCHED, poll(seconds));
     }
-    store.record(network(3, "core").port_polling().unwrap().id, poll(20));
+    record_agent(store, 3, poll(20));
     store
         .maintain(at(2 * HOUR + 600), &Retention::default())
         .await
@@ -243,7 +244,7 @@ async fn check(store: &Store, format: usize) {
         Vec::from_iter((format >= 4).then(|| at(0)..at(10)))
     );
     assert_eq!(
-        sample_times(store, !3).await,
+        sample_times(store, agent_series(3)).await,
         Vec::from_iter((format >= 4).then_some(20))
     );
     let waiting = store.next_delivery("tokyo", "ops", &[]).await.unwrap();
@@ -279,6 +280,17 @@ async fn check(store: &Store, format: usize) {
     }
     assert_eq!(store.load().await.unwrap(), inventory());
     assert_eq!(all_events(store).await, events());
+    assert_eq!(
+        store.series_of(DeviceId(1)).await.unwrap(),
+        [(
+            SeriesKey::of_polling(&polling(WATCHED.0, 1)),
+            poll(2 * HOUR)
+        )]
+    );
+    if format >= 4 {
+        let agent = store.series_of(DeviceId(3)).await.unwrap();
+        assert_eq!(agent[0].0, SeriesKey::of_agent(DeviceId(3)));
+    }
 
     let sample = |seconds| {
         let PollingStatus { state, values, .. } = poll(seconds);
@@ -386,11 +398,8 @@ async fn a_store_of_each_format_opens_whole_and_goes_on(place: &Place) {
         store.commit(changes).await.unwrap();
         store.record(PollingId(2), passed(DAY, 1));
         assert_eq!(sample_times(&store, 2).await, [DAY]);
-        store.record(
-            network(3, "core").port_polling().unwrap().id,
-            passed(DAY, 1),
-        );
-        assert_eq!(sample_times(&store, !3).await[0], DAY);
+        record_agent(&store, 3, passed(DAY, 1));
+        assert_eq!(sample_times(&store, agent_series(3)).await[0], DAY);
         store
             .maintain(at(999 * DAY), &Retention::default())
             .await
@@ -420,6 +429,21 @@ async fn an_old_failure_keeps_its_words_and_gains_its_type_and_reason(place: &Pl
     assert_eq!(kind, Some(Text::verbatim("http")));
     let reason = text.find(&catalogue::labelled::ENTRY, "text");
     assert_eq!(reason, Some(Text::verbatim("no: (c) d")));
+    store.close().await;
+    old.remove().await;
+}
+
+async fn an_upgrade_gives_no_new_series_the_samples_of_a_removed_one(place: &Place) {
+    let old = restore(place, 4).await;
+    // `WATCHED` has the last series, and its samples stay in the head and the chunks.
+    old.run("DELETE FROM series WHERE polling = -1; DELETE FROM pollings WHERE id = -1")
+        .await;
+    let store = old.open().await;
+    store
+        .commit(vec![Change::PutPolling(polling(2, 1))])
+        .await
+        .unwrap();
+    assert_eq!(sample_times(&store, 2).await, [0; 0]);
     store.close().await;
     old.remove().await;
 }

@@ -178,11 +178,15 @@ async fn removing_a_node_takes_its_pollings_and_leaves_its_events(place: &Place)
     store.commit(changes).await.unwrap();
 
     assert_eq!(store.load().await.unwrap(), Inventory::default());
+    assert_eq!(sample_times(&store, 1).await, [0; 0]);
+    store
+        .maintain(at(20), &net_store::Retention::default())
+        .await
+        .unwrap();
     assert_eq!(
         (place.rows("statuses").await, place.rows("ports").await),
         (0, 0)
     );
-    assert_eq!(sample_times(&store, 1).await, [0; 0]);
     assert_eq!(all_events(&store).await, [event(10, "down")]);
 }
 

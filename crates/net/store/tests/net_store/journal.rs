@@ -84,7 +84,7 @@ async fn a_damaged_row_is_reported_once_and_costs_no_other(place: &Place) {
     assert_eq!(sample_times(&store, 1).await, [10]);
 }
 
-async fn two_monitors(place: &Place) -> (Store, Store) {
+pub(crate) async fn two_monitors(place: &Place) -> (Store, Store) {
     let (one, other) = (place.open().await, place.open().await);
     add_pollings(&one, 1).await;
     for store in [&one, &other] {
@@ -106,7 +106,7 @@ async fn a_monitor_is_told_what_another_changed_and_measured(place: &Place) {
     let updates = other.updates().await.unwrap();
     assert_eq!(
         (updates.devices, updates.statuses),
-        (vec![node(2, "new")], vec![(FIRST, passed(10, 1))])
+        (vec![node(2, "new")], vec![(FIRST.into(), passed(10, 1))])
     );
     assert_eq!(one.updates().await.unwrap().devices, [node(2, "new")]);
     for store in [&one, &other] {
@@ -125,8 +125,8 @@ async fn a_status_that_is_read_again_is_marked_as_repeated(place: &Place) {
     for (store, is_known) in [(&one, true), (&other, false), (&other, true)] {
         store.lose_track();
         let updates = store.updates().await.unwrap();
-        assert_eq!(updates.statuses, [(FIRST, passed(10, 1))]);
-        assert_eq!(updates.repeated.contains(&FIRST), is_known);
+        assert_eq!(updates.statuses, [(FIRST.into(), passed(10, 1))]);
+        assert_eq!(updates.repeated.contains(&FIRST.into()), is_known);
     }
 }
 

@@ -50,4 +50,5 @@ mod opening;
 mod past;
 mod place;
 mod retention;
+mod series;
 mod urls;

@@ -59,10 +59,7 @@ async fn the_two_halves_of_a_switch_become_one_device_that_has_all_of_both(place
         (incident.device, incident.conditions.last()),
         (switch.id, Some(&ConditionId(0xff)))
     );
-    assert_eq!(
-        sample_times(&store, switch.port_polling().unwrap().id.0).await,
-        [20]
-    );
+    assert_eq!(sample_times(&store, agent_series(switch.id.0)).await, [20]);
 
     store
         .commit(vec![Change::RemoveDevice(switch.id)])
@@ -73,7 +70,7 @@ async fn the_two_halves_of_a_switch_become_one_device_that_has_all_of_both(place
         "links",
         "surveys",
         "maintenance",
-        "series WHERE device IS NOT NULL",
+        "series WHERE device <> 2",
     ] {
         assert_eq!(old.rows(table).await, 0, "{table}");
     }

@@ -198,7 +198,6 @@ mod tests {
             values: [("rtt_ms".to_owned(), spread)].into(),
         };
         let history = History {
-            measures: net_model::Measures::only(&[]),
             seconds: Seconds::default(),
             outages: failed
                 .map(|from| Outage {

@@ -3,7 +3,7 @@
 use jiff::tz::TimeZone;
 use maud::{Markup, html};
 use net_diagnose::history::History;
-use net_model::{Polling, Unit};
+use net_model::{Series, Unit};
 use net_query::Histories;
 use net_text::catalogue;
 
@@ -17,8 +17,8 @@ const MOST_CHARTS: usize = 12;
 type Group<'a> = (Unit, Vec<(&'a str, String)>);
 
 /// The most telling first. There is always one, so that outages can be seen where nothing is measured.
-fn groups<'a>(page: &Page, polling: &Polling, history: &'a History) -> Vec<Group<'a>> {
-    let declared = history.measures.declared;
+fn groups<'a>(page: &Page, series: &Series, history: &'a History) -> Vec<Group<'a>> {
+    let declared = series.measures.declared;
     let labelled = |name: &'a str| (name, catalogue::measure(name).render(page.language));
     let mut groups: Vec<Group<'a>> = declared
         .chunk_by(|_, next| next.shares_chart)
@@ -32,10 +32,10 @@ fn groups<'a>(page: &Page, polling: &Polling, history: &'a History) -> Vec<Group
     let others = (history.values.keys()).filter(|name| declared.iter().all(|it| it.name != *name));
     groups.extend(others.map(|name| (Unit::Plain, vec![labelled(name)])));
     // A rate needs a second poll, and its chart should not be another one until then.
-    let is_awaited = |name: &str| polling.is_traffic() && ["bps", "obps"].contains(&name);
-    groups.retain_mut(|(_, series)| {
-        series.retain(|(name, _)| history.values.contains_key(*name) || is_awaited(name));
-        !series.is_empty()
+    let is_awaited = |name: &str| series.is_traffic() && ["bps", "obps"].contains(&name);
+    groups.retain_mut(|(_, lines)| {
+        lines.retain(|(name, _)| history.values.contains_key(*name) || is_awaited(name));
+        !lines.is_empty()
     });
     if groups.is_empty() {
         groups.push((Unit::Plain, Vec::new()));
@@ -54,7 +54,7 @@ pub(super) fn availability(history: &History) -> String {
 pub(super) fn show(
     view: &View<'_>,
     past: &Histories,
-    polling: &Polling,
+    series: &Series,
     history: &History,
     alone: bool,
 ) -> Markup {
@@ -62,37 +62,37 @@ pub(super) fn show(
     let windows = past
         .maintenance
         .iter()
-        .filter(|it| it.applies_to(Some(polling.id)));
+        .filter(|it| it.applies_to(series.polling_id()));
     let maintenance = Vec::from_iter(windows.map(|it| it.from..it.until));
     let zone = TimeZone::system();
-    let draw = |unit: Unit, series: &[(&str, String)]| {
+    let draw = |unit: Unit, lines: &[(&str, String)]| {
         let chart = Chart {
-            title: &polling.name,
+            title: &series.name,
             unit,
-            series,
+            series: lines,
             history,
-            interval: polling.interval.as_secs() as i64,
+            interval: series.interval.as_secs() as i64,
             window: &past.window,
             maintenance: &maintenance,
             zone: &zone,
         };
         chart.draw()
     };
-    let groups = groups(page, polling, history);
+    let groups = groups(page, series, history);
     html! {
-        @for (unit, series) in groups.iter().take(if alone { MOST_CHARTS } else { 1 }) {
+        @for (unit, lines) in groups.iter().take(if alone { MOST_CHARTS } else { 1 }) {
             figure {
                 figcaption.row.spread {
                     @if alone {
-                        h3 { (Vec::from_iter(series.iter().map(|it| it.1.as_str())).join(" / ")) }
+                        h3 { (Vec::from_iter(lines.iter().map(|it| it.1.as_str())).join(" / ")) }
                     } @else {
-                        h3 { a href={ (view.address(|it| it.polling = polling.id.to_string())) "#history" } { (polling.name) } }
+                        h3 { a href={ (view.address(|it| it.polling = series.id.to_string())) "#history" } { (series.name) } }
                         small { (page.t("Availability ", "稼働率 ")) (availability(history)) }
                     }
                 }
-                (draw(*unit, &series[..]))
+                (draw(*unit, &lines[..]))
                 ul.key {
-                    @for (number, (name, label)) in series.iter().enumerate() {
+                    @for (number, (name, label)) in lines.iter().enumerate() {
                         li class={ "series-" (number) } {
                             b { (label) }
                             @if let Some(it) = history.values.get(*name) {
@@ -101,7 +101,7 @@ pub(super) fn show(
                             } @else { " –" }
                         }
                     }
-                    @if series.is_empty() { li.bare { (page.t("Nothing was measured in this range.", "この期間の測定値はありません。")) } }
+                    @if lines.is_empty() { li.bare { (page.t("Nothing was measured in this range.", "この期間の測定値はありません。")) } }
                 }
             }
         }

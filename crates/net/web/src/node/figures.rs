@@ -1,24 +1,22 @@
 //! Availability and outages over all the pollings of a history, so that a ping hides no service.
 
-use std::sync::Arc;
-
 use maud::{Markup, html};
 use net_diagnose::history::{History, Outage};
-use net_model::Polling;
+use net_model::Series;
 
 use super::{View, and_more, charts, duration};
 use crate::components::{number, time};
 
 const MOST_OUTAGES: usize = 10;
 
-type Histories = [(Arc<Polling>, History)];
+type Histories = [(Series, History)];
 
 pub(super) fn tiles(view: &View<'_>, histories: &Histories) -> Markup {
     let availability = |it: &History| it.seconds.availability().unwrap_or(f64::INFINITY);
     let worst = histories
         .iter()
         .min_by(|a, b| availability(&a.1).total_cmp(&availability(&b.1)));
-    let Some((polling, worst)) = worst else {
+    let Some((series, worst)) = worst else {
         return html! {};
     };
     let page = view.page;
@@ -35,7 +33,7 @@ pub(super) fn tiles(view: &View<'_>, histories: &Histories) -> Markup {
                 }
             }
             div {
-                dt title=(polling.name) { (page.t("Availability", "稼働率")) " · " (polling.name) }
+                dt title=(series.name) { (page.t("Availability", "稼働率")) " · " (series.name) }
                 dd #availability { (charts::availability(worst)) }
             }
             div { dt { (page.t("Coverage", "監視率")) } dd #coverage { (worst.seconds.coverage()) "%" } }
@@ -59,9 +57,9 @@ pub(super) fn outages(view: &View<'_>, histories: &Histories) -> Markup {
             details #outages {
                 summary { (page.t("Outages", "障害の一覧")) }
                 ul.node-list {
-                    @for (polling, outage) in outages.iter().rev().take(MOST_OUTAGES) {
+                    @for (series, outage) in outages.iter().rev().take(MOST_OUTAGES) {
                         li.row.spread {
-                            span { @if outage.approximate { "≈ " } (time(outage.from)) " · " (polling.name) }
+                            span { @if outage.approximate { "≈ " } (time(outage.from)) " · " (series.name) }
                             span { (duration(page, outage.seconds)) }
                         }
                     }
@@ -72,10 +70,10 @@ pub(super) fn outages(view: &View<'_>, histories: &Histories) -> Markup {
     }
 }
 
-fn oldest_first(histories: &Histories) -> Vec<(&Polling, &Outage)> {
+fn oldest_first(histories: &Histories) -> Vec<(&Series, &Outage)> {
     let mut outages = Vec::new();
-    for (polling, history) in histories {
-        outages.extend(history.outages.iter().map(|outage| (&**polling, outage)));
+    for (series, history) in histories {
+        outages.extend(history.outages.iter().map(|outage| (series, outage)));
     }
     outages.sort_by_key(|(_, outage)| outage.from);
     outages

@@ -25,8 +25,7 @@ const MANY_POLLINGS: usize = 100;
 
 /// A long range costs more to read, and changes less.
 pub(super) fn seconds_between_updates(past: &Histories) -> u32 {
-    if past.window.end.duration_since(past.window.start) > DAY
-        || past.pollings.len() > MANY_POLLINGS
+    if past.window.end.duration_since(past.window.start) > DAY || past.series.len() > MANY_POLLINGS
     {
         30
     } else {
@@ -76,12 +75,12 @@ pub(super) fn show(view: &View<'_>, past: &Result<Histories, Invalid>) -> Markup
                 @match past {
                     Err(invalid) => { p.notice.bad role="alert" { (view.page.phrase(&invalid)) } }
                     Ok(past) => {
-                        (figures::tiles(view, &past.pollings))
+                        (figures::tiles(view, &past.series))
                         div.charts {
-                            @for (polling, history) in past.pollings.iter().take(MOST_CHARTED) { (charts::show(view, past, polling, history, is_one)) }
+                            @for (series, history) in past.series.iter().take(MOST_CHARTED) { (charts::show(view, past, series, history, is_one)) }
                         }
                         (charts::key(page))
-                        (figures::outages(view, &past.pollings))
+                        (figures::outages(view, &past.series))
                     }
                 }
             }

@@ -116,8 +116,10 @@ fn with_too_many_samples_to_read_the_hours_with_an_outage_stay_exact() {
     });
     let inventory = script.runtime.block_on(script.store.load()).unwrap();
     let question = history::Question {
-        measures: net_model::Measures::only(&[net_model::Measure::RTT]),
-        polling: &inventory.pollings[0].0,
+        series: &net_model::Series::of_polling(
+            &inventory.pollings[0].0.clone().into(),
+            net_model::Measures::only(&[net_model::Measure::RTT]),
+        ),
         maintenance: &[],
         window: script.at(-DAY - 90)..script.at(-90),
         now: script.at(0),

@@ -1,8 +1,7 @@
-//! Which of a node's pollings a user means.
+//! The series of a device, and which of them a user means by `polling`.
 
-use std::sync::Arc;
-
-use net_model::{Device, Invalid, Polling};
+use net_model::{Device, Invalid, Level, PollingKind, Series};
+use net_probe::{Destination, PollingType};
 use net_text::{Text, catalogue};
 
 use crate::Error;
@@ -11,24 +10,50 @@ use crate::inventory::SharedInventory;
 const MOST_NAMES_OFFERED: usize = 20;
 
 impl SharedInventory {
+    /// The first is the one that says best whether the device is up, which is a ping if it has one.
+    pub fn series_by_rank(&self, device: &Device) -> Vec<Series> {
+        let inventory = self.lock();
+        let mut pollings =
+            Vec::from_iter(inventory.pollings_of(device.id).map(|it| &it.job.polling));
+        pollings.sort_by_key(|it| {
+            let is_off = it.level == Level::Off;
+            (
+                is_off,
+                it.kind != PollingKind::Ping,
+                !it.mode.is_empty(),
+                &it.name,
+                it.id,
+            )
+        });
+        let is_polled = pollings.iter().any(|it| {
+            it.level != Level::Off && PollingType::of(it.kind).destination != Destination::Nowhere
+        });
+        let polled = pollings
+            .into_iter()
+            .map(|it| Series::of_polling(it, PollingType::measures_of(it)));
+        let agent = Series::of_agent(device).filter(|_| !is_polled);
+        agent.into_iter().chain(polled).collect()
+    }
+
     /// By ID, else by name, else by its type, its mode or whole words of its name.
-    pub fn polling_of(&self, device: &Device, given: &str) -> Result<Arc<Polling>, Error> {
-        let (mut pollings, given) = (self.pollings_by_rank(device), given.trim());
+    pub fn series_of(&self, device: &Device, given: &str) -> Result<Series, Error> {
+        let (mut all, given) = (self.series_by_rank(device), given.trim());
         let lower = given.to_lowercase();
-        let tests: [&dyn Fn(&Polling) -> bool; 4] = [
+        let tests: [&dyn Fn(&Series) -> bool; 4] = [
             &|it| given.parse() == Ok(it.id),
             &|it| it.name == given,
             &|it| it.name.to_lowercase() == lower,
             &|it| {
                 given.parse() == Ok(it.kind)
-                    || !given.is_empty() && it.mode.eq_ignore_ascii_case(given)
+                    || !given.is_empty()
+                        && (it.polling.iter()).any(|it| it.mode.eq_ignore_ascii_case(given))
                     || has_words(&it.name.to_lowercase(), &lower)
             },
         ];
         for test in tests {
-            match &Vec::from_iter(pollings.iter().filter(|it| test(it)).cloned())[..] {
+            match &Vec::from_iter(all.iter().filter(|it| test(it)).cloned())[..] {
                 [] => {}
-                [only] => return Ok(Arc::clone(only)),
+                [only] => return Ok(only.clone()),
                 several => {
                     return Err(Error::Ambiguous {
                         given: given.to_owned(),
@@ -37,11 +62,11 @@ impl SharedInventory {
                 }
             }
         }
-        pollings.sort_by_cached_key(|it| !it.name.to_lowercase().contains(&lower));
-        let choice = if pollings.is_empty() {
+        all.sort_by_cached_key(|it| !it.name.to_lowercase().contains(&lower));
+        let choice = if all.is_empty() {
             catalogue::none()
         } else {
-            Text::list(labels(&pollings))
+            Text::list(labels(&all))
         };
         let problem =
             catalogue::no_such_polling_of(&device.name, format_args!("{given:.100}"), choice);
@@ -49,8 +74,8 @@ impl SharedInventory {
     }
 }
 
-fn labels(pollings: &[Arc<Polling>]) -> Vec<Text> {
-    let (shown, rest) = pollings.split_at(pollings.len().min(MOST_NAMES_OFFERED));
+fn labels(all: &[Series]) -> Vec<Text> {
+    let (shown, rest) = all.split_at(all.len().min(MOST_NAMES_OFFERED));
     let labels = shown
         .iter()
         .map(|it| Text::verbatim(format_args!("`{}` (ID {})", it.name, it.id)));
