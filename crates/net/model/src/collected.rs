@@ -7,6 +7,7 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use net_text::Text;
 use serde::{Deserialize, Serialize};
 
 use crate::word::word_enum;
@@ -116,7 +117,8 @@ word_enum! {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Shortfall {
     pub table: TableKind,
-    pub reason: String,
+    #[serde(serialize_with = "net_text::stored::serialize")]
+    pub reason: Text,
     /// The VLANs that are missing, if the rest of the table is whole.
     pub vlans: Vec<u16>,
     /// When the table was last read whole, if it ever was.

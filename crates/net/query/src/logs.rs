@@ -57,9 +57,9 @@ pub struct LogPage<R> {
 }
 
 impl LogPaging {
-    fn key<K: FromStr<Err: ToString>>(&self) -> Result<Option<K>, Invalid> {
+    fn key<K: FromStr<Err = Text>>(&self) -> Result<Option<K>, Invalid> {
         let key = self.before.as_deref().map(K::from_str).transpose();
-        key.map_err(|error| Invalid::new("before", Text::verbatim(error.to_string())))
+        key.map_err(|error| Invalid::new("before", error))
     }
 }
 

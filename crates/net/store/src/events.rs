@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use jiff::Timestamp;
 use net_model::{Aliases, DeviceId, Event, EventKind, EventLevel};
-use net_text::Text;
+use net_text::{Text, catalogue};
 use regex::Regex;
 
 use crate::metered::EVENTS;
@@ -73,10 +73,6 @@ pub struct EventKey {
     id: i64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("that is not a place in the event log")]
-pub struct InvalidEventKey;
-
 impl EventKey {
     pub fn time(self) -> Timestamp {
         Timestamp::from_nanosecond(self.nanoseconds.into()).expect("64 bits reach only to 2262")
@@ -90,13 +86,15 @@ impl fmt::Display for EventKey {
 }
 
 impl FromStr for EventKey {
-    type Err = InvalidEventKey;
+    type Err = Text;
 
-    fn from_str(text: &str) -> Result<EventKey, InvalidEventKey> {
-        let (nanoseconds, id) = text.split_once('.').ok_or(InvalidEventKey)?;
+    fn from_str(text: &str) -> Result<EventKey, Text> {
+        let (nanoseconds, id) = text
+            .split_once('.')
+            .ok_or_else(catalogue::not_an_event_key)?;
         match (nanoseconds.parse(), id.parse()) {
             (Ok(nanoseconds), Ok(id)) => Ok(EventKey { nanoseconds, id }),
-            _ => Err(InvalidEventKey),
+            _ => Err(catalogue::not_an_event_key()),
         }
     }
 }

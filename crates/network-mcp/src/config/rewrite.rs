@@ -6,8 +6,9 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use net_system::files::copy_owner;
+use net_text::{Text, catalogue};
 use tempfile::NamedTempFile;
 use toml::de::DeTable;
 
@@ -15,7 +16,10 @@ const BOM: &[u8] = "\u{feff}".as_bytes();
 
 /// All of it happens or none. The values must need no escaping.
 pub(crate) fn set_keys(path: &Path, keys: &[(&str, String)]) -> Result<()> {
-    replace(path, keys).with_context(|| format!("cannot keep the setting in {}", path.display()))
+    replace(path, keys).map_err(|error| {
+        let cause = error.downcast().unwrap_or_else(Text::verbatim);
+        catalogue::labelled(catalogue::cannot_keep_setting(path.display()), cause).into()
+    })
 }
 
 fn replace(path: &Path, keys: &[(&str, String)]) -> Result<()> {
@@ -29,12 +33,10 @@ fn replace(path: &Path, keys: &[(&str, String)]) -> Result<()> {
     let mut bytes = Vec::new();
     if !is_new {
         let old = fs::metadata(&path)?;
-        ensure!(
-            !old.permissions().readonly(),
-            "it is read-only; make it writable, or edit it and restart"
-        );
-        copy_owner(&old, draft.as_file())
-            .context("it has another owner or group; edit it and restart")?;
+        ensure!(!old.permissions().readonly(), catalogue::config_read_only());
+        copy_owner(&old, draft.as_file()).map_err(|error| {
+            catalogue::labelled(catalogue::config_of_other_owner(), Text::verbatim(error))
+        })?;
         draft.as_file().set_permissions(old.permissions())?;
         bytes = fs::read(&path)?;
     }
@@ -55,14 +57,10 @@ fn set(bytes: &mut Vec<u8>, key: &str, value: &str) -> Result<()> {
         .map(|chunk| chunk.valid().to_owned() + &"?".repeat(chunk.invalid().len()))
         .collect();
     // The parser's message would quote a line, which may hold a password.
-    let table = DeTable::parse(&text)
-        .map_err(|_| anyhow!("it is not valid TOML in UTF-8; mend it first"))?;
+    let table = DeTable::parse(&text).map_err(|_| catalogue::config_not_toml())?;
     let (span, new) = match table.get_ref().get(key) {
         Some(old) => {
-            ensure!(
-                old.get_ref().is_str(),
-                "its `{key}` is not text; mend it first"
-            );
+            ensure!(old.get_ref().is_str(), catalogue::config_key_not_text(key));
             (old.span(), format!("\"{value}\""))
         }
         None => {

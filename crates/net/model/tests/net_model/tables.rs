@@ -3,6 +3,7 @@ use net_model::{
     BridgePort, Interface, InterfaceReading, InterfaceStatus, Learned, LinkSource,
     MAX_FORWARDING_ROWS, Mac, Peer, Shortfall, TableKind, Tables,
 };
+use net_text::Text;
 
 fn day(number: i64) -> Timestamp {
     Timestamp::from_second(number * 86_400).unwrap()
@@ -113,7 +114,7 @@ fn a_row_that_a_cut_reading_missed_has_not_gone_and_is_not_new_later() {
     let cut = |on, hosts| Tables {
         shortfalls: vec![Shortfall {
             table: TableKind::Forwarding,
-            reason: String::new(),
+            reason: Text::default(),
             vlans: Vec::new(),
             last_whole: None,
         }],

@@ -8,6 +8,7 @@ use net_model::{
     BridgePort, Credentials, Learned, MAX_FORWARDING_ROWS, Mac, Secret, Shortfall, SnmpAccess,
     TableKind,
 };
+use net_text::catalogue;
 use tokio::time::Instant;
 
 use super::DeviceAgent;
@@ -108,8 +109,8 @@ pub(super) async fn read(
 pub(super) fn shortfall_of_vlans(vlans: Vec<u16>) -> Option<Shortfall> {
     let reason = match vlans[..] {
         [] => return None,
-        [only] => format!("VLAN {only} was not read"),
-        [first, ..] => format!("VLAN {first} and {} more were not read", vlans.len() - 1),
+        [only] => catalogue::vlan_unread(only),
+        [first, ..] => catalogue::vlans_unread(first, vlans.len() - 1),
     };
     Some(Shortfall {
         table: TableKind::Forwarding,

@@ -184,7 +184,7 @@ impl DeviceAgent<'_> {
 /// A failure becomes the reader's shortfall.
 fn or_none<T: Default>(rows: Result<T, SnmpError>, reader: &Reader<'_>) -> T {
     rows.unwrap_or_else(|error| {
-        reader.shortfall.get_or_init(|| error.to_string());
+        reader.shortfall.get_or_init(|| error.to_text());
         T::default()
     })
 }

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use net_mib::Value;
 use net_model::{Charset, Mac, Secret};
+use net_text::{Text, ToText, catalogue};
 
 use crate::snmp::{Problem, Session, SnmpError, conceal_in};
 
@@ -19,7 +20,7 @@ pub(super) struct Reader<'a> {
     pub(super) charset: Charset,
     pub(super) secrets: &'a [Secret],
     /// Why a column was read only in part, if one was.
-    pub(super) shortfall: OnceLock<String>,
+    pub(super) shortfall: OnceLock<Text>,
 }
 
 impl Reader<'_> {
@@ -42,13 +43,13 @@ impl Reader<'_> {
     pub(super) async fn column_or_part(&self, oid: &[u32], most: usize) -> Column {
         let mut cells = Vec::new();
         if let Err(error) = self.read_column(oid, most, &mut cells).await {
-            self.shortfall.get_or_init(|| error.to_string());
+            self.shortfall.get_or_init(|| error.to_text());
         }
         cells
     }
 
     pub(super) fn note_cut(&self, most: usize) {
-        let reason = || format!("it was cut at the limit of {most} rows");
+        let reason = || catalogue::table_cut(most);
         self.shortfall.get_or_init(reason);
     }
 

@@ -359,7 +359,7 @@ async fn a_table_is_said_to_be_cut_only_beyond_its_limit() {
     add(MAX_PEERS);
     let (_, tables) = collect(&bench, SnmpMode::V2c).await;
     assert_eq!(
-        tables.shortfall(TableKind::Cdp).unwrap().reason,
+        tables.shortfall(TableKind::Cdp).unwrap().reason.to_string(),
         "it was cut at the limit of 4096 rows"
     );
 }

@@ -11,7 +11,7 @@ use net_model::Log;
 
 pub(crate) use self::block::Block;
 pub(crate) use self::pending::Pending;
-pub use self::scan::{InvalidLogKey, LogKey, LogScan};
+pub use self::scan::{LogKey, LogScan};
 pub(crate) use self::scan::{read_blocks, visit_block};
 use crate::Fault;
 use crate::metered::{Metered, SYSLOG, TRAPS};

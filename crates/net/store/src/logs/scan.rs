@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use jiff::Timestamp;
 use net_model::{Log, LogLine};
-use net_text::catalogue;
+use net_text::{Text, catalogue};
 use tokio::time::Instant;
 
 use super::block::{self, SPAN};
@@ -35,10 +35,6 @@ pub struct LogKey {
     line: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("that is not a place in a log")]
-pub struct InvalidLogKey;
-
 impl LogKey {
     /// The time of the line's block, which is less than a second earlier than its own.
     pub fn time(self) -> Timestamp {
@@ -57,9 +53,9 @@ impl fmt::Display for LogKey {
 }
 
 impl FromStr for LogKey {
-    type Err = InvalidLogKey;
+    type Err = Text;
 
-    fn from_str(text: &str) -> Result<LogKey, InvalidLogKey> {
+    fn from_str(text: &str) -> Result<LogKey, Text> {
         let mut parts = text.splitn(3, '.');
         let mut parse = || {
             Some(LogKey {
@@ -68,7 +64,7 @@ impl FromStr for LogKey {
                 line: parts.next()?.parse().ok()?,
             })
         };
-        parse().ok_or(InvalidLogKey)
+        parse().ok_or_else(catalogue::not_a_log_key)
     }
 }
 

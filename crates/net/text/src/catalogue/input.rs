@@ -123,4 +123,23 @@ entries! {
         "its script cannot be made an `expect`; write that yourself, and add the polling",
         "スクリプトを `expect` に変換できません。条件を書いて、ポーリングを追加してください",
         for_tools "its script cannot be made an `expect`; write that yourself, and add it with add_polling";
+    cannot_keep_setting(file):
+        "cannot keep the setting in {file}",
+        "設定を {file} に保存できません";
+    config_read_only():
+        "it is read-only; make it writable, or edit it and restart",
+        "読み取り専用です。書き込めるようにするか、直接編集して再起動してください";
+    config_of_other_owner():
+        "it has another owner or group; edit it and restart",
+        "所有者かグループが異なります。直接編集して再起動してください";
+    config_not_toml():
+        "it is not valid TOML in UTF-8; mend it first",
+        "UTF-8 の正しい TOML ではありません。先に修正してください";
+    config_key_not_text(key):
+        "its `{key}` is not text; mend it first",
+        "`{key}` が文字列ではありません。先に修正してください";
+    not_an_event_key():
+        "that is not a place in the event log",
+        "イベントログの位置として正しくありません";
+    not_a_log_key(): "that is not a place in a log", "ログの位置として正しくありません";
 }

@@ -247,4 +247,9 @@ entries! {
     agent_slow():
         "its agent is slow; ask again in a minute",
         "エージェントの応答が遅いため、1 分後にもう一度試してください";
+    vlan_unread(vlan): "VLAN {vlan} was not read", "VLAN {vlan} を読み取れませんでした";
+    vlans_unread(first, count):
+        "VLAN {first} and {count} more were not read",
+        "VLAN {first} ほか {count} 件を読み取れませんでした";
+    table_cut(most): "it was cut at the limit of {most} rows", "上限の {most} 行で打ち切りました";
 }
