@@ -105,8 +105,9 @@ pub(crate) async fn start(monitor: &Arc<Monitor>) -> Result<Demo> {
             .topology(monitor.site())
             .links()
             .count();
-        let pollings = monitor.inventory().pollings();
-        links >= NODES.len() - 1 && pollings.iter().all(|view| view.status.polled.is_some())
+        let devices = monitor.inventory().devices();
+        let mut pollings = (devices.iter()).flat_map(|it| monitor.inventory().pollings_of(it.id));
+        links >= NODES.len() - 1 && pollings.all(|view| view.status.polled.is_some())
     };
     let first_readings = async {
         while !is_ready() {

@@ -53,7 +53,7 @@ pub use discovery::{
 pub use edit::{BulkEdit, DeviceEdit, Edited, Editor, Planning, PollingEdit};
 pub use error::Error;
 pub use housekeeping::{Housekeeping, ProcessUsage, ResourceSample, machine_name};
-pub use inventory::{KnownTarget, NodeView, PollingView, SharedInventory};
+pub use inventory::{NodeView, PollingView, SharedInventory};
 pub use monitor::{Monitor, MonitorSettings, StartError};
 pub use net_probe::{Destination, POLLING_TYPES, PollingType};
 pub use outbox::{AlertQueue, Outbox};

@@ -1,6 +1,5 @@
 //! What is known of IP and MAC addresses.
 
-use std::collections::HashMap;
 use std::net::IpAddr;
 use std::sync::Arc;
 
@@ -16,7 +15,6 @@ pub struct SiteAddresses {
     pub site: String,
     /// In order of IP address.
     pub seen: Vec<SeenAddress>,
-    pub nodes: HashMap<IpAddr, Arc<Device>>,
 }
 
 pub struct IpFacts {
@@ -48,10 +46,15 @@ impl Query {
             joined((sites.iter()).flat_map(|site| monitor.addresses().address_shortfalls(site)));
         let of_site = |site: String| SiteAddresses {
             seen: monitor.addresses().addresses_at(&site),
-            nodes: monitor.addresses().nodes_by_ip(&site),
             site,
         };
         (sites.into_iter().map(of_site).collect(), note)
+    }
+
+    /// Of several nodes of the site with this address, the first by name.
+    pub fn node_at(&self, site: &str, ip: IpAddr) -> Option<Arc<Device>> {
+        let nodes = self.inventory().nodes_with_host(&ip.to_string());
+        nodes.into_iter().find(|node| node.site == site)
     }
 
     /// It asks DNS now, and RDAP too if the address is public.
@@ -67,7 +70,6 @@ impl Query {
         };
         let (dns_name, registration) = tokio::join!(prober.name_of(ip), registration);
         let nodes = self
-            .monitor
             .inventory()
             .nodes_with_host(&ip.to_string())
             .into_iter();

@@ -27,7 +27,7 @@ pub struct WatchedServer {
 impl Query {
     /// In order of host and port. A server with several pollings comes once, from the latest poll.
     pub fn watched_servers(&self, now: Timestamp) -> Vec<WatchedServer> {
-        let pollings = self.monitor.inventory().tls_pollings().into_iter();
+        let pollings = self.inventory().tls_pollings().into_iter();
         let mut servers: Vec<_> = pollings
             .map(|(view, host, port)| watched(&view.status, (&host, port, &view.node.site), now))
             .collect();

@@ -52,8 +52,7 @@ struct Events {
 
 impl Surroundings for Query {
     fn causes_among(&self, down: &HashSet<DeviceId>) -> HashMap<DeviceId, DeviceId> {
-        self.monitor
-            .inventory()
+        self.inventory()
             .sites()
             .iter()
             .flat_map(|site| self.monitor.topologies().topology(site).causes_among(down))
@@ -75,8 +74,8 @@ impl Surroundings for Query {
             let view = self.polling(&id.to_string());
             view.is_ok_and(|it| it.polling.name == event.subject)
         };
-        let mut windows = (event.node.iter())
-            .flat_map(|node| self.monitor.inventory().maintenance((*node).into()));
+        let mut windows =
+            (event.node.iter()).flat_map(|node| self.inventory().maintenance((*node).into()));
         windows.any(|it| {
             (it.from..it.until).contains(&event.time) && it.polling.is_none_or(is_its_polling)
         })
@@ -91,7 +90,7 @@ impl Query {
         };
         let device = query.device.as_deref().zip(aliases.as_ref());
         let log = |device| Log {
-            store: self.monitor.store(),
+            store: self.store(),
             window: query.window.clone(),
             device,
             notes: Vec::new(),
@@ -120,11 +119,7 @@ impl Query {
             events.handovers = whole_log
                 .read(EventKind::ArpWatch, &[EventLevel::Warn])
                 .await?;
-            events.arp_watched_since = self
-                .monitor
-                .store()
-                .first_event_time(EventKind::ArpWatch)
-                .await?;
+            events.arp_watched_since = self.store().first_event_time(EventKind::ArpWatch).await?;
         }
         let mut notes = log.notes;
         if query.wants(Kind::Syslog) {
@@ -152,7 +147,6 @@ impl Query {
             ));
             let node_of = |event: &Event| {
                 let device = self
-                    .monitor
                     .inventory()
                     .device_named(&event.node_name, &event.site)?;
                 (device.is_node && device.network.is_some()).then_some(device.id)
@@ -167,7 +161,7 @@ impl Query {
             changes.extend(changes::fold_ports(ports));
         }
         if query.wants(Kind::NewDevice) {
-            let mut sites = self.monitor.inventory().sites();
+            let mut sites = self.inventory().sites();
             sites.insert(self.site().to_owned());
             changes.extend(
                 sites
@@ -199,7 +193,6 @@ impl Query {
             if change.node.is_empty() {
                 let address = sender.to_string();
                 let mut nodes = self
-                    .monitor
                     .inventory()
                     .nodes_with_host(&address)
                     .into_iter()
@@ -214,7 +207,7 @@ impl Query {
             change
         };
         Ok(search
-            .run(self.monitor.store(), notes)
+            .run(self.store(), notes)
             .await?
             .into_iter()
             .map(named)

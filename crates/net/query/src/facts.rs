@@ -69,7 +69,7 @@ impl DeviceFacts {
 impl Query {
     /// It computes.
     pub fn facts(&self, device: Arc<Device>) -> DeviceFacts {
-        let (monitor, id, now) = (&self.monitor, device.id, self.monitor.clock().now());
+        let (monitor, id, now) = (&self.monitor, device.id, self.now());
         let state = monitor.problems().state_of(&device);
         let problems = if state.is_failure() {
             monitor.problems().problems(now)
@@ -93,10 +93,7 @@ impl Query {
 
     /// The running and planned windows, in order of start.
     pub fn maintenance(&self, device: &Device) -> Vec<MaintenanceWindow> {
-        let (windows, now) = (
-            self.monitor.inventory().maintenance(device.id),
-            self.monitor.clock().now(),
-        );
+        let (windows, now) = (self.inventory().maintenance(device.id), self.now());
         let name = |id: PollingId| Some(self.polling(&id.to_string()).ok()?.polling.name.clone());
         let open = windows.into_iter().filter(|window| window.until > now);
         open.map(|window| MaintenanceWindow {

@@ -46,8 +46,7 @@ impl Query {
         request: HistoryRequest<'_>,
     ) -> Result<Histories, Error> {
         // Rounded up, so that the poll of this very second counts.
-        let now = Timestamp::UNIX_EPOCH
-            + SignedDuration::from_secs(self.monitor.clock().now().as_second() + 1);
+        let now = Timestamp::UNIX_EPOCH + SignedDuration::from_secs(self.now().as_second() + 1);
         let zone = TimeZone::system();
         let mut all = self.series_in_order(device, &request)?;
         let left_out = all.len().saturating_sub(request.most_pollings);
@@ -58,7 +57,7 @@ impl Query {
             (None, None) => "-24h",
         };
         let window = when::past(since, request.until, &now.to_zoned(zone.clone()))?;
-        let maintenance = self.monitor.inventory().maintenance(device.id);
+        let maintenance = self.inventory().maintenance(device.id);
         let undetailed = all.len().saturating_sub(request.most_detailed) as u64;
         let mut histories = Vec::new();
         for series in all {
@@ -76,7 +75,7 @@ impl Query {
                 offset: zone.to_offset(window.start),
                 effort: DEFAULT_EFFORT / share,
             };
-            let history = history::read(self.monitor.store(), &question).await?;
+            let history = history::read(self.store(), &question).await?;
             histories.push((series, history));
         }
         Ok(Histories {
@@ -98,8 +97,8 @@ impl Query {
     ) -> Result<Vec<Sample>, Error> {
         let polling = self.polling(id)?.polling.id;
         // Samples from before the clock was set back must not pass for the newest.
-        let window = Timestamp::MIN..=until.unwrap_or(self.monitor.clock().now() + CLOCK_TOLERANCE);
-        Ok(self.monitor.store().samples(polling, window, limit).await?)
+        let window = Timestamp::MIN..=until.unwrap_or(self.now() + CLOCK_TOLERANCE);
+        Ok(self.store().samples(polling, window, limit).await?)
     }
 
     fn series_in_order(
@@ -107,9 +106,9 @@ impl Query {
         device: &Device,
         request: &HistoryRequest<'_>,
     ) -> Result<Vec<Series>, Error> {
-        let mut all = self.monitor.inventory().series_by_rank(device);
+        let mut all = self.inventory().series_by_rank(device);
         if let Some(given) = request.polling {
-            let first = self.monitor.inventory().series_of(device, given)?;
+            let first = self.inventory().series_of(device, given)?;
             all.sort_by_key(|it| it.id != first.id);
         } else if request.most_detailed > 1 {
             // A switch that is also a node has the history of its ports' reading too.
@@ -127,7 +126,7 @@ impl Query {
     async fn fitting_range(&self, series: SeriesId, now: Timestamp) -> Result<&'static str, Error> {
         for (range, minutes) in [("-10m", 10), ("-1h", 60)] {
             let earlier = now - DAY..=now - SignedDuration::from_mins(minutes);
-            let samples = self.monitor.store().samples(series, earlier, 1).await?;
+            let samples = self.store().samples(series, earlier, 1).await?;
             if samples.is_empty() {
                 return Ok(range);
             }

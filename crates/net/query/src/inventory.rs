@@ -23,21 +23,24 @@ pub struct PollingFilter {
 }
 
 impl Query {
-    /// The matching nodes, in order of name. It computes.
+    /// The matching nodes, in order of name. A state is worked out only when its node is reached,
+    /// so a page of a large inventory is cheap. It computes.
     pub fn nodes(&self, filter: &DeviceFilter) -> impl Iterator<Item = NodeView> {
-        self.monitor.collector().nodes().into_iter().filter(|view| {
-            filter.name.admits(&view.node.name)
-                && filter.host.admits(&view.node.host)
-                && filter.state.admits(view.state.as_str())
-        })
+        let view = |node: Arc<Device>| NodeView {
+            state: self.monitor.problems().state_of(&node),
+            node,
+        };
+        (self.inventory().devices().into_iter())
+            .filter(|it| it.is_node && filter.name.admits(&it.name) && filter.host.admits(&it.host))
+            .map(view)
+            .filter(|view| filter.state.admits(view.state.as_str()))
     }
 
     /// The matching networks, in order of name. It computes.
-    pub fn networks(&self, filter: &DeviceFilter) -> impl Iterator<Item = Arc<Device>> {
+    pub fn networks(&self, filter: &DeviceFilter) -> impl Iterator<Item = NetworkView> {
         let networks = self.monitor.collector().networks().into_iter();
-        networks.filter(|it| {
-            filter.host.admits(&it.host) && it.network.iter().any(|it| filter.name.admits(&it.name))
-        })
+        (networks.filter_map(|it| self.network_view(&it)))
+            .filter(|it| filter.name.admits(&it.entry.name) && filter.host.admits(&it.host))
     }
 
     /// A device's entry in the list of networks, with its ports.
@@ -47,49 +50,44 @@ impl Query {
 
     /// The matching pollings, in order of their node's name and then their own. It computes.
     pub fn pollings(&self, filter: &PollingFilter) -> impl Iterator<Item = PollingView> {
-        self.monitor
-            .inventory()
-            .pollings()
-            .into_iter()
+        (self.inventory().devices().into_iter())
+            .filter(|node| filter.node_name.admits(&node.name))
+            .flat_map(|node| self.pollings_of(&node))
             .filter(|view| {
                 filter.kind.admits(view.polling.kind.as_str())
                     && filter.name.admits(&view.polling.name)
-                    && filter.node_name.admits(&view.node.name)
                     && filter.state.admits(view.status.state.as_str())
             })
     }
 
     /// A device's pollings, in order of name.
     pub fn pollings_of(&self, device: &Device) -> Vec<PollingView> {
-        self.monitor.inventory().pollings_of(device.id)
+        self.inventory().pollings_of(device.id)
     }
 
     pub fn polling(&self, id: &str) -> Result<PollingView, Error> {
-        self.monitor.inventory().polling(id)
+        self.inventory().polling(id)
     }
 
     /// The device with this ID, name or address.
     pub fn device(&self, given: &str) -> Result<Arc<Device>, Error> {
-        self.monitor.inventory().device(given)
+        self.inventory().device(given)
     }
 
     /// The node or the network with this ID, name or address.
     pub fn listed(&self, kind: DeviceKind, given: &str) -> Result<Arc<Device>, Error> {
-        self.monitor.inventory().listed(kind, given)
+        self.inventory().listed(kind, given)
     }
 
     pub fn device_with_id(&self, id: DeviceId) -> Option<Arc<Device>> {
-        self.monitor.inventory().device_with_id(id)
+        self.inventory().device_with_id(id)
     }
 
     /// The device that an event is about, unless the event has outlived it.
     pub fn device_of(&self, event: &Event) -> Option<Arc<Device>> {
         match event.node {
             Some(id) => self.device_with_id(id),
-            None => self
-                .monitor
-                .inventory()
-                .device_named(&event.node_name, &event.site),
+            None => self.inventory().device_named(&event.node_name, &event.site),
         }
     }
 }

@@ -24,7 +24,9 @@ mod status;
 
 use std::sync::Arc;
 
-use net_monitor::{Editor, Monitor};
+use jiff::Timestamp;
+use net_monitor::{Editor, Monitor, SharedInventory};
+use net_store::Store;
 
 pub use addresses::{IpFacts, MacFacts, SiteAddresses};
 pub use certificates::WatchedServer;
@@ -77,6 +79,18 @@ impl Query {
     /// The site, unless it is this monitor's, which answers leave unsaid.
     pub fn other_site<'a>(&self, site: &'a str) -> Option<&'a str> {
         (site != self.site()).then_some(site)
+    }
+
+    fn inventory(&self) -> &SharedInventory {
+        self.monitor.inventory()
+    }
+
+    fn store(&self) -> &Store {
+        self.monitor.store()
+    }
+
+    fn now(&self) -> Timestamp {
+        self.monitor.clock().now()
     }
 
     /// Runs the part of an answer that computes on a thread of its own.

@@ -19,10 +19,7 @@ pub struct Links {
 impl Query {
     /// It computes.
     pub fn links(&self, device: Option<&Device>) -> Links {
-        let sites = device.map_or_else(
-            || self.monitor.inventory().sites(),
-            |it| [it.site.clone()].into(),
-        );
+        let sites = device.map_or_else(|| self.inventory().sites(), |it| [it.site.clone()].into());
         Links {
             topologies: sites
                 .iter()

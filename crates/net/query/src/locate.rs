@@ -93,7 +93,7 @@ impl Query {
                 return Err(Invalid::untranslated("site", problem).into());
             }
             (Sought::Device(device), _) => device.site.clone(),
-            (_, Some(site)) => self.monitor.inventory().check_site(&site).map(|()| site)?,
+            (_, Some(site)) => self.inventory().check_site(&site).map(|()| site)?,
             (_, None) => self.site().to_owned(),
         };
         Ok(self
@@ -110,7 +110,7 @@ impl Query {
         if let Ok(address) = given.parse::<IpAddr>() {
             return Ok(Sought::Ip(address.to_canonical()));
         }
-        let at_site = site.and_then(|site| self.monitor.inventory().device_named(given, site));
+        let at_site = site.and_then(|site| self.inventory().device_named(given, site));
         match (
             at_site.map_or_else(|| self.device(given), Ok),
             given.parse(),

@@ -100,7 +100,7 @@ impl Query {
         let mut rows = Vec::new();
         let stopped_at = loop {
             search.limit = paging.rows + 1 - rows.len();
-            let page = self.monitor.store().events(&search).await?;
+            let page = self.store().events(&search).await?;
             rows.extend((page.events.into_iter()).map(|(key, event)| (key.to_string(), event)));
             search.before = page.next;
             if !page.out_of_budget || rows.len() > paging.rows {
@@ -147,7 +147,7 @@ impl Query {
 
     /// The newest events of a device, newest first.
     pub async fn recent_events(&self, device: &Device, limit: usize) -> Result<Vec<Event>, Error> {
-        let store = self.monitor.store();
+        let store = self.store();
         if device.is_node {
             return Ok(store.node_events(device.id, limit).await?);
         }
@@ -173,7 +173,7 @@ impl Query {
             let scan = LogScan {
                 log,
                 site: Some(&device.site),
-                since: self.monitor.clock().now() - LATELY,
+                since: self.now() - LATELY,
                 until: Timestamp::MAX,
                 before: None,
                 deadline: Instant::now() + TIME_FOR_RECENT_LINES,
@@ -187,7 +187,7 @@ impl Query {
                     ControlFlow::Break(())
                 }
             };
-            self.monitor.store().scan(scan, collect).await?;
+            self.store().scan(scan, collect).await?;
         }
         rows.sort_by_key(|(time, _)| std::cmp::Reverse(*time));
         Ok(rows.into_iter().take(limit).map(|(_, row)| row).collect())
@@ -207,7 +207,7 @@ impl Query {
         deadline: Instant,
         mut visit: impl FnMut(LogKey, &LogLine<'_>) -> ControlFlow<()>,
     ) -> Result<Option<LogKey>, Error> {
-        let (store, devices) = (self.monitor.store(), self.devices_in(filter).await?);
+        let (store, devices) = (self.store(), self.devices_in(filter).await?);
         // Another site may have a device of its own at this address.
         let site = filter.device.as_ref().map(|it| it.site.as_str());
         let scan = LogScan {

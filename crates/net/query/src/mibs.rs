@@ -2,8 +2,9 @@
 
 use net_mib::{Branch, Kind, Mibs, Object};
 use net_model::Invalid;
+use net_text::ToText;
 
-use crate::{ProbeError, Query};
+use crate::Query;
 
 impl Query {
     /// Gives `answer` the objects that match a name, an OID, a module or words, best first. It computes.
@@ -20,7 +21,7 @@ impl Query {
         &self,
         root: &str,
         answer: impl FnOnce(&Mibs, Branch<'_>) -> T,
-    ) -> Result<T, ProbeError> {
+    ) -> Result<T, Invalid> {
         let mibs = self.monitor.prober().mibs();
         let oid = resolve(&mibs, "root", root)?;
         let of_instance = || {
@@ -43,6 +44,6 @@ pub(crate) fn resolve(
     mibs: &Mibs,
     argument: &'static str,
     name: &str,
-) -> Result<Vec<u32>, ProbeError> {
-    (mibs.resolve(name)).map_err(|cause| ProbeError::Object { argument, cause })
+) -> Result<Vec<u32>, Invalid> {
+    (mibs.resolve(name)).map_err(|cause| Invalid::new(argument, cause.to_text()))
 }

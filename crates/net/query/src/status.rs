@@ -9,7 +9,7 @@ use net_model::{Log, State};
 use net_monitor::{AlertQueue, HealthFault, Problem, ReceiverCounts, ResourceSample, Workload};
 use net_text::{Text, catalogue};
 
-use crate::Query;
+use crate::{DeviceFilter, Query};
 
 #[derive(Debug)]
 pub struct Status {
@@ -54,10 +54,10 @@ fn gap_trouble(gaps: &[Range<Timestamp>]) -> Option<Text> {
 impl Query {
     /// It computes.
     pub fn status(&self) -> Status {
-        let (monitor, now) = (&self.monitor, self.monitor.clock().now());
+        let (monitor, now) = (&self.monitor, self.now());
         let mut counts: BTreeMap<_, _> = State::ALL.iter().map(|state| (*state, 0)).collect();
         let mut elsewhere = 0;
-        for view in monitor.collector().nodes() {
+        for view in self.nodes(&DeviceFilter::default()) {
             elsewhere += usize::from(view.node.site != self.site());
             *counts.entry(view.state).or_default() += 1;
         }
@@ -101,7 +101,7 @@ impl Query {
     }
 
     pub fn vitals(&self) -> Vitals {
-        let store = self.monitor.store();
+        let store = self.store();
         Vitals {
             workload: self.monitor.poller().workload(),
             store_dropped: store.health().dropped,

@@ -44,20 +44,18 @@ async fn list(query: Arc<Query>, call: Call, paging: Paging) -> ToolResult {
         // The key's site is empty for this monitor's, which so comes first.
         let after = pager.after::<(String, IpAddr)>()?;
         let after = after.as_ref().map(|(site, ip)| (site.as_str(), *ip));
-        let rows = known
-            .iter()
-            .flat_map(|SiteAddresses { site, seen, nodes }| {
-                let key = query.other_site(site).unwrap_or_default();
-                (seen.iter()).map(move |seen| ((key, seen.ip), site, seen, nodes))
-            });
+        let rows = known.iter().flat_map(|SiteAddresses { site, seen }| {
+            let key = query.other_site(site).unwrap_or_default();
+            (seen.iter()).map(move |seen| ((key, seen.ip), site, seen))
+        });
         let mut rest = rows.filter(|(key, ..)| Some(*key) > after).peekable();
         let first = rest.peek().map(|(key, ..)| *key);
         pager.of(rest).keyed_by(|(key, ..)| json!(key)).array(
-            |(key, site, seen, nodes)| {
+            |(key, site, seen)| {
                 let mut row = json!({
                     "IP": seen.ip,
                     "MAC": seen.mac.to_string(),
-                    "Node": nodes.get(&seen.ip).map_or("", |node| &node.name),
+                    "Node": query.node_at(site, seen.ip).as_ref().map_or("", |it| &it.name),
                     "Vendor": vendor(seen.mac),
                     "FirstTime": twsnmp::precise_time(seen.first_seen),
                     "LastTime": twsnmp::precise_time(seen.last_seen),

@@ -1,10 +1,14 @@
 //! The arguments that nodes and networks share, and the result of a write.
 
-use mcp_kit::{Reply, ToolError, ToolResult};
-use net_model::{Charset, Secret, SnmpEdit, SnmpMode};
-use net_monitor::DeviceEdit;
+use mcp_kit::{Call, Reply, ToolError, ToolResult};
+use net_model::{Charset, DeviceKind, Secret, SnmpEdit, SnmpMode};
+use net_monitor::{DeviceEdit, Edited, NodeView};
+use net_query::Query;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::value::{RawValue, to_raw_value};
+
+use super::{caller, probe_context};
 
 /// An update may go as far as the maps that people import.
 pub(super) const EDGE_OF_MAP: i32 = 100_000;
@@ -111,6 +115,26 @@ pub(super) fn reset<T: PartialEq>(
     }
     *field = Some(default);
     Ok(())
+}
+
+/// Adds a node or a network, or changes the `given` one.
+pub(super) async fn put(
+    query: &Query,
+    call: &Call,
+    kind: DeviceKind,
+    given: Option<&str>,
+    edit: DeviceEdit,
+) -> Result<Edited<NodeView>, ToolError> {
+    let old = given.map(|given| query.listed(kind, given)).transpose()?;
+    if let Some(host) = edit.host.as_ref().or(old.as_ref().map(|it| &it.host)) {
+        query.check_host(&probe_context(call), host).await?;
+    }
+    Ok((query.edits().put_device(&caller(call), kind, given, edit)).await?)
+}
+
+/// A row as JSON, since a list that is made as it is paged keeps nothing for a row to borrow from.
+pub(super) fn owned(row: impl Serialize) -> Box<RawValue> {
+    to_raw_value(&row).expect("a row has only texts for keys")
 }
 
 /// The row that a list would give, with a `Note` if there is something to know.

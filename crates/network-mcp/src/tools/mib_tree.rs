@@ -9,7 +9,6 @@ use net_query::Query;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::advice::advised;
 use crate::twsnmp::OLD_MIB_TREE;
 
 /// Room for the brackets around the root, and for a cursor.
@@ -53,7 +52,7 @@ async fn get_mib_tree(query: Arc<Query>, call: Call, arguments: Arguments) -> To
     call.blocking(move |_| {
         let answer =
             |mibs: &Mibs, branch: Branch<'_>| page(mibs, branch, &arguments, pager, budget);
-        query.mib_branch(&arguments.root, answer).map_err(advised)?
+        query.mib_branch(&arguments.root, answer)?
     })
     .await
 }

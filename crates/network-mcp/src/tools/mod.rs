@@ -3,7 +3,6 @@
 mod acknowledge;
 mod add_event;
 mod addresses;
-mod advice;
 mod certificates;
 mod changes;
 mod describe_node;

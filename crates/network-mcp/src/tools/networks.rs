@@ -9,9 +9,8 @@ use net_text::Text;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::device::{Clearable, DeviceArguments, EDGE_OF_MAP, written};
+use super::device::{Clearable, DeviceArguments, EDGE_OF_MAP, owned, put, written};
 use super::filter::{describe_list, pattern};
-use super::{caller, probe_context};
 use crate::twsnmp::Description;
 
 pub(super) fn list_tool(twsnmp_v1: bool) -> Tool<Query> {
@@ -101,14 +100,9 @@ async fn list(query: Arc<Query>, call: Call, arguments: ListArguments) -> ToolRe
         ..DeviceFilter::default()
     };
     call.blocking(move |call| {
-        let networks = Vec::from_iter(
-            query
-                .networks(&filter)
-                .filter_map(|it| query.network_view(&it)),
-        );
         call.pager(&arguments.paging, ())?
-            .of(&networks)
-            .array(|network| row(call, network), &["name_filter", "ip_filter"])
+            .of(query.networks(&filter))
+            .array(|it| owned(row(call, it)), &["name_filter", "ip_filter"])
     })
     .await
 }
@@ -127,16 +121,8 @@ async fn add(
     call: Call,
     AddArguments { name, ip, device }: AddArguments,
 ) -> ToolResult {
-    query.check_host(&probe_context(&call), &ip).await?;
-    let added = query
-        .edits()
-        .put_device(
-            &caller(&call),
-            DeviceKind::Network,
-            None,
-            device.into_edit(Some(name), Some(ip), &[])?,
-        )
-        .await?;
+    let edit = device.into_edit(Some(name), Some(ip), &[])?;
+    let added = put(&query, &call, DeviceKind::Network, None, edit).await?;
     written_within_budget(&query, &call, &added.item.node, added.notes)
 }
 
@@ -164,21 +150,7 @@ async fn update(
         clear,
     }: UpdateArguments,
 ) -> ToolResult {
-    query
-        .check_host(
-            &probe_context(&call),
-            ip.as_ref()
-                .unwrap_or(&query.listed(DeviceKind::Network, &id)?.host),
-        )
-        .await?;
-    let updated = query
-        .edits()
-        .put_device(
-            &caller(&call),
-            DeviceKind::Network,
-            Some(&id),
-            device.into_edit(name, ip, &clear)?,
-        )
-        .await?;
+    let edit = device.into_edit(name, ip, &clear)?;
+    let updated = put(&query, &call, DeviceKind::Network, Some(&id), edit).await?;
     written_within_budget(&query, &call, &updated.item.node, updated.notes)
 }

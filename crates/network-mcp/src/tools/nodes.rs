@@ -9,9 +9,8 @@ use net_query::{DeviceFilter, Query};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::device::{Clearable, DeviceArguments, EDGE_OF_MAP, written};
+use super::device::{Clearable, DeviceArguments, EDGE_OF_MAP, owned, put, written};
 use super::filter::{describe_list, pattern};
-use super::{caller, probe_context};
 use crate::twsnmp::Description;
 
 pub(super) fn list_tool(twsnmp_v1: bool) -> Tool<Query> {
@@ -86,11 +85,12 @@ async fn list(query: Arc<Query>, call: Call, arguments: ListArguments) -> ToolRe
         state: pattern(&call, "state_filter", arguments.state_filter)?,
     };
     call.blocking(move |call| {
-        let nodes = Vec::from_iter(query.nodes(&filter));
-        call.pager(&arguments.paging, ())?.of(&nodes).array(
-            |view| row(call, view),
-            &["name_filter", "ip_filter", "state_filter"],
-        )
+        call.pager(&arguments.paging, ())?
+            .of(query.nodes(&filter))
+            .array(
+                |view| owned(row(call, view)),
+                &["name_filter", "ip_filter", "state_filter"],
+            )
     })
     .await
 }
@@ -116,15 +116,11 @@ async fn add(
         device,
     }: AddArguments,
 ) -> ToolResult {
-    query.check_host(&probe_context(&call), &ip).await?;
     let edit = DeviceEdit {
         icon,
         ..device.into_edit(Some(name), Some(ip), &[])?
     };
-    let added = query
-        .edits()
-        .put_device(&caller(&call), DeviceKind::Node, None, edit)
-        .await?;
+    let added = put(&query, &call, DeviceKind::Node, None, edit).await?;
     written(row(&call, &added.item), &added.notes)
 }
 
@@ -154,20 +150,10 @@ async fn update(
         clear,
     }: UpdateArguments,
 ) -> ToolResult {
-    query
-        .check_host(
-            &probe_context(&call),
-            ip.as_ref()
-                .unwrap_or(&query.listed(DeviceKind::Node, &id)?.host),
-        )
-        .await?;
     let edit = DeviceEdit {
         icon,
         ..device.into_edit(name, ip, &clear)?
     };
-    let updated = query
-        .edits()
-        .put_device(&caller(&call), DeviceKind::Node, Some(&id), edit)
-        .await?;
+    let updated = put(&query, &call, DeviceKind::Node, Some(&id), edit).await?;
     written(row(&call, &updated.item), &updated.notes)
 }

@@ -10,7 +10,7 @@ use net_query::{PollingFilter, Query};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::device::{reset, written};
+use super::device::{owned, reset, written};
 use super::filter::{describe_list, pattern};
 use super::{caller, probe_context};
 use crate::twsnmp;
@@ -95,7 +95,6 @@ async fn list(query: Arc<Query>, call: Call, arguments: ListArguments) -> ToolRe
         state: pattern(&call, "state_filter", arguments.state_filter)?,
     };
     call.blocking(move |call| {
-        let pollings = Vec::from_iter(query.pollings(&filter));
         let filters = [
             "type_filter",
             "name_filter",
@@ -103,8 +102,8 @@ async fn list(query: Arc<Query>, call: Call, arguments: ListArguments) -> ToolRe
             "state_filter",
         ];
         call.pager(&arguments.paging, ())?
-            .of(&pollings)
-            .array(|view| row(view), &filters)
+            .of(query.pollings(&filter))
+            .array(|view| owned(row(view)), &filters)
     })
     .await
 }

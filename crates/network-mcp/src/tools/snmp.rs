@@ -8,7 +8,6 @@ use net_text::Text;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::advice::advised;
 use super::{FromSite, caller, probe_context};
 use crate::twsnmp::OLD_SNMP_MODE;
 
@@ -52,7 +51,7 @@ async fn snmpwalk(query: Arc<Query>, call: Call, arguments: WalkArguments) -> To
         after: pager.after()?,
         room: room(&call, &arguments.paging),
     };
-    let walk = query.snmp_walk(&context, request).await.map_err(advised)?;
+    let walk = query.snmp_walk(&context, request).await?;
     let listing = pager
         .of(&walk.rows)
         .keyed_by(|(oid, _)| net_mib::numeric(oid));
@@ -102,7 +101,7 @@ async fn snmp_table(query: Arc<Query>, call: Call, arguments: TableArguments) ->
         after: pager.after()?.unwrap_or_default(),
         room: room(&call, &arguments.paging),
     };
-    let table = query.snmp_table(&context, request).await.map_err(advised)?;
+    let table = query.snmp_table(&context, request).await?;
     let mut listing = pager.of(&table.rows).keyed_by(|(index, _)| index.clone());
     if table.is_partial {
         listing = listing.partial(None);
@@ -155,5 +154,5 @@ async fn snmpset(query: Arc<Query>, call: Call, arguments: SetArguments) -> Tool
     };
     let (context, caller) = (probe_context(&call), caller(&call));
     let written = query.snmp_set(&context, &caller, request).await;
-    Reply::json(&written.map_err(advised)?)
+    Reply::json(&written?)
 }

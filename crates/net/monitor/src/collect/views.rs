@@ -6,7 +6,6 @@ use net_model::{Device, DeviceKind, InterfaceStatus, NetworkEntry, State};
 use net_text::{Text, catalogue};
 
 use super::Collector;
-use crate::NodeView;
 use crate::excerpt::some_of;
 
 #[derive(Clone, Debug)]
@@ -20,17 +19,6 @@ pub struct NetworkView {
 }
 
 impl Collector {
-    /// The nodes, in order of name.
-    pub fn nodes(&self) -> Vec<NodeView> {
-        let inventory = self.inventory.lock();
-        let agents = self.unread_agents(&inventory);
-        let view = |node: &Arc<Device>| NodeView {
-            node: Arc::clone(node),
-            state: inventory.node_state(node.id, agents.get(&node.id).map(|(_, it)| it.state)),
-        };
-        inventory.devices.nodes().map(view).collect()
-    }
-
     /// The devices that are networks, in order of their name as such.
     pub fn networks(&self) -> Vec<Arc<Device>> {
         let inventory = self.inventory.lock();

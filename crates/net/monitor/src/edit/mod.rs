@@ -11,7 +11,7 @@ mod polling;
 
 use std::sync::Arc;
 
-use net_model::{DeviceId, Event, EventKind, EventLevel, SnmpEdit};
+use net_model::{Device, DeviceId, Event, EventKind, EventLevel, SnmpEdit};
 use net_probe::Prober;
 use net_store::{Change, Store};
 use net_text::{Text, catalogue};
@@ -19,6 +19,7 @@ use net_text::{Text, catalogue};
 pub use self::bulk::{BulkEdit, Planning};
 pub use self::polling::PollingEdit;
 pub(crate) use self::polling::with_defaults;
+use crate::Error;
 use crate::clock::Clock;
 use crate::cluster::Cluster;
 use crate::collect::Collector;
@@ -29,7 +30,6 @@ use crate::inventory::SharedInventory;
 use crate::job::JobCompiler;
 use crate::replication::Replication;
 use crate::schedule::Schedule;
-use crate::{Error, KnownTarget};
 
 /// For a node or a network. What is `None` stays as it is, or takes its default in a new one.
 #[derive(Clone, Debug, Default)]
@@ -141,7 +141,7 @@ impl Editor {
     }
 
     /// Logs a write that was made elsewhere than in the store, such as on a device.
-    pub async fn log_write(&self, caller: &Text, target: Option<&KnownTarget>, text: Text) {
+    pub async fn log_write(&self, caller: &Text, target: Option<&Device>, text: Text) {
         let (node, name) = target.map_or((None, ""), |target| (Some(target.id), &target.name));
         if let Err(error) = self
             .store

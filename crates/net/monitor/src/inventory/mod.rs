@@ -15,7 +15,7 @@ use parking_lot::{Mutex, MutexGuard};
 
 use self::devices::Devices;
 use self::reach::LastAnswer;
-pub use self::views::{KnownTarget, NodeView, PollingView};
+pub use self::views::{NodeView, PollingView};
 use crate::collected::SharedCollected;
 use crate::job::Job;
 use crate::{Clock, Error};

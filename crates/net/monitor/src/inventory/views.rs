@@ -9,7 +9,7 @@ use net_model::{
 };
 
 use crate::Error;
-use crate::inventory::{Inventory, PollingEntry, SharedInventory};
+use crate::inventory::{PollingEntry, SharedInventory};
 
 #[derive(Clone, Debug)]
 pub struct NodeView {
@@ -24,24 +24,6 @@ pub struct PollingView {
     pub status: Arc<PollingStatus>,
 }
 
-/// A device, as something to probe.
-#[derive(Clone, Debug)]
-pub struct KnownTarget {
-    pub name: String,
-    pub id: DeviceId,
-    pub host: String,
-    pub snmp: SnmpSettings,
-}
-
-impl Inventory {
-    fn add_polling_views(&self, node: &Arc<Device>, views: &mut Vec<PollingView>) {
-        let first = views.len();
-        views.extend(self.pollings_of(node.id).map(|entry| entry.view(node)));
-        views[first..]
-            .sort_by(|a, b| (&a.polling.name, a.polling.id).cmp(&(&b.polling.name, b.polling.id)));
-    }
-}
-
 impl PollingEntry {
     pub(crate) fn view(&self, node: &Arc<Device>) -> PollingView {
         PollingView {
@@ -53,22 +35,14 @@ impl PollingEntry {
 }
 
 impl SharedInventory {
-    /// All pollings, in order of their node's name and then their own.
-    pub fn pollings(&self) -> Vec<PollingView> {
-        let inventory = self.lock();
-        let mut views = Vec::with_capacity(inventory.pollings.len());
-        for node in inventory.devices.nodes() {
-            inventory.add_polling_views(node, &mut views);
-        }
-        views
-    }
-
     /// A device's pollings, in order of name.
     pub fn pollings_of(&self, device: DeviceId) -> Vec<PollingView> {
         let (inventory, mut views) = (self.lock(), Vec::new());
         if let Some(node) = inventory.devices.get(device) {
-            inventory.add_polling_views(node, &mut views);
+            views.extend(inventory.pollings_of(device).map(|entry| entry.view(node)));
         }
+        drop(inventory);
+        views.sort_by(|a, b| (&a.polling.name, a.polling.id).cmp(&(&b.polling.name, b.polling.id)));
         views
     }
 
@@ -113,29 +87,5 @@ impl SharedInventory {
             .flat_map(|it| it.snmp_settings())
             .filter_map(SnmpSettings::own_secret);
         stored.cloned().collect()
-    }
-
-    /// The node, or else the network, with this name or ID. One of another site is an error,
-    /// since its address may be some other device's here.
-    pub fn known_target(&self, given: &str, own_site: &str) -> Result<Option<KnownTarget>, Error> {
-        let Some(device) = self.device_with_name_or_id(given)? else {
-            return Ok(None);
-        };
-        // A switch whose two entries differ is asked with the credentials of the one that was named.
-        let is_named = |(id, name): (DeviceId, &str)| name == given || given.parse() == Ok(id);
-        let is_node_named = device.listing(DeviceKind::Node).is_some_and(is_named);
-        let own = Some(&device.snmp).filter(|it| is_node_named && it.login.is_some());
-        let (name, site) = (&device.name, &device.site);
-        if *site != own_site {
-            let problem =
-                format!("{name} is at the site {site}, and this monitor probes {own_site}");
-            return Err(net_model::Invalid::untranslated("target", problem).into());
-        }
-        Ok(Some(KnownTarget {
-            name: name.clone(),
-            id: device.id,
-            host: device.host.clone(),
-            snmp: own.or(device.agent()).unwrap_or(&device.snmp).clone(),
-        }))
     }
 }

@@ -51,13 +51,6 @@ pub enum ProbeError {
         cause: ResolveError,
         hint: String,
     },
-    #[error("invalid argument `{argument}`: {cause}")]
-    Object {
-        argument: &'static str,
-        cause: net_mib::ResolveError,
-    },
-    #[error("invalid argument `table`: `{0}` is not a known table")]
-    NotATable(String),
     #[error("{0}")]
     Failed(String),
 }

@@ -29,7 +29,7 @@ impl Query {
             return Err(Invalid::untranslated("site", placed.unwrap_or_default()).into());
         }
         let other_site = self.other_site(site).map(str::to_owned);
-        if other_site.is_some() && !self.monitor.store().is_shared() {
+        if other_site.is_some() && !self.store().is_shared() {
             let problem = format!(
                 "{}this monitor probes only from the site `{}`; to reach the site {site:.64}, run a monitor there on a shared PostgreSQL database",
                 placed.map(|it| it + ", and ").unwrap_or_default(),
@@ -52,15 +52,12 @@ impl Query {
     ) -> Result<Option<Vec<u8>>, ProbeError> {
         let members = self.monitor.cluster().members();
         if members.iter().all(|member| member.lease.site != site) {
-            self.monitor.inventory().check_site(site)?;
+            self.inventory().check_site(site)?;
             return Err(ProbeError::Failed(format!(
                 "no monitor is running at the site {site}, so nothing can be probed from there"
             )));
         }
-        let answer = self
-            .monitor
-            .store()
-            .send_remote_probe(site, request, deadline);
+        let answer = self.store().send_remote_probe(site, request, deadline);
         Ok(answer.await.map_err(Error::from)?)
     }
 
@@ -70,9 +67,7 @@ impl Query {
         target: &'a str,
         site: Option<&str>,
     ) -> Result<Option<(Arc<Device>, &'a str)>, Error> {
-        let (inventory, is_name) = (self.monitor.inventory(), |it: &&str| {
-            it.parse::<IpAddr>().is_err()
-        });
+        let (inventory, is_name) = (self.inventory(), |it: &&str| it.parse::<IpAddr>().is_err());
         let before_port = Some(target)
             .filter(is_name)
             .and_then(|it| Some(it.rsplit_once(':')?.0));

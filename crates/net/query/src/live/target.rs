@@ -1,10 +1,9 @@
 //! What the target of a probe stands for, and whether it may be probed.
 
 use std::net::IpAddr;
+use std::sync::Arc;
 
-use net_model::DeviceKind;
-
-use net_monitor::KnownTarget;
+use net_model::{Device, DeviceKind, Invalid};
 use net_probe::{Target, TargetPolicy, resolve};
 
 use crate::{Error, ProbeContext, ProbeError, Query};
@@ -34,10 +33,19 @@ impl Query {
     }
 
     /// The device that a target names. An address stands for itself, even if a node has it or is named so.
-    pub(super) fn known_target(&self, given: &str) -> Result<Option<KnownTarget>, Error> {
-        match given.parse::<IpAddr>() {
-            Ok(_) => Ok(None),
-            Err(_) => self.monitor.inventory().known_target(given, self.site()),
+    /// A device of another site is an error, since its address may be some other device's here.
+    pub(super) fn known_target(&self, given: &str) -> Result<Option<Arc<Device>>, Error> {
+        if given.parse::<IpAddr>().is_ok() {
+            return Ok(None);
+        }
+        match self.inventory().device_with_name_or_id(given)? {
+            Some(device) if device.site != self.site() => {
+                let (name, site, own) = (&device.name, &device.site, self.site());
+                let problem =
+                    format!("{name} is at the site {site}, and this monitor probes {own}");
+                Err(Invalid::untranslated("target", problem).into())
+            }
+            found => Ok(found),
         }
     }
 
@@ -46,13 +54,13 @@ impl Query {
         &self,
         context: &ProbeContext,
         given: &str,
-    ) -> Result<(Target, Option<KnownTarget>), ProbeError> {
+    ) -> Result<(Target, Option<Arc<Device>>), ProbeError> {
         let given = given.trim();
         let given = unbracketed(given)
             .filter(|inner| inner.parse::<IpAddr>().is_ok())
             .unwrap_or(given);
         let known = self.known_target(given)?;
-        let targets = (self.permitted(context, "target ip", given, known.as_ref())).await?;
+        let targets = (self.permitted(context, "target ip", given, known.as_deref())).await?;
         Ok((self.monitor.prober().live_host(&targets, None).await, known))
     }
 
@@ -62,7 +70,7 @@ impl Query {
         context: &ProbeContext,
         what: &'static str,
         given: &str,
-        known: Option<&KnownTarget>,
+        known: Option<&Device>,
     ) -> Result<Vec<Target>, ProbeError> {
         let addresses = resolve(known.map_or(given, |known| &known.host)).await;
         let addresses = addresses.map_err(|cause| {
@@ -84,7 +92,7 @@ impl Query {
 
     /// What to add to the error for a name that did not resolve, if it may be a node's mistyped.
     pub(crate) fn nearest_node(&self, given: &str) -> String {
-        match self.monitor.inventory().listed(DeviceKind::Node, given) {
+        match self.inventory().listed(DeviceKind::Node, given) {
             Err(Error::NotFound {
                 nearest: Some(name),
                 ..

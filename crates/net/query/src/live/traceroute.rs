@@ -59,8 +59,7 @@ impl Query {
         let trace = pinger.trace(target, &Pacer::new(None)).await?;
 
         let topology = self.own_topology().await;
-        let named = known.and_then(|it| self.device_with_id(it.id));
-        let device = named.as_deref().or(topology.device_at(address));
+        let device = known.as_deref().or(topology.device_at(address));
         let place = |at: IpAddr| {
             let device = device.filter(|_| at == address).or(topology.device_at(at));
             Place {

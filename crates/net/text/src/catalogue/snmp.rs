@@ -225,6 +225,10 @@ entries! {
         "use a numeric OID, or add its MIB file with `network-mcp mib add`",
         "数字の OID を使うか、`network-mcp mib add` で MIB ファイルを追加してください",
         for_tools "look for it with search_mib, use a numeric OID, or add its MIB file with `network-mcp mib add`";
+    not_a_table(name):
+        "`{name}` is not a known table",
+        "`{name}` は既知のテーブルではありません",
+        for_tools "`{name}` is not a known table; find one with search_mib, or use snmpwalk";
     not_an_oid(text, problem: Text):
         "`{text}` is not an OID: {problem}; write it like ifDescr.1, IF-MIB::ifDescr or .1.3.6.1.2.1.1",
         "`{text}` は OID ではありません: {problem}。ifDescr.1、IF-MIB::ifDescr、.1.3.6.1.2.1.1 のように指定してください";

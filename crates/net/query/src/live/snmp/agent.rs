@@ -2,11 +2,13 @@
 
 use std::net::{IpAddr, SocketAddr};
 use std::num::NonZeroU8;
+use std::sync::Arc;
 use std::time::Duration;
 
 use net_mib::Mibs;
-use net_model::{Credentials, Invalid, Secret, SnmpAccess, SnmpSettings};
-use net_monitor::KnownTarget;
+use net_model::{
+    Credentials, Device, DeviceId, DeviceKind, Invalid, Secret, SnmpAccess, SnmpSettings,
+};
 use net_probe::icmp::Echo;
 use net_probe::snmp::{Binding, DEFAULT_TIMEOUT, Problem, Session, SnmpError};
 use net_probe::{Prober, Target};
@@ -42,7 +44,7 @@ pub(super) struct Agent<'a> {
     deadline: Instant,
     pub(super) access: SnmpAccess,
     /// The node or network that `target` named.
-    pub(super) known: Option<KnownTarget>,
+    pub(super) known: Option<Arc<Device>>,
     /// That name, or a host name.
     name: Option<String>,
     /// Those that are stored for this address, and that the caller did not give.
@@ -57,12 +59,10 @@ impl AgentRequest {
     ) -> Result<Agent<'a>, ProbeError> {
         let prober = query.monitor.prober();
         let (host, port, known) = locate(query, self.target.trim())?;
-        let stored = known
-            .as_ref()
-            .map(|known| known.snmp.clone())
-            .unwrap_or_default();
+        let stored = known.as_ref().map(|it| stored_settings(it, host));
+        let stored = stored.cloned().unwrap_or_default();
         let port = port.unwrap_or(stored.port);
-        let targets = (query.permitted(context, "target", host, known.as_ref())).await?;
+        let targets = (query.permitted(context, "target", host, known.as_deref())).await?;
         let given_secrets = Vec::from_iter(self.login.secrets().cloned());
         let login = self.login.over(
             stored.login.as_ref().filter(|_| port == stored.port),
@@ -74,7 +74,7 @@ impl AgentRequest {
             charset: stored.charset,
         };
         let target = prober.live_agent(targets, &settings, DEFAULT_TIMEOUT).await;
-        let mut unseen_secrets = query.monitor.inventory().secrets_at(
+        let mut unseen_secrets = query.inventory().secrets_at(
             known.as_ref().map_or(host, |known| &known.host),
             target.address(),
         );
@@ -107,6 +107,14 @@ impl AgentRequest {
     }
 }
 
+/// A switch whose two entries differ is asked with the credentials of the one that was named.
+fn stored_settings<'a>(device: &'a Device, given: &str) -> &'a SnmpSettings {
+    let is_named = |(id, name): (DeviceId, &str)| name == given || given.parse() == Ok(id);
+    let is_node_named = device.listing(DeviceKind::Node).is_some_and(is_named);
+    let own = Some(&device.snmp).filter(|it| is_node_named && it.login.is_some());
+    own.or(device.agent()).unwrap_or(&device.snmp)
+}
+
 fn is_address(host: &str) -> bool {
     host.parse::<IpAddr>().is_ok()
 }
@@ -115,7 +123,7 @@ fn is_address(host: &str) -> bool {
 fn locate<'t>(
     query: &Query,
     target: &'t str,
-) -> Result<(&'t str, Option<u16>, Option<KnownTarget>), Error> {
+) -> Result<(&'t str, Option<u16>, Option<Arc<Device>>), Error> {
     let whole = query.known_target(target)?;
     if whole.is_some() || is_address(target) {
         return Ok((target, None, whole));

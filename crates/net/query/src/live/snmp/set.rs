@@ -83,7 +83,7 @@ impl Query {
             .fold(text, catalogue::edit_failed);
         self.monitor
             .editor()
-            .log_write(caller, agent.known.as_ref(), text)
+            .log_write(caller, agent.known.as_deref(), text)
             .await;
 
         let row = |binding: Binding| NamedValue {

@@ -6,6 +6,7 @@ use net_mib::{Access, Mibs, Object, Value};
 use net_model::Invalid;
 use net_probe::snmp::{Binding, Problem, Row};
 use net_text::Text;
+use net_text::catalogue;
 
 use super::agent::Agent;
 use super::{AgentRequest, Room};
@@ -103,10 +104,11 @@ struct Layout<'a> {
 }
 
 impl<'a> Layout<'a> {
-    fn new(mibs: &'a Mibs, table: &str, wanted: &[String]) -> Result<Layout<'a>, ProbeError> {
+    fn new(mibs: &'a Mibs, table: &str, wanted: &[String]) -> Result<Layout<'a>, Invalid> {
         let oid = resolve(mibs, "table", table)?;
         let entry = mibs.object(&oid).and_then(Object::row);
-        let entry = entry.ok_or_else(|| ProbeError::NotATable(mibs.name(&oid)))?;
+        let entry =
+            entry.ok_or_else(|| Invalid::new("table", catalogue::not_a_table(mibs.name(&oid))))?;
         let index = entry.index();
         let is_index = |column: &Object| index.iter().any(|part| part.oid() == column.oid());
         let mut readable = entry.columns();
@@ -133,8 +135,7 @@ impl<'a> Layout<'a> {
                     return Err(Invalid::untranslated(
                         "columns",
                         format!("`{name:.64}` is not one of {}", names.join(", ")),
-                    )
-                    .into());
+                    ));
                 }
             }
         }
