@@ -203,7 +203,7 @@ impl Device {
         }
     }
 
-    /// The device that this new node or network is the same box as. `others` are all those at its
+    /// The device that this lone node or network is the same box as. `others` are all those at its
     /// site and address. That is the one with its name, or else the only one, unless each has an
     /// agent on a port of its own.
     pub fn same_box<'a>(
@@ -216,11 +216,8 @@ impl Device {
             agents.is_some_and(|(own, other)| own.port != other.port)
         };
         others.find(|other| {
-            let has_room = if self.is_node {
-                !other.is_node
-            } else {
-                other.network.is_none()
-            };
+            let has_room =
+                self.is_node != other.is_node && self.network.is_some() != other.network.is_some();
             has_room && (other.name == self.name || is_pair && !has_own_agent(other))
         })
     }

@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use net_model::{Device, DeviceId, DeviceKind, NetworkEntry, Secret, SnmpLogin, SnmpSettings};
+use net_model::{
+    Device, DeviceId, DeviceKind, NetworkEntry, Secret, SeriesKey, SnmpLogin, SnmpSettings,
+};
 use net_text::ToText;
 
 use crate::Fault;
@@ -41,6 +43,28 @@ pub(crate) async fn put(transaction: &mut Transaction, devices: &[Device]) -> Re
     transaction.bulk(sql, &ids, |_| Ok(())).await?;
     let sql = "INSERT INTO ports (device, if_index, name) VALUES {rows}";
     transaction.bulk(sql, &ports, |_| Ok(())).await.map(drop)
+}
+
+pub(crate) async fn merge(
+    transaction: &mut Transaction,
+    network: DeviceId,
+    node: DeviceId,
+) -> Result<(), Fault> {
+    for (table, column) in [
+        ("links", "device_a"),
+        ("links", "device_b"),
+        ("maintenance", "device"),
+        ("events", "node"),
+    ] {
+        let sql = format!("UPDATE {table} SET {column} = $2 WHERE {column} = $1");
+        transaction.execute(&sql, &args![network, node]).await?;
+    }
+    let [old, new] = [network, node].map(|it| SeriesKey::of_agent(it).id());
+    crate::series::remove(transaction, new).await?;
+    let sql = "UPDATE series SET uid = $2, device = $3 WHERE uid = $1 AND device IS NOT NULL";
+    transaction.execute(sql, &args![old, new, node]).await?;
+    let sql = "DELETE FROM devices WHERE id = $1";
+    transaction.execute(sql, &args![network]).await.map(drop)
 }
 
 /// The unique indexes have the last word. This check comes first to say whose name it is.

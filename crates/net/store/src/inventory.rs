@@ -21,6 +21,11 @@ pub enum Change {
     PutDevice(Device),
     /// With its pollings and their history. Its events stay.
     RemoveDevice(DeviceId),
+    /// Removes a network that is no node, and gives its links, maintenance, history and events to a node.
+    MergeDevice {
+        network: DeviceId,
+        node: DeviceId,
+    },
     /// Each IP address may be given once.
     PutAddresses {
         site: String,
@@ -75,6 +80,9 @@ pub(crate) async fn apply(
             Change::PutDevice(device) => {
                 devices::check_names(transaction, device).await?;
                 devices::put(transaction, std::slice::from_ref(device)).await?;
+            }
+            Change::MergeDevice { network, node } => {
+                devices::merge(transaction, *network, *node).await?
             }
             Change::RemoveDevice(id) => remove(transaction, "devices", args![*id]).await?,
             Change::PutAddresses { site, addresses } => {

@@ -237,7 +237,9 @@ impl Writer {
                 Change::PutPolling(net_model::Polling { id, .. }) | Change::RemovePolling(id) => {
                     self.journal.forget_series(Some((*id).into()))
                 }
-                Change::RemoveDevice(_) => self.journal.forget_series(None),
+                Change::RemoveDevice(_) | Change::MergeDevice { .. } => {
+                    self.journal.forget_series(None)
+                }
                 _ => {}
             }
         }

@@ -173,3 +173,47 @@ fn an_imported_switch_keeps_both_ids_and_joins_what_is_stored() {
     }
     assert_eq!(monitor.nodes(), ["web"]);
 }
+
+#[test]
+fn a_corrected_address_makes_one_device_with_the_past_of_both() {
+    for (wrong, right) in [("node", "network"), ("network", "node")] {
+        let machine = Machine::new();
+        let mut monitor = machine.stdio(&[]);
+        add(&mut monitor, right, right);
+        monitor.success(
+            &format!("add_{wrong}"),
+            json!({ "name": wrong, "ip": "127.0.0.2" }),
+        );
+        let id = monitor.success("get_network_list", json!({}))[0]["ID"].take();
+        monitor.success(
+            "set_maintenance",
+            json!({ "node": "network", "until": "1h" }),
+        );
+        monitor.success(
+            &format!("update_{wrong}"),
+            json!({ "id": wrong, "ip": "127.0.0.1" }),
+        );
+
+        let check = |monitor: &mut Process| {
+            let device = monitor.success("describe_node", json!({ "node": id }));
+            assert!(
+                device["node"] == "node" && device["maintenance_until"].is_string(),
+                "{device}"
+            );
+            let edits = monitor.success("get_changes", json!({ "node": "node", "kind": "edit" }));
+            // Two additions, the maintenance and the update.
+            let rows = edits["changes"].as_array().unwrap().iter();
+            assert_eq!(
+                rows.map(|it| it["count"].as_u64().unwrap()).sum::<u64>(),
+                4,
+                "{edits}"
+            );
+        };
+        check(&mut monitor);
+        monitor.close_input();
+        let mut monitor = machine.stdio(&[]);
+        check(&mut monitor);
+        monitor.success("remove", json!({ "kind": "node", "id": "node" }));
+        assert_eq!(lengths(&mut monitor), [0, 0, 0]);
+    }
+}

@@ -14,7 +14,7 @@ use crate::schedule::Work;
 use crate::{Error, NodeView};
 
 impl Editor {
-    /// Changes the `given` node or network, or else adds one, which joins the device that is the
+    /// Changes the `given` node or network, or else adds one. Either joins the device that is the
     /// same box. A new node gets a ping polling. A network is read before the call returns.
     pub async fn put_device(
         &self,
@@ -32,22 +32,15 @@ impl Editor {
         let (part, applied) = self.edited_part(kind, former.clone(), edit)?;
         let event = self.edit_event(caller, kind, former.as_ref(), &part, &applied);
 
-        let (old, device, mut pollings) = {
-            let inventory = self.inventory.lock();
-            let old = edited.or_else(|| inventory.device(inventory.devices.same_box(&part)?.id));
-            let mut device = old
-                .as_ref()
-                .map_or_else(|| part.clone(), |old| old.with(part.clone()));
-            if let Some(old) = old.as_ref().filter(|_| former.is_some()) {
-                carry_over(old, &mut device, kind, applied.moved)?;
-            }
-            for kind in DeviceKind::ALL {
-                inventory.devices.check_name_is_free(*kind, &device)?;
-            }
-            let pollings = inventory.outdated_pollings(&device);
-            (old, device, pollings)
-        };
-        let mut changes = vec![Change::PutDevice(device.clone())];
+        let (device, merged) = self.whole_device(edited.as_deref(), part, applied.moved)?;
+        let old = self.inventory.device_with_id(device.id);
+        let mut pollings = self.inventory.lock().outdated_pollings(&device);
+        let merge = merged.map(|network| Change::MergeDevice {
+            network,
+            node: device.id,
+        });
+        let mut changes = Vec::from_iter(merge);
+        changes.push(Change::PutDevice(device.clone()));
         if old
             .as_ref()
             .is_some_and(|old| !old.is_at_endpoint_of(&device))
@@ -73,6 +66,10 @@ impl Editor {
         let node = Arc::new(device);
         let state = {
             let mut inventory = self.inventory.lock();
+            if let Some(network) = merged {
+                inventory.merge_device(network, node.id);
+                self.collected.forget(network);
+            }
             inventory.put_device(Arc::clone(&node));
             if self.collector.note_edit(old.as_deref(), &node) && kind == DeviceKind::Node {
                 self.collector.collect_soon(std::slice::from_ref(&node));
@@ -116,6 +113,29 @@ impl Editor {
             self.schedule.cancel(Work::Poll(id));
         }
         Ok((id, name.to_owned()))
+    }
+
+    /// The device that `part` belongs to, and the stored network that thereby ceases to be one of its own.
+    fn whole_device(
+        &self,
+        edited: Option<&Device>,
+        part: Device,
+        has_moved: bool,
+    ) -> Result<(Device, Option<DeviceId>), Error> {
+        let device = match edited {
+            Some(old) => carry_over(old, part, has_moved)?,
+            None => part,
+        };
+        let devices = &self.inventory.lock().devices;
+        for kind in DeviceKind::ALL {
+            devices.check_name_is_free(*kind, &device)?;
+        }
+        Ok(match devices.same_box(&device) {
+            None => (device, None),
+            Some(other) if edited.is_none() => (other.with(device), None),
+            Some(network) if device.is_node => (device.with(network.clone()), Some(network.id)),
+            Some(node) => (node.with(device.clone()), Some(device.id)),
+        })
     }
 
     /// A node or a network alone, as it is after the edit.
@@ -278,28 +298,25 @@ impl Editor {
     }
 }
 
-/// Brings the rest of a device in line with the edit of its entry in one list.
-fn carry_over(
-    old: &Device,
-    new: &mut Device,
-    edited: DeviceKind,
-    has_moved: bool,
-) -> Result<(), Invalid> {
+/// The device with its edited entry, and with the rest of it brought in line.
+fn carry_over(old: &Device, part: Device, has_moved: bool) -> Result<Device, Invalid> {
+    let (is_node_edited, edited) = (part.is_node, part.snmp.clone());
+    let mut new = old.with(part);
     if has_moved {
         new.mac.clear();
         new.network.iter_mut().for_each(|it| it.ports.clear());
     }
-    let Some(entry) = new.network.as_mut().filter(|_| old.is_node) else {
-        return Ok(());
-    };
-    let (edited, other) = match edited {
-        DeviceKind::Node => (&new.snmp, &mut entry.snmp),
-        DeviceKind::Network => (&entry.snmp, &mut new.snmp),
-    };
-    // Settings that were the same stay so. Others lose their secrets at a new address.
-    *other = match old.snmp_settings().all(|it| *it == old.snmp) {
-        true => edited.clone(),
-        false => SnmpEdit::default().apply(other, has_moved)?.settings,
-    };
-    Ok(())
+    if let Some(entry) = new.network.as_mut().filter(|_| old.is_node) {
+        let other = if is_node_edited {
+            &mut entry.snmp
+        } else {
+            &mut new.snmp
+        };
+        // Settings that were the same stay so. Others lose their secrets at a new address.
+        *other = match old.snmp_settings().all(|it| *it == old.snmp) {
+            true => edited,
+            false => SnmpEdit::default().apply(other, has_moved)?.settings,
+        };
+    }
+    Ok(new)
 }

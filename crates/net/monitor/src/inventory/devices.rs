@@ -63,10 +63,10 @@ impl Devices {
         self.by_name[kind as usize].get(&(name.to_owned(), site.to_owned()))
     }
 
-    /// The device that a new node or network is a part of.
+    /// The other device that a lone node or network is a part of.
     pub(crate) fn same_box(&self, new: &Device) -> Option<&Device> {
         let others = self.at(&new.host).map(Arc::as_ref);
-        new.same_box(others.filter(|it| it.site == new.site))
+        new.same_box(others.filter(|it| it.site == new.site && it.id != new.id))
     }
 
     pub(crate) fn put(&mut self, device: Arc<Device>) {

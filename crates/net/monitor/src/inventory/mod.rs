@@ -122,6 +122,23 @@ impl Inventory {
         pollings
     }
 
+    /// Does in memory what [`Change::MergeDevice`](net_store::Change::MergeDevice) does in the store.
+    pub(crate) fn merge_device(&mut self, network: DeviceId, node: DeviceId) {
+        let ends = self.links.iter_mut().flat_map(|it| &mut it.ends);
+        ends.filter(|it| it.device == network)
+            .for_each(|it| it.device = node);
+        if let Some(moved) = self.maintenance.remove(&network) {
+            let windows = self.maintenance.entry(node).or_default();
+            windows.extend(
+                moved
+                    .into_iter()
+                    .map(|it| Maintenance { device: node, ..it }),
+            );
+            windows.sort_by_key(|it| (it.from, it.until));
+        }
+        self.remove_device(network);
+    }
+
     pub(crate) fn pollings_of(&self, node: DeviceId) -> impl Iterator<Item = &PollingEntry> {
         self.by_node
             .get(&node)

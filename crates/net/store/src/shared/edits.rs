@@ -51,6 +51,9 @@ fn touched_by(changes: &[Change]) -> BTreeSet<Touched> {
                 touched.extend(new.devices.iter().map(|it| Touched::Device(it.id.0)));
                 touched.extend(new.pollings.iter().map(|it| Touched::Polling(it.id.0)));
             }
+            Change::MergeDevice { network, .. } => {
+                touched.extend([Touched::Device(network.0), Touched::Everything])
+            }
             Change::AddAll(_) => drop(touched.insert(Touched::Everything)),
             // The rest is in the journal, follows from one of the above, or is kept in no memory.
             _ => {}

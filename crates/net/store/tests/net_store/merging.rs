@@ -10,6 +10,7 @@ use crate::place::Place;
 on_both!(
     the_two_halves_of_a_switch_become_one_device_that_has_all_of_both,
     only_a_node_and_a_network_that_are_one_box_are_merged,
+    a_network_that_joins_a_node_later_brings_its_links_and_history,
 );
 
 /// The store of format 4 has the nodes 1 and 2 and the network 3, and `sql` changes that.
@@ -129,6 +130,32 @@ async fn only_a_node_and_a_network_that_are_one_box_are_merged(place: &Place) {
             "{name}"
         );
     }
+    store.close().await;
+    old.remove().await;
+}
+
+async fn a_network_that_joins_a_node_later_brings_its_links_and_history(place: &Place) {
+    let (old, store) = upgraded(place, "UPDATE links SET node_a = 2").await;
+    let switch = node(1, "web").with(network(3, "core"));
+    let merge = Change::MergeDevice {
+        network: DeviceId(3),
+        node: switch.id,
+    };
+    store
+        .commit(vec![merge, Change::PutDevice(switch.clone())])
+        .await
+        .unwrap();
+
+    let (inventory, links) = store.load_with_links().await.unwrap();
+    assert_eq!(
+        (&inventory.devices[0], inventory.devices.len()),
+        (&switch, 2)
+    );
+    assert_eq!(links[0].ends.each_ref().map(|it| it.device.0), [2, 1]);
+    assert_eq!(
+        sample_times(&store, SeriesKey::of_agent(switch.id).id().0).await,
+        [20]
+    );
     store.close().await;
     old.remove().await;
 }

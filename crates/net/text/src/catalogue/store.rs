@@ -155,8 +155,8 @@ entries! {
         "its disk is full, and making or upgrading it takes room",
         "ディスクが満杯で、作成やアップグレードに必要な空きがありません";
     free_space_and_restart():
-        "nothing was harmed, so free 4 MiB there and start again",
-        "データは無事です。4 MiB の空きを作ってから起動し直してください";
+        "nothing was harmed, so free 4 MiB there, or more if the store has many devices, and start again",
+        "データは無事です。4 MiB（機器が多い場合はそれ以上）の空きを作ってから起動し直してください";
     taken_from_monitor(name):
         "it was taken from a monitor that goes on with {name}",
         "このストアを使っていたモニターが {name} で動き続けています";

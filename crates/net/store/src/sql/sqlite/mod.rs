@@ -34,7 +34,7 @@ const LARGEST_IDLE_LOG: u64 = 16 << 20;
 pub(crate) const PAGE: u64 = 4096;
 /// What the log's index takes at first, with a little to spare.
 const ROOM_FOR_INDEX: u64 = 64 << 10;
-/// The migrations add tables, and rewrite no history or log.
+/// The migrations add tables. They also copy those of the inventory, which the file's size bounds.
 const ROOM_FOR_FORMAT: u64 = 4 << 20;
 
 fn options(path: &Path) -> SqliteConnectOptions {
@@ -151,7 +151,8 @@ pub(super) async fn connect(
         file: None,
     };
     connections.upgrade().await.map_err(|fault| {
-        let is_full = Disk::of(&path).is_some_and(|disk| disk.free < ROOM_FOR_FORMAT);
+        let needed = ROOM_FOR_FORMAT + path.metadata().map_or(0, |it| it.len());
+        let is_full = Disk::of(&path).is_some_and(|disk| disk.free < needed);
         match fault {
             Fault::Unavailable { .. } if is_full && found < format::FORMAT => Fault::unavailable(
                 catalogue::no_room_to_upgrade(),
