@@ -1,6 +1,6 @@
 //! Makes events with this monitor's site and the present time.
 
-use net_model::{DeviceId, Event, EventKind, EventLevel};
+use net_model::{Device, DeviceId, Event, EventKind, EventLevel};
 use net_store::Store;
 use net_text::Text;
 
@@ -38,8 +38,22 @@ impl EventLog {
         }
     }
 
-    pub(crate) fn log_system(&self, text: Text) {
-        self.store
-            .log(self.event(EventKind::System, EventLevel::Info, None, "", text));
+    /// `subject` names the polling, port or address that the event is about.
+    pub(crate) fn log(
+        &self,
+        kind: EventKind,
+        level: EventLevel,
+        device: Option<&Device>,
+        subject: &str,
+        text: Text,
+    ) {
+        let (id, name) = device.map_or((None, ""), |it| (Some(it.id), &it.name));
+        let mut event = self.event(kind, level, id, name, text);
+        event.subject = subject.to_owned();
+        self.store.log(event);
+    }
+
+    pub(crate) fn log_system(&self, level: EventLevel, text: Text) {
+        self.log(EventKind::System, level, None, "", text);
     }
 }

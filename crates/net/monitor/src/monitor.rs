@@ -20,6 +20,7 @@ use crate::{
     Collector, Discovery, DiscoverySettings, Editor, Error, Housekeeping, Outbox, Poller, Problems,
     ReceiverSettings, Receivers, Replication, SharedCollected, SharedInventory, Topologies,
 };
+use net_model::EventLevel;
 
 #[derive(Clone, Default)]
 pub struct MonitorSettings {
@@ -171,7 +172,9 @@ impl Monitor {
         self.handles.tasks.stop().await;
         self.receivers.switch_off();
         if self.is_started.swap(false, Ordering::Relaxed) {
-            self.handles.events.log_system(catalogue::monitor_stopped());
+            self.handles
+                .events
+                .log_system(EventLevel::Info, catalogue::monitor_stopped());
             self.alerts.finish().await;
             self.housekeeping.finish().await;
         }

@@ -106,6 +106,25 @@ impl Schedule {
         self.set(&mut self.queue.lock(), work, Instant::now() + wait);
     }
 
+    /// Schedules each piece of work from its interval and its last run. What was missed while the
+    /// monitor was off is made up at once, `step` apart.
+    pub(crate) fn resume(
+        &self,
+        all: impl Iterator<Item = (Work, Duration, Option<Timestamp>)>,
+        step: Duration,
+    ) {
+        let mut catching_up = Duration::ZERO;
+        for (work, interval, last) in all {
+            let elapsed = last.map_or(interval, |last| self.clock.age(last));
+            let mut wait = work.wait(interval, self.clock.now(), elapsed);
+            if elapsed >= interval && catching_up < wait {
+                wait = catching_up;
+                catching_up += step;
+            }
+            self.run_after(work, wait);
+        }
+    }
+
     /// Makes waiting work due now. Work that is running is left to finish.
     pub(crate) fn hasten(&self, work: Work) {
         self.hasten_to(work, Instant::now());

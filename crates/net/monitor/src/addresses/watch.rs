@@ -179,12 +179,10 @@ impl Addresses {
         if changes.is_empty() {
             return;
         }
-        let log = |level, node: Option<&Arc<Device>>, subject, text| {
-            let (id, name) = node.map_or((None, ""), |node| (Some(node.id), &node.name));
-            let event = self
-                .events
-                .event(EventKind::ArpWatch, level, id, name, text);
-            self.store.log(net_model::Event { subject, ..event });
+        let log = |level, node: Option<&Arc<Device>>, subject: String, text| {
+            let node = node.map(Arc::as_ref);
+            self.events
+                .log(EventKind::ArpWatch, level, node, &subject, text);
         };
         let nodes = self.nodes_by_ip(&self.site);
         for AddressChange { ip, mac, former } in changes {

@@ -7,8 +7,8 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 use net_diagnose::Reach;
 use net_model::{
-    AgentStatus, CollectedPart, Device, DeviceId, Event, EventKind, EventLevel, NetworkEntry,
-    PollingKind, PollingStatus, SeriesKey, SnmpSettings, State, Values, Verdict,
+    AgentStatus, CollectedPart, Device, DeviceId, EventKind, EventLevel, NetworkEntry, PollingKind,
+    PollingStatus, SeriesKey, SnmpSettings, State, Values, Verdict,
 };
 use net_probe::{Check, Poll};
 use net_text::{Text, catalogue};
@@ -202,16 +202,8 @@ impl Collector {
         } else {
             change
         };
-        self.store.log(Event {
-            subject: AGENT.to_owned(),
-            ..self.events.event(
-                EventKind::Polling,
-                state.into(),
-                Some(device.id),
-                &device.name,
-                text,
-            )
-        });
+        self.events
+            .log(EventKind::Polling, state.into(), Some(device), AGENT, text);
     }
 
     /// Takes the outcome of a reading of a network's ports, which is also a sample of its history.

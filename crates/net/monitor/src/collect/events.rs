@@ -38,13 +38,7 @@ impl Collector {
         changes: &InterfaceChanges,
     ) {
         let log = |kind, level, subject: &str, text| {
-            let event = self
-                .events
-                .event(kind, level, Some(device.id), &device.name, text);
-            self.store.log(Event {
-                subject: subject.to_owned(),
-                ..event
-            });
+            self.events.log(kind, level, Some(device), subject, text);
         };
         if changes.restart == Some(Restart::Device) {
             let booted = reading.booted.unwrap_or(reading.read);

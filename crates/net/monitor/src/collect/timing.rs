@@ -27,22 +27,14 @@ impl Collector {
         self.tasks.spawn(Arc::clone(self).keep_saving_collected());
         let devices = self.inventory.devices();
         for part in REGULAR {
-            let mut catching_up = Duration::ZERO;
-            for device in &devices {
-                let Some(interval) = self.interval_of(device, part) else {
-                    continue;
-                };
-                let work = Work::Collect(device.id, part);
-                let elapsed = self
-                    .last_read(device, part)
-                    .map_or(interval, |it| self.clock.age(it));
-                let mut wait = work.wait(interval, self.clock.now(), elapsed);
-                if elapsed >= interval && catching_up < wait {
-                    wait = catching_up;
-                    catching_up += STEP;
-                }
-                self.schedule.run_after(work, wait);
-            }
+            let readings = devices.iter().filter_map(|device| {
+                let (work, interval) = (
+                    Work::Collect(device.id, part),
+                    self.interval_of(device, part)?,
+                );
+                Some((work, interval, self.last_read(device, part)))
+            });
+            self.schedule.resume(readings, STEP);
         }
     }
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use jiff::{SignedDuration, Timestamp};
-use net_model::{Maintenance, PollingId, PollingStatus};
+use net_model::{EventLevel, Maintenance, PollingId, PollingStatus};
 use net_store::{Change, ClockChange, Correction};
 use net_text::{Text, catalogue};
 use tokio::sync::Notify;
@@ -138,7 +138,7 @@ impl Housekeeping {
         if let Some(step) = change.step {
             let text = describe(step, change.correction.is_some());
             tracing::warn!("{text}");
-            self.events.log_system(text);
+            self.events.log_system(EventLevel::Info, text);
         }
         self.mend_statuses(&change, moved);
         self.resources.redate(|time| mended(time, &change, now));

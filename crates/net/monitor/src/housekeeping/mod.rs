@@ -29,6 +29,7 @@ use crate::handles::Handles;
 use crate::inventory::SharedInventory;
 use crate::replication::Replication;
 use crate::tasks::Tasks;
+use net_model::EventLevel;
 
 const MAINTENANCE_INTERVAL: Duration = Duration::from_secs(60);
 
@@ -74,7 +75,8 @@ impl Housekeeping {
 
     pub(crate) fn start(self: &Arc<Self>) {
         self.watch_clock();
-        self.events.log_system(catalogue::monitor_started());
+        self.events
+            .log_system(EventLevel::Info, catalogue::monitor_started());
         self.note_gap_before_start();
         self.tasks.spawn(Arc::clone(self).keep_beating());
         self.tasks.spawn(Arc::clone(self).maintain());

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
-use net_model::{EventKind, State};
+use net_model::State;
 use net_notify::{AlertChannel, Courier, Message, Undelivered};
 use net_store::{Delivery, Outgoing, StoreError};
 use net_text::{Text, ToText, catalogue};
@@ -207,10 +207,7 @@ impl Outbox {
 
     fn warn_of_alerts(&self, text: Text) {
         tracing::warn!("{text}");
-        self.store.log(
-            self.events
-                .event(EventKind::System, State::Warn.into(), None, "", text),
-        );
+        self.events.log_system(State::Warn.into(), text);
     }
 
     /// Trims every queue, including those of channels that the config has no more.

@@ -84,7 +84,11 @@ impl Poller {
     }
 
     pub(crate) fn start(self: &Arc<Self>) {
-        self.schedule_everything();
+        let inventory = self.inventory.lock();
+        let pollings = inventory.pollings.iter();
+        let polls =
+            pollings.map(|(id, it)| (Work::Poll(*id), it.job.polling.interval, it.status.polled));
+        self.schedule.resume(polls, CATCH_UP_STEP);
         let poller = Arc::clone(self);
         self.tasks.spawn(async move {
             loop {
@@ -117,29 +121,6 @@ impl Poller {
                 self.schedule.hasten_to(Work::Poll(*id), due);
                 due += CATCH_UP_STEP;
             }
-        }
-    }
-
-    fn schedule_everything(&self) {
-        let now = self.clock.now();
-        let inventory = self.inventory.lock();
-        let pollings = inventory.pollings.iter().map(|(id, entry)| {
-            (
-                Work::Poll(*id),
-                entry.job.polling.interval,
-                entry.status.polled,
-            )
-        });
-
-        let mut catching_up = Duration::ZERO;
-        for (work, interval, last) in pollings {
-            let elapsed = last.map_or(interval, |last| now.duration_since(last).unsigned_abs());
-            let mut wait = work.wait(interval, now, elapsed);
-            if elapsed >= interval && catching_up < wait {
-                wait = catching_up;
-                catching_up += CATCH_UP_STEP;
-            }
-            self.schedule.run_after(work, wait);
         }
     }
 }

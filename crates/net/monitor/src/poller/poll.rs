@@ -8,8 +8,7 @@ use std::time::Duration;
 use futures::FutureExt;
 use jiff::Timestamp;
 use net_model::{
-    Device, Event, EventKind, Level, Log, Measurement, PollingId, PollingStatus, State, Values,
-    Verdict,
+    Device, EventKind, Level, Log, Measurement, PollingId, PollingStatus, State, Values, Verdict,
 };
 use net_probe::Poll;
 use net_text::catalogue;
@@ -220,16 +219,9 @@ impl Poller {
             };
             let text = catalogue::polling_event(&polling.name, polling.kind, change);
             let text = verdict.reason().into_iter().fold(text, catalogue::labelled);
-            self.store.log(Event {
-                subject: polling.name.clone(),
-                ..self.events.event(
-                    EventKind::Polling,
-                    state.into(),
-                    Some(node.id),
-                    &node.name,
-                    text,
-                )
-            });
+            let (kind, level) = (EventKind::Polling, state.into());
+            self.events
+                .log(kind, level, Some(node), &polling.name, text);
         }
         let has_failed = state.is_failure();
         if job.watch().is_none() {

@@ -6,7 +6,7 @@ use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use net_model::{Device, Event, EventKind, EventLevel};
+use net_model::{Device, EventKind, EventLevel};
 use net_probe::snmp::TrapRefusal;
 use net_text::{Text, catalogue};
 use tokio::time::Instant;
@@ -94,16 +94,12 @@ impl Receivers {
         node: Option<&Arc<Device>>,
         refusal: TrapRefusal,
     ) {
-        let (id, name) = node.map(|node| (node.id, node.name.as_str())).unzip();
+        let name = node.map(|node| node.name.as_str());
         let text = (self.refusals.lock()).note(address, name, refusal, Instant::now());
         if let Some(text) = text {
-            let name = name.unwrap_or_default();
-            self.store.log(Event {
-                subject: address.to_string(),
-                ..self
-                    .events
-                    .event(EventKind::System, EventLevel::Warn, id, name, text)
-            });
+            let (node, subject) = (node.map(Arc::as_ref), address.to_string());
+            self.events
+                .log(EventKind::System, EventLevel::Warn, node, &subject, text);
         }
     }
 

@@ -9,8 +9,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use net_diagnose::{Move, SiteFacts, Topology};
-use net_model::{Device, Event, EventKind, EventLevel};
-use net_store::Store;
+use net_model::{Device, EventKind, EventLevel};
 use net_system::OwnAddresses;
 use net_text::catalogue;
 use parking_lot::Mutex;
@@ -42,7 +41,7 @@ struct Map {
 
 pub struct Topologies {
     site: String,
-    store: Store,
+
     events: EventLog,
     inventory: Arc<SharedInventory>,
     collected: Arc<SharedCollected>,
@@ -61,7 +60,7 @@ impl Topologies {
     ) -> Arc<Topologies> {
         Arc::new(Topologies {
             site: handles.site.clone(),
-            store: handles.store.clone(),
+
             events: handles.events.clone(),
             inventory: handles.inventory.clone(),
             collected: handles.collected.clone(),
@@ -130,17 +129,12 @@ impl Topologies {
         {
             let mut moves = topology.moves_since(&earlier.topology);
             for moved in moves.by_ref().take(MOST_MOVES_LOGGED) {
-                self.store.log(self.move_event(&topology, &moved));
+                self.log_move(&topology, &moved);
             }
             if let untold @ 1.. = moves.count() {
                 let text = catalogue::more_addresses_moved(untold);
-                self.store.log(self.events.event(
-                    EventKind::Move,
-                    EventLevel::Info,
-                    None,
-                    "",
-                    text,
-                ));
+                self.events
+                    .log(EventKind::Move, EventLevel::Info, None, "", text);
             }
         }
         // A name that a caller made up must not stay for good.
@@ -198,7 +192,7 @@ impl Topologies {
         facts
     }
 
-    fn move_event(&self, topology: &Topology, Move { mac, from, to }: &Move<'_>) -> Event {
+    fn log_move(&self, topology: &Topology, Move { mac, from, to }: &Move<'_>) {
         let text = catalogue::address_moved(
             mac,
             vendor(*mac),
@@ -208,12 +202,12 @@ impl Topologies {
             &to.port,
         );
         let node = topology.device_with_mac(*mac);
-        let (id, name) = node.map_or((None, ""), |node| (Some(node.id), &node.name));
-        Event {
-            subject: mac.to_string(),
-            ..self
-                .events
-                .event(EventKind::Move, EventLevel::Info, id, name, text)
-        }
+        self.events.log(
+            EventKind::Move,
+            EventLevel::Info,
+            node,
+            &mac.to_string(),
+            text,
+        );
     }
 }
