@@ -13,7 +13,7 @@ use crate::{Geolocation, ProbeContext, Query};
 /// What the ARP tables of one site have shown.
 pub struct SiteAddresses {
     pub site: String,
-    /// In order of IP address.
+    /// The entries, in order of IP address.
     pub seen: Vec<SeenAddress>,
 }
 
@@ -51,13 +51,13 @@ impl Query {
         (sites.into_iter().map(of_site).collect(), note)
     }
 
-    /// Of several nodes of the site with this address, the first by name.
+    /// The node of the site with this address, or the first by name of several.
     pub fn node_at(&self, site: &str, ip: IpAddr) -> Option<Arc<Device>> {
         let nodes = self.inventory().nodes_with_host(&ip.to_string());
         nodes.into_iter().find(|node| node.site == site)
     }
 
-    /// It asks DNS now, and RDAP too if the address is public.
+    /// Asks DNS now, and RDAP too if the address is public.
     pub async fn ip_facts(&self, ip: IpAddr, context: &ProbeContext) -> IpFacts {
         let (prober, geolocation) = (self.monitor.prober(), self.lookup.geolocate(ip));
         let registration = async {

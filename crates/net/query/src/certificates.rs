@@ -16,7 +16,7 @@ pub struct WatchedServer {
     pub site: String,
     /// How urgent the certificate is, whatever the polling's own rule and level.
     pub level: EventLevel,
-    /// While the server does not answer, the last that it showed.
+    /// While the server does not answer, this is the last certificate that it showed.
     pub certificate: Option<ServerCertificate>,
     /// Why there is no verified certificate, or which of its issuers is about to expire, or empty.
     pub error: String,
@@ -25,7 +25,7 @@ pub struct WatchedServer {
 }
 
 impl Query {
-    /// In order of host and port. A server with several pollings comes once, from the latest poll.
+    /// The servers in order of host and port. A server with several pollings comes once, from the latest poll.
     pub fn watched_servers(&self, now: Timestamp) -> Vec<WatchedServer> {
         let pollings = self.inventory().tls_pollings().into_iter();
         let mut servers: Vec<_> = pollings

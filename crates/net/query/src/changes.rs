@@ -29,7 +29,7 @@ pub struct ChangeQuery {
 }
 
 pub struct Changes {
-    /// The most important first.
+    /// The changes, the most important first.
     pub changes: Vec<Change>,
     /// What limits the answer.
     pub notes: Vec<String>,

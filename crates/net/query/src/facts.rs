@@ -19,13 +19,13 @@ pub struct DeviceFacts {
     pub problem: Option<Problem>,
     /// The problem of another device that cuts it off.
     pub cause: Option<Problem>,
-    /// In order of name.
+    /// The pollings, in order of name.
     pub pollings: Vec<PollingView>,
     /// The running and planned windows, in order of start.
     pub maintenance: Vec<MaintenanceWindow>,
     pub collected: Collected,
     pub interfaces: InterfacesView,
-    /// Of its site.
+    /// The topology of the device's site.
     pub topology: Arc<Topology>,
 }
 
@@ -67,7 +67,7 @@ impl DeviceFacts {
 }
 
 impl Query {
-    /// It computes.
+    /// Gathers the facts from memory. It computes.
     pub fn facts(&self, device: Arc<Device>) -> DeviceFacts {
         let (monitor, id, now) = (&self.monitor, device.id, self.now());
         let state = monitor.problems().state_of(&device);

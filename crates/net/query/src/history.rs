@@ -28,7 +28,7 @@ pub struct HistoryRequest<'a> {
 }
 
 pub struct Histories {
-    /// As it was given, or else as it was chosen.
+    /// The start of the window in words, as it was given or chosen.
     pub since: String,
     pub window: Range<Timestamp>,
     /// The time at which an outage that goes on ends.

@@ -149,7 +149,7 @@ impl Interfaces {
 }
 
 impl Query {
-    /// It computes.
+    /// The latest reading of every device. It computes.
     pub fn all_interfaces(&self) -> Interfaces {
         Interfaces {
             devices: self.monitor.collector().all_interfaces(),

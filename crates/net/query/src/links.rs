@@ -17,7 +17,7 @@ pub struct Links {
 }
 
 impl Query {
-    /// It computes.
+    /// The links of one device, or of all. It computes.
     pub fn links(&self, device: Option<&Device>) -> Links {
         let sites = device.map_or_else(|| self.inventory().sites(), |it| [it.site.clone()].into());
         Links {
@@ -31,7 +31,7 @@ impl Query {
 }
 
 impl Links {
-    /// From the monitor outwards. The backbone comes first, however many hosts the first switch has.
+    /// The links from the monitor outwards. The backbone comes first, however many hosts the first switch has.
     pub fn list(&self) -> Vec<ShownLink<'_>> {
         let all = self.topologies.iter().flat_map(|it| it.links());
         let is_wanted = |link: &ShownLink| self.device.is_none_or(|id| link.side_of(id).is_some());

@@ -25,13 +25,13 @@ const RECENT_EVENTS_SEARCHED: usize = 5000;
 #[derive(Default)]
 pub struct LogFilter {
     pub since: Timestamp,
-    /// It is included, as `since` is.
+    /// Both ends of the window are included.
     pub until: Timestamp,
     pub level: Pattern,
-    /// For an event's type, a syslog line's tag or a trap's type.
+    /// The pattern for an event's type, a syslog line's tag or a trap's type.
     pub kind: Pattern,
     pub text: Pattern,
-    /// For the node or sender. It also admits all rows of the devices that it names.
+    /// The pattern for the node or sender. It also admits all rows of the devices that it names.
     pub source: Pattern,
     /// The one device whose rows are wanted, in place of `source`.
     pub device: Option<Arc<Device>>,
@@ -42,13 +42,13 @@ pub struct LogPaging {
     /// The key of the last row of the page before.
     pub before: Option<String>,
     pub rows: usize,
-    /// Of the lines' texts, since one can be 64 KiB.
+    /// The most bytes of the lines' texts, since one can be 64 KiB.
     pub bytes: usize,
     pub deadline: Instant,
 }
 
 pub struct LogPage<R> {
-    /// Newest first, each with its key.
+    /// The rows, newest first, each with its key.
     pub rows: Vec<(String, R)>,
     /// The last row is beyond the page, and only shows that there are more.
     pub is_overfull: bool,

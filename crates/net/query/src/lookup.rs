@@ -27,11 +27,11 @@ pub struct GeoIpError {
 /// What the database leaves out is empty or zero.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Place {
-    /// As in ISO 3166-1, such as `JP`.
+    /// The code of ISO 3166-1, such as `JP`.
     pub country: String,
     pub latitude: f64,
     pub longitude: f64,
-    /// In English.
+    /// The English name.
     pub city: String,
 }
 

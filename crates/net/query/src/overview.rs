@@ -48,7 +48,7 @@ pub(crate) struct Cache {
 }
 
 impl Query {
-    /// It computes, or waits for another caller who does.
+    /// The latest overview. It computes, or waits for another caller who does.
     pub fn overview(&self) -> Arc<Overview> {
         let mut latest = self.overviews.latest.lock();
         let started = Instant::now();

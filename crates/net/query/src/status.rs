@@ -13,10 +13,10 @@ use crate::{DeviceFilter, Query};
 
 #[derive(Debug)]
 pub struct Status {
-    /// Of nodes, with every state present.
+    /// The number of nodes in each state, with every state present.
     pub counts: BTreeMap<State, usize>,
     pub problems: Vec<Problem>,
-    /// Since the monitor started.
+    /// The polls since the monitor started.
     pub polls: u64,
     pub late_polls: u64,
     /// Samples, events and messages that found no room.
@@ -39,7 +39,7 @@ pub struct Vitals {
     pub alert_queues: BTreeMap<String, AlertQueue>,
 }
 
-/// In words, for those who read only `trouble`.
+/// The gaps in words, for those who read only `trouble`.
 fn gap_trouble(gaps: &[Range<Timestamp>]) -> Option<Text> {
     let length = |gap: &Range<Timestamp>| {
         SignedDuration::from_secs(gap.end.duration_since(gap.start).as_secs())
@@ -52,7 +52,7 @@ fn gap_trouble(gaps: &[Range<Timestamp>]) -> Option<Text> {
 }
 
 impl Query {
-    /// It computes.
+    /// Gathers the problems and the trouble of every service. It computes.
     pub fn status(&self) -> Status {
         let (monitor, now) = (&self.monitor, self.now());
         let mut counts: BTreeMap<_, _> = State::ALL.iter().map(|state| (*state, 0)).collect();

@@ -193,13 +193,8 @@ async fn add(query: Arc<Query>, call: Call, arguments: AddArguments) -> ToolResu
         params,
         settings,
     } = arguments;
-    query
-        .check_host(
-            &probe_context(&call),
-            &query.listed(DeviceKind::Node, &node)?.host,
-        )
-        .await?;
-    check_own_hosts(&query, &call, kind)?;
+    let host = &query.listed(DeviceKind::Node, &node)?.host;
+    check_reach(&query, &call, host, kind).await?;
     let added = query
         .edits()
         .add_polling(
@@ -212,12 +207,17 @@ async fn add(query: Arc<Query>, call: Call, arguments: AddArguments) -> ToolResu
     written(row(&added.item), &added.notes)
 }
 
-/// These kinds reach hosts that their params or a redirect name. The monitor judges those by its
-/// own policy at each poll, when the caller and its policy are long gone.
-fn check_own_hosts(query: &Query, call: &Call, kind: PollingKind) -> Result<(), ToolError> {
-    if PollingType::of(kind).destination == Destination::AnyHost
-        && query.has_own_rules(&probe_context(call))
-    {
+/// Refuses a polling that may reach what the caller's own target rules do not allow.
+async fn check_reach(
+    query: &Query,
+    call: &Call,
+    host: &str,
+    kind: PollingKind,
+) -> Result<(), ToolError> {
+    let context = probe_context(call);
+    query.check_host(&context, host).await?;
+    // The monitor judges the hosts that params or a redirect name at each poll, when the caller is long gone.
+    if PollingType::of(kind).destination == Destination::AnyHost && query.has_own_rules(&context) {
         return Err(ToolError::new(format!(
             "a polling of type {kind} may reach other hosts than its node, so it cannot be set through a \
              `stdio` process that has target rules of its own; give those rules to the monitor"
@@ -256,10 +256,7 @@ async fn update(query: Arc<Query>, call: Call, arguments: UpdateArguments) -> To
         clear,
     } = arguments;
     let current = query.polling(&id)?;
-    query
-        .check_host(&probe_context(&call), &current.node.host)
-        .await?;
-    check_own_hosts(&query, &call, current.polling.kind)?;
+    check_reach(&query, &call, &current.node.host, current.polling.kind).await?;
     let mut edit = settings.into_edit(mode, params);
     for field in clear {
         let (name, field) = match field {

@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use net_model::DeviceKind;
-
 use mcp_kit::{Call, Reply, Tool, ToolResult};
+use net_model::DeviceKind;
 use net_query::Query;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

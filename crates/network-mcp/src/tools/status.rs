@@ -89,10 +89,10 @@ struct Row<'a> {
     maintenance_until: Option<String>,
 }
 
-fn row<'a>(problem: &'a Problem, own_site: &str) -> Row<'a> {
+fn row<'a>(problem: &'a Problem, query: &Query) -> Row<'a> {
     Row {
         node: &problem.device.name,
-        site: Some(problem.device.site.as_str()).filter(|site| *site != own_site),
+        site: query.other_site(&problem.device.site),
         state: problem.state,
         since: problem.since.map(twsnmp::local_time),
         reason: &problem.reason,
@@ -111,7 +111,7 @@ async fn get_status(query: Arc<Query>, call: Call, paging: Paging) -> ToolResult
     call.blocking(move |call| {
         let status = query.status();
         call.pager(&paging, ())?.of(&status.problems).object(
-            |problem| row(problem, query.site()),
+            |problem| row(problem, &query),
             |problems| Answer {
                 simulated: status.simulated,
                 counts: &status.counts,

@@ -66,11 +66,7 @@ impl Problems {
         let silent = problems.iter_mut().filter(|it| self.is_silent(&it.device));
         for problem in silent.take(MOST_PORTS_SOUGHT) {
             let topology = self.topologies.topology(&problem.device.site);
-            let macs = topology.macs_of(problem.device.id);
-            let edge = macs
-                .iter()
-                .filter_map(|mac| topology.locate(*mac).into_iter().next())
-                .find(|it| !it.is_uplink);
+            let edge = topology.switch_port(problem.device.id);
             if let Some(edge) = edge.filter(|it| self.is_port_down(it)) {
                 let switch = &edge.switch.name;
                 problem.reason = catalogue::then(

@@ -10,7 +10,7 @@ use tokio::time::Instant;
 use crate::{Error, Query};
 
 impl Query {
-    /// It stores nothing.
+    /// Finds the hosts that answer, and stores nothing.
     pub async fn scan(
         &self,
         request: &ScanRequest,

@@ -64,7 +64,7 @@ impl Query {
         Ok((self.monitor.prober().live_host(&targets, None).await, known))
     }
 
-    /// Those of a host's addresses that pass both policies. If none does, the error is about the first.
+    /// The addresses of a host that pass both policies. If none does, the error is about the first.
     pub(super) async fn permitted(
         &self,
         context: &ProbeContext,

@@ -10,7 +10,7 @@ use tokio::time::Instant;
 
 use crate::{Error, LogFilter, Query};
 
-/// For all patterns, each counted with what the table takes for it.
+/// The bytes for all patterns, each counted with what the table takes for it.
 const ROOM: usize = 32 << 20;
 const ENTRY_BYTES: usize = 64;
 const OTHERS: &str = "(lines of further patterns, too many to tell apart; narrow the filters)";

@@ -45,9 +45,9 @@ pub(super) struct Agent<'a> {
     pub(super) access: SnmpAccess,
     /// The node or network that `target` named.
     pub(super) known: Option<Arc<Device>>,
-    /// That name, or a host name.
+    /// The name for messages: the device's, or a host name.
     name: Option<String>,
-    /// Those that are stored for this address, and that the caller did not give.
+    /// The secrets that are stored for this address, and that the caller did not give.
     pub(super) unseen_secrets: Vec<Secret>,
 }
 

@@ -10,7 +10,7 @@ use super::{AgentRequest, NamedValue, ValueType, name_of};
 use crate::mibs::resolve;
 use crate::{ProbeContext, ProbeError, Query};
 
-/// In the name of an object whose text is likely to be a secret.
+/// An object's text is likely to be a secret if its name has one of these.
 const SECRET_WORDS: [&str; 8] = [
     "communit", "pass", "pwd", "secret", "key", "psk", "token", "auth",
 ];

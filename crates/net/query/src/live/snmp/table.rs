@@ -16,7 +16,7 @@ use crate::{ProbeContext, ProbeError, Query};
 pub struct TableRequest {
     pub agent: AgentRequest,
     pub table: String,
-    /// With none, all are read.
+    /// The columns to read. If none is given, all are read.
     pub columns: Vec<String>,
     /// The index of the last row of the page before.
     pub after: Vec<u32>,
@@ -25,7 +25,7 @@ pub struct TableRequest {
 
 pub struct Table {
     pub columns: Vec<String>,
-    /// Each with its index.
+    /// The rows, each with its index.
     pub rows: Vec<(Vec<u32>, Cells)>,
     /// Time ran out, or the agent failed.
     pub is_partial: bool,
@@ -99,7 +99,7 @@ struct Layout<'a> {
     entry: Object<'a>,
     names: Vec<&'a str>,
     index_width: usize,
-    /// Of the columns that are read.
+    /// The OIDs of the columns that are read.
     oids: Vec<Vec<u32>>,
 }
 

@@ -27,7 +27,7 @@ pub struct WalkRequest {
 }
 
 pub struct Walk {
-    /// Each with its OID.
+    /// The rows, each with its OID.
     pub rows: Vec<(Vec<u32>, NamedValue)>,
     /// Why the walk ended early.
     pub failure: Option<Text>,
