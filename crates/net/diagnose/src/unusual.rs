@@ -18,7 +18,7 @@ const FEWEST_HOURS: usize = 24;
 const TAIL: f64 = 0.02;
 /// The mean of a few polls is no hour's.
 const LEAST_WATCHED: Duration = Duration::from_secs(15 * 60);
-/// For one hour.
+/// The limit is for one hour.
 const MOST_EXAMINED: usize = 1000;
 const MOST_FOUND: usize = 100;
 

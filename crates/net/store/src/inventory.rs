@@ -19,7 +19,7 @@ pub struct Inventory {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Change {
     PutDevice(Device),
-    /// With its pollings and their history. Its events stay.
+    /// Removes a device with its pollings and their history. Its events stay.
     RemoveDevice(DeviceId),
     /// Removes a network that is no node, and gives its links, maintenance, history and events to a node.
     MergeDevice {
@@ -31,7 +31,7 @@ pub enum Change {
         site: String,
         addresses: Vec<net_model::SeenAddress>,
     },
-    /// Those that were last seen before that time.
+    /// Forgets the addresses that were last seen before that time.
     ForgetAddresses {
         site: String,
         before: jiff::Timestamp,

@@ -38,7 +38,7 @@ pub(crate) async fn pollings(
     .await
 }
 
-/// With the stamp of each polling's status.
+/// Loads the inventory, with the stamp of each polling's status.
 pub(crate) async fn all(transaction: &mut Transaction) -> Result<(Inventory, Vec<Stamp>), Fault> {
     let status = statuses::COLUMNS;
     let sql = format!(

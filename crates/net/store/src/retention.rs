@@ -71,7 +71,7 @@ pub(crate) struct Limit {
 }
 
 impl Retention {
-    /// It keeps all that either keeps.
+    /// The result keeps all that either keeps.
     pub fn or(self, other: Retention) -> Retention {
         let larger = |a: Quota, b: Quota| Quota {
             age: a.age.max(b.age),

@@ -62,7 +62,7 @@ impl Store {
         Store::open_within(database, None).await
     }
 
-    /// As `open`. On a full disk, it first deletes enough of what `retention` can spare to work again.
+    /// Works as `open`. On a full disk, it first deletes enough of what `retention` can spare to work again.
     pub async fn open_within(
         database: &Database,
         retention: Option<&Retention>,
@@ -343,7 +343,7 @@ impl Store {
             .map_err(|fault| writer.error(fault))
     }
 
-    /// For a write whose outcome depends on what is stored. It ends with `end_write`.
+    /// Begins a write whose outcome depends on what is stored. It ends with `end_write`.
     pub(crate) async fn begin_write(&self) -> Result<Transaction, StoreError> {
         let writer = &self.0.writer;
         Box::pin(writer.pools.write())

@@ -30,7 +30,7 @@ pub(crate) struct Writer {
     pub(crate) journal: Journal,
     /// `None` with SQLite, which has one monitor.
     pub(crate) sharing: Option<Sharing>,
-    /// By [`Log`]. They need no order with other writes.
+    /// The pending lines, by [`Log`]. They need no order with other writes.
     pub(crate) logs: [Mutex<Pending>; 2],
     pub(crate) wake: Notify,
     pub(crate) space: Space,

@@ -140,7 +140,7 @@ impl Buckets {
         }
     }
 
-    /// With the values of all together.
+    /// Gives the buckets, and the values of all of them together.
     pub(super) fn finish(self) -> (Vec<Bucket>, BTreeMap<String, Spread>) {
         let mut whole = BTreeMap::new();
         for (name, spread) in self.by_number.values().flat_map(|bucket| &bucket.values) {

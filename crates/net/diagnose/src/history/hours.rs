@@ -99,7 +99,7 @@ pub(super) async fn plan(
     Ok(hours)
 }
 
-/// Oldest first, and none unless the hours are to be exact.
+/// Gives the samples oldest first, and none unless the hours are to be exact.
 pub(super) async fn samples(
     store: &Store,
     series: SeriesId,

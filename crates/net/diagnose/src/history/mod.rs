@@ -28,12 +28,12 @@ pub struct Question<'a> {
     pub series: &'a Series,
     /// Its node's, in order of start.
     pub maintenance: &'a [Maintenance],
-    /// Taken in whole seconds.
+    /// The window is taken in whole seconds.
     pub window: Range<Timestamp>,
     pub now: Timestamp,
     /// The most buckets, given how many measurements each has. With 0, values are left out.
     pub most_buckets: fn(usize) -> usize,
-    /// Of the zone whose midnight buckets line up with.
+    /// The offset of the zone whose midnight buckets line up with.
     pub offset: Offset,
     /// The most states and values to read from samples.
     pub effort: u64,
@@ -47,7 +47,7 @@ pub struct History {
     pub polls: u64,
     pub failed_polls: u64,
     pub bucket_seconds: i64,
-    /// Those with a value or some time down, oldest first.
+    /// The buckets with a value or some time down, oldest first.
     pub buckets: Vec<Bucket>,
     /// Over the whole window.
     pub values: BTreeMap<String, Spread>,
@@ -67,7 +67,7 @@ pub struct Seconds {
 pub struct Outage {
     pub from: Timestamp,
     pub seconds: i64,
-    /// It comes from roll-ups, which know its time only to the hour.
+    /// The outage comes from roll-ups, which know its time only to the hour.
     pub approximate: bool,
 }
 
@@ -81,7 +81,7 @@ pub struct Bucket {
 pub type Spread = net_store::Summary;
 
 impl Seconds {
-    /// In percent of the time that was up or down.
+    /// The percentage up, of the time that was up or down.
     pub fn availability(&self) -> Option<f64> {
         let watched = self.up + self.down;
         (watched > 0).then(|| 100.0 * self.up as f64 / watched as f64)
@@ -105,7 +105,7 @@ impl Question<'_> {
         self.window.start.as_second()..self.window.end.as_second()
     }
 
-    /// In order, and none touching another.
+    /// The muted spans, in order, and none touching another.
     fn muted(&self) -> Vec<Range<i64>> {
         let mut muted: Vec<Range<i64>> = Vec::new();
         for window in self

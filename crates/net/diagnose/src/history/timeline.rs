@@ -39,7 +39,7 @@ pub(super) fn reach(series: &Series, interval: Duration, health: Health) -> i64 
 
 struct Stretch {
     span: Range<i64>,
-    /// It lasts until the next one, if that starts before this.
+    /// The state lasts until the next one, if that starts before this.
     reach: i64,
     health: Health,
     approximate: bool,

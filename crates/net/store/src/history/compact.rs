@@ -12,7 +12,7 @@ use crate::Fault;
 use crate::metered::{CHUNKS, Metered, ROLLUPS};
 use crate::sql::{Pools, Row, Transaction, args};
 
-/// For polls that began in the hour. One that is later still is merged in, at a higher cost.
+/// The wait for polls that began in the hour. One that is later still is merged in, at a higher cost.
 const GRACE: SignedDuration = SignedDuration::from_mins(1);
 
 /// Blobs by series.

@@ -25,12 +25,12 @@ const SECONDS_IN_AN_HOUR: i64 = 3600;
 /// What history keeps of one poll.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sample {
-    /// To the millisecond.
+    /// The time, to the millisecond.
     pub time: Timestamp,
     pub state: State,
     /// The series' interval at that time. A much longer gap means that nothing was watching.
     pub interval: Duration,
-    /// Only the numbers.
+    /// Only the values that are numbers are kept.
     pub values: Values,
 }
 

@@ -54,7 +54,7 @@ impl Record {
 /// This process's side of the journal.
 pub(crate) struct Journal {
     pub(crate) writer: i64,
-    /// Of the last row that was tried. A try that seemed to fail may have succeeded.
+    /// The number of the last row that was tried. A try that seemed to fail may have succeeded.
     number: AtomicI64,
     /// The latest stamp, and when it was given or seen.
     stamp: Mutex<(Stamp, Instant)>,

@@ -21,7 +21,7 @@ pub(super) enum Touched {
     Device(u64),
     Polling(u64),
     Collected(u64),
-    /// By site.
+    /// The addresses of this site.
     Addresses(String),
     Everything,
 }
@@ -69,7 +69,8 @@ pub(super) struct Edits {
 }
 
 impl Edits {
-    /// With this process's own edits of the inventory: one whose caller went away is stored, but not in memory.
+    /// The result includes this process's own edits of the inventory: one whose caller went away is
+    /// stored, but not in memory.
     pub(super) fn into_reading(self) -> BTreeSet<Touched> {
         let own = self.own.into_iter();
         own.filter(|it| !matches!(it, Touched::Collected(_) | Touched::Addresses(_)))

@@ -48,7 +48,7 @@ impl Sharing {
 /// Channels are for the whole database, and another schema may hold another store. That costs only a look.
 const CHANNEL: &str = "wirelore";
 
-/// It is sent when the transaction commits.
+/// The notification is sent when the transaction commits.
 async fn notify(transaction: &mut Transaction) -> Result<(), Fault> {
     transaction.script("NOTIFY wirelore").await
 }
