@@ -136,19 +136,15 @@ impl Store {
             "FROM events WHERE kind = $1 AND time BETWEEN $2 AND $3
              AND level IN ('{levels}') {whose} ORDER BY time DESC, id DESC LIMIT $4"
         );
-        let mut transaction = self.begin_read().await?;
-        let outcome = newest_first(&mut transaction, &sql, &args).await;
-        let events = self.end_read(transaction, outcome).await?;
+        let events = self.read(async |it| newest_first(it, &sql, &args).await);
+        let events = events.await?;
         Ok(events.into_iter().map(|(key, it)| (key.id, it)).collect())
     }
 
     pub async fn first_event_time(&self, kind: EventKind) -> Result<Option<Timestamp>, StoreError> {
-        let mut transaction = self.begin_read().await?;
         let sql = "SELECT time FROM events WHERE kind = $1 ORDER BY time LIMIT 1";
-        let outcome = transaction
-            .query(sql, &args![kind.as_str()], Row::get)
-            .await;
-        Ok(self.end_read(transaction, outcome).await?.pop())
+        let values = args![kind.as_str()];
+        Ok(self.select(sql, &values, Row::get).await?.pop())
     }
 
     /// The edits that gave a device another name or host, newest first.
@@ -171,9 +167,8 @@ impl Store {
     }
 
     async fn read_events(&self, sql: &str, args: &[Arg<'_>]) -> Result<Vec<Event>, StoreError> {
-        let mut transaction = self.begin_read().await?;
-        let outcome = newest_first(&mut transaction, sql, args).await;
-        let events = self.end_read(transaction, outcome).await?;
+        let events = self.read(async |it| newest_first(it, sql, args).await);
+        let events = events.await?;
         Ok(events.into_iter().map(|(_, event)| event).collect())
     }
 }

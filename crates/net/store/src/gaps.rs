@@ -16,12 +16,10 @@ impl Store {
         site: &str,
         window: Range<Timestamp>,
     ) -> Result<Vec<Range<Timestamp>>, StoreError> {
-        let mut transaction = self.begin_read().await?;
         let sql = "SELECT starts, ends FROM gaps WHERE site = $1 AND ends BETWEEN $2 AND $3 ORDER BY starts";
         let read = |row: &mut Row| Ok(row.get()?..row.get()?);
         let values = args![site, window.start, window.end];
-        let outcome = transaction.query(sql, &values, read).await;
-        self.end_read(transaction, outcome).await
+        self.select(sql, &values, read).await
     }
 }
 

@@ -53,18 +53,14 @@ impl IncidentChange {
 impl Store {
     /// The stand-ins, which have no host, for which other sites have an incident.
     pub async fn site_incidents_elsewhere(&self, site: &str) -> Result<Vec<DeviceId>, StoreError> {
-        let mut transaction = self.begin_read().await?;
         let sql = "SELECT device FROM incidents WHERE site <> $1 AND host = ''";
-        let outcome = transaction.query(sql, &args![site], Row::get).await;
-        self.end_read(transaction, outcome).await
+        self.select(sql, &args![site], Row::get).await
     }
 
     pub async fn incidents(&self, site: &str) -> Result<Vec<Incident>, StoreError> {
-        let mut transaction = self.begin_read().await?;
         let sql = "SELECT revision, device, id, name, host, level, since, is_flapping, conditions
                    FROM incidents WHERE site = $1";
-        let outcome = transaction.query(sql, &args![site], read).await;
-        self.end_read(transaction, outcome).await
+        self.select(sql, &args![site], read).await
     }
 
     /// Returns which of the changes took effect. `announce` is told the same, and its messages are
@@ -76,15 +72,13 @@ impl Store {
         now: Timestamp,
         announce: impl FnOnce(&[bool]) -> Vec<Outgoing>,
     ) -> Result<Vec<bool>, StoreError> {
-        let mut transaction = self.begin_write().await?;
-        let both = async {
-            let took_effect = apply(&mut transaction, site, changes).await?;
+        self.write(async |transaction| {
+            let took_effect = apply(transaction, site, changes).await?;
             let messages = announce(&took_effect);
-            outbox::put(&mut transaction, site, &messages, now).await?;
+            outbox::put(transaction, site, &messages, now).await?;
             Ok(took_effect)
-        };
-        let outcome = both.await;
-        self.end_write(transaction, outcome).await
+        })
+        .await
     }
 }
 

@@ -8,9 +8,7 @@ use crate::{Fault, Store, StoreError};
 impl Store {
     /// The maintenance of all devices, in order of start.
     pub async fn maintenance(&self) -> Result<Vec<Maintenance>, StoreError> {
-        let mut transaction = self.begin_read().await?;
-        let outcome = load(&mut transaction, None).await;
-        self.end_read(transaction, outcome).await
+        self.read(async |it| load(it, None).await).await
     }
 }
 

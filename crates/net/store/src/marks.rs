@@ -7,10 +7,8 @@ use crate::{Fault, Store, StoreError};
 
 impl Store {
     pub async fn mark(&self, site: &str, job: &str) -> Result<Option<Timestamp>, StoreError> {
-        let mut transaction = self.begin_read().await?;
         let sql = "SELECT reached FROM marks WHERE site = $1 AND job = $2";
-        let outcome = transaction.query(sql, &args![site, job], Row::get).await;
-        Ok(self.end_read(transaction, outcome).await?.pop())
+        Ok(self.select(sql, &args![site, job], Row::get).await?.pop())
     }
 }
 

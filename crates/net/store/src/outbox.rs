@@ -32,7 +32,6 @@ pub struct Waiting {
 impl Store {
     /// The queues that are not empty.
     pub async fn outbox(&self, site: &str) -> Result<Vec<Waiting>, StoreError> {
-        let mut transaction = self.begin_read().await?;
         let sql = "SELECT channel, COUNT(*), MIN(queued) FROM outbox WHERE site = $1 GROUP BY channel ORDER BY channel";
         let read = |row: &mut Row| {
             Ok(Waiting {
@@ -41,8 +40,7 @@ impl Store {
                 oldest: row.get()?,
             })
         };
-        let outcome = transaction.query(sql, &args![site], read).await;
-        self.end_read(transaction, outcome).await
+        self.select(sql, &args![site], read).await
     }
 
     /// The oldest of a channel but for those in `passed_over`, due or not.
@@ -52,7 +50,6 @@ impl Store {
         channel: &str,
         passed_over: &[Delivery],
     ) -> Result<Option<Delivery>, StoreError> {
-        let mut transaction = self.begin_read().await?;
         let sql = "SELECT place, queued, message, due, attempts FROM outbox
                    WHERE site = $1 AND channel = $2 ORDER BY place LIMIT $3";
         let read = |row: &mut Row| {
@@ -65,8 +62,7 @@ impl Store {
             })
         };
         let values = args![site, channel, passed_over.len() as i64 + 1];
-        let outcome = transaction.query(sql, &values, read).await;
-        let mut oldest = self.end_read(transaction, outcome).await?.into_iter();
+        let mut oldest = self.select(sql, &values, read).await?.into_iter();
         let row = |it: &Delivery| (it.place, it.queued);
         Ok(oldest.find(|it| passed_over.iter().all(|other| row(other) != row(it))))
     }
@@ -78,11 +74,9 @@ impl Store {
         due: Timestamp,
         attempts: u32,
     ) -> Result<Option<Delivery>, StoreError> {
-        let mut transaction = self.begin_write().await?;
         let sql = "UPDATE outbox SET due = $1, attempts = $2 WHERE place = $3 AND queued = $4 AND due = $5";
         let values = args![due, attempts, delivery.place, delivery.queued, delivery.due];
-        let outcome = transaction.execute(sql, &values).await;
-        let moved = self.end_write(transaction, outcome).await?;
+        let moved = self.execute(sql, &values).await?;
         Ok((moved > 0).then(|| Delivery {
             due,
             attempts,
@@ -91,12 +85,10 @@ impl Store {
     }
 
     pub async fn remove_delivery(&self, delivery: &Delivery) -> Result<(), StoreError> {
-        let mut transaction = self.begin_write().await?;
         let sql = "DELETE FROM outbox WHERE place = $1 AND queued = $2";
-        let outcome = transaction
-            .execute(sql, &args![delivery.place, delivery.queued])
-            .await;
-        self.end_write(transaction, outcome).await.map(drop)
+        self.execute(sql, &args![delivery.place, delivery.queued])
+            .await
+            .map(drop)
     }
 
     /// Keeps the newest `most` of those queued from `oldest` on. Returns how many it dropped.
@@ -107,13 +99,9 @@ impl Store {
         most: u32,
         oldest: Timestamp,
     ) -> Result<u64, StoreError> {
-        let mut transaction = self.begin_write().await?;
         let sql = "DELETE FROM outbox WHERE site = $1 AND channel = $2 AND (queued < $3 OR place NOT IN
                    (SELECT place FROM outbox WHERE site = $1 AND channel = $2 ORDER BY place DESC LIMIT $4))";
-        let outcome = transaction
-            .execute(sql, &args![site, channel, oldest, most])
-            .await;
-        self.end_write(transaction, outcome).await
+        self.execute(sql, &args![site, channel, oldest, most]).await
     }
 }
 

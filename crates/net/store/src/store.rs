@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use futures::future::BoxFuture;
 use jiff::Timestamp;
 use net_model::{
     Collected, Concealer, DeviceId, Event, Log, LogLine, PollingId, PollingStatus, SeriesId,
@@ -21,7 +22,7 @@ use crate::journal::{self, Record};
 use crate::logs::{self, LogKey, LogScan};
 use crate::queue::{Commit, Line};
 use crate::shared::Sharing;
-use crate::sql::{Pools, Transaction};
+use crate::sql::{Arg, Pools, Row, Transaction};
 use crate::upkeep::Upkeep;
 use crate::writer::Writer;
 use crate::{
@@ -133,9 +134,8 @@ impl Store {
         &self,
         device: DeviceId,
     ) -> Result<Vec<(SeriesKey, PollingStatus)>, StoreError> {
-        let mut transaction = self.begin_read().await?;
-        let outcome = crate::statuses::of_device(&mut transaction, device).await;
-        self.end_read(transaction, outcome).await
+        self.read(async |it| crate::statuses::of_device(it, device).await)
+            .await
     }
 
     /// Adds an event within a second.
@@ -186,9 +186,8 @@ impl Store {
         let mut count = BLOCKS[0];
         loop {
             // A transaction for each step: a long one would keep SQLite's log from being reused.
-            let mut transaction = Box::pin(self.0.writer.pools.read()).await.map_err(named)?;
-            let outcome = logs::read_blocks(&mut transaction, &scan, count).await;
-            let blocks = self.end_read(transaction, outcome).await?;
+            let step = async |it: &mut _| logs::read_blocks(it, &scan, count).await;
+            let blocks = self.within(self.writer().pools.read(), step).await?;
             for block in &blocks {
                 if logs::visit_block(&scan, block, &mut visit)
                     .map_err(named)?
@@ -239,12 +238,7 @@ impl Store {
     }
 
     pub async fn load(&self) -> Result<Inventory, StoreError> {
-        let mut transaction = self.begin_read().await?;
-        let outcome = self
-            .load_all(&mut transaction)
-            .await
-            .map(|(inventory, _)| inventory);
-        self.end_read(transaction, outcome).await
+        Ok(self.read(async |it| self.load_all(it).await).await?.0)
     }
 
     /// Names this store in a fault.
@@ -273,32 +267,26 @@ impl Store {
 
     /// Both as they were at one moment. The links are oldest first.
     pub async fn load_with_links(&self) -> Result<(Inventory, Vec<net_model::Link>), StoreError> {
-        let mut transaction = self.begin_read().await?;
-        let both = async {
-            let (inventory, _) = self.load_all(&mut transaction).await?;
-            Ok((inventory, crate::links::load(&mut transaction).await?))
-        };
-        let outcome = both.await;
-        self.end_read(transaction, outcome).await
+        self.read(async |transaction| {
+            let (inventory, _) = self.load_all(transaction).await?;
+            Ok((inventory, crate::links::load(transaction).await?))
+        })
+        .await
     }
 
     pub async fn events(&self, query: &EventQuery) -> Result<EventPage, StoreError> {
-        let mut transaction = self.begin_read().await?;
-        let outcome = events::search(&mut transaction, query).await;
-        self.end_read(transaction, outcome).await
+        self.read(async |it| events::search(it, query).await).await
     }
 
     /// What ARP watching has seen at a site, in order of IP address.
     pub async fn addresses(&self, site: &str) -> Result<Vec<net_model::SeenAddress>, StoreError> {
-        let mut transaction = self.begin_read().await?;
-        let outcome = crate::addresses::load(&mut transaction, site).await;
-        self.end_read(transaction, outcome).await
+        self.read(async |it| crate::addresses::load(it, site).await)
+            .await
     }
 
     pub async fn collected(&self) -> Result<HashMap<DeviceId, Collected>, StoreError> {
-        let mut transaction = self.begin_read().await?;
-        let outcome = crate::collected::load(&mut transaction, None).await;
-        self.end_read(transaction, outcome).await
+        self.read(async |it| crate::collected::load(it, None).await)
+            .await
     }
 
     /// The newest `limit` samples in the window, newest first.
@@ -308,12 +296,12 @@ impl Store {
         window: RangeInclusive<Timestamp>,
         limit: usize,
     ) -> Result<Vec<Sample>, StoreError> {
-        let mut transaction = self.begin_read().await?;
         let series = series.into();
-        let unwritten = self.unwritten_samples(series);
-        let outcome =
-            history::read::samples(&mut transaction, series, window, limit, unwritten).await;
-        self.end_read(transaction, outcome).await
+        self.read(async |it| {
+            let unwritten = self.unwritten_samples(series);
+            history::read::samples(it, series, window, limit, unwritten).await
+        })
+        .await
     }
 
     /// Each whole hour that touches the window and had a poll, oldest first. That includes the
@@ -323,11 +311,12 @@ impl Store {
         series: impl Into<SeriesId>,
         window: RangeInclusive<Timestamp>,
     ) -> Result<Vec<Rollup>, StoreError> {
-        let mut transaction = self.begin_read().await?;
         let series = series.into();
-        let unwritten = self.unwritten_samples(series);
-        let outcome = history::read::rollups(&mut transaction, series, window, unwritten).await;
-        self.end_read(transaction, outcome).await
+        self.read(async |it| {
+            let unwritten = self.unwritten_samples(series);
+            history::read::rollups(it, series, window, unwritten).await
+        })
+        .await
     }
 
     /// A failure shows in `health`, and must hold up neither reading nor freeing space.
@@ -335,37 +324,46 @@ impl Store {
         self.commit(Vec::new()).await.ok();
     }
 
-    pub(crate) async fn begin_read(&self) -> Result<Transaction, StoreError> {
+    /// Runs `work` on the store as it is once all that was queued is written.
+    pub(crate) async fn read<T>(
+        &self,
+        work: impl AsyncFnOnce(&mut Transaction) -> Result<T, Fault>,
+    ) -> Result<T, StoreError> {
         self.flush().await;
-        let writer = &self.0.writer;
-        Box::pin(writer.pools.read())
-            .await
-            .map_err(|fault| writer.error(fault))
+        self.within(self.writer().pools.read(), work).await
     }
 
-    /// Begins a write whose outcome depends on what is stored. It ends with `end_write`.
-    pub(crate) async fn begin_write(&self) -> Result<Transaction, StoreError> {
-        let writer = &self.0.writer;
-        Box::pin(writer.pools.write())
-            .await
-            .map_err(|fault| writer.error(fault))
-    }
-
-    pub(crate) async fn end_write<T>(
+    /// Runs a write whose outcome depends on what is stored.
+    pub(crate) async fn write<T>(
         &self,
-        transaction: Transaction,
-        outcome: Result<T, Fault>,
+        work: impl AsyncFnOnce(&mut Transaction) -> Result<T, Fault>,
     ) -> Result<T, StoreError> {
-        self.end_read(transaction, outcome).await
+        self.within(self.writer().pools.write(), work).await
     }
 
-    pub(crate) async fn end_read<T>(
+    pub(crate) async fn select<T: Send>(
         &self,
-        transaction: Transaction,
-        outcome: Result<T, Fault>,
+        sql: &str,
+        args: &[Arg<'_>],
+        read: fn(&mut Row) -> Result<T, Fault>,
+    ) -> Result<Vec<T>, StoreError> {
+        self.read(async |it| it.query(sql, args, read).await).await
+    }
+
+    /// Returns the number of rows changed.
+    pub(crate) async fn execute(&self, sql: &str, args: &[Arg<'_>]) -> Result<u64, StoreError> {
+        self.write(async |it| it.execute(sql, args).await).await
+    }
+
+    /// Commits the transaction if `work` succeeds in it.
+    pub(crate) async fn within<T>(
+        &self,
+        begin: BoxFuture<'_, Result<Transaction, Fault>>,
+        work: impl AsyncFnOnce(&mut Transaction) -> Result<T, Fault>,
     ) -> Result<T, StoreError> {
-        let named = |fault| self.0.writer.error(fault);
-        let found = outcome.map_err(named)?;
+        let named = |fault| self.writer().error(fault);
+        let mut transaction = begin.await.map_err(named)?;
+        let found = work(&mut transaction).await.map_err(named)?;
         transaction.commit().await.map_err(named)?;
         Ok(found)
     }
@@ -377,10 +375,9 @@ impl Store {
 
     /// Replaces the stored inventory with the one that the monitor has in memory, which `changes` puts.
     pub async fn refill(&self, changes: &[Change]) -> Result<(), StoreError> {
-        let (writer, mut transaction) = (self.writer(), self.begin_write().await?);
-        let stamp = writer.journal.stamp();
-        let outcome = crate::inventory::replace(&mut transaction, changes, stamp).await;
-        self.end_write(transaction, outcome).await?;
+        let writer = self.writer();
+        self.write(async |it| crate::inventory::replace(it, changes, writer.journal.stamp()).await)
+            .await?;
         writer.journal.forget_series(None);
         writer.pools.lacks_inventory.store(false, Ordering::Relaxed);
         Ok(())

@@ -99,9 +99,7 @@ impl Store {
     pub async fn load_clock(&self, monitor: &str, site: &str) -> Result<(), StoreError> {
         // An SQLite store has one monitor, wherever it is moved.
         let monitor = if self.is_shared() { monitor } else { "" };
-        let mut transaction = self.begin_read().await?;
-        let outcome = load(&mut transaction, monitor).await;
-        let spans = self.end_read(transaction, outcome).await?;
+        let spans = self.read(async |it| load(it, monitor).await).await?;
         // Inferred spans have no rows yet.
         let last_noted = spans.iter().rposition(|span| span.number > 0);
         *self.writer().clock.lock() = Some(Clock {

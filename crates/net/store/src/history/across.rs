@@ -20,21 +20,17 @@ impl Store {
         others: &[Timestamp],
         mut visit: impl FnMut(SeriesId, &Rollup, &[Rollup]),
     ) -> Result<(), StoreError> {
-        let mut transaction = self.begin_read().await?;
-        let outcome = transaction
-            .integer(
-                "SELECT MAX(series) FROM rollups WHERE hour = $1",
-                &args![hour_of(hour)],
-            )
-            .await;
-        let Some(last) = self.end_read(transaction, outcome).await? else {
+        let sql = "SELECT MAX(series) FROM rollups WHERE hour = $1";
+        let mut last = self
+            .select(sql, &args![hour_of(hour)], Row::optional)
+            .await?;
+        let Some(last) = last.pop().flatten() else {
             return Ok(());
         };
         for first in (0..=last).step_by(SERIES_IN_A_STEP as usize) {
             // A transaction for each step: a long one would keep SQLite's log from being reused.
-            let mut transaction = self.begin_read().await?;
-            let outcome = read_step(&mut transaction, first, hour, others).await;
-            for (series, (rollup, others)) in self.end_read(transaction, outcome).await? {
+            let step = self.read(async |it| read_step(it, first, hour, others).await);
+            for (series, (rollup, others)) in step.await? {
                 visit(series, &rollup, &others);
             }
         }

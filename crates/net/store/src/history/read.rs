@@ -18,9 +18,7 @@ impl Store {
         &self,
         id: impl Into<SeriesId>,
     ) -> Result<Timestamp, StoreError> {
-        let mut transaction = self.begin_read().await?;
-        let outcome = kept_since(&mut transaction, id.into()).await;
-        self.end_read(transaction, outcome).await
+        self.read(async |it| kept_since(it, id.into()).await).await
     }
 
     /// The samples that wait in memory while writing fails. Without them, an outage in that time would read as none.

@@ -50,15 +50,14 @@ impl Store {
         let about = serde_json::to_string(lease).expect("it has no map");
         let sharing = writer.sharing.as_ref();
         let is_first = sharing.is_none_or(|it| !it.has_had_lease.load(Ordering::Relaxed));
-        let renewing = async {
-            let mut transaction = writer.pools.prompt().await?;
+        let renewing = self.promptly(async |transaction| {
             let sql =
                 "SELECT 1::BIGINT FROM leases WHERE writer = $1 AND expires > clock_timestamp()";
             let was_alive = transaction.integer(sql, &args![id]).await?.is_some();
             let name = if is_first {
                 lease.name.clone()
             } else {
-                row_name(&mut transaction, lease, id).await?
+                row_name(transaction, lease, id).await?
             };
             let sql = "INSERT INTO leases (site, name, writer, expires, about)
                        VALUES ($1, $2, $3, clock_timestamp() + $4::BIGINT * INTERVAL '1 millisecond', $5)
@@ -82,13 +81,11 @@ impl Store {
                 transaction.execute(sql, &args![&lease.site, id]).await?;
             }
             if !was_alive || term.is_zero() {
-                notify(&mut transaction).await?;
+                notify(transaction).await?;
             }
-            transaction.commit().await
-        };
-        Box::pin(renewing)
-            .await
-            .map_err(|fault| writer.error(fault))?;
+            Ok(())
+        });
+        Box::pin(renewing).await?;
         if let Some(sharing) = sharing {
             sharing.has_had_lease.store(true, Ordering::Relaxed);
         }
@@ -97,14 +94,10 @@ impl Store {
 
     /// The members in order of ID. Only a shared store has them.
     pub async fn members(&self) -> Result<Vec<Member>, StoreError> {
-        let writer = self.writer();
-        let mut transaction = Box::pin(writer.pools.prompt())
-            .await
-            .map_err(|fault| writer.error(fault))?;
         let sql = "SELECT writer, about, CASE WHEN expires <= clock_timestamp() THEN (extract(epoch FROM expires) * 1e9)::BIGINT END
                    FROM leases ORDER BY writer";
-        let outcome = transaction.query(sql, &[], read).await;
-        self.end_read(transaction, outcome).await
+        self.promptly(async |it| it.query(sql, &[], read).await)
+            .await
     }
 }
 

@@ -22,7 +22,7 @@ use self::updates::Cursor;
 pub use self::updates::{Scope, Updates};
 use crate::journal::Stamp;
 use crate::sql::Transaction;
-use crate::{Fault, Store};
+use crate::{Fault, Store, StoreError};
 
 const LISTEN_AGAIN: Duration = Duration::from_secs(1);
 
@@ -60,6 +60,14 @@ pub(crate) async fn forget_the_old(transaction: &mut Transaction) -> Result<(), 
 }
 
 impl Store {
+    /// Runs `work` on a connection that does not wait behind the store's writer.
+    async fn promptly<T>(
+        &self,
+        work: impl AsyncFnOnce(&mut Transaction) -> Result<T, Fault>,
+    ) -> Result<T, StoreError> {
+        self.within(self.writer().pools.prompt(), work).await
+    }
+
     /// Whether other monitors may be using it.
     pub fn is_shared(&self) -> bool {
         self.writer().sharing.is_some()

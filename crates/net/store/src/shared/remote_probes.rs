@@ -24,17 +24,14 @@ impl Store {
         tells: bool,
         read: fn(&mut Row) -> Result<T, Fault>,
     ) -> Result<Vec<T>, StoreError> {
-        let running = async {
-            let mut transaction = self.writer().pools.prompt().await?;
+        self.promptly(async |transaction| {
             let rows = transaction.query(sql, args, read).await?;
             if tells {
-                notify(&mut transaction).await?;
+                notify(transaction).await?;
             }
-            transaction.commit().await.map(|()| rows)
-        };
-        Box::pin(running)
-            .await
-            .map_err(|fault| self.writer().error(fault))
+            Ok(rows)
+        })
+        .await
     }
 
     /// Has a monitor of `site` answer `request`. `None` if none has by `deadline`, after which it

@@ -80,15 +80,13 @@ impl Store {
     /// asks again or commits an edit. In a store that is not shared, it is always everything.
     pub async fn updates(&self) -> Result<Updates, StoreError> {
         let writer = self.writer();
-        let mut transaction = Box::pin(writer.pools.read())
-            .await
-            .map_err(|fault| writer.error(fault))?;
+        let begin = writer.pools.read();
         let Some(sharing) = &writer.sharing else {
-            let outcome = Box::pin(self.everything(&mut transaction)).await;
-            return Ok(self.end_read(transaction, outcome).await?.0);
+            let all = self.within(begin, async |it| Box::pin(self.everything(it)).await);
+            return Ok(all.await?.0);
         };
-        let outcome = Box::pin(self.after_cursor(&mut transaction, sharing)).await;
-        let (mut updates, stamps, cursor) = self.end_read(transaction, outcome).await?;
+        let changed = async |it: &mut _| Box::pin(self.after_cursor(it, sharing)).await;
+        let (mut updates, stamps, cursor) = self.within(begin, changed).await?;
         writer
             .journal
             .saw(stamps.iter().copied().max().unwrap_or_default());
