@@ -1,10 +1,87 @@
-//! A condition is one thing that is wrong: a failing polling, a silent agent, a fault of the monitor.
+//! A condition is one thing that can be wrong: a polling, an agent, a part of the monitor.
 
 use jiff::Timestamp;
-use net_text::Text;
+use net_text::{Text, catalogue};
 use serde::{Deserialize, Serialize};
 
 use crate::{ConditionId, PollingId, State};
+
+/// How one part of a device, or of the monitor, stands. Something is wrong while its state is a failure.
+#[derive(Clone, Debug)]
+pub struct Condition {
+    pub id: ConditionId,
+    pub name: Text,
+    pub state: State,
+    /// Why it fails, or why it cannot be measured. Otherwise it is empty.
+    pub error: Text,
+    pub since: Option<Timestamp>,
+    /// How it fails. Others that fail for the same reason share it.
+    pub cause: ConditionId,
+    /// After one of these causes, its own is a step towards recovery and is not announced.
+    pub graver_causes: Vec<ConditionId>,
+    /// Among conditions of one state, the lowest rank leads.
+    pub rank: u8,
+    pub nature: Nature,
+    /// Whether the monitor cannot tell if the device is up while it cannot measure this.
+    pub is_vital: bool,
+    /// The polling whose maintenance windows cover it, besides those of the whole device.
+    pub polling: Option<PollingId>,
+    pub muted_until: Option<Timestamp>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Nature {
+    /// A failure lasts until something is repaired.
+    Lasting,
+    /// This failure is a change, such as a restart, so its end is no recovery.
+    Change,
+    /// Its failures are received messages, so it never belongs to an incident.
+    Messages,
+}
+
+impl Condition {
+    pub fn new(id: ConditionId, name: Text, error: Text, state: State) -> Condition {
+        Condition {
+            id,
+            name,
+            state,
+            error,
+            since: None,
+            cause: id,
+            graver_causes: Vec::new(),
+            rank: u8::MAX,
+            nature: Nature::Lasting,
+            is_vital: false,
+            polling: None,
+            muted_until: None,
+        }
+    }
+
+    /// Whether an incident is open for as long as it lasts.
+    pub fn is_alerting(&self) -> bool {
+        self.state.is_failure() && self.muted_until.is_none() && self.nature == Nature::Lasting
+    }
+
+    /// Whether a fault of the monitor keeps it unknown.
+    pub fn is_unmeasured(&self) -> bool {
+        self.state == State::Unknown && !self.error.is_empty()
+    }
+
+    /// The present state of what an incident lists as `id`, if that is this condition or its silence.
+    pub fn state_of(&self, id: ConditionId) -> Option<State> {
+        let has_ended = match self.nature {
+            Nature::Messages => return None,
+            nature if id == self.id => nature == Nature::Change,
+            _ if id == self.id.unanswered() => self.graver_causes.contains(&id),
+            _ => return None,
+        };
+        Some(if has_ended { State::Normal } else { self.state })
+    }
+
+    pub fn describe(&self) -> Text {
+        catalogue::labelled(&self.name, &self.error)
+    }
+}
 
 /// Incidents store these IDs, so their values are a part of the store's format.
 impl ConditionId {
@@ -17,6 +94,11 @@ impl ConditionId {
     pub const OWN_LINK: ConditionId = ConditionId(4);
     pub const SCHEDULER: ConditionId = ConditionId(5);
     pub const ALERT_CHANNEL: ConditionId = ConditionId(6);
+
+    /// The cause that this condition's own service gives no answer.
+    pub fn unanswered(self) -> ConditionId {
+        ConditionId(!self.0)
+    }
 }
 
 impl From<PollingId> for ConditionId {
@@ -37,4 +119,42 @@ pub struct AgentStatus {
     /// Empty while it is `normal`.
     #[serde(serialize_with = "net_text::stored::serialize")]
     pub error: Text,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const ID: ConditionId = ConditionId(100);
+
+    fn failing(nature: Nature, graver_causes: &[ConditionId]) -> Condition {
+        Condition {
+            nature,
+            graver_causes: graver_causes.to_vec(),
+            ..Condition::new(ID, Text::verbatim("web"), catalogue::failed(), State::Low)
+        }
+    }
+
+    #[test]
+    fn an_answer_ends_the_silence_of_a_condition_that_goes_on_failing() {
+        let states =
+            |it: Condition| [ID, ID.unanswered(), ConditionId::AGENT].map(|id| it.state_of(id));
+        let (low, normal) = (Some(State::Low), Some(State::Normal));
+        assert_eq!(states(failing(Nature::Lasting, &[])), [low, low, None]);
+        assert_eq!(
+            states(failing(Nature::Lasting, &[ID.unanswered()])),
+            [low, normal, None]
+        );
+    }
+
+    #[test]
+    fn only_a_lasting_failure_keeps_an_incident_open() {
+        let outcome = |nature| {
+            let condition = failing(nature, &[]);
+            (condition.is_alerting(), condition.state_of(ID))
+        };
+        assert_eq!(outcome(Nature::Lasting), (true, Some(State::Low)));
+        assert_eq!(outcome(Nature::Change), (false, Some(State::Normal)));
+        assert_eq!(outcome(Nature::Messages), (false, None));
+    }
 }

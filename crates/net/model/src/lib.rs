@@ -45,7 +45,7 @@ pub use collected::{
     Tables,
 };
 pub use concealer::{CONCEALED, Concealer, SecretOwners};
-pub use condition::AgentStatus;
+pub use condition::{AgentStatus, Condition, Nature};
 pub use device::{DEFAULT_ICON, DEFAULT_POSITION, DEFAULT_SITE, Device, DeviceKind, NetworkEntry};
 pub use event::{Event, EventKind, EventLevel};
 pub use id::{ConditionId, DeviceId, InvalidId, PollingId, SeriesId, stable_id};

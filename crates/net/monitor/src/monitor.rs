@@ -99,18 +99,11 @@ impl Monitor {
         let rechecks = Rechecks::new(&handles, &collector, &topologies);
         let outbox = Outbox::new(&handles, settings.alerts.channels.clone(), &cluster);
         let problems = Problems::new(&handles, &cluster, &collector, &topologies, &outbox);
-        let alerts = Alerts::new(
-            &handles,
-            &settings.alerts,
-            &cluster,
-            &collector,
-            &problems,
-            &outbox,
-        );
+        let alerts = Alerts::new(&handles, &settings.alerts, &cluster, &problems, &outbox);
         let receivers = Receivers::new(&handles, settings.receivers, &cluster);
         let poller = Poller::new(&handles, &cluster, &receivers, &alerts);
         let replication = Replication::new(&handles, &cluster, &collector, &addresses, &alerts);
-        let editor = Editor::new(&handles, &cluster, &collector, &replication);
+        let editor = Editor::new(&handles, &cluster, &collector, &problems, &replication);
         let discovery = Discovery::new(
             &handles,
             settings.discovery,

@@ -24,7 +24,6 @@ use self::judge::Judge;
 use self::one_offs::Match;
 pub use self::rule::AlertTiming;
 use crate::cluster::Cluster;
-use crate::collect::Collector;
 use crate::handles::Handles;
 use crate::inventory::SharedInventory;
 use crate::outbox::Outbox;
@@ -48,7 +47,6 @@ pub(crate) struct Alerts {
     tasks: Tasks,
     inventory: Arc<SharedInventory>,
     cluster: Arc<Cluster>,
-    collector: Arc<Collector>,
     problems: Arc<Problems>,
     outbox: Arc<Outbox>,
     has_channels: bool,
@@ -62,7 +60,6 @@ impl Alerts {
         handles: &Handles,
         settings: &AlertSettings,
         cluster: &Arc<Cluster>,
-        collector: &Arc<Collector>,
         problems: &Arc<Problems>,
         outbox: &Arc<Outbox>,
     ) -> Arc<Alerts> {
@@ -72,7 +69,6 @@ impl Alerts {
             tasks: handles.tasks.clone(),
             inventory: handles.inventory.clone(),
             cluster: cluster.clone(),
-            collector: collector.clone(),
             problems: problems.clone(),
             outbox: outbox.clone(),
             has_channels: !settings.channels.is_empty(),

@@ -1,13 +1,11 @@
 //! What the rule needs to know of the problems, and of the devices that have an incident.
 
 use jiff::Timestamp;
-use net_model::{ConditionId, Device, DeviceId, Level, PollingId, State};
+use net_model::{Condition, ConditionId, DeviceId, State};
 use net_store::Incident;
 
 use super::Alerts;
 use super::rule::{Failure, OpenIncident, Seen, Standing};
-use crate::inventory::Inventory;
-use crate::problems::unanswered;
 use crate::{Problem, Subject};
 
 const MOST_AFFECTED: usize = 100;
@@ -68,8 +66,9 @@ impl Alerts {
                     Some(device) => {
                         let ids = incident.conditions.iter();
                         let conditions = self.problems.conditions(&inventory, &device, now);
+                        let is_silent = self.problems.is_silent(&inventory, &device);
                         (
-                            ids.map(|id| self.standing(&inventory, &device, *id))
+                            ids.map(|id| standing(*id, &conditions, is_silent))
                                 .collect(),
                             conditions.iter().any(|it| it.is_alerting()),
                         )
@@ -88,36 +87,17 @@ impl Alerts {
     pub(super) fn own_id(&self) -> DeviceId {
         Subject::Monitor.id_at(&self.site)
     }
+}
 
-    fn standing(&self, inventory: &Inventory, device: &Device, id: ConditionId) -> Standing {
-        let polling = |ConditionId(id)| {
-            (inventory.pollings.get(&PollingId(id)))
-                .filter(|it| it.job.polling.level != Level::Off && !it.job.fails_on_messages())
-        };
-        let state = match id {
-            // A shared cause has no recovery of its own: the conditions that had it do.
-            ConditionId::DEVICE_SILENT => self
-                .collector
-                .reach(inventory, device)
-                .is_silent()
-                .then_some(State::Unknown),
-            ConditionId::SNMP_SILENT => None,
-            ConditionId::AGENT => (self.collector.is_agent_watched(device)).then(|| {
-                self.collector
-                    .agent_status(device)
-                    .map(|it| it.state)
-                    .unwrap_or_default()
-            }),
-            _ => match (polling(id), polling(unanswered(id))) {
-                (Some(it), _) if it.job.is_one_off(&it.status) => Some(State::Normal),
-                (None, Some(it)) if it.is_answered() => Some(State::Normal),
-                (own, silent) => own.or(silent).map(|it| it.status.state),
-            },
-        };
-        match state {
-            None => Standing::Gone,
-            Some(State::Normal | State::Repair) => Standing::Passes,
-            Some(_) => Standing::Unresolved,
-        }
+/// How something that an incident lists stands among the device's present conditions.
+fn standing(id: ConditionId, conditions: &[Condition], is_silent: bool) -> Standing {
+    // A shared cause has no recovery of its own: the conditions that had it do.
+    if id == ConditionId::DEVICE_SILENT && is_silent {
+        return Standing::Unresolved;
+    }
+    match conditions.iter().find_map(|it| it.state_of(id)) {
+        None => Standing::Gone,
+        Some(State::Normal | State::Repair) => Standing::Passes,
+        Some(_) => Standing::Unresolved,
     }
 }

@@ -3,12 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use jiff::{SignedDuration, Timestamp};
-use net_model::{ConditionId, DeviceId, State};
+use net_model::{Condition, ConditionId, DeviceId, State};
 use net_notify::{Kind, Notice, new_id, whole_second};
 use net_store::Incident;
 
 use super::brief_failures::BriefFailures;
-use crate::problems::{Condition, reason};
+use crate::problems::reason;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct AlertTiming {

@@ -1,6 +1,5 @@
 //! Whether each device's SNMP agent can be read. For a network that is no node, that is its state.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -42,21 +41,10 @@ impl Collector {
             .then_some(status)
     }
 
-    /// The devices whose agent fails, or could not be asked.
-    pub(crate) fn unread_agents(
-        &self,
-        inventory: &Inventory,
-    ) -> HashMap<DeviceId, (Arc<Device>, Arc<AgentStatus>)> {
-        let is_unread = |status: &Arc<AgentStatus>| status.state != State::Normal;
-        let ids = self
-            .collected
-            .devices_where(|it| it.agent.as_ref().is_some_and(is_unread));
-        let devices = ids.into_iter().filter_map(|id| inventory.device(id));
-        let with_status = |device: Arc<Device>| {
-            let status = self.agent_status(&device).filter(is_unread)?;
-            Some((device.id, (device, status)))
-        };
-        devices.filter_map(with_status).collect()
+    /// The devices whose agent was last found in a `wanted` state, whether or not it is still watched.
+    pub(crate) fn agents_in(&self, wanted: fn(State) -> bool) -> Vec<DeviceId> {
+        self.collected
+            .devices_where(|it| it.agent.as_ref().is_some_and(|it| wanted(it.state)))
     }
 
     /// A network with no polling to tell is known only by the reading of its ports, and the ping that follows a failed one.

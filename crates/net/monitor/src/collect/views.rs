@@ -1,4 +1,4 @@
-//! Devices with what the collector knows of them: the state of a node, and the ports of a network.
+//! The networks, with what the collector knows of their ports.
 
 use std::sync::Arc;
 

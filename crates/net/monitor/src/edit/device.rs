@@ -77,10 +77,7 @@ impl Editor {
             for (polling, status) in pollings {
                 self.restart_polling(&mut inventory, polling, status);
             }
-            inventory.node_state(
-                node.id,
-                self.collector.agent_status(&node).map(|it| it.state),
-            )
+            self.problems.state_in(&inventory, &node)
         };
         drop(editing);
         if kind == DeviceKind::Network {

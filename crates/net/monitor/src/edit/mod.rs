@@ -28,6 +28,7 @@ use crate::event_log::EventLog;
 use crate::handles::Handles;
 use crate::inventory::SharedInventory;
 use crate::job::JobCompiler;
+use crate::problems::Problems;
 use crate::replication::Replication;
 use crate::schedule::Schedule;
 
@@ -94,6 +95,7 @@ pub struct Editor {
     jobs: Arc<JobCompiler>,
     cluster: Arc<Cluster>,
     collector: Arc<Collector>,
+    problems: Arc<Problems>,
     replication: Arc<Replication>,
 }
 
@@ -102,6 +104,7 @@ impl Editor {
         handles: &Handles,
         cluster: &Arc<Cluster>,
         collector: &Arc<Collector>,
+        problems: &Arc<Problems>,
         replication: &Arc<Replication>,
     ) -> Arc<Editor> {
         Arc::new(Editor {
@@ -116,6 +119,7 @@ impl Editor {
             jobs: handles.jobs.clone(),
             cluster: cluster.clone(),
             collector: collector.clone(),
+            problems: problems.clone(),
             replication: replication.clone(),
         })
     }

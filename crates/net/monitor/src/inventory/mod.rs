@@ -9,8 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use foldhash::HashMap;
 use jiff::Timestamp;
-use net_diagnose::Reach;
-use net_model::{Device, DeviceId, Maintenance, Polling, PollingId, PollingStatus, State};
+use net_model::{Device, DeviceId, Maintenance, Polling, PollingId, PollingStatus};
 use parking_lot::{Mutex, MutexGuard};
 
 use self::devices::Devices;
@@ -164,18 +163,6 @@ impl Inventory {
             .ok()
             .and_then(|id| self.pollings.get(&id));
         entry.ok_or_else(|| Error::NoPolling(given.to_owned()))
-    }
-
-    /// A polling that is off is `unknown`, the least of the states, and so does not count. An agent counts
-    /// only while it fails, and then as `warn` if the pollings can tell whether the node is up.
-    pub(crate) fn node_state(&self, node: DeviceId, agent: Option<State>) -> State {
-        let pollings = self.pollings_of(node).map(|entry| entry.status.state);
-        let agent = agent.filter(|it| it.is_failure());
-        let agent = agent.map(|state| match self.reach(node) {
-            Reach::Unknown => state,
-            _ => State::Warn,
-        });
-        pollings.chain(agent).max().unwrap_or_default()
     }
 }
 

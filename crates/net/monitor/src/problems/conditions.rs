@@ -1,83 +1,152 @@
-//! What is wrong with one device: its failing pollings, and its agent.
+//! A device's conditions, from all their sources, and the state that they give it.
+//!
+//! Problems, maintenance and alerts see only conditions, and never their sources.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use net_diagnose::Reach;
-use net_model::{ConditionId, Device, State, stable_id};
-use net_probe::Destination;
+use net_model::{Condition, Device, DeviceId, State};
 use net_text::{Text, catalogue};
 
 use super::Problems;
+use super::pollings::Pollings;
+use crate::NodeView;
 use crate::excerpt::some_of;
-use crate::inventory::{Inventory, PollingEntry};
+use crate::inventory::Inventory;
 
-/// One thing that is wrong.
-#[derive(Clone, Debug)]
-pub(crate) struct Condition {
-    pub(crate) id: ConditionId,
-    /// How it fails. Others that fail for the same reason share it.
-    pub(crate) cause: ConditionId,
-    /// After one of these causes, its own is a step towards recovery and no news.
-    pub(crate) graver_causes: Vec<ConditionId>,
-    pub(crate) name: Text,
-    pub(crate) error: Text,
-    pub(crate) state: State,
-    pub(crate) since: Option<Timestamp>,
-    pub(crate) muted_until: Option<Timestamp>,
-    /// It is a message or a change, so it has no duration, and its end is no recovery.
-    pub(crate) is_one_off: bool,
+/// A kind of thing that devices have and that can fail.
+pub(super) trait Source {
+    /// The devices that may have a condition in a `wanted` state, which is a failure or `unknown`. It spares a look at all the others.
+    fn suspects(&self, inventory: &Inventory, wanted: fn(State) -> bool) -> Vec<DeviceId>;
+
+    /// Adds a condition for each such thing that is watched, also if it passes. One that is
+    /// left out counts as removed, and not as recovered.
+    fn add_conditions(&self, examination: &mut Examination<'_>);
 }
 
-impl Condition {
-    pub(crate) fn new(id: ConditionId, name: Text, error: Text, state: State) -> Condition {
-        Condition {
-            id,
-            cause: id,
-            graver_causes: Vec::new(),
-            name,
-            error,
-            state,
-            since: None,
-            muted_until: None,
-            is_one_off: false,
+/// One device, with the conditions that the sources have given so far.
+pub(super) struct Examination<'a> {
+    pub(super) inventory: &'a Inventory,
+    pub(super) device: &'a Device,
+    pub(super) reach: Reach,
+    pub(super) now: Timestamp,
+    pub(super) conditions: Vec<Condition>,
+}
+
+impl Examination<'_> {
+    pub(super) fn add(&mut self, mut condition: Condition) {
+        condition.muted_until =
+            self.inventory
+                .muted_until(self.device.id, condition.polling, self.now);
+        self.conditions.push(condition);
+    }
+}
+
+impl Problems {
+    /// Every source besides the pollings.
+    fn other_sources(&self) -> [&dyn Source; 1] {
+        [&*self.collector]
+    }
+
+    fn sources(&self) -> impl Iterator<Item = &dyn Source> {
+        [&Pollings as &dyn Source]
+            .into_iter()
+            .chain(self.other_sources())
+    }
+
+    fn examine<'a>(
+        &self,
+        sources: impl IntoIterator<Item = &'a dyn Source>,
+        inventory: &Inventory,
+        device: &Device,
+        now: Timestamp,
+    ) -> Vec<Condition> {
+        let mut examination = Examination {
+            inventory,
+            device,
+            reach: self.collector.reach(inventory, device),
+            now,
+            conditions: Vec::new(),
+        };
+        for source in sources {
+            source.add_conditions(&mut examination);
         }
+        examination.conditions
     }
 
-    /// Whether an incident is open for as long as it lasts.
-    pub(crate) fn is_alerting(&self) -> bool {
-        self.muted_until.is_none() && !self.is_one_off
+    /// The worst come first, and those in maintenance last.
+    pub(crate) fn conditions(
+        &self,
+        inventory: &Inventory,
+        device: &Device,
+        now: Timestamp,
+    ) -> Vec<Condition> {
+        let mut conditions = self.examine(self.sources(), inventory, device, now);
+        conditions.sort_by_key(|it| {
+            (
+                it.muted_until.is_some(),
+                Reverse(it.state),
+                it.rank,
+                it.since,
+                it.id,
+            )
+        });
+        conditions
     }
 
-    pub(crate) fn describe(&self) -> Text {
-        catalogue::labelled(&self.name, &self.error)
+    /// The devices that may have conditions in a `wanted` state, each with those.
+    pub(super) fn conditions_in(
+        &self,
+        wanted: fn(State) -> bool,
+        now: Timestamp,
+    ) -> impl Iterator<Item = (Arc<Device>, Vec<Condition>)> {
+        let ids = {
+            let inventory = self.inventory.lock();
+            BTreeSet::from_iter(
+                self.sources()
+                    .flat_map(|it| it.suspects(&inventory, wanted)),
+            )
+        };
+        // The lock is taken for one at a time, so that a storm holds up no poll.
+        ids.into_iter().filter_map(move |id| {
+            let inventory = self.inventory.lock();
+            let device = inventory.device(id)?;
+            let mut conditions = self.conditions(&inventory, &device, now);
+            conditions.retain(|it| wanted(it.state));
+            Some((device, conditions))
+        })
     }
-}
 
-/// Turns a polling's ID into the cause that its own service gives no answer, and back.
-pub(crate) fn unanswered(ConditionId(id): ConditionId) -> ConditionId {
-    ConditionId(!id)
-}
+    /// The worst state of its conditions. Only a polling can say that a node is well.
+    pub fn state_of(&self, device: &Device) -> State {
+        self.state_in(&self.inventory.lock(), device)
+    }
 
-impl PollingEntry {
-    /// Its cause, and the graver ones that it could have.
-    fn causes(&self, device: Reach) -> (ConditionId, Vec<ConditionId>) {
-        let polling = &self.job.polling;
-        let mut graver = Vec::new();
-        let snmp = (ConditionId::SNMP_SILENT, self.reach().is_silent());
-        let silences = [
-            Some((ConditionId::DEVICE_SILENT, self.shares_silence(device))),
-            self.job.polling_type().uses_snmp.then_some(snmp),
-            Some((unanswered(polling.id.into()), !self.is_answered())),
-        ];
-        for (cause, applies) in silences.into_iter().flatten() {
-            if applies {
-                return (cause, graver);
-            }
-            graver.push(cause);
-        }
-        let kind = stable_id(&self.status.error().unwrap_or_default().kind());
-        (ConditionId(polling.id.0 ^ kind), graver)
+    pub(crate) fn state_in(&self, inventory: &Inventory, device: &Device) -> State {
+        let others = self.examine(self.other_sources(), inventory, device, self.clock.now());
+        let states = others.iter().map(|it| it.state);
+        let counted = states.filter(|it| it.is_failure() || !device.is_node);
+        counted.fold(Pollings::worst_state(inventory, device.id), Ord::max)
+    }
+
+    /// The nodes, in order of name.
+    pub fn nodes(&self) -> Vec<NodeView> {
+        let inventory = self.inventory.lock();
+        let others = self.other_sources().into_iter();
+        let suspects =
+            BTreeSet::from_iter(others.flat_map(|it| it.suspects(&inventory, State::is_failure)));
+        let view = |node: &Arc<Device>| NodeView {
+            node: Arc::clone(node),
+            // Most nodes have no other failure, and need no conditions made.
+            state: match suspects.contains(&node.id) {
+                true => self.state_in(&inventory, node),
+                false => Pollings::worst_state(&inventory, node.id),
+            },
+        };
+        inventory.devices.nodes().map(view).collect()
     }
 }
 
@@ -93,83 +162,5 @@ pub(crate) fn reason<'a>(conditions: impl IntoIterator<Item = &'a Condition>) ->
             first.unwrap_or_default(),
             Text::list(some_of(others.into_iter(), catalogue::more)),
         ),
-    }
-}
-
-impl Problems {
-    /// The worst first, and those in maintenance last.
-    pub(crate) fn conditions(
-        &self,
-        inventory: &Inventory,
-        device: &Device,
-        now: Timestamp,
-    ) -> Vec<Condition> {
-        let reach = self.collector.reach(inventory, device);
-        let pollings = inventory.pollings_of(device.id);
-        let mut ranked = Vec::new();
-        for entry in pollings.filter(|it| it.status.state.is_failure()) {
-            let (polling, status) = (&entry.job.polling, &entry.status);
-            let (cause, graver_causes) = entry.causes(reach);
-            let error = status.error().unwrap_or_else(catalogue::failed);
-            let condition = Condition {
-                cause,
-                graver_causes,
-                since: status.since,
-                muted_until: inventory.muted_until(polling.node, Some(polling.id), now),
-                is_one_off: entry.job.is_one_off(status),
-                ..Condition::new(
-                    polling.id.into(),
-                    Text::verbatim(&polling.name),
-                    error,
-                    status.state,
-                )
-            };
-            let silence = (entry.destination()).filter(|_| cause == ConditionId::DEVICE_SILENT);
-            ranked.push((silence.unwrap_or(Destination::Nowhere), condition));
-        }
-        if let Some(agent) = self
-            .collector
-            .agent_status(device)
-            .filter(|it| it.state.is_failure())
-        {
-            let muted_until = inventory.muted_until(device.id, None, now);
-            let is_told = self.collector.is_agents_outage_told(inventory, device, now)
-                || ranked.iter().any(|(_, it)| {
-                    it.cause == ConditionId::SNMP_SILENT
-                        && (it.muted_until.is_none() || muted_until.is_some())
-                });
-            let is_polled = inventory.reach(device.id) != Reach::Unknown;
-            let (cause, state) = match reach.is_silent() && !is_polled {
-                true => (ConditionId::DEVICE_SILENT, agent.state),
-                false => (ConditionId::SNMP_SILENT, State::Warn),
-            };
-            let condition = Condition {
-                cause,
-                since: Some(agent.since),
-                muted_until,
-                ..Condition::new(
-                    ConditionId::AGENT,
-                    catalogue::snmp_agent(),
-                    agent.error.clone(),
-                    state,
-                )
-            };
-            ranked.extend((!is_told).then_some((Destination::Nowhere, condition)));
-        }
-        // Among equals, that the device is down says more than anything that failed before.
-        ranked.sort_by_key(|(destination, it)| {
-            let is_muted = it.muted_until.is_some();
-            (is_muted, Reverse(it.state), *destination, it.since, it.id)
-        });
-        ranked.into_iter().map(|(_, it)| it).collect()
-    }
-
-    /// The worst state of its pollings and its agent.
-    pub fn state_of(&self, device: &Device) -> State {
-        let agent = self.collector.agent_status(device).map(|it| it.state);
-        match device.is_node {
-            true => self.inventory.lock().node_state(device.id, agent),
-            false => agent.unwrap_or_default(),
-        }
     }
 }

@@ -2,9 +2,11 @@
 //!
 //! Problems are worked out on each call. This service owns only the faults of the monitor itself.
 
+mod agents;
 mod conditions;
 mod health;
 mod own_faults;
+mod pollings;
 mod silence;
 
 use std::cmp::Reverse;
@@ -13,20 +15,20 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use jiff::Timestamp;
-use net_model::{ConditionId, Device, DeviceId, State, stable_id};
+use net_model::{Condition, ConditionId, Device, DeviceId, State, stable_id};
 use net_probe::Prober;
 use net_store::Store;
 use net_text::{Text, catalogue};
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
-pub(crate) use self::conditions::{Condition, reason, unanswered};
+pub(crate) use self::conditions::reason;
 pub use self::health::HealthFault;
 use crate::clock::Clock;
 use crate::cluster::Cluster;
 use crate::collect::Collector;
 use crate::handles::Handles;
-use crate::inventory::SharedInventory;
+use crate::inventory::{Inventory, SharedInventory};
 use crate::outbox::Outbox;
 use crate::schedule::Schedule;
 use crate::topology::Topologies;
@@ -170,7 +172,11 @@ impl Problems {
     /// Worst first, then those that cut most off, then oldest first. Those in maintenance come last.
     /// It computes, so call it where blocking is allowed.
     pub fn problems(&self, now: Timestamp) -> Vec<Problem> {
-        let failing = self.failing_devices(now);
+        let problem = |(device, conditions)| Problem::of(Subject::Device, device, conditions);
+        let failing = Vec::from_iter(
+            self.conditions_in(State::is_failure, now)
+                .filter_map(problem),
+        );
         let sites: BTreeSet<_> = failing.iter().map(|it| &it.device.site).collect();
         let mut causes = HashMap::new();
         for topology in sites.into_iter().map(|site| self.topologies.topology(site)) {
@@ -211,22 +217,8 @@ impl Problems {
         problems
     }
 
-    fn failing_devices(&self, now: Timestamp) -> Vec<Problem> {
-        let mut ids = BTreeSet::new();
-        {
-            let inventory = self.inventory.lock();
-            let pollings = inventory.pollings.values();
-            let failing = pollings.filter(|it| it.status.state.is_failure());
-            ids.extend(failing.map(|it| it.job.polling.node));
-            ids.extend(self.collector.unread_agents(&inventory).into_keys());
-        }
-        // The lock is taken for one at a time, so that a storm holds up no poll.
-        let problem = |id| {
-            let inventory = self.inventory.lock();
-            let device = inventory.device(id)?;
-            let conditions = self.conditions(&inventory, &device, now);
-            Problem::of(Subject::Device, device, conditions)
-        };
-        ids.into_iter().filter_map(problem).collect()
+    /// Whether the device answers nothing.
+    pub(crate) fn is_silent(&self, inventory: &Inventory, device: &Device) -> bool {
+        self.collector.reach(inventory, device).is_silent()
     }
 }

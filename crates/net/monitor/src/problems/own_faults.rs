@@ -7,18 +7,17 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use net_model::{ConditionId, Level, PollingKind, State};
+use net_model::{Condition, ConditionId, State, stable_id};
 use net_text::{Text, ToText, catalogue};
 use tokio::time::Instant;
 
-use super::conditions::Condition;
-use super::{HealthFault, Problem, Problems, Subject, stable_id};
+use super::{HealthFault, Problem, Problems, Subject};
 
 const CHECK_INTERVAL: Duration = Duration::from_secs(3);
 /// On a full disk some writes still fit, so a fault must be gone for a while to have ended.
 const LINGERING: Duration = Duration::from_secs(10);
 
-/// The pollings and agents that one cause keeps unknown.
+/// The conditions that one cause keeps unknown.
 struct Unmeasured {
     first: Condition,
     count: usize,
@@ -68,67 +67,33 @@ impl Problems {
 
     /// Each site gets one condition for each cause: a missing permission is one fault, however many pollings it stops.
     pub(crate) fn unmeasured(&self, now: Timestamp) -> BTreeMap<String, Vec<Condition>> {
-        let inventory = self.inventory.lock();
-        let agents = self.collector.unread_agents(&inventory);
         let mut causes = BTreeMap::<_, Unmeasured>::new();
-        let mut add = |site, (what, device): (Text, &str), error: &Text, since, hides_device| {
-            let id = cause_of(error);
-            let state = match (id, hides_device) {
-                (ConditionId::OWN_LINK, _) => State::High,
-                (_, true) => State::Low,
-                (_, false) => State::Warn,
-            };
-            let condition = || Condition {
-                since,
-                ..Condition::new(
-                    id,
-                    catalogue::polling_of(&what, device),
-                    error.clone(),
-                    state,
-                )
-            };
-            let cause = causes.entry((site, id)).or_insert_with(|| Unmeasured {
-                first: condition(),
-                count: 0,
-            });
-            cause.count += 1;
-            cause.first.state = cause.first.state.max(state);
-            if since < cause.first.since {
-                let state = cause.first.state;
-                cause.first = Condition {
-                    state,
-                    ..condition()
+        for (device, conditions) in self.conditions_in(|it| it == State::Unknown, now) {
+            let unmeasured = conditions.into_iter().filter(Condition::is_unmeasured);
+            for unknown in unmeasured.filter(|it| it.muted_until.is_none()) {
+                let id = cause_of(&unknown.error);
+                let state = match (id, unknown.is_vital) {
+                    (ConditionId::OWN_LINK, _) => State::High,
+                    (_, true) => State::Low,
+                    (_, false) => State::Warn,
                 };
-            }
-        };
-        for entry in inventory.pollings.values() {
-            let (polling, status) = (&entry.job.polling, &entry.status);
-            if status.state == State::Unknown
-                && polling.level != Level::Off
-                && let Some(error) = status.error()
-                && let Some(node) = inventory.devices.get(polling.node)
-                && (inventory.muted_until(node.id, Some(polling.id), now)).is_none()
-            {
-                let hides_device = polling.kind == PollingKind::Ping && polling.mode.is_empty()
-                    || inventory.node_state(node.id, None) == State::Unknown;
-                let names = (Text::verbatim(&polling.name), node.name.as_str());
-                add(
-                    node.site.as_str(),
-                    names,
-                    &error,
-                    status.since,
-                    hides_device,
-                );
-            }
-        }
-        for (device, agent) in agents.values() {
-            let muted_until = inventory.muted_until(device.id, None, now);
-            if agent.state == State::Unknown && muted_until.is_none() {
-                let (names, since) = (
-                    (catalogue::snmp_agent(), device.name.as_str()),
-                    Some(agent.since),
-                );
-                add(&device.site, names, &agent.error, since, !device.is_node);
+                let fault = || {
+                    let name = catalogue::polling_of(&unknown.name, &device.name);
+                    Condition {
+                        since: unknown.since,
+                        ..Condition::new(id, name, unknown.error.clone(), state)
+                    }
+                };
+                let cause = causes.entry((device.site.clone(), id));
+                let cause = cause.or_insert_with(|| Unmeasured {
+                    first: fault(),
+                    count: 0,
+                });
+                let worst = cause.first.state.max(state);
+                if unknown.since < cause.first.since {
+                    cause.first = fault();
+                }
+                (cause.first.state, cause.count) = (worst, cause.count + 1);
             }
         }
         let mut sites = BTreeMap::<_, Vec<_>>::new();
@@ -137,7 +102,7 @@ impl Problems {
                 1 => catalogue::unmeasured(first.name),
                 _ => catalogue::several_unmeasured(first.name, count - 1),
             };
-            sites.entry(site.to_owned()).or_default().push(first);
+            sites.entry(site).or_default().push(first);
         }
         sites
     }

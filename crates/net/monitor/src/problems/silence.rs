@@ -1,10 +1,10 @@
 //! Silent sites as problems, and what a switch's ports add to the picture of a silent node.
 
 use net_diagnose::Location;
-use net_model::{ConditionId, Device, DeviceId, InterfaceStatus, State};
+use net_model::{Condition, ConditionId, DeviceId, InterfaceStatus, State};
 use net_text::catalogue;
 
-use super::{Condition, Problem, Problems, Subject};
+use super::{Problem, Problems, Subject};
 
 /// The worst problems. Each costs a search of the forwarding tables.
 const MOST_PORTS_SOUGHT: usize = 200;
@@ -48,12 +48,6 @@ impl Problems {
             .then(|| self.cluster.is_site_silent(site))
     }
 
-    fn is_silent(&self, device: &Device) -> bool {
-        self.collector
-            .reach(&self.inventory.lock(), device)
-            .is_silent()
-    }
-
     /// Judges by the switch's latest reading, which is newer than the topology's.
     pub fn is_port_down(&self, location: &Location<'_>) -> bool {
         let view = self.collector.interfaces_of(location.switch.clone().into());
@@ -63,7 +57,9 @@ impl Problems {
     }
 
     pub fn name_down_ports(&self, problems: &mut [Problem]) {
-        let silent = problems.iter_mut().filter(|it| self.is_silent(&it.device));
+        let silent = problems
+            .iter_mut()
+            .filter(|it| self.is_silent(&self.inventory.lock(), &it.device));
         for problem in silent.take(MOST_PORTS_SOUGHT) {
             let topology = self.topologies.topology(&problem.device.site);
             let edge = topology.switch_port(problem.device.id);
