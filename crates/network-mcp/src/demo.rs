@@ -20,7 +20,7 @@ pub(crate) struct Demo {
 }
 
 struct Node {
-    /// That of its device.
+    /// The name of its device in the scenario.
     name: &'static str,
     icon: &'static str,
     role: &'static str,
@@ -31,10 +31,10 @@ struct Node {
 
 enum Watch {
     Uptime,
-    /// These two are of the interface with this index.
+    /// A link or its traffic is watched at the interface with this index.
     Link(u32),
     Traffic(u32),
-    /// These two are of the service with this name.
+    /// A TCP or HTTP polling watches the service with this name.
     Tcp(&'static str),
     Http(&'static str),
     Toner,
