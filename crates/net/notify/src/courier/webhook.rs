@@ -87,7 +87,7 @@ impl Courier {
         let Response::Page(page) = send(peer, tls, url, request, json, Keep::Nothing).await? else {
             return Err(Undelivered::Channel(catalogue::webhook_redirects(host)));
         };
-        let answer = catalogue::http_status(host, &page.status);
+        let answer = catalogue::http_status(host, page.status);
         match page.status.as_u16() {
             200..=299 => Ok(()),
             400 | 413 | 415 | 422 => {

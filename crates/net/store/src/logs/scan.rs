@@ -116,7 +116,7 @@ pub(crate) fn visit_block(
     (first, data): &(LogKey, Vec<u8>),
     visit: &mut impl FnMut(LogKey, &LogLine<'_>) -> ControlFlow<()>,
 ) -> Result<ControlFlow<()>, Fault> {
-    let damaged = |_| Fault::Damaged(catalogue::log_unreadable(&scan.log, first.time()));
+    let damaged = |_| Fault::Damaged(catalogue::log_unreadable(scan.log, first.time()));
     let unpacked = block::unpack(data).map_err(damaged)?;
     let lines = block::lines(first.time(), &unpacked).map_err(damaged)?;
     let keyed = lines

@@ -63,7 +63,7 @@ impl Prober {
             Err(_) => return Err(catalogue::rdap_silent(TIME_LIMIT.as_secs())),
         };
         if page.status != StatusCode::OK {
-            return Err(catalogue::rdap_status(&page.status));
+            return Err(catalogue::rdap_status(page.status));
         }
         let network: serde_json::Map<_, _> =
             serde_json::from_slice(&page.body).map_err(|_| catalogue::not_rdap())?;
