@@ -174,6 +174,24 @@ fn maintenance() -> Maintenance {
     }
 }
 
+/// Since format 5, anything has a series, and reasons and events are values.
+fn disk() -> (SeriesKey, PollingStatus) {
+    let values = Values::default()
+        .with("used", 97)
+        .with("error", Value::Reason(typed_event().text));
+    (
+        SeriesKey::new(DeviceId(2), "disk", "/var"),
+        status(at(20), State::Warn, values),
+    )
+}
+
+fn typed_event() -> Event {
+    Event {
+        text: catalogue::labelled(catalogue::snmp_agent(), catalogue::failed()),
+        ..event(30, "")
+    }
+}
+
 async fn fill(store: &Store) {
     let Inventory { devices, pollings } = inventory();
     let mut changes = Vec::from_iter(devices.into_iter().map(Change::PutDevice));
@@ -219,6 +237,8 @@ async fn fill(store: &Store) {
         store.record(WATCHED, poll(seconds));
     }
     record_agent(store, 3, poll(20));
+    store.record_under(disk().0, Duration::from_secs(300), disk().1);
+    store.log(typed_event());
     store
         .maintain(at(2 * HOUR + 600), &Retention::default())
         .await
@@ -279,7 +299,19 @@ async fn check(store: &Store, format: usize) {
         );
     }
     assert_eq!(store.load().await.unwrap(), inventory());
-    assert_eq!(all_events(store).await, events());
+    let typed = (format >= 5).then(typed_event);
+    assert_eq!(
+        all_events(store).await,
+        Vec::from_iter(typed.into_iter().chain(events()))
+    );
+    assert_eq!(
+        store.series_of(DeviceId(2)).await.unwrap()[1..],
+        Vec::from_iter((format >= 5).then(disk))
+    );
+    assert_eq!(
+        sample_times(store, disk().0.id().0).await,
+        Vec::from_iter((format >= 5).then_some(20))
+    );
     assert_eq!(
         store.series_of(DeviceId(1)).await.unwrap(),
         [(
