@@ -186,14 +186,14 @@ impl Watch {
     fn polling(&self, device: &Device) -> Result<(PollingKind, PollingEdit)> {
         let service = |name| device.service_address(name).context("it lacks a service");
         let (kind, mode, params, level) = match *self {
-            Watch::Uptime => (PollingKind::Snmp, "sysUpTime", String::new(), Level::Low),
+            Watch::Uptime => (PollingKind::SNMP, "sysUpTime", String::new(), Level::Low),
             Watch::Link(index) => (
-                PollingKind::Snmp,
+                PollingKind::SNMP,
                 "ifOperStatus",
                 index.to_string(),
                 Level::High,
             ),
-            Watch::Traffic(index) => (PollingKind::Snmp, "traffic", index.to_string(), Level::Warn),
+            Watch::Traffic(index) => (PollingKind::SNMP, "traffic", index.to_string(), Level::Warn),
             Watch::Tcp(name) => (
                 PollingKind::new("tcp"),
                 "",
@@ -201,13 +201,13 @@ impl Watch {
                 Level::Low,
             ),
             Watch::Http(name) => (
-                PollingKind::Http,
+                PollingKind::HTTP,
                 "",
                 format!("http://{}/", service(name)?),
                 Level::High,
             ),
             Watch::Toner => (
-                PollingKind::Snmp,
+                PollingKind::SNMP,
                 "get",
                 each_toner(|row| format!("prtMarkerSuppliesLevel.1.{row}"), ","),
                 Level::Warn,

@@ -36,14 +36,14 @@ pub struct Polling {
 impl Polling {
     /// Whether it measures the traffic of an interface.
     pub fn is_traffic(&self) -> bool {
-        self.kind == PollingKind::Snmp && self.mode.eq_ignore_ascii_case("traffic")
+        self.kind == PollingKind::SNMP && self.mode.eq_ignore_ascii_case("traffic")
     }
 
     /// The name of a polling that was given none, which follows its mode and params. It has no
     /// token of a URL, since names go into alerts and metrics.
     pub fn automatic_name(&self) -> String {
         let mut params = self.params.clone();
-        if self.kind == PollingKind::Http {
+        if self.kind == PollingKind::HTTP {
             conceal_in_url(&mut params);
         }
         self.name_with(&params)
@@ -51,7 +51,7 @@ impl Polling {
 
     /// A store or an export may have a name that was made from the whole path of its URL.
     pub fn without_token_in_name(mut self) -> Polling {
-        if self.kind == PollingKind::Http && self.name == self.name_with(&self.params) {
+        if self.kind == PollingKind::HTTP && self.name == self.name_with(&self.params) {
             self.name = self.automatic_name();
         }
         self
@@ -66,7 +66,7 @@ impl Polling {
 
     /// Its `params`, with the ifIndex that its port has now in the place of the one first given.
     pub fn current_params(&self, status: &PollingStatus) -> String {
-        let is_of_port = self.kind == PollingKind::Snmp && !self.mode.eq_ignore_ascii_case("get");
+        let is_of_port = self.kind == PollingKind::SNMP && !self.mode.eq_ignore_ascii_case("get");
         match status.values.get(IF_INDEX) {
             Some(Value::Integer(index)) if is_of_port => index.to_string(),
             _ => self.params.clone(),

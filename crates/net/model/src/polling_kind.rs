@@ -15,11 +15,10 @@ const MAX_BYTES: usize = 14;
 pub struct PollingKind([u8; MAX_BYTES]);
 
 /// These are the types that the monitor adds by itself or treats specially.
-#[expect(non_upper_case_globals)]
 impl PollingKind {
-    pub const Ping: PollingKind = PollingKind::new("ping");
-    pub const Http: PollingKind = PollingKind::new("http");
-    pub const Snmp: PollingKind = PollingKind::new("snmp");
+    pub const PING: PollingKind = PollingKind::new("ping");
+    pub const HTTP: PollingKind = PollingKind::new("http");
+    pub const SNMP: PollingKind = PollingKind::new("snmp");
 }
 
 impl PollingKind {

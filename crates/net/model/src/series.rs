@@ -103,7 +103,7 @@ impl Series {
         device.network.as_ref().map(|_| Series {
             id: SeriesKey::of_agent(device.id).id(),
             name: "SNMP".to_owned(),
-            kind: PollingKind::Snmp,
+            kind: PollingKind::SNMP,
             measures: Measures::only(&[]),
             interval: NetworkEntry::INTERVAL,
             timeout: Duration::from_secs(5),

@@ -19,7 +19,7 @@ impl SharedInventory {
             let is_off = it.level == Level::Off;
             (
                 is_off,
-                it.kind != PollingKind::Ping,
+                it.kind != PollingKind::PING,
                 !it.mode.is_empty(),
                 &it.name,
                 it.id,

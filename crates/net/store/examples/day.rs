@@ -71,8 +71,8 @@ fn polled_node(number: u32, random: &mut Rng) -> (Device, Polling) {
     let node = Device::new(DeviceId(random.u64(..)), "default", &name, &host);
     let kind = match number % 20 {
         0 => PollingKind::new("tcp"),
-        1 => PollingKind::Snmp,
-        _ => PollingKind::Ping,
+        1 => PollingKind::SNMP,
+        _ => PollingKind::PING,
     };
     let polling = Polling {
         id: PollingId(random.u64(..)),
@@ -99,8 +99,8 @@ fn poll(polling: &Polling, start: Timestamp, minute: Timestamp, random: &mut Rng
     let rtt = random.i64(200_000..20_000_000);
     let values = Values::default().with("rtt", rtt);
     let values = match polling.kind {
-        PollingKind::Ping => values.with("ttl", 64_i64),
-        PollingKind::Snmp => values
+        PollingKind::PING => values.with("ttl", 64_i64),
+        PollingKind::SNMP => values
             .with(
                 "sysUpTime",
                 time.duration_since(start).as_millis() as i64 / 10,

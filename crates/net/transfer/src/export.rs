@@ -89,7 +89,7 @@ impl Document {
             conceal_in_text(&mut device.description);
             for polling in &mut device.pollings {
                 // A URL in another polling is a pattern, which would go on to match something else.
-                if polling.kind == PollingKind::Http.as_str() {
+                if polling.kind == PollingKind::HTTP.as_str() {
                     conceal_in_text(&mut polling.name);
                     conceal_in_url(&mut polling.params);
                 }

@@ -63,7 +63,7 @@ fn polling_kind(event: &Event) -> Option<PollingKind> {
 }
 
 pub(super) fn is_ping(event: &Event) -> bool {
-    polling_kind(event) == Some(PollingKind::Ping)
+    polling_kind(event) == Some(PollingKind::PING)
 }
 
 /// A row for each node, or with `each_apart` for each failure. The events are oldest first.

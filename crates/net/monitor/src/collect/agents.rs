@@ -76,7 +76,7 @@ impl Collector {
 
     fn hasten_pings(&self, inventory: &Inventory, node: DeviceId) {
         let pollings = inventory.pollings_of(node).map(|it| &it.job.polling);
-        let pings = pollings.filter(|it| it.kind == PollingKind::Ping);
+        let pings = pollings.filter(|it| it.kind == PollingKind::PING);
         pings.for_each(|it| self.schedule.hasten(Work::Poll(it.id)));
     }
 
@@ -153,7 +153,7 @@ impl Collector {
     }
 
     async fn ping(&self, device: &Device) -> Verdict {
-        let check = Check::parse(PollingKind::Ping, "", "", &self.prober.mibs());
+        let check = Check::parse(PollingKind::PING, "", "", &self.prober.mibs());
         let check = check.expect("a ping needs no params");
         let poll = Poll {
             host: &device.host,

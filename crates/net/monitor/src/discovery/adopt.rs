@@ -46,7 +46,7 @@ pub(super) fn snmp_polling(node: DeviceId, mode: &str, params: String) -> Pollin
     let mut polling = Polling {
         mode: mode.to_owned(),
         params,
-        ..with_defaults(node, PollingKind::Snmp)
+        ..with_defaults(node, PollingKind::SNMP)
     };
     polling.name = polling.automatic_name();
     polling
@@ -145,7 +145,7 @@ impl Discovery {
             let pollings = &mut additions.pollings;
             pollings.extend(
                 host.answers_ping
-                    .then(|| with_defaults(node.id, PollingKind::Ping)),
+                    .then(|| with_defaults(node.id, PollingKind::PING)),
             );
             if let Some(agent) = &host.agent {
                 pollings.push(snmp_polling(node.id, "sysUpTime", String::new()));

@@ -48,6 +48,6 @@ impl Discovery {
     pub(super) fn polls_uptime(&self, node: &Device) -> bool {
         let inventory = self.inventory.lock();
         let mut pollings = inventory.pollings_of(node.id).map(|it| &it.job.polling);
-        pollings.any(|it| it.kind == PollingKind::Snmp && it.mode.eq_ignore_ascii_case("sysUpTime"))
+        pollings.any(|it| it.kind == PollingKind::SNMP && it.mode.eq_ignore_ascii_case("sysUpTime"))
     }
 }

@@ -164,7 +164,7 @@ impl Discovery {
         let inventory = self.inventory.lock();
         let pings = inventory
             .pollings_of(node)
-            .filter(|it| it.job.polling.kind == PollingKind::Ping);
+            .filter(|it| it.job.polling.kind == PollingKind::PING);
         let waits = pings.map(|ping| match ping.status.state {
             State::Normal | State::Repair => Duration::ZERO,
             _ if ping.status.polled.is_none() => LOOK_FOR_NODES,

@@ -35,7 +35,7 @@ impl Planning {
 
     /// The one that [`Editor::put_device`] gives.
     pub fn first_polling(&self, node: DeviceId) -> Polling {
-        polling::with_defaults(node, PollingKind::Ping)
+        polling::with_defaults(node, PollingKind::PING)
     }
 
     pub fn check_polling(&self, polling: &Polling) -> Result<(), Invalid> {

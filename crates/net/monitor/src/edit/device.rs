@@ -53,7 +53,7 @@ impl Editor {
                 .map(|(it, status)| Change::PutStatus(it.id, status.clone())),
         );
         if gets_ping {
-            let ping = polling::with_defaults(device.id, PollingKind::Ping);
+            let ping = polling::with_defaults(device.id, PollingKind::PING);
             changes.push(Change::PutPolling(ping.clone()));
             pollings.push((ping, PollingStatus::default()));
         }

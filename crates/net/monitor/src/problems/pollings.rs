@@ -40,7 +40,7 @@ impl Source for Pollings {
         for entry in inventory.pollings_of(device.id) {
             let polling = &entry.job.polling;
             if polling.level != Level::Off {
-                let is_plain_ping = polling.kind == PollingKind::Ping && polling.mode.is_empty();
+                let is_plain_ping = polling.kind == PollingKind::PING && polling.mode.is_empty();
                 examination.add(Condition {
                     is_vital: is_plain_ping || is_unknown,
                     ..entry.condition(reach)

@@ -19,7 +19,7 @@ use crate::icmp::{Answer, AnswerKind, Echo, Outcome, Pinger, Statistics};
 use crate::{InvalidCheck, Poll, Prober, Target};
 
 pub(super) const TYPE: PollingType = PollingType {
-    kind: PollingKind::Ping,
+    kind: PollingKind::PING,
     modes_help: "smoke",
     params_help: "`size=64,count=10`",
     destination: Destination::Node,

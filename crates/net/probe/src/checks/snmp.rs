@@ -13,7 +13,7 @@ use crate::snmp::SnmpCheck;
 use crate::{Poll, Prober};
 
 pub(super) const TYPE: PollingType = PollingType {
-    kind: PollingKind::Snmp,
+    kind: PollingKind::SNMP,
     modes_help: "sysUpTime, ifOperStatus, traffic, get",
     params_help: "an ifIndex, or objects for get",
     destination: Destination::Port,

@@ -7,9 +7,9 @@ use net_probe::{Check, Poll, Prober, TargetPolicy};
 use net_text::Text;
 use tokio::net::UdpSocket;
 
-pub(crate) const PING: PollingKind = PollingKind::Ping;
-pub(crate) const HTTP: PollingKind = PollingKind::Http;
-pub(crate) const SNMP: PollingKind = PollingKind::Snmp;
+pub(crate) const PING: PollingKind = PollingKind::PING;
+pub(crate) const HTTP: PollingKind = PollingKind::HTTP;
+pub(crate) const SNMP: PollingKind = PollingKind::SNMP;
 pub(crate) const TCP: PollingKind = PollingKind::new("tcp");
 pub(crate) const TLS: PollingKind = PollingKind::new("tls");
 pub(crate) const DNS: PollingKind = PollingKind::new("dns");

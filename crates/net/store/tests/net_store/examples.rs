@@ -60,7 +60,7 @@ pub(crate) fn polling(id: u64, node: u64) -> Polling {
         id: PollingId(id),
         node: DeviceId(node),
         name: "web".to_owned(),
-        kind: PollingKind::Http,
+        kind: PollingKind::HTTP,
         mode: "https".to_owned(),
         params: "https://web.test/".to_owned(),
         level: Level::Low,

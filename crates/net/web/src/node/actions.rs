@@ -106,7 +106,7 @@ async fn apply(page: &Page, id: &str, action: Action) -> Result<(), Error> {
                 ..PollingEdit::default()
             };
             edits
-                .add_polling(caller, id, PollingKind::Snmp, edit)
+                .add_polling(caller, id, PollingKind::SNMP, edit)
                 .await?;
         }
     }

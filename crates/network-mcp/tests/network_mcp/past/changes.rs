@@ -67,7 +67,7 @@ impl Script {
 fn bad_night() -> Script {
     let script = Script::new();
     for id in 1..=200 {
-        script.add(id, PollingKind::Ping, "", 60);
+        script.add(id, PollingKind::PING, "", 60);
         let hops = Vec::from_iter(
             (2..=150)
                 .contains(&id)
@@ -231,7 +231,7 @@ fn a_kind_or_a_node_unfolds_the_night() {
 fn a_run_of_slow_hours_is_told_once_and_not_if_it_was_planned() {
     let script = Script::new();
     for (id, slow) in [(1, 80), (2, 6), (3, 80)] {
-        script.add(id, PollingKind::Ping, "", 900);
+        script.add(id, PollingKind::PING, "", 900);
         script.polls(id, -3 * DAY..0, 900, |second| {
             match second.div_euclid(HOUR) {
                 -6..-3 => answered(slow),

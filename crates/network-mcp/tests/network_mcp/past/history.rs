@@ -7,7 +7,7 @@ use crate::executable::{Process, eventually};
 /// Twelve hours with an outage across an hour's end, the monitor off, and one in maintenance.
 fn ask_about_a_bad_day(start: i64) -> (Script, Json) {
     let script = Script::new();
-    script.add(1, PollingKind::Ping, "", 60);
+    script.add(1, PollingKind::PING, "", 60);
     script.polls(
         1,
         start - HOUR + 7..start + 13 * HOUR,
@@ -64,7 +64,7 @@ fn availability_is_the_same_once_the_samples_have_expired() {
 #[test]
 fn outages_of_one_hour_stay_apart_once_the_samples_have_expired() {
     let (script, start) = (Script::new(), -40 * DAY);
-    script.add(1, PollingKind::Ping, "", 60);
+    script.add(1, PollingKind::PING, "", 60);
     script.polls(1, start..start + 2 * HOUR, 60, |second| {
         match (second - start) / 60 {
             5..7 | 20..30 | 55..65 | 90..91 => failed(),
@@ -86,7 +86,7 @@ fn outages_of_one_hour_stay_apart_once_the_samples_have_expired() {
 #[test]
 fn polls_that_time_out_for_longer_than_their_interval_are_one_outage() {
     let script = Script::new();
-    script.add(1, PollingKind::Ping, "", 1);
+    script.add(1, PollingKind::PING, "", 1);
     script.polls(1, -300..0, 1, |second| match second {
         -200..-100 if second % 5 == 0 => failed(),
         -200..-100 => None,
@@ -105,7 +105,7 @@ fn polls_that_time_out_for_longer_than_their_interval_are_one_outage() {
 #[test]
 fn with_too_many_samples_to_read_the_hours_with_an_outage_stay_exact() {
     let script = Script::new();
-    script.add(1, PollingKind::Ping, "", 60);
+    script.add(1, PollingKind::PING, "", 60);
     let outage = -20 * HOUR + 300..-20 * HOUR + 480;
     script.polls(1, -2 * DAY..0, 60, |second| {
         if outage.contains(&second) {
@@ -148,7 +148,7 @@ fn with_too_many_samples_to_read_the_hours_with_an_outage_stay_exact() {
 #[test]
 fn a_month_of_traffic_with_many_outages_fits_in_8_kb_and_has_no_raw_counters() {
     let script = Script::new();
-    script.add(1, PollingKind::Snmp, "traffic", 1800);
+    script.add(1, PollingKind::SNMP, "traffic", 1800);
     script.polls(1, -31 * DAY..0, 1800, |second| {
         let keys = [
             "bps",

@@ -23,7 +23,7 @@ use get::{Keep, MAX_BODY_BYTES, Page, Response};
 pub use rdap::{RdapServer, Registration};
 
 pub(super) const TYPE: PollingType = PollingType {
-    kind: PollingKind::Http,
+    kind: PollingKind::HTTP,
     modes_help: "https, hash",
     params_help: "a URL",
     destination: Destination::AnyHost,
