@@ -63,7 +63,8 @@ impl Collector {
         self.error(device.id).or(status.map(|it| it.error.clone()))
     }
 
-    /// The networks whose ports cannot be read, and that are no problem for it.
+    /// The networks whose ports cannot be read for want of credentials, and that are no problem.
+    /// Any other failed reading becomes a problem once its agent has been judged.
     pub fn port_trouble(&self) -> Vec<Text> {
         let is_problem = |device: &Device| {
             self.cluster.is_site_silent(&device.site)
@@ -71,7 +72,10 @@ impl Collector {
                     .agent_status(device)
                     .is_some_and(|it| it.state != State::Normal)
         };
-        let unread = self.networks().into_iter().filter(|it| !is_problem(it));
+        let unread = self
+            .networks()
+            .into_iter()
+            .filter(|it| it.agent().is_none() && !is_problem(it));
         let unread = unread.filter_map(|it| {
             let (name, error) = (&it.network.as_ref()?.name, self.port_error(&it)?);
             Some(catalogue::ports_of_unreadable(name, error))
