@@ -159,15 +159,15 @@ def test_a_site_without_a_monitor_is_one_problem_and_one_alert_until_one_is_back
     assert ("west-server", "west") in [(row["node"], row.get("site")) for row in changes]
 
 
-def test_a_monitor_runs_a_remote_probe_only_for_its_own_build(postgres, tmp_path):
+def test_a_monitor_runs_a_remote_probe_only_in_its_own_protocol(postgres, tmp_path):
     database = postgres.new_database()
     installation = install(tmp_path / "monitor", database)
     call = {"tool": "get_status", "arguments": {}, "max_result_bytes": 10_000}
     policy = {"allow": [], "deny": []}
     probe = {"call": call, "time_left": {"secs": 10, "nanos": 0}, "policy": policy}
 
-    def answer(number: int, build: str) -> str:
-        row = f"{number}, 'default', now() + '1 minute', '{json.dumps([build, probe])}'"
+    def answer(number: int, request: object) -> str:
+        row = f"{number}, 'default', now() + '1 minute', '{json.dumps(request)}'"
         query(database, f"INSERT INTO errands VALUES ({row})")
         answered = f"FROM errands WHERE id = {number} AND answer IS NOT NULL"
         settles(lambda: query(database, f"SELECT count(*) {answered}"), "1")
@@ -175,6 +175,9 @@ def test_a_monitor_runs_a_remote_probe_only_for_its_own_build(postgres, tmp_path
 
     with Monitor(installation), socket.socket(socket.AF_UNIX) as relay:
         relay.connect(str(installation.data / "relay.sock"))
-        own = json.loads(relay.makefile().readline())["build"]
-        assert json.loads(answer(1, own))["is_error"] is False
-        assert answer(2, "another") == ""
+        own = json.loads(relay.makefile().readline())["protocol"]
+        assert json.loads(answer(1, [own, probe]))["is_error"] is False
+        assert answer(2, [own + 1, probe]) == ""
+        # Versions up to protocol 2 send no number.
+        old = {"call": call, "time_left": probe["time_left"], "targets": policy}
+        assert answer(3, old) == ""

@@ -14,7 +14,7 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
 
-use crate::relay::{BUILD, ForwardedCall};
+use crate::relay::{ForwardedCall, PROTOCOL};
 
 const MOST_AT_ONCE: usize = 64;
 /// The store is read this often, in case a notification is lost.
@@ -58,14 +58,12 @@ impl Upstream for OtherSite {
                 time_left: (call.deadline() - Instant::now()).saturating_sub(TRAVEL_TIME * 2),
                 policy: Arc::unwrap_or_clone(call.attachment().unwrap_or_default()),
             };
-            match query
-                .ask_site(site, serde_json::to_vec(&(BUILD, request))?, call.deadline())
-                .await?
-            {
+            let request = serde_json::to_vec(&(PROTOCOL, request))?;
+            match query.ask_site(site, request, call.deadline()).await? {
                 // serde's message could quote a value.
                 Some(answer) => serde_json::from_slice(&answer).map_err(|_| {
                     ToolError::new(format!(
-                        "the monitor at the site {site} is stopping, or is another build of network-mcp; try again, or run the same build at every site"
+                        "the monitor at the site {site} is stopping, or is another version of network-mcp; try again, or run the same version at every site"
                     ))
                 }),
                 None => {
@@ -124,8 +122,8 @@ async fn run(
     cancellation: CancellationToken,
 ) {
     let answering = async {
-        let (build, call): (String, ForwardedCall) = serde_json::from_slice(&request).ok()?;
-        if build != BUILD {
+        let (protocol, call): (u32, ForwardedCall) = serde_json::from_slice(&request).ok()?;
+        if protocol != PROTOCOL {
             return None;
         }
         // The call may be about a node that was added a moment ago.

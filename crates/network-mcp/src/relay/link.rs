@@ -16,7 +16,7 @@ use tokio::time::{Instant, sleep, timeout_at};
 
 pub(crate) use self::transfer::{HolderConnection, Importer};
 use super::wake;
-use super::wire::{self, BUILD, ForwardedCall, Greeting, HolderInfo, Home, Request, Response};
+use super::wire::{self, ForwardedCall, Greeting, HolderInfo, Home, PROTOCOL, Request, Response};
 use crate::config::Config;
 use crate::data_directory::DataDirectory;
 
@@ -126,7 +126,7 @@ impl Link {
         use io::ErrorKind::*;
         let directory = &self.directory;
         let connection = match timeout_at(deadline, greeted).await {
-            Ok(Ok(connection)) if connection.greeting.build == BUILD => connection,
+            Ok(Ok(connection)) if connection.greeting.protocol == PROTOCOL => connection,
             Err(_) => return Ok(None),
             Ok(Err(error)) if error.kind() != InvalidData => match error.kind() {
                 NotFound | ConnectionRefused | ConnectionReset | UnexpectedEof | WouldBlock => {
@@ -138,7 +138,7 @@ impl Link {
                 _ => bail!("cannot reach the monitor of {directory}: {error}"),
             },
             Ok(_) => bail!(
-                "{} holds {directory} and is another build of network-mcp; restart the older of the two",
+                "{} holds {directory} and is another version of network-mcp; restart the older of the two",
                 directory.monitor_lock().holder()
             ),
         };

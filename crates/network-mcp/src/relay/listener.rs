@@ -16,7 +16,7 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::wire::{self, BUILD, Greeting, HolderInfo, Request, Response};
+use super::wire::{self, Greeting, HolderInfo, PROTOCOL, Request, Response};
 use crate::commands::status;
 use crate::config::Config;
 
@@ -60,7 +60,7 @@ impl Listener {
         let socket = ipc::listen(&path)?;
         let service = Arc::new(Service {
             greeting: Greeting {
-                build: BUILD.to_owned(),
+                protocol: PROTOCOL,
                 holder,
                 tools: server.offered_tools(),
             },

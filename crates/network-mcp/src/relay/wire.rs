@@ -20,13 +20,14 @@ use tokio_util::sync::CancellationToken;
 
 use crate::commands::discover::Discover;
 
-/// An upgrade leaves old processes running, and only those of one build understand each other.
-pub(crate) const BUILD: &str = env!("SOURCE_HASH");
+/// An upgrade leaves old processes running, and sites are upgraded one by one. Raise this when any
+/// type that the relay or a remote probe sends changes.
+pub(crate) const PROTOCOL: u32 = 3;
 const MAX_LINE_BYTES: u64 = 256 << 20;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Greeting {
-    pub(super) build: String,
+    pub(super) protocol: u32,
     pub(super) holder: HolderInfo,
     pub(super) tools: Vec<String>,
 }

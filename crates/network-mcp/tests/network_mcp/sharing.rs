@@ -302,7 +302,7 @@ fn stdio_opens_no_tcp_port_even_if_the_config_names_one() {
 }
 
 #[test]
-fn a_holder_of_another_build_is_refused_with_what_to_do() {
+fn a_holder_of_another_protocol_is_refused_with_what_to_do() {
     let machine = Machine::new();
     let _serve = machine.serve(&[]);
     let path = machine.data_dir().join("relay.sock");
@@ -310,7 +310,7 @@ fn a_holder_of_another_build_is_refused_with_what_to_do() {
     let mut holder = BufReader::new(UnixStream::connect(&path).unwrap());
     holder.read_line(&mut greeting).unwrap();
     let mut greeting: Value = serde_json::from_str(&greeting).unwrap();
-    greeting["build"] = json!("another");
+    greeting["protocol"] = json!(2);
 
     for greeting in [greeting, json!({ "unknown": "form" })] {
         fs::remove_file(&path).unwrap();
