@@ -92,7 +92,8 @@ pub(crate) async fn upgrade(mut transaction: Transaction) -> Result<(), Fault> {
             Dialect::Sqlite => migration.sqlite,
             Dialect::Postgres => migration.postgres,
         };
-        transaction.script(script).await?;
+        // It takes minutes to rewrite a full event log.
+        transaction.unhurried_script(script).await?;
         let record = "UPDATE wirelore_store SET format = $1";
         transaction.execute(record, &args![format]).await?;
     }

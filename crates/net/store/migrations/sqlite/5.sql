@@ -186,4 +186,9 @@ FROM (SELECT failure, rest, instr(rest, ') ') AS closing, instr(rest, ': ') AS c
             WHERE kind = 'polling' AND level IN ('warn', 'low', 'high')
               AND substr(text, 1, length(subject) + 2) = subject || ' (') AS failures) AS parts
 WHERE id = failure AND closing BETWEEN 1 AND colon - 2;
+UPDATE events SET value = json_array(
+    'labelled',
+    json_array('agent_event', substr(text, 12, instr(text, ': ') - 12)),
+    substr(text, instr(text, ': ') + 2))
+WHERE kind = 'polling' AND subject = 'SNMP agent' AND text LIKE 'SNMP agent changed from %: %';
 UPDATE usage SET bytes = bytes + (SELECT coalesce(sum(octet_length(value)), 0) FROM events) WHERE name = 'events';

@@ -108,12 +108,16 @@ impl Transaction {
 
     /// Runs any number of statements that take no arguments.
     pub(crate) fn script(&mut self, sql: &'static str) -> BoxFuture<'_, Result<(), Fault>> {
+        Box::pin(in_time(self.unhurried_script(sql)))
+    }
+
+    /// Works as `script`, with no limit on its time.
+    pub(crate) fn unhurried_script(
+        &mut self,
+        sql: &'static str,
+    ) -> BoxFuture<'_, Result<(), Fault>> {
         Box::pin(async move {
-            in_time(async {
-                on_either!(self, connection => (&mut **connection).execute(sql).await.map(drop)?);
-                Ok(())
-            })
-            .await
+            Ok(on_either!(self, connection => (&mut **connection).execute(sql).await.map(drop))?)
         })
     }
 

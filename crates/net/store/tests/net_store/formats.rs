@@ -447,10 +447,12 @@ async fn an_old_failure_keeps_its_words_and_gains_its_type_and_reason(place: &Pl
         "web (a): \"b\"",
         "(http) changed from normal to low: no: (c) d",
     );
+    let agent = "SNMP agent changed from normal to warn: no: (c) d";
     let old = restore(place, 4).await;
     old.run(&format!(
         "INSERT INTO events (id, time, site, kind, level, node_name, subject, text)
-         VALUES (99, 1, '', 'polling', 'low', 'n', '{name}', '{name} {words}')"
+         VALUES (99, 1, '', 'polling', 'low', 'n', '{name}', '{name} {words}'),
+                (98, 1, '', 'polling', 'warn', 'n', 'SNMP agent', '{agent}')"
     ))
     .await;
     let store = old.open().await;
@@ -461,6 +463,12 @@ async fn an_old_failure_keeps_its_words_and_gains_its_type_and_reason(place: &Pl
     assert_eq!(kind, Some(Text::verbatim("http")));
     let reason = text.find(&catalogue::labelled::ENTRY, "text");
     assert_eq!(reason, Some(Text::verbatim("no: (c) d")));
+    let text = &events
+        .iter()
+        .find(|it| it.text.to_string() == agent)
+        .unwrap()
+        .text;
+    assert_eq!(text.find(&catalogue::labelled::ENTRY, "text"), reason);
     store.close().await;
     old.remove().await;
 }
