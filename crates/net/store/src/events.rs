@@ -173,8 +173,12 @@ impl Store {
     }
 }
 
-pub(crate) async fn add(transaction: &mut Transaction, events: &[&Event]) -> Result<(), Fault> {
-    let rows: Vec<_> = events
+pub(crate) async fn add(
+    transaction: &mut Transaction,
+    events: &[&Event],
+    is_retry: bool,
+) -> Result<(), Fault> {
+    let mut rows: Vec<_> = events
         .iter()
         .map(
             |Event {
@@ -201,6 +205,9 @@ pub(crate) async fn add(transaction: &mut Transaction, events: &[&Event]) -> Res
             },
         )
         .collect();
+    if is_retry {
+        EVENTS.drop_stored(transaction, COLUMNS, &mut rows).await?;
+    }
     EVENTS.insert(transaction, COLUMNS, &rows).await
 }
 

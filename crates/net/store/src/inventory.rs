@@ -114,7 +114,7 @@ pub(crate) async fn apply(
     }
     statuses::put(transaction, &new_statuses).await?;
     // Last, because their row of `usage` is locked until the commit.
-    events::add(transaction, &new_events).await
+    events::add(transaction, &new_events, false).await
 }
 
 /// Leaves only what `changes` puts. What was there already keeps its history.

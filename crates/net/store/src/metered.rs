@@ -68,6 +68,30 @@ impl Metered {
         self.account(transaction, sizes.iter().sum()).await
     }
 
+    /// Drops the rows that are stored, since a commit that seemed to fail may have succeeded.
+    /// The first of the `columns` must be `time`.
+    pub(crate) async fn drop_stored<const WIDTH: usize>(
+        &self,
+        transaction: &mut Transaction,
+        columns: &str,
+        rows: &mut Vec<[Arg<'_>; WIDTH]>,
+    ) -> Result<(), Fault> {
+        // That commit holds this row's lock for as long as it is under way.
+        let lock = "UPDATE usage SET bytes = bytes WHERE name = $1";
+        transaction.execute(lock, &args![self.name]).await?;
+        let values = Vec::from_iter((1..=WIDTH).map(|it| format!("${it}"))).join(", ");
+        let sql = format!(
+            "SELECT id FROM {} WHERE time = $1 AND ({columns}) IS NOT DISTINCT FROM ({values})",
+            self.name
+        );
+        for row in std::mem::take(rows) {
+            if transaction.integer(&sql, &row).await?.is_none() {
+                rows.push(row);
+            }
+        }
+        Ok(())
+    }
+
     /// Returns the number of rows deleted.
     pub(crate) async fn delete(
         &self,

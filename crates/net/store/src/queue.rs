@@ -42,6 +42,8 @@ pub(crate) struct Queue {
     event_bytes: usize,
     pub(crate) dropped: u64,
     pub(crate) is_closed: bool,
+    /// Whether the first lines have been tried before.
+    pub(crate) is_retrying: bool,
 }
 
 impl Line {
@@ -129,6 +131,7 @@ impl Queue {
     }
 
     pub(crate) fn release(&mut self, written: &[Line]) {
+        self.is_retrying = false;
         for line in written {
             *self.bytes_and_room(line).0 -= line.bytes();
         }
@@ -136,6 +139,7 @@ impl Queue {
 
     /// Puts back lines that could not be written.
     pub(crate) fn put_back(&mut self, lines: Vec<Line>) {
+        self.is_retrying = true;
         self.jobs.push_front(Job::Lines(lines));
     }
 

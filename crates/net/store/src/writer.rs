@@ -127,14 +127,22 @@ impl Writer {
     }
 
     async fn write_log(&self, log: Log) {
-        let pending = &self.logs[log as usize];
+        let (pending, trouble) = (&self.logs[log as usize], &self.troubles.logs[log as usize]);
+        let is_retry = trouble.get().is_some();
         let mut waiting = pending.lock().seal();
         while waiting > 0 {
             let room = self.pools.disk().map(|disk| disk.reserve() as usize / 16);
             let blocks = pending.lock().take_batch(room.unwrap_or(usize::MAX).max(1));
             waiting = waiting.saturating_sub(blocks.len());
-            let outcome = Box::pin(logs::write(&self.pools, &self.space, log, &blocks)).await;
-            self.note(&self.troubles.logs[log as usize], outcome.as_ref().err());
+            let outcome = Box::pin(logs::write(
+                &self.pools,
+                &self.space,
+                log,
+                &blocks,
+                is_retry,
+            ))
+            .await;
+            self.note(trouble, outcome.as_ref().err());
             match outcome {
                 Ok(()) => pending.lock().release(&blocks),
                 Err(_) => return pending.lock().put_back(blocks),
@@ -227,7 +235,8 @@ impl Writer {
         }
         let mut transaction = self.pools.write().await?;
         self.journal.append(&mut transaction, &records).await?;
-        events::add(&mut transaction, &new_events).await?;
+        let is_retry = self.queue.lock().is_retrying;
+        events::add(&mut transaction, &new_events, is_retry).await?;
         transaction.commit().await
     }
 

@@ -30,16 +30,21 @@ pub(crate) async fn write(
     space: &Space,
     log: Log,
     blocks: &[Block],
+    is_retry: bool,
 ) -> Result<(), Fault> {
     let bytes = blocks.iter().map(|block| block.data.len() as u64).sum();
     space.admit(pools, bytes).await?;
-    let rows: Vec<_> = blocks
+    let mut rows: Vec<_> = blocks
         .iter()
         .map(|block| args![block.time, &block.site, &block.data])
         .collect();
     let mut transaction = pools.write().await?;
-    table(log)
-        .insert(&mut transaction, "time, site, data", &rows)
-        .await?;
+    let (table, columns) = (table(log), "time, site, data");
+    if is_retry {
+        table
+            .drop_stored(&mut transaction, columns, &mut rows)
+            .await?;
+    }
+    table.insert(&mut transaction, columns, &rows).await?;
     transaction.commit().await
 }

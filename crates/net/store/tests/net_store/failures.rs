@@ -1,13 +1,15 @@
-use net_model::{PollingId, State, Values};
+use net_model::{DEFAULT_SITE, Log, PollingId, State, Values};
 use net_store::{Change, FORMAT, Fault, Health};
 use net_text::ToText;
 
 use crate::examples::*;
+use crate::logs::line;
 use crate::place::{Place, eventually, on_server};
 
 on_both!(
     a_locked_database_fails_commits_clearly_and_then_catches_up,
     a_full_queue_counts_its_drops_and_keeps_room_for_events,
+    a_retry_does_not_repeat_what_the_failed_try_stored,
     closing_in_an_outage_counts_what_is_lost,
     a_store_upgraded_by_another_monitor_is_no_longer_written,
 );
@@ -88,6 +90,29 @@ async fn a_full_queue_counts_its_drops_and_keeps_room_for_events(place: &Place) 
             dropped,
             error: None
         }
+    );
+}
+
+async fn a_retry_does_not_repeat_what_the_failed_try_stored(place: &Place) {
+    let store = place.open().await;
+    let write = |text| {
+        store.log(event(10, text));
+        store.append(Log::Syslog, DEFAULT_SITE, &line(at(10), text));
+    };
+    // These rows stand for those of a commit whose answer was lost.
+    write("stored");
+    store.commit(Vec::new()).await.unwrap();
+    place.run("ALTER TABLE usage RENAME TO away").await;
+    write("stored");
+    store.commit(Vec::new()).await.unwrap_err();
+    write("new");
+
+    place.run("ALTER TABLE away RENAME TO usage").await;
+    eventually(async || store.commit(Vec::new()).await.is_ok()).await;
+    eventually(async || store.health() == Health::default()).await;
+    assert_eq!(
+        [place.rows("events").await, place.rows("syslog").await],
+        [2, 2]
     );
 }
 
