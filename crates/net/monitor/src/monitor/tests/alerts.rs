@@ -1,5 +1,6 @@
 use net_model::when::Plan;
 use net_notify::{AlertChannel, AlertReceiver, Kind, Message};
+use net_text::catalogue;
 
 use super::*;
 use crate::{AlertSettings, AlertTiming};
@@ -93,4 +94,21 @@ async fn a_failure_in_maintenance_is_told_only_when_it_outlasts_the_window() {
     planning.await.unwrap();
     assert_eq!(told_in(&monitor, 3 * DELAY).await, []);
     assert_eq!(told_in(&monitor, 2 * DELAY).await, [Kind::Failure]);
+}
+
+#[tokio::test]
+async fn a_fault_that_was_told_in_plain_words_is_not_told_again_from_the_catalogue() {
+    let world = World::new();
+    let (monitor, script) = with_gw_down(&world).await;
+    script.bring_up("gw");
+    let fault = catalogue::no_credentials("gw");
+    for (fault, told) in [
+        (Text::verbatim(&fault), &[Kind::Failure][..]),
+        (fault, &[]),
+        (catalogue::failed(), &[Kind::Worse]),
+    ] {
+        script.host("gw", |host| host.fault = Some(fault));
+        pass(2 * INTERVAL).await;
+        assert_eq!(told_in(&monitor, 3 * DELAY).await, told);
+    }
 }

@@ -47,6 +47,8 @@ struct Script(Mutex<HashMap<String, Host>>);
 struct Host {
     tries: usize,
     tries_to_lose: usize,
+    /// What is wrong with its answers.
+    fault: Option<Text>,
 }
 
 impl Script {
@@ -80,6 +82,7 @@ impl CheckRunner for Script {
             host.tries_to_lose -= usize::from(is_lost);
             is_lost
         });
+        let fault = self.host(poll.host, |host| host.fault.clone());
         let measuring = async move {
             if is_lost {
                 sleep(poll.timeout).await;
@@ -87,7 +90,7 @@ impl CheckRunner for Script {
             }
             Measurement {
                 values: Values::default().with("rtt", 1),
-                verdict: Verdict::Passed,
+                verdict: fault.map_or(Verdict::Passed, Verdict::Unmet),
             }
         };
         measuring.boxed()
