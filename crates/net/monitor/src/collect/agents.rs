@@ -146,6 +146,11 @@ impl Collector {
         let (inventory, fails) = (self.inventory.lock(), finding.0.is_failure());
         match &device.network {
             _ if !inventory.reaches_alike(device) => {}
+            // The node's credentials were used, so the events are the node's.
+            Some(entry) if entry.snmp.login.is_none() && device.agent().is_some() => {
+                self.record_agent(device, finding.0);
+                self.note_node_agent(&inventory, device, finding);
+            }
             Some(entry) => self.note_network_agent(device, entry, finding),
             None => self.note_node_agent(&inventory, device, finding),
         }
@@ -194,23 +199,12 @@ impl Collector {
             .log(EventKind::Polling, state.into(), Some(device), AGENT, text);
     }
 
-    /// Takes the outcome of a reading of a network's ports, which is also a sample of its history.
+    /// Takes the outcome of a reading of a network's ports.
     fn note_network_agent(&self, device: &Device, entry: &NetworkEntry, (state, error): Finding) {
         let before = self.put_agent_status(device.id, (state, error.clone()));
-        let status = PollingStatus {
-            state,
-            polled: Some(self.clock.now()),
-            ..PollingStatus::default()
-        };
-        self.transitions.note(
-            device.id,
-            Transition::between(before.unwrap_or_default(), &status),
-        );
-        self.store.record_under(
-            SeriesKey::of_agent(device.id),
-            NetworkEntry::INTERVAL,
-            status,
-        );
+        let status = self.record_agent(device, state);
+        let transition = Transition::between(before.unwrap_or_default(), &status);
+        self.transitions.note(device.id, transition);
         let (level, text) = match (
             before.is_none_or(|it| it == State::Normal),
             state == State::Normal,
@@ -222,6 +216,19 @@ impl Collector {
         if device.agent().is_some() {
             self.log_of_network(entry, level, "", text);
         }
+    }
+
+    /// Adds a sample to a network's history, and returns it.
+    fn record_agent(&self, device: &Device, state: State) -> PollingStatus {
+        let status = PollingStatus {
+            state,
+            polled: Some(self.clock.now()),
+            ..PollingStatus::default()
+        };
+        let key = SeriesKey::of_agent(device.id);
+        self.store
+            .record_under(key, NetworkEntry::INTERVAL, status.clone());
+        status
     }
 
     /// Returns the state that it had.
