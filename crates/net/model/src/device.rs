@@ -162,6 +162,18 @@ impl Device {
         })
     }
 
+    /// The device as it was before its listing of this kind joined it, if the two have different
+    /// names. Only the address then says that they are one switch, and that may have been mistyped.
+    pub fn before_joined_by(&self, kind: DeviceKind) -> Option<Device> {
+        let entry = self.network.as_ref().filter(|it| it.name != self.name)?;
+        // A device keeps the ID of its first listing.
+        match (kind, entry.id == self.id) {
+            (DeviceKind::Node, true) => self.listed_as(DeviceKind::Network),
+            (DeviceKind::Network, false) => self.listed_as(DeviceKind::Node),
+            _ => None,
+        }
+    }
+
     /// A device with these fields that is only in the list of networks.
     pub fn into_network(self, ports: Vec<(u32, String)>) -> Device {
         let entry = NetworkEntry {

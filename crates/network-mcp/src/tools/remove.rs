@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use mcp_kit::{Call, Reply, Tool, ToolResult};
+use mcp_kit::{Call, Tool, ToolResult};
 use net_model::DeviceKind;
 use net_query::Query;
 use schemars::JsonSchema;
@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::caller;
+use super::device::written;
 
 pub(super) fn tool() -> Tool<Query> {
     let description =
@@ -35,16 +36,17 @@ struct Arguments {
 async fn remove(query: Arc<Query>, call: Call, Arguments { kind, id }: Arguments) -> ToolResult {
     let caller = caller(&call);
     let remove_device = async |kind| {
-        let (id, name) = query.edits().remove_device(&caller, kind, &id).await?;
-        Ok::<_, net_query::Error>((id.to_string(), name))
+        let removed = query.edits().remove_device(&caller, kind, &id).await?;
+        let (id, name) = removed.item;
+        Ok::<_, net_query::Error>((id.to_string(), name, removed.notes))
     };
-    let (id, name) = match kind {
+    let (id, name, notes) = match kind {
         Kind::Node => remove_device(DeviceKind::Node).await?,
         Kind::Network => remove_device(DeviceKind::Network).await?,
         Kind::Polling => {
             let polling = query.edits().remove_polling(&caller, &id).await?;
-            (polling.id.to_string(), polling.name.clone())
+            (polling.id.to_string(), polling.name.clone(), Vec::new())
         }
     };
-    Reply::json(&json!({ "removed": kind, "id": id, "name": name }))
+    written(json!({ "removed": kind, "id": id, "name": name }), &notes)
 }

@@ -22,17 +22,53 @@ fn removing_a_switch_by_either_kind_name_or_id_leaves_nothing_of_it() {
     let machine = Machine::new();
     let mut monitor = machine.stdio(&[]);
     for order in [["node", "network"], ["network", "node"]] {
-        for (kind, key, which) in [
-            ("node", "Name", 0),
-            ("node", "ID", 1),
-            ("network", "Name", 0),
-            ("network", "ID", 1),
+        for (kind, second_name, key, which) in [
+            ("node", "sw", "Name", 0),
+            ("node", "sw", "ID", 1),
+            ("network", "sw", "ID", 0),
+            ("network", "sw", "ID", 1),
+            (order[0], "other", "Name", 0),
+            (order[0], "other", "Name", 1),
         ] {
-            let rows = order.map(|kind| add(&mut monitor, kind, &format!("as-{kind}")));
+            let rows = [(order[0], "sw"), (order[1], second_name)];
+            let rows = rows.map(|(kind, name)| add(&mut monitor, kind, name));
             assert_eq!(lengths(&mut monitor), [1, 1, 1]);
             monitor.success("remove", json!({ "kind": kind, "id": rows[which][key] }));
             assert_eq!(lengths(&mut monitor), [0, 0, 0]);
         }
+    }
+}
+
+#[test]
+fn a_mistyped_address_is_undone_without_harm_to_the_device_that_has_it() {
+    for (first, stray) in [("node", "network"), ("network", "node")] {
+        let machine = Machine::new();
+        let mut monitor = machine.stdio(&[]);
+        let device =
+            json!({ "name": "first", "ip": "127.0.0.1", "community": "reader", "snmp_port": 9 });
+        monitor.success(&format!("add_{first}"), device);
+        let before = machine.exported();
+        let (update, to) = (
+            format!("update_{stray}"),
+            |ip| json!({ "id": "stray", "ip": ip }),
+        );
+        let removal = json!({ "kind": stray, "id": "stray" });
+
+        add(&mut monitor, stray, "stray");
+        let refusal = monitor.failure(&update, to("127.0.0.2"));
+        assert!(refusal.contains("would also move `first`"), "{refusal}");
+        let note = monitor.success("remove", removal.clone())["Note"].to_string();
+        assert!(note.contains("`first` has the same address"), "{note}");
+        assert_eq!(machine.exported(), before);
+
+        monitor.success(
+            &format!("add_{stray}"),
+            json!({ "name": "stray", "ip": "127.0.0.2" }),
+        );
+        monitor.success(&update, to("127.0.0.1"));
+        monitor.success(&update, to("127.0.0.3"));
+        monitor.success("remove", removal);
+        assert_eq!(machine.exported(), before);
     }
 }
 
@@ -175,7 +211,7 @@ fn an_imported_switch_keeps_both_ids_and_joins_what_is_stored() {
 }
 
 #[test]
-fn a_corrected_address_makes_one_device_with_the_past_of_both() {
+fn a_corrected_address_and_name_make_one_device_with_the_past_of_both() {
     for (wrong, right) in [("node", "network"), ("network", "node")] {
         let machine = Machine::new();
         let mut monitor = machine.stdio(&[]);
@@ -191,16 +227,16 @@ fn a_corrected_address_makes_one_device_with_the_past_of_both() {
         );
         monitor.success(
             &format!("update_{wrong}"),
-            json!({ "id": wrong, "ip": "127.0.0.1" }),
+            json!({ "id": wrong, "name": right, "ip": "127.0.0.1" }),
         );
 
         let check = |monitor: &mut Process| {
             let device = monitor.success("describe_node", json!({ "node": id }));
             assert!(
-                device["node"] == "node" && device["maintenance_until"].is_string(),
+                device["node"] == right && device["maintenance_until"].is_string(),
                 "{device}"
             );
-            let edits = monitor.success("get_changes", json!({ "node": "node", "kind": "edit" }));
+            let edits = monitor.success("get_changes", json!({ "node": right, "kind": "edit" }));
             // Two additions, the maintenance and the update.
             let rows = edits["changes"].as_array().unwrap().iter();
             assert_eq!(
@@ -213,7 +249,7 @@ fn a_corrected_address_makes_one_device_with_the_past_of_both() {
         monitor.close_input();
         let mut monitor = machine.stdio(&[]);
         check(&mut monitor);
-        monitor.success("remove", json!({ "kind": "node", "id": "node" }));
+        monitor.success("remove", json!({ "kind": "node", "id": right }));
         assert_eq!(lengths(&mut monitor), [0, 0, 0]);
     }
 }

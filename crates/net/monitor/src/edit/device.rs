@@ -29,10 +29,15 @@ impl Editor {
             .transpose()?;
         let former = edited.as_ref().and_then(|it| it.listed_as(kind));
         let gets_ping = kind == DeviceKind::Node && former.is_none() && !edit.skips_ping;
-        let (part, applied) = self.edited_part(kind, former.clone(), edit)?;
+        let (part, mut applied) = self.edited_part(kind, former.clone(), edit)?;
+        if applied.moved
+            && let Some(first) = edited.as_ref().and_then(|it| it.before_joined_by(kind))
+        {
+            return Err(Invalid::new("ip", catalogue::moves_other_device(&first.name)).into());
+        }
         let event = self.edit_event(caller, kind, former.as_ref(), &part, &applied);
 
-        let (device, merged) = self.whole_device(edited.as_deref(), part, applied.moved)?;
+        let (device, merged) = self.whole_device(edited.as_deref(), part, &mut applied)?;
         let old = self.inventory.device_with_id(device.id);
         let mut pollings = self.inventory.lock().outdated_pollings(&device);
         let merge = merged.map(|network| Change::MergeDevice {
@@ -90,26 +95,50 @@ impl Editor {
     }
 
     /// Removes the whole device from both lists, with its pollings and their history. Its events
-    /// stay. It returns the ID and the name that the device had in this list.
+    /// stay, and so does a device of another name that this listing joined. It returns the ID and
+    /// the name that the device had in this list.
     pub async fn remove_device(
         &self,
         caller: &Text,
         kind: DeviceKind,
         given: &str,
-    ) -> Result<(DeviceId, String), Error> {
+    ) -> Result<Edited<(DeviceId, String)>, Error> {
         let _editing = self.replication.begin_edit().await?;
         let device = self.inventory.listed(kind, given)?;
         let (id, name) = device.listing(kind).expect("it was found in that list");
+        let rest = device.before_joined_by(kind).map(Arc::new);
+        let mut pollings = Vec::new();
+        if rest.as_ref().is_none_or(|it| !it.is_node) {
+            let inventory = self.inventory.lock();
+            pollings.extend(inventory.pollings_of(device.id).map(|it| it.job.polling.id));
+        }
+        let mut changes = match &rest {
+            None => vec![Change::RemoveDevice(device.id)],
+            Some(rest) => (pollings.iter().copied().map(Change::RemovePolling))
+                .chain([Change::PutDevice(Device::clone(rest))])
+                .collect(),
+        };
         let text = catalogue::device_removed(kind, &device.host);
-        let event = self.write_event(caller, Some(device.id), name, text);
-        self.commit(vec![Change::RemoveDevice(device.id), event])
-            .await?;
-        let pollings = self.inventory.lock().remove_device(device.id);
-        self.collected.forget(device.id);
+        changes.push(self.write_event(caller, Some(device.id), name, text));
+        self.commit(changes).await?;
+
+        let (mut inventory, mut notes) = (self.inventory.lock(), Vec::new());
         for id in pollings {
+            inventory.remove_polling(id);
             self.schedule.cancel(Work::Poll(id));
         }
-        Ok((id, name.to_owned()))
+        if let Some(rest) = rest {
+            notes.push(format!("`{}` has the same address and another name, so it stays; remove it too if it is the same switch", rest.name));
+            inventory.put_device(Arc::clone(&rest));
+            if self.collector.note_edit(Some(&device), &rest) {
+                self.collector.collect_soon(&[rest]);
+            }
+        } else {
+            inventory.remove_device(device.id);
+            self.collected.forget(device.id);
+        }
+        let item = (id, name.to_owned());
+        Ok(Edited { item, notes })
     }
 
     /// The device that `part` belongs to, and the stored network that thereby ceases to be one of its own.
@@ -117,10 +146,10 @@ impl Editor {
         &self,
         edited: Option<&Device>,
         part: Device,
-        has_moved: bool,
+        applied: &mut Applied,
     ) -> Result<(Device, Option<DeviceId>), Error> {
         let device = match edited {
-            Some(old) => carry_over(old, part, has_moved)?,
+            Some(old) => carry_over(old, part, applied.moved)?,
             None => part,
         };
         let devices = &self.inventory.lock().devices;
@@ -130,6 +159,11 @@ impl Editor {
         Ok(match devices.same_box(&device) {
             None => (device, None),
             Some(other) if edited.is_none() => (other.with(device), None),
+            // Two pasts cannot be parted again, so an address that may be mistyped is not enough.
+            Some(other) if other.name != device.name => {
+                applied.notes.push(format!("`{}` has the same address; if it is the same switch, give both one name to merge them", other.name));
+                (device, None)
+            }
             Some(network) if device.is_node => (device.with(network.clone()), Some(network.id)),
             Some(node) => (node.with(device.clone()), Some(device.id)),
         })
