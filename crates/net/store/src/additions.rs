@@ -17,9 +17,9 @@ pub struct Additions {
 pub(crate) async fn add(transaction: &mut Transaction, new: &Additions) -> Result<(), Fault> {
     devices::put(transaction, &new.devices).await?;
 
-    let rows: Vec<_> = new.pollings.iter().map(polling_row).collect();
+    let rows = new.pollings.iter().map(polling_row);
     let sql = format!("INSERT INTO pollings (id, {POLLING}) VALUES {{rows}}");
-    transaction.bulk(&sql, &rows, |_| Ok(())).await?;
+    transaction.execute_bulk(&sql, rows).await?;
     let keys = Vec::from_iter(new.pollings.iter().map(SeriesKey::of_polling));
     series::add(transaction, &keys).await?;
 

@@ -12,13 +12,10 @@ pub(crate) async fn put(
     site: &str,
     addresses: &[SeenAddress],
 ) -> Result<(), Fault> {
-    let rows: Vec<_> = addresses
-        .iter()
-        .map(|seen| {
-            let (ip, mac) = (seen.ip.to_string(), seen.mac.to_string());
-            args![site, ip, mac, seen.first_seen, seen.last_seen]
-        })
-        .collect();
+    let rows = addresses.iter().map(|seen| {
+        let (ip, mac) = (seen.ip.to_string(), seen.mac.to_string());
+        args![site, ip, mac, seen.first_seen, seen.last_seen]
+    });
     let is_later = transaction.dialect().is_later("addresses", "last_seen");
     let sql = format!(
         "INSERT INTO addresses (site, ip, mac, first_seen, last_seen) VALUES {{rows}}
@@ -26,7 +23,7 @@ pub(crate) async fn put(
              first_seen = excluded.first_seen, last_seen = excluded.last_seen
          WHERE {is_later}"
     );
-    transaction.bulk(&sql, &rows, |_| Ok(())).await.map(drop)
+    transaction.execute_bulk(&sql, rows).await
 }
 
 pub(crate) async fn forget(

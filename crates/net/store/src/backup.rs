@@ -7,12 +7,13 @@ use std::process::Stdio;
 
 use net_text::{Text, catalogue};
 use percent_encoding::percent_decode_str;
-use sqlx::sqlite::SqliteConnectOptions;
+
 use sqlx::{ConnectOptions, Connection};
 use tokio::process::Command;
 use url::Url;
 
 use crate::database::Location;
+use crate::sql::sqlite::{self, files};
 use crate::sql::{Server, in_time};
 use crate::{Database, Fault, StoreError};
 
@@ -46,17 +47,14 @@ pub(crate) async fn vacuum_into(
     copy: &Path,
 ) -> Result<(), Fault> {
     // A relative name could be taken for a URI.
-    let copy = std::path::absolute(copy).map_err(|error| {
-        Fault::unavailable(Text::verbatim(error), catalogue::check_store_file())
-    })?;
+    let copy = std::path::absolute(copy).map_err(files::fault)?;
     let vacuum = sqlx::query("VACUUM INTO CAST(? AS TEXT)");
     let vacuum = vacuum.bind(copy.as_os_str().as_encoded_bytes());
     Ok(vacuum.execute(connection).await.map(drop)?)
 }
 
 async fn sqlite(path: &Path, copy: &Path) -> Result<BackupKind, Fault> {
-    let options = SqliteConnectOptions::new().filename(path);
-    let mut connection = options.disable_statement_logging().connect().await?;
+    let mut connection = sqlite::options(path).connect().await?;
     let outcome = async {
         let find = sqlx::query("SELECT 1 FROM sqlite_schema WHERE name = 'wirelore_store'");
         let found = find.fetch_optional(&mut connection).await?;

@@ -1,6 +1,6 @@
 //! What was collected from devices: a row for each part of each device.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use net_model::{Collected, CollectedPart, DeviceId};
 
@@ -50,29 +50,20 @@ impl PackedPart {
 
 /// Skips those of devices that are gone.
 pub(crate) async fn put(transaction: &mut Transaction, parts: &[PackedPart]) -> Result<(), Fault> {
-    let ids: Vec<_> = parts.iter().map(|it| args![it.device]).collect();
-    let sql = "SELECT id FROM devices WHERE id IN ({rows})";
-    let existing: HashSet<DeviceId> =
-        HashSet::from_iter(transaction.bulk(sql, &ids, Row::get).await?);
-    let rows: Vec<_> = parts
-        .iter()
-        .filter(|it| existing.contains(&it.device))
-        .map(|it| {
-            args![
-                it.device,
-                it.part.as_str(),
-                it.stamp.unwrap_or_default(),
-                &it.data
-            ]
-        })
-        .collect();
+    let ids = parts.iter().map(|it| it.device).collect();
+    let existing = crate::devices::existing(transaction, ids).await?;
+    let kept = parts.iter().filter(|it| existing.contains(&it.device));
+    let rows = kept.map(|it| {
+        let stamp = it.stamp.unwrap_or_default();
+        args![it.device, it.part.as_str(), stamp, &it.data]
+    });
     let is_later = transaction.dialect().is_later("surveys", "stamp");
     let sql = format!(
         "INSERT INTO surveys (device, part, stamp, data) VALUES {{rows}}
          ON CONFLICT (device, part) DO UPDATE SET stamp = excluded.stamp, data = excluded.data
          WHERE {is_later}"
     );
-    transaction.bulk(&sql, &rows, |_| Ok(())).await.map(drop)
+    transaction.execute_bulk(&sql, rows).await
 }
 
 pub(crate) async fn forget(transaction: &mut Transaction, device: DeviceId) -> Result<(), Fault> {

@@ -1,12 +1,13 @@
 //! Where a store is.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use net_model::Secret;
 
 use crate::sql::Server;
+use crate::{Fault, StoreError};
 
 /// An SQLite file or a PostgreSQL database. Neither `Display` nor `Debug` shows a password.
 #[derive(Clone)]
@@ -70,6 +71,19 @@ impl Database {
                 Secret::new(format!("sqlite://{}", absolute.display()))
             }
             Location::Postgres(_, url) => url.clone(),
+        }
+    }
+
+    pub(crate) fn error(&self, fault: Fault) -> StoreError {
+        let database = self.to_string();
+        StoreError { database, fault }
+    }
+
+    /// The file of an SQLite store.
+    pub fn path(&self) -> Option<&Path> {
+        match &self.0 {
+            Location::Sqlite(path) => Some(path),
+            Location::Postgres(..) => None,
         }
     }
 

@@ -1,6 +1,6 @@
 //! The rows of devices, with the ports that they were imported with.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use net_model::{
     Device, DeviceId, DeviceKind, NetworkEntry, Secret, SeriesKey, SnmpLogin, SnmpSettings,
@@ -23,26 +23,33 @@ pub(crate) async fn put(transaction: &mut Transaction, devices: &[Device]) -> Re
         "INSERT INTO devices (id, {COLUMNS}) VALUES {{rows}}
          ON CONFLICT (id) DO UPDATE SET ({COLUMNS}) = (excluded.{new})"
     );
-    let rows: Vec<_> = devices.iter().map(row).collect();
-    transaction.bulk(&sql, &rows, |_| Ok(())).await?;
+    transaction
+        .execute_bulk(&sql, devices.iter().map(row))
+        .await?;
 
     let (mut ids, mut ports) = (Vec::new(), Vec::new());
-    for (id, entry) in devices
-        .iter()
-        .filter_map(|it| Some((it.id, it.network.as_ref()?)))
-    {
-        ids.push(args![id]);
-        ports.extend(
-            entry
-                .ports
-                .iter()
-                .map(|(index, name)| args![id, *index, name]),
-        );
+    for Device { id, network, .. } in devices {
+        if let Some(entry) = network {
+            ids.push(args![*id]);
+            let rows = entry.ports.iter();
+            ports.extend(rows.map(|(index, name)| args![*id, *index, name]));
+        }
     }
     let sql = "DELETE FROM ports WHERE device IN ({rows})";
-    transaction.bulk(sql, &ids, |_| Ok(())).await?;
+    transaction.execute_bulk(sql, ids).await?;
     let sql = "INSERT INTO ports (device, if_index, name) VALUES {rows}";
-    transaction.bulk(sql, &ports, |_| Ok(())).await.map(drop)
+    transaction.execute_bulk(sql, ports).await
+}
+
+/// Leaves out the IDs of devices that are gone.
+pub(crate) async fn existing(
+    transaction: &mut Transaction,
+    ids: Vec<DeviceId>,
+) -> Result<HashSet<DeviceId>, Fault> {
+    let ids = Vec::from_iter(ids.into_iter().map(|id| args![id]));
+    let sql = "SELECT id FROM devices WHERE id IN ({rows})";
+    let found = transaction.bulk(sql, &ids, Row::get).await?;
+    Ok(HashSet::from_iter(found))
 }
 
 pub(crate) async fn merge(
@@ -99,12 +106,7 @@ pub(crate) async fn load(
     ids: Option<&[u64]>,
 ) -> Result<Vec<Device>, Fault> {
     let sql = "SELECT device, if_index, name FROM ports";
-    let read_port = |row: &mut Row| {
-        Ok((
-            row.get::<DeviceId>()?,
-            (row.get::<u32>()?, row.get::<String>()?),
-        ))
-    };
+    let read_port = |row: &mut Row| Ok((row.get::<DeviceId>()?, row.pair()?));
     let mut ports = HashMap::<_, Vec<_>>::new();
     for (device, port) in select(transaction, sql, "device", ids, read_port).await? {
         ports.entry(device).or_default().push(port);

@@ -165,8 +165,7 @@ async fn put_polling(transaction: &mut Transaction, polling: &Polling) -> Result
          ON CONFLICT (id) DO UPDATE SET ({POLLING}) = (excluded.{})",
         POLLING.replace(", ", ", excluded.")
     );
-    transaction
-        .bulk(&sql, &[additions::polling_row(polling)], |_| Ok(()))
-        .await?;
+    let row = additions::polling_row(polling);
+    transaction.execute_bulk(&sql, [row]).await?;
     series::put_polling(transaction, polling).await
 }

@@ -8,9 +8,9 @@ use crate::sql::{Arg, Row, Transaction, args, joined};
 const COLUMNS: &str = "source, label, device_a, if_index_a, port_a, device_b, if_index_b, port_b";
 
 pub(crate) async fn add(transaction: &mut Transaction, links: &[Link]) -> Result<(), Fault> {
-    let rows: Vec<_> = links.iter().map(row).collect();
+    let rows = links.iter().map(row);
     let sql = format!("INSERT INTO links ({COLUMNS}) VALUES {{rows}}");
-    transaction.bulk(&sql, &rows, |_| Ok(())).await.map(drop)
+    transaction.execute_bulk(&sql, rows).await
 }
 
 fn row(link: &Link) -> [Arg<'_>; 8] {

@@ -28,14 +28,8 @@ pub(crate) async fn pollings(
     transaction: &mut Transaction,
     ids: &[u64],
 ) -> Result<Vec<Polling>, Fault> {
-    select(
-        transaction,
-        &format!("SELECT id, {POLLING} FROM pollings"),
-        "id",
-        Some(ids),
-        read_polling,
-    )
-    .await
+    let sql = format!("SELECT id, {POLLING} FROM pollings");
+    select(transaction, &sql, "id", Some(ids), read_polling).await
 }
 
 /// Loads the inventory, with the stamp of each polling's status.

@@ -30,12 +30,11 @@ pub(crate) async fn put(
     transaction
         .execute("DELETE FROM maintenance WHERE device = $1", &args![device])
         .await?;
-    let rows: Vec<_> = windows
+    let rows = windows
         .iter()
-        .map(|it| args![device, it.polling, it.from, it.until])
-        .collect();
+        .map(|it| args![device, it.polling, it.from, it.until]);
     let sql = "INSERT INTO maintenance (device, polling, starts, ends) VALUES {rows}";
-    transaction.bulk(sql, &rows, |_| Ok(())).await.map(drop)
+    transaction.execute_bulk(sql, rows).await
 }
 
 fn read(row: &mut Row) -> Result<Maintenance, Fault> {

@@ -6,33 +6,20 @@ use std::time::Duration;
 
 use futures::TryStreamExt;
 use net_text::catalogue;
-use sqlx::sqlite::SqliteConnectOptions;
+
 use sqlx::{ConnectOptions, Connection, Executor};
 
-use crate::database::Location;
-use crate::sql::{Arg, Row, Transaction, args};
+use crate::sql::{Arg, Row, Transaction, args, sqlite};
 use crate::{Database, Fault, Store, StoreError};
 
 const ROWS_IN_A_STEP: usize = 512;
 /// An empty store has rows in these.
 const NEVER_EMPTY: [&str; 2] = ["wirelore_store", "usage"];
 
-#[derive(Clone, Copy)]
-enum Kind {
-    Integer,
-    Text,
-    Bytes,
-}
-
-enum Cell {
-    Integer(Option<i64>),
-    Text(Option<String>),
-    Bytes(Vec<u8>),
-}
-
 struct Table {
     name: String,
-    columns: Vec<(String, Kind)>,
+    /// Each column's name and type.
+    columns: Vec<(String, String)>,
 }
 
 /// Says whose fault it is.
@@ -45,13 +32,10 @@ impl Database {
     /// Whether it is an SQLite store that some process has open. Ask before opening it, which reports any other fault.
     pub async fn is_in_use(&self) -> bool {
         const SQLITE_BUSY: &str = "5";
-        let Location::Sqlite(path) = &self.0 else {
+        let Some(path) = self.path() else {
             return false;
         };
-        let options = SqliteConnectOptions::new()
-            .filename(path)
-            .busy_timeout(Duration::ZERO)
-            .disable_statement_logging();
+        let options = sqlite::options(path).busy_timeout(Duration::ZERO);
         let locking = async {
             let mut connection = options.connect().await?;
             // With a write-ahead log, even an idle connection holds a lock that this one conflicts with.
@@ -98,65 +82,46 @@ async fn copy(
         copy_rows(from, to, &table, progress).await?;
         let found = count(to, &table.name).await.map_err(Side::Target)?;
         if found != expected {
-            return Err(Side::Target(Fault::Refused(catalogue::rows_lost(
-                found,
-                expected,
-                &table.name,
-            ))));
+            let problem = catalogue::rows_lost(found, expected, &table.name);
+            return Err(Side::Target(Fault::Refused(problem)));
         }
-        // A number that was given out, even to a row that is gone, is not used again.
         let sql = "SELECT seq FROM sqlite_sequence WHERE name = $1";
-        let issued = from
-            .integer(sql, &args![&table.name])
-            .await
-            .map_err(Side::Source)?;
-        let sql = "SELECT column_name::TEXT FROM information_schema.columns
-                   WHERE table_schema = current_schema() AND table_name::TEXT = $1 AND is_identity = 'YES'";
-        for column in to
-            .query(sql, &args![&table.name], Row::get::<String>)
-            .await
-            .map_err(Side::Target)?
-        {
-            let sql = format!(
-                "SELECT setval(pg_get_serial_sequence($1, '{column}'), GREATEST(MAX({column}), $2, 1)) FROM {}",
-                table.name
-            );
-            to.integer(&sql, &args![&table.name, issued])
-                .await
-                .map_err(Side::Target)?;
-        }
+        let issued = from.integer(sql, &args![&table.name]).await;
+        let continued = continue_numbers(to, &table.name, issued.map_err(Side::Source)?);
+        continued.await.map_err(Side::Target)?;
         counts.push((table.name, found));
     }
     Ok(counts)
 }
 
+/// A number that was given out, even to a row that is gone, is not used again.
+async fn continue_numbers(
+    to: &mut Transaction,
+    table: &str,
+    issued: Option<i64>,
+) -> Result<(), Fault> {
+    let sql = "SELECT column_name::TEXT FROM information_schema.columns
+               WHERE table_schema = current_schema() AND table_name::TEXT = $1 AND is_identity = 'YES'";
+    for column in to.query(sql, &args![table], Row::get::<String>).await? {
+        let sql = format!(
+            "SELECT setval(pg_get_serial_sequence($1, '{column}'), GREATEST(MAX({column}), $2, 1)) FROM {table}"
+        );
+        to.integer(&sql, &args![table, issued]).await?;
+    }
+    Ok(())
+}
+
 /// The tables in the order of their making, so each comes after those that it refers to.
 async fn tables(transaction: &mut Transaction) -> Result<Vec<Table>, Fault> {
     let sql = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY rowid";
+    let is_plain = |name: &str| name.bytes().all(|it| it.is_ascii_lowercase() || it == b'_');
     let mut tables = Vec::new();
     for name in transaction.query(sql, &[], Row::get::<String>).await? {
-        let read = |row: &mut Row| {
-            let (name, kind): (String, String) = (row.get()?, row.get()?);
-            Ok((
-                name,
-                match kind.as_str() {
-                    "INTEGER" => Kind::Integer,
-                    "TEXT" => Kind::Text,
-                    _ => Kind::Bytes,
-                },
-            ))
-        };
         let sql = "SELECT name, type FROM pragma_table_info($1) ORDER BY cid";
-        let columns = transaction.query(sql, &args![&name], read).await?;
-        if !columns
-            .iter()
-            .map(|(name, _)| name)
-            .chain([&name])
-            .all(|it| it.bytes().all(|it| it.is_ascii_lowercase() || it == b'_'))
-        {
-            return Err(Fault::Foreign(catalogue::other_table(format_args!(
-                "{name:?}"
-            ))));
+        let columns: Vec<(String, _)> = transaction.query(sql, &args![&name], Row::pair).await?;
+        if !is_plain(&name) || !columns.iter().all(|(name, _)| is_plain(name)) {
+            let sign = catalogue::other_table(format_args!("{name:?}"));
+            return Err(Fault::Foreign(sign));
         }
         tables.push(Table { name, columns });
     }
@@ -173,18 +138,12 @@ async fn prepare(transaction: &mut Transaction, tables: &[Table]) -> Result<(), 
         return Err(Fault::Refused(catalogue::target_in_use()));
     }
     for Table { name, .. } in tables {
-        transaction
-            .execute(&format!("LOCK TABLE {name}"), &[])
-            .await?;
+        let (lock, clear) = (format!("LOCK TABLE {name}"), format!("DELETE FROM {name}"));
+        let any_row = format!("SELECT 1::BIGINT FROM {name} LIMIT 1");
+        transaction.execute(&lock, &[]).await?;
         if NEVER_EMPTY.contains(&name.as_str()) {
-            transaction
-                .execute(&format!("DELETE FROM {name}"), &[])
-                .await?;
-        } else if transaction
-            .integer(&format!("SELECT 1::BIGINT FROM {name} LIMIT 1"), &[])
-            .await?
-            .is_some()
-        {
+            transaction.execute(&clear, &[]).await?;
+        } else if transaction.integer(&any_row, &[]).await?.is_some() {
             return Err(Fault::Refused(catalogue::target_has_rows(name)));
         }
     }
@@ -196,6 +155,14 @@ async fn count(transaction: &mut Transaction, table: &str) -> Result<u64, Fault>
         .unhurried_integer(&format!("SELECT COUNT(*) FROM {table}"))
         .await?;
     Ok(count.unwrap_or_default().unsigned_abs())
+}
+
+fn read_value(row: &mut Row, kind: &str) -> Result<Arg<'static>, Fault> {
+    Ok(match kind {
+        "INTEGER" => Arg::Integer(row.optional()?),
+        "TEXT" => row.optional::<String>()?.map_or(Arg::Text(None), Arg::from),
+        _ => Arg::Bytes(row.get::<Vec<u8>>()?.into()),
+    })
 }
 
 async fn copy_rows(
@@ -217,25 +184,12 @@ async fn copy_rows(
         .map_err(|error| Side::Source(error.1.into()))?
     {
         done += rows.len() as u64;
-        let mut cells = Vec::new();
+        let mut args = Vec::new();
         for mut row in rows {
             for (_, kind) in &table.columns {
-                let cell = match kind {
-                    Kind::Integer => row.optional().map(Cell::Integer),
-                    Kind::Text => row.optional().map(Cell::Text),
-                    Kind::Bytes => row.get().map(Cell::Bytes),
-                };
-                cells.push(cell.map_err(Side::Source)?);
+                args.push(read_value(&mut row, kind).map_err(Side::Source)?);
             }
         }
-        let args: Vec<Arg<'_>> = cells
-            .iter()
-            .map(|cell| match cell {
-                Cell::Integer(integer) => (*integer).into(),
-                Cell::Text(text) => text.as_deref().into(),
-                Cell::Bytes(bytes) => bytes.into(),
-            })
-            .collect();
         to.bulk_of_width(&insert, &args, table.columns.len(), |_| Ok(()))
             .await
             .map_err(Side::Target)?;

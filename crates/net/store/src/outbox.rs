@@ -111,10 +111,9 @@ pub(crate) async fn put(
     messages: &[Outgoing],
     now: Timestamp,
 ) -> Result<(), Fault> {
-    let rows: Vec<_> = messages
+    let rows = messages
         .iter()
-        .map(|it| args![site, &it.channel, &it.message, now, now, 0_u32])
-        .collect();
+        .map(|it| args![site, &it.channel, &it.message, now, now, 0_u32]);
     let sql = "INSERT INTO outbox (site, channel, message, queued, due, attempts) VALUES {rows}";
-    transaction.bulk(sql, &rows, |_| Ok(())).await.map(drop)
+    transaction.execute_bulk(sql, rows).await
 }

@@ -10,10 +10,10 @@ use sqlx::{ConnectOptions, Connection, Executor};
 use tempfile::TempDir;
 
 use crate::backup::{BackupKind, libpq_command, run, vacuum_into};
-use crate::database::Location;
+
 use crate::sql::format_on_server;
 use crate::sql::sqlite::files::{self, RESCUED, beside, fault};
-use crate::sql::sqlite::{inspect, only_reading};
+use crate::sql::sqlite::{inspect, only_reading, options};
 use crate::{Database, Fault, Store, StoreError};
 
 impl BackupKind {
@@ -63,7 +63,7 @@ impl CheckedCopy {
     /// Returns where it keeps the file that was there, which no process may be using. A PostgreSQL
     /// database must be empty.
     pub async fn put_in_place(self, target: &Database) -> Result<Option<PathBuf>, StoreError> {
-        if let Location::Sqlite(path) = &target.0 {
+        if let Some(path) = target.path() {
             let outcome = self.replace(path).map_err(fault);
             return outcome.map_err(|fault| target.error(fault));
         }
@@ -118,29 +118,13 @@ async fn copy_checked(backup: &Path, copy: &Path) -> Result<usize, Fault> {
     connection.close().await?;
     outcome?;
     // It draws a new generation, so that no copy of the replaced store can pass for it.
-    let options = sqlx::sqlite::SqliteConnectOptions::new().filename(copy);
-    let mut connection = options.disable_statement_logging().connect().await?;
+    let mut connection = options(copy).connect().await?;
     connection.execute("PRAGMA user_version = 0").await?;
     connection.close().await?;
     Ok(format)
 }
 
 impl Database {
-    pub(crate) fn error(&self, fault: Fault) -> StoreError {
-        StoreError {
-            database: self.to_string(),
-            fault,
-        }
-    }
-
-    /// The file of an SQLite store.
-    pub fn path(&self) -> Option<&Path> {
-        match &self.0 {
-            Location::Sqlite(path) => Some(path),
-            Location::Postgres(..) => None,
-        }
-    }
-
     /// Fills an empty PostgreSQL database from a `pg_dump` archive, in one transaction, and returns
     /// the archive's format.
     pub async fn restore_archive(&self, archive: &Path) -> Result<usize, StoreError> {
@@ -151,22 +135,19 @@ impl Database {
                 let remedy = catalogue::name_empty_database();
                 return Err(Fault::unavailable(problem, remedy));
             }
-            let mut list = libpq_command("pg_restore", url.expose());
-            let contents = run(
-                list.arg("--list").arg(&archive),
-                catalogue::needs_pg_restore(),
-            )
-            .await?;
-            if !contents.contains(" wirelore_store ") {
-                let remedy = catalogue::give_backup();
-                return Err(Fault::unavailable(
-                    catalogue::archive_without_store(),
-                    remedy,
-                ));
+            let pg_restore = async |arguments: &[&str]| {
+                let mut command = libpq_command("pg_restore", url.expose());
+                run(
+                    command.args(arguments).arg(&archive),
+                    catalogue::needs_pg_restore(),
+                )
+                .await
+            };
+            if !pg_restore(&["--list"]).await?.contains(" wirelore_store ") {
+                let problem = catalogue::archive_without_store();
+                return Err(Fault::unavailable(problem, catalogue::give_backup()));
             }
-            let mut restore = libpq_command("pg_restore", url.expose());
-            restore.args(["--no-owner", "--no-privileges", "--single-transaction"]);
-            run(restore.arg(&archive), catalogue::needs_pg_restore()).await?;
+            pg_restore(&["--no-owner", "--no-privileges", "--single-transaction"]).await?;
             match format_on_server(self).await? {
                 0 => Err(Fault::unavailable(
                     catalogue::restored_elsewhere(),

@@ -11,7 +11,7 @@ use crate::Fault;
 use crate::history::hour_of;
 use crate::metered::{CHUNKS, EVENTS, Metered, ROLLUPS, SYSLOG, TRAPS};
 use crate::sql::sqlite::PAGE;
-use crate::sql::{Dialect, Pools, Row, Transaction, args, nanoseconds};
+use crate::sql::{Pools, Row, Transaction, args, nanoseconds};
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 const GIB: u64 = 1 << 30;
@@ -36,27 +36,16 @@ pub struct Retention {
 
 impl Default for Retention {
     fn default() -> Retention {
+        let quota = |days: u32, gibibytes: u64| Quota {
+            age: days * DAY,
+            bytes: gibibytes * GIB,
+        };
         Retention {
-            samples: Quota {
-                age: 14 * DAY,
-                bytes: 8 * GIB,
-            },
-            rollups: Quota {
-                age: 400 * DAY,
-                bytes: 10 * GIB,
-            },
-            events: Quota {
-                age: 400 * DAY,
-                bytes: GIB,
-            },
-            syslog: Quota {
-                age: 14 * DAY,
-                bytes: 4 * GIB,
-            },
-            traps: Quota {
-                age: 14 * DAY,
-                bytes: GIB,
-            },
+            samples: quota(14, 8),
+            rollups: quota(400, 10),
+            events: quota(400, 1),
+            syslog: quota(14, 4),
+            traps: quota(14, 1),
         }
     }
 }
@@ -189,14 +178,8 @@ pub(crate) async fn purge_removed(pools: &Pools) -> Result<bool, Fault> {
 /// Gives an SQLite file's free pages back to the disk, beyond the share that new rows will soon
 /// take. PostgreSQL's own vacuum sees to that there.
 pub(crate) async fn shrink(pools: &Pools) -> Result<bool, Fault> {
-    let mut transaction = pools.read().await?;
-    let mut is_due = false;
-    if transaction.dialect() == Dialect::Sqlite {
-        let pages = transaction.integer("PRAGMA page_count", &[]).await?;
-        let free = transaction.integer("PRAGMA freelist_count", &[]).await?;
-        is_due = free > pages.map(|pages| pages / 4 + 256);
-    }
-    transaction.commit().await?;
+    let sql = "SELECT 1 FROM pragma_page_count, pragma_freelist_count WHERE freelist_count > page_count / 4 + 256";
+    let is_due = !pools.is_shared() && !pools.select(sql, &[], |_| Ok(())).await?.is_empty();
     Ok(is_due && give_back(pools).await?)
 }
 

@@ -2,7 +2,6 @@
 //!
 //! A series without a device is removed. That hides its history at once, and maintenance deletes the rows.
 
-use std::collections::HashSet;
 use std::time::Duration;
 
 use net_model::{DeviceId, Polling, SeriesId, SeriesKey};
@@ -47,20 +46,14 @@ pub(crate) async fn number(
 
 /// Adds series that are new, and skips those whose device is gone.
 pub(crate) async fn add(transaction: &mut Transaction, keys: &[SeriesKey]) -> Result<(), Fault> {
-    let devices = Vec::from_iter(keys.iter().map(|it| args![it.device]));
-    let sql = "SELECT id FROM devices WHERE id IN ({rows})";
-    let mut existing = HashSet::<DeviceId>::new();
-    existing.extend(
-        transaction
-            .bulk(sql, &devices, Row::get::<DeviceId>)
-            .await?,
-    );
+    let devices = keys.iter().map(|it| it.device).collect();
+    let existing = crate::devices::existing(transaction, devices).await?;
     let keys = keys.iter().filter(|it| existing.contains(&it.device));
-    let rows = Vec::from_iter(keys.map(|it| args![it.id(), it.device, &it.metric, &it.instance]));
+    let rows = keys.map(|it| args![it.id(), it.device, &it.metric, &it.instance]);
     // Another monitor may add the same series meanwhile.
     let sql =
         "INSERT INTO series (uid, device, metric, instance) VALUES {rows} ON CONFLICT DO NOTHING";
-    transaction.bulk(sql, &rows, |_| Ok(())).await.map(drop)
+    transaction.execute_bulk(sql, rows).await
 }
 
 /// A polling has its series from the start, so that a late result cannot bring a removed one back.

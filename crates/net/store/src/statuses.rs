@@ -63,24 +63,15 @@ pub(crate) async fn put_newer(
     transaction: &mut Transaction,
     statuses: &[(i64, StoredStatus<'_>)],
 ) -> Result<(), Fault> {
-    let rows: Vec<_> = statuses
-        .iter()
-        .map(|(number, it)| {
-            args![
-                *number,
-                it.stamp,
-                it.state.as_str(),
-                it.since,
-                it.polled,
-                &*it.result
-            ]
-        })
-        .collect();
+    let rows = statuses.iter().map(|(number, it)| {
+        let (state, result) = (it.state.as_str(), &*it.result);
+        args![*number, it.stamp, state, it.since, it.polled, result]
+    });
     let sql = "INSERT INTO statuses (series, stamp, state, since, polled, result) VALUES {rows}
                ON CONFLICT (series) DO UPDATE SET stamp = excluded.stamp, state = excluded.state,
                    since = excluded.since, polled = excluded.polled, result = excluded.result
                WHERE excluded.stamp >= statuses.stamp";
-    transaction.bulk(sql, &rows, |_| Ok(())).await.map(drop)
+    transaction.execute_bulk(sql, rows).await
 }
 
 pub(crate) fn json(values: &Values) -> String {

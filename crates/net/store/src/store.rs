@@ -186,8 +186,8 @@ impl Store {
         let mut count = BLOCKS[0];
         loop {
             // A transaction for each step: a long one would keep SQLite's log from being reused.
-            let step = async |it: &mut _| logs::read_blocks(it, &scan, count).await;
-            let blocks = self.within(self.writer().pools.read(), step).await?;
+            let blocks = logs::read_blocks(&self.writer().pools, &scan, count).await;
+            let blocks = blocks.map_err(named)?;
             for block in &blocks {
                 if logs::visit_block(&scan, block, &mut visit)
                     .map_err(named)?
@@ -347,12 +347,15 @@ impl Store {
         args: &[Arg<'_>],
         read: fn(&mut Row) -> Result<T, Fault>,
     ) -> Result<Vec<T>, StoreError> {
-        self.read(async |it| it.query(sql, args, read).await).await
+        self.flush().await;
+        let rows = self.writer().pools.select(sql, args, read).await;
+        rows.map_err(|fault| self.error(fault))
     }
 
     /// Returns the number of rows changed.
     pub(crate) async fn execute(&self, sql: &str, args: &[Arg<'_>]) -> Result<u64, StoreError> {
-        self.write(async |it| it.execute(sql, args).await).await
+        let changed = self.writer().pools.execute(sql, args).await;
+        changed.map_err(|fault| self.error(fault))
     }
 
     /// Commits the transaction if `work` succeeds in it.

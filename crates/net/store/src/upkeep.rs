@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use crate::history::compact;
 use crate::history::head::Slot;
 use crate::sql::Pools;
-use crate::writer::Trouble;
+use crate::writer::{Trouble, Writer};
 use crate::{Fault, Retention, Store, StoreError, clock, journal, retention};
 
 /// A greater difference from the server's clock is reported.
@@ -40,14 +40,9 @@ impl Store {
             true => catalogue::clock_ahead(skew),
             false => catalogue::clock_behind(skew),
         });
-        let lost = self.writer().pools.lost.lock().clone();
-        self.writer()
-            .space
-            .warning(&self.writer().pools)
-            .into_iter()
-            .chain(skew)
-            .chain(lost)
-            .collect()
+        let Writer { pools, space, .. } = self.writer();
+        let all = [space.warning(pools), skew, pools.lost.lock().clone()];
+        all.into_iter().flatten().collect()
     }
 
     async fn do_upkeep(&self, now: Timestamp, retention: &Retention) -> Result<(), Fault> {

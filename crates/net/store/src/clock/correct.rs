@@ -14,7 +14,7 @@ const LOGS: [Metered; 3] = [EVENTS, SYSLOG, TRAPS];
 /// A step is noticed within this time.
 const NOTICE: SignedDuration = SignedDuration::from_secs(2);
 
-/// Whose rows they are.
+/// The monitor and the site whose rows are moved.
 #[derive(Clone, Copy)]
 pub(super) struct Rows<'a> {
     pub(super) monitor: &'a str,

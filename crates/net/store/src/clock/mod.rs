@@ -17,7 +17,7 @@ use net_model::Event;
 use self::correct::{Rows, last_ids};
 pub use self::timeline::Correction;
 use self::timeline::{LEAST_STEP, Span, Timeline, add};
-use crate::sql::{Pools, Row, Transaction, args};
+use crate::sql::{Dialect, Pools, Row, Transaction, args};
 use crate::{EventSelection, Fault, Store, StoreError};
 
 /// What a new reading of the clock has shown.
@@ -168,11 +168,8 @@ impl Store {
         if !self.is_shared() || self.writer().clock.lock().is_none() {
             return Ok(None);
         }
-        let mut transaction = self.writer().pools.read().await?;
-        let sql = format!("SELECT {}", transaction.dialect().now());
-        let time = transaction.query(&sql, &[], Row::get).await?.pop();
-        transaction.commit().await?;
-        Ok(time)
+        let sql = format!("SELECT {}", Dialect::Postgres.now());
+        Ok(self.writer().pools.select(&sql, &[], Row::get).await?.pop())
     }
 
     /// Stores the spans, and moves the rows that a wrong clock has dated. What fails is done by the next call.
@@ -268,22 +265,20 @@ async fn load(transaction: &mut Transaction, monitor: &str) -> Result<Vec<Span>,
 }
 
 async fn put(transaction: &mut Transaction, rows: Rows<'_>, spans: &[Span]) -> Result<(), Fault> {
-    let values = Vec::from_iter(spans.iter().map(|span| {
+    let values = spans.iter().map(|span| {
         let ([event, syslog, trap], Rows { monitor, site }) = (span.last_ids, rows);
         let (number, starts, ends) = (span.number, span.starts, span.ends);
         args![monitor, number, site, starts, ends, event, syslog, trap]
-    }));
+    });
     let sql = "INSERT INTO clock_spans (monitor, number, site, starts, ends, last_event, last_syslog, last_trap)
                VALUES {rows} ON CONFLICT (monitor, number) DO UPDATE
                SET starts = excluded.starts, ends = excluded.ends, last_event = excluded.last_event,
                    last_syslog = excluded.last_syslog, last_trap = excluded.last_trap";
-    transaction.bulk(sql, &values, |_| Ok(())).await.map(drop)
+    transaction.execute_bulk(sql, values).await
 }
 
 /// Nothing that is kept was written in these spans.
 pub(crate) async fn forget_spans(pools: &Pools, before: Timestamp) -> Result<(), Fault> {
-    let mut transaction = pools.write().await?;
     let sql = "DELETE FROM clock_spans WHERE ends < $1";
-    transaction.execute(sql, &args![before]).await?;
-    transaction.commit().await
+    pools.execute(sql, &args![before]).await.map(drop)
 }

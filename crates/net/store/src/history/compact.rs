@@ -25,18 +25,7 @@ pub(crate) async fn due_after(
     now: Timestamp,
 ) -> Result<Option<Slot>, Fault> {
     let open_hour = hour_of(now.checked_sub(GRACE).unwrap_or(Timestamp::MIN));
-    next_before(pools, slot, open_hour).await
-}
-
-pub(super) async fn next_before(
-    pools: &Pools,
-    slot: Slot,
-    hour: i64,
-) -> Result<Option<Slot>, Fault> {
-    let mut transaction = pools.read().await?;
-    let next = head::slot_after(&mut transaction, slot).await?;
-    transaction.commit().await?;
-    Ok(next.filter(|slot| slot.hour < hour))
+    head::slot_after(pools, slot, open_hour).await
 }
 
 pub(crate) async fn compact(pools: &Pools, slot: Slot) -> Result<(), Fault> {
@@ -88,10 +77,8 @@ const IN_SLOT: &str = "hour = $1 AND series BETWEEN $2 AND $3";
 async fn blobs(transaction: &mut Transaction, table: &Metered, slot: Slot) -> Result<Blobs, Fault> {
     let (first, last) = slot.series().into_inner();
     let sql = format!("SELECT series, data FROM {} WHERE {IN_SLOT}", table.name);
-    let read = |row: &mut Row| Ok((row.get()?, row.get()?));
-    let blobs = transaction
-        .query(&sql, &args![slot.hour, first, last], read)
-        .await?;
+    let args = args![slot.hour, first, last];
+    let blobs = transaction.query(&sql, &args, Row::pair).await?;
     Ok(Blobs::from_iter(blobs))
 }
 

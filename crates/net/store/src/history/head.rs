@@ -15,7 +15,7 @@ use net_model::Values;
 use super::bytes::{Cell, Reader, Writer, offset_in_hour, time_in, unreadable};
 use super::{Sample, hour_of};
 use crate::Fault;
-use crate::sql::{Row, Transaction, args};
+use crate::sql::{Pools, Row, Transaction, args};
 
 /// A part of the format.
 const LANE_WIDTH: i64 = 128;
@@ -70,12 +70,11 @@ pub(crate) async fn append(
 
     // It only tells rows apart. Were two writes to meet in a nanosecond, one would be tried again.
     let written = Timestamp::now();
-    let rows: Vec<_> = blobs
+    let rows = blobs
         .iter()
-        .map(|(slot, blob)| args![slot.hour, slot.lane, written, &blob.0])
-        .collect();
+        .map(|(slot, blob)| args![slot.hour, slot.lane, written, &blob.0]);
     let sql = "INSERT INTO head (hour, lane, written, data) VALUES {rows}";
-    transaction.bulk(sql, &rows, |_| Ok(())).await.map(drop)
+    transaction.execute_bulk(sql, rows).await
 }
 
 /// The rows of one slot.
@@ -88,10 +87,8 @@ pub(super) struct Rows {
 impl Rows {
     pub(super) async fn read(transaction: &mut Transaction, slot: Slot) -> Result<Rows, Fault> {
         let sql = "SELECT written, data FROM head WHERE hour = $1 AND lane = $2 ORDER BY written";
-        let read = |row: &mut Row| Ok((row.get()?, row.get()?));
-        let rows = transaction
-            .query(sql, &args![slot.hour, slot.lane], read)
-            .await?;
+        let args = args![slot.hour, slot.lane];
+        let rows = transaction.query(sql, &args, Row::pair).await?;
         Ok(Rows { slot, rows })
     }
 
@@ -169,10 +166,8 @@ fn decode(hour: i64, entry: &[u8]) -> Result<Sample, Fault> {
     Ok(sample)
 }
 
-pub(super) async fn slot_after(
-    transaction: &mut Transaction,
-    slot: Slot,
-) -> Result<Option<Slot>, Fault> {
+/// The next slot that has a row, if its hour is before `end`.
+pub(super) async fn slot_after(pools: &Pools, slot: Slot, end: i64) -> Result<Option<Slot>, Fault> {
     let sql =
         "SELECT hour, lane FROM head WHERE (hour, lane) >= ($1, $2) ORDER BY hour, lane LIMIT 1";
     let read = |row: &mut Row| {
@@ -181,10 +176,9 @@ pub(super) async fn slot_after(
             lane: row.get()?,
         })
     };
-    Ok(transaction
-        .query(sql, &args![slot.hour, slot.lane + 1], read)
-        .await?
-        .pop())
+    let args = args![slot.hour, slot.lane + 1];
+    let next = pools.select(sql, &args, read).await?.pop();
+    Ok(next.filter(|slot| slot.hour < end))
 }
 
 /// The hours that have any row. They are few, so it seeks each and scans nothing.

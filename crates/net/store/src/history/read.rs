@@ -37,21 +37,12 @@ impl Store {
 
 async fn kept_since(transaction: &mut Transaction, id: SeriesId) -> Result<Timestamp, Fault> {
     let series = series::number(transaction, id).await?;
-    let compacted = transaction
-        .integer(
-            "SELECT MIN(hour) FROM chunks WHERE series = $1",
-            &args![series],
-        )
-        .await?;
-    let recent = transaction
-        .integer("SELECT MIN(hour) FROM head", &[])
-        .await?;
-    let sql = "SELECT MIN(first_hour) FROM journal WHERE folded IS NULL ";
-    let journaled = transaction
-        .integer(sql, &[])
-        .await?
-        .filter(|hour| *hour < i64::MAX);
-    let first = compacted.into_iter().chain(recent).chain(journaled).min();
+    // A journal row without a sample has the greatest hour.
+    let sql = "SELECT MIN(hour) FROM (SELECT MIN(hour) AS hour FROM chunks WHERE series = $1
+                   UNION ALL SELECT MIN(hour) FROM head
+                   UNION ALL SELECT MIN(first_hour) FROM journal WHERE folded IS NULL) AS firsts";
+    let first = transaction.integer(sql, &args![series]).await?;
+    let first = first.filter(|hour| *hour < i64::MAX);
     first.map_or(Ok(Timestamp::MAX), |hour| super::bytes::time_in(hour, 0))
 }
 
@@ -67,18 +58,10 @@ pub(crate) async fn samples(
     };
     let span = hours_of(&window);
     let sql = "SELECT hour FROM chunks WHERE series = $1 AND hour BETWEEN $2 AND $3";
-    let compacted = transaction
-        .query(
-            sql,
-            &args![series, *span.start(), *span.end()],
-            Row::get::<i64>,
-        )
-        .await?;
+    let args = args![series, *span.start(), *span.end()];
+    let mut hours = BTreeSet::from_iter(transaction.query(sql, &args, Row::get::<i64>).await?);
     let mut recent = recent_hours(transaction, series, &span, unwritten).await?;
-    let hours: BTreeSet<i64> = compacted
-        .into_iter()
-        .chain(recent.keys().copied())
-        .collect();
+    hours.extend(recent.keys());
 
     let mut found = Vec::new();
     for hour in hours.into_iter().rev() {
@@ -142,14 +125,9 @@ async fn in_chunk(
     hour: i64,
 ) -> Result<Vec<Sample>, Fault> {
     let sql = "SELECT data FROM chunks WHERE series = $1 AND hour = $2";
-    match transaction
-        .query(sql, &args![series, hour], Row::get::<Vec<u8>>)
-        .await?
-        .pop()
-    {
-        Some(blob) => chunk::decode(hour, &blob),
-        None => Ok(Vec::new()),
-    }
+    let args = args![series, hour];
+    let blob: Option<Vec<u8>> = transaction.query(sql, &args, Row::get).await?.pop();
+    blob.map_or(Ok(Vec::new()), |blob| chunk::decode(hour, &blob))
 }
 
 /// The hours that may have samples outside a chunk, each with those of the series in the journal or before it.
@@ -159,11 +137,8 @@ async fn recent_hours(
     span: &RangeInclusive<i64>,
     unwritten: Vec<Sample>,
 ) -> Result<BTreeMap<i64, Vec<Sample>>, Fault> {
-    let mut hours: BTreeMap<_, _> = head::hours(transaction, span)
-        .await?
-        .into_iter()
-        .map(|hour| (hour, Vec::new()))
-        .collect();
+    let in_head = head::hours(transaction, span).await?;
+    let mut hours = BTreeMap::from_iter(in_head.into_iter().map(|hour| (hour, Vec::new())));
     let journaled = crate::journal::samples(transaction, series, span).await?;
     let unwritten = (unwritten.into_iter()).filter(|it| span.contains(&hour_of(it.time)));
     for sample in journaled.into_iter().chain(unwritten) {

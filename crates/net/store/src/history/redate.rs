@@ -24,7 +24,7 @@ pub(crate) async fn redate(
         hour: first,
         lane: -1,
     };
-    while let Some(next) = compact::next_before(pools, slot, last + 1).await? {
+    while let Some(next) = head::slot_after(pools, slot, last + 1).await? {
         slot = next;
         compact::compact(pools, slot).await?;
     }
@@ -58,10 +58,8 @@ async fn redate_chunks(
          WHERE hour = $1 AND chunks.series > $2 AND devices.site = $3
          ORDER BY chunks.series LIMIT {CHUNKS_IN_A_STEP}"
     );
-    let read = |row: &mut Row| Ok((row.get::<i64>()?, row.get::<Vec<u8>>()?));
-    let chunks = transaction
-        .query(&sql, &args![hour, after, site], read)
-        .await?;
+    let args = args![hour, after, site];
+    let chunks: Vec<(i64, Vec<u8>)> = transaction.query(&sql, &args, Row::pair).await?;
     let mut moved = Vec::new();
     for (series, blob) in &chunks {
         let (wrong, kept): (Vec<Sample>, Vec<Sample>) = chunk::decode(hour, blob)?

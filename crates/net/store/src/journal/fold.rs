@@ -8,9 +8,9 @@ use std::collections::HashSet;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Entry, entries};
+use super::{Entry, Stamp, entries};
 use crate::history::head;
-use crate::sql::{Dialect, Pools, Row, args};
+use crate::sql::{Pools, Row, args};
 use crate::{Fault, statuses};
 
 /// Enough for a minute of 100,000 pollings.
@@ -20,12 +20,10 @@ const ENTRIES_IN_A_STEP: usize = 2048;
 pub(crate) const KEPT_FOR_OTHERS: SignedDuration = SignedDuration::from_secs(60);
 
 pub(crate) async fn fold(pools: &Pools, now: Timestamp) -> Result<(), Fault> {
-    let mut transaction = pools.read().await?;
     let sql = "SELECT writer, number, CAST(octet_length(data) AS BIGINT) FROM journal WHERE folded IS NULL ORDER BY writer, number";
     let read = |row: &mut Row| Ok(([row.get::<i64>()?, row.get()?], row.get::<i64>()? as usize));
-    let waiting = transaction.query(sql, &[], read).await?;
-    let is_shared = transaction.dialect() == Dialect::Postgres;
-    transaction.commit().await?;
+    let waiting = pools.select(sql, &[], read).await?;
+    let is_shared = pools.is_shared();
 
     let (mut rest, mut outcome) = (waiting.as_slice(), Ok(()));
     while let Some(([writer, first], _)) = rest.first() {
@@ -45,22 +43,16 @@ pub(crate) async fn fold(pools: &Pools, now: Timestamp) -> Result<(), Fault> {
             Err(Fault::Refused(_)) if is_shared => continue,
             other => other?,
         }
-        let mut transaction = pools.write().await?;
         let [writer, first, last] = range;
         if is_shared {
             let sql = format!("UPDATE journal SET folded = $4 WHERE {IN_RANGE}");
-            transaction
+            pools
                 .execute(&sql, &args![writer, first, last, now])
                 .await?;
         } else {
-            transaction
-                .execute(
-                    &format!("DELETE FROM journal WHERE {IN_RANGE}"),
-                    &args![writer, first, last],
-                )
-                .await?;
+            let sql = format!("DELETE FROM journal WHERE {IN_RANGE}");
+            pools.execute(&sql, &args![writer, first, last]).await?;
         }
-        transaction.commit().await?;
     }
     if is_shared {
         let mut transaction = pools.write().await?;
@@ -76,47 +68,36 @@ pub(crate) async fn fold(pools: &Pools, now: Timestamp) -> Result<(), Fault> {
 
 const IN_RANGE: &str = "writer = $1 AND number BETWEEN $2 AND $3";
 
+fn stamped_entries(blob: &[u8]) -> Result<Vec<(Stamp, Entry<'_>)>, Fault> {
+    let entries = entries(blob)?.into_iter();
+    entries
+        .map(|it| Ok((it.read()?.stored.stamp, it)))
+        .collect()
+}
+
 async fn fold_rows(pools: &Pools, range: [i64; 3]) -> Result<(), Fault> {
-    let mut transaction = pools.read().await?;
     let sql =
         format!("SELECT data FROM journal WHERE {IN_RANGE} AND folded IS NULL ORDER BY number");
-    let blobs: Vec<Vec<u8>> = transaction
-        .query(&sql, &range.map(Into::into), Row::get)
-        .await?;
-    transaction.commit().await?;
+    let blobs: Vec<Vec<u8>> = pools.select(&sql, &range.map(Into::into), Row::get).await?;
 
-    let (mut all, mut latest, mut outcome) = (Vec::new(), Vec::new(), Ok(()));
+    let (mut latest, mut outcome) = (Vec::new(), Ok(()));
     for blob in &blobs {
-        let keyed = |entry: Entry<'_>| {
-            entry
-                .read()
-                .map(|it| (entry.series, Reverse(it.stored.stamp)))
-        };
-        let read = entries(blob).and_then(|all| {
-            all.into_iter()
-                .map(|it| Ok((keyed(it)?, it)))
-                .collect::<Result<Vec<_>, _>>()
-        });
-        match read {
+        match stamped_entries(blob) {
             Ok(read) => latest.extend(read.into_iter().filter(|(_, entry)| entry.series != 0)),
             Err(fault) => outcome = Err(fault),
         }
         tokio::task::yield_now().await;
     }
-    all.extend(latest.iter().map(|(_, entry)| *entry));
+    let mut all = Vec::from_iter(latest.iter().map(|(_, entry)| *entry));
 
     // Each table in the order of its key, so that a step rewrites few pages.
-    latest.sort_unstable_by_key(|(key, _)| *key);
-    latest.dedup_by_key(|((series, _), _)| *series);
+    latest.sort_unstable_by_key(|(stamp, entry)| (entry.series, Reverse(*stamp)));
+    latest.dedup_by_key(|(_, entry)| entry.series);
     for step in latest.chunks(ENTRIES_IN_A_STEP) {
         let mut transaction = pools.write().await?;
         let ids: Vec<_> = step.iter().map(|(_, entry)| args![entry.series]).collect();
         let sql = "SELECT id FROM series WHERE id IN ({rows}) AND device IS NOT NULL";
-        let kept: HashSet<i64> = transaction
-            .bulk(sql, &ids, Row::get::<i64>)
-            .await?
-            .into_iter()
-            .collect();
+        let kept = HashSet::<i64>::from_iter(transaction.bulk(sql, &ids, Row::get).await?);
         let live = step
             .iter()
             .filter(|(_, entry)| kept.contains(&entry.series));

@@ -153,16 +153,9 @@ impl Journal {
         for (record, filing) in records {
             entry::write(&mut blob, &mut scratch, record, *filing);
         }
-        let hours = || {
-            records
-                .iter()
-                .filter_map(|(it, _)| it.status.polled)
-                .map(hour_of)
-        };
-        let (first, last) = (
-            hours().min().unwrap_or(i64::MAX),
-            hours().max().unwrap_or(i64::MAX),
-        );
+        let times = records.iter().filter_map(|(it, _)| it.status.polled);
+        let first = times.clone().min().map_or(i64::MAX, hour_of);
+        let last = times.max().map_or(i64::MAX, hour_of);
         let number = self.number.fetch_add(1, Ordering::Relaxed) + 1;
         let sql = "INSERT INTO journal (writer, number, first_hour, last_hour, data) VALUES ($1, $2, $3, $4, $5)";
         transaction
@@ -192,12 +185,8 @@ pub(crate) async fn samples(
     let mut samples = Vec::new();
     for blob in unfolded(transaction, hours).await? {
         for entry in entries(&blob)?.into_iter().filter(|it| it.series == series) {
-            samples.extend(
-                entry
-                    .read()?
-                    .sample()?
-                    .filter(|it| hours.contains(&hour_of(it.time))),
-            );
+            let sample = entry.read()?.sample()?;
+            samples.extend(sample.filter(|it| hours.contains(&hour_of(it.time))));
         }
     }
     Ok(samples)

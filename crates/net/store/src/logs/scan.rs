@@ -11,7 +11,7 @@ use tokio::time::Instant;
 
 use super::block::{self, SPAN};
 use crate::Fault;
-use crate::sql::{Row, Transaction, args, nanoseconds};
+use crate::sql::{Pools, Row, args, nanoseconds};
 
 /// Both ends of the window are included.
 #[derive(Clone, Copy, Debug)]
@@ -70,7 +70,7 @@ impl FromStr for LogKey {
 
 /// The next `count` blocks that may have lines for the scan, newest first, each with its first key.
 pub(crate) async fn read_blocks(
-    transaction: &mut Transaction,
+    pools: &Pools,
     scan: &LogScan<'_>,
     count: usize,
 ) -> Result<Vec<(LogKey, Vec<u8>)>, Fault> {
@@ -87,28 +87,19 @@ pub(crate) async fn read_blocks(
     });
     let earliest = scan.since.checked_sub(SPAN).unwrap_or(Timestamp::MIN);
     let read = |row: &mut Row| {
+        let ((nanoseconds, block), line) = (row.pair()?, 0);
         Ok((
             LogKey {
-                nanoseconds: row.get()?,
-                block: row.get()?,
-                line: 0,
+                nanoseconds,
+                block,
+                line,
             },
             row.get()?,
         ))
     };
-    transaction
-        .query(
-            &sql,
-            &args![
-                earliest,
-                time,
-                id,
-                count as i64,
-                scan.site.unwrap_or_default()
-            ],
-            read,
-        )
-        .await
+    let site = scan.site.unwrap_or_default();
+    let args = args![earliest, time, id, count as i64, site];
+    pools.select(&sql, &args, read).await
 }
 
 pub(crate) fn visit_block(

@@ -92,9 +92,9 @@ pub(super) async fn since(
         return Ok(None);
     }
     let sql = "SELECT writer, touched FROM edits WHERE edition > $1";
-    let read = |row: &mut Row| Ok((row.get::<i64>()?, row.get::<String>()?));
+    let rows: Vec<(i64, String)> = transaction.query(sql, &args![edition], Row::pair).await?;
     let mut edits = Edits::default();
-    for (writer, list) in transaction.query(sql, &args![edition], read).await? {
+    for (writer, list) in rows {
         let Ok(touched) = serde_json::from_str::<Vec<Touched>>(&list) else {
             return Ok(None);
         };
@@ -130,12 +130,8 @@ impl Sharing {
             _ => None,
         };
         let records: Vec<_> = changes.iter().filter_map(record).collect();
-        journal
-            .write(
-                transaction,
-                &Vec::from_iter(records.iter().map(|it| (it, None))),
-            )
-            .await?;
+        let unfiled = Vec::from_iter(records.iter().map(|it| (it, None)));
+        journal.write(transaction, &unfiled).await?;
         let touched = touched_by(changes);
         if touched.is_empty() {
             return if records.is_empty() {

@@ -107,10 +107,8 @@ async fn row_name(transaction: &mut Transaction, lease: &Lease, id: i64) -> Resu
     let sql = "SELECT writer, name FROM leases
                WHERE writer = $1 OR (site = $2 AND name = $3 AND expires > clock_timestamp())
                ORDER BY writer = $1";
-    let read = |row: &mut Row| Ok((row.get::<i64>()?, row.get::<String>()?));
-    let mut rows = transaction
-        .query(sql, &args![id, &lease.site, &lease.name], read)
-        .await?;
+    let args = args![id, &lease.site, &lease.name];
+    let mut rows: Vec<(i64, String)> = transaction.query(sql, &args, Row::pair).await?;
     Ok(match rows.pop() {
         Some((writer, name)) if writer == id => name,
         Some(_) => format!("{} {id}", lease.name),

@@ -29,7 +29,7 @@ const LISTEN_AGAIN: Duration = Duration::from_secs(1);
 #[derive(Default)]
 pub(crate) struct Sharing {
     cursor: Mutex<Cursor>,
-    /// Of the status that this process holds for each series.
+    /// The stamp of the status that this process holds for each series.
     stamps: Mutex<HashMap<SeriesId, Stamp>>,
     notified: watch::Sender<()>,
     has_had_lease: AtomicBool,

@@ -48,13 +48,8 @@ impl Store {
         let id = fastrand::i64(..);
         let sql = "INSERT INTO errands (id, site, expires, request)
                    VALUES ($1, $2, clock_timestamp() + $3::BIGINT * INTERVAL '1 millisecond', $4)";
-        self.at_once(
-            sql,
-            &args![id, site, deadline - Instant::now(), &request],
-            true,
-            |_| Ok(()),
-        )
-        .await?;
+        let args = args![id, site, deadline - Instant::now(), &request];
+        self.at_once(sql, &args, true, |_| Ok(())).await?;
         while Instant::now() < deadline {
             timeout(LOOK_AGAIN, notifications.changed()).await.ok();
             let sql = "DELETE FROM errands WHERE id = $1 AND answer IS NOT NULL RETURNING answer";

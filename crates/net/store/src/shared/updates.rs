@@ -20,7 +20,6 @@ pub struct Updates {
     pub devices: Vec<Device>,
     /// The windows of the devices in the scope.
     pub maintenance: Vec<Maintenance>,
-
     pub pollings: Vec<Polling>,
     /// The statuses, oldest first. But for acknowledgements, none is older than the last that this
     /// process wrote or was given.
@@ -118,17 +117,10 @@ impl Store {
         transaction: &mut Transaction,
         sharing: &Sharing,
     ) -> Result<(Updates, Vec<Stamp>, Cursor), Fault> {
-        let (old, now, own) = (
-            sharing.cursor.lock().clone(),
-            Timestamp::now(),
-            self.writer().journal.writer,
-        );
+        let (old, now) = (sharing.cursor.lock().clone(), Timestamp::now());
+        let own = self.member_id();
         let sql = "SELECT writer, MAX(number) FROM journal WHERE writer <> $1 GROUP BY writer";
-        let numbers = transaction
-            .query(sql, &args![own], |row| {
-                Ok((row.get::<i64>()?, row.get::<i64>()?))
-            })
-            .await?;
+        let numbers: Vec<(i64, i64)> = transaction.query(sql, &args![own], Row::pair).await?;
         let edition = edits::latest(transaction).await?;
         let is_recent = old
             .read
@@ -140,30 +132,23 @@ impl Store {
                 .map(Edits::into_reading),
             _ => None,
         };
-        let (updates, stamps) =
-            match touched.filter(|touched| !touched.contains(&Touched::Everything)) {
-                None => self.everything(transaction).await?,
-                Some(touched) => {
-                    let (mut updates, mut stamps) = (only(transaction, touched).await?, Vec::new());
-                    for &(writer, last) in &numbers {
-                        let seen = old.numbers.get(&writer).copied().unwrap_or_default();
-                        if seen < last {
-                            add_statuses(transaction, [writer, seen], &mut updates, &mut stamps)
-                                .await?;
-                        }
-                    }
-                    (updates, stamps)
-                }
-            };
-        Ok((
-            updates,
-            stamps,
-            Cursor {
-                edition: Some(edition),
-                numbers: numbers.into_iter().collect(),
-                read: Some(now),
-            },
-        ))
+        let cursor = Cursor {
+            edition: Some(edition),
+            numbers: numbers.iter().copied().collect(),
+            read: Some(now),
+        };
+        let Some(touched) = touched.filter(|it| !it.contains(&Touched::Everything)) else {
+            let (updates, stamps) = self.everything(transaction).await?;
+            return Ok((updates, stamps, cursor));
+        };
+        let (mut updates, mut stamps) = (only(transaction, touched).await?, Vec::new());
+        for (writer, last) in numbers {
+            let seen = old.numbers.get(&writer).copied().unwrap_or_default();
+            if seen < last {
+                add_statuses(transaction, [writer, seen], &mut updates, &mut stamps).await?;
+            }
+        }
+        Ok((updates, stamps, cursor))
     }
 
     async fn everything(
@@ -181,21 +166,14 @@ impl Store {
             },
             devices: inventory.devices,
             maintenance: maintenance::load(transaction, None).await?,
-
             pollings,
             statuses,
             repeated: HashSet::new(),
             collected: collected::load(transaction, None).await?,
             addresses: Vec::new(),
         };
-        for site in transaction
-            .query(
-                "SELECT DISTINCT site FROM addresses",
-                &[],
-                Row::get::<String>,
-            )
-            .await?
-        {
+        let sql = "SELECT DISTINCT site FROM addresses";
+        for site in transaction.query(sql, &[], Row::get::<String>).await? {
             let seen = addresses::load(transaction, &site).await?;
             updates.addresses.push((site, seen));
         }

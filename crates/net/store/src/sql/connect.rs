@@ -9,11 +9,11 @@ use futures::future::BoxFuture;
 use net_text::{Text, catalogue};
 use parking_lot::{Mutex, RwLock};
 use sqlx::pool::PoolOptions;
-use sqlx::{PgPool, Row, SqlitePool};
+use sqlx::{PgPool, SqlitePool};
 
-use super::postgres;
 use super::sqlite::{self, Loss, OpenFile, files};
 use super::transaction::{Connection, Transaction};
+use super::{Arg, Row, postgres};
 use crate::database::{Database, Location};
 use crate::space::Disk;
 use crate::{Fault, Retention, format};
@@ -54,6 +54,15 @@ pub(crate) struct Pools {
 }
 
 impl Connections {
+    pub(super) fn new(writer: Pool, readers: Pool) -> Connections {
+        Connections {
+            writer,
+            readers,
+            prompt: None,
+            file: None,
+        }
+    }
+
     async fn to_server(database: &Database) -> Result<Connections, Fault> {
         let Location::Postgres(options, _) = &database.0 else {
             return Err(Fault::Closed);
@@ -103,8 +112,7 @@ impl Connections {
 pub(crate) fn format_on_server(database: &Database) -> BoxFuture<'_, Result<usize, Fault>> {
     Box::pin(async move {
         let connections = Connections::to_server(database).await?;
-        let found =
-            async { format::inspect(&mut connections.readers.begin_read().await?).await }.await;
+        let found = connections.readers.format().await;
         connections.close().await;
         found
     })
@@ -174,6 +182,25 @@ impl Pools {
             format::version(&mut transaction).await?;
             Ok(transaction)
         })
+    }
+
+    /// Runs one query in a transaction of its own.
+    pub(crate) async fn select<T: Send>(
+        &self,
+        sql: &str,
+        args: &[Arg<'_>],
+        read: fn(&mut Row) -> Result<T, Fault>,
+    ) -> Result<Vec<T>, Fault> {
+        let mut transaction = self.read().await?;
+        let rows = transaction.query(sql, args, read).await?;
+        transaction.commit().await.and(Ok(rows))
+    }
+
+    /// Runs one write in a transaction of its own, and returns the number of rows changed.
+    pub(crate) async fn execute(&self, sql: &str, args: &[Arg<'_>]) -> Result<u64, Fault> {
+        let mut transaction = self.write().await?;
+        let changed = transaction.execute(sql, args).await?;
+        transaction.commit().await.and(Ok(changed))
     }
 
     /// Fails if what was just committed is in a file that is gone.
@@ -247,8 +274,8 @@ impl Pools {
         let Pool::Sqlite(pool) = &current.writer else {
             return Ok(true);
         };
-        let checkpoint = sqlx::query("PRAGMA wal_checkpoint(TRUNCATE)");
-        Ok(checkpoint.fetch_one(pool).await?.try_get::<i64, _>(0)? == 0)
+        let checkpoint = sqlx::query_scalar::<_, i64>("PRAGMA wal_checkpoint(TRUNCATE)");
+        Ok(checkpoint.fetch_one(pool).await? == 0)
     }
 
     pub(crate) fn is_shared(&self) -> bool {
@@ -297,7 +324,11 @@ impl Pool {
         Transaction::begin(connection, sql).await
     }
 
-    pub(super) async fn begin_read(&self) -> Result<Transaction, Fault> {
+    pub(super) async fn format(&self) -> Result<usize, Fault> {
+        format::inspect(&mut self.begin_read().await?).await
+    }
+
+    async fn begin_read(&self) -> Result<Transaction, Fault> {
         let postgres = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
         self.begin("BEGIN", postgres).await
     }

@@ -73,7 +73,7 @@ macro_rules! statement {
             .fold(sqlx::query(AssertSqlSafe($sql)), |query, arg| match arg {
                 Arg::Integer(integer) => query.bind(*integer),
                 Arg::Text(text) => query.bind(text.as_deref()),
-                Arg::Bytes(bytes) => query.bind(*bytes),
+                Arg::Bytes(bytes) => query.bind(&**bytes),
             })
     };
 }
@@ -127,14 +127,11 @@ impl Transaction {
         sql: &'a str,
         args: &'a [Arg<'a>],
     ) -> BoxFuture<'a, Result<u64, Fault>> {
-        Box::pin(async move {
-            in_time(async {
-                Ok(on_either!(self, connection => {
-                    (&mut **connection).execute(statement!(sql, args)).await?.rows_affected()
-                }))
-            })
-            .await
-        })
+        Box::pin(in_time(async move {
+            Ok(on_either!(self, connection => {
+                (&mut **connection).execute(statement!(sql, args)).await?.rows_affected()
+            }))
+        }))
     }
 
     pub(crate) fn rows(&mut self, sql: &str, args: &[Arg<'_>]) -> BoxStream<'_, sqlx::Result<Row>> {
@@ -197,6 +194,16 @@ impl Transaction {
     ) -> Result<Vec<T>, Fault> {
         self.bulk_of_width(sql, rows.as_flattened(), WIDTH, read)
             .await
+    }
+
+    /// Works as `bulk`, for a statement that returns nothing.
+    pub(crate) fn execute_bulk<'a, const WIDTH: usize>(
+        &'a mut self,
+        sql: &'a str,
+        rows: impl IntoIterator<Item = [Arg<'a>; WIDTH]>,
+    ) -> BoxFuture<'a, Result<(), Fault>> {
+        let rows = Vec::from_iter(rows);
+        Box::pin(async move { self.bulk(sql, &rows, |_| Ok(())).await.map(drop) })
     }
 
     /// Works as `bulk`, with the rows' values in one list.

@@ -19,7 +19,7 @@ use crate::Fault;
 pub(crate) enum Arg<'a> {
     Integer(Option<i64>),
     Text(Option<Cow<'a, str>>),
-    Bytes(&'a [u8]),
+    Bytes(Cow<'a, [u8]>),
 }
 
 macro_rules! args {
@@ -90,7 +90,7 @@ impl From<String> for Arg<'_> {
 
 impl<'a> From<&'a Vec<u8>> for Arg<'a> {
     fn from(bytes: &'a Vec<u8>) -> Self {
-        Arg::Bytes(bytes)
+        Arg::Bytes(bytes.into())
     }
 }
 
@@ -212,6 +212,10 @@ impl Row {
     pub(crate) fn get<T: Column>(&mut self) -> Result<T, Fault> {
         let value = self.optional()?;
         value.ok_or_else(|| Fault::Damaged(catalogue::value_missing()))
+    }
+
+    pub(crate) fn pair<A: Column, B: Column>(&mut self) -> Result<(A, B), Fault> {
+        Ok((self.get()?, self.get()?))
     }
 
     pub(crate) fn word<T: FromStr<Err: std::fmt::Display>>(&mut self) -> Result<T, Fault> {

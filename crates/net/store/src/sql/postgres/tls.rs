@@ -18,65 +18,44 @@ use tokio_rustls::rustls::{self, AlertDescription, ClientConfig};
 use super::Server;
 use super::chain::{Refusal, Trust};
 use super::server::Roots;
+use super::tunnel::Failure;
 use super::verifier::Verifier;
 
-pub(super) struct HandshakeFailure {
-    pub(super) message: String,
-    /// One side has judged the other's certificate, so libpq would fail too.
-    pub(super) is_verdict: bool,
-}
-
-impl From<String> for HandshakeFailure {
-    fn from(message: String) -> HandshakeFailure {
-        let is_verdict = false;
-        HandshakeFailure {
-            message,
-            is_verdict,
+/// It is a refusal if one side has judged the other's certificate, since libpq would fail too.
+pub(super) fn failure(error: io::Error) -> Failure {
+    use AlertDescription::{BadCertificate, CertificateExpired, CertificateRevoked, UnknownCA};
+    match error.get_ref().and_then(|cause| cause.downcast_ref()) {
+        Some(rustls::Error::Other(other)) => Failure {
+            is_refusal: matches!(other.0.downcast_ref(), Some(Refusal::Invalid(_))),
+            ..Failure::of_tls(other)
+        },
+        Some(rustls::Error::InvalidCertificate(flaw)) => {
+            let flaw = flaw_in_words(flaw);
+            Failure::of_tls(format!("the server's certificate cannot be used: {flaw}"))
         }
-    }
-}
-
-impl From<io::Error> for HandshakeFailure {
-    fn from(error: io::Error) -> HandshakeFailure {
-        use AlertDescription::{BadCertificate, CertificateExpired, CertificateRevoked, UnknownCA};
-        let cause = error.get_ref().and_then(|cause| cause.downcast_ref());
-        let (message, is_verdict) = match cause {
-            Some(rustls::Error::Other(other)) => {
-                let is_verdict = matches!(other.0.downcast_ref(), Some(Refusal::Invalid(_)));
-                (other.to_string(), is_verdict)
-            }
-            Some(rustls::Error::InvalidCertificate(flaw)) => {
-                let flaw = flaw_in_words(flaw);
-                (
-                    format!("the server's certificate cannot be used: {flaw}"),
-                    false,
-                )
-            }
-            Some(rustls::Error::AlertReceived(
-                BadCertificate | CertificateExpired | CertificateRevoked | UnknownCA,
-            )) => (format!("the server refuses `sslcert`: {error}"), true),
-            _ => (format!("TLS failed: {error}"), false),
-        };
-        HandshakeFailure {
-            message,
-            is_verdict,
-        }
+        Some(rustls::Error::AlertReceived(
+            BadCertificate | CertificateExpired | CertificateRevoked | UnknownCA,
+        )) => Failure {
+            is_refusal: true,
+            ..Failure::of_tls(format!("the server refuses `sslcert`: {error}"))
+        },
+        _ => Failure::of_tls(format!("TLS failed: {error}")),
     }
 }
 
 pub(super) async fn handshake(
     server: &Server,
     tcp: TcpStream,
-) -> Result<TlsStream<TcpStream>, HandshakeFailure> {
+) -> Result<TlsStream<TcpStream>, Failure> {
     let verifier = Verifier {
-        trust: trust(server)?,
+        trust: trust(server).map_err(Failure::of_tls)?,
         host: matches!(server.mode, PgSslMode::VerifyFull).then(|| server.host().to_owned()),
         algorithms: PROVIDER.signature_verification_algorithms,
     };
-    let identity = identity(server)?;
+    let identity = identity(server).map_err(Failure::of_tls)?;
     let builder = ClientConfig::builder_with_provider(PROVIDER.clone().into())
         .with_safe_default_protocol_versions()
-        .map_err(|error| error.to_string())?
+        .map_err(Failure::of_tls)?
         .dangerous()
         .with_custom_certificate_verifier(Arc::new(verifier));
     let config = match identity {
@@ -87,7 +66,7 @@ pub(super) async fn handshake(
     let name = ServerName::try_from(server.host().to_owned())
         .unwrap_or_else(|_| std::net::Ipv4Addr::UNSPECIFIED.into());
     let connected = TlsConnector::from(Arc::new(config)).connect(name, tcp);
-    Ok(connected.await?)
+    connected.await.map_err(failure)
 }
 
 /// libpq goes on without a word, though the path is likely a mistake.

@@ -16,8 +16,7 @@ use tokio::net::{TcpStream, lookup_host};
 use tokio::task::JoinHandle;
 use tokio::time::{sleep, timeout};
 
-use super::Server;
-use super::tls::{self, HandshakeFailure};
+use super::{Server, tls};
 
 /// The SQLSTATE `sqlclient_unable_to_establish_sqlconnection`.
 pub(super) const TLS_FAILED: &str = "08001";
@@ -146,8 +145,7 @@ async fn attempt(
     let stream: Box<dyn Stream> = if is_offered {
         Box::new(tls::handshake(server, tcp).await?)
     } else if encryption == Encryption::Required {
-        let message = "the server does not offer TLS".to_owned();
-        return Err(HandshakeFailure::from(message).into());
+        return Err(Failure::of_tls("the server does not offer TLS"));
     } else {
         Box::new(tcp)
     };
@@ -164,7 +162,7 @@ async fn attempt(
         }
         Ok(_) => Ok(stream),
         // In TLS 1.3, a client's certificate is refused only after the handshake.
-        Err(error) if is_offered => Err(HandshakeFailure::from(error).into()),
+        Err(error) if is_offered => Err(tls::failure(error)),
         Err(error) => Err(error.into()),
     }
 }
@@ -189,10 +187,10 @@ async fn dial(server: &Server) -> io::Result<TcpStream> {
 }
 
 /// A failure that reaches sqlx as if the server had sent it.
-struct Failure {
-    code: String,
-    message: String,
-    is_refusal: bool,
+pub(super) struct Failure {
+    pub(super) code: String,
+    pub(super) message: String,
+    pub(super) is_refusal: bool,
 }
 
 impl From<io::Error> for Failure {
@@ -205,17 +203,15 @@ impl From<io::Error> for Failure {
     }
 }
 
-impl From<HandshakeFailure> for Failure {
-    fn from(failure: HandshakeFailure) -> Failure {
+impl Failure {
+    pub(super) fn of_tls(message: impl ToString) -> Failure {
         Failure {
             code: TLS_FAILED.to_owned(),
-            message: failure.message,
-            is_refusal: failure.is_verdict,
+            message: message.to_string(),
+            is_refusal: false,
         }
     }
-}
 
-impl Failure {
     fn reported(fields: &[u8]) -> Failure {
         let fields = String::from_utf8_lossy(fields);
         let field = |kind| {

@@ -37,7 +37,7 @@ const ROOM_FOR_INDEX: u64 = 64 << 10;
 /// The migrations add tables. They also copy those of the inventory, which the file's size bounds.
 const ROOM_FOR_FORMAT: u64 = 4 << 20;
 
-fn options(path: &Path) -> SqliteConnectOptions {
+pub(crate) fn options(path: &Path) -> SqliteConnectOptions {
     SqliteConnectOptions::new()
         .filename(path)
         .busy_timeout(LOCK_TIMEOUT)
@@ -70,7 +70,7 @@ pub(crate) async fn inspect(path: &Path) -> Result<usize, Fault> {
     } else {
         pool(1, only_reading(path))
     };
-    let inspected = async { format::inspect(&mut inspector.begin_read().await?).await }.await;
+    let inspected = inspector.format().await;
     inspector.close().await;
     inspected
 }
@@ -144,12 +144,8 @@ pub(super) async fn connect(
     if is_blank {
         for_writing = for_writing.auto_vacuum(SqliteAutoVacuum::Incremental);
     }
-    let mut connections = Connections {
-        writer: pool(1, for_writing),
-        readers: pool(READERS, options.clone().pragma("query_only", "ON")),
-        prompt: None,
-        file: None,
-    };
+    let readers = pool(READERS, options.clone().pragma("query_only", "ON"));
+    let mut connections = Connections::new(pool(1, for_writing), readers);
     connections.upgrade().await.map_err(|fault| {
         let needed = ROOM_FOR_FORMAT + path.metadata().map_or(0, |it| it.len());
         let is_full = Disk::of(&path).is_some_and(|disk| disk.free < needed);
@@ -187,15 +183,7 @@ async fn trim_in_place(path: &Path, disk: Disk, retention: &Retention) -> Result
         .journal_mode(SqliteJournalMode::Memory);
     let connection = pool_of(1).connect_with(options).await?;
     let only = || Pool::Sqlite(connection.clone());
-    let pools = Pools::new(
-        Connections {
-            writer: only(),
-            readers: only(),
-            prompt: None,
-            file: None,
-        },
-        Some(path.to_owned()),
-    );
+    let pools = Pools::new(Connections::new(only(), only()), Some(path.to_owned()));
     let (space, floors) = (Space::default(), space::floors(disk, retention));
     let made = space.make_room(&pools, disk.working_room(), 0, &floors);
     let made = Box::pin(made).await;
