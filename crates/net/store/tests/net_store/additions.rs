@@ -3,7 +3,7 @@
 use net_model::{DeviceId, Link, LinkEnd, LinkSource};
 use net_store::{Additions, Change, Fault};
 
-use crate::examples::{network, node, polling};
+use crate::examples::{commit, network, node, polling, refusal};
 use crate::place::Place;
 
 on_both!(
@@ -40,10 +40,7 @@ fn additions() -> Additions {
 
 async fn additions_are_stored_as_single_changes_would_be(place: &Place) {
     let (store, new) = (place.open().await, additions());
-    store
-        .commit(vec![Change::AddAll(new.clone())])
-        .await
-        .unwrap();
+    commit(&store, [Change::AddAll(new.clone())]).await;
     let (stored, links) = store.load_with_links().await.unwrap();
     let pollings = stored.pollings.into_iter().map(|(polling, _)| polling);
     let found = Additions {
@@ -59,7 +56,7 @@ async fn additions_are_stored_as_single_changes_would_be(place: &Place) {
 async fn one_bad_addition_undoes_them_all(place: &Place) {
     let (store, mut new) = (place.open().await, additions());
     new.links[2].ends[0].device = DeviceId(999);
-    let error = store.commit(vec![Change::AddAll(new)]).await.unwrap_err();
+    let error = refusal(&store, [Change::AddAll(new)]).await;
     assert!(matches!(error.fault, Fault::Refused(_)), "{error}");
     assert_eq!(store.load_with_links().await.unwrap(), Default::default());
     store.close().await;
@@ -72,10 +69,10 @@ async fn a_link_goes_with_either_of_its_ends(place: &Place) {
         Change::PutDevice(network(u64::MAX, "renamed")),
         Change::RemoveDevice(DeviceId(2)),
     ];
-    store.commit(changes).await.unwrap();
+    commit(&store, changes).await;
     assert_eq!(store.load_with_links().await.unwrap().1, new.links[1..2]);
     let removal = Change::RemoveDevice(DeviceId(u64::MAX));
-    store.commit(vec![removal]).await.unwrap();
+    commit(&store, [removal]).await;
     assert_eq!(place.rows("links").await, 0);
     store.close().await;
 }

@@ -1,7 +1,7 @@
 use net_model::{Mac, SeenAddress};
 use net_store::Change;
 
-use crate::examples::at;
+use crate::examples::{at, commit};
 use crate::place::Place;
 
 on_both!(
@@ -34,7 +34,7 @@ async fn an_address_is_replaced_within_its_site_and_outlasts_the_process(place: 
         put("osaka", &[old]),
         put("tokyo", &[new]),
     ];
-    store.commit(changes).await.unwrap();
+    commit(&store, changes).await;
     store.close().await;
 
     let store = place.open().await;
@@ -50,7 +50,7 @@ async fn forgetting_takes_only_the_old_addresses_of_one_site(place: &Place) {
         before: at(10),
     };
     let changes = vec![put("tokyo", &[old, recent]), put("osaka", &[old]), forget];
-    store.commit(changes).await.unwrap();
+    commit(&store, changes).await;
     assert_eq!(store.addresses("tokyo").await.unwrap(), [recent]);
     assert_eq!(store.addresses("osaka").await.unwrap(), [old]);
 }

@@ -30,7 +30,7 @@ async fn write_until_killed(url: &str) {
                 Change::PutDevice(node),
                 Change::AddEvent(event(number, "added")),
             ];
-            store.commit(changes).await.unwrap();
+            commit(&store, changes).await;
             println!("\nacknowledged {number}");
         }
     };
@@ -76,10 +76,7 @@ async fn every_acknowledged_commit_survives_a_kill(place: &Place) {
 
         let store = place.open().await;
         // This waits for a commit that the server may still be finishing.
-        store
-            .commit(vec![Change::AddEvent(event(0, "restarted"))])
-            .await
-            .unwrap();
+        commit(&store, [Change::AddEvent(event(0, "restarted"))]).await;
         let nodes = store.load().await.unwrap().devices.len();
         assert!(nodes >= last, "{nodes} of {last}");
         assert_eq!(
@@ -116,10 +113,7 @@ async fn closing_writes_the_queue_and_refuses_more(place: &Place) {
     store.log(event(2, "too late"));
     assert_eq!(store.health().dropped, 1);
     let change = Change::PutDevice(node(1, "web"));
-    assert_eq!(
-        store.commit(vec![change]).await.unwrap_err().fault,
-        Fault::Closed
-    );
+    assert_eq!(refusal(&store, [change]).await.fault, Fault::Closed);
     assert_eq!(store.load().await.unwrap_err().fault, Fault::Closed);
     store.close().await;
 }

@@ -63,50 +63,19 @@ async fn patterns_are_rusts_and_combine_with_and(place: &Place) {
         kind: EventKind::Mcp,
         ..event(4, "link added")
     });
-    let by_text = |text| EventQuery {
-        text: pattern(text),
-        ..EventQuery::default()
-    };
-
-    // To PostgreSQL, `\b` is a backspace and `\p` an error.
-    assert_eq!(
-        texts(&store, by_text(r"(?i)\blink")).await,
-        ["link added", "Link down"]
-    );
-    assert_eq!(texts(&store, by_text(r"\x00\p{Han}+$")).await, ["a\0停止"]);
-    assert_eq!(
-        texts(
-            &store,
-            EventQuery {
-                level: pattern("^high$"),
-                ..by_text("down")
-            }
-        )
-        .await,
-        ["uplink down"]
-    );
-    assert_eq!(
-        texts(
-            &store,
-            EventQuery {
-                kind: pattern("mcp|system"),
-                ..by_text("link")
-            }
-        )
-        .await,
-        ["link added"]
-    );
-    assert_eq!(
-        texts(
-            &store,
-            EventQuery {
-                node: pattern("倉"),
-                ..by_text("")
-            }
-        )
-        .await,
-        ["a\0停止"]
-    );
+    let all = EventQuery::default;
+    let (level, kind, node) = (pattern("^high$"), pattern("mcp|system"), pattern("倉"));
+    for (text, rest, expected) in [
+        // To PostgreSQL, `\b` is a backspace and `\p` an error.
+        (r"(?i)\blink", all(), &["link added", "Link down"][..]),
+        (r"\x00\p{Han}+$", all(), &["a\0停止"]),
+        ("down", EventQuery { level, ..all() }, &["uplink down"]),
+        ("link", EventQuery { kind, ..all() }, &["link added"]),
+        ("", EventQuery { node, ..all() }, &["a\0停止"]),
+    ] {
+        let text = pattern(text);
+        assert_eq!(texts(&store, EventQuery { text, ..rest }).await, expected);
+    }
 }
 
 async fn the_window_includes_both_ends_to_the_nanosecond(place: &Place) {
@@ -205,7 +174,7 @@ async fn a_text_comes_back_as_a_value_and_is_found_by_its_english(place: &Place)
         Change::PutDevice(node(1, "gw")),
         Change::PutPolling(polling(1, 1)),
     ];
-    store.commit(changes).await.unwrap();
+    commit(&store, changes).await;
     store.log(failure.clone());
     store.record(PollingId(1), failed.clone());
     store.close().await;

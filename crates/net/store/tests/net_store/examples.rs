@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 use net_model::*;
-use net_store::{Change, EventQuery, Store};
+use net_store::{Change, EventQuery, Retention, Store, StoreError, Summary};
 use net_text::Text;
 
 pub(crate) const HOUR: i64 = 3600;
@@ -98,6 +98,29 @@ pub(crate) fn event(seconds: i64, text: &str) -> Event {
         node_name: "web".to_owned(),
         subject: String::new(),
         text: Text::verbatim(text),
+    }
+}
+
+pub(crate) async fn commit(store: &Store, changes: impl Into<Vec<Change>>) {
+    store.commit(changes.into()).await.unwrap();
+}
+
+pub(crate) async fn refusal(store: &Store, changes: impl Into<Vec<Change>>) -> StoreError {
+    store.commit(changes.into()).await.unwrap_err()
+}
+
+/// Does the upkeep that is due at that time, with the default retention.
+pub(crate) async fn maintain(store: &Store, seconds: i64) {
+    let retention = Retention::default();
+    store.maintain(at(seconds), &retention).await.unwrap();
+}
+
+pub(crate) fn summary(count: u64, min: f64, max: f64, sum: f64) -> Summary {
+    Summary {
+        count,
+        min,
+        max,
+        sum,
     }
 }
 

@@ -29,10 +29,8 @@ async fn a_locked_database_fails_commits_clearly_and_then_catches_up(place: &Pla
 
     store.record(PollingId(1), passed(10, 1));
     store.log(event(10, "queued"));
-    let error = store
-        .commit(vec![Change::PutDevice(node(2, "refused"))])
+    let error = refusal(&store, [Change::PutDevice(node(2, "refused"))])
         .await
-        .unwrap_err()
         .to_text();
     assert!(
         error
@@ -132,10 +130,7 @@ async fn a_store_upgraded_by_another_monitor_is_no_longer_written(place: &Place)
     place
         .run("UPDATE wirelore_store SET format = format + 1")
         .await;
-    let error = store
-        .commit(vec![Change::PutDevice(node(1, "web"))])
-        .await
-        .unwrap_err();
+    let error = refusal(&store, [Change::PutDevice(node(1, "web"))]).await;
     let known = FORMAT as i64;
     assert_eq!(
         error.fault,
@@ -165,10 +160,7 @@ mod of_a_server {
         .await;
 
         store.record(PollingId(1), passed(10, 1));
-        let error = store
-            .commit(vec![Change::PutDevice(node(2, "refused"))])
-            .await
-            .unwrap_err();
+        let error = refusal(&store, [Change::PutDevice(node(2, "refused"))]).await;
         assert!(
             error
                 .to_string()

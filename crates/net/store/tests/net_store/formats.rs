@@ -7,8 +7,7 @@ use std::time::Duration;
 
 use net_model::*;
 use net_store::{
-    Additions, Change, FORMAT, IncidentChange, Inventory, PackedPart, Retention, Sample,
-    StateShare, Store, Summary,
+    Additions, Change, FORMAT, IncidentChange, Inventory, PackedPart, Sample, StateShare, Store,
 };
 use net_text::{Language, Text, catalogue};
 
@@ -229,7 +228,7 @@ async fn fill(store: &Store) {
             gap: at(0)..at(10),
         },
     ]);
-    store.commit(changes).await.unwrap();
+    commit(store, changes).await;
     for log in Log::ALL {
         store.append(*log, DEFAULT_SITE, &line(at(20), log.as_str()));
     }
@@ -239,10 +238,7 @@ async fn fill(store: &Store) {
     record_agent(store, 3, poll(20));
     store.record_under(disk().0, Duration::from_secs(300), disk().1);
     store.log(typed_event());
-    store
-        .maintain(at(2 * HOUR + 600), &Retention::default())
-        .await
-        .unwrap();
+    maintain(store, 2 * HOUR + 600).await;
     // Again, so that the journal has a row.
     store.record(WATCHED, poll(2 * HOUR));
     alerts::change(store, &[IncidentChange::Open(alerts::incident(1, DEVICE))]).await;
@@ -348,24 +344,8 @@ async fn check(store: &Store, format: usize) {
             time: Duration::from_secs(30)
         }
     );
-    assert_eq!(
-        rollups[0].values["rtt"],
-        Summary {
-            count: 3,
-            min: 970.0,
-            max: 1000.0,
-            sum: 2960.0
-        }
-    );
-    assert_eq!(
-        rollups[0].values["loss"],
-        Summary {
-            count: 4,
-            min: 0.25,
-            max: 0.5,
-            sum: 1.25
-        }
-    );
+    assert_eq!(rollups[0].values["rtt"], summary(3, 970.0, 1000.0, 2960.0));
+    assert_eq!(rollups[0].values["loss"], summary(4, 0.25, 0.5, 1.25));
 }
 
 fn committed(place: &Place, format: usize) -> PathBuf {
@@ -417,25 +397,19 @@ async fn a_store_of_each_format_opens_whole_and_goes_on(place: &Place) {
         let old = restore(place, format).await;
         let store = old.open().await;
         check(&store, format).await;
-        store
-            .maintain(at(DAY), &Retention::default())
-            .await
-            .unwrap();
+        maintain(&store, DAY).await;
         check(&store, format).await;
 
         let changes = vec![
             Change::PutPolling(polling(2, 1)),
             Change::AddEvent(event(DAY, "added")),
         ];
-        store.commit(changes).await.unwrap();
+        commit(&store, changes).await;
         store.record(PollingId(2), passed(DAY, 1));
         assert_eq!(sample_times(&store, 2).await, [DAY]);
         record_agent(&store, 3, passed(DAY, 1));
         assert_eq!(sample_times(&store, agent_series(3)).await[0], DAY);
-        store
-            .maintain(at(999 * DAY), &Retention::default())
-            .await
-            .unwrap();
+        maintain(&store, 999 * DAY).await;
         assert_eq!(old.rows("usage WHERE bytes <> 0").await, 0);
         store.close().await;
         old.remove().await;
@@ -479,10 +453,7 @@ async fn an_upgrade_gives_no_new_series_the_samples_of_a_removed_one(place: &Pla
     old.run("DELETE FROM series WHERE polling = -1; DELETE FROM pollings WHERE id = -1")
         .await;
     let store = old.open().await;
-    store
-        .commit(vec![Change::PutPolling(polling(2, 1))])
-        .await
-        .unwrap();
+    commit(&store, [Change::PutPolling(polling(2, 1))]).await;
     assert_eq!(sample_times(&store, 2).await, [0; 0]);
     store.close().await;
     old.remove().await;

@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use jiff::SignedDuration;
 use net_model::{PollingId, PollingStatus, State, Value, Values};
-use net_store::{Change, Fault, Health, Retention, Rollup, Sample, StateShare, Store, Summary};
+use net_store::{Change, Fault, Health, Retention, Rollup, Sample, StateShare, Store};
 use net_text::ToText;
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
@@ -24,13 +24,6 @@ on_both!(
 );
 
 const FIRST: PollingId = PollingId(1);
-
-async fn maintain(store: &Store, seconds: i64) {
-    store
-        .maintain(at(seconds), &Retention::default())
-        .await
-        .unwrap();
-}
 
 fn any_series() -> impl Strategy<Value = Vec<Sample>> {
     let number = prop_oneof![
@@ -148,10 +141,7 @@ async fn a_rollup_counts_no_time_while_the_monitor_was_off(place: &Place) {
     );
     let mut slower = polling(1, 1);
     slower.interval = Duration::from_secs(60);
-    store
-        .commit(vec![Change::PutPolling(slower)])
-        .await
-        .unwrap();
+    commit(&store, [Change::PutPolling(slower)]).await;
     store.record(FIRST, passed(3000, 250));
     maintain(&store, 2 * HOUR).await;
 
@@ -166,24 +156,8 @@ async fn a_rollup_counts_no_time_while_the_monitor_was_off(place: &Place) {
             (State::Low, share(2, 4 + 10)),
         ]),
         values: BTreeMap::from([
-            (
-                "loss".to_owned(),
-                Summary {
-                    count: 2,
-                    min: 99.5,
-                    max: 100.0,
-                    sum: 199.5,
-                },
-            ),
-            (
-                "rtt".to_owned(),
-                Summary {
-                    count: 3,
-                    min: 100.0,
-                    max: 400.0,
-                    sum: 750.0,
-                },
-            ),
+            ("loss".to_owned(), summary(2, 99.5, 100.0, 199.5)),
+            ("rtt".to_owned(), summary(3, 100.0, 400.0, 750.0)),
         ]),
         outages: Vec::new(),
     };
@@ -204,16 +178,8 @@ async fn a_late_sample_joins_its_hour_and_a_repeated_one_counts_once(place: &Pla
     for _before_and_after in 0..2 {
         assert_eq!(sample_times(&store, 1).await, [300, 200, 100]);
         assert_eq!(sample_times(&store, 2).await, [50]);
-        let summary = store.rollups(FIRST, ALWAYS).await.unwrap()[0].values["rtt"];
-        assert_eq!(
-            summary,
-            Summary {
-                count: 3,
-                min: 100.0,
-                max: 300.0,
-                sum: 600.0
-            }
-        );
+        let found = store.rollups(FIRST, ALWAYS).await.unwrap()[0].values["rtt"];
+        assert_eq!(found, summary(3, 100.0, 300.0, 600.0));
         maintain(&store, 2 * HOUR).await;
     }
     assert_eq!(
@@ -255,7 +221,7 @@ async fn a_removed_pollings_history_is_hidden_at_once_and_then_deleted(place: &P
         Change::RemovePolling(PollingId(2)),
         Change::PutPolling(polling(2, 1)),
     ];
-    store.commit(again).await.unwrap();
+    commit(&store, again).await;
     assert_eq!(sample_times(&store, 2).await, [0; 0]);
     assert_eq!(store.rollups(PollingId(2), ALWAYS).await.unwrap(), []);
 

@@ -70,7 +70,7 @@ async fn every_field_and_word_is_there_after_a_restart(place: &Place) {
     expected
         .pollings
         .push((polling(u64::MAX, u64::MAX), PollingStatus::default()));
-    store.commit(changes).await.unwrap();
+    commit(&store, changes).await;
     store.close().await;
 
     assert_eq!(place.open().await.load().await.unwrap(), expected);
@@ -92,7 +92,7 @@ async fn a_put_replaces_and_keeps_what_hangs_on_it(place: &Place) {
         PutDevice(with_login.with(network(1, "old"))),
         PutPolling(polling(1, 1)),
     ];
-    store.commit(changes).await.unwrap();
+    commit(&store, changes).await;
     store.record(PollingId(1), passed(10, 500));
 
     let mut new = node(1, "new").with(network(1, "new"));
@@ -102,7 +102,7 @@ async fn a_put_replaces_and_keeps_what_hangs_on_it(place: &Place) {
         ..polling(1, 1)
     };
     let changes = vec![PutDevice(new.clone()), PutPolling(new_polling.clone())];
-    store.commit(changes).await.unwrap();
+    commit(&store, changes).await;
 
     let expected = Inventory {
         devices: vec![new],
@@ -124,13 +124,13 @@ async fn names_are_unique_within_a_site(place: &Place) {
         PutDevice(elsewhere),
         PutDevice(network(4, "core")),
     ];
-    store.commit(changes).await.unwrap();
+    commit(&store, changes).await;
 
     for (change, kind) in [
         (PutDevice(node(3, "core")), "node"),
         (PutDevice(network(3, "core")), "network"),
     ] {
-        let error = store.commit(vec![change]).await.unwrap_err().to_string();
+        let error = refusal(&store, [change]).await.to_string();
         let reason =
             format!("already has a {kind} named `core` in site `default`; choose another name");
         assert!(error.ends_with(&reason), "{error}");
@@ -147,7 +147,7 @@ async fn a_commit_with_one_bad_change_makes_none(place: &Place) {
         PutPolling(polling(1, 7)),
     ];
     assert_eq!(
-        store.commit(changes).await.unwrap_err().fault,
+        refusal(&store, changes).await.fault,
         Fault::NoSuchNode(DeviceId(7))
     );
 
@@ -155,7 +155,7 @@ async fn a_commit_with_one_bad_change_makes_none(place: &Place) {
     same_port_twice.network.as_mut().unwrap().ports[1].0 = 1;
     let changes = vec![PutDevice(node(1, "web")), PutDevice(same_port_twice)];
     assert!(matches!(
-        store.commit(changes).await.unwrap_err().fault,
+        refusal(&store, changes).await.fault,
         Fault::Refused(_)
     ));
 
@@ -169,20 +169,14 @@ async fn removing_a_node_takes_its_pollings_and_leaves_its_events(place: &Place)
     add_pollings(&store, 2).await;
     store.record(PollingId(1), passed(10, 500));
     store.log(event(10, "down"));
-    store
-        .commit(vec![PutDevice(node(1, "web").with(network(5, "core")))])
-        .await
-        .unwrap();
+    commit(&store, [PutDevice(node(1, "web").with(network(5, "core")))]).await;
 
     let changes = vec![RemoveDevice(DeviceId(1)), RemovePolling(PollingId(9))];
-    store.commit(changes).await.unwrap();
+    commit(&store, changes).await;
 
     assert_eq!(store.load().await.unwrap(), Inventory::default());
     assert_eq!(sample_times(&store, 1).await, [0; 0]);
-    store
-        .maintain(at(20), &net_store::Retention::default())
-        .await
-        .unwrap();
+    maintain(&store, 20).await;
     assert_eq!(
         (place.rows("statuses").await, place.rows("ports").await),
         (0, 0)
@@ -197,10 +191,7 @@ async fn records_and_commits_keep_their_order(place: &Place) {
     let latest = async || store.load().await.unwrap().pollings.remove(0).1;
 
     store.record(id, status(at(10), State::Repair, rtt(1)));
-    store
-        .commit(vec![PutStatus(id, passed(10, 1))])
-        .await
-        .unwrap();
+    commit(&store, [PutStatus(id, passed(10, 1))]).await;
     assert_eq!(latest().await, passed(10, 1));
 
     // The records come while the commit is under way.
@@ -220,7 +211,7 @@ async fn a_record_of_a_removed_polling_harms_no_other(place: &Place) {
         RemovePolling(PollingId(1)),
         PutStatus(PollingId(1), passed(5, 1)),
     ];
-    store.commit(changes).await.unwrap();
+    commit(&store, changes).await;
     store.record(PollingId(1), passed(10, 1));
     store.record(PollingId(2), passed(10, 2));
 
@@ -256,10 +247,11 @@ async fn any_text_comes_back_as_it_was(place: &Place) {
             State::Low,
             Values::default().with("error", text).with(text, 1),
         );
-        store
-            .commit(vec![PutDevice(node.clone()), PutPolling(polling.clone())])
-            .await
-            .unwrap();
+        commit(
+            &store,
+            [PutDevice(node.clone()), PutPolling(polling.clone())],
+        )
+        .await;
         store.record(polling.id, status.clone());
         store.log(event(1, text));
 

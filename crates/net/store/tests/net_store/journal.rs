@@ -23,10 +23,6 @@ mod shared {
 
 const FIRST: PollingId = PollingId(1);
 
-async fn fold(store: &Store) {
-    store.maintain(at(60), &Retention::default()).await.unwrap();
-}
-
 async fn status_of_first(store: &Store) -> PollingStatus {
     store.load().await.unwrap().pollings.remove(0).1
 }
@@ -45,7 +41,7 @@ async fn a_result_reads_the_same_before_and_after_it_is_folded(place: &Place) {
     };
     let before = read().await;
     assert_eq!((before.1.len(), place.rows("statuses").await), (2, 0));
-    fold(&store).await;
+    maintain(&store, 60).await;
     assert_eq!(place.rows("journal WHERE folded IS NULL").await, 0);
     assert_eq!(read().await, before);
 }
@@ -54,12 +50,9 @@ async fn a_journaled_result_does_not_undo_a_later_reset(place: &Place) {
     let store = place.open().await;
     add_pollings(&store, 1).await;
     store.record(FIRST, passed(10, 1));
-    store
-        .commit(vec![Change::PutStatus(FIRST, PollingStatus::default())])
-        .await
-        .unwrap();
+    commit(&store, [Change::PutStatus(FIRST, PollingStatus::default())]).await;
     assert_eq!(status_of_first(&store).await, PollingStatus::default());
-    fold(&store).await;
+    maintain(&store, 60).await;
     assert_eq!(status_of_first(&store).await, PollingStatus::default());
     assert_eq!(sample_times(&store, 1).await, [10]);
 }
@@ -80,7 +73,7 @@ async fn a_damaged_row_is_reported_once_and_costs_no_other(place: &Place) {
         .await
         .unwrap_err();
     assert!(matches!(error.fault, Fault::Damaged(_)), "{error}");
-    fold(&store).await;
+    maintain(&store, 60).await;
     assert_eq!(sample_times(&store, 1).await, [10]);
 }
 
@@ -99,10 +92,8 @@ pub(crate) async fn two_monitors(place: &Place) -> (Store, Store) {
 async fn a_monitor_is_told_what_another_changed_and_measured(place: &Place) {
     let (one, other) = two_monitors(place).await;
     one.record(FIRST, passed(10, 1));
-    one.commit(vec![Change::PutDevice(node(2, "new"))])
-        .await
-        .unwrap();
-    fold(&one).await;
+    commit(&one, [Change::PutDevice(node(2, "new"))]).await;
+    maintain(&one, 60).await;
     let updates = other.updates().await.unwrap();
     assert_eq!(
         (updates.devices, updates.statuses),
@@ -121,7 +112,7 @@ async fn a_monitor_is_told_what_another_changed_and_measured(place: &Place) {
 async fn a_status_that_is_read_again_is_marked_as_repeated(place: &Place) {
     let (one, other) = two_monitors(place).await;
     one.record(FIRST, passed(10, 1));
-    fold(&one).await;
+    maintain(&one, 60).await;
     for (store, is_known) in [(&one, true), (&other, false), (&other, true)] {
         store.lose_track();
         let updates = store.updates().await.unwrap();
@@ -132,15 +123,10 @@ async fn a_status_that_is_read_again_is_marked_as_repeated(place: &Place) {
 
 async fn an_edit_that_would_undo_an_unseen_one_is_refused(place: &Place) {
     let (one, other) = two_monitors(place).await;
-    one.commit(vec![Change::RemoveDevice(DeviceId(1))])
-        .await
-        .unwrap();
+    commit(&one, [Change::RemoveDevice(DeviceId(1))]).await;
     let stale = other.commit(vec![Change::PutDevice(node(1, "back"))]).await;
     assert_eq!(stale.unwrap_err().fault, Fault::Outdated);
-    other
-        .commit(vec![Change::PutDevice(node(2, "unrelated"))])
-        .await
-        .unwrap();
+    commit(&other, [Change::PutDevice(node(2, "unrelated"))]).await;
     let updates = other.updates().await.unwrap();
     assert!(
         matches!(updates.scope, Scope::Only { devices, .. } if devices == [DeviceId(1), DeviceId(2)])
@@ -168,11 +154,11 @@ async fn a_result_that_arrives_late_replaces_no_newer_one(place: &Place) {
     });
     is_recorded.await.unwrap();
     quick.record(FIRST, passed(20, 2));
-    fold(&quick).await;
+    maintain(&quick, 60).await;
     thaw.send(()).unwrap();
     frozen.await.unwrap();
     assert_eq!(quick.updates().await.unwrap().statuses, []);
-    fold(&quick).await;
+    maintain(&quick, 60).await;
     assert_eq!(status_of_first(&quick).await, passed(20, 2));
     assert_eq!(sample_times(&quick, 1).await.len(), 2);
 }

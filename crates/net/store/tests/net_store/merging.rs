@@ -62,10 +62,7 @@ async fn the_two_halves_of_a_switch_become_one_device_that_has_all_of_both(place
     );
     assert_eq!(sample_times(&store, agent_series(switch.id.0)).await, [20]);
 
-    store
-        .commit(vec![Change::RemoveDevice(switch.id)])
-        .await
-        .unwrap();
+    commit(&store, [Change::RemoveDevice(switch.id)]).await;
     for table in [
         "ports",
         "links",
@@ -141,10 +138,7 @@ async fn a_network_that_joins_a_node_later_brings_its_links_and_history(place: &
         network: DeviceId(3),
         node: switch.id,
     };
-    store
-        .commit(vec![merge, Change::PutDevice(switch.clone())])
-        .await
-        .unwrap();
+    commit(&store, [merge, Change::PutDevice(switch.clone())]).await;
 
     let (inventory, links) = store.load_with_links().await.unwrap();
     assert_eq!(

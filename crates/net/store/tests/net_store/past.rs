@@ -1,5 +1,5 @@
 use net_model::{DeviceId, Event, EventKind, EventLevel, Maintenance, PollingId};
-use net_store::{Change, EventSelection, Retention};
+use net_store::{Change, EventSelection};
 
 use crate::examples::*;
 use crate::place::Place;
@@ -22,15 +22,9 @@ async fn maintenance_is_replaced_by_node_and_goes_with_its_polling(place: &Place
     };
     let windows = [window(None, 1), window(Some(PollingId(1)), 2)];
     let put = |windows: &[_]| Change::PutMaintenance(DeviceId(1), windows.to_vec());
-    store
-        .commit(vec![put(&[window(None, 0)]), put(&windows)])
-        .await
-        .unwrap();
+    commit(&store, [put(&[window(None, 0)]), put(&windows)]).await;
     assert_eq!(store.maintenance().await.unwrap(), windows);
-    store
-        .commit(vec![Change::RemovePolling(PollingId(1))])
-        .await
-        .unwrap();
+    commit(&store, [Change::RemovePolling(PollingId(1))]).await;
     assert_eq!(store.maintenance().await.unwrap(), windows[..1]);
 }
 
@@ -87,10 +81,7 @@ async fn an_hour_of_every_polling_comes_with_its_other_hours(place: &Place) {
     for (polling, hour) in [(1, 0), (1, 1), (1, 2), (2, 2), (3, 0)] {
         store.record(PollingId(polling), passed(hour * HOUR, 5));
     }
-    store
-        .maintain(at(DAY), &Retention::default())
-        .await
-        .unwrap();
+    maintain(&store, DAY).await;
     let mut seen = Vec::new();
     store
         .visit_rollups(at(2 * HOUR), &[at(0)], |id, _, others| {
@@ -112,7 +103,7 @@ async fn a_mark_moves_within_its_site(place: &Place) {
         job: "job",
         reached: at(second),
     };
-    store.commit(vec![put(1), put(2)]).await.unwrap();
+    commit(&store, [put(1), put(2)]).await;
     assert_eq!(store.mark("tokyo", "job").await.unwrap(), Some(at(2)));
     assert_eq!(store.mark("osaka", "job").await.unwrap(), None);
 }

@@ -43,10 +43,7 @@ async fn by_default_samples_stay_14_days_and_rollups_and_events_400(place: &Plac
         (400 * DAY + HOUR, [0, 1, 1]),
         (401 * DAY, [0, 0, 0]),
     ] {
-        store
-            .maintain(at(now), &Retention::default())
-            .await
-            .unwrap();
+        maintain(&store, now).await;
         assert_eq!(counts(&store).await, expected, "at {}", at(now));
     }
     assert_eq!(place.rows("usage WHERE bytes <> 0").await, 0);

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use net_model::*;
-use net_store::{Change, Retention, Sample, Store};
+use net_store::{Change, Sample, Store};
 
 use crate::examples::*;
 use crate::journal::two_monitors;
@@ -50,13 +50,6 @@ async fn samples(store: &Store, key: &SeriesKey) -> Vec<Sample> {
     store.samples(key.id(), ALWAYS, 100).await.unwrap()
 }
 
-async fn compact(store: &Store) {
-    store
-        .maintain(at(DAY), &Retention::default())
-        .await
-        .unwrap();
-}
-
 async fn anything_has_a_history_and_a_status_from_its_first_reading(place: &Place) {
     let mut store = place.open().await;
     add_pollings(&store, 1).await;
@@ -88,7 +81,7 @@ async fn anything_has_a_history_and_a_status_from_its_first_reading(place: &Plac
             ]
         );
         assert_eq!(place.rows("chunks").await, chunks);
-        compact(&store).await;
+        maintain(&store, DAY).await;
         store.close().await;
         store = place.open().await;
     }
@@ -103,23 +96,17 @@ async fn anything_has_a_history_and_a_status_from_its_first_reading(place: &Plac
 async fn a_series_ends_with_its_device(place: &Place) {
     let store = place.open().await;
     let put = |id, name| Change::PutDevice(node(id, name));
-    store
-        .commit(vec![put(1, "web"), put(2, "mail")])
-        .await
-        .unwrap();
+    commit(&store, [put(1, "web"), put(2, "mail")]).await;
     for device in [1, 2] {
         store.record_under(disk(device), INTERVAL, reading(0, 80));
     }
-    compact(&store).await;
+    maintain(&store, DAY).await;
     store.record_under(disk(1), INTERVAL, reading(HOUR, 81));
 
-    store
-        .commit(vec![Change::RemoveDevice(DeviceId(1)), put(1, "web")])
-        .await
-        .unwrap();
+    commit(&store, [Change::RemoveDevice(DeviceId(1)), put(1, "web")]).await;
     assert_eq!(samples(&store, &disk(1)).await, []);
     assert_eq!(store.series_of(DeviceId(1)).await.unwrap(), []);
-    compact(&store).await;
+    maintain(&store, DAY).await;
     for table in ["series", "statuses", "chunks", "rollups"] {
         assert_eq!(place.rows(table).await, 1, "{table}");
     }
@@ -150,7 +137,7 @@ async fn monitors_that_share_a_store_share_a_series(place: &Place) {
         one.updates().await.unwrap().statuses,
         [(disk(1).id(), reading(300, 84))]
     );
-    compact(&one).await;
+    maintain(&one, DAY).await;
     assert_eq!(
         samples(&other, &disk(1)).await,
         [sample(300, 84), sample(0, 80)]
