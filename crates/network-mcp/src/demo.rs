@@ -14,11 +14,6 @@ const OFFICE: &str = include_str!("demo/office.toml");
 const INTERVAL: Duration = Duration::from_secs(10);
 const TIMEOUT: Duration = Duration::from_secs(3);
 
-/// The devices answer as long as this lives.
-pub(crate) struct Demo {
-    _office: Simulation,
-}
-
 struct Node {
     /// The name of its device in the scenario.
     name: &'static str,
@@ -83,7 +78,8 @@ const NODES: [Node; 4] = [
     },
 ];
 
-pub(crate) async fn start(monitor: &Arc<Monitor>) -> Result<Demo> {
+/// The devices answer as long as the result lives.
+pub(crate) async fn start(monitor: &Arc<Monitor>) -> Result<Simulation> {
     // Only Linux answers on all of 127.0.0.0/8. Elsewhere the devices share the default address.
     let lines = OFFICE
         .lines()
@@ -115,7 +111,7 @@ pub(crate) async fn start(monitor: &Arc<Monitor>) -> Result<Demo> {
         }
     };
     tokio::time::timeout(TIMEOUT, first_readings).await.ok();
-    Ok(Demo { _office: office })
+    Ok(office)
 }
 
 async fn add(monitor: &Monitor, node: &Node, device: &Device) -> Result<()> {
@@ -159,8 +155,7 @@ async fn add(monitor: &Monitor, node: &Node, device: &Device) -> Result<()> {
             timeout: Some(TIMEOUT),
             ..edit
         };
-        monitor
-            .editor()
+        editor
             .add_polling(&catalogue::the_demo(), node.name, kind, edit)
             .await?;
     }

@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use jiff::Timestamp;
 
-/// Written in uppercase, with colons.
+/// A MAC address is written in uppercase, with colons.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Mac(pub [u8; 6]);
 
@@ -19,7 +19,7 @@ pub struct InvalidMac;
 pub struct SeenAddress {
     pub ip: IpAddr,
     pub mac: Mac,
-    /// Of the IP address, at whichever MAC address.
+    /// When the IP address was first seen, at whichever MAC address.
     pub first_seen: Timestamp,
     pub last_seen: Timestamp,
 }

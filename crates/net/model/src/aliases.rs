@@ -23,7 +23,7 @@ pub struct Aliases {
     bare_hosts: HashSet<String>,
     /// The names of other devices that differ from theirs at most in the domain.
     foreign_hosts: HashSet<String>,
-    /// Each with the last time that it counts.
+    /// Each address, with the last time that it counts.
     addresses: HashMap<IpAddr, Timestamp>,
     /// Those of `addresses` that a device of another site has too.
     reused_addresses: HashSet<IpAddr>,
@@ -142,7 +142,7 @@ impl Aliases {
         self.names.is_empty()
     }
 
-    /// Present and former.
+    /// Their present and former names.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.names.keys().map(String::as_str)
     }
@@ -185,7 +185,7 @@ fn folded(name: &str) -> Cow<'_, str> {
     }
 }
 
-/// Without its domain. What ends in a number is an address, and has none.
+/// The name without its domain. What ends in a number is an address, and has none.
 fn bare(name: &str) -> &str {
     match name.split_once('.') {
         Some((first, domain)) if !domain.ends_with(|it: char| it.is_ascii_digit()) => first,

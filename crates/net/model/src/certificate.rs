@@ -24,7 +24,7 @@ const REMEMBERED: [(&str, &str); 8] = [
 pub struct ServerCertificate {
     pub subject: String,
     pub issuer: String,
-    /// In decimal.
+    /// The serial number, in decimal.
     pub serial: String,
     /// It was current, trusted and for its host.
     pub is_verified: bool,

@@ -18,7 +18,7 @@ use crate::{AgentStatus, InterfaceReading, LinkSource, Mac};
 pub struct Collected {
     pub interfaces: Option<Arc<InterfaceReading>>,
     pub tables: Option<Arc<Tables>>,
-    /// Newest first.
+    /// The paths, newest first.
     pub paths: Option<Arc<[Path]>>,
     pub agent: Option<Arc<AgentStatus>>,
 }
@@ -81,11 +81,11 @@ pub struct Identity {
     pub prints: bool,
     /// Its bridge address and LLDP chassis ID. Its interfaces have more.
     pub macs: Vec<Mac>,
-    /// Without loopback and link-local ones.
+    /// Its addresses, without loopback and link-local ones.
     pub addresses: Vec<IpAddr>,
 }
 
-/// With the rows that it no longer has, since a host that fails drops out of every table.
+/// A device's tables keep the rows that it no longer has, since a host that fails drops out of every table.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tables {
     pub first_read: Timestamp,
@@ -149,7 +149,7 @@ pub enum BridgePort {
 pub struct Peer {
     /// LLDP or CDP.
     pub source: LinkSource,
-    /// Of the interface that heard it.
+    /// The index of the interface that heard it.
     pub if_index: Option<u32>,
     pub port: String,
     pub name: String,

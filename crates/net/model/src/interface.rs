@@ -7,7 +7,7 @@ use crate::Mac;
 use crate::counters::{Count, Speed, Uptimes, Width};
 use crate::word::word_enum;
 
-/// For each device.
+/// The most interfaces that are read from one device.
 pub const MAX_INTERFACES: usize = 10_000;
 /// Those beyond `MAX_INTERFACES` are only counted, up to this total.
 pub const MAX_INTERFACES_COUNTED: usize = 50_000;
@@ -52,10 +52,10 @@ pub struct Interface {
     /// Its 32-bit counters showed more traffic than its speed allows.
     #[serde(default, skip_serializing_if = "is_default")]
     pub exceeds_speed: bool,
-    /// Between the last two readings.
+    /// The rates are those between the last two readings.
     pub in_bps: Option<u64>,
     pub out_bps: Option<u64>,
-    /// In both directions, over the last 24 hours.
+    /// Faults are counted in both directions, over the last 24 hours.
     pub errors: Option<u64>,
     pub discards: Option<u64>,
     /// How often it lost its link in the last 24 hours.
@@ -65,7 +65,7 @@ pub struct Interface {
     pub tallies: Vec<Tally>,
 }
 
-/// As the agent gave them. A pair is in and out.
+/// The counters as the agent gave them. A pair is in and out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Counters {
     pub octets: [Option<u64>; 2],
@@ -124,7 +124,7 @@ impl Counters {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tally {
-    /// Since 1970.
+    /// The number of hours since 1970.
     pub hour: i64,
     pub errors: u64,
     pub discards: u64,
@@ -132,7 +132,7 @@ pub struct Tally {
 }
 
 impl Interface {
-    /// Of the busier direction, in percent. A loopback's speed is made up, so it has none.
+    /// The utilization of the busier direction, in percent. A loopback's speed is made up, so it has none.
     /// Counters that the agent caches can make a rate seem more than the link carries.
     pub fn utilization(&self) -> Option<f64> {
         let speed = self.speed_bps.filter(|_| !self.is_loopback)?;

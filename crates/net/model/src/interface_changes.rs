@@ -21,7 +21,7 @@ const READING_TICKS: u32 = 12_000;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct InterfaceChanges {
     pub restart: Option<Restart>,
-    /// By the new `ifIndex`.
+    /// The changes, each with its port's new `ifIndex`.
     pub ports: Vec<(u32, PortChange)>,
     pub renumbering: Renumbering,
 }
@@ -50,7 +50,7 @@ struct Span<'a> {
 }
 
 impl InterfaceReading {
-    /// One with nothing before it.
+    /// A reading with nothing before it.
     pub fn new(
         read: Timestamp,
         uptime: Option<u32>,

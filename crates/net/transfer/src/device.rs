@@ -58,7 +58,7 @@ pub(crate) fn unusable(Invalid { argument, problem }: &Invalid) -> String {
     format!("all of it, because of its {argument}: {problem}")
 }
 
-/// In capitals with colons. TWSNMP FK may have put a vendor after it, in parentheses.
+/// Writes the address in capitals with colons. TWSNMP FK may have put a vendor after it, in parentheses.
 fn mac(text: &str) -> Result<String, Invalid> {
     let address = text.split('(').next().unwrap_or_default().trim();
     let digits = address.replace([':', '-', '.', ' '], "").to_uppercase();

@@ -1,7 +1,6 @@
 //! The form of an export. A released key keeps its meaning; a new one needs a new [`VERSION`].
 
 use std::fmt;
-use std::hash::Hasher;
 
 use net_model::{DeviceId, DeviceKind, InvalidId, Level, LinkSource, Secret, SnmpMode};
 use serde::{Deserialize, Serialize, Serializer};
@@ -130,7 +129,7 @@ pub(crate) struct EndEntry {
     pub(crate) port: String,
 }
 
-/// Of a node, a network or a polling.
+/// The ID of a node, a network or a polling.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub(crate) struct Id(pub(crate) u64);
@@ -143,9 +142,7 @@ impl Id {
     /// The same in every run and version, so that a second import finds what the first one added,
     /// even if that has been renamed since.
     pub(crate) fn derived(parts: &[&str]) -> Id {
-        let mut hasher = fnv::FnvHasher::default();
-        hasher.write(parts.join("\n").as_bytes());
-        Id(hasher.finish())
+        Id(net_model::stable_id(&parts.join("\n")))
     }
 }
 

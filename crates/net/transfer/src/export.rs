@@ -13,7 +13,7 @@ use crate::document::{
     DeviceEntry, Document, EndEntry, Id, LinkEntry, PollingEntry, PortEntry, SnmpEntry,
 };
 use crate::formula::guard;
-use crate::read::Column;
+use crate::read::{COLUMNS, Column};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Secrets {
@@ -22,7 +22,7 @@ pub enum Secrets {
 }
 
 impl Document {
-    /// Of one site, or of all. It has no states or times, so equal inventories give equal files.
+    /// The export of one site, or of all. It has no states or times, so equal inventories give equal files.
     pub fn of(
         inventory: &Inventory,
         links: &[Link],
@@ -104,8 +104,8 @@ impl Document {
         let networks = self.networks.iter().map(|it| (DeviceKind::Network, it));
         let rows = nodes
             .chain(networks)
-            .map(|(kind, entry)| Column::ALL.map(|column| cell(column, kind, entry)));
-        let header = Column::ALL.map(|column| column.headings()[0].to_owned());
+            .map(|(kind, entry)| COLUMNS.map(|(column, _)| cell(column, kind, entry)));
+        let header = COLUMNS.map(|(column, _)| column.heading().to_owned());
 
         let mut writer = csv::Writer::from_writer(Vec::from("\u{feff}"));
         for row in [header].into_iter().chain(rows) {

@@ -21,11 +21,21 @@ const LEARNING_TIME: Duration = Duration::from_secs(20);
 
 #[derive(Args)]
 pub(crate) struct Flags {
-    /// Such as 10.0.0.0/24 or 10.0.0.5-10.0.0.50, and at most a /16
-    #[arg(value_name = "CIDR")]
-    span: AddressSpan,
     #[command(flatten)]
     store: StoreFlags,
+    #[command(flatten)]
+    discover: Discover,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+// These flags are also the request that is sent to a holder.
+#[derive(Args, Serialize, Deserialize)]
+pub(crate) struct Discover {
+    /// Such as 10.0.0.0/24 or 10.0.0.5-10.0.0.50, and at most a /16
+    #[arg(value_name = "CIDR", value_parser = |text: &str| text.parse::<AddressSpan>().map(|it| it.to_string()))]
+    span: String,
     /// Try this SNMP v2c community before the config's profiles
     #[arg(long, value_name = "TEXT")]
     community: Option<String>,
@@ -34,18 +44,6 @@ pub(crate) struct Flags {
     snmp_port: u16,
     /// Scan and show what would be added, and change nothing
     #[arg(long)]
-    dry_run: bool,
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
-}
-
-/// The request that is sent to a holder.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Discover {
-    span: String,
-    community: Option<String>,
-    snmp_port: u16,
     dry_run: bool,
 }
 
@@ -93,13 +91,8 @@ impl Discover {
 }
 
 pub(super) async fn run(flags: Flags) -> Result<()> {
-    let dry_run = flags.dry_run;
-    let discover = Discover {
-        span: flags.span.to_string(),
-        community: flags.community,
-        snmp_port: flags.snmp_port,
-        dry_run,
-    };
+    let discover = flags.discover;
+    let dry_run = discover.dry_run;
     let config = flags.store.config()?;
     let policy = config.policy.clone();
     let bar = spinner("Scanning");

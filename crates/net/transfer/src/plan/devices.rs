@@ -14,7 +14,7 @@ const STEM_CHARACTERS: usize = 240;
 
 pub(super) struct Placed<'a> {
     pub(super) entry: &'a DeviceEntry,
-    /// With the ID and the name that it has here.
+    /// The device, with the ID and the name that it has here.
     pub(super) device: Device,
     pub(super) is_new: bool,
 }
@@ -206,7 +206,7 @@ impl Plan<'_> {
     }
 }
 
-/// Only in the fields that the file has.
+/// Compares only the fields that the file has.
 fn differences(entry: &DeviceEntry, new: &Device, old: &Device) -> Vec<&'static str> {
     let differs = |given: &str, new: &str, old: &str| !given.is_empty() && new != old;
     let moved = |given: Option<i32>, old| given.is_some_and(|given| given != old);
@@ -236,7 +236,7 @@ fn stem(name: &str) -> &str {
     parts.map_or(name, |(stem, _)| stem)
 }
 
-/// All by site and name.
+/// Each name comes after its site.
 struct Names {
     taken: HashSet<(String, String)>,
     /// A suffix must not make the name of a later entry.

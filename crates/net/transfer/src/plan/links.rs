@@ -7,7 +7,7 @@ use net_model::{DeviceId, Link, LinkEnd, LinkSource};
 use super::Plan;
 use crate::document::{EndEntry, LinkEntry};
 
-/// Without the `ifIndex`, which for a node is in TWSNMP FK's database but not in its map.
+/// Leaves out the `ifIndex`, which for a node is in TWSNMP FK's database but not in its map.
 fn identity(link: &Link) -> (LinkSource, [(DeviceId, String); 2]) {
     let mut ends = link.ends.clone().map(|end| (end.device, end.port));
     ends.sort();
@@ -44,7 +44,7 @@ impl Plan<'_> {
         }
     }
 
-    /// With what to call it.
+    /// Returns the end if it is imported, and its name for the report.
     fn end(&self, entry: &EndEntry) -> (Option<LinkEnd>, String) {
         let Some((id, name)) = self.devices.get(&(entry.kind, entry.id)) else {
             return (None, format!("{} {}", entry.kind, entry.id));

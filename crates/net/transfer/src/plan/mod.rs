@@ -25,7 +25,7 @@ use crate::{Addition, Counts, Format, Report, Source};
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Import {
     pub source: Source,
-    /// In place of the monitor's site, and of any that the file names.
+    /// This site takes the place of the monitor's, and of any that the file names.
     pub site: Option<String>,
     pub dry_run: bool,
 }

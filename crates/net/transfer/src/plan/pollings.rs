@@ -17,7 +17,7 @@ use crate::device::unusable;
 use crate::document::{Id, PollingEntry};
 use crate::report::polling_subject;
 
-/// As the tools allow.
+/// These ranges are those that the tools allow.
 const INTERVAL: RangeInclusive<u64> = 1..=604_800;
 const TIMEOUT: RangeInclusive<u64> = 1..=60;
 const RETRY: RangeInclusive<u64> = 0..=10;
@@ -32,9 +32,9 @@ fn check_of(polling: &Polling) -> Check {
 
 pub(super) struct Pollings<'a> {
     stored: HashMap<PollingId, &'a Polling>,
-    /// Those that no entry has been taken for yet.
+    /// The stored pollings that no entry has been taken for yet.
     twins: HashMap<(DeviceId, Check), Vec<PollingId>>,
-    /// Of every ID in use.
+    /// The node of every polling ID in use.
     owners: HashMap<PollingId, DeviceId>,
     /// Compiling `expect` is dear, and most pollings come from a few templates.
     verdicts: HashMap<Check, Result<(), Invalid>>,

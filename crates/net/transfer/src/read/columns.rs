@@ -46,64 +46,43 @@ pub(crate) enum Column {
     Charset,
 }
 
-impl Column {
-    /// In the order of an export.
-    pub(crate) const ALL: [Column; 17] = {
-        use Column::*;
-        [
-            Kind,
-            Id,
-            Site,
-            Name,
-            Address,
-            Mac,
-            Icon,
-            X,
-            Y,
-            Description,
-            SnmpMode,
-            Community,
-            User,
-            Password,
-            Credential,
-            SnmpPort,
-            Charset,
-        ]
-    };
+/// The columns in the order of an export, each with its headings. The best heading comes first, and
+/// is the one that an export has. A bare `site`, `user` or `password` means something else in a list of assets.
+#[rustfmt::skip]
+pub(crate) const COLUMNS: [(Column, &[&str]); 17] = [
+    (Column::Kind, &["type"]),
+    (Column::Id, &["id"]),
+    (Column::Site, &["monitor_site"]),
+    (Column::Name, &[
+        "name", "node name", "device name", "名前", "名称", "ノード名", "機器名", "装置名",
+        "host name", "ホスト名", "node", "device", "host", "ノード", "ホスト",
+    ]),
+    (Column::Address, &[
+        "ip", "ip address", "ip addr", "ipv4", "ipv4 address", "management ip", "mgmt ip",
+        "ipアドレス", "ipv4アドレス", "管理ip", "管理ipアドレス", "address", "アドレス",
+        "ipv6", "ipv6 address", "ipv6アドレス", "fqdn", "host", "host name", "ホスト名",
+    ]),
+    (Column::Mac, &["mac", "mac address", "mac addr", "macアドレス"]),
+    (Column::Icon, &["icon", "アイコン"]),
+    (Column::X, &["x"]),
+    (Column::Y, &["y"]),
+    (Column::Description, &[
+        "description", "descr", "desc", "説明", "comment", "comments", "note", "notes",
+        "remarks", "備考", "メモ", "コメント",
+    ]),
+    (Column::SnmpMode, &["snmp_mode", "snmpモード"]),
+    (Column::Community, &["snmp_community", "community", "コミュニティ", "コミュニティ名"]),
+    (Column::User, &["snmp_user"]),
+    (Column::Password, &["snmp_password"]),
+    (Column::Credential, &["snmp_credential"]),
+    (Column::SnmpPort, &["snmp_port"]),
+    (Column::Charset, &["snmp_charset"]),
+];
 
-    /// The best first, which is also the one that an export has. A bare `site`, `user` or
-    /// `password` means something else in a list of assets.
-    #[rustfmt::skip]
-    pub(crate) fn headings(self) -> &'static [&'static str] {
-        match self {
-            Column::Kind => &["type"],
-            Column::Id => &["id"],
-            Column::Site => &["monitor_site"],
-            Column::Name => &[
-                "name", "node name", "device name", "名前", "名称", "ノード名", "機器名", "装置名",
-                "host name", "ホスト名", "node", "device", "host", "ノード", "ホスト",
-            ],
-            Column::Address => &[
-                "ip", "ip address", "ip addr", "ipv4", "ipv4 address", "management ip", "mgmt ip",
-                "ipアドレス", "ipv4アドレス", "管理ip", "管理ipアドレス", "address", "アドレス",
-                "ipv6", "ipv6 address", "ipv6アドレス", "fqdn", "host", "host name", "ホスト名",
-            ],
-            Column::Mac => &["mac", "mac address", "mac addr", "macアドレス"],
-            Column::Icon => &["icon", "アイコン"],
-            Column::X => &["x"],
-            Column::Y => &["y"],
-            Column::Description => &[
-                "description", "descr", "desc", "説明", "comment", "comments", "note", "notes",
-                "remarks", "備考", "メモ", "コメント",
-            ],
-            Column::SnmpMode => &["snmp_mode", "snmpモード"],
-            Column::Community => &["snmp_community", "community", "コミュニティ", "コミュニティ名"],
-            Column::User => &["snmp_user"],
-            Column::Password => &["snmp_password"],
-            Column::Credential => &["snmp_credential"],
-            Column::SnmpPort => &["snmp_port"],
-            Column::Charset => &["snmp_charset"],
-        }
+impl Column {
+    pub(crate) fn heading(self) -> &'static str {
+        let listed = COLUMNS.iter().find(|(column, _)| *column == self);
+        listed.expect("every column is listed").1[0]
     }
 }
 
@@ -126,10 +105,10 @@ impl Header {
         rows: impl Iterator<Item = &'a Vec<String>>,
     ) -> Result<Option<Header>, Unreadable> {
         // The address comes first, so that a host name serves as that where nothing else does.
-        let mut order = Column::ALL;
-        order.sort_by_key(|column| *column != Column::Address);
-        let known = order.map(|column| {
-            let headings = column.headings().iter().map(|it| folded(it));
+        let mut order = COLUMNS;
+        order.sort_by_key(|(column, _)| *column != Column::Address);
+        let known = order.map(|(column, headings)| {
+            let headings = headings.iter().map(|it| folded(it));
             (column, headings.collect::<Vec<_>>())
         });
 

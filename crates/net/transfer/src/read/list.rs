@@ -14,9 +14,9 @@ use crate::report::Findings;
 
 const MAX_LISTED_MISTAKES: usize = 20;
 
-/// One that is not empty. Its cells have no space around them.
+/// A row that is not empty. Its cells have no space around them.
 pub(super) struct Row {
-    /// As its author's editor counts.
+    /// The number that its author's editor shows.
     pub(super) number: u64,
     pub(super) cells: Vec<String>,
 }
@@ -160,7 +160,7 @@ impl List<'_> {
     ) -> Result<Option<T>, String> {
         let text = self.narrow(row, column);
         // The cell is not quoted: after a slip, it may hold its neighbour's secret.
-        let mistake = |_| format!("{} is not {what}", column.headings()[0]);
+        let mistake = |_| format!("{} is not {what}", column.heading());
         let parsed = (!text.is_empty()).then(|| text.parse().map_err(mistake));
         parsed.transpose()
     }

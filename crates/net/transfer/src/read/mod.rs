@@ -14,7 +14,7 @@ use std::path::Path;
 use net_model::Charset;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::columns::Column;
+pub(crate) use self::columns::{COLUMNS, Column};
 pub(crate) use self::json::problem as json_problem;
 use crate::report::Findings;
 use crate::{Document, twsnmp};

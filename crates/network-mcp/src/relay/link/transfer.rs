@@ -25,7 +25,7 @@ pub(crate) enum Importer {
 pub(crate) struct HolderConnection(Connection);
 
 impl Link {
-    /// The holder's, or `None` if the monitor's lock is free.
+    /// The holder's database, or `None` if the monitor's lock is free.
     pub(crate) async fn database(&self) -> Result<Option<Database>> {
         match self.ask_quickly(&Request::Database).await? {
             Some((_, Response::Database(url))) => Ok(Some(url.parse()?)),

@@ -101,7 +101,7 @@ impl Script {
 
     fn mute(&self, id: u64, span: Range<i64>) {
         let window = Maintenance {
-            device: DeviceId(id).into(),
+            device: DeviceId(id),
             polling: None,
             from: self.at(span.start),
             until: self.at(span.end),
