@@ -282,17 +282,17 @@ impl Interface {
             .iter()
             .filter(|it| it.hour > span.hour - HOURS_TALLIED);
         self.tallies = kept.copied().collect();
-        let news = [errors, discards, flaps].map(Option::unwrap_or_default);
-        if news != [0; 3] {
+        let counts = [errors, discards, flaps].map(Option::unwrap_or_default);
+        if counts != [0; 3] {
             let tally = self
                 .tallies
                 .pop_if(|it| it.hour == span.hour)
                 .unwrap_or_default();
             self.tallies.push(Tally {
                 hour: span.hour,
-                errors: tally.errors + news[0],
-                discards: tally.discards + news[1],
-                flaps: tally.flaps + news[2],
+                errors: tally.errors + counts[0],
+                discards: tally.discards + counts[1],
+                flaps: tally.flaps + counts[2],
             });
         }
         let total = |known: Option<u64>, count: fn(&Tally) -> u64| {

@@ -5,6 +5,7 @@
 mod address;
 mod aliases;
 mod certificate;
+mod collected;
 mod concealer;
 mod condition;
 pub mod counters;
@@ -14,8 +15,6 @@ mod id;
 mod interface;
 mod interface_changes;
 mod invalid;
-
-mod collected;
 mod link;
 mod log;
 mod maintenance;

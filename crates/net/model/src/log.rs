@@ -16,7 +16,7 @@ word_enum! {
 /// One message. It borrows its text, since tens of thousands come in a second.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LogLine<'a> {
-    /// Of its receipt. The clocks of devices cannot be trusted.
+    /// The time of its receipt. The clocks of devices cannot be trusted.
     pub time: Timestamp,
     pub sender: IpAddr,
     /// A trap has the default.

@@ -10,7 +10,7 @@ pub struct Maintenance {
     /// `None` is all of the node's pollings.
     pub polling: Option<PollingId>,
     pub from: Timestamp,
-    /// Exclusive.
+    /// The end is exclusive.
     pub until: Timestamp,
 }
 

@@ -18,14 +18,14 @@ const SHORTEST_PERIOD: Duration = Duration::from_secs(4);
 pub struct OctetSamples {
     /// The `counted` of the reading that they continue.
     since: Timestamp,
-    /// By `ifIndex`.
+    /// The ports, by `ifIndex`.
     ports: BTreeMap<u32, SampledPort>,
 }
 
 #[derive(Clone, Debug)]
 struct SampledPort {
     speed: Speed,
-    /// In and out. A direction is `None` if it has no Counter32.
+    /// The directions are in and out. One is `None` if it has no Counter32.
     progress: [Option<Progress>; 2],
 }
 
@@ -81,7 +81,7 @@ impl Interface {
 }
 
 impl OctetSamples {
-    /// For the ports that need samples if all interfaces are read about every `interval`.
+    /// Begins to follow the ports that need samples if all interfaces are read about every `interval`.
     pub fn after(reading: &InterfaceReading, interval: Duration) -> OctetSamples {
         let sampled = |it: &Interface| {
             let start = |way| Some(Progress::starting(it.narrow_octets(way)?, reading.counted));

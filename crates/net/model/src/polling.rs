@@ -13,7 +13,7 @@ pub const MISSING_KEYS: &str = "missingKeys";
 /// The key of a result that says where the polling's port was last seen.
 pub const IF_INDEX: &str = "ifIndex";
 
-/// As its user defined it. What `mode` and `params` mean depends on the kind.
+/// A polling as its user defined it. What `mode` and `params` mean depends on the kind.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Polling {
     pub id: PollingId,
@@ -23,9 +23,9 @@ pub struct Polling {
     pub mode: String,
     pub params: String,
     pub level: Level,
-    /// In whole seconds.
+    /// Both times are whole seconds.
     pub interval: Duration,
-    /// For each try; in whole seconds.
+    /// The time limit of each try.
     pub timeout: Duration,
     /// How many more tries follow a failed one, at once.
     pub retries: u8,
@@ -81,7 +81,7 @@ pub struct PollingStatus {
     /// When it entered that state.
     pub since: Option<Timestamp>,
     pub polled: Option<Timestamp>,
-    /// With `error` unless the poll passed.
+    /// The values include `error` unless the poll passed.
     pub values: Values,
 }
 

@@ -10,7 +10,7 @@ use crate::{
     TableKind, Tables,
 };
 
-/// For each device. The rows that were seen longest ago give way.
+/// These limits are for each device. The rows that were seen longest ago give way.
 pub const MAX_FORWARDING_ROWS: usize = 65_536;
 pub const MAX_PEERS: usize = 4096;
 

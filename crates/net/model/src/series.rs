@@ -78,7 +78,7 @@ pub struct Series {
     pub kind: PollingKind,
     pub measures: Measures,
     pub interval: Duration,
-    /// For each try.
+    /// The time limit of each try.
     pub timeout: Duration,
     pub retries: u8,
     pub polling: Option<Arc<Polling>>,

@@ -51,14 +51,14 @@ static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
     }
 });
 
-/// In every URL that `text` holds.
+/// Conceals the tokens in every URL that `text` holds.
 pub fn conceal_in_text(text: &mut String) {
     PATTERNS.conceal(&PATTERNS.url_in_text, text);
     let concealed = |query: &Captures<'_>| PATTERNS.query(&query[0]);
     *text = PATTERNS.bare_query.replace_all(text, concealed).into();
 }
 
-/// `url` is one from end to end.
+/// Conceals the tokens in a text that is one URL from end to end.
 pub fn conceal_in_url(url: &mut String) {
     PATTERNS.conceal(&PATTERNS.whole_url, url);
 }

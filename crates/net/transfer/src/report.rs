@@ -59,6 +59,14 @@ impl Findings {
         self.left_out.push(Note { subject, text });
     }
 
+    /// Reports, in one line, each of the named parts that the subject has.
+    pub(crate) fn leave_out_parts(&mut self, subject: &str, parts: &[(&str, bool)]) {
+        let present = Vec::from_iter(parts.iter().filter(|(_, has)| *has).map(|(name, _)| *name));
+        if !present.is_empty() {
+            self.leave_out(subject, format!("its {}", present.join(", ")));
+        }
+    }
+
     pub(crate) fn refuse_polling(&mut self, id: Option<Id>, subject: &str, text: String) {
         self.leave_out(subject, text);
         self.refused_pollings

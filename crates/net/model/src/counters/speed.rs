@@ -80,12 +80,12 @@ pub fn is_capped(if_speed: Option<u64>) -> bool {
 /// A minimal Ethernet frame. It bounds how fast packets and errors can be counted.
 pub const BITS_PER_PACKET: f64 = 512.0;
 
-/// In bits. Agents refresh their counters only now and then, so a full link can seem a little fuller.
+/// The most bits that a link carries in that time. Agents refresh their counters only now and then, so a full link can seem a little fuller.
 pub fn capacity(speed_bps: u64, seconds: f64) -> f64 {
     speed_bps as f64 * seconds * 1.1
 }
 
-/// In bits a second. `ifSpeed` stops at 4.3 billion, or wraps there, and `ifHighSpeed` counts whole millions.
+/// The speed in bits a second. `ifSpeed` stops at 4.3 billion, or wraps there, and `ifHighSpeed` counts whole millions.
 pub fn link_speed(if_speed: Option<u64>, if_high_speed: Option<u64>) -> Option<u64> {
     let low = if_speed.filter(|speed| (1..CEILING).contains(speed));
     // Some agents give bits a second in both.

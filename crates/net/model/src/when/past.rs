@@ -19,10 +19,7 @@ pub fn between(
     until: End<'_>,
     now: &Zoned,
 ) -> Result<(Option<Timestamp>, Option<Timestamp>), Invalid> {
-    let unreadable = |argument| {
-        let forms = catalogue::give_time();
-        Invalid::new(argument, forms)
-    };
+    let unreadable = |argument| Invalid::new(argument, catalogue::give_time());
     let read = |(argument, text): End<'_>| {
         let read = |text| {
             let written = Written::read(text, now)?;

@@ -7,7 +7,7 @@ use jiff::{SignedDuration, Span, Timestamp, Zoned};
 /// A date in digits that starts with its day or its month is not among these, since it could be either.
 const DATES: [&str; 5] = ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y年%m月%d日", "%Y%m%d"];
 const DATES_IN_WORDS: [&str; 4] = ["%b %d %Y", "%B %d %Y", "%d %b %Y", "%d %B %Y"];
-/// With their hours from UTC. Most other abbreviations mean several zones.
+/// Each zone has its hours from UTC. Most other abbreviations mean several zones.
 const ZONES: [(&str, i8); 3] = [(" utc", 0), (" gmt", 0), (" jst", 9)];
 const TIMES: [&str; 5] = ["%H:%M:%S%.f", "%H:%M", "%I%p", "%I:%M%p", "%I:%M:%S%p"];
 
@@ -27,7 +27,7 @@ pub(super) enum Written {
 pub(super) struct Clock(Time, TimeZone);
 
 impl Clock {
-    /// On the day that is `days` after that of `base`.
+    /// This time on the day that is `days` after that of `base`.
     pub(super) fn on(&self, base: &Zoned, days: i64) -> Option<Zoned> {
         let day = base.with_time_zone(self.1.clone()).date();
         let day = day.checked_add(Span::new().days(days)).ok()?;
@@ -65,7 +65,7 @@ impl Written {
     }
 }
 
-/// In lower case, and with ASCII for the full-width forms that a Japanese keyboard types.
+/// The text in lower case, and with ASCII for the full-width forms that a Japanese keyboard types.
 pub(super) fn plain(text: &str) -> String {
     let narrow = |letter| match letter {
         '！'..='～' => char::from((u32::from(letter) - 0xfee0) as u8),

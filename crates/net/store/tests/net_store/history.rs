@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use jiff::SignedDuration;
 use net_model::{PollingId, PollingStatus, State, Value, Values};
-use net_store::{Change, Fault, Health, Retention, Rollup, Sample, StateShare, Store};
+use net_store::{Change, Fault, Health, Retention, Rollup, Sample, StateShare};
 use net_text::ToText;
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;

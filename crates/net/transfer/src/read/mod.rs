@@ -108,6 +108,12 @@ impl Source {
     }
 }
 
+/// Takes bytes from what may still be read.
+pub(crate) fn spend(room: &mut u64, bytes: u64) -> Result<(), Unreadable> {
+    *room = room.checked_sub(bytes).ok_or_else(Unreadable::too_large)?;
+    Ok(())
+}
+
 fn check_count(entries: usize) -> Result<(), Unreadable> {
     if entries > MAX_ENTRIES {
         return Err(Unreadable(format!(

@@ -7,7 +7,7 @@ use zip::ZipArchive;
 
 use super::columns::{Header, no_header};
 use super::list::{List, Row};
-use super::{MAX_BYTES, Unreadable};
+use super::{MAX_BYTES, Unreadable, spend};
 use crate::Document;
 use crate::report::Findings;
 
@@ -58,12 +58,7 @@ fn check_archive(bytes: &[u8]) -> Result<(), Unreadable> {
     Ok(())
 }
 
-fn spend(room: &mut u64, bytes: u64) -> Result<(), Unreadable> {
-    *room = room.checked_sub(bytes).ok_or_else(Unreadable::too_large)?;
-    Ok(())
-}
-
-/// Cell by cell, since a range would take memory for all that lies between two far corners.
+/// Reads cell by cell, since a range would take memory for all that lies between two far corners.
 fn rows(workbook: &mut Workbook, sheet: &str, room: &mut u64) -> Result<Vec<Row>, Unreadable> {
     let reader = workbook.worksheet_cells_reader(sheet);
     let mut reader = reader.map_err(Unreadable::damaged)?;

@@ -10,7 +10,7 @@ use std::hash::Hasher;
 use net_system::files::FileExt;
 
 use crate::Unreadable;
-use crate::read::MAX_BYTES;
+use crate::read::{MAX_BYTES, spend};
 
 /// A page begins with its number (8 bytes), flags (2), element count (2) and overflow pages (4).
 const PAGE_HEADER: usize = 16;
@@ -76,7 +76,7 @@ impl Bolt<'_> {
         Ok(bolt)
     }
 
-    /// In order of key. Each bucket can be read once.
+    /// The pairs come in order of key. Each bucket can be read once.
     pub(super) fn bucket(&mut self, name: &str) -> Result<Option<Vec<Pair>>, Unreadable> {
         let Some((_, value)) = self.buckets.iter().find(|(key, _)| key == name.as_bytes()) else {
             return Ok(None);
@@ -107,7 +107,7 @@ impl Bolt<'_> {
                         let (start, key_size) = (element.saturating_add(field(4)?), field(8)?);
                         let key = slice(&page, start, key_size)?;
                         let value = slice(&page, start + key_size, field(12)?)?;
-                        self.spend((key.len() + value.len()) as u64)?;
+                        spend(&mut self.room, (key.len() + value.len()) as u64)?;
                         pairs.push((key.to_vec(), value.to_vec()));
                     }
                 }
@@ -120,7 +120,7 @@ impl Bolt<'_> {
         }
     }
 
-    /// With its overflow pages.
+    /// Reads a page with its overflow pages.
     fn page(&mut self, id: u64) -> Result<Vec<u8>, Unreadable> {
         let misplaced = || Unreadable::damaged(format!("page {id} is not where it should be"));
         if id >= self.page_count || !self.visited.insert(id) {
@@ -132,14 +132,8 @@ impl Bolt<'_> {
         if number(&header, 0, 8)? != id || pages > self.page_count - id {
             return Err(misplaced());
         }
-        self.spend(pages * self.page_size)?;
+        spend(&mut self.room, pages * self.page_size)?;
         read_at(self.file, offset, pages * self.page_size)
-    }
-
-    fn spend(&mut self, bytes: u64) -> Result<(), Unreadable> {
-        let left = self.room.checked_sub(bytes);
-        self.room = left.ok_or_else(Unreadable::too_large)?;
-        Ok(())
     }
 }
 

@@ -112,11 +112,7 @@ fn device_entry(kind: DeviceKind, device: &Device, findings: &mut Findings) -> D
         ("ports' states as an unmanaged switch", device.unmanaged),
         ("ports' own state objects", has_other_port_rule),
     ];
-    let extras: Vec<_> = extras.iter().filter(|it| it.1).map(|it| it.0).collect();
-    if !extras.is_empty() {
-        let subject = device_subject(kind, &device.name);
-        findings.leave_out(&subject, format!("its {}", extras.join(", ")));
-    }
+    findings.leave_out_parts(&device_subject(kind, &device.name), &extras);
     let is_known_by_name = device.ip.is_empty() && device.addr_mode == "host";
     let ip = if is_known_by_name {
         &device.name

@@ -86,10 +86,7 @@ pub(super) fn entry(
         ("anomaly detection", record.log_mode == LOG_MODE_ANOMALIES),
         ("MQTT publishing", !record.mqtt_url.is_empty()),
     ];
-    let extras: Vec<_> = extras.iter().filter(|it| it.1).map(|it| it.0).collect();
-    if !extras.is_empty() {
-        findings.leave_out(subject, format!("its {}", extras.join(", ")));
-    }
+    findings.leave_out_parts(subject, &extras);
     Some(entry)
 }
 
