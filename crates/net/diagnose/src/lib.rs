@@ -9,9 +9,10 @@ mod masking;
 mod topology;
 pub mod unusual;
 
-pub use masking::Masker;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 pub use layout::{Placement, lay_out};
+pub use masking::Masker;
 pub use topology::{Location, Move, Reach, ShownEnd, ShownLink, SiteFacts, Topology};
 
 /// Rounds to four significant digits, or to a whole number if that has more.
@@ -19,4 +20,12 @@ pub fn rounded(number: f64) -> f64 {
     let places = (3.0 - number.abs().log10().floor()).clamp(0.0, 6.0);
     let scale = 10_f64.powi(places as i32);
     (number * scale).round() / scale
+}
+
+/// Its /24 or /64, whose hosts are taken to share their last router.
+fn subnet(host: IpAddr) -> IpAddr {
+    match host {
+        IpAddr::V4(address) => Ipv4Addr::from_bits(address.to_bits() >> 8 << 8).into(),
+        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
+    }
 }

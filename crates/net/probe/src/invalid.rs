@@ -8,3 +8,9 @@ pub struct InvalidCheck {
     /// The problem, and what to give instead.
     pub problem: Text,
 }
+
+impl InvalidCheck {
+    pub(crate) fn new(argument: &'static str, problem: Text) -> InvalidCheck {
+        InvalidCheck { argument, problem }
+    }
+}

@@ -56,14 +56,13 @@ impl Prober {
         // Some devices have the newer table for IPv6 alone.
         for table in [IP_NET_TO_PHYSICAL, IP_NET_TO_MEDIA] {
             let before = found.len();
-            match table.read(&session, found).await {
-                Ok(()) => {}
-                Err(error) => match error.problem {
+            if let Err(error) = table.read(&session, found).await {
+                match error.problem {
                     Problem::Repeated(_) => {}
                     Problem::Refused { .. } if found.len() == before => {}
                     Problem::Refused { .. } => refusal = Err(error.to_text()),
                     _ => return Err(error.to_text()),
-                },
+                }
             }
             if found.iter().any(|neighbour| neighbour.ip.is_ipv4()) {
                 break;

@@ -210,7 +210,7 @@ impl Prober {
     ) {
         let is_answered = measurement.values.get("rtt").is_some()
             || matches!(measurement.verdict, Verdict::Passed | Verdict::Unmet(_));
-        // Boxed, so that the many polls which pass do not carry the state of a look-up.
+        // Boxing spares the many polls that pass the state of a look-up.
         if !is_answered {
             if matches!(measurement.verdict, Verdict::Unknown(_)) {
                 // A missing route is reported at once, before the links are due to be read again.

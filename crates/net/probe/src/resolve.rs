@@ -17,7 +17,7 @@ pub const RESOLVE_TIMEOUT: Duration = Duration::from_secs(8);
 /// The name of an address is never essential, and many reverse zones do not answer.
 const REVERSE_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// Each holds a thread and a socket until the C library gives up, which cannot be hurried.
+/// Each look-up holds a thread and a socket until the C library gives up, which cannot be hurried.
 const MAX_LOOKUPS: usize = 64;
 
 /// A name keeps this many addresses. Each that is dead costs a poll a whole timeout.
@@ -87,7 +87,7 @@ impl Resolver {
         if let Some(address) = parse_literal(host)? {
             return Ok(vec![address]);
         }
-        // Boxed, so that the many polls of plain addresses do not carry its state.
+        // Boxing spares the many polls of plain addresses its state.
         let lookup = Box::pin(timeout(
             RESOLVE_TIMEOUT,
             self.addresses(host, RESOLVE_TIMEOUT),
@@ -134,7 +134,7 @@ impl Resolver {
     }
 }
 
-/// Blocks.
+/// This blocks its thread.
 fn look_up(name: String) -> Result<(Vec<IpAddr>, Duration), ResolveError> {
     let started = Instant::now();
     match (name.as_str(), 0)

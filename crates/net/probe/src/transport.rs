@@ -98,11 +98,7 @@ impl Peer {
 
     /// Connecting a UDP socket sends nothing. It only consults this machine's routing table.
     fn routed_socket(self) -> Result<std::net::UdpSocket, Fault> {
-        let any: IpAddr = match self.0 {
-            SocketAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),
-            SocketAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
-        };
-        let socket = std::net::UdpSocket::bind((any, 0))
+        let socket = bind_for(self.0.ip())
             .map_err(|cause| Fault::local(catalogue::to_open_socket(self), &cause))?;
         socket
             .connect(self.0)
@@ -124,5 +120,13 @@ impl Peer {
                 .unwrap_or_else(|| Fault::Target(catalogue::peer_unreachable(self, cause))),
             _ => Fault::local(catalogue::to_connect(self), cause),
         }
+    }
+}
+
+/// A UDP socket of the peer's family, on a free port.
+pub(crate) fn bind_for(peer: IpAddr) -> io::Result<std::net::UdpSocket> {
+    match peer {
+        IpAddr::V4(_) => std::net::UdpSocket::bind((Ipv4Addr::UNSPECIFIED, 0)),
+        IpAddr::V6(_) => std::net::UdpSocket::bind((Ipv6Addr::UNSPECIFIED, 0)),
     }
 }

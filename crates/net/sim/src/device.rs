@@ -29,10 +29,8 @@ impl Simulation {
         };
         for spec in scenario.devices {
             if simulation.device(&spec.name).is_some() {
-                return Err(Error::device(
-                    &spec.name,
-                    "two devices have this name; rename one",
-                ));
+                let problem = "two devices have this name; rename one";
+                return Err(Error::device(&spec.name, problem));
             }
             simulation.devices.push(Device::from_spec(spec).await?);
         }
@@ -135,7 +133,7 @@ impl Device {
 
     pub fn set_service_up(&self, name: &str, up: bool) -> Result<(), Error> {
         self.service_address(name)
-            .ok_or_else(|| Error::device(&self.name, format!("it has no service `{name}`")))?;
+            .ok_or_else(|| self.error(format!("it has no service `{name}`")))?;
         if up {
             self.stopped.lock().remove(name);
         } else {
@@ -157,7 +155,7 @@ impl Device {
         let known = self.agent.lock().objects.set_linked(index, up);
         known
             .then_some(())
-            .ok_or_else(|| Error::device(&self.name, format!("it has no interface {index}")))
+            .ok_or_else(|| self.error(format!("it has no interface {index}")))
     }
 
     /// Uptime and moving counters begin again at zero, and the v3 engine counts one more boot.
@@ -193,7 +191,7 @@ impl Device {
         let was_there = self.agent.lock().objects.remove(&self.oid(oid)?);
         was_there
             .then_some(())
-            .ok_or_else(|| Error::device(&self.name, format!("it has no value at {oid}")))
+            .ok_or_else(|| self.error(format!("it has no value at {oid}")))
     }
 
     /// Renumbers the interfaces as its agent shows them. Either index may be a free one.
@@ -203,12 +201,9 @@ impl Device {
 
     /// The value now, as no quirk alters it.
     pub fn value(&self, oid: &str) -> Result<Value, Error> {
-        let value = self
-            .agent
-            .lock()
-            .objects
-            .get(&self.oid(oid)?, &Quirks::default());
-        value.ok_or_else(|| Error::device(&self.name, format!("it has no value at {oid}")))
+        let parsed = self.oid(oid)?;
+        let value = self.agent.lock().objects.get(&parsed, &Quirks::default());
+        value.ok_or_else(|| self.error(format!("it has no value at {oid}")))
     }
 
     /// The SNMP requests since the last call.
@@ -216,57 +211,44 @@ impl Device {
         std::mem::take(&mut self.agent.lock().requests)
     }
 
+    fn error(&self, problem: String) -> Error {
+        Error::device(&self.name, problem)
+    }
+
     fn oid(&self, text: &str) -> Result<Oid, Error> {
-        let oid: NumericOid = text
-            .parse()
-            .map_err(|problem: String| Error::device(&self.name, problem))?;
-        Ok(oid.0)
+        let oid = text.parse::<NumericOid>();
+        Ok(oid.map_err(|problem| self.error(problem))?.0)
     }
 }
 
 /// Binds the services, and gives the names of those that begin down.
 fn bind_services(device: &DeviceSpec) -> Result<(Vec<Arc<Service>>, HashSet<String>), Error> {
-    let tcp = device.tcp.iter().map(|tcp| {
-        (
-            &tcp.name,
-            tcp.port,
-            tcp.down,
-            Protocol::Tcp {
-                banner: tcp.banner.clone(),
-            },
-        )
-    });
-    let http = device.http.iter().map(|http| {
-        (
+    let (mut services, mut stopped) = (Vec::<Arc<Service>>::new(), HashSet::new());
+    let refuse = |problem: String| Err(Error::device(&device.name, problem));
+    let mut bind = |name: &String, port, down: bool, protocol| {
+        if services.iter().any(|service| service.name == *name) {
+            return refuse(format!("two services are named `{name}`; rename one"));
+        }
+        if matches!(protocol, Protocol::Http { status: ..200 | 600.., .. }) {
+            return refuse(format!("the `status` of `{name}` must be from 200 to 599"));
+        }
+        let address = SocketAddr::new(device.address.0, port);
+        services.push(Arc::new(Service::new(name.clone(), address, protocol)?));
+        stopped.extend(down.then(|| name.clone()));
+        Ok(())
+    };
+    for tcp in &device.tcp {
+        let banner = tcp.banner.clone();
+        bind(&tcp.name, tcp.port, tcp.down, Protocol::Tcp { banner })?;
+    }
+    for http in &device.http {
+        let (status, body) = (http.status.unwrap_or(200), http.body.clone());
+        bind(
             &http.name,
             http.port,
             http.down,
-            Protocol::Http {
-                status: http.status.unwrap_or(200),
-                body: http.body.clone(),
-            },
-        )
-    });
-    let (mut services, mut stopped) = (Vec::<Arc<Service>>::new(), HashSet::new());
-    for (name, port, down, protocol) in tcp.chain(http) {
-        if services.iter().any(|service| service.name == *name) {
-            return Err(Error::device(
-                &device.name,
-                format!("two services are named `{name}`; rename one"),
-            ));
-        }
-        if matches!(protocol, Protocol::Http { status: ..200 | 600.., .. }) {
-            return Err(Error::device(
-                &device.name,
-                format!("the `status` of `{name}` must be from 200 to 599"),
-            ));
-        }
-        services.push(Arc::new(Service::new(
-            name.clone(),
-            SocketAddr::new(device.address.0, port),
-            protocol,
-        )?));
-        stopped.extend(down.then(|| name.clone()));
+            Protocol::Http { status, body },
+        )?;
     }
     Ok((services, stopped))
 }

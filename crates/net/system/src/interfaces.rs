@@ -80,7 +80,7 @@ impl OwnInterface {
     }
 }
 
-fn ip(address: SockaddrStorage) -> Option<IpAddr> {
+pub(crate) fn ip(address: SockaddrStorage) -> Option<IpAddr> {
     let v4 = address.as_sockaddr_in().map(|it| IpAddr::from(it.ip()));
     v4.or(address.as_sockaddr_in6().map(|it| it.ip().into()))
 }

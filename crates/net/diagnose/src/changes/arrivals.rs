@@ -8,6 +8,8 @@ use std::sync::Arc;
 use jiff::{SignedDuration, Timestamp};
 use net_model::{Mac, SeenAddress, Tables};
 
+use crate::subnet;
+
 /// The tables of several routers are read one after another.
 const ONE_ROUND: SignedDuration = SignedDuration::from_secs(5);
 /// So many new addresses of a subnet in one second come from a table that was not read before.
@@ -27,13 +29,6 @@ pub struct Arrival {
     pub mac: Mac,
     pub time: Timestamp,
     pub ip: Option<IpAddr>,
-}
-
-fn subnet(ip: IpAddr) -> (bool, u128) {
-    match ip {
-        IpAddr::V4(ip) => (true, (ip.to_bits() >> 8).into()),
-        IpAddr::V6(ip) => (false, ip.to_bits() >> 64),
-    }
 }
 
 impl Sightings {

@@ -40,14 +40,16 @@ impl PatternSearch<'_> {
         let (mut found, mut is_full) = (HashMap::<String, NewPattern>::new(), false);
         let collect = |pattern: String, line: &LogLine<'_>| {
             is_full = found.len() == MOST_PATTERNS;
-            let new = found.entry(pattern).or_insert_with(|| NewPattern {
-                change: Change {
-                    count: 0,
-                    level: line.priority.level().parse().unwrap_or(EventLevel::Info),
-                    ..Change::new(Kind::Syslog, "", line.time, Text::default())
-                },
-                sender: line.sender,
-            });
+            let new = found
+                .entry(pattern)
+                .or_insert_with_key(|pattern| NewPattern {
+                    change: Change {
+                        count: 0,
+                        level: line.priority.level().parse().unwrap_or(EventLevel::Info),
+                        ..Change::new(Kind::Syslog, "", line.time, Text::verbatim(pattern))
+                    },
+                    sender: line.sender,
+                });
             (new.change.time, new.sender) = (line.time, line.sender);
             new.change.count += 1;
             line.host.clone_into(&mut new.change.node);
@@ -61,24 +63,14 @@ impl PatternSearch<'_> {
             return Ok(Vec::new());
         }
 
-        let earlier = |time| {
-            self.window
-                .start()
-                .checked_sub(time)
-                .unwrap_or(Timestamp::MIN)
-        };
+        let start = self.window.start();
+        let earlier = |time| start.checked_sub(time).unwrap_or(Timestamp::MIN);
+        let baseline = earlier(BASELINE)..=earlier(SignedDuration::from_nanos(1));
         let forget = |pattern: String, _: &LogLine<'_>| {
             found.remove(&pattern);
             !found.is_empty()
         };
-        match self
-            .scan(
-                store,
-                earlier(BASELINE)..=earlier(SignedDuration::from_nanos(1)),
-                forget,
-            )
-            .await?
-        {
+        match self.scan(store, baseline, forget).await? {
             (lines, true) => notes.push(format!(
                 "syslog patterns are new compared with only the {lines} lines before the window"
             )),
@@ -87,16 +79,7 @@ impl PatternSearch<'_> {
             ),
             _ => {}
         }
-        let named = found
-            .into_iter()
-            .map(|(text, NewPattern { change, sender })| NewPattern {
-                change: Change {
-                    text: Text::verbatim(text),
-                    ..change
-                },
-                sender,
-            });
-        Ok(named.collect())
+        Ok(found.into_values().collect())
     }
 
     /// Goes back while `visit` says so. Returns how many lines it was shown, and whether a limit ended that.
@@ -127,10 +110,8 @@ impl PatternSearch<'_> {
             }
             lines += 1;
             let masker = masker.get_or_insert_with(Masker::default);
-            match visit(
-                masker.pattern(&[&line.priority.name(), line.tag, line.text].join(" ")),
-                line,
-            ) {
+            let text = [&line.priority.name(), line.tag, line.text].join(" ");
+            match visit(masker.pattern(&text), line) {
                 true => ControlFlow::Continue(()),
                 false => ControlFlow::Break(()),
             }

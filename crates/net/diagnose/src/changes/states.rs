@@ -12,7 +12,7 @@ use super::{Change, Kind};
 
 /// Each polling notices a failure at its own next poll.
 pub(super) const TOGETHER: SignedDuration = SignedDuration::from_mins(3);
-/// Each takes a walk of the whole topology.
+/// Each incident takes a walk of the whole topology.
 const MOST_INCIDENTS: usize = 32;
 const MOST_POLLINGS_NAMED: usize = 3;
 
@@ -87,11 +87,8 @@ pub fn fold_states(
             ..Change::of(Kind::State, failure.first)
         }));
         failures.extend(own);
-        unmeasured.extend(
-            group
-                .into_iter()
-                .filter(|it| it.level == EventLevel::Unknown),
-        );
+        let is_unmeasured = |it: &&Event| it.level == EventLevel::Unknown;
+        unmeasured.extend(group.into_iter().filter(is_unmeasured));
     }
     failures.sort_by_key(|failure| failure.first.time);
     find_causes(&mut failures, surroundings);
@@ -113,12 +110,8 @@ pub fn fold_states(
     changes.extend(abandoned);
     for ((node, _), failures) in rows {
         let mut change = describe(&failures, until);
-        change.affected = affected
-            .remove(&Some(node))
-            .into_iter()
-            .flatten()
-            .cloned()
-            .collect();
+        let behind = affected.remove(&Some(node)).unwrap_or_default();
+        change.affected = behind.into_iter().cloned().collect();
         if !change.ongoing && failures.iter().all(|it| surroundings.was_planned(it.first)) {
             change.text = catalogue::labelled(catalogue::in_maintenance(), change.text);
             change.level = EventLevel::Info;
@@ -233,6 +226,7 @@ fn describe(failures: &[&Failure<'_>], until: Timestamp) -> Change {
             text = catalogue::labelled(text, reason);
         }
     }
+    let levels = failures.iter().map(|it| it.first.level);
     let cause = first
         .cause
         .filter(|_| failures.iter().all(|it| it.cause.is_some()));
@@ -242,11 +236,7 @@ fn describe(failures: &[&Failure<'_>], until: Timestamp) -> Change {
         count: count.max(1),
         ongoing: running.is_some(),
         cause: cause.map(|event| event.node_name.clone()),
-        level: failures
-            .iter()
-            .map(|it| it.first.level)
-            .max()
-            .unwrap_or(first.first.level),
+        level: levels.fold(first.first.level, Ord::max),
         ..Change::new(Kind::State, &last.first.node_name, first.first.time, text)
     }
 }

@@ -9,7 +9,7 @@ use super::hours::Hour;
 use super::{Bucket, HOUR, Outage, Question, Spread, at, overlap};
 
 const DAY: i64 = 24 * HOUR;
-/// Beyond these, it doubles.
+/// Beyond these widths, each is twice the last.
 const WIDTHS: [i64; 19] = [
     1,
     2,
@@ -43,27 +43,17 @@ pub(super) struct Buckets {
 impl Buckets {
     pub(super) fn new(question: &Question<'_>, hours: &[Hour]) -> Buckets {
         let (measures, window) = (question.series.measures, question.seconds());
-        let within = || {
-            hours
-                .iter()
-                .filter(|hour| overlap(&hour.span(), &window) > 0)
-        };
-        let keys: BTreeSet<_> = within()
-            .flat_map(|hour| hour.rollup.values.keys())
-            .collect();
+        let within = hours.iter().filter(|it| overlap(&it.span(), &window) > 0);
+        let keys = BTreeSet::from_iter(within.clone().flat_map(|it| it.rollup.values.keys()));
         let count = keys.iter().filter_map(|key| measures.get(key)).count();
         let most = (question.most_buckets)(count) as i64;
         // Whole hours of UTC, so that no roll-up is in two buckets.
         let offset = i64::from(question.offset.seconds()) / HOUR * HOUR;
         let origin = window.start - (window.start + offset).rem_euclid(DAY);
-        let narrowest = if within().all(|hour| hour.is_exact) {
-            1
-        } else {
-            HOUR
-        };
+        let is_exact = within.clone().all(|hour| hour.is_exact);
         let doubled = (1..20).map(|times| (7 * DAY) << times);
         let fits = |width: &i64| {
-            *width >= narrowest
+            (is_exact || *width >= HOUR)
                 && (window.end - 1 - origin) / width - (window.start - origin) / width < most
         };
         let width = WIDTHS
@@ -94,31 +84,25 @@ impl Buckets {
             return;
         };
         let [min, max, sum] = [stored.min, stored.max, stored.sum].map(|it| measure.shown(it));
-        merge(
-            &mut self.at(second).values,
-            measure.name,
-            Spread {
-                min,
-                max,
-                sum,
-                ..stored
-            },
-        );
+        let shown = Spread {
+            min,
+            max,
+            sum,
+            ..stored
+        };
+        merge(&mut self.at(second).values, measure.name, shown);
     }
 
     pub(super) fn add_sample(&mut self, sample: &Sample) {
         for (key, value) in sample.values.iter() {
             if let Some(number) = value.as_number() {
-                self.add(
-                    sample.time.as_second(),
-                    key,
-                    Spread {
-                        count: 1,
-                        min: number,
-                        max: number,
-                        sum: number,
-                    },
-                );
+                let only = Spread {
+                    count: 1,
+                    min: number,
+                    max: number,
+                    sum: number,
+                };
+                self.add(sample.time.as_second(), key, only);
             }
         }
     }

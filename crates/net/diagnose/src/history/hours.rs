@@ -30,17 +30,14 @@ impl Hour {
 
     /// Its polls and seconds of that health.
     pub(super) fn share(&self, health: Health) -> (i64, i64) {
-        let shares = self
-            .rollup
-            .states
-            .iter()
-            .filter(|(state, _)| Health::of(**state) == health);
-        shares.fold((0, 0), |(polls, seconds), (_, share)| {
-            (
-                polls + share.polls as i64,
-                seconds + share.time.as_secs_f64().round() as i64,
-            )
-        })
+        let (mut polls, mut seconds) = (0, 0);
+        for (state, share) in &self.rollup.states {
+            if Health::of(*state) == health {
+                polls += share.polls as i64;
+                seconds += share.time.as_secs_f64().round() as i64;
+            }
+        }
+        (polls, seconds)
     }
 
     pub(super) fn is_read_with(&self, next: &Hour) -> bool {
@@ -60,12 +57,8 @@ pub(super) async fn plan(
 ) -> Result<Vec<Hour>, StoreError> {
     let (series, window) = (question.series, question.seconds());
     let margin = reach(series, series.interval, Health::Down);
-    let rollups = store
-        .rollups(
-            series.id,
-            at(window.start - margin)..=at(window.end + margin),
-        )
-        .await?;
+    let reached = at(window.start - margin)..=at(window.end + margin);
+    let rollups = store.rollups(series.id, reached).await?;
     let kept_since = store.samples_kept_since(series.id).await?;
     let mut hours: Vec<_> = rollups
         .into_iter()
@@ -99,19 +92,16 @@ pub(super) async fn plan(
     Ok(hours)
 }
 
-/// Gives the samples oldest first, and none unless the hours are to be exact.
+/// Gives the samples of at least one hour, oldest first, and none unless the hours are to be exact.
 pub(super) async fn samples(
     store: &Store,
     series: SeriesId,
     run: &[Hour],
 ) -> Result<Vec<Sample>, StoreError> {
-    let Some((first, last)) = run
-        .first()
-        .zip(run.last())
-        .filter(|(first, _)| first.is_exact)
-    else {
+    let (first, last) = (&run[0], &run[run.len() - 1]);
+    if !first.is_exact {
         return Ok(Vec::new());
-    };
+    }
     let end = at(last.span().end) - SignedDuration::from_nanos(1);
     let mut samples = store
         .samples(series, first.rollup.start..=end, usize::MAX)

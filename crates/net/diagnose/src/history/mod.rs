@@ -26,7 +26,7 @@ pub const DEFAULT_EFFORT: u64 = 400_000;
 
 pub struct Question<'a> {
     pub series: &'a Series,
-    /// Its node's, in order of start.
+    /// The maintenance of its node, in order of start.
     pub maintenance: &'a [Maintenance],
     /// The window is taken in whole seconds.
     pub window: Range<Timestamp>,
@@ -42,18 +42,18 @@ pub struct Question<'a> {
 #[derive(Clone, Debug)]
 pub struct History {
     pub seconds: Seconds,
-    /// Outside maintenance, oldest first.
+    /// The outages outside maintenance, oldest first.
     pub outages: Vec<Outage>,
     pub polls: u64,
     pub failed_polls: u64,
     pub bucket_seconds: i64,
     /// The buckets with a value or some time down, oldest first.
     pub buckets: Vec<Bucket>,
-    /// Over the whole window.
+    /// The values over the whole window.
     pub values: BTreeMap<String, Spread>,
 }
 
-/// They add up to the window.
+/// These seconds add up to the window.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 pub struct Seconds {
     pub up: i64,
@@ -153,10 +153,9 @@ pub async fn read(store: &Store, question: &Question<'_>) -> Result<History, Sto
             if !has_samples {
                 timeline.add_rollup(hour, hours.get(position));
                 if overlap(&hour.span(), &window) > 0 {
-                    hour.rollup
-                        .states
-                        .iter()
-                        .for_each(|(state, share)| count(*state, share.polls));
+                    for (state, share) in &hour.rollup.states {
+                        count(*state, share.polls);
+                    }
                     buckets.add_rollup(&hour.rollup);
                 }
             }

@@ -61,10 +61,8 @@ impl<'a> Timeline<'a> {
     }
 
     fn push(&mut self, next: Stretch) {
-        if let Some(last) = self
-            .stretches
-            .last_mut()
-            .filter(|last| next.span.start < last.reach)
+        if let Some(last) = self.stretches.last_mut()
+            && next.span.start < last.reach
         {
             if last.health == next.health {
                 (last.span.end, last.reach) = (next.span.end, next.reach);
@@ -196,10 +194,8 @@ fn interleave(outages: &[OutageShare], up: i64, down: i64) -> Vec<(Health, i64)>
 /// The parts of `span` that are in none of `holes`, which are in order.
 fn outside(mut span: Range<i64>, holes: &[Range<i64>]) -> Vec<Range<i64>> {
     let mut parts = Vec::new();
-    let (first, end) = (
-        holes.partition_point(|hole| hole.end <= span.start),
-        span.end,
-    );
+    let first = holes.partition_point(|hole| hole.end <= span.start);
+    let end = span.end;
     for hole in holes[first..].iter().take_while(|hole| hole.start < end) {
         parts.push(span.start..hole.start);
         span.start = hole.end;

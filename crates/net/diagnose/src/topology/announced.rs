@@ -84,10 +84,7 @@ fn far_end(directory: &Directory, vertex: Vertex, peer: &Peer) -> End {
     let named = interfaces
         .iter()
         .find(|it| is_abbreviation(&it.name, &peer.remote_port));
-    let mut with_mac = interfaces
-        .iter()
-        .filter(|it| it.mac.is_some() && it.mac == peer.remote_port.parse().ok());
-    match named.or(with_mac.next().filter(|_| with_mac.next().is_none())) {
+    match named.or_else(|| directory.interface_with(vertex, peer.remote_port.parse().ok()?)) {
         Some(interface) => End {
             vertex,
             if_index: Some(interface.index),

@@ -22,11 +22,8 @@ pub enum Reach {
     Unknown,
 }
 
-/// For each vertex, a way from the monitor that crosses the fewest closed vertices.
-struct Ways {
-    /// The first and the last closed vertex before it.
-    crossed: Vec<Option<[Vertex; 2]>>,
-}
+/// The first and the last closed vertex on a way from the monitor, if it crosses any.
+type Crossed = Option<[Vertex; 2]>;
 
 impl Topology {
     /// Each device to which every known path crosses a silent one, with the first of those.
@@ -87,14 +84,15 @@ impl Graph {
         }
         // A device that ignores the monitor may still forward, and an answer from behind it proves that.
         let ways = self.ways(reach, &closed);
+        let last_closed = |vertex: &Vertex| Some(ways[*vertex]?[1]);
         let answers = reach.iter().map(|it| it.last_answer()).enumerate();
         for (vertex, answered) in answers.filter(|(_, it)| it.is_some()) {
-            let before = ways.closed_before(vertex);
+            let before = std::iter::successors(last_closed(&vertex), last_closed);
             for before in before.filter(|it| reach[*it].was_silent_at(answered)) {
                 closed[before] = false;
             }
         }
-        let crossed = self.ways(reach, &closed).crossed.into_iter().enumerate();
+        let crossed = self.ways(reach, &closed).into_iter().enumerate();
         let mut causes = crossed
             .filter_map(|(vertex, crossed)| Some((vertex, crossed?[0])))
             .collect();
@@ -138,20 +136,17 @@ impl Graph {
             answers(gate)
                 || *gate >= self.first_segment && self.neighbours[*gate].iter().any(answers)
         };
-        let open: Vec<_> = gates.iter().copied().filter(is_open).collect();
+        let mut open: Vec<_> = gates.iter().copied().filter(is_open).collect();
         if open.is_empty() {
-            return gates
-                .iter()
-                .copied()
-                .filter(|gate| *gate < self.first_segment)
-                .collect();
+            open.extend(gates.iter().filter(|gate| **gate < self.first_segment));
         }
         open
     }
 
-    fn ways(&self, reach: &[Reach], closed: &[bool]) -> Ways {
+    /// Finds for each vertex a way from the monitor that crosses the fewest closed vertices.
+    fn ways(&self, reach: &[Reach], closed: &[bool]) -> Vec<Crossed> {
         let mut costs = vec![u32::MAX; closed.len()];
-        let mut crossed: Vec<Option<[Vertex; 2]>> = vec![None; closed.len()];
+        let mut crossed: Vec<Crossed> = vec![None; closed.len()];
         costs[self.monitor] = 0;
         let mut queue = VecDeque::from([self.monitor]);
         while let Some(vertex) = queue.pop_front() {
@@ -177,14 +172,7 @@ impl Graph {
                 }
             }
         }
-        Ways { crossed }
-    }
-}
-
-impl Ways {
-    fn closed_before(&self, vertex: Vertex) -> impl Iterator<Item = Vertex> {
-        let last = |vertex: &Vertex| Some(self.crossed[*vertex]?[1]);
-        std::iter::successors(last(&vertex), last)
+        crossed
     }
 }
 

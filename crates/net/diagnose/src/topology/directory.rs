@@ -5,7 +5,9 @@ use std::hash::Hash;
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use net_model::{BridgePort, Collected, Device, DeviceId, Interface, Mac, SeenAddress, Tables};
+use net_model::{
+    BridgePort, Collected, Device, DeviceId, Interface, InterfaceReading, Mac, SeenAddress, Tables,
+};
 
 use super::{SiteFacts, Vertex};
 
@@ -15,13 +17,13 @@ const MONITOR: &str = "(monitor)";
 pub(super) struct Claims<K>(HashMap<K, Option<Vertex>>);
 
 impl<K: Eq + Hash> Claims<K> {
-    pub(super) fn of(claims: impl Iterator<Item = (K, Vertex)>) -> Claims<K> {
-        let mut owners = HashMap::new();
-        for (key, vertex) in claims {
-            let owner = owners.entry(key).or_insert(Some(vertex));
-            *owner = owner.filter(|owner| *owner == vertex);
-        }
-        Claims(owners)
+    pub(super) fn new() -> Claims<K> {
+        Claims(HashMap::new())
+    }
+
+    pub(super) fn add(&mut self, key: K, vertex: Vertex) {
+        let owner = self.0.entry(key).or_insert(Some(vertex));
+        *owner = owner.filter(|owner| *owner == vertex);
     }
 
     pub(super) fn owner(&self, key: &K) -> Option<Vertex> {
@@ -76,10 +78,8 @@ impl Directory {
         } = facts;
         let monitor = devices.len();
         let resolved: HashMap<_, _> = addresses.iter().map(|seen| (seen.ip, seen.mac)).collect();
-        let (mut by_id, mut by_address) = (
-            HashMap::with_capacity(monitor),
-            HashMap::with_capacity(monitor),
-        );
+        let mut by_id = HashMap::with_capacity(monitor);
+        let mut by_address = HashMap::with_capacity(monitor);
         let (mut by_mac, mut answering_macs) = (HashMap::new(), Vec::with_capacity(monitor));
         for (vertex, (device, _)) in devices.iter().enumerate() {
             by_id.insert(device.id, vertex);
@@ -105,38 +105,26 @@ impl Directory {
         for mac in &monitor_macs {
             by_mac.entry(*mac).or_insert(monitor);
         }
-        let numbered = || devices.iter().map(|(_, collected)| collected).zip(0..);
-        let identities = || {
-            numbered().filter_map(|(collected, vertex)| {
-                Some((&collected.tables.as_ref()?.identity, vertex))
-            })
-        };
-        let has_peers =
-            numbered().any(|(collected, _)| collected.tables.iter().any(|it| !it.peers.is_empty()));
-        // A device whose agent is not read may still announce the name that it has here.
-        let names =
-            devices
-                .iter()
-                .zip(0..)
-                .filter(|_| has_peers)
-                .map(|((device, collected), vertex)| {
-                    let own = collected
-                        .tables
-                        .as_ref()
-                        .map(|it| it.identity.name.as_str());
-                    (
-                        short(own.filter(|name| !name.is_empty()).unwrap_or(&device.name)),
-                        vertex,
-                    )
-                });
+        let has_peers = |it: &Collected| it.tables.iter().any(|it| !it.peers.is_empty());
+        let names_matter = devices.iter().any(|(_, collected)| has_peers(collected));
+        let (mut by_listed_address, mut by_listed_mac, mut by_name) =
+            (Claims::new(), Claims::new(), Claims::new());
+        for (vertex, (device, collected)) in devices.iter().enumerate() {
+            let identity = collected.tables.as_ref().map(|it| &it.identity);
+            for address in identity.into_iter().flat_map(|it| &it.addresses) {
+                by_listed_address.add(*address, vertex);
+            }
+            listed_macs(collected).for_each(|mac| by_listed_mac.add(mac, vertex));
+            if names_matter {
+                // A device whose agent is not read may still announce the name that it has here.
+                let own = identity.map(|it| &*it.name).filter(|name| !name.is_empty());
+                by_name.add(short(own.unwrap_or(&device.name)), vertex);
+            }
+        }
         Directory {
-            by_listed_address: Claims::of(identities().flat_map(|(identity, vertex)| {
-                identity.addresses.iter().map(move |it| (*it, vertex))
-            })),
-            by_listed_mac: Claims::of(numbered().flat_map(|(collected, vertex)| {
-                listed_macs(collected).map(move |it| (it, vertex))
-            })),
-            by_name: Claims::of(names),
+            by_listed_address,
+            by_listed_mac,
+            by_name,
             devices,
             addresses,
             by_id,
@@ -167,32 +155,28 @@ impl Directory {
     }
 
     pub(super) fn interfaces(&self, vertex: Vertex) -> &[Interface] {
-        let reading = self
-            .devices
-            .get(vertex)
-            .and_then(|(_, collected)| collected.interfaces.as_ref());
-        reading.map_or(&[], |reading| &reading.interfaces)
+        self.reading(vertex).map_or(&[], |it| &it.interfaces)
+    }
+
+    fn reading(&self, vertex: Vertex) -> Option<&InterfaceReading> {
+        self.devices.get(vertex)?.1.interfaces.as_deref()
+    }
+
+    /// Its interface with this MAC address, if just one has it.
+    pub(super) fn interface_with(&self, vertex: Vertex, mac: Mac) -> Option<&Interface> {
+        let mut owners = self
+            .interfaces(vertex)
+            .iter()
+            .filter(|it| it.mac == Some(mac));
+        owners.next().filter(|_| owners.next().is_none())
     }
 
     pub(super) fn port_name(&self, vertex: Vertex, index: u32) -> Option<&str> {
-        let (device, collected) = self.devices.get(vertex)?;
-        let interface = collected
-            .interfaces
-            .as_ref()
-            .and_then(|it| it.interface(index));
-        let imported = || {
-            device
-                .network
-                .as_ref()?
-                .ports
-                .iter()
-                .find(|it| it.0 == index)
-        };
-        Some(
-            interface
-                .map(|it| &it.name)
-                .or_else(|| Some(&imported()?.1))?,
-        )
+        if let Some(interface) = self.reading(vertex).and_then(|it| it.interface(index)) {
+            return Some(&interface.name);
+        }
+        let imported = &self.device(vertex)?.network.as_ref()?.ports;
+        Some(&imported.iter().find(|it| it.0 == index)?.1)
     }
 
     /// What stands for all the ports of a bridge that are one link with `port`.

@@ -30,27 +30,18 @@ impl Bridges {
             .filter(|it| directory.is_bridge(*it))
             .collect();
         let (mut rows, mut populations) = (Vec::new(), HashMap::new());
-        for (vertex, tables) in all
-            .iter()
-            .filter_map(|it| Some((*it, directory.tables(*it)?)))
-        {
-            rows.extend(
-                tables
-                    .forwarding
-                    .iter()
-                    .zip(0..)
-                    .map(|(row, place)| (row.mac, vertex as u32, place)),
-            );
-            let current = tables
-                .forwarding
-                .iter()
-                .filter(|row| tables.is_current(row));
+        for &vertex in &all {
+            let Some(tables) = directory.tables(vertex) else {
+                continue;
+            };
             // A router is in many VLANs, and is still one device.
-            for (_, port) in current
-                .map(|row| (row.mac, tables.bundle_of(row.port)))
-                .collect::<HashSet<_>>()
-            {
-                *populations.entry((vertex, port)).or_default() += 1;
+            let mut present = HashSet::new();
+            for (row, place) in tables.forwarding.iter().zip(0..) {
+                rows.push((row.mac, vertex as u32, place));
+                let port = tables.bundle_of(row.port);
+                if tables.is_current(row) && present.insert((row.mac, port)) {
+                    *populations.entry((vertex, port)).or_default() += 1;
+                }
             }
         }
         rows.sort_unstable();
@@ -62,23 +53,18 @@ impl Bridges {
             facing: BTreeMap::new(),
         };
         bridges.facing = bridges.find_facing(directory, &all);
-        bridges.uplinks.extend(
-            bridges
-                .facing
-                .iter()
-                .map(|((bridge, _), port)| directory.link(*bridge, *port)),
-        );
-        let trunks = announced
-            .iter()
-            .filter(|edge| edge.ends.iter().all(|end| directory.is_bridge(end.vertex)));
-        let cables = Vec::from_iter(
-            trunks
-                .flat_map(|edge| [[0, 1], [1, 0]].map(|sides| sides.map(|side| &edge.ends[side]))),
-        );
-        let ports = cables
-            .iter()
-            .filter_map(|[near, _]| link_at(directory, near));
-        bridges.announced.extend(ports);
+        for ((bridge, _), port) in &bridges.facing {
+            bridges.uplinks.insert(directory.link(*bridge, *port));
+        }
+        let mut cables = Vec::new();
+        for [a, b] in announced.iter().map(|edge| &edge.ends) {
+            if directory.is_bridge(a.vertex) && directory.is_bridge(b.vertex) {
+                cables.extend([[a, b], [b, a]]);
+                bridges
+                    .announced
+                    .extend([a, b].into_iter().filter_map(|end| link_at(directory, end)));
+            }
+        }
         bridges.uplinks.extend(&bridges.announced);
         let bundles = (cables.iter()).filter_map(|[near, far]| {
             bundles::of_trunk(directory, &bridges.uplinks, near, far.vertex)
@@ -182,15 +168,9 @@ impl Bridges {
                     continue;
                 };
                 if joined.insert((bridge, vertex)) {
-                    let mut with_mac = directory
-                        .interfaces(vertex)
-                        .iter()
-                        .filter(|it| it.mac == Some(mac));
-                    let far = match (with_mac.next(), with_mac.next()) {
-                        (Some(only), None) => {
-                            end(directory, vertex, BridgePort::Interface(only.index))
-                        }
-                        _ => End::at(vertex),
+                    let far = match directory.interface_with(vertex, mac) {
+                        Some(only) => end(directory, vertex, BridgePort::Interface(only.index)),
+                        None => End::at(vertex),
                     };
                     let ends = [end(directory, bridge, row.port), far];
                     edges.push(Edge {
@@ -268,12 +248,10 @@ fn way_back(
 
 pub(super) fn end(directory: &Directory, vertex: Vertex, port: BridgePort) -> End {
     let (if_index, port) = match port {
-        BridgePort::Interface(index) => (
-            Some(index),
-            directory
-                .port_name(vertex, index)
-                .map_or_else(|| index.to_string(), str::to_owned),
-        ),
+        BridgePort::Interface(index) => match directory.port_name(vertex, index) {
+            Some(name) => (Some(index), name.to_owned()),
+            None => (Some(index), index.to_string()),
+        },
         BridgePort::Unmapped(number) => (None, format!("bridge port {number}")),
     };
     End {

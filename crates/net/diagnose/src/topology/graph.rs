@@ -110,6 +110,16 @@ impl Graph {
         }
     }
 
+    /// Gives `first` and what its cables lead to, breadth first. `admit` must take a vertex only once.
+    fn flood(&self, first: Vertex, mut admit: impl FnMut(Vertex) -> bool) -> Vec<Vertex> {
+        let (mut part, mut done) = (vec![first], 0);
+        while let Some(&vertex) = part.get(done) {
+            done += 1;
+            part.extend(self.neighbours[vertex].iter().filter(|it| admit(**it)));
+        }
+        part
+    }
+
     fn domains(&self, is_router: impl Fn(Vertex) -> bool) -> Domains {
         let mut domains = Domains {
             of: vec![None; self.neighbours.len()],
@@ -120,17 +130,15 @@ impl Graph {
             {
                 continue;
             }
-            let (mut members, mut done) = (vec![first], 0);
-            domains.of[first] = Some(domains.members.len());
-            while let Some(&vertex) = members.get(done) {
-                done += 1;
-                for &next in &self.neighbours[vertex] {
-                    if domains.of[next].is_none() && !is_router(next) {
-                        domains.of[next] = domains.of[first];
-                        members.push(next);
-                    }
+            let domain = Some(domains.members.len());
+            domains.of[first] = domain;
+            let members = self.flood(first, |next| {
+                let joins = domains.of[next].is_none() && !is_router(next);
+                if joins {
+                    domains.of[next] = domain;
                 }
-            }
+                joins
+            });
             domains.members.push(members);
         }
         domains
@@ -243,16 +251,8 @@ impl Graph {
             if self.depths[first] != u32::MAX || self.neighbours[first].is_empty() {
                 continue;
             }
-            let (mut part, mut done) = (vec![first], 0);
             seen[first] = true;
-            while let Some(&vertex) = part.get(done) {
-                done += 1;
-                part.extend(
-                    self.neighbours[vertex]
-                        .iter()
-                        .filter(|it| !std::mem::replace(&mut seen[**it], true)),
-                );
-            }
+            let part = self.flood(first, |next| !std::mem::replace(&mut seen[next], true));
             let gates = self.gates(directory, &part);
             let router = part
                 .iter()

@@ -74,7 +74,7 @@ impl Bridges {
 }
 
 impl Topology {
-    /// The edge port first.
+    /// Gives the ports that have learned it, with the edge port first.
     pub fn locate(&self, mac: Mac) -> Vec<Location<'_>> {
         let rows = self.bridges.ranked(&self.directory, mac);
         rows.into_iter().map(|row| self.location(row)).collect()
@@ -82,12 +82,8 @@ impl Topology {
 
     /// `None` if it has been seen only on links between switches.
     pub fn edge_port(&self, mac: Mac) -> Option<(&Device, String)> {
-        let best = self
-            .locate(mac)
-            .into_iter()
-            .next()
-            .filter(|it| !it.is_uplink)?;
-        Some((best.switch, best.port))
+        let best = self.locate(mac).into_iter().next()?;
+        (!best.is_uplink).then_some((best.switch, best.port))
     }
 
     pub fn has_forwarding_tables(&self) -> bool {

@@ -73,7 +73,7 @@ impl End {
 
 pub struct ShownLink<'a> {
     pub source: LinkSource,
-    /// The one nearer to the monitor first.
+    /// The end that is nearer to the monitor comes first.
     pub ends: [ShownEnd<'a>; 2],
     pub last_seen: Option<Timestamp>,
 }
@@ -121,11 +121,10 @@ impl Topology {
         for edge in &mut edges {
             edge.ends.sort_by_key(place);
         }
-        edges.sort_by_key(
-            |Edge {
-                 ends: [near, far], ..
-             }| (place(near), near.if_index, far.vertex),
-        );
+        edges.sort_by_key(|edge| {
+            let [near, far] = &edge.ends;
+            (place(near), near.if_index, far.vertex)
+        });
         Topology {
             directory,
             bridges,
@@ -168,12 +167,12 @@ impl Topology {
         Some(addresses[addresses.binary_search_by_key(&ip, |seen| seen.ip).ok()?].mac)
     }
 
-    /// The one that was seen last, and IPv4 if there is one.
+    /// The address that was seen last, and IPv4 if there is one.
     pub fn ip_with_mac(&self, mac: Mac) -> Option<IpAddr> {
         SeenAddress::ip_with_mac(self.directory.addresses.iter().copied(), mac)
     }
 
-    /// The one at its address first.
+    /// Gives its MAC addresses, with the one at its IP address first.
     pub fn macs_of(&self, id: DeviceId) -> Vec<Mac> {
         let vertex = self.directory.with_id(id);
         vertex
@@ -196,7 +195,8 @@ impl Topology {
         })
     }
 
-    /// Each with the side that the device is on: the one towards the monitor first, and then those to other switches.
+    /// Gives each link with the side that the device is on: first the link towards the monitor, and
+    /// then those to other switches.
     pub fn links_of(&self, id: DeviceId) -> Vec<(usize, ShownLink<'_>)> {
         let mut links: Vec<_> = self
             .links()
@@ -225,26 +225,17 @@ impl Topology {
 
     /// The devices on a shortest way to the monitor, nearest first.
     pub fn upstream(&self, id: DeviceId) -> impl Iterator<Item = &Device> {
-        let ancestors = self
-            .directory
-            .with_id(id)
-            .into_iter()
-            .flat_map(|it| self.graph.ancestors(it));
+        let vertex = self.directory.with_id(id).into_iter();
+        let ancestors = vertex.flat_map(|it| self.graph.ancestors(it));
         ancestors.filter_map(|vertex| self.directory.device(vertex))
     }
 
     /// The devices that may have failed or recovered with this one: first those before it, then
     /// those behind it.
     pub fn sharing_fate_with(&self, id: DeviceId) -> Vec<&Device> {
-        let related = self
-            .directory
-            .with_id(id)
-            .map(|vertex| self.graph.related(vertex));
-        related
-            .into_iter()
-            .flatten()
-            .filter_map(|vertex| self.directory.device(vertex))
-            .collect()
+        let vertex = self.directory.with_id(id).into_iter();
+        let related = vertex.flat_map(|it| self.graph.related(it));
+        related.filter_map(|it| self.directory.device(it)).collect()
     }
 }
 

@@ -1,35 +1,23 @@
 //! Traced paths, as vertices.
 
 use std::collections::HashMap;
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::net::IpAddr;
 
 use super::Vertex;
 use super::directory::{Claims, Directory};
+use crate::subnet;
 
 /// The vertices from the monitor to a node, both included. The routes of one node are next to each other.
 pub(super) type Route = Vec<Vertex>;
-
-/// Its /24 or /64, whose hosts are taken to share their last router.
-fn subnet(host: IpAddr) -> IpAddr {
-    match host {
-        IpAddr::V4(address) => Ipv4Addr::from_bits(address.to_bits() >> 8 << 8).into(),
-        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
-    }
-}
 
 pub(super) fn routes(directory: &mut Directory) -> Vec<Route> {
     // Each ends in its node's subnet.
     let mut paths: Vec<(Vertex, Vec<Option<IpAddr>>)> = Vec::new();
     for (vertex, (device, collected)) in directory.devices.iter().enumerate() {
         for path in collected.paths.iter().flat_map(|paths| paths.iter()) {
-            paths.push((
-                vertex,
-                path.hops
-                    .iter()
-                    .copied()
-                    .chain([device.host.parse().ok().map(subnet)])
-                    .collect(),
-            ));
+            let mut hops = path.hops.to_vec();
+            hops.push(device.host.parse().ok().map(subnet));
+            paths.push((vertex, hops));
         }
     }
     fill_gaps(&mut paths);
@@ -37,11 +25,9 @@ pub(super) fn routes(directory: &mut Directory) -> Vec<Route> {
     let route = |(node, hops): (Vertex, Vec<Option<IpAddr>>)| {
         let mut route = vec![directory.monitor()];
         for &hop in hops[..hops.len() - 1].iter().flatten() {
-            route.push(
-                directory
-                    .at(hop)
-                    .unwrap_or_else(|| directory.stranger(&hop.to_string(), &[hop.to_string()])),
-            );
+            let known = directory.at(hop);
+            let stranger = || directory.stranger(&hop.to_string(), &[hop.to_string()]);
+            route.push(known.unwrap_or_else(stranger));
         }
         route.push(node);
         route.dedup();
@@ -84,20 +70,19 @@ fn identify_gateways(directory: &mut Directory, paths: &[(Vertex, Vec<Option<IpA
     if unknown.is_empty() {
         return;
     }
-    let nodes = Claims::of(paths.iter().filter_map(|(node, hops)| {
-        let (own_subnet, before) = hops.split_last()?;
-        Some((((*own_subnet)?, before), *node))
-    }));
+    let mut nodes = Claims::new();
+    for (node, hops) in paths {
+        if let [before @ .., Some(own_subnet)] = &hops[..] {
+            nodes.add((*own_subnet, before), *node);
+        }
+    }
     for (hop, place) in unknown {
         let Some(node) = nodes.owner(&place).filter(|_| directory.at(hop).is_none()) else {
             continue;
         };
         // A host whose route has changed has both paths.
-        let known = directory.devices[node]
-            .1
-            .paths
-            .as_deref()
-            .unwrap_or_default();
+        let (_, collected) = &directory.devices[node];
+        let known = collected.paths.as_deref().unwrap_or_default();
         if !known.iter().any(|path| path.hops.contains(&Some(hop))) {
             directory.add_address(hop, node);
         }

@@ -30,13 +30,8 @@ pub(super) fn facts(mib: &Mib, wanted: &[String]) -> Facts {
             .extend(definitions(mib, module, own_nodes));
         facts.types.extend(module.types().filter_map(|ty| {
             let labels = [ty.effective_enums(), ty.effective_bits()];
-            let syntax = syntax(
-                ty,
-                ty.effective_display_hint(),
-                ty.effective_sizes(),
-                labels,
-            )?;
-            Some((module.name().to_owned(), syntax))
+            let (hint, sizes) = (ty.effective_display_hint(), ty.effective_sizes());
+            Some((module.name().to_owned(), syntax(ty, hint, sizes, labels)?))
         }));
     }
     facts
@@ -72,12 +67,12 @@ fn definitions<'a>(mib: &'a Mib, module: Module<'a>, own_nodes: Vec<Node>) -> Ve
         };
         let labels = [object.effective_enums(), object.effective_bits()];
         let (hint, sizes) = (object.effective_display_hint(), object.effective_sizes());
+        let value_type = object
+            .ty()
+            .filter(|_| matches!(kind, Kind::Scalar | Kind::Column));
         all.push(Definition {
             access: access(object.access()),
-            syntax: (object
-                .ty()
-                .filter(|_| matches!(kind, Kind::Scalar | Kind::Column)))
-            .and_then(|ty| syntax(ty, hint, sizes, labels)),
+            syntax: value_type.and_then(|ty| syntax(ty, hint, sizes, labels)),
             units: one_line(object.units()),
             default: (object.default_value().map(ToString::to_string)).unwrap_or_default(),
             index: indexing(object).unwrap_or(Indexing::NONE),
@@ -90,46 +85,30 @@ fn definitions<'a>(mib: &'a Mib, module: Module<'a>, own_nodes: Vec<Node>) -> Ve
             )
         });
     }
+    let mut add = |name: &str, oid: &[u32], kind, status, description: &str| {
+        all.push(named(name, oid, kind, status, description));
+    };
     for it in module.identities() {
         let status = it.status().unwrap_or_default();
-        all.push(named(
-            it.name(),
-            it.oid(),
-            Kind::Node,
-            status,
-            it.description(),
-        ));
+        add(it.name(), it.oid(), Kind::Node, status, it.description());
     }
-    macro_rules! add {
+    // These four kinds of handle have the same methods, and no trait in common.
+    macro_rules! add_own {
         ($handles:expr, $kind:expr) => {
-            all.extend(
-                $handles
-                    .filter(|it| it.module() == Some(module))
-                    .filter_map(|it| {
-                        Some(named(
-                            it.name(),
-                            it.node()?.oid(),
-                            $kind,
-                            it.status(),
-                            it.description(),
-                        ))
-                    }),
-            )
+            for it in $handles.filter(|it| it.module() == Some(module)) {
+                if let Some(node) = it.node() {
+                    add(it.name(), node.oid(), $kind, it.status(), it.description());
+                }
+            }
         };
     }
-    add!(mib.notifications(), Kind::Notification);
-    add!(mib.groups(), Kind::Conformance);
-    add!(mib.compliances(), Kind::Conformance);
-    add!(mib.capabilities(), Kind::Conformance);
-    // Names given on the way to an OID, as in `{ iso std(0) iso8802(8802) 1 }`.
-    for node in own_nodes {
-        all.push(named(
-            node.name(),
-            node.oid(),
-            Kind::Node,
-            mib_rs::Status::Current,
-            "",
-        ));
+    add_own!(mib.notifications(), Kind::Notification);
+    add_own!(mib.groups(), Kind::Conformance);
+    add_own!(mib.compliances(), Kind::Conformance);
+    add_own!(mib.capabilities(), Kind::Conformance);
+    // A module may give names on the way to an OID, as in `{ iso std(0) iso8802(8802) 1 }`.
+    for it in own_nodes {
+        add(it.name(), it.oid(), Kind::Node, mib_rs::Status::Current, "");
     }
 
     let mut seen = HashSet::new();

@@ -112,7 +112,7 @@ fn read_modules(
         let modules = match read_file(file) {
             Ok(content) => text::modules(&content),
             Err(problem) => {
-                report.unreadable(file, problem);
+                report.note(file, None, problem);
                 continue;
             }
         };
@@ -121,11 +121,8 @@ fn read_modules(
         }
         for module in modules {
             if module.is_too_deep {
-                report.problems.push(Problem {
-                    file: file.clone(),
-                    module: Some(module.name),
-                    problem: "its types nest deeper than the limit of 64".to_owned(),
-                });
+                let problem = "its types nest deeper than the limit of 64";
+                report.note(file, Some(module.name), problem.to_owned());
                 continue;
             }
             bytes += module.text.len();
@@ -162,7 +159,7 @@ fn list_files(path: &Path, report: &mut AddReport) -> Result<Vec<PathBuf>, Libra
             // A loop of links has no cause of its own, and loses nothing.
             Err(error) => {
                 if let Some(cause) = error.io_error() {
-                    report.unreadable(error.path().unwrap_or(path), cause.to_string());
+                    report.note(error.path().unwrap_or(path), None, cause.to_string());
                 }
             }
         }
@@ -196,11 +193,8 @@ fn changes(found: &mut Found, stored: &Texts, report: &mut AddReport) -> Texts {
             None => built_in.modules().any(|(standard, _)| standard == name),
         };
         if displaces_sound_one && let Some(error) = text::syntax_error(&module.text) {
-            report.problems.push(Problem {
-                file: file.clone(),
-                module: Some(name.clone()),
-                problem: format!("{error}; the version already in the library stays"),
-            });
+            let problem = format!("{error}; the version already in the library stays");
+            report.note(file, Some(name.clone()), problem);
             return false;
         }
         match previous {
@@ -220,20 +214,18 @@ fn assess(found: Found, mibs: &Mibs, report: &mut AddReport) {
     for (module, (file, _)) in found {
         let problem = problems.get(module.as_str());
         report.usable += usize::from(problem.is_none() || with_names.contains(module.as_str()));
-        report.problems.extend(problem.map(|&problem| Problem {
-            file,
-            module: Some(module),
-            problem: problem.to_owned(),
-        }));
+        if let Some(&problem) = problem {
+            report.note(&file, Some(module), problem.to_owned());
+        }
     }
     report.problems.sort();
 }
 
 impl AddReport {
-    fn unreadable(&mut self, file: &Path, problem: String) {
+    fn note(&mut self, file: &Path, module: Option<String>, problem: String) {
         self.problems.push(Problem {
             file: file.to_owned(),
-            module: None,
+            module,
             problem,
         });
     }

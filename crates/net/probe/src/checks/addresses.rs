@@ -57,7 +57,7 @@ async fn first_alive<Answers: Future<Output = bool>>(
         let alive = answers(target).await.then_some(target);
         alive.ok_or_else(|| Fault::Target(Text::default()))
     };
-    // Boxed, so that the many readings of plain addresses do not carry its state.
+    // Boxing spares the many readings of plain addresses its state.
     let alive = Box::pin(first_answer(targets, attempt)).await;
     alive.unwrap_or(targets[0])
 }
@@ -90,11 +90,9 @@ impl Prober {
                 return false;
             };
             let session = self.snmp().session(target, &access, timeout);
+            let answer = session.get(&[SYS_UP_TIME]).await;
             !matches!(
-                session
-                    .get(&[SYS_UP_TIME])
-                    .await
-                    .map_err(|error| error.problem),
+                answer.map_err(|error| error.problem),
                 Err(Problem::Silent { .. } | Problem::Unreachable(_) | Problem::Unsendable(_))
             )
         })

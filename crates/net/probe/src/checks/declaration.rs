@@ -54,12 +54,7 @@ const MISSING: PollingType = PollingType {
     uses_snmp: false,
     matches_twsnmp: false,
     measures: |_| Measures::only(&[]),
-    parse: |_, _, _| {
-        Err(InvalidCheck {
-            argument: "type",
-            problem: catalogue::type_unknown(),
-        })
-    },
+    parse: |_, _, _| Err(InvalidCheck::new("type", catalogue::type_unknown())),
 };
 
 impl PollingType {

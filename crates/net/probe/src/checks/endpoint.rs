@@ -12,7 +12,7 @@ use crate::{Poll, Prober};
 pub(super) struct Endpoint {
     /// `None` is the node.
     host: Option<Box<str>>,
-    port: u16,
+    pub(super) port: u16,
 }
 
 impl Endpoint {
@@ -40,15 +40,11 @@ impl Endpoint {
         })
     }
 
-    pub(super) fn host<'a>(&'a self, poll: Poll<'a>) -> &'a str {
-        self.host.as_deref().unwrap_or(poll.host)
-    }
-
-    pub(super) fn host_and_port<'a>(&'a self, node_host: &'a str) -> (&'a str, u16) {
-        (self.host.as_deref().unwrap_or(node_host), self.port)
+    pub(super) fn host<'a>(&'a self, node_host: &'a str) -> &'a str {
+        self.host.as_deref().unwrap_or(node_host)
     }
 
     pub(super) async fn peers(&self, prober: &Prober, poll: Poll<'_>) -> Result<Vec<Peer>, Fault> {
-        prober.peers(self.host(poll), self.port).await
+        prober.peers(self.host(poll.host), self.port).await
     }
 }

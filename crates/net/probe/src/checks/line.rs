@@ -22,7 +22,7 @@ const LARGE_BYTES: u16 = 1364;
 const MAX_PAIRS: usize = 20;
 const WANTED_PAIRS: usize = 5;
 const NEEDED_PAIRS: usize = 3;
-/// Each costs a whole timeout.
+/// Each loss costs a whole timeout.
 const MAX_LOSSES: usize = 3;
 /// Beyond this the difference is about 10 µs, which is noise.
 const MAX_MEGABITS: f64 = 1000.0;
@@ -39,15 +39,11 @@ pub(super) async fn measure(
         pairs += 1;
         let mut times = [0.0; 2];
         for (time, payload_bytes) in times.iter_mut().zip([SMALL_BYTES, LARGE_BYTES]) {
-            let outcome = pinger
-                .ping(
-                    target,
-                    Echo {
-                        payload_bytes,
-                        ..echo
-                    },
-                )
-                .await?;
+            let echo = Echo {
+                payload_bytes,
+                ..echo
+            };
+            let outcome = pinger.ping(target, echo).await?;
             let Some(reply) = outcome.reply() else {
                 losses.push(outcome);
                 continue 'pairs;
@@ -85,10 +81,7 @@ fn spread(mut samples: Vec<f64>) -> (f64, f64) {
     samples.sort_by(f64::total_cmp);
     let count = samples.len() as f64;
     let mean = samples.iter().sum::<f64>() / count;
-    let variance = samples
-        .iter()
-        .map(|sample| (sample - mean).powi(2))
-        .sum::<f64>()
-        / count;
+    let squares = samples.iter().map(|sample| (sample - mean).powi(2));
+    let variance = squares.sum::<f64>() / count;
     (samples[samples.len() / 2], variance.sqrt() / mean)
 }

@@ -64,29 +64,20 @@ fn parse_mode<Mode: Copy>(
         .iter()
         .find(|(name, _)| given.is_empty() || name.eq_ignore_ascii_case(given));
     named.map(|&(_, mode)| mode).ok_or_else(|| {
-        let names: Vec<_> = modes
-            .iter()
-            .map(|&(name, _)| name)
-            .filter(|name| !name.is_empty())
-            .collect();
+        let names = modes.iter().map(|&(name, _)| name);
+        let names: Vec<_> = names.filter(|name| !name.is_empty()).collect();
         let problem = if names.is_empty() {
             catalogue::no_modes(kind)
         } else {
             catalogue::no_such_mode(kind, format_args!("{given:.60}"), names.join(", "))
         };
-        InvalidCheck {
-            argument: "mode",
-            problem,
-        }
+        InvalidCheck::new("mode", problem)
     })
 }
 
 /// No problem quotes the params, which may be a URL with a password.
-fn invalid_params(problem: Text) -> InvalidCheck {
-    InvalidCheck {
-        argument: "params",
-        problem,
-    }
+pub(crate) fn invalid_params(problem: Text) -> InvalidCheck {
+    InvalidCheck::new("params", problem)
 }
 
 fn nanoseconds(duration: Duration) -> i64 {

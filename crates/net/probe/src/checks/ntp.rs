@@ -72,7 +72,7 @@ impl Probe for NtpCheck {
     }
 
     fn host<'a>(&'a self, node_host: &'a str) -> &'a str {
-        self.0.host_and_port(node_host).0
+        self.0.host(node_host)
     }
 
     async fn run(&self, prober: &Prober, poll: Poll<'_>) -> Result<Measurement, Fault> {
@@ -135,15 +135,12 @@ impl Reply {
 
     /// A kiss code or a clock's name; from stratum 2, the server's own server.
     fn reference(&self) -> String {
+        let is_text = self
+            .refid
+            .iter()
+            .all(|it| *it == 0 || it.is_ascii_graphic());
         match self.stratum {
-            0 | 1
-                if self
-                    .refid
-                    .iter()
-                    .all(|&byte| byte == 0 || byte.is_ascii_graphic()) =>
-            {
-                String::from_utf8_lossy(&self.refid).replace('\0', "")
-            }
+            0 | 1 if is_text => String::from_utf8_lossy(&self.refid).replace('\0', ""),
             _ => Ipv4Addr::from(self.refid).to_string(),
         }
     }

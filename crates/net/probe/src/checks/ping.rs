@@ -83,15 +83,10 @@ impl PingCheck {
         if check.mode == Mode::Line && !params.is_empty() {
             return Err(invalid_params(catalogue::line_takes_no_params()));
         }
-        for setting in params
-            .split(',')
-            .map(str::trim)
-            .filter(|setting| !setting.is_empty())
-        {
-            match setting
-                .split_once('=')
-                .map(|(name, value)| (name.trim(), value.trim()))
-            {
+        let settings = params.split(',').map(str::trim);
+        for setting in settings.filter(|setting| !setting.is_empty()) {
+            let named = setting.split_once('=');
+            match named.map(|(name, value)| (name.trim(), value.trim())) {
                 Some(("size", size)) => {
                     check.payload_bytes = number("size", size, 0..=MAX_PAYLOAD_BYTES)?
                 }
@@ -104,9 +99,7 @@ impl PingCheck {
                 None if params.bytes().all(|byte| byte.is_ascii_digit()) => {
                     check.payload_bytes = number("size", params, 0..=MAX_PAYLOAD_BYTES)?;
                 }
-                _ => {
-                    return Err(invalid_params(catalogue::ping_params()));
-                }
+                _ => return Err(invalid_params(catalogue::ping_params())),
             }
         }
         Ok(check)
@@ -171,21 +164,14 @@ async fn series(
     let values = Values::default()
         .with("count", i64::from(count))
         .with("loss", statistics.loss_percent());
-    let mut replies: Vec<_> = outcomes
-        .iter()
-        .filter_map(|outcome| outcome.reply())
-        .collect();
+    let mut replies: Vec<_> = outcomes.iter().filter_map(|it| it.reply()).collect();
     let (Some(times), Some(&last)) = (statistics.round_trips, replies.last()) else {
         let error = outcomes.iter().rev().find_map(|outcome| outcome.answer());
         return Ok(no_reply(target, echo, error).with(values));
     };
     replies.sort_by_key(|reply| reply.round_trip);
-    let middles = [(replies.len() - 1) / 2, replies.len() / 2];
-    let median = middles
-        .map(|index| replies[index].round_trip)
-        .iter()
-        .sum::<Duration>()
-        / 2;
+    let [lower, upper] = [replies.len() - 1, replies.len()].map(|it| replies[it / 2].round_trip);
+    let median = (lower + upper) / 2;
     let values = values
         .with("rtt", nanoseconds(times.mean))
         .with("ttl", i64::from(last.ttl))

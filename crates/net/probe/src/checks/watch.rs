@@ -106,19 +106,17 @@ impl Watch {
             line.text
         };
         let mut matches = self.matches.lock();
-        let Matches {
-            count,
-            times: [first, last],
-            ..
-        } = matches.get_or_insert_with(|| Matches {
+        let matches = matches.get_or_insert_with(|| Matches {
             count: 0,
             first_text: format!("{text:.200}"),
             times: [line.time; 2],
         });
-        (*count, *first, *last) = (*count + 1, line.time.min(*first), line.time.max(*last));
+        let [first, last] = matches.times;
+        matches.times = [line.time.min(first), line.time.max(last)];
+        matches.count += 1;
     }
 
-    /// Another with the same pattern, which has seen nothing.
+    /// Gives a watch with the same pattern, which has seen nothing.
     pub fn blank(&self) -> Watch {
         Watch {
             log: self.log,
@@ -147,19 +145,14 @@ impl Watch {
     }
 
     fn take(&self) -> Measurement {
-        let Some(Matches {
-            count,
-            first_text,
-            times,
-        }) = self.matches.lock().take()
-        else {
+        let Some(matches) = self.matches.lock().take() else {
             return answered(Values::default().with("count", 0), None);
         };
-        let mut values = Values::default().with("count", count);
-        for (key, time) in TIME_KEYS.into_iter().zip(times) {
+        let mut values = Values::default().with("count", matches.count);
+        for (key, time) in TIME_KEYS.into_iter().zip(matches.times) {
             values.set(key, time.to_string());
         }
-        let unmet = catalogue::messages_matched(count, first_text);
+        let unmet = catalogue::messages_matched(matches.count, matches.first_text);
         answered(values, Some(unmet))
     }
 }

@@ -25,7 +25,7 @@ const MAX_VLAN: u16 = 4094;
 /// These VLANs are for FDDI and Token Ring. Every Catalyst lists them, and answers for none.
 const RESERVED_VLANS: std::ops::RangeInclusive<u16> = 1002..=1005;
 const VLANS_AT_ONCE: usize = 4;
-/// Each costs a timeout.
+/// Each failed batch costs a timeout.
 const MOST_FAILED_BATCHES: usize = 3;
 
 /// The `ifIndex` of each port of a bridge.
@@ -40,14 +40,11 @@ struct Entry {
 
 impl Entry {
     fn learned(&self, vlan: Option<u16>, ports: &BridgePorts, now: Timestamp) -> Learned {
+        let index = ports.get(&self.port).copied();
         Learned {
             mac: self.mac,
             vlan,
-            port: ports
-                .get(&self.port)
-                .map_or(BridgePort::Unmapped(self.port), |index| {
-                    BridgePort::Interface(*index)
-                }),
+            port: index.map_or(BridgePort::Unmapped(self.port), BridgePort::Interface),
             first_seen: now,
             last_seen: now,
         }
@@ -86,19 +83,13 @@ pub(super) async fn read(
         .into_iter()
         .flatten()
         .filter(|(_, state)| *state == 1);
-    let vlans = operational
-        .filter_map(|(id, _)| vlan(id))
-        .filter(|it| !RESERVED_VLANS.contains(it));
-    let vlans: Vec<_> = vlans.collect();
+    let mut vlans: Vec<_> = operational.filter_map(|(id, _)| vlan(id)).collect();
+    vlans.retain(|it| !RESERVED_VLANS.contains(it));
     let (mut rows, unread) = of_each_vlan(agent, &vlans, deadline, now).await;
     // Without a VLAN, such a switch answers for its first.
     let placed: HashSet<_> = rows.iter().map(|row| row.mac).collect();
-    rows.extend(
-        plain
-            .iter()
-            .filter(|it| !placed.contains(&it.mac))
-            .map(|it| it.learned(None, ports, now)),
-    );
+    let unplaced = plain.iter().filter(|it| !placed.contains(&it.mac));
+    rows.extend(unplaced.map(|it| it.learned(None, ports, now)));
     if rows.len() > MAX_FORWARDING_ROWS {
         rows.truncate(MAX_FORWARDING_ROWS);
         reader.note_cut(MAX_FORWARDING_ROWS);
@@ -205,20 +196,13 @@ async fn of_each_vlan(
             unread.extend(batch);
             continue;
         }
-        let readings = join_all(
-            batch
-                .iter()
-                .map(|vlan| of_vlan(agent, *vlan, deadline, now)),
-        )
-        .await;
-        if readings
-            .iter()
-            .all(|(rows, is_whole)| rows.is_empty() && !is_whole)
-        {
-            failed_batches += if position == 0 {
-                MOST_FAILED_BATCHES
-            } else {
-                1
+        let read = |vlan: &u16| of_vlan(agent, *vlan, deadline, now);
+        let readings = join_all(batch.iter().map(read)).await;
+        let has_failed = |(rows, is_whole): &(Vec<_>, bool)| rows.is_empty() && !is_whole;
+        if readings.iter().all(has_failed) {
+            failed_batches += match position {
+                0 => MOST_FAILED_BATCHES,
+                _ => 1,
             };
         }
         for (vlan, (learned, is_whole)) in batch.iter().zip(readings) {

@@ -32,17 +32,10 @@ const MAX_ADDRESSES: usize = 4096;
 /// Only the system group must be readable.
 pub(super) async fn read(reader: &Reader<'_>) -> Result<Identity, SnmpError> {
     let values = reader.get(&[&SYSTEM[..], &ROLES].concat()).await?;
-    let [
-        name,
-        description,
-        location,
-        contact,
-        forwarding,
-        bridge,
-        bridge_ports,
-        chassis_kind,
-        chassis,
-    ] = &values[..]
+    let (
+        [name, description, location, contact],
+        [forwarding, bridge, bridge_ports, chassis_kind, chassis],
+    ) = values.split_at(SYSTEM.len())
     else {
         unreachable!("there is a value for each OID");
     };
@@ -66,10 +59,8 @@ pub(super) async fn read(reader: &Reader<'_>) -> Result<Identity, SnmpError> {
 
 async fn addresses(reader: &Reader<'_>) -> Vec<IpAddr> {
     const ANYCAST_OR_BROADCAST: [Option<i128>; 2] = [Some(2), Some(3)];
-    let rows = reader
-        .column(&IP_ADDRESS_TYPE, MAX_ADDRESSES)
-        .await
-        .unwrap_or_default();
+    let column = async |oid| reader.column(oid, MAX_ADDRESSES).await.unwrap_or_default();
+    let rows = column(&IP_ADDRESS_TYPE).await;
     let own = rows
         .iter()
         .filter(|(_, kind)| !ANYCAST_OR_BROADCAST.contains(&kind.number()));
@@ -78,14 +69,9 @@ async fn addresses(reader: &Reader<'_>) -> Vec<IpAddr> {
         .collect();
     // Some devices have the newer table for IPv6 alone.
     if !addresses.iter().any(IpAddr::is_ipv4) {
-        let rows = reader
-            .column(&IP_AD_ENT_IF_INDEX, MAX_ADDRESSES)
-            .await
-            .unwrap_or_default();
-        addresses.extend(
-            rows.iter()
-                .filter_map(|(index, _)| address(&octets_in_index(index.get(..4)?)?)),
-        );
+        for (index, _) in column(&IP_AD_ENT_IF_INDEX).await {
+            addresses.extend(index.get(..4).and_then(|it| address(&octets_in_index(it)?)));
+        }
     }
     addresses.sort_unstable();
     addresses.dedup();

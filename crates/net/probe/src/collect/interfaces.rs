@@ -10,7 +10,7 @@ use net_model::{
     Interface, InterfaceReading, InterfaceStatus, MAX_INTERFACES, MAX_INTERFACES_COUNTED,
 };
 
-use super::reader::{Reader, mac, number, octets};
+use super::reader::{Cells, Reader, mac, number, octets};
 use crate::snmp::{SYS_UP_TIME, SnmpError};
 
 macro_rules! columns {
@@ -164,7 +164,7 @@ async fn describe(reader: &Reader<'_>, interfaces: &mut [Interface]) -> Result<(
         IN_DISCARDS,
         OUT_DISCARDS,
     ];
-    let put = |it: &mut Interface, row: &[Option<Value>; 10]| {
+    let put = |it: &mut Interface, row: &Cells<10>| {
         let [
             status,
             changed,
@@ -188,23 +188,20 @@ async fn describe(reader: &Reader<'_>, interfaces: &mut [Interface]) -> Result<(
         it.counters.discards = [in_discards, out_discards].map(unsigned);
         it.counters.last_change = number(changed);
     };
-    fill(reader, interfaces, |_| true, columns, put).await
+    fill(reader, interfaces, columns, put).await
 }
 
-/// Reads `columns` for the interfaces that `wants` them.
-async fn fill<const N: usize>(
+/// Reads `columns` for each of these interfaces.
+async fn fill<'a, const N: usize>(
     reader: &Reader<'_>,
-    interfaces: &mut [Interface],
-    wants: impl Fn(&Interface) -> bool,
+    interfaces: impl IntoIterator<Item = &'a mut Interface>,
     columns: [&[u32]; N],
-    put: impl Fn(&mut Interface, &[Option<Value>; N]),
+    put: impl Fn(&mut Interface, &Cells<N>),
 ) -> Result<(), SnmpError> {
-    let wanting: Vec<_> = interfaces.iter_mut().filter(|it| wants(it)).collect();
-    let indexes: Vec<_> = wanting.iter().map(|it| [it.index]).collect();
-    for (interface, row) in wanting
-        .into_iter()
-        .zip(reader.rows(columns, &indexes).await?)
-    {
+    let interfaces = Vec::from_iter(interfaces);
+    let indexes: Vec<_> = interfaces.iter().map(|it| [it.index]).collect();
+    let rows = reader.rows(columns, &indexes).await?;
+    for (interface, row) in interfaces.into_iter().zip(rows) {
         put(interface, &row);
     }
     Ok(())
@@ -212,35 +209,24 @@ async fn fill<const N: usize>(
 
 async fn extend(reader: &Reader<'_>, interfaces: &mut [Interface]) -> Result<(), SnmpError> {
     let columns = [NAME, ALIAS, HIGH_SPEED, DISCONTINUITY];
-    fill(
-        reader,
-        interfaces,
-        |_| true,
-        columns,
-        |it, [name, alias, speed, discontinuity]| {
-            it.name = reader.text(name);
-            it.alias = reader.text(alias);
-            it.speed_bps = link_speed(it.speed_bps, number(speed));
-            it.counters.discontinuity = number(discontinuity);
-        },
-    )
-    .await
+    let put = |it: &mut Interface, [name, alias, speed, discontinuity]: &Cells<4>| {
+        it.name = reader.text(name);
+        it.alias = reader.text(alias);
+        it.speed_bps = link_speed(it.speed_bps, number(speed));
+        it.counters.discontinuity = number(discontinuity);
+    };
+    fill(reader, interfaces, columns, put).await
 }
 
 async fn name_the_rest(reader: &Reader<'_>, interfaces: &mut [Interface]) -> Result<(), SnmpError> {
-    fill(
-        reader,
-        interfaces,
-        |it| it.name.is_empty(),
-        [DESCR],
-        |it, [description]| {
-            it.name = reader.text(description);
-            if it.name.is_empty() {
-                it.name = it.index.to_string();
-            }
-        },
-    )
-    .await
+    let put = |it: &mut Interface, [description]: &Cells<1>| {
+        it.name = reader.text(description);
+        if it.name.is_empty() {
+            it.name = it.index.to_string();
+        }
+    };
+    let nameless = interfaces.iter_mut().filter(|it| it.name.is_empty());
+    fill(reader, nameless, [DESCR], put).await
 }
 
 async fn count(
@@ -256,7 +242,7 @@ async fn count(
     };
     // Version 1 has no Counter64.
     if !reader.session.is_v1() {
-        let put = |it: &mut Interface, row: &[Option<Value>; 2]| {
+        let put = |it: &mut Interface, row: &Cells<2>| {
             for (way, wide) in row.iter().enumerate() {
                 // Any other type in this column wraps at 32 bits.
                 if let Some(Value::Counter64(wide)) = *wide {
@@ -264,14 +250,7 @@ async fn count(
                 }
             }
         };
-        fill(
-            reader,
-            interfaces,
-            |_| true,
-            [HC_IN_OCTETS, HC_OUT_OCTETS],
-            put,
-        )
-        .await?;
+        fill(reader, &mut *interfaces, [HC_IN_OCTETS, HC_OUT_OCTETS], put).await?;
     }
     let is_in_doubt = |it: &Interface| {
         let may_be_busy = it.status != InterfaceStatus::Down;
@@ -286,19 +265,13 @@ async fn count(
             )
         })
     };
-    let put = |it: &mut Interface, row: &[Option<Value>; 2]| {
+    let put = |it: &mut Interface, row: &Cells<2>| {
         for (way, narrow) in row.iter().enumerate() {
             choose(it, way, it.counters.octets[way], unsigned(narrow));
         }
     };
-    fill(
-        reader,
-        interfaces,
-        is_in_doubt,
-        [IN_OCTETS, OUT_OCTETS],
-        put,
-    )
-    .await
+    let in_doubt = interfaces.iter_mut().filter(|it| is_in_doubt(it));
+    fill(reader, in_doubt, [IN_OCTETS, OUT_OCTETS], put).await
 }
 
 /// `ifInOctets` and `ifOutOctets` of each of these interfaces.

@@ -14,11 +14,11 @@ use jiff::Timestamp;
 use net_model::{
     Identity, InterfaceReading, Secret, Shortfall, SnmpAccess, SnmpSettings, TableKind, Tables,
 };
-use net_text::{Text, ToText, catalogue};
+use net_text::{Text, catalogue};
 use tokio::time::Instant;
 
 use self::reader::Reader;
-use crate::snmp::{SYS_UP_TIME, Snmp, SnmpError};
+use crate::snmp::{SYS_UP_TIME, Snmp};
 use crate::{Prober, Target};
 
 /// A scan waits for this of every host.
@@ -67,9 +67,7 @@ impl Prober {
     ) -> Result<Identity, Text> {
         let agent = self.agent(host, settings, timeout).await?;
         let reader = agent.reader(&agent.access, Instant::now() + timeout + IDENTITY_LIMIT);
-        identity::read(&reader)
-            .await
-            .map_err(|error| error.to_text())
+        Ok(identity::read(&reader).await?)
     }
 }
 
@@ -77,11 +75,8 @@ impl DeviceAgent<'_> {
     /// Asks one trivial question, to learn whether it answers.
     pub async fn greet(&self) -> Result<(), Text> {
         let reader = self.reader(&self.access, Instant::now() + INTERFACES_LIMIT);
-        reader
-            .get(&[SYS_UP_TIME])
-            .await
-            .map(drop)
-            .map_err(|error| error.to_text())
+        reader.get(&[SYS_UP_TIME]).await?;
+        Ok(())
     }
 
     /// Reads the interfaces with counters, and no rates yet. `previous` tells which counters are in doubt.
@@ -91,10 +86,7 @@ impl DeviceAgent<'_> {
     ) -> Result<InterfaceReading, Text> {
         let reader = self.reader(&self.access, Instant::now() + INTERFACES_LIMIT);
         for _ in 0..2 {
-            if let Some(reading) = interfaces::read(&reader, previous)
-                .await
-                .map_err(|error| error.to_text())?
-            {
+            if let Some(reading) = interfaces::read(&reader, previous).await? {
                 return Ok(reading);
             }
         }
@@ -104,9 +96,7 @@ impl DeviceAgent<'_> {
     /// `ifInOctets` and `ifOutOctets` of each of these interfaces, and nothing else.
     pub async fn narrow_octets(&self, indexes: &[u32]) -> Result<Vec<[Option<u64>; 2]>, Text> {
         let reader = self.reader(&self.access, Instant::now() + INTERFACES_LIMIT);
-        interfaces::narrow_octets(&reader, indexes)
-            .await
-            .map_err(|error| error.to_text())
+        Ok(interfaces::narrow_octets(&reader, indexes).await?)
     }
 
     /// Reads only the rows that the agent has now. A table that fails or is cut is among the `shortfalls`.
@@ -116,22 +106,17 @@ impl DeviceAgent<'_> {
         let mut shortfalls = Vec::new();
 
         let reader = new_reader();
-        let identity = identity::read(&reader)
-            .await
-            .map_err(|error| error.to_text())?;
+        let identity = identity::read(&reader).await?;
         shortfalls.extend(shortfall(TableKind::Addresses, &reader));
         let bridge_ports = forwarding::bridge_ports(&new_reader()).await;
 
         let reader = new_reader();
         let lldp = peers::lldp(&reader, interfaces, bridge_ports.as_ref().ok(), read).await;
-        let mut peers = or_none(lldp, &reader);
+        let mut peers = reader.or_none(lldp);
         shortfalls.extend(shortfall(TableKind::Lldp, &reader));
 
         let reader = new_reader();
-        peers.extend(or_none(
-            peers::cdp(&reader, interfaces, read).await,
-            &reader,
-        ));
+        peers.extend(reader.or_none(peers::cdp(&reader, interfaces, read).await));
         shortfalls.extend(shortfall(TableKind::Cdp, &reader));
 
         let deadline = Instant::now() + TABLE_LIMIT;
@@ -140,7 +125,7 @@ impl DeviceAgent<'_> {
             Ok(ports) => forwarding::read(self, &reader, deadline, &ports, read).await,
             Err(error) => Err(error),
         };
-        let (forwarding, unread_vlans) = or_none(learned, &reader);
+        let (forwarding, unread_vlans) = reader.or_none(learned);
         shortfalls.extend(
             shortfall(TableKind::Forwarding, &reader)
                 .or_else(|| forwarding::shortfall_of_vlans(unread_vlans)),
@@ -179,14 +164,6 @@ impl DeviceAgent<'_> {
             shortfall: OnceLock::new(),
         }
     }
-}
-
-/// A failure becomes the reader's shortfall.
-fn or_none<T: Default>(rows: Result<T, SnmpError>, reader: &Reader<'_>) -> T {
-    rows.unwrap_or_else(|error| {
-        reader.shortfall.get_or_init(|| error.to_text());
-        T::default()
-    })
 }
 
 fn shortfall(table: TableKind, reader: &Reader<'_>) -> Option<Shortfall> {

@@ -9,7 +9,7 @@ use net_model::{Interface, InterfaceReading, LinkSource, MAX_PEERS, Mac, Peer};
 
 use super::forwarding::BridgePorts;
 use super::identity::CHASSIS_ID_IS_MAC;
-use super::reader::{Reader, address, mac, number, octets, typed_address_in_index};
+use super::reader::{Cells, Reader, address, mac, number, octets, typed_address_in_index};
 use crate::snmp::SnmpError;
 
 /// Where an edition of the LLDP MIB has its objects.
@@ -49,7 +49,7 @@ const LAST_PORT_NUMBER: u32 = 4096;
 
 /// A row's index, with 0 for LLDP's time mark, which can change from one request to the next.
 type Key = Vec<u32>;
-type Rows<const N: usize> = BTreeMap<Key, [Option<Value>; N]>;
+type Rows<const N: usize> = BTreeMap<Key, Cells<N>>;
 
 fn key(index: &[u32]) -> Key {
     let mut key = index.to_vec();
@@ -116,7 +116,7 @@ pub(super) async fn lldp(
 
 fn lldp_peer(
     reader: &Reader<'_>,
-    [chassis_kind, chassis, port_kind, port, description, name]: &[Option<Value>; 6],
+    [chassis_kind, chassis, port_kind, port, description, name]: &Cells<6>,
     (if_index, local_port): LocalPort,
     addresses: Vec<IpAddr>,
     now: Timestamp,
@@ -272,7 +272,7 @@ impl LocalPorts<'_> {
     }
 
     /// LLDP's number for a port should be the bridge's, is often the `ifIndex`, and may be neither.
-    fn find(&self, port: u32, [kind, id, description]: &[Option<Value>; 3]) -> LocalPort {
+    fn find(&self, port: u32, [kind, id, description]: &Cells<3>) -> LocalPort {
         let named = |value| self.by_name.get(&*self.reader.text(value)).copied();
         let by_mac = || {
             let mac = mac(octets(id)).filter(|_| number(kind) == Some(PORT_ID_IS_MAC))?;
@@ -296,17 +296,10 @@ impl LocalPorts<'_> {
             .or_else(|| self.interfaces.interface(port));
         match found {
             Some(interface) => (Some(interface.index), interface.name.clone()),
-            None => {
-                let name = port_name(self.reader, kind, id, description);
-                (
-                    None,
-                    if name.is_empty() && port != 0 {
-                        port.to_string()
-                    } else {
-                        name
-                    },
-                )
-            }
+            None => match port_name(self.reader, kind, id, description) {
+                name if name.is_empty() && port != 0 => (None, port.to_string()),
+                name => (None, name),
+            },
         }
     }
 }

@@ -7,13 +7,16 @@ use net_mib::Value;
 use net_model::{Charset, Mac, Secret};
 use net_text::{Text, ToText, catalogue};
 
-use crate::snmp::{Problem, Session, SnmpError, conceal_in};
+use crate::snmp::{AUTHORIZATION_ERROR, Session, SnmpError, conceal_in};
 
 /// A `DisplayString` may be this long.
 const MAX_TEXT_CHARACTERS: usize = 255;
 
 /// Each value with the arcs that follow its column's OID.
 pub(super) type Column = Vec<(Vec<u32>, Value)>;
+
+/// The values of one row, in `N` columns.
+pub(super) type Cells<const N: usize> = [Option<Value>; N];
 
 pub(super) struct Reader<'a> {
     pub(super) session: Session<'a>,
@@ -26,10 +29,8 @@ pub(super) struct Reader<'a> {
 impl Reader<'_> {
     /// Whether the agent has any value under `oid`.
     pub(super) async fn has(&self, oid: &[u32]) -> Result<bool, SnmpError> {
-        match self.session.walk_after(oid, oid).next().await {
-            Err(error) if matches!(error.problem, Problem::Repeated(_)) => Ok(false),
-            first => Ok(first?.is_some()),
-        }
+        let mut walk = self.session.walk_after(oid, oid);
+        Ok(walk.next_until_repeat().await?.is_some())
     }
 
     /// Its first `most` values. If there are more, that is the reader's shortfall.
@@ -42,10 +43,16 @@ impl Reader<'_> {
     /// Works as `column`, but a failure is a shortfall too, and the values before it are kept.
     pub(super) async fn column_or_part(&self, oid: &[u32], most: usize) -> Column {
         let mut cells = Vec::new();
-        if let Err(error) = self.read_column(oid, most, &mut cells).await {
-            self.shortfall.get_or_init(|| error.to_text());
-        }
+        self.or_none(self.read_column(oid, most, &mut cells).await);
         cells
+    }
+
+    /// A failure becomes the reader's shortfall.
+    pub(super) fn or_none<T: Default>(&self, rows: Result<T, SnmpError>) -> T {
+        rows.unwrap_or_else(|error| {
+            self.shortfall.get_or_init(|| error.to_text());
+            T::default()
+        })
     }
 
     pub(super) fn note_cut(&self, most: usize) {
@@ -60,20 +67,14 @@ impl Reader<'_> {
         cells: &mut Column,
     ) -> Result<(), SnmpError> {
         let mut walk = self.session.walk_after(oid, oid);
-        loop {
-            match walk.next().await {
-                Ok(Some(_)) if cells.len() == most => break,
-                Ok(Some(mut cell)) => {
-                    cell.oid.drain(..oid.len());
-                    cells.push((cell.oid, cell.value));
-                }
-                Ok(None) => return Ok(()),
-                // An agent that goes round in circles has given all that it ever will.
-                Err(error) if matches!(error.problem, Problem::Repeated(_)) => return Ok(()),
-                Err(error) => return Err(error),
+        while let Some(mut cell) = walk.next_until_repeat().await? {
+            if cells.len() == most {
+                self.note_cut(most);
+                break;
             }
+            cell.oid.drain(..oid.len());
+            cells.push((cell.oid, cell.value));
         }
-        self.note_cut(most);
         Ok(())
     }
 
@@ -92,9 +93,11 @@ impl Reader<'_> {
         &self,
         oids: &[impl AsRef<[u32]>],
     ) -> Result<Vec<Option<Value>>, SnmpError> {
-        let is_fault_of_object = |error: &SnmpError| matches!(error.problem, Problem::Refused { status, .. } if status != "authorizationError");
+        let is_fault_of_object = |status| status != AUTHORIZATION_ERROR;
         match self.session.get_readable(oids).await {
-            Err(error) if is_fault_of_object(&error) => Ok(vec![None; oids.len()]),
+            Err(error) if error.problem.status().is_some_and(is_fault_of_object) => {
+                Ok(vec![None; oids.len()])
+            }
             answer => answer,
         }
     }
@@ -105,7 +108,7 @@ impl Reader<'_> {
         &self,
         columns: [&[u32]; N],
         indexes: &[impl AsRef<[u32]>],
-    ) -> Result<Vec<[Option<Value>; N]>, SnmpError> {
+    ) -> Result<Vec<Cells<N>>, SnmpError> {
         let mut cells = Vec::with_capacity(indexes.len() * N);
         let parts = indexes
             .iter()

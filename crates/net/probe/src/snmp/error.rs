@@ -54,7 +54,7 @@ pub enum Problem {
 pub(super) const NO_SUCH_NAME: &str = "noSuchName";
 pub(super) const GEN_ERR: &str = "genErr";
 pub(super) const TOO_BIG: &str = "tooBig";
-pub(super) const AUTHORIZATION_ERROR: &str = "authorizationError";
+pub(crate) const AUTHORIZATION_ERROR: &str = "authorizationError";
 
 /// snmpUnavailableContexts and snmpUnknownContexts (RFC 3413).
 const CONTEXT_REPORTS: [[u32; 10]; 2] = [
@@ -78,6 +78,14 @@ impl Problem {
             | Error::MalformedResponse { .. }
             | Error::ResponseShape { .. } => Problem::Garbled,
             other => Problem::unsendable(other),
+        }
+    }
+
+    /// The error status, if the agent answered with one.
+    pub(crate) fn status(&self) -> Option<&'static str> {
+        match self {
+            Problem::Refused { status, .. } => Some(status),
+            _ => None,
         }
     }
 
@@ -172,6 +180,12 @@ fn remedy(status: &str) -> Text {
 impl ToText for SnmpError {
     fn to_text(&self) -> Text {
         self.describe(None, None)
+    }
+}
+
+impl From<SnmpError> for Text {
+    fn from(error: SnmpError) -> Text {
+        error.to_text()
     }
 }
 

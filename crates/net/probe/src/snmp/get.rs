@@ -171,10 +171,7 @@ impl<'a> Get<'a> {
     /// Passes if the problem of a request for one object only means that it has no value.
     async fn excuse(&mut self, problem: Problem) -> Result<(), Problem> {
         let is_excused = match problem {
-            Problem::Refused {
-                status: NO_SUCH_NAME,
-                ..
-            } => return Ok(()),
+            _ if problem.status() == Some(NO_SUCH_NAME) => return Ok(()),
             _ if self.on_failure == OnFailure::Stop => false,
             // Some agents ignore a request for an object that they do not know.
             Problem::Silent { .. } if self.session.has_answered() => {

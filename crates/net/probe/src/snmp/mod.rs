@@ -19,14 +19,12 @@ mod traps;
 mod usm;
 mod walk;
 
-use std::net::SocketAddr;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use net_model::SnmpAccess;
-
 pub use binding::{Binding, conceal_in};
 pub use check::SnmpCheck;
+pub(crate) use error::AUTHORIZATION_ERROR;
 pub use error::{Problem, SnmpError};
 pub use net_model::CONCEALED;
 pub(crate) use session::SYS_UP_TIME;
@@ -54,20 +52,5 @@ impl Snmp {
     pub(crate) fn has_answered(&self, target: Target, port: u16) -> bool {
         let agent = self.agents.get_or_default(&(target.address(), port).into());
         agent.answered_last_time.load(Relaxed)
-    }
-
-    /// Sends nothing yet. An agent that says nothing for `timeout` is taken to be silent.
-    pub fn session<'a>(
-        &'a self,
-        target: Target,
-        access: &'a SnmpAccess,
-        timeout: Duration,
-    ) -> Session<'a> {
-        Session::new(
-            self,
-            SocketAddr::new(target.address(), access.port),
-            access,
-            timeout,
-        )
     }
 }

@@ -21,6 +21,7 @@ use super::get::OBJECTS_PER_GET;
 use super::salvage::{V3Request, salvage};
 use super::transport::Link;
 use super::{Binding, Problem, Snmp, SnmpError};
+use crate::Target;
 
 /// An agent that has answered is there, and may stall on a table that is dear to compute.
 const PATIENCE_ONCE_ANSWERED: u32 = 3;
@@ -48,25 +49,28 @@ pub(super) enum Request<'a> {
 
 pub(super) type Answer = Result<Vec<VarBind>, Problem>;
 
-impl<'a> Session<'a> {
-    pub(super) fn new(
-        snmp: &'a Snmp,
-        address: SocketAddr,
+impl Snmp {
+    /// Sends nothing yet. An agent that says nothing for `timeout` is taken to be silent.
+    pub fn session<'a>(
+        &'a self,
+        target: Target,
         access: &'a SnmpAccess,
         timeout: Duration,
-    ) -> Self {
-        let agent = snmp.agents.get_or_default(&address);
+    ) -> Session<'a> {
+        let address = SocketAddr::new(target.address(), access.port);
         Session {
-            snmp,
+            snmp: self,
             address,
             access,
-            agent,
+            agent: self.agents.get_or_default(&address),
             timeout,
             deadline: None,
             answered: AtomicBool::new(false),
         }
     }
+}
 
+impl Session<'_> {
     /// From `deadline` on, every request fails with [`Problem::OutOfTime`].
     pub fn until(self, deadline: Instant) -> Self {
         Session {

@@ -1,6 +1,6 @@
 //! The shared sockets, and one agent's use of them.
 
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
+use std::net::{IpAddr, SocketAddr};
 use std::pin::pin;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
@@ -19,6 +19,7 @@ use tokio::time::timeout;
 
 use super::Problem;
 use super::agents::Agent;
+use crate::transport::bind_for;
 
 /// Room for a burst of answers. The kernel may grant less.
 const BUFFER_BYTES: usize = 4 << 20;
@@ -41,15 +42,10 @@ impl Sockets {
 }
 
 async fn open(peer: IpAddr) -> Result<UdpTransport, Problem> {
-    let any: IpAddr = if peer.is_ipv6() {
-        Ipv6Addr::UNSPECIFIED.into()
-    } else {
-        Ipv4Addr::UNSPECIFIED.into()
-    };
     let cannot_open =
         |cause: &dyn std::error::Error| Problem::Unsendable(catalogue::no_udp_socket(cause));
     // async-snmp sets SO_REUSEADDR, with which Linux may give two sockets the same free port.
-    let free = UdpSocket::bind((any, 0))
+    let free = bind_for(peer)
         .and_then(|socket| socket.local_addr())
         .map_err(|cause| cannot_open(&cause))?;
     let builder = UdpTransport::builder()

@@ -7,6 +7,7 @@ use async_snmp::v3::{PrivKey, UsmSecurityParams};
 use async_snmp::{DecodeConfig, LocalizedKey, MasterKeys, SecurityLevel};
 use bytes::Bytes;
 
+use super::TrapRefusal;
 use super::pdu::{Pdu, elements};
 
 /// A v3 message of which nothing has been checked.
@@ -23,14 +24,6 @@ pub(super) struct Opened {
     pub(super) pdu: Pdu,
     pub(super) auth: Option<LocalizedKey>,
     pub(super) privacy: Option<PrivKey>,
-}
-
-pub(super) enum UsmFailure {
-    /// The message has a protection for which its user has no key.
-    SecurityLevel,
-    Digest,
-    Decryption,
-    Malformed,
 }
 
 /// The protection that a user with these keys must use.
@@ -63,21 +56,21 @@ impl Sealed {
     }
 
     /// Checks the protection that the message has. The caller must check that it is enough, and timely.
-    pub(super) fn open(&self, keys: Option<&MasterKeys>) -> Result<Opened, UsmFailure> {
+    pub(super) fn open(&self, keys: Option<&MasterKeys>) -> Result<Opened, TrapRefusal> {
         let (level, parameters) = (self.flags().security_level, &self.parameters);
         if level > security_level(keys) {
-            return Err(UsmFailure::SecurityLevel);
+            return Err(TrapRefusal::SecurityLevel);
         }
         let (auth, privacy) = match keys.filter(|_| level.requires_auth()) {
             Some(keys) => {
-                let (auth, privacy) = self.verify(keys).ok_or(UsmFailure::Digest)?;
+                let (auth, privacy) = self.verify(keys).ok_or(TrapRefusal::Password)?;
                 (Some(auth), privacy.filter(|_| level.requires_priv()))
             }
             None => (None, None),
         };
         let scoped = match self.message.msg_data() {
             RawMsgData::Plaintext { data, .. } => {
-                scoped_pdu(data.clone()).ok_or(UsmFailure::Malformed)
+                scoped_pdu(data.clone()).ok_or(TrapRefusal::Malformed)
             }
             RawMsgData::Encrypted(ciphertext) => (privacy.as_ref())
                 .and_then(|key| {
@@ -85,7 +78,7 @@ impl Sealed {
                     let salt = parameters.priv_params();
                     scoped_pdu(key.decrypt(ciphertext, boots, time, salt).ok()?)
                 })
-                .ok_or(UsmFailure::Decryption),
+                .ok_or(TrapRefusal::PrivacyPassword),
         };
         let (context_engine_id, context_name, pdu) = scoped?;
         Ok(Opened {

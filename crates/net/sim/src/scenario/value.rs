@@ -98,32 +98,27 @@ impl TryFrom<toml::Value> for ValueSpec {
             .transpose()
             .map_err(problem)?;
         let typed: Typed = toml::Value::Table(table).try_into().map_err(problem)?;
-        Ok(ValueSpec::Fixed(match (typed, per_minute) {
-            (Typed::Counter32(start), Some(per_minute)) => {
-                return Ok(ValueSpec::Counter {
-                    wide: false,
-                    start: start.into(),
-                    per_minute,
-                });
-            }
-            (Typed::Counter64(start), Some(per_minute)) => {
-                return Ok(ValueSpec::Counter {
-                    wide: true,
-                    start,
-                    per_minute,
-                });
-            }
-            (_, Some(_)) => {
-                return Err("only `counter32` and `counter64` take `per_minute`".to_owned());
-            }
-            (Typed::Hex(bytes), None) => Value::OctetString(bytes.0.into()),
-            (Typed::Opaque(bytes), None) => Value::Opaque(bytes.0.into()),
-            (Typed::Oid(oid), None) => Value::ObjectIdentifier(oid.0),
-            (Typed::Ip(address), None) => address.into(),
-            (Typed::Gauge(number), None) => Value::Gauge32(number),
-            (Typed::Ticks(number), None) => Value::TimeTicks(number),
-            (Typed::Counter32(number), None) => Value::Counter32(number),
-            (Typed::Counter64(number), None) => Value::Counter64(number),
+        if let Some(per_minute) = per_minute {
+            let (wide, start) = match typed {
+                Typed::Counter32(start) => (false, start.into()),
+                Typed::Counter64(start) => (true, start),
+                _ => return Err("only `counter32` and `counter64` take `per_minute`".to_owned()),
+            };
+            return Ok(ValueSpec::Counter {
+                wide,
+                start,
+                per_minute,
+            });
+        }
+        Ok(ValueSpec::Fixed(match typed {
+            Typed::Hex(bytes) => Value::OctetString(bytes.0.into()),
+            Typed::Opaque(bytes) => Value::Opaque(bytes.0.into()),
+            Typed::Oid(oid) => Value::ObjectIdentifier(oid.0),
+            Typed::Ip(address) => address.into(),
+            Typed::Gauge(number) => Value::Gauge32(number),
+            Typed::Ticks(number) => Value::TimeTicks(number),
+            Typed::Counter32(number) => Value::Counter32(number),
+            Typed::Counter64(number) => Value::Counter64(number),
         }))
     }
 }

@@ -165,13 +165,8 @@ impl Agent {
                 } else {
                     self.requests.rejected += 1;
                 }
-                (
-                    "",
-                    Some(
-                        self.usm
-                            .report(message.pdu().map_or(0, Pdu::request_id), counter)?,
-                    ),
-                )
+                let id = message.pdu().map_or(0, Pdu::request_id);
+                ("", Some(self.usm.report(id, counter)?))
             }
             Opened::Request(scoped, _) if scoped.context_name != self.context.as_bytes() => {
                 self.requests.rejected += 1;

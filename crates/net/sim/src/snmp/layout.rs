@@ -66,11 +66,9 @@ pub(super) fn objects(
     let mut objects = BTreeMap::new();
     let mut add_row = |entry: &[u32], index: u32, columns: Vec<(u32, Object)>| {
         let entry = Oid::from_slice(entry);
-        objects.extend(
-            columns
-                .into_iter()
-                .map(|(column, object)| (entry.child(column).child(index), object)),
-        );
+        for (column, object) in columns {
+            objects.insert(entry.child(column).child(index), object);
+        }
     };
     add_row(&SYSTEM, 0, system(device));
     for (&index, interface) in interfaces {
@@ -81,13 +79,9 @@ pub(super) fn objects(
         IF_NUMBER.into(),
         Object::constant(Value::Integer(interfaces.len() as i32)),
     );
-    objects.extend(
-        device
-            .snmp
-            .values
-            .iter()
-            .map(|(oid, value)| (oid.0.clone(), further(value, uptime))),
-    );
+    for (oid, value) in &device.snmp.values {
+        objects.insert(oid.0.clone(), further(value, uptime));
+    }
     objects
 }
 
@@ -108,16 +102,11 @@ fn system(device: &DeviceSpec) -> Vec<(u32, Object)> {
 
 fn if_entry(index: u32, interface: &InterfaceSpec) -> Vec<(u32, Object)> {
     let live = |column| Object::Interface { index, column };
+    let description = interface.description.as_ref().unwrap_or(&interface.name);
     let zero = || Object::constant(Value::Counter32(0));
     vec![
         (1, Object::constant(Value::Integer(index as i32))),
-        (
-            2,
-            Object::text(
-                interface.description.as_ref().unwrap_or(&interface.name),
-                false,
-            ),
-        ),
+        (2, Object::text(description, false)),
         (3, Object::constant(Value::Integer(interface.kind))),
         (4, Object::constant(Value::Integer(1500))),
         (5, Object::constant(gauge(interface.speed_bps))),

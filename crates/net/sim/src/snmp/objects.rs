@@ -123,14 +123,10 @@ impl Objects {
             Object::Fixed { value, .. } => value.clone(),
             Object::Uptime if quirks.no_uptime => return None,
             Object::Uptime => ticks(self.uptime()),
-            Object::Counter {
-                counter,
-                wide: true,
-            } => Value::Counter64(counter.after(self.uptime())),
-            Object::Counter {
-                counter,
-                wide: false,
-            } => counter32(counter.after(self.uptime())),
+            Object::Counter { counter, wide } => match counter.after(self.uptime()) {
+                count if *wide => Value::Counter64(count),
+                count => counter32(count),
+            },
             Object::Interface { index, column } => {
                 miscounted(self.interfaces[index].read(*column, self.uptime()), quirks)
             }
@@ -188,37 +184,20 @@ impl Objects {
     }
 
     pub(super) fn check_set(&self, oid: &Oid, new: &Value) -> Result<(), Status> {
-        match (self.objects.get(oid).ok_or(Status::NoCreation)?, new) {
-            (
-                Object::Fixed {
-                    value,
-                    writable: true,
-                    ..
-                },
-                _,
-            ) if value.kind() == new.kind() => Ok(()),
-            (Object::Fixed { writable: true, .. }, _) => Err(Status::WrongType),
-            (
-                Object::Interface {
-                    column: Column::AdminStatus,
-                    ..
-                },
-                Value::Integer(1 | 2),
-            ) => Ok(()),
-            (
-                Object::Interface {
-                    column: Column::AdminStatus,
-                    ..
-                },
-                Value::Integer(_),
-            ) => Err(Status::WrongValue),
-            (
-                Object::Interface {
-                    column: Column::AdminStatus,
-                    ..
-                },
-                _,
-            ) => Err(Status::WrongType),
+        match self.objects.get(oid).ok_or(Status::NoCreation)? {
+            Object::Fixed {
+                writable: false, ..
+            } => Err(Status::NotWritable),
+            Object::Fixed { value, .. } if value.kind() == new.kind() => Ok(()),
+            Object::Fixed { .. } => Err(Status::WrongType),
+            Object::Interface {
+                column: Column::AdminStatus,
+                ..
+            } => match new {
+                Value::Integer(1 | 2) => Ok(()),
+                Value::Integer(_) => Err(Status::WrongValue),
+                _ => Err(Status::WrongType),
+            },
             _ => Err(Status::NotWritable),
         }
     }

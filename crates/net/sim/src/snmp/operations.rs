@@ -128,22 +128,18 @@ impl Request<'_> {
                 .find(|(_, it)| it.oid == *oid)
                 .map(|(position, _)| position)
         };
-        if quirks.drop_get_above.is_some_and(|most| asked.len() > most)
-            || position(&quirks.ignored).is_some()
-        {
+        let exceeds = |limit: Option<usize>| limit.is_some_and(|most| asked.len() > most);
+        if exceeds(quirks.drop_get_above) || position(&quirks.ignored).is_some() {
             return None;
         }
         if let Some(position) = position(&quirks.failing) {
             return Some(Err((Status::GenErr, Some(position))));
         }
-        if quirks
-            .refuse_get_above
-            .is_some_and(|most| asked.len() > most)
-        {
+        if exceeds(quirks.refuse_get_above) {
             return Some(Err((Status::NoSuchName, Some(1))));
         }
         // A small buffer is full before the agent comes to an absent object.
-        if quirks.too_big_above.is_some_and(|most| asked.len() > most) {
+        if exceeds(quirks.too_big_above) {
             return Some(Err((Status::TooBig, None)));
         }
         let mut values = self.each(|oid| self.get(oid, objects, quirks));

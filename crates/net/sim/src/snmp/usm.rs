@@ -57,16 +57,10 @@ impl User {
     fn new(spec: &UserSpec) -> Result<User, Fault> {
         let keys = match (spec.auth, &spec.password) {
             (Some(auth), Some(password)) => {
-                let keys = MasterKeys::new(
-                    auth.as_str().parse::<AuthProtocol>()?,
-                    password.expose().as_bytes(),
-                )?;
-                let password = spec
-                    .privacy_password
-                    .as_ref()
-                    .unwrap_or(password)
-                    .expose()
-                    .as_bytes();
+                let protocol: AuthProtocol = auth.as_str().parse()?;
+                let keys = MasterKeys::new(protocol, password.expose().as_bytes())?;
+                let password = spec.privacy_password.as_ref().unwrap_or(password);
+                let password = password.expose().as_bytes();
                 Some(match spec.privacy {
                     Some(privacy) => keys.with_privacy(cipher(privacy), password)?,
                     None => keys,
@@ -87,12 +81,8 @@ impl User {
     }
 
     fn level(&self) -> SecurityLevel {
-        security_level(
-            self.keys.is_some(),
-            self.keys
-                .as_ref()
-                .is_some_and(|keys| keys.priv_protocol().is_some()),
-        )
+        let privacy = self.keys.as_ref().and_then(MasterKeys::priv_protocol);
+        security_level(self.keys.is_some(), privacy.is_some())
     }
 }
 
@@ -165,6 +155,7 @@ impl Usm {
             UsmSecurityParams::decode(message.security_params().clone(), DecodeConfig::default())?
                 .value;
         let level = message.security_level();
+        let refuse = |envelope, counter| Ok((envelope, Opened::Refused(counter)));
         let mut envelope = Envelope {
             message_id: message.msg_id(),
             user: claims.username().to_vec(),
@@ -172,62 +163,46 @@ impl Usm {
             privacy: None,
         };
         if claims.engine_id()[..] != self.engine_id[..] {
-            return Ok((envelope, Opened::Refused(report_oids::unknown_engine_ids())));
+            return refuse(envelope, report_oids::unknown_engine_ids());
         }
         let Some(user) = self
             .users
             .iter()
             .find(|user| user.name.as_bytes() == envelope.user)
         else {
-            return Ok((envelope, Opened::Refused(report_oids::unknown_user_names())));
+            return refuse(envelope, report_oids::unknown_user_names());
         };
         if level > user.level() {
-            return Ok((
-                envelope,
-                Opened::Refused(report_oids::unsupported_sec_levels()),
-            ));
+            return refuse(envelope, report_oids::unsupported_sec_levels());
         }
         if let Some(keys) = user.keys.as_ref().filter(|_| level.requires_auth()) {
             let (auth, privacy) = keys.localize(&self.engine_id)?;
             let (offset, length) =
                 UsmSecurityParams::find_auth_params_offset(datagram).ok_or("no digest")?;
             if !verify_message(&auth, datagram, offset, length).unwrap_or(false) {
-                return Ok((envelope, Opened::Refused(report_oids::wrong_digests())));
+                return refuse(envelope, report_oids::wrong_digests());
             }
             envelope.auth = Some(auth);
             if claims.engine_boots() != self.boots
                 || claims.engine_time().abs_diff(engine_time(uptime)) > TIME_WINDOW
             {
-                return Ok((
-                    envelope,
-                    Opened::Refused(report_oids::not_in_time_windows()),
-                ));
+                return refuse(envelope, report_oids::not_in_time_windows());
             }
             envelope.privacy = privacy.filter(|_| level.requires_priv());
         }
         let scoped = match message.data() {
             V3MessageData::Plaintext(scoped) => Some(scoped.clone()),
             V3MessageData::Encrypted(ciphertext) => envelope.privacy.as_ref().and_then(|key| {
+                let (boots, time) = (claims.engine_boots(), claims.engine_time());
                 let plaintext = key
-                    .decrypt(
-                        ciphertext,
-                        claims.engine_boots(),
-                        claims.engine_time(),
-                        claims.priv_params(),
-                    )
+                    .decrypt(ciphertext, boots, time, claims.priv_params())
                     .ok()?;
                 ScopedPdu::decode(&mut Decoder::new(plaintext)).ok()
             }),
         };
         let Some(scoped) = scoped else {
-            return Ok((
-                Envelope {
-                    auth: None,
-                    privacy: None,
-                    ..envelope
-                },
-                Opened::Refused(report_oids::decryption_errors()),
-            ));
+            (envelope.auth, envelope.privacy) = (None, None);
+            return refuse(envelope, report_oids::decryption_errors());
         };
         let access = match user.write {
             _ if level < user.level() => Access::Denied,
@@ -255,15 +230,9 @@ impl Usm {
         quirks: &Quirks,
     ) -> Result<Vec<u8>, Fault> {
         let time = engine_time(uptime);
-        let flags = MsgFlags::new(
-            security_level(envelope.auth.is_some(), envelope.privacy.is_some()),
-            false,
-        );
-        let header = MsgGlobalData::new(
-            envelope.message_id,
-            MessageSize::new(MAX_UDP_PAYLOAD)?,
-            flags,
-        )?;
+        let level = security_level(envelope.auth.is_some(), envelope.privacy.is_some());
+        let size = MessageSize::new(MAX_UDP_PAYLOAD)?;
+        let header = MsgGlobalData::new(envelope.message_id, size, MsgFlags::new(level, false))?;
         let scoped = ScopedPdu::new(self.engine_id.clone(), context.to_owned(), response);
         let mut claims =
             UsmSecurityParams::new(self.engine_id.clone(), self.boots, time, envelope.user)?;

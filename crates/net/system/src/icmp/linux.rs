@@ -220,12 +220,8 @@ impl Envelope {
         address: Option<SockaddrStorage>,
         controls: impl Iterator<Item = ControlMessageOwned>,
     ) -> Self {
-        let address = address.and_then(|address| {
-            let v4 = address.as_sockaddr_in().map(|address| address.ip().into());
-            v4.or(address.as_sockaddr_in6().map(|address| address.ip().into()))
-        });
         let mut envelope = Self {
-            address,
+            address: address.and_then(crate::interfaces::ip),
             ttl: 0,
             received_at: SystemTime::now(),
             icmp_error: None,

@@ -133,7 +133,7 @@ impl Probe for DnsCheck {
     }
 
     fn host<'a>(&'a self, node_host: &'a str) -> &'a str {
-        (self.server.as_ref()).map_or(node_host, |it| it.host_and_port(node_host).0)
+        (self.server.as_ref()).map_or(node_host, |it| it.host(node_host))
     }
 
     fn without_change(&self, result: &Values) -> Option<Values> {
@@ -142,19 +142,12 @@ impl Probe for DnsCheck {
 
     async fn run(&self, prober: &Prober, poll: Poll<'_>) -> Result<Measurement, Fault> {
         let (records, round_trip) = match (&self.server, self.mode) {
-            (Some(server), _) => {
-                self.ask(prober, poll, &server.peers(prober, poll).await?)
-                    .await?
-            }
             (None, Mode::OneAddress | Mode::AllAddresses) => {
                 self.ask_the_system(prober, poll).await?
             }
-            (None, _) => {
-                self.ask(prober, poll, &system_name_servers().await?)
-                    .await?
-            }
+            _ => self.ask(prober, poll).await?,
         };
-        // Sorted, so that a server which rotates its records gives the same result each time.
+        // Sorting gives the same result each time from a server that rotates its records.
         let mut answers: Vec<_> = records.iter().map(rank_and_text).collect();
         answers.sort();
         answers.dedup();
@@ -195,12 +188,11 @@ impl DnsCheck {
     }
 
     /// The records of the first server that answers.
-    async fn ask(
-        &self,
-        prober: &Prober,
-        poll: Poll<'_>,
-        servers: &[Peer],
-    ) -> Result<(Vec<RData>, Duration), Fault> {
+    async fn ask(&self, prober: &Prober, poll: Poll<'_>) -> Result<(Vec<RData>, Duration), Fault> {
+        let servers = match &self.server {
+            Some(server) => server.peers(prober, poll).await?,
+            None => system_name_servers().await?,
+        };
         if servers.is_empty() {
             return Err(Fault::Monitor(catalogue::no_name_server(RESOLV_CONF)));
         }
@@ -208,7 +200,7 @@ impl DnsCheck {
             let exchange = move || server.within("DNS", poll.timeout, self.records(server));
             prober.sockets.run(poll.previous, exchange)
         };
-        let (records, round_trip) = first_answer(servers, attempt).await?;
+        let (records, round_trip) = first_answer(&servers, attempt).await?;
         Ok((records?, round_trip))
     }
 

@@ -23,7 +23,7 @@ use crate::fault::Fault;
 use crate::transport::Peer;
 
 pub(super) const MAX_BODY_BYTES: usize = 4 << 20;
-/// Bounds the response's head too.
+/// This bounds the response's head too.
 pub(super) const BUFFER_BYTES: usize = 128 << 10;
 const MAX_HEADERS: usize = 1000;
 const USER_AGENT: &str = concat!("network-mcp/", env!("CARGO_PKG_VERSION"));
@@ -54,9 +54,9 @@ pub struct Page {
     pub headers: HeaderMap,
     /// How much of the body was read.
     pub(super) bytes: usize,
-    /// If it was asked for, and the body is within the limit.
+    /// The body's hash, if it was asked for and the body is within the limit.
     pub(super) sha256: Option<String>,
-    /// If it was asked for, as far as the limit.
+    /// The body as far as the limit, if it was asked for.
     pub(super) body: Vec<u8>,
     /// The server asked for a client certificate, and got none.
     pub(super) lacked_certificate: bool,
@@ -134,7 +134,7 @@ pub(super) async fn exchange(
         .max_buf_size(BUFFER_BYTES)
         .handshake(TokioIo::new(stream))
         .await?;
-    // Not spawned, so that the socket closes with this future. Its errors reach the response.
+    // It is not spawned, so that the socket closes with this future. Its errors reach the response.
     let drive = async {
         let _ = connection.await;
         pending().await
@@ -180,14 +180,7 @@ async fn read(response: hyper::Response<Incoming>, keep: Keep) -> hyper::Result<
             kept.extend_from_slice(&data);
         }
     }
-    let sha256 = hasher.map(|hasher| {
-        hasher
-            .finish()
-            .as_ref()
-            .iter()
-            .map(|byte| format!("{byte:02x}"))
-            .collect()
-    });
+    let hex = |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02x}")).collect();
     Ok(Response::Page(Page {
         status: head.status,
         reason: (head.extensions.get::<ReasonPhrase>())
@@ -195,7 +188,7 @@ async fn read(response: hyper::Response<Incoming>, keep: Keep) -> hyper::Result<
             .filter(|it| !it.trim().is_empty()),
         headers: head.headers,
         bytes,
-        sha256,
+        sha256: hasher.map(|hasher| hex(hasher.finish().as_ref())),
         body: kept,
         lacked_certificate: false,
     }))

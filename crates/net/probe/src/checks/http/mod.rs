@@ -103,15 +103,10 @@ impl HttpCheck {
         // The path and the query stay out of reasons, since they may hold a token.
         let origin = url.origin().ascii_serialization();
         let code = page.status.as_u16();
-        let status = format!(
-            "{code} {}",
-            page.status.canonical_reason().unwrap_or_default()
-        );
+        let usual_reason = page.status.canonical_reason().unwrap_or_default();
+        let status = format!("{code} {usual_reason}");
         let status = status.trim_end();
-        let as_sent = page
-            .reason
-            .as_ref()
-            .map(|it| format!("{code} {}", it.trim()));
+        let as_sent = page.reason.map(|it| format!("{code} {}", it.trim()));
         let values = timed(round_trip)
             .with("code", i64::from(code))
             .with("status", as_sent.as_deref().unwrap_or(status))
@@ -181,7 +176,7 @@ impl HttpCheck {
                 ("https", _) => Some((prober.tls.accepting(), host.as_str())),
                 _ => None,
             };
-            // In whole milliseconds, for the sake of the reason that quotes it.
+            // The time left is in whole milliseconds, since a reason quotes it.
             let left = Duration::from_millis(poll.timeout.saturating_sub(spent).as_millis() as u64);
             let poll = Poll {
                 timeout: left,

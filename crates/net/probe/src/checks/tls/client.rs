@@ -81,7 +81,7 @@ impl TlsClient {
         peer: Peer,
         host: &str,
     ) -> Result<TlsStream<TcpStream>, Fault> {
-        // Before connecting, since a bad name is no fault of the peer.
+        // The name is checked before connecting, since a bad one is no fault of the peer.
         let name = server_name(host)?;
         let connector = TlsConnector::from(Arc::clone(&self.config));
         let stream = connector.connect(name, peer.connect().await?).await;
@@ -111,14 +111,11 @@ impl TlsClient {
             Ok(stream) => return Ok(Ok(Session::of(stream, request.0.load(Ordering::Relaxed)))),
             Err(cause) => cause,
         };
+        let failed = |hint| Err(failure(peer, Text::verbatim(&cause), Some(hint)));
         match tls_error(&cause) {
             Some(Error::InvalidCertificate(flaw)) => return Ok(Err(rejection(host, flaw))),
             Some(Error::InvalidMessage(InvalidMessage::InvalidContentType)) => {
-                return Err(failure(
-                    peer,
-                    Text::verbatim(cause),
-                    catalogue::check_port_speaks_tls(),
-                ));
+                return failed(catalogue::check_port_speaks_tls());
             }
             _ => {}
         }
@@ -126,11 +123,7 @@ impl TlsClient {
             Some(Ok(session)) => Ok(Ok(session)),
             Some(Err(legacy::Error::Certificate(flaw))) => Ok(Err(rejection(host, &flaw))),
             Some(Err(cause)) => Err(failure(peer, cause.to_text(), None)),
-            None => Err(failure(
-                peer,
-                Text::verbatim(cause),
-                catalogue::check_certificate_name(),
-            )),
+            None => failed(catalogue::check_certificate_name()),
         }
     }
 
@@ -176,7 +169,7 @@ fn rejection(host: &str, flaw: &CertificateError) -> Fault {
     Fault::Target(catalogue::certificate_flawed(host, describe(flaw)))
 }
 
-fn failure(peer: Peer, cause: Text, hint: impl Into<Option<Text>>) -> Fault {
+fn failure(peer: Peer, cause: Text, hint: Option<Text>) -> Fault {
     Fault::Target(catalogue::handshake_failed(peer, cause).then(hint))
 }
 

@@ -101,11 +101,11 @@ impl Probe for TlsCheck {
     }
 
     fn host<'a>(&'a self, node_host: &'a str) -> &'a str {
-        self.endpoint.host_and_port(node_host).0
+        self.endpoint.host(node_host)
     }
 
     fn tls_server<'a>(&'a self, node_host: &'a str) -> Option<(&'a str, u16)> {
-        Some(self.endpoint.host_and_port(node_host))
+        Some((self.host(node_host), self.endpoint.port))
     }
 
     fn memory(&self, previous: &Values) -> Values {
@@ -113,7 +113,7 @@ impl Probe for TlsCheck {
     }
 
     async fn run(&self, prober: &Prober, poll: Poll<'_>) -> Result<Measurement, Fault> {
-        let host = self.endpoint.host(poll);
+        let host = self.host(poll.host);
         let peers = self.endpoint.peers(prober, poll).await?;
         let verifying = prober.tls.verifying().await;
         let accepting = prober.tls.accepting();
@@ -122,7 +122,7 @@ impl Probe for TlsCheck {
         let (peer, session, round_trip, valid, rejection) = if self.mode == Mode::Verify {
             match handshake(prober, poll, verifying?, &peers, host).await? {
                 (peer, Ok(session), round_trip) => (peer, session, round_trip, true, None),
-                // Once more without verifying, to show which certificate it is.
+                // A second handshake, without verifying, shows which certificate it is.
                 (peer, Err(rejection), _) => {
                     match handshake(prober, poll, accepting, &[peer], host).await {
                         Ok((_, Ok(session), round_trip)) => {
@@ -177,7 +177,7 @@ impl Probe for TlsCheck {
             .with("valid_until", certificate.not_after.to_string())
             .with("first_seen", first_seen);
         Ok(match rejection {
-            // Not merely unmet, or an `expect` about the days left would switch verification off.
+            // Were it merely unmet, an `expect` about the days left would switch verification off.
             Some(rejection) => rejection.with(values),
             None => answered(values, unmet),
         })

@@ -50,7 +50,7 @@ impl Verifier {
         }
     }
 
-    /// One that takes no short RSA key.
+    /// Gives a verifier that takes no short RSA key.
     pub(super) fn strict(&self) -> Verifier {
         Verifier {
             roots: self.roots.clone(),
@@ -116,11 +116,8 @@ impl ServerCertVerifier for Verifier {
             let parsed = ParsedCertificate::try_from(end_entity)?;
             // `openssl req -x509` marks a self-signed certificate as an authority, and webpki refuses
             // that from a server even if it is itself trusted. OpenSSL and Go accept it.
-            if !roots
-                .certificates
-                .iter()
-                .any(|root| root.as_ref() == end_entity.as_ref())
-            {
+            let is_own = |root: &CertificateDer<'_>| root.as_ref() == end_entity.as_ref();
+            if !roots.certificates.iter().any(is_own) {
                 verify_server_cert_signed_by_trust_anchor(
                     &parsed,
                     &roots.anchors,

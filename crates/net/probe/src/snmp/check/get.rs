@@ -22,12 +22,8 @@ pub(super) fn objects(params: &str, mibs: &Mibs) -> Result<Vec<Object>, Text> {
         let mut oid = mibs.resolve(name).map_err(|error| error.to_text())?;
         match mibs.object(&oid).map(|object| object.kind()) {
             Some(Kind::Scalar) => oid.push(0),
-            Some(Kind::Column) => {
-                return Err(catalogue::object_is_column(name));
-            }
-            Some(Kind::Table | Kind::Row) => {
-                return Err(catalogue::object_is_table(name));
-            }
+            Some(Kind::Column) => return Err(catalogue::object_is_column(name)),
+            Some(Kind::Table | Kind::Row) => return Err(catalogue::object_is_table(name)),
             // Agents without a MIB often hold values at OIDs that name a mere branch.
             _ => {}
         }

@@ -1,14 +1,13 @@
 //! Which port or disk a polling is about. Its index may change at a restart (RFC 2863, section
 //! 3.1.5), so it is known by the names that it had at the first poll.
 
-use net_mib::Value;
 use net_model::{Values, Verdict};
 use net_text::catalogue;
 
 use super::tables::{Column, INTERFACES, Table};
 use super::{Object, Reader, missing, text};
 
-use crate::snmp::{Problem, Session, SnmpError};
+use crate::snmp::SnmpError;
 
 impl Table {
     fn columns(&self) -> impl Iterator<Item = Column> {
@@ -52,7 +51,7 @@ impl Table {
         if self.names.iter().all(is_kept) && self.address.is_none_or(has_its_address) {
             return Ok(Some(index));
         }
-        // On the heap, since a search is rare and its future is large.
+        // A search is rare and its future is large, so it is boxed.
         Box::pin(self.search(reader, row, index, read)).await
     }
 
@@ -97,14 +96,18 @@ async fn matching(
     (key, oid): Column,
     row: &Values,
 ) -> Result<Option<Vec<u32>>, SnmpError> {
-    let cells = column(&reader.session, oid).await?.into_iter();
-    let mut cells = cells
-        .map(|(index, value)| (index, reader.render(&[oid, &[index]].concat(), &value)))
-        .filter(|(_, shown)| !shown.is_empty())
-        .peekable();
-    let is_blank = cells.peek().is_none();
-    let matches = cells.filter(|(_, shown)| shown == text(row, key));
-    Ok((!is_blank).then(|| matches.map(|(index, _)| index).collect()))
+    let mut walk = reader.session.walk_after(oid, oid);
+    let mut matches = None;
+    while let Some(cell) = walk.next_until_repeat().await? {
+        let shown = reader.render(&cell.oid, &cell.value);
+        if let [index] = cell.oid[oid.len()..]
+            && !shown.is_empty()
+        {
+            let matches: &mut Vec<_> = matches.get_or_insert_default();
+            matches.extend((shown == text(row, key)).then_some(index));
+        }
+    }
+    Ok(matches)
 }
 
 pub(super) fn port_is_gone(port: &Values, index: u32, read: &Values) -> Verdict {
@@ -113,23 +116,4 @@ pub(super) fn port_is_gone(port: &Values, index: u32, read: &Values) -> Verdict 
         Some(other) => catalogue::the_replaced_interface(name, index, other),
         None => catalogue::the_interface(name),
     })
-}
-
-/// Each value of a column of a table whose index is one number.
-async fn column(session: &Session<'_>, oid: &[u32]) -> Result<Vec<(u32, Value)>, SnmpError> {
-    let mut walk = session.walk_after(oid, oid);
-    let mut cells = Vec::new();
-    loop {
-        match walk.next().await {
-            Ok(Some(cell)) => {
-                if let [index] = cell.oid[oid.len()..] {
-                    cells.push((index, cell.value));
-                }
-            }
-            Ok(None) => return Ok(cells),
-            // An agent that goes round in circles has given all that it ever will.
-            Err(error) if matches!(error.problem, Problem::Repeated(_)) => return Ok(cells),
-            Err(error) => return Err(error),
-        }
-    }
 }

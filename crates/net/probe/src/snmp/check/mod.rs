@@ -22,6 +22,7 @@ pub(super) use self::clock::Clock;
 use self::reader::Reader;
 use self::tables::{INTERFACES, Table};
 use super::{Snmp, SnmpError};
+use crate::checks::invalid_params;
 use crate::{InvalidCheck, Target};
 
 const RTT: &str = "rtt";
@@ -70,25 +71,15 @@ impl SnmpCheck {
     /// An empty `mode` means `sysUpTime`.
     pub fn parse(mode: &str, params: &str, mibs: &Mibs) -> Result<SnmpCheck, InvalidCheck> {
         let params = params.trim();
-        let index = || {
-            params
-                .parse()
-                .map_err(|_| invalid_params(catalogue::give_if_index()))
-        };
+        let give_index = |_| invalid_params(catalogue::give_if_index());
+        let index = || params.parse().map_err(give_index);
         Ok(SnmpCheck(match mode.trim().to_ascii_lowercase().as_str() {
             "" | "sysuptime" if params.is_empty() => Mode::Uptime,
-            "" | "sysuptime" => {
-                return Err(invalid_params(catalogue::uptime_takes_no_params()));
-            }
+            "" | "sysuptime" => return Err(invalid_params(catalogue::uptime_takes_no_params())),
             "ifoperstatus" => Mode::OperStatus { index: index()? },
             "traffic" => Mode::Traffic { index: index()? },
             "get" => Mode::Get(get::objects(params, mibs).map_err(invalid_params)?),
-            _ => {
-                return Err(InvalidCheck {
-                    argument: "mode",
-                    problem: catalogue::snmp_modes(),
-                });
-            }
+            _ => return Err(InvalidCheck::new("mode", catalogue::snmp_modes())),
         }))
     }
 
@@ -112,11 +103,8 @@ impl SnmpCheck {
             }
             Mode::OperStatus { .. } => keys.extend(read.chain([IF_INDEX]).map(sampled)),
             Mode::Traffic { .. } => {
-                keys.extend(
-                    traffic::RATES
-                        .iter()
-                        .map(|rate| (rate.key.to_owned(), Some(Value::Float(0.0)))),
-                );
+                let fractional = |key: &str| (key.to_owned(), Some(Value::Float(0.0)));
+                keys.extend(traffic::RATES.map(|rate| fractional(rate.key)));
                 keys.extend(read.chain([IF_INDEX, clock::LAST_TIME]).map(sampled));
             }
             Mode::Get(_) => keys.extend(read.map(|key| (key.to_owned(), None))),
@@ -176,12 +164,10 @@ impl SnmpCheck {
     ) -> Result<Measurement, SnmpError> {
         let (mut index, mut baseline) = (self.index(previous), previous);
         let nothing = Values::default();
+        let objects_at = |index| self.objects(index, !reader.session.is_v1());
         let (objects, mut identities) = match &self.0 {
             Mode::Get(objects) => Box::pin(rows::follow(reader, objects, previous)).await?,
-            _ => (
-                self.objects(index, !reader.session.is_v1()),
-                Values::default(),
-            ),
+            _ => (objects_at(index), Values::default()),
         };
         let start = Instant::now();
         let mut read = self.read(reader, &objects).await?;
@@ -197,9 +183,7 @@ impl SnmpCheck {
             if present != index {
                 // Renumbering may reset the counters, and leave no other sign of it.
                 (index, baseline) = (present, &nothing);
-                read = self
-                    .read(reader, &self.objects(index, !reader.session.is_v1()))
-                    .await?;
+                read = self.read(reader, &objects_at(index)).await?;
             }
             INTERFACES.keep(&mut identities, &read);
             INTERFACES.keep(&mut identities, previous);
@@ -292,13 +276,6 @@ impl SnmpCheck {
             .iter()
             .filter(|object| keys.contains(&object.key.as_ref()));
         Text::verbatim(Vec::from_iter(named.map(|object| mibs.name(&object.oid))).join(", "))
-    }
-}
-
-fn invalid_params(problem: Text) -> InvalidCheck {
-    InvalidCheck {
-        argument: "params",
-        problem,
     }
 }
 

@@ -56,12 +56,6 @@ impl Reader<'_> {
 }
 
 fn number(value: &net_mib::Value) -> Option<Value> {
-    use net_mib::Value::{Counter32, Counter64, Gauge32, Integer, TimeTicks};
-    Some(match *value {
-        Integer(number) => Value::Integer(number.into()),
-        Counter32(number) | Gauge32(number) | TimeTicks(number) => Value::Integer(number.into()),
-        // A counter has no defined start, so dropping its top bit keeps every difference but one.
-        Counter64(number) => Value::Integer(number as i64 & i64::MAX),
-        _ => return None,
-    })
+    // A counter has no defined start, so dropping its top bit keeps every difference but one.
+    Some(Value::Integer((value.number()? % (1 << 63)) as i64))
 }

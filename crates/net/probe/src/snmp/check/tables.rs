@@ -59,12 +59,7 @@ impl Table {
     /// The table that names the row of the cell `oid`, whose last arc is then its index.
     pub(super) fn of(oid: &[u32], mibs: &Mibs) -> Option<&'static Table> {
         let (entry, [_, _]) = oid.split_last_chunk()?;
-        let is_in = |table: &&Table| {
-            table.names[0]
-                .1
-                .split_last()
-                .is_some_and(|it| it.1 == entry)
-        };
+        let is_in = |table: &&Table| matches!(table.names[0].1, [own @ .., _] if own == entry);
         OTHERS.iter().find(is_in).or_else(|| {
             let column = mibs.object(&oid[..oid.len() - 1])?;
             let [index] = column.index()[..] else {

@@ -44,6 +44,11 @@ impl Column {
             Extended(key, column) => extended(key, column, index),
         }
     }
+
+    /// The counter of which it is the Counter32, and whose Counter64 is this column of `ifXTable`.
+    const fn or_wide(self, key: &'static str, column: u32) -> Counter {
+        Counter(self, Some(Extended(key, column)))
+    }
 }
 
 /// A Counter32, and its 64-bit twin if there is one.
@@ -99,37 +104,22 @@ pub(super) const RATES: [Rate; 6] = [
     Rate {
         key: "bps",
         counts_octets: true,
-        counters: &[Counter(
-            Basic("ifInOctets", 10),
-            Some(Extended("ifHCInOctets", 6)),
-        )],
+        counters: &[Basic("ifInOctets", 10).or_wide("ifHCInOctets", 6)],
         non_unicast: None,
     },
     Rate {
         key: "obps",
         counts_octets: true,
-        counters: &[Counter(
-            Basic("ifOutOctets", 16),
-            Some(Extended("ifHCOutOctets", 10)),
-        )],
+        counters: &[Basic("ifOutOctets", 16).or_wide("ifHCOutOctets", 10)],
         non_unicast: None,
     },
     Rate {
         key: "pps",
         counts_octets: false,
         counters: &[
-            Counter(
-                Basic("ifInUcastPkts", 11),
-                Some(Extended("ifHCInUcastPkts", 7)),
-            ),
-            Counter(
-                Extended("ifInMulticastPkts", 2),
-                Some(Extended("ifHCInMulticastPkts", 8)),
-            ),
-            Counter(
-                Extended("ifInBroadcastPkts", 3),
-                Some(Extended("ifHCInBroadcastPkts", 9)),
-            ),
+            Basic("ifInUcastPkts", 11).or_wide("ifHCInUcastPkts", 7),
+            Extended("ifInMulticastPkts", 2).or_wide("ifHCInMulticastPkts", 8),
+            Extended("ifInBroadcastPkts", 3).or_wide("ifHCInBroadcastPkts", 9),
         ],
         non_unicast: Some(Counter(Basic("ifInNUcastPkts", 12), None)),
     },
@@ -137,18 +127,9 @@ pub(super) const RATES: [Rate; 6] = [
         key: "opps",
         counts_octets: false,
         counters: &[
-            Counter(
-                Basic("ifOutUcastPkts", 17),
-                Some(Extended("ifHCOutUcastPkts", 11)),
-            ),
-            Counter(
-                Extended("ifOutMulticastPkts", 4),
-                Some(Extended("ifHCOutMulticastPkts", 12)),
-            ),
-            Counter(
-                Extended("ifOutBroadcastPkts", 5),
-                Some(Extended("ifHCOutBroadcastPkts", 13)),
-            ),
+            Basic("ifOutUcastPkts", 17).or_wide("ifHCOutUcastPkts", 11),
+            Extended("ifOutMulticastPkts", 4).or_wide("ifHCOutMulticastPkts", 12),
+            Extended("ifOutBroadcastPkts", 5).or_wide("ifHCOutBroadcastPkts", 13),
         ],
         non_unicast: Some(Counter(Basic("ifOutNUcastPkts", 18), None)),
     },
@@ -229,24 +210,16 @@ pub(super) fn judge(read: &Values, previous: &Values, index: u32) -> Measurement
             counter.note(*count, &mut values);
         }
         if let Some(elapsed) = elapsed(previous, read) {
-            rate.measure(
-                &counts,
-                previous,
-                speed(read, previous),
-                elapsed,
-                &mut values,
-            );
+            let speed = speed(read, previous);
+            rate.measure(&counts, previous, speed, elapsed, &mut values);
         }
     }
     if values.iter().len() == 0 {
         return absent(index, "counters");
     }
     let speeds = has_narrow_octets(&values).then_some([SPEED, HIGH_SPEED]);
-    for key in [[UPTIME, DISCONTINUITY], clock::KEYS]
-        .into_iter()
-        .chain(speeds)
-        .flatten()
-    {
+    let kept = [[UPTIME, DISCONTINUITY], clock::KEYS].into_iter();
+    for key in kept.chain(speeds).flatten() {
         if let Some(value) = read.get(key) {
             values.set(key, value.clone());
         }

@@ -17,7 +17,7 @@ use net_model::Credentials;
 use super::timeliness::SenderClocks;
 use super::{Outcome, TrapAccess, TrapRefusal, reply};
 use crate::snmp::security::{self, Keys};
-use crate::snmp::usm::{Opened, Sealed, UsmFailure, security_level};
+use crate::snmp::usm::{Opened, Sealed, security_level};
 
 pub(super) struct Engine {
     id: Bytes,
@@ -80,7 +80,7 @@ impl Engine {
         let is_protected = message.flags().security_level == security_level(keys.as_ref());
         let opened = match message.open(keys.as_ref()) {
             Ok(opened) => opened,
-            Err(failure) => return self.refuse(&message, failure.into()),
+            Err(refusal) => return self.refuse(&message, refusal),
         };
         // The sender of a trap is the authority on the clock, and the receiver of anything else.
         let is_trap = [tag::pdu::TRAP_V1, tag::pdu::TRAP_V2].contains(&opened.pdu.tag);
@@ -191,16 +191,5 @@ impl Engine {
             authenticate_message(key, &mut message, offset, length).ok()?;
         }
         Some(message)
-    }
-}
-
-impl From<UsmFailure> for TrapRefusal {
-    fn from(failure: UsmFailure) -> TrapRefusal {
-        match failure {
-            UsmFailure::SecurityLevel => TrapRefusal::SecurityLevel,
-            UsmFailure::Digest => TrapRefusal::Password,
-            UsmFailure::Decryption => TrapRefusal::PrivacyPassword,
-            UsmFailure::Malformed => TrapRefusal::Malformed,
-        }
     }
 }

@@ -56,15 +56,9 @@ impl Session<'_> {
 
     async fn fails(&self, request: Request<'_>) -> Result<bool, Problem> {
         match self.request(request).await {
-            Err(Problem::Refused {
-                status: GEN_ERR, ..
-            }) => Ok(true),
-            Ok(_)
-            | Err(Problem::Refused {
-                status: NO_SUCH_NAME,
-                ..
-            }) => Ok(false),
-            Err(problem) => Err(problem),
+            Err(problem) if problem.status() == Some(GEN_ERR) => Ok(true),
+            Err(problem) if problem.status() != Some(NO_SUCH_NAME) => Err(problem),
+            _ => Ok(false),
         }
     }
 }

@@ -83,6 +83,15 @@ impl Walk<'_> {
         }
     }
 
+    /// Works as [`next`](Self::next), but ends where the agent goes round in circles, since it has
+    /// then given all that it ever will.
+    pub(crate) async fn next_until_repeat(&mut self) -> Result<Option<Binding>, SnmpError> {
+        match self.next().await {
+            Err(error) if matches!(error.problem, Problem::Repeated(_)) => Ok(None),
+            next => next,
+        }
+    }
+
     async fn advance(&mut self) -> Result<Option<Binding>, Problem> {
         let mut bulk_repeated = false;
         // The end is believed of a GETBULK only where it follows a value in the same answer.
@@ -97,12 +106,8 @@ impl Walk<'_> {
                     self.fetch().await
                 };
                 let (values, is_bulk) = match fetched {
-                    Err(
-                        problem @ Problem::Refused {
-                            status: GEN_ERR, ..
-                        },
-                    ) => {
-                        // On the heap, since it is rare and its future is large.
+                    Err(problem) if problem.status() == Some(GEN_ERR) => {
+                        // This is rare and its future is large, so it is boxed.
                         return Box::pin(self.pass_failed_cell(problem)).await;
                     }
                     fetched => fetched?,
@@ -204,10 +209,7 @@ impl Walk<'_> {
 
     async fn fetch_one(&self) -> Result<Vec<VarBind>, Problem> {
         match self.session.request(Request::Next(&self.last)).await {
-            Err(Problem::Refused {
-                status: NO_SUCH_NAME,
-                ..
-            }) => Ok(Vec::new()),
+            Err(problem) if problem.status() == Some(NO_SUCH_NAME) => Ok(Vec::new()),
             Ok(values) if values.is_empty() => Err(Problem::Garbled),
             answer => answer,
         }

@@ -107,16 +107,14 @@ impl Offer {
         let others =
             |codes: &'static [u16]| codes.iter().copied().filter(move |_| self.is_anything);
         let suites = Suite::all().map(|suite| suite.code);
-        let suites = codes(
-            suites
-                .chain(others(&OTHER_SUITES))
-                .chain([RENEGOTIATION_INFO]),
-        );
+        let suites = suites.chain(others(&OTHER_SUITES));
+        let suites = codes(suites.chain([RENEGOTIATION_INFO]));
         let groups = PROVIDER.kx_groups.iter().map(|it| u16::from(it.name()));
-        let schemes = LENIENT_ALGORITHMS.mapping.iter();
+        let groups = groups.chain(others(&OTHER_GROUPS));
+        let schemes = LENIENT_ALGORITHMS.mapping.iter().map(|it| u16::from(it.0));
         let schemes = schemes
-            .map(|it| u16::from(it.0))
-            .chain([RSA_SHA1, ECDSA_SHA1]);
+            .chain([RSA_SHA1, ECDSA_SHA1])
+            .chain(others(&OTHER_SCHEMES));
 
         let mut extensions = Vec::new();
         let mut extend = |kind: u16, content: &[u8]| {
@@ -127,17 +125,11 @@ impl Offer {
             let name = vector(2, name.as_ref().trim_end_matches('.').as_bytes());
             extend(SERVER_NAME, &vector(2, &[&[0], &name[..]].concat()));
         }
-        extend(
-            SUPPORTED_GROUPS,
-            &codes(groups.chain(others(&OTHER_GROUPS))),
-        );
-        // Only uncompressed points.
+        extend(SUPPORTED_GROUPS, &codes(groups));
+        // The client takes only uncompressed points.
         extend(POINT_FORMATS, &vector(1, &[0]));
         if self.version == TLS_1_2 {
-            extend(
-                SIGNATURE_ALGORITHMS,
-                &codes(schemes.chain(others(&OTHER_SCHEMES))),
-            );
+            extend(SIGNATURE_ALGORITHMS, &codes(schemes));
         }
         let (no_session, no_compression) = (vector(1, &[]), vector(1, &[0]));
         let version = self.version.to_be_bytes();

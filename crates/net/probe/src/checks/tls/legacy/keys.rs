@@ -25,13 +25,14 @@ impl Secrets {
             Hash::Sha1 => Hash::Sha256,
             other => other,
         });
-        let seed = [
-            &b"master secret"[..],
-            &hello.client_random,
-            &hello.server_random,
-        ]
-        .concat();
-        let master = prf(hash, premaster, &seed, MASTER_SECRET_BYTES);
+        let randoms = [hello.client_random, hello.server_random].concat();
+        let master = prf(
+            hash,
+            premaster,
+            "master secret",
+            &randoms,
+            MASTER_SECRET_BYTES,
+        );
         Secrets {
             suite,
             hash,
@@ -39,21 +40,12 @@ impl Secrets {
         }
     }
 
-    /// The client's and the server's.
+    /// Gives the client's protection and the server's.
     pub(super) fn protections(&self, hello: &ServerHello) -> [Protection; 2] {
         let lengths = self.suite.key_lengths();
-        let seed = [
-            &b"key expansion"[..],
-            &hello.server_random,
-            &hello.client_random,
-        ]
-        .concat();
-        let block = prf(
-            self.hash,
-            &self.master,
-            &seed,
-            2 * lengths.iter().sum::<usize>(),
-        );
+        let randoms = [hello.server_random, hello.client_random].concat();
+        let length = 2 * lengths.iter().sum::<usize>();
+        let block = prf(self.hash, &self.master, "key expansion", &randoms, length);
         [0, 1].map(|side| {
             let mut start = 0;
             let keys = lengths.map(|length| {
@@ -72,8 +64,7 @@ impl Secrets {
                 .to_vec(),
             None => md5_and_sha1(transcript),
         };
-        let seed = [label.as_bytes(), &digest].concat();
-        prf(self.hash, &self.master, &seed, FINISHED_BYTES)
+        prf(self.hash, &self.master, label, &digest, FINISHED_BYTES)
     }
 }
 
@@ -82,23 +73,18 @@ pub(super) fn md5_and_sha1(message: &[u8]) -> Vec<u8> {
     [&Md5::digest(message)[..], sha1.as_ref()].concat()
 }
 
-/// `seed` starts with the label.
-fn prf(hash: Option<Hash>, secret: &[u8], seed: &[u8], length: usize) -> Vec<u8> {
+fn prf(hash: Option<Hash>, secret: &[u8], label: &str, seed: &[u8], length: usize) -> Vec<u8> {
+    let seed = &[label.as_bytes(), seed].concat();
     let with = |hash: Hash, secret: &[u8]| {
         let key = ring::hmac::Key::new(hash.hmac(), secret);
-        expand(
-            |data| ring::hmac::sign(&key, data).as_ref().to_vec(),
-            seed,
-            length,
-        )
+        let sign = |data: &[u8]| ring::hmac::sign(&key, data).as_ref().to_vec();
+        expand(sign, seed, length)
     };
     if let Some(hash) = hash {
         return with(hash, secret);
     }
-    let (first, second) = (
-        &secret[..secret.len().div_ceil(2)],
-        &secret[secret.len() / 2..],
-    );
+    let first = &secret[..secret.len().div_ceil(2)];
+    let second = &secret[secret.len() / 2..];
     let key = Hmac::<Md5>::new_from_slice(first).expect("HMAC takes a key of any length");
     let md5 = |data: &[u8]| {
         key.clone()

@@ -142,7 +142,7 @@ impl Connection {
         Ok(())
     }
 
-    /// The next one that is not an alert.
+    /// Reads the next record that is not an alert.
     async fn read_record(&mut self) -> Result<(u8, Vec<u8>), Error> {
         loop {
             let mut header = [0; 5];
