@@ -231,20 +231,11 @@ mod tests {
 
     #[test]
     fn a_round_trip_follows_the_kernel_stamp_unless_the_wall_clock_was_stepped() {
-        let milliseconds = Duration::from_millis;
+        let millis = Duration::from_millis;
         let sent = Moment::now();
-        let read_at = sent.monotonic + milliseconds(50);
-        assert_eq!(
-            sent.until(sent.wall + milliseconds(3), read_at),
-            milliseconds(3)
-        );
-        assert_eq!(
-            sent.until(sent.wall + milliseconds(9000), read_at),
-            milliseconds(50)
-        );
-        assert_eq!(
-            sent.until(sent.wall - milliseconds(9000), read_at),
-            milliseconds(50)
-        );
+        let round_trip = |stamp| sent.until(stamp, sent.monotonic + millis(50));
+        assert_eq!(round_trip(sent.wall + millis(3)), millis(3));
+        assert_eq!(round_trip(sent.wall + millis(9000)), millis(50));
+        assert_eq!(round_trip(sent.wall - millis(9000)), millis(50));
     }
 }

@@ -4,7 +4,7 @@ use hickory_proto::op::{Message, ResponseCode};
 use hickory_proto::rr::{RData, Record};
 use net_model::Verdict::{Failed, Passed, Unmet};
 
-use crate::support::{DNS, Node, assert_value, assert_verdict, poll, udp_server};
+use crate::support::{DNS, Node, assert_silent, assert_value, assert_verdict, poll, udp_server};
 
 fn reply(request: &[u8], addresses: &[&str]) -> Message {
     let mut reply = Message::from_vec(request).unwrap().into_response();
@@ -80,9 +80,5 @@ async fn a_failing_or_silent_server_is_a_failure() {
     );
 
     let silent = format!("a.test@{}", udp_server(|_| Vec::new()).await);
-    assert_verdict(
-        &Node::impatient().poll(DNS, "", &silent).await,
-        Failed,
-        "no DNS answer",
-    );
+    assert_silent(DNS, "", &silent, "no DNS answer").await;
 }

@@ -5,7 +5,7 @@ use net_text::catalogue;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::TcpListener;
 
-use crate::support::{HTTP, Node, assert_value, assert_verdict, poll};
+use crate::support::{HTTP, Node, assert_silent, assert_value, assert_verdict, poll};
 
 pub(crate) async fn answer(
     mut stream: impl AsyncRead + AsyncWrite + Unpin,
@@ -142,11 +142,7 @@ async fn an_appliances_sloppy_headers_are_put_up_with() {
 async fn a_server_that_accepts_and_says_nothing_times_out() {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());
-    assert_verdict(
-        &Node::impatient().poll(HTTP, "", &url).await,
-        Failed,
-        "in 0.25 s",
-    );
+    assert_silent(HTTP, "", &url, "in 0.25 s").await;
 }
 
 #[tokio::test]

@@ -2,7 +2,7 @@ use std::time::SystemTime;
 
 use net_model::Verdict::{Failed, Passed};
 
-use crate::support::{NTP, Node, assert_value, assert_verdict, poll, udp_server};
+use crate::support::{NTP, assert_silent, assert_value, assert_verdict, poll, udp_server};
 
 fn reply(request: &[u8], stratum: u8, refid: &[u8; 4], seconds_ahead: i64) -> Vec<u8> {
     let now = SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs() as i64;
@@ -54,8 +54,5 @@ async fn short_reflected_and_stale_packets_are_no_answer() {
         let short = reply(request, 1, b"GPS\0", 0)[..47].to_vec();
         vec![short, request.to_vec(), reply(&[0; 48], 1, b"GPS\0", 0)]
     });
-    let measurement = Node::impatient()
-        .poll(NTP, "", &port.await.to_string())
-        .await;
-    assert_verdict(&measurement, Failed, "no NTP answer");
+    assert_silent(NTP, "", &port.await.to_string(), "no NTP answer").await;
 }

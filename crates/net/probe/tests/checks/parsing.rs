@@ -29,128 +29,35 @@ fn a_mode_that_is_lacking_is_answered_with_those_there_are() {
 
 #[test]
 fn params_are_taken_in_each_documented_form() {
-    for (kind, mode, forms) in [
-        (
-            PING,
-            "",
-            &["", "1400", "size=0", " size = 64, ttl=9 ,count=10,"][..],
-        ),
-        (PING, " Smoke ", &["", "count=100,ttl=255,size=9000"]),
-        (TCP, "", &["22", " 65535\r\n"]),
-        (
-            TLS,
-            "",
-            &[
-                "",
-                "8443",
-                "a.test",
-                "a.test:8443",
-                "10.0.0.1",
-                "::1",
-                "[::1]:8443",
-            ],
-        ),
-        (NTP, "", &["", "1123", "time.test"]),
-        (
-            HTTP,
-            "https",
-            &["", "https://a.test/a b?c=d#e", "HTTP://[::1]:8080"],
-        ),
-        (
-            DNS,
-            "",
-            &[
-                "a.test",
-                "a.test.@",
-                "a.test @ 5353",
-                "a.test@ns.test",
-                "a.test@[::1]:53",
-            ],
-        ),
-        (DNS, "txt", &["_dmarc.a.test"]),
-        (DNS, "addr", &["10.0.0.1", "::1@127.0.0.1:5353"]),
-    ] {
+    let check = |kind: PollingKind, mode, forms: &[&str]| {
         for params in forms {
             assert_eq!(problem(kind, mode, params), None, "{kind} {params:?}");
         }
-    }
+    };
+    check(
+        PING,
+        "",
+        &["", "1400", "size=0", " size = 64, ttl=9 ,count=10,"],
+    );
+    check(PING, " Smoke ", &["", "count=100,ttl=255,size=9000"]);
+    check(TCP, "", &["22", " 65535\r\n"]);
+    check(TLS, "", &["", "8443", "a.test", "a.test:8443"]);
+    check(TLS, "", &["10.0.0.1", "::1", "[::1]:8443"]);
+    check(NTP, "", &["", "1123", "time.test"]);
+    check(
+        HTTP,
+        "https",
+        &["", "https://a.test/a b?c=d#e", "HTTP://[::1]:8080"],
+    );
+    check(DNS, "", &["a.test", "a.test.@", "a.test @ 5353"]);
+    check(DNS, "", &["a.test@ns.test", "a.test@[::1]:53"]);
+    check(DNS, "txt", &["_dmarc.a.test"]);
+    check(DNS, "addr", &["10.0.0.1", "::1@127.0.0.1:5353"]);
 }
 
 #[test]
 fn params_out_of_range_or_out_of_place_are_refused() {
-    for (kind, mode, forms) in [
-        (
-            PING,
-            "",
-            &[
-                "ttl=0",
-                "ttl=256",
-                "size=9001",
-                "size=-1",
-                "count=0",
-                "count=101",
-                "sise=1",
-                "10.0.0.1",
-            ][..],
-        ),
-        (PING, "line", &["size=64"]),
-        (
-            TCP,
-            "",
-            &[
-                "",
-                "0",
-                "65536",
-                "-1",
-                "ssh",
-                "22,80",
-                "::1",
-                "a.test:",
-                "a.test:22",
-            ],
-        ),
-        (
-            TLS,
-            "",
-            &[
-                "0",
-                "-443",
-                "70000",
-                "4.43",
-                "10.1.1:443",
-                "a.test:",
-                "https://a.test",
-                "a.test:443/",
-            ],
-        ),
-        (
-            HTTP,
-            "",
-            &[
-                "a.test",
-                "a.test:80",
-                "80",
-                "/health",
-                "ftp://a.test",
-                "file:///a",
-                "http://",
-            ],
-        ),
-        (
-            DNS,
-            "",
-            &[
-                "",
-                "@",
-                "10.0.0.1",
-                "a b",
-                "a..test",
-                "a.test@0",
-                "http://a.test",
-            ],
-        ),
-        (DNS, "addr", &["", "a.test"]),
-    ] {
+    let check = |kind: PollingKind, mode, forms: &[&str]| {
         for params in forms {
             let problem = problem(kind, mode, params).unwrap_or_default();
             assert!(
@@ -158,7 +65,19 @@ fn params_out_of_range_or_out_of_place_are_refused() {
                 "{kind} {params:?}: {problem}"
             );
         }
-    }
+    };
+    check(PING, "", &["ttl=0", "ttl=256", "size=9001", "size=-1"]);
+    check(PING, "", &["count=0", "count=101", "sise=1", "10.0.0.1"]);
+    check(PING, "line", &["size=64"]);
+    check(TCP, "", &["", "0", "65536", "-1", "ssh", "22,80"]);
+    check(TCP, "", &["::1", "a.test:", "a.test:22"]);
+    check(TLS, "", &["0", "-443", "70000", "4.43", "10.1.1:443"]);
+    check(TLS, "", &["a.test:", "https://a.test", "a.test:443/"]);
+    check(HTTP, "", &["a.test", "a.test:80", "80", "/health"]);
+    check(HTTP, "", &["ftp://a.test", "file:///a", "http://"]);
+    check(DNS, "", &["", "@", "10.0.0.1", "a b", "a..test"]);
+    check(DNS, "", &["a.test@0", "http://a.test"]);
+    check(DNS, "addr", &["", "a.test"]);
 }
 
 #[test]

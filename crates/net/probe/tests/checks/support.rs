@@ -39,14 +39,6 @@ impl Default for Node {
 }
 
 impl Node {
-    /// For a server that never answers.
-    pub(crate) fn impatient() -> Node {
-        Node {
-            timeout: Duration::from_millis(250),
-            ..Node::default()
-        }
-    }
-
     pub(crate) fn prober(&self) -> Prober {
         let deny = self
             .denied
@@ -103,6 +95,15 @@ impl Node {
 
 pub(crate) async fn poll(kind: PollingKind, mode: &str, params: &str) -> Measurement {
     Node::default().poll(kind, mode, params).await
+}
+
+/// Polls a server that gives no usable answer, and holds the reason to `words`.
+pub(crate) async fn assert_silent(kind: PollingKind, mode: &str, params: &str, words: &str) {
+    let mut node = Node {
+        timeout: Duration::from_millis(250),
+        ..Node::default()
+    };
+    assert_verdict(&node.poll(kind, mode, params).await, Verdict::Failed, words);
 }
 
 #[track_caller]

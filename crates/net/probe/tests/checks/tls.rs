@@ -1,14 +1,14 @@
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use net_model::Verdict::{Failed, Passed, Unmet};
+use net_model::Verdict::{Passed, Unmet};
 use rcgen::{CertificateParams, KeyPair};
 use tokio::net::TcpListener;
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::pki_types::PrivateKeyDer;
 use tokio_rustls::rustls::{ServerConfig, crypto};
 
-use crate::support::{HTTP, Node, TLS, assert_value, assert_verdict, poll};
+use crate::support::{HTTP, TLS, assert_silent, assert_value, assert_verdict, poll};
 
 /// Serves a page that ends without TLS's closing alert. Returns its port.
 async fn server(expiry: SystemTime) -> String {
@@ -78,9 +78,5 @@ async fn a_page_may_end_without_the_closing_alert() {
 async fn a_port_that_never_shakes_hands_times_out() {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let port = listener.local_addr().unwrap().port().to_string();
-    assert_verdict(
-        &Node::impatient().poll(TLS, "version", &port).await,
-        Failed,
-        "no TLS answer",
-    );
+    assert_silent(TLS, "version", &port, "no TLS answer").await;
 }

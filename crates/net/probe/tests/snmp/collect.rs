@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use net_mib::MibLibrary;
+use net_model::InterfaceStatus::{Down, Up};
 use net_model::{
     BridgePort, InterfaceReading, MAX_PEERS, Mac, Secret, SnmpLogin, SnmpMode, SnmpSettings,
     TableKind, Tables,
@@ -16,9 +17,7 @@ const MIB_2: &str = "1.3.6.1.2.1";
 const BRIDGE: &str = "1.3.6.1.2.1.17";
 
 pub(crate) fn client(bench: &Bench, mode: SnmpMode) -> (Prober, SnmpSettings) {
-    let library =
-        MibLibrary::open(std::path::PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("no-mibs"))
-            .unwrap();
+    let library = Arc::new(MibLibrary::built_in());
     let settings = SnmpSettings {
         login: Some(SnmpLogin::Own {
             mode,
@@ -28,10 +27,8 @@ pub(crate) fn client(bench: &Bench, mode: SnmpMode) -> (Prober, SnmpSettings) {
         port: bench.access.port,
         ..SnmpSettings::default()
     };
-    (
-        Prober::new(TargetPolicy::default(), Vec::new(), Arc::new(library)),
-        settings,
-    )
+    let prober = Prober::new(TargetPolicy::default(), Vec::new(), library);
+    (prober, settings)
 }
 
 async fn collect(bench: &Bench, mode: SnmpMode) -> (InterfaceReading, Tables) {
@@ -44,11 +41,12 @@ async fn collect(bench: &Bench, mode: SnmpMode) -> (InterfaceReading, Tables) {
 
 fn set(bench: &Bench, root: &str, values: impl IntoIterator<Item = (&'static str, Value)>) {
     for (rest, value) in values {
-        bench
-            .device
-            .set_value(&format!("{root}.{rest}"), value)
-            .unwrap();
+        bench.set(&format!("{root}.{rest}"), value);
     }
+}
+
+fn set_numbers(bench: &Bench, root: &str, numbers: &[(&'static str, i32)]) {
+    set(bench, root, numbers.iter().map(|it| (it.0, it.1.into())));
 }
 
 fn bytes(bytes: &[u8]) -> Value {
@@ -152,10 +150,10 @@ async fn a_peer_is_on_the_interface_that_its_lldp_port_stands_for() {
 #[tokio::test]
 async fn only_hosts_are_learned_and_a_bridge_port_is_not_taken_for_an_interface() {
     let bench = Bench::switch("").await;
-    set(
+    set_numbers(
         &bench,
         BRIDGE,
-        [
+        &[
             ("1.4.1.2.1", 11),
             ("4.3.1.2.2.0.0.0.0.1", 1),
             ("4.3.1.2.2.0.0.0.0.2", 2),
@@ -165,8 +163,7 @@ async fn only_hosts_are_learned_and_a_bridge_port_is_not_taken_for_an_interface(
             ("4.3.1.2.2.0.0.0.0.5", 1),
             ("4.3.1.3.2.0.0.0.0.5", 2),
             ("4.3.1.2.1.0.94.0.0.1", 1),
-        ]
-        .map(|(oid, number)| (oid, Value::Integer(number))),
+        ],
     );
     let (_, tables) = collect(&bench, SnmpMode::V2c).await;
     assert_eq!(
@@ -198,10 +195,8 @@ async fn an_identity_has_roles_and_only_addresses_that_others_can_use() {
         ],
     );
     let (prober, settings) = client(&bench, SnmpMode::V1);
-    let it = prober
-        .read_identity("127.0.0.1", &settings, PATIENT)
-        .await
-        .unwrap();
+    let read = |timeout| prober.read_identity("127.0.0.1", &settings, timeout);
+    let it = read(PATIENT).await.unwrap();
     assert_eq!(
         (&*it.name, &*it.location, it.routes, it.bridges, it.prints),
         ("switch", "rack 2", true, true, true)
@@ -210,10 +205,7 @@ async fn an_identity_has_roles_and_only_addresses_that_others_can_use() {
     assert_eq!(format!("{:?}", it.addresses), "[10.0.0.1, 2001:db8::1]");
 
     bench.device.set_up(false).unwrap();
-    let error = prober
-        .read_identity("127.0.0.1", &settings, BRIEF)
-        .await
-        .unwrap_err();
+    let error = read(BRIEF).await.unwrap_err();
     assert!(error.to_string().contains("no SNMP answer"), "{error}");
 }
 
@@ -247,14 +239,8 @@ async fn a_device_is_as_old_as_its_longest_clock_says() {
         let bench = Bench::new("uptime = 86400", "").await;
         set(&bench, "1.3.6.1", values);
         let (reading, _) = collect(&bench, SnmpMode::V2c).await;
-        assert_eq!(
-            reading
-                .read
-                .duration_since(reading.booted.unwrap())
-                .as_hours()
-                / 24,
-            days
-        );
+        let age = reading.read.duration_since(reading.booted.unwrap());
+        assert_eq!(age.as_hours() / 24, days);
     }
 }
 
@@ -263,10 +249,7 @@ async fn heard(column: &str, rows: &[(&str, &str)]) -> Vec<String> {
     let bench = Bench::switch("").await;
     for (index, name) in rows {
         let oid = format!("{column}.{index}");
-        bench
-            .device
-            .set_value(&oid, bytes(name.as_bytes()))
-            .unwrap();
+        bench.set(&oid, bytes(name.as_bytes()));
     }
     let (_, tables) = collect(&bench, SnmpMode::V2c).await;
     Vec::from_iter(
@@ -306,29 +289,32 @@ async fn neighbours_are_read_whatever_their_index_and_blank_rows_are_none() {
 #[tokio::test]
 async fn bundles_are_read_from_each_mib_and_a_vlan_is_none() {
     let bench = Bench::switch("").await;
-    let numbers = |root, rows: &[(&'static str, i32)]| {
-        set(
-            &bench,
-            root,
-            rows.iter()
-                .map(|&(oid, number)| (oid, Value::Integer(number))),
-        );
-    };
-    numbers(
+
+    set_numbers(
+        &bench,
         "1.2.840.10006.300.43.1.2.1.1.13",
         &[("1", 50), ("2", 50), ("3", 0), ("4", 4), ("20", 3)],
     );
-    numbers("1.3.6.1.4.1.9.9.98.1.1.1.1.8", &[("5", 51)]);
+    set_numbers(&bench, "1.3.6.1.4.1.9.9.98.1.1.1.1.8", &[("5", 51)]);
     // 52 has a bundle's type, 53 learns an address, 54 is a VLAN, and 55 is a unit of port 12.
-    numbers(
+    set_numbers(
+        &bench,
         MIB_2,
         &[("2.2.1.3.52", 161), ("2.2.1.3.53", 53), ("2.2.1.3.54", 53)],
     );
-    numbers(BRIDGE, &[("1.4.1.2.1", 53), ("4.3.1.2.2.0.0.0.0.1", 1)]);
+    set_numbers(
+        &bench,
+        BRIDGE,
+        &[("1.4.1.2.1", 53), ("4.3.1.2.2.0.0.0.0.1", 1)],
+    );
     let stack = [
         "0.52", "52.6", "52.7", "53.8", "53.9", "54.10", "54.11", "55.12", "6.0",
     ];
-    numbers("1.3.6.1.2.1.31.1.2.1.3", &stack.map(|index| (index, 1)));
+    set_numbers(
+        &bench,
+        "1.3.6.1.2.1.31.1.2.1.3",
+        &stack.map(|index| (index, 1)),
+    );
     let (_, tables) = collect(&bench, SnmpMode::V2c).await;
     assert_eq!(
         Vec::from_iter(tables.bundles),
@@ -348,12 +334,7 @@ async fn bundles_are_read_from_each_mib_and_a_vlan_is_none() {
 #[tokio::test]
 async fn a_table_is_said_to_be_cut_only_beyond_its_limit() {
     let bench = Bench::switch("").await;
-    let add = |row| {
-        bench
-            .device
-            .set_value(&format!("{CDP}.6.1.{row}"), bytes(b"a"))
-            .unwrap()
-    };
+    let add = |row| bench.set(&format!("{CDP}.6.1.{row}"), bytes(b"a"));
     (0..MAX_PEERS).for_each(add);
     assert_eq!(collect(&bench, SnmpMode::V2c).await.1.shortfalls, []);
     add(MAX_PEERS);
@@ -371,19 +352,13 @@ async fn ports_are_named_by_ifname_else_ifdescr_as_clean_text() {
         ("trailing_nul = true, out_of_order = true", "Gi1"),
         ("no_if_x_table = true", "one"),
     ] {
-        let bench = Bench::new(interfaces, &format!("quirks = {{ {quirks} }}")).await;
+        let bench = Bench::quirky(interfaces, quirks).await;
         let ports = collect(&bench, SnmpMode::V2c).await.0.interfaces;
         let ports: Vec<_> = ports
             .iter()
             .map(|port| (port.index, port.name.as_str(), port.status))
             .collect();
-        assert_eq!(
-            ports,
-            [
-                (1, first, net_model::InterfaceStatus::Up),
-                (2, "ポート", net_model::InterfaceStatus::Down)
-            ]
-        );
+        assert_eq!(ports, [(1, first, Up), (2, "ポート", Down)]);
     }
 }
 

@@ -3,6 +3,7 @@ use std::time::Duration;
 use net_mib::Mibs;
 use net_model::{Credentials, MISSING_KEYS, Measurement, Secret, Value, Values, Verdict};
 use net_probe::snmp::SnmpCheck;
+use net_sim::Value::{Counter32, Counter64, TimeTicks};
 
 use crate::support::{BRIEF, Bench, PATIENT};
 
@@ -28,11 +29,7 @@ impl Polling {
 
     pub(crate) async fn traffic(interface: &str, quirks: &str) -> Polling {
         let top = format!("uptime = 9000\ninterface = [{{ name = 'up', {interface} }}]");
-        Polling::new(
-            Bench::new(&top, &format!("quirks = {{ {quirks} }}")).await,
-            "traffic",
-            "1",
-        )
+        Polling::new(Bench::quirky(&top, quirks).await, "traffic", "1")
     }
 
     pub(crate) async fn poll(&mut self) -> Measurement {
@@ -78,9 +75,18 @@ impl Polling {
     }
 }
 
+/// The first result of a polling in the mode `get`.
+async fn get(bench: Bench, params: &str) -> Measurement {
+    Polling::new(bench, "get", params).poll().await
+}
+
+fn number(measurement: &Measurement, key: &str) -> Option<f64> {
+    measurement.values.get(key)?.as_number()
+}
+
 #[track_caller]
 fn assert_rate(measurement: &Measurement, key: &str, expected: f64) {
-    let rate = measurement.values.get(key).and_then(Value::as_number);
+    let rate = number(measurement, key);
     assert!(
         rate.is_some_and(|rate| (rate - expected).abs() <= expected / 50.0),
         "{key}: {measurement:?}"
@@ -112,14 +118,9 @@ async fn a_reboot_fails_one_uptime_poll() {
 #[tokio::test]
 async fn an_uptime_that_wraps_is_no_reboot() {
     let mut polling = Polling::new(Bench::new("uptime = 42949000", "").await, "", "");
-    let uptime = |measurement: &Measurement| {
-        measurement
-            .values
-            .get("sysUpTime")
-            .and_then(Value::as_number)
-    };
+
     let (before, after) = (polling.poll().await, polling.poll_later().await);
-    assert!(uptime(&after) < uptime(&before));
+    assert!(number(&after, "sysUpTime") < number(&before, "sysUpTime"));
     assert_eq!(after.verdict, Verdict::Passed);
 }
 
@@ -132,27 +133,14 @@ async fn an_absent_uptime_is_unknown() {
 #[tokio::test]
 async fn an_interface_fails_when_it_is_down_but_not_when_it_is_shut_down() {
     let top = "interface = [{ name = 'a' }, { name = 'b', state = 'down' }, { name = 'c', state = 'disabled' }]";
-    let mut verdicts = Vec::new();
-    for index in ["1", "2", "3", "4"] {
-        verdicts.push(
-            Polling::new(Bench::new(top, "").await, "ifOperStatus", index)
-                .poll()
-                .await
-                .verdict,
-        );
-    }
-    assert!(
-        matches!(
-            verdicts[..],
-            [
-                Verdict::Passed,
-                Verdict::Unmet(_),
-                Verdict::Passed,
-                Verdict::Unknown(_)
-            ]
-        ),
-        "{verdicts:?}"
-    );
+    let verdict = async |index| {
+        let mut polling = Polling::new(Bench::new(top, "").await, "ifOperStatus", index);
+        polling.poll().await.verdict
+    };
+    assert_eq!(verdict("1").await, Verdict::Passed);
+    assert!(matches!(verdict("2").await, Verdict::Unmet(_)));
+    assert_eq!(verdict("3").await, Verdict::Passed);
+    assert!(matches!(verdict("4").await, Verdict::Unknown(_)));
 }
 
 #[tokio::test]
@@ -169,10 +157,7 @@ async fn traffic_uses_64_bit_counters_and_has_no_rate_at_first() {
     assert_rate(&second, "obps", 8000.0);
     assert_rate(&second, "eps", 2.0);
     assert_rate(&second, "dps", 2.0);
-    assert!(
-        second.values.get("pps").and_then(Value::as_number)
-            > second.values.get("opps").and_then(Value::as_number)
-    );
+    assert!(number(&second, "pps") > number(&second, "opps"));
 }
 
 #[tokio::test]
@@ -197,11 +182,7 @@ async fn a_counter32_decrease_that_the_link_could_not_carry_drops_the_sample() {
     )
     .await;
     polling.poll().await;
-    polling
-        .bench
-        .device
-        .set_value("1.3.6.1.2.1.2.2.1.10.1", net_sim::Value::Counter32(5))
-        .unwrap();
+    polling.bench.set("1.3.6.1.2.1.2.2.1.10.1", Counter32(5));
     assert_no_rate(&polling.poll_later().await, "bps");
 }
 
@@ -209,11 +190,7 @@ async fn a_counter32_decrease_that_the_link_could_not_carry_drops_the_sample() {
 async fn a_counter64_decrease_drops_one_sample() {
     let mut polling = Polling::traffic("in_octets = 1000000, out_bps = 8000", "").await;
     polling.poll().await;
-    polling
-        .bench
-        .device
-        .set_value("1.3.6.1.2.1.31.1.1.1.6.1", net_sim::Value::Counter64(5))
-        .unwrap();
+    polling.bench.set("1.3.6.1.2.1.31.1.1.1.6.1", Counter64(5));
     let after = polling.poll_later().await;
     assert_no_rate(&after, "bps");
     assert_rate(&after, "obps", 8000.0);
@@ -257,14 +234,9 @@ async fn each_counter64_that_is_stuck_at_0_gives_way_to_its_twin() {
     let healthy = healthy.poll_later().await.values;
     for (column, key) in [(6, "bps"), (10, "obps"), (7, "pps"), (11, "opps")] {
         let mut polling = Polling::traffic(port, "").await;
-        let (device, oid) = (
-            &polling.bench.device,
-            format!("1.3.6.1.2.1.31.1.1.1.{column}.1"),
-        );
-        device
-            .set_value(&oid, net_sim::Value::Counter64(0))
-            .unwrap();
-        device.advance(INTERVAL);
+        let oid = format!("1.3.6.1.2.1.31.1.1.1.{column}.1");
+        polling.bench.set(&oid, Counter64(0));
+        polling.bench.device.advance(INTERVAL);
         polling.poll().await;
         let expected = healthy.get(key).and_then(Value::as_number).unwrap();
         assert_rate(&polling.poll_later().await, key, expected);
@@ -289,7 +261,7 @@ fn assert_gone(measurement: &Measurement, what: &str) {
 async fn a_polling_follows_its_port_to_another_index() {
     for (quirks, other) in [("", 2), ("", 7), ("no_if_x_table = true", 2)] {
         for mode in ["traffic", "ifOperStatus"] {
-            let bench = Bench::new(PORTS, &format!("quirks = {{ {quirks} }}")).await;
+            let bench = Bench::quirky(PORTS, quirks).await;
             let mut polling = Polling::new(bench, mode, "1");
             polling.poll().await;
             polling.bench.device.swap_interfaces(1, other);
@@ -309,14 +281,13 @@ async fn a_polling_follows_its_port_to_another_index() {
 #[tokio::test]
 async fn a_renamed_port_is_still_polled_but_another_in_its_place_is_not() {
     let mut polling = Polling::new(Bench::new(PORTS, "").await, "traffic", "1");
-    let set =
-        |polling: &Polling, oid, text: &str| polling.bench.device.set_value(oid, text).unwrap();
+
     polling.poll().await;
-    set(&polling, "1.3.6.1.2.1.31.1.1.1.1.1", "uplink");
+    polling.bench.set("1.3.6.1.2.1.31.1.1.1.1.1", "uplink");
     assert_rate(&polling.poll_later().await, "bps", 8000.0);
 
-    set(&polling, "1.3.6.1.2.1.31.1.1.1.1.1", "guest");
-    set(&polling, "1.3.6.1.2.1.2.2.1.6.1", "others");
+    polling.bench.set("1.3.6.1.2.1.31.1.1.1.1.1", "guest");
+    polling.bench.set("1.3.6.1.2.1.2.2.1.6.1", "others");
     for _ in 0..2 {
         let replaced = polling.poll_later().await;
         assert_gone(
@@ -359,7 +330,7 @@ async fn what_was_there_and_is_gone_has_failed_until_it_is_back() {
             // This is all that a status holds after a poll with no answer.
             polling.previous = polling.check.memory(&polling.previous);
             assert_gone(&polling.poll().await, what);
-            polling.bench.device.set_value(&oid, value).unwrap();
+            polling.bench.set(&oid, value);
             assert_eq!(polling.poll().await.verdict, at_first);
         }
     }
@@ -375,8 +346,8 @@ async fn get_follows_a_renumbered_port_and_disk_and_fails_if_another_disk_takes_
     );
     let mount = |polling: &Polling, index: u32, path: &str, used: i32| {
         let cell = |column| format!("1.3.6.1.2.1.25.2.3.1.{column}.{index}");
-        polling.bench.device.set_value(&cell(3), path).unwrap();
-        polling.bench.device.set_value(&cell(6), used).unwrap();
+        polling.bench.set(&cell(3), path);
+        polling.bench.set(&cell(6), used);
     };
     mount(&polling, 31, "/data", 97);
     polling.poll().await;
@@ -413,11 +384,8 @@ async fn get_follows_a_port_in_any_table_that_it_indexes_and_a_disk_of_net_snmp(
     let bench = Bench::new(PORTS, values).await;
     let mut polling = Polling::new(bench, "get", "dot3StatsFCSErrors.1,dskPercent.1");
     polling.poll().await;
-    let device = &polling.bench.device;
-    device.swap_interfaces(1, 2);
-    device
-        .set_value("1.3.6.1.4.1.2021.9.1.2.1", "/boot")
-        .unwrap();
+    polling.bench.device.swap_interfaces(1, 2);
+    polling.bench.set("1.3.6.1.4.1.2021.9.1.2.1", "/boot");
     let after = polling.poll().await;
     assert_gone(&after, "dskPercent.1");
     assert_eq!(
@@ -433,10 +401,7 @@ async fn a_size_beyond_31_bits_is_not_negative_but_a_temperature_is() {
         "values = {{ '1.3.6.1.2.1.25.2.3.1.5.1' = {size}, '1.3.6.1.2.1.25.2.2.0' = {size}, '1.3.6.1.2.1.99.1.1.1.4.1' = -5 }}"
     );
     let params = "hrStorageSize.1,hrMemorySize,entPhySensorValue.1";
-    let values = Polling::new(Bench::new("", &values).await, "get", params)
-        .poll()
-        .await
-        .values;
+    let values = get(Bench::new("", &values).await, params).await.values;
     let read = ["hrStorageSize_1", "hrMemorySize", "entPhySensorValue_1"]
         .map(|key| values.get(key).cloned());
     assert_eq!(
@@ -453,10 +418,7 @@ async fn a_short_community_is_hidden_inside_a_value_and_in_a_malformed_one() {
     bench.device = net_sim::Device::start(&spec).await.unwrap();
     bench.access.port = bench.device.snmp_address().unwrap().port();
     bench.access.credentials = Credentials::V2c(Secret::new("s3cr3t"));
-    let values = Polling::new(bench, "get", "1.3.6.1.4.1.9.1,1.3.6.1.4.1.9.2")
-        .poll()
-        .await
-        .values;
+    let values = get(bench, "1.3.6.1.4.1.9.1,1.3.6.1.4.1.9.2").await.values;
     for key in ["oid_1_3_6_1_4_1_9_1", "oid_1_3_6_1_4_1_9_2"] {
         assert_eq!(values.get(key), Some(&"<secret>".into()));
     }
@@ -473,14 +435,11 @@ async fn a_restart_is_a_reboot_only_if_the_hosts_clock_started_again_too() {
         (345_600_000, 290_000, true),
     ] {
         let mut polling = Polling::new(Bench::new("uptime = 9000", "").await, "sysUpTime", "");
-        let set = |polling: &Polling, ticks| {
-            let ticks = net_sim::Value::TimeTicks(ticks);
-            polling.bench.device.set_value(HOST_UPTIME, ticks).unwrap();
-        };
-        set(&polling, before);
+
+        polling.bench.set(HOST_UPTIME, TimeTicks(before));
         polling.poll().await;
         polling.bench.device.reboot();
-        set(&polling, after);
+        polling.bench.set(HOST_UPTIME, TimeTicks(after));
         let Measurement { values, verdict } = polling.poll_later().await;
         assert_eq!(values.get("rebooted"), Some(&Value::Bool(is_reboot)));
         assert_eq!(verdict == Verdict::Passed, !is_reboot);
@@ -501,8 +460,8 @@ async fn an_agent_that_fails_on_the_hosts_clock_is_still_up() {
 async fn get_gives_numbers_and_text_under_keys_that_are_identifiers() {
     let params = "sysName, IF-MIB::ifOperStatus.2 .1.3.6.1.2.1.2.1.0,1.3.6.1.4.1.9.1";
     let bench = Bench::switch("trailing_nul = true").await;
-    bench.device.set_value("1.3.6.1.4.1.9.1", "reader").unwrap();
-    let measurement = Polling::new(bench, "get", params).poll().await;
+    bench.set("1.3.6.1.4.1.9.1", "reader");
+    let measurement = get(bench, params).await;
     let values: Vec<_> = measurement
         .values
         .iter()
@@ -523,8 +482,7 @@ async fn get_gives_numbers_and_text_under_keys_that_are_identifiers() {
 
 #[tokio::test]
 async fn get_names_an_absent_object() {
-    let verdict = Polling::new(Bench::switch("").await, "get", "sysName.0,ifDescr.99")
-        .poll()
+    let verdict = get(Bench::switch("").await, "sysName.0,ifDescr.99")
         .await
         .verdict;
     assert!(
@@ -546,12 +504,7 @@ fn a_bad_definition_names_its_argument() {
         ("get", "sysName,sysName.0", "params"),
     ];
     for (mode, params, argument) in cases {
-        assert_eq!(
-            SnmpCheck::parse(mode, params, &Mibs::built_in())
-                .unwrap_err()
-                .argument,
-            argument,
-            "{mode} {params}"
-        );
+        let invalid = SnmpCheck::parse(mode, params, &Mibs::built_in()).unwrap_err();
+        assert_eq!(invalid.argument, argument, "{mode} {params}");
     }
 }

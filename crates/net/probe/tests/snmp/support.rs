@@ -42,21 +42,25 @@ impl Bench {
         }
     }
 
+    pub(crate) async fn quirky(top: &str, quirks: &str) -> Bench {
+        Bench::new(top, &format!("quirks = {{ {quirks} }}")).await
+    }
+
     /// With the ports `p1` to `p60`.
     pub(crate) async fn switch(quirks: &str) -> Bench {
         let ports: String = (1..=60)
             .map(|port| format!("{{ name = 'p{port}' }},"))
             .collect();
-        Bench::new(
-            &format!("interface = [{ports}]"),
-            &format!("quirks = {{ {quirks} }}"),
-        )
-        .await
+        Bench::quirky(&format!("interface = [{ports}]"), quirks).await
     }
 
     pub(crate) fn v1(mut self) -> Bench {
         self.access.credentials = Credentials::V1(Secret::new("reader"));
         self
+    }
+
+    pub(crate) fn set(&self, oid: &str, value: impl Into<net_sim::Value>) {
+        self.device.set_value(oid, value).unwrap();
     }
 
     pub(crate) fn target(&self) -> Target {

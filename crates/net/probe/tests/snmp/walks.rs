@@ -100,42 +100,37 @@ async fn a_slow_agent_keeps_its_pace() {
     assert_eq!(bench.device.take_requests().most_repetitions, 25);
 }
 
-/// The largest GETBULK of a second walk, or 0 if it had none.
-async fn remembered_repetitions(quirk: &str, timeout: Duration) -> u32 {
+/// `repetitions` is the largest GETBULK of a second walk, or 0 if it is to have none.
+async fn assert_remembered(quirk: &str, timeout: Duration, repetitions: u32) {
     let bench = Bench::switch(quirk).await;
     assert_eq!(bench.walk("ifDescr", timeout).await, all_ports());
     bench.device.take_requests();
     assert_eq!(bench.walk("ifDescr", PATIENT).await, all_ports());
-    bench.device.take_requests().most_repetitions
+    let most = bench.device.take_requests().most_repetitions;
+    assert_eq!(most, repetitions, "{quirk}");
 }
 
 #[tokio::test]
 async fn too_big_halves_the_request_and_is_remembered() {
-    assert_eq!(
-        remembered_repetitions("too_big_above = 10", PATIENT).await,
-        6
-    );
+    assert_remembered("too_big_above = 10", PATIENT, 6).await;
 }
 
 #[tokio::test]
 async fn a_dropped_large_getbulk_halves_the_request_and_is_remembered() {
-    assert_eq!(
-        remembered_repetitions("drop_bulk_above = 12", BRIEF).await,
-        12
-    );
+    assert_remembered("drop_bulk_above = 12", BRIEF, 12).await;
 }
 
 #[tokio::test]
 async fn an_empty_or_failed_getbulk_leads_to_getnext_and_is_remembered() {
-    assert_eq!(remembered_repetitions("bulk = 'empty'", PATIENT).await, 0);
-    assert_eq!(remembered_repetitions("bulk = 'error'", PATIENT).await, 0);
+    assert_remembered("bulk = 'empty'", PATIENT, 0).await;
+    assert_remembered("bulk = 'error'", PATIENT, 0).await;
 }
 
 #[tokio::test]
 async fn a_getbulk_that_does_not_advance_leads_to_getnext_and_is_remembered() {
-    assert_eq!(remembered_repetitions("bulk = 'echo'", PATIENT).await, 0);
-    assert_eq!(remembered_repetitions("bulk = 'stuck'", PATIENT).await, 0);
-    assert_eq!(remembered_repetitions("bulk = 'end'", PATIENT).await, 0);
+    assert_remembered("bulk = 'echo'", PATIENT, 0).await;
+    assert_remembered("bulk = 'stuck'", PATIENT, 0).await;
+    assert_remembered("bulk = 'end'", PATIENT, 0).await;
 }
 
 #[tokio::test]
@@ -226,7 +221,7 @@ async fn a_malformed_value_is_kept_as_bytes_in_every_version() {
 
 #[tokio::test]
 async fn an_ignored_getbulk_leads_to_getnext_and_is_remembered() {
-    assert_eq!(remembered_repetitions("bulk = 'ignored'", BRIEF).await, 0);
+    assert_remembered("bulk = 'ignored'", BRIEF, 0).await;
 }
 
 #[tokio::test]
@@ -256,7 +251,7 @@ async fn the_deadline_ends_a_walk() {
 async fn a_walk_ends_at_its_limit() {
     let bench = Bench::new("", "").await;
     for arc in 0..=MAX_WALK_VALUES {
-        bench.device.set_value(&format!("1.3.9.{arc}"), 1).unwrap();
+        bench.set(&format!("1.3.9.{arc}"), 1);
     }
     let (arcs, error) = bench.walk("1.3.9", PATIENT).await;
     assert_eq!(

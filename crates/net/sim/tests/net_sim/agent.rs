@@ -47,21 +47,12 @@ async fn a_missing_instance_differs_from_a_missing_object() {
 async fn version_1_has_no_counter64_and_no_exceptions() {
     let mut manager = Manager::of_switch("").await;
     (manager.version, manager.community) = (CommunityVersion::V1, "private");
+    assert_eq!(manager.status(get(1, HC_IN_OCTETS)).await, NoSuchName);
     assert_eq!(
-        manager.ask(get(1, HC_IN_OCTETS)).await.error_status_enum(),
-        NoSuchName
-    );
-    assert_eq!(
-        manager.ask(next("1.3.6.1.2.1.31.1.1.1.6")).await.varbinds()[0].oid,
+        manager.successor("1.3.6.1.2.1.31.1.1.1.6").await,
         oid("1.3.6.1.2.1.31.1.1.1.15.1")
     );
-    assert_eq!(
-        manager
-            .ask(set(&[(SYS_NAME, 1.into())]))
-            .await
-            .error_status_enum(),
-        BadValue
-    );
+    assert_eq!(manager.status(set(&[(SYS_NAME, 1.into())])).await, BadValue);
 }
 
 #[tokio::test]
@@ -112,10 +103,7 @@ async fn a_set_needs_the_write_community_and_is_all_or_nothing() {
     let mut manager = Manager::of_switch("").await;
     let rename = (SYS_NAME, Value::from("new"));
     assert_eq!(
-        manager
-            .ask(set(std::slice::from_ref(&rename)))
-            .await
-            .error_status_enum(),
+        manager.status(set(std::slice::from_ref(&rename))).await,
         NoAccess
     );
     manager.community = "private";

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use async_snmp::message::CommunityMessage;
 use async_snmp::{
-    CommunityVersion, DecodeConfig, Oid, Pdu, PduBody, StandardPduType, Value, VarBind,
+    CommunityVersion, DecodeConfig, ErrorStatus, Oid, Pdu, PduBody, StandardPduType, Value, VarBind,
 };
 use net_sim::Device;
 use tokio::net::UdpSocket;
@@ -145,6 +145,14 @@ impl Manager {
     pub(crate) async fn ask(&self, pdu: Pdu) -> Pdu {
         self.send(pdu).await;
         self.receive().await.0
+    }
+
+    pub(crate) async fn status(&self, pdu: Pdu) -> ErrorStatus {
+        self.ask(pdu).await.error_status_enum()
+    }
+
+    pub(crate) async fn successor(&self, name: &str) -> Oid {
+        self.ask(next(name)).await.into_varbinds().remove(0).oid
     }
 
     pub(crate) async fn ignores(&self, pdu: Pdu) -> bool {

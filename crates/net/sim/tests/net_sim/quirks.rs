@@ -76,13 +76,7 @@ async fn a_large_getbulk_is_too_big_or_dropped() {
         texts(&manager.ask(bulk(0, 2, &[IF_DESCR])).await),
         ["a", "b"]
     );
-    assert_eq!(
-        manager
-            .ask(bulk(0, 3, &[IF_DESCR]))
-            .await
-            .error_status_enum(),
-        TooBig
-    );
+    assert_eq!(manager.status(bulk(0, 3, &[IF_DESCR])).await, TooBig);
     assert!(manager.ignores(bulk(0, 2, &[IF_DESCR, SYS_NAME])).await);
 }
 
@@ -92,13 +86,7 @@ async fn getbulk_can_be_empty_refused_or_ignored_while_getnext_works() {
     let reply = manager.ask(bulk(0, 2, &[IF_DESCR])).await;
     assert!(!reply.is_error() && reply.varbinds().is_empty());
     manager.device.set_quirks("bulk = 'error'").unwrap();
-    assert_eq!(
-        manager
-            .ask(bulk(0, 2, &[IF_DESCR]))
-            .await
-            .error_status_enum(),
-        GenErr
-    );
+    assert_eq!(manager.status(bulk(0, 2, &[IF_DESCR])).await, GenErr);
     manager.device.set_quirks("bulk = 'ignored'").unwrap();
     assert!(manager.ignores(bulk(0, 2, &[IF_DESCR])).await);
     assert_eq!(texts(&manager.ask(next(IF_DESCR)).await), ["a"]);
@@ -109,11 +97,11 @@ async fn uptime_and_the_extended_table_can_be_absent() {
     let manager = Manager::of_switch("no_uptime = true\nno_if_x_table = true").await;
     assert_eq!(manager.read(SYS_UP_TIME).await, Value::NoSuchObject);
     assert_eq!(
-        manager.ask(next("1.3.6.1.2.1.1.2.0")).await.varbinds()[0].oid,
+        manager.successor("1.3.6.1.2.1.1.2.0").await,
         oid("1.3.6.1.2.1.1.4.0")
     );
     assert_eq!(
-        manager.ask(next("1.3.6.1.2.1.31")).await.varbinds()[0].oid,
+        manager.successor("1.3.6.1.2.1.31").await,
         oid("1.3.6.1.4.1.32473.1.0")
     );
 }
