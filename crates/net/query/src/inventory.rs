@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
-use net_model::{Device, DeviceId, DeviceKind, Event};
+use net_model::{Device, DeviceId, DeviceKind, Event, State};
 use net_monitor::{NetworkView, NodeView, PollingView};
 
 use crate::{Error, Pattern, Query};
+
+/// Taking the inventory's lock for each node slows a whole scan, and once for all slows a page.
+const NODES_IN_A_BATCH: usize = 256;
 
 #[derive(Default)]
 pub struct DeviceFilter {
@@ -23,17 +26,15 @@ pub struct PollingFilter {
 }
 
 impl Query {
-    /// The matching nodes, in order of name. A state is worked out only when its node is reached,
-    /// so a page of a large inventory is cheap. It computes.
-    pub fn nodes(&self, filter: &DeviceFilter) -> impl Iterator<Item = NodeView> {
-        let view = |node: Arc<Device>| NodeView {
-            state: self.monitor.problems().state_of(&node),
-            node,
-        };
-        (self.inventory().devices().into_iter())
-            .filter(|it| it.is_node && filter.name.admits(&it.name) && filter.host.admits(&it.host))
-            .map(view)
-            .filter(|view| filter.state.admits(view.state.as_str()))
+    /// The matching nodes, in order of name. It computes.
+    pub fn nodes(&self, filter: &DeviceFilter) -> Vec<NodeView> {
+        let mut views = self.monitor.problems().nodes();
+        views.retain(|NodeView { node, state }| {
+            filter.state.admits(state.as_str())
+                && filter.name.admits(&node.name)
+                && filter.host.admits(&node.host)
+        });
+        views
     }
 
     /// The matching networks, in order of name. It computes.
@@ -50,14 +51,17 @@ impl Query {
 
     /// The matching pollings, in order of their node's name and then their own. It computes.
     pub fn pollings(&self, filter: &PollingFilter) -> impl Iterator<Item = PollingView> {
-        (self.inventory().devices().into_iter())
-            .filter(|node| filter.node_name.admits(&node.name))
-            .flat_map(|node| self.pollings_of(&node))
-            .filter(|view| {
-                filter.kind.admits(view.polling.kind.as_str())
-                    && filter.name.admits(&view.polling.name)
-                    && filter.state.admits(view.status.state.as_str())
-            })
+        let mut nodes = (self.inventory().devices().into_iter())
+            .filter(|node| filter.node_name.admits(&node.name));
+        let mut states = State::ALL.to_vec();
+        states.retain(|state| filter.state.admits(state.as_str()));
+        let next_batch = move || {
+            let batch = Vec::from_iter(nodes.by_ref().take(NODES_IN_A_BATCH));
+            (!batch.is_empty()).then(|| self.inventory().pollings_of_each(&batch, &states))
+        };
+        std::iter::from_fn(next_batch).flatten().filter(|view| {
+            filter.kind.admits(view.polling.kind.as_str()) && filter.name.admits(&view.polling.name)
+        })
     }
 
     /// A device's pollings, in order of name.

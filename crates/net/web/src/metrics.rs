@@ -250,7 +250,7 @@ fn process(text: &mut Exposition) {
 }
 
 fn details(query: &Query) -> impl Iterator<Item = Exposition> + use<> {
-    let nodes = Vec::from_iter(query.nodes(&DeviceFilter::default()));
+    let nodes = query.nodes(&DeviceFilter::default());
     let pollings = Arc::new(Vec::from_iter(query.pollings(&PollingFilter::default())));
     let node_states = series(
         "network_mcp_node_state",

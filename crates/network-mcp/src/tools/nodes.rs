@@ -9,7 +9,7 @@ use net_query::{DeviceFilter, Query};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::device::{Clearable, DeviceArguments, EDGE_OF_MAP, owned, put, written};
+use super::device::{Clearable, DeviceArguments, EDGE_OF_MAP, put, written};
 use super::filter::{describe_list, pattern};
 use crate::twsnmp::Description;
 
@@ -85,12 +85,12 @@ async fn list(query: Arc<Query>, call: Call, arguments: ListArguments) -> ToolRe
         state: pattern(&call, "state_filter", arguments.state_filter)?,
     };
     call.blocking(move |call| {
-        call.pager(&arguments.paging, ())?
-            .of(query.nodes(&filter))
-            .array(
-                |view| owned(row(call, view)),
-                &["name_filter", "ip_filter", "state_filter"],
-            )
+        let nodes = query.nodes(&filter);
+        let listing = call.pager(&arguments.paging, ())?.of(&nodes);
+        listing.array(
+            |view| row(call, view),
+            &["name_filter", "ip_filter", "state_filter"],
+        )
     })
     .await
 }

@@ -37,12 +37,21 @@ impl PollingEntry {
 impl SharedInventory {
     /// A device's pollings, in order of name.
     pub fn pollings_of(&self, device: DeviceId) -> Vec<PollingView> {
-        let (inventory, mut views) = (self.lock(), Vec::new());
-        if let Some(node) = inventory.devices.get(device) {
-            views.extend(inventory.pollings_of(device).map(|entry| entry.view(node)));
+        self.pollings_of_each(self.device_with_id(device).as_slice(), State::ALL)
+    }
+
+    /// The pollings of several nodes that are in one of `states`, by node and then by name.
+    pub fn pollings_of_each(&self, nodes: &[Arc<Device>], states: &[State]) -> Vec<PollingView> {
+        let (inventory, mut views) = (self.lock(), Vec::with_capacity(nodes.len()));
+        for node in nodes {
+            let first = views.len();
+            let all = inventory.pollings_of(node.id);
+            let wanted = all.filter(|it| states.contains(&it.status.state));
+            views.extend(wanted.map(|entry| entry.view(node)));
+            views[first..].sort_by(|a, b| {
+                (&a.polling.name, a.polling.id).cmp(&(&b.polling.name, b.polling.id))
+            });
         }
-        drop(inventory);
-        views.sort_by(|a, b| (&a.polling.name, a.polling.id).cmp(&(&b.polling.name, b.polling.id)));
         views
     }
 
