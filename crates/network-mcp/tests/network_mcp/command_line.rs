@@ -1,6 +1,7 @@
 use serde_json::json;
 
 use crate::executable::Machine;
+use crate::json::{assert_holds, column, rows};
 use crate::request;
 
 #[test]
@@ -31,11 +32,7 @@ fn every_help_text_is_pinned() {
 fn every_tool_schema_is_pinned() {
     let all = ["--toolsets", "core,logs,diagnose,manage,snmp-write"];
     let listing = request(&all, "tools/list", json!({}));
-    let tools = listing["tools"].as_array().unwrap();
-    let names: Vec<_> = tools
-        .iter()
-        .map(|tool| tool["name"].as_str().unwrap())
-        .collect();
+    let (tools, names) = (rows(&listing["tools"]), column(&listing["tools"], "name"));
     insta::assert_snapshot!("tool_names", names.join("\n"));
     for (name, tool) in names.into_iter().zip(tools) {
         insta::assert_json_snapshot!(name, tool);
@@ -60,17 +57,16 @@ fn a_bad_flag_value_stops_the_start_and_names_the_flag() {
         ("--database", "store.db"),
     ] {
         let refusal = Machine::new().refusal(&["stdio", flag, value]);
-        assert!(refusal.contains(flag), "{refusal}");
+        assert_holds(&refusal, flag);
     }
 }
 
 #[test]
 fn the_demo_refuses_a_real_store() {
     for flag in ["--data-dir", "--database"] {
-        assert!(
-            Machine::new()
-                .refusal(&["serve", "--demo", flag, "sqlite:a"])
-                .contains(flag)
+        assert_holds(
+            Machine::new().refusal(&["serve", "--demo", flag, "sqlite:a"]),
+            flag,
         );
     }
 }
@@ -79,6 +75,6 @@ fn the_demo_refuses_a_real_store() {
 fn a_receiver_takes_no_broadcast_address() {
     for flag in ["--syslog", "--trap"] {
         let refusal = Machine::new().refusal(&["stdio", flag, "255.255.255.255:0"]);
-        assert!(refusal.contains("broadcast"), "{refusal}");
+        assert_holds(&refusal, "broadcast");
     }
 }

@@ -3,6 +3,7 @@ use std::fs;
 use serde_json::json;
 
 use crate::executable::Machine;
+use crate::json::assert_holds;
 
 const SAMPLE: &str = include_str!("../../../../examples/network-mcp.toml");
 
@@ -41,7 +42,7 @@ fn the_sample_is_valid_however_it_is_saved_and_with_its_optional_lines_too() {
     // `mib add` reads the file, and opens neither the database nor a port.
     let machine = Machine::with_config(SAMPLE.replace("\n#", "\n").replace("\n ", "\n# "));
     let refusal = machine.refusal(&["mib", "add", "absent.mib"]);
-    assert!(refusal.contains("absent.mib"), "{refusal}");
+    assert_holds(&refusal, "absent.mib");
 }
 
 #[test]
@@ -87,11 +88,7 @@ fn keys_take_effect_and_flags_override_them() {
     let mut stdio = machine.stdio(&[]);
     assert_eq!(machine.status()["site"], "osaka");
     assert_eq!(stdio.tools().len(), 6);
-    assert!(
-        stdio
-            .failure("do_ping", json!({ "target": "127.0.0.2" }))
-            .contains("127.0.0.2/32")
-    );
+    stdio.assert_refuses("do_ping", json!({ "target": "127.0.0.2" }), "127.0.0.2/32");
     assert!(
         stdio
             .call("get_MIB_tree", json!({ "depth": 4 }))
@@ -112,22 +109,14 @@ fn keys_take_effect_and_flags_override_them() {
     ]);
     assert_eq!(machine.status()["site"], "kyoto");
     assert!(stdio.tools().contains(&"search_event_log".to_owned()));
-    assert!(
-        stdio
-            .failure("do_ping", json!({ "target": "127.0.0.2" }))
-            .contains("127.0.0.0/30")
-    );
+    stdio.assert_refuses("do_ping", json!({ "target": "127.0.0.2" }), "127.0.0.0/30");
 }
 
 #[test]
 fn listener_keys_take_effect_with_paths_relative_to_the_file() {
     let machine = Machine::with_config("web = 'off'\nlisten = 'localhost:0'\ntoken_file = 'token'");
     let token = machine.data_dir().join("token");
-    assert!(
-        machine
-            .refusal(&["serve"])
-            .contains(token.to_str().unwrap())
-    );
+    assert_holds(machine.refusal(&["serve"]), token.to_str().unwrap());
     fs::write(token, "a-token-for-these-tests-only").unwrap();
     let line = machine
         .start(&["serve"])
@@ -154,11 +143,7 @@ fn the_data_dir_key_moves_the_store_unless_the_flag_is_given() {
     );
 
     fs::write(elsewhere.join("network-mcp.toml"), "read_only = true").unwrap();
-    assert!(
-        machine
-            .refusal(&["stdio"])
-            .contains("has a network-mcp.toml too")
-    );
+    assert_holds(machine.refusal(&["stdio"]), "has a network-mcp.toml too");
 }
 
 #[test]

@@ -5,6 +5,7 @@ use std::path::Path;
 use serde_json::json;
 
 use crate::executable::Machine;
+use crate::json::assert_holds;
 
 fn mode(path: impl AsRef<Path>) -> u32 {
     fs::metadata(path).unwrap().permissions().mode() & 0o777
@@ -36,7 +37,7 @@ fn an_open_directory_is_closed_unless_it_holds_other_things() {
 #[test]
 fn a_file_is_not_a_data_directory() {
     let machine = Machine::new();
-    fs::write(machine.home.path().join("notes"), "").unwrap();
+    fs::write(machine.path("notes"), "").unwrap();
     let refusal = machine.refusal(&["stdio", "--data-dir", "notes"]);
     assert!(
         refusal.contains("notes") && refusal.contains("Not a directory"),
@@ -49,9 +50,9 @@ fn a_second_serve_is_refused_by_name_until_the_first_is_killed() {
     let machine = Machine::new();
     let first = machine.serve(&[]);
     let refusal = machine.refusal(&["serve", "--listen", "127.0.0.1:0"]);
-    assert!(
-        refusal.contains(&format!("`network-mcp serve` (process {})", first.id())),
-        "{refusal}"
+    assert_holds(
+        &refusal,
+        &format!("`network-mcp serve` (process {})", first.id()),
     );
     assert_eq!(machine.status()["monitor"]["pid"], first.id());
 

@@ -1,44 +1,28 @@
 //! `serve --demo`, as a model meets it. `tests/network/test_demo.py` sets net-snmp beside it.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::executable::{Machine, Process, eventually};
+use crate::executable::{Machine, Process};
+use crate::json::{column, rows};
 
 /// The demo, and a client that reaches it through its temporary data directory.
 fn start(machine: &Machine) -> (Process, Process) {
     let demo = machine.start(&["serve", "--demo", "--listen", "127.0.0.1:0", "--web", "off"]);
     demo.log_line("its office is simulated");
     demo.log_line("listening on");
-    let directory = machine
-        .home
-        .path()
-        .read_dir()
-        .unwrap()
-        .next()
-        .unwrap()
-        .unwrap()
-        .path();
+    let mut entries = machine.home.path().read_dir().unwrap();
+    let directory = entries.next().unwrap().unwrap().path();
     let client = machine.stdio(&["--data-dir", directory.to_str().unwrap()]);
     (demo, client)
-}
-
-fn column<'a>(rows: &'a Value, key: &str) -> Vec<&'a str> {
-    rows.as_array()
-        .unwrap()
-        .iter()
-        .map(|row| row[key].as_str().unwrap())
-        .collect()
 }
 
 #[test]
 fn the_status_shows_the_symptoms_and_snmp_shows_their_causes() {
     let machine = Machine::new();
     let (_demo, mut client) = start(&machine);
-    eventually(|| {
-        (client.success("get_polling_list", json!({ "state_filter": "unknown" })) == json!([]))
-            .then_some(())
-    });
-    let problems = &client.success("get_status", json!({}))["problems"];
+    let unpolled = json!({ "state_filter": "unknown" });
+    client.await_answer("get_polling_list", unpolled, |it| *it == json!([]));
+    let problems = &client.get("get_status")["problems"];
     assert_eq!(column(problems, "node"), ["server", "printer"]);
     assert_eq!(column(problems, "state"), ["high", "warn"]);
     assert!(column(problems, "reason")[0].contains("503"), "{problems}");
@@ -48,12 +32,8 @@ fn the_status_shows_the_symptoms_and_snmp_shows_their_causes() {
         "snmp_table",
         json!({ "target": "server", "table": "hrStorageTable", "columns": columns }),
     );
-    let rows = disks["rows"]
-        .as_array()
-        .unwrap()
+    let full: Vec<_> = rows(&disks["rows"])
         .iter()
-        .map(|row| row.as_array().unwrap());
-    let full: Vec<_> = rows
         .filter(|row| row[2] == row[3])
         .map(|row| &row[1])
         .collect();
@@ -74,7 +54,7 @@ fn the_status_shows_the_symptoms_and_snmp_shows_their_causes() {
         "マゼンタトナー (magenta)"
     );
 
-    let ports = &client.success("get_network_list", json!({}))[0]["Ports"];
+    let ports = &client.get("get_network_list")[0]["Ports"];
     assert_eq!([&ports[0], &ports[6]], ["Gi0/1=up", "Gi0/7=down"]);
 }
 
@@ -82,9 +62,7 @@ fn the_status_shows_the_symptoms_and_snmp_shows_their_causes() {
 fn the_switchs_own_table_gives_the_links_and_each_hosts_port() {
     let machine = Machine::new();
     let (_demo, mut client) = start(&machine);
-    let links = eventually(|| {
-        Some(client.success("get_topology", json!({}))).filter(|answer| answer["total"] == 3)
-    });
+    let links = client.await_answer("get_topology", json!({}), |answer| answer["total"] == 3);
     assert_eq!(column(&links["links"], "source"), ["fdb"; 3]);
     for (address, port) in [("printer", "Gi0/3"), ("02:00:00:00:64:01", "Gi0/6")] {
         let found = client.success("locate", json!({ "address": address }));
@@ -96,24 +74,15 @@ fn the_switchs_own_table_gives_the_links_and_each_hosts_port() {
 fn the_demo_says_that_it_is_simulated_and_leaves_nothing_behind() {
     let machine = Machine::new();
     let (demo, mut client) = start(&machine);
-    assert_eq!(client.success("get_status", json!({}))["simulated"], true);
-    let (nodes, networks) = (
-        client.success("get_node_list", json!({})),
-        client.success("get_network_list", json!({})),
-    );
+    assert_eq!(client.get("get_status")["simulated"], true);
+    let (nodes, networks) = (client.get("get_node_list"), client.get("get_network_list"));
     let descriptions = [
         column(&nodes, "Description"),
         column(&networks, "Description"),
     ]
     .concat();
-    assert_eq!(
-        descriptions
-            .iter()
-            .filter(|text| text.starts_with("Simulated"))
-            .count(),
-        5,
-        "{descriptions:?}"
-    );
+    let simulated = descriptions.iter().filter(|it| it.starts_with("Simulated"));
+    assert_eq!(simulated.count(), 5, "{descriptions:?}");
     for node in column(&nodes, "Name") {
         let description = client.success(
             "snmpwalk",

@@ -1,5 +1,6 @@
 use serde_json::{Value, json};
 
+use crate::json::assert_holds;
 use crate::request;
 
 /// Whether the call failed, and its text.
@@ -60,7 +61,7 @@ fn a_value_out_of_range_is_an_error_that_names_the_argument() {
         ("count", 0),
     ] {
         let text = failure(&[], json!({ "target": "127.0.0.1", name: value }));
-        assert!(text.contains(&format!("`{name}`")), "{text}");
+        assert_holds(&text, &format!("`{name}`"));
     }
 }
 

@@ -11,6 +11,8 @@ use mcp_kit::testing::Outcome;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use crate::json::{assert_holds, column};
+
 pub(crate) const PATIENCE: Duration = Duration::from_secs(60);
 
 pub(crate) struct Machine {
@@ -39,6 +41,11 @@ impl Machine {
             ".local/share"
         };
         self.home.path().join(base).join("network-mcp")
+    }
+
+    /// The path of a file in the home directory.
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.home.path().join(name)
     }
 
     fn spawn(&self, arguments: &[&str]) -> Child {
@@ -170,10 +177,8 @@ impl Process {
     }
 
     pub(crate) fn begin_call(&mut self, tool: &str, arguments: Value) {
-        self.send(
-            "tools/call",
-            json!({ "name": tool, "arguments": arguments }),
-        );
+        let params = json!({ "name": tool, "arguments": arguments });
+        self.send("tools/call", params);
     }
 
     pub(crate) fn call(&mut self, tool: &str, arguments: Value) -> Outcome {
@@ -186,6 +191,35 @@ impl Process {
         let outcome = self.call(tool, arguments);
         assert!(!outcome.is_error, "{outcome:?}");
         outcome.json()
+    }
+
+    /// Calls a tool with no arguments.
+    #[track_caller]
+    pub(crate) fn get(&mut self, tool: &str) -> Value {
+        self.success(tool, json!({}))
+    }
+
+    /// Fails unless the call does, with `part` in its message.
+    #[track_caller]
+    pub(crate) fn assert_refuses(&mut self, tool: &str, arguments: Value, part: &str) {
+        assert_holds(self.failure(tool, arguments), part);
+    }
+
+    /// Repeats a call until its answer is the awaited one.
+    #[track_caller]
+    pub(crate) fn await_answer(
+        &mut self,
+        tool: &str,
+        arguments: Value,
+        is_awaited: impl Fn(&Value) -> bool,
+    ) -> Value {
+        eventually(|| Some(self.success(tool, arguments.clone())).filter(&is_awaited))
+    }
+
+    /// The texts of the matching events, oldest first.
+    #[track_caller]
+    pub(crate) fn events(&mut self, filters: Value) -> Vec<String> {
+        strings(&self.success("search_event_log", filters), "Event")
     }
 
     #[track_caller]
@@ -212,13 +246,8 @@ impl Process {
 
     pub(crate) fn signal(mut self, name: &str) -> ExitStatus {
         let kill = format!("kill -{name} {}", self.id());
-        assert!(
-            Command::new("sh")
-                .args(["-c", &kill])
-                .status()
-                .unwrap()
-                .success()
-        );
+        let status = Command::new("sh").args(["-c", &kill]).status();
+        assert!(status.unwrap().success());
         self.wait()
     }
 
@@ -241,9 +270,7 @@ impl Drop for Process {
 }
 
 fn strings(rows: &Value, field: &str) -> Vec<String> {
-    let rows = rows.as_array().unwrap().iter();
-    rows.map(|row| row[field].as_str().unwrap().to_owned())
-        .collect()
+    Vec::from_iter(column(rows, field).into_iter().map(str::to_owned))
 }
 
 #[track_caller]

@@ -1,10 +1,10 @@
 //! Collection and `get_interfaces`, against simulated devices. The rules' arithmetic is tested in `net-model`.
 
-use net_sim::Device;
 use serde_json::{Value, json};
-use tokio::runtime::Runtime;
 
 use crate::executable::{Machine, Process, eventually};
+use crate::json::{assert_holds, column};
+use crate::simulated::Simulated;
 
 const COMMUNITY: &str = "a-long-community";
 const EVERY_SECOND: &str = "[collection]\ninterface_interval = 1";
@@ -15,9 +15,8 @@ const PORTS: &str = "{ name = 'idle', alias = 'uses a-long-community' }, { name 
 
 struct Site {
     monitor: Process,
-    device: Device,
+    device: Simulated,
     machine: Machine,
-    runtime: Runtime,
 }
 
 fn spec(ports: &str, snmp: &str) -> String {
@@ -28,61 +27,33 @@ fn spec(ports: &str, snmp: &str) -> String {
 
 impl Site {
     fn new(config: &str, tool: &str, spec: &str) -> Site {
-        let runtime = Runtime::new().unwrap();
-        let device = runtime.block_on(Device::start(spec)).unwrap();
-        let machine = Machine::with_config(config);
-        let mut site = Site {
-            monitor: machine.stdio(&[]),
+        let (device, machine) = (Simulated::start(spec), Machine::with_config(config));
+        let mut monitor = machine.stdio(&[]);
+        monitor.success(tool, device.as_sw(COMMUNITY));
+        Site {
+            monitor,
             device,
             machine,
-            runtime,
-        };
-        site.add(tool);
-        site
-    }
-
-    fn add(&mut self, tool: &str) {
-        let port = self.device.snmp_address().unwrap().port();
-        self.monitor.success(
-            tool,
-            json!({ "name": "sw", "ip": "127.0.0.1", "snmp_port": port, "community": COMMUNITY }),
-        );
+        }
     }
 
     /// The first answer for the node that satisfies `is_ready`.
     fn when(&mut self, is_ready: impl Fn(&Value) -> bool) -> Value {
-        eventually(|| {
-            Some(
-                self.monitor
-                    .success("get_interfaces", json!({ "node": "sw" }))["interfaces"]
-                    .take(),
-            )
-            .filter(&is_ready)
-        })
+        let arguments = json!({ "node": "sw" });
+        let is_ready = |answer: &Value| is_ready(&answer["interfaces"]);
+        self.monitor
+            .await_answer("get_interfaces", arguments, is_ready)["interfaces"]
+            .take()
     }
 
-    fn ranking(&mut self, arguments: Value) -> Vec<Value> {
+    fn ranking(&mut self, arguments: Value) -> Value {
         let answer = self.monitor.success("get_interfaces", arguments);
-        answer["interfaces"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|row| row["name"].clone())
-            .collect()
+        json!(column(&answer["interfaces"], "name"))
     }
 
     fn events(&mut self, kind: &str, count: usize) -> Vec<String> {
-        eventually(|| {
-            let rows = self
-                .monitor
-                .success("search_event_log", json!({ "type_filter": kind }));
-            let texts = rows
-                .as_array()
-                .unwrap()
-                .iter()
-                .map(|row| row["Event"].as_str().unwrap().to_owned());
-            Some(Vec::from_iter(texts)).filter(|texts| texts.len() >= count)
-        })
+        let filters = json!({ "type_filter": kind });
+        eventually(|| Some(self.monitor.events(filters.clone())).filter(|it| it.len() >= count))
     }
 }
 
@@ -95,19 +66,14 @@ fn is_near(rate: &Value, expected: f64) -> bool {
 #[test]
 fn a_node_that_was_never_sampled_is_read_on_the_spot_and_has_no_rates() {
     let mut site = Site::new(OFF, "add_node", &spec(PORTS, ""));
-    let answer = site.monitor.success("get_interfaces", json!({}));
-    assert!(
-        answer["note"]
-            .as_str()
-            .unwrap()
-            .contains("no device has been read")
-    );
+    let answer = site.monitor.get("get_interfaces");
+    assert_holds(&answer["note"], "no device has been read");
 
     let refusal = site
         .machine
         .stdio(&["--deny-target", "127.0.0.1"])
         .failure("get_interfaces", json!({ "node": "sw" }));
-    assert!(refusal.contains("127.0.0.1"), "{refusal}");
+    assert_holds(&refusal, "127.0.0.1");
     let rows = site.when(|_| true);
     assert_eq!(
         rows[0],
@@ -123,37 +89,38 @@ fn a_node_that_was_never_sampled_is_read_on_the_spot_and_has_no_rates() {
 
     site.monitor
         .success("add_node", json!({ "name": "plain", "ip": "127.0.0.2" }));
-    assert!(
-        site.monitor
-            .failure("get_interfaces", json!({ "node": "plain" }))
-            .contains("no SNMP credentials")
+    site.monitor.assert_refuses(
+        "get_interfaces",
+        json!({ "node": "plain" }),
+        "no SNMP credentials",
     );
 }
 
 #[test]
 fn a_switch_that_is_also_a_node_is_ranked_once() {
     let mut site = Site::new(EVERY_SECOND, "add_node", &spec(PORTS, ""));
-    site.add("add_network");
+    site.monitor
+        .success("add_network", site.device.as_sw(COMMUNITY));
     site.when(|rows| {
         is_near(&rows[1]["utilization"], 90.0) && rows[2]["errors"].as_u64() > Some(0)
     });
     assert_eq!(
         site.ranking(json!({})),
-        ["busy", "fast", "idle", "shut", "lo"]
+        json!(["busy", "fast", "idle", "shut", "lo"])
     );
     assert_eq!(
         site.ranking(json!({ "sort": "traffic", "limit": 2 })),
-        ["fast", "busy"]
+        json!(["fast", "busy"])
     );
     assert_eq!(
         site.ranking(json!({ "sort": "errors", "limit": 1 })),
-        ["fast"]
+        json!(["fast"])
     );
 
     site.monitor
         .success("remove", json!({ "kind": "network", "id": "sw" }));
     for list in ["get_node_list", "get_network_list", "get_polling_list"] {
-        assert_eq!(site.monitor.success(list, json!({})), json!([]));
+        assert_eq!(site.monitor.get(list), json!([]));
     }
 }
 
@@ -194,21 +161,10 @@ fn flaps_are_logged_and_outlast_the_monitor_and_a_renumbering() {
     site.device.set_interface_up(1, true).unwrap();
     site.when(|rows| rows[0]["status"] == "up");
 
-    let Site {
-        monitor,
-        device,
-        machine,
-        runtime,
-    } = site;
-    assert!(monitor.close_input().success());
-    device.set_interface_up(1, false).unwrap();
-    device.set_interface_up(1, true).unwrap();
-    let mut site = Site {
-        monitor: machine.stdio(&[]),
-        device,
-        machine,
-        runtime,
-    };
+    assert!(site.monitor.close_input().success());
+    site.device.set_interface_up(1, false).unwrap();
+    site.device.set_interface_up(1, true).unwrap();
+    site.monitor = site.machine.stdio(&[]);
     site.when(|rows| rows[0]["flaps"] == 2);
     assert_eq!(
         site.events("^port$", 3),
@@ -219,23 +175,12 @@ fn flaps_are_logged_and_outlast_the_monitor_and_a_renumbering() {
         ]
     );
 
-    let Site {
-        monitor,
-        device,
-        machine,
-        runtime,
-    } = site;
-    assert!(monitor.close_input().success());
-    let port = format!("port = {}", device.snmp_address().unwrap().port());
-    drop(device);
+    assert!(site.monitor.close_input().success());
+    let port = format!("port = {}", site.device.port());
+    drop(site.device);
     let swapped = spec("{ name = 'b' }, { name = 'a', in_bps = 8000000 }", &port);
-    let device = eventually(|| runtime.block_on(Device::start(&swapped)).ok());
-    let mut site = Site {
-        monitor: machine.stdio(&[]),
-        device,
-        machine,
-        runtime,
-    };
+    site.device = Simulated::restart(&swapped);
+    site.monitor = site.machine.stdio(&[]);
     let rows = site.when(|rows| is_near(&rows[1]["in_bps"], 8e6));
     assert_eq!(
         [&rows[0]["flaps"], &rows[0]["in_bps"], &rows[1]["flaps"]],
@@ -253,7 +198,7 @@ fn a_silent_agents_interfaces_are_stale_until_it_answers_again() {
         (&rows[1]["status"], &rows[1]["out_bps"]),
         (&json!("unknown"), &Value::Null)
     );
-    let answer = site.monitor.success("get_interfaces", json!({}));
+    let answer = site.monitor.get("get_interfaces");
     assert!(
         answer["note"]
             .as_str()
@@ -292,9 +237,8 @@ fn interfaces_beyond_the_limit_are_counted_and_said_to_be_unread() {
         .monitor
         .success("describe_node", json!({ "node": "sw" }));
     assert_eq!(described["interfaces"]["total"], 10_050);
-    let note = answer["note"].as_str().unwrap();
-    assert!(
-        note.contains("sw has 10050 interfaces, and only the first 10000 are read"),
-        "{note}"
+    assert_holds(
+        &answer["note"],
+        "sw has 10050 interfaces, and only the first 10000 are read",
     );
 }

@@ -2,16 +2,13 @@
 
 use serde_json::{Value, json};
 
-use crate::executable::{Machine, eventually};
+use crate::executable::Machine;
+use crate::json::{assert_holds, column, fields};
+use crate::simulated::Simulated;
 
 fn keys(object: &Value) -> String {
-    object
-        .as_object()
-        .unwrap()
-        .keys()
-        .cloned()
-        .collect::<Vec<_>>()
-        .join(" ")
+    let keys = object.as_object().unwrap().keys();
+    Vec::from_iter(keys.map(String::as_str)).join(" ")
 }
 
 #[test]
@@ -33,10 +30,8 @@ fn a_new_node_has_twsnmps_fields_and_defaults_and_a_ping_at_level_low() {
     let expected = json!({"ID": id, "Name": "会議室", "IP": "127.0.0.1", "MAC": "", "State": "unknown", "X": 64, "Y": 64, "Icon": "desktop", "Description": ""});
     assert_eq!(node, expected);
 
-    let ping = eventually(|| {
-        Some(monitor.success("get_polling_list", json!({}))[0].take())
-            .filter(|ping| ping["LastTime"] != "")
-    });
+    let is_polled = |pollings: &Value| pollings[0]["LastTime"] != "";
+    let ping = monitor.await_answer("get_polling_list", json!({}), is_polled)[0].take();
     assert_eq!(
         keys(&ping),
         "ID Name NodeID NodeName Type Level State Logging LastTime Result"
@@ -61,20 +56,16 @@ fn an_update_finds_the_node_by_id_name_or_address_and_lasts_across_a_restart() {
         json!({"id": id, "name": "b", "x": 10, "description": ""}),
     );
     monitor.success("update_node", json!({"id": "b", "ip": "127.0.0.2", "x": 0}));
-    assert_eq!(
-        monitor.success("get_node_list", json!({}))[0]["Description"],
-        "old"
-    );
+    assert_eq!(monitor.get("get_node_list")[0]["Description"], "old");
     monitor.success(
         "update_node",
         json!({"id": "127.0.0.2", "icon": "router", "clear": ["description"]}),
     );
     monitor.close_input();
 
-    let node = machine.stdio(&[]).success("get_node_list", json!({}))[0].take();
-    let fields = ["ID", "Name", "IP", "X", "Icon", "Description"].map(|key| node[key].clone());
+    let node = machine.stdio(&[]).get("get_node_list")[0].take();
     assert_eq!(
-        json!(fields),
+        fields(&node, &["ID", "Name", "IP", "X", "Icon", "Description"]),
         json!([id, "b", "127.0.0.2", 10, "router", ""])
     );
 }
@@ -139,18 +130,10 @@ fn a_refused_write_names_its_cause_and_changes_nothing() {
             "network not found",
         ),
     ] {
-        let message = monitor.failure(tool, arguments);
-        assert!(message.contains(cause), "{message}");
+        monitor.assert_refuses(tool, arguments, cause);
     }
     assert_eq!(monitor.nodes(), ["core-sw", "edge-sw"]);
-    assert_eq!(
-        monitor
-            .success("search_event_log", json!({"type_filter": "mcp"}))
-            .as_array()
-            .unwrap()
-            .len(),
-        2
-    );
+    assert_eq!(monitor.events(json!({"type_filter": "mcp"})).len(), 2);
 }
 
 #[test]
@@ -164,15 +147,7 @@ fn filters_are_unanchored_patterns_that_combine_and_a_broken_one_is_an_error() {
     ] {
         monitor.success("add_node", json!({"name": name, "ip": ip}));
     }
-    let mut names = |filters| {
-        monitor
-            .success("get_node_list", filters)
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|node| node["Name"].clone())
-            .collect::<Value>()
-    };
+    let mut names = |filters| json!(column(&monitor.success("get_node_list", filters), "Name"));
     assert_eq!(
         names(json!({"name_filter": "w-", "ip_filter": "", "state_filter": ""})),
         json!(["sw-1", "sw-2"])
@@ -182,10 +157,10 @@ fn filters_are_unanchored_patterns_that_combine_and_a_broken_one_is_an_error() {
         json!(["SW-3", "sw-2"])
     );
     assert_eq!(names(json!({"state_filter": "high"})), json!([]));
-    assert!(
-        monitor
-            .failure("get_node_list", json!({"name_filter": "*sw"}))
-            .contains("`name_filter`")
+    monitor.assert_refuses(
+        "get_node_list",
+        json!({"name_filter": "*sw"}),
+        "`name_filter`",
     );
 }
 
@@ -199,21 +174,15 @@ fn a_name_is_unique_within_its_site_and_another_sites_node_is_not_probed() {
         json!({"name": "gw", "ip": "127.0.0.1", "site": "osaka"}),
     );
     assert_eq!(away["Note"], "this monitor polls only the site default");
-    assert!(
-        monitor
-            .failure("do_ping", json!({"target": "gw"}))
-            .contains("site osaka")
-    );
-    assert!(
-        monitor
-            .failure("do_ping", json!({"target": away["ID"]}))
-            .contains("gw is at the site osaka")
+    monitor.assert_refuses("do_ping", json!({"target": "gw"}), "site osaka");
+    monitor.assert_refuses(
+        "do_ping",
+        json!({"target": away["ID"]}),
+        "gw is at the site osaka",
     );
 
-    eventually(|| {
-        (monitor.success("get_status", json!({}))["monitor"]["polls"] == 1).then_some(())
-    });
-    let pollings = monitor.success("get_polling_list", json!({}));
+    monitor.await_answer("get_status", json!({}), |it| it["monitor"]["polls"] == 1);
+    let pollings = monitor.get("get_polling_list");
     assert_eq!(
         (&pollings[1]["NodeID"], &pollings[1]["LastTime"]),
         (&away["ID"], &json!(""))
@@ -225,21 +194,15 @@ fn do_ping_takes_a_nodes_name_and_judges_its_address() {
     let machine = Machine::new();
     let mut monitor = machine.stdio(&["--deny-target", "127.0.0.9"]);
     let node = monitor.success("add_node", json!({"name": "printer", "ip": "127.0.0.9"}));
-    assert!(
-        node["Note"]
-            .as_str()
-            .unwrap()
-            .contains("will not be polled")
-    );
+    assert_holds(&node["Note"], "will not be polled");
     assert!(
         monitor
             .failure("do_ping", json!({"target": "printer"}))
             .starts_with("127.0.0.9 is refused")
     );
 
-    let status = eventually(|| {
-        Some(monitor.success("get_status", json!({})))
-            .filter(|status| status["monitor"]["trouble"].is_array())
+    let status = monitor.await_answer("get_status", json!({}), |it| {
+        it["monitor"]["trouble"].is_array()
     });
     assert_eq!(
         (&status["counts"]["unknown"], &status["problems"][0]["node"]),
@@ -255,21 +218,19 @@ fn do_ping_takes_a_nodes_name_and_judges_its_address() {
 
 #[test]
 fn a_networks_ports_are_read_at_once_and_their_changes_are_events() {
-    let runtime = tokio::runtime::Runtime::new().unwrap();
     let scenario = "name = 'sw'\ninterface = [{ name = 'Gi0/1' }, { name = 'Gi0/2' }]\n[snmp]\ncommunity = 'hunter2'";
-    let switch = runtime.block_on(net_sim::Device::start(scenario)).unwrap();
-    let address = switch.snmp_address().unwrap();
+    let switch = Simulated::start(scenario);
     let machine = Machine::new();
     let mut monitor = machine.stdio(&[]);
 
-    let network = monitor.success("add_network", json!({"name": "sw", "ip": address.ip(), "snmp_port": address.port(), "community": "hunter2"}));
+    let network = monitor.success("add_network", switch.as_sw("hunter2"));
     assert_eq!(keys(&network), "ID Name IP Ports X Y Description");
     assert_eq!(network["Ports"], json!(["Gi0/1=up", "Gi0/2=up"]));
 
     switch.set_interface_up(2, false).unwrap();
     monitor.success("update_network", json!({"id": "sw", "description": "3F"}));
     assert_eq!(
-        monitor.success("get_network_list", json!({}))[0]["Ports"],
+        monitor.get("get_network_list")[0]["Ports"],
         json!(["Gi0/1=up", "Gi0/2=down"])
     );
     let events = monitor.success("search_event_log", json!({"type_filter": "polling"}));
@@ -280,16 +241,11 @@ fn a_networks_ports_are_read_at_once_and_their_changes_are_events() {
 
     switch.take_requests();
     let moved = monitor.success("update_network", json!({"id": "sw", "snmp_mode": "v1"}));
-    assert!(
-        moved["Note"]
-            .as_str()
-            .unwrap()
-            .contains("credentials were dropped")
-            && moved["Error"].is_string()
-    );
+    assert_holds(&moved["Note"], "credentials were dropped");
+    assert!(moved["Error"].is_string());
     assert_eq!(moved["Ports"], json!(["Gi0/1=unknown", "Gi0/2=unknown"]));
     assert_eq!(switch.take_requests(), net_sim::Requests::default());
 
     monitor.success("remove", json!({"kind": "network", "id": "sw"}));
-    assert_eq!(monitor.success("get_network_list", json!({})), json!([]));
+    assert_eq!(monitor.get("get_network_list"), json!([]));
 }

@@ -5,17 +5,13 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::executable::Machine;
+use crate::json::{assert_holds, column};
 
 const KETTLE: &str = "KETTLE-MIB DEFINITIONS ::= BEGIN
     IMPORTS OBJECT-TYPE, Integer32, enterprises FROM SNMPv2-SMI;
     kettleHeat OBJECT-TYPE SYNTAX Integer32 UNITS \"degrees\" MAX-ACCESS read-only STATUS current
         DESCRIPTION \"How warm the water is. Limescale lowers it.\" ::= { enterprises 32473 1 }
     END";
-
-fn names(list: &Value) -> Vec<&str> {
-    let items = list.as_array().unwrap().iter();
-    items.map(|item| item["name"].as_str().unwrap()).collect()
-}
 
 #[test]
 fn the_default_tree_is_two_levels_of_mib_2_within_the_budget_under_either_name() {
@@ -32,7 +28,10 @@ fn the_default_tree_is_two_levels_of_mib_2_within_the_budget_under_either_name()
     assert_eq!(root["child_count"], Value::Null);
     let interfaces = &root["children"][1];
     assert_eq!(interfaces["MIBInfo"], Value::Null);
-    assert_eq!(names(&interfaces["children"]), ["ifNumber", "ifTable"]);
+    assert_eq!(
+        column(&interfaces["children"], "name"),
+        ["ifNumber", "ifTable"]
+    );
     let table = &interfaces["children"][1];
     assert_eq!(
         (&table["children"], &table["child_count"]),
@@ -127,7 +126,7 @@ fn a_search_gives_the_best_first_in_pages() {
             "Integer32"
         ]
     );
-    assert!(best["summary"].as_str().unwrap().contains("toner"));
+    assert_holds(&best["summary"], "toner");
 
     let first = server.success("search_mib", json!({"query": "IF-MIB"}));
     let second = server.success(
@@ -136,8 +135,12 @@ fn a_search_gives_the_best_first_in_pages() {
     );
     let both = server.success("search_mib", json!({"query": "IF-MIB", "limit": 40}));
     assert_eq!(
-        [names(&first["results"]), names(&second["results"])].concat(),
-        names(&both["results"])
+        [
+            column(&first["results"], "name"),
+            column(&second["results"], "name")
+        ]
+        .concat(),
+        column(&both["results"], "name")
     );
 
     let nothing = server.success("search_mib", json!({"query": "zzzzqq"}));
@@ -149,7 +152,7 @@ fn a_running_monitor_sees_an_added_module_at_once() {
     let machine = Machine::new();
     let mut server = machine.stdio(&[]);
     server.failure("get_MIB_tree", json!({"root": "kettleHeat"}));
-    fs::write(machine.home.path().join("kettle.my"), KETTLE).unwrap();
+    fs::write(machine.path("kettle.my"), KETTLE).unwrap();
     assert!(
         machine
             .output(&["mib", "add", "kettle.my"])
@@ -167,7 +170,7 @@ fn a_running_monitor_sees_an_added_module_at_once() {
 #[test]
 fn mib_add_reports_bad_modules_and_fails_only_if_none_is_usable() {
     let machine = Machine::new();
-    let folder = machine.home.path().join("in");
+    let folder = machine.path("in");
     fs::create_dir(&folder).unwrap();
     let needy = "NEEDY-MIB DEFINITIONS ::= BEGIN IMPORTS other FROM OTHER-SMI;
         needy OBJECT IDENTIFIER ::= { other 1 } END";
@@ -187,14 +190,9 @@ fn mib_add_reports_bad_modules_and_fails_only_if_none_is_usable() {
         text.starts_with("in/needy: NEEDY-MIB: needs OTHER-SMI") && !text.contains('\x1B'),
         "{text}"
     );
-    assert!(
-        machine
-            .refusal(&["mib", "add", "in/needy"])
-            .contains("no module in in/needy")
+    assert_holds(
+        machine.refusal(&["mib", "add", "in/needy"]),
+        "no module in in/needy",
     );
-    assert!(
-        machine
-            .refusal(&["mib", "add", "absent"])
-            .contains("absent")
-    );
+    assert_holds(machine.refusal(&["mib", "add", "absent"]), "absent");
 }

@@ -4,13 +4,14 @@ use std::net::{SocketAddr, TcpListener};
 
 use serde_json::{Value, json};
 
-use crate::executable::{Machine, Process, eventually};
+use crate::executable::{Machine, Process};
+use crate::json::{assert_holds, column, merged};
 
 /// A monitor of one node with no ping, which needs a permission that a test may not have.
 fn monitor_of_web(machine: &Machine) -> Process {
     let mut monitor = machine.stdio(&[]);
     monitor.success("add_node", json!({"name": "web", "ip": "127.0.0.1"}));
-    let ping = monitor.success("get_polling_list", json!({}))[0]["ID"].take();
+    let ping = monitor.get("get_polling_list")[0]["ID"].take();
     monitor.success("remove", json!({"kind": "polling", "id": ping}));
     monitor
 }
@@ -21,39 +22,14 @@ fn listen() -> (TcpListener, SocketAddr) {
     (listener, address)
 }
 
-fn add_tcp(monitor: &mut Process, name: &str, port: u16, mut settings: Value) -> Value {
-    settings.as_object_mut().unwrap().extend(
-        [
-            ("node", "web"),
-            ("type", "tcp"),
-            ("name", name),
-            ("params", &port.to_string()),
-        ]
-        .map(|(key, value)| (key.to_owned(), value.into())),
-    );
-    monitor.success("add_polling", settings)["ID"].take()
+fn add_tcp(monitor: &mut Process, name: &str, port: u16, settings: Value) -> Value {
+    let polling = json!({"node": "web", "type": "tcp", "name": name, "params": port.to_string()});
+    monitor.success("add_polling", merged(polling, settings))["ID"].take()
 }
 
 fn await_state(monitor: &mut Process, name: &str, state: &str) -> Value {
-    eventually(|| {
-        monitor
-            .success(
-                "get_polling_list",
-                json!({"name_filter": name, "state_filter": state}),
-            )
-            .get(0)
-            .cloned()
-    })
-}
-
-fn event_texts(monitor: &mut Process, filters: Value) -> Vec<String> {
-    let events = monitor.success("search_event_log", filters);
-    events
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|event| event["Event"].as_str().unwrap().to_owned())
-        .collect()
+    let filters = json!({"name_filter": name, "state_filter": state});
+    monitor.await_answer("get_polling_list", filters, |it| it[0].is_object())[0].take()
 }
 
 #[test]
@@ -65,39 +41,26 @@ fn a_recovery_stays_repair_across_a_restart_until_it_is_acknowledged() {
     assert!(await_state(&mut monitor, "svc", "normal")["Result"]["rtt"].is_number());
     drop(service);
     assert!(await_state(&mut monitor, "svc", "low")["Result"]["error"].is_string());
-    assert_eq!(
-        monitor.success("acknowledge", json!({})),
-        json!({"acknowledged": 0})
-    );
+    assert_eq!(monitor.get("acknowledge"), json!({"acknowledged": 0}));
     let _service = TcpListener::bind(address).unwrap();
     await_state(&mut monitor, "svc", "repair");
     monitor.close_input();
 
     let mut monitor = machine.stdio(&[]);
-    eventually(|| {
-        (monitor.success("get_status", json!({}))["monitor"]["polls"].as_u64() > Some(1))
-            .then_some(())
+    monitor.await_answer("get_status", json!({}), |it| {
+        it["monitor"]["polls"].as_u64() > Some(1)
     });
-    assert_eq!(
-        monitor.success("get_node_list", json!({}))[0]["State"],
-        "repair"
-    );
+    assert_eq!(monitor.get("get_node_list")[0]["State"], "repair");
     assert_eq!(
         monitor.success("acknowledge", json!({"node": "web"})),
         json!({"acknowledged": 1})
     );
-    assert_eq!(
-        monitor.success("get_node_list", json!({}))[0]["State"],
-        "normal"
-    );
+    assert_eq!(monitor.get("get_node_list")[0]["State"], "normal");
     let events = monitor.success("search_event_log", json!({"event_filter": "^svc"}));
-    let levels: Value = events
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|event| event["Level"].clone())
-        .collect();
-    assert_eq!(levels, json!(["normal", "low", "repair", "normal"]));
+    assert_eq!(
+        column(&events, "Level"),
+        ["normal", "low", "repair", "normal"]
+    );
 }
 
 #[test]
@@ -116,7 +79,7 @@ fn a_node_has_its_worst_pollings_state_and_each_polling_its_own() {
     for (name, state) in [("good", "normal"), ("mild", "warn"), ("bad", "high")] {
         assert_eq!(await_state(&mut monitor, name, state)["State"], state);
     }
-    let status = monitor.success("get_status", json!({}));
+    let status = monitor.get("get_status");
     assert_eq!(
         status["counts"],
         json!({"unknown": 0, "normal": 0, "repair": 0, "warn": 0, "low": 0, "high": 1})
@@ -131,24 +94,16 @@ fn a_node_has_its_worst_pollings_state_and_each_polling_its_own() {
         reason.starts_with("bad: ") && reason.ends_with("(also failing: mild)"),
         "{reason}"
     );
-    assert!(
-        problem["since"]
-            .as_str()
-            .unwrap()
-            .parse::<jiff::Timestamp>()
-            .is_ok()
-    );
+    let since = problem["since"].as_str().unwrap();
+    assert!(since.parse::<jiff::Timestamp>().is_ok());
 
     assert_eq!(
         monitor.success("update_polling", json!({"id": worst, "level": "off"}))["State"],
         "unknown"
     );
-    assert_eq!(
-        monitor.success("get_node_list", json!({}))[0]["State"],
-        "warn"
-    );
+    assert_eq!(monitor.get("get_node_list")[0]["State"], "warn");
     monitor.success("remove", json!({"kind": "node", "id": "web"}));
-    assert_eq!(monitor.success("get_polling_list", json!({})), json!([]));
+    assert_eq!(monitor.get("get_polling_list"), json!([]));
 }
 
 #[test]
@@ -184,14 +139,8 @@ fn expect_compares_integers_with_floats_and_says_what_it_saw() {
     await_state(&mut monitor, "svc", "normal");
     monitor.success("update_polling", json!({"id": id, "expect": "rtt < 0.5"}));
     let error = await_state(&mut monitor, "svc", "low")["Result"]["error"].take();
-    assert!(
-        error
-            .as_str()
-            .unwrap()
-            .strip_suffix(", expected < 0.5")
-            .is_some_and(|lead| lead.starts_with("rtt is ")),
-        "{error}"
-    );
+    let lead = error.as_str().unwrap().strip_suffix(", expected < 0.5");
+    assert!(lead.is_some_and(|it| it.starts_with("rtt is ")), "{error}");
     monitor.success(
         "update_polling",
         json!({"id": id, "expect": "1 / (rtt - rtt) == 1"}),
@@ -233,7 +182,7 @@ fn an_expect_that_cannot_work_is_refused_when_it_is_saved() {
         );
         assert!(message.contains(cause), "{expect}: {message}");
     }
-    assert_eq!(monitor.success("get_polling_list", json!({})), json!([]));
+    assert_eq!(monitor.get("get_polling_list"), json!([]));
 }
 
 #[test]
@@ -251,14 +200,7 @@ fn the_log_gives_the_newest_events_oldest_first_and_its_cursor_goes_back_in_time
     let mut pages = Vec::new();
     for _ in 0..3 {
         let page = monitor.call("search_event_log", arguments.clone());
-        pages.push(
-            page.json()
-                .as_array()
-                .unwrap()
-                .iter()
-                .map(|event| event["Node"].clone())
-                .collect::<Value>(),
-        );
+        pages.push(json!(column(&page.json(), "Node")));
         arguments["cursor"] = page
             .texts
             .get(1)
@@ -270,10 +212,7 @@ fn the_log_gives_the_newest_events_oldest_first_and_its_cursor_goes_back_in_time
         (json!([["n4", "n5"], ["n2", "n3"], ["n1"]]), &Value::Null)
     );
     assert_eq!(
-        event_texts(
-            &mut monitor,
-            json!({"node_filter": "3", "type_filter": "mcp", "limit": 0})
-        ),
+        monitor.events(json!({"node_filter": "3", "type_filter": "mcp", "limit": 0})),
         ["added the node at 127.0.0.3, by stdio"]
     );
 }
@@ -296,20 +235,16 @@ fn a_time_is_a_duration_ago_a_word_or_a_date_and_never_a_guess() {
         "2020-12-25T09:00:00+09:00",
     ] {
         assert_eq!(
-            event_texts(
-                &mut monitor,
-                json!({"type_filter": "system", "start_time": start, "end_time": "now"})
-            ),
+            monitor
+                .events(json!({"type_filter": "system", "start_time": start, "end_time": "now"})),
             ["the monitor started"],
             "{start}"
         );
     }
     assert!(
-        event_texts(
-            &mut monitor,
-            json!({"start_time": "-2h", "end_time": "-1h"})
-        )
-        .is_empty()
+        monitor
+            .events(json!({"start_time": "-2h", "end_time": "-1h"}))
+            .is_empty()
     );
     for (start, cause) in [
         ("01/02/2020", "year first"),
@@ -330,11 +265,9 @@ fn an_automatic_name_follows_the_params_and_a_second_such_polling_is_noted() {
     let [(_first, old), (_second, new)] = [listen(), listen()];
     let arguments = json!({"node": "web", "type": "tcp", "params": old.port()});
     let id = monitor.success("add_polling", arguments.clone())["ID"].take();
-    assert!(
-        monitor.success("add_polling", arguments)["Note"]
-            .as_str()
-            .unwrap()
-            .contains(id.as_str().unwrap())
+    assert_holds(
+        &monitor.success("add_polling", arguments)["Note"],
+        id.as_str().unwrap(),
     );
     let updated = monitor.success("update_polling", json!({"id": id, "params": new.port()}));
     assert_eq!(updated["Name"], format!("TCP {}", new.port()));

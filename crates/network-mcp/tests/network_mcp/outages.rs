@@ -1,10 +1,10 @@
 //! What the monitor makes of a simulated device that goes away and comes back, or tells too much.
 
-use net_sim::Device;
 use serde_json::{Value, json};
-use tokio::runtime::Runtime;
 
-use crate::executable::{Machine, Process, eventually};
+use crate::executable::{Machine, Process};
+use crate::json::{merged, rows};
+use crate::simulated::Simulated;
 
 const SCENARIO: &str = "name = 'sw'\nuptime = 100000\ninterface = [{ name = 'p1', in_bps = 8000 }]
     [snmp]
@@ -12,30 +12,21 @@ const SCENARIO: &str = "name = 'sw'\nuptime = 100000\ninterface = [{ name = 'p1'
     write_community = 'other'
     values = { '1.3.6.1.4.1.8072.9.1.0' = 'trap2sink hunter2hunter2' }";
 
-fn watch(machine: &Machine, device: &Device) -> Process {
-    let address = device.snmp_address().unwrap();
+fn watch(machine: &Machine, device: &Simulated) -> Process {
     let mut monitor = machine.stdio(&[]);
-    monitor.success("add_node", json!({"name": "sw", "ip": address.ip(), "snmp_port": address.port(), "community": "hunter2hunter2"}));
+    monitor.success("add_node", device.as_sw("hunter2hunter2"));
     monitor
 }
 
 fn await_all(monitor: &mut Process, state: &str) {
     let filters = json!({"type_filter": "snmp", "state_filter": state});
-    eventually(|| {
-        (monitor
-            .success("get_polling_list", filters.clone())
-            .as_array()
-            .unwrap()
-            .len()
-            == 2)
-            .then_some(())
-    });
+    monitor.await_answer("get_polling_list", filters, |it| rows(it).len() == 2);
 }
 
 #[test]
 fn a_reboot_during_an_outage_is_logged_and_a_rate_that_is_not_yet_known_does_not_skip_repair() {
-    let (runtime, machine) = (Runtime::new().unwrap(), Machine::new());
-    let device = runtime.block_on(Device::start(SCENARIO)).unwrap();
+    let machine = Machine::new();
+    let device = Simulated::start(SCENARIO);
     let mut monitor = watch(&machine, &device);
     for (mode, params, expect) in [("sysUpTime", "", ""), ("traffic", "1", "bps < 1e9")] {
         monitor.success("add_polling", json!({"node": "sw", "type": "snmp", "mode": mode, "params": params, "expect": expect, "interval": 1}));
@@ -46,19 +37,17 @@ fn a_reboot_during_an_outage_is_logged_and_a_rate_that_is_not_yet_known_does_not
     device.reboot();
     device.set_up(true).unwrap();
     await_all(&mut monitor, "repair");
-    let events = monitor.success(
-        "search_event_log",
-        json!({"event_filter": "sysUpTime.*answers again.*restarted"}),
-    );
-    assert_eq!(events.as_array().unwrap().len(), 1);
+    let events = monitor.events(json!({"event_filter": "sysUpTime.*answers again.*restarted"}));
+    assert_eq!(events.len(), 1);
 }
 
 /// Waits until the one `snmp` polling has such a result.
 fn await_result(monitor: &mut Process, is_awaited: impl Fn(&Value) -> bool) -> Value {
-    eventually(|| {
-        let row = monitor.success("get_polling_list", json!({"type_filter": "snmp"}))[0].take();
-        is_awaited(&row["Result"]).then_some(row)
-    })
+    let filters = json!({"type_filter": "snmp"});
+    monitor.await_answer("get_polling_list", filters, |it| {
+        is_awaited(&it[0]["Result"])
+    })[0]
+        .take()
 }
 
 fn error_has(part: &str) -> impl Fn(&Value) -> bool {
@@ -66,11 +55,10 @@ fn error_has(part: &str) -> impl Fn(&Value) -> bool {
 }
 
 /// Adds the polling, and once it has passed, lets the agent fall silent and stops the monitor.
-fn poll_until_a_power_cut(machine: &Machine, device: &Device, mut polling: Value) {
+fn poll_until_a_power_cut(machine: &Machine, device: &Simulated, polling: Value) {
     let mut monitor = watch(machine, device);
     let common = json!({"node": "sw", "type": "snmp", "interval": 1, "timeout": 1, "retry": 0});
-    (polling.as_object_mut().unwrap()).extend(common.as_object().unwrap().clone());
-    monitor.success("add_polling", polling);
+    monitor.success("add_polling", merged(polling, common));
     await_result(&mut monitor, |it| {
         it["rtt"].is_number() && it["error"].is_null()
     });
@@ -81,8 +69,8 @@ fn poll_until_a_power_cut(machine: &Machine, device: &Device, mut polling: Value
 
 #[test]
 fn a_row_that_went_while_the_agent_and_the_monitor_were_down_fails_its_node() {
-    let (runtime, machine) = (Runtime::new().unwrap(), Machine::new());
-    let device = runtime.block_on(Device::start(SCENARIO)).unwrap();
+    let machine = Machine::new();
+    let device = Simulated::start(SCENARIO);
     let neighbour = "1.3.6.1.2.1.14.10.1.6.10.0.0.2.0";
     device.set_value(neighbour, 8).unwrap();
     let expect = format!("oid_{} == 8", neighbour.replace('.', "_"));
@@ -97,10 +85,7 @@ fn a_row_that_went_while_the_agent_and_the_monitor_were_down_fails_its_node() {
     let mut monitor = machine.stdio(&[]);
     let row = await_result(&mut monitor, error_has("no longer has"));
     assert_eq!(row["State"], "low");
-    assert_eq!(
-        monitor.success("get_node_list", json!({}))[0]["State"],
-        "low"
-    );
+    assert_eq!(monitor.get("get_node_list")[0]["State"], "low");
     device.set_value(neighbour, 8).unwrap();
     let row = await_result(&mut monitor, |result| result["error"].is_null());
     assert_eq!(
@@ -111,9 +96,9 @@ fn a_row_that_went_while_the_agent_and_the_monitor_were_down_fails_its_node() {
 
 #[test]
 fn a_port_that_was_renumbered_while_the_monitor_was_down_is_followed_also_after_edits() {
-    let (runtime, machine) = (Runtime::new().unwrap(), Machine::new());
+    let machine = Machine::new();
     let scenario = SCENARIO.replace("8000 }", "8000 }, { name = 'p2', state = 'down' }");
-    let device = runtime.block_on(Device::start(&scenario)).unwrap();
+    let device = Simulated::start(&scenario);
     poll_until_a_power_cut(
         &machine,
         &device,
@@ -133,9 +118,7 @@ fn a_port_that_was_renumbered_while_the_monitor_was_down_is_followed_also_after_
         monitor.success("update_node", json!({"id": "sw", "community": "other"}));
     }
 
-    let moved = runtime
-        .block_on(Device::start(&format!("address = '127.0.0.2'\n{scenario}")))
-        .unwrap();
+    let moved = Simulated::start(&format!("address = '127.0.0.2'\n{scenario}"));
     moved.swap_interfaces(1, 2);
     let address = moved.snmp_address().unwrap();
     let row = await_result(&mut monitor, |result| result["rtt"].is_number());
@@ -153,12 +136,12 @@ fn a_port_that_was_renumbered_while_the_monitor_was_down_is_followed_also_after_
 
 #[test]
 fn a_daily_polling_of_a_fast_port_with_32_bit_counters_is_run_often_enough_for_a_rate() {
-    let (runtime, machine) = (Runtime::new().unwrap(), Machine::new());
+    let machine = Machine::new();
     let scenario = SCENARIO.replace(
         "in_bps = 8000",
         "in_bps = 900_000_000, speed_bps = 4_000_000_000",
     );
-    let device = runtime.block_on(Device::start(&scenario)).unwrap();
+    let device = Simulated::start(&scenario);
     device.set_quirks("no_if_x_table = true").unwrap();
     let mut monitor = watch(&machine, &device);
     monitor.success(
@@ -172,8 +155,8 @@ fn a_daily_polling_of_a_fast_port_with_32_bit_counters_is_run_often_enough_for_a
 
 #[test]
 fn a_stored_community_is_hidden_whatever_credentials_the_call_gives() {
-    let (runtime, machine) = (Runtime::new().unwrap(), Machine::new());
-    let device = runtime.block_on(Device::start(SCENARIO)).unwrap();
+    let machine = Machine::new();
+    let device = Simulated::start(SCENARIO);
     let mut monitor = watch(&machine, &device);
     for mut arguments in [
         json!({"target": "sw"}),

@@ -9,6 +9,7 @@ use mcp_kit::testing::Outcome;
 use serde_json::{Value, json};
 
 use crate::executable::{Machine, PATIENCE, Process, eventually};
+use crate::json::{assert_holds, merged};
 
 #[track_caller]
 fn wait_until_holder(machine: &Machine, process: &Process) {
@@ -91,12 +92,8 @@ fn no_write_fails_or_is_lost_across_orderly_hand_overs() {
         }
     });
     let counts = machine.status()["counts"].take();
-    let nodes: u64 = counts
-        .as_object()
-        .unwrap()
-        .values()
-        .filter_map(Value::as_u64)
-        .sum();
+    let counts = counts.as_object().unwrap().values();
+    let nodes: u64 = counts.filter_map(Value::as_u64).sum();
     assert_eq!(nodes, names.len() as u64);
 }
 
@@ -178,8 +175,7 @@ fn the_restrictions_of_either_process_apply() {
             ("get_node_list", json!({}), "--max-result-bytes"),
             ("do_ping", json!({ "target": "127.0.0.2" }), "--deny-target"),
         ] {
-            let failure = relay.failure(tool, arguments);
-            assert!(failure.contains(reason), "{failure}");
+            relay.assert_refuses(tool, arguments, reason);
         }
     }
 }
@@ -196,10 +192,7 @@ fn a_relayed_client_cannot_aim_the_monitor_at_what_its_own_policy_refuses() {
         json!({ "node": "near", "type": "http", "params": "http://127.0.0.1:1/" }),
     );
     let mut relay = machine.stdio(&["--toolsets", all, "--allow-target", "127.0.0.1"]);
-    let snmp = |mut more: Value| {
-        (more["target"], more["community"]) = (json!("far"), json!("c"));
-        more
-    };
+    let snmp = |more| merged(json!({ "target": "far", "community": "c" }), more);
     for (tool, arguments) in [
         ("do_ping", json!({ "target": "far" })),
         ("snmpwalk", snmp(json!({ "mib_object_name": "system" }))),
@@ -236,8 +229,7 @@ fn a_relayed_client_cannot_aim_the_monitor_at_what_its_own_policy_refuses() {
             json!({ "id": polling["ID"], "params": url }),
         ),
     ] {
-        let failure = relay.failure(tool, arguments);
-        assert!(failure.contains("target rules of its own"), "{failure}");
+        relay.assert_refuses(tool, arguments, "target rules of its own");
     }
     assert_eq!(relay.nodes(), ["far", "near"]);
 }
@@ -317,6 +309,6 @@ fn a_holder_of_another_protocol_is_refused_with_what_to_do() {
         let other = UnixListener::bind(&path).unwrap();
         thread::spawn(move || writeln!(other.accept().unwrap().0, "{greeting}"));
         let error = machine.refusal(&["status"]);
-        assert!(error.contains("restart the older of the two"), "{error}");
+        assert_holds(&error, "restart the older of the two");
     }
 }

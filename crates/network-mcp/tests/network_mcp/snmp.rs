@@ -1,19 +1,18 @@
 //! The SNMP tools against simulated devices. `tests/network` at the root has the real agents.
 
-use net_sim::Device;
 use serde_json::{Value, json};
-use tokio::runtime::Runtime;
 
 use crate::executable::{Machine, Process};
+use crate::json::{assert_holds, merged};
+use crate::simulated::Simulated;
 
 const PASSWORD: &str = "a long password";
 
 /// A monitor that knows a switch of 60 ports as the node `sw`.
 struct Site {
     monitor: Process,
-    device: Device,
+    device: Simulated,
     machine: Machine,
-    _runtime: Runtime,
 }
 
 impl Site {
@@ -25,8 +24,7 @@ impl Site {
             "name = 'switch'\ninterface = [{ports}]\n[snmp]\ncommunity = 'reader'\nwrite_community = 'writer'\n\
              user = [{{ name = 'ops', auth = 'SHA-1', privacy = 'AES-128', password = '{PASSWORD}' }}]"
         );
-        let runtime = Runtime::new().unwrap();
-        let device = runtime.block_on(Device::start(&spec)).unwrap();
+        let device = Simulated::start(&spec);
         let machine = Machine::with_config(
             "[credentials.office]\nversion = 'v2c'\ncommunity = 'reader'\nnetworks = ['127.0.0.0/8']\n\
              [collection]\ninterface_interval = 0\ntable_interval = 0",
@@ -35,30 +33,20 @@ impl Site {
             monitor: machine.stdio(flags),
             device,
             machine,
-            _runtime: runtime,
         };
         site.add("add_node", "sw", json!({ "community": "reader" }));
         site
     }
 
-    fn port(&self) -> u16 {
-        self.device.snmp_address().unwrap().port()
-    }
-
     fn add(&mut self, tool: &str, name: &str, login: Value) -> Value {
-        let device = json!({ "name": name, "ip": "127.0.0.1", "snmp_port": self.port() });
+        let device = json!({ "name": name, "ip": "127.0.0.1", "snmp_port": self.device.port() });
         self.monitor.success(tool, merged(device, login))
     }
 
     /// The device's name, or the error.
     fn ask(&mut self, target: &str, more: Value) -> String {
-        let outcome = self.monitor.call(
-            "snmpwalk",
-            merged(
-                json!({ "target": target, "mib_object_name": "sysName.0" }),
-                more,
-            ),
-        );
+        let arguments = json!({ "target": target, "mib_object_name": "sysName.0" });
+        let outcome = self.monitor.call("snmpwalk", merged(arguments, more));
         if outcome.is_error {
             outcome.text().to_owned()
         } else {
@@ -67,20 +55,8 @@ impl Site {
     }
 }
 
-fn merged(mut base: Value, more: Value) -> Value {
-    base.as_object_mut()
-        .unwrap()
-        .extend(more.as_object().unwrap().clone());
-    base
-}
-
 fn walk(object: &str, more: Value) -> Value {
     merged(json!({ "target": "sw", "mib_object_name": object }), more)
-}
-
-#[track_caller]
-fn assert_holds(text: &str, part: &str) {
-    assert!(text.contains(part), "no `{part}` in: {text}");
 }
 
 #[test]
@@ -110,8 +86,9 @@ fn an_object_can_be_named_in_every_way_and_an_unknown_one_is_an_error() {
             .success("snmpwalk", walk("ifDescr.99", json!({}))),
         json!([])
     );
-    assert_holds(
-        &site.monitor.failure("snmpwalk", walk("ifDesc", json!({}))),
+    site.monitor.assert_refuses(
+        "snmpwalk",
+        walk("ifDesc", json!({})),
         "did you mean `ifDescr`",
     );
 }
@@ -129,7 +106,7 @@ fn a_node_or_a_network_lends_its_credentials() {
     site.add("add_network", "core", json!({ "community": "reader" }));
     for target in [
         "sw",
-        &format!("sw:{}", site.port()),
+        &format!("sw:{}", site.device.port()),
         "v3",
         id.as_str().unwrap(),
         "by:profile",
@@ -151,7 +128,7 @@ fn a_node_or_a_network_lends_its_credentials() {
         "switch"
     );
     assert_holds(
-        &site.ask("v3", json!({ "password": "another password" })),
+        site.ask("v3", json!({ "password": "another password" })),
         "wrong password",
     );
 }
@@ -167,8 +144,8 @@ fn stored_credentials_go_only_to_their_address_and_port_in_their_mode() {
     site.add("add_node", "profiled", json!({ "credential": "office" }));
     let other = Site::new(&[]);
     let (address, other_port) = (
-        format!("127.0.0.1:{}", site.port()),
-        format!("sw:{}", other.port()),
+        format!("127.0.0.1:{}", site.device.port()),
+        format!("sw:{}", other.device.port()),
     );
     let cases = [
         (&*address, ""),
@@ -179,12 +156,12 @@ fn stored_credentials_go_only_to_their_address_and_port_in_their_mode() {
     ];
     for (target, mode) in cases {
         assert_holds(
-            &site.ask(target, json!({ "snmp_mode": mode })),
+            site.ask(target, json!({ "snmp_mode": mode })),
             "no SNMP credentials",
         );
     }
     assert_holds(
-        &site.ask("profiled", json!({ "snmp_mode": "v1" })),
+        site.ask("profiled", json!({ "snmp_mode": "v1" })),
         "is not for v1",
     );
     for requests in [site.device.take_requests(), other.device.take_requests()] {
@@ -230,7 +207,7 @@ fn arguments_that_do_not_fit_together_are_named() {
         ),
     ];
     for (target, arguments, part) in cases {
-        assert_holds(&site.ask(target, arguments), part);
+        assert_holds(site.ask(target, arguments), part);
     }
 }
 
@@ -259,8 +236,9 @@ fn pages_of_a_walk_go_on_from_the_last_oid() {
 #[test]
 fn a_walk_that_is_too_large_is_never_cut_silently() {
     let mut site = Site::new(&["--max-result-bytes", "1500"]);
-    assert_holds(
-        &site.monitor.failure("snmpwalk", walk("ifDescr", json!({}))),
+    site.monitor.assert_refuses(
+        "snmpwalk",
+        walk("ifDescr", json!({})),
         "pass `limit` to page through its 60 rows",
     );
     let page = site
@@ -272,10 +250,8 @@ fn a_walk_that_is_too_large_is_never_cut_silently() {
     site.device
         .set_quirks("delay_ms = 50\ntoo_big_above = 6")
         .unwrap();
-    assert_holds(
-        &site.monitor.failure("snmpwalk", walk("mib-2", json!({}))),
-        "the result is over",
-    );
+    site.monitor
+        .assert_refuses("snmpwalk", walk("mib-2", json!({})), "the result is over");
 }
 
 #[test]
@@ -290,7 +266,7 @@ fn a_walk_that_ends_early_is_an_error_with_the_rows_read() {
         outcome.text(),
         &format!(
             "sw (127.0.0.1:{}) returned .1.3.6.1.2.1.2.2.1.2.1 a second time",
-            site.port()
+            site.device.port()
         ),
     );
     assert_eq!(
@@ -321,7 +297,7 @@ fn a_slow_walk_reports_its_progress() {
     let request = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params });
     let output = site.machine.run(&["stdio"], &format!("{request}\n"));
     assert_holds(
-        &String::from_utf8(output.stdout).unwrap(),
+        String::from_utf8(output.stdout).unwrap(),
         "values read, up to ifDescr.",
     );
 }
@@ -376,15 +352,15 @@ fn a_table_keeps_rows_with_gaps_odd_indexes_or_the_wrong_order() {
 #[test]
 fn a_wrong_table_or_column_is_named() {
     let mut site = Site::new(&[]);
-    assert_holds(
-        &site
-            .monitor
-            .failure("snmp_table", json!({ "target": "sw", "table": "system" })),
+    site.monitor.assert_refuses(
+        "snmp_table",
+        json!({ "target": "sw", "table": "system" }),
         "not a known table",
     );
     let wrong = json!({ "target": "sw", "table": "ifTable", "columns": ["ifName"] });
-    assert_holds(
-        &site.monitor.failure("snmp_table", wrong),
+    site.monitor.assert_refuses(
+        "snmp_table",
+        wrong,
         "`ifName` is not one of ifIndex, ifDescr",
     );
 }
@@ -396,10 +372,8 @@ fn snmpset_is_off_until_its_toolset_is_named() {
         json!({ "community": "writer", "value": "down" }),
     );
     let mut site = Site::new(&[]);
-    assert_holds(
-        &site.monitor.failure("snmpset", shut_down.clone()),
-        "snmp-write",
-    );
+    site.monitor
+        .assert_refuses("snmpset", shut_down.clone(), "snmp-write");
 
     let mut site = Site::new(&["--toolsets", "core,logs,snmp-write"]);
     assert_eq!(
@@ -433,22 +407,17 @@ fn a_value_that_does_not_fit_its_type_is_not_sent() {
     ];
     for (kind, value) in cases {
         let arguments = walk("sysName.0", json!({ "type": kind, "value": value }));
-        assert_holds(
-            &site.monitor.failure("snmpset", arguments),
-            "invalid argument `value`",
-        );
+        site.monitor
+            .assert_refuses("snmpset", arguments, "invalid argument `value`");
     }
-    assert_holds(
-        &site.monitor.failure(
-            "snmpset",
-            walk("ifAdminStatus.1", json!({ "value": "off" })),
-        ),
+    site.monitor.assert_refuses(
+        "snmpset",
+        walk("ifAdminStatus.1", json!({ "value": "off" })),
         "up, down, testing",
     );
-    assert_holds(
-        &site
-            .monitor
-            .failure("snmpset", walk("ifAdminStatus", json!({ "value": "1" }))),
+    site.monitor.assert_refuses(
+        "snmpset",
+        walk("ifAdminStatus", json!({ "value": "1" })),
         "index",
     );
     assert_eq!(site.device.take_requests().set, 0);

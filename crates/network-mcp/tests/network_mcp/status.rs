@@ -3,6 +3,7 @@ use net_store::{Change, Database, Store};
 use serde_json::json;
 
 use crate::executable::{Machine, eventually};
+use crate::json::assert_holds;
 
 #[test]
 fn status_names_the_problem_with_or_without_a_monitor() {
@@ -21,10 +22,7 @@ fn status_names_the_problem_with_or_without_a_monitor() {
         text.starts_with(&format!("`network-mcp stdio` (process {})", stdio.id())),
         "{text}"
     );
-    assert!(
-        text.contains("\nNodes: 1 high\nhigh  web  since 20"),
-        "{text}"
-    );
+    assert_holds(&text, "\nNodes: 1 high\nhigh  web  since 20");
 
     assert!(stdio.close_input().success());
     let stored = machine.status();
@@ -49,7 +47,7 @@ fn status_works_whatever_tools_the_holder_offers() {
 #[test]
 fn status_makes_no_store_where_there_is_none() {
     let machine = Machine::new();
-    assert!(machine.refusal(&["status"]).contains("has no store"));
+    assert_holds(machine.refusal(&["status"]), "has no store");
     assert!(!machine.data_dir().exists());
 }
 

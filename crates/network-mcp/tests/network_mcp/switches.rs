@@ -2,12 +2,14 @@
 
 use serde_json::{Value, json};
 
-use crate::executable::{Machine, Process, eventually};
+use crate::executable::{Machine, Process};
+use crate::json::{fields, rows};
+use crate::simulated::Simulated;
 
 const LISTS: [&str; 3] = ["get_node_list", "get_network_list", "get_polling_list"];
 
 fn lengths(monitor: &mut Process) -> [usize; 3] {
-    LISTS.map(|list| monitor.success(list, json!({})).as_array().unwrap().len())
+    LISTS.map(|list| monitor.get(list).as_array().unwrap().len())
 }
 
 fn add(monitor: &mut Process, kind: &str, name: &str) -> Value {
@@ -105,8 +107,10 @@ fn each_list_keeps_its_own_row_and_both_share_the_address() {
 
     let mut monitor = machine.stdio(&[]);
     let mut row = |list| {
-        let row = monitor.success(list, json!({}))[0].take();
-        json!(["ID", "Name", "IP", "X", "Description"].map(|key| &row[key]))
+        fields(
+            &monitor.get(list)[0],
+            &["ID", "Name", "IP", "X", "Description"],
+        )
     };
     assert_eq!(
         row("get_node_list"),
@@ -132,20 +136,18 @@ fn equal_credentials_change_together_and_none_follow_a_switch_to_another_address
         let exported = machine.exported();
         json!(["nodes", "networks"].map(|list| &exported[list][0]["snmp"]["community"]))
     };
-    let runtime = tokio::runtime::Runtime::new().unwrap();
-    let spec = "name = 'sw'\n[snmp]\ncommunity = 'reader'\nwrite_community = 'writer'";
-    let agent = runtime.block_on(net_sim::Device::start(spec)).unwrap();
-    let port = agent.snmp_address().unwrap().port();
-    let switch = |community| json!({ "name": "sw", "ip": "127.0.0.1", "snmp_port": port, "community": community });
 
-    monitor.success("add_node", switch("reader"));
-    monitor.success("add_network", switch("reader"));
+    let spec = "name = 'sw'\n[snmp]\ncommunity = 'reader'\nwrite_community = 'writer'";
+    let agent = Simulated::start(spec);
+
+    monitor.success("add_node", agent.as_sw("reader"));
+    monitor.success("add_network", agent.as_sw("reader"));
     monitor.success("update_node", json!({ "id": "sw", "community": "writer" }));
     assert_eq!(communities(), json!(["writer", "writer"]));
     monitor.success("remove", json!({ "kind": "node", "id": "sw" }));
 
-    monitor.success("add_node", switch("writer"));
-    monitor.success("add_network", switch("reader"));
+    monitor.success("add_node", agent.as_sw("writer"));
+    monitor.success("add_network", agent.as_sw("reader"));
     assert_eq!(communities(), json!(["writer", "reader"]));
     monitor.success("update_node", json!({ "id": "sw", "ip": "127.0.0.2" }));
     assert_eq!(communities(), json!([null, null]));
@@ -153,14 +155,11 @@ fn equal_credentials_change_together_and_none_follow_a_switch_to_another_address
 
 #[test]
 fn a_networks_ports_are_read_and_exported_with_collection_off() {
-    let runtime = tokio::runtime::Runtime::new().unwrap();
     let spec = "name = 'sw'\ninterface = [{ name = 'Gi1' }]\n[snmp]\ncommunity = 'reader'";
-    let agent = runtime.block_on(net_sim::Device::start(spec)).unwrap();
-    let port = agent.snmp_address().unwrap().port();
+    let agent = Simulated::start(spec);
     let machine = Machine::with_config("[collection]\ninterface_interval = 0\ntable_interval = 0");
     let mut monitor = machine.stdio(&[]);
-    let switch =
-        json!({ "name": "sw", "ip": "127.0.0.1", "snmp_port": port, "community": "reader" });
+    let switch = agent.as_sw("reader");
     assert_eq!(
         monitor.success("add_network", switch)["Ports"],
         json!(["Gi1=up"])
@@ -173,9 +172,8 @@ fn a_networks_ports_are_read_and_exported_with_collection_off() {
 
     agent.set_interface_up(1, false).unwrap();
     let mut monitor = machine.stdio(&[]);
-    eventually(|| {
-        let networks = monitor.success("get_network_list", json!({}));
-        (networks[0]["Ports"] == json!(["Gi1=down"])).then_some(())
+    monitor.await_answer("get_network_list", json!({}), |it| {
+        it[0]["Ports"] == json!(["Gi1=down"])
     });
 }
 
@@ -220,7 +218,7 @@ fn a_corrected_address_and_name_make_one_device_with_the_past_of_both() {
             &format!("add_{wrong}"),
             json!({ "name": wrong, "ip": "127.0.0.2" }),
         );
-        let id = monitor.success("get_network_list", json!({}))[0]["ID"].take();
+        let id = monitor.get("get_network_list")[0]["ID"].take();
         monitor.success(
             "set_maintenance",
             json!({ "node": "network", "until": "1h" }),
@@ -238,12 +236,10 @@ fn a_corrected_address_and_name_make_one_device_with_the_past_of_both() {
             );
             let edits = monitor.success("get_changes", json!({ "node": right, "kind": "edit" }));
             // Two additions, the maintenance and the update.
-            let rows = edits["changes"].as_array().unwrap().iter();
-            assert_eq!(
-                rows.map(|it| it["count"].as_u64().unwrap()).sum::<u64>(),
-                4,
-                "{edits}"
-            );
+            let counts = rows(&edits["changes"])
+                .iter()
+                .map(|it| it["count"].as_u64());
+            assert_eq!(counts.sum::<Option<u64>>(), Some(4), "{edits}");
         };
         check(&mut monitor);
         monitor.close_input();

@@ -3,7 +3,7 @@ use net_text::{Text, catalogue};
 use serde_json::json;
 
 use super::*;
-use crate::executable::eventually;
+use crate::json::{fields, rows};
 
 impl Script {
     fn log(
@@ -103,20 +103,11 @@ fn bad_night() -> Script {
         );
     }
     for flap in 0..300 {
-        script.log(
-            -HOUR + flap * 2,
-            2,
-            (EventKind::Port, EventLevel::Warn),
-            "Gi0/7",
-            Text::verbatim("port Gi0/7 went down"),
-        );
-        script.log(
-            -HOUR + flap * 2 + 1,
-            2,
-            (EventKind::Port, EventLevel::Normal),
-            "Gi0/7",
-            Text::verbatim("port Gi0/7 went up"),
-        );
+        for (delay, level, word) in [(0, EventLevel::Warn, "down"), (1, EventLevel::Normal, "up")] {
+            let text = Text::verbatim(format!("port Gi0/7 went {word}"));
+            let second = -HOUR + flap * 2 + delay;
+            script.log(second, 2, (EventKind::Port, level), "Gi0/7", text);
+        }
     }
     script.log(
         -HOUR,
@@ -154,7 +145,7 @@ fn bad_night() -> Script {
 #[test]
 fn a_bad_night_fits_in_8_kb_with_its_cause_first_and_every_kind_shown() {
     let script = bad_night();
-    let night = script.machine.stdio(&[]).success("get_changes", json!({}));
+    let night = script.machine.stdio(&[]).get("get_changes");
     assert!(night.to_string().len() < 8000, "{night}");
     let of_kind = |kind: &str| {
         Vec::from_iter(
@@ -163,9 +154,9 @@ fn a_bad_night_fits_in_8_kb_with_its_cause_first_and_every_kind_shown() {
                 .filter(|it| it["kind"] == kind),
         )
     };
-    let only = |kind: &str, fields: &[&str]| {
+    let only = |kind: &str, keys: &[&str]| {
         assert_eq!(of_kind(kind).len(), 1, "{night}");
-        Json::from_iter(fields.iter().map(|field| of_kind(kind)[0][field].clone()))
+        fields(of_kind(kind)[0], keys)
     };
     let first = &night["changes"][0];
     assert_eq!(
@@ -220,11 +211,7 @@ fn a_kind_or_a_node_unfolds_the_night() {
     );
     let one = monitor.success("get_changes", json!({"node": "n3"}));
     assert_eq!(one["counts"], json!({"state": 1, "reboot": 1, "syslog": 1}));
-    assert!(
-        monitor
-            .failure("get_changes", json!({"kind": "flaps"}))
-            .contains("flap")
-    );
+    monitor.assert_refuses("get_changes", json!({"kind": "flaps"}), "flap");
 }
 
 #[test]
@@ -243,12 +230,11 @@ fn a_run_of_slow_hours_is_told_once_and_not_if_it_was_planned() {
     script.finish();
     for _ in 0..2 {
         let mut monitor = script.machine.stdio(&[]);
-        let found = eventually(|| {
-            let found =
-                monitor.success("get_changes", json!({"kind": "unusual"}))["changes"].take();
-            (!rows(&found).is_empty()).then_some(found)
+        let answer = monitor.await_answer("get_changes", json!({"kind": "unusual"}), |it| {
+            !rows(&it["changes"]).is_empty()
         });
-        assert_eq!(rows(&found).len(), 1, "{found}");
+        let found = &answer["changes"];
+        assert_eq!(rows(found).len(), 1, "{found}");
         assert_eq!(
             (&found[0]["node"], &found[0]["count"]),
             (&json!("n1"), &json!(1))

@@ -2,7 +2,17 @@ use net_diagnose::history;
 use serde_json::json;
 
 use super::*;
-use crate::executable::{Process, eventually};
+use crate::executable::Process;
+use crate::json::rows;
+
+impl Script {
+    /// Starts the monitor, and asks it for the history of `n1`.
+    fn history(&self, span: Range<i64>) -> Json {
+        let arguments =
+            json!({"node": "n1", "since": self.at(span.start), "until": self.at(span.end)});
+        self.machine.stdio(&[]).success("get_history", arguments)
+    }
+}
 
 /// Twelve hours with an outage across an hour's end, the monitor off, and one in maintenance.
 fn ask_about_a_bad_day(start: i64) -> (Script, Json) {
@@ -21,9 +31,7 @@ fn ask_about_a_bad_day(start: i64) -> (Script, Json) {
     );
     script.mute(1, start + 485 * 60..start + 535 * 60);
     script.finish();
-    let arguments =
-        json!({"node": "n1", "since": script.at(start), "until": script.at(start + 12 * HOUR)});
-    let history = script.machine.stdio(&[]).success("get_history", arguments);
+    let history = script.history(start..start + 12 * HOUR);
     let seconds =
         json!({"up": 500 * 60, "down": 20 * 60, "maintenance": 50 * 60, "unmonitored": 150 * 60});
     assert_eq!(history["seconds"], seconds);
@@ -72,9 +80,7 @@ fn outages_of_one_hour_stay_apart_once_the_samples_have_expired() {
         }
     });
     script.finish();
-    let arguments =
-        json!({"node": "n1", "since": script.at(start), "until": script.at(start + 2 * HOUR)});
-    let history = script.machine.stdio(&[]).success("get_history", arguments);
+    let history = script.history(start..start + 2 * HOUR);
     let mut minutes = Vec::from_iter(rows(&history["outages"]).iter().map(|outage| {
         let from = script.second(&outage["from"]) - start;
         (from / 60, outage["seconds"].as_i64().unwrap() / 60)
@@ -93,8 +99,7 @@ fn polls_that_time_out_for_longer_than_their_interval_are_one_outage() {
         _ => answered(1),
     });
     script.finish();
-    let arguments = json!({"node": "n1", "since": script.at(-300), "until": script.at(0)});
-    let history = script.machine.stdio(&[]).success("get_history", arguments);
+    let history = script.history(-300..0);
     assert_eq!(
         history["seconds"],
         json!({"up": 200, "down": 100, "maintenance": 0, "unmonitored": 0})
@@ -191,12 +196,9 @@ fn a_running_failure_is_ongoing_in_the_history_and_among_the_changes() {
     monitor.add_node("web");
     let port = listener.local_addr().unwrap().port().to_string();
     monitor.success("add_polling", json!({"node": "web", "type": "tcp", "name": "窓口", "params": port, "interval": 1, "expect": "rtt < 0"}));
-    let history = eventually(|| {
-        let history = monitor.success(
-            "get_history",
-            json!({"node": "web", "polling": "窓口", "since": "-1h"}),
-        );
-        (history["outages"][0]["ongoing"] == true).then_some(history)
+    let arguments = json!({"node": "web", "polling": "窓口", "since": "-1h"});
+    let history = monitor.await_answer("get_history", arguments, |it| {
+        it["outages"][0]["ongoing"] == true
     });
     assert_eq!(history["availability"], 0.0);
     assert_eq!(rows(&history["other_pollings"]).len(), 1);
@@ -209,10 +211,10 @@ fn a_running_failure_is_ongoing_in_the_history_and_among_the_changes() {
             .starts_with("窓口 has an outage"),
         "{changes}"
     );
-    assert!(
-        monitor
-            .failure("get_history", json!({"node": "web", "polling": "dns"}))
-            .contains("`窓口`")
+    monitor.assert_refuses(
+        "get_history",
+        json!({"node": "web", "polling": "dns"}),
+        "`窓口`",
     );
 }
 
@@ -237,18 +239,12 @@ fn maintenance_outlasts_a_kill_and_ends_with_now() {
         ),
         3
     );
-    assert!(
-        monitor
-            .failure(
-                "set_maintenance",
-                json!({"node": "web", "until": "yesterday"})
-            )
-            .contains("`until`")
+    monitor.assert_refuses(
+        "set_maintenance",
+        json!({"node": "web", "until": "yesterday"}),
+        "`until`",
     );
     assert_eq!(mute(&mut monitor, json!({"until": "now"})), 0);
-    let writes = monitor.success(
-        "search_event_log",
-        json!({"event_filter": "maintenance.*by stdio"}),
-    );
-    assert_eq!(rows(&writes).len(), 4);
+    let writes = monitor.events(json!({"event_filter": "maintenance.*by stdio"}));
+    assert_eq!(writes.len(), 4);
 }

@@ -44,12 +44,8 @@ impl Script {
     }
 
     fn second(&self, time: &Json) -> i64 {
-        time.as_str()
-            .unwrap()
-            .parse::<Timestamp>()
-            .unwrap()
-            .as_second()
-            - self.zero
+        let time: Timestamp = time.as_str().unwrap().parse().unwrap();
+        time.as_second() - self.zero
     }
 
     fn commit(&self, changes: Vec<Change>) {
@@ -111,13 +107,10 @@ impl Script {
 
     /// Compacts the history and lets old samples expire.
     fn finish(&self) {
-        self.runtime.block_on(async {
-            self.store
-                .maintain(Timestamp::now(), &Retention::default())
-                .await
-                .unwrap();
-            self.store.close().await;
-        });
+        let retention = Retention::default();
+        let maintaining = self.store.maintain(Timestamp::now(), &retention);
+        self.runtime.block_on(maintaining).unwrap();
+        self.runtime.block_on(self.store.close());
     }
 }
 
@@ -132,8 +125,4 @@ fn answered(milliseconds: i64) -> Option<(State, Values)> {
 
 fn failed() -> Option<(State, Values)> {
     Some((State::Low, Values::default()))
-}
-
-fn rows(list: &Json) -> &[Json] {
-    list.as_array().unwrap()
 }

@@ -3,11 +3,12 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
 
-use super::{column, fixture};
+use super::fixture;
 use crate::executable::Machine;
+use crate::json::{assert_holds, column};
 
 fn mode(machine: &Machine, name: &str) -> u32 {
-    let metadata = fs::metadata(machine.home.path().join(name)).unwrap();
+    let metadata = fs::metadata(machine.path(name)).unwrap();
     metadata.permissions().mode() & 0o777
 }
 
@@ -36,7 +37,7 @@ fn secrets_are_written_only_on_request_and_only_to_a_private_file() {
         assert!(text.contains("invented-community") && text.contains("invented-password"));
         assert_eq!(mode(&machine, file), 0o600);
     }
-    assert!(machine.refusal(&["export", "--secrets"]).contains("<FILE>"));
+    assert_holds(machine.refusal(&["export", "--secrets"]), "<FILE>");
 
     let other = Machine::new();
     other.write_file("a.json", &machine.output(&["export"]));
@@ -74,7 +75,7 @@ fn a_backup_of_a_running_monitor_is_a_private_store_of_its_own() {
     let other = Machine::new();
     fs::create_dir_all(other.data_dir()).unwrap();
     let store = other.data_dir().join("network-mcp.db");
-    fs::copy(machine.home.path().join("copy.db"), store).unwrap();
+    fs::copy(machine.path("copy.db"), store).unwrap();
     let mut restored = other.stdio(&[]);
     assert_eq!(restored.nodes(), ["web"]);
     let events = restored.success("search_event_log", json!({ "type_filter": "mcp" }));
@@ -84,10 +85,7 @@ fn a_backup_of_a_running_monitor_is_a_private_store_of_its_own() {
 #[test]
 fn a_backup_does_not_upgrade_the_store() {
     let machine = Machine::new();
-    let (old, manifest) = (
-        machine.home.path().join("old.db"),
-        env!("CARGO_MANIFEST_DIR"),
-    );
+    let (old, manifest) = (machine.path("old.db"), env!("CARGO_MANIFEST_DIR"));
     let original = fs::read(format!("{manifest}/../net/store/tests/formats/1.sqlite")).unwrap();
     fs::write(&old, &original).unwrap();
     machine.output(&["backup", "copy.db", "--database", "sqlite:old.db"]);
@@ -101,9 +99,9 @@ fn nothing_is_overwritten_and_no_store_gives_no_file() {
     let (machine, empty) = (with_the_export(), Machine::new());
     machine.write_file("taken", "mine");
     for command in ["export", "backup"] {
-        assert!(machine.refusal(&[command, "taken"]).contains("exists"));
-        assert!(machine.refusal(&[command, "no/a"]).contains("cannot make"));
-        assert!(empty.refusal(&[command, "a"]).contains("no store"));
+        assert_holds(machine.refusal(&[command, "taken"]), "exists");
+        assert_holds(machine.refusal(&[command, "no/a"]), "cannot make");
+        assert_holds(empty.refusal(&[command, "a"]), "no store");
     }
     assert_eq!(machine.read_file("taken"), "mine");
     assert_eq!(fs::read_dir(empty.home.path()).unwrap().count(), 0);
@@ -127,8 +125,8 @@ fn a_urls_token_is_exported_only_on_request_and_its_polling_does_not_run_without
     let other = Machine::new();
     other.write_file("a.json", &text);
     let report = other.import("a.json", &[]).to_string();
-    assert!(report.contains("export --secrets"), "{report}");
-    let pollings = other.stdio(&[]).success("get_polling_list", json!({}));
+    assert_holds(&report, "export --secrets");
+    let pollings = other.stdio(&[]).get("get_polling_list");
     let mut rows = pollings.as_array().unwrap().iter();
     assert_eq!(
         rows.find(|it| it["Type"] == "http").unwrap()["State"],

@@ -1,7 +1,8 @@
 use serde_json::{Value, json};
 
-use super::{column, fixture};
+use super::fixture;
 use crate::executable::{Machine, eventually};
+use crate::json::{assert_holds, column};
 
 fn counts(nodes: usize, networks: usize, pollings: usize, links: usize) -> Value {
     json!({ "nodes": nodes, "networks": networks, "pollings": pollings, "links": links })
@@ -66,7 +67,7 @@ fn a_second_import_names_the_stored_pollings_that_lack_their_rule() {
         "set its `expect` to `code >= 200 && code < 300 && bytes > 0 && (code == 200)`",
         "`body` of `web`: it is stored as 1850000000000311, and may pass",
     ] {
-        assert!(report.contains(words), "{report}");
+        assert_holds(&report, words);
     }
 }
 
@@ -145,9 +146,8 @@ fn a_hub_without_an_address_is_no_trouble_to_the_monitor() {
     let list = "type,name,ip\nnetwork,hub,\nnetwork,switch,127.0.0.4\n";
     machine.write_file("list.csv", list);
     machine.import("list.csv", &[]);
-    let networks = eventually(|| {
-        let networks = stdio.success("get_network_list", json!({}));
-        networks[1]["Error"].is_string().then_some(networks)
+    let networks = stdio.await_answer("get_network_list", json!({}), |it| {
+        it[1]["Error"].is_string()
     });
     assert_eq!(networks[0]["Name"], "hub");
     assert_eq!(networks[0]["Error"], Value::Null);

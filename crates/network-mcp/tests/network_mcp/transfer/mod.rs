@@ -17,11 +17,11 @@ fn fixture(name: &str) -> String {
 
 impl Machine {
     pub(crate) fn write_file(&self, name: &str, text: &str) {
-        fs::write(self.home.path().join(name), text).unwrap();
+        fs::write(self.path(name), text).unwrap();
     }
 
     fn read_file(&self, name: &str) -> String {
-        fs::read_to_string(self.home.path().join(name)).unwrap()
+        fs::read_to_string(self.path(name)).unwrap()
     }
 
     #[track_caller]
@@ -35,12 +35,7 @@ impl Machine {
     pub(crate) fn exported(&self) -> Value {
         self.output(&["export", "all.json", "--secrets"]);
         let text = self.read_file("all.json");
-        fs::remove_file(self.home.path().join("all.json")).unwrap();
+        fs::remove_file(self.path("all.json")).unwrap();
         serde_json::from_str(&text).unwrap()
     }
-}
-
-fn column<'a>(rows: &'a Value, key: &str) -> Vec<&'a str> {
-    let rows = rows.as_array().unwrap().iter();
-    rows.map(|row| row[key].as_str().unwrap()).collect()
 }

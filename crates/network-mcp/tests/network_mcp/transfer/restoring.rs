@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use crate::executable::{Machine, Process, eventually};
+use crate::json::{assert_holds, column};
 
 impl Machine {
     fn store_file(&self, suffix: &str) -> PathBuf {
@@ -15,7 +16,7 @@ impl Machine {
     fn nodes_in(&self, file: &str) -> Vec<String> {
         let export = self.output(&["export", "--database", &format!("sqlite:{file}")]);
         let export: Value = serde_json::from_str(&export).unwrap();
-        let mut names = super::column(&export["nodes"], "name");
+        let mut names = column(&export["nodes"], "name");
         names.sort_unstable();
         names.into_iter().map(str::to_owned).collect()
     }
@@ -34,7 +35,7 @@ fn backed_up() -> (Machine, Process) {
 /// Checks that the monitor refuses a change and says why. Returns the file that it names.
 fn rescued(machine: &Machine, stdio: &mut Process) -> String {
     let refusal = stdio.failure("add_node", json!({ "name": "lost", "ip": "127.0.0.1" }));
-    assert!(refusal.contains("deleted or replaced"), "{refusal}");
+    assert_holds(&refusal, "deleted or replaced");
     eventually(|| {
         let trouble = machine.status()["trouble"].to_string();
         let (_, rest) = trouble.split_once("could save in ")?;
@@ -74,15 +75,11 @@ fn the_command_that_a_backup_prints_restores_it_beside_an_open_client() {
 #[test]
 fn a_restore_refuses_a_running_serve_and_any_file_that_is_not_a_whole_backup() {
     let (machine, mut stdio) = backed_up();
-    let mut bytes = fs::read(machine.home.path().join("copy.db")).unwrap();
-    fs::write(
-        machine.home.path().join("cut.db"),
-        &bytes[..bytes.len() / 2],
-    )
-    .unwrap();
+    let mut bytes = fs::read(machine.path("copy.db")).unwrap();
+    fs::write(machine.path("cut.db"), &bytes[..bytes.len() / 2]).unwrap();
     let length = bytes.len();
     bytes[length / 2..][..8192].fill(0xff);
-    fs::write(machine.home.path().join("garbled.db"), bytes).unwrap();
+    fs::write(machine.path("garbled.db"), bytes).unwrap();
     machine.write_file("empty.db", "");
     for (file, cause) in [
         ("cut.db", "is damaged"),
@@ -91,10 +88,10 @@ fn a_restore_refuses_a_running_serve_and_any_file_that_is_not_a_whole_backup() {
         ("missing.db", "cannot read"),
     ] {
         let refusal = machine.refusal(&["restore", file]);
-        assert!(refusal.contains(cause), "{refusal}");
+        assert_holds(&refusal, cause);
     }
     let _serve = machine.serve(&[]);
-    assert!(machine.refusal(&["restore", "copy.db"]).contains("stop it"));
+    assert_holds(machine.refusal(&["restore", "copy.db"]), "stop it");
     assert_eq!(stdio.nodes(), ["early", "late"]);
 }
 
@@ -102,10 +99,10 @@ fn a_restore_refuses_a_running_serve_and_any_file_that_is_not_a_whole_backup() {
 fn a_restore_upgrades_an_old_backup_and_leaves_its_file_alone() {
     let (machine, manifest) = (Machine::new(), env!("CARGO_MANIFEST_DIR"));
     let original = fs::read(format!("{manifest}/../net/store/tests/formats/1.sqlite")).unwrap();
-    let backup = machine.home.path().join("old.db");
+    let backup = machine.path("old.db");
     fs::write(&backup, &original).unwrap();
     let output = machine.output(&["restore", "old.db"]);
-    assert!(output.contains("upgraded from format 1"), "{output}");
+    assert_holds(&output, "upgraded from format 1");
     assert!(fs::read(backup).unwrap() == original);
     let store = machine.store_file("").display().to_string();
     assert_eq!(machine.nodes_in(&store), machine.nodes_in("old.db"));
@@ -116,7 +113,7 @@ fn an_empty_file_is_no_new_store_and_a_restore_replaces_it() {
     let (machine, stdio) = backed_up();
     stdio.close_input();
     fs::write(machine.store_file(""), "").unwrap();
-    assert!(machine.refusal(&["stdio"]).contains("is an empty file"));
+    assert_holds(machine.refusal(&["stdio"]), "is an empty file");
     machine.output(&["restore", "copy.db"]);
     assert_eq!(machine.stdio(&[]).nodes(), ["early"]);
 }
@@ -138,7 +135,7 @@ fn a_store_that_is_replaced_under_its_monitor_is_saved_and_the_new_one_is_unharm
     let in_place = |from, to| assert!(fs::copy(from, to).unwrap() > 0);
     for replace in [by_renaming as fn(PathBuf, PathBuf), in_place] {
         let (machine, mut stdio) = backed_up();
-        replace(machine.home.path().join("copy.db"), machine.store_file(""));
+        replace(machine.path("copy.db"), machine.store_file(""));
         let saved = rescued(&machine, &mut stdio);
         stdio.close_input();
         assert_eq!(machine.stdio(&[]).nodes(), ["early"]);
@@ -165,7 +162,7 @@ fn a_plain_copy_from_an_earlier_run_is_noticed_too() {
 fn a_deleted_log_or_data_directory_costs_nothing() {
     let log = |machine: &Machine| fs::remove_file(machine.store_file("-wal")).unwrap();
     let directory = |machine: &Machine| {
-        let gone = machine.home.path().join("gone");
+        let gone = machine.path("gone");
         fs::rename(machine.data_dir(), &gone).unwrap();
         fs::remove_dir_all(gone).unwrap();
     };
