@@ -39,13 +39,12 @@ pub struct MacFacts {
 impl Query {
     /// The addresses of each site, this monitor's first, and why some may be missing. It computes.
     pub fn addresses(&self) -> (Vec<SiteAddresses>, Option<String>) {
-        let monitor = &self.monitor;
-        monitor.addresses().refresh_addresses();
-        let sites = monitor.addresses().address_sites();
-        let note =
-            joined((sites.iter()).flat_map(|site| monitor.addresses().address_shortfalls(site)));
+        let addresses = self.monitor.addresses();
+        addresses.refresh_addresses();
+        let sites = addresses.address_sites();
+        let note = joined((sites.iter()).flat_map(|site| addresses.address_shortfalls(site)));
         let of_site = |site: String| SiteAddresses {
-            seen: monitor.addresses().addresses_at(&site),
+            seen: addresses.addresses_at(&site),
             site,
         };
         (sites.into_iter().map(of_site).collect(), note)
@@ -69,13 +68,10 @@ impl Query {
             }
         };
         let (dns_name, registration) = tokio::join!(prober.name_of(ip), registration);
-        let nodes = self
-            .inventory()
-            .nodes_with_host(&ip.to_string())
-            .into_iter();
+        let nodes = self.inventory().nodes_with_host(&ip.to_string());
         // A private address that is in use here is not another site's node.
         let is_unused_here = self.monitor.addresses().seen_mac(ip).is_none();
-        let node = nodes
+        let node = (nodes.into_iter())
             .filter(|node| node.site == self.site() || is_unused_here)
             .min_by_key(|node| self.other_site(&node.site).map(str::to_owned));
         IpFacts {
@@ -88,30 +84,26 @@ impl Query {
     }
 
     pub fn mac_facts(&self, mac: Mac) -> MacFacts {
-        let monitor = &self.monitor;
-        monitor.addresses().refresh_addresses();
-        let found = monitor
-            .addresses()
-            .address_sites()
-            .into_iter()
-            .find_map(|site| {
-                let (node, host) = match monitor.addresses().node_with_mac(&site, mac) {
-                    Some(node) => (node.name.clone(), node.host.clone()),
-                    None => (
-                        String::new(),
-                        monitor.addresses().ip_with_mac(&site, mac)?.to_string(),
-                    ),
-                };
-                Some(MacFacts {
-                    site,
-                    node,
-                    host,
-                    note: None,
-                })
-            });
+        let addresses = self.monitor.addresses();
+        addresses.refresh_addresses();
+        let found = addresses.address_sites().into_iter().find_map(|site| {
+            let (node, host) = match addresses.node_with_mac(&site, mac) {
+                Some(node) => (node.name.clone(), node.host.clone()),
+                None => (
+                    String::new(),
+                    addresses.ip_with_mac(&site, mac)?.to_string(),
+                ),
+            };
+            Some(MacFacts {
+                site,
+                node,
+                host,
+                note: None,
+            })
+        });
         found.unwrap_or_else(|| MacFacts {
             site: self.site().to_owned(),
-            note: joined(monitor.addresses().address_shortfalls(self.site())),
+            note: joined(addresses.address_shortfalls(self.site())),
             ..MacFacts::default()
         })
     }

@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 
 use jiff::Timestamp;
-use net_model::{EventLevel, PollingStatus, ServerCertificate};
+use net_model::{EventLevel, ServerCertificate};
+use net_monitor::PollingView;
 
 use crate::Query;
 
@@ -29,7 +30,7 @@ impl Query {
     pub fn watched_servers(&self, now: Timestamp) -> Vec<WatchedServer> {
         let pollings = self.inventory().tls_pollings().into_iter();
         let mut servers: Vec<_> = pollings
-            .map(|(view, host, port)| watched(&view.status, (&host, port, &view.node.site), now))
+            .map(|(view, host, port)| watched(&view, host, port, now))
             .collect();
         let key = |server: &WatchedServer| (server.host.clone(), server.port, server.site.clone());
         servers.sort_by_cached_key(|server| (key(server), Reverse(server.last_polled)));
@@ -44,11 +45,8 @@ impl Query {
     }
 }
 
-fn watched(
-    status: &PollingStatus,
-    (host, port, site): (&str, u16, &str),
-    now: Timestamp,
-) -> WatchedServer {
+fn watched(view: &PollingView, host: String, port: u16, now: Timestamp) -> WatchedServer {
+    let status = &view.status;
     let current = ServerCertificate::in_result(&status.values);
     let level = match &current {
         Some(certificate) => certificate.level(now),
@@ -69,16 +67,14 @@ fn watched(
         _ => error,
     };
     let certificate = current.or_else(|| ServerCertificate::in_memory(&status.values));
+    let first_seen = certificate.as_ref().map(|it| it.first_seen);
     WatchedServer {
-        host: host.to_owned(),
+        host,
         port,
-        site: site.to_owned(),
+        site: view.node.site.clone(),
         level,
         error,
-        first_polled: (certificate.as_ref().map(|it| it.first_seen))
-            .into_iter()
-            .chain(status.since)
-            .min(),
+        first_polled: first_seen.into_iter().chain(status.since).min(),
         last_polled: status.polled,
         certificate,
     }

@@ -52,11 +52,9 @@ struct Events {
 
 impl Surroundings for Query {
     fn causes_among(&self, down: &HashSet<DeviceId>) -> HashMap<DeviceId, DeviceId> {
-        self.inventory()
-            .sites()
-            .iter()
-            .flat_map(|site| self.monitor.topologies().topology(site).causes_among(down))
-            .collect()
+        let sites = self.inventory().sites();
+        let causes = sites.iter().map(|it| self.topology(it).causes_among(down));
+        causes.flatten().collect()
     }
 
     fn is_still_polled(&self, event: &Event) -> bool {
@@ -74,8 +72,7 @@ impl Surroundings for Query {
             let view = self.polling(&id.to_string());
             view.is_ok_and(|it| it.polling.name == event.subject)
         };
-        let mut windows =
-            (event.node.iter()).flat_map(|node| self.inventory().maintenance((*node).into()));
+        let mut windows = (event.node.iter()).flat_map(|node| self.inventory().maintenance(*node));
         windows.any(|it| {
             (it.from..it.until).contains(&event.time) && it.polling.is_none_or(is_its_polling)
         })
@@ -116,9 +113,8 @@ impl Query {
             events.ports = log.read(EventKind::Port, EventLevel::ALL).await?;
         }
         if query.wants(Kind::NewDevice) {
-            events.handovers = whole_log
-                .read(EventKind::ArpWatch, &[EventLevel::Warn])
-                .await?;
+            let handovers = whole_log.read(EventKind::ArpWatch, &[EventLevel::Warn]);
+            events.handovers = handovers.await?;
             events.arp_watched_since = self.store().first_event_time(EventKind::ArpWatch).await?;
         }
         let mut notes = log.notes;
@@ -139,20 +135,13 @@ impl Query {
         let (readings, mut ports): (Vec<_>, Vec<_>) =
             of_networks.partition(|event| event.subject.is_empty());
         if query.wants(Kind::State) {
-            changes.extend(changes::fold_states(
-                &events.states,
-                *query.window.end(),
-                query.device.is_some(),
-                self,
-            ));
+            let (end, is_of_one) = (*query.window.end(), query.device.is_some());
+            changes.extend(changes::fold_states(&events.states, end, is_of_one, self));
             let node_of = |event: &Event| {
-                let device = self
-                    .inventory()
-                    .device_named(&event.node_name, &event.site)?;
+                let device = self.device_of(event)?;
                 (device.is_node && device.network.is_some()).then_some(device.id)
             };
-            let readings =
-                changes::beyond_outages(readings, &events.states, *query.window.end(), node_of);
+            let readings = changes::beyond_outages(readings, &events.states, end, node_of);
             changes.extend(changes::fold(Kind::State, readings));
         }
         if query.wants(Kind::Flap) {
@@ -163,11 +152,9 @@ impl Query {
         if query.wants(Kind::NewDevice) {
             let mut sites = self.inventory().sites();
             sites.insert(self.site().to_owned());
-            changes.extend(
-                sites
-                    .iter()
-                    .flat_map(|site| self.new_devices(site, query, events)),
-            );
+            for site in &sites {
+                changes.extend(self.new_devices(site, query, events));
+            }
         }
         changes
     }
@@ -178,11 +165,7 @@ impl Query {
         device: Option<(&Device, &Aliases)>,
         notes: &mut Vec<String>,
     ) -> Result<Vec<Change>, Error> {
-        let (most_lines, time) = if query.kind.is_some() {
-            SYSLOG_SEARCH
-        } else {
-            SYSLOG_GLANCE
-        };
+        let (most_lines, time) = query.kind.map_or(SYSLOG_GLANCE, |_| SYSLOG_SEARCH);
         let search = PatternSearch {
             window: query.window.clone(),
             device,
@@ -192,36 +175,23 @@ impl Query {
         let named = |NewPattern { mut change, sender }| {
             if change.node.is_empty() {
                 let address = sender.to_string();
-                let mut nodes = self
-                    .inventory()
-                    .nodes_with_host(&address)
-                    .into_iter()
-                    .filter(|node| query.device.as_ref().is_none_or(|it| it.site == node.site));
+                let mut nodes = self.inventory().nodes_with_host(&address);
+                nodes.retain(|node| device.is_none_or(|(it, _)| it.site == node.site));
                 // Sites may share the address, and then only it is certain.
-                let node = nodes
-                    .next()
-                    .filter(|first| nodes.all(|it| it.site == first.site))
-                    .map(|node| node.name.clone());
-                change.node = node.unwrap_or(address);
+                let is_of_one_site = nodes.iter().all(|it| it.site == nodes[0].site);
+                let node = nodes.first().filter(|_| is_of_one_site);
+                change.node = node.map_or(address, |it| it.name.clone());
             }
             change
         };
-        Ok(search
-            .run(self.store(), notes)
-            .await?
-            .into_iter()
-            .map(named)
-            .collect())
+        let patterns = search.run(self.store(), notes).await?;
+        Ok(patterns.into_iter().map(named).collect())
     }
 
     fn new_devices(&self, site: &str, query: &ChangeQuery, events: &Events) -> Vec<Change> {
-        let topology = self.monitor.topologies().topology(site);
-        let tables = Vec::from_iter(
-            topology
-                .devices()
-                .filter(|it| it.agent().is_some())
-                .filter_map(|it| self.monitor.collected().of(it).tables),
-        );
+        let topology = self.topology(site);
+        let agents = topology.devices().filter(|it| it.agent().is_some());
+        let tables = Vec::from_iter(agents.filter_map(|it| self.monitor.collected().of(it).tables));
         let handovers = events.handovers.iter().filter(|event| event.site == site);
         let sightings = Sightings {
             tables,
@@ -240,21 +210,15 @@ impl Query {
                 return None;
             }
             let (switch, port) = topology.edge_port(mac).unzip();
-            let is_wanted = query
-                .device
-                .as_ref()
-                .is_none_or(|only| switch.map(|it| it.id) == Some(only.id));
+            let only = query.device.as_ref().map(|it| it.id);
+            let is_wanted = only.is_none() || only == switch.map(|it| it.id);
+            let name = switch.map_or("", |it| it.name.as_str());
             is_wanted.then(|| Change {
                 site: site.to_owned(),
                 mac: Some(mac),
                 ip,
                 port,
-                ..Change::new(
-                    Kind::NewDevice,
-                    switch.map_or("", |it| it.name.as_str()),
-                    time,
-                    catalogue::first_seen(),
-                )
+                ..Change::new(Kind::NewDevice, name, time, catalogue::first_seen())
             })
         };
         arrivals.into_iter().filter_map(change).collect()

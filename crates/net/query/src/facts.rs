@@ -47,10 +47,8 @@ impl DeviceFacts {
     /// When its agent started, and for how long that had run at the last reading.
     pub fn uptime(&self) -> Option<(Timestamp, SignedDuration)> {
         let reading = self.interfaces.reading.as_ref()?;
-        Some((
-            reading.booted?,
-            reading.read.duration_since(reading.booted?),
-        ))
+        let booted = reading.booted?;
+        Some((booted, reading.read.duration_since(booted)))
     }
 
     pub fn pollings_worst_first(&self) -> Vec<&PollingView> {
@@ -86,7 +84,7 @@ impl Query {
             maintenance: self.maintenance(&device),
             collected: monitor.collected().of(&device),
             interfaces: monitor.collector().interfaces_of(device.clone()),
-            topology: monitor.topologies().topology(&device.site),
+            topology: self.topology(&device.site),
             device,
         }
     }

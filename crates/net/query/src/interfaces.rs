@@ -45,31 +45,24 @@ impl<'a> DeviceInterface<'a> {
 
     fn traffic(&self) -> Option<u64> {
         let it = self.current()?;
-        [it.in_bps, it.out_bps]
-            .into_iter()
-            .flatten()
-            .reduce(u64::saturating_add)
+        let rates = it.in_bps.into_iter().chain(it.out_bps);
+        rates.reduce(u64::saturating_add)
     }
 
     /// What is unknown comes last. Among equals, other trouble and then traffic decide.
     fn rank(&self, sort: Sort) -> impl Ord + use<> {
         let it = self.interface;
+        let utilization = self.current().and_then(Interface::utilization);
         let measure = match sort {
-            Sort::Utilization => self
-                .current()
-                .and_then(Interface::utilization)
-                .map(|percent| (percent * 1e6) as u64),
+            Sort::Utilization => utilization.map(|percent| (percent * 1e6) as u64),
             Sort::Traffic => self.traffic(),
             Sort::Errors => it.errors,
             Sort::Discards => it.discards,
             Sort::Flaps => it.flaps,
             Sort::Index => None,
         };
-        Reverse((
-            measure,
-            [it.flaps, it.errors, it.discards].map(Option::unwrap_or_default),
-            self.traffic(),
-        ))
+        let trouble = [it.flaps, it.errors, it.discards].map(Option::unwrap_or_default);
+        Reverse((measure, trouble, self.traffic()))
     }
 }
 
@@ -99,27 +92,18 @@ impl Interfaces {
         let mut notes = Vec::new();
         match &stale[..] {
             [] => {}
-            [
-                InterfacesView {
-                    device,
-                    error: Some(error),
-                    ..
-                },
-            ] => notes.push(format!("{} cannot be read now: {error}", device.name)),
+            [only] if only.error.is_some() => {
+                let (name, errors) = (&only.device.name, only.error.iter());
+                notes.extend(errors.map(|error| format!("{name} cannot be read now: {error}")));
+            }
             _ => {
-                let names: Vec<_> = stale
-                    .iter()
-                    .take(NAMED_IN_NOTE)
-                    .map(|view| view.device.name.as_str())
-                    .collect();
-                let more = match stale.len() - names.len() {
+                let named = stale.iter().take(NAMED_IN_NOTE);
+                let names = Vec::from_iter(named.map(|it| it.device.name.as_str())).join(", ");
+                let more = match stale.len().saturating_sub(NAMED_IN_NOTE) {
                     0 => String::new(),
                     more => format!(" and {more} more"),
                 };
-                notes.push(format!(
-                    "there is no current reading of {}{more}",
-                    names.join(", ")
-                ));
+                notes.push(format!("there is no current reading of {names}{more}"));
             }
         }
         notes.extend(joined(views.iter().filter_map(|view| {
@@ -131,15 +115,13 @@ impl Interfaces {
                 .is_some_and(|it| it.outruns_its_counters() && it.in_bps.and(it.out_bps).is_none())
         });
         if let Some(DeviceInterface { view, interface }) = unmeasurable {
+            let (port, device) = (&interface.name, &view.device.name);
             notes.push(format!(
-            "ports such as {} on {} are too fast for 32-bit counters, so they have no rates; 64-bit ones need SNMP v2c or v3",
-            interface.name,
-            view.device.name
-        ));
+                "ports such as {port} on {device} are too fast for 32-bit counters, so they have no rates; 64-bit ones need SNMP v2c or v3"
+            ));
         }
-        if found
-            .iter()
-            .any(|it| it.current().is_some_and(|it| !it.outruns_its_counters()))
+        let mut current = found.iter().filter_map(DeviceInterface::current);
+        if current.any(|it| !it.outruns_its_counters())
             && found.iter().all(|it| it.traffic().is_none())
         {
             notes.push("rates need a second reading; ask again in 15 s".to_owned());
@@ -176,10 +158,9 @@ impl Query {
                 .unwrap_or_else(|_| Err(catalogue::agent_slow()));
             view = self.monitor.collector().interfaces_of(device);
             if let (Err(error), None) = (outcome, &view.reading) {
-                return Err(ProbeError::Failed(format!(
-                    "the interfaces of {} cannot be read: {error}",
-                    view.device.name
-                )));
+                let name = &view.device.name;
+                let problem = format!("the interfaces of {name} cannot be read: {error}");
+                return Err(ProbeError::Failed(problem));
             }
         }
         Ok(Interfaces {

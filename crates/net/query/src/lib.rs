@@ -25,7 +25,8 @@ mod status;
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use net_monitor::{Editor, Monitor, SharedInventory};
+use net_diagnose::Topology;
+use net_monitor::{Discovery, Editor, Monitor, SharedInventory};
 use net_store::Store;
 
 pub use addresses::{IpFacts, MacFacts, SiteAddresses};
@@ -54,17 +55,21 @@ pub struct Query {
 
 impl Query {
     pub fn new(monitor: Arc<Monitor>, lookup: Lookup) -> Arc<Query> {
-        let overviews = overview::Cache::default();
         Arc::new(Query {
             monitor,
             lookup,
-            overviews,
+            overviews: overview::Cache::default(),
         })
     }
 
     /// Where callers pass their edits on to.
     pub fn edits(&self) -> &Arc<Editor> {
         self.monitor.editor()
+    }
+
+    /// The service that scans a subnet, and adopts the hosts that it found.
+    pub fn discovery(&self) -> &Arc<Discovery> {
+        self.monitor.discovery()
     }
 
     pub fn lookup(&self) -> &Lookup {
@@ -83,6 +88,10 @@ impl Query {
 
     fn inventory(&self) -> &SharedInventory {
         self.monitor.inventory()
+    }
+
+    fn topology(&self, site: &str) -> Arc<Topology> {
+        self.monitor.topologies().topology(site)
     }
 
     fn store(&self) -> &Store {

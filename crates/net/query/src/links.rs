@@ -17,14 +17,16 @@ pub struct Links {
 }
 
 impl Query {
+    /// The topology of this monitor's site, which names the addresses that a probe meets.
+    pub async fn own_topology(self: &Arc<Self>) -> Arc<Topology> {
+        self.compute(|query| query.topology(query.site())).await
+    }
+
     /// The links of one device, or of all. It computes.
     pub fn links(&self, device: Option<&Device>) -> Links {
         let sites = device.map_or_else(|| self.inventory().sites(), |it| [it.site.clone()].into());
         Links {
-            topologies: sites
-                .iter()
-                .map(|site| self.monitor.topologies().topology(site))
-                .collect(),
+            topologies: sites.iter().map(|site| self.topology(site)).collect(),
             device: device.map(|it| it.id),
         }
     }
@@ -56,11 +58,8 @@ impl Links {
     pub fn note(&self, remark: Option<String>) -> Option<String> {
         let mut shortfalls = Vec::from_iter(self.topologies.iter().flat_map(|it| it.shortfalls()));
         shortfalls.sort_by_key(|(device, _)| Some(device.id) != self.device);
-        joined(
-            remark
-                .into_iter()
-                .chain(shortfalls.into_iter().map(partly_read)),
-        )
+        let tables = shortfalls.into_iter().map(partly_read);
+        joined(remark.into_iter().chain(tables))
     }
 }
 

@@ -96,9 +96,8 @@ impl Query {
             (_, Some(site)) => self.inventory().check_site(&site).map(|()| site)?,
             (_, None) => self.site().to_owned(),
         };
-        Ok(self
-            .compute(move |query| query.locate_at(&site, sought))
-            .await)
+        let locating = self.compute(move |query| query.locate_at(&site, sought));
+        Ok(locating.await)
     }
 
     /// Whether the switch's latest reading has the port down.
@@ -111,10 +110,8 @@ impl Query {
             return Ok(Sought::Ip(address.to_canonical()));
         }
         let at_site = site.and_then(|site| self.inventory().device_named(given, site));
-        match (
-            at_site.map_or_else(|| self.device(given), Ok),
-            given.parse(),
-        ) {
+        let device = at_site.map_or_else(|| self.device(given), Ok);
+        match (device, given.parse()) {
             (Ok(device), _) => Ok(Sought::Device(device)),
             (_, Ok(mac)) => Ok(Sought::Mac(mac)),
             (Err(Error::NotFound { .. }), _) => {
@@ -134,11 +131,11 @@ impl Query {
     }
 
     fn locate_at(&self, site: &str, sought: Sought) -> Located {
-        let mut topology = self.monitor.topologies().topology(site);
+        let mut topology = self.topology(site);
         if sought.macs(&topology).is_empty() {
             // The host may have been pinged a moment ago.
             self.monitor.addresses().refresh_addresses();
-            topology = self.monitor.topologies().topology(site);
+            topology = self.topology(site);
         }
         let macs = sought.macs(&topology);
         let device = match &sought {
@@ -151,9 +148,8 @@ impl Query {
         } else {
             // Any switch whose table is incomplete may have the true port.
             let all = topology.shortfalls();
-            (all.filter(|(_, it)| it.table != TableKind::Addresses)
-                .map(partly_read))
-            .collect()
+            let relevant = all.filter(|(_, it)| it.table != TableKind::Addresses);
+            relevant.map(partly_read).collect()
         };
         Located {
             device: device.cloned(),

@@ -226,16 +226,14 @@ impl Query {
     }
 
     async fn devices_in(&self, filter: &LogFilter) -> Result<Aliases, Error> {
+        let receivers = self.monitor.receivers();
         match (&filter.source.regex, &filter.device) {
             (Some(source), _) => {
                 let is_match = |name: &str| source.is_match(name);
-                (self
-                    .monitor
-                    .receivers()
-                    .aliases_matching(is_match, &filter.source.given))
-                .await
+                let matching = receivers.aliases_matching(is_match, &filter.source.given);
+                matching.await
             }
-            (None, Some(device)) => self.monitor.receivers().aliases(device).await,
+            (None, Some(device)) => receivers.aliases(device).await,
             (None, None) => Ok(Aliases::default()),
         }
     }

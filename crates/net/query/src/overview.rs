@@ -69,11 +69,6 @@ impl Query {
         self.overviews.is_outdated.store(true, Ordering::Release);
     }
 
-    /// A number for each recovery of these nodes that awaits acknowledgement.
-    pub fn recoveries(&self, nodes: impl IntoIterator<Item = DeviceId>) -> Vec<u64> {
-        self.monitor.editor().recoveries(nodes)
-    }
-
     fn new_overview(&self) -> Overview {
         let (monitor, status) = (&self.monitor, self.status());
         let problems: HashMap<_, _> =
@@ -84,7 +79,7 @@ impl Query {
         for device in monitor.inventory().devices() {
             let site = sites.entry(device.site.clone()).or_insert_with(|| SiteMap {
                 items: Vec::new(),
-                topology: monitor.topologies().topology(&device.site),
+                topology: self.topology(&device.site),
                 positions: None,
             });
             let id = device.id;

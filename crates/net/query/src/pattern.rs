@@ -25,10 +25,9 @@ impl Pattern {
     /// A literal text, in either case.
     pub fn literal(argument: &'static str, given: &str) -> Result<Pattern, Invalid> {
         let regex = Regex::new(&format!("(?i){}", regex::escape(given)));
+        let too_long = |_| Invalid::new(argument, catalogue::give_shorter_search());
         Ok(Pattern {
-            regex: Some(
-                regex.map_err(|_| Invalid::new(argument, catalogue::give_shorter_search()))?,
-            ),
+            regex: Some(regex.map_err(too_long)?),
             given: given.to_owned(),
         })
     }

@@ -77,10 +77,8 @@ impl Query {
         }
         let gaps = monitor.housekeeping().gaps(now);
         trouble.extend(gap_trouble(&gaps));
-        let (workload, receivers) = (
-            monitor.poller().workload(),
-            monitor.receivers().receiver_counts(),
-        );
+        let workload = monitor.poller().workload();
+        let receivers = monitor.receivers().receiver_counts();
         Status {
             counts,
             problems,

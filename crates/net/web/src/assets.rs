@@ -18,17 +18,15 @@ const STYLES: &[&str] = &[
     include_str!("../assets/node.css"),
     include_str!("../assets/overview.css"),
     include_str!("../assets/settings.css"),
-    // Of single pages.
 ];
 const SCRIPTS: &[&str] = &[
     include_str!("../assets/live.js"),
     include_str!("../assets/copy.js"),
     include_str!("../assets/map.js"),
-    // Of single pages.
 ];
 const ICON: &[&str] = &[include_str!("../assets/icon.svg")];
 
-/// In each address, so that a browser may keep them for good and still sees an upgrade.
+/// It is in each address, so that a browser may keep them for good and still sees an upgrade.
 static VERSION: LazyLock<u64> = LazyLock::new(|| {
     let mut hasher = DefaultHasher::new();
     for text in [STYLES, SCRIPTS, ICON].concat() {

@@ -57,7 +57,7 @@ impl Condition {
         Condition::High,
     ];
 
-    /// Also the class that sets `--state` and `--state-soft`.
+    /// The word is also the class that sets `--state` and `--state-soft`.
     pub(crate) fn word(self) -> &'static str {
         match self {
             Condition::Normal => "normal",
@@ -119,7 +119,7 @@ pub(crate) fn badge(language: Language, condition: impl Into<Condition>) -> Mark
     html! { span class={ "badge " (condition.word()) } { (mark(condition)) (condition.name(language)) } }
 }
 
-/// In the monitor's zone, as the tools give it.
+/// Shows a time in the monitor's zone, as the tools give it.
 pub(crate) fn time(moment: Timestamp) -> Markup {
     let local = moment.to_zoned(TimeZone::system());
     html! {
@@ -151,7 +151,7 @@ pub(crate) fn seen(field: &str) -> HashSet<u64> {
     words.flat_map(|it| u64::from_str_radix(it, 16)).collect()
 }
 
-/// With its digits in threes.
+/// Writes a number with its digits in threes.
 pub(crate) fn number(count: usize) -> String {
     let mut digits = count.to_string();
     for at in (1..digits.len()).rev().skip(2).step_by(3) {

@@ -23,13 +23,13 @@ pub trait McpControl: Send + Sync {
 pub struct McpState {
     pub transport: McpTransport,
     pub address: SocketAddr,
-    /// While it listens.
+    /// It has a URL only while it listens.
     pub url: Option<String>,
-    /// These two mean by a flag.
+    /// A setting is fixed if a flag gave it.
     pub transport_is_fixed: bool,
     pub address_is_fixed: bool,
     pub has_token: bool,
-    /// For a `stdio` client. `None` is the default one.
+    /// The directory that a `stdio` client must name. `None` is the default one.
     pub data_dir: Option<PathBuf>,
     /// Whether a change outlasts this process, as it does not in the demo.
     pub is_kept: bool,

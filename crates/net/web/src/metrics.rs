@@ -43,7 +43,7 @@ pub(crate) fn routes(query: Arc<Query>) -> Router {
 async fn health(State(exporter): State<Exporter>) -> Response {
     let (status, text) = match exporter.query.health_fault() {
         None => (StatusCode::OK, "ok\n".to_owned()),
-        Some(ailment) => (StatusCode::SERVICE_UNAVAILABLE, format!("{ailment}\n")),
+        Some(fault) => (StatusCode::SERVICE_UNAVAILABLE, format!("{fault}\n")),
     };
     (status, [(CACHE_CONTROL, "no-store")], text).into_response()
 }
@@ -73,11 +73,8 @@ async fn metrics(
         let reason = "the metrics cannot be gathered; see the monitor's log\n";
         (StatusCode::INTERNAL_SERVER_ERROR, reason.to_owned())
     })?;
-    Ok((
-        [(CONTENT_TYPE, exposition::CONTENT_TYPE)],
-        Body::from_stream(pieces),
-    )
-        .into_response())
+    let headers = [(CONTENT_TYPE, exposition::CONTENT_TYPE)];
+    Ok((headers, Body::from_stream(pieces)).into_response())
 }
 
 /// The metrics whose number does not grow with the network.
@@ -200,15 +197,7 @@ fn alerts(text: &mut Exposition, vitals: &Vitals) {
     metric(
         "network_mcp_alerts_oldest_age_seconds",
         "How long the oldest has waited.",
-        |it| {
-            (it.oldest).map_or(0, |queued| {
-                Timestamp::now()
-                    .duration_since(queued)
-                    .as_secs()
-                    .max(0)
-                    .unsigned_abs()
-            })
-        },
+        |it| it.oldest.map_or(0, age),
     );
     metric(
         "network_mcp_alerts_delivered_total",
@@ -225,6 +214,10 @@ fn alerts(text: &mut Exposition, vitals: &Vitals) {
         "Messages given up on.",
         |it| it.dropped,
     );
+}
+
+fn age(queued: Timestamp) -> u64 {
+    u64::try_from(Timestamp::now().duration_since(queued).as_secs()).unwrap_or(0)
 }
 
 fn process(text: &mut Exposition) {
@@ -257,11 +250,8 @@ fn details(query: &Query) -> impl Iterator<Item = Exposition> + use<> {
         "0 unknown, 1 normal, 2 repair, 3 warn, 4 low, 5 high.",
         Arc::new(nodes),
         |text, name, NodeView { node, state }| {
-            text.sample(
-                name,
-                &[("site", &node.site), ("node", &node.name)],
-                state_number(*state),
-            );
+            let labels = [("site", node.site.as_str()), ("node", &node.name)];
+            text.sample(name, &labels, state_number(*state));
         },
     );
     let polling_states = series(

@@ -19,7 +19,7 @@ use crate::frame::Section;
 pub(crate) struct Page {
     pub(crate) web: Arc<Web>,
     pub(crate) language: Language,
-    /// For the event that a write leaves.
+    /// The event that a write leaves names this caller.
     pub(crate) caller: Text,
     pub(crate) uri: Uri,
 }
@@ -53,7 +53,7 @@ impl Page {
         html! { @if shown == english { (shown) } @else { span title=(english) { (shown) } } }
     }
 
-    /// Only for hiding controls: the guard refuses the writes.
+    /// This only hides controls, since the guard refuses the writes.
     pub(crate) fn may_write(&self) -> bool {
         !self.web.read_only
     }
@@ -86,6 +86,11 @@ impl Page {
             }
         };
         (status, self.frame(Section::Other, title, content)).into_response()
+    }
+
+    /// Answers a query or a form that cannot be read.
+    pub(crate) fn malformed(&self, status: StatusCode, cause: String) -> Response {
+        self.error(status, catalogue::malformed_request(cause))
     }
 
     pub(crate) fn not_found(&self) -> Response {

@@ -11,11 +11,8 @@ use serde_json::json;
 use super::caller;
 
 pub(super) fn tool() -> Tool<Query> {
-    Tool::writes(
-        "acknowledge",
-        "Turns the state repair (recovered from a failure) into normal.",
-        acknowledge,
-    )
+    let description = "Turns the state repair (recovered from a failure) into normal.";
+    Tool::writes("acknowledge", description, acknowledge)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -25,9 +22,7 @@ struct Arguments {
 }
 
 async fn acknowledge(query: Arc<Query>, call: Call, arguments: Arguments) -> ToolResult {
-    let pollings = query
-        .edits()
-        .acknowledge(&caller(&call), arguments.node.as_deref(), None)
-        .await?;
+    let (caller, node) = (caller(&call), arguments.node.as_deref());
+    let pollings = query.edits().acknowledge(&caller, node, None).await?;
     Reply::json(&json!({ "acknowledged": pollings }))
 }

@@ -9,9 +9,9 @@ use net_monitor::vendor;
 use net_query::{Query, SiteAddresses};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::probe_context;
+use super::{probe_context, without_nulls};
 use crate::twsnmp;
 
 pub(super) fn list_tool() -> Tool<Query> {
@@ -29,14 +29,6 @@ pub(super) fn mac_tool() -> Tool<Query> {
     Tool::reads("get_mac_address_info", description, mac_info)
 }
 
-/// A row of another site than this monitor's says which.
-fn at_site(mut row: Value, site: &str, query: &Query) -> Value {
-    if site != query.site() {
-        row["Site"] = site.into();
-    }
-    row
-}
-
 async fn list(query: Arc<Query>, call: Call, paging: Paging) -> ToolResult {
     call.blocking(move |call| {
         let (known, note) = query.addresses();
@@ -52,19 +44,18 @@ async fn list(query: Arc<Query>, call: Call, paging: Paging) -> ToolResult {
         let first = rest.peek().map(|(key, ..)| *key);
         pager.of(rest).keyed_by(|(key, ..)| json!(key)).array(
             |(key, site, seen)| {
-                let mut row = json!({
+                // A bare array has no other place for the note.
+                let note = note.as_deref().filter(|_| Some(*key) == first);
+                without_nulls(json!({
                     "IP": seen.ip,
                     "MAC": seen.mac.to_string(),
                     "Node": query.node_at(site, seen.ip).as_ref().map_or("", |it| &it.name),
                     "Vendor": vendor(seen.mac),
                     "FirstTime": twsnmp::precise_time(seen.first_seen),
                     "LastTime": twsnmp::precise_time(seen.last_seen),
-                });
-                // A bare array has no other place for it.
-                if let Some(note) = note.as_deref().filter(|_| Some(*key) == first) {
-                    row["Note"] = format!("this list is incomplete: {note}").into();
-                }
-                at_site(row, site, &query)
+                    "Note": note.map(|note| format!("this list is incomplete: {note}")),
+                    "Site": query.other_site(site),
+                }))
             },
             &[],
         )
@@ -98,8 +89,10 @@ async fn ip_info(query: Arc<Query>, call: Call, IpArguments { ip }: IpArguments)
     if let Some(cause) = facts.rdap_failure {
         info["Note"] = format!("the RDAP look-up failed: {cause}").into();
     }
-    let site = node.as_ref().map_or(query.site(), |node| &node.site);
-    Reply::json(&at_site(info, site, &query))
+    if let Some(site) = node.as_ref().and_then(|it| query.other_site(&it.site)) {
+        info["Site"] = site.into();
+    }
+    Reply::json(&info)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -110,14 +103,12 @@ struct MacArguments {
 async fn mac_info(query: Arc<Query>, _: Call, MacArguments { mac }: MacArguments) -> ToolResult {
     let mac: Mac = (mac.parse()).map_err(|invalid| ToolError::argument("mac", invalid))?;
     let facts = query.mac_facts(mac);
-    let mut info = json!({
+    Reply::json(&without_nulls(json!({
         "MAC": mac.to_string(),
         "Node": facts.node,
         "IP": facts.host,
         "Vendor": vendor(mac),
-    });
-    if let Some(note) = facts.note {
-        info["Note"] = note.into();
-    }
-    Reply::json(&at_site(info, &facts.site, &query))
+        "Note": facts.note,
+        "Site": query.other_site(&facts.site),
+    })))
 }

@@ -1,17 +1,19 @@
 //! `get_changes`.
 
 use std::collections::BTreeMap;
-use std::net::IpAddr;
+
 use std::sync::Arc;
 
 use jiff::Zoned;
 use mcp_kit::{Call, Entry, Paging, Tool, ToolResult};
 use net_diagnose::changes::{self, Change, Kind};
-use net_model::{Mac, when};
+use net_model::when;
 use net_query::{ChangeQuery, Changes, Query};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
+use super::without_nulls;
 use crate::twsnmp::local_time;
 
 const OVERVIEW_BYTES: usize = 6500;
@@ -42,89 +44,49 @@ struct Arguments {
 struct Answer<'a> {
     since: String,
     until: String,
-    /// Of all changes, shown or not.
+    /// The counts are of all changes, shown or not.
     counts: &'a BTreeMap<Kind, usize>,
     changes: Vec<Entry<&'a Change>>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     notes: &'a [String],
 }
 
-#[derive(Serialize)]
-struct Row<'a> {
-    kind: Kind,
-    #[serde(skip_serializing_if = "str::is_empty")]
-    node: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    site: Option<&'a str>,
-    time: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    last: Option<String>,
-    count: usize,
-    text: String,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    ongoing: bool,
-    #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    affected: &'a [String],
-    #[serde(skip_serializing_if = "Option::is_none")]
-    affected_count: Option<usize>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    cause: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    mac: Option<Mac>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    ip: Option<IpAddr>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    vendor: Option<&'static str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    switch: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    port: Option<&'a str>,
-}
-
-fn row<'a>(change: &'a Change, own_site: &str) -> Row<'a> {
-    let (text, affected) = (change.text.to_string(), &change.affected);
-    // A new device is no node, and is filed under its switch.
-    let switch =
-        (change.kind == Kind::NewDevice && !change.node.is_empty()).then_some(change.node.as_str());
-    Row {
-        kind: change.kind,
-        node: if switch.is_some() { "" } else { &change.node },
-        site: Some(change.site.as_str()).filter(|site| !site.is_empty() && *site != own_site),
-        time: local_time(change.time),
-        last: (change.count > 1).then(|| local_time(change.last)),
-        count: change.count,
-        text: match text.floor_char_boundary(MOST_TEXT_BYTES) {
-            end if end < text.len() => format!("{}…", &text[..end]),
-            _ => text,
-        },
-        ongoing: change.ongoing,
-        affected: &affected[..affected.len().min(MOST_AFFECTED_NAMED)],
-        affected_count: Some(affected.len()).filter(|count| *count > 0),
-        cause: change.cause.as_deref(),
-        mac: change.mac,
-        ip: change.ip,
-        vendor: change.mac.map(net_monitor::vendor),
-        switch,
-        port: change.port.as_deref(),
+fn row(change: &Change, own_site: &str) -> Value {
+    let (mut text, affected) = (change.text.to_string(), &change.affected);
+    if text.len() > MOST_TEXT_BYTES {
+        text.replace_range(text.floor_char_boundary(MOST_TEXT_BYTES).., "…");
     }
+    let named = &affected[..affected.len().min(MOST_AFFECTED_NAMED)];
+    let node = Some(&change.node).filter(|name| !name.is_empty());
+    // A new device is no node, and is filed under its switch.
+    let is_new = change.kind == Kind::NewDevice;
+    without_nulls(json!({
+        "kind": change.kind,
+        "node": node.filter(|_| !is_new),
+        "site": Some(&change.site).filter(|site| !site.is_empty() && *site != own_site),
+        "time": local_time(change.time),
+        "last": (change.count > 1).then(|| local_time(change.last)),
+        "count": change.count,
+        "text": text,
+        "ongoing": change.ongoing.then_some(true),
+        "affected": (!named.is_empty()).then_some(named),
+        "affected_count": (!named.is_empty()).then_some(affected.len()),
+        "cause": change.cause,
+        "mac": change.mac,
+        "ip": change.ip,
+        "vendor": change.mac.map(net_monitor::vendor),
+        "switch": node.filter(|_| is_new),
+        "port": change.port,
+    }))
 }
 
 async fn get_changes(query: Arc<Query>, call: Call, arguments: Arguments) -> ToolResult {
-    let Arguments {
-        since,
-        until,
-        node,
-        kind,
-        mut paging,
-    } = arguments;
-    let window = when::past(
-        since.as_deref().unwrap_or("-24h"),
-        until.as_deref(),
-        &Zoned::now(),
-    )?;
+    let (kind, mut paging) = (arguments.kind, arguments.paging);
+    let since = arguments.since.as_deref().unwrap_or("-24h");
+    let window = when::past(since, arguments.until.as_deref(), &Zoned::now())?;
     paging.limit = paging.limit.or(kind.map(|_| DEFAULT_LIMIT));
     let pager = call.pager(&paging, ())?;
-    let device = node.map(|given| query.device(&given)).transpose()?;
+    let device = arguments.node.map(|it| query.device(&it)).transpose()?;
     let request = ChangeQuery {
         window: window.start..=window.end,
         device,
@@ -136,9 +98,7 @@ async fn get_changes(query: Arc<Query>, call: Call, arguments: Arguments) -> Too
     for change in &changes {
         *counts.entry(change.kind).or_default() += 1;
     }
-    let size = |change: &Change| {
-        serde_json::to_vec(&row(change, query.site())).map_or(0, |json| json.len())
-    };
+    let size = |change: &Change| row(change, query.site()).to_string().len();
     let shown = match kind {
         Some(_) => changes.iter().collect(),
         None => changes::overview(&changes, OVERVIEW_BYTES, size),

@@ -40,7 +40,7 @@ fn brief(text: impl ToString) -> String {
     }
 }
 
-/// Without the members that say nothing.
+/// Leaves out the members of an object that say nothing.
 fn known(mut object: Value) -> Value {
     if let Some(members) = object.as_object_mut() {
         members.retain(|_, value| !value.is_null() && *value != "" && *value != json!([]));
@@ -53,12 +53,8 @@ fn total(count: usize, shown: usize) -> Option<usize> {
     (count > shown).then_some(count)
 }
 
-fn polling(
-    facts: &DeviceFacts,
-    PollingView {
-        polling, status, ..
-    }: &PollingView,
-) -> Value {
+fn polling(facts: &DeviceFacts, view: &PollingView) -> Value {
+    let (polling, status) = (&view.polling, &view.status);
     let rtt = status.values.get("rtt").and_then(|it| it.as_number());
     known(json!({
         "id": polling.id,
@@ -118,12 +114,7 @@ fn log_line(log: Log, line: &LogLine<'_>) -> Value {
 }
 
 fn describe(query: &Query, facts: &DeviceFacts, events: &[Event], logs: Vec<Value>) -> Value {
-    let DeviceFacts {
-        device,
-        agent,
-        pollings,
-        ..
-    } = facts;
+    let (device, agent, pollings) = (&facts.device, &facts.agent, &facts.pollings);
     let neighbours = neighbours(&facts.topology, device.id);
     let port_error = query.network_view(device).and_then(|it| it.error);
     let (mac, uptime) = (facts.mac(), facts.uptime());

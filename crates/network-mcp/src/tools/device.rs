@@ -108,10 +108,8 @@ pub(super) fn reset<T: PartialEq>(
     default: T,
 ) -> Result<(), ToolError> {
     if field.as_ref().is_some_and(|given| *given != default) {
-        return Err(ToolError::argument(
-            "clear",
-            format!("`{name}` is both given and cleared"),
-        ));
+        let problem = format!("`{name}` is both given and cleared");
+        return Err(ToolError::argument("clear", problem));
     }
     *field = Some(default);
     Ok(())
@@ -146,8 +144,6 @@ pub(super) fn written(row: impl Serialize, notes: &[String]) -> ToolResult {
         #[serde(rename = "Note", skip_serializing_if = "String::is_empty")]
         note: String,
     }
-    Reply::json(&Written {
-        row,
-        note: notes.join("; "),
-    })
+    let note = notes.join("; ");
+    Reply::json(&Written { row, note })
 }

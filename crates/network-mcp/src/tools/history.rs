@@ -5,18 +5,20 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
-use mcp_kit::{Call, Entry, Paging, Tool, ToolError, ToolResult};
+use mcp_kit::{Call, Entry, Tool, ToolError, ToolResult};
 use net_diagnose::history::{Bucket, Outage, Seconds, Spread};
 use net_model::PollingKind;
 use net_query::{HistoryRequest, Query};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
+use super::{pager, without_nulls};
 use crate::twsnmp::local_time;
 
 const MOST_OUTAGES: usize = 10;
 const MOST_OTHERS: usize = 8;
-/// For all buckets, and about what each takes by itself and for each measurement.
+/// The bytes for all buckets, and about what each takes by itself and for each measurement.
 const BUCKET_BYTES: (usize, usize, usize) = (5200, 50, 55);
 
 pub(super) fn tool() -> Tool<Query> {
@@ -51,32 +53,14 @@ struct Answer<'a> {
     polls: u64,
     failed_polls: u64,
     outage_count: usize,
-    outages: &'a [OutageRow],
-    values: BTreeMap<&'a str, SpreadRow>,
+    outages: &'a [Value],
+    values: BTreeMap<&'a str, Value>,
     bucket_seconds: i64,
     buckets: Vec<Entry<&'a Bucket>>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    other_pollings: &'a [OtherRow<'a>],
+    other_pollings: &'a [Value],
     #[serde(skip_serializing_if = "is_zero")]
     more_pollings: i64,
-}
-
-#[derive(Serialize)]
-struct OutageRow {
-    from: String,
-    until: String,
-    seconds: i64,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    ongoing: bool,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    approximate: bool,
-}
-
-#[derive(Serialize)]
-struct OtherRow<'a> {
-    polling: &'a str,
-    availability: Option<f64>,
-    coverage: f64,
 }
 
 #[derive(Serialize)]
@@ -85,55 +69,41 @@ struct BucketRow<'a> {
     #[serde(skip_serializing_if = "is_zero")]
     down_seconds: i64,
     #[serde(flatten)]
-    values: BTreeMap<&'a str, SpreadRow>,
-}
-
-#[derive(Serialize)]
-struct SpreadRow {
-    #[serde(serialize_with = "brief")]
-    min: f64,
-    #[serde(serialize_with = "brief")]
-    mean: f64,
-    #[serde(serialize_with = "brief")]
-    max: f64,
+    values: BTreeMap<&'a str, Value>,
 }
 
 fn is_zero(number: &i64) -> bool {
     *number == 0
 }
 
-fn brief<S: Serializer>(number: &f64, serializer: S) -> Result<S::Ok, S::Error> {
-    match net_diagnose::rounded(*number) {
-        whole if whole as i64 as f64 == whole => serializer.serialize_i64(whole as i64),
-        number => serializer.serialize_f64(number),
+/// A whole number is written without a fraction.
+fn brief(number: f64) -> Value {
+    match net_diagnose::rounded(number) {
+        whole if whole as i64 as f64 == whole => json!(whole as i64),
+        number => json!(number),
     }
 }
 
-fn spreads(values: &BTreeMap<String, Spread>) -> BTreeMap<&str, SpreadRow> {
-    let row = |it: &Spread| SpreadRow {
-        min: it.min,
-        mean: it.mean(),
-        max: it.max,
-    };
-    values
-        .iter()
-        .map(|(name, spread)| (name.as_str(), row(spread)))
-        .collect()
+fn spreads(values: &BTreeMap<String, Spread>) -> BTreeMap<&str, Value> {
+    let row = |it: &Spread| json!({ "min": brief(it.min), "mean": brief(it.mean()), "max": brief(it.max) });
+    BTreeMap::from_iter(values.iter().map(|(name, it)| (name.as_str(), row(it))))
 }
 
-/// The longest, in order of time.
-fn outage_rows(outages: &[Outage], now: Timestamp) -> Vec<OutageRow> {
+/// Gives the longest outages, in order of time.
+fn outage_rows(outages: &[Outage], now: Timestamp) -> Vec<Value> {
     let end = |outage: &Outage| outage.from + SignedDuration::from_secs(outage.seconds);
     let mut chosen = outages.to_vec();
     chosen.sort_by_key(|outage| Reverse((end(outage) == now, outage.seconds, outage.from)));
     chosen.truncate(MOST_OUTAGES);
     chosen.sort_by_key(|outage| outage.from);
-    let row = |outage: &Outage| OutageRow {
-        from: local_time(outage.from),
-        until: local_time(end(outage)),
-        seconds: outage.seconds,
-        ongoing: end(outage) == now,
-        approximate: outage.approximate,
+    let row = |outage: &Outage| {
+        without_nulls(json!({
+            "from": local_time(outage.from),
+            "until": local_time(end(outage)),
+            "seconds": outage.seconds,
+            "ongoing": (end(outage) == now).then_some(true),
+            "approximate": outage.approximate.then_some(true),
+        }))
     };
     chosen.iter().map(row).collect()
 }
@@ -144,13 +114,7 @@ fn most_buckets(measurements: usize) -> usize {
 }
 
 async fn get_history(query: Arc<Query>, call: Call, arguments: Arguments) -> ToolResult {
-    let pager = call.pager(
-        &Paging {
-            limit: None,
-            cursor: arguments.cursor,
-        },
-        (),
-    )?;
+    let pager = pager(&call, None, arguments.cursor)?;
     let device = query.device(&arguments.node)?;
     let request = HistoryRequest {
         since: arguments.since.as_deref().or(Some("-24h")),
@@ -167,10 +131,12 @@ async fn get_history(query: Arc<Query>, call: Call, arguments: Arguments) -> Too
             device.name
         )));
     };
-    let other_rows = Vec::from_iter(others.iter().map(|(other, history)| OtherRow {
-        polling: &other.name,
-        availability: history.seconds.rounded_availability(),
-        coverage: history.seconds.coverage(),
+    let other_rows = Vec::from_iter(others.iter().map(|(other, history)| {
+        json!({
+            "polling": other.name,
+            "availability": history.seconds.rounded_availability(),
+            "coverage": history.seconds.coverage(),
+        })
     }));
     let outages = outage_rows(&history.outages, past.now);
     pager.of(&history.buckets).object(

@@ -86,29 +86,23 @@ fn row<'a>(query: &Query, found: &DeviceInterface<'a>) -> Row<'a> {
 }
 
 async fn get_interfaces(query: Arc<Query>, call: Call, arguments: Arguments) -> ToolResult {
-    let Arguments {
-        node,
-        sort,
-        mut paging,
-    } = arguments;
-    let one = match &node {
+    let mut paging = arguments.paging;
+    let one = match &arguments.node {
         Some(given) => {
             let reading = paging.cursor.is_none().then(|| probe_context(&call));
             Some(query.interfaces_of(given, reading).await?)
         }
         None => None,
     };
-    let sort = sort.unwrap_or(if one.is_some() {
+    let default_sort = if one.is_some() {
         Sort::Index
     } else {
-        Sort::Utilization
-    });
-    if one.is_none() {
         paging.limit.get_or_insert(RANKED);
-    }
+        Sort::Utilization
+    };
     call.blocking(move |call| {
         let all = one.unwrap_or_else(|| query.all_interfaces());
-        let found = all.ranked(sort);
+        let found = all.ranked(arguments.sort.unwrap_or(default_sort));
         let note = if all.devices.is_empty() {
             NONE_READ.to_owned()
         } else {

@@ -39,7 +39,7 @@ struct Row<'a> {
     first_seen: String,
     last_seen: String,
     macs_on_port: usize,
-    /// Of the port, if it is known to be down.
+    /// The port has a status only if it is known to be down.
     #[serde(skip_serializing_if = "Option::is_none")]
     status: Option<InterfaceStatus>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -67,20 +67,13 @@ fn advice(unlocated: Unlocated) -> String {
     }
 }
 
-async fn locate(
-    query: Arc<Query>,
-    call: Call,
-    Arguments {
-        address,
-        site,
-        paging,
-    }: Arguments,
-) -> ToolResult {
-    let host = query.locate(address.trim(), site).await?;
+async fn locate(query: Arc<Query>, call: Call, arguments: Arguments) -> ToolResult {
+    let (address, site) = (arguments.address.trim(), arguments.site);
+    let host = query.locate(address, site).await?;
     call.blocking(move |call| {
         let locations = host.locations();
         let note = host.note(host.why_unlocated(&locations).map(advice));
-        call.pager(&paging, ())?.of(&locations).object(
+        call.pager(&arguments.paging, ())?.of(&locations).object(
             |&(mac, location)| Row {
                 switch: &location.switch.name,
                 port: &location.port,

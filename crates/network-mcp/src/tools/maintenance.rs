@@ -7,10 +7,10 @@ use mcp_kit::{Call, Reply, Tool, ToolResult};
 use net_model::when;
 use net_query::{MaintenanceWindow, Query};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde::Deserialize;
+use serde_json::{Value, json};
 
-use super::caller;
+use super::{caller, without_nulls};
 use crate::twsnmp;
 
 pub(super) fn tool() -> Tool<Query> {
@@ -32,36 +32,24 @@ struct Arguments {
     window: Option<String>,
 }
 
-#[derive(Serialize)]
-pub(super) struct Row {
-    id: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    polling: Option<String>,
-    from: String,
-    until: String,
-}
-
 async fn set_maintenance(query: Arc<Query>, call: Call, arguments: Arguments) -> ToolResult {
     let plan = when::planned(arguments.from.as_deref(), &arguments.until, &Zoned::now())?;
-    let device = query
-        .edits()
-        .set_maintenance(
-            &caller(&call),
-            &arguments.node,
-            arguments.polling.as_deref(),
-            plan,
-            arguments.window.as_deref().map(str::trim).as_slice(),
-        )
-        .await?;
+    let (edits, caller) = (query.edits(), caller(&call));
+    let (node, polling) = (&arguments.node, arguments.polling.as_deref());
+    let window = arguments.window.as_deref().map(str::trim);
+    let setting = edits.set_maintenance(&caller, node, polling, plan, window.as_slice());
+    let device = setting.await?;
     Reply::json(&json!({ "node": device.name, "maintenance": rows(&query.maintenance(&device)) }))
 }
 
-pub(super) fn rows(windows: &[MaintenanceWindow]) -> Vec<Row> {
-    let row = |it: &MaintenanceWindow| Row {
-        id: it.window.id(),
-        polling: it.polling.clone(),
-        from: twsnmp::local_time(it.window.from),
-        until: twsnmp::local_time(it.window.until),
+pub(super) fn rows(windows: &[MaintenanceWindow]) -> Vec<Value> {
+    let row = |it: &MaintenanceWindow| {
+        without_nulls(json!({
+            "id": it.window.id(),
+            "polling": it.polling,
+            "from": twsnmp::local_time(it.window.from),
+            "until": twsnmp::local_time(it.window.until),
+        }))
     };
     windows.iter().map(row).collect()
 }

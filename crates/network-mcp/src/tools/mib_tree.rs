@@ -43,11 +43,7 @@ fn default_depth() -> u8 {
 
 async fn get_mib_tree(query: Arc<Query>, call: Call, arguments: Arguments) -> ToolResult {
     // The array holds only the root, so `limit` counts that one's children.
-    let one_root = Paging {
-        limit: Some(1),
-        cursor: arguments.paging.cursor.clone(),
-    };
-    let pager = call.pager(&one_root, ())?;
+    let pager = super::pager(&call, Some(1), arguments.paging.cursor.clone())?;
     let budget = call.max_result_bytes().saturating_sub(FRAME_BYTES);
     call.blocking(move |_| {
         let answer =
@@ -101,10 +97,8 @@ fn deepen<'a>(
         for node in &mut level {
             room -= node.open(mibs, room)?;
         }
-        level = level
-            .into_iter()
-            .flat_map(|node| &mut node.children)
-            .collect();
+        let children = level.into_iter().flat_map(|node| &mut node.children);
+        level = children.collect();
     }
     Ok(())
 }
@@ -124,7 +118,7 @@ struct TreeNode<'a> {
     #[serde(rename = "MIBInfo")]
     info: Option<Info<'a>>,
     children: Vec<TreeNode<'a>>,
-    /// Only when `children` lacks some.
+    /// It is given only when `children` lacks some.
     #[serde(skip_serializing_if = "Option::is_none")]
     child_count: Option<usize>,
 }
@@ -146,7 +140,7 @@ impl<'a> TreeNode<'a> {
         })
     }
 
-    /// With the comma after it.
+    /// Its size in JSON, with the comma after it.
     fn bytes(&self) -> Result<usize, ToolError> {
         Ok(serde_json::to_string(self)?.len() + 1)
     }
@@ -185,15 +179,9 @@ struct Info<'a> {
 
 impl<'a> Info<'a> {
     fn new(object: Object<'a>, detail: Detail) -> std::io::Result<Self> {
-        let labels: BTreeMap<_, _> = object
-            .syntax()
-            .into_iter()
-            .flat_map(Syntax::labels)
-            .collect();
-        let pairs: Vec<_> = (labels
-            .iter()
-            .map(|(number, label)| format!("{number}:{label}")))
-        .collect();
+        let labels = BTreeMap::from_iter(object.syntax().into_iter().flat_map(Syntax::labels));
+        let pair = |(number, label)| format!("{number}:{label}");
+        let pairs = Vec::from_iter(labels.iter().map(pair));
         let index = match object.kind() {
             Kind::Row => object.index().into_iter().map(Object::name).collect(),
             _ => Vec::new(),

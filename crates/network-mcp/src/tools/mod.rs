@@ -31,9 +31,10 @@ mod traceroute;
 
 use std::sync::Arc;
 
-use mcp_kit::{Call, Registry, ServeError, Server};
+use mcp_kit::{Call, Pager, Paging, Registry, ServeError, Server, ToolError};
 use net_query::{ProbeContext, Query};
 use net_text::Text;
+use serde_json::Value;
 
 use crate::config::Config;
 use crate::remote_probes;
@@ -139,10 +140,15 @@ fn probe_context(call: &Call) -> ProbeContext {
     }
 }
 
-/// The argument that [`crate::remote_probes::route`] acts on, before the tool runs.
-#[derive(serde::Deserialize, schemars::JsonSchema)]
-struct FromSite {
-    /// To probe from. Default: the target's, or this monitor's.
-    #[serde(rename = "site")]
-    _site: Option<String>,
+/// The pager of a tool that declares its own `limit` and `cursor`.
+fn pager(call: &Call, limit: Option<usize>, cursor: Option<String>) -> Result<Pager, ToolError> {
+    call.pager(&Paging { limit, cursor }, ())
+}
+
+/// Leaves out the members of an object that are null.
+fn without_nulls(mut object: Value) -> Value {
+    if let Some(members) = object.as_object_mut() {
+        members.retain(|_, value| !value.is_null());
+    }
+    object
 }

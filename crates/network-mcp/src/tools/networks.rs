@@ -116,11 +116,8 @@ struct AddArguments {
     device: DeviceArguments,
 }
 
-async fn add(
-    query: Arc<Query>,
-    call: Call,
-    AddArguments { name, ip, device }: AddArguments,
-) -> ToolResult {
+async fn add(query: Arc<Query>, call: Call, arguments: AddArguments) -> ToolResult {
+    let AddArguments { name, ip, device } = arguments;
     let edit = device.into_edit(Some(name), Some(ip), &[])?;
     let added = put(&query, &call, DeviceKind::Network, None, edit).await?;
     written_within_budget(&query, &call, &added.item.node, added.notes)
@@ -139,18 +136,9 @@ struct UpdateArguments {
     clear: Vec<Clearable>,
 }
 
-async fn update(
-    query: Arc<Query>,
-    call: Call,
-    UpdateArguments {
-        id,
-        name,
-        ip,
-        device,
-        clear,
-    }: UpdateArguments,
-) -> ToolResult {
-    let edit = device.into_edit(name, ip, &clear)?;
+async fn update(query: Arc<Query>, call: Call, arguments: UpdateArguments) -> ToolResult {
+    let (id, device) = (arguments.id, arguments.device);
+    let edit = device.into_edit(arguments.name, arguments.ip, &arguments.clear)?;
     let updated = put(&query, &call, DeviceKind::Network, Some(&id), edit).await?;
     written_within_budget(&query, &call, &updated.item.node, updated.notes)
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use mcp_kit::{Call, Paging, Tool, ToolResult};
 use net_model::{DeviceId, DeviceKind, State};
-use net_monitor::{DeviceEdit, NodeView};
+use net_monitor::NodeView;
 use net_query::{DeviceFilter, Query};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -20,14 +20,11 @@ pub(super) fn list_tool(twsnmp_v1: bool) -> Tool<Query> {
 }
 
 pub(super) fn add_tool() -> Tool<Query> {
-    Tool::writes(
-        "add_node",
-        "Adds a node, which is pinged at once and then every minute.",
-        add,
-    )
-    .zero_is_absent(&["x", "y"])
-    .when_missing("name", "node name is empty")
-    .when_missing("ip", "IP is empty")
+    let description = "Adds a node, which is pinged at once and then every minute.";
+    Tool::writes("add_node", description, add)
+        .zero_is_absent(&["x", "y"])
+        .when_missing("name", "node name is empty")
+        .when_missing("ip", "IP is empty")
 }
 
 pub(super) fn update_tool() -> Tool<Query> {
@@ -106,20 +103,10 @@ struct AddArguments {
     device: DeviceArguments,
 }
 
-async fn add(
-    query: Arc<Query>,
-    call: Call,
-    AddArguments {
-        name,
-        ip,
-        icon,
-        device,
-    }: AddArguments,
-) -> ToolResult {
-    let edit = DeviceEdit {
-        icon,
-        ..device.into_edit(Some(name), Some(ip), &[])?
-    };
+async fn add(query: Arc<Query>, call: Call, arguments: AddArguments) -> ToolResult {
+    let (name, ip) = (Some(arguments.name), Some(arguments.ip));
+    let mut edit = arguments.device.into_edit(name, ip, &[])?;
+    edit.icon = arguments.icon;
     let added = put(&query, &call, DeviceKind::Node, None, edit).await?;
     written(row(&call, &added.item), &added.notes)
 }
@@ -138,22 +125,10 @@ struct UpdateArguments {
     clear: Vec<Clearable>,
 }
 
-async fn update(
-    query: Arc<Query>,
-    call: Call,
-    UpdateArguments {
-        id,
-        name,
-        ip,
-        icon,
-        device,
-        clear,
-    }: UpdateArguments,
-) -> ToolResult {
-    let edit = DeviceEdit {
-        icon,
-        ..device.into_edit(name, ip, &clear)?
-    };
+async fn update(query: Arc<Query>, call: Call, arguments: UpdateArguments) -> ToolResult {
+    let (id, device) = (arguments.id, arguments.device);
+    let mut edit = device.into_edit(arguments.name, arguments.ip, &arguments.clear)?;
+    edit.icon = arguments.icon;
     let updated = put(&query, &call, DeviceKind::Node, Some(&id), edit).await?;
     written(row(&call, &updated.item), &updated.notes)
 }

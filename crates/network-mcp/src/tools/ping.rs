@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use jiff::Zoned;
 use mcp_kit::{Call, Reply, Tool, ToolResult};
-use net_query::{Answer, AnswerKind, Echo, Lookup, Outcome, Query, Statistics};
+use net_query::{Answer, AnswerKind, Echo, FromSite, Lookup, Outcome, Query, Statistics};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{FromSite, probe_context};
+use super::probe_context;
 use crate::twsnmp::{self, GoDuration, ResponseFrom};
 
 pub(super) fn tool() -> Tool<Query> {
@@ -66,17 +66,16 @@ async fn do_ping(query: Arc<Query>, call: Call, arguments: Arguments) -> ToolRes
     let (context, count) = (probe_context(&call), arguments.count.unwrap_or(1));
     let result =
         |outcomes: &[_]| PingResult::new(&arguments, outcomes, &Zoned::now(), query.lookup());
-    Reply::json(
-        &match query.ping(&context, &arguments.target, echo, count).await {
-            Ok(outcomes) => result(&outcomes),
-            // TWSNMP's callers expect a result for a malformed address, and not a failed call.
-            Err(error) => PingResult {
-                result: Verdict::Error,
-                error: Some(error.malformed_address().ok_or(error)?),
-                ..result(&[])
-            },
+    let answer = match query.ping(&context, &arguments.target, echo, count).await {
+        Ok(outcomes) => result(&outcomes),
+        // TWSNMP's callers expect a result for a malformed address, and not a failed call.
+        Err(error) => PingResult {
+            result: Verdict::Error,
+            error: Some(error.malformed_address().ok_or(error)?),
+            ..result(&[])
         },
-    )
+    };
+    Reply::json(&answer)
 }
 
 #[derive(Serialize)]
@@ -188,13 +187,8 @@ mod tests {
     fn render(count: Value, outcomes: &[Outcome]) -> String {
         let arguments = serde_json::from_value(json!({ "target": "a", "count": count })).unwrap();
         let now = "2026-06-01T09:00:00.5+09:00[+09:00]".parse().unwrap();
-        serde_json::to_string(&PingResult::new(
-            &arguments,
-            outcomes,
-            &now,
-            &Lookup::default(),
-        ))
-        .unwrap()
+        let result = PingResult::new(&arguments, outcomes, &now, &Lookup::default());
+        serde_json::to_string(&result).unwrap()
     }
 
     #[test]

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use mcp_kit::{Call, Pager, Paging, Tool, ToolError, ToolResult};
+use mcp_kit::{Call, Pager, Tool, ToolError, ToolResult};
 use net_model::{State, Value, Values};
 use net_query::{Query, Sample};
 use schemars::JsonSchema;
@@ -51,17 +51,13 @@ struct Row<'a> {
     result: &'a Values,
 }
 
-/// One sample more than the page takes, which tells whether there is another.
+/// Reads one sample more than the page takes, which tells whether there is another.
 async fn read(
     query: &Query,
     call: &Call,
     Arguments { id, limit, cursor }: Arguments,
 ) -> Result<(Pager, Vec<Sample>), ToolError> {
-    let paging = Paging {
-        limit: Some(limit),
-        cursor,
-    };
-    let pager = call.pager(&paging, ())?;
+    let pager = super::pager(call, Some(limit), cursor)?;
     let before = |last_shown: i64| Timestamp::from_millisecond(last_shown.saturating_sub(1));
     let until = pager.after()?.map(before).transpose()?;
     Ok((pager, query.samples(&id, until, limit + 1).await?))
@@ -90,7 +86,7 @@ async fn as_csv(query: Arc<Query>, call: Call, arguments: Arguments) -> ToolResu
             "polling log not found: that polling has no results yet",
         ));
     }
-    // Of all rows, since the newest has none if its poll failed. Keys are identifiers, which need no quotes.
+    // The columns are those of all rows, since the newest has none if its poll failed. Keys are identifiers, which need no quotes.
     let columns: BTreeSet<&str> = (samples.iter().flat_map(|sample| sample.values.iter()))
         .map(|(key, _)| key)
         .filter(|key| *key != BOOKKEEPING_KEY)

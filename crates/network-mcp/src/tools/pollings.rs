@@ -29,12 +29,8 @@ pub(super) fn add_tool() -> Tool<Query> {
 }
 
 pub(super) fn update_tool() -> Tool<Query> {
-    Tool::writes(
-        "update_polling",
-        "Changes the given fields of a polling, and runs it at once.",
-        update,
-    )
-    .number_is_text(&["params"])
+    let description = "Changes the given fields of a polling, and runs it at once.";
+    Tool::writes("update_polling", description, update).number_is_text(&["params"])
 }
 
 #[derive(Serialize)]
@@ -56,13 +52,8 @@ struct Row<'a> {
     result: &'a Values,
 }
 
-fn row(
-    PollingView {
-        polling,
-        node,
-        status,
-    }: &PollingView,
-) -> Row<'_> {
+fn row(view: &PollingView) -> Row<'_> {
+    let (polling, node, status) = (&view.polling, &view.node, &view.status);
     Row {
         id: polling.id,
         name: &polling.name,
@@ -186,24 +177,12 @@ struct AddArguments {
 }
 
 async fn add(query: Arc<Query>, call: Call, arguments: AddArguments) -> ToolResult {
-    let AddArguments {
-        node,
-        kind,
-        mode,
-        params,
-        settings,
-    } = arguments;
+    let (node, kind, settings) = (arguments.node, arguments.kind, arguments.settings);
     let host = &query.listed(DeviceKind::Node, &node)?.host;
     check_reach(&query, &call, host, kind).await?;
-    let added = query
-        .edits()
-        .add_polling(
-            &caller(&call),
-            &node,
-            kind,
-            settings.into_edit(mode, params),
-        )
-        .await?;
+    let (edits, caller) = (query.edits(), caller(&call));
+    let edit = settings.into_edit(arguments.mode, arguments.params);
+    let added = edits.add_polling(&caller, &node, kind, edit).await?;
     written(row(&added.item), &added.notes)
 }
 
@@ -248,17 +227,11 @@ struct UpdateArguments {
 }
 
 async fn update(query: Arc<Query>, call: Call, arguments: UpdateArguments) -> ToolResult {
-    let UpdateArguments {
-        id,
-        mode,
-        params,
-        settings,
-        clear,
-    } = arguments;
+    let (id, settings) = (arguments.id, arguments.settings);
     let current = query.polling(&id)?;
     check_reach(&query, &call, &current.node.host, current.polling.kind).await?;
-    let mut edit = settings.into_edit(mode, params);
-    for field in clear {
+    let mut edit = settings.into_edit(arguments.mode, arguments.params);
+    for field in arguments.clear {
         let (name, field) = match field {
             Clearable::Mode => ("mode", &mut edit.mode),
             Clearable::Params => ("params", &mut edit.params),
@@ -266,9 +239,7 @@ async fn update(query: Arc<Query>, call: Call, arguments: UpdateArguments) -> To
         };
         reset(name, field, String::new())?;
     }
-    let updated = query
-        .edits()
-        .update_polling(&caller(&call), &id, edit)
-        .await?;
+    let caller = caller(&call);
+    let updated = query.edits().update_polling(&caller, &id, edit).await?;
     written(row(&updated.item), &updated.notes)
 }

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use mcp_kit::{Call, Paging, Tool, ToolResult};
+use mcp_kit::{Call, Tool, ToolResult};
 use net_mib::{Object, numeric};
 use net_query::Query;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 const NOTHING_FOUND: &str =
     "try other words; a vendor's objects need its MIB files, added with `network-mcp mib add`";
@@ -33,22 +34,15 @@ fn default_limit() -> usize {
 }
 
 async fn search_mib(query: Arc<Query>, call: Call, arguments: Arguments) -> ToolResult {
-    let paging = Paging {
-        limit: Some(arguments.limit),
-        cursor: arguments.cursor,
-    };
-    let pager = call.pager(&paging, ())?;
+    let pager = super::pager(&call, Some(arguments.limit), arguments.cursor)?;
     call.blocking(move |_| {
         query.search_mibs(&arguments.query, |found| {
             let (total, hint) = (found.len(), found.is_empty().then_some(NOTHING_FOUND));
-            (pager.of(found)).object(
-                |&object| Match::new(object),
-                |results| Results {
-                    results,
-                    total,
-                    hint,
-                },
-            )
+            (pager.of(found)).object(row, |results| Results {
+                results,
+                total,
+                hint,
+            })
         })?
     })
     .await
@@ -62,23 +56,12 @@ struct Results<T> {
     hint: Option<&'static str>,
 }
 
-#[derive(Serialize)]
-struct Match<'a> {
-    name: &'a str,
-    module: &'a str,
-    oid: String,
-    r#type: &'a str,
-    summary: String,
-}
-
-impl<'a> Match<'a> {
-    fn new(object: Object<'a>) -> Self {
-        Match {
-            name: object.name(),
-            module: object.module(),
-            oid: numeric(&object.oid()),
-            r#type: object.type_name(),
-            summary: (object.summary()).unwrap_or_else(|error| format!("cannot be read: {error}")),
-        }
-    }
+fn row(object: &Object<'_>) -> Value {
+    json!({
+        "name": object.name(),
+        "module": object.module(),
+        "oid": numeric(&object.oid()),
+        "type": object.type_name(),
+        "summary": object.summary().unwrap_or_else(|error| format!("cannot be read: {error}")),
+    })
 }

@@ -3,18 +3,28 @@
 use std::sync::Arc;
 
 use mcp_kit::{Call, Paging, Reply, Tool, ToolResult};
-use net_query::{AgentRequest, Query, Room, SetRequest, TableRequest, ValueType, WalkRequest};
+use net_query::{Query, Room, SetRequest, TableRequest, WalkRequest};
 use net_text::Text;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{FromSite, caller, probe_context};
+use super::{caller, probe_context};
 use crate::twsnmp::OLD_SNMP_MODE;
 
-fn room(call: &Call, paging: &Paging) -> Room {
-    Room {
-        rows: paging.limit,
-        bytes: call.max_result_bytes(),
+#[derive(Deserialize, JsonSchema)]
+struct Paged<R> {
+    #[serde(flatten)]
+    request: R,
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+impl<R> Paged<R> {
+    fn room(&self, call: &Call) -> Room {
+        Room {
+            rows: self.paging.limit,
+            bytes: call.max_result_bytes(),
+        }
     }
 }
 
@@ -28,30 +38,11 @@ pub(super) fn walk_tool() -> Tool<Query> {
         .when_missing("mib_object_name", "no mib_object_name")
 }
 
-#[derive(Deserialize, JsonSchema)]
-struct WalkArguments {
-    #[serde(flatten)]
-    agent: AgentRequest,
-    #[serde(flatten)]
-    _site: FromSite,
-    /// Such as system, ifDescr.1, IF-MIB::ifTable or .1.3.6.1.
-    mib_object_name: String,
-    /// Give each Name as numbers.
-    numeric: Option<bool>,
-    #[serde(flatten)]
-    paging: Paging,
-}
-
-async fn snmpwalk(query: Arc<Query>, call: Call, arguments: WalkArguments) -> ToolResult {
+async fn snmpwalk(query: Arc<Query>, call: Call, arguments: Paged<WalkRequest>) -> ToolResult {
     let (pager, context) = (call.pager(&arguments.paging, ())?, probe_context(&call));
-    let request = WalkRequest {
-        agent: arguments.agent,
-        object: arguments.mib_object_name,
-        numeric: arguments.numeric == Some(true),
-        after: pager.after()?,
-        room: room(&call, &arguments.paging),
-    };
-    let walk = query.snmp_walk(&context, request).await?;
+    let (after, room) = (pager.after()?, arguments.room(&call));
+    let walk = query.snmp_walk(&context, arguments.request, after, room);
+    let walk = walk.await?;
     let listing = pager
         .of(&walk.rows)
         .keyed_by(|(oid, _)| net_mib::numeric(oid));
@@ -62,26 +53,8 @@ async fn snmpwalk(query: Arc<Query>, call: Call, arguments: WalkArguments) -> To
 }
 
 pub(super) fn table_tool() -> Tool<Query> {
-    Tool::reads(
-        "snmp_table",
-        "Reads an SNMP table as rows, with indexes decoded.",
-        snmp_table,
-    )
-    .open_world()
-}
-
-#[derive(Deserialize, JsonSchema)]
-struct TableArguments {
-    #[serde(flatten)]
-    agent: AgentRequest,
-    #[serde(flatten)]
-    _site: FromSite,
-    /// Such as ifTable.
-    table: String,
-    /// Only these.
-    columns: Option<Vec<String>>,
-    #[serde(flatten)]
-    paging: Paging,
+    let description = "Reads an SNMP table as rows, with indexes decoded.";
+    Tool::reads("snmp_table", description, snmp_table).open_world()
 }
 
 #[derive(Serialize)]
@@ -92,16 +65,12 @@ struct Page<'a, R> {
     error: Option<&'a Text>,
 }
 
-async fn snmp_table(query: Arc<Query>, call: Call, arguments: TableArguments) -> ToolResult {
+async fn snmp_table(query: Arc<Query>, call: Call, arguments: Paged<TableRequest>) -> ToolResult {
     let (pager, context) = (call.pager(&arguments.paging, ())?, probe_context(&call));
-    let request = TableRequest {
-        agent: arguments.agent,
-        table: arguments.table,
-        columns: arguments.columns.unwrap_or_default(),
-        after: pager.after()?.unwrap_or_default(),
-        room: room(&call, &arguments.paging),
-    };
-    let table = query.snmp_table(&context, request).await?;
+    let after: Vec<u32> = pager.after()?.unwrap_or_default();
+    let room = arguments.room(&call);
+    let table = query.snmp_table(&context, arguments.request, &after, room);
+    let table = table.await?;
     let mut listing = pager.of(&table.rows).keyed_by(|(index, _)| index.clone());
     if table.is_partial {
         listing = listing.partial(None);
@@ -128,31 +97,7 @@ pub(super) fn set_tool() -> Tool<Query> {
         .number_is_text(&["value"])
 }
 
-#[derive(Deserialize, JsonSchema)]
-struct SetArguments {
-    #[serde(flatten)]
-    agent: AgentRequest,
-    #[serde(flatten)]
-    _site: FromSite,
-    /// Such as ifAdminStatus.3.
-    mib_object_name: String,
-    /// By default the MIB's.
-    #[serde(rename = "type")]
-    value_type: Option<ValueType>,
-    /// A number, a label, text or hex bytes.
-    value: String,
-    numeric: Option<bool>,
-}
-
-async fn snmpset(query: Arc<Query>, call: Call, arguments: SetArguments) -> ToolResult {
-    let request = SetRequest {
-        agent: arguments.agent,
-        object: arguments.mib_object_name,
-        value_type: arguments.value_type,
-        value: arguments.value,
-        numeric: arguments.numeric == Some(true),
-    };
+async fn snmpset(query: Arc<Query>, call: Call, request: SetRequest) -> ToolResult {
     let (context, caller) = (probe_context(&call), caller(&call));
-    let written = query.snmp_set(&context, &caller, request).await;
-    Reply::json(&written?)
+    Reply::json(&query.snmp_set(&context, &caller, request).await?)
 }

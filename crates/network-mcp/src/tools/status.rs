@@ -12,6 +12,7 @@ use net_monitor::{Problem, ReceiverCounts};
 use net_query::{Query, Status};
 use net_text::Text;
 use serde::Serialize;
+use serde_json::{Value, json};
 
 use crate::twsnmp;
 
@@ -45,28 +46,22 @@ struct Health<'a> {
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     trouble: &'a [Text],
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    gaps: Vec<Gap>,
+    gaps: Vec<Value>,
 }
 
-/// A time in which nothing was monitored.
-#[derive(Serialize)]
-struct Gap {
-    from: String,
-    until: String,
-    seconds: i64,
-}
-
-/// The longest, in order of time.
-fn gaps(status: &Status) -> Vec<Gap> {
+/// Gives the longest times in which nothing was monitored, in order of time.
+fn gaps(status: &Status) -> Vec<Value> {
     let seconds = |gap: &Range<Timestamp>| gap.end.duration_since(gap.start).as_secs();
     let mut chosen = Vec::from_iter(&status.gaps);
     chosen.sort_by_key(|gap| Reverse(seconds(gap)));
     chosen.truncate(MOST_GAPS);
     chosen.sort_by_key(|gap| gap.start);
-    let row = |gap: &Range<Timestamp>| Gap {
-        from: twsnmp::local_time(gap.start),
-        until: twsnmp::local_time(gap.end),
-        seconds: seconds(gap),
+    let row = |gap: &Range<Timestamp>| {
+        json!({
+            "from": twsnmp::local_time(gap.start),
+            "until": twsnmp::local_time(gap.end),
+            "seconds": seconds(gap),
+        })
     };
     chosen.into_iter().map(row).collect()
 }
@@ -74,7 +69,7 @@ fn gaps(status: &Status) -> Vec<Gap> {
 #[derive(Serialize)]
 struct Row<'a> {
     node: &'a str,
-    /// Only another than this monitor's.
+    /// This monitor's own site is left out.
     #[serde(skip_serializing_if = "Option::is_none")]
     site: Option<&'a str>,
     state: State,
@@ -82,7 +77,7 @@ struct Row<'a> {
     reason: &'a Text,
     /// The nodes cut off behind this one. With no topology known, none is claimed.
     affected: Vec<&'a str>,
-    /// Only if they are too many to name.
+    /// It is given only if they are too many to name.
     #[serde(skip_serializing_if = "Option::is_none")]
     affected_total: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -90,18 +85,14 @@ struct Row<'a> {
 }
 
 fn row<'a>(problem: &'a Problem, query: &Query) -> Row<'a> {
+    let named = problem.affected.iter().take(MOST_AFFECTED);
     Row {
         node: &problem.device.name,
         site: query.other_site(&problem.device.site),
         state: problem.state,
         since: problem.since.map(twsnmp::local_time),
         reason: &problem.reason,
-        affected: problem
-            .affected
-            .iter()
-            .take(MOST_AFFECTED)
-            .map(|it| it.name.as_str())
-            .collect(),
+        affected: named.map(|it| it.name.as_str()).collect(),
         affected_total: Some(problem.affected.len()).filter(|total| *total > MOST_AFFECTED),
         maintenance_until: problem.muted_until.map(twsnmp::local_time),
     }

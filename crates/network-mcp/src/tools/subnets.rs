@@ -1,18 +1,18 @@
 //! `scan_subnet` and `add_subnet`.
 
-use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use mcp_kit::{Call, Pager, Paging, Tool, ToolError, ToolResult};
-use net_model::{Mac, SNMP_PORT, Secret, SnmpLogin, one_line};
+use net_diagnose::Topology;
+use net_model::{SNMP_PORT, Secret, SnmpLogin, one_line};
 use net_monitor::{AddedHost, FoundHost, ScanRequest, vendor};
-use net_query::{AddressSpan, Query};
+use net_query::{AddressSpan, FromSite, Query};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::{FromSite, caller};
+use super::{caller, without_nulls};
 
 const IDENTIFIED_ON_A_PAGE: usize = 50;
 const BYTES_AROUND_AN_ADDRESS: usize = r#"{"address":""},"#.len();
@@ -68,11 +68,10 @@ impl Arguments {
         spare_time: Duration,
     ) -> Result<(ScanRequest, Pager), ToolError> {
         let pager = call.pager(&self.paging, ())?;
+        let (span, last) = (self.span()?, pager.after()?);
         let request = ScanRequest {
-            span: self.span()?,
-            start: pager
-                .after::<u32>()?
-                .map_or(0, |last| last.saturating_add(1)),
+            span,
+            start: last.map_or(0, |last: u32| last.saturating_add(1)),
             identify: self.identifies(),
             community: self.community,
             snmp_port: self.snmp_port.unwrap_or(SNMP_PORT),
@@ -82,25 +81,6 @@ impl Arguments {
         };
         Ok((request, pager))
     }
-}
-
-#[derive(Serialize)]
-struct Row<'a> {
-    address: IpAddr,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    name: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    mac: Option<Mac>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    vendor: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    sys_descr: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    profile: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    node: Option<&'a str>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    arp_only: bool,
 }
 
 #[derive(Serialize)]
@@ -123,9 +103,8 @@ async fn scan_subnet(query: Arc<Query>, call: Call, mut arguments: Arguments) ->
     // One host past the page shows that there is more.
     let max_hosts = limit + 1;
     let (request, pager) = arguments.request(&call, max_hosts, WRAP_UP_TIME)?;
-    let scan = query
-        .scan(&request, &|text| call.report_progress(text))
-        .await?;
+    let progress = |text| call.report_progress(text);
+    let scan = query.discovery().scan(&request, &progress).await?;
 
     let topology = query.own_topology().await;
     let mut listing = pager.of(&scan.hosts).keyed_by(|host| host.offset);
@@ -133,79 +112,64 @@ async fn scan_subnet(query: Arc<Query>, call: Call, mut arguments: Arguments) ->
         listing = listing.partial(scan.end.checked_sub(1).map(Into::into));
     }
     let note = &scan.notes.join("; ");
-    listing.object(
-        |host| {
-            Row::of(
-                host,
-                topology.device_at(host.address).map(|it| it.name.as_str()),
-            )
-        },
-        |hosts| Hosts { hosts, note },
-    )
+    listing.object(|host| row(host, &topology), |hosts| Hosts { hosts, note })
 }
 
-impl<'a> Row<'a> {
-    fn of(host: &'a FoundHost, node: Option<&'a str>) -> Row<'a> {
-        let agent = host.agent.as_deref();
-        Row {
-            address: host.address,
-            name: host
-                .name()
-                .map(|name| one_line(name, DESCRIPTION_CHARACTERS)),
-            mac: host.mac,
-            vendor: host.mac.map(vendor),
-            sys_descr: agent.map(|it| one_line(&it.identity.description, DESCRIPTION_CHARACTERS)),
-            profile: agent.and_then(|it| match &it.snmp.login {
-                Some(SnmpLogin::Profile(name)) => Some(name.as_str()),
-                _ => None,
-            }),
-            node,
-            arp_only: !host.answers_ping,
-        }
-    }
+fn row(host: &FoundHost, topology: &Topology) -> Value {
+    let agent = host.agent.as_deref();
+    let profile = match agent.and_then(|it| it.snmp.login.as_ref()) {
+        Some(SnmpLogin::Profile(name)) => Some(name),
+        _ => None,
+    };
+    without_nulls(json!({
+        "address": host.address,
+        "name": host.name().map(|name| one_line(name, DESCRIPTION_CHARACTERS)),
+        "mac": host.mac,
+        "vendor": host.mac.map(vendor),
+        "sys_descr": agent.map(|it| one_line(&it.identity.description, DESCRIPTION_CHARACTERS)),
+        "profile": profile,
+        "node": topology.device_at(host.address).map(|it| &it.name),
+        "arp_only": (!host.answers_ping).then_some(true),
+    }))
 }
 
 async fn add_subnet(query: Arc<Query>, call: Call, arguments: Arguments) -> ToolResult {
-    let max_hosts = arguments
-        .paging
-        .limit
-        .unwrap_or(usize::MAX)
-        .min(ADDED_IN_A_CALL);
+    let limit = arguments.paging.limit.unwrap_or(usize::MAX);
+    let max_hosts = limit.min(ADDED_IN_A_CALL);
     let (request, pager) = arguments.request(&call, max_hosts, WRAP_UP_TIME + LEARNING_TIME)?;
     let progress = |text| call.report_progress(text);
+    let discovery = query.discovery();
     let scan = tokio::select! {
-        scan = query.scan(&request, &progress) => scan?,
+        scan = discovery.scan(&request, &progress) => scan?,
         () = call.cancelled() => return Err(ToolError::new("the scan was cancelled, and nothing was added")),
     };
     let (caller, deadline) = (caller(&call), call.deadline() - WRAP_UP_TIME);
-    let adoption = query.adopt(&caller, &scan, deadline, &progress).await?;
+    let adoption = discovery.adopt(&caller, &scan, deadline, &progress).await?;
 
     let mut nodes: Vec<_> = adoption.nodes.iter().collect();
     nodes.sort_by_key(|node| !node.snmp);
     let renamed: Vec<_> = nodes.iter().copied().filter(|node| node.renamed).collect();
     let mut notes = adoption.notes.clone();
     if !renamed.is_empty() {
-        notes.push(format!(
-            "names that were taken got a suffix: {}",
-            renamed.len()
-        ));
+        let count = renamed.len();
+        notes.push(format!("names that were taken got a suffix: {count}"));
     }
     if nodes.len() > NAMES_SHOWN {
         notes.push("get_node_list has all the names".to_owned());
     }
-    let added = Added {
-        found: adoption.found,
-        existing: adoption.existing,
-        added: json!({
+    let added = without_nulls(json!({
+        "found": adoption.found,
+        "existing": adoption.existing,
+        "added": {
             "nodes": nodes.len(),
             "networks": adoption.networks,
             "pollings": adoption.pollings,
             "links": adoption.links,
-        }),
-        names: first_names(&nodes),
-        renamed: first_names(&renamed),
-        note: notes.join("; "),
-    };
+        },
+        "names": first_names(&nodes),
+        "renamed": (!renamed.is_empty()).then(|| first_names(&renamed)),
+        "note": (!notes.is_empty()).then(|| notes.join("; ")),
+    }));
     // The cursor says how far the scan got, so it pages no list.
     let mut listing = pager.of([0_u32; 0]).keyed_by(|offset| *offset);
     if scan.end < scan.span.count() {
@@ -214,22 +178,7 @@ async fn add_subnet(query: Arc<Query>, call: Call, arguments: Arguments) -> Tool
     listing.object(|_| (), |_| &added)
 }
 
-#[derive(Serialize)]
-struct Added<'a> {
-    found: usize,
-    existing: usize,
-    added: serde_json::Value,
-    names: Vec<&'a str>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    renamed: Vec<&'a str>,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    note: String,
-}
-
 fn first_names<'a>(nodes: &[&'a AddedHost]) -> Vec<&'a str> {
-    nodes
-        .iter()
-        .take(NAMES_SHOWN)
-        .map(|node| node.name.as_str())
-        .collect()
+    let shown = nodes.iter().take(NAMES_SHOWN);
+    shown.map(|node| node.name.as_str()).collect()
 }

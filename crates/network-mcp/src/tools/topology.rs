@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
-use mcp_kit::{Call, Paging, Tool, ToolResult};
+use mcp_kit::{Call, Tool, ToolResult};
 use net_diagnose::ShownLink;
-use net_model::LinkSource;
+
 use net_query::Query;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
+use super::{pager, without_nulls};
 use crate::twsnmp::local_time;
 
 const NO_LINKS: &str =
@@ -37,22 +39,6 @@ fn default_limit() -> usize {
 }
 
 #[derive(Serialize)]
-struct Row<'a> {
-    from: &'a str,
-    #[serde(skip_serializing_if = "str::is_empty")]
-    from_port: &'a str,
-    to: &'a str,
-    #[serde(skip_serializing_if = "str::is_empty")]
-    to_port: &'a str,
-    source: LinkSource,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    last_seen: Option<String>,
-    /// Only another than this monitor's.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    site: Option<&'a str>,
-}
-
-#[derive(Serialize)]
 struct Answer<'a, L> {
     #[serde(skip_serializing_if = "Option::is_none")]
     path: Option<&'a [&'a str]>,
@@ -62,48 +48,29 @@ struct Answer<'a, L> {
     note: Option<&'a str>,
 }
 
-fn row<'a>(link: &ShownLink<'a>, own_site: &str) -> Row<'a> {
+fn row(link: &ShownLink<'_>, query: &Query) -> Value {
     let [from, to] = &link.ends;
     let is_stale = |time: &jiff::Timestamp| jiff::Timestamp::now().duration_since(*time) > STALE;
-    Row {
-        from: from.name,
-        from_port: from.port,
-        to: to.name,
-        to_port: to.port,
-        source: link.source,
-        last_seen: link.last_seen.filter(is_stale).map(local_time),
-        site: from
-            .device
-            .or(to.device)
-            .map(|it| it.site.as_str())
-            .filter(|site| *site != own_site),
-    }
+    without_nulls(json!({
+        "from": from.name,
+        "from_port": Some(from.port).filter(|port| !port.is_empty()),
+        "to": to.name,
+        "to_port": Some(to.port).filter(|port| !port.is_empty()),
+        "source": link.source,
+        "last_seen": link.last_seen.filter(is_stale).map(local_time),
+        "site": from.device.or(to.device).and_then(|it| query.other_site(&it.site)),
+    }))
 }
 
-async fn get_topology(
-    query: Arc<Query>,
-    call: Call,
-    Arguments {
-        node,
-        limit,
-        cursor,
-    }: Arguments,
-) -> ToolResult {
+async fn get_topology(query: Arc<Query>, call: Call, arguments: Arguments) -> ToolResult {
     call.blocking(move |call| {
-        let device = node.map(|given| query.device(&given)).transpose()?;
+        let device = arguments.node.map(|it| query.device(&it)).transpose()?;
         let known = query.links(device.as_deref());
         let (links, path) = (known.list(), known.path());
         let note = known.note(links.is_empty().then(|| NO_LINKS.to_owned()));
-        call.pager(
-            &Paging {
-                limit: Some(limit),
-                cursor,
-            },
-            (),
-        )?
-        .of(&links)
-        .object(
-            |link| row(link, query.site()),
+        let pager = pager(call, Some(arguments.limit), arguments.cursor)?;
+        pager.of(&links).object(
+            |link| row(link, &query),
             |page| Answer {
                 path: path.as_deref(),
                 links: page,

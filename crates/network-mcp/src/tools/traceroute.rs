@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use mcp_kit::{Call, Reply, Tool, ToolResult};
-use net_query::Query;
+use net_query::{FromSite, Query};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{FromSite, probe_context};
+use super::probe_context;
 
 pub(super) fn tool() -> Tool<Query> {
     let description =

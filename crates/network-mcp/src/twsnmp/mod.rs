@@ -8,11 +8,9 @@ use jiff::{Timestamp, Zoned};
 use net_query::Geolocation;
 
 pub(crate) use duration::GoDuration;
-pub(crate) use old_spellings::OLD_LIMIT;
-pub(crate) use old_spellings::OLD_MIB_TREE;
-pub(crate) use old_spellings::OLD_SNMP_MODE;
-pub(crate) use old_spellings::ResponseFrom;
-pub(crate) use old_spellings::{Description, V1, is_v1};
+pub(crate) use old_spellings::{
+    Description, OLD_LIMIT, OLD_MIB_TREE, OLD_SNMP_MODE, ResponseFrom, V1, is_v1,
+};
 
 /// RFC 3339 in whole seconds, with the local offset.
 pub(crate) fn time(time: &Zoned) -> String {

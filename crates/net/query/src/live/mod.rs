@@ -1,7 +1,7 @@
 //! Questions that are answered by probing now, under the monitor's target policy and the caller's.
 
 mod ping;
-mod scan;
+
 mod sites;
 mod snmp;
 mod target;
@@ -17,7 +17,7 @@ use tokio::time::Instant;
 
 pub use net_probe::AddressSpan;
 pub use net_probe::icmp::{Answer, AnswerKind, Echo, Outcome, Statistics};
-pub use sites::Departure;
+pub use sites::{Departure, FromSite};
 pub use snmp::*;
 pub use traceroute::Route;
 

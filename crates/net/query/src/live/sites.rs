@@ -4,9 +4,19 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use net_model::{Device, Invalid};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use tokio::time::Instant;
 
 use crate::{Error, ProbeError, Query};
+
+/// The argument that decides which monitor runs a probe. It is acted on before the probe is asked for.
+#[derive(Deserialize, JsonSchema)]
+pub struct FromSite {
+    /// To probe from. Default: the target's, or this monitor's.
+    #[serde(rename = "site")]
+    _site: Option<String>,
+}
 
 #[derive(Default)]
 pub struct Departure {

@@ -32,14 +32,10 @@ impl Tally {
         }
         pattern.shrink_to_fit();
         self.bytes += pattern.len() + ENTRY_BYTES;
-        *self
-            .counts
-            .entry(if self.bytes > ROOM {
-                OTHERS.to_owned()
-            } else {
-                pattern
-            })
-            .or_default() += 1;
+        if self.bytes > ROOM {
+            pattern = OTHERS.to_owned();
+        }
+        *self.counts.entry(pattern).or_default() += 1;
     }
 }
 

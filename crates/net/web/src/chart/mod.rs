@@ -12,14 +12,14 @@ use std::ops::Range;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use maud::{Markup, html};
-use net_diagnose::history::{Bucket, History, Spread};
+use net_diagnose::history::{Bucket, History, Outage, Spread};
 use net_model::Unit;
 
 pub(crate) use self::unit::Show;
 
-/// Of the curves' own coordinates, both ways.
+/// The curves' own coordinates run from 0 to this, both ways.
 const SIZE: f64 = 1000.0;
-/// In percent, so that an outage of a second can be seen in a month.
+/// No shade is narrower, in percent, so that an outage of a second can be seen in a month.
 const NARROWEST_SHADE: f64 = 0.3;
 
 pub(crate) struct Chart<'a> {
@@ -28,7 +28,7 @@ pub(crate) struct Chart<'a> {
     /// The name of each measure, and its label.
     pub(crate) series: &'a [(&'a str, String)],
     pub(crate) history: &'a History,
-    /// The polling's.
+    /// The seconds between the polling's polls.
     pub(crate) interval: i64,
     pub(crate) window: &'a Range<Timestamp>,
     pub(crate) maintenance: &'a [Range<Timestamp>],
@@ -37,22 +37,14 @@ pub(crate) struct Chart<'a> {
 
 impl Chart<'_> {
     pub(crate) fn draw(&self) -> Markup {
-        let wholes = || {
-            self.series
-                .iter()
-                .filter_map(|(name, _)| self.history.values.get(*name))
-        };
-        let levels = axis::levels(
-            wholes().map(|it| it.min).fold(0.0, f64::min),
-            wholes().map(|it| it.max).fold(0.0, f64::max),
-        );
+        let whole = |(name, _): &(&str, String)| self.history.values.get(*name);
+        let wholes = || self.series.iter().filter_map(whole);
+        let least = wholes().map(|it| it.min).fold(0.0, f64::min);
+        let levels = axis::levels(least, wholes().map(|it| it.max).fold(0.0, f64::max));
         let (bottom, top) = (levels[0], levels[levels.len() - 1]);
         let down = |value: f64| (top - value) / (top - bottom);
-        let outages = self
-            .history
-            .outages
-            .iter()
-            .map(|it| it.from..it.from + SignedDuration::from_secs(it.seconds));
+        let span = |it: &Outage| it.from..it.from + SignedDuration::from_secs(it.seconds);
+        let outages = self.history.outages.iter().map(span);
         html! {
             svg.chart role="img" aria-label=(self.title) {
                 (self.shades("chart-maintenance", self.maintenance.iter().cloned()))
@@ -120,20 +112,13 @@ impl Chart<'_> {
         let points: Vec<(&Bucket, &Spread)> = (self.history.buckets.iter())
             .filter_map(|bucket| Some((bucket, bucket.values.get(name)?)))
             .collect();
-        let reach = self
-            .history
-            .bucket_seconds
-            .saturating_add(self.interval * 3 / 2);
+        let slack = self.interval * 3 / 2;
+        let reach = self.history.bucket_seconds.saturating_add(slack);
         let (mut band, mut mean) = (String::new(), String::new());
         let add = |path: &mut String, bucket: &Bucket, value: f64| {
             let [left, right] = self.edges(bucket);
-            write!(
-                path,
-                "{:.0},{:.0} ",
-                (left + right) / 2.0 * SIZE,
-                down(value) * SIZE
-            )
-            .ok();
+            let (x, y) = ((left + right) / 2.0 * SIZE, down(value) * SIZE);
+            write!(path, "{x:.0},{y:.0} ").ok();
         };
         for run in points.chunk_by(|a, b| b.0.start.as_second() - a.0.start.as_second() < reach) {
             band.push('M');
@@ -176,7 +161,7 @@ fn percent(share: f64) -> String {
 
 #[cfg(test)]
 mod tests {
-    use net_diagnose::history::{Outage, Seconds};
+    use net_diagnose::history::Seconds;
 
     use super::*;
 

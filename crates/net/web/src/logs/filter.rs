@@ -11,7 +11,7 @@ use crate::components::address;
 /// The `level` that stands for `warn`, `low` and `high`.
 pub(super) const FAILURES: &str = "failures";
 
-/// As it was typed. What is empty admits everything, and a misspelt field is refused.
+/// The form as it was typed. What is empty admits everything, and a misspelt field is refused.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Form {
@@ -61,34 +61,28 @@ impl Form {
         })
     }
 
-    /// Of another page of the same search.
-    pub(super) fn address(&self, path: &str, before: &str) -> String {
-        let query = [
-            ("since", self.since.as_str()),
+    /// The fields that narrow the search, by name.
+    fn filters(&self) -> [(&str, &str); 7] {
+        [
+            ("since", &self.since),
             ("until", &self.until),
             ("level", &self.level),
             ("node", &self.node),
             ("device", &self.device),
             ("type", &self.kind),
             ("text", &self.text),
-            ("regex", if self.regex { "true" } else { "" }),
-            ("before", before),
-        ];
-        address(path, &query)
+        ]
+    }
+
+    /// The address of another page of the same search.
+    pub(super) fn address(&self, path: &str, before: &str) -> String {
+        let regex = if self.regex { "true" } else { "" };
+        let others = [("regex", regex), ("before", before)];
+        address(path, &[&self.filters()[..], &others].concat())
     }
 
     pub(super) fn is_filtered(&self) -> bool {
-        [
-            &self.since,
-            &self.until,
-            &self.level,
-            &self.node,
-            &self.device,
-            &self.kind,
-            &self.text,
-        ]
-        .iter()
-        .any(|it| !it.is_empty())
+        self.filters().iter().any(|(_, given)| !given.is_empty())
     }
 
     fn pattern(&self, field: &'static str, text: &str) -> Result<Pattern, Invalid> {
@@ -105,10 +99,8 @@ fn one_of(field: &'static str, given: &str, words: &[&str]) -> Result<Pattern, I
         "" => return Ok(Pattern::default()),
         _ if words.is_empty() => return Err(Invalid::new(field, catalogue::not_in_this_log())),
         _ if !words.contains(&given) => {
-            return Err(Invalid::new(
-                field,
-                catalogue::give_one_of(words.join(", ")),
-            ));
+            let problem = catalogue::give_one_of(words.join(", "));
+            return Err(Invalid::new(field, problem));
         }
         FAILURES => "warn|low|high",
         word => word,

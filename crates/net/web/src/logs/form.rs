@@ -8,7 +8,7 @@ use super::filter::Form;
 use super::rows::{event_kind, level_name};
 use crate::page::Page;
 
-/// Of a field, and of the column that it filters.
+/// The label of a field, and of the column that it filters.
 pub(super) fn label(page: &Page, tab: Tab, field: &str) -> &'static str {
     match (field, tab) {
         ("since", _) => page.t("Since", "開始"),
@@ -47,16 +47,10 @@ pub(super) fn show(page: &Page, tab: Tab, form: &Form, invalid: Option<&str>) ->
     };
     let device = Some(&form.device).filter(|id| !id.is_empty());
     let device = device.and_then(|id| page.web.query.device(id).ok());
-    let levels = Vec::from_iter(
-        tab.levels()
-            .iter()
-            .map(|word| (*word, level_name(page, word))),
-    );
-    let kinds = Vec::from_iter(
-        EventKind::ALL
-            .iter()
-            .map(|kind| (kind.as_str(), event_kind(page, *kind))),
-    );
+    let level = |&word| (word, level_name(page, word));
+    let levels = Vec::from_iter(tab.levels().iter().map(level));
+    let kind = |kind: &EventKind| (kind.as_str(), event_kind(page, *kind));
+    let kinds = Vec::from_iter(EventKind::ALL.iter().map(kind));
     html! {
         form.card.log-filters action=(tab.path()) role="search" {
             (input("since", &form.since, Some("-1h, yesterday")))

@@ -16,7 +16,7 @@ use jiff::{Timestamp, Zoned};
 use maud::{Markup, html};
 use net_model::{Device, EventKind, Invalid, Log};
 use net_query::{Error, LogPage, LogPaging};
-use net_text::catalogue;
+
 use tokio::time::Instant;
 
 use self::filter::{FAILURES, Form};
@@ -59,7 +59,7 @@ impl Tab {
         }
     }
 
-    /// With the rows of that device alone.
+    /// The address of this log with the rows of that device alone.
     pub(crate) fn address_for(self, device: &Device) -> String {
         address(self.path(), &[("device", &device.id.to_string())])
     }
@@ -85,12 +85,7 @@ pub(crate) fn routes() -> Router<Arc<Web>> {
 async fn show(page: Page, tab: Tab) -> Response {
     let form = match Query::<Form>::try_from_uri(&page.uri) {
         Ok(Query(form)) => form,
-        Err(rejection) => {
-            return page.error(
-                StatusCode::BAD_REQUEST,
-                catalogue::malformed_request(rejection.body_text()),
-            );
-        }
+        Err(rejection) => return page.malformed(rejection.status(), rejection.body_text()),
     };
     let (status, invalid, listing) = match find(&page, tab, &form).await {
         Ok(found) => (StatusCode::OK, None, listing(&page, tab, &form, &found)),

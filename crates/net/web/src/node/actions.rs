@@ -9,7 +9,7 @@ use net_model::when::{self, Plan};
 use net_model::{Level, PollingKind};
 use net_monitor::PollingEdit;
 use net_query::Error;
-use net_text::catalogue;
+
 use serde::Deserialize;
 
 use super::interfaces::{TRAFFIC, traffic_polling};
@@ -30,7 +30,7 @@ pub(super) enum Action {
         polling: String,
     },
     Unmute {
-        /// Their IDs, so that a window which the page did not show is left alone.
+        /// The windows are named by ID, so that one which the page did not show is left alone.
         #[serde(default)]
         windows: String,
     },
@@ -46,12 +46,7 @@ pub(super) async fn act(
 ) -> Response {
     let action = match action {
         Ok(Form(action)) => action,
-        Err(rejection) => {
-            return page.error(
-                rejection.status(),
-                catalogue::malformed_request(rejection.body_text()),
-            );
-        }
+        Err(rejection) => return page.malformed(rejection.status(), rejection.body_text()),
     };
     match apply(&page, &id, action).await {
         Ok(()) => {
@@ -82,10 +77,8 @@ async fn apply(page: &Page, id: &str, action: Action) -> Result<(), Error> {
                 .await?;
         }
         Action::Unmute { windows } => {
-            let (plan, ids) = (
-                Plan::End { start: None },
-                Vec::from_iter(windows.split_whitespace()),
-            );
+            let plan = Plan::End { start: None };
+            let ids = Vec::from_iter(windows.split_whitespace());
             edits.set_maintenance(caller, id, None, plan, &ids).await?;
         }
         // A second click adds no second polling.

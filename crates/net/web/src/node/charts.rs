@@ -3,7 +3,7 @@
 use jiff::tz::TimeZone;
 use maud::{Markup, html};
 use net_diagnose::history::History;
-use net_model::{Series, Unit};
+use net_model::{Measure, Series, Unit};
 use net_query::Histories;
 use net_text::catalogue;
 
@@ -16,18 +16,15 @@ const MOST_CHARTS: usize = 12;
 /// A unit, and the name and label of each measure.
 type Group<'a> = (Unit, Vec<(&'a str, String)>);
 
-/// The most telling first. There is always one, so that outages can be seen where nothing is measured.
+/// The most telling chart comes first. There is always one, so that outages can be seen where nothing is measured.
 fn groups<'a>(page: &Page, series: &Series, history: &'a History) -> Vec<Group<'a>> {
     let declared = series.measures.declared;
     let labelled = |name: &'a str| (name, catalogue::measure(name).render(page.language));
+    let lines_of =
+        |chart: &'static [Measure]| Vec::from_iter(chart.iter().map(|it| labelled(it.name)));
     let mut groups: Vec<Group<'a>> = declared
         .chunk_by(|_, next| next.shares_chart)
-        .map(|chart| {
-            (
-                chart[0].unit,
-                chart.iter().map(|it| labelled(it.name)).collect(),
-            )
-        })
+        .map(|chart| (chart[0].unit, lines_of(chart)))
         .collect();
     let others = (history.values.keys()).filter(|name| declared.iter().all(|it| it.name != *name));
     groups.extend(others.map(|name| (Unit::Plain, vec![labelled(name)])));

@@ -18,7 +18,7 @@ pub(super) fn show(view: &View<'_>) -> Markup {
     let condition = cause.map_or(state.into(), |_| Condition::CutOff);
     let muted_until = facts.muted_until(None);
     let is_muted = muted_until.is_some() || own.is_some_and(|it| it.muted_until.is_some());
-    let recoveries = page.web.query.recoveries(Some(device.id));
+    let recoveries = page.web.query.edits().recoveries(Some(device.id));
     html! {
         div #heading .stack data-live=(view.live) {
             div.node-heading {

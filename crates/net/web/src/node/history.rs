@@ -10,7 +10,7 @@ use super::{Choice, SECONDS_BETWEEN_UPDATES, View, charts, duration, figures};
 use crate::components::device_address;
 
 const DAY: SignedDuration = SignedDuration::from_hours(24);
-/// With their minutes.
+/// The ranges on offer, with their minutes.
 const RANGES: [(&str, i64); 5] = [
     ("-10m", 10),
     ("-1h", 60),
@@ -73,7 +73,7 @@ pub(super) fn show(view: &View<'_>, past: &Result<Histories, Invalid>) -> Markup
             }
             div #past .stack data-live=(view.live) {
                 @match past {
-                    Err(invalid) => { p.notice.bad role="alert" { (view.page.phrase(&invalid)) } }
+                    Err(invalid) => { p.notice.bad role="alert" { (view.page.phrase(invalid)) } }
                     Ok(past) => {
                         (figures::tiles(view, &past.series))
                         div.charts {

@@ -11,7 +11,7 @@ use crate::components::{Condition, mark, number, time};
 
 pub(super) const TRAFFIC: &str = "traffic";
 const ROWS: usize = 128;
-/// In percent.
+/// An interface is busy from this utilization, in percent.
 const BUSY: f64 = 80.0;
 
 pub(super) fn traffic_polling<'a>(pollings: &'a [PollingView], index: &str) -> Option<&'a Polling> {

@@ -15,11 +15,8 @@ const MOST_POLLINGS: usize = 200;
 pub(super) fn show(view: &View<'_>) -> Markup {
     let page = view.page;
     let windows = Vec::from_iter(view.facts.maintenance.iter().map(|it| it.window));
-    let end = match windows
-        .iter()
-        .filter(|it| it.from <= view.facts.now)
-        .count()
-    {
+    let running = windows.iter().filter(|it| it.from <= view.facts.now);
+    let end = match running.count() {
         0 => page.t("Cancel what is planned", "予定を取り消す"),
         running if running == windows.len() => page.t("End maintenance", "メンテナンスを終了"),
         _ => page.t(

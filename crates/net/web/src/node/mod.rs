@@ -20,7 +20,7 @@ use axum::routing::get;
 use maud::{Markup, html};
 use net_model::{Device, Event, Invalid};
 use net_query::{DeviceFacts, Error, Histories};
-use net_text::{ToText, catalogue};
+use net_text::ToText;
 use serde::Deserialize;
 
 use crate::Web;
@@ -39,7 +39,7 @@ struct Choice {
     since: String,
     until: String,
     polling: String,
-    /// How many of them to pass over.
+    /// How many interfaces are passed over.
     interfaces: usize,
 }
 
@@ -54,7 +54,7 @@ struct View<'a> {
 }
 
 impl View<'_> {
-    /// Of this page, with another choice.
+    /// The address of this page, with another choice.
     fn address(&self, change: impl FnOnce(&mut Choice)) -> String {
         let mut choice = self.choice.clone();
         change(&mut choice);
@@ -78,12 +78,7 @@ pub(crate) fn routes() -> Router<Arc<Web>> {
 async fn show(page: Page, id: String, refused: Option<Invalid>) -> Response {
     let choice = match Query::<Choice>::try_from_uri(&page.uri) {
         Ok(Query(choice)) => choice,
-        Err(rejection) => {
-            return page.error(
-                StatusCode::BAD_REQUEST,
-                catalogue::malformed_request(rejection.body_text()),
-            );
-        }
+        Err(rejection) => return page.malformed(rejection.status(), rejection.body_text()),
     };
     let query = &page.web.query;
     let Ok(device) = query.device(&id) else {
@@ -131,7 +126,7 @@ fn content(
         (heading::show(view))
         @if let Some(invalid) = refused {
             p #refusal .notice.bad role="alert" {
-                strong { (view.page.t("Nothing was changed. ", "変更していません。")) } (view.page.phrase(&invalid))
+                strong { (view.page.t("Nothing was changed. ", "変更していません。")) } (view.page.phrase(invalid))
             }
         }
         div.node-layout {
@@ -175,7 +170,7 @@ fn show_events(view: &View<'_>, events: &[Event]) -> Markup {
     }
 }
 
-/// In its two largest units.
+/// Writes a duration in its two largest units.
 fn duration(page: &Page, seconds: i64) -> String {
     let parts = [
         (seconds / 86_400, page.t(" d", "日")),

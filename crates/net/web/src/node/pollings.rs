@@ -38,13 +38,8 @@ pub(super) fn show(view: &View<'_>) -> Markup {
     }
 }
 
-fn row(
-    view: &View<'_>,
-    PollingView {
-        polling, status, ..
-    }: &PollingView,
-) -> Markup {
-    let page = view.page;
+fn row(view: &View<'_>, shown: &PollingView) -> Markup {
+    let (page, polling, status) = (view.page, &shown.polling, &shown.status);
     let muted_until = |scope| view.facts.muted_until(scope);
     let nanoseconds = status.values.get("rtt").and_then(|it| it.as_number());
     html! {

@@ -39,7 +39,7 @@ impl Filter {
         ]
     }
 
-    /// Of the overview with one change. A part is of one list, so it does not carry over.
+    /// The address of the overview with one change. A part is of one list, so it does not carry over.
     pub(super) fn address_with(&self, change: impl FnOnce(&mut Filter)) -> String {
         let mut changed = Filter {
             part: String::new(),
@@ -65,32 +65,18 @@ impl Filter {
             .into_iter()
             .find(|it| it.word() == self.state);
         let (head, subnet) = (self.head(), self.subnet.parse::<IpNet>().ok());
+        let check = |name, given: &str, is_valid: bool, wanted| match is_valid || given.is_empty() {
+            true => Ok(()),
+            false => Err(Invalid::new(name, wanted)),
+        };
         let states = catalogue::give_state(Condition::ALL.map(Condition::word).join(", "));
-        for (name, given, is_valid, wanted) in [
-            ("state", &self.state, condition.is_some(), states),
-            (
-                "under",
-                &self.under,
-                head.is_some() || self.under == NONE,
-                catalogue::give_device_id(),
-            ),
-            (
-                "subnet",
-                &self.subnet,
-                subnet.is_some() || self.subnet == NONE,
-                catalogue::give_subnet(),
-            ),
-            (
-                "part",
-                &self.part,
-                self.bounds().is_some(),
-                catalogue::give_part(),
-            ),
-        ] {
-            if !given.is_empty() && !is_valid {
-                return Err(Invalid::new(name, wanted));
-            }
-        }
+        check("state", &self.state, condition.is_some(), states)?;
+        let is_valid = head.is_some() || self.under == NONE;
+        check("under", &self.under, is_valid, catalogue::give_device_id())?;
+        let is_valid = subnet.is_some() || self.subnet == NONE;
+        check("subnet", &self.subnet, is_valid, catalogue::give_subnet())?;
+        let is_valid = self.bounds().is_some();
+        check("part", &self.part, is_valid, catalogue::give_part())?;
 
         let search = self.search.trim().to_lowercase();
         let is_found = |item: &&MapItem| {

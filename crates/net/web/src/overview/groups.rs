@@ -17,7 +17,7 @@ use crate::page::Page;
 
 /// A /16 in /24s, and some to spare.
 const MOST_GROUPS: usize = 300;
-/// For IPv4 and IPv6, finest first.
+/// The prefix lengths for IPv4 and IPv6, finest first.
 const PREFIXES: [(u8, u8); 5] = [(24, 64), (20, 56), (16, 48), (12, 40), (8, 32)];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -78,7 +78,7 @@ fn group<'a>(items: &[&'a MapItem], filter: &Filter) -> Groups<'a> {
     natural.flatten().or_else(by_part).unwrap_or_default()
 }
 
-/// Worst first.
+/// Counts the devices in each condition, worst first.
 pub(super) fn tally<'a>(items: impl IntoIterator<Item = &'a MapItem>) -> Vec<(Condition, usize)> {
     let mut counts = BTreeMap::new();
     for item in items {

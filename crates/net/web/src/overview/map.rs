@@ -12,7 +12,7 @@ use crate::icons;
 use crate::page::Page;
 
 const MOST_LINES: usize = 4 * MOST_DRAWN;
-/// Of a name, in narrow characters: about what fits between two devices.
+/// The width of a name, in narrow characters, is about what fits between two devices.
 const LABEL_WIDTH: usize = 14;
 
 type Point = (i32, i32);
@@ -84,7 +84,7 @@ fn arrange(items: &[&MapItem]) -> HashMap<DeviceId, Point> {
     lay_out(&Vec::from_iter(items.iter().map(placement)))
 }
 
-/// One for each connected pair, with the links that it stands for.
+/// Gives a line for each connected pair, with the links that it stands for.
 fn lines(site: &SiteMap, drawn: &Drawn) -> impl Iterator<Item = ([DeviceId; 2], String)> {
     let pair = |a: DeviceId, b: DeviceId| [a.min(b), a.max(b)];
     let mut lines: BTreeMap<_, Vec<String>> = BTreeMap::new();

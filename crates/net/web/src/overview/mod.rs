@@ -56,10 +56,8 @@ fn unless_known(headers: &HeaderMap, document: Html<String>) -> Response {
     let mut hasher = DefaultHasher::new();
     document.0.hash(&mut hasher);
     let version = format!("\"{:x}\"", hasher.finish());
-    if headers
-        .get(header::IF_NONE_MATCH)
-        .is_some_and(|known| known == version.as_str())
-    {
+    let known = headers.get(header::IF_NONE_MATCH);
+    if known.is_some_and(|known| known == version.as_str()) {
         return (StatusCode::NOT_MODIFIED, [(header::ETAG, version)]).into_response();
     }
     ([(header::ETAG, version)], document).into_response()
@@ -128,11 +126,9 @@ fn states(page: &Page, site: &SiteMap, filter: &Filter) -> Markup {
 
 /// The button clears the recoveries that are shown with it, and no others.
 fn acknowledgement(page: &Page, site: &SiteMap, shown: &[&MapItem], filter: &Filter) -> Markup {
-    let recovered = shown
-        .iter()
-        .filter(|it| Condition::of(it) == Condition::Repair);
-    let nodes = recovered.map(|it| it.device.id);
-    let recoveries = page.web.query.recoveries(nodes);
+    let is_recovered = |item: &&&MapItem| Condition::of(item) == Condition::Repair;
+    let nodes = shown.iter().filter(is_recovered).map(|it| it.device.id);
+    let recoveries = page.web.query.edits().recoveries(nodes);
     html! {
         @if !recoveries.is_empty() {
             form method="post" action=(address("/map/acknowledge", &filter.pairs())) {
@@ -199,12 +195,8 @@ async fn move_device(page: Page, Form(to): Form<Move>) -> Response {
         query.overview().sites.get(&device.site)?.positions.clone()
     });
     let shown = shown.await.ok().flatten().unwrap_or_default();
-    let placed = page
-        .web
-        .query
-        .edits()
-        .move_on_map(&page.caller, &to.id, (to.x, to.y), shown)
-        .await;
+    let (edits, point) = (page.web.query.edits(), (to.x, to.y));
+    let placed = edits.move_on_map(&page.caller, &to.id, point, shown).await;
     page.web.query.outdate_overview();
     match placed {
         Ok(()) => StatusCode::NO_CONTENT.into_response(),

@@ -19,7 +19,7 @@ use crate::frame::Section;
 use crate::page::Page;
 use crate::{McpState, McpTransport, Web};
 
-/// With the words of `--transport`.
+/// The transports, with the words of `--transport`.
 const TRANSPORTS: [(McpTransport, &str); 4] = [
     (McpTransport::All, "all"),
     (McpTransport::Stream, "stream"),
@@ -27,7 +27,7 @@ const TRANSPORTS: [(McpTransport, &str); 4] = [
     (McpTransport::Off, "off"),
 ];
 
-/// As they were typed. A browser leaves out those that are disabled.
+/// The fields as they were typed. A browser leaves out those that are disabled.
 #[derive(Default, Deserialize)]
 struct Fields {
     transport: Option<String>,
@@ -74,12 +74,8 @@ async fn apply(
             "the settings were changed elsewhere after this page was opened. They are shown as they are now; make your change again",
             "このページを開いた後に、別の場所で設定が変更されました。現在の設定を表示しています。もう一度変更してください",
         );
-        let shown = settings(
-            &page,
-            &headers,
-            &Fields::default(),
-            refusal(&page, &Text::verbatim(reason)),
-        );
+        let notice = refusal(&page, &Text::verbatim(reason));
+        let shown = settings(&page, &headers, &Fields::default(), notice);
         return (StatusCode::CONFLICT, shown).into_response();
     }
     let applied = match read(&page, &fields) {
@@ -100,36 +96,30 @@ fn refusal(page: &Page, reason: &Text) -> Markup {
 }
 
 fn read(page: &Page, fields: &Fields) -> Result<(McpTransport, SocketAddr), &'static str> {
-    let McpState {
-        mut transport,
-        mut address,
-        ..
-    } = page.web.mcp.state();
+    let state = page.web.mcp.state();
+    let (mut transport, mut address) = (state.transport, state.address);
     if let Some(word) = &fields.transport {
         let known = TRANSPORTS.iter().find(|it| it.1 == word.as_str());
-        transport = known
-            .ok_or(page.t(
-                "choose one of the transports",
-                "トランスポートを選んでください",
-            ))?
-            .0;
+        let problem = page.t(
+            "choose one of the transports",
+            "トランスポートを選んでください",
+        );
+        transport = known.ok_or(problem)?.0;
     }
     if let Some(text) = &fields.address {
         let ip = text.trim().trim_matches(['[', ']']).parse::<IpAddr>();
-        address.set_ip(ip.map_err(|_| {
-            page.t(
-                "give an IP address of this machine, such as 127.0.0.1, with no port",
-                "127.0.0.1 のような、このマシンの IP アドレスをポートなしで入力してください",
-            )
-        })?);
+        let problem = page.t(
+            "give an IP address of this machine, such as 127.0.0.1, with no port",
+            "127.0.0.1 のような、このマシンの IP アドレスをポートなしで入力してください",
+        );
+        address.set_ip(ip.or(Err(problem))?);
     }
     if let Some(text) = &fields.port {
-        address.set_port(text.trim().parse().map_err(|_| {
-            page.t(
-                "give a port of at most 65535",
-                "ポートは 65535 以下の数で入力してください",
-            )
-        })?);
+        let problem = page.t(
+            "give a port of at most 65535",
+            "ポートは 65535 以下の数で入力してください",
+        );
+        address.set_port(text.trim().parse().or(Err(problem))?);
     }
     Ok((transport, address))
 }
@@ -170,14 +160,9 @@ fn form(page: &Page, state: &McpState, typed: &Fields) -> Markup {
         Some(typed) => typed == word,
         None => transport == state.transport,
     };
-    let address = typed
-        .address
-        .clone()
-        .unwrap_or_else(|| state.address.ip().to_string());
-    let port = typed
-        .port
-        .clone()
-        .unwrap_or_else(|| state.address.port().to_string());
+    let (ip, port) = (state.address.ip(), state.address.port());
+    let address = typed.address.clone().unwrap_or(ip.to_string());
+    let port = typed.port.clone().unwrap_or(port.to_string());
     html! {
         // On a reload, a browser would put its remembered choices beside the new edition.
         form.stack.settings method="post" action="/settings" autocomplete="off" {

@@ -6,7 +6,7 @@ pub(super) mod syslog;
 pub(super) mod traps;
 
 use jiff::{Timestamp, Zoned};
-use mcp_kit::{Call, Pager, Paging, ToolError, ToolResult};
+use mcp_kit::{Call, Pager, ToolError, ToolResult};
 use net_model::when;
 use net_query::{LogFilter, LogPage, LogPaging};
 use schemars::JsonSchema;
@@ -62,8 +62,7 @@ fn default_limit() -> usize {
 
 impl NewestRows {
     fn paging(self, call: &Call) -> Result<(Pager, LogPaging), ToolError> {
-        let (limit, cursor) = (Some(self.limit), self.cursor);
-        let pager = call.pager(&Paging { limit, cursor }, ())?;
+        let pager = super::pager(call, Some(self.limit), self.cursor)?;
         let paging = LogPaging {
             before: pager.after()?,
             rows: self.limit.min(call.max_result_bytes() / LEAST_ROW_BYTES),

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use mcp_kit::{Call, Paging, Tool, ToolResult};
 use net_query::Query;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde_json::json;
 
 use super::syslog::Filters;
 use super::{Window, out_of_time};
@@ -30,19 +31,12 @@ fn default_top() -> usize {
     20
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "PascalCase")]
-struct Row<'a> {
-    pattern: &'a str,
-    count: u64,
-}
-
 async fn summarize(query: Arc<Query>, call: Call, arguments: Arguments) -> ToolResult {
     let filter = arguments.filters.within(&arguments.window)?;
     let (patterns, stopped_at) = query.syslog_patterns(&filter, call.deadline()).await?;
     let top = (patterns.iter().take(arguments.top_n)).map(|(pattern, count)| (&**pattern, *count));
     let listing = call.pager(&Paging::default(), ())?.of(top);
-    let row = |&(pattern, count): &_| Row { pattern, count };
+    let row = |&(pattern, count): &(&str, u64)| json!({ "Pattern": pattern, "Count": count });
     match stopped_at {
         None => listing.array(row, &["top_n"]),
         Some(time) => Err(listing.ended_early(row, &out_of_time(time))),

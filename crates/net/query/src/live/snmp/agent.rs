@@ -1,7 +1,7 @@
 //! From a call's `target` and credentials to an agent, and from its failures to messages.
 
 use std::net::{IpAddr, SocketAddr};
-use std::num::NonZeroU8;
+use std::num::{NonZeroU8, NonZeroU16};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -19,7 +19,7 @@ use tokio::time::{Instant, timeout_at};
 
 use super::login::GivenLogin;
 use crate::live::target::unbracketed;
-use crate::{Error, ProbeContext, ProbeError, Query};
+use crate::{Error, FromSite, ProbeContext, ProbeError, Query};
 
 const ECHO: Echo = Echo {
     payload_bytes: 56,
@@ -36,6 +36,8 @@ pub struct AgentRequest {
     /// v3 context.
     #[schemars(length(max = 32))]
     context: Option<String>,
+    #[serde(flatten)]
+    _site: FromSite,
 }
 
 pub(super) struct Agent<'a> {
@@ -64,30 +66,23 @@ impl AgentRequest {
         let port = port.unwrap_or(stored.port);
         let targets = (query.permitted(context, "target", host, known.as_deref())).await?;
         let given_secrets = Vec::from_iter(self.login.secrets().cloned());
-        let login = self.login.over(
-            stored.login.as_ref().filter(|_| port == stored.port),
-            prober.profiles(),
-        )?;
+        let stored_login = stored.login.as_ref().filter(|_| port == stored.port);
+        let login = self.login.over(stored_login, prober.profiles())?;
         let settings = SnmpSettings {
             login: Some(login),
             port,
             charset: stored.charset,
         };
         let target = prober.live_agent(targets, &settings, DEFAULT_TIMEOUT).await;
-        let mut unseen_secrets = query.inventory().secrets_at(
-            known.as_ref().map_or(host, |known| &known.host),
-            target.address(),
-        );
+        let stored_host = known.as_ref().map_or(host, |known| &known.host);
+        let mut unseen_secrets = query.inventory().secrets_at(stored_host, target.address());
         unseen_secrets.extend(prober.profile_secrets(target.address()).cloned());
         unseen_secrets.retain(|stored| !given_secrets.contains(stored));
         let mut access = prober.snmp_access(&settings, target)?;
         if let Some(context) = self.context {
             if !matches!(access.credentials, Credentials::V3 { .. }) {
-                return Err(Invalid::untranslated(
-                    "context",
-                    "only SNMPv3 has contexts; leave it out, or use a v3 mode",
-                )
-                .into());
+                let problem = "only SNMPv3 has contexts; leave it out, or use a v3 mode";
+                return Err(Invalid::untranslated("context", problem).into());
             }
             access.context = context;
         }
@@ -120,10 +115,9 @@ fn is_address(host: &str) -> bool {
 }
 
 /// The host, the port and the device that a target stands for.
-fn locate<'t>(
-    query: &Query,
-    target: &'t str,
-) -> Result<(&'t str, Option<u16>, Option<Arc<Device>>), Error> {
+type Destination<'t> = (&'t str, Option<u16>, Option<Arc<Device>>);
+
+fn locate<'t>(query: &Query, target: &'t str) -> Result<Destination<'t>, Error> {
     let whole = query.known_target(target)?;
     if whole.is_some() || is_address(target) {
         return Ok((target, None, whole));
@@ -135,10 +129,8 @@ fn locate<'t>(
     let port = port.map(|port| {
         let problem =
             "give a name, an address, host:port or [IPv6]:port, with a port from 1 to 65535";
-        port.parse()
-            .ok()
-            .filter(|port| *port != 0)
-            .ok_or_else(|| Invalid::untranslated("target", problem))
+        let port = port.parse().map(NonZeroU16::get);
+        port.map_err(|_| Invalid::untranslated("target", problem))
     });
     let host = unbracketed(host).unwrap_or(host);
     Ok((host, port.transpose()?, query.known_target(host)?))

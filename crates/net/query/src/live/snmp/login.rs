@@ -34,31 +34,24 @@ impl GivenLogin {
         let has_own = self.secrets().next().is_some() || self.user.is_some();
         let profile = match (&self.credential, stored) {
             (Some(_), _) if has_own => {
-                return Err(Invalid::untranslated(
-                    "credential",
-                    "a profile has its own community, user and passwords; give it or them",
-                )
-                .into());
+                let problem =
+                    "a profile has its own community, user and passwords; give it or them";
+                return Err(Invalid::untranslated("credential", problem).into());
             }
             (Some(name), _) => name,
             (None, Some(SnmpLogin::Profile(name))) if !has_own => name,
             (None, _) => return self.own(stored),
         };
-        let credentials = profiles
-            .iter()
-            .find(|known| known.name == *profile)
-            .map(|known| &known.credentials);
-        match self.snmp_mode.zip(credentials) {
-            Some((mode, credentials)) if !is_in_mode(credentials, mode) => {
-                Err(Invalid::untranslated(
-                    "snmp_mode",
-                    format!(
-                        "the profile `{profile}` is not for {mode}; leave the mode out, or give credentials for it"
-                    ),
-                ).into())
-            }
-            _ => Ok(SnmpLogin::Profile(profile.clone())),
+        let known = profiles.iter().find(|known| known.name == *profile);
+        if let Some((mode, known)) = self.snmp_mode.zip(known)
+            && !is_in_mode(&known.credentials, mode)
+        {
+            let problem = format!(
+                "the profile `{profile}` is not for {mode}; leave the mode out, or give credentials for it"
+            );
+            return Err(Invalid::untranslated("snmp_mode", problem).into());
         }
+        Ok(SnmpLogin::Profile(profile.clone()))
     }
 
     fn own(self, stored: Option<&SnmpLogin>) -> Result<SnmpLogin, ProbeError> {
@@ -73,11 +66,8 @@ impl GivenLogin {
                 mode
             }
             (None, _) if is_for_v3 && self.community.is_none() => {
-                return Err(Invalid::untranslated(
-                    "snmp_mode",
-                    "`user` and `password` need a v3 mode, such as v3authpriv",
-                )
-                .into());
+                let problem = "`user` and `password` need a v3 mode, such as v3authpriv";
+                return Err(Invalid::untranslated("snmp_mode", problem).into());
             }
             (None, Some((SnmpMode::V1, ..))) => SnmpMode::V1,
             (None, _) => SnmpMode::V2c,
@@ -85,11 +75,8 @@ impl GivenLogin {
         // Another mode could send a password in the clear, or under a weaker hash.
         let stored = stored.filter(|(stored_mode, ..)| *stored_mode == mode);
         let (user, secret, needed) = if mode.is_v3() {
-            (
-                self.user.or(stored.map(|(_, user, _)| user.clone())),
-                self.password,
-                "`user` and `password`",
-            )
+            let user = self.user.or(stored.map(|(_, user, _)| user.clone()));
+            (user, self.password, "`user` and `password`")
         } else {
             (Some(String::new()), self.community, "`community`")
         };

@@ -12,7 +12,7 @@ use serde::Serialize;
 
 pub use agent::AgentRequest;
 pub use set::SetRequest;
-pub use set_value::ValueType;
+
 pub use table::{Table, TableRequest};
 pub use walk::{Walk, WalkRequest};
 
@@ -30,8 +30,8 @@ pub struct Room {
     pub bytes: usize,
 }
 
-fn name_of(mibs: &Mibs, oid: &[u32], numeric: bool) -> String {
-    if numeric {
+fn name_of(mibs: &Mibs, oid: &[u32], numeric: Option<bool>) -> String {
+    if numeric == Some(true) {
         net_mib::numeric(oid)
     } else {
         mibs.name(oid)

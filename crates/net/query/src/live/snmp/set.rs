@@ -4,9 +4,12 @@ use net_mib::{Kind, Mibs, Object, Value};
 use net_model::Invalid;
 use net_probe::snmp::{Binding, CONCEALED, Problem};
 use net_text::{Text, catalogue};
+use schemars::JsonSchema;
+use serde::Deserialize;
 
 use super::agent::Agent;
-use super::{AgentRequest, NamedValue, ValueType, name_of};
+use super::set_value::ValueType;
+use super::{AgentRequest, NamedValue, name_of};
 use crate::mibs::resolve;
 use crate::{ProbeContext, ProbeError, Query};
 
@@ -15,14 +18,18 @@ const SECRET_WORDS: [&str; 8] = [
     "communit", "pass", "pwd", "secret", "key", "psk", "token", "auth",
 ];
 
+#[derive(Deserialize, JsonSchema)]
 pub struct SetRequest {
-    pub agent: AgentRequest,
-    pub object: String,
-    /// By default it is the MIB's.
-    pub value_type: Option<ValueType>,
-    pub value: String,
-    /// Whether names are given as numbers.
-    pub numeric: bool,
+    #[serde(flatten)]
+    agent: AgentRequest,
+    /// Such as ifAdminStatus.3.
+    mib_object_name: String,
+    /// By default the MIB's.
+    #[serde(rename = "type")]
+    value_type: Option<ValueType>,
+    /// A number, a label, text or hex bytes.
+    value: String,
+    numeric: Option<bool>,
 }
 
 impl Query {
@@ -34,15 +41,12 @@ impl Query {
         request: SetRequest,
     ) -> Result<Vec<NamedValue>, ProbeError> {
         let mibs = self.monitor.prober().mibs();
-        let mut oid = resolve(&mibs, "mib_object_name", &request.object)?;
+        let mut oid = resolve(&mibs, "mib_object_name", &request.mib_object_name)?;
         match mibs.object(&oid).map(Object::kind) {
             Some(Kind::Scalar) => oid.push(0),
             Some(Kind::Column | Kind::Row | Kind::Table) => {
-                return Err(Invalid::untranslated(
-                    "mib_object_name",
-                    "give one column with a row's index, such as ifAdminStatus.3",
-                )
-                .into());
+                let problem = "give one column with a row's index, such as ifAdminStatus.3";
+                return Err(Invalid::untranslated("mib_object_name", problem).into());
             }
             _ => {}
         }
@@ -76,15 +80,10 @@ impl Query {
             shown(&mibs, &agent, written)
         };
         let text = catalogue::snmp_set(name, format_args!("{logged:.200}"), agent.address());
-        let text = outcome
-            .as_ref()
-            .err()
-            .into_iter()
-            .fold(text, catalogue::edit_failed);
-        self.monitor
-            .editor()
-            .log_write(caller, agent.known.as_deref(), text)
-            .await;
+        let failure = outcome.as_ref().err();
+        let text = failure.into_iter().fold(text, catalogue::edit_failed);
+        let device = agent.known.as_deref();
+        self.edits().log_write(caller, device, text).await;
 
         let row = |binding: Binding| NamedValue {
             name: name_of(&mibs, &binding.oid, request.numeric),
@@ -103,14 +102,9 @@ fn shown(mibs: &Mibs, agent: &Agent, binding: Binding) -> String {
     let name = mibs.name(&binding.oid).to_ascii_lowercase();
     let is_named_as_secret =
         is_text(&binding) && SECRET_WORDS.iter().any(|word| name.contains(word));
-    if is_named_as_secret
-        || agent
-            .access
-            .credentials
-            .secrets()
-            .chain(&agent.unseen_secrets)
-            .any(|secret| binding.holds(secret))
-    {
+    let own_secrets = agent.access.credentials.secrets();
+    let mut secrets = own_secrets.chain(&agent.unseen_secrets);
+    if is_named_as_secret || secrets.any(|secret| binding.holds(secret)) {
         return CONCEALED.to_owned();
     }
     agent.render(mibs, binding)

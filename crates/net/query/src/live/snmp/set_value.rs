@@ -12,7 +12,7 @@ const MAX_BIT: usize = 4095;
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum ValueType {
+pub(super) enum ValueType {
     Integer,
     String,
     Hex,
@@ -99,44 +99,35 @@ fn labelled(text: &str, syntax: Option<Syntax>) -> Result<i32, String> {
     let found = labels().find(|(number, label)| {
         label.eq_ignore_ascii_case(text) || text == format!("{number}({label})")
     });
-    found
-        .map(|(number, _)| number)
-        .or(text.parse().ok())
-        .ok_or_else(|| {
-            let names: Vec<&str> = labels().map(|(_, label)| label).collect();
-            match names[..] {
-                [] => "give a whole number from -2147483648 to 2147483647".to_owned(),
-                _ => format!("give a number, or one of {}", names.join(", ")),
-            }
-        })
+    let number = found.map(|(number, _)| number).or(text.parse().ok());
+    number.ok_or_else(|| {
+        let names: Vec<&str> = labels().map(|(_, label)| label).collect();
+        match names[..] {
+            [] => "give a whole number from -2147483648 to 2147483647".to_owned(),
+            _ => format!("give a number, or one of {}", names.join(", ")),
+        }
+    })
 }
 
 fn hex(text: &str) -> Result<Vec<u8>, String> {
-    let groups = text
-        .strip_prefix("0x")
-        .unwrap_or(text)
-        .split([' ', ':', '-', '.']);
+    let digits = text.strip_prefix("0x").unwrap_or(text);
+    let groups = digits.split([' ', ':', '-', '.']);
     let byte = |pair: &[u8]| match *pair {
         [high, low] => {
             Some((char::from(high).to_digit(16)? * 16 + char::from(low).to_digit(16)?) as u8)
         }
         _ => None,
     };
-    let bytes: Option<Vec<u8>> = groups
-        .flat_map(|group| group.as_bytes().chunks(2))
-        .map(byte)
-        .collect();
+    let pairs = groups.flat_map(|group| group.as_bytes().chunks(2));
+    let bytes: Option<Vec<u8>> = pairs.map(byte).collect();
     bytes.ok_or_else(|| "give pairs of hexadecimal digits, such as 00:1B:21".to_owned())
 }
 
 /// RFC 3417, section 8: bit 0 is the top bit of the first byte, and every named bit has its place.
 fn bits(text: &str, syntax: Option<Syntax>) -> Result<Vec<u8>, String> {
     let in_range = |bit: i32| usize::try_from(bit).ok().filter(|bit| *bit <= MAX_BIT);
-    let last_named = syntax
-        .into_iter()
-        .flat_map(Syntax::labels)
-        .filter_map(|(bit, _)| in_range(bit))
-        .max();
+    let labels = syntax.into_iter().flat_map(Syntax::labels);
+    let last_named = labels.filter_map(|(bit, _)| in_range(bit)).max();
     let mut bytes = vec![0; last_named.map_or(0, |bit| bit / 8 + 1)];
     for name in text.split([',', ' ']).filter(|name| !name.is_empty()) {
         let bit = in_range(labelled(name, syntax)?)

@@ -5,22 +5,23 @@ use std::collections::HashMap;
 use net_mib::{Access, Mibs, Object, Value};
 use net_model::Invalid;
 use net_probe::snmp::{Binding, Problem, Row};
-use net_text::Text;
-use net_text::catalogue;
+use net_text::{Text, catalogue};
+use schemars::JsonSchema;
+use serde::Deserialize;
 
 use super::agent::Agent;
 use super::{AgentRequest, Room};
 use crate::mibs::resolve;
 use crate::{ProbeContext, ProbeError, Query};
 
+#[derive(Deserialize, JsonSchema)]
 pub struct TableRequest {
-    pub agent: AgentRequest,
-    pub table: String,
-    /// The columns to read. If none is given, all are read.
-    pub columns: Vec<String>,
-    /// The index of the last row of the page before.
-    pub after: Vec<u32>,
-    pub room: Room,
+    #[serde(flatten)]
+    agent: AgentRequest,
+    /// Such as ifTable.
+    table: String,
+    /// Only these.
+    columns: Option<Vec<String>>,
 }
 
 pub struct Table {
@@ -35,18 +36,21 @@ pub struct Table {
 type Cells = Vec<Option<String>>;
 
 impl Query {
+    /// `after` is the index of the last row of the page before.
     pub async fn snmp_table(
         &self,
         context: &ProbeContext,
         request: TableRequest,
+        after: &[u32],
+        room: Room,
     ) -> Result<Table, ProbeError> {
         let mibs = self.monitor.prober().mibs();
-        let layout = Layout::new(&mibs, &request.table, &request.columns)?;
+        let layout = Layout::new(&mibs, &request.table, &request.columns.unwrap_or_default())?;
         let agent = request.agent.find(self, context).await?;
         let session = agent.session();
-        let mut walk = session.walk_table(&layout.oids, &request.after);
+        let mut walk = session.walk_table(&layout.oids, after);
 
-        let limit = request.room.rows.unwrap_or(usize::MAX);
+        let limit = room.rows.unwrap_or(usize::MAX);
         let mut rows: Vec<(Vec<u32>, Cells)> = Vec::new();
         let mut positions = HashMap::new();
         let mut size = 0;
@@ -57,16 +61,14 @@ impl Query {
                 Err(error) => break Some(error),
             };
             // One row past the page shows that there is more.
-            let is_past_page = rows.len() >= limit || size > request.room.bytes;
+            let is_past_page = rows.len() >= limit || size > room.bytes;
             let index = row.index.clone();
             let cells = layout.cells(&mibs, &agent, row);
             let position = *positions.entry(index.clone()).or_insert(rows.len());
             if let Some((_, earlier)) = rows.get_mut(position) {
-                earlier
-                    .iter_mut()
-                    .zip(cells)
-                    .filter(|(_, cell)| cell.is_some())
-                    .for_each(|(slot, cell)| *slot = cell);
+                for (slot, cell) in earlier.iter_mut().zip(cells) {
+                    *slot = cell.or(slot.take());
+                }
                 continue;
             }
             size += serde_json::to_vec(&cells).map_or(0, |json| json.len());
@@ -112,30 +114,21 @@ impl<'a> Layout<'a> {
         let index = entry.index();
         let is_index = |column: &Object| index.iter().any(|part| part.oid() == column.oid());
         let mut readable = entry.columns();
-        readable.retain(|column| {
-            !matches!(
-                column.access(),
-                Access::NotAccessible | Access::AccessibleForNotify
-            )
-        });
+        let unreadable = [Access::NotAccessible, Access::AccessibleForNotify];
+        readable.retain(|column| !unreadable.contains(&column.access()));
 
-        let mut read = Vec::new();
+        let mut read: Vec<Object> = Vec::new();
         for name in wanted {
             let oid = mibs.resolve(name).ok();
             let is_named = |column: &&Object| column.name() == name || Some(column.oid()) == oid;
             match readable.iter().find(is_named) {
-                Some(column)
-                    if read
-                        .iter()
-                        .any(|known: &Object| known.name() == column.name()) => {}
+                Some(column) if read.iter().any(|known| known.name() == column.name()) => {}
                 Some(column) => read.push(*column),
                 None if index.iter().any(|part| is_named(&part)) => {}
                 None => {
                     let names: Vec<_> = readable.iter().map(|column| column.name()).collect();
-                    return Err(Invalid::untranslated(
-                        "columns",
-                        format!("`{name:.64}` is not one of {}", names.join(", ")),
-                    ));
+                    let problem = format!("`{name:.64}` is not one of {}", names.join(", "));
+                    return Err(Invalid::untranslated("columns", problem));
                 }
             }
         }
@@ -167,13 +160,8 @@ impl<'a> Layout<'a> {
 
     fn cells(&self, mibs: &Mibs, agent: &Agent, Row { index, cells }: Row) -> Cells {
         let render = |column: &[u32], value: Value| {
-            agent.render(
-                mibs,
-                Binding {
-                    oid: [column, &index].concat(),
-                    value,
-                },
-            )
+            let oid = [column, &index].concat();
+            agent.render(mibs, Binding { oid, value })
         };
         let mut row: Cells = match self.entry.decode_index(&index) {
             Some(parts) => parts
@@ -183,12 +171,8 @@ impl<'a> Layout<'a> {
             None => vec![Some(net_mib::numeric(&index))],
         };
         row.resize(self.index_width, None);
-        row.extend(
-            self.oids
-                .iter()
-                .zip(cells)
-                .map(|(column, cell)| Some(render(column, cell?))),
-        );
+        let read = self.oids.iter().zip(cells);
+        row.extend(read.map(|(column, cell)| Some(render(column, cell?))));
         row.truncate(self.names.len());
         row
     }

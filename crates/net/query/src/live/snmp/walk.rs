@@ -3,6 +3,8 @@
 use std::time::Duration;
 
 use net_text::Text;
+use schemars::JsonSchema;
+use serde::Deserialize;
 use tokio::time::Instant;
 
 use super::{AgentRequest, NamedValue, Room, name_of};
@@ -15,15 +17,14 @@ const ROW_BYTES: usize = r#"{"Name":"","Value":""},"#.len();
 /// Once a walk without `limit` is sure to be refused, it goes on only this long, to give its size.
 const TIME_TO_MEASURE: Duration = Duration::from_secs(2);
 
+#[derive(Deserialize, JsonSchema)]
 pub struct WalkRequest {
-    pub agent: AgentRequest,
-    pub object: String,
-    /// Whether names are given as numbers.
-    pub numeric: bool,
-    /// The OID of the last row of the page before.
-    pub after: Option<String>,
-    /// With no limit on rows, the answer is whole or an error.
-    pub room: Room,
+    #[serde(flatten)]
+    agent: AgentRequest,
+    /// Such as system, ifDescr.1, IF-MIB::ifTable or .1.3.6.1.
+    mib_object_name: String,
+    /// Give each Name as numbers.
+    numeric: Option<bool>,
 }
 
 pub struct Walk {
@@ -34,21 +35,24 @@ pub struct Walk {
 }
 
 impl Query {
+    /// `after` is the OID of the last row of the page before. With no limit on rows, the answer is whole or an error.
     pub async fn snmp_walk(
         &self,
         context: &ProbeContext,
         request: WalkRequest,
+        after: Option<String>,
+        room: Room,
     ) -> Result<Walk, ProbeError> {
         let mibs = self.monitor.prober().mibs();
-        let root = resolve(&mibs, "mib_object_name", &request.object)?;
+        let root = resolve(&mibs, "mib_object_name", &request.mib_object_name)?;
         let agent = request.agent.find(self, context).await?;
         let session = agent.session();
-        let mut walk = match &request.after {
+        let mut walk = match &after {
             Some(last) => session.walk_after(&root, &resolve(&mibs, "cursor", last)?),
             None => session.walk(&root),
         };
 
-        let (limit, budget) = (request.room.rows, request.room.bytes);
+        let (limit, budget) = (room.rows, room.bytes);
         let mut rows = Vec::new();
         let mut size = 0;
         let mut too_large_since = None;
@@ -63,11 +67,8 @@ impl Query {
                 name: name_of(&mibs, &oid, request.numeric),
                 value: agent.render(&mibs, binding),
             };
-            (context.progress)(format!(
-                "{} values read, up to {}",
-                rows.len() + 1,
-                row.name
-            ));
+            let count = rows.len() + 1;
+            (context.progress)(format!("{count} values read, up to {}", row.name));
             // One row past the page shows that there is more.
             let is_past_page = limit.is_some_and(|limit| rows.len() >= limit || size > budget);
             size += ROW_BYTES + row.name.len() + row.value.len();
@@ -81,7 +82,7 @@ impl Query {
             {
                 return Err(ProbeError::Failed(format!(
                     "the result is over {size} bytes and the limit is {budget} (--max-result-bytes); pass `limit` \
-                 to page through its more than {} rows, or narrow it with `mib_object_name`",
+                     to page through its more than {} rows, or narrow it with `mib_object_name`",
                     rows.len()
                 )));
             }
