@@ -52,12 +52,8 @@ impl SharedCollected {
     }
 
     pub(crate) fn get(&self, id: DeviceId) -> Collected {
-        self.0
-            .lock()
-            .by_device
-            .get(&id)
-            .cloned()
-            .unwrap_or_default()
+        let known = self.0.lock();
+        known.by_device.get(&id).cloned().unwrap_or_default()
     }
 
     pub(crate) fn devices_where(&self, is_wanted: impl Fn(&Collected) -> bool) -> Vec<DeviceId> {

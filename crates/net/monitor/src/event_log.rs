@@ -1,6 +1,6 @@
 //! Makes events with this monitor's site and the present time.
 
-use net_model::{Device, DeviceId, Event, EventKind, EventLevel};
+use net_model::{Device, Event, EventKind, EventLevel};
 use net_store::Store;
 use net_text::Text;
 
@@ -22,8 +22,7 @@ impl EventLog {
         &self,
         kind: EventKind,
         level: EventLevel,
-        node: Option<DeviceId>,
-        node_name: &str,
+        device: Option<&Device>,
         text: Text,
     ) -> Event {
         Event {
@@ -31,8 +30,8 @@ impl EventLog {
             site: self.site.clone(),
             kind,
             level,
-            node,
-            node_name: node_name.to_owned(),
+            node: device.map(|it| it.id),
+            node_name: device.map(|it| it.name.clone()).unwrap_or_default(),
             subject: String::new(),
             text,
         }
@@ -47,8 +46,7 @@ impl EventLog {
         subject: &str,
         text: Text,
     ) {
-        let (id, name) = device.map_or((None, ""), |it| (Some(it.id), &it.name));
-        let mut event = self.event(kind, level, id, name, text);
+        let mut event = self.event(kind, level, device, text);
         event.subject = subject.to_owned();
         self.store.log(event);
     }

@@ -68,9 +68,7 @@ impl Job {
 
     /// Its own interval, or less if a counter could go round unseen in that time.
     pub(crate) fn interval_after(&self, result: &Values) -> Duration {
-        let longest = self
-            .check()
-            .and_then(|check| check.longest_interval(result));
+        let longest = self.check().and_then(|it| it.longest_interval(result));
         self.polling.interval.min(longest.unwrap_or(Duration::MAX))
     }
 
@@ -97,12 +95,8 @@ impl Job {
 
     /// Whether something was measured, but not all that `expect` needs.
     pub(crate) fn lacks_key(&self, values: &Values) -> bool {
-        let expect = self
-            .plan
-            .as_ref()
-            .ok()
-            .and_then(|plan| plan.expect.as_ref());
-        values.iter().len() > 0 && expect.is_some_and(|expect| expect.lacks(values))
+        let lacks = |plan: &Plan| plan.expect.iter().any(|it| it.lacks(values));
+        values.iter().len() > 0 && self.plan.as_ref().is_ok_and(lacks)
     }
 
     fn new(polling: Polling, mibs: &Mibs, functions: &Functions, now: Timestamp) -> Job {

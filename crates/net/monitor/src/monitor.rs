@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use net_model::EventLevel;
 use net_probe::Prober;
 use net_store::{Lease, Retention, Store, StoreError};
 use net_text::catalogue;
@@ -20,7 +21,6 @@ use crate::{
     Collector, Discovery, DiscoverySettings, Editor, Error, Housekeeping, Outbox, Poller, Problems,
     ReceiverSettings, Receivers, Replication, SharedCollected, SharedInventory, Topologies,
 };
-use net_model::EventLevel;
 
 #[derive(Clone, Default)]
 pub struct MonitorSettings {
@@ -49,7 +49,7 @@ pub enum StartError {
 
 /// Each service knows only those that are listed before it.
 pub struct Monitor {
-    pub(crate) handles: Handles,
+    handles: Handles,
     cluster: Arc<Cluster>,
     addresses: Arc<Addresses>,
     collector: Arc<Collector>,
@@ -111,7 +111,6 @@ impl Monitor {
             &collector,
             &addresses,
             &topologies,
-            &replication,
             &editor,
         );
         let housekeeping =
@@ -141,17 +140,17 @@ impl Monitor {
     pub async fn start(&self) -> Result<(), StartError> {
         // The receivers come first, so that no polling finds one off.
         self.receivers.start().await?;
-        self.cluster.join().await?;
+        let tasks = &self.handles.tasks;
+        self.cluster.join(tasks).await?;
         self.is_started.store(true, Ordering::Relaxed);
         // Housekeeping reads the clock before anything is dated, and the gap before any poll.
         self.housekeeping.start();
-        self.outbox.start();
-        self.alerts.start();
-        self.collector.start();
+        self.outbox.start(tasks);
+        self.alerts.start(tasks);
+        self.collector.start(tasks);
         self.poller.start();
-        self.addresses.start();
-        self.replication.start();
-        let tasks = &self.handles.tasks;
+        self.addresses.start(tasks);
+        self.replication.start(tasks);
         tasks.spawn(Arc::clone(&self.problems).keep_checking_itself());
         tasks.spawn(Arc::clone(&self.discovery).keep_tracing());
         tasks.spawn(Arc::clone(&self.topologies).run());

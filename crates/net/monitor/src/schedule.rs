@@ -106,6 +106,13 @@ impl Schedule {
         self.set(&mut self.queue.lock(), work, Instant::now() + wait);
     }
 
+    /// Runs the pollings now, one [`CATCH_UP_STEP`] after another.
+    pub(crate) fn poll_soon(&self, pollings: Vec<PollingId>) {
+        for (id, position) in pollings.into_iter().zip(0..) {
+            self.run_after(Work::Poll(id), CATCH_UP_STEP * position);
+        }
+    }
+
     /// Schedules each piece of work from its interval and its last run. What was missed while the
     /// monitor was off is made up at once, `step` apart.
     pub(crate) fn resume(
@@ -144,10 +151,8 @@ impl Schedule {
     /// stays scheduled, so that taking over needs no more than its next run.
     pub(crate) fn skip(&self, work: Work, interval: Duration) {
         let later = Duration::from_millis(TICK_MILLISECONDS);
-        self.run_after(
-            work,
-            later + work.wait(interval, self.clock.now() + later, interval),
-        );
+        let wait = work.wait(interval, self.clock.now() + later, interval);
+        self.run_after(work, later + wait);
     }
 
     pub(crate) fn cancel(&self, work: Work) {
@@ -160,10 +165,7 @@ impl Schedule {
 
     /// How long the first piece of work has been due.
     pub(crate) fn lag(&self, now: Instant) -> Duration {
-        self.queue
-            .lock()
-            .next_due()
-            .map_or(Duration::ZERO, |due| now - due)
+        now - self.queue.lock().next_due().unwrap_or(now)
     }
 
     /// Takes up to `most` pieces of work that are due, each with the time when it was.
@@ -198,27 +200,17 @@ mod tests {
     #[test]
     fn however_long_a_poll_takes_its_runs_do_not_drift() {
         let work = Work::Poll(PollingId(7_000));
-        for (taken, next_start) in [
-            (0, 67_000),
-            (1_234, 67_000),
-            (59_000, 67_000),
-            (61_000, 127_000),
-        ] {
-            let wait = work.wait(
-                MINUTE,
-                at(7_000 + taken),
-                Duration::from_millis(taken as u64),
-            );
-            assert_eq!(7_000 + taken + wait.as_millis() as i64, next_start);
+        for (taken, next) in [(0, 67), (1_234, 67), (59_000, 67), (61_000, 127)] {
+            let elapsed = Duration::from_millis(taken as u64);
+            let wait = work.wait(MINUTE, at(7_000 + taken), elapsed);
+            assert_eq!(at(7_000 + taken) + wait, at(next * 1000));
         }
     }
 
     #[test]
     fn a_run_just_after_an_unscheduled_poll_is_passed_over() {
-        assert_eq!(
-            Work::Poll(PollingId(7_000)).wait(MINUTE, at(6_000), Duration::ZERO),
-            Duration::from_secs(61)
-        );
+        let wait = Work::Poll(PollingId(7_000)).wait(MINUTE, at(6_000), Duration::ZERO);
+        assert_eq!(wait, Duration::from_secs(61));
     }
 
     #[test]
@@ -226,9 +218,8 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         let mut per_second = [0; 60];
         for _ in 0..60_000 {
-            per_second[Work::Poll(PollingId(random.u64(..)))
-                .wait(MINUTE, at(0), MINUTE)
-                .as_secs() as usize] += 1;
+            let wait = Work::Poll(PollingId(random.u64(..))).wait(MINUTE, at(0), MINUTE);
+            per_second[wait.as_secs() as usize] += 1;
         }
         assert!(
             per_second.iter().all(|count| (850..1150).contains(count)),

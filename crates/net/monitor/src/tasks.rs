@@ -1,7 +1,20 @@
 //! The tasks of all services, which end together.
 
+use std::sync::Arc;
+
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
+
+/// Runs `work` on a thread that may block, so that it delays no poll. `None` means that it panicked.
+pub(crate) async fn compute<S: Send + Sync + 'static, T: Send + 'static>(
+    service: &Arc<S>,
+    work: impl FnOnce(&S) -> T + Send + 'static,
+) -> Option<T> {
+    let service = Arc::clone(service);
+    tokio::task::spawn_blocking(move || work(&service))
+        .await
+        .ok()
+}
 
 #[derive(Clone, Default)]
 pub(crate) struct Tasks {

@@ -10,7 +10,7 @@ use net_system::Neighbour;
 pub(crate) const MAX_ADDRESSES: usize = 100_000;
 /// This many are kept between two reports. The first reading of a core router must not bury the event log.
 const MAX_CHANGES: usize = 1000;
-/// For each address.
+/// An address remembers what this many tables said of it.
 const MAX_CLAIMS: usize = 8;
 /// A MAC address that no table has confirmed for this long gives way to any other.
 const OUTDATED: SignedDuration = SignedDuration::from_mins(15);
@@ -21,7 +21,7 @@ const KEPT_WHEN_FULL: SignedDuration = SignedDuration::from_hours(24);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Source {
     ThisMachine,
-    /// By the ID of its node or network.
+    /// A device's table, by the device's ID.
     Device(u64),
 }
 
@@ -162,16 +162,12 @@ impl AddressBook {
         entry.former = former.or(entry.former);
         self.unsaved.insert(ip);
         if is_new || former.is_some() {
-            self.tell(AddressChange { ip, mac, former });
-        }
-    }
-
-    fn tell(&mut self, change: AddressChange) {
-        self.edition += 1;
-        if self.changes.len() < MAX_CHANGES {
-            self.changes.push(change);
-        } else {
-            self.untold += 1;
+            self.edition += 1;
+            if self.changes.len() < MAX_CHANGES {
+                self.changes.push(AddressChange { ip, mac, former });
+            } else {
+                self.untold += 1;
+            }
         }
     }
 

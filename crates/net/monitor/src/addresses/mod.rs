@@ -20,7 +20,6 @@ use crate::clock::Clock;
 use crate::event_log::EventLog;
 use crate::handles::Handles;
 use crate::inventory::SharedInventory;
-use crate::tasks::Tasks;
 
 /// An outage can leave hundreds of tables unread.
 const MOST_SHORTFALLS: usize = 3;
@@ -29,11 +28,8 @@ pub struct Addresses {
     site: String,
     clock: Clock,
     store: Store,
-
-    tasks: Tasks,
     events: EventLog,
     inventory: Arc<SharedInventory>,
-
     settings: ArpSettings,
     book: Mutex<AddressBook>,
     /// Signals that a device's table has been read.
@@ -46,11 +42,8 @@ impl Addresses {
             site: handles.site.clone(),
             clock: handles.clock.clone(),
             store: handles.store.clone(),
-
-            tasks: handles.tasks.clone(),
             events: handles.events.clone(),
             inventory: handles.inventory.clone(),
-
             settings,
             book: Default::default(),
             has_learnt: Default::default(),
@@ -63,22 +56,12 @@ impl Addresses {
     }
 
     /// The addresses are in ascending order.
-    pub fn seen_addresses(&self) -> Vec<SeenAddress> {
-        let book = self.book.lock();
-        book.entries.values().map(|entry| entry.seen).collect()
-    }
-
-    /// The addresses are in ascending order.
     pub fn addresses_at(&self, site: &str) -> Vec<SeenAddress> {
+        let book = self.book.lock();
         if site == self.site {
-            return self.seen_addresses();
+            return book.entries.values().map(|entry| entry.seen).collect();
         }
-        self.book
-            .lock()
-            .elsewhere
-            .get(site)
-            .cloned()
-            .unwrap_or_default()
+        book.elsewhere.get(site).cloned().unwrap_or_default()
     }
 
     pub(crate) fn take_addresses(&self, site: String, stored: Vec<SeenAddress>) {
@@ -107,7 +90,7 @@ impl Addresses {
     }
 
     /// Of several nodes with one address, the first by name.
-    pub fn nodes_by_ip(&self, site: &str) -> HashMap<IpAddr, Arc<Device>> {
+    fn nodes_by_ip(&self, site: &str) -> HashMap<IpAddr, Arc<Device>> {
         self.addressed_nodes(site).into_iter().rev().collect()
     }
 
@@ -135,20 +118,15 @@ impl Addresses {
     /// Each reason why addresses of a site may be missing.
     pub fn address_shortfalls(&self, site: &str) -> Vec<String> {
         let book = self.book.lock();
-        if site == self.site {
-            let cut = book.shortfalls.values().take(MOST_SHORTFALLS).cloned();
-            let rest = book.shortfalls.len().saturating_sub(MOST_SHORTFALLS);
-            let cut =
-                cut.chain((rest > 0).then(|| format!("{rest} more tables are not read whole")));
-            return book
-                .is_full()
-                .then(|| full_book().to_string())
-                .into_iter()
-                .chain(cut)
-                .collect();
+        if site != self.site {
+            let known = book.elsewhere.get(site).map_or(0, Vec::len);
+            return Vec::from_iter((known >= book::MAX_ADDRESSES).then(|| full_book().to_string()));
         }
-        let known = book.elsewhere.get(site).map_or(0, Vec::len);
-        Vec::from_iter((known >= book::MAX_ADDRESSES).then(|| full_book().to_string()))
+        let mut lines = Vec::from_iter(book.is_full().then(|| full_book().to_string()));
+        lines.extend(book.shortfalls.values().take(MOST_SHORTFALLS).cloned());
+        let rest = book.shortfalls.len().saturating_sub(MOST_SHORTFALLS);
+        lines.extend((rest > 0).then(|| format!("{rest} more tables are not read whole")));
+        lines
     }
 
     pub fn address_trouble(&self) -> Option<Text> {

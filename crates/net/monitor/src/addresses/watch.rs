@@ -14,6 +14,7 @@ use tokio::time::sleep;
 
 use super::book::{AddressChange, Source};
 use super::{Addresses, vendor};
+use crate::tasks::Tasks;
 
 /// What is learnt from devices is saved this often at most, unless they are read more often.
 const SAVE_INTERVAL: Duration = Duration::from_secs(60);
@@ -39,15 +40,12 @@ impl Default for ArpSettings {
 }
 
 impl Addresses {
-    pub(crate) fn start(self: &Arc<Self>) {
-        let settings = self.settings;
-        if let Some(interval) = settings.host_interval {
-            self.tasks
-                .spawn(Arc::clone(self).watch_own_table(interval, settings.kept));
+    pub(crate) fn start(self: &Arc<Self>, tasks: &Tasks) {
+        if let Some(interval) = self.settings.host_interval {
+            tasks.spawn(Arc::clone(self).watch_own_table(interval));
         }
-        if let Some(interval) = settings.snmp_interval {
-            self.tasks
-                .spawn(Arc::clone(self).keep_settling(interval.min(SAVE_INTERVAL)));
+        if let Some(interval) = self.settings.snmp_interval {
+            tasks.spawn(Arc::clone(self).keep_settling(interval.min(SAVE_INTERVAL)));
         }
     }
 
@@ -55,19 +53,19 @@ impl Addresses {
     /// just pinged is known. The next regular reading saves it.
     pub fn refresh_addresses(&self) {
         if self.settings.host_interval.is_some() {
-            self.read_own_table(self.settings.kept).ok();
+            self.read_own_table().ok();
         }
     }
 
-    fn read_own_table(&self, kept: SignedDuration) -> io::Result<()> {
-        self.learn(Source::ThisMachine, own_neighbours()?, kept);
+    fn read_own_table(&self) -> io::Result<()> {
+        self.learn(Source::ThisMachine, own_neighbours()?);
         Ok(())
     }
 
-    async fn watch_own_table(self: Arc<Self>, interval: Duration, kept: SignedDuration) {
+    async fn watch_own_table(self: Arc<Self>, interval: Duration) {
         let mut has_warned = false;
         loop {
-            let error = self.read_own_table(kept).err();
+            let error = self.read_own_table().err();
             let shortfall =
                 error.map(|it| format!("this machine's ARP table cannot be read: {it}"));
             if let Some(shortfall) = &shortfall
@@ -76,7 +74,7 @@ impl Addresses {
                 tracing::warn!("{shortfall}");
             }
             self.note_shortfall(Source::ThisMachine, shortfall);
-            self.settle_addresses(kept).await;
+            self.settle_addresses().await;
             sleep(interval).await;
         }
     }
@@ -84,7 +82,7 @@ impl Addresses {
     async fn keep_settling(self: Arc<Self>, pause: Duration) {
         loop {
             self.has_learnt.notified().await;
-            self.settle_addresses(self.settings.kept).await;
+            self.settle_addresses().await;
             sleep(pause).await;
         }
     }
@@ -102,7 +100,7 @@ impl Addresses {
             rows => format!("the ARP table of {host} was cut after {rows} rows: {error}"),
         });
         self.note_shortfall(source, shortfall);
-        self.learn(source, table, self.settings.kept);
+        self.learn(source, table);
         self.has_learnt.notify_one();
     }
 
@@ -117,19 +115,20 @@ impl Addresses {
         shortfalls.extend(shortfall.map(|text| (source, text)));
     }
 
-    fn learn(&self, source: Source, table: Vec<Neighbour>, kept: SignedDuration) {
+    fn learn(&self, source: Source, table: Vec<Neighbour>) {
         let mut book = self.book.lock();
-        book.learn(source, table, self.clock.now(), kept);
+        book.learn(source, table, self.clock.now(), self.settings.kept);
     }
 
-    async fn settle_addresses(&self, kept: SignedDuration) {
+    async fn settle_addresses(&self) {
         let _editing = self.inventory.lock_edits().await;
         self.log_changes();
         let (horizon, unsaved) = {
             let mut book = self.book.lock();
             let now = self.clock.now();
             book.mend_future_dates(self.store.latest_time(now), now);
-            let horizon = self.store.expired_before(now, book.longest_silence(kept));
+            let kept = book.longest_silence(self.settings.kept);
+            let horizon = self.store.expired_before(now, kept);
             (book.forget(horizon).then_some(horizon), book.take_unsaved())
         };
         let nodes = self.nodes_with_another_mac();

@@ -15,6 +15,7 @@ use super::pace::{Form, Pace};
 use super::rule::{Now, Rule};
 use super::{AlertSettings, Alerts};
 use crate::clock::Clock;
+use crate::tasks::compute;
 
 pub(super) struct Judge {
     channels: Vec<AlertChannel>,
@@ -50,10 +51,8 @@ impl Judge {
     pub(super) async fn round(&mut self, alerts: &Arc<Alerts>) -> Result<(), StoreError> {
         let mut outcome = Ok(());
         if !self.ledger.is_ahead_of_store() {
-            let stored = alerts
-                .outbox
-                .promptly(alerts.store.incidents(&alerts.site))
-                .await;
+            let stored = alerts.store.incidents(&alerts.site);
+            let stored = alerts.outbox.promptly(stored).await;
             outcome = stored.map(|incidents| self.ledger.reload(incidents));
         }
         let matches = alerts.take_matches();
@@ -64,10 +63,8 @@ impl Judge {
         } else {
             self.rule.restart_hold_downs();
         }
-        match self
-            .pace
-            .form(self.ledger.untold_count(), self.now().uptime)
-        {
+        let untold = self.ledger.untold_count();
+        match self.pace.form(untold, self.now().uptime) {
             Some(form) => outcome.and(self.tell(alerts, form).await),
             None => outcome,
         }
@@ -94,11 +91,11 @@ impl Judge {
             true if device == alerts.own_id() => alerts.cluster.leads(|lease| lease.alerts),
             true => alerts.cluster.owns(device),
         };
-        let (observer, now) = (Arc::clone(alerts), self.now());
+        let now = self.now();
         let incidents = self.ledger.incidents().filter(|it| is_ours(it.device));
         let incidents = incidents.cloned().collect();
-        let observing = tokio::task::spawn_blocking(move || observer.observe(incidents, now.date));
-        let Ok(mut seen) = observing.await else {
+        let Some(mut seen) = compute(alerts, move |it| it.observe(incidents, now.date)).await
+        else {
             return;
         };
         seen.failures.retain(|it| is_ours(it.device));
@@ -167,15 +164,12 @@ fn outgoing(
             Form::Singly => wanted.map(|notice| vec![notice]).collect(),
             Form::Digest => vec![Vec::from_iter(wanted)],
         };
-        queued.extend(
-            groups
-                .into_iter()
-                .filter(|group| !group.is_empty())
-                .map(|group| Outgoing {
-                    channel: channel.name.clone(),
-                    message: Message::new(site, now, group).stored(),
-                }),
-        );
+        for group in groups.into_iter().filter(|group| !group.is_empty()) {
+            queued.push(Outgoing {
+                channel: channel.name.clone(),
+                message: Message::new(site, now, group).stored(),
+            });
+        }
     }
     queued
 }

@@ -17,7 +17,7 @@ pub(super) struct Ledger {
     /// The revision that the store has, for each device whose incident has changed since. Monitors that lock rows
     /// in this one order cannot deadlock.
     unsaved: BTreeMap<DeviceId, Option<i64>>,
-    /// Oldest first.
+    /// The notices that wait to be told, oldest first.
     untold: Vec<(DeviceId, Notice)>,
 }
 
@@ -126,7 +126,7 @@ pub(super) fn example(kind: Kind) -> Notice {
 #[cfg(test)]
 mod tests {
     use jiff::Timestamp;
-    use net_model::{DeviceId, State};
+    use net_model::State;
 
     use super::*;
 
@@ -175,11 +175,9 @@ mod tests {
         ledger.apply(step(Kind::Worse, Some(2)));
         ledger.apply(step(Kind::Recovery, None));
         assert_eq!(ledger.changes().1, [IncidentChange::Close { revision: 1 }]);
-        let kinds = ledger
-            .notices(&HashSet::new())
-            .into_iter()
-            .map(|it| it.kind);
-        assert_eq!(Vec::from_iter(kinds), [Kind::Worse, Kind::Recovery]);
+        let notices = ledger.notices(&HashSet::new());
+        let kinds = Vec::from_iter(notices.iter().map(|it| it.kind));
+        assert_eq!(kinds, [Kind::Worse, Kind::Recovery]);
         assert_eq!(ledger.notices(&HashSet::from([DEVICE])), []);
     }
 }

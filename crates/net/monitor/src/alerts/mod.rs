@@ -44,7 +44,6 @@ pub struct AlertSettings {
 pub(crate) struct Alerts {
     site: String,
     store: Store,
-    tasks: Tasks,
     inventory: Arc<SharedInventory>,
     cluster: Arc<Cluster>,
     problems: Arc<Problems>,
@@ -66,7 +65,6 @@ impl Alerts {
         Arc::new(Alerts {
             site: handles.site.clone(),
             store: handles.store.clone(),
-            tasks: handles.tasks.clone(),
             inventory: handles.inventory.clone(),
             cluster: cluster.clone(),
             problems: problems.clone(),
@@ -78,10 +76,10 @@ impl Alerts {
     }
 
     /// With no channel, nothing runs.
-    pub(crate) fn start(self: &Arc<Self>) {
+    pub(crate) fn start(self: &Arc<Self>, tasks: &Tasks) {
         if self.has_channels {
             *self.matches.lock() = Some(Vec::new());
-            self.tasks.spawn(Arc::clone(self).keep_judging());
+            tasks.spawn(Arc::clone(self).keep_judging());
         }
     }
 
@@ -89,18 +87,9 @@ impl Alerts {
         self.judge.lock().await.round(self).await
     }
 
-    fn push_match(&self, found: Match) {
-        if let Some(matches) = &mut *self.matches.lock() {
-            matches.push(found);
-        }
-    }
-
     fn take_matches(&self) -> Vec<Match> {
-        self.matches
-            .lock()
-            .as_mut()
-            .map(std::mem::take)
-            .unwrap_or_default()
+        let mut matches = self.matches.lock();
+        matches.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
     async fn keep_judging(self: Arc<Self>) {

@@ -50,10 +50,8 @@ impl Alerts {
 
     fn open_incident(&self, incident: Incident, now: Timestamp) -> OpenIncident {
         let all = |standing| vec![standing; incident.conditions.len()];
-        let (standings, is_failing) = match self
-            .problems
-            .is_still_silent(incident.device, &incident.name)
-        {
+        let silence = (self.problems).is_still_silent(incident.device, &incident.name);
+        let (standings, is_failing) = match silence {
             Some(true) => (all(Standing::Unresolved), true),
             Some(false) => (all(Standing::Passes), false),
             // The faults that the monitor still has are among the failures.
@@ -64,14 +62,11 @@ impl Alerts {
                 match (inventory.device(incident.device)).filter(|it| it.site == self.site) {
                     None => (all(Standing::Gone), false),
                     Some(device) => {
-                        let ids = incident.conditions.iter();
                         let conditions = self.problems.conditions(&inventory, &device, now);
                         let is_silent = self.problems.is_silent(&inventory, &device);
-                        (
-                            ids.map(|id| standing(*id, &conditions, is_silent))
-                                .collect(),
-                            conditions.iter().any(|it| it.is_alerting()),
-                        )
+                        let standing = |id: &_| standing(*id, &conditions, is_silent);
+                        let standings = incident.conditions.iter().map(standing).collect();
+                        (standings, conditions.iter().any(|it| it.is_alerting()))
                     }
                 }
             }
@@ -83,7 +78,7 @@ impl Alerts {
         }
     }
 
-    /// Under which the incidents of this site's monitors are filed.
+    /// The incidents of this site's monitors are filed under this ID.
     pub(super) fn own_id(&self) -> DeviceId {
         Subject::Monitor.id_at(&self.site)
     }

@@ -52,8 +52,9 @@ impl Alerts {
             && let (Some(time), Some(error)) = (status.polled, status.error())
             && let [first, last] = Watch::times(&status.values).unwrap_or([time; 2])
             && inventory.muted_until(node.id, Some(polling.id), first) <= Some(last)
+            && let Some(matches) = &mut *self.matches.lock()
         {
-            self.push_match(Match {
+            matches.push(Match {
                 polling: polling.id,
                 device: node.id,
                 is_repeat: job.is_one_off(earlier),
@@ -92,11 +93,7 @@ impl Damper {
         matches: Vec<Match>,
         now: SignedDuration,
     ) -> Vec<(DeviceId, Notice)> {
-        let AlertTiming {
-            flap_count,
-            flap_window,
-            ..
-        } = self.timing;
+        let (flap_count, flap_window) = (self.timing.flap_count, self.timing.flap_window);
         let mut told = Vec::new();
         for found in matches {
             let run = self.runs.entry(found.polling).or_insert(Run {
@@ -133,8 +130,6 @@ impl Damper {
 
 #[cfg(test)]
 mod tests {
-    use net_model::DeviceId;
-
     use super::*;
     use crate::alerts::ledger::example;
 

@@ -17,7 +17,7 @@ pub(super) enum Form {
 /// Its times count from the start of the monitor.
 #[derive(Default)]
 pub(super) struct Pace {
-    /// The latest few.
+    /// When the latest few notices were sent singly.
     singles: VecDeque<SignedDuration>,
     digest: Option<SignedDuration>,
 }

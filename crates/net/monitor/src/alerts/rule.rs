@@ -46,7 +46,7 @@ pub(super) struct Failure {
     /// The worst of it and the affected.
     pub(super) level: State,
     pub(super) since: Timestamp,
-    /// The worst first.
+    /// The worst condition comes first.
     pub(super) conditions: Vec<Condition>,
     pub(super) affected: Vec<String>,
     pub(super) affected_total: usize,
@@ -140,11 +140,7 @@ impl Rule {
                 None => self.close(open, now),
             });
         }
-        steps.extend(
-            failures
-                .into_values()
-                .filter_map(|failure| self.open(failure, now)),
-        );
+        steps.extend(failures.into_values().filter_map(|it| self.open(it, now)));
         steps
     }
 
@@ -302,12 +298,8 @@ impl Rule {
     }
 
     fn close(&mut self, open: &OpenIncident, now: Now) -> Option<Step> {
-        let OpenIncident {
-            incident,
-            standings,
-            is_failing,
-        } = open;
-        let (kind, until) = if *is_failing || standings.contains(&Standing::Unresolved) {
+        let (incident, standings) = (&open.incident, &open.standings);
+        let (kind, until) = if open.is_failing || standings.contains(&Standing::Unresolved) {
             return None;
         } else if standings.contains(&Standing::Passes) {
             let passing = self.lasting(incident.device, Sign::Passes, now);

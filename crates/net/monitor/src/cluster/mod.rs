@@ -32,7 +32,6 @@ pub struct Cluster {
     site: String,
     store: Store,
     leases: Arc<dyn Leases>,
-    tasks: Tasks,
     events: EventLog,
     inventory: Arc<SharedInventory>,
     lease: Lease,
@@ -55,7 +54,6 @@ impl Cluster {
             site: handles.site.clone(),
             store: handles.store.clone(),
             leases: handles.leases.clone(),
-            tasks: handles.tasks.clone(),
             events: handles.events.clone(),
             inventory: handles.inventory.clone(),
             lease,
@@ -70,14 +68,14 @@ impl Cluster {
     }
 
     /// Takes a lease and keeps it, if the store is shared.
-    pub(crate) async fn join(self: &Arc<Self>) -> Result<(), StoreError> {
+    pub(crate) async fn join(self: &Arc<Self>, tasks: &Tasks) -> Result<(), StoreError> {
         let Some(id) = self.leases.own_id() else {
             return Ok(());
         };
         *self.roster.lock() = Some(Roster::new(id, &self.site));
         self.renew().await?;
         self.note_silences(false);
-        self.tasks.spawn(Arc::clone(self).keep_lease());
+        tasks.spawn(Arc::clone(self).keep_lease());
         Ok(())
     }
 
@@ -132,37 +130,32 @@ impl Cluster {
 
     /// Whether the work on a device of this site is this monitor's.
     pub(crate) fn owns(&self, DeviceId(id): DeviceId) -> bool {
-        self.roster
-            .lock()
-            .as_ref()
-            .is_none_or(|roster| roster.owns(id, Instant::now()))
+        let roster = self.roster.lock();
+        roster.iter().all(|it| it.owns(id, Instant::now()))
     }
 
     /// Whether this monitor does what one monitor does for the whole site. Those that are `able` come first.
     pub(crate) fn leads(&self, able: impl Fn(&Lease) -> bool) -> bool {
-        self.roster
-            .lock()
-            .as_ref()
-            .is_none_or(|roster| roster.leads(able, Instant::now()))
+        let roster = self.roster.lock();
+        roster.iter().all(|it| it.leads(&able, Instant::now()))
     }
 
     /// Whether this monitor decides what to announce. It must not do that by states that are old.
     pub(crate) fn judges(&self) -> bool {
-        let is_informed = self
-            .informed
-            .lock()
-            .is_some_and(|time| time.elapsed() < TERM);
+        let is_informed = self.informed.lock().is_some_and(|it| it.elapsed() < TERM);
         self.leads(|lease| lease.alerts) && (is_informed || !self.store.is_shared())
     }
 
     /// The live monitors of all sites. Empty if the store is not shared.
     pub fn members(&self) -> Vec<Member> {
-        self.roster
-            .lock()
-            .iter()
-            .flat_map(Roster::alive)
-            .cloned()
-            .collect()
+        let roster = self.roster.lock();
+        roster.iter().flat_map(Roster::alive).cloned().collect()
+    }
+
+    /// The leases of the live monitors at one site.
+    pub(crate) fn leases_at(&self, site: &str) -> Vec<Lease> {
+        let leases = self.members().into_iter().map(|member| member.lease);
+        leases.filter(|lease| lease.site == site).collect()
     }
 
     /// Each monitor trims the whole store, so it keeps what any other does. That includes one that is
@@ -188,16 +181,13 @@ impl Cluster {
         let renewed = timeout(RENEWAL_TIME, self.leases.renew(&lease, TERM)).await;
         let renewed = renewed.unwrap_or_else(|_| Err(self.store.error(Fault::no_answer())));
         *self.outage.lock() = renewed.as_ref().err().cloned();
-        match renewed {
-            Ok(members) => self.reckon(|roster| roster.renew(members, asked, Instant::now())),
-            Err(error) => {
-                self.roster
-                    .lock()
-                    .iter_mut()
-                    .for_each(|roster| roster.carry_on(Instant::now()));
-                return Err(error);
-            }
+        if renewed.is_err()
+            && let Some(roster) = &mut *self.roster.lock()
+        {
+            roster.carry_on(Instant::now());
         }
+        let members = renewed?;
+        self.reckon(|roster| roster.renew(members, asked, Instant::now()));
         Ok(())
     }
 

@@ -17,6 +17,7 @@ const GRACE: Duration = Duration::from_secs(8);
 
 const HAND_OVER: Duration = Duration::from_secs(3);
 
+#[derive(Default)]
 pub(super) struct Roster {
     own: i64,
     site: String,
@@ -45,12 +46,7 @@ impl Roster {
         Roster {
             own,
             site: site.to_owned(),
-            members: Vec::new(),
-            colleagues: Vec::new(),
-            trusted_until: None,
-            lenient_until: None,
-            awaits_updates_since: None,
-            look_again: None,
+            ..Roster::default()
         }
     }
 
@@ -65,35 +61,28 @@ impl Roster {
 
     /// The updates that were asked for then have been taken in. Says whether this monitor may have work to make up.
     pub(super) fn informed(&mut self, asked: Instant, now: Instant) -> bool {
-        self.awaits_updates_since
-            .take_if(|since| *since <= asked)
-            .is_some()
-            | self.look_again.take_if(|time| *time <= now).is_some()
+        let has_caught_up = self.awaits_updates_since.take_if(|it| *it <= asked);
+        let is_handed_over = self.look_again.take_if(|time| *time <= now);
+        has_caught_up.or(is_handed_over).is_some()
     }
 
     pub(super) fn owns(&self, device: u64, now: Instant) -> bool {
-        self.may_work(now)
-            && self
-                .colleagues
-                .iter()
-                .max_by_key(|member| draw(device, **member))
-                == Some(&self.own)
+        let owner = self.colleagues.iter().max_by_key(|it| draw(device, **it));
+        self.may_work(now) && owner == Some(&self.own)
     }
 
     /// Whether it is the first of its site that is `able`, or the first of all if none is.
     pub(super) fn leads(&self, able: impl Fn(&Lease) -> bool, now: Instant) -> bool {
-        let here = || self.alive().filter(|member| member.lease.site == self.site);
-        let first = here().find(|member| able(&member.lease));
-        self.may_work(now)
-            && first
-                .or_else(|| here().next())
-                .is_some_and(|member| member.id == self.own)
+        let first = self.here().min_by_key(|member| !able(&member.lease));
+        self.may_work(now) && first.is_some_and(|member| member.id == self.own)
+    }
+
+    fn here(&self) -> impl Iterator<Item = &Member> {
+        self.alive().filter(|member| member.lease.site == self.site)
     }
 
     pub(super) fn alive(&self) -> impl Iterator<Item = &Member> {
-        self.members
-            .iter()
-            .filter(|member| member.expired.is_none())
+        self.members.iter().filter(|it| it.expired.is_none())
     }
 
     pub(super) fn all(&self) -> &[Member] {
@@ -118,28 +107,18 @@ impl Roster {
                         && (&new.lease.site, &new.lease.name) == (&old.lease.site, &old.lease.name)
                 })
             };
-            let spared: Vec<_> = self
-                .alive()
-                .filter(|old| !is_replaced(old))
-                .cloned()
-                .collect();
+            let spared = Vec::from_iter(self.alive().filter(|old| !is_replaced(old)).cloned());
             members.retain(|new| spared.iter().all(|old| old.id != new.id));
             members.extend(spared);
             members.sort_by_key(|member| member.id);
         }
         self.members = members;
-        let colleagues = self
-            .alive()
-            .filter(|member| member.lease.site == self.site)
-            .map(|member| member.id);
-        let colleagues = Vec::from_iter(colleagues);
+        let colleagues = self.here().map(|member| member.id).collect();
         let before = std::mem::replace(&mut self.colleagues, colleagues);
         if before != self.colleagues {
             self.look_again = Some(now + HAND_OVER);
         }
-        before
-            .iter()
-            .any(|member| !self.colleagues.contains(member))
+        before.iter().any(|id| !self.colleagues.contains(id))
     }
 
     /// The store is away, so nobody can be told of a change, and each keeps its share.
@@ -189,11 +168,7 @@ mod tests {
     fn each_device_has_one_monitor_and_keeps_it_when_another_dies() {
         let now = Instant::now();
         let shares = [1, 2, 3].map(|own| share(&joined(own, &[], now), now));
-        assert!(
-            shares
-                .iter()
-                .all(|share| (850..1150).contains(&share.len()))
-        );
+        assert!(shares.iter().all(|it| (850..1150).contains(&it.len())));
         let mut all = shares.concat();
         all.sort_unstable();
         assert_eq!(all, Vec::from_iter(DEVICES));

@@ -15,51 +15,34 @@ use super::Cluster;
 pub(super) struct Silences {
     /// The silent sites, each with the end of its last lease, if it ever had a monitor.
     sites: BTreeMap<String, Option<Timestamp>>,
-    /// The sites with devices, as of that edition of the inventory.
-    inhabited: (Option<u64>, BTreeSet<String>),
-}
-
-impl Silences {
-    fn covers(&self, site: &str) -> bool {
-        self.sites.contains_key(site)
-    }
+    /// The sites with devices, as of `edition` of the inventory.
+    inhabited: BTreeSet<String>,
+    edition: Option<u64>,
 }
 
 impl Cluster {
     /// A monitor that has only just started must not `announce` what it finds.
     pub(crate) fn note_silences(&self, announce: bool) {
         let edition = Some(self.inventory.edition());
-        if self.silences.lock().inhabited.0 != edition {
-            let sites = self.inventory.sites();
-            self.silences.lock().inhabited = (edition, sites);
-        }
-        let Some(members) = self
-            .roster
-            .lock()
-            .as_ref()
-            .map(|roster| roster.all().to_vec())
-        else {
+        let is_outdated = self.silences.lock().edition != edition;
+        let inhabited = is_outdated.then(|| self.inventory.sites());
+        let Some(members) = self.roster.lock().as_ref().map(|it| it.all().to_vec()) else {
             return;
         };
         let inventory = &mut *self.inventory.lock();
         let mut silences = self.silences.lock();
+        if let Some(sites) = inhabited {
+            (silences.edition, silences.inhabited) = (edition, sites);
+        }
         let silent_since = |site: &String| {
-            let ends: Option<Vec<_>> = members
-                .iter()
-                .filter(|it| it.lease.site == *site)
-                .map(|it| it.expired)
-                .collect();
+            let there = members.iter().filter(|it| it.lease.site == *site);
+            let ends: Option<Vec<_>> = there.map(|it| it.expired).collect();
             Some((site.clone(), ends?.into_iter().max()))
         };
-        let sites: BTreeMap<_, _> = silences
-            .inhabited
-            .1
-            .iter()
-            .filter(|site| **site != self.site)
-            .filter_map(silent_since)
-            .collect();
+        let others = silences.inhabited.iter().filter(|it| **it != self.site);
+        let sites = others.filter_map(silent_since).collect();
         let before = std::mem::replace(&mut silences.sites, sites);
-        if before.keys().any(|site| !silences.covers(site)) {
+        if before.keys().any(|site| !silences.sites.contains_key(site)) {
             // The store has the states that were hidden.
             self.store.lose_track();
         }
@@ -70,13 +53,9 @@ impl Cluster {
                 since.is_some() && !before.contains_key(*site)
             };
             for (site, _) in silences.sites.iter().filter(is_new) {
-                let text = catalogue::site_lost_monitor(site);
-                self.store.log(Event {
-                    site: site.clone(),
-                    ..self
-                        .events
-                        .event(EventKind::System, EventLevel::High, None, "", text)
-                });
+                let (site, text) = (site.clone(), catalogue::site_lost_monitor(site));
+                let event = (self.events).event(EventKind::System, EventLevel::High, None, text);
+                self.store.log(Event { site, ..event });
             }
         }
         if silences.sites.keys().all(|site| before.contains_key(site)) {
@@ -95,15 +74,15 @@ impl Cluster {
     }
 
     /// Each site comes with the time since when it is silent, if it ever had a monitor.
-    pub fn silent_sites(&self) -> BTreeMap<String, Option<Timestamp>> {
+    pub(crate) fn silent_sites(&self) -> BTreeMap<String, Option<Timestamp>> {
         self.silences.lock().sites.clone()
     }
 
     pub(crate) fn is_inhabited(&self, site: &str) -> bool {
-        self.silences.lock().inhabited.1.contains(site)
+        self.silences.lock().inhabited.contains(site)
     }
 
-    pub fn is_site_silent(&self, site: &str) -> bool {
-        self.silences.lock().covers(site)
+    pub(crate) fn is_site_silent(&self, site: &str) -> bool {
+        self.silences.lock().sites.contains_key(site)
     }
 }

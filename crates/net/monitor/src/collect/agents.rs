@@ -23,7 +23,7 @@ pub const AGENT: &str = "SNMP agent";
 const PING_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// A state, and its error unless it is `normal`.
-pub(crate) type Finding = (State, Text);
+type Finding = (State, Text);
 
 impl Collector {
     pub fn is_agent_watched(&self, device: &Device) -> bool {
@@ -56,7 +56,7 @@ impl Collector {
         let Some(agent) = self.agent_status(device) else {
             return Reach::Unknown;
         };
-        let last_read = self.last_reading_time(device);
+        let last_read = self.last_reading(device).map(|it| it.read);
         match agent.state {
             State::Unknown => Reach::Unknown,
             State::Low => Reach::Silent {
@@ -65,13 +65,6 @@ impl Collector {
             },
             _ => Reach::Answers(last_read.unwrap_or(agent.since).max(agent.since)),
         }
-    }
-
-    fn last_reading_time(&self, device: &Device) -> Option<Timestamp> {
-        self.collected
-            .of(device)
-            .interfaces
-            .map(|reading| reading.read)
     }
 
     fn hasten_pings(&self, inventory: &Inventory, node: DeviceId) {
@@ -95,7 +88,7 @@ impl Collector {
         };
         // A reading after the agent's failure shows that the node is back, and both states are outdated.
         let failed = self.agent_status(device).filter(|it| it.state.is_failure());
-        let read = self.last_reading_time(device);
+        let read = self.last_reading(device).map(|it| it.read);
         let read = read.filter(|time| failed.is_none_or(|it| *time <= it.since));
         !reach.was_silent_at(read) && inventory.pollings_of(device.id).any(tells)
     }
@@ -176,14 +169,11 @@ impl Collector {
     /// Takes the outcome of a reading of a node's own agent.
     fn note_node_agent(&self, inventory: &Inventory, device: &Device, (state, error): Finding) {
         // The outage of a node is told by its pollings, and says nothing of its agent.
-        let is_down =
-            state.is_failure() && self.is_agents_outage_told(inventory, device, self.clock.now());
-        if is_down {
+        if state.is_failure() && self.is_agents_outage_told(inventory, device, self.clock.now()) {
             return;
         }
-        let before = self
-            .put_agent_status(device.id, (state, error.clone()))
-            .unwrap_or_default();
+        let before = self.put_agent_status(device.id, state, &error);
+        let before = before.unwrap_or_default();
         if before.is_failure() == state.is_failure() {
             return;
         }
@@ -201,14 +191,12 @@ impl Collector {
 
     /// Takes the outcome of a reading of a network's ports.
     fn note_network_agent(&self, device: &Device, entry: &NetworkEntry, (state, error): Finding) {
-        let before = self.put_agent_status(device.id, (state, error.clone()));
+        let before = self.put_agent_status(device.id, state, &error);
         let status = self.record_agent(device, state);
         let transition = Transition::between(before.unwrap_or_default(), &status);
         self.transitions.note(device.id, transition);
-        let (level, text) = match (
-            before.is_none_or(|it| it == State::Normal),
-            state == State::Normal,
-        ) {
+        let was_readable = before.is_none_or(|it| it == State::Normal);
+        let (level, text) = match (was_readable, state == State::Normal) {
             (true, false) => (EventLevel::Warn, catalogue::ports_unreadable(&error)),
             (false, true) => (EventLevel::Normal, catalogue::ports_readable()),
             _ => return,
@@ -232,17 +220,17 @@ impl Collector {
     }
 
     /// Returns the state that it had.
-    fn put_agent_status(&self, id: DeviceId, (state, error): Finding) -> Option<State> {
+    fn put_agent_status(&self, id: DeviceId, state: State, error: &Text) -> Option<State> {
         let (old, now) = (self.collected.get(id).agent, self.clock.now());
         let old = old.as_deref();
         let continued = old.filter(|old| old.state == state && old.since <= now);
-        if continued.is_none_or(|old| old.error != error) {
+        if continued.is_none_or(|old| old.error != *error) {
             let least = old.map(|old| old.changed + SignedDuration::from_nanos(1));
             let status = AgentStatus {
                 state,
                 since: continued.map_or(now, |old| old.since),
                 changed: least.unwrap_or(now).max(now),
-                error,
+                error: error.clone(),
             };
             self.collected.update(id, CollectedPart::Agent, |it| {
                 it.agent = Some(status.into())

@@ -21,19 +21,16 @@ impl Collector {
         subject: &str,
         text: Text,
     ) {
-        let event = self
-            .events
-            .event(EventKind::Polling, level, None, &entry.name, text);
         self.store.log(Event {
+            node_name: entry.name.clone(),
             subject: subject.to_owned(),
-            ..event
+            ..self.events.event(EventKind::Polling, level, None, text)
         });
     }
 
     pub(super) fn log_changes(
         &self,
         device: &Device,
-
         reading: &InterfaceReading,
         changes: &InterfaceChanges,
     ) {
@@ -43,23 +40,15 @@ impl Collector {
         if changes.restart == Some(Restart::Device) {
             let booted = reading.booted.unwrap_or(reading.read);
             let seconds = reading.read.duration_since(booted).as_secs();
-            log(
-                EventKind::Reboot,
-                EventLevel::Warn,
-                "",
-                catalogue::device_or_agent_restarted(seconds),
-            );
+            let text = catalogue::device_or_agent_restarted(seconds);
+            log(EventKind::Reboot, EventLevel::Warn, "", text);
         }
-        let mut ports = changes
-            .ports
-            .iter()
-            .filter_map(|(index, change)| Some((reading.interface(*index)?, change)));
+        let ports = changes.ports.iter();
+        let mut ports = ports.filter_map(|(index, it)| Some((reading.interface(*index)?, it)));
         for (port, change) in ports.by_ref().take(MOST_PORT_EVENTS) {
             // TWSNMP logs a plain change of a network's port as a polling's.
-            let network = device
-                .network
-                .as_ref()
-                .filter(|_| *change != PortChange::Flapped);
+            let is_plain = *change != PortChange::Flapped;
+            let network = device.network.as_ref().filter(|_| is_plain);
             let (level, text): (_, fn(_) -> _) = match change {
                 PortChange::WentUp => (EventLevel::Normal, catalogue::port_went_up),
                 PortChange::WentDown if port.is_disabled && network.is_none() => {
@@ -78,12 +67,8 @@ impl Collector {
             }
         }
         if let untold @ 1.. = ports.count() {
-            log(
-                EventKind::Port,
-                EventLevel::Info,
-                "",
-                catalogue::more_ports_changed(untold),
-            );
+            let text = catalogue::more_ports_changed(untold);
+            log(EventKind::Port, EventLevel::Info, "", text);
         }
     }
 }

@@ -4,19 +4,18 @@
 
 mod agents;
 mod events;
-
 mod reading;
 mod sampling;
 mod saving;
 mod timing;
 mod views;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use net_model::{Collected, Device, DeviceId, InterfaceReading, OctetSamples};
+use net_model::{Device, DeviceId, InterfaceReading, OctetSamples};
 use net_probe::Prober;
 use net_store::Store;
 use net_text::Text;
@@ -34,7 +33,6 @@ use crate::event_log::EventLog;
 use crate::handles::Handles;
 use crate::inventory::SharedInventory;
 use crate::schedule::{Part, Schedule};
-use crate::tasks::Tasks;
 use crate::transitions::Transitions;
 
 const INTERFACE_INTERVAL: Duration = Duration::from_secs(60);
@@ -91,7 +89,6 @@ pub struct Collector {
     clock: Clock,
     store: Store,
     prober: Arc<Prober>,
-    tasks: Tasks,
     events: EventLog,
     inventory: Arc<SharedInventory>,
     collected: Arc<SharedCollected>,
@@ -118,7 +115,6 @@ impl Collector {
             clock: handles.clock.clone(),
             store: handles.store.clone(),
             prober: handles.prober.clone(),
-            tasks: handles.tasks.clone(),
             events: handles.events.clone(),
             inventory: handles.inventory.clone(),
             collected: handles.collected.clone(),
@@ -142,11 +138,7 @@ impl Collector {
 
     /// Whether devices are read without being asked for.
     fn is_regular(&self) -> bool {
-        let settings = self.settings;
-        settings
-            .interface_interval
-            .or(settings.table_interval)
-            .is_some()
+        self.settings.interface_interval.is_some() || self.settings.table_interval.is_some()
     }
 
     fn state(&self, id: DeviceId) -> Arc<AgentState> {
@@ -157,13 +149,17 @@ impl Collector {
         self.agents.lock().get(&id)?.error.lock().clone()
     }
 
+    fn last_reading(&self, device: &Device) -> Option<Arc<InterfaceReading>> {
+        self.collected.of(device).interfaces
+    }
+
     fn is_old(&self, reading: &InterfaceReading) -> bool {
         // The limit leaves room for readings that are slow, and for one that was missed.
         self.clock.age(reading.read) > self.usual_interval() * 2 + INTERFACE_INTERVAL
     }
 
     pub fn interfaces_of(&self, device: Arc<Device>) -> InterfacesView {
-        let reading = self.collected.of(&device).interfaces;
+        let reading = self.last_reading(&device);
         let error = device.agent().and_then(|_| self.error(device.id));
         let is_old = reading.as_ref().is_some_and(|it| self.is_old(it));
         InterfacesView {
@@ -176,16 +172,11 @@ impl Collector {
 
     /// The interfaces of each device that was read or failed to be, in order of the device's name.
     pub fn all_interfaces(&self) -> Vec<InterfacesView> {
-        let mut ids = Vec::from_iter(self.agents.lock().keys().copied());
+        let mut ids = BTreeSet::from_iter(self.agents.lock().keys().copied());
         ids.extend(self.collected.devices_where(|it| it.interfaces.is_some()));
-        ids.sort_unstable();
-        ids.dedup();
-        let devices = ids.into_iter().filter_map(|id| {
-            self.inventory
-                .device_with_id(id)
-                .filter(|it| it.agent().is_some())
-        });
-        let mut views: Vec<_> = devices.map(|device| self.interfaces_of(device)).collect();
+        let devices = self.inventory.devices_with_ids(ids).into_iter();
+        let read = devices.filter(|device| device.agent().is_some());
+        let mut views: Vec<_> = read.map(|device| self.interfaces_of(device)).collect();
         views.sort_by(|a, b| a.device.name.cmp(&b.device.name));
         views
     }
@@ -196,12 +187,6 @@ impl Collector {
         view.reading.is_none()
             || view.device.site == self.site
                 && (!is_regular || view.is_stale && view.error.is_none())
-    }
-
-    /// Reads its interfaces and tables ahead of schedule.
-    pub async fn collect_now(&self, device: &Device) -> Result<Collected, Text> {
-        self.read_part(device, Part::Tables).await?;
-        Ok(self.collected.of(device))
     }
 
     /// Reads its interfaces ahead of schedule.

@@ -22,9 +22,8 @@ const LEAST_CLOCK_STEP: SignedDuration = SignedDuration::from_secs(1);
 impl Inventory {
     /// Whether the device still has the address and agent that it had as `device`.
     pub(crate) fn reaches_alike(&self, device: &Device) -> bool {
-        self.devices
-            .get(device.id)
-            .is_some_and(|it| it.is_read_like(device))
+        let current = self.devices.get(device.id);
+        current.is_some_and(|it| it.is_read_like(device))
     }
 }
 
@@ -38,32 +37,31 @@ impl SinceReading {
 }
 
 impl Collector {
-    pub(super) async fn read_part(&self, device: &Device, part: Part) -> Result<(), Text> {
-        let settings = device
-            .agent()
-            .ok_or_else(catalogue::device_without_credentials)?;
+    pub(super) async fn agent_of(&self, device: &Device) -> Result<DeviceAgent<'_>, Text> {
+        let snmp = (device.agent()).ok_or_else(catalogue::device_without_credentials)?;
+        self.prober.agent(&device.host, snmp, DEFAULT_TIMEOUT).await
+    }
+
+    /// Reads the interfaces, and then the tables if that is the `part`.
+    pub(crate) async fn read_part(&self, device: &Device, part: Part) -> Result<(), Text> {
+        if device.agent().is_none() {
+            return Err(catalogue::device_without_credentials());
+        }
         if device.site != self.site {
             return Err(catalogue::device_at_other_site(&device.site, &self.site));
         }
         let state = self.state(device.id);
         let first_steps = async {
-            let agent = self
-                .prober
-                .agent(&device.host, settings, DEFAULT_TIMEOUT)
-                .await?;
+            let agent = self.agent_of(device).await?;
             agent.greet().await?;
-            let interfaces = Box::pin(self.read_interfaces(device, &agent, &state)).await;
+            let interfaces = Box::pin(self.read_interfaces(device, &agent, &state)).await?;
             Ok::<_, Text>((agent, interfaces))
         };
         let outcome = first_steps.await;
         if self.inventory.lock().reaches_alike(device) {
-            *state.error.lock() = match &outcome {
-                Err(error) | Ok((_, Err(error))) => Some(error.clone()),
-                Ok(_) => None,
-            };
+            *state.error.lock() = outcome.as_ref().err().cloned();
         }
         let (agent, interfaces) = outcome?;
-        let interfaces = interfaces?;
         if part == Part::Tables {
             Box::pin(self.read_tables(device, &agent, &state, &interfaces)).await?;
         }
@@ -78,7 +76,7 @@ impl Collector {
     ) -> Result<Arc<InterfaceReading>, Text> {
         let mut since = state.reading_interfaces.lock().await;
         let _permit = self.interface_permits.acquire().await;
-        let old = self.collected.of(device).interfaces;
+        let old = self.last_reading(device);
         let mut reading = agent.interfaces(old.as_deref()).await?;
         let shortest = (self.usual_interval() / 3).min(LONGEST_WITHOUT_RATES);
         if reading.interfaces.is_empty()
@@ -113,8 +111,7 @@ impl Collector {
         };
         let mut table = Vec::new();
         let reading = async {
-            let agent = self.prober.agent(&device.host, settings, DEFAULT_TIMEOUT);
-            agent.await?.greet().await?;
+            self.agent_of(device).await?.greet().await?;
             let _permit = self.table_permits.acquire().await;
             self.prober
                 .read_neighbours(&device.host, settings, &mut table)
@@ -147,11 +144,8 @@ impl Collector {
         }
         if let Some(old) = &known.tables {
             let now = self.clock.now();
-            tables.follow(
-                old,
-                |age| self.store.expired_before(now, age),
-                self.store.latest_time(now),
-            );
+            let expired_before = |age| self.store.expired_before(now, age);
+            tables.follow(old, expired_before, self.store.latest_time(now));
             tables.keep_bundles(old, interfaces);
         }
         let inventory = self.inventory.lock();

@@ -2,7 +2,6 @@
 
 use jiff::Timestamp;
 use net_model::{Device, DeviceId, InterfaceReading, OctetSamples};
-use net_probe::snmp::DEFAULT_TIMEOUT;
 
 use super::{Collector, Part};
 use crate::schedule::Work;
@@ -39,20 +38,19 @@ impl Collector {
         }
         let state = self.state(id);
         let samples = &mut state.reading_interfaces.lock().await.samples;
-        let reading = self.collected.of(device).interfaces;
+        let reading = self.last_reading(device);
         let is_wanted = reading.is_some_and(|it| samples.continues(&it));
         let Some(period) = samples.period().filter(|_| is_wanted) else {
             return;
         };
         let started = self.clock.now();
+        let retry = period / RETRIES_IN_A_PERIOD;
         let wait = match Box::pin(self.add_sample(device, samples, started)).await {
-            Some(()) => period.saturating_sub(self.clock.age(started)),
-            None => period / RETRIES_IN_A_PERIOD,
+            Some(()) => period.saturating_sub(self.clock.age(started)).max(retry),
+            None => retry,
         };
-        self.schedule.run_after(
-            Work::Collect(id, Part::Octets),
-            wait.max(period / RETRIES_IN_A_PERIOD),
-        );
+        self.schedule
+            .run_after(Work::Collect(id, Part::Octets), wait);
     }
 
     async fn add_sample(
@@ -61,10 +59,8 @@ impl Collector {
         samples: &mut OctetSamples,
         time: Timestamp,
     ) -> Option<()> {
-        let settings = device.agent()?;
-        let agent = self.prober.agent(&device.host, settings, DEFAULT_TIMEOUT);
-        let indexes = samples.indexes();
-        let octets = agent.await.ok()?.narrow_octets(&indexes).await.ok()?;
+        let (agent, indexes) = (self.agent_of(device).await.ok()?, samples.indexes());
+        let octets = agent.narrow_octets(&indexes).await.ok()?;
         for (index, octets) in indexes.into_iter().zip(octets) {
             samples.add(index, octets, time);
         }

@@ -28,19 +28,12 @@ impl Collector {
             let _editing = self.inventory.lock_edits().await;
             let taken = self.collected.take_for_saving(keys);
             let packing = tokio::task::spawn_blocking(move || {
-                let packed = taken
-                    .iter()
-                    .map(|((id, part), collected)| PackedPart::new(*id, *part, collected));
-                packed.collect()
+                let pack = |((id, part), collected)| PackedPart::new(id, part, &collected);
+                Change::PutCollected(taken.into_iter().map(pack).collect())
             });
             let Ok(packed) = packing.await else { return };
             // The store reports its own trouble.
-            if self
-                .store
-                .commit(vec![Change::PutCollected(packed)])
-                .await
-                .is_err()
-            {
+            if self.store.commit(vec![packed]).await.is_err() {
                 return self.collected.mark_unsaved(keys);
             }
         }

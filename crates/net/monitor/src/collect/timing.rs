@@ -10,6 +10,7 @@ use tokio::time::{Instant, timeout};
 
 use super::Collector;
 use crate::schedule::{Part, Work};
+use crate::tasks::Tasks;
 
 /// A rate needs two readings, and nobody should wait a whole interval for the first. Any sooner,
 /// and the 3 s for which Net-SNMP caches its counters would be much of the time between them.
@@ -23,16 +24,13 @@ const FIRST_TABLES: Duration = Duration::from_secs(7);
 const REGULAR: [Part; 3] = [Part::Tables, Part::Interfaces, Part::Arp];
 
 impl Collector {
-    pub(crate) fn start(self: &Arc<Self>) {
-        self.tasks.spawn(Arc::clone(self).keep_saving_collected());
+    pub(crate) fn start(self: &Arc<Self>, tasks: &Tasks) {
+        tasks.spawn(Arc::clone(self).keep_saving_collected());
         let devices = self.inventory.devices();
         for part in REGULAR {
             let readings = devices.iter().filter_map(|device| {
-                let (work, interval) = (
-                    Work::Collect(device.id, part),
-                    self.interval_of(device, part)?,
-                );
-                Some((work, interval, self.last_read(device, part)))
+                let (work, last) = (Work::Collect(device.id, part), self.last_read(device, part));
+                Some((work, self.interval_of(device, part)?, last))
             });
             self.schedule.resume(readings, STEP);
         }
@@ -97,11 +95,8 @@ impl Collector {
                 }
                 self.schedule
                     .run_after(Work::Collect(device.id, part), wait);
-                wait += self
-                    .settings
-                    .interface_interval
-                    .unwrap_or(interval)
-                    .min(SECOND_READING);
+                let between_readings = self.settings.interface_interval.unwrap_or(interval);
+                wait += between_readings.min(SECOND_READING);
             }
         }
     }
@@ -111,11 +106,8 @@ impl Collector {
         // The schedule takes over if this is slow, or is dropped.
         self.collect_after(device, FIRST_TABLES);
         // The boxes hide a type that is nested too deeply for a caller to prove it `Send`.
-        let interfaces = timeout(
-            FIRST_INTERFACES,
-            self.read_and_reschedule(device, Part::Interfaces).boxed(),
-        );
-        if interfaces.await.is_ok() && self.error(device.id).is_none() {
+        let interfaces = self.read_and_reschedule(device, Part::Interfaces).boxed();
+        if timeout(FIRST_INTERFACES, interfaces).await.is_ok() && self.error(device.id).is_none() {
             let tables = self.read_and_reschedule(device, Part::Tables).boxed();
             timeout(FIRST_TABLES, tables).await.ok();
         }
@@ -163,27 +155,17 @@ impl Collector {
 
     /// Returns the wait for the next reading, if that is needed ahead of its time.
     async fn read_and_judge(&self, device: &Device, part: Part) -> Option<Duration> {
-        let (before, had_failed) = (
-            self.collected.of(device).interfaces,
-            self.error(device.id).is_some(),
-        );
+        let (before, had_failed) = (self.last_reading(device), self.error(device.id).is_some());
         let outcome = self.read_part(device, part).await;
         let fails = self.judge_agent(device, had_failed).await;
-        if self
-            .transitions
-            .take_outdated(Work::Collect(device.id, part))
-            && fails
-        {
+        let work = Work::Collect(device.id, part);
+        if self.transitions.take_outdated(work) && fails {
             return Some(Duration::ZERO);
         }
         outcome
             .inspect_err(|error| tracing::debug!("{:?} cannot be read: {error}", device.name))
             .ok()?;
-        let now = self
-            .collected
-            .of(device)
-            .interfaces
-            .filter(|_| part == Part::Interfaces)?;
+        let now = (self.last_reading(device)).filter(|_| part == Part::Interfaces)?;
         let has_rates = before
             .as_ref()
             .is_some_and(|it| !had_failed && !self.is_old(it) && now.restart_since(it).is_none());

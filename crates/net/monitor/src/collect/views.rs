@@ -12,7 +12,7 @@ use crate::excerpt::some_of;
 pub struct NetworkView {
     pub entry: NetworkEntry,
     pub host: String,
-    /// The index, name and status of each.
+    /// Each port has its index, name and status.
     pub ports: Vec<(u32, String, InterfaceStatus)>,
     /// Why the ports cannot be read. Their statuses are then unknown.
     pub error: Option<Text>,
@@ -21,12 +21,8 @@ pub struct NetworkView {
 impl Collector {
     /// The devices that are networks, in order of their name as such.
     pub fn networks(&self) -> Vec<Arc<Device>> {
-        let inventory = self.inventory.lock();
-        inventory
-            .devices
-            .listed(DeviceKind::Network)
-            .cloned()
-            .collect()
+        let devices = &self.inventory.lock().devices;
+        devices.listed(DeviceKind::Network).cloned().collect()
     }
 
     /// `None` if the device is no network.
@@ -57,27 +53,24 @@ impl Collector {
             return (!device.host.is_empty()).then(|| catalogue::no_credentials(&device.host));
         }
         // Another monitor may be the one that reads it.
-        let status = self
-            .agent_status(device)
-            .filter(|it| it.state != State::Normal);
-        self.error(device.id).or(status.map(|it| it.error.clone()))
+        self.error(device.id).or_else(|| self.agent_error(device))
+    }
+
+    fn agent_error(&self, device: &Device) -> Option<Text> {
+        let status = self.agent_status(device)?;
+        (status.state != State::Normal).then(|| status.error.clone())
     }
 
     /// The networks whose ports cannot be read for want of credentials, and that are no problem.
     /// Any other failed reading becomes a problem once its agent has been judged.
     pub fn port_trouble(&self) -> Vec<Text> {
         let is_problem = |device: &Device| {
-            self.cluster.is_site_silent(&device.site)
-                || self
-                    .agent_status(device)
-                    .is_some_and(|it| it.state != State::Normal)
+            self.cluster.is_site_silent(&device.site) || self.agent_error(device).is_some()
         };
-        let unread = self
-            .networks()
-            .into_iter()
-            .filter(|it| it.agent().is_none() && !is_problem(it));
-        let unread = unread.filter_map(|it| {
-            let (name, error) = (&it.network.as_ref()?.name, self.port_error(&it)?);
+        let mut unread = self.networks();
+        unread.retain(|it| it.agent().is_none() && !is_problem(it));
+        let unread = unread.iter().filter_map(|it| {
+            let (name, error) = (&it.network.as_ref()?.name, self.port_error(it)?);
             Some(catalogue::ports_of_unreadable(name, error))
         });
         some_of(unread, catalogue::more_unreadable)

@@ -27,7 +27,7 @@ pub struct Adoption {
     pub nodes: Vec<AddedHost>,
     pub networks: usize,
     pub pollings: usize,
-    /// With a node that is new, or new to SNMP, at either end.
+    /// The links with a node that is new, or new to SNMP, at either end.
     pub links: usize,
     pub notes: Vec<String>,
 }
@@ -66,7 +66,7 @@ impl Discovery {
         deadline: Instant,
         progress: &(dyn Fn(String) + Sync),
     ) -> Result<Adoption, Error> {
-        let editing = self.replication.begin_edit().await?;
+        let editing = self.editor.begin_edit().await?;
         let (additions, mut adoption) = self.plan_adoption(scan);
         if additions.devices.is_empty() {
             return Ok(adoption);
@@ -74,15 +74,9 @@ impl Discovery {
         let unread = Vec::from_iter(additions.devices.iter().map(|it| it.id));
         let (new, equipped) = unread.split_at(adoption.nodes.len());
         let nodes = |count| counted(count, catalogue::one_node, catalogue::nodes);
-        let mut text = catalogue::discovered(
-            nodes(new.len()),
-            counted(
-                adoption.networks,
-                catalogue::one_network,
-                catalogue::networks,
-            ),
-            scan.span,
-        );
+        let networks = |count| counted(count, catalogue::one_network, catalogue::networks);
+        let mut text =
+            catalogue::discovered(nodes(new.len()), networks(adoption.networks), scan.span);
         if !equipped.is_empty() {
             text = catalogue::and_equipped(text, nodes(equipped.len()));
         }
@@ -93,10 +87,8 @@ impl Discovery {
         drop(editing);
 
         progress(format!("{text}; reading their tables and paths"));
-        if timeout_at(deadline, self.learn_about(&unread))
-            .await
-            .is_err()
-        {
+        let learning = timeout_at(deadline, self.learn_about(&unread));
+        if learning.await.is_err() {
             let note =
                 "not every table and path is read yet; the other links follow within minutes";
             adoption.notes.push(note.to_owned());
@@ -143,10 +135,9 @@ impl Discovery {
                 node = network.with(node);
             }
             let pollings = &mut additions.pollings;
-            pollings.extend(
-                host.answers_ping
-                    .then(|| with_defaults(node.id, PollingKind::PING)),
-            );
+            if host.answers_ping {
+                pollings.push(with_defaults(node.id, PollingKind::PING));
+            }
             if let Some(agent) = &host.agent {
                 pollings.push(snmp_polling(node.id, "sysUpTime", String::new()));
                 if agent.identity.bridges && !networks.contains(&node.host) {
@@ -201,20 +192,14 @@ impl Discovery {
     }
 
     fn node_for(&self, host: &FoundHost, name: String) -> Device {
-        let agent = host.agent.as_deref();
+        let (agent, address) = (host.agent.as_deref(), host.address.to_string());
         let description = agent.map_or("", |it| &it.identity.description);
         Device {
             mac: host.mac.map(|mac| mac.to_string()).unwrap_or_default(),
             icon: icon(agent.map(|it| &it.identity)).to_owned(),
             description: one_line(description, DESCRIPTION_CHARACTERS),
-
             snmp: agent.map(|it| it.snmp.clone()).unwrap_or_default(),
-            ..Device::new(
-                DeviceId(new_id()),
-                &self.site,
-                &name,
-                &host.address.to_string(),
-            )
+            ..Device::new(DeviceId(new_id()), &self.site, &name, &address)
         }
     }
 }

@@ -10,7 +10,7 @@ use super::plan::Boxes;
 use super::{Discovery, FoundHost, Scan};
 
 impl Discovery {
-    /// Each as it will be. `devices` are this site's. A box that is several nodes is read through one.
+    /// Returns each node with its new credentials. `devices` are this site's. A box that is several nodes is read through one.
     pub(super) fn nodes_to_equip<'a>(
         &self,
         devices: &[Arc<Device>],
@@ -27,20 +27,13 @@ impl Discovery {
         }
         let equip = |host: &'a FoundHost| {
             let (node, agent) = (*bare.get(&host.address)?, host.agent.as_ref()?);
-            let snmp = SnmpSettings {
+            let mut equipped = Device::clone(node);
+            equipped.snmp = SnmpSettings {
                 charset: node.snmp.charset,
                 ..agent.snmp.clone()
             };
             let is_unread = !read.has(host.address) && read.admit(host.address, &agent.identity);
-            is_unread.then(|| {
-                (
-                    Device {
-                        snmp,
-                        ..Device::clone(node)
-                    },
-                    host,
-                )
-            })
+            is_unread.then_some((equipped, host))
         };
         scan.hosts.iter().filter_map(equip).collect()
     }

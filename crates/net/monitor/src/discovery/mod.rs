@@ -30,7 +30,6 @@ use crate::collected::SharedCollected;
 use crate::edit::Editor;
 use crate::handles::Handles;
 use crate::inventory::SharedInventory;
-use crate::replication::Replication;
 use crate::topology::Topologies;
 
 #[derive(Clone, Copy, Debug)]
@@ -65,7 +64,6 @@ pub struct Discovery {
     collector: Arc<Collector>,
     addresses: Arc<Addresses>,
     topologies: Arc<Topologies>,
-    replication: Arc<Replication>,
     editor: Arc<Editor>,
     pacer: Pacer,
     trace_interval: Option<Duration>,
@@ -79,7 +77,6 @@ impl Discovery {
         collector: &Arc<Collector>,
         addresses: &Arc<Addresses>,
         topologies: &Arc<Topologies>,
-        replication: &Arc<Replication>,
         editor: &Arc<Editor>,
     ) -> Arc<Discovery> {
         Arc::new(Discovery {
@@ -93,7 +90,6 @@ impl Discovery {
             collector: collector.clone(),
             addresses: addresses.clone(),
             topologies: topologies.clone(),
-            replication: replication.clone(),
             editor: editor.clone(),
             pacer: Pacer::new(settings.rate),
             trace_interval: settings.trace_interval,

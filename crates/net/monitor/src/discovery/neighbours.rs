@@ -55,10 +55,7 @@ impl Neighbours {
     fn look_up(&self, address: IpAddr) -> Option<bool> {
         let mut reading = self.0.lock();
         reading.take_if(|it| it.time.elapsed() >= FRESH);
-        reading
-            .get_or_insert_with(Reading::now)
-            .confirmed
-            .get(&address)
-            .copied()
+        let reading = reading.get_or_insert_with(Reading::now);
+        reading.confirmed.get(&address).copied()
     }
 }

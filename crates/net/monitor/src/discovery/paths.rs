@@ -32,19 +32,15 @@ pub(super) fn with_path(
     let others = known
         .iter()
         .filter(|path| !may_be_same(&path.hops, &hops) && path.last_seen > expired);
-    let mut paths: Vec<_> = others.take(MAX_PATHS - 1).cloned().collect();
     // A path that was traced while the clock was ahead would otherwise never expire.
-    for path in &mut paths {
-        path.last_seen = path.last_seen.min(now);
-    }
-    paths.insert(
-        0,
-        Path {
-            hops,
-            last_seen: now,
-        },
-    );
-    Some(paths)
+    let others = others
+        .take(MAX_PATHS - 1)
+        .map(|path| (path.hops.clone(), path.last_seen.min(now)));
+    let all = [(hops.clone(), now)].into_iter().chain(others);
+    Some(
+        all.map(|(hops, last_seen)| Path { hops, last_seen })
+            .collect(),
+    )
 }
 
 fn may_be_same(a: &[Option<IpAddr>], b: &[Option<IpAddr>]) -> bool {

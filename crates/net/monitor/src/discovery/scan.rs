@@ -84,13 +84,10 @@ pub enum ScanError {
 }
 
 impl FoundHost {
-    /// By DNS, or else by its agent.
+    /// Its name in DNS, or else the one that its agent gives.
     pub fn name(&self) -> Option<&str> {
         let own = self.agent.as_ref().map(|agent| agent.identity.name.trim());
-        self.dns_name
-            .as_deref()
-            .or(own)
-            .filter(|name| !name.is_empty())
+        self.dns_name.as_deref().or(own).filter(|it| !it.is_empty())
     }
 }
 

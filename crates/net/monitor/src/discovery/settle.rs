@@ -12,23 +12,22 @@ use net_text::{Text, catalogue};
 use super::adopt::snmp_polling;
 use super::{Adoption, Discovery, counted};
 use crate::Error;
+use crate::schedule::Part;
+use crate::tasks::compute;
 
 const LEARNED_AT_ONCE: usize = 32;
 const PORT_CHARACTERS: usize = 72;
 
 impl Discovery {
     pub(super) fn learn_about(&self, new: &[DeviceId]) -> BoxFuture<'_, ()> {
-        let devices = new
-            .iter()
-            .filter_map(|id| self.inventory.device_with_id(*id));
-        let mut devices: Vec<_> = devices.collect();
+        let mut devices = self.inventory.devices_with_ids(new.iter().copied());
         // Routers limit their ICMP errors, and the paths to other routers say the most.
         devices.sort_by_key(|device| device.agent().is_none());
         let nodes = devices.clone();
         devices.retain(|device| device.agent().is_some());
         let read = move |device: Arc<Device>| async move {
             // Whether a device answers is for its pollings to report.
-            self.collector.collect_now(&device).await.ok();
+            self.collector.read_part(&device, Part::Tables).await.ok();
         };
         let trace = move |node: Arc<Device>| async move {
             self.trace_now(&node).await;
@@ -46,7 +45,7 @@ impl Discovery {
         read: &[DeviceId],
         adoption: &mut Adoption,
     ) -> Result<(), Error> {
-        let _editing = self.replication.begin_edit().await?;
+        let _editing = self.editor.begin_edit().await?;
         let pollings;
         (adoption.links, pollings) = self.links_and_their_pollings(&read.iter().copied().collect());
         if !pollings.is_empty() {
@@ -108,12 +107,9 @@ impl Discovery {
 
     /// The caller holds the lock on edits.
     async fn place(self: &Arc<Self>, new: &[DeviceId]) -> Result<(), Error> {
-        let (topologies, site) = (Arc::clone(&self.topologies), self.site.clone());
-        let laying_out = tokio::task::spawn_blocking(move || topologies.positions(&site));
-        let positions = laying_out.await.unwrap_or_default();
+        let positions = compute(self, |it| it.topologies.positions(&it.site)).await;
+        let positions = positions.unwrap_or_default();
         let proposed = new.iter().filter_map(|id| Some((*id, *positions.get(id)?)));
-        self.editor
-            .store_positions(self.editor.of_unplaced(proposed), None)
-            .await
+        self.editor.place(proposed, None).await
     }
 }

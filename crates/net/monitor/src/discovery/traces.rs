@@ -45,28 +45,22 @@ impl Rota {
     fn follow(&mut self, nodes: Vec<Arc<Device>>) {
         let (mut earlier, now) = (std::mem::take(&mut self.nodes), Instant::now());
         for node in nodes {
-            if node
-                .host
-                .parse()
-                .is_ok_and(|address: IpAddr| address.is_loopback())
-            {
+            if node.host.parse().is_ok_and(|it: IpAddr| it.is_loopback()) {
                 continue;
             }
-            let (due, setbacks) = match earlier.remove(&node.id) {
-                Some(old) if old.node.host == node.host => (old.due, old.setbacks),
-                _ => {
+            let kept = earlier.remove(&node.id);
+            let traced = match kept.filter(|old| old.node.host == node.host) {
+                Some(old) => Traced { node, ..old },
+                None => {
                     self.queue.insert((now, node.id));
-                    (Some(now), None)
+                    Traced {
+                        node,
+                        due: Some(now),
+                        setbacks: None,
+                    }
                 }
             };
-            self.nodes.insert(
-                node.id,
-                Traced {
-                    node,
-                    due,
-                    setbacks,
-                },
-            );
+            self.nodes.insert(traced.node.id, traced);
         }
     }
 
@@ -97,26 +91,18 @@ impl Rota {
             return;
         };
         let setbacks = traced.setbacks.unwrap_or_default();
-        traced.setbacks = Some(if is_complete {
-            0
-        } else {
-            (setbacks + 1).min(20)
-        });
-        let retry = FIRST_RETRY * (1 << setbacks);
-        self.wait(
-            id,
-            if is_complete {
-                interval
-            } else {
-                retry.min(interval)
-            },
-        );
+        let (setbacks, wait) = match is_complete {
+            true => (0, interval),
+            false => ((setbacks + 1).min(20), FIRST_RETRY * (1 << setbacks)),
+        };
+        traced.setbacks = Some(setbacks);
+        self.wait(id, wait.min(interval));
     }
 }
 
 impl Discovery {
     /// Keeps the path if it reaches the node. Returns whether it did, and every router on it is known.
-    pub async fn trace_now(&self, node: &Arc<Device>) -> bool {
+    pub(super) async fn trace_now(&self, node: &Device) -> bool {
         let prober = &self.prober;
         let targets = prober.targets(&node.host).await.ok();
         let Some(targets) = targets.filter(|it| !it[0].address().is_loopback()) else {
@@ -131,26 +117,19 @@ impl Discovery {
         hops.pop();
         let routers = hops.iter().map(|hop| hop.map(|answer| answer.sender));
 
-        let id = node.id;
-        {
-            let inventory = self.inventory.lock();
-            let current = inventory.devices.get(node.id);
-            if !current.is_some_and(|it| it.host == node.host && it.site == node.site) {
-                return false;
-            }
-            let known = self.collected.get(id).paths;
-            let now = self.clock.now();
-            if let Some(paths) = with_path(
-                known.as_deref().unwrap_or_default(),
-                routers.collect(),
-                now,
-                self.store.expired_before(now, KEPT),
-            ) {
-                self.collected
-                    .update(id, CollectedPart::Paths, |it| it.paths = Some(paths.into()));
-            }
+        let inventory = self.inventory.lock();
+        let current = inventory.devices.get(node.id);
+        if !current.is_some_and(|it| it.host == node.host && it.site == node.site) {
+            return false;
         }
-        self.has_complete_path(node.id)
+        let (id, now) = (node.id, self.clock.now());
+        let known = self.collected.get(id).paths.unwrap_or_default();
+        let expired = self.store.expired_before(now, KEPT);
+        if let Some(paths) = with_path(&known, routers.collect(), now, expired) {
+            self.collected
+                .update(id, CollectedPart::Paths, |it| it.paths = Some(paths.into()));
+        }
+        self.has_complete_path(id)
     }
 
     fn has_complete_path(&self, node: DeviceId) -> bool {

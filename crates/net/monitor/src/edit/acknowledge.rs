@@ -58,40 +58,24 @@ impl Editor {
                 let status = Arc::make_mut(&mut entry.status);
                 (status.state, status.since) = (State::Normal, Some(now));
                 changes.push(Change::PutStatus(*id, PollingStatus::clone(status)));
-                let name = inventory
-                    .devices
-                    .get(polling.node)
-                    .map_or("", |node| &node.name);
+                let node = inventory.devices.get(polling.node).map(Arc::as_ref);
                 let change = catalogue::state_changed(State::Repair, State::Normal);
                 let text = catalogue::labelled(
                     catalogue::polling_event(&polling.name, polling.kind, change),
                     catalogue::acknowledged(),
                 );
-                changes.push(Change::AddEvent(self.events.event(
-                    EventKind::Polling,
-                    State::Normal.into(),
-                    Some(polling.node),
-                    name,
-                    text,
-                )));
+                let event =
+                    (self.events).event(EventKind::Polling, State::Normal.into(), node, text);
+                changes.push(Change::AddEvent(event));
             }
         }
-        let (id, name) = only
-            .as_ref()
-            .map_or((None, ""), |node| (Some(node.id), &node.name));
-        changes.push(self.write_event(
-            caller,
-            id,
-            name,
-            catalogue::pollings_acknowledged(cleared.len()),
-        ));
-        if let Err(error) = self.commit(changes).await {
+        let text = catalogue::pollings_acknowledged(cleared.len());
+        let event = self.audit(caller, only.as_deref(), text);
+        if let Err(error) = self.commit(changes, event).await {
             let mut inventory = self.inventory.lock();
             for (id, since) in cleared {
-                if let Some(entry) = inventory
-                    .pollings
-                    .get_mut(&id)
-                    .filter(|entry| entry.status.state == State::Normal)
+                if let Some(entry) = inventory.pollings.get_mut(&id)
+                    && entry.status.state == State::Normal
                 {
                     let status = Arc::make_mut(&mut entry.status);
                     (status.state, status.since) = (State::Repair, since);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use net_model::{
-    DeviceId, EventKind, EventLevel, Invalid, Link, Polling, PollingKind, PollingStatus,
+    DeviceId, Event, EventKind, EventLevel, Invalid, Link, Polling, PollingKind, PollingStatus,
     SnmpSettings,
 };
 use net_store::{Additions, Change, Inventory};
@@ -12,7 +12,6 @@ use net_text::Text;
 use super::{Editor, polling};
 use crate::Error;
 use crate::job::Job;
-use crate::schedule::{CATCH_UP_STEP, Work};
 
 /// What a plan for additions starts from: what is stored, and this monitor's rules.
 pub struct Planning {
@@ -39,21 +38,12 @@ impl Planning {
     }
 
     pub fn check_polling(&self, polling: &Polling) -> Result<(), Invalid> {
-        self.job(polling).plan.map(drop)
+        self.editor.jobs.compile(polling.clone()).plan.map(drop)
     }
 
     /// Why a device at this address could not be probed, as far as is known without a look-up.
     pub fn obstacle(&self, host: &str, snmp: &SnmpSettings) -> Option<String> {
-        let prober = &self.editor.prober;
-        match prober.policy().permit(host.parse().ok()?) {
-            Err(refusal) => Some(format!("it will not be polled: {refusal}")),
-            Ok(_) if snmp.login.is_none() => None,
-            Ok(target) => Some(prober.snmp_access(snmp, target).err()?.to_string()),
-        }
-    }
-
-    fn job(&self, polling: &Polling) -> Job {
-        self.editor.jobs.compile(polling.clone())
+        self.editor.obstacle(host, snmp)
     }
 }
 
@@ -75,18 +65,15 @@ impl Editor {
         let planned = tokio::task::spawn_blocking(move || {
             let (edit, outcome) = plan(&planning);
             let pollings = edit.iter().flat_map(|edit| &edit.additions.pollings);
-            let jobs: Vec<_> = pollings.map(|polling| planning.job(polling)).collect();
+            let jobs = Vec::from_iter(pollings.cloned().map(planning.editor.jobs.batch()));
             (edit, jobs, outcome)
         });
         let (edit, jobs, outcome) = planned.await.expect("a plan does not panic");
         let Some(BulkEdit { additions, summary }) = edit else {
             return Ok(outcome);
         };
-        let event = self
-            .events
-            .event(EventKind::System, EventLevel::Info, None, "", summary);
-        self.commit_additions(additions, jobs, Change::AddEvent(event))
-            .await?;
+        let event = (self.events).event(EventKind::System, EventLevel::Info, None, summary);
+        self.commit_additions(additions, jobs, event).await?;
         Ok(outcome)
     }
 
@@ -95,16 +82,10 @@ impl Editor {
         &self,
         caller: &Text,
         additions: Additions,
-
         text: Text,
     ) -> Result<(), Error> {
-        let jobs = additions
-            .pollings
-            .iter()
-            .cloned()
-            .map(self.jobs.batch())
-            .collect();
-        let event = self.write_event(caller, None, "", text);
+        let jobs = Vec::from_iter(additions.pollings.iter().cloned().map(self.jobs.batch()));
+        let event = self.audit(caller, None, text);
         self.commit_additions(additions, jobs, event).await
     }
 
@@ -112,19 +93,16 @@ impl Editor {
     async fn commit_additions(
         &self,
         additions: Additions,
-
         jobs: Vec<Job>,
-        event: Change,
+        event: Event,
     ) -> Result<(), Error> {
         let (devices, links) = (additions.devices.clone(), additions.links.clone());
-        self.commit(vec![Change::AddAll(additions), event]).await?;
+        self.commit(vec![Change::AddAll(additions)], event).await?;
 
         let mut inventory = self.inventory.lock();
         inventory.links.extend(links);
-        inventory
-            .edition
-            .fetch_add(1, std::sync::atomic::Ordering::Release);
-        let (mut unread, mut due) = (Vec::new(), Vec::new());
+        inventory.bump_edition();
+        let mut unread = Vec::new();
         for device in devices.into_iter().map(Arc::new) {
             let old = inventory.device(device.id);
             if self.collector.note_edit(old.as_deref(), &device) {
@@ -133,13 +111,11 @@ impl Editor {
             inventory.put_device(device);
         }
         self.collector.collect_soon(&unread);
+        let due = jobs.iter().map(|job| job.polling.id).collect();
         for job in jobs {
-            due.push(Work::Poll(job.polling.id));
             inventory.put_polling(job, PollingStatus::default());
         }
-        for (work, position) in due.into_iter().zip(0..) {
-            self.schedule.run_after(work, CATCH_UP_STEP * position);
-        }
+        self.schedule.poll_soon(due);
         Ok(())
     }
 }

@@ -35,7 +35,7 @@ impl Editor {
         {
             return Err(Invalid::new("ip", catalogue::moves_other_device(&first.name)).into());
         }
-        let event = self.edit_event(caller, kind, former.as_ref(), &part, &applied);
+        let mut event = self.edit_event(caller, kind, former.as_ref(), &part, &applied);
 
         let (device, merged) = self.whole_device(edited.as_deref(), part, &mut applied)?;
         let old = self.inventory.device_with_id(device.id);
@@ -46,27 +46,21 @@ impl Editor {
         });
         let mut changes = Vec::from_iter(merge);
         changes.push(Change::PutDevice(device.clone()));
-        if old
-            .as_ref()
-            .is_some_and(|old| !old.is_at_endpoint_of(&device))
+        if let Some(old) = &old
+            && !old.is_at_endpoint_of(&device)
         {
             changes.push(Change::ForgetCollected(device.id));
         }
-        changes.extend(
-            pollings
-                .iter()
-                .map(|(it, status)| Change::PutStatus(it.id, status.clone())),
-        );
+        for (polling, status) in &pollings {
+            changes.push(Change::PutStatus(polling.id, status.clone()));
+        }
         if gets_ping {
             let ping = polling::with_defaults(device.id, PollingKind::PING);
             changes.push(Change::PutPolling(ping.clone()));
             pollings.push((ping, PollingStatus::default()));
         }
-        changes.push(Change::AddEvent(Event {
-            node: Some(device.id),
-            ..event
-        }));
-        self.commit(changes).await?;
+        event.node = Some(device.id);
+        self.commit(changes, event).await?;
 
         let node = Arc::new(device);
         let state = {
@@ -112,15 +106,16 @@ impl Editor {
             let inventory = self.inventory.lock();
             pollings.extend(inventory.pollings_of(device.id).map(|it| it.job.polling.id));
         }
-        let mut changes = match &rest {
+        let changes = match &rest {
             None => vec![Change::RemoveDevice(device.id)],
             Some(rest) => (pollings.iter().copied().map(Change::RemovePolling))
                 .chain([Change::PutDevice(Device::clone(rest))])
                 .collect(),
         };
         let text = catalogue::device_removed(kind, &device.host);
-        changes.push(self.write_event(caller, Some(device.id), name, text));
-        self.commit(changes).await?;
+        let mut event = self.audit(caller, Some(&device), text);
+        event.node_name = name.to_owned();
+        self.commit(changes, event).await?;
 
         let (mut inventory, mut notes) = (self.inventory.lock(), Vec::new());
         for id in pollings {
@@ -199,7 +194,7 @@ impl Editor {
             Some(_) => catalogue::device_updated(kind, applied.summary()),
             None => catalogue::device_added(kind, &part.host),
         };
-        let mut event = self.caller_event(caller, None, &part.name, text);
+        let mut event = self.audit(caller, Some(part), text);
         let was = former.map_or(["", ""], |it| [&it.name, &it.host]);
         // Some events of a network are found by its name, which was not its own before it was added.
         if was != [&part.name, &part.host] && (former.is_some() || !part.is_node) {
@@ -210,31 +205,16 @@ impl Editor {
 
     fn apply(&self, edit: DeviceEdit, device: &mut Device) -> Result<Applied, Invalid> {
         let mut applied = Applied::default();
-        applied.set(
-            "name",
-            &mut device.name,
-            edit.name
-                .map(|name| valid_name("name", &name))
-                .transpose()?,
-        );
-        applied.moved = applied.set(
-            "ip",
-            &mut device.host,
-            edit.host.map(|host| valid_host("ip", &host)).transpose()?,
-        ) | applied.set(
-            "site",
-            &mut device.site,
-            edit.site
-                .map(|site| valid_name("site", &site))
-                .transpose()?,
-        );
-        applied.set(
+        applied.set_text("name", &mut device.name, edit.name, valid_name)?;
+        applied.moved = applied.set_text("ip", &mut device.host, edit.host, valid_host)?
+            | applied.set_text("site", &mut device.site, edit.site, valid_name)?;
+        let text = |argument, text: &str| valid_text(argument, text.to_owned());
+        applied.set_text(
             "description",
             &mut device.description,
-            edit.description
-                .map(|text| valid_text("description", text))
-                .transpose()?,
-        );
+            edit.description,
+            text,
+        )?;
         applied.set("x", &mut device.x, edit.x);
         applied.set("y", &mut device.y, edit.y);
         for (argument, text) in [("name", &device.name), ("ip", &device.host)] {
@@ -249,70 +229,41 @@ impl Editor {
         let snmp = edit.snmp.apply(&device.snmp, applied.moved)?;
         if let Some(SnmpLogin::Own { user, secret, .. }) = &snmp.settings.login {
             valid_text("user", user.clone())?;
-            valid_text(
-                if user.is_empty() {
-                    "community"
-                } else {
-                    "password"
-                },
-                secret.expose().to_owned(),
-            )?;
+            let argument = match user.as_str() {
+                "" => "community",
+                _ => "password",
+            };
+            valid_text(argument, secret.expose().to_owned())?;
         }
         if device.snmp != snmp.settings {
             device.snmp = snmp.settings;
             applied.changed.push(catalogue::snmp_settings());
         }
-        applied.set(
-            "icon",
-            &mut device.icon,
-            edit.icon
-                .map(|icon| valid_name("icon", &icon))
-                .transpose()?,
-        );
+        applied.set_text("icon", &mut device.icon, edit.icon, valid_name)?;
         if snmp.dropped_login {
             applied.notes.push("the SNMP credentials were dropped, since the address, port or mode changed; give them again".to_owned());
         }
 
-        if device.site != self.site {
-            if !self.store.is_shared() {
-                applied
-                    .notes
-                    .push(format!("this monitor polls only the site {}", self.site));
-            } else if self
-                .cluster
-                .members()
-                .iter()
-                .all(|member| member.lease.site != device.site)
-            {
-                applied.notes.push(format!(
-                    "no monitor is running at the site {}, so nothing polls it yet",
-                    device.site
-                ));
-            }
-        } else if let Ok(address) = device.host.parse() {
-            match self.prober.policy().permit(address) {
-                Err(refusal) => applied
-                    .notes
-                    .push(format!("it will not be polled: {refusal}")),
-                Ok(target) if device.snmp.login.is_some() => applied.notes.extend(
-                    self.prober
-                        .snmp_access(&device.snmp, target)
-                        .err()
-                        .map(|refusal| refusal.to_string()),
-                ),
-                Ok(_) => {}
-            }
-        }
+        applied.notes.extend(self.why_unpolled(device));
         Ok(applied)
     }
 
+    fn why_unpolled(&self, device: &Device) -> Option<String> {
+        let site = &device.site;
+        if *site == self.site {
+            self.obstacle(&device.host, &device.snmp)
+        } else if !self.store.is_shared() {
+            Some(format!("this monitor polls only the site {}", self.site))
+        } else {
+            let is_unstaffed = self.cluster.leases_at(site).is_empty();
+            is_unstaffed.then(|| {
+                format!("no monitor is running at the site {site}, so nothing polls it yet")
+            })
+        }
+    }
+
     fn check_profile(&self, name: &str) -> Result<(), Invalid> {
-        let known: Vec<_> = self
-            .prober
-            .profiles()
-            .iter()
-            .map(|profile| profile.name.as_str())
-            .collect();
+        let known = Vec::from_iter(self.prober.profiles().iter().map(|it| it.name.as_str()));
         if known.contains(&name) {
             return Ok(());
         }
@@ -322,10 +273,8 @@ impl Editor {
         } else {
             Text::verbatim(known.join(", "))
         };
-        Err(Invalid::new(
-            "credential",
-            catalogue::give_known_profile(choice),
-        ))
+        let problem = catalogue::give_known_profile(choice);
+        Err(Invalid::new("credential", problem))
     }
 }
 

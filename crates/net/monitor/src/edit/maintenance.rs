@@ -10,7 +10,7 @@ use net_text::{Text, catalogue};
 use super::Editor;
 use crate::Error;
 
-/// For one node.
+/// A device may have this many running and planned windows.
 const MOST_PLANNED: usize = 50;
 const MOST_PAST: usize = 1000;
 const FURTHEST: SignedDuration = SignedDuration::from_hours(10 * 366 * 24);
@@ -47,11 +47,9 @@ impl Editor {
             excess -= usize::from(goes);
             !goes
         });
-        self.commit(vec![
-            Change::PutMaintenance(node.id, windows.clone()),
-            self.write_event(caller, Some(node.id), &node.name, text),
-        ])
-        .await?;
+        let event = self.audit(caller, Some(&node), text);
+        let change = Change::PutMaintenance(node.id, windows.clone());
+        self.commit(vec![change], event).await?;
         self.inventory.lock().maintenance.insert(node.id, windows);
         Ok(node)
     }
@@ -130,7 +128,7 @@ impl Editor {
     }
 }
 
-/// With those that are running.
+/// The running windows count too.
 fn count_planned(windows: &[Maintenance], now: Timestamp) -> usize {
     windows.iter().filter(|window| window.until > now).count()
 }

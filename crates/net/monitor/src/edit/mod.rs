@@ -11,7 +11,7 @@ mod polling;
 
 use std::sync::Arc;
 
-use net_model::{Device, DeviceId, Event, EventKind, EventLevel, SnmpEdit};
+use net_model::{Device, Event, EventKind, EventLevel, Invalid, SnmpEdit, SnmpSettings};
 use net_probe::Prober;
 use net_store::{Change, Store};
 use net_text::{Text, catalogue};
@@ -57,7 +57,7 @@ pub struct Edited<T> {
 
 #[derive(Default)]
 struct Applied {
-    /// By the names of the tools' arguments.
+    /// The changed fields, by the names of the tools' arguments.
     changed: Vec<Text>,
     /// What was measured before was measured on another device.
     moved: bool,
@@ -72,6 +72,17 @@ impl Applied {
         *field = value;
         self.changed.push(Text::verbatim(name));
         true
+    }
+
+    fn set_text(
+        &mut self,
+        name: &'static str,
+        field: &mut String,
+        value: Option<String>,
+        valid: fn(&'static str, &str) -> Result<String, Invalid>,
+    ) -> Result<bool, Invalid> {
+        let value = value.map(|text| valid(name, &text)).transpose()?;
+        Ok(self.set(name, field, value))
     }
 
     fn summary(&self) -> Text {
@@ -124,35 +135,37 @@ impl Editor {
         })
     }
 
-    pub(crate) fn write_event(
-        &self,
-        caller: &Text,
-        node: Option<DeviceId>,
-        name: &str,
-        text: Text,
-    ) -> Change {
-        Change::AddEvent(self.caller_event(caller, node, name, text))
+    /// Takes the lock on edits, for a service that plans an edit of its own.
+    pub(crate) async fn begin_edit(&self) -> Result<tokio::sync::MutexGuard<'_, ()>, Error> {
+        self.replication.begin_edit().await
     }
 
-    fn caller_event(&self, caller: &Text, node: Option<DeviceId>, name: &str, text: Text) -> Event {
+    /// The event that records who made an edit.
+    fn audit(&self, caller: &Text, device: Option<&Device>, text: Text) -> Event {
         let text = catalogue::edited_by(text, caller);
         self.events
-            .event(EventKind::Mcp, EventLevel::Info, node, name, text)
+            .event(EventKind::Mcp, EventLevel::Info, device, text)
     }
 
-    pub(crate) async fn commit(&self, changes: Vec<Change>) -> Result<(), Error> {
+    async fn commit(&self, mut changes: Vec<Change>, event: Event) -> Result<(), Error> {
+        changes.push(Change::AddEvent(event));
         self.store.commit(changes).await.map_err(Error::NotSaved)
     }
 
     /// Logs a write that was made elsewhere than in the store, such as on a device.
     pub async fn log_write(&self, caller: &Text, target: Option<&Device>, text: Text) {
-        let (node, name) = target.map_or((None, ""), |target| (Some(target.id), &target.name));
-        if let Err(error) = self
-            .store
-            .commit(vec![self.write_event(caller, node, name, text.clone())])
-            .await
-        {
+        let event = self.audit(caller, target, text.clone());
+        if let Err(error) = self.store.commit(vec![Change::AddEvent(event)]).await {
             tracing::warn!("{text:?}, by {caller}, is not in the event log: {error}");
+        }
+    }
+
+    /// Why a device at this address could not be probed, as far as is known without a look-up.
+    fn obstacle(&self, host: &str, snmp: &SnmpSettings) -> Option<String> {
+        match self.prober.policy().permit(host.parse().ok()?) {
+            Err(refusal) => Some(format!("it will not be polled: {refusal}")),
+            Ok(_) if snmp.login.is_none() => None,
+            Ok(target) => Some(self.prober.snmp_access(snmp, target).err()?.to_string()),
         }
     }
 }

@@ -18,15 +18,10 @@ impl Editor {
         let subject = subject.map(|name| valid_name("node", name)).transpose()?;
         let subject = subject.unwrap_or_default();
         let node = self.inventory.listed(DeviceKind::Node, &subject).ok();
-        let (id, name) = match &node {
-            Some(node) => (Some(node.id), &node.name),
-            None => (None, &subject),
-        };
-        self.commit(vec![
-            Change::AddEvent(self.events.event(EventKind::Mcp, level, id, name, text)),
-            // Without it, a note could pass for the record of someone else's write.
-            self.write_event(caller, None, "", catalogue::note_written()),
-        ])
-        .await
+        let mut note = (self.events).event(EventKind::Mcp, level, node.as_deref(), text);
+        note.node_name = node.map_or(subject, |node| node.name.clone());
+        // Without this event, a note could pass for the record of someone else's write.
+        let event = self.audit(caller, None, catalogue::note_written());
+        self.commit(vec![Change::AddEvent(note)], event).await
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use net_model::{DEFAULT_POSITION, Device, DeviceId, Invalid};
+use net_model::{DEFAULT_POSITION, Device, DeviceId, Event, Invalid};
 use net_store::Change;
 use net_text::{Text, catalogue};
 
@@ -35,41 +35,27 @@ impl Editor {
         let moved = self.inventory.device(given)?;
         proposed.remove(&moved.id);
 
-        let event = self.write_event(
-            caller,
-            Some(moved.id),
-            &moved.name,
-            catalogue::moved_on_map(),
-        );
-        let mut positions = self.of_unplaced(proposed);
-        positions.push((moved, (x + i32::from((x, y) == UNPLACED), y)));
-        self.store_positions(positions, Some(event)).await
+        let event = self.audit(caller, Some(&moved), catalogue::moved_on_map());
+        let chosen = (moved, (x + i32::from((x, y) == UNPLACED), y));
+        self.place(proposed, Some((chosen, event))).await
     }
 
-    pub(crate) fn of_unplaced(
+    /// Stores the `proposed` positions of the devices that have none, and any move with its event.
+    /// The caller holds the lock on edits. A switch that is also a node keeps any position of its own.
+    pub(crate) async fn place(
         &self,
         proposed: impl IntoIterator<Item = (DeviceId, Point)>,
-    ) -> Vec<(Arc<Device>, Point)> {
-        let found = proposed
-            .into_iter()
-            .filter_map(|(id, point)| Some((self.inventory.device_with_id(id)?, point)));
-        found
-            .filter(|(device, _)| (device.x, device.y) == UNPLACED)
-            .collect()
-    }
-
-    /// The caller holds the lock on edits. A switch that is also a node keeps any position of its own.
-    pub(crate) async fn store_positions(
-        &self,
-        positions: Vec<(Arc<Device>, Point)>,
-        event: Option<Change>,
+        edit: Option<((Arc<Device>, Point), Event)>,
     ) -> Result<(), Error> {
+        let (chosen, event) = edit.unzip();
+        let unplaced = |(id, point)| {
+            let device = self.inventory.device_with_id(id)?;
+            ((device.x, device.y) == UNPLACED).then_some((device, point))
+        };
+        let positions = proposed.into_iter().filter_map(unplaced).chain(chosen);
         let moved = |(device, (x, y)): (Arc<Device>, Point)| {
-            let mut device = Device {
-                x,
-                y,
-                ..Device::clone(&device)
-            };
+            let mut device = Arc::unwrap_or_clone(device);
+            (device.x, device.y) = (x, y);
             if let Some(entry) = &mut device.network
                 && (!device.is_node || (entry.x, entry.y) == UNPLACED)
             {
@@ -77,9 +63,10 @@ impl Editor {
             }
             device
         };
-        let devices = Vec::from_iter(positions.into_iter().map(moved));
+        let devices = Vec::from_iter(positions.map(moved));
         let changes = devices.iter().cloned().map(Change::PutDevice);
-        self.commit(changes.chain(event).collect()).await?;
+        let changes = changes.chain(event.map(Change::AddEvent)).collect();
+        self.store.commit(changes).await.map_err(Error::NotSaved)?;
 
         let mut inventory = self.inventory.lock();
         for device in devices {

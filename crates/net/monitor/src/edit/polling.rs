@@ -45,7 +45,7 @@ pub(crate) fn with_defaults(node: DeviceId, kind: PollingKind) -> Polling {
 
 impl Editor {
     /// The polling's [`Job::blank_status`](crate::job::Job::blank_status).
-    pub(super) fn blank_status(&self, id: PollingId) -> PollingStatus {
+    fn blank_status(&self, id: PollingId) -> PollingStatus {
         let inventory = self.inventory.lock();
         let entry = inventory.pollings.get(&id);
         (entry.map(|it| it.job.blank_status(&it.status))).unwrap_or_default()
@@ -69,35 +69,25 @@ impl Editor {
         polling: &mut Polling,
         node: &Device,
     ) -> Result<Applied, Error> {
-        let text = |argument, text: Option<String>| {
-            text.map(|text| valid_text(argument, text.trim().to_owned()))
-                .transpose()
-        };
+        let text = |argument, text: &str| valid_text(argument, text.trim().to_owned());
         let mut applied = Applied::default();
         let is_unnamed = edit.name.is_none() && polling.name == polling.automatic_name();
-        applied.set(
-            "name",
-            &mut polling.name,
-            edit.name
-                .map(|name| valid_name("name", &name))
-                .transpose()?,
-        );
-        applied.moved = applied.set("mode", &mut polling.mode, text("mode", edit.mode)?)
-            | applied.set("params", &mut polling.params, text("params", edit.params)?);
+        applied.set_text("name", &mut polling.name, edit.name, valid_name)?;
+        applied.moved = applied.set_text("mode", &mut polling.mode, edit.mode, text)?
+            | applied.set_text("params", &mut polling.params, edit.params, text)?;
         applied.set("level", &mut polling.level, edit.level);
         applied.set("interval", &mut polling.interval, edit.interval);
         applied.set("timeout", &mut polling.timeout, edit.timeout);
         applied.set("retry", &mut polling.retries, edit.retries);
-        applied.set("expect", &mut polling.expect, text("expect", edit.expect)?);
+        applied.set_text("expect", &mut polling.expect, edit.expect, text)?;
 
         if is_unnamed {
             polling.name = polling.automatic_name();
         }
         self.jobs.compile(polling.clone()).plan?;
         if PollingType::of(polling.kind).uses_snmp && node.snmp.login.is_none() {
-            applied
-                .notes
-                .push(catalogue::no_credentials_yet(&node.name).to_string());
+            let note = catalogue::no_credentials_yet(&node.name);
+            applied.notes.push(note.to_string());
         }
         Ok(applied)
     }
@@ -118,26 +108,20 @@ impl Editor {
             (other.kind, &other.mode, &other.params, &other.expect)
                 == (kind, &polling.mode, &polling.params, &polling.expect)
         };
-        let twin = self
-            .inventory
-            .lock()
-            .pollings_of(node.id)
-            .map(|entry| &entry.job.polling)
-            .find(|other| is_twin(other))
-            .map(|other| other.id);
-        applied
-            .notes
-            .extend(twin.map(|id| format!("the polling {id} already checks the same")));
-        let text = catalogue::polling_added(&polling.name);
-        self.put_polling(
-            caller,
-            &node,
-            polling,
-            Some(PollingStatus::default()),
-            text,
-            applied.notes,
-        )
-        .await
+        if let Some(twin) =
+            (self.inventory.lock().pollings_of(node.id)).find(|it| is_twin(&it.job.polling))
+        {
+            let id = twin.job.polling.id;
+            applied
+                .notes
+                .push(format!("the polling {id} already checks the same"));
+        }
+        let (text, status) = (
+            catalogue::polling_added(&polling.name),
+            PollingStatus::default(),
+        );
+        self.put_polling(caller, &node, polling, Some(status), text, applied.notes)
+            .await
     }
 
     pub async fn update_polling(
@@ -172,13 +156,9 @@ impl Editor {
     ) -> Result<Edited<PollingView>, Error> {
         let id = polling.id;
         let mut changes = vec![Change::PutPolling(polling.clone())];
-        changes.extend(
-            new_status
-                .clone()
-                .map(|status| Change::PutStatus(id, status)),
-        );
-        changes.push(self.write_event(caller, Some(node.id), &node.name, text));
-        self.commit(changes).await?;
+        changes.extend(new_status.clone().map(|it| Change::PutStatus(id, it)));
+        let event = self.audit(caller, Some(node), text);
+        self.commit(changes, event).await?;
 
         let mut inventory = self.inventory.lock();
         let kept = || Some(PollingStatus::clone(&inventory.pollings.get(&id)?.status));
@@ -194,13 +174,12 @@ impl Editor {
     pub async fn remove_polling(&self, caller: &Text, id: &str) -> Result<Arc<Polling>, Error> {
         let _editing = self.replication.begin_edit().await?;
         let PollingView { polling, node, .. } = self.inventory.polling(id)?;
-        let event = self.write_event(
+        let event = self.audit(
             caller,
-            Some(node.id),
-            &node.name,
+            Some(&node),
             catalogue::polling_removed(&polling.name),
         );
-        self.commit(vec![Change::RemovePolling(polling.id), event])
+        self.commit(vec![Change::RemovePolling(polling.id)], event)
             .await?;
         self.inventory.lock().remove_polling(polling.id);
         self.schedule.cancel(Work::Poll(polling.id));

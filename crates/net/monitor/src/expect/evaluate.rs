@@ -91,16 +91,10 @@ impl Evaluator<'_> {
                 EQUALS | NOT_EQUALS | LESS | LESS_EQUALS | GREATER | GREATER_EQUALS,
                 [left, right],
             ) => self.compare(left, operator, right).map(Value::Bool),
-            (
-                IN,
-                [
-                    left,
-                    IdedExpr {
-                        expr: Expr::List(list),
-                        ..
-                    },
-                ],
-            ) => {
+            (IN, [left, right]) => {
+                let Expr::List(list) = &right.expr else {
+                    return self.function(call);
+                };
                 let mut items = list.elements.iter();
                 let is_among = |found, item| Ok(self.compare(left, EQUALS, item)? || found);
                 items.try_fold(false, is_among).map(Value::Bool)

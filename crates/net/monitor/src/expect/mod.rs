@@ -6,6 +6,7 @@ mod number;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 use std::thread;
 
@@ -52,12 +53,7 @@ impl Expect {
         if source.chars().count() > MAX_CHARACTERS {
             return Err(invalid(catalogue::expect_too_long(MAX_CHARACTERS)));
         }
-        let known = || {
-            keys.iter()
-                .map(|(key, _)| key.as_str())
-                .collect::<Vec<_>>()
-                .join(", ")
-        };
+        let known = || Vec::from_iter(keys.iter().map(|(key, _)| key.as_str())).join(", ");
         let unspaced: String = source.split_whitespace().collect();
         if LOOPS.iter().any(|call| unspaced.contains(call)) {
             return Err(invalid(catalogue::expect_has_loop()));
@@ -70,9 +66,7 @@ impl Expect {
             match keys.iter().find(|(key, _)| *key == name) {
                 Some((key, Some(sample))) => samples.set(key.clone(), sample.clone()),
                 Some((_, None)) => {}
-                None => {
-                    return Err(invalid(catalogue::no_such_key(name, known())));
-                }
+                None => return Err(invalid(catalogue::no_such_key(name, known()))),
             }
         }
         let functions = Arc::clone(functions.0.get_or_init(|| Arc::new(Env::stdlib())));
@@ -100,10 +94,8 @@ impl Expect {
 
     /// Whether it needs a key that `values` does not have.
     pub(crate) fn lacks(&self, values: &Values) -> bool {
-        matches!(
-            self.evaluator(values).truth(&self.expression),
-            Err(Error::Absent(_))
-        )
+        let truth = self.evaluator(values).truth(&self.expression);
+        matches!(truth, Err(Error::Absent(_)))
     }
 
     pub(crate) fn judge(&self, values: &Values) -> Verdict {
@@ -124,12 +116,8 @@ fn parse(source: &str) -> Result<IdedExpr, String> {
     let parse = || {
         let parsed = Parser::new().max_recursion_depth(MAX_DEPTH).parse(source);
         parsed.map_err(|errors| {
-            errors
-                .errors
-                .into_iter()
-                .next()
-                .map(|error| error.msg)
-                .unwrap_or_default()
+            let first = errors.errors.into_iter().next();
+            first.map(|error| error.msg).unwrap_or_default()
         })
     };
     thread::scope(|scope| {
@@ -143,13 +131,11 @@ fn parse(source: &str) -> Result<IdedExpr, String> {
     })
 }
 
-fn sorted_variables(expression: &IdedExpr) -> Vec<String> {
-    let mut names: Vec<_> = expression
-        .references()
+fn sorted_variables(expression: &IdedExpr) -> BTreeSet<String> {
+    let references = expression.references();
+    references
         .variables()
         .into_iter()
         .map(str::to_owned)
-        .collect();
-    names.sort();
-    names
+        .collect()
 }

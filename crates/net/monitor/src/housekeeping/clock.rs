@@ -58,7 +58,7 @@ fn describe(step: SignedDuration, is_corrected: bool) -> Text {
 
 impl Housekeeping {
     /// Takes the first reading at once, before anything is dated.
-    pub(super) fn watch_clock(self: &Arc<Self>) {
+    pub(crate) fn watch_clock(self: &Arc<Self>) {
         let (mut moved, changed) = (Moved::new(), Arc::new(Notify::new()));
         self.follow_clock(&mut moved);
         let (housekeeping, notifier) = (Arc::clone(self), Arc::clone(&changed));

@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 use net_store::{Change, StoreError};
-use parking_lot::Mutex;
 use sysinfo::System;
 
 use super::Housekeeping;
@@ -19,10 +18,7 @@ const SHORTEST: SignedDuration = SignedDuration::from_secs(10);
 const TOLD_FOR: SignedDuration = SignedDuration::from_hours(24);
 
 #[derive(Default)]
-pub(super) struct Gaps(Mutex<Known>);
-
-#[derive(Default)]
-struct Known {
+pub(super) struct Gaps {
     /// When a monitor of the site last ran, as the store had it at the start.
     last_run: Option<Timestamp>,
     recent: Vec<Range<Timestamp>>,
@@ -32,7 +28,7 @@ struct Known {
 impl Housekeeping {
     /// The gaps that ended in the last 24 hours, oldest first.
     pub fn gaps(&self, now: Timestamp) -> Vec<Range<Timestamp>> {
-        let known = self.gaps.0.lock();
+        let known = self.gaps.lock();
         let recent = known.recent.iter();
         let told = recent.filter(|gap| (now - TOLD_FOR..=now).contains(&gap.end));
         told.cloned().collect()
@@ -42,7 +38,7 @@ impl Housekeeping {
         let now = self.clock.now();
         let recent = self.store.gaps(&self.site, now - TOLD_FOR..now).await?;
         let last_run = self.store.mark(&self.site, JOB).await?;
-        *self.gaps.0.lock() = Known {
+        *self.gaps.lock() = Gaps {
             last_run,
             recent,
             unsaved: Vec::new(),
@@ -58,7 +54,7 @@ impl Housekeeping {
             let pollings = own.flat_map(|node| inventory.pollings_of(node.id));
             pollings.filter_map(|it| it.status.polled).max()
         };
-        let last_run = self.gaps.0.lock().last_run.max(last_poll);
+        let last_run = self.gaps.lock().last_run.max(last_poll);
         if let Some(last_run) = last_run {
             self.note_gap(last_run..self.clock.now());
         }
@@ -68,7 +64,7 @@ impl Housekeeping {
         if gap.end.duration_since(gap.start) >= SHORTEST
             && self.inventory.sites().contains(&self.site)
         {
-            let known = &mut *self.gaps.0.lock();
+            let known = &mut *self.gaps.lock();
             known.recent.retain(|it| it.end > gap.end - TOLD_FOR);
             known.recent.push(gap.clone());
             known.unsaved.push(gap);
@@ -92,7 +88,7 @@ impl Housekeeping {
     }
 
     pub(super) async fn mark_running(&self) {
-        let (site, gaps) = (&self.site, self.gaps.0.lock().unsaved.clone());
+        let (site, gaps) = (&self.site, self.gaps.lock().unsaved.clone());
         let mut changes = vec![Change::PutMark {
             site: site.to_owned(),
             job: JOB,
@@ -104,7 +100,7 @@ impl Housekeeping {
         }));
         // The store reports its own trouble.
         if self.cluster.outage().is_none() && self.store.commit(changes).await.is_ok() {
-            self.gaps.0.lock().unsaved.retain(|it| !gaps.contains(it));
+            self.gaps.lock().unsaved.retain(|it| !gaps.contains(it));
         }
     }
 }

@@ -13,6 +13,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use net_model::EventLevel;
 use net_store::Store;
 use net_text::{Text, catalogue};
 use parking_lot::Mutex;
@@ -29,7 +30,6 @@ use crate::handles::Handles;
 use crate::inventory::SharedInventory;
 use crate::replication::Replication;
 use crate::tasks::Tasks;
-use net_model::EventLevel;
 
 const MAINTENANCE_INTERVAL: Duration = Duration::from_secs(60);
 
@@ -45,7 +45,7 @@ pub struct Housekeeping {
     cluster: Arc<Cluster>,
     replication: Arc<Replication>,
     data_directory: PathBuf,
-    gaps: Gaps,
+    gaps: Mutex<Gaps>,
     resources: Resources,
     maintenance_error: Mutex<Option<Text>>,
 }
@@ -116,7 +116,7 @@ impl Housekeeping {
             if result.as_ref().is_err_and(|error| error.fault.may_pass()) {
                 ticks.reset_after(MAINTENANCE_RETRY);
             }
-            let error = result.err().map(|error| catalogue::upkeep_fails(error));
+            let error = result.err().map(catalogue::upkeep_fails);
             let before = std::mem::replace(&mut *self.maintenance_error.lock(), error.clone());
             if let Some(error) = error.filter(|error| before.as_ref() != Some(error)) {
                 tracing::warn!("{error}");

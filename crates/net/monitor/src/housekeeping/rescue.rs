@@ -32,26 +32,22 @@ impl Housekeeping {
 
     fn whole_inventory(&self) -> Vec<Change> {
         let inventory = self.inventory.lock();
-        let entries = || inventory.pollings.values();
         let devices = inventory.devices.iter();
         let mut changes = Vec::from_iter(devices.map(|it| Change::PutDevice(Device::clone(it))));
-        changes.extend(entries().map(|it| Change::PutPolling(Polling::clone(&it.job.polling))));
+        let pollings = inventory.pollings.values().map(|it| &it.job.polling);
+        changes.extend(pollings.map(|it| Change::PutPolling(Polling::clone(it))));
         let mut links = inventory.links.clone();
-        links.retain(|link| {
-            link.ends
-                .iter()
-                .all(|end| inventory.device(end.device).is_some())
-        });
+        let exists = |id| inventory.devices.get(id).is_some();
+        links.retain(|link| link.ends.iter().all(|end| exists(end.device)));
         changes.push(Change::AddAll(Additions {
             links,
             ..Additions::default()
         }));
         let windows = inventory.maintenance.iter();
         changes.extend(windows.map(|(node, it)| Change::PutMaintenance(*node, it.clone())));
-        changes.extend(
-            entries()
-                .map(|it| Change::PutStatus(it.job.polling.id, PollingStatus::clone(&it.status))),
-        );
+        for (id, entry) in &inventory.pollings {
+            changes.push(Change::PutStatus(*id, PollingStatus::clone(&entry.status)));
+        }
         changes
     }
 }

@@ -31,10 +31,10 @@ impl Housekeeping {
         let mut hour = reached.unwrap_or(Timestamp::MIN).max(open - MOST_CAUGHT_UP);
         while hour < open {
             let found = unusual::find(&self.store, hour, |id| self.watched_in(hour, id)).await?;
-            let mut changes: Vec<_> = found
+            let events = found
                 .into_iter()
-                .filter_map(|it| self.unusual_event(hour, it))
-                .collect();
+                .filter_map(|it| self.unusual_event(hour, it));
+            let mut changes = Vec::from_iter(events.map(Change::AddEvent));
             hour += HOUR;
             if !changes.is_empty() || hour == open {
                 changes.push(Change::PutMark {
@@ -52,33 +52,20 @@ impl Housekeeping {
     fn watched_in(&self, hour: Timestamp, id: PollingId) -> Option<(Arc<Polling>, Measures)> {
         let inventory = self.inventory.lock();
         let polling = &inventory.pollings.get(&id)?.job.polling;
-        let mut windows = inventory
-            .maintenance
-            .get(&polling.node)
-            .into_iter()
-            .flatten();
+        let mut windows = inventory.windows(polling.node).iter();
         let was_muted =
             windows.any(|it| it.applies_to(Some(id)) && it.from < hour + HOUR && hour < it.until);
         (!was_muted && inventory.devices.get(polling.node)?.site == self.site)
             .then(|| (Arc::clone(polling), PollingType::measures_of(polling)))
     }
 
-    fn unusual_event(
-        &self,
-        hour: Timestamp,
-        Unusual { polling, text, .. }: Unusual,
-    ) -> Option<Change> {
-        let node = self.inventory.lock().devices.get(polling.node).cloned()?;
-        Some(Change::AddEvent(Event {
+    fn unusual_event(&self, hour: Timestamp, unusual: Unusual) -> Option<Event> {
+        let Unusual { polling, text, .. } = unusual;
+        let node = self.inventory.device_with_id(polling.node)?;
+        Some(Event {
             time: hour,
             subject: polling.name.clone(),
-            ..self.events.event(
-                EventKind::Unusual,
-                EventLevel::Warn,
-                Some(node.id),
-                &node.name,
-                text,
-            )
-        }))
+            ..(self.events).event(EventKind::Unusual, EventLevel::Warn, Some(&node), text)
+        })
     }
 }

@@ -6,7 +6,7 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use net_model::{Device, DeviceId, DeviceKind, Invalid};
+use net_model::{Device, DeviceId, DeviceKind, Invalid, Tables};
 use net_text::{Text, ToText, catalogue};
 
 use super::SharedInventory;
@@ -112,11 +112,9 @@ impl Devices {
         kind: DeviceKind,
         device: &Device,
     ) -> Result<(), Error> {
-        let other = key(device, kind).and_then(|key| self.by_name[kind as usize].get(&key));
-        match other
-            .filter(|it| it.id != device.id)
-            .and_then(|it| it.listing(kind))
-        {
+        let holder = key(device, kind).and_then(|key| self.by_name[kind as usize].get(&key));
+        let other = holder.filter(|it| it.id != device.id);
+        match other.and_then(|it| it.listing(kind)) {
             Some((id, name)) => Err(Error::NameTaken {
                 what: kind.to_text(),
                 name: name.to_owned(),
@@ -170,17 +168,10 @@ impl Devices {
     fn nearest_name(&self, kind: DeviceKind, given: &str) -> Option<String> {
         // An address that is spelt like another is some other host's.
         let is_name = |text: &&str| text.parse::<IpAddr>().is_err();
-        let wanted = String::from_iter(
-            Some(given)
-                .filter(is_name)?
-                .to_lowercase()
-                .chars()
-                .take(100),
-        );
-        let names = self.by_name[kind as usize]
-            .keys()
-            .map(|(name, _)| name.as_str());
+        let wanted = format!("{:.100}", Some(given).filter(is_name)?.to_lowercase());
+        let names = self.by_name[kind as usize].keys();
         let nearest = names
+            .map(|(name, _)| name.as_str())
             .filter(is_name)
             .map(|name| (strsim::jaro_winkler(&wanted, &name.to_lowercase()), name))
             .filter(|(likeness, _)| *likeness > 0.85)
@@ -227,10 +218,8 @@ impl SharedInventory {
         if sites.contains(site) {
             return Ok(());
         }
-        Err(Invalid::new(
-            "site",
-            catalogue::give_one_of(Vec::from_iter(sites).join(", ")),
-        ))
+        let problem = catalogue::give_one_of(Vec::from_iter(sites).join(", "));
+        Err(Invalid::new("site", problem))
     }
 
     pub fn device_with_name_or_id(&self, given: &str) -> Result<Option<Arc<Device>>, Error> {
@@ -253,6 +242,15 @@ impl SharedInventory {
         self.lock().device(id)
     }
 
+    /// Leaves out the IDs that no device has.
+    pub(crate) fn devices_with_ids(
+        &self,
+        ids: impl IntoIterator<Item = DeviceId>,
+    ) -> Vec<Arc<Device>> {
+        let inventory = self.lock();
+        Vec::from_iter(ids.into_iter().filter_map(|id| inventory.device(id)))
+    }
+
     /// A device of one list, by ID, name or address.
     pub fn listed(&self, kind: DeviceKind, given: &str) -> Result<Arc<Device>, Error> {
         self.lock().devices.find(kind, given).cloned()
@@ -260,24 +258,30 @@ impl SharedInventory {
 
     /// A node, or else a network, by ID, name or address, or else by an address that its agent lists.
     pub fn device(&self, given: &str) -> Result<Arc<Device>, Error> {
+        if let Some(device) = given.parse().ok().and_then(|id| self.device_with_id(id)) {
+            return Ok(device);
+        }
+        let no_node = match self.listed(DeviceKind::Node, given) {
+            Err(error @ Error::NotFound { .. }) => error,
+            found => return found,
+        };
         match (
-            self.device_as_entered(given),
-            given.trim().parse::<IpAddr>(),
+            self.listed(DeviceKind::Network, given),
+            given.trim().parse(),
         ) {
-            (Err(error @ Error::NotFound { .. }), Ok(address)) => {
-                self.device_listing(address.to_canonical())?.ok_or(error)
+            (Err(Error::NotFound { .. }), Ok(address)) => {
+                self.device_listing(address)?.ok_or(no_node)
             }
+            (Err(Error::NotFound { .. }), Err(_)) => Err(no_node),
             (found, _) => found,
         }
     }
 
     fn device_listing(&self, address: IpAddr) -> Result<Option<Arc<Device>>, Error> {
-        let ids = self.collected.devices_where(|it| {
-            it.tables
-                .as_ref()
-                .is_some_and(|tables| tables.identity.addresses.contains(&address))
-        });
-        let mut devices = Vec::from_iter(ids.into_iter().filter_map(|id| self.device_with_id(id)));
+        let address = address.to_canonical();
+        let lists = |tables: &Tables| tables.identity.addresses.contains(&address);
+        let ids = (self.collected).devices_where(|it| it.tables.as_deref().is_some_and(lists));
+        let mut devices = self.devices_with_ids(ids);
         devices.sort_by(|a, b| (&a.name, a.id).cmp(&(&b.name, b.id)));
 
         if devices.len() < 2 {
@@ -290,18 +294,5 @@ impl SharedInventory {
             given: address.to_string(),
             candidates: devices.iter().take(CANDIDATES).map(describe).collect(),
         })
-    }
-
-    fn device_as_entered(&self, given: &str) -> Result<Arc<Device>, Error> {
-        let by_own_id = given.parse().ok().and_then(|id| self.device_with_id(id));
-        match by_own_id.map_or_else(|| self.listed(DeviceKind::Node, given), Ok) {
-            Err(no_node @ Error::NotFound { .. }) => {
-                match self.listed(DeviceKind::Network, given) {
-                    Err(Error::NotFound { .. }) => Err(no_node),
-                    found => found,
-                }
-            }
-            found => found,
-        }
     }
 }

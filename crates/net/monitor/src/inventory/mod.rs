@@ -2,6 +2,7 @@
 
 mod devices;
 mod reach;
+mod series;
 mod views;
 
 use std::sync::Arc;
@@ -15,9 +16,9 @@ use parking_lot::{Mutex, MutexGuard};
 use self::devices::Devices;
 use self::reach::LastAnswer;
 pub use self::views::{NodeView, PollingView};
+use crate::clock::Clock;
 use crate::collected::SharedCollected;
 use crate::job::Job;
-use crate::{Clock, Error};
 
 pub(crate) struct PollingEntry {
     /// The job is replaced on every edit, so that a poll which was running then can tell that it is outdated.
@@ -51,12 +52,15 @@ pub(crate) struct Inventory {
     /// The windows are in order of start, and include past ones.
     pub(crate) maintenance: HashMap<DeviceId, Vec<Maintenance>>,
     /// The edition grows with each edit, which outdates whatever was made from the inventory.
-    pub(crate) edition: Arc<AtomicU64>,
+    edition: Arc<AtomicU64>,
 }
 
 impl Inventory {
-    pub(crate) fn put_device(&mut self, device: Arc<Device>) {
+    pub(crate) fn bump_edition(&self) {
         self.edition.fetch_add(1, Ordering::Release);
+    }
+    pub(crate) fn put_device(&mut self, device: Arc<Device>) {
+        self.bump_edition();
         self.devices.put(device);
     }
 
@@ -72,17 +76,14 @@ impl Inventory {
         let has_moved = (&old.host, &old.site) != (&new.host, &new.site);
         self.pollings_of(new.id)
             .filter(|it| has_moved || old.snmp != new.snmp && it.job.polling_type().uses_snmp)
-            .map(|it| {
-                (
-                    Polling::clone(&it.job.polling),
-                    it.job.blank_status(&it.status),
-                )
+            .map(|PollingEntry { job, status, .. }| {
+                (Polling::clone(&job.polling), job.blank_status(status))
             })
             .collect()
     }
 
     pub(crate) fn put_polling(&mut self, job: Job, status: PollingStatus) {
-        self.edition.fetch_add(1, Ordering::Release);
+        self.bump_edition();
         let (id, node) = (job.polling.id, job.polling.node);
         let entry = PollingEntry {
             job: Arc::new(job),
@@ -97,21 +98,19 @@ impl Inventory {
     }
 
     pub(crate) fn remove_polling(&mut self, id: PollingId) {
-        self.edition.fetch_add(1, Ordering::Release);
+        self.bump_edition();
         if let Some(entry) = self.pollings.remove(&id) {
-            if let Some(windows) = self.maintenance.get_mut(&entry.job.polling.node) {
+            let node = entry.job.polling.node;
+            if let Some(windows) = self.maintenance.get_mut(&node) {
                 windows.retain(|window| window.polling != Some(id));
             }
-            self.by_node
-                .entry(entry.job.polling.node)
-                .or_default()
-                .retain(|other| *other != id);
+            self.by_node.entry(node).or_default().retain(|it| *it != id);
         }
     }
 
     /// Returns the pollings that went with it.
     pub(crate) fn remove_device(&mut self, id: DeviceId) -> Vec<PollingId> {
-        self.edition.fetch_add(1, Ordering::Release);
+        self.bump_edition();
         self.devices.remove(id);
         self.maintenance.remove(&id);
         let pollings = self.by_node.remove(&id).unwrap_or_default();
@@ -128,22 +127,24 @@ impl Inventory {
             .for_each(|it| it.device = node);
         if let Some(moved) = self.maintenance.remove(&network) {
             let windows = self.maintenance.entry(node).or_default();
-            windows.extend(
-                moved
-                    .into_iter()
-                    .map(|it| Maintenance { device: node, ..it }),
-            );
+            for window in moved {
+                windows.push(Maintenance {
+                    device: node,
+                    ..window
+                });
+            }
             windows.sort_by_key(|it| (it.from, it.until));
         }
         self.remove_device(network);
     }
 
     pub(crate) fn pollings_of(&self, node: DeviceId) -> impl Iterator<Item = &PollingEntry> {
-        self.by_node
-            .get(&node)
-            .into_iter()
-            .flatten()
-            .map(|id| &self.pollings[id])
+        let ids = self.by_node.get(&node).into_iter().flatten();
+        ids.map(|id| &self.pollings[id])
+    }
+
+    pub(crate) fn windows(&self, device: DeviceId) -> &[Maintenance] {
+        self.maintenance.get(&device).map_or(&[], Vec::as_slice)
     }
 
     /// With no polling, only the windows of the whole node count.
@@ -155,21 +156,12 @@ impl Inventory {
     ) -> Option<Timestamp> {
         Maintenance::muted_until(self.maintenance.get(&device)?, polling, now)
     }
-
-    pub(crate) fn find_polling(&self, given: &str) -> Result<&PollingEntry, Error> {
-        let entry = given
-            .trim()
-            .parse()
-            .ok()
-            .and_then(|id| self.pollings.get(&id));
-        entry.ok_or_else(|| Error::NoPolling(given.to_owned()))
-    }
 }
 
 /// The inventory that all services share.
 pub struct SharedInventory {
-    pub(crate) site: String,
-    pub(crate) collected: Arc<SharedCollected>,
+    site: String,
+    collected: Arc<SharedCollected>,
     clock: Clock,
     inventory: Mutex<Inventory>,
     edition: Arc<AtomicU64>,
@@ -208,11 +200,6 @@ impl SharedInventory {
         self.edition.load(Ordering::Acquire)
     }
 
-    /// Outdates whatever was made from the inventory.
-    pub(crate) fn bump_edition(&self) {
-        self.edition.fetch_add(1, Ordering::Release);
-    }
-
     /// The nodes are in order of name.
     pub(crate) fn nodes_at(&self, site: &str) -> Vec<Arc<Device>> {
         let inventory = self.inventory.lock();
@@ -222,12 +209,7 @@ impl SharedInventory {
 
     /// The past, running and planned windows, in order of start.
     pub fn maintenance(&self, device: DeviceId) -> Vec<Maintenance> {
-        let inventory = self.inventory.lock();
-        inventory
-            .maintenance
-            .get(&device)
-            .cloned()
-            .unwrap_or_default()
+        self.lock().windows(device).to_vec()
     }
 
     /// When the maintenance that is running ends. With no polling, only that of the whole node counts.

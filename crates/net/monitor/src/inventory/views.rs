@@ -4,9 +4,7 @@ use std::collections::HashSet;
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use net_model::{
-    Device, DeviceId, DeviceKind, Level, Polling, PollingStatus, Secret, SnmpSettings, State,
-};
+use net_model::{Device, DeviceId, Level, Polling, PollingStatus, Secret, SnmpSettings, State};
 
 use crate::Error;
 use crate::inventory::{PollingEntry, SharedInventory};
@@ -57,12 +55,11 @@ impl SharedInventory {
 
     pub fn polling(&self, id: &str) -> Result<PollingView, Error> {
         let inventory = self.lock();
-        let entry = inventory.find_polling(id)?;
-        Ok(entry.view(
-            inventory
-                .devices
-                .find(DeviceKind::Node, &entry.job.polling.node.to_string())?,
-        ))
+        let view = || {
+            let entry = inventory.pollings.get(&id.trim().parse().ok()?)?;
+            Some(entry.view(inventory.devices.get(entry.job.polling.node)?))
+        };
+        view().ok_or_else(|| Error::NoPolling(id.to_owned()))
     }
 
     /// The nodes of every site with this address or host name, in order of name.

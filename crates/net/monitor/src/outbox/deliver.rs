@@ -9,8 +9,7 @@ use net_model::State;
 use net_notify::{AlertChannel, Courier, Message, Undelivered};
 use net_store::{Delivery, Outgoing, StoreError};
 use net_text::{Text, ToText, catalogue};
-use tokio::sync::watch;
-use tokio::time::Instant;
+use tokio::time::{Instant, timeout};
 
 use super::Outbox;
 
@@ -59,14 +58,11 @@ impl Outbox {
         self: Arc<Self>,
         channel: AlertChannel,
         courier: Arc<Courier>,
-        mut queued: watch::Receiver<()>,
     ) {
-        let mut progress = Progress::default();
+        let (mut progress, mut queued) = (Progress::default(), self.queued.subscribe());
         loop {
             let wait = self.deliver_next(&channel, &courier, &mut progress).await;
-            if let Ok(Err(_)) = tokio::time::timeout(wait.min(LOOK_AGAIN), queued.changed()).await {
-                return;
-            }
+            timeout(wait.min(LOOK_AGAIN), queued.changed()).await.ok();
         }
     }
 
@@ -105,10 +101,8 @@ impl Outbox {
             return LOOK_AGAIN;
         };
         progress.attempts = 0;
-        match self
-            .attempt(channel, courier, &claimed.message, attempts)
-            .await
-        {
+        let attempt = self.attempt(channel, courier, &claimed.message, attempts);
+        match attempt.await {
             None => progress.finished.push(claimed),
             Some(pause) => {
                 let later = store.postpone_delivery(&claimed, self.clock.now() + pause, attempts);
@@ -132,10 +126,8 @@ impl Outbox {
             return LOOK_AGAIN;
         };
         progress.attempts = progress.attempts.saturating_add(1);
-        match self
-            .attempt(channel, courier, &next.message, progress.attempts)
-            .await
-        {
+        let attempt = self.attempt(channel, courier, &next.message, progress.attempts);
+        match attempt.await {
             Some(pause) => progress.paused_until = Some(Instant::now() + pause),
             None => {
                 self.forget_unstored(std::slice::from_ref(&next));
@@ -176,9 +168,8 @@ impl Outbox {
             let (channel, mut all) = (message.channel.clone(), self.unstored.lock());
             all.push_back(message);
             let mut places = (0..all.len()).filter(|place| all[*place].channel == channel);
-            if let Some(oldest) = places
-                .next()
-                .filter(|_| places.count() >= MOST_WAITING as usize)
+            if let Some(oldest) = places.next()
+                && places.count() >= MOST_WAITING as usize
             {
                 all.remove(oldest);
                 self.note_dropped(&channel, 1, &catalogue::queue_limit(MOST_WAITING));

@@ -73,7 +73,7 @@ impl Outbox {
     }
 
     pub(crate) fn note_round(&self, outcome: Result<(), StoreError>) {
-        let error = outcome.err().map(|error| catalogue::alerts_unstored(error));
+        let error = outcome.err().map(catalogue::alerts_unstored);
         let earlier = std::mem::replace(&mut *self.health.round_error.lock(), error.clone());
         if let (None, Some(error)) = (earlier, error) {
             tracing::warn!("{error}");

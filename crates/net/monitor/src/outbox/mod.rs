@@ -31,7 +31,6 @@ pub struct Outbox {
     site: String,
     clock: Clock,
     store: Store,
-    tasks: Tasks,
     events: EventLog,
     cluster: Arc<Cluster>,
     channels: Vec<AlertChannel>,
@@ -51,7 +50,6 @@ impl Outbox {
             site: handles.site.clone(),
             clock: handles.clock.clone(),
             store: handles.store.clone(),
-            tasks: handles.tasks.clone(),
             events: handles.events.clone(),
             cluster: cluster.clone(),
             channels,
@@ -61,16 +59,11 @@ impl Outbox {
         })
     }
 
-    pub(crate) fn start(self: &Arc<Self>) {
+    pub(crate) fn start(self: &Arc<Self>, tasks: &Tasks) {
         let courier = Arc::new(Courier::default());
         for channel in &self.channels {
             self.health.update(&channel.name, |_| {});
-            let delivering = Arc::clone(self).keep_delivering(
-                channel.clone(),
-                Arc::clone(&courier),
-                self.queued.subscribe(),
-            );
-            self.tasks.spawn(delivering);
+            tasks.spawn(Arc::clone(self).keep_delivering(channel.clone(), Arc::clone(&courier)));
         }
     }
 

@@ -85,23 +85,16 @@ impl Poller {
     /// `None` if the polling is gone, off, or another site's.
     fn prepare(&self, id: PollingId) -> Option<(Arc<Job>, Arc<Device>, Arc<PollingStatus>)> {
         let inventory = self.inventory.lock();
-        let entry = inventory
-            .pollings
-            .get(&id)
-            .filter(|entry| entry.job.polling.level != Level::Off)?;
-        let node = inventory
-            .devices
-            .get(entry.job.polling.node)
-            .filter(|node| node.site == self.site)?;
-        Some((Arc::clone(&entry.job), Arc::clone(node), entry.baseline()))
+        let entry = inventory.pollings.get(&id)?;
+        let node = inventory.devices.get(entry.job.polling.node)?;
+        (entry.job.polling.level != Level::Off && node.site == self.site)
+            .then(|| (Arc::clone(&entry.job), Arc::clone(node), entry.baseline()))
     }
 
     async fn measure(&self, job: &Job, node: &Device, previous: &Values) -> Measurement {
         let plan = match &job.plan {
             Ok(plan) => plan,
-            Err(invalid) => {
-                return Verdict::Unknown(catalogue::polling_invalid(invalid)).into();
-            }
+            Err(invalid) => return Verdict::Unknown(catalogue::polling_invalid(invalid)).into(),
         };
         let mut retries = job.polling.retries;
         if let Some(log) = job.watch().map(|watch| watch.log()) {
@@ -142,18 +135,12 @@ impl Poller {
         measurement: Measurement,
         taken: Duration,
     ) {
-        let Measurement {
-            mut values,
-            verdict,
-        } = measurement;
+        let (mut values, verdict) = (measurement.values, measurement.verdict);
         let polling = &job.polling;
         // The lock is held until the store has the status, so that it gets changes in the order in which they happened.
         let mut inventory = self.inventory.lock();
-        let Some(entry) = inventory
-            .pollings
-            .get_mut(&polling.id)
-            .filter(|entry| Arc::ptr_eq(&entry.job, job))
-        else {
+        let entry = inventory.pollings.get_mut(&polling.id);
+        let Some(entry) = entry.filter(|entry| Arc::ptr_eq(&entry.job, job)) else {
             return;
         };
 
@@ -173,14 +160,11 @@ impl Poller {
         }
         let interval = job.interval_after(&values);
         let before = entry.status.state;
-        let state = if is_undecided {
-            before
-        } else {
-            match before.after(&verdict, polling.level) {
-                // A quiet interval after a message is no repair that someone should look at.
-                State::Repair if job.watch().is_some() => State::Normal,
-                state => state,
-            }
+        let state = match before.after(&verdict, polling.level) {
+            _ if is_undecided => before,
+            // A quiet interval after a message is no repair that someone should look at.
+            State::Repair if job.watch().is_some() => State::Normal,
+            state => state,
         };
         if let Some(reason) = verdict
             .reason()
@@ -188,20 +172,16 @@ impl Poller {
         {
             values.set("error", reason.clone());
         }
-        let since = entry
-            .status
-            .since
-            .filter(|_| state == before)
-            // Another monitor, whose clock was ahead, may have set it.
-            .filter(|since| {
-                *since <= time
-                    || !self.store.is_shared()
-                    || *since <= self.store.latest_time(self.clock.now())
-            })
-            .unwrap_or(time);
+        // Another monitor, whose clock was ahead, may have set `since`.
+        let is_believable = |since: &Timestamp| {
+            *since <= time
+                || !self.store.is_shared()
+                || *since <= self.store.latest_time(self.clock.now())
+        };
+        let since = entry.status.since.filter(|_| state == before);
         let status = PollingStatus {
             state,
-            since: Some(since),
+            since: since.filter(is_believable).or(Some(time)),
             polled: Some(time),
             values,
         };

@@ -14,12 +14,7 @@ impl Source for Collector {
     }
 
     fn add_conditions(&self, examination: &mut Examination<'_>) {
-        let Examination {
-            inventory,
-            device,
-            reach,
-            ..
-        } = *examination;
+        let (inventory, device) = (examination.inventory, examination.device);
         if !self.is_agent_watched(device) {
             return;
         }
@@ -35,7 +30,7 @@ impl Source for Collector {
             (condition.error, condition.since) = (agent.error.clone(), Some(agent.since));
             // The agent speaks for the whole device only if no polling can.
             let is_device_silent =
-                reach.is_silent() && inventory.reach(device.id) == Reach::Unknown;
+                examination.reach.is_silent() && inventory.reach(device.id) == Reach::Unknown;
             (condition.cause, condition.state) = match is_device_silent {
                 true => (ConditionId::DEVICE_SILENT, agent.state),
                 false => (ConditionId::SNMP_SILENT, agent.state.min(State::Warn)),
@@ -48,12 +43,7 @@ impl Source for Collector {
 impl Collector {
     /// Whether a polling that is not muted alone says that the device or its agent is silent.
     fn is_reported(&self, examination: &Examination<'_>) -> bool {
-        let Examination {
-            inventory,
-            device,
-            now,
-            ..
-        } = *examination;
+        let (inventory, device, now) = (examination.inventory, examination.device, examination.now);
         let is_muted = inventory.muted_until(device.id, None, now).is_some();
         let reports = |it: &Condition| {
             it.cause == ConditionId::SNMP_SILENT && (it.muted_until.is_none() || is_muted)

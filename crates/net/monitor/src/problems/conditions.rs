@@ -86,13 +86,8 @@ impl Problems {
     ) -> Vec<Condition> {
         let mut conditions = self.examine(self.sources(), inventory, device, now);
         conditions.sort_by_key(|it| {
-            (
-                it.muted_until.is_some(),
-                Reverse(it.state),
-                it.rank,
-                it.since,
-                it.id,
-            )
+            let is_muted = it.muted_until.is_some();
+            (is_muted, Reverse(it.state), it.rank, it.since, it.id)
         });
         conditions
     }
@@ -103,13 +98,10 @@ impl Problems {
         wanted: fn(State) -> bool,
         now: Timestamp,
     ) -> impl Iterator<Item = (Arc<Device>, Vec<Condition>)> {
-        let ids = {
-            let inventory = self.inventory.lock();
-            BTreeSet::from_iter(
-                self.sources()
-                    .flat_map(|it| it.suspects(&inventory, wanted)),
-            )
-        };
+        let inventory = self.inventory.lock();
+        let suspects = |source: &dyn Source| source.suspects(&inventory, wanted);
+        let ids = BTreeSet::from_iter(self.sources().flat_map(suspects));
+        drop(inventory);
         // The lock is taken for one at a time, so that a storm holds up no poll.
         ids.into_iter().filter_map(move |id| {
             let inventory = self.inventory.lock();

@@ -12,6 +12,7 @@ use net_text::{Text, ToText, catalogue};
 use tokio::time::Instant;
 
 use super::{HealthFault, Problem, Problems, Subject};
+use crate::tasks::compute;
 
 const CHECK_INTERVAL: Duration = Duration::from_secs(3);
 /// On a full disk some writes still fit, so a fault must be gone for a while to have ended.
@@ -34,12 +35,11 @@ impl Problems {
     /// Keeps `/healthz` right, and notices a link that is dead between two polls, even if nobody asks.
     pub(crate) async fn keep_checking_itself(self: Arc<Self>) {
         loop {
-            let problems = Arc::clone(&self);
-            let checking = tokio::task::spawn_blocking(move || {
+            let check = |problems: &Problems| {
                 problems.prober.look_at_own_links();
                 problems.own_problems(problems.clock.now());
-            });
-            checking.await.ok();
+            };
+            compute(&self, check).await;
             tokio::time::sleep(CHECK_INTERVAL).await;
         }
     }
@@ -117,38 +117,35 @@ impl Problems {
         let scheduler =
             HealthFault::of_schedule(&self.schedule, Instant::now()).map(|it| it.to_text());
         let channel = self.outbox.stuck_channel();
-        let faults = [
-            (
-                ConditionId::STORE,
-                catalogue::storage(),
-                storage,
-                State::High,
-            ),
-            (
-                ConditionId::SCHEDULER,
-                catalogue::scheduling(),
-                scheduler,
-                State::High,
-            ),
-            (
-                ConditionId::ALERT_CHANNEL,
-                catalogue::alerting(),
-                channel,
-                State::Low,
-            ),
-        ];
         let mut lingering = self.lingering.lock();
         lingering.retain(|_, (_, seen)| seen.elapsed() < LINGERING);
-        for (id, name, error, state) in faults {
-            if let Some(error) = error {
-                let earlier = lingering.get(&id).and_then(|(it, _)| it.since);
-                let condition = Condition {
-                    since: Some(earlier.unwrap_or(now).min(now)),
-                    ..Condition::new(id, name, error, state)
-                };
-                lingering.insert(id, (condition, Instant::now()));
-            }
-        }
+        let mut note = |id, name, error: Option<Text>, state| {
+            let Some(error) = error else { return };
+            let earlier = lingering.get(&id).and_then(|(it, _)| it.since);
+            let condition = Condition {
+                since: Some(earlier.unwrap_or(now).min(now)),
+                ..Condition::new(id, name, error, state)
+            };
+            lingering.insert(id, (condition, Instant::now()));
+        };
+        note(
+            ConditionId::STORE,
+            catalogue::storage(),
+            storage,
+            State::High,
+        );
+        note(
+            ConditionId::SCHEDULER,
+            catalogue::scheduling(),
+            scheduler,
+            State::High,
+        );
+        note(
+            ConditionId::ALERT_CHANNEL,
+            catalogue::alerting(),
+            channel,
+            State::Low,
+        );
         lingering.values().map(|(it, _)| it.clone()).collect()
     }
 }

@@ -30,12 +30,7 @@ impl Source for Pollings {
     }
 
     fn add_conditions(&self, examination: &mut Examination<'_>) {
-        let Examination {
-            inventory,
-            device,
-            reach,
-            ..
-        } = *examination;
+        let (inventory, device) = (examination.inventory, examination.device);
         let is_unknown = Pollings::worst_state(inventory, device.id) == State::Unknown;
         for entry in inventory.pollings_of(device.id) {
             let polling = &entry.job.polling;
@@ -43,7 +38,7 @@ impl Source for Pollings {
                 let is_plain_ping = polling.kind == PollingKind::PING && polling.mode.is_empty();
                 examination.add(Condition {
                     is_vital: is_plain_ping || is_unknown,
-                    ..entry.condition(reach)
+                    ..entry.condition(examination.reach)
                 });
             }
         }
@@ -57,15 +52,11 @@ impl PollingEntry {
             .error()
             .or_else(|| status.state.is_failure().then(catalogue::failed));
         let name = Text::verbatim(&job.polling.name);
+        let id = job.polling.id;
         let mut condition = Condition {
             since: status.since,
-            polling: Some(job.polling.id),
-            ..Condition::new(
-                job.polling.id.into(),
-                name,
-                error.unwrap_or_default(),
-                status.state,
-            )
+            polling: Some(id),
+            ..Condition::new(id.into(), name, error.unwrap_or_default(), status.state)
         };
         if job.fails_on_messages() {
             condition.nature = Nature::Messages;
@@ -87,13 +78,11 @@ impl PollingEntry {
         let polling = &self.job.polling;
         let mut graver = Vec::new();
         let snmp = (ConditionId::SNMP_SILENT, self.reach().is_silent());
+        let unanswered = ConditionId::from(polling.id).unanswered();
         let silences = [
             Some((ConditionId::DEVICE_SILENT, self.shares_silence(device))),
             self.job.polling_type().uses_snmp.then_some(snmp),
-            Some((
-                ConditionId::from(polling.id).unanswered(),
-                !self.is_answered(),
-            )),
+            Some((unanswered, !self.is_answered())),
         ];
         for (cause, applies) in silences.into_iter().flatten() {
             if applies {

@@ -17,20 +17,14 @@ impl Problems {
         let problem = |(site, since): (String, _)| {
             let remedy = catalogue::start_monitor(&site);
             let name = catalogue::no_monitor_there();
+            let reason = catalogue::so(&name, &remedy);
             let condition = Condition {
                 since,
-                ..Condition::new(
-                    ConditionId::DEVICE_SILENT,
-                    name.clone(),
-                    remedy.clone(),
-                    State::High,
-                )
+                ..Condition::new(ConditionId::DEVICE_SILENT, name, remedy, State::High)
             };
-            let inventory = self.inventory.lock();
-            let nodes = inventory.devices.nodes().filter(|node| node.site == site);
             Some(Problem {
-                reason: catalogue::so(name, remedy),
-                affected: nodes.cloned().collect(),
+                reason,
+                affected: self.inventory.nodes_at(&site),
                 ..Problem::of_stand_in(Subject::Site, &site, vec![condition])?
             })
         };
@@ -64,11 +58,8 @@ impl Problems {
             let topology = self.topologies.topology(&problem.device.site);
             let edge = topology.switch_port(problem.device.id);
             if let Some(edge) = edge.filter(|it| self.is_port_down(it)) {
-                let switch = &edge.switch.name;
-                problem.reason = catalogue::then(
-                    &problem.reason,
-                    catalogue::edge_port_down(&edge.port, switch),
-                );
+                let port = catalogue::edge_port_down(&edge.port, &edge.switch.name);
+                problem.reason = catalogue::then(&problem.reason, port);
             }
         }
     }

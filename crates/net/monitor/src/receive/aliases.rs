@@ -40,12 +40,11 @@ impl Receivers {
         // A maker's default name tells no device from another.
         let ids = HashSet::<_>::from_iter(devices.iter().map(|it| it.id));
         let mut shared = HashSet::from([String::new()]);
-        let others = self
-            .collected
-            .all_tables()
-            .into_iter()
-            .filter(|(id, _)| !ids.contains(id));
-        shared.extend(others.map(|(_, it)| it.identity.name.to_lowercase()));
+        for (id, tables) in self.collected.all_tables() {
+            if !ids.contains(&id) {
+                shared.insert(tables.identity.name.to_lowercase());
+            }
+        }
         system_names.retain(|name| !shared.contains(name));
         let hosts = HashSet::<_>::from_iter(devices.iter().map(|it| it.host.as_str()));
         for (address, names) in &*self.names.lock() {

@@ -72,17 +72,9 @@ fn line_end(bytes: &[u8]) -> Option<usize> {
 /// A count is known by the `<` after it, since a line with no priority may start with a number too.
 /// One that has not all come yet is taken for a line that has not ended, and so is looked at again.
 fn framing(bytes: &[u8]) -> (Rest, &[u8]) {
-    let (digits, after) = bytes.split_at(
-        bytes
-            .iter()
-            .take(MOST_DIGITS)
-            .take_while(|byte| byte.is_ascii_digit())
-            .count(),
-    );
-    match str::from_utf8(digits)
-        .ok()
-        .and_then(|digits| digits.parse().ok())
-    {
+    let start = bytes.iter().take(MOST_DIGITS);
+    let (digits, after) = bytes.split_at(start.take_while(|it| it.is_ascii_digit()).count());
+    match str::from_utf8(digits).ok().and_then(|it| it.parse().ok()) {
         Some(length) if after.starts_with(b" <") => (Rest::Bytes(length), &after[1..]),
         _ => (Rest::ToLineEnd, bytes),
     }

@@ -47,27 +47,14 @@ fn word(text: &str) -> (&str, &str) {
     text.split_once(' ').unwrap_or((text, ""))
 }
 
+/// Whether the word starts like the pattern, in which `?` stands for any byte.
+fn starts_like(word: &str, pattern: &str) -> bool {
+    let mut pairs = word.bytes().zip(pattern.bytes());
+    word.len() >= pattern.len() && pairs.all(|(byte, wanted)| wanted == b'?' || byte == wanted)
+}
+
 fn is_iso_time(word: &str) -> bool {
-    matches!(
-        word.as_bytes(),
-        [
-            b'1' | b'2',
-            _,
-            _,
-            _,
-            b'-',
-            _,
-            _,
-            b'-',
-            _,
-            _,
-            b'T',
-            _,
-            _,
-            b':',
-            ..
-        ]
-    )
+    word.starts_with(['1', '2']) && starts_like(word, "????-??-??T??:")
 }
 
 fn rfc_5424(text: &str) -> Option<Parts<'_>> {
@@ -136,20 +123,16 @@ fn dated(text: &str) -> Option<Parts<'_>> {
 fn after_time(text: &str) -> Option<(bool, &str)> {
     let is_year =
         |word: &str| word.len() == 4 && word.starts_with("20") && word.parse::<u16>().is_ok();
-    let past_year = |text| {
-        Some(word(text))
-            .filter(|(year, _)| is_year(year))
-            .map_or(text, |(_, rest)| rest)
+    let past_year = |text| match word(text) {
+        (year, rest) if is_year(year) => rest,
+        _ => text,
     };
     let (mut last, mut rest) = word(text);
     if !is_iso_time(last) {
         if !matches!(last.as_bytes(), [b'2', b'0', _, _, b'-', _, _, b'-', _, _]) {
             let text = past_year(text);
-            let day = MONTHS
-                .iter()
-                .find_map(|month| text.strip_prefix(month))?
-                .trim_start();
-            rest = past_year(digits(day)?.1.strip_prefix(' ')?);
+            let day = MONTHS.iter().find_map(|month| text.strip_prefix(month))?;
+            rest = past_year(digits(day.trim_start())?.1.strip_prefix(' ')?);
         }
         (last, rest) = word(rest);
         if !matches!(
@@ -184,10 +167,8 @@ fn tagged<'a>(host: &'a str, text: &'a str) -> Parts<'a> {
     // Cisco ASA and NX-OS put a colon after the host.
     let text = text.strip_prefix(": ").unwrap_or(text);
     let (first, rest) = word(text);
-    let (tag, text) = match first
-        .split_once(':')
-        .filter(|(tag, _)| (1..=MOST_TAG_BYTES).contains(&tag.len()))
-    {
+    let is_tag = |tag: &str| (1..=MOST_TAG_BYTES).contains(&tag.len());
+    let (tag, text) = match first.split_once(':').filter(|(tag, _)| is_tag(tag)) {
         // A code such as %LINK-3-UPDOWN is what people search messages for, so it stays there too.
         Some((tag, _)) if tag.starts_with('%') => (tag, text),
         // Cisco's counter, before an uptime or the name of a card.
@@ -195,18 +176,12 @@ fn tagged<'a>(host: &'a str, text: &'a str) -> Parts<'a> {
             let code = text
                 .find('%')
                 .and_then(|start| word(&text[start..]).0.split(':').next());
-            (
-                code.filter(|code| code.len() <= MOST_TAG_BYTES)
-                    .unwrap_or_default(),
-                text,
-            )
+            (code.filter(|code| is_tag(code)).unwrap_or_default(), text)
         }
-        Some((tag, _)) if tag.ends_with(']') && !tag.starts_with('[') => (
-            tag,
-            text[tag.len() + 1..]
-                .strip_prefix(' ')
-                .unwrap_or(&text[tag.len() + 1..]),
-        ),
+        Some((tag, _)) if tag.ends_with(']') && !tag.starts_with('[') => {
+            let after = &text[tag.len() + 1..];
+            (tag, after.strip_prefix(' ').unwrap_or(after))
+        }
         Some((tag, "")) if !tag.starts_with('[') => (tag, rest),
         _ => ("", text),
     };
@@ -302,18 +277,11 @@ mod tests {
             ),
             ("no priority", "13|||no priority"),
         ] {
-            let Parts {
-                priority,
-                host,
-                tag,
-                message,
-            } = split(line);
-            let message: Vec<_> = message
-                .into_iter()
-                .filter(|part| !part.is_empty())
-                .collect();
+            let parts = split(line);
+            let (priority, host, tag) = (parts.priority.number(), parts.host, parts.tag);
+            let text = Vec::from_iter(parts.message.into_iter().filter(|it| !it.is_empty()));
             assert_eq!(
-                format!("{}|{host}|{tag}|{}", priority.number(), message.join(" ")),
+                format!("{priority}|{host}|{tag}|{}", text.join(" ")),
                 expected
             );
         }

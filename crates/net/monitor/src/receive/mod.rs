@@ -9,7 +9,6 @@ mod refusals;
 mod secrets;
 mod senders;
 mod syslog;
-mod trap_socket;
 mod traps;
 
 use std::collections::{BTreeMap, HashMap};
@@ -28,7 +27,7 @@ use parking_lot::Mutex;
 
 use self::senders::Sender;
 use self::syslog::SyslogSockets;
-use self::trap_socket::TrapReceiver;
+use self::traps::TrapSocket;
 use crate::clock::Clock;
 use crate::cluster::Cluster;
 use crate::collected::SharedCollected;
@@ -91,20 +90,6 @@ pub struct ReceiverCounts {
     pub refused: u64,
 }
 
-enum Source {
-    Syslog(Backlog),
-    Traps(Arc<TrapReceiver>),
-}
-
-impl Source {
-    fn log(&self) -> Log {
-        match self {
-            Source::Syslog(_) => Log::Syslog,
-            Source::Traps(_) => Log::Traps,
-        }
-    }
-}
-
 pub struct Receivers {
     site: String,
     clock: Clock,
@@ -117,10 +102,11 @@ pub struct Receivers {
     schedule: Arc<Schedule>,
     cluster: Arc<Cluster>,
     settings: ReceiverSettings,
-    sources: Mutex<Vec<Source>>,
+    /// Each receiver that is on has the backlog of its UDP socket here.
+    backlogs: Mutex<BTreeMap<Log, Backlog>>,
     /// The counts are indexed by [`Log`].
     received: [AtomicU64; 2],
-    refused_connections: AtomicU64,
+    refused: [AtomicU64; 2],
     refusals: Mutex<refusals::Refusals>,
     /// The host names of nodes, by their addresses.
     names: Mutex<HashMap<IpAddr, Vec<String>>>,
@@ -144,27 +130,23 @@ impl Receivers {
             schedule: handles.schedule.clone(),
             cluster: cluster.clone(),
             settings,
-            sources: Default::default(),
+            backlogs: Default::default(),
             received: Default::default(),
-            refused_connections: Default::default(),
+            refused: Default::default(),
             refusals: Default::default(),
             names: Default::default(),
         })
     }
 
-    fn switch_on(&self, source: Source) {
-        self.sources.lock().push(source);
-    }
-
-    /// Frees the ports, for the process that takes over.
+    /// Call it once the tasks, which hold the sockets, have ended.
     pub(crate) fn switch_off(&self) {
-        self.sources.lock().clear();
+        self.backlogs.lock().clear();
     }
 
     /// Opens every receiver or none.
     pub(crate) async fn start(self: &Arc<Self>) -> Result<(), BindError> {
         let settings = &self.settings;
-        self.conceal_secrets(&settings.trap_access.senders);
+        self.conceal_secrets();
         let failed = |log, address| {
             move |cause| BindError {
                 log,
@@ -174,40 +156,31 @@ impl Receivers {
         };
         let (mut syslog, mut traps) = (None, None);
         if let Some(address) = settings.syslog {
-            syslog = Some(
-                SyslogSockets::bind(address, settings.syslog_over_tcp)
-                    .await
-                    .map_err(failed(Log::Syslog, address))?,
-            );
+            let sockets = SyslogSockets::bind(address, settings.syslog_over_tcp).await;
+            syslog = Some(sockets.map_err(failed(Log::Syslog, address))?);
         }
         if let Some(address) = settings.trap {
-            traps = Some(
-                TrapReceiver::bind(address, &settings.trap_access)
-                    .await
-                    .map_err(failed(Log::Traps, address))?,
-            );
+            let socket = TrapSocket::bind(address, &settings.trap_access);
+            traps = Some(socket.map_err(failed(Log::Traps, address))?);
         }
         if syslog.is_some() || traps.is_some() {
             self.tasks.spawn(Arc::clone(self).resolve_names());
         }
         if let Some(sockets) = syslog {
-            let protocols = if settings.syslog_over_tcp {
-                "UDP and TCP"
-            } else {
-                "UDP"
-            };
-            tracing::info!("receiving syslog on {} ({protocols})", sockets.address);
-            self.start_syslog(sockets, settings.syslog_charset);
+            self.start_syslog(sockets);
         }
-        if let Some(receiver) = traps {
-            tracing::info!("receiving traps on {}", receiver.address());
-            self.start_traps(receiver);
+        if let Some(socket) = traps {
+            self.start_traps(socket);
         }
         Ok(())
     }
 
     pub fn is_receiving(&self, log: Log) -> bool {
-        self.sources.lock().iter().any(|source| source.log() == log)
+        self.backlogs.lock().contains_key(&log)
+    }
+
+    fn count_refusal(&self, log: Log) {
+        self.refused[log as usize].fetch_add(1, Ordering::Relaxed);
     }
 
     /// Pollings match `line`, as it came. `text` is its text with what its reader has hidden.
@@ -223,25 +196,14 @@ impl Receivers {
 
     /// The counts of each receiver that is on.
     pub fn receiver_counts(&self) -> BTreeMap<Log, ReceiverCounts> {
-        let counts = |source: &Source| {
-            let (unread, refused) = match source {
-                Source::Syslog(backlog) => (
-                    backlog.dropped(),
-                    self.refused_connections.load(Ordering::Relaxed),
-                ),
-                Source::Traps(receiver) => (receiver.dropped(), receiver.refused()),
+        let counts = |(&log, backlog): (&Log, &Backlog)| {
+            let counts = ReceiverCounts {
+                received: self.received[log as usize].load(Ordering::Relaxed),
+                dropped: backlog.dropped() + self.store.dropped_from(log),
+                refused: self.refused[log as usize].load(Ordering::Relaxed),
             };
-            let log = source.log();
-            let received = self.received[log as usize].load(Ordering::Relaxed);
-            (
-                log,
-                ReceiverCounts {
-                    received,
-                    dropped: unread + self.store.dropped_from(log),
-                    refused,
-                },
-            )
+            (log, counts)
         };
-        self.sources.lock().iter().map(counts).collect()
+        self.backlogs.lock().iter().map(counts).collect()
     }
 }

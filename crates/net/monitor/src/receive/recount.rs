@@ -7,7 +7,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use net_model::{Device, Log, LogLine};
 use net_probe::Watch;
-use net_store::{LogScan, Member};
+use net_store::LogScan;
 use tokio::time::Instant;
 
 use super::Receivers;
@@ -26,17 +26,9 @@ impl Receivers {
         node: &Device,
         since: Timestamp,
     ) -> bool {
-        let is_receiver =
-            |it: &Member| it.lease.site == node.site && it.lease.receives.contains(&watch.log());
-        if self
-            .cluster
-            .members()
-            .into_iter()
-            .filter(is_receiver)
-            .count()
-            < 2
-            || self.cluster.outage().is_some()
-        {
+        let mut receiving = self.cluster.leases_at(&node.site);
+        receiving.retain(|lease| lease.receives.contains(&watch.log()));
+        if receiving.len() < 2 || self.cluster.outage().is_some() {
             return false;
         }
         let (stored, now) = (watch.blank(), self.clock.now());
@@ -78,21 +70,15 @@ impl Receivers {
                         || sender.nodes.iter().any(|it| it.id == node.id)
                 }
             };
-            if is_its_own
-                && sender
-                    .concealer
-                    .may_have_been(line, |it| watch.matches(scan.log, it))
-            {
+            let matches = |line: &LogLine<'_>| watch.matches(scan.log, line);
+            if is_its_own && sender.concealer.may_have_been(line, matches) {
                 watch.count(line);
             }
             ControlFlow::Continue(())
         };
         if let Err(error) = self.store.scan(scan, visit).await {
-            tracing::warn!(
-                "the {} of {:?} cannot be counted again: {error}",
-                scan.log,
-                node.name
-            );
+            let (log, name) = (scan.log, &node.name);
+            tracing::warn!("the {log} of {name:?} cannot be counted again: {error}");
             return false;
         }
         true

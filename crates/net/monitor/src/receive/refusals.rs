@@ -61,10 +61,7 @@ impl Refusals {
             logged: None,
         });
         (refused.count, refused.last) = (refused.count + 1, now);
-        if refused
-            .logged
-            .is_some_and(|logged| now < logged + REMEMBERED)
-        {
+        if refused.logged.is_some_and(|it| now < it + REMEMBERED) {
             return None;
         }
         refused.logged = Some(now);
@@ -118,22 +115,15 @@ mod tests {
     fn a_flood_from_forged_addresses_makes_few_events_and_hides_no_node() {
         let (mut refusals, now) = (Refusals::default(), Instant::now());
         let mut note = |address: u32, node, time| {
-            refusals.note(
-                Ipv4Addr::from(address).into(),
-                node,
-                TrapRefusal::Community,
-                time,
-            )
+            let address = Ipv4Addr::from(address).into();
+            refusals.note(address, node, TrapRefusal::Community, time)
         };
         let events = (0..10_000).filter_map(|address| note(address % 5000, None, now));
         assert_eq!(events.count(), MOST_OF_STRANGERS);
         assert!(note(9000, Some("ups"), now).is_some());
         assert!(note(9000, Some("ups"), now).is_none());
-        assert!(
-            refusals.lines(now)[0]
-                .to_string()
-                .starts_with("traps from ups (0.0.35.40) are refused (2 so far)")
-        );
+        let first = refusals.lines(now)[0].to_string();
+        assert!(first.starts_with("traps from ups (0.0.35.40) are refused (2 so far)"));
         assert_eq!(refusals.lines(now + REMEMBERED), []);
     }
 }

@@ -9,23 +9,23 @@ use parking_lot::Mutex;
 use super::Receivers;
 
 impl Receivers {
-    /// Has the store hide those of every device and profile, and of `trap_senders`.
-    pub(super) fn conceal_secrets(self: &Arc<Self>, trap_senders: &[Credentials]) {
-        let (receivers, trap_senders) = (Arc::downgrade(self), trap_senders.to_vec());
+    /// Has the store hide those of every device and profile, and of the senders of traps.
+    pub(super) fn conceal_secrets(self: &Arc<Self>) {
+        let receivers = Arc::downgrade(self);
         let latest = Mutex::new((None, Arc::<Concealer>::default()));
         self.store.conceal_with(move || {
             let (made_from, concealer) = &mut *latest.lock();
             if let Some(receivers) = receivers.upgrade() {
                 let edition = Some(receivers.inventory.edition());
                 if std::mem::replace(made_from, edition) != edition {
-                    *concealer = Arc::new(receivers.concealer(&trap_senders, concealer));
+                    *concealer = Arc::new(receivers.concealer(concealer));
                 }
             }
             Arc::clone(concealer)
         });
     }
 
-    fn concealer(&self, trap_senders: &[Credentials], previous: &Concealer) -> Concealer {
+    fn concealer(&self, previous: &Concealer) -> Concealer {
         let devices = self.inventory.devices();
         let resolved = self.names.lock().clone();
         let addresses: HashMap<_, _> = (resolved.iter())
@@ -49,6 +49,7 @@ impl Receivers {
                 owners.profiles.push(profile.clone());
             }
         }
+        let trap_senders = &self.settings.trap_access.senders;
         for secret in trap_senders.iter().flat_map(Credentials::secrets) {
             secrets.entry(secret).or_default();
         }

@@ -18,6 +18,9 @@ const LOOK_FOR_NAMES: Duration = Duration::from_secs(1);
 const RESOLVE_AGAIN: Duration = Duration::from_secs(300);
 const LOOKUPS_AT_ONCE: usize = 8;
 
+/// The addresses of each host name, and when they were looked up.
+type Resolved = HashMap<String, (Instant, Vec<IpAddr>)>;
+
 /// The nodes of this site at one address or with one name. Mostly that is one, or none.
 #[derive(Default)]
 pub(super) struct Sender {
@@ -78,12 +81,8 @@ impl Senders {
     pub(super) fn at(&mut self, receivers: &Receivers, address: IpAddr) -> Arc<Sender> {
         self.refresh(receivers);
         Arc::clone(self.by_address.entry(address).or_insert_with(|| {
-            let mut hosts = receivers
-                .names
-                .lock()
-                .get(&address)
-                .cloned()
-                .unwrap_or_default();
+            let names = receivers.names.lock().get(&address).cloned();
+            let mut hosts = names.unwrap_or_default();
             hosts.push(address.to_string());
             let mut sender = receivers.sender(&hosts, None);
             sender
@@ -118,11 +117,10 @@ impl Receivers {
             .flat_map(|host| inventory.devices.nodes_at(host));
         // A device may add its domain to its name, or write that in another case.
         let spellings = |name: &str| {
-            let short = name
-                .split('.')
-                .next()
-                .filter(|_| name.parse::<IpAddr>().is_err())
-                .unwrap_or(name);
+            let short = match name.split_once('.') {
+                Some((short, _)) if name.parse::<IpAddr>().is_err() => short,
+                _ => name,
+            };
             [
                 name.to_owned(),
                 short.to_owned(),
@@ -161,7 +159,7 @@ impl Receivers {
     /// Keeps the other addresses of nodes, since a message has only an address: those of their host names,
     /// and those that their agents list.
     pub(super) async fn resolve_names(self: Arc<Self>) {
-        let mut known: HashMap<String, (Instant, Vec<IpAddr>)> = HashMap::new();
+        let mut known = Resolved::new();
         let (mut edition, mut due) = (0, Instant::now());
         let (mut read, mut listed) = (None, Vec::new());
         loop {
@@ -177,8 +175,9 @@ impl Receivers {
             }
             if has_changed {
                 let names = self.hosts_by_address(&known, &listed);
-                if names != std::mem::replace(&mut *self.names.lock(), names.clone()) {
-                    self.inventory.bump_edition();
+                let earlier = std::mem::replace(&mut *self.names.lock(), names.clone());
+                if names != earlier {
+                    self.inventory.lock().bump_edition();
                 }
             }
             tokio::time::sleep(LOOK_FOR_NAMES).await;
@@ -198,7 +197,7 @@ impl Receivers {
 
     fn hosts_by_address(
         &self,
-        resolved: &HashMap<String, (Instant, Vec<IpAddr>)>,
+        resolved: &Resolved,
         listed: &[(IpAddr, DeviceId)],
     ) -> HashMap<IpAddr, Vec<String>> {
         let mut hosts: HashMap<IpAddr, Vec<String>> = HashMap::new();
@@ -223,20 +222,10 @@ impl Receivers {
         hosts
     }
 
-    async fn resolved(
-        &self,
-        known: &HashMap<String, (Instant, Vec<IpAddr>)>,
-    ) -> HashMap<String, (Instant, Vec<IpAddr>)> {
-        let is_named =
-            |node: &&Arc<Device>| node.site == self.site && node.host.parse::<IpAddr>().is_err();
-        let names: Vec<String> = self
-            .inventory
-            .lock()
-            .devices
-            .nodes()
-            .filter(is_named)
-            .map(|node| node.host.clone())
-            .collect();
+    async fn resolved(&self, known: &Resolved) -> Resolved {
+        let nodes = self.inventory.nodes_at(&self.site);
+        let named = nodes.iter().filter(|it| it.host.parse::<IpAddr>().is_err());
+        let names = Vec::from_iter(named.map(|node| node.host.clone()));
         let resolve = |name: String| async move {
             let entry = match known.get(&name).cloned() {
                 Some(entry) if entry.0.elapsed() < RESOLVE_AGAIN / 2 => entry,

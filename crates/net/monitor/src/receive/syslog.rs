@@ -4,10 +4,9 @@ use std::borrow::Cow;
 use std::io;
 use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use net_model::{Charset, Log, LogLine};
+use net_model::{Log, LogLine};
 use net_system::Backlog;
 use parking_lot::Mutex;
 use socket2::SockRef;
@@ -17,9 +16,9 @@ use tokio::sync::Semaphore;
 use tokio::time::sleep;
 
 use super::frames::{Frames, MAX_LINE_BYTES};
-use super::header::{self, Parts};
+use super::header;
 use super::senders::Senders;
-use super::{AFTER_FAILURE, Receivers, Source, charset};
+use super::{AFTER_FAILURE, Receivers, charset};
 
 const MOST_CONNECTIONS: usize = 1024;
 const READ_BYTES: usize = 16 << 10;
@@ -32,7 +31,7 @@ const WAIT_FOR_ROOM: Duration = Duration::from_millis(50);
 const CUT: &str = "[cut at 64 KiB]";
 
 pub(super) struct SyslogSockets {
-    pub(super) address: SocketAddr,
+    address: SocketAddr,
     udp: UdpSocket,
     tcp: Option<TcpListener>,
     backlog: Backlog,
@@ -62,28 +61,22 @@ impl SyslogSockets {
 /// What the sockets share. A line is timed under its lock, so the log is in order of time.
 struct Intake {
     receivers: Arc<Receivers>,
-    charset: Charset,
     senders: Mutex<Senders>,
 }
 
 impl Receivers {
-    pub(super) fn start_syslog(
-        self: &Arc<Self>,
-        SyslogSockets {
-            udp, tcp, backlog, ..
-        }: SyslogSockets,
-        charset: Charset,
-    ) {
-        self.switch_on(Source::Syslog(backlog));
+    pub(super) fn start_syslog(self: &Arc<Self>, sockets: SyslogSockets) {
+        let protocols = sockets.tcp.as_ref().map_or("UDP", |_| "UDP and TCP");
+        tracing::info!("receiving syslog on {} ({protocols})", sockets.address);
+        self.backlogs.lock().insert(Log::Syslog, sockets.backlog);
         let intake = Arc::new(Intake {
             receivers: Arc::clone(self),
-            charset,
             senders: Mutex::default(),
         });
-        if let Some(listener) = tcp {
+        if let Some(listener) = sockets.tcp {
             self.tasks.spawn(Arc::clone(&intake).accept(listener));
         }
-        self.tasks.spawn(intake.read_datagrams(udp));
+        self.tasks.spawn(intake.read_datagrams(sockets.udp));
     }
 }
 
@@ -112,9 +105,7 @@ impl Intake {
                 continue;
             };
             let Ok(place) = Arc::clone(&places).try_acquire_owned() else {
-                self.receivers
-                    .refused_connections
-                    .fetch_add(1, Ordering::Relaxed);
+                self.receivers.count_refusal(Log::Syslog);
                 continue;
             };
             let intake = Arc::clone(&self);
@@ -150,39 +141,32 @@ impl Intake {
         let (receivers, address) = (&*self.receivers, address.to_canonical());
         let mut senders = self.senders.lock();
         let sender = senders.at(receivers, address);
-        let bytes = &bytes[..=last];
-        let decoded = charset::decode(bytes, sender.charset(), self.charset);
+        let (bytes, usual) = (&bytes[..=last], receivers.settings.syslog_charset);
+        let decoded = charset::decode(bytes, sender.charset(), usual);
         let mut parts = header::split(&decoded);
         let named = senders.named(receivers, parts.host);
         // A relay passes on the bytes of the node that the line names.
         let decoded_again;
         let own = named.as_ref().and_then(|named| named.charset());
         if own.is_some() && own != sender.charset() {
-            decoded_again = charset::decode(bytes, own, self.charset);
+            decoded_again = charset::decode(bytes, own, usual);
             parts = header::split(&decoded_again);
         }
-        let Parts {
-            priority,
-            host,
-            tag,
-            message,
-        } = parts;
-        let text: Cow<str> = match message {
+        let text: Cow<str> = match parts.message {
             ["", "", text] if !is_cut => text.into(),
-            _ => {
-                let parts = message
-                    .into_iter()
-                    .chain(is_cut.then_some(CUT))
-                    .filter(|part| !part.is_empty());
-                parts.collect::<Vec<_>>().join(" ").into()
+            message => {
+                let pieces = message.into_iter().chain(is_cut.then_some(CUT));
+                Vec::from_iter(pieces.filter(|it| !it.is_empty()))
+                    .join(" ")
+                    .into()
             }
         };
         let line = LogLine {
             time: receivers.clock.now(),
             sender: address,
-            priority,
-            host,
-            tag,
+            priority: parts.priority,
+            host: parts.host,
+            tag: parts.tag,
             text: &text,
         };
         receivers.keep(Log::Syslog, &line, line.text, &named.unwrap_or(sender));

@@ -1,15 +1,18 @@
 //! Traps into the log, and the polls that they set off.
 
 use std::collections::HashMap;
+use std::io;
+use std::net::{SocketAddr, UdpSocket};
 use std::sync::Arc;
 use std::time::Duration;
 
 use net_model::{CONCEALED, Device, DeviceId, Log, LogLine, Priority};
+use net_probe::snmp::{TrapAccess, TrapDecoder};
+use net_system::{Backlog, Responder};
 use tokio::time::{Instant, sleep};
 
 use super::senders::Senders;
-use super::trap_socket::TrapReceiver;
-use super::{AFTER_FAILURE, Receivers, Source};
+use super::{AFTER_FAILURE, Receivers};
 use crate::schedule::{Part, Work};
 
 /// A flapping link or a forged trap must not make the monitor flood a node.
@@ -17,26 +20,56 @@ const BETWEEN_TRIGGERED_POLLS: Duration = Duration::from_secs(5);
 /// Looking for added MIBs costs a system call.
 const MIBS_STAY_FRESH: Duration = Duration::from_millis(100);
 
+pub(super) struct TrapSocket {
+    address: SocketAddr,
+    backlog: Backlog,
+    responder: Responder,
+    decoder: TrapDecoder,
+}
+
+impl TrapSocket {
+    pub(super) fn bind(address: SocketAddr, access: &TrapAccess) -> io::Result<TrapSocket> {
+        let decoder = TrapDecoder::new(access)?;
+        let socket = UdpSocket::bind(address)?;
+        socket.set_nonblocking(true)?;
+        Ok(TrapSocket {
+            address: socket.local_addr()?,
+            backlog: Backlog::of(&socket)?,
+            responder: Responder::new(socket)?,
+            decoder,
+        })
+    }
+}
+
 impl Receivers {
-    pub(super) fn start_traps(self: &Arc<Self>, receiver: TrapReceiver) {
-        let receiver = Arc::new(receiver);
-        self.switch_on(Source::Traps(Arc::clone(&receiver)));
-        self.tasks.spawn(Arc::clone(self).read_traps(receiver));
+    pub(super) fn start_traps(self: &Arc<Self>, socket: TrapSocket) {
+        tracing::info!("receiving traps on {}", socket.address);
+        self.backlogs.lock().insert(Log::Traps, socket.backlog);
+        self.tasks
+            .spawn(Arc::clone(self).read_traps(socket.responder, socket.decoder));
     }
 
-    async fn read_traps(self: Arc<Self>, receiver: Arc<TrapReceiver>) {
+    async fn read_traps(self: Arc<Self>, socket: Responder, mut decoder: TrapDecoder) {
+        let mut buffer = vec![0; u16::MAX.into()];
         let mut senders = Senders::default();
         let mut triggered: HashMap<DeviceId, Instant> = HashMap::new();
         let (mut mibs, mut mibs_read) = (self.prober.mibs(), Instant::now());
         loop {
-            let Ok((address, trap)) = receiver.receive().await else {
+            let Ok((length, origin)) = socket.receive(&mut buffer).await else {
                 sleep(AFTER_FAILURE).await;
                 continue;
             };
+            let outcome = decoder.decode(&buffer[..length]);
+            if let Some(reply) = outcome.reply {
+                socket.reply(&reply, &origin);
+            }
+            let Some(trap) = outcome.trap else { continue };
+            let address = origin.sender.ip().to_canonical();
             let (now, sender) = (Instant::now(), senders.at(&self, address));
             let trap = match trap {
                 Ok(trap) => trap,
                 Err(refusal) => {
+                    self.count_refusal(Log::Traps);
                     self.note_refusal(address, sender.nodes.first(), refusal);
                     continue;
                 }
@@ -61,10 +94,8 @@ impl Receivers {
             };
             self.keep(Log::Traps, &line, &text, &sender);
             for node in sender.nodes.iter().filter(|_| trap.calls_for_a_poll()) {
-                if triggered
-                    .get(&node.id)
-                    .is_none_or(|last| now >= *last + BETWEEN_TRIGGERED_POLLS)
-                {
+                let last = triggered.get(&node.id);
+                if last.is_none_or(|last| now >= *last + BETWEEN_TRIGGERED_POLLS) {
                     triggered.insert(node.id, now);
                     self.poll_now(node);
                 }
@@ -75,16 +106,14 @@ impl Receivers {
     /// Also reads the ports of the network at its address.
     fn poll_now(&self, node: &Device) {
         let inventory = self.inventory.lock();
-        let pollings = inventory
-            .pollings_of(node.id)
-            .map(|entry| Work::Poll(entry.job.polling.id));
-        let networks = inventory
-            .devices
-            .at(&node.host)
-            .filter(|it| it.network.is_some())
-            .map(|it| Work::Collect(it.id, Part::Interfaces));
-        pollings
-            .chain(networks)
-            .for_each(|work| self.schedule.hasten(work));
+        for entry in inventory.pollings_of(node.id) {
+            self.schedule.hasten(Work::Poll(entry.job.polling.id));
+        }
+        for device in inventory.devices.at(&node.host) {
+            if device.network.is_some() {
+                self.schedule
+                    .hasten(Work::Collect(device.id, Part::Interfaces));
+            }
+        }
     }
 }

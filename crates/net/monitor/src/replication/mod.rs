@@ -34,7 +34,6 @@ pub struct Replication {
     site: String,
     clock: Clock,
     store: Store,
-    tasks: Tasks,
     inventory: Arc<SharedInventory>,
     collected: Arc<SharedCollected>,
     schedule: Arc<Schedule>,
@@ -58,7 +57,6 @@ impl Replication {
             site: handles.site.clone(),
             clock: handles.clock.clone(),
             store: handles.store.clone(),
-            tasks: handles.tasks.clone(),
             inventory: handles.inventory.clone(),
             collected: handles.collected.clone(),
             schedule: handles.schedule.clone(),
@@ -77,11 +75,11 @@ impl Replication {
         Ok(())
     }
 
-    pub(crate) fn start(self: &Arc<Self>) {
+    pub(crate) fn start(self: &Arc<Self>, tasks: &Tasks) {
         if let Some(notifications) = self.store.notifications() {
             let store = self.store.clone();
-            self.tasks.spawn(async move { store.listen().await });
-            self.tasks.spawn(Arc::clone(self).keep_up(notifications));
+            tasks.spawn(async move { store.listen().await });
+            tasks.spawn(Arc::clone(self).keep_up(notifications));
         }
     }
 

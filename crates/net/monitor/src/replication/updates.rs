@@ -2,14 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use futures::FutureExt;
-use net_model::{Device, Level, Polling, PollingStatus, SeriesId, State};
+use net_model::{Device, Level, Maintenance, Polling, PollingId, PollingStatus, SeriesId, State};
 use net_store::{Change, Scope, Updates};
 
 use super::Replication;
-use crate::schedule::{CATCH_UP_STEP, Work};
+use crate::schedule::Work;
 use crate::transitions::Transition;
 
 /// The inventory is locked for this many statuses at a time, so that a long list holds up no poll.
@@ -18,7 +17,7 @@ const AT_A_TIME: usize = 1024;
 /// The work that the updates call for at once, if this monitor owns it.
 #[derive(Default)]
 pub(super) struct Due {
-    work: Vec<Work>,
+    pollings: Vec<PollingId>,
     agents: Vec<Arc<Device>>,
 }
 
@@ -26,60 +25,38 @@ impl Replication {
     /// Takes the updates in, and starts the work that they call for. The caller holds the lock on edits.
     pub(super) fn follow(&self, updates: Updates) {
         let due = self.take_in(updates);
-        for (work, position) in due.work.into_iter().zip(0..) {
-            self.schedule.run_after(work, CATCH_UP_STEP * position);
-        }
+        self.schedule.poll_soon(due.pollings);
         self.collector.collect_soon(&due.agents);
     }
 
     pub(super) fn take_in(&self, updates: Updates) -> Due {
-        let Updates {
-            scope,
-            devices,
-            maintenance,
-            pollings,
-            statuses,
-            repeated,
-            collected,
-            addresses,
-        } = updates;
         let mut due = Due::default();
-        self.drop_the_removed(scope, &devices, &pollings);
+        self.drop_the_removed(updates.scope, &updates.devices, &updates.pollings);
         let mut windows = HashMap::<_, Vec<_>>::new();
-        for window in maintenance {
+        for window in updates.maintenance {
             windows.entry(window.device).or_default().push(window);
         }
-        for device in devices {
+        for device in updates.devices {
             let windows = windows.remove(&device.id);
             self.take_device(device, windows, &mut due);
         }
         let compile = self.jobs.batch();
-        for polling in pollings {
-            let old = self
-                .inventory
-                .lock()
-                .pollings
-                .get(&polling.id)
-                .map(|it| (Arc::clone(&it.job.polling), Arc::clone(&it.status)));
-            if old.as_ref().is_some_and(|(old, _)| **old == polling) {
-                continue;
-            }
-            let measures_the_same = |old: &Polling| {
-                (&old.mode, &old.params) == (&polling.mode, &polling.params)
-                    && polling.level != Level::Off
+        for polling in updates.pollings {
+            let status = match self.inventory.lock().pollings.get(&polling.id) {
+                Some(old) if *old.job.polling == polling => continue,
+                Some(old) if measures_the_same(&old.job.polling, &polling) => {
+                    PollingStatus::clone(&old.status)
+                }
+                _ => PollingStatus::default(),
             };
-            let status = old
-                .filter(|(old, _)| measures_the_same(old))
-                .map(|(_, status)| Arc::unwrap_or_clone(status));
-            due.work.push(Work::Poll(polling.id));
+            due.pollings.push(polling.id);
             let job = compile(polling);
-            self.inventory
-                .lock()
-                .put_polling(job, status.unwrap_or_default());
+            self.inventory.lock().put_polling(job, status);
         }
-        self.take_statuses(statuses, &repeated);
-        self.collected.take_newer(collected, self.clock.now());
-        for (site, seen) in addresses {
+        self.take_statuses(updates.statuses, &updates.repeated);
+        self.collected
+            .take_newer(updates.collected, self.clock.now());
+        for (site, seen) in updates.addresses {
             self.addresses.take_addresses(site, seen);
         }
         due
@@ -91,7 +68,7 @@ impl Replication {
             Scope::Only { devices, pollings } => (devices, pollings),
             Scope::Everything { links } => {
                 inventory.links = links;
-                inventory.edition.fetch_add(1, Ordering::Release);
+                inventory.bump_edition();
                 (
                     inventory.devices.iter().map(|it| it.id).collect(),
                     inventory.pollings.keys().copied().collect(),
@@ -110,12 +87,7 @@ impl Replication {
         }
     }
 
-    fn take_device(
-        &self,
-        device: Device,
-        windows: Option<Vec<net_model::Maintenance>>,
-        due: &mut Due,
-    ) {
+    fn take_device(&self, device: Device, windows: Option<Vec<Maintenance>>, due: &mut Due) {
         let mut inventory = self.inventory.lock();
         match windows {
             Some(windows) => inventory.maintenance.insert(device.id, windows),
@@ -131,7 +103,7 @@ impl Replication {
         }
         // A new job, so that a poll of the old address that is still running counts for nothing.
         for (polling, status) in inventory.outdated_pollings(&device) {
-            due.work.push(Work::Poll(polling.id));
+            due.pollings.push(polling.id);
             inventory.put_polling(self.jobs.compile(polling), status);
         }
         inventory.put_device(device);
@@ -152,11 +124,8 @@ impl Replication {
                 let Some(entry) = inventory.pollings.get(&id) else {
                     continue;
                 };
-                let Some(node) = inventory
-                    .devices
-                    .get(entry.job.polling.node)
-                    .filter(|it| !silent.contains_key(&it.site))
-                else {
+                let node = inventory.devices.get(entry.job.polling.node);
+                let Some(node) = node.filter(|it| !silent.contains_key(&it.site)) else {
                     continue;
                 };
                 // What this monitor holds may have been polled or dated anew since the store was read.
@@ -204,6 +173,10 @@ impl Replication {
             }
         }
     }
+}
+
+fn measures_the_same(old: &Polling, new: &Polling) -> bool {
+    (&old.mode, &old.params) == (&new.mode, &new.params) && new.level != Level::Off
 }
 
 /// Whether `other` is a repair that had begun by the poll which `status` has as normal, and so was acknowledged.

@@ -14,13 +14,13 @@ use net_system::OwnAddresses;
 use net_text::catalogue;
 use parking_lot::Mutex;
 
-use crate::addresses::Addresses;
+use crate::addresses::{Addresses, vendor};
 use crate::cluster::Cluster;
 use crate::collected::SharedCollected;
 use crate::event_log::EventLog;
 use crate::handles::Handles;
 use crate::inventory::SharedInventory;
-use crate::vendor;
+use crate::tasks::compute;
 
 const LOOK_FOR_CHANGES: Duration = Duration::from_secs(1);
 /// A reader waits for a new topology only if the last one took less than this to make.
@@ -41,7 +41,6 @@ struct Map {
 
 pub struct Topologies {
     site: String,
-
     events: EventLog,
     inventory: Arc<SharedInventory>,
     collected: Arc<SharedCollected>,
@@ -60,7 +59,6 @@ impl Topologies {
     ) -> Arc<Topologies> {
         Arc::new(Topologies {
             site: handles.site.clone(),
-
             events: handles.events.clone(),
             inventory: handles.inventory.clone(),
             collected: handles.collected.clone(),
@@ -80,30 +78,25 @@ impl Topologies {
     }
 
     /// Brings this site's topology up to date, whatever that costs.
-    pub async fn remap(self: &Arc<Self>) {
-        let topologies = Arc::clone(self);
-        tokio::task::spawn_blocking(move || topologies.current_topology(&topologies.site))
-            .await
-            .ok();
+    pub(crate) async fn remap(self: &Arc<Self>) {
+        compute(self, |it| it.current_topology(&it.site)).await;
     }
 
     pub(crate) async fn run(self: Arc<Self>) {
         loop {
-            let topologies = Arc::clone(&self);
-            let refresh = move || {
-                let mut sites = Vec::from_iter(topologies.by_site.lock().keys().cloned());
-                sites.push(topologies.site.clone());
-                for site in sites {
-                    if topologies
-                        .map(&site)
-                        .is_none_or(|map| map.made.elapsed() > map.cost * ONE_PART_IN)
-                    {
-                        topologies.current_topology(&site);
-                    }
-                }
-            };
-            tokio::task::spawn_blocking(refresh).await.ok();
+            compute(&self, Topologies::refresh).await;
             tokio::time::sleep(LOOK_FOR_CHANGES).await;
+        }
+    }
+
+    fn refresh(&self) {
+        let mut sites = Vec::from_iter(self.by_site.lock().keys().cloned());
+        sites.push(self.site.clone());
+        let has_rested = |map: Map| map.made.elapsed() > map.cost * ONE_PART_IN;
+        for site in sites {
+            if self.map(&site).is_none_or(has_rested) {
+                self.current_topology(&site);
+            }
         }
     }
 
@@ -155,16 +148,8 @@ impl Topologies {
     fn facts(&self, site: &str) -> SiteFacts {
         let (devices, imported) = {
             let inventory = self.inventory.lock();
-            (
-                Vec::from_iter(
-                    inventory
-                        .devices
-                        .iter()
-                        .filter(|it| it.site == site)
-                        .cloned(),
-                ),
-                inventory.links.clone(),
-            )
+            let devices = inventory.devices.iter().filter(|it| it.site == site);
+            (Vec::from_iter(devices.cloned()), inventory.links.clone())
         };
         let with_collected = |device: Arc<Device>| {
             let collected = self.collected.of(&device);
@@ -179,14 +164,9 @@ impl Topologies {
             let own = OwnAddresses::read();
             (facts.monitor_macs, facts.monitor_addresses) = (own.macs, own.ips);
         }
-        for member in self
-            .cluster
-            .members()
-            .into_iter()
-            .filter(|member| member.lease.site == site)
-        {
-            facts.monitor_macs.extend(member.lease.macs);
-            facts.monitor_addresses.extend(member.lease.addresses);
+        for lease in self.cluster.leases_at(site) {
+            facts.monitor_macs.extend(lease.macs);
+            facts.monitor_addresses.extend(lease.addresses);
         }
         facts.addresses = self.addresses.addresses_at(site);
         facts
@@ -201,13 +181,8 @@ impl Topologies {
             &to.switch.name,
             &to.port,
         );
-        let node = topology.device_with_mac(*mac);
-        self.events.log(
-            EventKind::Move,
-            EventLevel::Info,
-            node,
-            &mac.to_string(),
-            text,
-        );
+        let (node, subject) = (topology.device_with_mac(*mac), mac.to_string());
+        self.events
+            .log(EventKind::Move, EventLevel::Info, node, &subject, text);
     }
 }

@@ -23,11 +23,8 @@ impl Topologies {
         let of_site = devices.iter().filter(|device| device.site == site);
         let placements: Vec<_> = of_site.map(|it| placement(it)).collect();
         let mut positions = lay_out(&placements);
-        positions.extend(
-            placements
-                .iter()
-                .filter_map(|it| Some((it.id, it.position?))),
-        );
+        let placed = |it: &Placement<_>| Some((it.id, it.position?));
+        positions.extend(placements.iter().filter_map(placed));
         positions
     }
 }

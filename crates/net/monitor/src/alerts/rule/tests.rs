@@ -1,4 +1,3 @@
-use net_model::DeviceId;
 use net_notify::Message;
 use net_text::{Text, catalogue};
 
@@ -41,15 +40,19 @@ fn condition(polling: usize, mark: u8) -> Option<Condition> {
         b's' => (State::Low, ConditionId::DEVICE_SILENT),
         _ => return None,
     };
+    let name = Text::verbatim(format!("p{polling}"));
     Some(Condition {
         cause,
-        ..Condition::new(
-            id,
-            Text::verbatim(format!("p{polling}")),
-            catalogue::failed(),
-            state,
-        )
+        ..Condition::new(id, name, catalogue::failed(), state)
     })
+}
+
+fn seen(failures: impl IntoIterator<Item = Failure>, open: Option<OpenIncident>) -> Seen {
+    Seen {
+        failures: Vec::from_iter(failures),
+        cut_off: HashSet::new(),
+        incidents: Vec::from_iter(open),
+    }
 }
 
 /// A line for each polling of one node, with a character for each second: `.` passes, `w`, `l` and `H` fail,
@@ -71,15 +74,12 @@ fn notices(history: &str) -> Vec<(usize, Notice)> {
             Some(b'x') | None => Standing::Gone,
             Some(_) => Standing::Unresolved,
         };
-        let seen = Seen {
-            cut_off: HashSet::new(),
-            failures: Vec::from_iter(failure(1, failing.collect(), at(second))),
-            incidents: Vec::from_iter(open.clone().map(|incident| OpenIncident {
-                standings: incident.conditions.iter().map(standing).collect(),
-                is_failing: false,
-                incident,
-            })),
-        };
+        let incident = open.clone().map(|incident| OpenIncident {
+            standings: incident.conditions.iter().map(standing).collect(),
+            is_failing: false,
+            incident,
+        });
+        let seen = seen(failure(1, failing.collect(), at(second)), incident);
         for step in rule.decide(&seen, at(second)) {
             open = step.incident;
             notices.extend(step.notice.map(|notice| (second, notice)));
@@ -153,10 +153,7 @@ fn a_worse_level_is_announced_once_and_a_better_one_is_not() {
 #[test]
 fn a_channel_that_was_spared_the_lesser_level_hears_a_failure_and_its_recovery() {
     let all = notices("lllHHH...");
-    let heard = all
-        .iter()
-        .filter_map(|(_, notice)| notice.for_level(State::High));
-    assert_eq!(Vec::from_iter(heard.map(|it| it.kind)), [Failed, Recovery]);
+    assert_eq!(heard("lllHHH...", State::High), [Failed, Recovery]);
     assert!(all.iter().all(|(_, it)| it.incident == all[0].1.incident));
 }
 
@@ -182,11 +179,8 @@ fn flapping_is_said_once_and_then_only_how_it_settles() {
 
 #[test]
 fn outages_far_apart_are_no_flapping() {
-    let all = notices(&"lll.........".repeat(5));
-    assert_eq!(
-        Vec::from_iter(all.iter().map(|(_, it)| it.kind)),
-        [Failed, Recovery].repeat(5)
-    );
+    let kinds = heard(&"lll.........".repeat(5), State::Warn);
+    assert_eq!(kinds, [Failed, Recovery].repeat(5));
 }
 
 #[test]
@@ -260,23 +254,16 @@ fn a_step_of_the_date_neither_ends_a_hold_down_nor_dates_a_recovery_before_its_f
         date: at(second).date + SignedDuration::from_hours(24 * 365),
         ..at(second)
     };
-    let failing = |now| Seen {
-        cut_off: HashSet::new(),
-        failures: Vec::from_iter(failure(1, Vec::from_iter(condition(0, b'l')), now)),
-        incidents: Vec::new(),
-    };
+    let failing = |now| seen(failure(1, Vec::from_iter(condition(0, b'l')), now), None);
     assert!(rule.decide(&failing(at(0)), at(0)).is_empty());
     assert!(rule.decide(&failing(ahead(1)), ahead(1)).is_empty());
     let opened = rule.decide(&failing(ahead(2)), ahead(2)).remove(0);
-    let passing = Seen {
-        cut_off: HashSet::new(),
-        failures: Vec::new(),
-        incidents: vec![OpenIncident {
-            incident: opened.incident.unwrap(),
-            standings: vec![Standing::Passes],
-            is_failing: false,
-        }],
+    let open = OpenIncident {
+        incident: opened.incident.unwrap(),
+        standings: vec![Standing::Passes],
+        is_failing: false,
     };
+    let passing = seen([], Some(open));
     rule.decide(&passing, at(3));
     let recovery = rule.decide(&passing, at(5)).remove(0).notice.unwrap();
     assert_eq!(
@@ -289,13 +276,8 @@ fn a_step_of_the_date_neither_ends_a_hold_down_nor_dates_a_recovery_before_its_f
 fn a_digest_of_ten_thousand_counts_all_and_lists_the_worst() {
     let now = Timestamp::UNIX_EPOCH;
     let conditions = |node| Vec::from_iter(condition(0, if node == 7777 { b'H' } else { b'l' }));
-    let seen = Seen {
-        cut_off: HashSet::new(),
-        failures: (0..10_000)
-            .filter_map(|node| failure(node, conditions(node), at(0)))
-            .collect(),
-        incidents: Vec::new(),
-    };
+    let failures = (0..10_000).filter_map(|node| failure(node, conditions(node), at(0)));
+    let seen = seen(failures, None);
     let mut rule = Rule::new(TIMING);
     rule.decide(&seen, at(0));
     let steps = rule.decide(&seen, at(2)).into_iter();

@@ -31,13 +31,14 @@ use crate::leases::Leases;
 use crate::{Clock, DeviceEdit};
 
 const SITE: &str = "office";
-fn caller() -> Text {
-    Text::verbatim("the test")
-}
 const SECOND: Duration = Duration::from_secs(1);
 /// A new node is pinged this often, with a timeout of a second and one retry.
 const INTERVAL: Duration = Duration::from_secs(60);
 const STEP: Duration = Duration::from_millis(250);
+
+fn caller() -> Text {
+    Text::verbatim("the test")
+}
 
 /// The network as one monitor sees it. Every host answers until it is told otherwise.
 #[derive(Default)]
@@ -100,6 +101,8 @@ impl CheckRunner for Script {
 /// A clock that moves only in [`pass`], and a store for the monitors of one test.
 struct World {
     clock: Clock,
+    /// The date at the start. Changing it sets the clock.
+    date: Arc<Mutex<Timestamp>>,
     directory: TempDir,
     /// The store's writer runs here, in real time, so that its statements do not time out.
     real_time: Handle,
@@ -115,9 +118,10 @@ impl World {
         let runtime = Builder::new_current_thread().enable_all().build().unwrap();
         let real_time = runtime.handle().clone();
         tokio::task::spawn_blocking(move || runtime.block_on(released));
-        let (date, started) = (Timestamp::now(), Instant::now());
+        let (date, started) = (Arc::new(Mutex::new(Timestamp::now())), Instant::now());
         World {
-            clock: Clock::new(move || date + started.elapsed()),
+            date: Arc::clone(&date),
+            clock: Clock::new(move || *date.lock() + started.elapsed()),
             directory: TempDir::new().unwrap(),
             real_time,
             _holds_time: holds_time,
@@ -135,11 +139,8 @@ impl World {
             .real_time
             .spawn(async move { Store::open(&database).await });
         let store = opening.await.unwrap().unwrap();
-        let prober = Prober::new(
-            TargetPolicy::default(),
-            Vec::new(),
-            Arc::new(MibLibrary::built_in()),
-        );
+        let mibs = Arc::new(MibLibrary::built_in());
+        let prober = Prober::new(TargetPolicy::default(), Vec::new(), mibs);
         let script = Arc::<Script>::default();
         let mut handles = Handles::new(SITE.to_owned(), self.clock.clone(), store, prober);
         handles.checks = script.clone();
@@ -147,12 +148,10 @@ impl World {
         let site = SITE.to_owned();
         let monitor = Monitor::build(handles, MonitorSettings { site, ..settings });
         monitor.replication.load().await.unwrap();
-        monitor.cluster.join().await.unwrap();
+        let (handles, tasks) = (&monitor.handles, &monitor.handles.tasks);
+        monitor.cluster.join(tasks).await.unwrap();
         monitor.poller.start();
-        let handles = &monitor.handles;
-        handles
-            .tasks
-            .spawn(dispatch(handles, &monitor.poller, &monitor.collector));
+        tasks.spawn(dispatch(handles, &monitor.poller, &monitor.collector));
         (monitor, script)
     }
 }

@@ -14,11 +14,8 @@ async fn watching_gw(world: &World) -> (Monitor, Arc<Script>) {
 
 /// The levels of the logged changes of state, oldest first.
 async fn transitions(monitor: &Monitor) -> Vec<EventLevel> {
-    let page = monitor
-        .store()
-        .events(&EventQuery::default())
-        .await
-        .unwrap();
+    let query = EventQuery::default();
+    let page = monitor.store().events(&query).await.unwrap();
     let events = page.events.into_iter().rev().map(|(_, event)| event);
     events
         .filter(|it| it.kind == EventKind::Polling)
@@ -69,6 +66,25 @@ async fn a_dead_host_keeps_its_pace_and_delays_no_other() {
     pass(10 * INTERVAL).await;
     assert_eq!(tries(), [10, 20]);
     assert_eq!(monitor.poller.workload().late_polls, 0);
+}
+
+#[tokio::test]
+async fn a_failure_keeps_its_age_when_the_clock_is_set_back() {
+    let world = World::new();
+    let (monitor, script) = watching_gw(&world).await;
+    monitor.store().load_clock("", SITE).await.unwrap();
+    monitor.housekeeping.watch_clock();
+    script.take_down("gw");
+    await_state(&monitor, "gw", State::Low).await;
+    pass(5 * INTERVAL).await;
+    let gw = monitor.inventory().device("gw").unwrap().id;
+    let since = || monitor.inventory().pollings_of(gw)[0].status.since.unwrap();
+    let (before, step) = (since(), 60 * INTERVAL);
+
+    *world.date.lock() -= step;
+    pass(2 * INTERVAL).await;
+    assert_eq!(state(&monitor, "gw"), State::Low);
+    assert_eq!(since(), before - step);
 }
 
 #[tokio::test]

@@ -17,6 +17,7 @@ use crate::collect::Collector;
 use crate::handles::Handles;
 use crate::inventory::{PollingEntry, SharedInventory};
 use crate::schedule::{CATCH_UP_STEP, Part, Schedule, Work};
+use crate::tasks::compute;
 use crate::topology::Topologies;
 use crate::transitions::{Transition, Transitions};
 
@@ -53,10 +54,7 @@ impl Rechecks {
     pub(crate) async fn run(self: Arc<Self>) {
         loop {
             self.transitions.wait().await;
-            let rechecks = Arc::clone(&self);
-            tokio::task::spawn_blocking(move || rechecks.recheck())
-                .await
-                .ok();
+            compute(&self, Rechecks::recheck).await;
         }
     }
 
@@ -66,16 +64,11 @@ impl Rechecks {
         let (mut done, mut start) = (HashSet::new(), Instant::now());
         for (id, transition) in transitions {
             // One answer from a device outdates the silence of its other pollings too.
-            let itself = self
-                .inventory
-                .device_with_id(id)
-                .filter(|_| !transition.has_failed);
+            let itself = self.inventory.device_with_id(id);
             let mut devices = topology.sharing_fate_with(id);
-            devices.extend(itself.as_deref());
-            for device in devices
-                .into_iter()
-                .filter(|it| done.insert((it.id, transition.has_failed)))
-            {
+            devices.extend(itself.as_deref().filter(|_| !transition.has_failed));
+            devices.retain(|it| done.insert((it.id, transition.has_failed)));
+            for device in devices {
                 for (work, wait) in self.disagreeing(device, transition) {
                     let is_waiting = self.schedule.hasten_to(work, start + wait);
                     start += CATCH_UP_STEP;
@@ -115,12 +108,8 @@ impl Rechecks {
             .filter(|entry| entry.destination().is_some());
         let work = probing.filter(is_outdated).map(|entry| {
             let rested = now.duration_since(entry.status.polled.unwrap_or(now));
-            (
-                Work::Poll(entry.job.polling.id),
-                (LEAST_GAP - rested)
-                    .clamp(SignedDuration::ZERO, LEAST_GAP)
-                    .unsigned_abs(),
-            )
+            let wait = (LEAST_GAP - rested).clamp(SignedDuration::ZERO, LEAST_GAP);
+            (Work::Poll(entry.job.polling.id), wait.unsigned_abs())
         });
         work.chain(reading).collect()
     }

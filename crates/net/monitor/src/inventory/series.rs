@@ -16,14 +16,8 @@ impl SharedInventory {
         let mut pollings =
             Vec::from_iter(inventory.pollings_of(device.id).map(|it| &it.job.polling));
         pollings.sort_by_key(|it| {
-            let is_off = it.level == Level::Off;
-            (
-                is_off,
-                it.kind != PollingKind::PING,
-                !it.mode.is_empty(),
-                &it.name,
-                it.id,
-            )
+            let (is_off, is_ping) = (it.level == Level::Off, it.kind == PollingKind::PING);
+            (is_off, !is_ping, !it.mode.is_empty(), &it.name, it.id)
         });
         let is_polled = pollings.iter().any(|it| {
             it.level != Level::Off && PollingType::of(it.kind).destination != Destination::Nowhere
