@@ -48,10 +48,13 @@ def test_an_alert_is_all_japanese_and_a_webhooks_fields_stay_english(tmp_path):
             wait_until(lambda: hook.posts, hook.kinds)
             add_failing(client, 1, {"type": "ping", "expect": "rtt < 0"}, closed)
             wait_until(lambda: len(hook.posts) > 1, hook.kinds)
-    refused, unmet = hook.posts[:2]
+            client.call("add_node", name="経路なし", ip="192.0.2.1")
+            wait_until(lambda: len(hook.posts) > 2, hook.kinds)
+    refused, unmet, own = hook.posts[:3]
+    assert own["node"] == "(monitor)" and "] モニター で障害が発生しました" in own["text"]
     assert f"理由: 監視: 127.0.0.1:{closed} が接続を拒否しました。そのポートで" in refused["text"]
     assert "(期待値: < 0)" in unmet["text"]
-    assert english(refused["text"] + unmet["text"]) == {refused["site"]}
+    assert english(refused["text"] + unmet["text"] + own["text"]) == {refused["site"]}
     assert refused["reason"].startswith(f"監視: 127.0.0.1:{closed} refused the connection; check")
 
 
@@ -71,6 +74,11 @@ def test_stored_reasons_and_events_are_all_japanese_on_the_page(tmp_path, browse
             reasons = page.locator(".reason").all_inner_texts()
             page.goto(f"{served.web}/logs/events")
             events = page.locator(".log-text div").all_inner_texts()
+            page.get_by_label("メッセージ").fill("接続を拒否")
+            page.keyboard.press("Enter")
+            expect(page.locator("#searched")).to_be_visible()
+            found = page.locator(".log-text div").all_inner_texts()
+    assert found == [it for it in events if "接続を拒否" in it]
     for polling, words in pollings:
         assert any(words in it for it in reasons), polling
         assert any(f"監視 ({polling['type']}) が" in it and words in it for it in events), polling

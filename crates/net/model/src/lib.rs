@@ -30,6 +30,7 @@ mod series;
 mod snmp;
 mod snmp_edit;
 mod state;
+mod subject;
 mod text;
 pub mod url_tokens;
 mod values;
@@ -71,6 +72,7 @@ pub use snmp::{
 };
 pub use snmp_edit::{EditedSnmp, SnmpEdit};
 pub use state::{Level, State};
+pub use subject::Subject;
 pub use text::one_line;
 pub use values::{Value, Values};
 pub use word::UnknownWord;

@@ -3,6 +3,7 @@
 use std::net::IpAddr;
 
 use jiff::Timestamp;
+use net_text::{Text, ToText, catalogue};
 
 use crate::word::word_enum;
 
@@ -10,6 +11,15 @@ word_enum! {
     Log {
         Syslog = "syslog",
         Traps = "traps",
+    }
+}
+
+impl ToText for Log {
+    fn to_text(&self) -> Text {
+        match self {
+            Log::Syslog => catalogue::syslog(),
+            Log::Traps => catalogue::traps(),
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use net_model::one_line;
+use net_model::{Subject, one_line};
 use net_text::{Language, Text, catalogue};
 
 use crate::message::{Kind, Message, Notice};
@@ -21,7 +21,10 @@ impl Wording {
     pub(crate) fn of(message: &Message, language: Language, zone: &TimeZone) -> Wording {
         let (subject, lines) = match &message.notices[..] {
             [] => (catalogue::alert_test(), Vec::new()),
-            [notice] => (headline(notice), details(notice, language, zone)),
+            [notice] => (
+                headline(notice, &message.site),
+                details(notice, language, zone),
+            ),
             _ => digest(message),
         };
         let site = catalogue::alert_site(&message.site);
@@ -33,8 +36,12 @@ impl Wording {
     }
 }
 
-fn headline(notice: &Notice) -> Text {
-    let (node, level) = (one_line(&notice.node, NAME_CHARACTERS), notice.level);
+fn headline(notice: &Notice, site: &str) -> Text {
+    let (name, level) = (one_line(&notice.node, NAME_CHARACTERS), notice.level);
+    let node = match notice.node_id.parse() {
+        Ok(id) => Subject::title(id, &name, site),
+        Err(_) => Text::verbatim(name),
+    };
     let headline = match notice.kind {
         Kind::Failure if notice.one_off => catalogue::alert_one_off(level, node),
         Kind::Failure => catalogue::alert_failure(level, node),
@@ -93,7 +100,8 @@ fn digest(message: &Message) -> (Text, Vec<Text>) {
         Kind::Recovery => catalogue::digest_recovered(count),
         Kind::Closed => catalogue::digest_closed(count),
     });
-    let mut lines = Vec::from_iter(message.notices.iter().take(MOST_NAMED).map(headline));
+    let named = message.notices.iter().take(MOST_NAMED);
+    let mut lines = Vec::from_iter(named.map(|it| headline(it, &message.site)));
     lines.extend(rest(message.total(), lines.len()));
     (catalogue::digest(Text::list(counts)), lines)
 }

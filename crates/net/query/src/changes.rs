@@ -217,7 +217,7 @@ impl Query {
                 site: site.to_owned(),
                 mac: Some(mac),
                 ip,
-                port,
+                port: port.map(|it| it.to_string()),
                 ..Change::new(Kind::NewDevice, name, time, catalogue::first_seen())
             })
         };

@@ -10,7 +10,7 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 use net_model::{Aliases, Device, Event, Invalid, Log, LogLine};
 use net_store::{EventKey, EventQuery, LogKey, LogScan};
-use net_text::Text;
+use net_text::{Language, Text};
 use tokio::time::Instant;
 
 use crate::{Error, Pattern, Query};
@@ -31,6 +31,8 @@ pub struct LogFilter {
     /// The pattern for an event's type, a syslog line's tag or a trap's type.
     pub kind: Pattern,
     pub text: Pattern,
+    /// The language that events are shown in, and so searched in.
+    pub language: Language,
     /// The pattern for the node or sender. It also admits all rows of the devices that it names.
     pub source: Pattern,
     /// The one device whose rows are wanted, in place of `source`.
@@ -94,6 +96,7 @@ impl Query {
             kind: filter.kind.regex,
             level: filter.level.regex,
             text: filter.text.regex,
+            language: filter.language,
             before: paging.key::<EventKey>()?,
             ..EventQuery::default()
         };

@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use jiff::Timestamp;
 use net_model::{Aliases, DeviceId, Event, EventKind, EventLevel};
-use net_text::{Text, catalogue};
+use net_text::{Language, Text, catalogue};
 use regex::Regex;
 
 use crate::metered::EVENTS;
@@ -32,6 +32,8 @@ pub struct EventQuery {
     pub kind: Option<Regex>,
     pub level: Option<Regex>,
     pub text: Option<Regex>,
+    /// `text` may match an event's wording in this language, as well as its English.
+    pub language: Language,
     /// Selects only events that are older than this one.
     pub before: Option<EventKey>,
     pub limit: usize,
@@ -49,6 +51,7 @@ impl Default for EventQuery {
             kind: None,
             level: None,
             text: None,
+            language: Language::English,
             before: None,
             limit: 100,
             budget: 200_000,
@@ -240,7 +243,12 @@ pub(crate) async fn search(
     } else {
         ""
     };
-    let columns = format!("id, time{columns}{whose}");
+    let wording = match (&query.text, query.language) {
+        (None, _) => "",
+        (_, Language::English) => ", text",
+        _ => ", text, value",
+    };
+    let columns = format!("id, time{columns}{whose}{wording}");
     let sql = "FROM events WHERE time >= $1 AND (time, id) < ($2, $3)
                ORDER BY time DESC, id DESC LIMIT $4";
     let judge = |fields: &mut Fields<'_>| {
@@ -254,6 +262,16 @@ pub(crate) async fn search(
             matches = matches
                 && (query.devices.owns(node, &name, &site, key.time())
                     || query.node.as_ref().is_some_and(|it| it.is_match(&name)));
+        }
+        if let Some(pattern) = &query.text {
+            let english = fields.text();
+            let stored = (query.language != Language::English).then(|| fields.text());
+            let is_in_wording = |stored: &str| {
+                serde_json::from_str::<Text>(stored)
+                    .is_ok_and(|text| pattern.is_match(&text.render(query.language)))
+            };
+            matches = matches
+                && (pattern.is_match(&english) || stored.as_deref().is_some_and(is_in_wording));
         }
         Ok((key, matches))
     };
@@ -306,7 +324,7 @@ pub(crate) async fn search(
 }
 
 impl EventQuery {
-    /// The patterns that are given, each with its column. One for devices is judged with them.
+    /// The patterns that one column decides, each with that column.
     fn filters(&self) -> Vec<(&'static str, &Regex)> {
         let filters = [
             ("kind", self.kind.as_ref()),
@@ -315,7 +333,6 @@ impl EventQuery {
                 "node_name",
                 self.node.as_ref().filter(|_| self.devices.is_empty()),
             ),
-            ("text", self.text.as_ref()),
         ];
         let given = filters.map(|(column, pattern)| Some((column, pattern?)));
         given.into_iter().flatten().collect()

@@ -1,5 +1,7 @@
 //! An entry of the catalogue, and the macro that declares entries.
 
+use std::hash::{Hash, Hasher};
+
 /// The wordings of one message. In each, `{name}` stands for the argument of that name.
 pub struct Entry {
     pub(crate) key: &'static str,
@@ -19,6 +21,12 @@ impl PartialEq for Entry {
 }
 
 impl Eq for Entry {}
+
+impl Hash for Entry {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.key.hash(state);
+    }
+}
 
 /// The words before the first placeholder, and each placeholder with the words after it.
 pub(crate) fn pieces(wording: &str) -> (&str, impl Iterator<Item = (&str, &str)>) {

@@ -12,16 +12,16 @@ use crate::{Entry, Language, catalogue};
 ///
 /// `Display` and `Serialize` give the English that tools answer with. The page and alerts call
 /// [`Text::render`], and the store keeps the [`stored`](crate::stored) form.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Text(Arc<Message>);
 
-#[derive(PartialEq, Eq)]
+#[derive(PartialEq, Eq, Hash)]
 struct Message {
     entry: &'static Entry,
     arguments: Box<[Argument]>,
 }
 
-#[derive(PartialEq, Eq)]
+#[derive(PartialEq, Eq, Hash)]
 pub(crate) enum Argument {
     /// A name, an address or a number, which most often fits without an allocation.
     Words(SmolStr),

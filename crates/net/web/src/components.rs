@@ -5,10 +5,11 @@ use std::collections::HashSet;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use maud::{Markup, html};
-use net_model::{DeviceId, State};
+use net_model::{DeviceId, LinkSource, State};
 use net_query::MapItem;
-
 use net_text::Language;
+
+use crate::page::Page;
 
 /// How a device or polling is shown, from best to worst. Each has its own shape and colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -175,6 +176,16 @@ pub(crate) fn address(path: &str, query: &[(&str, &str)]) -> String {
 
 pub(crate) fn device_address(id: DeviceId) -> String {
     format!("/node/{id}")
+}
+
+pub(crate) fn link_source(page: &Page, source: LinkSource) -> &'static str {
+    match source {
+        LinkSource::Lldp => "LLDP",
+        LinkSource::Cdp => "CDP",
+        LinkSource::Import => page.t("Imported", "インポート"),
+        LinkSource::Forwarding => page.t("MAC table", "MAC テーブル"),
+        LinkSource::Trace => page.t("Traced", "経路探索"),
+    }
 }
 
 #[cfg(test)]

@@ -145,7 +145,7 @@ fn headline(problem: &Value, own_site: &Value) -> String {
         .map(|key| problem[key].as_str().unwrap_or_default());
     let mut line = format!("{state:<4}  {node}");
     // A name may be in use at several sites. A site's own problem has said which it is.
-    if !site.is_empty() && own_site != site && node.strip_prefix("site ") != Some(site) {
+    if !site.is_empty() && own_site != site && node != net_model::Subject::Site.name_at(site) {
         line += &format!(" (site {site})");
     }
     if !since.is_empty() {

@@ -7,6 +7,7 @@ use mcp_kit::{Call, Paging, Tool, ToolResult};
 use net_model::{InterfaceStatus, Mac};
 use net_monitor::vendor;
 use net_query::{Query, Unlocated};
+use net_text::Text;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -31,11 +32,11 @@ struct Arguments {
 #[derive(Serialize)]
 struct Row<'a> {
     switch: &'a str,
-    port: &'a str,
+    port: &'a Text,
     vlan: Option<u16>,
     mac: Mac,
     ip: Option<IpAddr>,
-    vendor: &'static str,
+    vendor: Text,
     first_seen: String,
     last_seen: String,
     macs_on_port: usize,

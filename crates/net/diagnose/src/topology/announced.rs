@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use net_model::Peer;
+use net_text::Text;
 
 use super::directory::Directory;
 use super::recognition::Recognizer;
@@ -30,7 +31,7 @@ pub(super) fn edges(directory: &mut Directory) -> Vec<Edge> {
             let near = End {
                 vertex,
                 if_index: peer.if_index,
-                port: port.unwrap_or(&peer.port).to_owned(),
+                port: Text::verbatim(port.unwrap_or(&peer.port)),
             };
             let side = usize::from(vertex > far.vertex);
             let known = between
@@ -88,10 +89,10 @@ fn far_end(directory: &Directory, vertex: Vertex, peer: &Peer) -> End {
         Some(interface) => End {
             vertex,
             if_index: Some(interface.index),
-            port: interface.name.clone(),
+            port: Text::verbatim(&interface.name),
         },
         None => End {
-            port: peer.remote_port.clone(),
+            port: Text::verbatim(&peer.remote_port),
             ..End::at(vertex)
         },
     }

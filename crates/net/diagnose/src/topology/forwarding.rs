@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use net_model::{BridgePort, Learned, LinkSource, Mac};
+use net_text::{Text, catalogue};
 
 use super::directory::Directory;
 use super::{Edge, End, Vertex, bundles};
@@ -249,10 +250,10 @@ fn way_back(
 pub(super) fn end(directory: &Directory, vertex: Vertex, port: BridgePort) -> End {
     let (if_index, port) = match port {
         BridgePort::Interface(index) => match directory.port_name(vertex, index) {
-            Some(name) => (Some(index), name.to_owned()),
-            None => (Some(index), index.to_string()),
+            Some(name) => (Some(index), Text::verbatim(name)),
+            None => (Some(index), Text::verbatim(index)),
         },
-        BridgePort::Unmapped(number) => (None, format!("bridge port {number}")),
+        BridgePort::Unmapped(number) => (None, catalogue::bridge_port(number)),
     };
     End {
         vertex,

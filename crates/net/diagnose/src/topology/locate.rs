@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use jiff::{SignedDuration, Timestamp};
 use net_model::{BridgePort, Device, DeviceId, Learned, Mac};
+use net_text::Text;
 
 use super::directory::Directory;
 use super::forwarding::{Bridges, end};
@@ -16,7 +17,7 @@ const MOST_AT_A_DESK: usize = 4;
 
 pub struct Location<'a> {
     pub switch: &'a Device,
-    pub port: String,
+    pub port: Text,
     pub if_index: Option<u32>,
     pub vlan: Option<u16>,
     pub first_seen: Timestamp,
@@ -81,7 +82,7 @@ impl Topology {
     }
 
     /// `None` if it has been seen only on links between switches.
-    pub fn edge_port(&self, mac: Mac) -> Option<(&Device, String)> {
+    pub fn edge_port(&self, mac: Mac) -> Option<(&Device, Text)> {
         let best = self.locate(mac).into_iter().next()?;
         (!best.is_uplink).then_some((best.switch, best.port))
     }

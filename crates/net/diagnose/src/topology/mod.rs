@@ -19,6 +19,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use net_model::{Collected, Device, DeviceId, Link, LinkSource, Mac, SeenAddress, Shortfall};
+use net_text::Text;
 
 pub use self::cause::Reach;
 use self::directory::Directory;
@@ -58,7 +59,7 @@ struct Edge {
 struct End {
     vertex: Vertex,
     if_index: Option<u32>,
-    port: String,
+    port: Text,
 }
 
 impl End {
@@ -66,7 +67,7 @@ impl End {
         End {
             vertex,
             if_index: None,
-            port: String::new(),
+            port: Text::default(),
         }
     }
 }
@@ -85,7 +86,7 @@ pub struct ShownEnd<'a> {
     pub name: &'a str,
     pub if_index: Option<u32>,
     /// Empty if not known.
-    pub port: &'a str,
+    pub port: &'a Text,
 }
 
 impl Topology {
@@ -101,7 +102,7 @@ impl Topology {
                 Some(End {
                     vertex,
                     if_index: end.if_index,
-                    port: end.port,
+                    port: Text::verbatim(end.port),
                 })
             });
             Some(Edge {

@@ -201,7 +201,10 @@ fn a_bundle_to_a_switch_is_an_uplink_and_one_to_a_server_is_its_port() {
     }
     assert_eq!(places(&mut site, "pc"), "sw/5 core/90");
     let server = site.mac("server");
-    assert_eq!(site.topology().edge_port(server).unwrap().1, "91");
+    assert_eq!(
+        site.topology().edge_port(server).unwrap().1.to_string(),
+        "91"
+    );
     assert_eq!(
         site.links(),
         "(monitor)=core/1 core/11=sw core/12=sw core/13=server core/14=server sw/5=pc"
@@ -269,7 +272,7 @@ fn a_trunk_whose_bundle_has_no_known_members_is_an_uplink_and_a_servers_is_not()
         topology
             .locate(pc)
             .into_iter()
-            .map(|it| (it.port, it.is_uplink)),
+            .map(|it| (it.port.to_string(), it.is_uplink)),
     );
     assert_eq!(
         places,

@@ -1,6 +1,7 @@
 //! Who made the interface with a MAC address, from the tables that `build.rs` packs.
 
 use net_model::Mac;
+use net_text::{Text, catalogue};
 
 /// Sorted records: a prefix in hexadecimal, padded with spaces, and where its name starts.
 static INDEX: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/vendor_index"));
@@ -12,13 +13,13 @@ const PREFIX_BYTES: usize = 9;
 const PREFIX_LENGTHS: [usize; 3] = [9, 7, 6];
 
 /// Who the IEEE has given this address to, or else `Local` or `Unknown`.
-pub fn vendor(mac: Mac) -> &'static str {
+pub fn vendor(mac: Mac) -> Text {
     let digits = mac.to_string().replace(':', "");
     let mut prefixes = PREFIX_LENGTHS.iter().map(|length| &digits[..*length]);
     match prefixes.find_map(holder_of) {
-        Some(name) => name,
-        None if mac.is_locally_administered() => "Local",
-        None => "Unknown",
+        Some(name) => Text::verbatim(name),
+        None if mac.is_locally_administered() => catalogue::vendor_local(),
+        None => catalogue::vendor_unknown(),
     }
 }
 
@@ -41,7 +42,7 @@ mod tests {
             ("B8:4C:87:4F:FF:FF", "Blum Novotest GmbH"),
             ("8C:1F:64:AF:A1:23", "DATA ELECTRONIC DEVICES, INC"),
         ] {
-            assert_eq!(vendor(mac.parse().unwrap()), name);
+            assert_eq!(vendor(mac.parse().unwrap()).to_string(), name);
         }
     }
 }

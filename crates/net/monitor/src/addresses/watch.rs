@@ -185,7 +185,7 @@ impl Addresses {
         };
         let nodes = self.nodes_by_ip(&self.site);
         for AddressChange { ip, mac, former } in changes {
-            let now_at = format!("{mac} ({})", vendor(mac));
+            let now_at = catalogue::detailed(Text::verbatim(mac), vendor(mac));
             let (level, text) = match former {
                 None => (EventLevel::Info, catalogue::new_address(ip, now_at)),
                 Some(former) => (

@@ -1,12 +1,12 @@
 //! What the rule needs to know of the problems, and of the devices that have an incident.
 
 use jiff::Timestamp;
-use net_model::{Condition, ConditionId, DeviceId, State};
+use net_model::{Condition, ConditionId, DeviceId, State, Subject};
 use net_store::Incident;
 
 use super::Alerts;
 use super::rule::{Failure, OpenIncident, Seen, Standing};
-use crate::{Problem, Subject};
+use crate::Problem;
 
 const MOST_AFFECTED: usize = 100;
 

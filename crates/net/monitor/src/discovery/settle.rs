@@ -81,7 +81,7 @@ impl Discovery {
                     let node = end
                         .device
                         .filter(|it| it.is_node && it.snmp.login.is_some())?;
-                    Some(((node.id, end.if_index?.to_string()), end.port))
+                    Some(((node.id, end.if_index?.to_string()), end.port.to_string()))
                 }));
             }
         }
@@ -95,8 +95,11 @@ impl Discovery {
                     it.mode.eq_ignore_ascii_case("traffic") && it.current_params(status) == *index
                 })
         });
-        let polling = |((node, index), port): ((_, String), &str)| {
-            let port = one_line(if port.is_empty() { &index } else { port }, PORT_CHARACTERS);
+        let polling = |((node, index), port): ((_, String), String)| {
+            let port = one_line(
+                if port.is_empty() { &index } else { &port },
+                PORT_CHARACTERS,
+            );
             Polling {
                 name: format!("Traffic {port}"),
                 ..snmp_polling(node, "traffic", index)

@@ -15,7 +15,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use jiff::Timestamp;
-use net_model::{Condition, ConditionId, Device, DeviceId, State, stable_id};
+use net_model::{Condition, ConditionId, Device, DeviceId, State, Subject};
 use net_probe::Prober;
 use net_store::Store;
 use net_text::{Text, catalogue};
@@ -54,25 +54,6 @@ pub struct Problem {
     pub(crate) affected_level: Option<State>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Subject {
-    Device,
-    /// A site where no monitor runs.
-    Site,
-    /// The monitors of a site, which cannot do all of their job.
-    Monitor,
-}
-
-impl Subject {
-    /// Of what stands in for a site or its monitors.
-    pub(crate) fn id_at(self, site: &str) -> DeviceId {
-        DeviceId(match self {
-            Subject::Monitor => !stable_id(site),
-            _ => stable_id(site),
-        })
-    }
-}
-
 impl Problem {
     /// `None` if there is no condition. The first leads.
     fn of(subject: Subject, device: Arc<Device>, conditions: Vec<Condition>) -> Option<Problem> {
@@ -96,13 +77,9 @@ impl Problem {
         site: &str,
         conditions: Vec<Condition>,
     ) -> Option<Problem> {
-        let name = match subject {
-            Subject::Monitor => "(monitor)".to_owned(),
-            _ => format!("site {site}"),
-        };
         let stand_in = Device {
             is_node: false,
-            ..Device::new(subject.id_at(site), site, &name, "")
+            ..Device::new(subject.id_at(site), site, &subject.name_at(site), "")
         };
         Problem::of(subject, Arc::new(stand_in), conditions)
     }

@@ -7,11 +7,11 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use net_model::{Condition, ConditionId, State, stable_id};
+use net_model::{Condition, ConditionId, State, Subject, stable_id};
 use net_text::{Text, ToText, catalogue};
 use tokio::time::Instant;
 
-use super::{HealthFault, Problem, Problems, Subject};
+use super::{HealthFault, Problem, Problems};
 use crate::tasks::compute;
 
 const CHECK_INTERVAL: Duration = Duration::from_secs(3);

@@ -1,15 +1,13 @@
 //! Silent sites as problems, and what a switch's ports add to the picture of a silent node.
 
 use net_diagnose::Location;
-use net_model::{Condition, ConditionId, DeviceId, InterfaceStatus, State};
+use net_model::{Condition, ConditionId, DeviceId, InterfaceStatus, State, Subject};
 use net_text::catalogue;
 
-use super::{Problem, Problems, Subject};
+use super::{Problem, Problems};
 
 /// The worst problems. Each costs a search of the forwarding tables.
 const MOST_PORTS_SOUGHT: usize = 200;
-
-const PREFIX: &str = "site ";
 
 impl Problems {
     pub(super) fn silent_site_problems(&self) -> Vec<Problem> {
@@ -34,9 +32,7 @@ impl Problems {
     /// Whether the site that an incident is about is still silent. `None` if it is about a device,
     /// or about a site that has none left, which is then gone like any removed device.
     pub(crate) fn is_still_silent(&self, device: DeviceId, name: &str) -> Option<bool> {
-        let site = name
-            .strip_prefix(PREFIX)
-            .filter(|site| device == Subject::Site.id_at(site))?;
+        let site = Subject::site_of(device, name)?;
         self.cluster
             .is_inhabited(site)
             .then(|| self.cluster.is_site_silent(site))

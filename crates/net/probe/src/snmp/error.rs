@@ -35,7 +35,7 @@ pub enum Problem {
     /// Any other v3 report.
     Reported(String),
     Refused {
-        /// The error status, such as `notWritable`.
+        /// The error status, such as `notWritable`. It is empty if RFC 3416 has no such status.
         status: &'static str,
         /// Which of the request's objects caused it, from 1; or 0.
         position: usize,
@@ -99,7 +99,7 @@ impl Problem {
 
     pub(super) fn refused(status: ErrorStatus, position: usize) -> Problem {
         Problem::Refused {
-            status: status.as_str().unwrap_or("an unknown error status"),
+            status: status.as_str().unwrap_or_default(),
             position,
         }
     }
@@ -150,7 +150,7 @@ impl SnmpError {
             Problem::UnknownContext => catalogue::snmp_unknown_context(agent),
             Problem::Reported(report) => catalogue::snmp_reported(agent, report),
             Problem::Refused { status, .. } => {
-                catalogue::snmp_refused(agent, status, remedy(status))
+                catalogue::snmp_refused(agent, status_text(status), remedy(status))
             }
             Problem::Garbled => catalogue::snmp_garbled(agent),
             Problem::Repeated(oid) => catalogue::walk_repeated(agent, net_mib::numeric(oid)),
@@ -159,6 +159,13 @@ impl SnmpError {
             Problem::Unreachable(cause) => catalogue::agent_unreachable(agent, cause),
             Problem::Unsendable(cause) => catalogue::snmp_unsendable(agent, cause),
         }
+    }
+}
+
+pub fn status_text(status: &str) -> Text {
+    match status {
+        "" => catalogue::unknown_error_status(),
+        name => Text::verbatim(name),
     }
 }
 

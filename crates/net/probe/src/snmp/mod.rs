@@ -25,7 +25,7 @@ use std::time::Duration;
 pub use binding::{Binding, conceal_in};
 pub use check::SnmpCheck;
 pub(crate) use error::AUTHORIZATION_ERROR;
-pub use error::{Problem, SnmpError};
+pub use error::{Problem, SnmpError, status_text};
 pub use net_model::CONCEALED;
 pub(crate) use session::SYS_UP_TIME;
 pub use session::Session;

@@ -1,7 +1,7 @@
 use jiff::SignedDuration;
 use net_model::{Event, EventKind, EventLevel, PollingId, State, Values};
 use net_store::{Change, EventKey, EventQuery, Store};
-use net_text::{Text, catalogue};
+use net_text::{Language, Text, catalogue};
 use regex::Regex;
 
 use crate::examples::*;
@@ -13,7 +13,7 @@ on_both!(
     the_window_includes_both_ends_to_the_nanosecond,
     pages_miss_and_repeat_nothing_among_equal_times,
     a_search_out_of_budget_says_how_far_it_got_and_goes_on,
-    a_text_comes_back_as_a_value_and_is_found_by_its_english,
+    a_text_comes_back_as_a_value_and_is_found_by_its_wording,
 );
 
 fn pattern(text: &str) -> Option<Regex> {
@@ -162,7 +162,7 @@ async fn a_search_out_of_budget_says_how_far_it_got_and_goes_on(place: &Place) {
     assert_eq!((page.events.len(), page.out_of_budget), (1, false));
 }
 
-async fn a_text_comes_back_as_a_value_and_is_found_by_its_english(place: &Place) {
+async fn a_text_comes_back_as_a_value_and_is_found_by_its_wording(place: &Place) {
     let reason = catalogue::messages_matched(2, "a \"quote\", a NUL \0 and 日本語");
     let failure = Event {
         text: catalogue::labelled(Text::verbatim("syslog"), &reason),
@@ -180,10 +180,20 @@ async fn a_text_comes_back_as_a_value_and_is_found_by_its_english(place: &Place)
     store.close().await;
 
     let store = place.open().await;
-    let query = EventQuery {
-        text: pattern("^syslog: 2 matched since"),
-        ..EventQuery::default()
-    };
-    assert_eq!(store.events(&query).await.unwrap().events[0].1, failure);
+    for (words, language, is_found) in [
+        ("^syslog: 2 matched since", Language::English, true),
+        ("^syslog: 2 matched since", Language::Japanese, true),
+        ("以降 2 件が該当", Language::Japanese, true),
+        ("以降 2 件が該当", Language::English, false),
+        ("messages_matched", Language::Japanese, false),
+    ] {
+        let query = EventQuery {
+            text: pattern(words),
+            language,
+            ..EventQuery::default()
+        };
+        let found = store.events(&query).await.unwrap().events.pop();
+        assert_eq!(found.map(|it| it.1), is_found.then(|| failure.clone()));
+    }
     assert_eq!(store.load().await.unwrap().pollings[0].1, failed);
 }

@@ -60,32 +60,32 @@ entries! {
     alert_test():
         "[test] Alerts of network-mcp reach this channel",
         "[テスト] network-mcp の通知はこのチャネルに届きます";
-    alert_failure(level, node):
+    alert_failure(level, node: Text):
         "[{level}] {node} is failing",
         "[{level}] {node} で障害が発生しました";
-    alert_one_off(level, node):
+    alert_one_off(level, node: Text):
         "[{level}] {node} had a one-off fault",
         "[{level}] {node} で単発の障害を検知しました";
-    alert_further_fault(level, node):
+    alert_further_fault(level, node: Text):
         "[{level}] {node} has a further fault",
         "[{level}] {node} で別の障害が発生しました";
-    alert_worse(level, node):
+    alert_worse(level, node: Text):
         "[{level}] {node} has become worse",
         "[{level}] {node} の障害が悪化しました";
-    alert_flapping(level, node):
+    alert_flapping(level, node: Text):
         "[{level}] {node} is flapping",
         "[{level}] {node} が障害と復旧を繰り返しています";
-    alert_past_outage(level, node):
+    alert_past_outage(level, node: Text):
         "[{level}] {node} had an outage, and has recovered",
         "[{level}] {node} で障害が発生し、すでに復旧しました";
-    alert_better(level, node):
+    alert_better(level, node: Text):
         "[{level}] {node} has partly recovered",
         "[{level}] {node} の障害の一部が復旧しました";
-    alert_lesser_fault_left(node):
+    alert_lesser_fault_left(node: Text):
         "[recovered] {node} has only a lesser fault left",
         "[復旧] {node} に残る障害は軽いものだけになりました";
-    alert_recovery(node): "[recovered] {node} is back to normal", "[復旧] {node} が復旧しました";
-    alert_closed(node):
+    alert_recovery(node: Text): "[recovered] {node} is back to normal", "[復旧] {node} が復旧しました";
+    alert_closed(node: Text):
         "[closed] What failed on {node} is no longer monitored",
         "[終了] {node} の障害箇所は監視対象から外れました";
     alert_cutting_off(headline: Text, count):

@@ -122,13 +122,15 @@ entries! {
         "NTP サーバー {peer} が {reference} を返して拒否しました。アクセス制御を確認するか、ポーリング間隔を延ばしてください";
     ntp_unsynchronised(peer):
         "the NTP server {peer} is not synchronised; check its own time sources",
-        "NTP サーバー {peer} は同期していません。そのサーバーの時刻源を確認してください";
+        "NTP サーバー {peer} は同期していません。そのサーバーの参照先 (上位サーバー) を確認してください";
     messages_matched(count, first):
         "{count} matched since the last poll; the first: {first}",
         "前回のポーリング以降 {count} 件が該当。最初の 1 件: {first}";
-    not_receiving(log, flag):
+    not_receiving(log: Text, flag):
         "the monitor receives no {log}; start it with --{flag} ADDR",
-        "モニターは {log} を受信していません。--{flag} ADDR を付けて起動してください";
+        "{log}の受信が無効です。--{flag} ADDR を付けてモニターを起動してください";
+    syslog(): "syslog", "syslog メッセージ";
+    traps(): "traps", "トラップ";
     polling_invalid(invalid: Text):
         "{invalid}; update the polling",
         "{invalid}。ポーリングの設定を修正してください";
@@ -136,8 +138,8 @@ entries! {
         "the probe failed inside the monitor; see its log",
         "モニター内部で測定に失敗しました。モニターのログを確認してください";
     failed(): "failed", "失敗";
-    no_such_type(word): "there is no `{word}` here", "`{word}` という種類はありません";
+    no_such_type(word): "there is no `{word}` here", "`{word}` という種別はありません";
     type_unknown():
         "this version has no such type of polling",
-        "このバージョンにはその種類のポーリングがありません";
+        "このバージョンにはその種別のポーリングがありません";
 }

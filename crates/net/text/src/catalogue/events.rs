@@ -31,14 +31,17 @@ entries! {
         "the ports cannot be read: {error}",
         "ポートを取得できません: {error}";
     ports_readable(): "the ports can be read again", "ポートを再び取得できるようになりました";
-    new_address(ip, mac): "new address {ip} at {mac}", "新しいアドレス {ip}: {mac}";
-    address_changed(ip, former, mac):
+    bridge_port(number): "bridge port {number}", "ブリッジポート {number}";
+    vendor_local(): "Local", "ローカル管理";
+    vendor_unknown(): "Unknown", "不明";
+    new_address(ip, mac: Text): "new address {ip} at {mac}", "新しいアドレス {ip}: {mac}";
+    address_changed(ip, former, mac: Text):
         "{ip} changed from {former} to {mac}",
         "{ip} が {former} から {mac} に変化";
     more_addresses_changed(count):
         "{count} more addresses are new or changed",
         "ほか {count} 件のアドレスが追加または変化";
-    address_moved(mac, vendor, old_switch, old_port, switch, port):
+    address_moved(mac, vendor: Text, old_switch, old_port: Text, switch, port: Text):
         "{mac} ({vendor}) moved from {old_switch} {old_port} to {switch} {port}",
         "{mac} ({vendor}) が {old_switch} {old_port} から {switch} {port} に移動";
     more_addresses_moved(count): "{count} more addresses moved", "ほか {count} 件のアドレスが移動";

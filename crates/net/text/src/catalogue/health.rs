@@ -6,7 +6,7 @@ entries! {
     also_failing(first: Text, others: Text):
         "{first} (also failing: {others})",
         "{first} (ほかの障害: {others})";
-    edge_port_down(port, switch):
+    edge_port_down(port: Text, switch):
         "its port {port} on {switch} is down",
         "接続先の {switch} のポート {port} がダウンしています";
     polling_of(polling: Text, device): "{polling} of {device}", "{device} の {polling}";
@@ -17,6 +17,8 @@ entries! {
     more_unmeasured(count):
         "{count} more causes keep pollings unknown",
         "ポーリングを測定できない原因がほかに {count} 件あります";
+    the_monitor(): "(monitor)", "モニター";
+    the_site(site): "site {site}", "サイト {site}";
     storage(): "Storage", "ストア";
     scheduling(): "Polling", "ポーリング";
     alerting(): "Alerts", "通知";
@@ -34,7 +36,7 @@ entries! {
         "古い履歴を圧縮または削除できません: {error}";
     gap(length: Text, until):
         "nothing was monitored for {length}, until {until}",
-        "{until} までの {length}の間、監視が止まっていました";
+        "{until} までの {length}、監視が止まっていました";
     several_gaps(count):
         "there were {count} gaps in the last day",
         "過去 24 時間に {count} 回止まりました";

@@ -30,7 +30,7 @@ entries! {
     give_nearer_time(): "give a time in the next ten years", "10 年以内の日時を指定してください";
     give_profile_alone():
         "a profile fixes the mode and the secrets, so give it alone",
-        "モードとパスワードはプロファイルで決まるため、プロファイルだけを指定してください";
+        "モードと認証情報はプロファイルで決まるため、プロファイルだけを指定してください";
     give_v3_mode():
         "give a v3 mode with `user` and `password`",
         "`user` と `password` には v3 のモードを指定してください";

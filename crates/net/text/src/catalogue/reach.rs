@@ -11,10 +11,10 @@ entries! {
         "スキーム、ポート、プレフィックス長、ゾーンを付けずに、IP アドレスかホスト名を指定してください";
     no_such_host(name):
         "cannot resolve {name}: it has no address; check the spelling, or give an IP address",
-        "{name} の名前を解決できません。アドレスが登録されていません。綴りを確認するか、IP アドレスを指定してください";
+        "{name} の名前を解決できません。アドレスが登録されていません。スペルを確認するか、IP アドレスを指定してください";
     resolver_failed(name, cause: Text) like no_such_host:
         "cannot resolve {name}: {cause}; check the spelling and this machine's name servers, or give an IP address",
-        "{name} の名前を解決できません: {cause}。綴りとこのマシンのネームサーバーを確認するか、IP アドレスを指定してください";
+        "{name} の名前を解決できません: {cause}。スペルとこのマシンのネームサーバーを確認するか、IP アドレスを指定してください";
     resolver_busy(name) like no_such_host:
         "cannot resolve {name} now: too many look-ups wait for this machine's name servers",
         "{name} の名前を今は解決できません。ネームサーバーの応答待ちが多すぎます";
@@ -52,7 +52,7 @@ entries! {
         "{peer} に到達できません: {cause}。ホストと経路を確認してください";
     no_route_because(address, cause) like no_route:
         "this machine has no route to {address}: {cause}; check its interfaces and routing table",
-        "このマシンには {address} への経路がありません: {cause}。インターフェイスとルーティングテーブルを確認してください";
+        "このマシンには {address} への経路がありません: {cause}。インターフェースとルーティングテーブルを確認してください";
     to_open_socket(peer): "open a socket for {peer}", "{peer} 用のソケットの作成";
     to_connect(peer): "connect to {peer}", "{peer} への接続";
     to_open_icmp_socket(target):
@@ -76,7 +76,7 @@ entries! {
         "{target} に ping を送る ICMP ソケットを開けません: {cause}";
     no_route(target):
         "this machine has no route to {target}; check its interfaces and routing table",
-        "このマシンには {target} への経路がありません。インターフェイスとルーティングテーブルを確認してください";
+        "このマシンには {target} への経路がありません。インターフェースとルーティングテーブルを確認してください";
     echo_not_sent(target, cause):
         "this machine could not send an echo to {target}: {cause}",
         "このマシンから {target} にエコー要求を送信できませんでした: {cause}";
@@ -90,22 +90,22 @@ entries! {
     no_source_address(): "it has no address to send from", "送信元にできるアドレスがありません";
     raise_neighbour_limit():
         "if its neighbour table is full, raise gc_thresh3 in net.ipv4.neigh.default or net.ipv6.neigh.default",
-        "近隣テーブルが満杯の場合は、net.ipv4.neigh.default または net.ipv6.neigh.default の gc_thresh3 を引き上げてください";
+        "ネイバー (ARP) テーブルが満杯の場合は、net.ipv4.neigh.default または net.ipv6.neigh.default の gc_thresh3 を引き上げてください";
     own_link_down(name):
         "this machine's interface {name} is down; bring it up",
-        "このマシンのインターフェイス {name} が無効になっています。有効にしてください";
+        "このマシンのインターフェース {name} が無効になっています。有効にしてください";
     own_link_without_carrier(name) like own_link_down:
         "this machine's interface {name} has no carrier; check its cable and its switch port",
-        "このマシンのインターフェイス {name} がリンクダウンしています。ケーブルとスイッチのポートを確認してください";
+        "このマシンのインターフェース {name} がリンクダウンしています。ケーブルとスイッチのポートを確認してください";
     own_link_just_up(name) like own_link_down:
         "this machine's interface {name} has only just come back up",
-        "このマシンのインターフェイス {name} は復帰したばかりです";
+        "このマシンのインターフェース {name} はリンクアップした直後です";
     own_link_without_address(name) like own_link_down:
         "this machine's interface {name} has lost its address; check its DHCP lease",
-        "このマシンのインターフェイス {name} のアドレスがなくなりました。DHCP のリースを確認してください";
+        "このマシンのインターフェース {name} のアドレスがなくなりました。DHCP のリースを確認してください";
     own_link_gone(name) like own_link_down:
         "this machine's interface {name} is gone; check its adapter or its tunnel",
-        "このマシンのインターフェイス {name} がなくなりました。アダプターやトンネルを確認してください";
+        "このマシンのインターフェース {name} がなくなりました。アダプターやトンネルを確認してください";
     rdap_silent(seconds): "no answer in {seconds} s", "{seconds} 秒以内に応答がありません";
     rdap_status(status): "the server answered {status}", "サーバーの応答は {status} でした";
     not_rdap():

@@ -42,9 +42,10 @@ entries! {
     snmp_reported(agent, report):
         "{agent} refuses the SNMPv3 request: {report}; check the agent's SNMPv3 settings",
         "{agent} が SNMPv3 の要求を拒否しました: {report}。エージェントの SNMPv3 設定を確認してください";
-    snmp_refused(agent, status, remedy: Text):
+    snmp_refused(agent, status: Text, remedy: Text):
         "{agent} answered {status}; {remedy}",
-        "{agent} の応答は {status} でした。{remedy}";
+        "{agent} がエラーを返しました ({status})。{remedy}";
+    unknown_error_status(): "an unknown error status", "不明なエラーステータス";
     check_snmp_rights():
         "check what this community or user may read and write, and at which security level",
         "このコミュニティまたはユーザーが、どのセキュリティレベルで何を読み書きできるか確認してください";
@@ -80,7 +81,7 @@ entries! {
         "{agent} の読み取り中に時間切れになりました。一度に要求する量を減らしてください";
     agent_unreachable(agent, cause):
         "this machine cannot reach {agent}: {cause}; check its interfaces and routing table",
-        "このマシンから {agent} に到達できません: {cause}。インターフェイスとルーティングテーブルを確認してください";
+        "このマシンから {agent} に到達できません: {cause}。インターフェースとルーティングテーブルを確認してください";
     snmp_unsendable(agent, cause: Text):
         "cannot send SNMP to {agent}: {cause}",
         "{agent} に SNMP を送信できません: {cause}";
@@ -114,7 +115,7 @@ entries! {
         "sysUpTime、ifOperStatus、traffic、get のいずれかを指定してください";
     give_if_index():
         "give the interface's ifIndex, such as 3; a walk of ifDescr lists them",
-        "3 のように、インターフェイスの ifIndex を指定してください。ifDescr を取得すると一覧できます";
+        "3 のように、インターフェースの ifIndex を指定してください。ifDescr の SNMP ウォークで一覧できます";
     uptime_takes_no_params():
         "the mode sysUpTime takes none; to read other objects, use the mode get",
         "モード sysUpTime にパラメーターはありません。ほかのオブジェクトを読むにはモード get を使ってください";
@@ -132,26 +133,27 @@ entries! {
         "`{name}` はテーブルです。列と行のインデックスを指定してください";
     key_twice(key, name):
         "the result would have the key `{key}` twice; give `{name}` as a numeric OID, or leave it out",
-        "結果のキー `{key}` が重複します。`{name}` を数字の OID で指定するか、除いてください";
+        "結果のキー `{key}` が重複します。`{name}` を数値形式の OID で指定するか、除いてください";
     objects_absent(objects):
         "the agent has no {objects}; a walk shows what it has",
-        "エージェントに {objects} がありません。どのオブジェクトがあるかはウォークで確認できます";
-    interface_absent(what, index):
+        "エージェントに {objects} がありません。どのオブジェクトがあるかは SNMP ウォークで確認できます";
+    counters(): "counters", "カウンター";
+    interface_absent(what: Text, index):
         "the agent has no {what} for ifIndex {index}; walk ifDescr to find the interface's index",
-        "エージェントに ifIndex {index} の {what} がありません。ifDescr を取得してインターフェイスのインデックスを確認してください";
+        "エージェントに ifIndex {index} の値 ({what}) がありません。ifDescr の SNMP ウォークでインターフェースのインデックスを確認してください";
     interface_not_up(index, status):
         "interface {index} is {status}, though it is not shut down",
-        "インターフェイス {index} は、無効化されていないのに {status} です";
+        "インターフェース {index} は管理上は有効ですが、状態が {status} です";
     interface_state_unknown(index):
         "the agent does not know the state of interface {index}",
-        "エージェントはインターフェイス {index} の状態を把握していません";
+        "エージェントはインターフェース {index} の状態を把握していません";
     objects_gone(what: Text):
         "the agent no longer has {what}; if that is meant, change or remove the polling",
         "エージェントから {what} がなくなりました。意図した変更なら、ポーリングを変更するか削除してください";
-    the_interface(name): "the interface {name}", "インターフェイス {name}";
+    the_interface(name): "the interface {name}", "インターフェース {name}";
     the_replaced_interface(name, index, other):
         "the interface {name}, and ifIndex {index} is now {other}",
-        "インターフェイス {name} (ifIndex {index} は現在 {other})";
+        "インターフェース {name} (ifIndex {index} は現在 {other})";
     no_uptime():
         "the agent has no sysUpTime.0; poll another object with the mode `get`",
         "エージェントに sysUpTime.0 がありません。モード `get` で別のオブジェクトをポーリングしてください";
@@ -163,7 +165,7 @@ entries! {
         "機器または SNMP エージェントが {seconds} 秒前に再起動しました";
     uptime_went_back():
         "the agent's sysUpTime went back each time that its interfaces were read",
-        "インターフェイスを読み取るたびに、エージェントの sysUpTime が巻き戻りました";
+        "インターフェースを読み取るたびに、エージェントの sysUpTime が巻き戻りました";
     snmp_agent(): "SNMP agent", "SNMP エージェント";
     device_without_credentials():
         "it has no SNMP credentials",
@@ -177,10 +179,10 @@ entries! {
         "読み取り中に設定が変更されました。もう一度試してください";
     no_interfaces_listed():
         "its agent no longer lists any interface; check its SNMP view",
-        "エージェントがインターフェイスを返さなくなりました。SNMP ビューを確認してください";
+        "エージェントがインターフェースを返さなくなりました。SNMP ビューを確認してください";
     renumbered_while_read():
         "its interfaces were numbered anew while it was read; try again",
-        "読み取り中にインターフェイスの番号が振り直されました。もう一度試してください";
+        "読み取り中にインターフェースの番号が振り直されました。もう一度試してください";
     trap_community():
         "the community is not in `trap_communities`; add it there, or correct the sender's",
         "コミュニティ名が `trap_communities` にありません。追加するか、送信元の設定を修正してください";
@@ -201,7 +203,7 @@ entries! {
         "別のエンジン ID 宛ての Inform です。送信元に検出させるか、ファイル `engine-id` の値を設定してください";
     trap_time_window():
         "the SNMPv3 clock is behind the sender's earlier traps, as in a replay; if two devices share an engine ID, give each its own",
-        "SNMPv3 の時刻が、再送攻撃のように以前のトラップより戻っています。2 台の機器でエンジン ID が重複している場合は、別々の値にしてください";
+        "SNMPv3 の時刻が、リプレイ攻撃のように以前のトラップより戻っています。2 台の機器でエンジン ID が重複している場合は、別々の値にしてください";
     trap_no_notification():
         "the message is SNMP, but no trap or inform; check the port that the sender uses",
         "SNMP のメッセージですが、トラップでも Inform でもありません。送信元が使うポートを確認してください";
@@ -223,7 +225,7 @@ entries! {
         "MIB モジュール `{module}` が見つかりません";
     look_for_mib_name():
         "use a numeric OID, or add its MIB file with `network-mcp mib add`",
-        "数字の OID を使うか、`network-mcp mib add` で MIB ファイルを追加してください",
+        "数値形式の OID を使うか、`network-mcp mib add` で MIB ファイルを追加してください",
         for_tools "look for it with search_mib, use a numeric OID, or add its MIB file with `network-mcp mib add`";
     not_a_table(name):
         "`{name}` is not a known table",
@@ -237,12 +239,12 @@ entries! {
     oid_number_too_large(): "a number is above 4294967295", "4294967295 を超える数があります";
     oid_part_unknown():
         "a part is neither a number nor a child's name",
-        "数でも子の名前でもない要素があります";
+        "数値でも下位ノードの名前でもない要素があります";
     oid_too_long(): "it has more than 128 numbers", "要素が 128 個を超えています";
     oid_dot_missing(): "a dot must follow a closing quote", "閉じ引用符の後にはドットが必要です";
     oid_first_number(): "the first number must be 0, 1 or 2", "最初の数は 0、1、2 のいずれかです";
     oid_second_number(): "the second number must be below 40", "2 番目の数は 40 未満です";
-    snmp_set_refused(status, cause: Text):
+    snmp_set_refused(status: Text, cause: Text):
         "snmp set {status}: {cause}",
         "SNMP の書き込みが拒否されました ({status}): {cause}";
     snmp_set_uncertain(cause: Text):

@@ -78,9 +78,9 @@ entries! {
         "そのユーザーに、スキーマ内でテーブルを作成、変更する権限を与えてください";
     address_unreadable(): "an address is unreadable", "アドレスを読み取れません";
     history_unreadable(): "a row of history is unreadable", "履歴の行を読み取れません";
-    log_unreadable(log, time):
+    log_unreadable(log: Text, time):
         "the {log} received at {time} cannot be read",
-        "{time} に受信した {log} を読み取れません";
+        "{log}を読み取れません ({time} に受信)";
     lease_unreadable(): "a lease is unreadable", "リースを読み取れません";
     value_unreadable(text):
         "{text} is not a value of its column",
@@ -90,7 +90,7 @@ entries! {
     result_unreadable(error):
         "a polling's result is unreadable: {error}",
         "ポーリングの結果を読み取れません: {error}";
-    log_being_read(): "its log is being read", "ログが読み取り中です";
+    log_being_read(): "its log is being read", "ログがほかの処理で読み取られています";
     disk_at_reserve(reserve):
         "the store's disk is down to its reserve of {reserve} MiB, so the oldest logs, and then the oldest history, give way before their retention ends; free some disk space, or lower the retention",
         "ストアのディスクの空きが予約分の {reserve} MiB まで減ったため、保存期間内でも古いログから、次に古い履歴から削除します。ディスクの空きを増やすか、保存期間を短くしてください";
@@ -112,7 +112,7 @@ entries! {
     nothing_to_back_up(): "there is none to back up", "バックアップするストアがありません";
     needs_pg_dump():
         "a backup needs PostgreSQL's `pg_dump` on the PATH, at least as new as the server",
-        "バックアップには、サーバーと同じかより新しい PostgreSQL の `pg_dump` が PATH に必要です";
+        "バックアップには、サーバーと同じかそれ以降のバージョンの PostgreSQL の `pg_dump` が PATH に必要です";
     other_tables(table):
         "it has other tables, such as {table}",
         "{table} など、ほかのテーブルがあります";
@@ -143,7 +143,7 @@ entries! {
     archive_without_store(): "the archive holds no store", "アーカイブにストアがありません";
     restored_elsewhere():
         "the backup was restored into its own schema, which is another",
-        "バックアップは元の別のスキーマに復元されました";
+        "バックアップは、接続先とは別の、作成時のスキーマに復元されました";
     name_schema():
         "add `?options=-c%20search_path%3DSCHEMA` to the URL",
         "URL に `?options=-c%20search_path%3DSCHEMA` を追加してください";
@@ -156,7 +156,7 @@ entries! {
         "ディスクが満杯で、作成やアップグレードに必要な空きがありません";
     free_space_and_restart():
         "nothing was harmed, so free 4 MiB there, or more if the store has many devices, and start again",
-        "データは無事です。4 MiB（機器が多い場合はそれ以上）の空きを作ってから起動し直してください";
+        "データは無事です。4 MiB (機器が多い場合はそれ以上) の空きを作ってから起動し直してください";
     taken_from_monitor(name):
         "it was taken from a monitor that goes on with {name}",
         "このストアを使っていたモニターが {name} で動き続けています";

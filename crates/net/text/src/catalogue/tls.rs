@@ -12,7 +12,7 @@ entries! {
     certificate_of(host): "the certificate of {host}", "{host} の証明書";
     issuer_of(host, issuer):
         "the certificate of {host} depends on {issuer}, which",
-        "{host} の証明書が依存する {issuer} の証明書";
+        "{host} の証明書チェーンにある {issuer} の証明書";
     certificate_expired(certificate: Text, day) like certificate_flawed:
         "{certificate} expired on {day}",
         "{certificate}は {day} に期限が切れました";
@@ -31,7 +31,7 @@ entries! {
         "まだ有効ではありません ({day} から有効)。このマシンの時計を確認してください";
     flaw_other_name():
         "is for another name; give a name that it lists in params",
-        "別の名前のものです。証明書に記載された名前をパラメーターに指定してください";
+        "ホスト名が一致しません。証明書に記載された名前をパラメーターに指定してください";
     flaw_unknown_issuer():
         "is untrusted: its issuer is unknown; have the server send its whole chain, or add the issuer to this machine's roots or SSL_CERT_FILE",
         "発行者が不明なため信頼できません。サーバーがチェーン全体を送るようにするか、発行者をこのマシンのルート証明書または SSL_CERT_FILE に追加してください";
@@ -69,19 +69,19 @@ entries! {
         "サーバーが不正な形式のメッセージを送りました";
     tls_out_of_turn():
         "the server sent a message out of turn",
-        "サーバーが順序に合わないメッセージを送りました";
+        "サーバーから届いたメッセージの順序が正しくありません";
     tls_unusable_key():
         "the server sent a key that cannot be used",
-        "サーバーが使用できない鍵を送りました";
+        "サーバーから届いた鍵は使用できません";
     tls_other_curve():
         "the server sent a curve that was not offered",
-        "サーバーが提示していない楕円曲線を選びました";
+        "モニターが提示していない楕円曲線をサーバーが選びました";
     tls_other_suite():
         "the server sent a cipher suite that was not offered",
-        "サーバーが提示していない暗号スイートを選びました";
+        "モニターが提示していない暗号スイートをサーバーが選びました";
     tls_other_version():
         "the server sent a version that was not offered",
-        "サーバーが提示していないバージョンを選びました";
+        "モニターが提示していないバージョンをサーバーが選びました";
     tls_wrong_proof():
         "the server sent a wrong proof of the handshake",
         "サーバーが送ったハンドシェイクの検証値が正しくありません";
@@ -90,7 +90,7 @@ entries! {
         "サーバーのハンドシェイクが長すぎます";
     tls_undecryptable():
         "the server sent a record that does not decrypt",
-        "サーバーが復号できないレコードを送りました";
+        "サーバーから届いたレコードを復号できません";
     no_random_bytes():
         "this machine gave no random bytes",
         "このマシンで乱数を取得できませんでした";

@@ -52,12 +52,12 @@ impl Form {
             until,
             level: one_of("level", &self.level, levels)?,
             source: self.pattern("node", &self.node)?,
-            device: None,
             kind: match kinds {
                 Some(kinds) => one_of("type", &self.kind, kinds)?,
                 None => self.pattern("type", &self.kind)?,
             },
             text: self.pattern("text", &self.text)?,
+            ..LogFilter::default()
         })
     }
 

@@ -62,8 +62,7 @@ pub(super) fn show(page: &Page, tab: Tab, form: &Form, invalid: Option<&str>) ->
                 (input("node", &form.node, None))
             }
             @if tab == Tab::Events { (select("type", &form.kind, kinds)) } @else { (input("type", &form.kind, None)) }
-            // Events are stored and searched in English, however they are shown.
-            (input("text", &form.text, page.t(None, Some("英語の原文で検索")).filter(|_| tab == Tab::Events)))
+            (input("text", &form.text, None))
             div.row {
                 button.primary { (page.t("Search", "検索")) }
                 label.check {

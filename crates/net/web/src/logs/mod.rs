@@ -138,6 +138,7 @@ async fn find(page: &Page, tab: Tab, form: &Form) -> Result<Found, Error> {
     let query = &page.web.query;
     let kinds = (tab == Tab::Events).then_some(EventKind::WORDS);
     let mut filter = form.filter(tab.levels(), kinds, &Zoned::now())?;
+    filter.language = page.language;
     if !form.device.is_empty() {
         filter.device = Some(query.device(&form.device)?);
     }

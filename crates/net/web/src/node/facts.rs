@@ -1,11 +1,10 @@
 //! What it is, and what it is connected to.
 
 use maud::{Markup, html};
-use net_model::LinkSource;
 use net_monitor::vendor;
 
 use super::{View, and_more, duration};
-use crate::components::device_address;
+use crate::components::{device_address, link_source};
 
 const MOST_NEIGHBOURS: usize = 60;
 const MOST_ADDRESSES: usize = 8;
@@ -26,12 +25,12 @@ pub(super) fn identity(view: &View<'_>) -> Markup {
                 @if device.site != page.web.query.site() { (fact(page.t("Site", "サイト"), &device.site)) }
                 @if let Some(mac) = facts.mac() {
                     (fact("MAC", &mac.to_string()))
-                    (fact(page.t("Vendor", "ベンダー"), vendor(mac)))
+                    (fact(page.t("Vendor", "ベンダー"), &vendor(mac).render(page.language)))
                 }
                 @if let Some(edge) = facts.switch_port() {
                     dt { (page.t("Switch port", "接続ポート")) }
                     dd {
-                        a href=(device_address(edge.switch.id)) { (&edge.switch.name) } " " (edge.port)
+                        a href=(device_address(edge.switch.id)) { (&edge.switch.name) } " " (page.phrase(&edge.port))
                         @if let Some(vlan) = edge.vlan { " · VLAN " (vlan) }
                     }
                 }
@@ -58,13 +57,6 @@ pub(super) fn identity(view: &View<'_>) -> Markup {
 pub(super) fn neighbours(view: &View<'_>) -> Markup {
     let page = view.page;
     let links = view.facts.topology.links_of(view.device.id);
-    let source = |source: LinkSource| match source {
-        LinkSource::Lldp => "LLDP",
-        LinkSource::Cdp => "CDP",
-        LinkSource::Import => page.t("Imported", "インポート"),
-        LinkSource::Forwarding => page.t("MAC table", "MAC テーブル"),
-        LinkSource::Trace => page.t("Traced", "経路探索"),
-    };
     html! {
         section #neighbours .card data-live=(view.live) {
             header { h2 { (page.t("Neighbours", "隣接機器")) } }
@@ -74,13 +66,13 @@ pub(super) fn neighbours(view: &View<'_>) -> Markup {
                     @let (near, far) = (&link.ends[*side], &link.ends[1 - *side]);
                     li.row.spread {
                         span {
-                            @if !near.port.is_empty() { span.muted { (near.port) " → " } }
+                            @if !near.port.is_empty() { span.muted { (page.phrase(near.port)) " → " } }
                             @if let Some(device) = far.device { a href=(device_address(device.id)) { (far.name) } }
                             @else if far.is_monitor { (page.t("This monitor", "このモニター")) }
                             @else { (far.name) }
-                            " " span.muted { (far.port) }
+                            " " span.muted { (page.phrase(far.port)) }
                         }
-                        span.tag { (source(link.source)) }
+                        span.tag { (link_source(page, link.source)) }
                     }
                 }
                 @if let Some(more) = and_more(page, links.len(), MOST_NEIGHBOURS) { li.muted { (more) } }

@@ -7,7 +7,7 @@ use net_diagnose::{Placement, ShownEnd, lay_out};
 use net_model::DeviceId;
 use net_query::{MOST_DRAWN, MapItem, SiteMap};
 
-use crate::components::{Condition, device_address};
+use crate::components::{Condition, device_address, link_source};
 use crate::icons;
 use crate::page::Page;
 
@@ -55,7 +55,7 @@ pub(super) fn map(page: &Page, site: &SiteMap, items: &[&MapItem]) -> Markup {
             svg #map role="group" aria-label=(page.t("Map", "マップ")) data-not-saved=(not_saved) {
                 g #drawing .movable[is_movable] data-live {
                     g.links {
-                        @for (ends, label) in lines(site, &drawn) {
+                        @for (ends, label) in lines(page, site, &drawn) {
                             (line(ends.map(|id| drawn[&id]), &label))
                         }
                     }
@@ -85,15 +85,25 @@ fn arrange(items: &[&MapItem]) -> HashMap<DeviceId, Point> {
 }
 
 /// Gives a line for each connected pair, with the links that it stands for.
-fn lines(site: &SiteMap, drawn: &Drawn) -> impl Iterator<Item = ([DeviceId; 2], String)> {
+fn lines(
+    page: &Page,
+    site: &SiteMap,
+    drawn: &Drawn,
+) -> impl Iterator<Item = ([DeviceId; 2], String)> {
     let pair = |a: DeviceId, b: DeviceId| [a.min(b), a.max(b)];
     let mut lines: BTreeMap<_, Vec<String>> = BTreeMap::new();
     let drawn_id = |end: &ShownEnd| Some(end.device?.id).filter(|id| drawn.contains_key(id));
     for link in site.topology.links() {
         let [near, far] = &link.ends;
         if let (Some(a), Some(b)) = (drawn_id(near), drawn_id(far)) {
-            let [near, far] = [near, far].map(|end| format!("{} {}", end.name, end.port));
-            let label = format!("{} – {} ({})", near.trim_end(), far.trim_end(), link.source);
+            let [near, far] =
+                [near, far].map(|end| format!("{} {}", end.name, end.port.render(page.language)));
+            let label = format!(
+                "{} – {} ({})",
+                near.trim_end(),
+                far.trim_end(),
+                link_source(page, link.source)
+            );
             lines.entry(pair(a, b)).or_default().push(label);
         }
     }

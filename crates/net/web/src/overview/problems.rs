@@ -1,7 +1,8 @@
 //! The list of what is wrong, each cause with the nodes that it cuts off.
 
 use maud::{Markup, html};
-use net_monitor::{Problem, Subject};
+use net_model::Subject;
+use net_monitor::Problem;
 use net_query::Status;
 
 use crate::components::{Condition, badge, device_address, mark, number, time};
@@ -51,7 +52,8 @@ fn entry(page: &Page, problem: &Problem) -> Markup {
         li.problem {
             div.row.spread {
                 a.name href=[(problem.subject == Subject::Device).then(|| device_address(device.id))] {
-                    @if problem.subject == Subject::Monitor { (page.t("The monitor", "モニター")) } @else { (&device.name) }
+                    @if problem.subject == Subject::Monitor { (page.t("The monitor", "モニター")) }
+                    @else { (page.phrase(Subject::title(device.id, &device.name, &device.site))) }
                     @if problem.subject != Subject::Site && device.site != page.web.query.site() { " (" (&device.site) ")" }
                 }
                 (badge(page.language, condition(problem)))

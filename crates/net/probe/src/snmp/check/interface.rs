@@ -1,7 +1,7 @@
 //! The mode `ifOperStatus`.
 
 use net_model::{Measurement, Values, Verdict};
-use net_text::catalogue;
+use net_text::{Text, catalogue};
 
 use super::{Object, integer};
 
@@ -22,13 +22,13 @@ pub(super) fn objects(index: u32) -> Vec<Object> {
     vec![basic(ADMIN_STATUS, 7, index), basic(OPER_STATUS, 8, index)]
 }
 
-pub(super) fn absent(index: u32, what: &str) -> Measurement {
+pub(super) fn absent(index: u32, what: Text) -> Measurement {
     Verdict::Unknown(catalogue::interface_absent(what, index)).into()
 }
 
 pub(super) fn judge(values: Values, index: u32) -> Measurement {
     let Some(status) = integer(&values, OPER_STATUS) else {
-        return absent(index, OPER_STATUS);
+        return absent(index, Text::verbatim(OPER_STATUS));
     };
     let shut_down = integer(&values, ADMIN_STATUS) == Some(2);
     let not_up = |status: &str| Verdict::Unmet(catalogue::interface_not_up(index, status));

@@ -6,6 +6,7 @@ use net_model::counters::{
     BITS_PER_PACKET, Count, Speed, Width, growth, is_capped, link_speed, octet_growth,
 };
 use net_model::{Measurement, Values, Verdict};
+use net_text::catalogue;
 
 use super::clock::{self, elapsed};
 use super::interface::{absent, basic, extended};
@@ -215,7 +216,7 @@ pub(super) fn judge(read: &Values, previous: &Values, index: u32) -> Measurement
         }
     }
     if values.iter().len() == 0 {
-        return absent(index, "counters");
+        return absent(index, catalogue::counters());
     }
     let speeds = has_narrow_octets(&values).then_some([SPEED, HIGH_SPEED]);
     let kept = [[UPTIME, DISCONTINUITY], clock::KEYS].into_iter();

@@ -2,7 +2,7 @@
 
 use net_mib::{Kind, Mibs, Object, Value};
 use net_model::Invalid;
-use net_probe::snmp::{Binding, CONCEALED, Problem};
+use net_probe::snmp::{Binding, CONCEALED, Problem, status_text};
 use net_text::{Text, catalogue};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -61,7 +61,9 @@ impl Query {
             Err(error) => {
                 let cause = agent.explain(&error).await;
                 Err(match error.problem {
-                    Problem::Refused { status, .. } => catalogue::snmp_set_refused(status, cause),
+                    Problem::Refused { status, .. } => {
+                        catalogue::snmp_set_refused(status_text(status), cause)
+                    }
                     Problem::Silent { .. } | Problem::Garbled | Problem::OutOfTime => {
                         catalogue::snmp_set_uncertain(cause)
                     }
