@@ -231,6 +231,11 @@ mod tests {
             no_route_because("::1", "").then(renew_it()).kind()
         );
         assert_ne!(no_route, no_such_host("a").kind());
+        let receiver_off = |log, flag| not_receiving(log, flag).kind();
+        assert_ne!(
+            receiver_off(syslog(), "syslog"),
+            receiver_off(traps(), "trap")
+        );
         let unmet = |term, value| unexpected(term, value, Text::verbatim(200)).kind();
         assert_eq!(unmet("code", 500), unmet("code", 503));
         assert_ne!(unmet("code", 500), unmet("bytes", 500));

@@ -97,7 +97,7 @@ fn neighbours(topology: &Topology, id: DeviceId) -> Vec<Value> {
     let row = |(side, link): &(usize, net_diagnose::ShownLink<'_>)| {
         let (near, far) = (&link.ends[*side], &link.ends[1 - side]);
         known(
-            json!({ "name": brief(far.name), "port": near.port, "remote_port": brief(&far.port.to_string()), "source": link.source }),
+            json!({ "name": brief(far.name), "port": near.port, "remote_port": brief(far.port.to_string()), "source": link.source }),
         )
     };
     topology.links_of(id).iter().map(row).collect()

@@ -126,9 +126,9 @@ entries! {
     messages_matched(count, first):
         "{count} matched since the last poll; the first: {first}",
         "前回のポーリング以降 {count} 件が該当。最初の 1 件: {first}";
-    not_receiving(log: Text, flag):
-        "the monitor receives no {log}; start it with --{flag} ADDR",
-        "{log}の受信が無効です。--{flag} ADDR を付けてモニターを起動してください";
+    not_receiving(log: Text, term):
+        "the monitor receives no {log}; start it with --{term} ADDR",
+        "{log}の受信が無効です。--{term} ADDR を付けてモニターを起動してください";
     syslog(): "syslog", "syslog メッセージ";
     traps(): "traps", "トラップ";
     polling_invalid(invalid: Text):

@@ -11,7 +11,7 @@ pub(crate) fn event_kind(page: &Page, kind: EventKind) -> &'static str {
     match kind {
         EventKind::System => page.t("System", "システム"),
         EventKind::Polling => page.t("Polling", "ポーリング"),
-        EventKind::Mcp => page.t("Edit (MCP, web)", "変更 (MCP・Web)"),
+        EventKind::Mcp => page.t("Edit (MCP, web)", "設定変更"),
         EventKind::ArpWatch => page.t("ARP watch", "ARP 監視"),
         EventKind::Reboot => page.t("Reboot", "再起動"),
         EventKind::Port => page.t("Port", "ポート"),

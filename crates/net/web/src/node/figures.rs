@@ -44,7 +44,7 @@ pub(super) fn tiles(view: &View<'_>, histories: &Histories) -> Markup {
         @if histories.len() > 1 {
             small { (page.t(
                 "Availability is that of the worst polling. Outages are the times when any polling was down.",
-                "稼働率は最も低いポーリングの値です。障害は、いずれかのポーリングが停止していた期間です。",
+                "稼働率は最も低いポーリングの値です。障害は、いずれかのポーリングが障害を検知していた期間です。",
             )) }
         }
     }
