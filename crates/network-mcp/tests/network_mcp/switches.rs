@@ -20,7 +20,7 @@ fn add(monitor: &mut Process, kind: &str, name: &str) -> Value {
 }
 
 #[test]
-fn removing_a_switch_by_either_kind_name_or_id_leaves_nothing_of_it() {
+fn removing_a_switch_leaves_nothing_of_it_but_a_node_of_another_name() {
     let machine = Machine::new();
     let mut monitor = machine.stdio(&[]);
     for order in [["node", "network"], ["network", "node"]] {
@@ -32,10 +32,17 @@ fn removing_a_switch_by_either_kind_name_or_id_leaves_nothing_of_it() {
             (order[0], "other", "Name", 0),
             (order[0], "other", "Name", 1),
         ] {
+            let spares_node = kind == "network" && second_name != "sw";
             let rows = [(order[0], "sw"), (order[1], second_name)];
             let rows = rows.map(|(kind, name)| add(&mut monitor, kind, name));
             assert_eq!(lengths(&mut monitor), [1, 1, 1]);
             monitor.success("remove", json!({ "kind": kind, "id": rows[which][key] }));
+            if spares_node {
+                let nodes = monitor.success("get_node_list", json!({}));
+                assert_eq!(nodes[0]["Name"], "other");
+                assert_eq!(lengths(&mut monitor).iter().sum::<usize>(), 2);
+                monitor.success("remove", json!({ "kind": "node", "id": "other" }));
+            }
             assert_eq!(lengths(&mut monitor), [0, 0, 0]);
         }
     }

@@ -89,7 +89,7 @@ impl Editor {
     }
 
     /// Removes the whole device from both lists, with its pollings and their history. Its events
-    /// stay, and so does a device of another name that this listing joined. It returns the ID and
+    /// stay, and so does a listing of another name that may be another box. It returns the ID and
     /// the name that the device had in this list.
     pub async fn remove_device(
         &self,
@@ -100,7 +100,12 @@ impl Editor {
         let _editing = self.replication.begin_edit().await?;
         let device = self.inventory.listed(kind, given)?;
         let (id, name) = device.listing(kind).expect("it was found in that list");
-        let rest = device.before_joined_by(kind).map(Arc::new);
+        let rest = match kind {
+            // Whichever came first, a network of another name must not take a node's history with it.
+            DeviceKind::Network if name != device.name => device.listed_as(DeviceKind::Node),
+            _ => device.before_joined_by(kind),
+        };
+        let rest = rest.map(Arc::new);
         let mut pollings = Vec::new();
         if rest.as_ref().is_none_or(|it| !it.is_node) {
             let inventory = self.inventory.lock();
