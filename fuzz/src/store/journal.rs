@@ -91,7 +91,7 @@ pub(crate) mod statuses {
                 state: self.state,
                 since: self.since,
                 polled: self.polled,
-                values: values.map_err(|error| Fault::Damaged(error.to_string()))?,
+                values: values.map_err(|error| Fault::Damaged(net_text::Text::verbatim(error)))?,
             })
         }
     }

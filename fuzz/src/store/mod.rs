@@ -8,11 +8,11 @@ pub mod log_block;
 
 #[derive(Debug, PartialEq)]
 pub(crate) enum Fault {
-    Damaged(String),
+    Damaged(net_text::Text),
 }
 
 impl From<net_model::UnknownWord> for Fault {
     fn from(error: net_model::UnknownWord) -> Fault {
-        Fault::Damaged(error.to_string())
+        Fault::Damaged(net_text::Text::verbatim(error))
     }
 }
