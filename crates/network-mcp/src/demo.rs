@@ -20,7 +20,7 @@ struct Node {
     icon: &'static str,
     role: &'static str,
     position: [i32; 2],
-    /// None is a ping, which needs a permission that the demo may lack.
+    /// No polling is a ping, which needs a permission that the demo may lack.
     pollings: &'static [(&'static str, Watch)],
 }
 

@@ -47,7 +47,7 @@ impl LockFile {
         }
     }
 
-    /// Who holds it, for a message.
+    /// Says who holds the lock, for a message.
     pub(crate) fn holder(&self) -> String {
         let text = fs::read_to_string(&self.0).unwrap_or_default();
         match text.trim().parse::<u32>() {

@@ -1,4 +1,4 @@
-/// glibc's keeps much of what short-lived work on many threads has freed, and is slower.
+/// glibc's allocator keeps much of what short-lived work on many threads has freed, and is slower.
 #[cfg(target_os = "linux")]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

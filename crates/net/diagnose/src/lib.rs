@@ -22,7 +22,7 @@ pub fn rounded(number: f64) -> f64 {
     (number * scale).round() / scale
 }
 
-/// Its /24 or /64, whose hosts are taken to share their last router.
+/// Returns the host's /24 or /64, whose hosts are taken to share their last router.
 fn subnet(host: IpAddr) -> IpAddr {
     match host {
         IpAddr::V4(address) => Ipv4Addr::from_bits(address.to_bits() >> 8 << 8).into(),

@@ -20,7 +20,7 @@ impl Facts {
 
 pub(crate) struct ModuleFacts {
     pub(crate) name: String,
-    /// Why some or all of it is missing; empty if nothing is.
+    /// The reason why some or all of the module is missing. It is empty if nothing is.
     pub(crate) problem: String,
 }
 

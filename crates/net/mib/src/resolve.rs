@@ -5,7 +5,7 @@ use net_text::{Text, ToText, catalogue};
 use crate::mibs::Mibs;
 use crate::object::Object;
 
-/// RFC 2578, 3.5.
+/// This limit is from RFC 2578, section 3.5.
 pub(crate) const MAX_ARCS: usize = 128;
 /// The SMI allows no longer name, and comparing or repeating a huge one would only cost time.
 const MAX_NAME_BYTES: usize = 64;

@@ -19,7 +19,7 @@ pub struct InvalidMac;
 pub struct SeenAddress {
     pub ip: IpAddr,
     pub mac: Mac,
-    /// When the IP address was first seen, at whichever MAC address.
+    /// The time when the IP address was first seen, at whichever MAC address.
     pub first_seen: Timestamp,
     pub last_seen: Timestamp,
 }
@@ -82,7 +82,7 @@ impl<'de> serde::Deserialize<'de> for Mac {
 impl FromStr for Mac {
     type Err = InvalidMac;
 
-    /// Twelve digits in equal groups. Six groups may lack leading zeros, as in BSD's `arp`.
+    /// Parses twelve digits in equal groups. Six groups may lack leading zeros, as in BSD's `arp`.
     fn from_str(text: &str) -> Result<Mac, InvalidMac> {
         let groups: Vec<_> = text.trim().split([':', '-', '.', ' ']).collect();
         let widths = match groups.len() {

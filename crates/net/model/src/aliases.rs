@@ -17,15 +17,15 @@ pub struct Aliases {
     sites: HashSet<String>,
     /// Each name, with the times when it was theirs. Some events of a network have no ID.
     names: HashMap<String, Vec<RangeInclusive<Timestamp>>>,
-    /// Their names and host names as [`folded`], each with the last time that it counts.
+    /// The devices' names and host names as [`folded`], each with the last time that it counts.
     hosts: HashMap<String, Timestamp>,
-    /// Those of `hosts` that have a domain, without it, where no other device could be meant.
+    /// The entries of `hosts` that have a domain, without it, where no other device could be meant.
     bare_hosts: HashSet<String>,
     /// The names of other devices that differ from theirs at most in the domain.
     foreign_hosts: HashSet<String>,
     /// Each address, with the last time that it counts.
     addresses: HashMap<IpAddr, Timestamp>,
-    /// Those of `addresses` that a device of another site has too.
+    /// The entries of `addresses` that a device of another site has too.
     reused_addresses: HashSet<IpAddr>,
 }
 
@@ -129,7 +129,7 @@ impl Aliases {
         }
     }
 
-    /// For a search of what all sites received, in which a reused address says nothing.
+    /// Drops the reused addresses, which identify nobody in a search of what all sites received.
     pub fn at_any_site(mut self) -> Aliases {
         for address in &self.reused_addresses {
             self.addresses.remove(address);
@@ -142,7 +142,7 @@ impl Aliases {
         self.names.is_empty()
     }
 
-    /// Their present and former names.
+    /// Returns the devices' present and former names.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.names.keys().map(String::as_str)
     }

@@ -26,18 +26,18 @@ pub struct ServerCertificate {
     pub issuer: String,
     /// The serial number, in decimal.
     pub serial: String,
-    /// It was current, trusted and for its host.
+    /// Whether the certificate was current, trusted and for its host.
     pub is_verified: bool,
     pub valid_from: Timestamp,
     pub valid_until: Timestamp,
     /// The subject and the expiry of an issuer in its chain that expires before it does.
     pub expiring_issuer: Option<(String, Timestamp)>,
-    /// When its polling first got a certificate, this one or an earlier one.
+    /// The time when its polling first got a certificate, this one or an earlier one.
     pub first_seen: Timestamp,
 }
 
 impl ServerCertificate {
-    /// `None` if the poll got no certificate.
+    /// Reads the certificate from a poll's result, or returns `None` if the poll got none.
     pub fn in_result(values: &Values) -> Option<ServerCertificate> {
         let text = |key| match values.get(key)? {
             Value::Text(text) => Some(text.clone()),

@@ -24,7 +24,7 @@ pub struct Collected {
 }
 
 impl Collected {
-    /// When that part was read.
+    /// Returns when that part was read.
     pub fn time_of(&self, part: CollectedPart) -> Option<Timestamp> {
         Some(match part {
             CollectedPart::Interfaces => self.interfaces.as_ref()?.read,
@@ -74,14 +74,14 @@ pub struct Identity {
     pub description: String,
     pub location: String,
     pub contact: String,
-    /// `ipForwarding` is on.
+    /// Whether `ipForwarding` is on.
     pub routes: bool,
-    /// It has BRIDGE-MIB.
+    /// Whether the device has BRIDGE-MIB.
     pub bridges: bool,
     pub prints: bool,
-    /// Its bridge address and LLDP chassis ID. Its interfaces have more.
+    /// The device's bridge address and LLDP chassis ID. Its interfaces have more.
     pub macs: Vec<Mac>,
-    /// Its addresses, without loopback and link-local ones.
+    /// The device's addresses, without loopback and link-local ones.
     pub addresses: Vec<IpAddr>,
 }
 
@@ -92,7 +92,7 @@ pub struct Tables {
     /// A row that was there then has this as its `last_seen`.
     pub read: Timestamp,
     pub identity: Identity,
-    /// In order of MAC address, with a row for each VLAN and port where it has been.
+    /// The forwarding table, in order of MAC address. An address has a row for each VLAN and port where it has been.
     pub forwarding: Vec<Learned>,
     pub peers: Vec<Peer>,
     /// The interfaces that are one link with another, by `ifIndex`: the members of a bundle, and the
@@ -121,7 +121,7 @@ pub struct Shortfall {
     pub reason: Text,
     /// The VLANs that are missing, if the rest of the table is whole.
     pub vlans: Vec<u16>,
-    /// When the table was last read whole, if it ever was.
+    /// The time when the table was last read whole, if it ever was.
     pub last_whole: Option<Timestamp>,
 }
 
@@ -138,22 +138,22 @@ pub struct Learned {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum BridgePort {
-    /// By `ifIndex`.
+    /// The port is known by its `ifIndex`.
     Interface(u32),
-    /// By its number in the bridge, which the agent maps to no interface.
+    /// The port is known by its number in the bridge, which the agent maps to no interface.
     Unmapped(u32),
 }
 
 /// A neighbour that announced itself. A text that it did not give is empty.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Peer {
-    /// LLDP or CDP.
+    /// The protocol that reported the peer, which is LLDP or CDP.
     pub source: LinkSource,
     /// The index of the interface that heard it.
     pub if_index: Option<u32>,
     pub port: String,
     pub name: String,
-    /// Its chassis and port IDs, where they are MAC addresses.
+    /// The peer's chassis and port IDs, where they are MAC addresses.
     pub macs: Vec<Mac>,
     pub addresses: Vec<IpAddr>,
     pub remote_port: String,

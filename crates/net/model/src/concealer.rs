@@ -24,7 +24,7 @@ pub const CONCEALED: &str = "<secret>";
 #[derive(Default)]
 pub struct SecretOwners {
     pub addresses: HashSet<IpAddr>,
-    /// Their names and host names, in lower case.
+    /// The owners' names and host names, in lower case.
     pub names: HashSet<String>,
     pub profiles: Vec<Profile>,
 }
@@ -50,12 +50,12 @@ impl SecretOwners {
 #[derive(Default)]
 pub struct Concealer {
     owners: HashMap<String, SecretOwners>,
-    /// It finds all the secrets in one pass. There is none without secrets.
+    /// This expression finds all the secrets in one pass. There is none without secrets.
     finder: Option<Regex>,
 }
 
 impl Concealer {
-    /// Most edits change no secret, and then the finder of the `previous` one is used again.
+    /// Most edits change no secret, and then the finder of the `previous` concealer is used again.
     pub fn new(secrets: HashMap<&Secret, SecretOwners>, previous: &Concealer) -> Concealer {
         let owners: HashMap<_, _> = (secrets.into_iter())
             .map(|(secret, owners)| (secret.expose().to_owned(), owners))

@@ -12,12 +12,12 @@ pub struct Condition {
     pub id: ConditionId,
     pub name: Text,
     pub state: State,
-    /// Why it fails, or why it cannot be measured. Otherwise it is empty.
+    /// The reason why the condition fails or cannot be measured. Otherwise it is empty.
     pub error: Text,
     pub since: Option<Timestamp>,
-    /// How it fails. Others that fail for the same reason share it.
+    /// The way in which the condition fails. Conditions that fail for the same reason share it.
     pub cause: ConditionId,
-    /// After one of these causes, its own is a step towards recovery and is not announced.
+    /// After one of these causes, the condition's own cause is a step towards recovery and is not announced.
     pub graver_causes: Vec<ConditionId>,
     /// Among conditions of one state, the lowest rank leads.
     pub rank: u8,
@@ -110,13 +110,14 @@ impl From<PollingId> for ConditionId {
 /// Whether a device's SNMP agent can be read. The store keeps it as JSON.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct AgentStatus {
-    /// `warn` if the agent fails, `low` if its device answers no ping either, and `unknown` if the monitor could not ask.
+    /// The state is `warn` if the agent fails, `low` if its device answers no ping either, and
+    /// `unknown` if the monitor could not ask.
     pub state: State,
-    /// When it entered that state.
+    /// The time when the agent entered that state.
     pub since: Timestamp,
-    /// Later with each change, also if the clock was set back.
+    /// This stamp grows with each change, even if the clock was set back.
     pub changed: Timestamp,
-    /// Empty while it is `normal`.
+    /// The error is empty while the state is `normal`.
     #[serde(serialize_with = "net_text::stored::serialize")]
     pub error: Text,
 }

@@ -18,11 +18,11 @@ pub const DEFAULT_POSITION: i32 = 64;
 pub struct Device {
     pub id: DeviceId,
     pub site: String,
-    /// Unique within its site, among the devices of its kind.
+    /// The name is unique within its site, among the devices of its kind.
     pub name: String,
     /// An IP address or a host name. An imported hub has none.
     pub host: String,
-    /// Empty if not known.
+    /// The MAC address is empty if it is not known.
     pub mac: String,
     pub icon: String,
     pub description: String,
@@ -54,7 +54,7 @@ impl ToText for DeviceKind {
 /// What the list of networks says of a device. Unless that is a node too, it repeats its fields.
 #[derive(Clone, Debug, PartialEq)]
 pub struct NetworkEntry {
-    /// It finds the device, and nothing is filed under it.
+    /// This ID finds the device, but nothing is filed under it.
     pub id: DeviceId,
     pub name: String,
     pub description: String,
@@ -127,7 +127,7 @@ impl Device {
             && self.network.is_some() == other.network.is_some()
     }
 
-    /// Its ID and name in one list, if it is there.
+    /// Returns the device's ID and name in one list, if it is there.
     pub fn listing(&self, kind: DeviceKind) -> Option<(DeviceId, &str)> {
         match kind {
             DeviceKind::Node => self.is_node.then_some((self.id, &self.name)),
@@ -135,7 +135,7 @@ impl Device {
         }
     }
 
-    /// Its name in each list that has it.
+    /// Returns the device's name in each list that has it.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         DeviceKind::ALL
             .iter()

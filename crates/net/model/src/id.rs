@@ -39,7 +39,7 @@ id!(PollingId);
 id!(ConditionId);
 id!(SeriesId);
 
-/// FNV-1a, so that every monitor and version derives the same ID from a text.
+/// Hashes with FNV-1a, so that every monitor and version derives the same ID from a text.
 pub fn stable_id(text: &str) -> u64 {
     text.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
         (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)

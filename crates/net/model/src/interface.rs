@@ -9,22 +9,22 @@ use crate::word::word_enum;
 
 /// The most interfaces that are read from one device.
 pub const MAX_INTERFACES: usize = 10_000;
-/// Those beyond `MAX_INTERFACES` are only counted, up to this total.
+/// Interfaces beyond `MAX_INTERFACES` are only counted, up to this total.
 pub const MAX_INTERFACES_COUNTED: usize = 50_000;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct InterfaceReading {
     pub read: Timestamp,
-    /// When the octets were counted. It is before `read` if that came too soon to give a rate.
+    /// The time when the octets were counted. It is before `read` if that came too soon to give a rate.
     pub counted: Timestamp,
-    /// `sysUpTime`, in hundredths of a second.
+    /// The value of `sysUpTime`, in hundredths of a second.
     pub uptime: Option<u32>,
-    /// `hrSystemUptime`, as the agent gave it.
+    /// The value of `hrSystemUptime`, as the agent gave it.
     #[serde(default)]
     pub host_uptime: Option<u32>,
-    /// When the device started. It stays as it is when `uptime` wraps, or only the agent restarts.
+    /// The time when the device started. It stays as it is when `uptime` wraps, or only the agent restarts.
     pub booted: Option<Timestamp>,
-    /// In order of index.
+    /// The interfaces are in order of index.
     pub interfaces: Vec<Interface>,
     /// How many more the agent lists, beyond [`MAX_INTERFACES`].
     #[serde(default)]
@@ -34,11 +34,11 @@ pub struct InterfaceReading {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Interface {
     pub index: u32,
-    /// Its `ifName`, else its `ifDescr`, else its index.
+    /// The interface's `ifName`, else its `ifDescr`, else its index.
     pub name: String,
     pub alias: String,
     pub mac: Option<Mac>,
-    /// `ifType`.
+    /// The value of `ifType`.
     #[serde(default)]
     pub kind: Option<u32>,
     pub status: InterfaceStatus,
@@ -46,10 +46,10 @@ pub struct Interface {
     pub is_disabled: bool,
     pub is_loopback: bool,
     pub speed_bps: Option<u64>,
-    /// `ifSpeed` stands at its ceiling.
+    /// Whether `ifSpeed` stands at its ceiling.
     #[serde(default, skip_serializing_if = "is_default")]
     pub has_capped_speed: bool,
-    /// Its 32-bit counters showed more traffic than its speed allows.
+    /// Whether the interface's 32-bit counters showed more traffic than its speed allows.
     #[serde(default, skip_serializing_if = "is_default")]
     pub exceeds_speed: bool,
     /// The rates are those between the last two readings.
@@ -61,7 +61,7 @@ pub struct Interface {
     /// How often it lost its link in the last 24 hours.
     pub flaps: Option<u64>,
     pub counters: Counters,
-    /// Only the hours in which something happened, oldest first.
+    /// Only the hours in which something happened have a tally, and the oldest comes first.
     pub tallies: Vec<Tally>,
 }
 
@@ -77,9 +77,9 @@ pub struct Counters {
     pub twins: [Option<u64>; 2],
     pub errors: [Option<u32>; 2],
     pub discards: [Option<u32>; 2],
-    /// `ifLastChange`.
+    /// The value of `ifLastChange`.
     pub last_change: Option<u32>,
-    /// `ifCounterDiscontinuityTime`.
+    /// The value of `ifCounterDiscontinuityTime`.
     pub discontinuity: Option<u32>,
 }
 

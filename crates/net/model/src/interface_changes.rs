@@ -13,9 +13,9 @@ use crate::{Interface, InterfaceReading, OctetSamples, Tally};
 const HOURS_TALLIED: i64 = 24;
 /// A first rate is wanted sooner than a better one.
 const SHORTEST_FOR_FIRST_RATE: Duration = Duration::from_secs(12);
-/// More errors than this between two readings are a counter that was cleared.
+/// More errors than this between two readings mean that the counter was cleared.
 const MOST_FAULTS: f64 = 1e9;
-/// In hundredths of a second: how long after `sysUpTime` an `ifLastChange` may be read.
+/// An `ifLastChange` may be read this many hundredths of a second after `sysUpTime`.
 const READING_TICKS: u32 = 12_000;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -30,7 +30,7 @@ pub struct InterfaceChanges {
 pub enum PortChange {
     WentDown,
     WentUp,
-    /// It is as it was, and was otherwise in between.
+    /// The port is as it was, but changed in between.
     Flapped,
 }
 
@@ -40,9 +40,9 @@ pub type Renumbering = HashMap<u32, Option<u32>>;
 /// The time from one reading to the next.
 struct Span<'a> {
     hour: i64,
-    /// `None` if the two cannot be compared.
+    /// The time between the two readings, or `None` if they cannot be compared.
     elapsed: Option<Duration>,
-    /// When the octets were counted, before and now.
+    /// The times when the octets were counted, before and now.
     counted: [Timestamp; 2],
     samples: Option<&'a OctetSamples>,
     keeps_rates: bool,
@@ -67,8 +67,8 @@ impl InterfaceReading {
         }
     }
 
-    /// `old` with its times moved by a `step` that this machine's clock has made since. It is `None`
-    /// if the agent's clock made that step too, as when this machine was suspended.
+    /// Returns `old` with its times moved by a `step` that this machine's clock has made since. It is
+    /// `None` if the agent's clock made that step too, as when this machine was suspended.
     pub fn redate(&self, old: &InterfaceReading, step: SignedDuration) -> Option<InterfaceReading> {
         let ticks = self.uptime?.wrapping_sub(old.uptime?);
         let lead =
@@ -205,7 +205,8 @@ impl Interface {
         span.elapsed.is_some() && self.counters.discontinuity == old.counters.discontinuity
     }
 
-    /// In bits, if a decrease can be a wrap. An interface with another index may have been made anew.
+    /// Returns the most bits that the link could have carried, if a decrease can be a wrap. An
+    /// interface with another index may have been made anew.
     fn most_carried(&self, old: &Interface, time: Duration) -> Option<f64> {
         let speed = self
             .speed_bps

@@ -27,13 +27,13 @@ impl Invalid {
         Invalid { argument, problem }
     }
 
-    /// For an argument that only a tool or an imported file gives. Their answers are English.
+    /// Reports a problem with an argument that only a tool or an imported file gives. Their answers are English.
     pub fn untranslated(argument: &'static str, problem: impl Display) -> Invalid {
         Invalid::new(argument, Text::verbatim(problem))
     }
 }
 
-/// One line, without the space around it.
+/// Checks that a name is one line, and returns it without the space around it.
 pub fn valid_name(argument: &'static str, text: &str) -> Result<String, Invalid> {
     let name = text.trim();
     if name.is_empty()

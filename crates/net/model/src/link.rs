@@ -3,7 +3,7 @@
 use crate::DeviceId;
 use crate::word::word_enum;
 
-/// It has no direction, and lasts as long as both of its devices.
+/// A link has no direction, and lasts as long as both of its devices.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Link {
     pub source: LinkSource,
@@ -17,7 +17,7 @@ word_enum! {
         Lldp = "lldp",
         Cdp = "cdp",
         Import = "import",
-        /// Forwarding tables.
+        /// The link was inferred from forwarding tables.
         Forwarding = "fdb",
         Trace = "trace",
     }

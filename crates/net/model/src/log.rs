@@ -39,7 +39,7 @@ pub struct LogLine<'a> {
     pub text: &'a str,
 }
 
-/// Eight times the facility, and the severity (RFC 5424, section 6.2.1).
+/// A priority is eight times the facility, plus the severity (RFC 5424, section 6.2.1).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Priority(u8);
 
@@ -71,7 +71,7 @@ impl<'a> LogLine<'a> {
 }
 
 impl Default for Priority {
-    /// `user.notice`, for a line that has none (RFC 3164, section 4.3.3).
+    /// A line that has no priority is `user.notice` (RFC 3164, section 4.3.3).
     fn default() -> Priority {
         Priority(13)
     }
@@ -94,7 +94,7 @@ impl Priority {
         self.0 / 8
     }
 
-    /// Such as `err:daemon`.
+    /// Returns the severity and the facility, as in `err:daemon`.
     pub fn name(self) -> String {
         [
             SEVERITIES[usize::from(self.severity())],

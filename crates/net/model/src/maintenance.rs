@@ -7,7 +7,7 @@ use crate::{DeviceId, PollingId};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Maintenance {
     pub device: DeviceId,
-    /// `None` is all of the node's pollings.
+    /// `None` means all of the node's pollings.
     pub polling: Option<PollingId>,
     pub from: Timestamp,
     /// The end is exclusive.
@@ -20,7 +20,7 @@ impl Maintenance {
         self.polling.is_none() || self.polling == polling
     }
 
-    /// When the muting that is in force ends. The windows are one node's, in order of start.
+    /// Returns when the muting that is in force ends. The windows are one node's, in order of start.
     pub fn muted_until(
         windows: &[Maintenance],
         polling: Option<PollingId>,
@@ -37,7 +37,7 @@ impl Maintenance {
         (end > now).then_some(end)
     }
 
-    /// It is made from the window itself, so every monitor knows it, also after a restart.
+    /// The ID is made from the window itself, so every monitor knows it, also after a restart.
     pub fn id(&self) -> String {
         let parts = [
             self.polling.map_or(self.device.0, |polling| polling.0),

@@ -11,7 +11,7 @@ pub enum Unit {
     Plain,
 }
 
-/// Which departures from the usual are reported. Each holds the smallest one, in the measure's unit.
+/// The departures from the usual that are reported. Each variant holds the smallest one, in the measure's unit.
 #[derive(Clone, Copy, Debug)]
 pub enum Alarming {
     Never,
@@ -74,7 +74,7 @@ impl<'a> Measure<'a> {
 pub struct Measures {
     /// The most telling comes first.
     pub declared: &'static [Measure<'static>],
-    /// Set if every other number is a measure too, as when the user chooses what is read.
+    /// This is set if every other number is a measure too, as when the user chooses what is read.
     pub others: Option<Alarming>,
 }
 

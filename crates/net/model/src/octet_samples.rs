@@ -34,7 +34,7 @@ struct SampledPort {
 pub(crate) struct Progress {
     value: u64,
     time: Timestamp,
-    /// `None` once a step could not be followed.
+    /// The growth is `None` once a step could not be followed.
     pub(crate) grown: Option<u64>,
     /// Whether any step was more than the link's speed allows.
     pub(crate) exceeds_speed: bool,
@@ -127,7 +127,7 @@ impl OctetSamples {
         }
     }
 
-    /// `None` if that direction of the port is not sampled.
+    /// Returns `None` if that direction of the port is not sampled.
     pub(crate) fn progress(&self, index: u32, direction: usize) -> Option<Progress> {
         self.ports.get(&index)?.progress[direction]
     }

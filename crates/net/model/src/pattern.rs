@@ -6,7 +6,7 @@
 use net_text::{Text, catalogue};
 use regex::{Regex, RegexBuilder};
 
-/// Far more than a filter needs, and little enough to compile at once.
+/// This is far more than a filter needs, and little enough to compile at once.
 const MAX_COMPILED_BYTES: usize = 1 << 20;
 
 /// An error says what is wrong and what to do, and does not quote the pattern.
@@ -101,7 +101,7 @@ fn escape(text: &str, is_in_class: bool) -> (String, usize) {
     }
 }
 
-/// Such as `[:alpha:]`.
+/// Returns the named class, such as `[:alpha:]`, that the text starts with.
 fn named_class(text: &str) -> Option<&str> {
     let name = text
         .strip_prefix("[:")?
@@ -109,7 +109,7 @@ fn named_class(text: &str) -> Option<&str> {
     Some(&text[..text.len() - name.strip_prefix(":]")?.len()])
 }
 
-/// `{2}`, `{2,}` or `{2,5}`.
+/// Whether the text starts with a repetition such as `{2}`, `{2,}` or `{2,5}`.
 fn is_repetition(text: &str) -> bool {
     let counts = &text[1..];
     counts.starts_with(|letter: char| letter.is_ascii_digit())

@@ -23,7 +23,7 @@ pub struct Polling {
     pub mode: String,
     pub params: String,
     pub level: Level,
-    /// Both times are whole seconds.
+    /// The interval and the timeout are whole seconds.
     pub interval: Duration,
     /// The time limit of each try.
     pub timeout: Duration,
@@ -64,7 +64,7 @@ impl Polling {
         format!("{:.80}", words.join(" "))
     }
 
-    /// Its `params`, with the ifIndex that its port has now in the place of the one first given.
+    /// Returns the polling's `params`, with the ifIndex that its port has now in the place of the one first given.
     pub fn current_params(&self, status: &PollingStatus) -> String {
         let is_of_port = self.kind == PollingKind::SNMP && !self.mode.eq_ignore_ascii_case("get");
         match status.values.get(IF_INDEX) {
@@ -74,11 +74,11 @@ impl Polling {
     }
 }
 
-/// Where a polling stands after its latest poll.
+/// The status of a polling after its latest poll.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct PollingStatus {
     pub state: State,
-    /// When it entered that state.
+    /// The time when the polling entered that state.
     pub since: Option<Timestamp>,
     pub polled: Option<Timestamp>,
     /// The values include `error` unless the poll passed.
@@ -91,7 +91,7 @@ impl PollingStatus {
         self.state == State::Normal && self.polled.is_some() && self.since > self.polled
     }
 
-    /// Why the latest poll did not pass.
+    /// Returns why the latest poll did not pass.
     pub fn error(&self) -> Option<Text> {
         match self.values.get("error")? {
             Value::Reason(error) => Some(error.clone()),

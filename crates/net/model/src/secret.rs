@@ -10,7 +10,7 @@ impl Secret {
         Secret(text.into())
     }
 
-    /// Only for the wire and the store.
+    /// Returns the secret itself, which only the wire and the store may see.
     pub fn expose(&self) -> &str {
         &self.0
     }

@@ -7,7 +7,7 @@ pub(crate) const FACTORY_DEFAULTS: [&str; 2] = ["public", "private"];
 const LOG_WORDS: &str = "admin cisco community default device down error guest host link local \
     login manager monitor network password private public read root router secret security server \
     snmp switch system test trap user write";
-/// Text with one of these speaks of credentials.
+/// Text with one of these words speaks of credentials.
 const CUES: [&str; 3] = ["communit", "snmp", "コミュニティ"];
 
 /// Whether it could be a word, a small number or an abbreviation.

@@ -7,13 +7,13 @@ use crate::{
     Device, DeviceId, Measures, NetworkEntry, Polling, PollingId, PollingKind, SeriesId, stable_id,
 };
 
-/// Names a series. The store files readings under these three parts, and knows no kinds of thing.
+/// The name of a series. The store files readings under these three parts, and knows no kinds of thing.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SeriesKey {
     pub device: DeviceId,
     /// What kind of thing is measured, such as `polling` or `disk`.
     pub metric: String,
-    /// Which one of the device's it is, such as `/var`. Empty if a device has only one.
+    /// The thing that is measured, such as `/var`. It is empty if a device has only one.
     pub instance: String,
 }
 
@@ -74,7 +74,7 @@ impl SeriesId {
 pub struct Series {
     pub id: SeriesId,
     pub name: String,
-    /// How it is measured.
+    /// The type of polling that measures the series.
     pub kind: PollingKind,
     pub measures: Measures,
     pub interval: Duration,
@@ -98,7 +98,7 @@ impl Series {
         }
     }
 
-    /// `None` unless the device is a network, since only a network's agent has a history.
+    /// Returns `None` unless the device is a network, since only a network's agent has a history.
     pub fn of_agent(device: &Device) -> Option<Series> {
         device.network.as_ref().map(|_| Series {
             id: SeriesKey::of_agent(device.id).id(),

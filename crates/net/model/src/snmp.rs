@@ -42,7 +42,7 @@ pub enum Credentials {
     V3 {
         user: String,
         auth: Option<(AuthProtocol, Secret)>,
-        /// Only with `auth`.
+        /// Privacy is used only with `auth`.
         privacy: Option<(PrivacyProtocol, Secret)>,
     },
 }
@@ -118,7 +118,7 @@ impl Profile {
 pub enum SnmpLogin {
     Own {
         mode: SnmpMode,
-        /// Empty before v3.
+        /// The user is empty before v3.
         user: String,
         /// The community or the password.
         secret: Secret,
@@ -136,7 +136,7 @@ pub struct SnmpSettings {
 }
 
 impl SnmpSettings {
-    /// `None` with a profile, whose secrets are in the config.
+    /// Returns `None` with a profile, whose secrets are in the config.
     pub fn own_secret(&self) -> Option<&Secret> {
         match &self.login {
             Some(SnmpLogin::Own { secret, .. }) => Some(secret),
@@ -155,7 +155,7 @@ impl Default for SnmpSettings {
     }
 }
 
-/// All that a request needs besides the address, with any profile looked up and allowed.
+/// This holds all that a request needs besides the address, with any profile looked up and allowed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SnmpAccess {
     pub port: u16,

@@ -6,14 +6,14 @@ use crate::Verdict;
 use crate::word::word_enum;
 
 word_enum! {
-    /// Ordered from best to worst, so a node's state is the maximum of its pollings'.
+    /// States are ordered from best to worst, so a node's state is the maximum of its pollings'.
     #[derive(Default)]
     State {
-        /// Not yet polled, or the monitor itself could not measure.
+        /// The polling has not run yet, or the monitor itself could not measure.
         #[default]
         Unknown = "unknown",
         Normal = "normal",
-        /// Recovered, and not yet acknowledged.
+        /// The polling has recovered, and that is not yet acknowledged.
         Repair = "repair",
         Warn = "warn",
         Low = "low",
@@ -27,7 +27,7 @@ word_enum! {
         High = "high",
         Low = "low",
         Warn = "warn",
-        /// It does not run.
+        /// The polling does not run.
         Off = "off",
     }
 }

@@ -9,7 +9,8 @@ use regex::{Captures, Regex};
 use crate::CONCEALED;
 
 struct Patterns {
-    /// It has the scheme, any user and password, the host, the path, and the query with the fragment.
+    /// This expression captures the scheme, any user and password, the host, the path, and the query
+    /// with the fragment.
     url_in_text: Regex,
     /// The same for a polling's URL, which may hold blanks and quotes.
     whole_url: Regex,

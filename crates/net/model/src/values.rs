@@ -11,10 +11,10 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 pub enum Value {
     Bool(bool),
     Integer(i64),
-    /// Always finite.
+    /// A float is always finite.
     Float(f64),
     Text(String),
-    /// Why a poll did not pass.
+    /// The reason why a poll did not pass.
     Reason(Text),
 }
 
@@ -69,7 +69,7 @@ impl From<&str> for Value {
     }
 }
 
-/// Named values, in order of name. A list, since every polling holds one and most have two entries.
+/// Named values, in order of name. They are a list, since every polling holds them and most have two entries.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Values(Vec<(Cow<'static, str>, Value)>);
 

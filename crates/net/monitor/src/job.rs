@@ -27,9 +27,10 @@ pub(crate) struct Plan {
 }
 
 pub(crate) struct Counting {
-    /// When its watch began to count, until a poll has made up for what came before.
+    /// The time when the watch began to count, until a poll has made up for what came before.
     pub(crate) began: Mutex<Option<Timestamp>>,
-    /// If it does not, its `expect` asks for messages, and their absence is a fault that lasts.
+    /// If the polling does not pass when quiet, its `expect` asks for messages, and their absence is a
+    /// fault that lasts.
     passes_when_quiet: bool,
 }
 
@@ -66,7 +67,7 @@ impl Job {
         }
     }
 
-    /// Its own interval, or less if a counter could go round unseen in that time.
+    /// Returns the polling's own interval, or less if a counter could go round unseen in that time.
     pub(crate) fn interval_after(&self, result: &Values) -> Duration {
         let longest = self.check().and_then(|it| it.longest_interval(result));
         self.polling.interval.min(longest.unwrap_or(Duration::MAX))

@@ -10,7 +10,7 @@ use net_store::{Lease, Member, Store, StoreError};
 pub(crate) type Members<'a> = BoxFuture<'a, Result<Vec<Member>, StoreError>>;
 
 pub(crate) trait Leases: Send + Sync {
-    /// This monitor's ID among the members, or `None` if it can only be alone.
+    /// Returns this monitor's ID among the members, or `None` if it can only be alone.
     fn own_id(&self) -> Option<i64>;
 
     /// Makes this monitor's lease last for `term` from now. A term of zero gives it up.

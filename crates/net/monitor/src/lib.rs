@@ -1,6 +1,6 @@
 //! What runs all the time: it polls on schedule, keeps states, and writes both to the store.
 //!
-//! The work is done by services, each in a folder. A service owns its state, and is made from its
+//! The work is done by services, each in a module. A service owns its state, and is made from its
 //! settings, some handles and the services beneath it. The [`Monitor`] only builds, starts and stops them.
 //!
 //! The whole inventory is in memory, so reading it costs no query. An edit is

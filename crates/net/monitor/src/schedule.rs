@@ -29,11 +29,11 @@ pub(crate) enum Work {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Part {
     Interfaces,
-    /// They name their ports by `ifIndex`, so the interfaces are read with them.
+    /// The tables name their ports by `ifIndex`, so the interfaces are read with them.
     Tables,
-    /// Only the 32-bit counters of fast ports. Each reading of the interfaces says when.
+    /// This part has only the 32-bit counters of fast ports. Each reading of the interfaces says when.
     Octets,
-    /// Its ARP and IPv6 neighbour tables.
+    /// The device's ARP and IPv6 neighbour tables.
     Arp,
 }
 
@@ -59,7 +59,7 @@ impl Work {
     }
 }
 
-/// Work that is running is not in it, so nothing ever runs twice at once.
+/// Work that is running is not in the schedule, so nothing ever runs twice at once.
 pub(crate) struct Schedule {
     clock: Clock,
     queue: Mutex<Queue>,

@@ -12,7 +12,7 @@ use crate::schedule::Work;
 #[derive(Clone, Copy)]
 pub(crate) struct Transition {
     pub(crate) has_failed: bool,
-    /// When the poll that showed it began.
+    /// The time when the poll that showed the transition began.
     pub(crate) time: Timestamp,
 }
 

@@ -1,6 +1,6 @@
 use net_text::Text;
 
-/// Why a polling's `mode` or `params` cannot be used.
+/// The reason why a polling's `mode` or `params` cannot be used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("`{argument}`: {problem}")]
 pub struct InvalidCheck {

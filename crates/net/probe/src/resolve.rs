@@ -23,7 +23,7 @@ const MAX_LOOKUPS: usize = 64;
 /// A name keeps this many addresses. Each that is dead costs a poll a whole timeout.
 const MAX_ADDRESSES: usize = 8;
 
-/// RFC 1035, section 2.3.4, as text with a final dot.
+/// This is the limit of RFC 1035, section 2.3.4, for a name as text with a final dot.
 const MAX_NAME_BYTES: usize = 254;
 
 /// How glibc, musl and macOS word EAI_NONAME and EAI_NODATA. `std` passes on only the text.
@@ -99,7 +99,7 @@ impl Resolver {
         })
     }
 
-    /// `None` if the address has no name, or no name server says so soon.
+    /// Returns `None` if the address has no name, or no name server says so soon.
     pub(crate) async fn name_of(&self, address: IpAddr) -> Option<String> {
         let lookup = async {
             let permit = Arc::clone(&self.lookups).acquire_owned().await;

@@ -21,7 +21,7 @@ pub struct IpFacts {
     pub node: Option<Arc<Device>>,
     pub dns_name: Option<String>,
     pub geolocation: Geolocation,
-    /// It is empty if RDAP was not asked, or failed.
+    /// The registration is empty if RDAP was not asked, or failed.
     pub registration: Registration,
     pub rdap_failure: Option<String>,
 }
@@ -32,12 +32,12 @@ pub struct MacFacts {
     pub site: String,
     pub node: String,
     pub host: String,
-    /// Why an address that was not found may have been missed.
+    /// A note on why an address that was not found may have been missed.
     pub note: Option<String>,
 }
 
 impl Query {
-    /// The addresses of each site, this monitor's first, and why some may be missing. It computes.
+    /// The addresses of each site, this monitor's first, and why some may be missing. This may block.
     pub fn addresses(&self) -> (Vec<SiteAddresses>, Option<String>) {
         let addresses = self.monitor.addresses();
         addresses.refresh_addresses();

@@ -19,7 +19,8 @@ pub struct WatchedServer {
     pub level: EventLevel,
     /// While the server does not answer, this is the last certificate that it showed.
     pub certificate: Option<ServerCertificate>,
-    /// Why there is no verified certificate, or which of its issuers is about to expire, or empty.
+    /// The reason why there is no verified certificate, or which of its issuers is about to expire.
+    /// Otherwise it is empty.
     pub error: String,
     pub first_polled: Option<Timestamp>,
     pub last_polled: Option<Timestamp>,

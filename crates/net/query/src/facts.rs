@@ -44,7 +44,7 @@ impl DeviceFacts {
         self.topology.switch_port(self.device.id)
     }
 
-    /// When its agent started, and for how long that had run at the last reading.
+    /// Returns when the device's agent started, and for how long that had run at the last reading.
     pub fn uptime(&self) -> Option<(Timestamp, SignedDuration)> {
         let reading = self.interfaces.reading.as_ref()?;
         let booted = reading.booted?;
@@ -57,7 +57,7 @@ impl DeviceFacts {
         pollings
     }
 
-    /// When the running maintenance ends. With no polling, only that of the whole device counts.
+    /// Returns when the running maintenance ends. With no polling, only that of the whole device counts.
     pub fn muted_until(&self, polling: Option<PollingId>) -> Option<Timestamp> {
         let windows = Vec::from_iter(self.maintenance.iter().map(|it| it.window));
         Maintenance::muted_until(&windows, polling, self.now)
@@ -65,7 +65,7 @@ impl DeviceFacts {
 }
 
 impl Query {
-    /// Gathers the facts from memory. It computes.
+    /// Gathers the facts from memory. This may block.
     pub fn facts(&self, device: Arc<Device>) -> DeviceFacts {
         let (monitor, id, now) = (&self.monitor, device.id, self.now());
         let state = monitor.problems().state_of(&device);

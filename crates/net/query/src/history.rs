@@ -15,7 +15,7 @@ const DAY: SignedDuration = SignedDuration::from_hours(24);
 const CLOCK_TOLERANCE: SignedDuration = SignedDuration::from_secs(5);
 
 pub struct HistoryRequest<'a> {
-    /// `None` is a day, or less if the first polling is so new that a day would be nearly empty.
+    /// `None` means a day, or less if the first polling is so new that a day would be nearly empty.
     pub since: Option<&'a str>,
     pub until: Option<&'a str>,
     /// The name or ID of the polling to put first. By default that is the one which says best whether the device is up.

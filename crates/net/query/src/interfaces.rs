@@ -131,7 +131,7 @@ impl Interfaces {
 }
 
 impl Query {
-    /// The latest reading of every device. It computes.
+    /// The latest reading of every device. This may block.
     pub fn all_interfaces(&self) -> Interfaces {
         Interfaces {
             devices: self.monitor.collector().all_interfaces(),

@@ -26,7 +26,7 @@ pub struct PollingFilter {
 }
 
 impl Query {
-    /// The matching nodes, in order of name. It computes.
+    /// The matching nodes, in order of name. This may block.
     pub fn nodes(&self, filter: &DeviceFilter) -> Vec<NodeView> {
         let mut views = self.monitor.problems().nodes();
         views.retain(|NodeView { node, state }| {
@@ -37,7 +37,7 @@ impl Query {
         views
     }
 
-    /// The matching networks, in order of name. It computes.
+    /// The matching networks, in order of name. This may block.
     pub fn networks(&self, filter: &DeviceFilter) -> impl Iterator<Item = NetworkView> {
         let networks = self.monitor.collector().networks().into_iter();
         (networks.filter_map(|it| self.network_view(&it)))
@@ -49,7 +49,7 @@ impl Query {
         self.monitor.collector().network_view(device)
     }
 
-    /// The matching pollings, in order of their node's name and then their own. It computes.
+    /// The matching pollings, in order of their node's name and then their own. This may block.
     pub fn pollings(&self, filter: &PollingFilter) -> impl Iterator<Item = PollingView> {
         let mut nodes = (self.inventory().devices().into_iter())
             .filter(|node| filter.node_name.admits(&node.name));

@@ -3,7 +3,7 @@
 //! A [`Query`] answers from the monitor's memory, from the store, or by probing now. Its callers
 //! only render those answers, and never see the store or the prober. It knows neither MCP nor HTML.
 //!
-//! A method that "computes" may take long at a large site, so call it where blocking is allowed.
+//! A method that "may block" can take long at a large site, so call it only where blocking is allowed.
 
 mod addresses;
 mod certificates;
@@ -62,7 +62,7 @@ impl Query {
         })
     }
 
-    /// Where callers pass their edits on to.
+    /// Returns the editor, to which callers pass their edits.
     pub fn edits(&self) -> &Arc<Editor> {
         self.monitor.editor()
     }
@@ -102,7 +102,7 @@ impl Query {
         self.monitor.clock().now()
     }
 
-    /// Runs the part of an answer that computes on a thread of its own.
+    /// Runs the part of an answer that may block, on a thread of its own.
     async fn compute<T: Send + 'static>(
         self: &Arc<Self>,
         work: impl FnOnce(&Query) -> T + Send + 'static,

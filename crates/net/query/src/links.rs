@@ -22,7 +22,7 @@ impl Query {
         self.compute(|query| query.topology(query.site())).await
     }
 
-    /// The links of one device, or of all. It computes.
+    /// The links of one device, or of all. This may block.
     pub fn links(&self, device: Option<&Device>) -> Links {
         let sites = device.map_or_else(|| self.inventory().sites(), |it| [it.site.clone()].into());
         Links {
@@ -68,7 +68,7 @@ pub(crate) fn partly_read((device, shortfall): (&Device, &Shortfall)) -> String 
     format!("the {table} table of {name} is incomplete: {reason}")
 }
 
-/// One note of a few remarks, which counts the rest.
+/// Joins the first few remarks into one note, which counts the rest.
 pub(crate) fn joined(remarks: impl IntoIterator<Item = String>) -> Option<String> {
     let mut remarks = remarks.into_iter();
     let mut named: Vec<_> = remarks.by_ref().take(SHORTFALLS_NAMED).collect();

@@ -39,7 +39,7 @@ pub struct Located {
     shortfalls: Vec<String>,
 }
 
-/// Why a host's own port is not known.
+/// The reason why a host's own port is not known.
 pub enum Unlocated {
     NoForwardingTable,
     NoMac,
@@ -48,7 +48,7 @@ pub enum Unlocated {
 }
 
 impl Located {
-    /// The ports that have learned each of its MAC addresses, uplinks last. It computes.
+    /// The ports that have learned each of the host's MAC addresses, uplinks last. This may block.
     pub fn locations(&self) -> Vec<(Mac, Location<'_>)> {
         let of_mac = |&mac: &Mac| (self.topology.locate(mac).into_iter()).map(move |it| (mac, it));
         let mut locations = Vec::from_iter(self.macs.iter().flat_map(of_mac));

@@ -39,7 +39,7 @@ pub struct LogFilter {
     pub device: Option<Arc<Device>>,
 }
 
-/// Where a search starts and when it ends.
+/// The place where a search starts, and the limits that end it.
 pub struct LogPaging {
     /// The key of the last row of the page before.
     pub before: Option<String>,

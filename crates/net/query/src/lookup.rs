@@ -31,7 +31,7 @@ pub struct Place {
     pub country: String,
     pub latitude: f64,
     pub longitude: f64,
-    /// The English name.
+    /// The city's English name.
     pub city: String,
 }
 

@@ -7,7 +7,7 @@ use net_text::ToText;
 use crate::Query;
 
 impl Query {
-    /// Gives `answer` the objects that match a name, an OID, a module or words, best first. It computes.
+    /// Gives `answer` the objects that match a name, an OID, a module or words, best first. This may block.
     pub fn search_mibs<T>(
         &self,
         words: &str,

@@ -13,7 +13,7 @@ use crate::{Query, Status};
 
 /// More devices on one map would be neither legible nor quick.
 pub const MOST_DRAWN: usize = 500;
-/// Making overviews takes at most about this share of one core, unless they would get too old.
+/// Making overviews takes at most about one part in this many of one core, unless they would get too old.
 const ONE_PART_IN: u32 = 20;
 const OLDEST: Duration = Duration::from_secs(10);
 
@@ -26,7 +26,7 @@ pub struct Overview {
 pub struct SiteMap {
     pub items: Vec<MapItem>,
     pub topology: Arc<Topology>,
-    /// `None` if there are too many devices for one map.
+    /// The positions are `None` if there are too many devices for one map.
     pub positions: Option<HashMap<DeviceId, (i32, i32)>>,
 }
 
@@ -48,7 +48,8 @@ pub(crate) struct Cache {
 }
 
 impl Query {
-    /// The latest overview. It computes, or waits for another caller who does.
+    /// Returns the latest overview. It may take long to make one or to wait for another caller's, so
+    /// call it where blocking is allowed.
     pub fn overview(&self) -> Arc<Overview> {
         let mut latest = self.overviews.latest.lock();
         let started = Instant::now();

@@ -19,7 +19,7 @@ pub struct Status {
     /// The polls since the monitor started.
     pub polls: u64,
     pub late_polls: u64,
-    /// Samples, events and messages that found no room.
+    /// The number of samples, events and messages that found no room.
     pub dropped: u64,
     pub receivers: BTreeMap<Log, ReceiverCounts>,
     /// What the monitor cannot see or do, and why.
@@ -52,7 +52,7 @@ fn gap_trouble(gaps: &[Range<Timestamp>]) -> Option<Text> {
 }
 
 impl Query {
-    /// Gathers the problems and the trouble of every service. It computes.
+    /// Gathers the problems and the trouble of every service. This may block.
     pub fn status(&self) -> Status {
         let (monitor, now) = (&self.monitor, self.now());
         let mut counts: BTreeMap<_, _> = State::ALL.iter().map(|state| (*state, 0)).collect();
@@ -108,7 +108,7 @@ impl Query {
         }
     }
 
-    /// Why the monitor does not do its job. The answer waits for no lock and no database.
+    /// Returns why the monitor does not do its job. The answer waits for no lock and no database.
     pub fn health_fault(&self) -> Option<HealthFault> {
         self.monitor.problems().health_fault()
     }

@@ -107,7 +107,7 @@ impl Device {
         self.address
     }
 
-    /// `None` if it has neither a community nor a user.
+    /// Returns `None` if the device has neither a community nor a user.
     pub fn snmp_address(&self) -> Option<SocketAddr> {
         self.snmp_address
     }

@@ -12,7 +12,7 @@ use crate::sql::{Row, Transaction, args};
 pub struct PackedPart {
     pub(crate) device: DeviceId,
     pub(crate) part: CollectedPart,
-    /// When it was read, so that a slower monitor cannot put an older reading back.
+    /// The time when the part was read. It is stored so that a slower monitor cannot put an older reading back.
     stamp: Option<jiff::Timestamp>,
     data: Vec<u8>,
 }

@@ -37,7 +37,7 @@ pub struct Store(Arc<Handle>);
 
 struct Handle {
     writer: Arc<Writer>,
-    /// Its sender is dropped when the writer has ended.
+    /// This channel's sender is dropped when the writer has ended.
     running: watch::Receiver<()>,
     upkeep: Upkeep,
     concealer: std::sync::OnceLock<Box<dyn Fn() -> Arc<Concealer> + Send + Sync>>,
@@ -53,7 +53,7 @@ impl Drop for Handle {
 pub struct Health {
     /// Records and events that found no room in the queue, since the store was opened.
     pub dropped: u64,
-    /// Why the latest write or maintenance failed. The next success clears it.
+    /// The reason why the latest write or maintenance failed. The next success clears it.
     pub error: Option<Text>,
 }
 

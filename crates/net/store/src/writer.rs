@@ -34,7 +34,7 @@ pub(crate) struct Writer {
     pub(crate) logs: [Mutex<Pending>; 2],
     pub(crate) wake: Notify,
     pub(crate) space: Space,
-    /// `None` unless a monitor has asked for its clock to be watched.
+    /// This is `None` unless a monitor has asked for its clock to be watched.
     pub(crate) clock: Mutex<Option<Clock>>,
     pub(crate) troubles: Troubles,
 }

@@ -8,8 +8,8 @@ use net_model::{
 use crate::document::{DeviceEntry, Id, SnmpEntry};
 use crate::report::{Findings, device_subject};
 
-/// `None` if it lacks what no device can do without. Any lesser fault costs only that field.
-/// Its ID is the one for an entry that has none.
+/// Returns `None` if the entry lacks what no device can do without. Any lesser fault costs only that
+/// field. The device's ID is the one for an entry that has none.
 pub(crate) fn from_entry(
     kind: DeviceKind,
     entry: &DeviceEntry,

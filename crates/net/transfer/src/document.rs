@@ -57,10 +57,10 @@ pub(crate) struct DeviceEntry {
     pub(crate) x: Option<i32>,
     pub(crate) y: Option<i32>,
     pub(crate) snmp: SnmpEntry,
-    /// Only a node has them.
+    /// Only a node has pollings.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) pollings: Vec<PollingEntry>,
-    /// Only a network has them.
+    /// Only a network has ports.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) ports: Vec<PortEntry>,
 }

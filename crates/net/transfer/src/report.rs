@@ -33,7 +33,7 @@ pub struct Counts {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Addition {
     pub kind: String,
-    /// A link has none.
+    /// A link has no ID.
     pub id: Option<String>,
     pub name: String,
     pub detail: String,

@@ -26,7 +26,7 @@ const SCRIPTS: &[&str] = &[
 ];
 const ICON: &[&str] = &[include_str!("../assets/icon.svg")];
 
-/// It is in each address, so that a browser may keep them for good and still sees an upgrade.
+/// The version is in each asset's address, so that a browser may keep the assets for good and still sees an upgrade.
 static VERSION: LazyLock<u64> = LazyLock::new(|| {
     let mut hasher = DefaultHasher::new();
     for text in [STYLES, SCRIPTS, ICON].concat() {

@@ -18,7 +18,7 @@ pub(crate) enum Condition {
     Unknown,
     Repair,
     Maintenance,
-    /// It fails only because something before it does.
+    /// The device fails only because something before it does.
     CutOff,
     Warn,
     Low,
@@ -85,7 +85,7 @@ impl Condition {
         }
     }
 
-    /// SVG in a box of 16 by 16: an outline, and a sign on it.
+    /// Draws the condition as SVG in a box of 16 by 16: an outline, and a sign on it.
     pub(crate) fn shape(self) -> Markup {
         const CIRCLE: &str = "M8 1a7 7 0 1 0 0 14A7 7 0 0 0 8 1z";
         const SQUARE: &str = "M2 2h12v12H2z";
@@ -128,7 +128,7 @@ pub(crate) fn time(moment: Timestamp) -> Markup {
     }
 }
 
-/// Text with a button that copies it.
+/// Shows text with a button that copies it.
 pub(crate) fn snippet(language: Language, text: &str) -> Markup {
     html! {
         div.snippet {

@@ -23,7 +23,7 @@ pub trait McpControl: Send + Sync {
 pub struct McpState {
     pub transport: McpTransport,
     pub address: SocketAddr,
-    /// It has a URL only while it listens.
+    /// The MCP server has a URL only while it listens.
     pub url: Option<String>,
     /// A setting is fixed if a flag gave it.
     pub transport_is_fixed: bool,

@@ -8,7 +8,7 @@ use net_text::Text;
 
 use crate::page::Page;
 
-/// No inline script or style, so even markup that slipped through could do nothing.
+/// The policy allows no inline script or style, so even markup that slipped through could do nothing.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
     connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 

@@ -7,7 +7,8 @@ pub(crate) const GROUP: &str = "M12 3l9 4.5-9 4.5-9-4.5zM3 12l9 4.5 9-4.5M3 16.5
 const SWITCH: &str = "M3 6h18v12H3zM7 10h9l-2-1.5M17 14H8l2 1.5";
 const DESKTOP: &str = "M3 4h18v12H3zM12 16v4M8 20h8";
 
-/// By a word in the icon's name, since TWSNMP's are like `mdi-router-wireless`. The first match wins.
+/// An icon is chosen by a word in the icon's name, since TWSNMP's are like `mdi-router-wireless`. The
+/// first match wins.
 const BY_WORD: &[(&[&str], &str)] = &[
     (
         &["wifi", "wireless", "access-point"],

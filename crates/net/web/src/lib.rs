@@ -35,11 +35,11 @@ pub struct Web {
     pub read_only: bool,
     pub has_token: bool,
     pub mcp: Arc<dyn McpControl>,
-    /// Once it is cancelled, open pages say that they are no longer live.
+    /// Once this token is cancelled, open pages say that they are no longer live.
     pub stopping: CancellationToken,
 }
 
-/// Serve them with `ConnectInfo<SocketAddr>`, so that events name who made a change.
+/// Serve these routes with `ConnectInfo<SocketAddr>`, so that events name who made a change.
 pub fn routes(web: Web) -> Router {
     let metrics = metrics::routes(Arc::clone(&web.query));
     let web = Arc::new(web);

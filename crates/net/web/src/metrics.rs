@@ -20,7 +20,7 @@ use net_query::{DeviceFilter, PollingFilter, Query, Status, Vitals};
 use self::scrapes::Scrapes;
 use crate::exposition::{self, Exposition};
 
-/// It tells nothing of the network, so it needs no token.
+/// This path tells nothing of the network, so it needs no token.
 pub const HEALTH_PATH: &str = "/healthz";
 
 /// The series of a large network come to tens of megabytes, so they are written as they are sent.
@@ -305,7 +305,7 @@ fn polling_sample(text: &mut Exposition, name: &str, view: &PollingView, value: 
     text.sample(name, &labels, value);
 }
 
-/// Spelled out, because people's alert rules depend on these numbers.
+/// The numbers are spelled out, because people's alert rules depend on them.
 fn state_number(state: net_model::State) -> u8 {
     use net_model::State::{High, Low, Normal, Repair, Unknown, Warn};
     match state {

@@ -6,7 +6,7 @@ use maud::{DOCTYPE, PreEscaped, html};
 use crate::frame::PRODUCT;
 use crate::{assets, icons};
 
-/// It loads nothing, since nothing else is served before a sign-in. So its style is inline.
+/// The page loads nothing, since nothing else is served before a sign-in. So its style is inline.
 pub fn sign_in_page(headers: &HeaderMap, was_wrong: bool) -> String {
     let language = crate::language::of(headers);
     let title = language.t("Sign in", "サインイン");

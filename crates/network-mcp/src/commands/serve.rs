@@ -24,7 +24,7 @@ use crate::relay::{HolderCommand, Reads, wake_holder};
 use crate::{demo, first_write, web};
 
 const RETRY_DELAY: Duration = Duration::from_millis(20);
-/// Enough for a `stdio` to finish a write that has just begun, and to flush.
+/// This time is enough for a `stdio` to finish a write that has just begun, and to flush.
 const HAND_OVER_TIME: Duration = Duration::from_secs(40);
 
 #[derive(Args)]

@@ -16,7 +16,7 @@ use crate::relay::Link;
 use crate::twsnmp::local_time;
 
 const AFFECTED_SHOWN: usize = 10;
-/// ECMA-48's CSI and OSC sequences, any other control character, and marks that reorder text.
+/// This matches ECMA-48's CSI and OSC sequences, any other control character, and marks that reorder text.
 const STEERS_A_TERMINAL: &str = r"(\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(\x07|\x1b\\)|[\p{Cc}\u202a-\u202e\u2066-\u2069]";
 
 /// What a holder sends to this command.

@@ -13,7 +13,7 @@ const V3_KEYS: [&str; 5] = [
     "privacy_protocol",
     "privacy_password",
 ];
-/// RFC 3414, section 11.2.
+/// This minimum is from RFC 3414, section 11.2.
 const MIN_PASSWORD_BYTES: usize = 8;
 /// The size of `usmUserName`.
 const MAX_USER_BYTES: usize = 32;
@@ -64,7 +64,7 @@ fn community(section: &Section) -> Read<Secret> {
     community.ok_or_else(|| section.mistake("community", "v1 and v2c need it"))
 }
 
-/// `[trap_users.NAME]`.
+/// Reads a `[trap_users.NAME]` table.
 pub(super) fn trap_user(name: &str, section: &Section) -> Read<Credentials> {
     section.allow_only(&V3_KEYS[1..])?;
     user(name.to_owned(), section)

@@ -49,7 +49,7 @@ pub(crate) struct Config {
     /// The file need not exist, and its `data_dir` may have moved `directory` away from it.
     pub(crate) file: PathBuf,
     pub(crate) directory: DataDirectory,
-    /// `None` is the SQLite file in `directory`.
+    /// `None` means the SQLite file in `directory`.
     pub(crate) database: Option<Database>,
     pub(crate) monitor: MonitorSettings,
     pub(crate) wanted: Wanted,

@@ -13,7 +13,7 @@ use super::section::{Read, Section};
 use crate::data_directory::DataDirectory;
 use crate::first_write;
 
-/// RFC 3411: the top bit, no enterprise, and the format "octets".
+/// As RFC 3411 lays out, the prefix has the top bit, no enterprise, and the format "octets".
 const ENGINE_ID_PREFIX: &str = "8000000005";
 
 pub(super) fn read(top: &Section) -> Read<ReceiverSettings> {
@@ -60,7 +60,7 @@ fn make_engine_id(path: PathBuf) -> io::Result<String> {
     Ok(id)
 }
 
-/// Made once and kept, since devices that send informs are configured with it.
+/// The engine ID is made once and kept, since devices that send informs are configured with it.
 pub(crate) fn engine_id(directory: &DataDirectory) -> Result<Vec<u8>> {
     let path = directory.engine_id();
     let text = match fs::read_to_string(&path) {

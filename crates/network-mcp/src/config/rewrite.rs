@@ -14,7 +14,7 @@ use toml::de::DeTable;
 
 const BOM: &[u8] = "\u{feff}".as_bytes();
 
-/// All of it happens or none. The values must need no escaping.
+/// Either all the keys are set or none is. The values must need no escaping.
 pub(crate) fn set_keys(path: &Path, keys: &[(&str, String)]) -> Result<()> {
     replace(path, keys).map_err(|error| {
         let cause = error.downcast().unwrap_or_else(Text::verbatim);

@@ -36,11 +36,11 @@ struct Shared {
     monitor: Arc<Monitor>,
     access: AccessSettings,
     config_file: PathBuf,
-    /// Its address has the port that was picked for port 0, so a change of transport keeps that.
+    /// The state's address has the port that was picked for port 0, so a change of transport keeps that.
     state: watch::Sender<McpState>,
     /// This lock is held for the whole of a change.
     listener: Mutex<Option<Listener>>,
-    /// Former listeners, until their calls have ended. Closed when `serve` stops.
+    /// Former listeners stay here until their calls have ended. The tracker is closed when `serve` stops.
     draining: TaskTracker,
 }
 

@@ -29,7 +29,7 @@ const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(250);
 /// What a stop does to running calls that only read. Writes always finish.
 pub(crate) enum Reads {
     Finish,
-    /// Their relays send them again, to the next holder.
+    /// The relays send the interrupted reads again, to the next holder.
     Interrupt,
 }
 

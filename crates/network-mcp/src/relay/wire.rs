@@ -46,7 +46,7 @@ pub(crate) enum HolderCommand {
     Stdio,
 }
 
-/// Which nodes a monitor has.
+/// The site and the database, which decide which nodes a monitor has.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Home {
     pub(crate) site: String,
@@ -73,7 +73,7 @@ pub(super) enum Response {
     Progress(String),
     Answer(Answer),
     Status(serde_json::Value),
-    /// Its URL, with any password. Whoever may use the socket owns the data directory.
+    /// The database's URL, with any password. Whoever may use the socket owns the data directory.
     Database(String),
     Imported(Result<Report, String>),
     Discovered(Result<Adoption, String>),

@@ -56,7 +56,7 @@ struct Row<'a> {
     errors: Option<u64>,
     discards: Option<u64>,
     flaps: Option<u64>,
-    /// When it was last read, if that is too long ago.
+    /// The time when the interface was last read, if that is too long ago.
     #[serde(skip_serializing_if = "Option::is_none")]
     stale_since: Option<String>,
 }

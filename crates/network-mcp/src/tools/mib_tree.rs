@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::twsnmp::OLD_MIB_TREE;
 
-/// Room for the brackets around the root, and for a cursor.
+/// This leaves room for the brackets around the root, and for a cursor.
 const FRAME_BYTES: usize = 128;
 
 pub(super) fn tool() -> Tool<Query> {
@@ -118,7 +118,7 @@ struct TreeNode<'a> {
     #[serde(rename = "MIBInfo")]
     info: Option<Info<'a>>,
     children: Vec<TreeNode<'a>>,
-    /// It is given only when `children` lacks some.
+    /// The count is given only when `children` lacks some.
     #[serde(skip_serializing_if = "Option::is_none")]
     child_count: Option<usize>,
 }
@@ -140,7 +140,7 @@ impl<'a> TreeNode<'a> {
         })
     }
 
-    /// Its size in JSON, with the comma after it.
+    /// Returns the node's size in JSON, with the comma after it.
     fn bytes(&self) -> Result<usize, ToolError> {
         Ok(serde_json::to_string(self)?.len() + 1)
     }

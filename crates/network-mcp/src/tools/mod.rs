@@ -122,7 +122,7 @@ pub(crate) fn server(query: Arc<Query>, config: &Config) -> Result<Server, Serve
     registry(config.twsnmp_v1).build(query, &config.server.tools)
 }
 
-/// Who made a call, for the event log.
+/// Says who made a call, for the event log.
 pub(crate) fn caller(call: &Call) -> Text {
     call.peer().map_or_else(
         || Text::verbatim("stdio"),

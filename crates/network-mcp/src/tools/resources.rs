@@ -26,7 +26,7 @@ async fn list(query: Arc<Query>, call: Call, paging: Paging) -> ToolResult {
     listing.reversed().array(|sample| row(sample), &[])
 }
 
-/// TWSNMP's selection, but counted from the newest, so that the present is always among them.
+/// Makes TWSNMP's selection, but counted from the newest, so that the present is always among them.
 fn thinned<T>(samples: &[T]) -> impl Iterator<Item = &T> {
     let step = if samples.len() < 120 { 5 } else { 30 };
     samples.iter().rev().step_by(step)

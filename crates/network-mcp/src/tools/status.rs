@@ -77,7 +77,7 @@ struct Row<'a> {
     reason: &'a Text,
     /// The nodes cut off behind this one. With no topology known, none is claimed.
     affected: Vec<&'a str>,
-    /// It is given only if they are too many to name.
+    /// The total is given only if the affected devices are too many to name.
     #[serde(skip_serializing_if = "Option::is_none")]
     affected_total: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]

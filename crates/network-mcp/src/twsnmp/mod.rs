@@ -12,7 +12,7 @@ pub(crate) use old_spellings::{
     Description, OLD_LIMIT, OLD_MIB_TREE, OLD_SNMP_MODE, ResponseFrom, V1, is_v1,
 };
 
-/// RFC 3339 in whole seconds, with the local offset.
+/// Writes RFC 3339 in whole seconds, with the local offset.
 pub(crate) fn time(time: &Zoned) -> String {
     let format = if time.offset().is_zero() {
         "%FT%TZ"
@@ -38,7 +38,7 @@ pub(crate) fn precise_time(timestamp: Timestamp) -> String {
     time.strftime(format).to_string()
 }
 
-/// `country,latitude,longitude,city`. Without a GeoIP database a public address has none.
+/// Writes `country,latitude,longitude,city`. Without a GeoIP database a public address has no location.
 pub(crate) fn location(geolocation: Geolocation) -> String {
     match geolocation {
         Geolocation::Local => "LOCAL,0,0,".to_owned(),

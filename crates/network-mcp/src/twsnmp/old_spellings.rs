@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use mcp_kit::Call;
 use serde::Serialize;
 
-/// Who answered a ping, or `""`. Flatten it into a result.
+/// The address that answered a ping, or `""`. Flatten it into a result.
 #[derive(Serialize)]
 pub(crate) struct ResponseFrom {
     #[serde(rename = "ResponseFrom")]
@@ -24,13 +24,13 @@ impl ResponseFrom {
     }
 }
 
-/// `limit` of the log searches, until v1.28.
+/// This was the name of the log searches' `limit` until v1.28.
 pub(crate) const OLD_LIMIT: &str = "limit_log_count";
 
-/// `get_mib_tree`, until v1.27. It is the name that is listed.
+/// This was the name of `get_mib_tree` until v1.27. It is the name that is listed.
 pub(crate) const OLD_MIB_TREE: &str = "get_MIB_tree";
 
-/// `snmp_mode` before v1.27.
+/// This was the name of `snmp_mode` before v1.27.
 pub(crate) const OLD_SNMP_MODE: &str = "snmpmode";
 
 /// The [dialect](mcp_kit::Registry::dialect) of `--twsnmp-v1`.

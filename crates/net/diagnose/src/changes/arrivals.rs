@@ -18,7 +18,7 @@ const CROWD: usize = 16;
 pub struct Sightings {
     pub tables: Vec<Arc<Tables>>,
     pub addresses: Vec<SeenAddress>,
-    /// When each IP address last passed to another MAC address, if that is known.
+    /// The time when each IP address last passed to another MAC address, if that is known.
     pub handovers: HashMap<IpAddr, Timestamp>,
     /// This machine's own table dates its entries back to before they were first read.
     pub watched_since: Option<Timestamp>,

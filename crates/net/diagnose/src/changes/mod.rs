@@ -57,7 +57,7 @@ impl Kind {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Change {
     pub kind: Kind,
-    /// Empty for a syslog pattern, whose lines may come from any site.
+    /// The site is empty for a syslog pattern, whose lines may come from any site.
     pub site: String,
     /// The name of a node or a network, or empty.
     pub node: String,

@@ -25,7 +25,7 @@ pub struct PatternSearch<'a> {
 }
 
 pub struct NewPattern {
-    /// Its `node` is the host that the first such line names, if any.
+    /// The change's `node` is the host that the first such line names, if any.
     pub change: Change,
     pub sender: IpAddr,
 }

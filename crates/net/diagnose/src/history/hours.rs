@@ -28,7 +28,7 @@ impl Hour {
         self.rollup.states.values().map(|share| share.polls).sum()
     }
 
-    /// Its polls and seconds of that health.
+    /// Returns the hour's polls and seconds of that health.
     pub(super) fn share(&self, health: Health) -> (i64, i64) {
         let (mut polls, mut seconds) = (0, 0);
         for (state, share) in &self.rollup.states {

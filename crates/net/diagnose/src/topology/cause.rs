@@ -15,7 +15,7 @@ pub enum Reach {
     Answers(Timestamp),
     Silent {
         since: Timestamp,
-        /// Its last answer, if that is known.
+        /// The time of the device's last answer, if that is known.
         answered: Option<Timestamp>,
     },
     /// The device is taken to pass packets.

@@ -162,7 +162,7 @@ impl Directory {
         self.devices.get(vertex)?.1.interfaces.as_deref()
     }
 
-    /// Its interface with this MAC address, if just one has it.
+    /// Returns the vertex's interface with this MAC address, if just one has it.
     pub(super) fn interface_with(&self, vertex: Vertex, mac: Mac) -> Option<&Interface> {
         let mut owners = self
             .interfaces(vertex)

@@ -81,7 +81,7 @@ impl Topology {
         rows.into_iter().map(|row| self.location(row)).collect()
     }
 
-    /// `None` if it has been seen only on links between switches.
+    /// Returns `None` if the address has been seen only on links between switches.
     pub fn edge_port(&self, mac: Mac) -> Option<(&Device, Text)> {
         let best = self.locate(mac).into_iter().next()?;
         (!best.is_uplink).then_some((best.switch, best.port))

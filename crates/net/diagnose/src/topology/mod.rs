@@ -85,7 +85,7 @@ pub struct ShownEnd<'a> {
     pub is_monitor: bool,
     pub name: &'a str,
     pub if_index: Option<u32>,
-    /// Empty if not known.
+    /// The port is empty if it is not known.
     pub port: &'a Text,
 }
 

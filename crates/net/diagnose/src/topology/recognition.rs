@@ -92,7 +92,7 @@ impl Recognizer {
     }
 }
 
-/// `None` if the neighbour or the device's agent gives no MAC address.
+/// Returns `None` if the neighbour or the device's agent gives no MAC address.
 fn lists_mac_of(directory: &Directory, vertex: Vertex, peer: &Peer) -> Option<bool> {
     let listed = match directory.devices.get(vertex) {
         Some((_, collected)) => listed_macs(collected).collect(),

@@ -86,7 +86,7 @@ fn is_too_deep(tokens: &[Token]) -> bool {
     })
 }
 
-/// Where the name is in `NAME` or, in old modules, `NAME { iso 3 6 }`.
+/// Returns where the name is in `NAME` or, in old modules, `NAME { iso 3 6 }`.
 fn name_before(tokens: &[Token]) -> Option<usize> {
     let end = match tokens.last()?.kind {
         SyntaxKind::RBrace => {
@@ -99,7 +99,7 @@ fn name_before(tokens: &[Token]) -> Option<usize> {
         .filter(|&at| tokens[at].kind == SyntaxKind::UppercaseIdent)
 }
 
-/// RFC 2578, 2: a two-digit year is in the twentieth century.
+/// By RFC 2578, section 2, a two-digit year is in the twentieth century.
 fn revision(quoted: &str) -> String {
     match quoted.trim_matches('"') {
         short if short.len() == "YYMMDDHHMMZ".len() => format!("19{short}"),

@@ -14,7 +14,7 @@ enum Form<'a> {
     Binary,
     Bits(Syntax<'a>),
     PhysicalAddress,
-    /// Its kind is in a neighbouring column, so it is told by its length.
+    /// The address's kind is in a neighbouring column, so it is told by its length.
     NetworkAddress,
     /// Text or a MAC address, as a neighbouring column says.
     LldpIdentifier,

@@ -11,8 +11,8 @@ pub use self::twins::{Count, Width};
 /// How many values a Counter32 has.
 const RANGE: u64 = 1 << 32;
 
-/// In hundredths of a second: how far an agent's clock may stray from ours between two polls, on
-/// top of a tenth of that time.
+/// An agent's clock may stray from ours between two polls by this many hundredths of a second, on top
+/// of a tenth of the time between them.
 const CLOCK_SLACK: u64 = 6000;
 /// The same for `hrSystemUptime`. It is less, since a device can reboot within a minute.
 const HOST_SLACK: u64 = 1000;
@@ -38,13 +38,13 @@ pub fn restarted(before: u32, now: u32, elapsed: Duration) -> bool {
 /// An agent's two clocks, as it gave them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Uptimes {
-    /// `sysUpTime`, which starts with the agent.
+    /// The value of `sysUpTime`, which starts with the agent.
     pub agent: Option<u32>,
-    /// `hrSystemUptime`, which starts with the device. Windows counts it in milliseconds.
+    /// The value of `hrSystemUptime`, which starts with the device. Windows counts it in milliseconds.
     pub host: Option<u32>,
 }
 
-/// After either kind, counters and `ifLastChange` cannot be compared with earlier ones.
+/// After either kind of restart, counters and `ifLastChange` cannot be compared with earlier ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Restart {
     /// The device itself went on: `hrSystemUptime` shows it, or `sysUpTime` went back and is still
@@ -79,7 +79,7 @@ impl Uptimes {
 /// What two readings of a counter of octets say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct OctetGrowth {
-    /// `None` if it cannot be known, as when the counter had the time to go all the way round.
+    /// The growth is `None` if it cannot be known, as when the counter had the time to go all the way round.
     pub octets: Option<u64>,
     /// The link seems to have carried more than its speed, and so must be read more often.
     pub exceeds_speed: bool,
@@ -110,8 +110,8 @@ pub fn octet_growth(
     }
 }
 
-/// By how much a counter grew, if that can be known. `most` is all that the link could have carried
-/// meanwhile, if its speed is known.
+/// Returns by how much a counter grew, if that can be known. `most` is all that the link could have
+/// carried meanwhile, if its speed is known.
 pub fn growth(before: u64, now: u64, width: Width, most: Option<f64>) -> Option<u64> {
     if now >= before {
         return Some(now - before);

@@ -4,24 +4,24 @@ use std::time::Duration;
 
 const CEILING: u64 = u32::MAX as u64;
 
-/// In bits a second: what a link is taken to carry if it does not tell its speed, if it has carried
-/// more than its speed, and if `ifSpeed` stands at its ceiling.
+/// These three speeds, in bits a second, are what a link is taken to carry if it does not tell its
+/// speed, if it has carried more than its speed, and if `ifSpeed` stands at its ceiling.
 const ASSUMED: u64 = 1_000_000_000;
 const ASSUMED_ONCE_EXCEEDED: u64 = 2_500_000_000;
 const ASSUMED_IF_CAPPED: u64 = 10_000_000_000;
-/// More traffic than this, on a link of unknown speed, may be the remainder of far more.
+/// More bits a second than this, on a link of unknown speed, may be the remainder of far more.
 const BUSY: f64 = 100e6;
 
 /// What is known of a link's speed. Virtual interfaces make theirs up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Speed {
     stated_bps: Option<u64>,
-    /// Its last traffic was more than it should carry.
+    /// Whether the link's last traffic was more than it should carry.
     is_exceeded: bool,
 }
 
 impl Speed {
-    /// From [`link_speed`], [`is_capped`] and the last [`OctetGrowth`](super::OctetGrowth).
+    /// The arguments come from [`link_speed`], [`is_capped`] and the last [`OctetGrowth`](super::OctetGrowth).
     pub fn new(speed_bps: Option<u64>, is_capped: bool, is_exceeded: bool) -> Speed {
         Speed {
             stated_bps: speed_bps.or(is_capped.then_some(ASSUMED_IF_CAPPED)),
@@ -41,7 +41,7 @@ impl Speed {
         }
     }
 
-    /// It leaves room for counters that the agent caches.
+    /// The limit leaves room for counters that the agent caches.
     pub(super) fn is_exceeded_by(self, octets: u64, elapsed: Duration) -> bool {
         let most_bps = self.stated_bps.map_or(BUSY, |bps| bps as f64 * 1.5);
         octets as f64 * 8.0 > most_bps * elapsed.as_secs_f64()

@@ -9,7 +9,7 @@ pub enum Width {
     Bits64,
 }
 
-/// One reading of the counter that is believed.
+/// One reading of whichever of a port's two counters is believed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Count {
     pub value: u64,

@@ -60,7 +60,7 @@ fn alone(written: &Written, now: &Zoned) -> Option<Zoned> {
     }
 }
 
-/// As [`between`], but `since` may name a whole week or month, and it ends no later than `now`.
+/// Works like [`between`], but `since` may name a whole week or month, and it ends no later than `now`.
 pub fn past(since: &str, until: Option<&str>, now: &Zoned) -> Result<Range<Timestamp>, Invalid> {
     let midnight = |date: Date| {
         date.to_zoned(now.time_zone().clone())

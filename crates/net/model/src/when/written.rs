@@ -27,7 +27,7 @@ pub(super) enum Written {
 pub(super) struct Clock(Time, TimeZone);
 
 impl Clock {
-    /// This time on the day that is `days` after that of `base`.
+    /// Returns this time on the day that is `days` after that of `base`.
     pub(super) fn on(&self, base: &Zoned, days: i64) -> Option<Zoned> {
         let day = base.with_time_zone(self.1.clone()).date();
         let day = day.checked_add(Span::new().days(days)).ok()?;

@@ -8,7 +8,7 @@ use net_model::{Mac, SeenAddress};
 use net_system::Neighbour;
 
 pub(crate) const MAX_ADDRESSES: usize = 100_000;
-/// This many are kept between two reports. The first reading of a core router must not bury the event log.
+/// This many changes are kept between two reports. The first reading of a core router must not bury the event log.
 const MAX_CHANGES: usize = 1000;
 /// An address remembers what this many tables said of it.
 const MAX_CLAIMS: usize = 8;
@@ -17,7 +17,7 @@ const OUTDATED: SignedDuration = SignedDuration::from_mins(15);
 /// How long a silent address is kept while the book is full.
 const KEPT_WHEN_FULL: SignedDuration = SignedDuration::from_hours(24);
 
-/// Whose table it is.
+/// The owner of an address table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Source {
     ThisMachine,
@@ -29,7 +29,7 @@ pub(super) enum Source {
 pub(super) struct AddressChange {
     pub(super) ip: IpAddr,
     pub(super) mac: Mac,
-    /// `None` for a new address.
+    /// The former MAC address is `None` for a new address.
     pub(super) former: Option<Mac>,
 }
 
@@ -50,7 +50,7 @@ pub(crate) struct AddressBook {
     untold: usize,
     /// Grows whenever an address is new or has another MAC address.
     pub(crate) edition: u64,
-    /// Why the last reading of a device's table ended part of the way through it.
+    /// The reason why the last reading of a device's table ended part of the way through it.
     pub(super) shortfalls: BTreeMap<Source, String>,
     /// What the monitors of other sites have stored, by site.
     pub(super) elsewhere: BTreeMap<String, Vec<SeenAddress>>,
@@ -171,7 +171,7 @@ impl AddressBook {
         }
     }
 
-    /// Also returns how many were left out.
+    /// Returns the changes, and how many more were left out.
     pub(super) fn take_changes(&mut self) -> (Vec<AddressChange>, usize) {
         (
             std::mem::take(&mut self.changes),

@@ -73,7 +73,7 @@ impl Addresses {
         book.elsewhere.insert(site, stored);
     }
 
-    /// This monitor's site, and then the others that have devices or addresses, by name.
+    /// Returns this monitor's site, and then the others that have devices or addresses, by name.
     pub fn address_sites(&self) -> Vec<String> {
         let mut others = self.inventory.sites();
         others.extend(self.book.lock().elsewhere.keys().cloned());
@@ -89,7 +89,7 @@ impl Addresses {
             .collect()
     }
 
-    /// Of several nodes with one address, the first by name.
+    /// Of several nodes with one address, the first by name is kept.
     fn nodes_by_ip(&self, site: &str) -> HashMap<IpAddr, Arc<Device>> {
         self.addressed_nodes(site).into_iter().rev().collect()
     }

@@ -3,16 +3,17 @@
 use net_model::Mac;
 use net_text::{Text, catalogue};
 
-/// Sorted records: a prefix in hexadecimal, padded with spaces, and where its name starts.
+/// The records are sorted. Each has a prefix in hexadecimal, padded with spaces, and where its name starts.
 static INDEX: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/vendor_index"));
-/// One on each line.
+/// Each line has one vendor's name.
 static NAMES: &str = include_str!(concat!(env!("OUT_DIR"), "/vendor_names"));
 
 const PREFIX_BYTES: usize = 9;
-/// In digits: MA-S and IAB, MA-M, then MA-L and CID. The smaller blocks lie within larger ones.
+/// These are the lengths, in digits, of MA-S and IAB, MA-M, then MA-L and CID. The smaller blocks lie
+/// within larger ones.
 const PREFIX_LENGTHS: [usize; 3] = [9, 7, 6];
 
-/// Who the IEEE has given this address to, or else `Local` or `Unknown`.
+/// Returns who the IEEE has given this address to, or else `Local` or `Unknown`.
 pub fn vendor(mac: Mac) -> Text {
     let digits = mac.to_string().replace(':', "");
     let mut prefixes = PREFIX_LENGTHS.iter().map(|length| &digits[..*length]);

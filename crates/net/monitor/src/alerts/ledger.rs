@@ -30,7 +30,7 @@ impl Ledger {
         !self.unsaved.is_empty()
     }
 
-    /// Call it only while the ledger is not ahead of the store.
+    /// Call this only while the ledger is not ahead of the store.
     pub(super) fn reload(&mut self, stored: Vec<Incident>) {
         self.incidents = stored.into_iter().map(|it| (it.device, it)).collect();
     }

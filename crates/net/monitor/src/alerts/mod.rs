@@ -32,7 +32,7 @@ use crate::tasks::Tasks;
 
 const SHORTEST_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
-/// Between those limits, rounds take about this share of the time.
+/// Between those limits, rounds take about one part in this many of the time.
 const ONE_PART_IN: u32 = 50;
 
 #[derive(Clone, Debug, Default)]

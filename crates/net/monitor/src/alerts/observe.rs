@@ -11,7 +11,7 @@ use crate::Problem;
 const MOST_AFFECTED: usize = 100;
 
 impl Alerts {
-    /// It computes, so call it where blocking is allowed.
+    /// Gathers the failures and checks the open incidents. It may take long, so call it where blocking is allowed.
     pub(super) fn observe(&self, incidents: Vec<Incident>, now: Timestamp) -> Seen {
         let problems = self.problems.problems(now);
         let affected = problems.iter().flat_map(|it| &it.affected);
@@ -27,7 +27,7 @@ impl Alerts {
         }
     }
 
-    /// `None` if it is another site's, or in maintenance. That hides the nodes behind it too.
+    /// Returns `None` if the problem is another site's, or in maintenance. That hides the nodes behind it too.
     fn failure(&self, mut problem: Problem, now: Timestamp) -> Option<Failure> {
         let device = &problem.device;
         if device.site != self.site && problem.subject != Subject::Site {

@@ -14,16 +14,16 @@ pub(super) enum Form {
     Digest,
 }
 
-/// Its times count from the start of the monitor.
+/// The pace's times count from the start of the monitor.
 #[derive(Default)]
 pub(super) struct Pace {
-    /// When the latest few notices were sent singly.
+    /// The times when the latest few notices were sent singly.
     singles: VecDeque<SignedDuration>,
     digest: Option<SignedDuration>,
 }
 
 impl Pace {
-    /// `None` if they must wait for the next digest.
+    /// Returns `None` if the notices must wait for the next digest.
     pub(super) fn form(&self, notices: usize, now: SignedDuration) -> Option<Form> {
         let is_within = |time: &SignedDuration, span| now - *time < span;
         let recent = self.singles.iter().filter(|time| is_within(time, WINDOW));

@@ -16,7 +16,7 @@ pub struct AlertTiming {
     pub delay: SignedDuration,
     /// The alert that makes so many for one condition within `flap_window` says that the device flaps. 0 is never.
     pub flap_count: usize,
-    /// Also how long a device that flaps must keep one state.
+    /// The window is also how long a device that flaps must keep one state.
     pub flap_window: SignedDuration,
 }
 
@@ -56,17 +56,17 @@ pub(super) struct Failure {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Standing {
     Passes,
-    /// It fails, be it in maintenance or behind another device, or it cannot be measured.
+    /// The condition fails, even if in maintenance or behind another device, or it cannot be measured.
     Unresolved,
-    /// It is monitored no more.
+    /// The condition is no longer monitored.
     Gone,
 }
 
 pub(super) struct OpenIncident {
     pub(super) incident: Incident,
-    /// One for each of its conditions.
+    /// Each of the incident's conditions has one standing.
     pub(super) standings: Vec<Standing>,
-    /// Its device has an alerting condition, announced or not.
+    /// Whether the incident's device has an alerting condition, announced or not.
     pub(super) is_failing: bool,
 }
 
@@ -95,7 +95,7 @@ enum Sign {
 
 pub(super) struct Rule {
     timing: AlertTiming,
-    /// Since when each has been seen in every round.
+    /// The time since which each sign has been seen in every round.
     signs: HashMap<(DeviceId, Sign), SignedDuration>,
     earlier_signs: HashMap<(DeviceId, Sign), SignedDuration>,
     /// The times within the flap window at which each cause was announced.

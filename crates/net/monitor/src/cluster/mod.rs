@@ -36,13 +36,13 @@ pub struct Cluster {
     inventory: Arc<SharedInventory>,
     lease: Lease,
     retention: Retention,
-    /// It is `None` until the monitor joins, and in a store that is not shared.
+    /// The roster is `None` until the monitor joins, and in a store that is not shared.
     roster: Mutex<Option<Roster>>,
     /// A renewal holds this, so that an old list of members cannot follow a newer one.
     renewing: tokio::sync::Mutex<()>,
-    /// When the last updates that were taken in were asked for.
+    /// The time when the last updates that were taken in were asked for.
     informed: Mutex<Option<Instant>>,
-    /// Why the last renewal failed.
+    /// The reason why the last renewal failed.
     outage: Mutex<Option<StoreError>>,
     silences: Mutex<Silences>,
     gained_work: Notify,
@@ -170,7 +170,7 @@ impl Cluster {
             .fold(self.retention, Retention::or)
     }
 
-    /// Why the shared store cannot be reached.
+    /// Returns why the shared store cannot be reached.
     pub(crate) fn outage(&self) -> Option<StoreError> {
         self.outage.lock().clone()
     }

@@ -10,7 +10,7 @@ use tokio::time::Instant;
 
 use super::TERM;
 
-/// This monitor stops before the others may take it for dead.
+/// This monitor trusts its lease for this long, so it stops before the others may take it for dead.
 const TRUSTED: Duration = TERM.saturating_sub(Duration::from_secs(3));
 /// After an outage every lease has run out, and the others need this long to renew theirs.
 const GRACE: Duration = Duration::from_secs(8);
@@ -27,7 +27,7 @@ pub(super) struct Roster {
     colleagues: Vec<i64>,
     trusted_until: Option<Instant>,
     lenient_until: Option<Instant>,
-    /// Its lease had lapsed, so its states are old until it has had updates from after this time.
+    /// This monitor's lease had lapsed, so its states are old until it has had updates from after this time.
     awaits_updates_since: Option<Instant>,
     /// The polls that fell in the last moments of a hand-over look missed only then.
     look_again: Option<Instant>,

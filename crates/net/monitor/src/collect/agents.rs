@@ -34,7 +34,7 @@ impl Collector {
         }
     }
 
-    /// `None` if it has no agent, or nothing is known of that.
+    /// Returns `None` if the device has no agent, or nothing is known of that.
     pub fn agent_status(&self, device: &Device) -> Option<Arc<AgentStatus>> {
         let status = self.collected.get(device.id).agent?;
         (self.is_agent_watched(device) && !self.cluster.is_site_silent(&device.site))

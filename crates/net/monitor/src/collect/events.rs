@@ -9,11 +9,11 @@ use net_text::{Text, catalogue};
 
 use super::Collector;
 
-/// One reading logs no more than this, since a router can lose thousands of subinterfaces at once.
+/// One reading logs no more events than this, since a router can lose thousands of subinterfaces at once.
 const MOST_PORT_EVENTS: usize = 200;
 
 impl Collector {
-    /// Such an event has no ID, which tells it from the change of a polling's state.
+    /// A network's event has no device ID, which tells it from the change of a polling's state.
     pub(super) fn log_of_network(
         &self,
         entry: &NetworkEntry,

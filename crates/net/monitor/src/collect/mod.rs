@@ -42,7 +42,7 @@ const TABLE_READINGS_AT_ONCE: usize = 64;
 
 #[derive(Clone, Copy, Debug)]
 pub struct CollectionSettings {
-    /// `None` is never.
+    /// `None` means never.
     pub interface_interval: Option<Duration>,
     pub table_interval: Option<Duration>,
 }
@@ -58,10 +58,10 @@ impl Default for CollectionSettings {
 
 #[derive(Default)]
 struct AgentState {
-    /// Two readings at once could be merged out of order.
+    /// This lock allows one reading at a time, since two could be merged out of order.
     reading_interfaces: tokio::sync::Mutex<SinceReading>,
     reading_tables: tokio::sync::Mutex<()>,
-    /// Why the last attempt to read its interfaces failed.
+    /// The reason why the last attempt to read the agent's interfaces failed.
     error: Mutex<Option<Text>>,
 }
 
@@ -69,7 +69,7 @@ struct AgentState {
 #[derive(Default)]
 struct SinceReading {
     samples: OctetSamples,
-    /// This machine's two clocks when the reading ended. Only the first can be set.
+    /// The times of this machine's two clocks when the reading ended. Only the first can be set.
     ended: Option<(Timestamp, Instant)>,
 }
 
@@ -78,7 +78,7 @@ struct SinceReading {
 pub struct InterfacesView {
     pub device: Arc<Device>,
     pub reading: Option<Arc<InterfaceReading>>,
-    /// Why the last attempt to read them failed.
+    /// The reason why the last attempt to read the interfaces failed.
     pub error: Option<Text>,
     /// The reading no longer says how they are now.
     pub is_stale: bool,

@@ -16,7 +16,7 @@ use crate::inventory::Inventory;
 /// A reading ahead of schedule gives new rates once this has passed, whatever the interval.
 const LONGEST_WITHOUT_RATES: Duration = Duration::from_secs(20);
 
-/// Less than this between this machine's two clocks is drift, and no step.
+/// Less than this between this machine's two clocks is drift, and not a step.
 const LEAST_CLOCK_STEP: SignedDuration = SignedDuration::from_secs(1);
 
 impl Inventory {
@@ -28,7 +28,7 @@ impl Inventory {
 }
 
 impl SinceReading {
-    /// By how much this machine's clock has been set since the reading.
+    /// Returns by how much this machine's clock has been set since the reading.
     fn clock_step(&self, now: Timestamp) -> Option<SignedDuration> {
         let (time, instant) = self.ended?;
         let step = now.duration_since(time) - SignedDuration::try_from(instant.elapsed()).ok()?;

@@ -36,7 +36,7 @@ impl Collector {
         }
     }
 
-    /// `None` if this monitor's site does not read that part regularly.
+    /// Returns `None` if this monitor's site does not read that part regularly.
     fn interval_of(&self, device: &Device, part: Part) -> Option<Duration> {
         if device.site != self.site || device.host.is_empty() {
             return None;

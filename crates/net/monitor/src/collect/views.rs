@@ -14,7 +14,7 @@ pub struct NetworkView {
     pub host: String,
     /// Each port has its index, name and status.
     pub ports: Vec<(u32, String, InterfaceStatus)>,
-    /// Why the ports cannot be read. Their statuses are then unknown.
+    /// The reason why the ports cannot be read. Their statuses are then unknown.
     pub error: Option<Text>,
 }
 
@@ -25,7 +25,7 @@ impl Collector {
         devices.listed(DeviceKind::Network).cloned().collect()
     }
 
-    /// `None` if the device is no network.
+    /// Returns `None` if the device is not a network.
     pub fn network_view(&self, device: &Device) -> Option<NetworkView> {
         let (entry, error) = (device.network.as_deref()?, self.port_error(device));
         let reading = self.collected.get(device.id).interfaces;
@@ -43,7 +43,7 @@ impl Collector {
         })
     }
 
-    /// Why the ports of a network cannot be read.
+    /// Returns why the ports of a network cannot be read.
     fn port_error(&self, device: &Device) -> Option<Text> {
         device.network.as_ref()?;
         if self.cluster.is_site_silent(&device.site) {

@@ -22,7 +22,7 @@ const DESCRIPTION_CHARACTERS: usize = 200;
 pub struct Adoption {
     /// Addresses that answered.
     pub found: usize,
-    /// Those of them that belong to a node that was there, or to one that is added under another.
+    /// The number of those addresses that belong to a known node, or to one that is added under another address.
     pub existing: usize,
     pub nodes: Vec<AddedHost>,
     pub networks: usize,
@@ -38,7 +38,7 @@ pub struct AddedHost {
     pub address: IpAddr,
     pub icon: String,
     pub snmp: bool,
-    /// Its name has a suffix, since it was taken.
+    /// Whether the name got a suffix, since it was taken.
     pub renamed: bool,
 }
 

@@ -6,8 +6,8 @@ use futures::stream::{self, FuturesOrdered};
 use futures::{Stream, StreamExt};
 use tokio::task::coop;
 
-/// As [`StreamExt::buffered`], but it starts another piece only while the next result is not there.
-/// So a reader that stops early has caused little work that it does not use.
+/// Works like [`StreamExt::buffered`], but it starts another piece only while the next result is not
+/// there. So a reader that stops early has caused little work that it does not use.
 pub(super) fn results_first<Piece: Future>(
     pieces: impl Stream<Item = Piece> + Unpin,
     most_at_once: usize,

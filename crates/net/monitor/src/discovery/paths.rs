@@ -10,7 +10,8 @@ pub(super) const KEPT: SignedDuration = SignedDuration::from_hours(7 * 24);
 /// Spares the store and the topology a rewrite at each trace.
 const RESTAMP: SignedDuration = SignedDuration::from_hours(24);
 
-/// Newest first, or `None` if `known` may stay as it is. Another path that was last seen by `expired` is dropped.
+/// Returns the paths, newest first, or `None` if `known` may stay as it is. Another path that was last
+/// seen by `expired` is dropped.
 pub(super) fn with_path(
     known: &[Path],
     mut hops: Vec<Option<IpAddr>>,

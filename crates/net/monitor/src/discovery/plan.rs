@@ -14,9 +14,9 @@ const STEM_CHARACTERS: usize = 240;
 /// an inner bridge the same address. So two agents are one box only if each lists the other.
 #[derive(Default)]
 pub(super) struct Boxes {
-    /// By the address that each is monitored at, with those that its agent lists.
+    /// This maps the address that each box is monitored at to those that its agent lists.
     listed_by: HashMap<IpAddr, Option<HashSet<IpAddr>>>,
-    /// In lower case.
+    /// The host names are in lower case.
     host_names: HashSet<String>,
 }
 
@@ -72,7 +72,7 @@ fn listed(identity: &Identity) -> HashSet<IpAddr> {
     identity.addresses.iter().copied().collect()
 }
 
-/// Those of a site's nodes and networks alike, since a switch takes its name in both.
+/// The names of a site's nodes and networks alike, since a switch takes its name in both.
 #[derive(Default)]
 pub(super) struct Names {
     pub(super) taken: HashSet<String>,
@@ -80,7 +80,7 @@ pub(super) struct Names {
 }
 
 impl Names {
-    /// Also returns whether it needed a suffix.
+    /// Takes a free name for the host, and also returns whether it needed a suffix.
     pub(super) fn take(&mut self, host: &FoundHost) -> (String, bool) {
         let stem = match one_line(host.name().unwrap_or_default(), STEM_CHARACTERS) {
             name if name.is_empty() => host.address.to_string(),
@@ -119,7 +119,7 @@ mod tests {
         IpAddr::from([10, 0, 0, octet])
     }
 
-    /// With no list, it has no agent.
+    /// With no list, the host has no agent.
     fn host(octet: u8, list: &[u8]) -> FoundHost {
         let identity = Identity {
             name: " core\r\nsw\0".to_owned(),

@@ -27,10 +27,10 @@ const ECHO: Echo = Echo {
 const TRIES: usize = 2;
 /// How far the scan may run ahead of the first address that is not settled.
 const WINDOW: usize = 2048;
-/// Fewer than the resolver's look-ups, some of which pollings need.
+/// This is below the resolver's limit on look-ups, since pollings need some of those.
 const IDENTIFIED_AT_ONCE: usize = 48;
 const SNMP_TIMEOUT: Duration = Duration::from_secs(1);
-/// For all the credentials of one host, so that a call always gets past it.
+/// All the credentials of one host share this time, so that a call always gets past that host.
 const SNMP_TIME: Duration = Duration::from_secs(8);
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 
@@ -38,7 +38,7 @@ pub struct ScanRequest {
     pub span: AddressSpan,
     /// The offset to begin at.
     pub start: u32,
-    /// It is tried with v2c, before the profiles.
+    /// The community is tried with v2c, before the profiles.
     pub community: Option<Secret>,
     pub snmp_port: u16,
     /// Whether to ask DNS and SNMP.
@@ -51,7 +51,7 @@ pub struct ScanRequest {
 
 pub struct Scan {
     pub span: AddressSpan,
-    /// In order of address.
+    /// The hosts are in order of address.
     pub hosts: Vec<FoundHost>,
     /// Each address before this offset is settled, and none of the others is in `hosts`.
     pub end: u32,
@@ -61,7 +61,7 @@ pub struct Scan {
 pub struct FoundHost {
     pub offset: u32,
     pub address: IpAddr,
-    /// If not, it answers ARP.
+    /// A host that answers no ping was found by ARP.
     pub answers_ping: bool,
     pub mac: Option<Mac>,
     pub dns_name: Option<String>,
@@ -84,7 +84,7 @@ pub enum ScanError {
 }
 
 impl FoundHost {
-    /// Its name in DNS, or else the one that its agent gives.
+    /// Returns the host's name in DNS, or else the one that its agent gives.
     pub fn name(&self) -> Option<&str> {
         let own = self.agent.as_ref().map(|agent| agent.identity.name.trim());
         self.dns_name.as_deref().or(own).filter(|it| !it.is_empty())

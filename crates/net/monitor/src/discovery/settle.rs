@@ -37,7 +37,7 @@ impl Discovery {
         future::join(reading, tracing).map(drop).boxed()
     }
 
-    /// `read` are the `new` ones, and those that are read by SNMP for the first time.
+    /// `read` has the `new` devices, and those that are read by SNMP for the first time.
     pub(super) async fn settle_in(
         self: &Arc<Self>,
         caller: &Text,

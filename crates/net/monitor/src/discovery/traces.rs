@@ -19,7 +19,7 @@ use super::paths::{KEPT, with_path};
 const TRACES_AT_ONCE: usize = 4;
 const PAUSE: Duration = Duration::from_millis(250);
 const LOOK_FOR_NODES: Duration = Duration::from_secs(2);
-/// It doubles with each trace that leaves the path incomplete.
+/// The wait doubles with each trace that leaves the path incomplete.
 const FIRST_RETRY: Duration = Duration::from_secs(10);
 /// Bounds how long a node that is down stays untraced once it answers.
 const LONGEST_WAIT_FOR_PING: Duration = Duration::from_secs(60);
@@ -28,9 +28,9 @@ const LOOKS_IN_A_ROUND: usize = 1024;
 
 struct Traced {
     node: Arc<Device>,
-    /// `None` while its trace runs.
+    /// Nothing is due while the node's trace runs.
     due: Option<Instant>,
-    /// `None` before its first trace.
+    /// The count is `None` before the node's first trace.
     setbacks: Option<u32>,
 }
 
@@ -138,7 +138,7 @@ impl Discovery {
         newest.is_some_and(|path| !path.hops.contains(&None))
     }
 
-    /// Zero if it answers ping, and else how soon it might.
+    /// Returns zero if the node answers ping, and else how soon it might.
     fn wait_for_ping(&self, node: DeviceId) -> Duration {
         let inventory = self.inventory.lock();
         let pings = inventory

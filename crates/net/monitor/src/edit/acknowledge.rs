@@ -19,7 +19,7 @@ fn recovery(polling: PollingId, status: &PollingStatus) -> Option<u64> {
 }
 
 impl Editor {
-    /// Those of the nodes that await acknowledgement.
+    /// Returns the recoveries of these nodes that await acknowledgement.
     pub fn recoveries(&self, nodes: impl IntoIterator<Item = DeviceId>) -> Vec<u64> {
         let inventory = self.inventory.lock();
         let pollings = nodes.into_iter().flat_map(|id| inventory.pollings_of(id));

@@ -15,7 +15,7 @@ use crate::job::Job;
 
 /// What a plan for additions starts from: what is stored, and this monitor's rules.
 pub struct Planning {
-    /// From the store, where the monitors of other sites write too.
+    /// This inventory is read from the store, where the monitors of other sites write too.
     pub stored: Inventory,
     pub links: Vec<Link>,
     editor: Arc<Editor>,
@@ -23,7 +23,7 @@ pub struct Planning {
 
 pub struct BulkEdit {
     pub additions: Additions,
-    /// For the event log.
+    /// The summary goes to the event log.
     pub summary: Text,
 }
 
@@ -41,7 +41,7 @@ impl Planning {
         self.editor.jobs.compile(polling.clone()).plan.map(drop)
     }
 
-    /// Why a device at this address could not be probed, as far as is known without a look-up.
+    /// Returns why a device at this address could not be probed, as far as is known without a look-up.
     pub fn obstacle(&self, host: &str, snmp: &SnmpSettings) -> Option<String> {
         self.editor.obstacle(host, snmp)
     }

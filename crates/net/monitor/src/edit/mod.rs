@@ -32,13 +32,13 @@ use crate::problems::Problems;
 use crate::replication::Replication;
 use crate::schedule::Schedule;
 
-/// For a node or a network. What is `None` stays as it is, or takes its default in a new one.
+/// An edit of a node or a network. What is `None` stays as it is, or takes its default in a new one.
 #[derive(Clone, Debug, Default)]
 pub struct DeviceEdit {
     pub name: Option<String>,
     pub host: Option<String>,
     pub site: Option<String>,
-    /// Only nodes have one.
+    /// Only nodes have an icon.
     pub icon: Option<String>,
     pub description: Option<String>,
     pub x: Option<i32>,
@@ -160,7 +160,7 @@ impl Editor {
         }
     }
 
-    /// Why a device at this address could not be probed, as far as is known without a look-up.
+    /// Returns why a device at this address could not be probed, as far as is known without a look-up.
     fn obstacle(&self, host: &str, snmp: &SnmpSettings) -> Option<String> {
         match self.prober.policy().permit(host.parse().ok()?) {
             Err(refusal) => Some(format!("it will not be polled: {refusal}")),

@@ -16,8 +16,8 @@ const UNPLACED: Point = (DEFAULT_POSITION, DEFAULT_POSITION);
 const FURTHEST: u32 = 1_000_000;
 
 impl Editor {
-    /// Also stores the `proposed` position of each device that has none yet. Proposals are made
-    /// around what is placed, so they would otherwise all shift with the first move.
+    /// Moves a device, and also stores the `proposed` position of each device that has none yet.
+    /// Proposals are made around what is placed, so they would otherwise all shift with the first move.
     pub async fn move_on_map(
         &self,
         caller: &Text,

@@ -19,7 +19,7 @@ use super::number::Number;
 pub(super) enum Error {
     /// The result lacks this key.
     Absent(String),
-    /// It would fail for other values of these types too.
+    /// The expression would fail for other values of these types too.
     Invalid(Text),
     /// These values have no answer, as in a division by zero.
     Undefined(Text),

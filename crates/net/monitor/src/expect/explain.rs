@@ -24,7 +24,7 @@ const COMPARISONS: [(&str, &str, &str); 7] = [
     (IN, NOT_IN, HOLDS),
 ];
 
-/// From the loosest binding to the tightest.
+/// The operators go from the loosest binding to the tightest.
 const PRECEDENCE: [&[&str]; 6] = [
     &[CONDITIONAL],
     &[LOGICAL_OR],
@@ -123,7 +123,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// Such as `code is 503`.
+    /// Describes the value of each key in the term, as in `code is 503`.
     fn keys(&self, term: &IdedExpr) -> Vec<Text> {
         let describe = |key: String| {
             let value = literal(&to_cel(self.values.get(&key)?));
@@ -154,7 +154,7 @@ pub(super) fn text(term: &IdedExpr) -> String {
     text_within(term, 0)
 }
 
-/// It gets parentheses if it binds more loosely than `least`.
+/// The term gets parentheses if it binds more loosely than `least`.
 fn text_within(term: &IdedExpr, least: usize) -> String {
     let call = match &term.expr {
         Expr::Call(call) => call,

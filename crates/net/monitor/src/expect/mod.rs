@@ -111,7 +111,7 @@ impl Expect {
     }
 }
 
-/// On a thread of its own: the parser takes so much stack for each level that a task's is too small.
+/// Parses on a thread of its own, since the parser takes so much stack for each level that a task's is too small.
 fn parse(source: &str) -> Result<IdedExpr, String> {
     let parse = || {
         let parsed = Parser::new().max_recursion_depth(MAX_DEPTH).parse(source);

@@ -1,6 +1,6 @@
 use super::*;
 
-/// As for an SNMP `get`, whose keys have no fixed types.
+/// Judges as for an SNMP `get`, whose keys have no fixed types.
 fn judge(source: &str) -> Verdict {
     let values = Values::default()
         .with("used", 97_i64)

@@ -21,11 +21,11 @@ const LOOK_INTERVAL: Duration = Duration::from_millis(250);
 const SAVE_INTERVAL: Duration = Duration::from_secs(10);
 /// A shared store that is away must not hold up a stop.
 const LAST_SAVE_TIME: Duration = Duration::from_secs(3);
-/// If the process was held up for longer between reading the clock and the timer, it reads them again.
+/// If the process was held up for longer than this between reading the clock and the timer, it reads them again.
 const AT_ONCE: Duration = Duration::from_millis(100);
 
-/// For each `since` that was moved out of the future: what it is, and what it was. If the clock
-/// comes back, the first was wrong.
+/// For each `since` that was moved out of the future, this holds what it is, and what it was. If the
+/// clock comes back, the first was wrong.
 type Moved = HashMap<PollingId, (Timestamp, Timestamp)>;
 
 fn read_both(clock: &Clock) -> (Timestamp, Instant) {

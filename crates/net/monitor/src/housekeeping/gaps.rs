@@ -19,7 +19,7 @@ const TOLD_FOR: SignedDuration = SignedDuration::from_hours(24);
 
 #[derive(Default)]
 pub(super) struct Gaps {
-    /// When a monitor of the site last ran, as the store had it at the start.
+    /// The time when a monitor of the site last ran, as the store had it at the start.
     last_run: Option<Timestamp>,
     recent: Vec<Range<Timestamp>>,
     unsaved: Vec<Range<Timestamp>>,
@@ -46,7 +46,7 @@ impl Housekeeping {
         Ok(())
     }
 
-    /// Call it before the first poll.
+    /// Call this before the first poll.
     pub(super) fn note_gap_before_start(&self) {
         let last_poll = {
             let inventory = self.inventory.lock();

@@ -91,7 +91,7 @@ impl Housekeeping {
         self.refill_store().await;
     }
 
-    /// Why old history could not be compacted or removed at the last attempt.
+    /// Returns why old history could not be compacted or removed at the last attempt.
     pub fn maintenance_error(&self) -> Option<Text> {
         self.maintenance_error.lock().clone()
     }

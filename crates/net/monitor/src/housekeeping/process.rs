@@ -8,12 +8,12 @@ use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 pub struct ProcessUsage {
     pub cpu: Duration,
     pub resident_bytes: u64,
-    /// When the process started, in Unix seconds.
+    /// The time when the process started, in Unix seconds.
     pub started: u64,
 }
 
 impl ProcessUsage {
-    /// `None` where the system does not tell. It reads files.
+    /// Returns `None` where the system does not tell. It reads files.
     pub fn of_this_process() -> Option<ProcessUsage> {
         let (mut system, id) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
         let wanted = ProcessRefreshKind::nothing()

@@ -13,7 +13,7 @@ use super::Housekeeping;
 const JOB: &str = "unusual";
 const HOUR: SignedDuration = SignedDuration::from_hours(1);
 const MOST_CAUGHT_UP: SignedDuration = SignedDuration::from_hours(24);
-/// By then, the store has compacted the hour.
+/// This long after an hour has ended, the store has compacted it.
 const SETTLING: SignedDuration = SignedDuration::from_mins(1);
 
 fn start_of_hour(time: Timestamp) -> Timestamp {

@@ -19,7 +19,7 @@ const CANDIDATES: usize = 10;
 pub(crate) struct Devices {
     by_id: HashMap<DeviceId, Arc<Device>>,
     by_network_id: HashMap<DeviceId, Arc<Device>>,
-    /// For each kind, by name and site.
+    /// Each kind of device has an index by name and site.
     by_name: [BTreeMap<(String, String), Arc<Device>>; 2],
     /// The hosts are in lower case.
     by_host: HashMap<String, Vec<Arc<Device>>>,

@@ -212,7 +212,7 @@ impl SharedInventory {
         self.lock().windows(device).to_vec()
     }
 
-    /// When the maintenance that is running ends. With no polling, only that of the whole node counts.
+    /// Returns when the maintenance that is running ends. With no polling, only that of the whole node counts.
     pub fn muted_until(&self, device: DeviceId, polling: Option<PollingId>) -> Option<Timestamp> {
         self.lock().muted_until(device, polling, self.clock.now())
     }

@@ -14,7 +14,7 @@ use crate::inventory::{Inventory, PollingEntry};
 #[derive(Clone, Copy)]
 pub(crate) struct LastAnswer {
     time: Timestamp,
-    /// When the poll after it began.
+    /// The time when the poll after the answer began.
     next_poll: Timestamp,
 }
 
@@ -33,7 +33,7 @@ impl PollingEntry {
         std::mem::replace(&mut self.status, Arc::new(status))
     }
 
-    /// Where its polls go, if their outcome says anything about the node.
+    /// Returns where the polling's polls go, if their outcome says anything about the node.
     pub(crate) fn destination(&self) -> Option<Destination> {
         Some(self.job.polling_type().destination)
             .filter(|it| *it != Destination::Nowhere && self.status.state != State::Unknown)

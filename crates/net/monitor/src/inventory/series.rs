@@ -29,7 +29,7 @@ impl SharedInventory {
         agent.into_iter().chain(polled).collect()
     }
 
-    /// By ID, else by name, else by its type, its mode or whole words of its name.
+    /// Finds a series by ID, else by name, else by its type, its mode or whole words of its name.
     pub fn series_of(&self, device: &Device, given: &str) -> Result<Series, Error> {
         let (mut all, given) = (self.series_by_rank(device), given.trim());
         let lower = given.to_lowercase();

@@ -20,7 +20,7 @@ const CLAIM: Duration = Courier::TIME_LIMIT.saturating_add(Duration::from_secs(1
 const LONGEST_BACK_OFF: Duration = Duration::from_secs(300);
 /// A message that its receiver keeps rejecting must not hold up those behind it.
 const MOST_REJECTIONS: u32 = 5;
-/// Another monitor may queue a message, and the store may fail for a while.
+/// The queue is read this often, since another monitor may queue a message, and the store may fail for a while.
 const LOOK_AGAIN: Duration = Duration::from_secs(5);
 
 fn back_off(attempts: u32) -> Duration {
@@ -35,7 +35,7 @@ fn pause_after(failure: &Undelivered, attempts: u32) -> Duration {
     }
 }
 
-/// `None` if it is due. So is one that is further off than any wait, since the clock was set back.
+/// Returns `None` if the message is due. So is one that is further off than any wait, since the clock was set back.
 fn time_left(due: Timestamp, now: Timestamp) -> Option<Duration> {
     let left = Duration::try_from(due.duration_since(now)).ok()?;
     (!left.is_zero() && left <= 2 * LONGEST_BACK_OFF).then_some(left)

@@ -18,19 +18,19 @@ const STUCK: Duration = Duration::from_secs(300);
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct AlertQueue {
     pub waiting: u64,
-    /// When the oldest that waits was queued.
+    /// The time when the oldest waiting message was queued.
     pub oldest: Option<Timestamp>,
     pub delivered: u64,
     pub failed_attempts: u64,
     pub dropped: u64,
-    /// Why the latest attempt failed.
+    /// The reason why the latest attempt failed.
     pub error: Option<Text>,
 }
 
 #[derive(Default)]
 pub(super) struct Health {
     queues: Mutex<BTreeMap<String, AlertQueue>>,
-    /// Since when each stored queue has not been empty.
+    /// The time since which each stored queue has not been empty.
     waiting_since: Mutex<BTreeMap<String, Instant>>,
     round_error: Mutex<Option<Text>>,
 }
@@ -80,12 +80,12 @@ impl Outbox {
         }
     }
 
-    /// Why the store could not be used in the latest round.
+    /// Returns why the store could not be used in the latest round.
     pub(crate) fn round_error(&self) -> Option<Text> {
         self.health.round_error.lock().clone()
     }
 
-    /// Why a channel has delivered nothing for long. The other channels can still tell of that.
+    /// Returns why a channel has delivered nothing for long. The other channels can still tell of that.
     pub(crate) fn stuck_channel(&self) -> Option<Text> {
         let queues = self.health.queues.lock();
         let mut stuck =

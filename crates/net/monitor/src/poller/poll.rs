@@ -82,7 +82,7 @@ impl Poller {
         !is_ours
     }
 
-    /// `None` if the polling is gone, off, or another site's.
+    /// Returns `None` if the polling is gone, off, or another site's.
     fn prepare(&self, id: PollingId) -> Option<(Arc<Job>, Arc<Device>, Arc<PollingStatus>)> {
         let inventory = self.inventory.lock();
         let entry = inventory.pollings.get(&id)?;

@@ -12,7 +12,7 @@ use crate::schedule::Schedule;
 /// This lag is far more than a burst of work explains.
 const STUCK: Duration = Duration::from_secs(30);
 
-/// Why the monitor does not do its job. The texts name nothing, so anyone may read them.
+/// The reason why the monitor does not do its job. The texts name nothing, so anyone may read them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{}", self.to_text())]
 pub enum HealthFault {
@@ -32,7 +32,7 @@ impl ToText for HealthFault {
 }
 
 impl Problems {
-    /// It costs no query, and does not wait for the inventory.
+    /// The answer costs no query, and does not wait for the inventory.
     pub fn health_fault(&self) -> Option<HealthFault> {
         if self.store.health().error.is_some() {
             return Some(HealthFault::StoreFails);

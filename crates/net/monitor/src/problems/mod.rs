@@ -38,16 +38,16 @@ pub struct Problem {
     pub subject: Subject,
     /// Unless the subject is a device, this only stands in for it, and is in no inventory.
     pub device: Arc<Device>,
-    /// That of its worst condition outside maintenance, if it has any such.
+    /// The state of the problem's worst condition outside maintenance, if it has any such.
     pub state: State,
     pub since: Option<Timestamp>,
-    /// That condition's name and error, and the names of any others.
+    /// The leading condition's name and error, and the names of any others.
     pub reason: Text,
     /// The failing devices to which every known path crosses this one, by name.
     pub affected: Vec<Arc<Device>>,
     /// The worst state of it and those.
     pub impact: State,
-    /// Set while every condition is in maintenance.
+    /// This is set while every condition is in maintenance.
     pub muted_until: Option<Timestamp>,
     pub(crate) conditions: Vec<Condition>,
     /// The worst alerting condition among the affected.
@@ -55,7 +55,7 @@ pub struct Problem {
 }
 
 impl Problem {
-    /// `None` if there is no condition. The first leads.
+    /// Returns `None` if there is no condition. The first condition leads.
     fn of(subject: Subject, device: Arc<Device>, conditions: Vec<Condition>) -> Option<Problem> {
         let first = conditions.first()?;
         Some(Problem {
@@ -114,7 +114,7 @@ pub struct Problems {
 }
 
 impl Problems {
-    /// Why some pollings are `unknown`.
+    /// Returns why some pollings are `unknown`.
     pub fn polling_trouble(&self, now: Timestamp) -> Vec<Text> {
         let unmeasured = self.unmeasured(now).into_values().flatten();
         crate::excerpt::some_of(
@@ -146,8 +146,8 @@ impl Problems {
         })
     }
 
-    /// Worst first, then those that cut most off, then oldest first. Those in maintenance come last.
-    /// It computes, so call it where blocking is allowed.
+    /// Returns the problems: the worst first, then those that cut most off, then the oldest. Those in
+    /// maintenance come last. It may take long, so call it where blocking is allowed.
     pub fn problems(&self, now: Timestamp) -> Vec<Problem> {
         let problem = |(device, conditions)| Problem::of(Subject::Device, device, conditions);
         let failing = Vec::from_iter(

@@ -44,7 +44,7 @@ impl Problems {
         }
     }
 
-    /// One for each site whose monitors have a fault.
+    /// Returns one problem for each site whose monitors have a fault.
     pub(crate) fn own_problems(&self, now: Timestamp) -> Vec<Problem> {
         let mut sites = self.unmeasured(now);
         let own = sites.entry(self.site.clone()).or_default();

@@ -73,7 +73,7 @@ impl PollingEntry {
         condition
     }
 
-    /// Its cause, and the graver ones that it could have.
+    /// Returns the polling's cause, and the graver ones that it could have.
     fn causes(&self, device: Reach) -> (ConditionId, Vec<ConditionId>) {
         let polling = &self.job.polling;
         let mut graver = Vec::new();

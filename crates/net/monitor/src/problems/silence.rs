@@ -6,7 +6,7 @@ use net_text::catalogue;
 
 use super::{Problem, Problems};
 
-/// The worst problems. Each costs a search of the forwarding tables.
+/// Ports are sought only for this many of the worst problems, since each costs a search of the forwarding tables.
 const MOST_PORTS_SOUGHT: usize = 200;
 
 impl Problems {

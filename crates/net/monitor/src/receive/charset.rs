@@ -25,7 +25,7 @@ pub(super) fn decode(bytes: &[u8], own: Option<Charset>, usual: Charset) -> Cow<
     decoded
 }
 
-/// One that starts the line or a part of it. Elsewhere its bytes may be those of other characters.
+/// Finds a byte order mark that starts the line or a part of it. Elsewhere its bytes may be those of other characters.
 fn bom(bytes: &[u8]) -> Option<usize> {
     memchr::memchr_iter(BOM[0], bytes).find(|at| {
         bytes[*at..].starts_with(BOM)

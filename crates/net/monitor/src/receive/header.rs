@@ -7,7 +7,7 @@ use net_model::Priority;
 const MONTHS: [&str; 12] = [
     "Jan ", "Feb ", "Mar ", "Apr ", "May ", "Jun ", "Jul ", "Aug ", "Sep ", "Oct ", "Nov ", "Dec ",
 ];
-/// RFC 5424, section 6.
+/// This limit is from RFC 5424, section 6.
 const MOST_HOST_BYTES: usize = 255;
 const MOST_TAG_BYTES: usize = 128;
 
@@ -162,7 +162,7 @@ fn is_host_name(word: &str) -> bool {
         && word.chars().all(is_allowed)
 }
 
-/// `tag: text`, `tag[pid]: text`, or bare text.
+/// Parses `tag: text`, `tag[pid]: text`, or bare text.
 fn tagged<'a>(host: &'a str, text: &'a str) -> Parts<'a> {
     // Cisco ASA and NX-OS put a colon after the host.
     let text = text.strip_prefix(": ").unwrap_or(text);

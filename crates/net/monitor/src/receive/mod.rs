@@ -86,7 +86,7 @@ pub struct ReceiverCounts {
     pub received: u64,
     /// The messages that the kernel dropped unread, or that found no room before the store.
     pub dropped: u64,
-    /// Syslog connections beyond the limit; traps that are not accepted or cannot be read.
+    /// The number of syslog connections beyond the limit, or of traps that are not accepted or cannot be read.
     pub refused: u64,
 }
 
@@ -138,7 +138,7 @@ impl Receivers {
         })
     }
 
-    /// Call it once the tasks, which hold the sockets, have ended.
+    /// Call this once the tasks, which hold the sockets, have ended.
     pub(crate) fn switch_off(&self) {
         self.backlogs.lock().clear();
     }

@@ -18,8 +18,8 @@ const SEARCH_TIME: Duration = Duration::from_secs(20);
 const STORING_TIME: Duration = Duration::from_secs(2);
 
 impl Receivers {
-    /// If other monitors of the site receive the log too, it replaces the watch's count with the store's
-    /// from `since` until now. Says whether it did.
+    /// If other monitors of the site receive the log too, this replaces the watch's count with the
+    /// store's from `since` until now. Returns whether it did.
     pub(crate) async fn recount_for_site(
         &self,
         watch: &Watch,

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use super::Receivers;
 
 impl Receivers {
-    /// Has the store hide those of every device and profile, and of the senders of traps.
+    /// Makes the store hide the secrets of every device and profile, and of the senders of traps.
     pub(super) fn conceal_secrets(self: &Arc<Self>) {
         let receivers = Arc::downgrade(self);
         let latest = Mutex::new((None, Arc::<Concealer>::default()));

@@ -31,7 +31,7 @@ pub(super) struct Sender {
 }
 
 impl Sender {
-    /// `None` unless a node has one of its own.
+    /// Returns `None` unless one of the sender's nodes has a charset of its own.
     pub(super) fn charset(&self) -> Option<Charset> {
         self.nodes
             .iter()

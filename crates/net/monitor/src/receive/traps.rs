@@ -103,7 +103,7 @@ impl Receivers {
         }
     }
 
-    /// Also reads the ports of the network at its address.
+    /// Polls the node now, and also reads the ports of the network at its address.
     fn poll_now(&self, node: &Device) {
         let inventory = self.inventory.lock();
         for entry in inventory.pollings_of(node.id) {

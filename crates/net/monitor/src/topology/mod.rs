@@ -25,9 +25,9 @@ use crate::tasks::compute;
 const LOOK_FOR_CHANGES: Duration = Duration::from_secs(1);
 /// A reader waits for a new topology only if the last one took less than this to make.
 const QUICK: Duration = Duration::from_millis(40);
-/// Making topologies takes at most about this share of one core.
+/// Making topologies takes at most about one part in this many of one core.
 const ONE_PART_IN: u32 = 50;
-/// One comparison logs this many. More is a change of cabling or a loop, and must not bury the event log.
+/// One comparison logs this many moves. More is a change of cabling or a loop, and must not bury the event log.
 const MOST_MOVES_LOGGED: usize = 200;
 
 #[derive(Clone)]
@@ -47,7 +47,7 @@ pub struct Topologies {
     cluster: Arc<Cluster>,
     addresses: Arc<Addresses>,
     by_site: Mutex<HashMap<String, Map>>,
-    /// It is held while a topology is made, so that each is compared with the one before it.
+    /// This lock is held while a topology is made, so that each is compared with the one before it.
     making: Mutex<()>,
 }
 
@@ -69,7 +69,8 @@ impl Topologies {
         })
     }
 
-    /// At a large site it may be some seconds old. It computes, so call it where blocking is allowed.
+    /// Returns a site's topology, which at a large site may be some seconds old. It may take long, so
+    /// call it where blocking is allowed.
     pub fn topology(&self, site: &str) -> Arc<Topology> {
         match self.map(site) {
             Some(map) if map.cost > QUICK => map.topology,

@@ -9,7 +9,7 @@ use super::Topologies;
 
 impl Topologies {
     /// The stored position of each device of a site, or a proposed one if nobody has placed it.
-    /// It computes, as [`Topologies::topology`] does.
+    /// This may block, as [`Topologies::topology`] does.
     pub fn positions(&self, site: &str) -> HashMap<DeviceId, (i32, i32)> {
         let topology = self.topology(site);
         let placement = |device: &Device| Placement {

@@ -15,7 +15,7 @@ use url::Url;
 
 use super::{Courier, Undelivered, in_time};
 
-/// Its URL is a secret, since that is all it takes to post.
+/// A webhook's URL is a secret, since that is all it takes to post.
 #[derive(Clone)]
 pub struct Webhook {
     url: Url,
@@ -104,7 +104,7 @@ impl Courier {
     }
 }
 
-/// RFC 9110, section 10.2.3. A date is by the receiver's clock, which `Date` gives.
+/// Reads `Retry-After` (RFC 9110, section 10.2.3). A date is by the receiver's clock, which `Date` gives.
 fn retry_after(headers: &HeaderMap, now: Timestamp) -> Option<Duration> {
     let text = |name| Some(headers.get(name)?.to_str().ok()?.trim());
     let asked = text(header::RETRY_AFTER)?;

@@ -32,7 +32,7 @@ pub struct PollingType {
     pub(super) parse: fn(&str, &str, &Mibs) -> Result<Check, InvalidCheck>,
 }
 
-/// Where a poll goes. The earlier the variant, the more its silence says about the node.
+/// The destination of a poll. The earlier the variant, the more its silence says about the node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Destination {
     /// The node's IP stack.

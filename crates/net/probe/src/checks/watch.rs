@@ -135,7 +135,7 @@ impl Watch {
         *self.matches.lock() = None;
     }
 
-    /// When the first and the last match of a result came.
+    /// Returns when the first and the last match of a result came.
     pub fn times(result: &Values) -> Option<[Timestamp; 2]> {
         let [first, last] = TIME_KEYS.map(|key| match result.get(key)? {
             Value::Text(time) => time.parse().ok(),

@@ -40,7 +40,7 @@ const ADMIN_DOWN: u8 = 2;
 /// A port with fewer bits a second than this often has none in the next interval.
 const STEADY_TRAFFIC: u64 = 10_000;
 
-/// `None` if the agent restarted meanwhile, so that the rows may be of two lives.
+/// Returns `None` if the agent restarted meanwhile, so that the rows may be of two lives.
 pub(super) async fn read(
     reader: &Reader<'_>,
     previous: Option<&InterfaceReading>,

@@ -185,7 +185,7 @@ async fn management_addresses(
     Ok(addresses)
 }
 
-/// Its ID where that is a name, else its description.
+/// Returns the port's ID where that is a name, else its description.
 fn port_name(
     reader: &Reader<'_>,
     kind: &Option<Value>,

@@ -22,7 +22,7 @@ pub(super) struct Reader<'a> {
     pub(super) session: Session<'a>,
     pub(super) charset: Charset,
     pub(super) secrets: &'a [Secret],
-    /// Why a column was read only in part, if one was.
+    /// The reason why a column was read only in part, if one was.
     pub(super) shortfall: OnceLock<Text>,
 }
 
@@ -33,7 +33,7 @@ impl Reader<'_> {
         Ok(walk.next_until_repeat().await?.is_some())
     }
 
-    /// Its first `most` values. If there are more, that is the reader's shortfall.
+    /// Reads a column's first `most` values. If there are more, that is the reader's shortfall.
     pub(super) async fn column(&self, oid: &[u32], most: usize) -> Result<Column, SnmpError> {
         let mut cells = Vec::new();
         self.read_column(oid, most, &mut cells).await?;
@@ -130,7 +130,7 @@ impl Reader<'_> {
             .collect())
     }
 
-    /// Empty for anything but a string.
+    /// Returns an empty text for any value but a string.
     pub(super) fn text(&self, value: &Option<Value>) -> String {
         // Some agents send a whole buffer, with whatever follows the NUL.
         let bytes = octets(value)

@@ -39,8 +39,8 @@ struct GetSizes {
 }
 
 impl Agent {
-    /// Its v3 engine's ID and clock. A shared cache would keep one clock for each engine ID, and
-    /// cloned machines have the same ID with different clocks.
+    /// Returns the cache of the agent's v3 engine's ID and clock. A shared cache would keep one clock
+    /// for each engine ID, and cloned machines have the same ID with different clocks.
     pub(super) fn engine(&self) -> &Arc<EngineCache> {
         self.engine
             .get_or_init(|| Arc::new(EngineCache::new().with_ttl(MEMORY)))

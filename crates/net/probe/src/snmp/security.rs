@@ -12,7 +12,7 @@ use tokio::sync::OnceCell;
 use super::Problem;
 use super::recent::Recent;
 
-/// RFC 3414, section 11.2.
+/// This minimum is from RFC 3414, section 11.2.
 const MIN_PASSWORD_BYTES: usize = 8;
 const MAX_USER_BYTES: usize = 32;
 

@@ -8,7 +8,7 @@ use super::{Session, SnmpError, Walk};
 pub struct Row {
     /// The arcs that follow a column's OID.
     pub index: Vec<u32>,
-    /// One for each column asked for.
+    /// A row has one cell for each column that was asked for.
     pub cells: Vec<Option<Value>>,
 }
 

@@ -20,7 +20,7 @@ pub struct FromSite {
 
 #[derive(Default)]
 pub struct Departure {
-    /// `None` is this monitor's site.
+    /// `None` means this monitor's site.
     pub other_site: Option<String>,
     /// The target by its ID, where its name may be in use at several sites.
     pub target: Option<String>,
@@ -53,7 +53,7 @@ impl Query {
         Ok(Departure { other_site, target })
     }
 
-    /// Has a monitor of another site answer a request. `None` means that none did in time.
+    /// Asks a monitor of another site to answer a request. `None` means that none did in time.
     pub async fn ask_site(
         &self,
         site: &str,

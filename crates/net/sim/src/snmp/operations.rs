@@ -30,7 +30,7 @@ pub(super) struct Request<'a> {
 type Failure = (Status, Option<u32>);
 
 impl Request<'_> {
-    /// `None` if the request gets no reply.
+    /// Returns `None` if the request gets no reply.
     pub(super) fn perform(&self, objects: &mut Objects, quirks: &Quirks) -> Option<ResponsePdu> {
         let outcome = match self.pdu.pdu_type() {
             _ if self.access == Access::Denied => Err((Status::AuthorizationError, None)),

@@ -21,7 +21,7 @@ use super::mistype::mistype_opaques;
 use super::operations::Access;
 use crate::scenario::{Quirks, UserSpec};
 
-/// Why a message cannot be read or written. The agent logs it and sends nothing.
+/// The reason why a message cannot be read or written. The agent logs it and sends nothing.
 pub(super) type Fault = Box<dyn Error + Send + Sync>;
 
 struct User {

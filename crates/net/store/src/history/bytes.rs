@@ -25,7 +25,7 @@ const FIRST_INTEGER: u128 = 3;
 pub(crate) enum Cell {
     Absent,
     Integer(i64),
-    /// Its bits, so that `0.0` differs from `-0.0`.
+    /// A float is kept as its bits, so that `0.0` differs from `-0.0`.
     Float(u64),
     /// The cell before, this many more times.
     Repeat(usize),

@@ -80,7 +80,7 @@ pub(crate) async fn append(
 /// The rows of one slot.
 pub(super) struct Rows {
     slot: Slot,
-    /// When each was written, and its blob.
+    /// Each row has the time when it was written, and its blob.
     rows: Vec<(i64, Vec<u8>)>,
 }
 

@@ -86,13 +86,13 @@ impl<'a> Entry<'a> {
 }
 
 impl ReadEntry<'_> {
-    /// `None` if it has not been polled.
+    /// Returns `None` if there has been no poll.
     pub(crate) fn sample(&self) -> Result<Option<Sample>, Fault> {
         sample(&self.stored.status()?, self.interval)
     }
 }
 
-/// `None` if it has not been polled.
+/// Returns `None` if there has been no poll.
 pub(crate) fn sample(status: &PollingStatus, interval: Duration) -> Result<Option<Sample>, Fault> {
     let Some(time) = status.polled else {
         return Ok(None);

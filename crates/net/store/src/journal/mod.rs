@@ -86,7 +86,7 @@ impl Journal {
         *latest
     }
 
-    /// For a series that was changed or removed, or with `None` for all.
+    /// Forgets a series that was changed or removed, or all of them if `id` is `None`.
     pub(crate) fn forget_series(&self, id: Option<SeriesId>) {
         let mut series = self.series.lock();
         match id {
@@ -95,7 +95,7 @@ impl Journal {
         }
     }
 
-    /// `None` until a record of the series has been tried.
+    /// Returns `None` until a record of the series has been tried.
     pub(crate) fn interval_of(&self, id: SeriesId) -> Option<Duration> {
         Some(self.series.lock().get(&id)?.interval)
     }

@@ -13,7 +13,7 @@ use crate::{Change, Fault};
 /// Loading everything is then about as quick.
 const MOST_LISTED: usize = 10_000;
 
-/// Its JSON is a part of the format.
+/// This type's JSON is a part of the format.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Touched {

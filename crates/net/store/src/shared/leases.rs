@@ -33,7 +33,7 @@ pub struct Member {
     /// Random, and new with each process.
     pub id: i64,
     pub lease: Lease,
-    /// When its lease ran out, if it has.
+    /// The time when the member's lease ran out, if it has.
     pub expired: Option<Timestamp>,
 }
 

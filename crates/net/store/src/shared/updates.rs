@@ -59,7 +59,7 @@ pub(super) struct Cursor {
     pub(super) edition: Option<i64>,
     /// The last journal row of each writer.
     numbers: HashMap<i64, i64>,
-    /// When the updates were last read, by the clock that also runs while the machine sleeps.
+    /// The time when the updates were last read, by the clock that also runs while the machine sleeps.
     read: Option<Timestamp>,
 }
 

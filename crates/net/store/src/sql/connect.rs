@@ -41,11 +41,11 @@ pub(super) struct Connections {
 }
 
 pub(crate) struct Pools {
-    /// They are replaced when an SQLite store's file is lost.
+    /// The connections are replaced when an SQLite store's file is lost.
     current: RwLock<Arc<Connections>>,
-    /// Where an SQLite store is looked for at a start.
+    /// The path where an SQLite store is looked for at a start.
     home: Option<PathBuf>,
-    /// Why it is no longer there.
+    /// The reason why the store is no longer at `home`.
     displaced: Mutex<Option<Fault>>,
     /// The latest loss of data, which is told for the rest of this run.
     pub(crate) lost: Mutex<Option<Text>>,

@@ -36,7 +36,7 @@ const PACKETS_AND_ERRORS: Interest = Interest::READABLE.add(Interest::ERROR);
 pub struct Socket {
     inner: AsyncFd<socket2::Socket>,
     family: Family,
-    /// Only a raw socket has one. The kernel writes and checks a datagram socket's identifier itself.
+    /// Only a raw socket has an identifier here. The kernel writes and checks a datagram socket's identifier itself.
     raw_identifier: Option<u16>,
 }
 

@@ -92,7 +92,7 @@ impl<'a> EchoMessage<'a> {
     }
 }
 
-/// RFC 1071. It is zero over a message that holds its own correct checksum.
+/// Computes the checksum of RFC 1071. It is zero over a message that holds its own correct checksum.
 fn checksum(bytes: &[u8]) -> u16 {
     let mut sum = 0_u16;
     for pair in bytes.chunks(2) {

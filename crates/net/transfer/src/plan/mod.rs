@@ -21,7 +21,7 @@ use crate::document::{DeviceEntry, Id};
 use crate::report::Findings;
 use crate::{Addition, Counts, Format, Report, Source};
 
-/// It holds the file's secrets, and is serialised only for the way to the running monitor.
+/// An import holds the file's secrets, and is serialised only for the way to the running monitor.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Import {
     pub source: Source,

@@ -9,7 +9,7 @@ use super::Unreadable;
 /// How many rows that are not empty may come before the header.
 pub(super) const MAX_TITLE_ROWS: usize = 50;
 
-/// TWSNMP FK's other tables, by their whole header.
+/// TWSNMP FK's other tables are recognised by their whole header.
 const OTHER_TABLES: [(&str, &str); 6] = [
     (
         "state,nodename,name,level,type,logmode,lasttime",
@@ -86,14 +86,14 @@ impl Column {
     }
 }
 
-/// Without case, width, spaces or punctuation.
+/// Returns a heading without case, width, spaces or punctuation.
 fn folded(heading: &str) -> String {
     let letters = heading.nfkc().filter(|it| it.is_alphanumeric()).take(64);
     letters.flat_map(char::to_lowercase).collect()
 }
 
 pub(super) struct Header {
-    /// Which of the rows that were offered it is.
+    /// The index of the header among the rows that were offered.
     pub(super) row: usize,
     pub(super) cells: Vec<String>,
     positions: Vec<(Column, usize)>,

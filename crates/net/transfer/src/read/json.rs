@@ -60,7 +60,7 @@ fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Unreadable> {
     serde_json::from_str(text).map_err(|error| Unreadable::damaged(problem(&error)))
 }
 
-/// Without the value that serde quotes, which may be a secret.
+/// Describes the error without the value that serde quotes, which may be a secret.
 pub(crate) fn problem(error: &serde_json::Error) -> String {
     let message = error.to_string();
     let quotes_a_value = message.starts_with("invalid") || message.starts_with("unknown variant");

@@ -39,7 +39,7 @@ const BACKUP: &str = "it is a database, such as `backup` writes; that is restore
                       store, not imported into it";
 const PICTURE: &str = "it is a picture or a drawing; import twsnmpfk.db, or the map as JSON";
 
-/// Why a file cannot be imported, and what to do. It quotes no secret.
+/// This says why a file cannot be imported, and what to do. It quotes no secret.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct Unreadable(pub(crate) String);

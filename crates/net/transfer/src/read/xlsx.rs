@@ -11,7 +11,7 @@ use super::{MAX_BYTES, Unreadable, spend};
 use crate::Document;
 use crate::report::Findings;
 
-/// In TWSNMP FK's workbook, it holds only a picture.
+/// In TWSNMP FK's workbook, this sheet holds only a picture.
 const MAP_SHEET: &str = "MAP";
 
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;

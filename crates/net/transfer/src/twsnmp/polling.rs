@@ -15,12 +15,12 @@ use crate::document::{DeviceEntry, PollingEntry};
 use crate::report::{Findings, polling_subject};
 
 const LOG_MODE_ANOMALIES: i64 = 3;
-/// There a script runs only on a success that has a body.
+/// In TWSNMP, a script runs only on a success that has a body.
 const HTTP_SUCCESS: &str = "code >= 200 && code < 300 && bytes > 0";
 /// Go's client offers no others unless it is told to.
 const GO_TLS_VERSIONS: &str = r#"version in ["TLSv1.2", "TLSv1.3"]"#;
 
-/// `None` if it would mean something else here.
+/// Returns `None` if the polling would mean something else here.
 pub(super) fn entry(
     record: &Polling,
     node: &DeviceEntry,
@@ -98,7 +98,7 @@ fn front_page(mode: &str, host: &str, port: &str) -> String {
     }
 }
 
-/// There, `Params` is the sender and `Filter` the pattern. An empty sender is any for syslog, and
+/// In TWSNMP, `Params` is the sender and `Filter` the pattern. An empty sender is any for syslog, and
 /// the node for traps. Returns why it is refused, if it is.
 fn count_messages(
     record: &Polling,

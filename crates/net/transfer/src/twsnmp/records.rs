@@ -77,7 +77,7 @@ pub(super) struct Line {
     pub(super) part_b: String,
     #[serde(rename = "Info")]
     pub(super) info: String,
-    /// Free text, for neither end in particular.
+    /// The port is free text, and belongs to neither end in particular.
     #[serde(rename = "Port")]
     pub(super) port: String,
 }

@@ -9,7 +9,7 @@ use regex::Regex;
 const MAX_BYTES: usize = 1000;
 const MAX_DEPTH: usize = 16;
 
-/// From the loosest binding to the tightest.
+/// The operators go from the loosest binding to the tightest.
 const OPERATORS: [&[&str]; 5] = [
     &["||"],
     &["&&"],
@@ -29,9 +29,9 @@ pub(super) enum Term {
     Number(f64),
     Key(String),
     Text(String),
-    /// It gives a double.
+    /// The term gives a double.
     Arithmetic(String),
-    /// It gives true or false.
+    /// The term gives true or false.
     Condition(String),
 }
 

@@ -12,7 +12,7 @@ const DAY: i64 = 86_400;
 const MINUTES: [i64; 10] = [1, 2, 5, 10, 15, 30, 60, 180, 360, 720];
 const DAYS: [i64; 5] = [1, 2, 4, 7, 14];
 
-/// At least two round numbers, in even steps, that span both values and zero.
+/// Returns at least two round numbers, in even steps, that span both values and zero.
 pub(super) fn levels(least: f64, most: f64) -> Vec<f64> {
     let (least, most) = (least.min(0.0), most.max(0.0));
     let rough = (most - least) / MOST_STEPS;
@@ -26,7 +26,7 @@ pub(super) fn levels(least: f64, most: f64) -> Vec<f64> {
     numbers.map(|it| f64::from(it) * step).collect()
 }
 
-/// Round times of the zone within the window, with their labels.
+/// Returns round times of the zone within the window, with their labels.
 pub(super) fn times(window: &Range<Timestamp>, zone: &TimeZone) -> Vec<(Timestamp, String)> {
     let least = (window.end.as_second() - window.start.as_second()) / MOST_TIMES;
     let start = zone.to_datetime(window.start);

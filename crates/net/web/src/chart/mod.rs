@@ -19,7 +19,7 @@ pub(crate) use self::unit::Show;
 
 /// The curves' own coordinates run from 0 to this, both ways.
 const SIZE: f64 = 1000.0;
-/// No shade is narrower, in percent, so that an outage of a second can be seen in a month.
+/// No shade is narrower than this percentage of the chart, so that an outage of a second can be seen in a month.
 const NARROWEST_SHADE: f64 = 0.3;
 
 pub(crate) struct Chart<'a> {
@@ -77,7 +77,7 @@ impl Chart<'_> {
         }
     }
 
-    /// From 0 at the left to 1.
+    /// Returns a time's place in the chart, from 0 at the left to 1 at the right.
     fn across(&self, second: i64) -> f64 {
         let (start, end) = (self.window.start.as_second(), self.window.end.as_second());
         ((second - start) as f64 / (end - start).max(1) as f64).clamp(0.0, 1.0)
@@ -88,7 +88,7 @@ impl Chart<'_> {
         [start, start.saturating_add(self.history.bucket_seconds)].map(|it| self.across(it))
     }
 
-    /// Those that touch are drawn as one, which bounds their number. The spans are in order.
+    /// Shades that touch are drawn as one, which bounds their number. The spans are in order.
     fn shades(&self, class: &str, spans: impl Iterator<Item = Range<Timestamp>>) -> Markup {
         let narrowest = NARROWEST_SHADE / 100.0;
         let mut joined: Vec<Range<f64>> = Vec::new();

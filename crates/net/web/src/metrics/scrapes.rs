@@ -21,7 +21,7 @@ pub(super) struct Scrapes {
     running: Mutex<Vec<Weak<Slot>>>,
 }
 
-/// It is empty once its scrape has given way.
+/// A slot is empty once its scrape has given way.
 type Slot = Mutex<Option<Scrape>>;
 
 struct Scrape {
@@ -44,7 +44,7 @@ impl Default for Scrapes {
 }
 
 impl Scrapes {
-    /// `None` if all the others go on reading for too long.
+    /// Returns `None` if all the other scrapes go on reading for too long.
     pub(super) async fn permit(&self) -> Option<OwnedSemaphorePermit> {
         let deadline = Instant::now() + LONGEST_WAIT;
         let mut permit = pin!(Arc::clone(&self.permits).acquire_owned());
@@ -64,7 +64,7 @@ impl Scrapes {
         slots.find_map(|slot| lock(&slot).take_if(is_stalled));
     }
 
-    /// One that has given way ends in an error, so that its client cannot take a part for the whole.
+    /// A scrape that has given way ends in an error, so that its client cannot take a part for the whole.
     pub(super) fn start<P: Iterator<Item = String> + Send + 'static>(
         &self,
         permit: OwnedSemaphorePermit,

@@ -47,7 +47,7 @@ pub(super) fn availability(history: &History) -> String {
         .map_or("–".to_owned(), |percent| format!("{percent}%"))
 }
 
-/// Unless it is shown `alone`, only its first chart.
+/// Shows the charts of a series. Unless the series is shown `alone`, only its first chart is drawn.
 pub(super) fn show(
     view: &View<'_>,
     past: &Histories,

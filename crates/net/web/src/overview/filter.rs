@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use crate::components::{Condition, address};
 
-/// As `under` or `subnet`, it means the devices that have none.
+/// As `under` or `subnet`, this word means the devices that have none.
 pub(super) const NONE: &str = "none";
 
 /// What is empty does not narrow.
@@ -23,7 +23,7 @@ pub(super) struct Filter {
     /// A device's ID, for it and those directly behind it.
     pub(super) under: String,
     pub(super) subnet: String,
-    /// `FIRST-LAST` of what the others leave, from 1.
+    /// The range `FIRST-LAST` of the devices that the other fields leave, counted from 1.
     pub(super) part: String,
 }
 

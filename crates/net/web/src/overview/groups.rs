@@ -32,7 +32,7 @@ enum Key {
 
 type Groups<'a> = BTreeMap<Key, Vec<&'a MapItem>>;
 
-/// `None` unless that divides them into a number of groups that can be shown.
+/// Returns `None` unless `key` divides the items into a number of groups that can be shown.
 fn divide<'a>(items: &[&'a MapItem], key: impl Fn(usize, &MapItem) -> Key) -> Option<Groups<'a>> {
     let mut groups = Groups::new();
     for (index, &item) in items.iter().enumerate() {

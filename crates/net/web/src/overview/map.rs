@@ -144,7 +144,7 @@ fn device(page: &Page, item: &MapItem, (x, y): Point) -> Markup {
     }
 }
 
-/// Both ends of a long name, since the names of one site often differ only in the last.
+/// Keeps both ends of a long name, since the names of one site often differ only in the last.
 fn label(name: &str) -> String {
     let width = |character: char| if character < '\u{1100}' { 1 } else { 2 };
     if name.chars().map(width).sum::<usize>() <= LABEL_WIDTH {

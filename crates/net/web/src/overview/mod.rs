@@ -167,7 +167,7 @@ fn narrowings(page: &Page, filter: &Filter) -> Markup {
     }
 }
 
-/// It searches the whole site, whatever else is chosen.
+/// The form searches the whole site, whatever else is chosen.
 fn search(page: &Page, filter: &Filter) -> Markup {
     let prompt = page.t("Find a name or address", "名前・アドレスで検索");
     html! {

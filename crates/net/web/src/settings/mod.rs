@@ -37,10 +37,10 @@ struct Fields {
     edition: Option<String>,
 }
 
-/// It is held from the look at the edition to the end of the change.
+/// This lock is held from the look at the edition to the end of the change.
 type Applying = Arc<Mutex<()>>;
 
-/// It differs whenever a setting does.
+/// The edition differs whenever a setting does.
 fn edition(state: &McpState) -> String {
     format!("{:?} {}", state.transport, state.address)
 }

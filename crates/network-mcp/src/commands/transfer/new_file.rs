@@ -31,7 +31,7 @@ impl NewFile {
         Ok(NewFile { draft, path })
     }
 
-    /// Where to write until it is finished.
+    /// Returns the path to write to until the file is finished.
     pub(super) fn draft(&self) -> &Path {
         self.draft.path()
     }

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::twsnmp;
 
-/// No row is shorter, which bounds how many can fit in a result.
+/// No row is shorter than this, which bounds how many can fit in a result.
 const LEAST_ROW_BYTES: usize = 64;
 
 #[derive(Deserialize, JsonSchema)]

@@ -6,7 +6,7 @@ use super::*;
 use crate::{AlertSettings, AlertTiming};
 
 const CHANNEL: &str = "operators";
-/// It is longer than an interval, so a failure can begin and end within it.
+/// The delay is longer than an interval, so a failure can begin and end within it.
 const DELAY: Duration = Duration::from_secs(150);
 const ROUND: Duration = Duration::from_secs(30);
 

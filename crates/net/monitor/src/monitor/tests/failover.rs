@@ -8,10 +8,10 @@ use super::*;
 use crate::cluster::TERM;
 use crate::leases::Members;
 
-/// Enough that each of two monitors has a share.
+/// With this many nodes, each of two monitors has a share.
 const NODES: usize = 32;
 
-/// It stands in for the shared database.
+/// This table stands in for the shared database.
 #[derive(Default)]
 struct LeaseTable {
     rows: Mutex<BTreeMap<i64, (Lease, Instant)>>,

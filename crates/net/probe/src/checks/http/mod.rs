@@ -248,7 +248,7 @@ fn parse_url(text: &str) -> Result<Url, InvalidCheck> {
     Ok(url)
 }
 
-/// `None` if it is not an HTTP URL.
+/// Returns `None` if the URL is not an HTTP URL.
 pub fn host_and_port(url: &Url) -> Option<(String, u16)> {
     let host = match url
         .host()

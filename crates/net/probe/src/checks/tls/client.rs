@@ -53,7 +53,7 @@ impl TlsClients {
 }
 
 pub struct TlsClient {
-    /// Its verifier is the strict twin of the one for pollings.
+    /// This config's verifier is the strict twin of the one for pollings.
     config: Arc<ClientConfig>,
     verifier: Arc<Verifier>,
 }

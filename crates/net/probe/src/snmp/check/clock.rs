@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 
 use super::integer;
 
-/// When the agent answered, in nanoseconds since 1970.
+/// This key holds the time when the agent answered, in nanoseconds since 1970.
 pub(super) const LAST_TIME: &str = "lastTime";
 /// How often this machine's clock has jumped. A result has it only once that has happened.
 const CLOCK_STEPS: &str = "clockSteps";

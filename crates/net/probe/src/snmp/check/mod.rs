@@ -225,7 +225,7 @@ impl SnmpCheck {
         matches!(self.0, Mode::OperStatus { .. } | Mode::Traffic { .. })
     }
 
-    /// Where the port was last seen; 0 in a mode that has none.
+    /// Returns the index at which the port was last seen, or 0 in a mode that has no port.
     fn index(&self, previous: &Values) -> u32 {
         match self.0 {
             Mode::OperStatus { index } | Mode::Traffic { index } => {
@@ -286,7 +286,7 @@ fn integer(values: &Values, key: &str) -> Option<u64> {
     }
 }
 
-/// Empty for a key that is absent, or no text.
+/// Returns an empty text if the key is absent or its value is not text.
 fn text<'a>(values: &'a Values, key: &str) -> &'a str {
     match values.get(key) {
         Some(Value::Text(text)) => text,

@@ -31,7 +31,7 @@ pub(super) fn response(inform: &Pdu) -> Option<Vec<u8>> {
     })
 }
 
-/// Its request ID is 0, which RFC 3412, section 7.1, gives a report of a message that was not read.
+/// The report's request ID is 0, which RFC 3412, section 7.1, gives a report of a message that was not read.
 pub(super) fn report(counter: Oid, count: u32) -> Option<Vec<u8>> {
     encode(tag::pdu::REPORT, |buffer| {
         buffer.push_sequence(|list| VarBind::new(counter, Value::Counter32(count)).encode(list))?;

@@ -148,7 +148,7 @@ impl Agent<'_> {
         (self.target.address(), self.access.port).into()
     }
 
-    /// A value as text. Stored credentials do not show even if the agent lists them.
+    /// Renders a value as text. Stored credentials do not show even if the agent lists them.
     pub(super) fn render(&self, mibs: &Mibs, binding: Binding) -> String {
         let binding = binding.concealing(&self.unseen_secrets);
         mibs.render(&binding.oid, &binding.value, self.access.charset)

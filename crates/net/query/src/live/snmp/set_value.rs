@@ -7,7 +7,7 @@ use net_model::Charset;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-/// Far more named bits than any MIB has; it bounds the string that a bit's number asks for.
+/// This is far more named bits than any MIB has. It bounds the string that a bit's number asks for.
 const MAX_BIT: usize = 4095;
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
@@ -93,7 +93,7 @@ fn parsed<T: FromStr>(text: &str, expected: &str) -> Result<T, String> {
     text.parse().map_err(|_| format!("give {expected}"))
 }
 
-/// `2`, `down`, or `2(down)` as a walk shows it.
+/// Parses `2`, `down`, or `2(down)` as a walk shows it.
 fn labelled(text: &str, syntax: Option<Syntax>) -> Result<i32, String> {
     let labels = || syntax.into_iter().flat_map(Syntax::labels);
     let found = labels().find(|(number, label)| {
@@ -123,7 +123,8 @@ fn hex(text: &str) -> Result<Vec<u8>, String> {
     bytes.ok_or_else(|| "give pairs of hexadecimal digits, such as 00:1B:21".to_owned())
 }
 
-/// RFC 3417, section 8: bit 0 is the top bit of the first byte, and every named bit has its place.
+/// Encodes named bits as RFC 3417, section 8 says: bit 0 is the top bit of the first byte, and every
+/// named bit has its place.
 fn bits(text: &str, syntax: Option<Syntax>) -> Result<Vec<u8>, String> {
     let in_range = |bit: i32| usize::try_from(bit).ok().filter(|bit| *bit <= MAX_BIT);
     let labels = syntax.into_iter().flat_map(Syntax::labels);

@@ -28,7 +28,7 @@ pub struct Table {
     pub columns: Vec<String>,
     /// The rows, each with its index.
     pub rows: Vec<(Vec<u32>, Cells)>,
-    /// Time ran out, or the agent failed.
+    /// Whether time ran out or the agent failed.
     pub is_partial: bool,
     pub failure: Option<Text>,
 }

@@ -30,7 +30,7 @@ pub struct WalkRequest {
 pub struct Walk {
     /// The rows, each with its OID.
     pub rows: Vec<(Vec<u32>, NamedValue)>,
-    /// Why the walk ended early.
+    /// The reason why the walk ended early.
     pub failure: Option<Text>,
 }
 

@@ -23,7 +23,7 @@ pub(super) struct Trust {
     pub(super) crls: Vec<CertificateRevocationListDer<'static>>,
 }
 
-/// Why a certificate is not accepted. Each text completes "the server's certificate".
+/// The reason why a certificate is not accepted. Each text completes "the server's certificate".
 #[derive(Clone, Debug, thiserror::Error)]
 pub(super) enum Refusal {
     /// libpq refuses it too.

@@ -21,7 +21,7 @@ use super::server::Roots;
 use super::tunnel::Failure;
 use super::verifier::Verifier;
 
-/// It is a refusal if one side has judged the other's certificate, since libpq would fail too.
+/// An error is a refusal if one side has judged the other's certificate, since libpq would fail too.
 pub(super) fn failure(error: io::Error) -> Failure {
     use AlertDescription::{BadCertificate, CertificateExpired, CertificateRevoked, UnknownCA};
     match error.get_ref().and_then(|cause| cause.downcast_ref()) {

@@ -26,7 +26,7 @@ pub(super) struct OpenLog {
 }
 
 impl OpenLog {
-    /// `None` if the index is kept in memory.
+    /// Returns `None` if the index is kept in memory.
     pub(super) fn of(store: &Path) -> Option<OpenLog> {
         let log = File::open(beside(store, LOG)).ok()?;
         let index = File::open(beside(store, INDEX)).ok()?;

@@ -15,7 +15,7 @@ use super::files::{INDEX, LOG, beside, length};
 
 pub(super) const HEADER: usize = 32;
 pub(super) const FRAME_HEADER: usize = 24;
-/// Its lowest bit is set if checksums read the data as big-endian.
+/// The magic number's lowest bit is set if checksums read the data as big-endian.
 const MAGIC: u32 = 0x377f_0682;
 /// The log is held in memory.
 const LARGEST_LOG: u64 = 256 << 20;
@@ -40,7 +40,7 @@ fn checksum(mut sum: [u32; 2], bytes: &[u8], read: fn([u8; 4]) -> u32) -> [u32; 
     sum
 }
 
-/// `None` if it has no whole transaction.
+/// Returns `None` if the log has no whole transaction.
 fn committed(log: &[u8]) -> Option<Committed<'_>> {
     let (header, frames) = log.split_at_checked(HEADER)?;
     let read = match number(header, 0) ^ MAGIC {

@@ -49,7 +49,7 @@ pub(crate) struct OpenFile {
     /// This connection keeps the log in being while the pools' connections come and go, and can
     /// read a deleted file.
     pub(super) keeper: tokio::sync::Mutex<Option<SqliteConnection>>,
-    /// Where the store goes on, once a loss has been dealt with.
+    /// The path where the store goes on, once a loss has been dealt with.
     pub(super) successor: Mutex<Option<PathBuf>>,
 }
 

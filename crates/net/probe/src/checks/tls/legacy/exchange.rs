@@ -24,7 +24,7 @@ pub(super) struct Agreement {
     pub(super) message: Vec<u8>,
 }
 
-/// RFC 5246, section 7.4.7.1.
+/// Agrees on a key by RSA, as in RFC 5246, section 7.4.7.1.
 pub(super) fn rsa(hello: &ServerHello, own: &CertificateDer<'_>) -> Result<Agreement, Error> {
     let secret = [&hello.offer.version.to_be_bytes()[..], &random::<46>()?].concat();
     let key = rsa_key(&key_of(own)?).ok_or(UNUSABLE_KEY)?;
@@ -32,7 +32,7 @@ pub(super) fn rsa(hello: &ServerHello, own: &CertificateDer<'_>) -> Result<Agree
     Ok(Agreement { secret, message })
 }
 
-/// RFC 8422, section 5.4. The signature is checked only if there is a `signer`.
+/// Agrees on a key by ECDHE, as in RFC 8422, section 5.4. The signature is checked only if there is a `signer`.
 pub(super) fn ecdhe(
     hello: &ServerHello,
     message: &[u8],

@@ -52,7 +52,7 @@ impl ToText for Error {
 const MALFORMED: Error = Error::Protocol(catalogue::tls_malformed);
 const UNEXPECTED: Error = Error::Protocol(catalogue::tls_out_of_turn);
 
-/// `None` if the server takes none of the offers. Each needs a connection of its own.
+/// Returns `None` if the server takes none of the offers. Each offer needs a connection of its own.
 pub(super) async fn negotiate(
     peer: Peer,
     name: &ServerName<'static>,

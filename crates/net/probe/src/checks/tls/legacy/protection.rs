@@ -62,7 +62,7 @@ impl Protection {
         Some(record)
     }
 
-    /// `None` if the record is damaged or forged.
+    /// Returns `None` if the record is damaged or forged.
     pub(super) fn open(&mut self, kind: u8, mut record: Vec<u8>) -> Option<Vec<u8>> {
         if let Some(key) = self.gcm() {
             let (explicit, sealed) = record.split_at_mut_checked(EXPLICIT_NONCE_BYTES)?;

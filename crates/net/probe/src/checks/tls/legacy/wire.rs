@@ -18,7 +18,7 @@ impl<'a> Reader<'a> {
         Ok(self.number(2)? as u16)
     }
 
-    /// Its length comes first, in `width` bytes.
+    /// A vector's length comes first, in `width` bytes.
     pub(super) fn vector(&mut self, width: usize) -> Result<&'a [u8], Error> {
         let length = self.number(width)?;
         self.take(length)
