@@ -102,8 +102,7 @@ impl Job {
 
     fn new(polling: Polling, mibs: &Mibs, functions: &Functions, now: Timestamp) -> Job {
         let plan = || {
-            let check = Check::parse(polling.kind, &polling.mode, &polling.params, mibs)
-                .map_err(|invalid| Invalid::new(invalid.argument, invalid.problem))?;
+            let check = Check::parse(polling.kind, &polling.mode, &polling.params, mibs)?;
             let compile =
                 || Expect::compile(&polling.expect, &check.keys(), functions).map(Box::new);
             let expect = (!polling.expect.is_empty()).then(compile).transpose()?;

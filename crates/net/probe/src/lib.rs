@@ -8,7 +8,6 @@ mod checks;
 mod collect;
 mod fault;
 pub mod icmp;
-mod invalid;
 mod neighbours;
 mod pacer;
 mod policy;
@@ -23,7 +22,6 @@ pub use checks::{
     Check, Destination, POLLING_TYPES, PollingType, Probe, RdapServer, Registration, Watch,
 };
 pub use collect::DeviceAgent;
-pub use invalid::InvalidCheck;
 pub use pacer::Pacer;
 pub use policy::{AddressRange, InvalidRange, Refusal, Target, TargetPolicy};
 pub use prober::{Poll, Prober, TargetError};

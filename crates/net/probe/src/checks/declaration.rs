@@ -7,12 +7,12 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use net_mib::Mibs;
-use net_model::{Measurement, Measures, Polling, PollingKind, Value, Values};
+use net_model::{Invalid, Measurement, Measures, Polling, PollingKind, Value, Values};
 use net_text::catalogue;
 
 use super::{POLLING_TYPES, Watch};
 use crate::fault::Fault;
-use crate::{InvalidCheck, Poll, Prober};
+use crate::{Poll, Prober};
 
 pub struct PollingType {
     /// The `type` of `add_polling`. It is stored as text, so a new one needs no migration.
@@ -29,7 +29,7 @@ pub struct PollingType {
     /// Gives the measures of a mode, which history, charts and the search for unusual values use.
     pub(super) measures: fn(&str) -> Measures,
     /// Parses a mode and params, both trimmed.
-    pub(super) parse: fn(&str, &str, &Mibs) -> Result<Check, InvalidCheck>,
+    pub(super) parse: fn(&str, &str, &Mibs) -> Result<Check, Invalid>,
 }
 
 /// The destination of a poll. The earlier the variant, the more its silence says about the node.
@@ -54,7 +54,7 @@ const MISSING: PollingType = PollingType {
     uses_snmp: false,
     matches_twsnmp: false,
     measures: |_| Measures::only(&[]),
-    parse: |_, _, _| Err(InvalidCheck::new("type", catalogue::type_unknown())),
+    parse: |_, _, _| Err(Invalid::new("type", catalogue::type_unknown())),
 };
 
 impl PollingType {
@@ -136,7 +136,7 @@ impl Check {
         mode: &str,
         params: &str,
         mibs: &Mibs,
-    ) -> Result<Check, InvalidCheck> {
+    ) -> Result<Check, Invalid> {
         (PollingType::of(kind).parse)(mode.trim(), params.trim(), mibs)
     }
 }

@@ -15,10 +15,10 @@ mod watch;
 
 use std::time::Duration;
 
-use net_model::{Measurement, PollingKind, Value, Values, Verdict};
+use net_model::{Invalid, Measurement, PollingKind, Value, Values, Verdict};
 use net_text::{Text, catalogue};
 
-use crate::{InvalidCheck, Poll};
+use crate::Poll;
 
 use declaration::Keys;
 pub use declaration::{Check, Destination, PollingType, Probe};
@@ -59,7 +59,7 @@ fn parse_mode<Mode: Copy>(
     kind: PollingKind,
     given: &str,
     modes: &[(&str, Mode)],
-) -> Result<Mode, InvalidCheck> {
+) -> Result<Mode, Invalid> {
     let named = modes
         .iter()
         .find(|(name, _)| given.is_empty() || name.eq_ignore_ascii_case(given));
@@ -71,13 +71,13 @@ fn parse_mode<Mode: Copy>(
         } else {
             catalogue::no_such_mode(kind, format_args!("{given:.60}"), names.join(", "))
         };
-        InvalidCheck::new("mode", problem)
+        Invalid::new("mode", problem)
     })
 }
 
 /// No problem quotes the params, which may be a URL with a password.
-pub(crate) fn invalid_params(problem: Text) -> InvalidCheck {
-    InvalidCheck::new("params", problem)
+pub(crate) fn invalid_params(problem: Text) -> Invalid {
+    Invalid::new("params", problem)
 }
 
 fn nanoseconds(duration: Duration) -> i64 {

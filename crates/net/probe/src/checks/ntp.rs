@@ -5,7 +5,7 @@ use std::net::Ipv4Addr;
 use std::time::{Duration, SystemTime};
 
 use async_trait::async_trait;
-use net_model::{Alarming, Measure, Measurement, Measures, PollingKind, Unit};
+use net_model::{Alarming, Invalid, Measure, Measurement, Measures, PollingKind, Unit};
 use net_text::catalogue;
 
 use super::addresses::first_answer;
@@ -16,7 +16,7 @@ use super::{
 };
 use crate::fault::Fault;
 use crate::transport::Peer;
-use crate::{InvalidCheck, Poll, Prober};
+use crate::{Poll, Prober};
 
 pub(super) const TYPE: PollingType = PollingType {
     kind: PollingKind::new("ntp"),
@@ -56,7 +56,7 @@ const REFUSALS: [&str; 3] = ["DENY", "RSTR", "RATE"];
 struct NtpCheck(Endpoint);
 
 impl NtpCheck {
-    fn parse(mode: &str, params: &str) -> Result<NtpCheck, InvalidCheck> {
+    fn parse(mode: &str, params: &str) -> Result<NtpCheck, Invalid> {
         parse_mode(TYPE.kind, mode, &[("", ())])?;
         let endpoint = Endpoint::parse(params, PORT);
         endpoint

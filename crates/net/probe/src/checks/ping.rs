@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use futures::TryStreamExt;
-use net_model::{Alarming, Measure, Measurement, Measures, PollingKind, Unit, Values};
+use net_model::{Alarming, Invalid, Measure, Measurement, Measures, PollingKind, Unit, Values};
 use net_text::catalogue;
 
 use super::addresses::first_answer;
@@ -16,7 +16,7 @@ use super::{
 };
 use crate::fault::Fault;
 use crate::icmp::{Answer, AnswerKind, Echo, Outcome, Pinger, Statistics};
-use crate::{InvalidCheck, Poll, Prober, Target};
+use crate::{Poll, Prober, Target};
 
 pub(super) const TYPE: PollingType = PollingType {
     kind: PollingKind::PING,
@@ -69,7 +69,7 @@ enum Mode {
 }
 
 impl PingCheck {
-    fn parse(mode: &str, params: &str) -> Result<PingCheck, InvalidCheck> {
+    fn parse(mode: &str, params: &str) -> Result<PingCheck, Invalid> {
         let modes = [
             ("", Mode::Single),
             ("smoke", Mode::Series(DEFAULT_COUNT)),
@@ -141,7 +141,7 @@ impl Probe for PingCheck {
     }
 }
 
-fn number<N>(name: &str, text: &str, range: RangeInclusive<N>) -> Result<N, InvalidCheck>
+fn number<N>(name: &str, text: &str, range: RangeInclusive<N>) -> Result<N, Invalid>
 where
     N: std::str::FromStr + PartialOrd + std::fmt::Display,
 {

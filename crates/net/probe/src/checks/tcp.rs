@@ -3,7 +3,7 @@
 use std::num::NonZeroU16;
 
 use async_trait::async_trait;
-use net_model::{Measure, Measurement, Measures, PollingKind};
+use net_model::{Invalid, Measure, Measurement, Measures, PollingKind};
 use net_text::catalogue;
 
 use super::{
@@ -11,7 +11,7 @@ use super::{
     timed,
 };
 use crate::fault::Fault;
-use crate::{InvalidCheck, Poll, Prober};
+use crate::{Poll, Prober};
 
 pub(super) const TYPE: PollingType = PollingType {
     kind: PollingKind::new("tcp"),
@@ -28,7 +28,7 @@ pub(super) const TYPE: PollingType = PollingType {
 struct TcpCheck(NonZeroU16);
 
 impl TcpCheck {
-    fn parse(mode: &str, params: &str) -> Result<TcpCheck, InvalidCheck> {
+    fn parse(mode: &str, params: &str) -> Result<TcpCheck, Invalid> {
         parse_mode(TYPE.kind, mode, &[("", ())])?;
         params
             .parse()

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use jiff::Timestamp;
 use net_model::{
-    Alarming, Log, LogLine, Measure, Measurement, Measures, PollingKind, Unit, Value, Values,
+    Alarming, Invalid, Log, LogLine, Measure, Measurement, Measures, PollingKind, Unit, Value,
+    Values,
 };
 use net_text::catalogue;
 use parking_lot::Mutex;
@@ -15,7 +16,7 @@ use super::{
     Check, Destination, INTEGER, Keys, PollingType, Probe, answered, invalid_params, parse_mode,
 };
 use crate::fault::Fault;
-use crate::{InvalidCheck, Poll, Prober};
+use crate::{Poll, Prober};
 
 pub(super) const SYSLOG: PollingType = PollingType {
     kind: PollingKind::new("syslog"),
@@ -74,7 +75,7 @@ impl Probe for Arc<Watch> {
 }
 
 impl Watch {
-    fn parse(kind: PollingKind, log: Log, mode: &str, params: &str) -> Result<Check, InvalidCheck> {
+    fn parse(kind: PollingKind, log: Log, mode: &str, params: &str) -> Result<Check, Invalid> {
         parse_mode(kind, mode, &[("count", ())])?;
         Ok(Check::new(Arc::new(Watch {
             log,

@@ -21,7 +21,7 @@ fn a_mode_that_is_lacking_is_answered_with_those_there_are() {
     ] {
         let problem = problem(kind, "metrics", "").unwrap();
         assert!(
-            problem.starts_with("`mode`") && problem.contains(expected),
+            problem.starts_with("invalid argument `mode`") && problem.contains(expected),
             "{problem}"
         );
     }
@@ -61,7 +61,7 @@ fn params_out_of_range_or_out_of_place_are_refused() {
         for params in forms {
             let problem = problem(kind, mode, params).unwrap_or_default();
             assert!(
-                problem.starts_with("`params`"),
+                problem.starts_with("invalid argument `params`"),
                 "{kind} {params:?}: {problem}"
             );
         }

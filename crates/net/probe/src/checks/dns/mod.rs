@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use hickory_proto::rr::{Name, RData, RecordType};
-use net_model::{Measure, Measurement, Measures, PollingKind, Values};
+use net_model::{Invalid, Measure, Measurement, Measures, PollingKind, Values};
 use net_text::{Text, ToText, catalogue};
 
 use super::addresses::first_answer;
@@ -19,7 +19,7 @@ use super::{
 use crate::fault::Fault;
 use crate::resolve::parse_literal;
 use crate::transport::Peer;
-use crate::{InvalidCheck, Poll, Prober, ResolveError};
+use crate::{Poll, Prober, ResolveError};
 
 pub(super) const TYPE: PollingType = PollingType {
     kind: PollingKind::new("dns"),
@@ -96,7 +96,7 @@ impl Mode {
 }
 
 impl DnsCheck {
-    fn parse(mode: &str, params: &str) -> Result<DnsCheck, InvalidCheck> {
+    fn parse(mode: &str, params: &str) -> Result<DnsCheck, Invalid> {
         let mode = parse_mode(TYPE.kind, mode, &MODES)?;
         let (subject, server) = match params.split_once('@') {
             Some((subject, server)) => {

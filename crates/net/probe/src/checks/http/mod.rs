@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use cookie_store::CookieStore;
-use net_model::{Alarming, Measure, Measurement, Measures, PollingKind, Unit, Values};
+use net_model::{Alarming, Invalid, Measure, Measurement, Measures, PollingKind, Unit, Values};
 use net_text::catalogue;
 use url::{Host, Url};
 
@@ -18,7 +18,7 @@ use super::{
     parse_mode, previous_text, rtt_and, timed,
 };
 use crate::fault::Fault;
-use crate::{InvalidCheck, Poll, Prober};
+use crate::{Poll, Prober};
 use get::{Keep, MAX_BODY_BYTES, Page, Response};
 pub use rdap::{RdapServer, Registration};
 
@@ -82,7 +82,7 @@ impl Probe for HttpCheck {
 }
 
 impl HttpCheck {
-    fn parse(mode: &str, params: &str) -> Result<HttpCheck, InvalidCheck> {
+    fn parse(mode: &str, params: &str) -> Result<HttpCheck, Invalid> {
         let modes = [
             ("", Mode::Plain),
             ("https", Mode::Verified),
@@ -234,7 +234,7 @@ fn last_hash(poll: Poll<'_>) -> Option<&str> {
     previous_text(poll, "sha256").or_else(|| previous_text(poll, "last_sha256"))
 }
 
-fn parse_url(text: &str) -> Result<Url, InvalidCheck> {
+fn parse_url(text: &str) -> Result<Url, Invalid> {
     if text.contains(crate::snmp::CONCEALED) {
         return Err(invalid_params(catalogue::url_without_token()));
     }

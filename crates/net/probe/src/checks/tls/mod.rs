@@ -12,7 +12,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use jiff::Timestamp;
 use net_model::{
-    Alarming, Measure, Measurement, Measures, PollingKind, ServerCertificate, Unit, Values,
+    Alarming, Invalid, Measure, Measurement, Measures, PollingKind, ServerCertificate, Unit, Values,
 };
 use net_text::catalogue;
 
@@ -23,7 +23,7 @@ use super::{
 };
 use crate::fault::Fault;
 use crate::transport::Peer;
-use crate::{InvalidCheck, Poll, Prober};
+use crate::{Poll, Prober};
 use certificate::{Certificate, date};
 use session::Session;
 
@@ -81,7 +81,7 @@ enum Mode {
 }
 
 impl TlsCheck {
-    fn parse(mode: &str, params: &str) -> Result<TlsCheck, InvalidCheck> {
+    fn parse(mode: &str, params: &str) -> Result<TlsCheck, Invalid> {
         let modes = [
             ("verify", Mode::Verify),
             ("version", Mode::Version),

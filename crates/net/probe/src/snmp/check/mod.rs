@@ -15,15 +15,15 @@ use std::borrow::Cow;
 use std::time::{Duration, Instant};
 
 use net_mib::Mibs;
-use net_model::{IF_INDEX, Measurement, SnmpAccess, Value, Values, Verdict};
+use net_model::{IF_INDEX, Invalid, Measurement, SnmpAccess, Value, Values, Verdict};
 use net_text::{Text, catalogue};
 
 pub(super) use self::clock::Clock;
 use self::reader::Reader;
 use self::tables::{INTERFACES, Table};
 use super::{Snmp, SnmpError};
+use crate::Target;
 use crate::checks::invalid_params;
-use crate::{InvalidCheck, Target};
 
 const RTT: &str = "rtt";
 
@@ -69,7 +69,7 @@ impl AsRef<[u32]> for Object {
 
 impl SnmpCheck {
     /// An empty `mode` means `sysUpTime`.
-    pub fn parse(mode: &str, params: &str, mibs: &Mibs) -> Result<SnmpCheck, InvalidCheck> {
+    pub fn parse(mode: &str, params: &str, mibs: &Mibs) -> Result<SnmpCheck, Invalid> {
         let params = params.trim();
         let give_index = |_| invalid_params(catalogue::give_if_index());
         let index = || params.parse().map_err(give_index);
@@ -79,7 +79,7 @@ impl SnmpCheck {
             "ifoperstatus" => Mode::OperStatus { index: index()? },
             "traffic" => Mode::Traffic { index: index()? },
             "get" => Mode::Get(get::objects(params, mibs).map_err(invalid_params)?),
-            _ => return Err(InvalidCheck::new("mode", catalogue::snmp_modes())),
+            _ => return Err(Invalid::new("mode", catalogue::snmp_modes())),
         }))
     }
 
