@@ -1,27 +1,8 @@
-//! The closed vocabularies of the SMI.
+//! The closed vocabularies of the SMI. A table stores a variant as its position.
 
-/// An enum with the SMI's word for each variant. A table stores a variant as its position.
-macro_rules! words {
-    ($(#[$doc:meta])* $name:ident { $($variant:ident = $word:literal,)+ }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub enum $name {
-            $($variant,)+
-        }
+use net_model::word_enum;
 
-        impl $name {
-            pub(crate) const ALL: &[$name] = &[$($name::$variant,)+];
-
-            pub fn as_str(self) -> &'static str {
-                match self {
-                    $($name::$variant => $word,)+
-                }
-            }
-        }
-    };
-}
-
-words! {
+word_enum! {
     /// What a name stands for.
     Kind {
         Scalar = "scalar",
@@ -34,7 +15,7 @@ words! {
     }
 }
 
-words! {
+word_enum! {
     Access {
         NotAccessible = "not-accessible",
         AccessibleForNotify = "accessible-for-notify",
@@ -45,7 +26,7 @@ words! {
     }
 }
 
-words! {
+word_enum! {
     /// The statuses are ordered from most to least in use.
     Status {
         Current = "current",
@@ -56,7 +37,7 @@ words! {
     }
 }
 
-words! {
+word_enum! {
     /// The type that a textual convention comes down to.
     BaseType {
         Integer = "INTEGER",

@@ -10,8 +10,7 @@ use jiff::Timestamp;
 use net_text::Text;
 use serde::{Deserialize, Serialize};
 
-use crate::word::word_enum;
-use crate::{AgentStatus, InterfaceReading, LinkSource, Mac};
+use crate::{AgentStatus, InterfaceReading, LinkSource, Mac, word_enum};
 
 /// Each part is read on a schedule of its own, and is `None` until then.
 #[derive(Clone, Debug, Default, PartialEq)]

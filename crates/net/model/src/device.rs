@@ -7,8 +7,7 @@ use std::time::Duration;
 
 use net_text::{Text, ToText, catalogue};
 
-use crate::word::word_enum;
-use crate::{DeviceId, Interface, InterfaceReading, InterfaceStatus, Mac, SnmpSettings};
+use crate::{DeviceId, Interface, InterfaceReading, InterfaceStatus, Mac, SnmpSettings, word_enum};
 
 pub const DEFAULT_SITE: &str = "default";
 pub const DEFAULT_ICON: &str = "desktop";

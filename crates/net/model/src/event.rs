@@ -3,8 +3,7 @@
 use jiff::Timestamp;
 use net_text::Text;
 
-use crate::word::word_enum;
-use crate::{DeviceId, State};
+use crate::{DeviceId, State, word_enum};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Event {

@@ -3,9 +3,8 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::Mac;
 use crate::counters::{Count, Speed, Uptimes, Width};
-use crate::word::word_enum;
+use crate::{Mac, word_enum};
 
 /// The most interfaces that are read from one device.
 pub const MAX_INTERFACES: usize = 10_000;

@@ -1,7 +1,6 @@
 //! Which devices are connected.
 
-use crate::DeviceId;
-use crate::word::word_enum;
+use crate::{DeviceId, word_enum};
 
 /// A link has no direction, and lasts as long as both of its devices.
 #[derive(Clone, Debug, PartialEq, Eq)]

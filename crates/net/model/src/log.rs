@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use jiff::Timestamp;
 use net_text::{Text, ToText, catalogue};
 
-use crate::word::word_enum;
+use crate::word_enum;
 
 word_enum! {
     Log {

@@ -6,8 +6,7 @@ use std::str::FromStr;
 use encoding_rs::Encoding;
 use ipnet::IpNet;
 
-use crate::word::word_enum;
-use crate::{Secret, UnknownWord};
+use crate::{Secret, UnknownWord, word_enum};
 
 pub const SNMP_PORT: u16 = 161;
 

@@ -2,8 +2,7 @@
 
 use net_text::{Text, ToText, catalogue};
 
-use crate::Verdict;
-use crate::word::word_enum;
+use crate::{Verdict, word_enum};
 
 word_enum! {
     /// States are ordered from best to worst, so a node's state is the maximum of its pollings'.

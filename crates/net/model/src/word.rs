@@ -8,6 +8,7 @@ pub struct UnknownWord {
 }
 
 /// Declares such an enum, with `WORDS`, `as_str`, `Display`, `FromStr` and serde.
+#[macro_export]
 macro_rules! word_enum {
     ($(#[$meta:meta])* $name:ident { $($(#[$variant_meta:meta])* $variant:ident = $word:literal,)+ }) => {
         $(#[$meta])*
@@ -32,14 +33,12 @@ macro_rules! word_enum {
         }
 
         impl std::str::FromStr for $name {
-            type Err = crate::UnknownWord;
+            type Err = $crate::UnknownWord;
 
             fn from_str(word: &str) -> Result<Self, Self::Err> {
                 let known = Self::ALL.iter().find(|known| known.as_str().eq_ignore_ascii_case(word));
-                known.copied().ok_or_else(|| crate::UnknownWord { given: word.to_owned(), valid: Self::WORDS })
+                known.copied().ok_or_else(|| $crate::UnknownWord { given: word.to_owned(), valid: Self::WORDS })
             }
         }
     };
 }
-
-pub(crate) use word_enum;

@@ -10,9 +10,8 @@ use std::cmp::Reverse;
 use std::net::IpAddr;
 
 use jiff::Timestamp;
-use net_model::{Event, EventLevel, Mac};
+use net_model::{Event, EventLevel, Mac, word_enum};
 use net_text::{Text, catalogue};
-use serde::{Deserialize, Serialize};
 
 pub use self::arrivals::{Arrival, Sightings};
 pub use self::events::{Log, fold, fold_ports};
@@ -23,35 +22,20 @@ pub use self::states::{Surroundings, fold_states};
 /// An overview shows this many edits. Whoever asks mostly made them, and a bulk edit has a row for each node.
 const MOST_EDITS: usize = 3;
 
-/// The most important first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Kind {
-    State,
-    Reboot,
-    Flap,
-    NewDevice,
-    Move,
-    Arp,
-    Unusual,
-    Syslog,
-    Edit,
-    Monitor,
-}
-
-impl Kind {
-    pub const WORDS: [&str; 10] = [
-        "state",
-        "reboot",
-        "flap",
-        "new_device",
-        "move",
-        "arp",
-        "unusual",
-        "syslog",
-        "edit",
-        "monitor",
-    ];
+word_enum! {
+    /// The most important first.
+    Kind {
+        State = "state",
+        Reboot = "reboot",
+        Flap = "flap",
+        NewDevice = "new_device",
+        Move = "move",
+        Arp = "arp",
+        Unusual = "unusual",
+        Syslog = "syslog",
+        Edit = "edit",
+        Monitor = "monitor",
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
