@@ -6,12 +6,13 @@ use std::time::Duration;
 
 use jiff::Zoned;
 use mcp_kit::{Call, Reply, Tool, ToolResult};
+use net_model::GoDuration;
 use net_query::{Answer, AnswerKind, Echo, FromSite, Lookup, Outcome, Query, Statistics};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::probe_context;
-use crate::twsnmp::{self, GoDuration, ResponseFrom};
+use crate::twsnmp::{self, ResponseFrom};
 
 pub(super) fn tool() -> Tool<Query> {
     let description = "Pings a host (ICMP echo, IPv4 or IPv6). Result is ok, timeout, \

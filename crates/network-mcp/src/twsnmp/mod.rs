@@ -1,13 +1,11 @@
 //! Values written as TWSNMP FK writes them, so that its callers can read them.
 
-mod duration;
 mod old_spellings;
 
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, Zoned};
 use net_query::Geolocation;
 
-pub(crate) use duration::GoDuration;
 pub(crate) use old_spellings::{
     Description, OLD_LIMIT, OLD_MIB_TREE, OLD_SNMP_MODE, ResponseFrom, V1, is_v1,
 };

@@ -2,8 +2,10 @@
 
 mod octets;
 
+use std::time::Duration;
+
 use mib_rs::mib::display_hint::{HexCase, format_integer};
-use net_model::Charset;
+use net_model::{Charset, GoDuration};
 
 use crate::mibs::Mibs;
 use crate::object::{Object, Syntax};
@@ -54,21 +56,11 @@ fn number(number: i128, object: Option<Object>) -> String {
 }
 
 fn time_ticks(ticks: u32) -> String {
+    let length = |ticks: u32| GoDuration(Duration::from_millis(10) * ticks);
     if ticks > TICKS_PER_DAY {
         let (days, rest) = (ticks / TICKS_PER_DAY, ticks % TICKS_PER_DAY);
-        format!("{ticks}({days} days, {})", go_duration(rest))
+        format!("{ticks}({days} days, {})", length(rest))
     } else {
-        format!("{ticks}({})", go_duration(ticks))
-    }
-}
-
-/// Hundredths of a second, as Go prints a duration.
-fn go_duration(ticks: u32) -> String {
-    let seconds = f64::from(ticks % 6000) / 100.0;
-    match (ticks / 360_000, ticks / 6000 % 60) {
-        _ if (1..100).contains(&ticks) => format!("{ticks}0ms"),
-        (0, 0) => format!("{seconds}s"),
-        (0, minutes) => format!("{minutes}m{seconds}s"),
-        (hours, minutes) => format!("{hours}h{minutes}m{seconds}s"),
+        format!("{ticks}({})", length(ticks))
     }
 }
