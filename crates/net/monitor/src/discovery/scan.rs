@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::net::IpAddr;
-use std::num::NonZeroU8;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -21,8 +20,7 @@ use super::{Discovery, counted};
 
 const ECHO: Echo = Echo {
     payload_bytes: 32,
-    ttl: NonZeroU8::new(64).unwrap(),
-    timeout: Duration::from_secs(1),
+    ..Echo::BRIEF
 };
 const TRIES: usize = 2;
 /// How far the scan may run ahead of the first address that is not settled.

@@ -3,7 +3,6 @@
 //! Each gets the whole timeout. A poll so holds one socket at a time, and its `rtt` is that of the
 //! address that answered.
 
-use std::num::NonZeroU8;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -16,13 +15,6 @@ use crate::icmp::Echo;
 use crate::snmp::{Problem, SYS_UP_TIME};
 use crate::transport::Peer;
 use crate::{Poll, Prober, Target};
-
-/// A tool call has time for one of these to each address.
-const BRIEF_ECHO: Echo = Echo {
-    payload_bytes: 56,
-    ttl: NonZeroU8::new(64).unwrap(),
-    timeout: Duration::from_secs(1),
-};
 
 /// If all fail, a target's fault counts before the monitor's: to have no route to a name's IPv6
 /// address does not excuse its dead IPv4 one.
@@ -66,8 +58,8 @@ impl Prober {
     /// Which of a name's addresses to ping or trace. `timeout` is a second unless given.
     pub async fn live_host(&self, targets: &[Target], timeout: Option<Duration>) -> Target {
         let echo = Echo {
-            timeout: timeout.unwrap_or(BRIEF_ECHO.timeout),
-            ..BRIEF_ECHO
+            timeout: timeout.unwrap_or(Echo::BRIEF.timeout),
+            ..Echo::BRIEF
         };
         first_alive(targets, |target| async move {
             let outcome = self.pinger().ping(target, echo).await;

@@ -29,6 +29,15 @@ pub struct Echo {
     pub timeout: Duration,
 }
 
+impl Echo {
+    /// This echo only asks whether a host is there, and waits briefly enough for a tool call.
+    pub const BRIEF: Echo = Echo {
+        payload_bytes: 56,
+        ttl: NonZeroU8::new(64).unwrap(),
+        timeout: Duration::from_secs(1),
+    };
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
     Answered(Answer),

@@ -1,9 +1,8 @@
 //! From a call's `target` and credentials to an agent, and from its failures to messages.
 
 use std::net::{IpAddr, SocketAddr};
-use std::num::{NonZeroU8, NonZeroU16};
+use std::num::NonZeroU16;
 use std::sync::Arc;
-use std::time::Duration;
 
 use net_mib::Mibs;
 use net_model::{
@@ -20,12 +19,6 @@ use tokio::time::{Instant, timeout_at};
 use super::login::GivenLogin;
 use crate::live::target::unbracketed;
 use crate::{Error, FromSite, ProbeContext, ProbeError, Query};
-
-const ECHO: Echo = Echo {
-    payload_bytes: 56,
-    ttl: NonZeroU8::new(64).unwrap(),
-    timeout: Duration::from_secs(1),
-};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct AgentRequest {
@@ -156,10 +149,10 @@ impl Agent<'_> {
 
     /// The message for a failure. A silent agent is pinged, to tell a wrong community from a dead host.
     pub(super) async fn explain(&self, error: &SnmpError) -> Text {
-        let mut answers_ping = None;
+        let (pinger, mut answers_ping) = (self.prober.pinger(), None);
         if matches!(error.problem, Problem::Silent { .. })
             && let Ok(Ok(outcome)) =
-                timeout_at(self.deadline, self.prober.pinger().ping(self.target, ECHO)).await
+                timeout_at(self.deadline, pinger.ping(self.target, Echo::BRIEF)).await
         {
             answers_ping = Some(outcome.reply().is_some());
         }
