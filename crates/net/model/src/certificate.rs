@@ -39,10 +39,7 @@ pub struct ServerCertificate {
 impl ServerCertificate {
     /// Reads the certificate from a poll's result, or returns `None` if the poll got none.
     pub fn in_result(values: &Values) -> Option<ServerCertificate> {
-        let text = |key| match values.get(key)? {
-            Value::Text(text) => Some(text.clone()),
-            _ => None,
-        };
+        let text = |key| values.text(key).map(str::to_owned);
         let valid_until = text("valid_until")?.parse().ok()?;
         let chain_valid_until = text("chain_valid_until").and_then(|time| time.parse().ok());
         let earlier = chain_valid_until.filter(|time| *time < valid_until);

@@ -18,8 +18,6 @@ use std::time::Duration;
 use net_model::{Invalid, Measurement, PollingKind, Value, Values, Verdict};
 use net_text::{Text, catalogue};
 
-use crate::Poll;
-
 use declaration::Keys;
 pub use declaration::{Check, Destination, PollingType, Probe};
 pub use http::{RdapServer, Registration};
@@ -93,12 +91,5 @@ fn answered(values: Values, unmet: Option<Text>) -> Measurement {
     Measurement {
         values,
         verdict: unmet.map_or(Verdict::Passed, Verdict::Unmet),
-    }
-}
-
-fn previous_text<'a>(poll: Poll<'a>, key: &str) -> Option<&'a str> {
-    match poll.previous.get(key)? {
-        Value::Text(text) => Some(text),
-        _ => None,
     }
 }

@@ -5,8 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use jiff::Timestamp;
 use net_model::{
-    Alarming, Invalid, Log, LogLine, Measure, Measurement, Measures, PollingKind, Unit, Value,
-    Values,
+    Alarming, Invalid, Log, LogLine, Measure, Measurement, Measures, PollingKind, Unit, Values,
 };
 use net_text::catalogue;
 use parking_lot::Mutex;
@@ -138,10 +137,7 @@ impl Watch {
 
     /// Returns when the first and the last match of a result came.
     pub fn times(result: &Values) -> Option<[Timestamp; 2]> {
-        let [first, last] = TIME_KEYS.map(|key| match result.get(key)? {
-            Value::Text(time) => time.parse().ok(),
-            _ => None,
-        });
+        let [first, last] = TIME_KEYS.map(|key| result.text(key)?.parse().ok());
         Some([first?, last?])
     }
 

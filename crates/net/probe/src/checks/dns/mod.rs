@@ -14,7 +14,7 @@ use super::addresses::first_answer;
 use super::endpoint::Endpoint;
 use super::{
     Check, Destination, INTEGER, Keys, PollingType, Probe, TEXT, answered, invalid_params,
-    parse_mode, previous_text, rtt_and, timed,
+    parse_mode, rtt_and, timed,
 };
 use crate::fault::Fault;
 use crate::resolve::parse_literal;
@@ -154,7 +154,7 @@ impl Probe for DnsCheck {
         let answers: Vec<_> = answers.iter().map(|(_, text)| text.as_str()).collect();
         let values = timed(round_trip).with("count", answers.len() as i64);
 
-        let (shown, unmet) = match (self.mode, previous_text(poll, "ip"), answers.first()) {
+        let (shown, unmet) = match (self.mode, poll.previous.text("ip"), answers.first()) {
             (Mode::OneAddress, Some(old), _) if answers.contains(&old) => (old.to_owned(), None),
             (Mode::OneAddress, old, Some(&new)) => {
                 let change = |old| catalogue::dns_address_changed(&self.subject, old, new);

@@ -15,7 +15,7 @@ use url::{Host, Url};
 
 use super::{
     Check, Destination, INTEGER, Keys, PollingType, Probe, TEXT, answered, invalid_params,
-    parse_mode, previous_text, rtt_and, timed,
+    parse_mode, rtt_and, timed,
 };
 use crate::fault::Fault;
 use crate::{Poll, Prober};
@@ -144,7 +144,7 @@ impl HttpCheck {
     fn remember(&self, poll: Poll<'_>, mut values: Values) -> Values {
         let known = [
             ("last_sha256", last_hash(poll)),
-            ("first_sha256", previous_text(poll, "first_sha256")),
+            ("first_sha256", poll.previous.text("first_sha256")),
         ];
         for (key, hash) in known {
             if let (Mode::Hash, Some(hash)) = (self.mode, hash) {
@@ -231,7 +231,8 @@ fn cookie_header(jar: &CookieStore, url: &Url) -> String {
 }
 
 fn last_hash(poll: Poll<'_>) -> Option<&str> {
-    previous_text(poll, "sha256").or_else(|| previous_text(poll, "last_sha256"))
+    let known = |key| poll.previous.text(key);
+    known("sha256").or_else(|| known("last_sha256"))
 }
 
 fn parse_url(text: &str) -> Result<Url, Invalid> {

@@ -19,7 +19,7 @@ use net_text::catalogue;
 use super::endpoint::Endpoint;
 use super::{
     BOOLEAN, Check, Destination, INTEGER, Key, Keys, PollingType, Probe, TEXT, answered,
-    invalid_params, parse_mode, previous_text, rtt_and, timed,
+    invalid_params, parse_mode, rtt_and, timed,
 };
 use crate::fault::Fault;
 use crate::transport::Peer;
@@ -159,8 +159,8 @@ impl Probe for TlsCheck {
             _ => None,
         };
         let unmet = unmet.map(|it| it.then(catalogue::renew_it()));
-        let first_seen = previous_text(poll, "first_seen")
-            .map_or_else(|| Timestamp::now().to_string(), str::to_owned);
+        let first_seen = poll.previous.text("first_seen");
+        let first_seen = first_seen.map_or_else(|| Timestamp::now().to_string(), str::to_owned);
         let values = timed(round_trip)
             .with("version", session.version_name())
             .with("cipherSuite", session.cipher_suite)

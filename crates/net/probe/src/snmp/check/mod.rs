@@ -288,8 +288,5 @@ fn integer(values: &Values, key: &str) -> Option<u64> {
 
 /// Returns an empty text if the key is absent or its value is not text.
 fn text<'a>(values: &'a Values, key: &str) -> &'a str {
-    match values.get(key) {
-        Some(Value::Text(text)) => text,
-        _ => "",
-    }
+    values.text(key).unwrap_or_default()
 }
