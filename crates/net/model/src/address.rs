@@ -34,6 +34,15 @@ pub fn is_global_unicast(address: IpAddr) -> bool {
     !(stays_on_link || address.is_unspecified() || address.is_loopback() || address.is_multicast())
 }
 
+/// The address with these 4 or 16 octets, if it is a global unicast one.
+pub fn global_unicast_from(octets: &[u8]) -> Option<IpAddr> {
+    let address = match <[u8; 4]>::try_from(octets) {
+        Ok(v4) => IpAddr::from(v4),
+        Err(_) => IpAddr::from(<[u8; 16]>::try_from(octets).ok()?).to_canonical(),
+    };
+    is_global_unicast(address).then_some(address)
+}
+
 impl SeenAddress {
     /// The one that was seen last, and IPv4 if there is one. Of equals, the first.
     pub fn ip_with_mac(

@@ -38,7 +38,7 @@ mod values;
 pub mod when;
 mod word;
 
-pub use address::{InvalidMac, Mac, SeenAddress, is_global_unicast};
+pub use address::{InvalidMac, Mac, SeenAddress, global_unicast_from, is_global_unicast};
 pub use aliases::Aliases;
 pub use certificate::ServerCertificate;
 pub use collected::{

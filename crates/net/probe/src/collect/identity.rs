@@ -2,11 +2,9 @@
 
 use std::net::IpAddr;
 
-use net_model::Identity;
+use net_model::{Identity, global_unicast_from};
 
-use super::reader::{
-    Reader, address, mac, number, octets, octets_in_index, typed_address_in_index,
-};
+use super::reader::{Reader, mac, number, octets, octets_in_index, typed_address_in_index};
 use crate::snmp::SnmpError;
 
 const SYSTEM: [&[u32]; 4] = [
@@ -70,7 +68,11 @@ async fn addresses(reader: &Reader<'_>) -> Vec<IpAddr> {
     // Some devices have the newer table for IPv6 alone.
     if !addresses.iter().any(IpAddr::is_ipv4) {
         for (index, _) in column(&IP_AD_ENT_IF_INDEX).await {
-            addresses.extend(index.get(..4).and_then(|it| address(&octets_in_index(it)?)));
+            addresses.extend(
+                index
+                    .get(..4)
+                    .and_then(|it| global_unicast_from(&octets_in_index(it)?)),
+            );
         }
     }
     addresses.sort_unstable();

@@ -5,11 +5,13 @@ use std::net::IpAddr;
 
 use jiff::Timestamp;
 use net_mib::Value;
-use net_model::{Interface, InterfaceReading, LinkSource, MAX_PEERS, Mac, Peer};
+use net_model::{
+    Interface, InterfaceReading, LinkSource, MAX_PEERS, Mac, Peer, global_unicast_from,
+};
 
 use super::forwarding::BridgePorts;
 use super::identity::CHASSIS_ID_IS_MAC;
-use super::reader::{Cells, Reader, address, mac, number, octets, typed_address_in_index};
+use super::reader::{Cells, Reader, mac, number, octets, typed_address_in_index};
 use crate::snmp::SnmpError;
 
 /// Where an edition of the LLDP MIB has its objects.
@@ -136,7 +138,7 @@ fn lldp_peer(
         Some(CHASSIS_ID_IS_MAC) => peer.macs.extend(mac(octets(chassis))),
         Some(CHASSIS_ID_IS_ADDRESS) => peer
             .addresses
-            .extend(octets(chassis).get(1..).and_then(address)),
+            .extend(octets(chassis).get(1..).and_then(global_unicast_from)),
         _ => {
             let (name, mac) = device_id(reader, chassis);
             peer.macs.extend(mac);
@@ -324,7 +326,7 @@ pub(super) async fn cdp(
             port: if_index.map(local_name).unwrap_or_default(),
             name: without_serial_number(&name).to_owned(),
             macs: Vec::from_iter(mac),
-            addresses: Vec::from_iter(address(octets(ip))),
+            addresses: Vec::from_iter(global_unicast_from(octets(ip))),
             remote_port: reader.text(port),
             first_seen: now,
             last_seen: now,

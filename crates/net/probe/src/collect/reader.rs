@@ -4,7 +4,7 @@ use std::net::IpAddr;
 use std::sync::OnceLock;
 
 use net_mib::Value;
-use net_model::{Charset, Mac, Secret};
+use net_model::{Charset, Mac, Secret, global_unicast_from};
 use net_text::{Text, ToText, catalogue};
 
 use crate::snmp::{AUTHORIZATION_ERROR, Session, SnmpError, conceal_in};
@@ -167,15 +167,6 @@ pub(super) fn mac(octets: &[u8]) -> Option<Mac> {
     mac.is_unicast().then_some(mac)
 }
 
-/// `None` also for one that names no host beyond its own link.
-pub(super) fn address(octets: &[u8]) -> Option<IpAddr> {
-    let address = match <[u8; 4]>::try_from(octets) {
-        Ok(v4) => IpAddr::from(v4),
-        Err(_) => IpAddr::from(<[u8; 16]>::try_from(octets).ok()?).to_canonical(),
-    };
-    net_model::is_global_unicast(address).then_some(address)
-}
-
 pub(super) fn octets_in_index(arcs: &[u32]) -> Option<Vec<u8>> {
     arcs.iter().map(|arc| (*arc).try_into().ok()).collect()
 }
@@ -191,5 +182,5 @@ pub(super) fn typed_address_in_index(arcs: &[u32]) -> Option<IpAddr> {
         .len()
         .checked_sub(length)
         .filter(|start| (1..=2).contains(start))?;
-    address(&octets_in_index(&arcs[start..])?)
+    global_unicast_from(&octets_in_index(&arcs[start..])?)
 }

@@ -7,7 +7,7 @@ mod table;
 use std::net::IpAddr;
 use std::time::Duration;
 
-use net_model::{Mac, is_global_unicast};
+use net_model::{Mac, global_unicast_from};
 
 pub use table::{confirmed_neighbours, own_neighbours};
 
@@ -22,12 +22,9 @@ pub struct Neighbour {
 impl Neighbour {
     /// `None` for what is no host's address. A link-local one names a host only with its link.
     pub fn new(ip: &[u8], mac: &[u8], silent_for: Duration) -> Option<Neighbour> {
-        let ip = match <[u8; 4]>::try_from(ip) {
-            Ok(v4) => IpAddr::from(v4),
-            Err(_) => IpAddr::from(<[u8; 16]>::try_from(ip).ok()?).to_canonical(),
-        };
+        let ip = global_unicast_from(ip)?;
         let mac = Mac(mac.try_into().ok()?);
-        (is_global_unicast(ip) && mac.is_unicast()).then_some(Neighbour {
+        mac.is_unicast().then_some(Neighbour {
             ip,
             mac,
             silent_for,
