@@ -11,6 +11,7 @@ mod condition;
 pub mod counters;
 mod device;
 mod event;
+mod excerpt;
 mod go_duration;
 mod id;
 mod interface;
@@ -49,6 +50,7 @@ pub use concealer::{CONCEALED, Concealer, SecretOwners};
 pub use condition::{AgentStatus, Condition, Nature};
 pub use device::{DEFAULT_ICON, DEFAULT_POSITION, DEFAULT_SITE, Device, DeviceKind, NetworkEntry};
 pub use event::{Event, EventKind, EventLevel};
+pub use excerpt::some_of;
 pub use go_duration::GoDuration;
 pub use id::{ConditionId, DeviceId, InvalidId, PollingId, SeriesId, stable_id};
 pub use interface::{

@@ -19,7 +19,6 @@ mod dispatch;
 mod edit;
 mod error;
 mod event_log;
-mod excerpt;
 mod expect;
 mod handles;
 mod housekeeping;

@@ -4,11 +4,9 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use net_diagnose::{ShownLink, Topology};
-use net_model::{Device, DeviceId, Shortfall};
+use net_model::{Device, DeviceId, Shortfall, some_of};
 
 use crate::Query;
-
-const SHORTFALLS_NAMED: usize = 3;
 
 /// The links of every site, or of one device.
 pub struct Links {
@@ -70,10 +68,7 @@ pub(crate) fn partly_read((device, shortfall): (&Device, &Shortfall)) -> String 
 
 /// Joins the first few remarks into one note, which counts the rest.
 pub(crate) fn joined(remarks: impl IntoIterator<Item = String>) -> Option<String> {
-    let mut remarks = remarks.into_iter();
-    let mut named: Vec<_> = remarks.by_ref().take(SHORTFALLS_NAMED).collect();
-    if let more @ 1.. = remarks.count() {
-        named.push(format!("{more} more tables are incomplete"));
-    }
+    let rest = |count| format!("{count} more tables are incomplete");
+    let named = some_of(remarks.into_iter(), rest);
     (!named.is_empty()).then(|| named.join("; "))
 }

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use net_model::{Device, Mac, SeenAddress};
+use net_model::{Device, Mac, SeenAddress, some_of};
 use net_store::Store;
 use net_text::{Text, catalogue};
 use parking_lot::Mutex;
@@ -20,9 +20,6 @@ use crate::clock::Clock;
 use crate::event_log::EventLog;
 use crate::handles::Handles;
 use crate::inventory::SharedInventory;
-
-/// An outage can leave hundreds of tables unread.
-const MOST_SHORTFALLS: usize = 3;
 
 pub struct Addresses {
     site: String,
@@ -123,9 +120,8 @@ impl Addresses {
             return Vec::from_iter((known >= book::MAX_ADDRESSES).then(|| full_book().to_string()));
         }
         let mut lines = Vec::from_iter(book.is_full().then(|| full_book().to_string()));
-        lines.extend(book.shortfalls.values().take(MOST_SHORTFALLS).cloned());
-        let rest = book.shortfalls.len().saturating_sub(MOST_SHORTFALLS);
-        lines.extend((rest > 0).then(|| format!("{rest} more tables are not read whole")));
+        let rest = |count| format!("{count} more tables are not read whole");
+        lines.extend(some_of(book.shortfalls.values().cloned(), rest));
         lines
     }
 

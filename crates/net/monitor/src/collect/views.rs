@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use net_model::{Device, DeviceKind, InterfaceStatus, NetworkEntry, State};
+use net_model::{Device, DeviceKind, InterfaceStatus, NetworkEntry, State, some_of};
 use net_text::{Text, catalogue};
 
 use super::Collector;
-use crate::excerpt::some_of;
 
 #[derive(Clone, Debug)]
 pub struct NetworkView {

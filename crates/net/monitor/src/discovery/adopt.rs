@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use net_model::{Device, DeviceId, Polling, PollingKind, one_line};
+use net_model::{Device, DeviceId, Polling, PollingKind, one_line, some_of};
 use net_store::Additions;
 use net_text::{Text, catalogue};
 use serde::{Deserialize, Serialize};
@@ -14,7 +14,6 @@ use super::plan::{Boxes, Names, icon};
 use super::{Discovery, FoundHost, Scan, counted};
 use crate::Error;
 use crate::edit::{new_id, with_defaults};
-use crate::excerpt::some_of;
 
 const DESCRIPTION_CHARACTERS: usize = 200;
 

@@ -8,13 +8,12 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use net_diagnose::Reach;
-use net_model::{Condition, Device, DeviceId, State};
+use net_model::{Condition, Device, DeviceId, State, some_of};
 use net_text::{Text, catalogue};
 
 use super::Problems;
 use super::pollings::Pollings;
 use crate::NodeView;
-use crate::excerpt::some_of;
 use crate::inventory::Inventory;
 
 /// A kind of thing that devices have and that can fail.

@@ -15,7 +15,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use jiff::Timestamp;
-use net_model::{Condition, ConditionId, Device, DeviceId, State, Subject};
+use net_model::{Condition, ConditionId, Device, DeviceId, State, Subject, some_of};
 use net_probe::Prober;
 use net_store::Store;
 use net_text::{Text, catalogue};
@@ -117,10 +117,8 @@ impl Problems {
     /// Returns why some pollings are `unknown`.
     pub fn polling_trouble(&self, now: Timestamp) -> Vec<Text> {
         let unmeasured = self.unmeasured(now).into_values().flatten();
-        crate::excerpt::some_of(
-            unmeasured.map(|it| it.describe()),
-            catalogue::more_unmeasured,
-        )
+        let lines = unmeasured.map(|it| it.describe());
+        some_of(lines, catalogue::more_unmeasured)
     }
 
     pub(crate) fn new(

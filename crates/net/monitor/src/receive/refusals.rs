@@ -6,13 +6,12 @@ use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use net_model::{Device, EventKind, EventLevel};
+use net_model::{Device, EventKind, EventLevel, some_of};
 use net_probe::snmp::TrapRefusal;
 use net_text::{Text, catalogue};
 use tokio::time::Instant;
 
 use super::Receivers;
-use crate::excerpt::some_of;
 
 /// A refusal stays in the status for this long, and its event is not repeated sooner.
 const REMEMBERED: Duration = Duration::from_secs(3600);
