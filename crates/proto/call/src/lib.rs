@@ -1,0 +1,1 @@
+//! Calls a server's RPCs, and compares its schema with the files.

@@ -1,0 +1,1 @@
+//! Writes the descriptors that protoc would.

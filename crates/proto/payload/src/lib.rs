@@ -1,0 +1,1 @@
+//! Converts messages between JSON and the wire format.

@@ -1,0 +1,1 @@
+//! Finds where an application's source uses a schema's symbols.
