@@ -49,7 +49,7 @@ pub(crate) struct Options {
     /// How many nodes the network suite pings [default: 10000], the scale suite polls [default: 100000], or the switches suite reads [default: 1000]
     #[arg(long, value_parser = clap::value_parser!(u32).range(100..=1_000_000))]
     nodes: Option<u32>,
-    /// Run only these parts of the scale and switches suites
+    /// Run only these parts of the protobuf, scale and switches suites
     #[arg(long, value_delimiter = ',')]
     parts: Vec<part::Part>,
     /// Measure this executable in place of a release build
@@ -73,7 +73,7 @@ pub(crate) fn run(options: Options) -> anyhow::Result<()> {
     let mut misses = 0;
     for suite in suites {
         let report = match suite {
-            Suite::Protobuf => protobuf::measure(&workspace)?,
+            Suite::Protobuf => protobuf::measure(&workspace, &options.parts)?,
             Suite::Network => network::measure(&workspace, options.nodes.unwrap_or(10_000))?,
             Suite::Scale => {
                 scale::measure(&workspace, options.nodes.unwrap_or(100_000), &options.parts)?

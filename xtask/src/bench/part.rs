@@ -4,6 +4,18 @@ use clap::ValueEnum;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub(super) enum Part {
+    /// protobuf: Loading, queries and checks of googleapis
+    Queries,
+    /// protobuf: Descriptors, beside protoc
+    Build,
+    /// protobuf: A rename, beside buf lsp
+    Rename,
+    /// protobuf: A payload, beside buf convert
+    Convert,
+    /// protobuf: An RPC, beside buf curl
+    Call,
+    /// protobuf: Usages in source files, beside ripgrep
+    Usages,
     /// scale: Reading ifTable and ifXTable, beside snmp_exporter
     Interfaces,
     /// scale: Pinging six tenths of the nodes, beside blackbox_exporter
@@ -12,7 +24,7 @@ pub(super) enum Part {
     Load,
     /// scale: The load, and then the read tools during it
     Tools,
-    /// scale: The load, and then a tenth of it
+    /// protobuf and scale: A large job, and then a tenth of it
     Growth,
     /// scale: A day of history for a hundredth of the nodes
     Day,

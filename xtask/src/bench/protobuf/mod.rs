@@ -10,6 +10,7 @@ mod session;
 
 use std::path::PathBuf;
 
+use super::part::Part;
 use super::report::Report;
 use super::workspace::Workspace;
 
@@ -21,7 +22,9 @@ struct Places {
     scratch: PathBuf,
 }
 
-pub(super) fn measure(workspace: &Workspace) -> anyhow::Result<Report> {
+type Measure = fn(&Places, &mut Report) -> anyhow::Result<()>;
+
+pub(super) fn measure(workspace: &Workspace, parts: &[Part]) -> anyhow::Result<Report> {
     let places = Places {
         corpora: workspace.corpora()?,
         peers: workspace.install_peers()?,
@@ -29,7 +32,12 @@ pub(super) fn measure(workspace: &Workspace) -> anyhow::Result<Report> {
         scratch: workspace.scratch("protobuf")?,
     };
     let mut report = Report::new("protobuf-mcp");
-    googleapis::measure(&places, &mut report)?;
-    growth::measure(&places, &mut report)?;
+    let measures: &[(Part, Measure)] = &[
+        (Part::Queries, googleapis::measure),
+        (Part::Growth, growth::measure),
+    ];
+    for (_, measure) in measures.iter().filter(|(part, _)| part.is_among(parts)) {
+        measure(&places, &mut report)?;
+    }
     Ok(report)
 }
