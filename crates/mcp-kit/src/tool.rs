@@ -173,6 +173,21 @@ impl<S: Send + Sync + 'static> Tool<S> {
         self
     }
 
+    /// For these text arguments, any other JSON value stands for its text.
+    pub fn json_is_text(mut self, arguments: &[&'static str]) -> Self {
+        self.declaration.conventions.json_is_text.extend(arguments);
+        self
+    }
+
+    /// For these lists of `name: value` lines, an object stands for its members, and a string for one line.
+    pub fn object_is_lines(mut self, arguments: &[&'static str]) -> Self {
+        self.declaration
+            .conventions
+            .object_is_lines
+            .extend(arguments);
+        self
+    }
+
     /// For these arguments, `""` is a value and not the same as leaving them out.
     pub fn empty_is_value(mut self, arguments: &[&'static str]) -> Self {
         self.declaration

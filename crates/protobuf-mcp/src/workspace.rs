@@ -18,6 +18,8 @@ pub struct Workspace {
     base: PathBuf,
     /// From `--project`.
     default: Option<PathBuf>,
+    /// Whether it serves clients over HTTP.
+    pub(crate) is_confined: bool,
     pub(crate) replies: Arc<Replies>,
 }
 
@@ -32,6 +34,7 @@ impl Workspace {
             projects: Projects::new(environment),
             base: PathBuf::new(),
             default,
+            is_confined: false,
             replies: Arc::default(),
         }
     }
@@ -46,6 +49,7 @@ impl Workspace {
             projects: Projects::confined(environment, &base)?,
             base,
             default,
+            is_confined: true,
             replies: Arc::default(),
         })
     }

@@ -42,6 +42,10 @@ pub(super) fn arguments(
                 let text = words.map(|words| words.join(",").into());
                 text.unwrap_or(Value::Array(items))
             }
+            value if !value.is_string() && conventions.json_is_text.contains(&name) => {
+                value.to_string().into()
+            }
+            value if conventions.object_is_lines.contains(&name) => lines(value),
             other => other,
         };
         let value = coerce(&parameters[index].shape, value)
@@ -66,6 +70,22 @@ pub(super) fn arguments(
         }
     }
     Ok(checked)
+}
+
+fn lines(value: Value) -> Value {
+    let line = |(name, value): (String, Value)| match value {
+        Value::String(text) => format!("{name}: {text}").into(),
+        Value::Number(_) | Value::Bool(_) => format!("{name}: {value}").into(),
+        other => other,
+    };
+    match value {
+        Value::Object(members) => members.into_iter().map(line).collect::<Vec<Value>>().into(),
+        Value::String(text) => match serde_json::from_str(&text) {
+            Ok(inner @ (Value::Object(_) | Value::Array(_))) => lines(inner),
+            _ => vec![text].into(),
+        },
+        other => other,
+    }
 }
 
 fn unknown(name: &str, parameters: &[Parameter]) -> ToolError {

@@ -31,6 +31,8 @@ pub(crate) struct Conventions {
     pub(crate) empty_is_value: Vec<&'static str>,
     pub(crate) number_is_text: Vec<&'static str>,
     pub(crate) list_is_text: Vec<&'static str>,
+    pub(crate) json_is_text: Vec<&'static str>,
+    pub(crate) object_is_lines: Vec<&'static str>,
 }
 
 pub(crate) struct Signature {
@@ -48,6 +50,8 @@ impl Signature {
             .chain(&conventions.empty_is_value)
             .chain(&conventions.number_is_text)
             .chain(&conventions.list_is_text)
+            .chain(&conventions.json_is_text)
+            .chain(&conventions.object_is_lines)
             .find(|name| parameters.iter().all(|parameter| parameter.name != **name));
         if let Some(name) = unknown {
             return Err(format!("it has no argument `{name}`"));

@@ -31,7 +31,12 @@ const INSTRUCTIONS: &str = "Answers from the project's .proto files as they are 
 const NO_FILES: &str = "No .proto files found. Check the path, or run onboarding and set proto_files in .protobuf-mcp.yml.";
 
 pub fn server(workspace: Workspace, settings: &ToolSettings) -> Result<Server, ServeError> {
-    Registry::new(
+    // Over HTTP, the caller may not be whoever owns the files and the machine.
+    let acting = match workspace.is_confined {
+        true => Registry::optional_toolset,
+        false => Registry::toolset,
+    };
+    let registry = Registry::new(
         env!("CARGO_PKG_NAME"),
         env!("CARGO_PKG_VERSION"),
         INSTRUCTIONS,
@@ -56,9 +61,13 @@ pub fn server(workspace: Workspace, settings: &ToolSettings) -> Result<Server, S
             find_breaking_changes::tool(),
             example_request::tool(),
         ],
-    )
-    .prompts(prompts::PROMPTS)
-    .resource_template(prompts::SYMBOLS)
-    .completer(prompts::symbol_names())
-    .build(Arc::new(workspace), settings)
+    );
+    let registry = acting(registry, "edit", vec![]);
+
+    let registry = acting(registry, "call", vec![]);
+    registry
+        .prompts(prompts::PROMPTS)
+        .resource_template(prompts::SYMBOLS)
+        .completer(prompts::symbol_names())
+        .build(Arc::new(workspace), settings)
 }
