@@ -101,7 +101,7 @@ impl Index {
     }
 
     /// The project's own files, then those that are only imported.
-    pub(crate) fn all_files(&self) -> impl ExactSizeIterator<Item = SchemaFile<'_>> {
+    pub fn all_files(&self) -> impl ExactSizeIterator<Item = SchemaFile<'_>> {
         (0..self.linked.files.len() as FileId).map(|id| SchemaFile { index: self, id })
     }
 

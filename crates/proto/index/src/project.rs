@@ -110,6 +110,11 @@ impl Project {
         &self.root
     }
 
+    /// The directory outside which nothing may be read, if there is one.
+    pub fn boundary(&self) -> Option<&Path> {
+        self.boundary.as_deref()
+    }
+
     pub(crate) fn new_disk(&self) -> Disk {
         Disk::new(self.boundary.clone(), layout::matters)
     }

@@ -191,7 +191,7 @@ impl<'a> Field<'a> {
 }
 
 /// As protoc does it: each `_` goes, and makes the next letter a capital.
-pub(crate) fn camel_case(name: &str, mut is_capital: bool) -> String {
+pub fn camel_case(name: &str, mut is_capital: bool) -> String {
     let mut camel = String::new();
     for letter in name.chars() {
         if letter != '_' {

@@ -228,6 +228,18 @@ impl<'a> Item<'a> {
         }
     }
 
+    /// The message, enum or service that it is declared in.
+    pub fn parent(self) -> Option<Item<'a>> {
+        match self {
+            Item::Value(value) => Some(Item::Enum(value.parent)),
+            Item::Method(method) => Some(Item::Service(method.service)),
+            _ if self.scope().len() <= self.file().package().len() => None,
+            _ => (self.file().symbols()).find(
+                |it| matches!(it, Item::Message(message) if message.full_name() == self.scope()),
+            ),
+        }
+    }
+
     pub(crate) fn member(self, position: usize) -> Option<Item<'a>> {
         Some(match self {
             Item::Message(message) => {

@@ -14,7 +14,7 @@ pub(crate) mod options;
 mod service;
 
 pub use declaration::{Declaration, Enum, EnumValue, Message, Reserved};
-pub use field::{Field, Shape, Type};
+pub use field::{Field, Shape, Type, camel_case};
 pub use file::{Import, SchemaFile};
 pub(crate) use item::ItemId;
 pub use item::{Item, ItemKind};

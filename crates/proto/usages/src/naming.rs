@@ -1,0 +1,31 @@
+//! What the generators of all languages make their names from.
+
+use proto_index::{Item, SchemaFile};
+
+/// A file's option that holds a string, such as `go_package`.
+pub(crate) fn option(file: SchemaFile, name: &str) -> Option<String> {
+    let mut options = Item::File(file).options().into_iter();
+    let option = options.find(|it| it.name == name)?;
+    option.value.as_str().map(str::to_owned)
+}
+
+/// The names from the outermost declaration down to the item's own.
+pub(crate) fn nesting(item: Item) -> Vec<String> {
+    let full_name = item.full_name();
+    let parts = full_name[item.file().package().len()..].split('.');
+    parts
+        .filter(|it| !it.is_empty())
+        .map(str::to_owned)
+        .collect()
+}
+
+/// A file's name without its folders and `.proto`.
+pub(crate) fn stem(file: SchemaFile<'_>) -> &str {
+    let name = file.name().rsplit('/').next().unwrap_or_default();
+    name.trim_end_matches(".proto")
+}
+
+/// The parts of a module's name or of a path, whatever stands between them.
+pub(crate) fn parts(module: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
+    module.split(['.', '/', ':']).filter(|it| !it.is_empty())
+}
