@@ -34,6 +34,7 @@ pub(crate) struct Source {
     pub(crate) syntax: File,
     /// Some bytes were not valid in the project's encoding.
     pub(crate) garbled: bool,
+    pub(crate) has_utf8_mark: bool,
     pub(crate) package: String,
     /// In the order of the tree's imports.
     pub(crate) imports: Vec<String>,
@@ -101,6 +102,7 @@ impl Source {
         Ok(Source {
             syntax,
             garbled,
+            has_utf8_mark: false,
             package,
             imports,
             symbols,

@@ -1,15 +1,19 @@
 //! What is wrong with a project, in a few lines however much it is: they go with every answer.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use proto_syntax::{Edition, Severity};
 
 use crate::layout::Dependencies;
 use crate::source::Source;
-use crate::{CONFIG_FILE, Error, ReadError};
+use crate::{CONFIG_FILE, Error, Index, ReadError};
 
 /// How the line on missing imports begins.
 pub(crate) const IMPORT_NOT_FOUND: &str = "import not found";
+
+const IS_LEFT_OUT: &str = " is left out: ";
+const MORE_LEFT_OUT: &str = "files or directories are left out";
 
 /// How many cases of one kind are spelled out.
 const EXAMPLES: usize = 3;
@@ -74,6 +78,16 @@ pub(crate) struct Warnings {
     missing_imports: BTreeMap<String, (String, usize)>,
 }
 
+impl Index {
+    /// One of [`Index::warnings`] on something unreadable that is, or may be, in `directory`.
+    pub fn left_out_below(&self, directory: &Path) -> Option<&String> {
+        (self.warnings().iter()).find(|line| match line.split_once(IS_LEFT_OUT) {
+            Some((path, _)) => Path::new(path).starts_with(directory),
+            None => line.ends_with(MORE_LEFT_OUT),
+        })
+    }
+}
+
 impl Warnings {
     pub(crate) fn config(&mut self, problem: String) {
         self.settings.push(|| format!("{CONFIG_FILE}: {problem}"));
@@ -90,7 +104,7 @@ impl Warnings {
 
     pub(crate) fn unreadable(&mut self, path: &str, cause: &ReadError) {
         self.unreadable
-            .push(|| format!("{path} is left out: {cause}"));
+            .push(|| format!("{path}{IS_LEFT_OUT}{cause}"));
     }
 
     pub(crate) fn missing_import(&mut self, name: &str, importer: &str) {
@@ -162,7 +176,7 @@ impl Warnings {
 
     /// The lines on what could not be read.
     pub(crate) fn omissions(&self) -> impl Iterator<Item = String> {
-        let unreadable = self.unreadable.lines("files or directories are left out");
+        let unreadable = self.unreadable.lines(MORE_LEFT_OUT);
         unreadable.chain(self.syntax_errors.lines("files have syntax errors"))
     }
 

@@ -24,16 +24,18 @@ fn tidy(text: String) -> String {
 
 /// The comments between two tokens, in groups: a run of `//` lines, or one `/* */`.
 #[derive(Default)]
-struct Gap {
-    trailing: Option<String>,
+pub struct Gap {
+    pub trailing: Option<String>,
+    /// The groups that belong to neither token.
+    pub detached: Vec<String>,
     /// The latest group. It leads the next token unless something ends it first.
-    leading: Option<String>,
+    pub leading: Option<String>,
     groups: usize,
     may_trail: bool,
 }
 
 impl Gap {
-    fn read(source: &str, offset: u32) -> Gap {
+    pub(crate) fn read(source: &str, offset: u32) -> Gap {
         let whole = &source[offset as usize..];
         let mut gap = Gap {
             may_trail: offset > 0,
@@ -63,7 +65,8 @@ impl Gap {
         }
         let one_line = !shared_line[..shared_line.len() - rest.len()].contains('\n');
         if offset > 0 && !rest.is_empty() && one_line && gap.groups == 1 {
-            return Gap::default();
+            gap.detached.extend(gap.trailing.take());
+            gap.detached.extend(gap.leading.take());
         }
         gap
     }
@@ -102,10 +105,11 @@ impl Gap {
     }
 
     fn end_group(&mut self) {
-        if let Some(group) = self.leading.take()
-            && std::mem::take(&mut self.may_trail)
-        {
-            self.trailing = Some(group);
+        if let Some(group) = self.leading.take() {
+            match std::mem::take(&mut self.may_trail) {
+                true => self.trailing = Some(group),
+                false => self.detached.push(group),
+            }
         }
     }
 }

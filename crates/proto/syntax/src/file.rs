@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use crate::lexer::Lexer;
 use crate::{
-    Comments, Diagnostic, DottedName, Method, Span, StringLiteral, Tree, comments, literal,
+    Comments, Diagnostic, DottedName, Gap, Method, Span, StringLiteral, Tree, comments, literal,
 };
 
 #[derive(Debug)]
@@ -94,6 +94,11 @@ impl File {
 
     pub fn trailing_comment(&self, comments: Comments) -> String {
         comments::trailing(&self.source, comments.after)
+    }
+
+    /// The comments after the token that ends at `offset`, or at the start of the file for 0.
+    pub fn comments_after(&self, offset: u32) -> Gap {
+        Gap::read(&self.source, offset)
     }
 
     /// The tokens from `offset` on, which must not be inside one. This finds the places that only

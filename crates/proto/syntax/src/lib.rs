@@ -17,6 +17,7 @@ mod parser;
 mod tokens;
 mod tree;
 
+pub use comments::Gap;
 pub use diagnostic::{Diagnostic, Severity};
 pub use file::{File, Position};
 pub use tree::*;

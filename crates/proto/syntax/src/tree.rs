@@ -271,6 +271,12 @@ pub struct Method {
     pub options: Box<[OptionSetting]>,
 }
 
+impl Method {
+    pub fn has_body(&self) -> bool {
+        self.after_body.is_some()
+    }
+}
+
 /// What a method takes or returns.
 #[derive(Clone, Copy, Debug)]
 pub struct Payload {

@@ -9,7 +9,6 @@ use std::process::ExitCode;
 use clap::Args;
 use proto_index::{Diagnostic, Environment, Index, Lint, Project, Projects, SchemaFile, Severity};
 use serde::Serialize;
-use serde_json::json;
 
 use super::queries::{Common, FAILED, unless_closed};
 use super::report::one_line;
@@ -45,16 +44,7 @@ struct Outcome<'a> {
 
 impl Command {
     pub(super) fn run(&self) -> anyhow::Result<ExitCode> {
-        self.lint().or_else(|error| {
-            match self.common.json {
-                true => println!(
-                    "{}",
-                    json!({"success": false, "message": error.to_string()})
-                ),
-                false => eprint!("error: {}", one_line(&error.to_string())),
-            }
-            Ok(ExitCode::from(FAILED))
-        })
+        Ok(self.lint().unwrap_or_else(|error| self.common.fail(&error)))
     }
 
     fn lint(&self) -> anyhow::Result<ExitCode> {

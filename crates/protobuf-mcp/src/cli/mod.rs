@@ -1,5 +1,6 @@
 //! The command line.
 
+mod build;
 mod lint;
 mod queries;
 mod report;
@@ -52,6 +53,8 @@ enum Command {
     Query(queries::Query),
     /// Report what `buf lint` would; exits 1 on a finding or an error
     Lint(lint::Command),
+    /// Write the FileDescriptorSet that protoc would; exits 1 on errors
+    Build(build::Command),
     /// Print version
     Version,
 }
@@ -81,6 +84,7 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         Command::Init { dir } => init(&dir)?,
         Command::Query(query) => return query.run(),
         Command::Lint(lint) => return lint.run(),
+        Command::Build(build) => return Ok(build.run()),
         Command::Version => print!("{}", Cli::command().render_version()),
     }
     Ok(ExitCode::SUCCESS)

@@ -116,6 +116,18 @@ pub(super) struct Common {
     pub(super) json: bool,
 }
 
+impl Common {
+    /// Reports that a command could not run.
+    pub(super) fn fail(&self, error: &anyhow::Error) -> ExitCode {
+        let message = format!("{error:#}");
+        match self.json {
+            true => println!("{}", json!({"success": false, "message": message})),
+            false => eprint!("error: {}", report::one_line(&message)),
+        }
+        ExitCode::from(FAILED)
+    }
+}
+
 fn joined<S: serde::Serializer>(words: &[String], serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_str(&words.join(" "))
 }

@@ -60,6 +60,7 @@ fn every_help_is_pinned() {
         ("help_refs", &["refs", "--help"]),
         ("help_check", &["check", "--help"]),
         ("help_lint", &["lint", "--help"]),
+        ("help_build", &["build", "--help"]),
         ("help_breaking", &["breaking", "--help"]),
         ("help_example", &["example", "--help"]),
         ("help_version", &["version", "--help"]),

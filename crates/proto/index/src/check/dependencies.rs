@@ -20,8 +20,8 @@ impl Index {
     /// The dependencies whose built-in copies are imported.
     pub fn built_in_dependencies(&self) -> Vec<&'static str> {
         let imported = self.all_files().skip(self.files().len());
-        let families = imported.filter_map(SchemaFile::built_in_family);
-        Vec::from_iter(families.map(Family::name).collect::<BTreeSet<_>>())
+        let families = imported.filter_map(SchemaFile::built_in_dependency);
+        Vec::from_iter(families.collect::<BTreeSet<_>>())
     }
 
     /// The one of [`Index::warnings`] that names the imports which were not found.

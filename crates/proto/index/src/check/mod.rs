@@ -38,6 +38,7 @@ mod workspace;
 
 use std::sync::OnceLock;
 
+use foldhash::HashSet;
 use proto_syntax::Severity;
 use rayon::prelude::*;
 
@@ -89,7 +90,8 @@ impl Index {
     /// Each kind is in order of file and place.
     pub fn check(&self, only: Option<SchemaFile<'_>>) -> &[Diagnostic] {
         let Some(file) = only else {
-            return self.checks.whole.get_or_init(|| self.check_whole());
+            return (self.checks.whole)
+                .get_or_init(|| self.check_files(&self.all_files().collect::<Vec<_>>()));
         };
         let by_file = (self.checks.by_file)
             .get_or_init(|| self.all_files().map(|_| OnceLock::new()).collect());
@@ -106,14 +108,17 @@ impl Index {
         })
     }
 
-    fn check_whole(&self) -> Vec<Diagnostic> {
-        let files: Vec<_> = (self.all_files())
+    /// What is wrong in these files. It says nothing of an import that is not among them.
+    pub fn check_files(&self, files: &[SchemaFile<'_>]) -> Vec<Diagnostic> {
+        let files: Vec<_> = (files.iter().copied())
             .filter(|file| !file.is_built_in())
             .filter(|file| file.is_listed() || !well_known::contains(file.name()))
             .collect();
         let mut found = dependencies::check(self, &files);
         found.extend(clashes::check(self, None));
         found.extend(workspace::check(self, None));
+        let ids: HashSet<_> = files.iter().map(|file| file.id).collect();
+        found.retain(|it| ids.contains(&it.file));
         let (mut kept, mut due) = (Vec::new(), Vec::new());
         for file in files {
             match self.checks.memos.checked(file) {

@@ -50,6 +50,7 @@ impl Parser {
     }
 
     pub(super) fn parse(&self, real: &Path, bytes: Vec<u8>) -> Outcome<Arc<Source>> {
+        let has_utf8_mark = Encoding::for_bom(&bytes).is_some_and(|(it, _)| it == UTF_8);
         let (text, garbled) = self.decode(bytes);
         if let Some(source) = self.current_version(real)
             && source.garbled == garbled
@@ -57,7 +58,9 @@ impl Parser {
         {
             return Ok(Arc::clone(source));
         }
-        Source::parse(text, garbled).map(Arc::new)
+        let mut source = Source::parse(text, garbled)?;
+        source.has_utf8_mark = has_utf8_mark;
+        Ok(Arc::new(source))
     }
 
     /// The text, and whether some bytes were not valid. Plain UTF-8 is not copied.

@@ -81,7 +81,12 @@ pub struct Message<'a> {
 }
 
 impl<'a> Message<'a> {
-    pub(crate) fn syntax(self) -> &'a syntax::Message {
+    /// Its position among the messages of its file.
+    pub fn id(self) -> MessageId {
+        self.id
+    }
+
+    pub fn syntax(self) -> &'a syntax::Message {
         &self.file.syntax().tree().messages[self.id as usize]
     }
 
@@ -125,6 +130,10 @@ pub struct Enum<'a> {
 }
 
 impl<'a> Enum<'a> {
+    pub fn syntax(self) -> &'a syntax::Enum {
+        self.syntax
+    }
+
     pub fn full_name(self) -> &'a str {
         self.full_name
     }

@@ -64,6 +64,10 @@ pub struct Field<'a> {
 }
 
 impl<'a> Field<'a> {
+    pub fn syntax(self) -> &'a syntax::Field {
+        self.syntax
+    }
+
     pub(crate) fn scope(self) -> &'a str {
         self.file.source().scope(self.parent)
     }
@@ -149,6 +153,20 @@ impl<'a> Field<'a> {
             || matches!(self.syntax.field_type, FieldType::Map { .. })
     }
 
+    /// Whether its elements are written as one field, which only numbers, bools and enums can be.
+    pub fn is_packed(self) -> bool {
+        let is_wanted = || match Settings::of(Item::Field(self)).word("packed") {
+            Some(stated) => stated == "true",
+            None => self.feature(Feature::RepeatedFieldEncoding) == "PACKED",
+        };
+        self.is_repeated()
+            && is_wanted()
+            && match self.shape() {
+                Shape::Plain(Type::Scalar(it)) => !matches!(it, Scalar::String | Scalar::Bytes),
+                shape => matches!(shape, Shape::Plain(Type::Enum(_))),
+            }
+    }
+
     pub fn is_required(self) -> bool {
         self.syntax.label == Label::Required
             || !self.is_repeated() && self.feature(Feature::FieldPresence) == "LEGACY_REQUIRED"
@@ -187,6 +205,22 @@ impl<'a> Field<'a> {
             _ => None,
         };
         literal::default_text(self.file.syntax(), &setting.value, scalar)
+    }
+
+    /// As [`Field::default`], but a string that is not UTF-8 stays as it is.
+    pub fn default_bytes(self) -> Option<Vec<u8>> {
+        let setting = Settings::of(Item::Field(self)).get("default")?;
+        match (&setting.value, self.syntax.field_type) {
+            (syntax::Value::String(text), FieldType::Single(TypeName::Scalar(Scalar::String))) => {
+                Some(self.file.syntax().bytes(*text))
+            }
+            _ => self.default().map(String::into_bytes),
+        }
+    }
+
+    /// Whether protoc leaves it out of descriptors, when it is set as an option.
+    pub fn has_source_retention(self) -> bool {
+        Settings::of(Item::Field(self)).word("retention") == Some("RETENTION_SOURCE")
     }
 }
 

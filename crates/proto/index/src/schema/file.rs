@@ -14,6 +14,20 @@ pub struct SchemaFile<'a> {
     pub(crate) id: FileId,
 }
 
+impl PartialEq for SchemaFile<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id && std::ptr::eq(self.index, other.index)
+    }
+}
+
+impl Eq for SchemaFile<'_> {}
+
+impl std::hash::Hash for SchemaFile<'_> {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.id.hash(state);
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Import<'a> {
     /// As written.
@@ -34,7 +48,7 @@ impl<'a> SchemaFile<'a> {
         &self.linked().source
     }
 
-    pub(crate) fn syntax(self) -> &'a proto_syntax::File {
+    pub fn syntax(self) -> &'a proto_syntax::File {
         &self.source().syntax
     }
 
@@ -67,6 +81,21 @@ impl<'a> SchemaFile<'a> {
     /// Whether it is this program's copy of a well-known file or a dependency, and not on disk.
     pub fn is_built_in(self) -> bool {
         self.linked().is_built_in
+    }
+
+    /// The name of its dependency, if it comes from the table of those, which has no original text.
+    pub fn built_in_dependency(self) -> Option<&'static str> {
+        self.built_in_family().map(Family::name)
+    }
+
+    /// Whether some of its bytes are not valid in the project's encoding.
+    pub fn is_garbled(self) -> bool {
+        self.source().garbled
+    }
+
+    /// Whether it starts with UTF-8's byte order mark, which its text does not have.
+    pub fn has_utf8_mark(self) -> bool {
+        self.source().has_utf8_mark
     }
 
     /// The dependency that it is the built-in copy of.

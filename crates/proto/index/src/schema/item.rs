@@ -9,6 +9,7 @@ use super::{
     Declaration, Enum, EnumValue, Field, Message, Method, OptionValue, SchemaFile, Service, options,
 };
 use crate::link::FileId;
+use crate::resolver::Scope;
 
 #[derive(Clone, Copy)]
 pub enum Item<'a> {
@@ -94,7 +95,7 @@ impl<'a> Item<'a> {
 
     /// The full name of what it is in. For a value that is its enum, though protoc scopes a value
     /// beside its enum: readers look for it inside.
-    pub(crate) fn scope(self) -> &'a str {
+    pub fn scope(self) -> &'a str {
         let outer = |name: &'a str| name.rsplit_once('.').map_or("", |(scope, _)| scope);
         match self {
             Item::File(_) => "",
@@ -233,10 +234,13 @@ impl<'a> Item<'a> {
         match self {
             Item::Value(value) => Some(Item::Enum(value.parent)),
             Item::Method(method) => Some(Item::Service(method.service)),
-            _ if self.scope().len() <= self.file().package().len() => None,
-            _ => (self.file().symbols()).find(
-                |it| matches!(it, Item::Message(message) if message.full_name() == self.scope()),
-            ),
+            _ => match Scope::around(self) {
+                Scope::Message(id) => Some(Item::Message(Message {
+                    file: self.file(),
+                    id,
+                })),
+                _ => None,
+            },
         }
     }
 

@@ -14,7 +14,11 @@ pub(crate) fn constant<'a>(file: &File, value: &Value, scalar: Option<Scalar>) -
     }
     match (value, scalar) {
         (Value::String(string), Some(Scalar::Bytes)) => Constant::Bytes(file.bytes(*string)),
-        (Value::String(string), _) => Constant::String(file.string(*string)),
+        (Value::String(string), _) => match String::from_utf8(file.bytes(*string)) {
+            Ok(text) => Constant::String(text),
+            // proto2 lets a string hold any bytes.
+            Err(error) => Constant::Bytes(error.into_bytes()),
+        },
         (Value::Integer { magnitude, .. }, Some(Scalar::Bool)) => Constant::Bool(*magnitude != 0),
         (
             Value::Integer {

@@ -34,6 +34,10 @@ pub struct Payload<'a> {
 }
 
 impl<'a> Method<'a> {
+    pub fn syntax(self) -> &'a syntax::Method {
+        self.syntax
+    }
+
     pub fn name(self) -> &'a str {
         self.service.file.syntax().text(self.syntax.name)
     }

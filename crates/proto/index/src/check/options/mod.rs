@@ -68,13 +68,8 @@ impl<'a> Checker<'a, '_> {
             set: HashMap::default(),
             nodes: 0,
         };
-        for setting in site.settings {
+        for setting in site.options() {
             let is = |name| is_field(self.syntax, setting.name[0], name);
-            // These two are written like options, but belong to the field itself.
-            if site.target == FIELD && setting.name.len() == 1 && (is("default") || is("json_name"))
-            {
-                continue;
-            }
             if is("uninterpreted_option") {
                 self.error(
                     "OPTION_NOT_ALLOWED",

@@ -215,18 +215,8 @@ impl<'a> Checker<'a, '_> {
                     Err(Some(format!("`[{name}]` {problem}")))
                 })
             }
-            // In a message set, a type stands for the extension that is declared in it.
             Resolution::Found(Named::Item(Item::Message(inner))) if is_message_set(message) => {
-                let extension = inner.file.symbols().find_map(|item| match item {
-                    Item::Field(field)
-                        if field.parent == Some(inner.id)
-                            && self.misplaced(field, message).is_none() =>
-                    {
-                        Some(field)
-                    }
-                    _ => None,
-                });
-                extension.ok_or_else(|| {
+                inner.extension_of(message).ok_or_else(|| {
                     Some(format!(
                         "`{name}` holds no extension of `{}`",
                         message.full_name()

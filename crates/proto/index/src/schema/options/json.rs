@@ -3,7 +3,6 @@
 use proto_syntax::OptionSetting;
 use serde_json::{Map, Value as Json};
 
-use super::read::Reader;
 use super::{Constant, Entries, Site};
 use crate::schema::{Item, literal};
 
@@ -18,9 +17,8 @@ pub struct OptionValue {
 }
 
 pub(crate) fn interpret<'a>(owner: Item<'a>, setting: &'a OptionSetting) -> OptionValue {
-    let outermost = Reader::new(Site::of(owner), setting).entry();
-    let path = std::iter::successors(Some(&outermost), |it| it.value.as_message()?.iter().next());
-    let path: Vec<_> = path.take(setting.name.len()).collect();
+    let outermost = Site::of(owner).read(setting);
+    let path: Vec<_> = outermost.path().collect();
     let names: Vec<_> = (path.iter())
         .map(|entry| match entry.is_extension {
             true => format!("({})", entry.name),

@@ -15,31 +15,31 @@ use proto_syntax::{OptionSetting, Span, Value};
 pub use self::json::OptionValue;
 pub(crate) use self::json::interpret;
 use self::read::Reader;
-pub(crate) use self::site::Site;
+pub use self::site::Site;
 use super::{EnumValue, Field, Item};
 
 /// The fields that are set in a message value, or the options of one declaration, in source order.
 #[derive(Clone, Default)]
-pub(crate) struct Entries<'a>(Vec<Entry<'a>>);
+pub struct Entries<'a>(Vec<Entry<'a>>);
 
 #[derive(Clone)]
-pub(crate) struct Entry<'a> {
+pub struct Entry<'a> {
     /// A field's name, or an extension's full name. One that does not resolve is as written.
-    pub(crate) name: Cow<'a, str>,
-    pub(crate) is_extension: bool,
+    pub name: Cow<'a, str>,
+    pub is_extension: bool,
     /// The declaration of the field, if it was found. The parts of a map's entry have none.
-    pub(crate) field: Option<Field<'a>>,
+    pub field: Option<Field<'a>>,
     /// Where the name is written.
     pub(crate) span: Span,
     /// The `name = value` that the entry is part of. A merged message has that of its first part.
-    pub(crate) setting: &'a OptionSetting,
+    pub setting: &'a OptionSetting,
     /// The value's syntax. A part of a name that goes on, as `(a)` in `(a).b`, has none.
     written: Option<&'a Value>,
-    pub(crate) value: Constant<'a>,
+    pub value: Constant<'a>,
 }
 
 #[derive(Clone)]
-pub(crate) enum Constant<'a> {
+pub enum Constant<'a> {
     Bool(bool),
     Integer(i128),
     Float(f64),
@@ -62,14 +62,14 @@ impl<'a> Item<'a> {
     pub(crate) fn read_options(self, settings: &'a [OptionSetting]) -> Entries<'a> {
         let mut options = Entries::default();
         for setting in settings {
-            options.merge(Reader::new(self.site_of(setting), setting).entry());
+            options.merge(self.site_of(setting).read(setting));
         }
         options
     }
 }
 
 impl<'a> Entries<'a> {
-    pub(crate) fn iter(&self) -> std::slice::Iter<'_, Entry<'a>> {
+    pub fn iter(&self) -> std::slice::Iter<'_, Entry<'a>> {
         self.0.iter()
     }
 
@@ -77,7 +77,7 @@ impl<'a> Entries<'a> {
         self.iter().find(|entry| entry.name == name)
     }
 
-    pub(crate) fn get(&self, name: &str) -> Option<&Constant<'a>> {
+    pub fn get(&self, name: &str) -> Option<&Constant<'a>> {
         self.entry(name).map(|entry| &entry.value)
     }
 
@@ -109,7 +109,20 @@ impl<'a> Entries<'a> {
     }
 }
 
+impl<'a> Site<'a> {
+    /// One of its settings, in which each part of the name but the last is a message that holds the next.
+    pub fn read(self, setting: &'a OptionSetting) -> Entry<'a> {
+        Reader::new(self, setting).entry()
+    }
+}
+
 impl Entry<'_> {
+    /// One entry for each part of the name of a setting that was read alone.
+    pub fn path(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |it| it.value.as_message()?.iter().next())
+            .take(self.setting.name.len())
+    }
+
     /// Where the entry, or one within it, first names `target`.
     fn mention(&self, target: Item) -> Option<Span> {
         let is_target = |item: Item| item.id() == target.id();
@@ -139,19 +152,19 @@ pub(crate) fn mention<'a>(
     setting: &'a OptionSetting,
     target: Item,
 ) -> Option<Span> {
-    Reader::new(site, setting).entry().mention(target)
+    site.read(setting).mention(target)
 }
 
 impl<'a> Constant<'a> {
     /// The elements of a list, or else the value alone.
-    pub(crate) fn elements(&self) -> &[Constant<'a>] {
+    pub fn elements(&self) -> &[Constant<'a>] {
         match self {
             Constant::List(elements) => elements,
             single => std::slice::from_ref(single),
         }
     }
 
-    pub(crate) fn as_message(&self) -> Option<&Entries<'a>> {
+    pub fn as_message(&self) -> Option<&Entries<'a>> {
         match self {
             Constant::Message(entries) => Some(entries),
             _ => None,
@@ -167,7 +180,7 @@ impl<'a> Constant<'a> {
         }
     }
 
-    pub(crate) fn as_integer(&self) -> Option<i128> {
+    pub fn as_integer(&self) -> Option<i128> {
         match self {
             Constant::Integer(number) => Some(*number),
             Constant::Enum(value) => Some(value.number().into()),

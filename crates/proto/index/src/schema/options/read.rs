@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use proto_syntax::{NamePart, OptionSetting, Value};
 
+use super::settings::is_message_set;
 use super::{Constant, Entries, Entry, Site};
 use crate::resolver::Scope;
 use crate::schema::{Enum, Field, Item, Message, SchemaFile, Shape, Type, literal};
@@ -125,7 +126,17 @@ impl<'a> Reader<'a> {
             return Member::undeclared(name, Some(packed));
         }
         let scope = message_of(holder).map_or("", |it| Item::Message(it).scope());
-        Member::extension(self.file.resolve_in(scope, &name, Wanted::Option), name)
+        let found = self
+            .file
+            .resolve_in(scope, &name, Wanted::Option)
+            .or_else(|| {
+                let set = message_of(holder).filter(|it| is_message_set(*it))?;
+                match self.file.resolve_in(scope, &name, Wanted::Type)? {
+                    Item::Message(inner) => inner.extension_of(set).map(Item::Field),
+                    _ => None,
+                }
+            });
+        Member::extension(found, name)
     }
 
     fn value(self, value: &'a Value, shape: Option<&Shape<'a>>) -> Constant<'a> {
@@ -170,6 +181,16 @@ impl<'a> Reader<'a> {
 }
 
 impl<'a> Message<'a> {
+    /// The extension of `set` that it declares. In a message set, a type's name stands for that.
+    pub(crate) fn extension_of(self, set: Message) -> Option<Field<'a>> {
+        self.file.symbols().find_map(|item| match item {
+            Item::Field(field) if field.parent == Some(self.id) => {
+                (field.extendee()?.name() == set.full_name()).then_some(field)
+            }
+            _ => None,
+        })
+    }
+
     /// The field of that name in the text format, where a group also goes by its message's name.
     pub(crate) fn text_field(self, name: &str) -> Option<Field<'a>> {
         self.field_named(name).or_else(|| {

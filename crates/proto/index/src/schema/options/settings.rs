@@ -114,6 +114,6 @@ pub(crate) fn is_lite(file: SchemaFile) -> bool {
     Settings::of(Item::File(file)).word("optimize_for") == Some("LITE_RUNTIME")
 }
 
-pub(crate) fn is_message_set(message: Message) -> bool {
+pub fn is_message_set(message: Message) -> bool {
     Settings::of(Item::Message(message)).is_true("message_set_wire_format")
 }

@@ -2,6 +2,7 @@
 
 use proto_syntax::{ExtensionRanges, Oneof, OptionSetting};
 
+use super::settings::sets;
 use crate::resolver::Scope;
 use crate::schema::{Item, Message, SchemaFile};
 
@@ -43,10 +44,10 @@ pub(crate) const TARGETS: [Target; 9] = [
 
 /// The options of one declaration.
 #[derive(Clone, Copy)]
-pub(crate) struct Site<'a> {
+pub struct Site<'a> {
     pub(crate) file: SchemaFile<'a>,
     pub(crate) target: Target,
-    pub(crate) settings: &'a [OptionSetting],
+    pub settings: &'a [OptionSetting],
     /// Where the search for an extension's name starts.
     pub(crate) scope: Scope,
     /// Where the declaration is named.
@@ -54,7 +55,7 @@ pub(crate) struct Site<'a> {
 }
 
 impl<'a> Site<'a> {
-    pub(crate) fn of(item: Item<'a>) -> Site<'a> {
+    pub fn of(item: Item<'a>) -> Site<'a> {
         let target = match item {
             Item::File(_) => FILE,
             Item::Message(_) => MESSAGE,
@@ -73,7 +74,7 @@ impl<'a> Site<'a> {
         }
     }
 
-    pub(crate) fn of_oneof(message: Message<'a>, oneof: &'a Oneof) -> Site<'a> {
+    pub fn of_oneof(message: Message<'a>, oneof: &'a Oneof) -> Site<'a> {
         Site {
             file: message.file,
             target: ONEOF,
@@ -83,7 +84,7 @@ impl<'a> Site<'a> {
         }
     }
 
-    pub(crate) fn of_ranges(message: Message<'a>, statement: &'a ExtensionRanges) -> Site<'a> {
+    pub fn of_ranges(message: Message<'a>, statement: &'a ExtensionRanges) -> Site<'a> {
         Site {
             file: message.file,
             target: RANGE,
@@ -91,6 +92,14 @@ impl<'a> Site<'a> {
             scope: Scope::around(Item::Message(message)),
             offset: statement.ranges[0].offset,
         }
+    }
+
+    /// Its settings but a field's `default` and `json_name`, which are only written like options.
+    pub fn options(self) -> impl Iterator<Item = &'a OptionSetting> {
+        self.settings.iter().filter(move |setting| {
+            let is = |name| sets(self.file.syntax(), setting, name);
+            !((is("default") || is("json_name")) && self.target == FIELD)
+        })
     }
 }
 
