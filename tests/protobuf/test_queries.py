@@ -84,7 +84,13 @@ def test_the_references_to_every_type_are_those_in_the_descriptors(project):
     for target in {*messages(files), *enums(files), *filter(None, users)}:
         found = call("find_references", name=f".{target.full_name}")["references"]
         expected = sorted((kind, user.full_name) for kind, user in users[target])
-        assert sorted((it["kind"], it["full_name"]) for it in found) == expected, target.full_name
+        by_kind = sorted((it["kind"], it["full_name"]) for it in found)
+        # A descriptor does not say how a name was written, or what an option's string means.
+        unwritten = [it for it in by_kind if it[0] not in ["qualifier", "option"]]
+        assert unwritten == expected, target.full_name
+        nested = [it for it in users if it and it.full_name.startswith(f"{target.full_name}.")]
+        qualified = {name for kind, name in by_kind if kind == "qualifier"}
+        assert qualified <= {user.full_name for it in nested for _, user in users[it]}
 
 
 def test_the_rpcs_that_every_type_affects_are_those_that_reach_it(project):

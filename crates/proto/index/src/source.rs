@@ -44,6 +44,8 @@ pub(crate) struct Source {
     pub(crate) search_text: OnceLock<SearchText>,
     /// The positions of the symbols, by the hashes of their own and their members' names.
     pub(crate) symbols_by_part: OnceLock<Box<[(u32, u32)]>>,
+    /// The hashes of the words in its options, in order.
+    pub(crate) option_words: OnceLock<Box<[u32]>>,
     /// The symbols' full names, one to a line.
     names: String,
     lowercase_names: OnceLock<String>,
@@ -109,6 +111,7 @@ impl Source {
             declared: OnceLock::new(),
             search_text: OnceLock::new(),
             symbols_by_part: OnceLock::new(),
+            option_words: OnceLock::new(),
             names,
             lowercase_names: OnceLock::new(),
         })

@@ -47,6 +47,7 @@ impl<'a> User<'a> {
             Role::RequestAndResponse => ("method", Some("both")),
             Role::Extension => ("extension", None),
             Role::Extends => ("extends", None),
+            Role::Qualifier => ("qualifier", None),
             Role::Option => ("option", None),
             Role::Import => ("import", None),
         };

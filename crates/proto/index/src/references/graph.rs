@@ -70,7 +70,7 @@ impl<'a> SchemaFile<'a> {
     }
 
     /// Itself, and every file that can name what it declares; in order.
-    pub(super) fn viewers(self) -> Vec<SchemaFile<'a>> {
+    pub(crate) fn viewers(self) -> Vec<SchemaFile<'a>> {
         let mut viewers = vec![self.id];
         let (mut forwarders, mut seen) = (vec![self], HashSet::from_iter([self.id]));
         while let Some(file) = forwarders.pop() {

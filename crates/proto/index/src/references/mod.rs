@@ -1,17 +1,21 @@
 //! Who uses a type, an option or a file.
 
 mod graph;
-mod option_uses;
 mod reach;
 
 pub(crate) use graph::{Graph, written_types};
 pub use reach::{Reach, Reached};
 
-use proto_syntax::Span;
+use proto_syntax::{DottedName, Span};
+use rayon::prelude::*;
 
 use crate::resolver::Scope;
 use crate::schema::{Import, Item, SchemaFile, Type};
+use crate::source::hash_name;
 use crate::{Index, Target};
+
+/// Fewer files are searched sooner than another thread wakes.
+const FILES_FOR_A_THREAD: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -24,6 +28,8 @@ pub enum Role {
     Extension,
     /// An extension that adds to this message.
     Extends,
+    /// A type inside it is named through it, as in `Outer.Inner`.
+    Qualifier,
     Option,
     Import,
 }
@@ -64,9 +70,13 @@ impl Index {
                 Item::Message(_) | Item::Enum(_) => {
                     let edges = graph::edges_to(item).iter();
                     found.extend(edges.map(|edge| Reference::to_type(edge.user(self), edge.role)));
+                    found.extend(qualifiers(item));
+                    found.extend(in_options(item.file().viewers(), item));
                 }
                 Item::File(file) => found.extend(imports_of(file)),
-                Item::Field(_) | Item::Value(_) => found.extend(option_uses::uses(self, item)),
+                Item::Field(_) | Item::Value(_) => {
+                    found.extend(in_options(self.files().collect(), item))
+                }
                 Item::Service(_) | Item::Method(_) => {}
             }
         }
@@ -111,6 +121,40 @@ impl Index {
     }
 }
 
+/// The first mention in the options of each declaration.
+fn in_options<'a>(files: Vec<SchemaFile<'a>>, target: Item<'a>) -> Vec<Reference<'a>> {
+    let spellings = target.spellings();
+    let hashes = Vec::from_iter(spellings.iter().map(|word| hash_name(word) as u32));
+    let files = files.into_par_iter().with_min_len(FILES_FOR_A_THREAD);
+    let references = files.flat_map_iter(|file| {
+        let mut mentions = file.option_mentions(target, &hashes);
+        mentions.dedup_by_key(|mention| mention.user.id());
+        mentions.into_iter().map(|mention| Reference {
+            user: mention.user,
+            role: Role::Option,
+            span: mention.span,
+        })
+    });
+    references.collect()
+}
+
+fn qualifiers(outer: Item<'_>) -> impl Iterator<Item = Reference<'_>> {
+    let file = outer.file();
+    let nested = file.symbols().filter(move |inner| inner.is_inside(outer));
+    nested.flat_map(move |inner| {
+        graph::edges_to(inner).iter().filter_map(move |edge| {
+            let reference = Reference::to_type(edge.user(file.index), edge.role);
+            let written = (reference.user.file().syntax()).name(DottedName(reference.span));
+            inner
+                .is_named_through(outer, &written)
+                .then_some(Reference {
+                    role: Role::Qualifier,
+                    ..reference
+                })
+        })
+    })
+}
+
 fn imports_of(target: SchemaFile<'_>) -> impl Iterator<Item = Reference<'_>> {
     target.importers().iter().filter_map(move |&(id, _)| {
         let importer = SchemaFile { id, ..target };
@@ -141,8 +185,7 @@ fn tidy(mut found: Vec<Reference<'_>>) -> Vec<Reference<'_>> {
     found.sort_by_key(|reference| (reference.user.file().id, reference.span.start));
     found.dedup_by(|later, earlier| {
         let is_pair = later.user.id() == earlier.user.id()
-            && matches!(later.user, Item::Method(_))
-            && later.role != earlier.role;
+            && (earlier.role, later.role) == (Role::Request, Role::Response);
         if is_pair {
             earlier.role = Role::RequestAndResponse;
         }

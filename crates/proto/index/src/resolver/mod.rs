@@ -6,6 +6,7 @@
 
 mod names;
 mod search;
+mod spelling;
 
 use std::borrow::Cow;
 
@@ -13,8 +14,10 @@ use foldhash::HashMap;
 use proto_syntax::DottedName;
 
 pub(crate) use self::names::{Named, Names, Scope};
+pub(crate) use self::search::Resolution;
 use self::search::Search;
-pub(crate) use self::search::{Resolution, Use};
+pub use self::search::Use;
+pub use self::spelling::is_keyword;
 use crate::schema::{Item, SchemaFile};
 use crate::scope::Wanted;
 

@@ -6,7 +6,7 @@ use crate::scope::{Wanted, enclosing_scopes};
 
 /// What a name is written for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Use {
+pub enum Use {
     /// Only here does protoc pass over a name that is not a type.
     FieldType,
     /// What a method takes or returns, or what is extended.

@@ -103,7 +103,7 @@ impl<'a> SchemaFile<'a> {
         self.is_built_in().then(|| Family::of(self.path()))?
     }
 
-    pub(crate) fn has_syntax_error(self) -> bool {
+    pub fn has_syntax_error(self) -> bool {
         (self.syntax().diagnostics().iter()).any(|it| it.severity == Severity::Error)
     }
 

@@ -121,7 +121,7 @@ impl<'a> Item<'a> {
         }
     }
 
-    pub(crate) fn name_span(self) -> proto_syntax::Span {
+    pub fn name_span(self) -> proto_syntax::Span {
         match self {
             Item::File(_) => proto_syntax::Span::default(),
             Item::Message(message) => message.syntax().name,
@@ -221,7 +221,7 @@ impl<'a> Item<'a> {
     }
 
     /// The full name of the scope that protoc declares it in. That of a file is its package.
-    pub(crate) fn protoc_scope(self) -> &'a str {
+    pub fn protoc_scope(self) -> &'a str {
         match self {
             Item::File(file) => file.package(),
             Item::Value(value) => Item::Enum(value.parent).scope(),

@@ -34,7 +34,7 @@ pub struct Entry<'a> {
     /// The `name = value` that the entry is part of. A merged message has that of its first part.
     pub setting: &'a OptionSetting,
     /// The value's syntax. A part of a name that goes on, as `(a)` in `(a).b`, has none.
-    written: Option<&'a Value>,
+    pub(crate) written: Option<&'a Value>,
     pub value: Constant<'a>,
 }
 
@@ -122,37 +122,6 @@ impl Entry<'_> {
         std::iter::successors(Some(self), |it| it.value.as_message()?.iter().next())
             .take(self.setting.name.len())
     }
-
-    /// Where the entry, or one within it, first names `target`.
-    fn mention(&self, target: Item) -> Option<Span> {
-        let is_target = |item: Item| item.id() == target.id();
-        if self.field.map(Item::Field).is_some_and(is_target) {
-            return Some(self.span);
-        }
-        let written = |position| match self.written? {
-            Value::List(elements) => elements.get(position),
-            single => Some(single),
-        };
-        let mut elements = self.value.elements().iter().enumerate();
-        elements.find_map(|(position, value)| match value {
-            Constant::Enum(value) if is_target(Item::Value(*value)) => match written(position) {
-                Some(Value::Word { word, .. }) => Some(*word),
-                // The tree has no place for a number.
-                _ => Some(self.span),
-            },
-            Constant::Message(entries) => entries.iter().find_map(|entry| entry.mention(target)),
-            _ => None,
-        })
-    }
-}
-
-/// Where the setting first names `target`, which is an extension, a field or an enum value.
-pub(crate) fn mention<'a>(
-    site: Site<'a>,
-    setting: &'a OptionSetting,
-    target: Item,
-) -> Option<Span> {
-    site.read(setting).mention(target)
 }
 
 impl<'a> Constant<'a> {
