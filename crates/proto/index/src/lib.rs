@@ -50,7 +50,7 @@ pub use index::{Counts, Index, Kind};
 pub use layout::{CONFIG_FILE, Environment};
 pub use lint::Lint;
 pub use lookup::{LookupError, Target};
-pub use mentions::{Form, Mention, Mentions, whole_words};
+pub use mentions::{Form, Mention, Mentions, Text, whole_words};
 pub use project::{Project, Projects};
 pub use proto_syntax::{Position, Scalar, Severity};
 pub use references::{Reach, Reached, Reference, Role};

@@ -1,6 +1,6 @@
 //! The edits that mend a mistake. One is offered only where nothing else can have been meant.
 
-use proto_syntax::{ImportKind, Span};
+use proto_syntax::Span;
 
 use super::checker::Checker;
 use super::slips::is_only_slip;
@@ -45,35 +45,5 @@ impl Checker<'_, '_> {
         let rest = source[word.end as usize..].trim_start_matches([' ', '\t']);
         let end = (source.len() - rest.len()) as u32;
         Edit::replace(Span { end, ..word }, "")
-    }
-
-    /// Adds an import where it keeps the others in order, with the file's own line end.
-    pub(super) fn import_insertion(&self, name: &str) -> Edit {
-        let source = self.syntax.source();
-        let is_crlf = (source.split_once('\n')).is_some_and(|(line, _)| line.ends_with('\r'));
-        let newline = if is_crlf { "\r\n" } else { "\n" };
-        let import = format!("import \"{name}\";");
-        let statement = |offset| statement::around(self.syntax, 0, offset);
-        let earlier = (self.file.imports())
-            .filter(|it| it.kind != ImportKind::Option && it.name < name)
-            .last();
-        let (anchor, gap) = match (earlier, self.file.imports().next()) {
-            (Some(earlier), _) => (statement(earlier.offset), newline.to_owned()),
-            (None, Some(first)) => {
-                return Edit::insert(statement(first.offset).start, import + newline);
-            }
-            (None, None) => (statement(self.package_offset()), newline.repeat(2)),
-        };
-        if !["import", "package", "syntax", "edition"]
-            .iter()
-            .any(|keyword| self.syntax.text(anchor).starts_with(keyword))
-        {
-            return Edit::insert(0, import + &gap);
-        }
-        // A comment at the end of the line stays with its statement.
-        let rest = source[anchor.end as usize..].lines().next().unwrap_or("");
-        let is_last = rest.trim().is_empty() || rest.trim_start().starts_with("//");
-        let skipped = if is_last { rest.len() as u32 } else { 0 };
-        Edit::insert(anchor.end + skipped, gap + &import)
     }
 }

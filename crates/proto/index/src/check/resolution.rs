@@ -29,9 +29,11 @@ impl<'a> Checker<'a, '_> {
                 };
                 if let Some(problem) = self.explain(&name, usage, &failure) {
                     self.error(rule, written, problem.text);
-                    let import = problem.import.map(|name| self.import_insertion(name));
+                    let import = problem
+                        .import
+                        .map(|name| self.file.import_edits(&[name], &[]));
                     let renaming = problem.name.map(|name| Edit::replace(written, name));
-                    self.offer_fix(import.into_iter().chain(renaming));
+                    self.offer_fix(import.into_iter().flatten().chain(renaming));
                     if usage == Use::Option {
                         self.amend_unknown_option(written, &failure);
                     }

@@ -1,5 +1,6 @@
 //! A finding in a file, with its rule, its range and the edits that mend it.
 
+mod imports;
 pub(crate) mod statement;
 
 use proto_syntax::{Position, Severity, Span};

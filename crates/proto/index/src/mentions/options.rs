@@ -40,9 +40,7 @@ impl<'a> Collector<'a> {
                             holder: None,
                             path: &[],
                         };
-                        for entry in user.read_options(std::slice::from_ref(setting)).iter() {
-                            self.read_entry(entry, place);
-                        }
+                        self.read_entry(&site.read(setting), place);
                     }
                 }
             }
