@@ -57,7 +57,7 @@ pub use references::{Reach, Reached, Reference, Role};
 pub use resolver::{Use, is_keyword};
 pub use schema::*;
 pub use search::{Caveat, Findings, Route, Search, SearchError};
-pub use validation::Violation;
+pub use validation::{Validator, Value as RuleValue, Violation};
 pub use write::WriteError;
 
 /// The largest file that is read, in bytes.

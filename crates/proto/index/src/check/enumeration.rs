@@ -9,18 +9,12 @@ use super::checker::Checker;
 use super::damage::is_intact;
 use super::places::name_offset;
 use super::ranges::Reservations;
-use crate::schema::features::Feature;
 use crate::schema::field::camel_case;
 use crate::schema::options::Site;
 use crate::schema::options::settings::Settings;
 use crate::schema::{Enum, Item};
 
 const MAX_NUMBER: i64 = i32::MAX as i64;
-
-pub(super) fn is_closed(enumeration: Enum) -> bool {
-    let syntax = enumeration.syntax;
-    Feature::EnumType.of(enumeration.file.syntax(), &syntax.options, syntax.parent) == "CLOSED"
-}
 
 impl<'a> Checker<'a, '_> {
     pub(super) fn check_enum(&mut self, enumeration: Enum<'a>) {
@@ -47,7 +41,7 @@ impl<'a> Checker<'a, '_> {
                 item.offset(),
                 "an enum needs at least one value",
             ),
-            Some(first) if first.number() != 0 && !is_closed(enumeration) => {
+            Some(first) if first.number() != 0 && !enumeration.is_closed() => {
                 self.error("ENUM_FIRST_VALUE_NOT_ZERO", self.after_equals(first.syntax.name), "the first value of an open enum must be 0; put one such as `…_UNSPECIFIED = 0;` first");
             }
             Some(_) => {}

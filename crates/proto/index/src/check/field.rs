@@ -4,7 +4,6 @@ use proto_syntax::{Edition, FieldType, Label, Scalar, TypeName};
 
 use super::checker::Checker;
 use super::damage::is_intact;
-use super::enumeration::is_closed;
 use crate::resolver::{Named, Scope, Use};
 use crate::schema::features::Feature;
 use crate::schema::options::Site;
@@ -136,9 +135,9 @@ impl<'a> Checker<'a, '_> {
                 && field.syntax.label != Label::Repeated
                 && field.feature(Feature::FieldPresence) == "IMPLICIT"
         };
-        if self.edition == Edition::Proto3 && is_closed(enumeration) {
+        if self.edition == Edition::Proto3 && enumeration.is_closed() {
             self.error("ENUM_CLOSED", self.type_offset(field), format_args!("`{name}` is a closed enum, as all of proto2 are, so proto3 cannot use it; use an open one, or wrap it in a proto2 message"));
-        } else if self.has_editions() && is_implicit() && is_closed(enumeration) {
+        } else if self.has_editions() && is_implicit() && enumeration.is_closed() {
             self.error("ENUM_CLOSED", field.syntax.name.start, format_args!("`{name}` is a closed enum, so this field needs `features.field_presence = EXPLICIT`"));
         } else if is_map(field)
             && enumeration

@@ -6,7 +6,6 @@ use proto_syntax::Scalar;
 use super::hints::Hints;
 use super::place::Place;
 use super::text::Text;
-use crate::schema::features::Feature;
 use crate::schema::{Enum, Item, Type};
 use crate::search::OptionFilter;
 use crate::validation::{Fields, Value, ValueType};
@@ -98,7 +97,7 @@ impl Candidates<'_> {
             .filter(|it| std::mem::discriminant(*it) == kind)
             .cloned();
         let may_be_sent = |value: &Value| match value_type.element() {
-            Type::Enum(enumeration) => is_open(*enumeration) || declares(*enumeration, value),
+            Type::Enum(enumeration) => !enumeration.is_closed() || declares(*enumeration, value),
             _ => true,
         };
         stated
@@ -232,10 +231,6 @@ impl Candidates<'_> {
             .map(|it| Value::Int(it.number().into()))
             .collect()
     }
-}
-
-fn is_open(enumeration: Enum) -> bool {
-    Feature::EnumType.of(enumeration.file.syntax(), &enumeration.syntax.options, None) == "OPEN"
 }
 
 fn declares(enumeration: Enum, value: &Value) -> bool {

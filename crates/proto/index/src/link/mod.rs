@@ -1,5 +1,6 @@
 //! Turns a layout into files that know their names and what they import.
 
+mod built_in;
 mod infer;
 mod loans;
 mod namesakes;

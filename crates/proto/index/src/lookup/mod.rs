@@ -11,7 +11,7 @@ use std::fmt;
 
 pub(crate) use self::parts::FilesByPart;
 use crate::Index;
-use crate::schema::{Item, SchemaFile};
+use crate::schema::{Item, Message, SchemaFile};
 
 const MOST_CANDIDATES: usize = 10;
 
@@ -164,6 +164,18 @@ impl Index {
             best_items.map(|(_, it)| *it).collect(),
             items.iter().map(|(_, it)| *it),
         )
+    }
+
+    /// The message of exactly this full name.
+    pub fn message(&self, full_name: &str) -> Option<Message<'_>> {
+        let named = self.items_named(full_name).into_iter().map(|(_, it)| it);
+        let exact =
+            named.filter(|it| matches!(it, Item::Message(_)) && it.full_name() == full_name);
+        let exact: Vec<_> = exact.collect();
+        match copies_of(*exact.first()?, exact)[0] {
+            Item::Message(message) => Some(message),
+            _ => None,
+        }
     }
 
     /// A file by its import name or its path, or the end of either. `None` if there is no such.

@@ -4,6 +4,7 @@
 //! asked for.
 
 mod declaration;
+mod encoding;
 pub(crate) mod features;
 pub(crate) mod field;
 mod file;

@@ -20,7 +20,8 @@ use foldhash::HashMap;
 use self::expression::Expression;
 use self::rules::{Ignore, Oneof};
 pub(crate) use self::rules::{MessageRules, Rules};
-pub(crate) use self::value::{Fields, Value, ValueType};
+pub use self::value::Value;
+pub(crate) use self::value::{Fields, ValueType};
 use crate::cel;
 use crate::schema::{Item, ItemId, Message};
 
@@ -33,10 +34,12 @@ pub struct Violation {
     pub message: String,
     /// The rule could not be evaluated, so the value may be valid.
     pub is_undecided: bool,
+    /// The path ends in a map's key, and the rule is about that key and not its value.
+    pub is_for_key: bool,
 }
 
-/// Reads the rules of each message  once.
-pub(crate) struct Validator<'a> {
+/// Reads the rules of each message once.
+pub struct Validator<'a> {
     pub(crate) now: DateTime<Utc>,
     context: Context<'a, 'a>,
     messages: RefCell<HashMap<ItemId, Rc<MessageRules<'a>>>>,
@@ -49,6 +52,7 @@ impl Violation {
             rule: rule.to_owned(),
             message,
             is_undecided: false,
+            is_for_key: false,
         }
     }
 
@@ -63,7 +67,19 @@ impl Violation {
     }
 }
 
+impl Message<'_> {
+    /// If not, neither it nor its fields have a rule. It is much quicker than reading the rules.
+    pub fn may_have_rules(self) -> bool {
+        self.file.syntax().source().contains("validate")
+    }
+}
+
 impl<'a> Validator<'a> {
+    /// The violations of `value`, which is a `message`, by the rules that hold at this moment.
+    pub fn validate(message: Message<'a>, value: &Value) -> Vec<Violation> {
+        Validator::new().check(&Rules::of_message(message), Some(value))
+    }
+
     pub(crate) fn new() -> Validator<'a> {
         let (now, mut context) = (Utc::now(), cel::context());
         context.add_variable_from_value("now", ::cel::Value::Timestamp(now.fixed_offset()));
@@ -109,17 +125,20 @@ impl<'a> Validator<'a> {
         found.extend(breaches.map(|(name, demand)| {
             Violation::new(&format!("{}.{name}", rules.kind), format!("must {demand}"))
         }));
-        let mut descend = |part: &Option<Box<Rules<'a>>>, value, key: &Value| {
+        let mut descend = |part: &Option<Box<Rules<'a>>>, value, key: &Value, is_key: bool| {
             let inner = part.iter().flat_map(|it| self.check_element(it, value));
-            found.extend(inner.map(|it| it.within(&format!("[{key}]"))));
+            found.extend(inner.map(|it| Violation {
+                is_for_key: it.is_for_key || is_key,
+                ..it.within(&format!("[{key}]"))
+            }));
         };
         match (value, rules.value_type.message()) {
             (Value::List(items), _) => (0..).zip(items).for_each(|(at, item)| {
-                descend(&rules.elements, item, &Value::Int(at));
+                descend(&rules.elements, item, &Value::Int(at), false);
             }),
             (Value::Map(pairs), _) => pairs.iter().for_each(|(key, value)| {
-                descend(&rules.keys, key, key);
-                descend(&rules.elements, value, key);
+                descend(&rules.keys, key, key, true);
+                descend(&rules.elements, value, key, false);
             }),
             (Value::Message(fields), Some(message)) if rules.ignore != Ignore::Contents => {
                 let own = self.rules(message);

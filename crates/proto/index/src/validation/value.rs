@@ -15,7 +15,7 @@ pub(crate) type Fields = BTreeMap<String, Value>;
 /// As in CEL, an enum is its number, a wrapper is what it wraps, and `Struct`, `ListValue` and
 /// `Value` are the data that they stand for.
 #[derive(Clone, Debug, PartialEq, PartialOrd)]
-pub(crate) enum Value {
+pub enum Value {
     Null,
     Bool(bool),
     Int(i64),

@@ -7,7 +7,6 @@ use proto_syntax::{File, Scalar, Value};
 
 use crate::check::checker::Checker;
 use crate::check::damage::is_intact;
-use crate::check::enumeration::is_closed;
 use crate::schema::options::settings::{integer, word};
 use crate::schema::{Enum, EnumValue, Item};
 
@@ -101,7 +100,7 @@ impl<'a> Checker<'a, '_> {
         if let Some(known) = number.and_then(|number| self.numbered(enumeration, number)) {
             return Ok(Some(known));
         }
-        if !is_intact(enumeration.file) || number.is_some() && !is_closed(enumeration) {
+        if !is_intact(enumeration.file) || number.is_some() && !enumeration.is_closed() {
             return Ok(None);
         }
         let names = || enumeration.values().map(EnumValue::name);

@@ -1,0 +1,156 @@
+//! One message from one form to the other.
+
+use std::collections::BTreeSet;
+
+use proto_index::{Index, Item, Message, Validator, Violation};
+use serde_json::Value;
+
+use crate::findings::{Findings, UnknownField};
+use crate::json::{self, JsonError};
+use crate::path::Path;
+use crate::record::{Datum, Record};
+use crate::rules;
+use crate::schema::{DescriptorError, MessageType, Types};
+use crate::wire::{self, WireError};
+
+/// It costs nothing to make, and keeps the types that it has read.
+pub struct Codec<'a> {
+    pub(crate) types: Types<'a>,
+}
+
+#[derive(Debug, Default)]
+pub struct Converted {
+    /// In the form that protobuf's own libraries write.
+    pub json: Value,
+    /// What [`Codec::encode`] wrote. It is empty after decoding.
+    pub bytes: Vec<u8>,
+    /// The first of the fields that `json` lacks.
+    pub unknown: Vec<UnknownField>,
+    pub unknown_count: usize,
+    /// What no writer of this type would send, or JSON cannot show.
+    pub warnings: Vec<String>,
+    pub violations: Vec<Violation>,
+}
+
+impl Converted {
+    /// Whether `json` says all that the bytes do, and nothing suggests another type.
+    pub fn is_clean(&self) -> bool {
+        self.unknown_count == 0 && self.warnings.is_empty()
+    }
+}
+
+impl<'a> Codec<'a> {
+    pub fn new(index: &'a Index) -> Codec<'a> {
+        Codec {
+            types: Types::new(index),
+        }
+    }
+
+    /// Takes the types that the project lacks from encoded `FileDescriptorProto`s.
+    pub fn with_descriptors(
+        mut self,
+        files: impl IntoIterator<Item: AsRef<[u8]>>,
+    ) -> Result<Codec<'a>, DescriptorError> {
+        for file in files {
+            self.types.served.add(file.as_ref())?;
+        }
+        Ok(self)
+    }
+
+    pub fn message(&self, message: Message<'a>) -> MessageType {
+        self.types.declared(message)
+    }
+
+    /// By its exact full name: the project's, else that of the descriptors, else the built-in one.
+    pub fn named(&self, full_name: &str) -> Option<MessageType> {
+        self.types.named(full_name)
+    }
+
+    pub fn encode(&self, id: MessageType, json: &Value) -> Result<Converted, JsonError> {
+        let record = self.read_json(id, json, &Path::Top)?;
+        Ok(Converted {
+            bytes: wire::write(&record),
+            ..self.finish(id, &record, Findings::default())
+        })
+    }
+
+    /// `bytes` are one message, without a frame.
+    pub fn decode(&self, id: MessageType, bytes: &[u8]) -> Result<Converted, WireError> {
+        let (mut record, mut findings) = (Record::new(self.types.layout(id)), Findings::default());
+        let mut reader = wire::Reader::new(&self.types, &mut findings);
+        match reader.read(&mut record, bytes, 0, &Path::Top) {
+            Ok(()) => Ok(self.finish(id, &record, findings)),
+            Err(error) => Err(WireError {
+                partial: self.write_json(&record, &mut findings, &Path::Top).into(),
+                ..error
+            }),
+        }
+    }
+
+    /// Decodes a `google.rpc.Status`, as `grpc-status-details-bin` has it.
+    pub fn status(&self, bytes: &[u8]) -> Result<Converted, WireError> {
+        self.decode(self.built_in("google.rpc.Status"), bytes)
+    }
+
+    /// The JSON of an `Any` with this type and these bytes. The type may be a URL or a full name.
+    pub fn detail(&self, type_url: &str, bytes: &[u8]) -> Value {
+        let url = match type_url.contains('/') {
+            true => type_url.to_owned(),
+            false => format!("type.googleapis.com/{type_url}"),
+        };
+        let id = self.built_in("google.protobuf.Any");
+        let mut any = Record::new(self.types.layout(id));
+        any.set(0, Datum::String(url));
+        any.set(1, Datum::Bytes(bytes.into()));
+        let decoded = self.decode(id, &wire::write(&any));
+        decoded.map_or_else(|error| *error.partial, |it| it.json)
+    }
+
+    fn built_in(&self, name: &str) -> MessageType {
+        let message = Index::built_in().message(name);
+        self.message(message.expect("it is built in"))
+    }
+
+    pub(crate) fn read_json(
+        &self,
+        id: MessageType,
+        json: &Value,
+        path: &Path,
+    ) -> Result<Record, JsonError> {
+        let types = &self.types;
+        json::Reader { types, depth: 0 }.message(id, json, path)
+    }
+
+    pub(crate) fn write_json(
+        &self,
+        record: &Record,
+        findings: &mut Findings,
+        path: &Path,
+    ) -> Value {
+        let types = &self.types;
+        json::Writer { types, findings }.message(record, path)
+    }
+
+    fn finish(&self, id: MessageType, record: &Record, mut findings: Findings) -> Converted {
+        let json = self.write_json(record, &mut findings, &Path::Top);
+        let used = self.types.in_use();
+        let files = used.iter().map(|it| Item::Message(*it).file());
+        let damaged = files.filter(|it| it.has_syntax_error()).map(|it| it.path());
+        for path in damaged.collect::<BTreeSet<_>>() {
+            let text =
+                format_args!("{path} has a syntax error, so a type may lack fields or rules");
+            findings.warn(&Path::Top, text);
+        }
+        let ruled = self.types.declaration(id);
+        let ruled = ruled.filter(|_| used.iter().any(|it| it.may_have_rules()));
+        let validate = |message| Validator::validate(message, &rules::message(record, &self.types));
+        Converted {
+            json,
+            bytes: Vec::new(),
+            warnings: findings.warnings(),
+            unknown: findings.unknown,
+            unknown_count: findings.unknown_count,
+            violations: ruled.map(validate).unwrap_or_default(),
+        }
+    }
+}
