@@ -53,6 +53,7 @@ def protobuf_subject(host, directory) -> Iterator[Subject]:
         "search_symbols": {"query": "book"},
         "describe_symbol": {"name": "library.v1.Loan"},
         "find_references": {"name": "Book"},
+        "edit_symbol": {"action": "fix", "name": "library.v1"},
         "example_request": {"name": "LoanService.BorrowBook"},
     }
 

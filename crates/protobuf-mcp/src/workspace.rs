@@ -13,7 +13,7 @@ use crate::replies::Replies;
 
 /// The projects that one server may answer about.
 pub struct Workspace {
-    projects: Projects,
+    pub(crate) projects: Projects,
     /// What a relative path starts from; empty for the working directory.
     base: PathBuf,
     /// From `--project`.

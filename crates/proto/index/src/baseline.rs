@@ -43,6 +43,19 @@ pub(crate) enum Fate {
 }
 
 impl Baseline {
+    /// The project as it is on disk, for edits that are not yet written.
+    pub(crate) fn of_working_tree(project: &Project, index: Arc<Index>) -> Baseline {
+        Baseline {
+            index,
+            root: project.root().to_owned(),
+            boundary: project.boundary.clone(),
+            directory: None,
+            omitted: Omitted::default(),
+            fork_point: None,
+            has_unread_submodule: false,
+        }
+    }
+
     /// Whether a path of the current index is not of the earlier version, which may lie within.
     pub(crate) fn is_current(&self, path: &str) -> bool {
         (self.directory.as_ref()).is_none_or(|it| !leads_into(it, &self.root, path))

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use crate::{CONFIG_FILE, GitError, MAX_DIRECTORIES, MAX_FILE_BYTES, MAX_FILES};
+use crate::{CONFIG_FILE, GitError, MAX_DIRECTORIES, MAX_FILE_BYTES, MAX_FILES, WriteError};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -27,6 +27,8 @@ pub enum Error {
     AlreadyInitialized,
     #[error("Cannot write {}: {cause}.", path.display())]
     Write { path: PathBuf, cause: io::Error },
+    #[error(transparent)]
+    Edit(#[from] WriteError),
     #[error(transparent)]
     Git(#[from] GitError),
     #[error("against_dir is the project itself. Name a directory that holds an earlier version.")]

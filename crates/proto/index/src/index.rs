@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::check::Checks;
 use crate::git::History;
-use crate::link::{FileId, Linked};
+use crate::link::{FileId, Linked, is_vendored};
 use crate::lookup::FilesByPart;
 use crate::references::Graph;
 use crate::schema::{Declaration, SchemaFile};
@@ -103,6 +103,16 @@ impl Index {
     /// The project's own files, then those that are only imported.
     pub fn all_files(&self) -> impl ExactSizeIterator<Item = SchemaFile<'_>> {
         (0..self.linked.files.len() as FileId).map(|id| SchemaFile { index: self, id })
+    }
+
+    /// The listed file with exactly this path.
+    pub fn file_at(&self, path: &str) -> Option<SchemaFile<'_>> {
+        let listed = &self.linked.files[..self.linked.listed];
+        let found = listed.binary_search_by_key(&(is_vendored(path), path), |it| {
+            (is_vendored(&it.path), &it.path)
+        });
+        let id = found.ok()? as FileId;
+        Some(SchemaFile { index: self, id })
     }
 
     /// Searches the files in parallel, also those that are only imported. The finds are in order.

@@ -12,7 +12,7 @@ use crate::git::History;
 use crate::layout::{self, Layout};
 use crate::link::{self, Selection};
 use crate::well_known::WellKnown;
-use crate::{CONFIG_FILE, Environment, Error, Index, ReadError};
+use crate::{CONFIG_FILE, Environment, Error, Index, ReadError, write};
 
 /// How many projects stay in memory. Another is read again when it is next asked for.
 const KEPT_PROJECTS: usize = 8;
@@ -21,6 +21,7 @@ const KEPT_PROJECTS: usize = 8;
 pub struct Projects {
     environment: Environment,
     boundary: Option<PathBuf>,
+    is_read_only: bool,
     recent: Mutex<VecDeque<Arc<Project>>>,
 }
 
@@ -29,6 +30,7 @@ impl Projects {
         Projects {
             environment,
             boundary: None,
+            is_read_only: false,
             recent: Mutex::default(),
         }
     }
@@ -39,6 +41,11 @@ impl Projects {
             boundary: Some(real_directory(directory, None)?),
             ..Projects::new(environment)
         })
+    }
+
+    /// Projects that are opened from now on write nothing, not even to undo an interrupted edit.
+    pub fn forbid_writes(&mut self) {
+        self.is_read_only = true;
     }
 
     pub fn open(&self, directory: &Path) -> Result<Arc<Project>, Error> {
@@ -63,6 +70,7 @@ impl Projects {
                 root,
                 environment,
                 boundary,
+                is_read_only: self.is_read_only,
                 well_known: WellKnown::default(),
                 state: Mutex::default(),
                 versions: Versions::default(),
@@ -87,6 +95,7 @@ pub struct Project {
     root: PathBuf,
     pub(crate) environment: Environment,
     pub(crate) boundary: Option<PathBuf>,
+    pub(crate) is_read_only: bool,
     pub(crate) well_known: WellKnown,
     pub(crate) versions: Versions,
     history: Arc<History>,
@@ -97,6 +106,8 @@ struct State {
     disk: Disk,
     /// Absent after a failure, which leaves the parsed files for the next try.
     current: Option<(Layout, Arc<Index>)>,
+    /// The warning about an interrupted edit that the index has.
+    interruption: Option<String>,
 }
 
 impl Project {
@@ -121,6 +132,10 @@ impl Project {
 
     /// The project as it is on disk now. Only what has changed since the last call is read again.
     pub fn index(&self) -> Result<Arc<Index>, Error> {
+        self.load(write::settle(self))
+    }
+
+    pub(crate) fn load(&self, interruption: Option<String>) -> Result<Arc<Index>, Error> {
         // The state is taken out while it is changed, so a panic leaves none and not a broken one.
         let mut slot = self.state.lock().unwrap_or_else(PoisonError::into_inner);
         let (mut state, change) = match slot.take() {
@@ -129,6 +144,7 @@ impl Project {
                 State {
                     disk: self.new_disk(),
                     current: None,
+                    interruption: None,
                 },
                 Change::Layout,
             ),
@@ -138,8 +154,8 @@ impl Project {
                 (state, change)
             }
         };
-        if self.history.begin_call() {
-            state.current = None;
+        if self.history.begin_call() || state.interruption != interruption {
+            (state.current, state.interruption) = (None, interruption);
         }
         let index = self.update(&mut state, change);
         *slot = Some(state);
@@ -149,15 +165,19 @@ impl Project {
     /// The last index, if file events vouch for it. This never waits and reads no file.
     pub fn unchanged_index(&self) -> Option<Arc<Index>> {
         let slot = self.state.try_lock().ok()?;
-        let State { disk, current } = slot.as_ref()?;
-        let (_, index) = current.as_ref()?;
+        let state = slot.as_ref().filter(|it| it.interruption.is_none())?;
+        let (_, index) = state.current.as_ref()?;
         // A commit makes no event, and may outdate a diagnostic.
-        (!self.history.is_quoted() && disk.is_unchanged()).then(|| Arc::clone(index))
+        (!self.history.is_quoted() && state.disk.is_unchanged()).then(|| Arc::clone(index))
     }
 
     fn update(
         &self,
-        State { disk, current }: &mut State,
+        State {
+            disk,
+            current,
+            interruption,
+        }: &mut State,
         change: Change,
     ) -> Result<Arc<Index>, Error> {
         if let (Change::None, Some((_, index))) = (&change, &current) {
@@ -175,7 +195,8 @@ impl Project {
         let linked = match relinked {
             Some(linked) => linked,
             None => {
-                let linked = link::link(disk, &self.well_known, &self.root, &layout, None)?;
+                let mut linked = link::link(disk, &self.well_known, &self.root, &layout, None)?;
+                linked.warnings.splice(..0, interruption.clone());
                 disk.sweep(!has_same_layout);
                 linked
             }

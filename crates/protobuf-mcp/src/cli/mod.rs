@@ -1,6 +1,7 @@
 //! The command line.
 
 mod build;
+mod edit;
 mod lint;
 mod queries;
 mod report;
@@ -55,6 +56,8 @@ enum Command {
     Lint(lint::Command),
     /// Write the FileDescriptorSet that protoc would; exits 1 on errors
     Build(build::Command),
+    #[command(flatten)]
+    Edit(edit::Command),
     /// Print version
     Version,
 }
@@ -85,6 +88,7 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         Command::Query(query) => return query.run(),
         Command::Lint(lint) => return lint.run(),
         Command::Build(build) => return Ok(build.run()),
+        Command::Edit(edit) => return Ok(edit.run()),
         Command::Version => print!("{}", Cli::command().render_version()),
     }
     Ok(ExitCode::SUCCESS)

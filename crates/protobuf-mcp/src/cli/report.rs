@@ -6,18 +6,7 @@ use super::queries::Query;
 
 /// For standard output.
 pub(super) fn body(query: &Query, result: &Value) -> String {
-    let rows = |key: &str, row: fn(&Value) -> String| -> String {
-        let place = |item: &Value| {
-            format!(
-                "{}:{}",
-                text(item.get("path").unwrap_or(&item["file"])),
-                item["line"]
-            )
-        };
-        items(&result[key])
-            .map(|item| one_line(&(place(item) + &row(item))))
-            .collect()
-    };
+    let rows = |key, row| rows(&result[key], row);
     match query {
         _ if result["success"] == false => String::new(),
         Query::Search { .. } => rows("results", |it| {
@@ -42,25 +31,8 @@ pub(super) fn body(query: &Query, result: &Value) -> String {
                 listed(" via ", &it["via"], " > ")
             )
         }),
-        Query::Check { .. } => rows("diagnostics", |it| {
-            format!(
-                ":{}: {}: {} [{}]",
-                it["column"],
-                text(&it["severity"]),
-                text(&it["message"]),
-                text(&it["rule"])
-            )
-        }),
+        Query::Check { .. } => rows("diagnostics", diagnostic),
         Query::Breaking { .. } => {
-            let change = |it: &Value| {
-                format!(
-                    ": {}: {} [{}]{}",
-                    it["level"].as_str().unwrap_or("caution"),
-                    text(&it["message"]),
-                    text(&it["rule"]),
-                    listed(" Affects ", &it["affects"], ", ")
-                )
-            };
             let addition =
                 |it: &Value| format!(": added: {} {}", text(&it["kind"]), text(&it["full_name"]));
             [
@@ -80,6 +52,52 @@ pub(super) fn body(query: &Query, result: &Value) -> String {
             })
         }
     }
+}
+
+/// An edit's diff, for standard output, and the rest, for standard error.
+pub(super) fn edit(result: &Value) -> [String; 2] {
+    let notes = items(&result["notes"]).map(|it| one_line(&format!("note: {}", text(it))));
+    let rest = [
+        rows(&result["diagnostics"], diagnostic),
+        rows(&result["changes"], change),
+        rows(&result["cautions"], change),
+        notes.collect(),
+        remarks(result),
+    ];
+    [
+        text(&result["diff"]).lines().map(one_line).collect(),
+        rest.concat(),
+    ]
+}
+
+fn rows(list: &Value, row: fn(&Value) -> String) -> String {
+    let place = |item: &Value| {
+        let path = text(item.get("path").unwrap_or(&item["file"]));
+        format!("{path}:{}", item["line"])
+    };
+    items(list)
+        .map(|item| one_line(&(place(item) + &row(item))))
+        .collect()
+}
+
+fn diagnostic(it: &Value) -> String {
+    format!(
+        ":{}: {}: {} [{}]",
+        it["column"],
+        text(&it["severity"]),
+        text(&it["message"]),
+        text(&it["rule"])
+    )
+}
+
+fn change(it: &Value) -> String {
+    format!(
+        ": {}: {} [{}]{}",
+        it["level"].as_str().unwrap_or("caution"),
+        text(&it["message"]),
+        text(&it["rule"]),
+        listed(" Affects ", &it["affects"], ", ")
+    )
 }
 
 /// For standard error: the warnings, and the summary or the failure.

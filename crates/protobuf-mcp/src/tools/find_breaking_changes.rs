@@ -213,7 +213,7 @@ enum Shown<'a> {
 }
 
 #[derive(Serialize)]
-struct Change<'a> {
+pub(super) struct Change<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     level: Option<&'static str>,
     rule: &'static str,
@@ -227,7 +227,10 @@ struct Change<'a> {
 }
 
 impl<'a> Change<'a> {
-    fn new<'i>(comparison: &Comparison<'i>, change: &'a BreakingChange<'i>) -> Change<'a> {
+    pub(super) fn new<'i>(
+        comparison: &Comparison<'i>,
+        change: &'a BreakingChange<'i>,
+    ) -> Change<'a> {
         let methods = comparison.affected(change);
         Change {
             level: change.level.map(word),

@@ -3,6 +3,7 @@
 mod activate_project;
 mod check_project;
 mod describe_symbol;
+mod edit_symbol;
 mod example_request;
 mod find_breaking_changes;
 mod find_references;
@@ -19,6 +20,7 @@ use std::sync::Arc;
 
 use mcp_kit::{FailureFormat, Registry, ServeError, Server, ToolSettings};
 
+pub(crate) use self::edit_symbol::{Bounds, Outcome};
 pub(crate) use self::query::{counted, omit_missing_imports, warnings};
 pub(crate) use self::row::Row;
 use crate::Workspace;
@@ -30,7 +32,10 @@ const INSTRUCTIONS: &str = "Answers from the project's .proto files as they are 
 
 const NO_FILES: &str = "No .proto files found. Check the path, or run onboarding and set proto_files in .protobuf-mcp.yml.";
 
-pub fn server(workspace: Workspace, settings: &ToolSettings) -> Result<Server, ServeError> {
+pub fn server(mut workspace: Workspace, settings: &ToolSettings) -> Result<Server, ServeError> {
+    if settings.read_only {
+        workspace.projects.forbid_writes();
+    }
     // Over HTTP, the caller may not be whoever owns the files and the machine.
     let acting = match workspace.is_confined {
         true => Registry::optional_toolset,
@@ -62,7 +67,7 @@ pub fn server(workspace: Workspace, settings: &ToolSettings) -> Result<Server, S
             example_request::tool(),
         ],
     );
-    let registry = acting(registry, "edit", vec![]);
+    let registry = acting(registry, "edit", vec![edit_symbol::tool()]);
 
     let registry = acting(registry, "call", vec![]);
     registry

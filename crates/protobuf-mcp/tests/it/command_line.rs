@@ -61,6 +61,8 @@ fn every_help_is_pinned() {
         ("help_check", &["check", "--help"]),
         ("help_lint", &["lint", "--help"]),
         ("help_build", &["build", "--help"]),
+        ("help_rename", &["rename", "--help"]),
+        ("help_move", &["move", "--help"]),
         ("help_breaking", &["breaking", "--help"]),
         ("help_example", &["example", "--help"]),
         ("help_version", &["version", "--help"]),

@@ -36,9 +36,6 @@ use crate::{Baseline, Index};
 /// How many names a warning spells out.
 const EXAMPLES: usize = 3;
 
-/// For more files, one check of the whole project is quicker.
-const MOST_SINGLE_CHECKS: usize = 32;
-
 /// The errors by which a name or a number has two meanings, of which only one is compared.
 const AMBIGUITIES: [&str; 4] = [
     "NAME_DUPLICATE",
@@ -266,13 +263,10 @@ fn ambiguities(current: &Index, pairs: &[Pair]) -> Vec<String> {
     let files: Vec<_> = (pairs.iter().filter_map(|[old, new]| old.and(*new)))
         .filter(|it| it.is_listed() && !it.has_syntax_error())
         .collect();
-    let ids: HashSet<_> = files.iter().map(|it| it.id).collect();
-    let scopes = match files.len() > MOST_SINGLE_CHECKS {
-        true => vec![None],
-        false => files.into_iter().map(Some).collect(),
-    };
-    (scopes.into_iter().flat_map(|only| current.check(only)))
-        .filter(|it| ids.contains(&it.file))
+    if files.is_empty() {
+        return Vec::new();
+    }
+    (current.check_files(&files).iter())
         .filter(|it| it.severity == Severity::Error && AMBIGUITIES.contains(&it.rule))
         .map(|it| format!("{}:{}", it.file(current).path(), it.range(current)[0].line))
         .collect()

@@ -1,7 +1,7 @@
 //! A finding in a file, with its rule, its range and the edits that mend it.
 
 mod imports;
-pub(crate) mod statement;
+pub mod statement;
 
 use proto_syntax::{Position, Severity, Span};
 
@@ -19,13 +19,13 @@ pub struct Diagnostic {
     /// Empty unless the mend is certain. The edits are in the diagnostic's file, and do not overlap.
     pub fix: Vec<Edit>,
     pub(crate) file: FileId,
-    pub(crate) span: Span,
+    pub span: Span,
 }
 
 /// Replaces a range of a file's text. An empty range inserts.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Edit {
-    pub(crate) span: Span,
+    pub span: Span,
     pub text: String,
 }
 
@@ -62,14 +62,14 @@ impl Diagnostic {
 }
 
 impl Edit {
-    pub(crate) fn replace(span: Span, text: impl Into<String>) -> Edit {
+    pub fn replace(span: Span, text: impl Into<String>) -> Edit {
         Edit {
             span,
             text: text.into(),
         }
     }
 
-    pub(crate) fn insert(offset: u32, text: impl Into<String>) -> Edit {
+    pub fn insert(offset: u32, text: impl Into<String>) -> Edit {
         Edit::replace(
             Span {
                 start: offset,

@@ -4,12 +4,12 @@ use proto_syntax::{Comments, File, Span};
 
 use crate::Edit;
 
-pub(crate) fn holds(span: Span, offset: u32) -> bool {
+pub fn holds(span: Span, offset: u32) -> bool {
     (span.start..span.end).contains(&offset)
 }
 
 /// The statement whose first token is at `start`, up to its `;` or the `}` of its body.
-pub(crate) fn starting_at(file: &File, start: u32) -> Span {
+pub fn starting_at(file: &File, start: u32) -> Span {
     let (mut depth, mut end, mut previous) = (0, start, "");
     // The braces of an option's value are followed by the statement's own `;`.
     let mut has_body = true;
@@ -33,7 +33,7 @@ pub(crate) fn starting_at(file: &File, start: u32) -> Span {
 }
 
 /// The statement that `offset` is in the head of. The search begins at the token `from`.
-pub(crate) fn around(file: &File, from: u32, offset: u32) -> Span {
+pub fn around(file: &File, from: u32, offset: u32) -> Span {
     let (mut start, mut is_first) = (from, true);
     for span in file.spans_from(from).take_while(|it| it.start <= offset) {
         if is_first {
@@ -45,17 +45,17 @@ pub(crate) fn around(file: &File, from: u32, offset: u32) -> Span {
 }
 
 /// The declaration that has these comments.
-pub(crate) fn declaration(file: &File, comments: Comments) -> Span {
+pub fn declaration(file: &File, comments: Comments) -> Span {
     starting_at(file, file.gap_before(comments).end)
 }
 
 /// The `package` statement.
-pub(crate) fn package(file: &File) -> Option<Span> {
+pub fn package(file: &File) -> Option<Span> {
     Some(around(file, 0, file.tree().package?.0.start))
 }
 
 /// Removes a statement, and its line if nothing else stands there. Comments stay.
-pub(crate) fn removal(file: &File, statement: Span) -> Edit {
+pub fn removal(file: &File, statement: Span) -> Edit {
     let source = file.source();
     let before = source[..statement.start as usize].trim_end_matches([' ', '\t']);
     let after = source[statement.end as usize..].trim_start_matches([' ', '\t']);

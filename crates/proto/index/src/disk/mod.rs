@@ -6,6 +6,7 @@
 
 mod cache;
 mod events;
+mod overlay;
 mod parser;
 mod revision;
 mod stamp;
@@ -21,6 +22,7 @@ use encoding_rs::{Encoding, UTF_8};
 
 use self::cache::{Cache, Outcome};
 use self::events::Watcher;
+use self::overlay::Overlay;
 use self::parser::Parser;
 use self::revision::Revision;
 use self::stamp::Stamp;
@@ -78,6 +80,7 @@ pub(crate) struct Disk {
     parser: Parser,
     /// While an earlier version is read from git. None of it can change, so none is checked again.
     revision: Option<Revision>,
+    overlay: Overlay,
     watcher: Option<Watcher>,
     targets: Targets,
     listings: Cache<Arc<Listing>>,
@@ -92,6 +95,7 @@ impl Disk {
             matters,
             parser: Parser::new(),
             revision: None,
+            overlay: Overlay::default(),
             watcher: None,
             targets: Targets::default(),
             listings: Cache::new(),
@@ -125,11 +129,20 @@ impl Disk {
         self.revision.take().map(Revision::into_snapshot)
     }
 
+    /// From now on `source` is what the file at `real` holds, whatever the disk has.
+    pub(crate) fn assume(&mut self, real: PathBuf, source: &Arc<Source>, is_new: bool) {
+        self.overlay.new_files.extend(is_new.then(|| real.clone()));
+        self.overlay.sources.insert(real.into(), Arc::clone(source));
+    }
+
     fn revision_at(&self, path: &Path) -> Option<&Revision> {
         self.revision.as_ref().filter(|it| it.covers(path))
     }
 
     pub(crate) fn resolve(&mut self, path: &Path) -> Outcome<Target> {
+        if let Some(target) = self.overlay.target(path) {
+            return Ok(target);
+        }
         let path = match self
             .revision_at(path)
             .map(|it| it.snapshot().locate(path))
@@ -157,7 +170,8 @@ impl Disk {
             entries.retain(|(name, kind)| *kind != EntryKind::File || (self.matters)(name));
             return Ok(Arc::new(Listing(entries)));
         }
-        self.listings.get(real, |path, _| list(path, self.matters))
+        let on_disk = self.listings.get(real, |path, _| list(path, self.matters));
+        self.overlay.listing(real, on_disk)
     }
 
     /// A configuration file, or `None` if there is none.
@@ -174,6 +188,7 @@ impl Disk {
 
     /// Parses files in parallel, ahead of [`Disk::source`].
     pub(crate) fn prefetch_sources<'a>(&mut self, reals: impl Iterator<Item = &'a Path>) {
+        let reals = reals.filter(|real| !self.overlay.sources.contains_key(real.as_os_str()));
         let (committed, on_disk): (Vec<_>, _) =
             reals.partition(|real| self.revision_at(real).is_some());
         if let Some(revision) = &mut self.revision {
@@ -185,6 +200,9 @@ impl Disk {
     }
 
     pub(crate) fn source(&mut self, real: &Path) -> Outcome<Arc<Source>> {
+        if let Some(source) = self.overlay.sources.get(real.as_os_str()) {
+            return Ok(Arc::clone(source));
+        }
         match self.revision_at(real) {
             Some(revision) => revision.source(real, &self.parser),
             None => self.sources.get(real, |path, stamp| {

@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 use sha1::{Digest, Sha1};
 
 use self::checkout::Checkout;
-pub(crate) use self::history::History;
+pub(crate) use self::history::{History, Past};
 pub(crate) use self::log::Limit;
 use self::objects::Objects;
 pub(crate) use self::snapshot::{Located, Snapshot};

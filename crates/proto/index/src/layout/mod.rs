@@ -22,6 +22,7 @@ use serde::de::DeserializeOwned;
 
 pub(crate) use self::dependencies::{BUILD_FILES, Dependencies, Dependency};
 pub(crate) use self::starter::starter_config;
+pub(crate) use self::walk::VERSION_CONTROL;
 use crate::disk::{Disk, Listing};
 use crate::warnings::Warnings;
 use crate::{Error, ReadError};

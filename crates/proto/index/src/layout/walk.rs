@@ -9,7 +9,7 @@ use super::{Found, Survey, is_proto};
 use crate::disk::{EntryKind, Listing, Target};
 use crate::{Error, MAX_DIRECTORIES, MAX_FILES, ReadError};
 
-const VERSION_CONTROL: [&str; 4] = [".git", ".hg", ".jj", ".svn"];
+pub(crate) const VERSION_CONTROL: [&str; 4] = [".git", ".hg", ".jj", ".svn"];
 
 /// What to search and to keep in one directory.
 pub(super) trait Rules: Clone {

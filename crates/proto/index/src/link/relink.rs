@@ -11,13 +11,22 @@ use crate::warnings::Warnings;
 
 /// `None` if the project must be linked anew. `edited` holds all that has changed on disk.
 pub(crate) fn relink(disk: &mut Disk, earlier: &Linked, edited: &[Edited]) -> Option<Linked> {
+    disk.prefetch_sources(edited.iter().map(|(real, _)| real.as_path()));
+    let pairs = (edited.iter()).map(|(real, old)| old.as_ref().ok().zip(disk.source(real).ok()));
+    succeed(earlier, pairs)
+}
+
+/// As [`relink`], given each edited file's old and new source, if it has both.
+pub(crate) fn succeed<'a>(
+    earlier: &Linked,
+    pairs: impl Iterator<Item = Option<(&'a Arc<Source>, Arc<Source>)>>,
+) -> Option<Linked> {
     if earlier.goes_by_declarations {
         return None;
     }
-    disk.prefetch_sources(edited.iter().map(|(real, _)| real.as_path()));
     let mut successors = HashMap::default();
-    for (real, old) in edited {
-        let (old, new) = (old.as_ref().ok()?, disk.source(real).ok()?);
+    for pair in pairs {
+        let (old, new) = pair?;
         links_alike(old, &new).then_some(())?;
         successors.insert(Arc::as_ptr(old), new);
     }

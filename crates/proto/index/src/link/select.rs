@@ -14,7 +14,7 @@ use crate::source::Source;
 use crate::warnings::Warnings;
 use crate::{Error, MAX_FILES};
 
-const VENDOR_DIRECTORIES: [&str; 2] = ["vendor", "node_modules"];
+pub(crate) const VENDOR_DIRECTORIES: [&str; 2] = ["vendor", "node_modules"];
 
 pub(crate) struct Candidate<'a> {
     pub(crate) real: &'a Path,
@@ -105,7 +105,7 @@ fn is_excluded(path: &str, modules: &[Module]) -> bool {
     module_of(modules, path).is_none() && modules.iter().any(|it| is_within(path, &it.directory))
 }
 
-fn is_vendored(path: &str) -> bool {
+pub(crate) fn is_vendored(path: &str) -> bool {
     path.split('/')
         .any(|part| VENDOR_DIRECTORIES.contains(&part))
 }

@@ -4,7 +4,7 @@ use proto_syntax::{ImportKind, Severity};
 
 use super::{Declaration, Field, Item};
 use crate::Index;
-use crate::link::{FileId, LinkedFile};
+use crate::link::{FileId, LinkedFile, VENDOR_DIRECTORIES};
 use crate::source::{Declared, Source, Symbol};
 use crate::well_known::Family;
 
@@ -76,6 +76,20 @@ impl<'a> SchemaFile<'a> {
     /// Whether it is one of the project's own files, and not only imported.
     pub fn is_listed(self) -> bool {
         (self.id as usize) < self.index.linked.listed
+    }
+
+    /// Whether it is listed, and no copy of a dependency. A package may well be named `vendor`.
+    pub fn is_own(self) -> bool {
+        let is_foreign = |directory| {
+            (VENDOR_DIRECTORIES.contains(&directory) || directory == "third_party")
+                && !self.package().split('.').any(|part| part == directory)
+        };
+        self.is_listed() && !self.path().split('/').any(is_foreign)
+    }
+
+    /// The files that import it directly.
+    pub fn importing_files(self) -> impl Iterator<Item = SchemaFile<'a>> {
+        (self.importers().iter()).map(move |&(id, _)| SchemaFile { id, ..self })
     }
 
     /// Whether it is this program's copy of a well-known file or a dependency, and not on disk.

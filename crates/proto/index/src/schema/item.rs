@@ -156,7 +156,7 @@ impl<'a> Item<'a> {
         self.file().syntax().line(self.offset())
     }
 
-    fn comment_place(self) -> Option<proto_syntax::Comments> {
+    pub fn comment_place(self) -> Option<proto_syntax::Comments> {
         Some(match self {
             Item::File(_) => return None,
             Item::Method(method) => method.syntax.comments,

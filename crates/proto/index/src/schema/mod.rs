@@ -19,6 +19,7 @@ pub use field::{Field, Shape, Type, camel_case};
 pub use file::{Import, SchemaFile};
 pub(crate) use item::ItemId;
 pub use item::{Item, ItemKind};
+pub use numbers::{Numbers, PastUse};
 pub use options::settings::is_message_set;
 pub use options::{Constant, Entries, Entry, OptionValue, Site};
 pub use service::{Method, Payload, Service};

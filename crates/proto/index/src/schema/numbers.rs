@@ -5,9 +5,11 @@
 
 use std::fmt;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use super::{Enum, Item, Message, Reserved};
-use crate::git::{History, Limit};
+use crate::git::{History, Limit, Past};
+use crate::source::hash_name;
 
 pub(crate) const MAX_FIELD_NUMBER: i32 = (1 << 29) - 1;
 const KEPT_BY_PROTOBUF: RangeInclusive<i32> = 19_000..=19_999;
@@ -43,6 +45,10 @@ impl fmt::Display for FreeNumber<'_> {
 
 impl<'a> Message<'a> {
     pub(crate) fn next_free_number(self) -> FreeNumber<'a> {
+        self.numbers().advice()
+    }
+
+    pub fn numbers(self) -> Numbers<'a> {
         let extensions = self
             .syntax()
             .extension_ranges
@@ -51,7 +57,7 @@ impl<'a> Message<'a> {
         let kept = (extensions.map(|range| range.first..=range.last.unwrap_or(i32::MAX)))
             .chain(self.reserved().filter_map(numbers))
             .chain([KEPT_BY_PROTOBUF]);
-        next_free(
+        Numbers::new(
             Item::Message(self),
             self.fields().map(|field| field.number()),
             kept,
@@ -62,7 +68,11 @@ impl<'a> Message<'a> {
 
 impl<'a> Enum<'a> {
     pub(crate) fn next_free_number(self) -> FreeNumber<'a> {
-        next_free(
+        self.numbers().advice()
+    }
+
+    pub fn numbers(self) -> Numbers<'a> {
+        Numbers::new(
             Item::Enum(self),
             self.values().map(|value| value.number()),
             self.reserved().filter_map(numbers),
@@ -78,42 +88,86 @@ fn numbers(reserved: Reserved) -> Option<RangeInclusive<i32>> {
     }
 }
 
-fn next_free<'a>(
-    owner: Item<'a>,
-    used: impl Iterator<Item = i32>,
-    kept: impl Iterator<Item = RangeInclusive<i32>>,
+/// What git's history has had under a number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PastUse {
+    SameName,
+    /// Another name, or `reserved`.
+    Other,
+}
+
+/// The numbers of a message or an enum, now and in git's history.
+pub struct Numbers<'a> {
+    /// In order of their starts.
+    taken: Vec<RangeInclusive<i32>>,
+    highest: Option<i32>,
     valid: RangeInclusive<i32>,
-) -> FreeNumber<'a> {
-    let file = owner.file();
-    let history = file.index.history.as_deref().filter(|_| file.is_listed());
-    let past = history.and_then(|it| it.past(owner)).unwrap_or_default();
-    let used = used.chain(past.used.iter().copied());
-    let used: Vec<_> = used.filter(|number| valid.contains(number)).collect();
-    let mut taken: Vec<_> = kept
-        .chain(
-            used.iter()
-                .chain(&past.reserved)
-                .map(|&number| number..=number),
-        )
-        .collect();
-    taken.sort_unstable_by_key(|range| *range.start());
-    let first_gap = |start: &i32| {
-        let skip = |number, range: &RangeInclusive<i32>| {
-            if range.contains(&number) {
-                range.end().checked_add(1)
-            } else {
-                Some(number)
-            }
+    past: Arc<Past>,
+    history: Option<&'a History>,
+}
+
+impl<'a> Numbers<'a> {
+    fn new(
+        owner: Item<'a>,
+        used: impl Iterator<Item = i32>,
+        kept: impl Iterator<Item = RangeInclusive<i32>>,
+        valid: RangeInclusive<i32>,
+    ) -> Numbers<'a> {
+        let file = owner.file();
+        let history = file.index.history.as_deref().filter(|_| file.is_listed());
+        let past = history.and_then(|it| it.past(owner)).unwrap_or_default();
+        let used = used.chain(past.used.iter().map(|(number, _)| *number));
+        let used: Vec<_> = used.filter(|number| valid.contains(number)).collect();
+        let single = used.iter().chain(&past.reserved).map(|&it| it..=it);
+        let mut taken: Vec<_> = kept.chain(single).collect();
+        taken.sort_unstable_by_key(|range| *range.start());
+        Numbers {
+            taken,
+            highest: used.into_iter().max(),
+            valid,
+            past,
+            history,
+        }
+    }
+
+    fn advice(self) -> FreeNumber<'a> {
+        FreeNumber {
+            number: self.next_free(),
+            limit: self.past.limit,
+            history: self.history,
+        }
+    }
+
+    /// `None` if all are taken.
+    pub fn next_free(&self) -> Option<i32> {
+        let skip = |number, range: &RangeInclusive<i32>| match range.contains(&number) {
+            true => range.end().checked_add(1),
+            false => Some(number),
         };
-        taken
-            .iter()
-            .try_fold(*start, skip)
-            .filter(|number| valid.contains(number))
-    };
-    let mut starts = used.iter().max().into_iter().chain([valid.start()]);
-    FreeNumber {
-        number: starts.find_map(first_gap),
-        limit: past.limit,
-        history,
+        let mut starts = self.highest.into_iter().chain([*self.valid.start()]);
+        starts.find_map(|start| {
+            (self.taken.iter().try_fold(start, skip)).filter(|number| self.valid.contains(number))
+        })
+    }
+
+    pub fn mark_used(&mut self, number: i32) {
+        if self.valid.contains(&number) {
+            let position = self.taken.partition_point(|it| *it.start() < number);
+            self.taken.insert(position, number..=number);
+            self.highest = self.highest.max(Some(number));
+        }
+    }
+
+    pub fn past_use(&self, number: i32, name: &str) -> Option<PastUse> {
+        let mut uses = self.past.used.range((number, 0)..=(number, u64::MAX));
+        if self.past.used.contains(&(number, hash_name(name))) {
+            return Some(PastUse::SameName);
+        }
+        (uses.next().is_some() || self.past.reserved.contains(&number)).then_some(PastUse::Other)
+    }
+
+    /// Why the history may have used numbers that were not found.
+    pub fn doubt(&self) -> Option<String> {
+        self.past.limit.map(|limit| limit.to_string())
     }
 }

@@ -116,9 +116,7 @@ impl Trace<'_> {
     }
 
     fn record(&mut self, declared: &Numbering) {
-        self.past
-            .used
-            .extend(declared.members.iter().map(|(number, _)| number));
+        self.past.used.extend(&declared.members);
         self.past.reserved.extend(&declared.reserved);
     }
 

@@ -24,7 +24,8 @@ use crate::schema::Item;
 
 #[derive(Default)]
 pub(crate) struct Past {
-    pub(crate) used: BTreeSet<i32>,
+    /// Each number, with the hash of a name that had it.
+    pub(crate) used: BTreeSet<(i32, u64)>,
     /// The numbers that were once reserved one by one.
     pub(crate) reserved: BTreeSet<i32>,
     pub(crate) limit: Option<Limit>,
