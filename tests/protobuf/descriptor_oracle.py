@@ -65,7 +65,7 @@ def assert_same(ours: bytes, theirs: bytes | None) -> None:
     if ours == theirs:
         return
     our_files, their_files = files_of(ours), files_of(theirs)
-    assert list(our_files) == list(their_files)
+    assert list(our_files) == list(their_files), (list(our_files), list(their_files))
     names = [name for name, file in our_files.items() if file != their_files[name]]
     report = [f"{len(names)} files differ: {names[:10]}"]
     for name in names[:3]:

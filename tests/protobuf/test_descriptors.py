@@ -31,14 +31,15 @@ def test_the_corners_give_the_same_bytes(tmp_path, directory, flags):
     assert_builds_as_protoc(project, names_in(project), *flags)
 
 
-def test_each_near_miss_of_a_mistake_gives_the_same_bytes(tmp_path):
+@pytest.mark.parametrize("step", [7, pytest.param(1, marks=pytest.mark.long)])
+def test_the_near_miss_of_a_mistake_gives_the_same_bytes(tmp_path, step):
     configure(new_project(tmp_path))
-    cases = read_cases()
+    cases = read_cases()[::step]
     for number, case in enumerate(cases):
         main = write(tmp_path, f"case{number}", case.right)[0]
         assert_builds_as_protoc(tmp_path, [main], SOURCE_INFO)
         shutil.rmtree(tmp_path / f"case{number}")
-    assert len(cases) > 100
+    assert len(cases) > 300 / step
 
 
 @pytest.mark.parametrize("seed", [1, *(pytest.param(it, marks=pytest.mark.long) for it in range(2, 40))])

@@ -1,6 +1,5 @@
 """`build` on third-party projects, against protoc."""
 
-import filecmp
 import random
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -42,27 +41,29 @@ def assert_all_match(project: Path, roots: Sequence[Path], names: Sequence[str])
 
 
 @pytest.mark.parametrize(
-    ("name", "root", "directory", "count"),
-    [
-        ("temporal", ".", "temporal", 54),
-        ("otel", ".", ".", 11),
-        ("opentdf", "service", ".", 0),
-        ("etcd", "..", "etcd/api", 0),
-        pytest.param("envoy", ".", ".", 0, marks=pytest.mark.long),
-    ],
+    ("name", "directory", "count"),
+    [("temporal", "temporal", 54), ("otel", ".", 11), pytest.param("envoy", ".", 0, marks=pytest.mark.long)],
 )
-def test_a_project_as_it_is_published_gives_the_same_bytes(tmp_path, name, root, directory, count):
+def test_a_project_as_it_is_published_gives_the_same_bytes(tmp_path, name, directory, count):
     project = unpack(name)
+    names = [it for it in names_in(project) if Path(it).is_relative_to(directory)]
+    assert assert_all_match(project, [project, vendor(tmp_path)], names) == count
+
+
+@pytest.mark.parametrize(
+    ("name", "root", "count"), [("temporal", ".", 64), ("opentdf", "service", 22), ("etcd", "..", 10)]
+)
+def test_every_file_gives_the_same_bytes_once_a_config_has_protocs_root(tmp_path, name, root, count):
+    project = configure(unpack(name), root)
     root = (project / root).resolve()
-    names = [it for it in names_in(root) if Path(it).is_relative_to(directory)]
-    assert assert_all_match(project, [root, vendor(tmp_path)], names) == count
+    assert assert_all_match(project, [root, vendor(tmp_path)], names_in(root)) == count
 
 
 def test_protobufs_own_tests_give_the_same_bytes():
     project = configure(unpack("protobuf"), "src", ".")
     source = project / "src"
     others = [it for it in names_in(project) if not it.startswith("src/")]
-    assert assert_all_match(project, [source, project], names_in(source)) == 0
+    assert assert_all_match(project, [source, project], names_in(source)) == 82
     assert assert_all_match(project, [project, source], others) == 0
 
 
@@ -81,19 +82,23 @@ def test_the_previews_of_googleapis_give_the_same_bytes():
     assert assert_all_match(project, [preview, project], names_in(preview)) == 0
 
 
-def test_protoc_generates_the_same_code_from_the_set_as_from_the_files(tmp_path):
+def generated(directory: Path, kinds: Sequence[str], *arguments) -> dict[Path, bytes]:
+    directory.mkdir()
+    assert run_protoc(*[f"--{kind}_out={directory}" for kind in kinds], *arguments)
+    return {it.relative_to(directory): it.read_bytes() for it in directory.rglob("*.py*")}
+
+
+def test_protoc_generates_the_same_code_from_the_set(tmp_path):
+    """Python's modules embed JSON names only if a set has them, so their peer is protoc's set."""
     project = unpack("temporal")
     names = [it for it in names_in(project) if it.startswith("temporal/")]
-    (tmp_path / "set").write_bytes(our_set(project, IMPORTS, SOURCE_INFO))
-    inputs = {
-        "ours": [f"--descriptor_set_in={tmp_path / 'set'}"],
-        "theirs": [f"-I{project}", f"-I{WELL_KNOWN}"],
-    }
-    for side, flags in inputs.items():
-        (tmp_path / side).mkdir()
-        outputs = [f"--{kind}_out={tmp_path / side}" for kind in ["python", "pyi", "grpc_python"]]
-        assert run_protoc(*flags, *outputs, *names)
-    generated = [it.relative_to(tmp_path / "theirs") for it in (tmp_path / "theirs").rglob("*.py*")]
-    same, *others = filecmp.cmpfiles(tmp_path / "ours", tmp_path / "theirs", generated, shallow=False)
-    assert others == [[], []]
-    assert len(same) == 3 * len(names)
+    (tmp_path / "ours").write_bytes(our_set(project, IMPORTS, SOURCE_INFO))
+    (tmp_path / "theirs").write_bytes(protoc_set([project], names, IMPORTS, SOURCE_INFO))
+    for kinds, peer in [
+        (["pyi", "grpc_python"], [f"-I{project}", f"-I{WELL_KNOWN}"]),
+        (["python"], [f"--descriptor_set_in={tmp_path / 'theirs'}"]),
+    ]:
+        from_set = f"--descriptor_set_in={tmp_path / 'ours'}"
+        ours = generated(tmp_path / f"our_{kinds[0]}", kinds, from_set, *names)
+        assert ours == generated(tmp_path / f"their_{kinds[0]}", kinds, *peer, *names)
+        assert len(ours) == len(kinds) * len(names)

@@ -25,9 +25,9 @@ pub enum BuildError {
     #[error("{0} has an edition after 2024, whose descriptors are not known")]
     LaterEdition(String),
     #[error(
-        "{0} has a string that is not valid in the project's encoding; save it as UTF-8, or state `encoding` in .protobuf-mcp.yml"
+        "{path} has a {part} that is not valid in the project's encoding; save it as UTF-8, or state `encoding` in .protobuf-mcp.yml"
     )]
-    Garbled(String),
+    Garbled { path: String, part: &'static str },
 }
 
 /// A diagnostic can be shown only with its index.

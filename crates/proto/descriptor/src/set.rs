@@ -45,7 +45,9 @@ impl<'a> DescriptorSet<'a> {
             false => selection::without_imports(files),
         };
         let members = names.members(written);
-        members.iter().try_for_each(refuse_unfaithful)?;
+        members
+            .iter()
+            .try_for_each(|it| refuse_unfaithful(it.file, flags))?;
         Ok(DescriptorSet {
             members,
             include_source_info: flags.include_source_info,
@@ -77,14 +79,20 @@ impl<'a> DescriptorSet<'a> {
 }
 
 /// Refuses a file that passes the check, but whose descriptor would not be protoc's.
-fn refuse_unfaithful(&Member { file, .. }: &Member) -> Result<(), BuildError> {
+fn refuse_unfaithful(file: SchemaFile, flags: Flags) -> Result<(), BuildError> {
     let syntax = file.syntax();
     if syntax.tree().edition == Edition::Later {
         return Err(BuildError::LaterEdition(file.path().to_owned()));
     }
-    let is_lost = |span| syntax.text(span).contains(char::REPLACEMENT_CHARACTER);
-    if file.is_garbled() && syntax.spans_from(0).any(is_lost) {
-        return Err(BuildError::Garbled(file.path().to_owned()));
+    if !file.is_garbled() {
+        return Ok(());
     }
-    Ok(())
+    let is_lost = |span| syntax.text(span).contains(char::REPLACEMENT_CHARACTER);
+    let part = match syntax.spans_from(0).any(is_lost) {
+        true => "string",
+        false if flags.include_source_info => "comment",
+        false => return Ok(()),
+    };
+    let path = file.path().to_owned();
+    Err(BuildError::Garbled { path, part })
 }

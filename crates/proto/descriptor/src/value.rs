@@ -86,8 +86,9 @@ impl Wire {
                 self.value(3, &shape, values, retention);
                 self.tag(1, WireType::EndGroup);
             }
+            _ if is_emptied(&shape, values, retention) => {}
             _ => {
-                let is_set = |value: &&&Constant| !is_zero(value) || field.has_presence();
+                let is_set = |value: &&&Constant| !is_zero(&shape, value) || field.has_presence();
                 let set: Vec<_> = values.iter().filter(is_set).copied().collect();
                 if !set.is_empty() {
                     self.value(number, &shape, &set, retention);
@@ -163,14 +164,31 @@ fn wire_type(own: &Type) -> WireType {
     }
 }
 
-fn is_zero(value: &Constant) -> bool {
+fn is_zero(shape: &Shape, value: &Constant) -> bool {
     match value {
+        Constant::Float(number) if matches!(shape, Shape::Plain(Type::Scalar(Scalar::Float))) => {
+            (*number as f32).to_bits() == 0
+        }
         Constant::Bool(flag) => !flag,
         Constant::Float(number) => number.to_bits() == 0,
         Constant::String(text) => text.is_empty(),
         Constant::Bytes(bytes) => bytes.is_empty(),
         other => other.as_integer() == Some(0),
     }
+}
+
+/// Whether it is an options message that holds only what has source retention. protoc drops such
+/// a message wherever it stands, also inside another option.
+fn is_emptied(shape: &Shape, parts: &[&Constant], retention: Retention) -> bool {
+    let is_options = |name: &str| name.starts_with("google.protobuf.") && name.ends_with("Options");
+    let is_empty = |retention| {
+        let mut content = Wire::default();
+        content.merged(parts, retention);
+        content.0.is_empty()
+    };
+    matches!(shape, Shape::Plain(Type::Message(it)) if is_options(it.full_name()))
+        && is_empty(retention)
+        && !is_empty(Retention::All)
 }
 
 fn is_in_message_set(field: Field) -> bool {

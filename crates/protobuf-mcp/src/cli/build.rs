@@ -9,7 +9,7 @@ use std::process::ExitCode;
 use anyhow::{Context, bail, ensure};
 use clap::Args;
 use proto_descriptor::{BuildError, DescriptorSet, Flags};
-use proto_index::{Environment, Index, Projects, SchemaFile};
+use proto_index::{CONFIG_FILE, Environment, Index, Projects, SchemaFile};
 use serde::Serialize;
 
 use super::queries::{Common, unless_closed};
@@ -72,11 +72,7 @@ impl Command {
             include_imports: self.include_imports,
             include_source_info: self.include_source_info,
         };
-        let mut outcome = Outcome {
-            warnings: warnings(&index),
-            ..Outcome::default()
-        };
-        omit_missing_imports(&mut outcome.warnings, &index);
+        let mut outcome = Outcome::default();
         let set = DescriptorSet::new(&index, &files, flags);
         match &set {
             Ok(set) => {
@@ -87,6 +83,8 @@ impl Command {
                 outcome.files = set.files().map(|(name, _)| name).collect();
                 outcome.message =
                     format!("Wrote {} to {place}", counted(set.files().len(), "file"));
+                outcome.warnings = warnings(&index);
+                omit_missing_imports(&mut outcome.warnings, &index);
                 outcome.warnings.extend(self.built_in_warning(set));
             }
             Err(BuildError::Invalid(errors)) => {
@@ -121,7 +119,12 @@ impl Command {
                 files.push(index.file_to_check(&given.to_string_lossy())?);
                 continue;
             };
-            let outside = || format!("{} is not in the project", given.display());
+            let outside = || {
+                let given = given.display();
+                format!(
+                    "{given} is outside the project or excluded from it; give --project, or list it in `proto_files` of {CONFIG_FILE}"
+                )
+            };
             let path = real.strip_prefix(&root).ok();
             if real.is_dir() {
                 let subject = given.display().to_string();
@@ -155,6 +158,7 @@ impl Command {
                 return Err(io::Error::other("it is read-only"));
             }
             Some(_) => self.output.canonicalize()?,
+            None if self.output.is_symlink() => return set.write(&mut File::create(&self.output)?),
             None => std::path::absolute(&self.output)?,
         };
         // The default of a temporary file is that only its owner may read it.

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use proto_syntax::{NamePart, OptionSetting, Value};
+use proto_syntax::{NamePart, OptionSetting, Scalar, Value};
 
-use super::settings::is_message_set;
+use super::settings::{integer, is_message_set};
 use super::{Constant, Entries, Entry, Site};
 use crate::resolver::Scope;
 use crate::schema::{Enum, Field, Item, Message, SchemaFile, Shape, Type, literal};
@@ -92,7 +92,7 @@ impl<'a> Reader<'a> {
         };
         let written = (parts.len() == 1).then_some(&self.setting.value);
         self.named(member, parts[0], written, |shape| match &parts[1..] {
-            [] => self.value(&self.setting.value, shape),
+            [] => self.whole_value(shape),
             rest => Constant::Message(Entries(vec![self.path(shape, rest)])),
         })
     }
@@ -137,6 +137,20 @@ impl<'a> Reader<'a> {
                 }
             });
         Member::extension(found, name)
+    }
+
+    /// Outside of `{ … }`, protoc drops the sign of `-0` and `-nan`, and rounds an integer only once.
+    fn whole_value(self, shape: Option<&Shape<'a>>) -> Constant<'a> {
+        let written = &self.setting.value;
+        let is_single = matches!(shape, Some(Shape::Plain(Type::Scalar(Scalar::Float))));
+        match (self.value(written, shape), integer(written)) {
+            (Constant::Float(number), _) if number.is_nan() => Constant::Float(f64::NAN),
+            (Constant::Float(_), Some(whole)) if is_single => {
+                Constant::Float((whole as f32).into())
+            }
+            (Constant::Float(_), Some(whole)) => Constant::Float(whole as f64),
+            (other, _) => other,
+        }
     }
 
     fn value(self, value: &'a Value, shape: Option<&Shape<'a>>) -> Constant<'a> {
