@@ -77,7 +77,9 @@ def assert_same(ours: bytes, theirs: bytes | None) -> None:
 def configure(project: Path, *roots: str | Path) -> Path:
     """With protoc's own well-known files, which are of another release than the built-in ones."""
     paths = "".join(f"  - {root}\n" for root in [*(roots or ["."]), WELL_KNOWN])
-    (project / ".protobuf-mcp.yml").write_text(f'proto_files: ["**/*.proto"]\nimport_paths:\n{paths}')
+    (project / ".protobuf-mcp.yml").write_text(
+        f'proto_files: ["**/*.proto"]\nimport_paths:\n{paths}'
+    )
     return project
 
 

@@ -42,7 +42,9 @@ def test_the_near_miss_of_a_mistake_gives_the_same_bytes(tmp_path, step):
     assert len(cases) > 300 / step
 
 
-@pytest.mark.parametrize("seed", [1, *(pytest.param(it, marks=pytest.mark.long) for it in range(2, 40))])
+@pytest.mark.parametrize(
+    "seed", [1, *(pytest.param(it, marks=pytest.mark.long) for it in range(2, 40))]
+)
 def test_any_layout_gives_the_same_places_and_comments(tmp_path, seed):
     generator = random.Random(seed)
     project = copy_of("descriptors", tmp_path)
@@ -61,7 +63,14 @@ def test_any_layout_gives_the_same_places_and_comments(tmp_path, seed):
 @pytest.mark.parametrize("mark", [b"", codecs.BOM_UTF8])
 def test_files_with_next_to_nothing_give_the_same_places(tmp_path, mark):
     texts = [
-        *["", "\n\n", "// Alone.", "\t/* Alone. */\n", ";", "// a\n\n;\n// b\n\n// c\n;// d\n\n// e\npackage a;"],
+        *[
+            "",
+            "\n\n",
+            "// Alone.",
+            "\t/* Alone. */\n",
+            ";",
+            "// a\n\n;\n// b\n\n// c\n;// d\n\n// e\npackage a;",
+        ],
         *["/* a */ package b; /* b */", "/* a */ /* b */ package c; // c", "\tpackage\td;\r\n"],
         'option\tjava_package = "\t日本\t";\t/**/\n/**/\n\n//\noption go_package = "";',
         "message M { /* a */ } /* b */ message N { // c\n // d\n } // e\n\n // f\n\n message O {}",

@@ -42,7 +42,11 @@ def assert_all_match(project: Path, roots: Sequence[Path], names: Sequence[str])
 
 @pytest.mark.parametrize(
     ("name", "directory", "count"),
-    [("temporal", "temporal", 54), ("otel", ".", 11), pytest.param("envoy", ".", 0, marks=pytest.mark.long)],
+    [
+        ("temporal", "temporal", 54),
+        ("otel", ".", 11),
+        pytest.param("envoy", ".", 5, marks=pytest.mark.long),
+    ],
 )
 def test_a_project_as_it_is_published_gives_the_same_bytes(tmp_path, name, directory, count):
     project = unpack(name)
@@ -51,9 +55,12 @@ def test_a_project_as_it_is_published_gives_the_same_bytes(tmp_path, name, direc
 
 
 @pytest.mark.parametrize(
-    ("name", "root", "count"), [("temporal", ".", 64), ("opentdf", "service", 22), ("etcd", "..", 10)]
+    ("name", "root", "count"),
+    [("temporal", ".", 64), ("opentdf", "service", 22), ("etcd", "..", 10)],
 )
-def test_every_file_gives_the_same_bytes_once_a_config_has_protocs_root(tmp_path, name, root, count):
+def test_every_file_gives_the_same_bytes_once_a_config_has_protocs_root(
+    tmp_path, name, root, count
+):
     project = configure(unpack(name), root)
     root = (project / root).resolve()
     assert assert_all_match(project, [root, vendor(tmp_path)], names_in(root)) == count
@@ -64,7 +71,7 @@ def test_protobufs_own_tests_give_the_same_bytes():
     source = project / "src"
     others = [it for it in names_in(project) if not it.startswith("src/")]
     assert assert_all_match(project, [source, project], names_in(source)) == 82
-    assert assert_all_match(project, [project, source], others) == 0
+    assert assert_all_match(project, [project, source], others) == 72
 
 
 @pytest.mark.parametrize("sample", [300, pytest.param(None, marks=pytest.mark.long)])
@@ -72,14 +79,14 @@ def test_googleapis_gives_the_same_bytes(sample):
     project = unpack("googleapis")
     names = [it for it in names_in(project) if not it.startswith("preview/")]
     names = random.Random(1).sample(names, sample) if sample else names
-    assert assert_all_match(project, [project], names) == (sample or 0)
+    assert assert_all_match(project, [project], names) == (sample or 7234)
 
 
 @pytest.mark.long
 def test_the_previews_of_googleapis_give_the_same_bytes():
     project = configure(unpack("googleapis"), "preview", ".")
     preview = project / "preview"
-    assert assert_all_match(project, [preview, project], names_in(preview)) == 0
+    assert assert_all_match(project, [preview, project], names_in(preview)) == 57
 
 
 def generated(directory: Path, kinds: Sequence[str], *arguments) -> dict[Path, bytes]:
