@@ -5,6 +5,7 @@ use proto_syntax::{Edition, FieldType, Label, NamePart, Scalar};
 
 use crate::file::Encoder;
 use crate::numbers::{field, message, message_options};
+use crate::options::write_options;
 
 const LABEL_OPTIONAL: i32 = 1;
 const LABEL_REQUIRED: i32 = 2;
@@ -32,7 +33,10 @@ impl<'a> Encoder<'a> {
                 _ => LABEL_OPTIONAL,
             };
             encoder.wire.integer(field::LABEL, label);
-            match (own.shape(), own.syntax().field_type) {
+            match (
+                own.shape_with(&mut encoder.resolver),
+                own.syntax().field_type,
+            ) {
                 (Shape::Plain(plain), _) => encoder.field_type(&plain),
                 (Shape::Group(group), FieldType::Group(_)) => {
                     encoder.named_type(TYPE_GROUP, group.full_name());
@@ -43,7 +47,7 @@ impl<'a> Encoder<'a> {
             if let Some(default) = own.default_bytes() {
                 encoder.wire.bytes(field::DEFAULT_VALUE, default);
             }
-            encoder.options(field::OPTIONS, Site::of(Item::Field(own)));
+            encoder.field_options(own);
             if let Some(oneof) = oneof {
                 encoder.wire.integer(field::ONEOF_INDEX, oneof);
             }
@@ -69,7 +73,7 @@ impl<'a> Encoder<'a> {
                     encoder.wire.integer(field::NUMBER, number);
                     encoder.wire.integer(field::LABEL, LABEL_OPTIONAL);
                     encoder.field_type(&part);
-                    encoder.some_options(field::OPTIONS, site, features.clone());
+                    write_options(&mut encoder.wire, field::OPTIONS, site, features.clone());
                     encoder.wire.bytes(field::JSON_NAME, name);
                 });
             }

@@ -1,20 +1,21 @@
 //! The descriptors of a file and its services.
 
-use proto_index::{Enum, Field, Item, Message, SchemaFile, Service, Site};
+use proto_index::{Enum, Field, Item, Message, Resolver, SchemaFile, Service, Site};
 use proto_syntax::{Edition, ImportKind};
 
 use crate::numbers::{NAME, file, method, service, set};
-use crate::options::OptionPaths;
+use crate::options::{FieldOptions, OptionPaths};
 use crate::selection::Member;
-use crate::source_info;
+use crate::source_info::{self, Token};
 use crate::wire::Wire;
 
 /// Encodes one file, which has no errors.
 pub(crate) struct Encoder<'a> {
     pub(crate) file: SchemaFile<'a>,
     pub(crate) wire: Wire,
-    /// It is kept only for source info.
-    pub(crate) option_paths: Option<OptionPaths>,
+    pub(crate) resolver: Resolver<'a>,
+    pub(crate) option_paths: OptionPaths,
+    pub(crate) field_options: Option<FieldOptions<'a>>,
 }
 
 /// What is declared directly in a file or a message, in source order.
@@ -32,9 +33,13 @@ impl<'a> Encoder<'a> {
         let mut encoder = Encoder {
             file,
             wire: Wire(Vec::with_capacity(capacity)),
-            option_paths: has_source_info.then(OptionPaths::default),
+            resolver: Resolver::new(file),
+            option_paths: OptionPaths::default(),
+            field_options: FieldOptions::new(file.syntax()),
         };
-        encoder.named(set::FILE, name, Encoder::file);
+        // Reading the tokens first brings the source into the cache, for the names that follow.
+        let tokens = has_source_info.then(|| source_info::tokens(file));
+        encoder.named(set::FILE, name, |encoder| encoder.file(tokens));
         encoder.wire.0
     }
 
@@ -51,7 +56,7 @@ impl<'a> Encoder<'a> {
         });
     }
 
-    fn file(&mut self) {
+    fn file(&mut self, tokens: Option<Vec<Token>>) {
         let own = self.file;
         let imports = || own.imports().filter(|it| it.kind != ImportKind::Option);
         if !own.package().is_empty() {
@@ -62,9 +67,14 @@ impl<'a> Encoder<'a> {
         }
         self.declarations();
         self.options(file::OPTIONS, Site::of(Item::File(own)));
-        if let Some(paths) = self.option_paths.take() {
+        if let Some(tokens) = tokens {
             self.nested(file::SOURCE_CODE_INFO, |encoder| {
-                source_info::write(own, &paths, &mut encoder.wire);
+                source_info::write(
+                    own.syntax(),
+                    tokens,
+                    &encoder.option_paths,
+                    &mut encoder.wire,
+                );
             });
         }
         for (number, kind) in [

@@ -56,7 +56,7 @@ pub use preview::{Changes, Preview};
 pub use project::{Project, Projects};
 pub use proto_syntax::{Position, Scalar, Severity};
 pub use references::{Reach, Reached, Reference, Role};
-pub use resolver::{Use, is_keyword};
+pub use resolver::{Resolver, Use, is_keyword};
 pub use schema::*;
 pub use search::{Caveat, Findings, Route, Search, SearchError};
 pub use validation::{Validator, Value as RuleValue, Violation};

@@ -2,6 +2,9 @@
 //!
 //! The rules are described at `SourceCodeInfo.Location` in `descriptor.proto`.
 
+/// Most runs of `//` lines fit in this, and so are not copied as they grow.
+const GROUP_BYTES: usize = 512;
+
 /// The comment that leads the declaration after the token ending at `offset`.
 pub(crate) fn leading(source: &str, offset: u32) -> String {
     Gap::read(source, offset)
@@ -79,7 +82,7 @@ impl Gap {
             if let Some((text, after)) = line_comment(rest) {
                 match &mut self.leading {
                     Some(group) if in_line_comments => group.push_str(text),
-                    _ => self.start_group(text.to_owned()),
+                    _ => self.start_group(String::with_capacity(GROUP_BYTES) + text),
                 }
                 in_line_comments = true;
                 rest = after;
@@ -122,7 +125,7 @@ fn skip_blanks(text: &str) -> &str {
 /// The text of a `//` comment with its line end, and what follows.
 fn line_comment(text: &str) -> Option<(&str, &str)> {
     let text = text.strip_prefix("//")?;
-    Some(text.split_at(text.find('\n').map_or(text.len(), |end| end + 1)))
+    Some(text.split_at(memchr::memchr(b'\n', text.as_bytes()).map_or(text.len(), |end| end + 1)))
 }
 
 /// The text of a `/* */` comment without the margin of its later lines, and what follows.

@@ -3,6 +3,13 @@
 use crate::lexer::Lexer;
 use crate::{Comments, File};
 
+impl Comments {
+    /// The end of the declaration's `;` or `{`.
+    pub fn head_end(self) -> u32 {
+        self.after
+    }
+}
+
 impl File {
     /// Where each token begins, from `offset` on.
     pub fn token_starts(&self, offset: u32) -> impl Iterator<Item = u32> {

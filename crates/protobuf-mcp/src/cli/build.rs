@@ -112,8 +112,14 @@ impl Command {
         }
         let root = root.canonicalize()?;
         let by_path: HashMap<_, _> = (index.files().map(|it| (Path::new(it.path()), it))).collect();
-        let mut files = Vec::new();
+        let listed = |whole: &Path| by_path.get(whole.strip_prefix(&root).ok()?).copied();
+        let (here, mut files) = (std::env::current_dir()?, Vec::new());
         for given in &self.files {
+            // A build script may name thousands, and this asks the system nothing.
+            if let Some(file) = listed(&here.join(given)) {
+                files.push(file);
+                continue;
+            }
             let Ok(real) = (given.canonicalize()).or_else(|_| root.join(given).canonicalize())
             else {
                 files.push(index.file_to_check(&given.to_string_lossy())?);
@@ -125,10 +131,13 @@ impl Command {
                     "{given} is outside the project or excluded from it; give --project, or list it in `proto_files` of {CONFIG_FILE}"
                 )
             };
-            let path = real.strip_prefix(&root).ok();
             if real.is_dir() {
                 let subject = given.display().to_string();
-                files.extend(below(index, path.with_context(outside)?, &subject)?);
+                files.extend(below(
+                    index,
+                    real.strip_prefix(&root).ok().with_context(outside)?,
+                    &subject,
+                )?);
                 continue;
             }
             let is_same = |file: &SchemaFile| {
@@ -138,8 +147,7 @@ impl Command {
                         .canonicalize()
                         .is_ok_and(|it| it == real)
             };
-            let listed = path.and_then(|path| by_path.get(path).copied());
-            let file = listed.or_else(|| index.all_files().find(is_same));
+            let file = listed(&real).or_else(|| index.all_files().find(is_same));
             files.push(file.with_context(outside)?);
         }
         Ok(files)

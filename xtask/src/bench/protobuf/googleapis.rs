@@ -19,16 +19,7 @@ const NAME: &str = "google.pubsub.v1.Topic";
 const EDITED: &str = "google/api/annotations.proto";
 
 pub(super) fn measure(places: &Places, report: &mut Report) -> anyhow::Result<()> {
-    let archive = places.corpora.join("protos/googleapis.tar.xz");
-    succeed(
-        Command::new("tar")
-            .arg("-xf")
-            .arg(archive)
-            .arg("-C")
-            .arg(&places.scratch)
-            .args(["googleapis/google", "googleapis/grafeas"]),
-    )?;
-    let project = places.scratch.join("googleapis");
+    let project = unpack(places, &places.scratch)?;
     let files = Command::new("find")
         .current_dir(&project)
         .args(["-name", "*.proto"])
@@ -132,6 +123,19 @@ pub(super) fn measure(places: &Places, report: &mut Report) -> anyhow::Result<()
     let peak = format!("{:.0} MB", session.finish()?);
     report.row(["Peak memory after all of these", &peak, "", "", ""], true);
     Ok(())
+}
+
+pub(super) fn unpack(places: &Places, directory: &Path) -> anyhow::Result<PathBuf> {
+    let archive = places.corpora.join("protos/googleapis.tar.xz");
+    succeed(
+        Command::new("tar")
+            .arg("-xf")
+            .arg(archive)
+            .arg("-C")
+            .arg(directory)
+            .args(["googleapis/google", "googleapis/grafeas"]),
+    )?;
+    Ok(directory.join("googleapis"))
 }
 
 fn commit(project: &Path) -> anyhow::Result<()> {

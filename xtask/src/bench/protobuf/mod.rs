@@ -3,6 +3,7 @@
 mod brevity;
 mod buf_lsp;
 mod buf_module;
+mod build;
 mod googleapis;
 mod growth;
 mod queries;
@@ -35,6 +36,7 @@ pub(super) fn measure(workspace: &Workspace, parts: &[Part]) -> anyhow::Result<R
     let measures: &[(Part, Measure)] = &[
         (Part::Queries, googleapis::measure),
         (Part::Growth, growth::measure),
+        (Part::Build, build::measure),
     ];
     for (_, measure) in measures.iter().filter(|(part, _)| part.is_among(parts)) {
         measure(&places, &mut report)?;

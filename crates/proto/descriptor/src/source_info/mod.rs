@@ -10,10 +10,9 @@ mod tokens;
 
 use std::ops::RangeInclusive;
 
-use proto_index::SchemaFile;
 use proto_syntax::{File, Gap};
 
-use self::tokens::{Token, tokens};
+pub(crate) use self::tokens::{Token, tokens};
 use crate::numbers::{location, source_code_info};
 use crate::options::OptionPaths;
 use crate::wire::{Open, Wire};
@@ -22,17 +21,14 @@ use crate::wire::{Open, Wire};
 type Extent = RangeInclusive<usize>;
 
 /// Writes the content of a `SourceCodeInfo`.
-pub(crate) fn write(file: SchemaFile, option_paths: &OptionPaths, wire: &mut Wire) {
-    let syntax = file.syntax();
-    // protoc counts the bytes of a byte order mark as columns.
-    let first_column = if file.has_utf8_mark() { 3 } else { 0 };
+pub(crate) fn write(file: &File, tokens: Vec<Token>, option_paths: &OptionPaths, wire: &mut Wire) {
     let mut recorder = Recorder {
-        file: syntax,
-        tokens: tokens(syntax, first_column),
+        file,
+        tokens,
         option_paths,
         wire,
         path: Wire::default(),
-        upcoming: syntax.comments_after(0),
+        upcoming: file.comments_after(0),
     };
     recorder.file();
 }
@@ -133,9 +129,10 @@ impl<'a> Recorder<'a> {
 
     fn comments_after(&self, at: usize) -> Gap {
         let (start, end) = (self.tokens[at].span.end, self.tokens[at + 1].span.start);
-        match self.file.source().as_bytes()[start as usize..end as usize].contains(&b'/') {
-            true => self.file.comments_after(start),
-            false => Gap::default(),
+        let gap = &self.file.source().as_bytes()[start as usize..end as usize];
+        match gap.trim_ascii_start().is_empty() {
+            true => Gap::default(),
+            false => self.file.comments_after(start),
         }
     }
 

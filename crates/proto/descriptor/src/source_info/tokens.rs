@@ -1,12 +1,13 @@
 //! A file's tokens, with their lines and columns as protoc counts them.
 
-use proto_syntax::{File, Span};
+use proto_index::SchemaFile;
+use proto_syntax::Span;
 
 const TAB_WIDTH: u32 = 8;
 
 /// Lines and columns start at 0. A column counts bytes, and a tab goes to the next stop.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Token {
+pub(crate) struct Token {
     pub(super) span: Span,
     pub(super) line: u32,
     pub(super) column: u32,
@@ -17,7 +18,10 @@ pub(super) struct Token {
 }
 
 /// The last token is an empty one, at the end of the file.
-pub(super) fn tokens(file: &File, first_column: u32) -> Vec<Token> {
+pub(crate) fn tokens(file: SchemaFile) -> Vec<Token> {
+    // protoc counts the bytes of a byte order mark as columns.
+    let first_column: u32 = if file.has_utf8_mark() { 3 } else { 0 };
+    let file = file.syntax();
     let source = file.source().as_bytes();
     let mut breaks = memchr::memchr2_iter(b'\n', b'\t', source).peekable();
     // The column of an offset is that offset less this, which a tab can take below zero.
@@ -34,7 +38,7 @@ pub(super) fn tokens(file: &File, first_column: u32) -> Vec<Token> {
         (line, offset.wrapping_sub(origin))
     };
     let (start, end) = (source.len() as u32, source.len() as u32);
-    let (mut tokens, mut open) = (Vec::<Token>::with_capacity(source.len() / 16), Vec::new());
+    let (mut tokens, mut open) = (Vec::<Token>::with_capacity(source.len() / 8), Vec::new());
     for (position, span) in (0..).zip(file.spans_from(0).chain([Span { start, end }])) {
         let first_byte = source.get(span.start as usize).copied().unwrap_or_default();
         if first_byte == b'{' {

@@ -74,14 +74,14 @@ impl<'a> SchemaFile<'a> {
 }
 
 /// Resolves many names of one file. Most come again and again, and each is worked out once.
-pub(crate) struct Resolver<'a> {
+pub struct Resolver<'a> {
     file: SchemaFile<'a>,
     /// What names mean outside of every block, by use and leniency.
     known: HashMap<(Use, bool, Cow<'a, str>), Resolution<'a>>,
 }
 
 impl<'a> Resolver<'a> {
-    pub(crate) fn new(file: SchemaFile<'a>) -> Resolver<'a> {
+    pub fn new(file: SchemaFile<'a>) -> Resolver<'a> {
         Resolver {
             file,
             known: HashMap::default(),

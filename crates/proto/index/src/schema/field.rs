@@ -9,7 +9,7 @@ use proto_syntax::{
 use super::features::Feature;
 use super::options::settings::{Settings, string};
 use super::{Enum, Item, Message, SchemaFile, literal};
-use crate::resolver::Scope;
+use crate::resolver::{Resolver, Scope};
 use crate::scope::Wanted;
 
 #[derive(Clone)]
@@ -23,10 +23,14 @@ pub enum Type<'a> {
 
 impl<'a> Type<'a> {
     pub(crate) fn named(file: SchemaFile<'a>, scope: Scope, name: Cow<'a, str>) -> Type<'a> {
-        match file.resolve(scope, &name, Wanted::Type) {
-            Some(Item::Message(message)) => Type::Message(message),
-            Some(Item::Enum(enumeration)) => Type::Enum(enumeration),
-            _ => Type::Unresolved(name),
+        Type::of(file.resolve(scope, &name, Wanted::Type)).unwrap_or(Type::Unresolved(name))
+    }
+
+    fn of(found: Option<Item<'a>>) -> Option<Type<'a>> {
+        match found? {
+            Item::Message(message) => Some(Type::Message(message)),
+            Item::Enum(enumeration) => Some(Type::Enum(enumeration)),
+            _ => None,
         }
     }
 
@@ -113,13 +117,20 @@ impl<'a> Field<'a> {
     }
 
     pub fn shape(self) -> Shape<'a> {
-        let resolve = |name| match name {
+        let file = self.file;
+        self.shape_by(|scope, name| file.resolve(scope, &file.syntax().name(name), Wanted::Type))
+    }
+
+    /// As [`Field::shape`], for a pass over all fields of the resolver's file.
+    pub fn shape_with(self, resolver: &mut Resolver<'a>) -> Shape<'a> {
+        self.shape_by(|scope, name| resolver.resolve(scope, name, Wanted::Type))
+    }
+
+    fn shape_by(self, mut find: impl FnMut(Scope, DottedName) -> Option<Item<'a>>) -> Shape<'a> {
+        let mut resolve = |name| match name {
             TypeName::Scalar(scalar) => Type::Scalar(scalar),
-            TypeName::Named(name) => Type::named(
-                self.file,
-                Scope::within(self.parent),
-                self.file.syntax().name(name),
-            ),
+            TypeName::Named(name) => Type::of(find(Scope::within(self.parent), name))
+                .unwrap_or_else(|| Type::Unresolved(self.file.syntax().name(name))),
         };
         match self.syntax.field_type {
             FieldType::Group(id) => Shape::Group(Message {
@@ -226,7 +237,7 @@ impl<'a> Field<'a> {
 
 /// As protoc does it: each `_` goes, and makes the next letter a capital.
 pub fn camel_case(name: &str, mut is_capital: bool) -> String {
-    let mut camel = String::new();
+    let mut camel = String::with_capacity(name.len());
     for letter in name.chars() {
         if letter != '_' {
             camel.push(if is_capital {
