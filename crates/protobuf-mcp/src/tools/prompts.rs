@@ -10,7 +10,7 @@ use serde_json::json;
 use super::query::Scope;
 use crate::Workspace;
 
-pub(super) const PROMPTS: [Prompt; 2] = [
+pub(super) const PROMPTS: [Prompt; 4] = [
     Prompt {
         name: "onboarding",
         aliases: &[],
@@ -45,6 +45,41 @@ pub(super) const PROMPTS: [Prompt; 2] = [
         ],
         required: &[],
         write: review_schema_change,
+    },
+    Prompt {
+        name: "change_schema",
+        aliases: &[],
+        description: "Change a schema: check what uses it, edit it, and verify the result.",
+        arguments: &[
+            ("change", "What to change, in your own words."),
+            ("name", "The symbol to change."),
+        ],
+        tools: &[
+            "check_project",
+            "find_references",
+            "edit_symbol",
+            "find_breaking_changes",
+        ],
+        required: &["change"],
+        write: change_schema,
+    },
+    Prompt {
+        name: "debug_rpc",
+        aliases: &[],
+        description: "Find out why an RPC of a running server fails.",
+        arguments: &[
+            ("name", "The RPC."),
+            ("address", "The server, such as localhost:50051."),
+        ],
+        tools: &[
+            "compare_server",
+            "example_request",
+            "convert_message",
+            "call_rpc",
+            "find_references",
+        ],
+        required: &["name", "address"],
+        write: debug_rpc,
     },
 ];
 
@@ -85,6 +120,35 @@ fn review_schema_change(arguments: &PromptArguments<'_>) -> String {
          Report errors first. Then give each breaking change with its level (wire: binary clients and stored data; \
          json: also JSON clients; source: only generated code), the RPCs affected, and a compatible way to the same end. \
          Then give the cautions. Say so if nothing is wrong."
+    )
+}
+
+fn change_schema(arguments: &PromptArguments<'_>) -> String {
+    let change = arguments.get("change").unwrap_or(&"");
+    let subject = match arguments.get("name") {
+        Some(name) => format!("with {}", json!({ "name": name, "code": true })),
+        None => "with code true on each symbol that will change".to_owned(),
+    };
+    format!(
+        "Make this change to the .proto files: {change}\n\
+         1. Check: call check_project, to know what is broken already, and find_references {subject}. \
+         Keep its usages, since the old name finds none after the edit.\n\
+         2. Edit: call edit_symbol with dry_run true. If its changes would break clients, ask me first. Then call it without dry_run.\n\
+         3. Verify: call check_project and find_breaking_changes.\n\
+         Then tell me what changed, what breaks, and which source must follow once the code is generated again."
+    )
+}
+
+fn debug_rpc(arguments: &PromptArguments<'_>) -> String {
+    let name = json!({ "name": arguments.get("name") });
+    let address = json!({ "address": arguments.get("address") });
+    format!(
+        "Find out why the RPC {name} fails on the server {address}.\n\
+         1. Call compare_server, to see whether the server has the same schema as the files.\n\
+         2. Take my request, or else one from example_request, and check it with convert_message.\n\
+         3. Call call_rpc with it. If the RPC changes data, ask me first.\n\
+         4. Call find_references with code true, and read the handler.\n\
+         Then tell me the cause, and what shows it."
     )
 }
 

@@ -23,6 +23,14 @@ async fn the_prompts_and_the_template_are_pinned() {
             "prompts/get",
             json!({"name": "review_schema_change", "arguments": {"against": "main", "name": "Bo\"ok"}}),
         ),
+        (
+            "prompts/get",
+            json!({"name": "change_schema", "arguments": {"change": "Rename Book to Title.", "name": "Book"}}),
+        ),
+        (
+            "prompts/get",
+            json!({"name": "debug_rpc", "arguments": {"name": "GetBook", "address": "localhost:50051"}}),
+        ),
         ("resources/templates/list", json!({})),
     ] {
         results.push(client.request(method, params).await["result"].take());
