@@ -51,6 +51,9 @@ def download(directory: Path) -> None:
     for path, name in RENAMED.items():
         (directory / name).parent.mkdir(exist_ok=True)
         (directory / path).rename(directory / name)
+    # The wheel lacks this option of googleapis, which decides the bytes of every field_behavior.
+    behavior = directory / "google/api/field_behavior.proto"
+    behavior.write_text(behavior.read_text().replace("= 1052;", "= 1052 [packed = false];"))
 
 
 def compiled(root: Path, names: Iterable[str]) -> dict[str, File]:

@@ -199,6 +199,26 @@ def test_a_built_in_dependency_is_announced_and_has_no_source_info(tmp_path):
     assert b"built-in" not in build(project, "-o", "-").stderr
 
 
+@pytest.mark.parametrize(
+    ("text", "rule"),
+    [
+        ('import "google/api/expr/v1alpha1/syntax.proto";', "IMPORT_NOT_BUILT_IN"),
+        (
+            'import "buf/validate/validate.proto";'
+            "message A { string a = 1 [(buf.validate.field).string.palindrome = true]; }",
+            "OPTION_NOT_BUILT_IN",
+        ),
+        (
+            'import "google/api/resource.proto"; option (google.api.zeitgeist) = 1;',
+            "OPTION_NOT_BUILT_IN",
+        ),
+    ],
+)
+def test_what_a_built_in_dependency_lacks_is_an_error(tmp_path, text, rule):
+    project_of(tmp_path, {"a.proto": P3 + text})
+    assert f"without the real dependency [{rule}]" in refusal(tmp_path, 1)
+
+
 def test_shift_jis_gives_the_set_of_the_same_text_in_utf8(tmp_path):
     text = 'message A { // 表示。\n optional string a = 1 [default = "ソース"]; }'
     clean = project_of(tmp_path / "clean", {"a.proto": text})
@@ -221,3 +241,6 @@ def test_a_comment_that_cannot_be_decoded_stops_only_source_info(tmp_path):
 def test_a_later_edition_is_refused(tmp_path):
     project_of(tmp_path, {"a.proto": 'edition = "2026";'})
     assert "a.proto has an edition after 2024" in refusal(tmp_path, 1)
+    for option in ["features.telepathy = ON", "features = { telepathy: ON }", "telepathy = 1"]:
+        project_of(tmp_path, {"a.proto": f'edition = "UNSTABLE"; option {option};'})
+        assert "a.proto sets an option or a feature that no known" in refusal(tmp_path, 1)

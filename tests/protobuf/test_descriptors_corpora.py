@@ -11,6 +11,7 @@ from descriptor_oracle import (
     SOURCE_INFO,
     assert_same,
     configure,
+    files_of,
     names_in,
     our_set,
     protoc_set,
@@ -75,11 +76,22 @@ def test_protobufs_own_tests_give_the_same_bytes():
 
 
 @pytest.mark.parametrize("sample", [300, pytest.param(None, marks=pytest.mark.long)])
-def test_googleapis_gives_the_same_bytes(sample):
+def test_googleapis_gives_the_same_bytes(tmp_path, sample):
     project = unpack("googleapis")
     names = [it for it in names_in(project) if not it.startswith("preview/")]
     names = random.Random(1).sample(names, sample) if sample else names
     assert assert_all_match(project, [project], names) == (sample or 7234)
+
+    # Its common files are also built in.
+    common = names_in(vendor(tmp_path / "table", "google/"))
+    common = [it for it in common if (project / it).exists()]
+    (tmp_path / "user").mkdir()
+    (tmp_path / "user/user.proto").write_text("".join(f'import "{it}";' for it in common))
+    ours = files_of(our_set(tmp_path / "user", IMPORTS))
+    assert [
+        name for name, it in files_of(protoc_set([project], common)).items() if ours[name] != it
+    ] == []
+    assert len(common) > 40
 
 
 @pytest.mark.long

@@ -24,6 +24,8 @@ pub enum BuildError {
     TwoDefinitions { name: String, paths: [String; 2] },
     #[error("{0} has an edition after 2024, whose descriptors are not known")]
     LaterEdition(String),
+    #[error("{0} sets an option or a feature that no known edition has")]
+    UnknownOption(String),
     #[error(
         "{path} has a {part} that is not valid in the project's encoding; save it as UTF-8, or state `encoding` in .protobuf-mcp.yml"
     )]

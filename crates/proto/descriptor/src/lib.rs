@@ -6,6 +6,7 @@
 
 mod enumeration;
 mod error;
+mod fidelity;
 mod field;
 mod file;
 mod message;

@@ -2,13 +2,12 @@
 
 use std::io::{self, Write};
 
-use proto_index::{Index, SchemaFile, Severity};
-use proto_syntax::Edition;
+use proto_index::{Index, SchemaFile};
 use rayon::prelude::*;
 
-use crate::BuildError;
 use crate::file::Encoder;
 use crate::selection::{self, Member};
+use crate::{BuildError, fidelity};
 
 /// So many files are in memory as descriptors at once.
 const BATCH: usize = 256;
@@ -33,11 +32,7 @@ impl<'a> DescriptorSet<'a> {
         flags: Flags,
     ) -> Result<DescriptorSet<'a>, BuildError> {
         let compiled = selection::with_imports(files);
-        let mut errors = index.check_files(&compiled);
-        errors.retain(|it| it.severity == Severity::Error);
-        if !errors.is_empty() {
-            return Err(BuildError::Invalid(errors));
-        }
+        fidelity::refuse_errors(index.check_files(&compiled))?;
         let names = selection::names(&compiled)?;
         selection::refuse_redefinition(&compiled)?;
         let written = match flags.include_imports {
@@ -47,7 +42,7 @@ impl<'a> DescriptorSet<'a> {
         let members = names.members(written);
         members
             .iter()
-            .try_for_each(|it| refuse_unfaithful(it.file, flags))?;
+            .try_for_each(|it| fidelity::refuse_unfaithful(it.file, flags))?;
         Ok(DescriptorSet {
             members,
             include_source_info: flags.include_source_info,
@@ -76,23 +71,4 @@ impl<'a> DescriptorSet<'a> {
         output.flush()?;
         Ok(size)
     }
-}
-
-/// Refuses a file that passes the check, but whose descriptor would not be protoc's.
-fn refuse_unfaithful(file: SchemaFile, flags: Flags) -> Result<(), BuildError> {
-    let syntax = file.syntax();
-    if syntax.tree().edition == Edition::Later {
-        return Err(BuildError::LaterEdition(file.path().to_owned()));
-    }
-    if !file.is_garbled() {
-        return Ok(());
-    }
-    let is_lost = |span| syntax.text(span).contains(char::REPLACEMENT_CHARACTER);
-    let part = match syntax.spans_from(0).any(is_lost) {
-        true => "string",
-        false if flags.include_source_info => "comment",
-        false => return Ok(()),
-    };
-    let path = file.path().to_owned();
-    Err(BuildError::Garbled { path, part })
 }

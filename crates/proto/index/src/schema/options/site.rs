@@ -105,7 +105,7 @@ impl<'a> Site<'a> {
 
 impl<'a> Item<'a> {
     /// Its own options, then those of a message's oneofs and extension ranges.
-    pub(crate) fn sites(self) -> impl Iterator<Item = Site<'a>> {
+    pub fn sites(self) -> impl Iterator<Item = Site<'a>> {
         let message = match self {
             Item::Message(message) => Some(message),
             _ => None,
