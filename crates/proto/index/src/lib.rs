@@ -48,9 +48,11 @@ pub use example::{Commands, Example, ExampleError};
 pub use fix::{Fixed, MAX_FIX_PASSES, compatible_fixes};
 pub use git::GitError;
 pub use index::{Counts, Index, Kind};
-pub use layout::{CONFIG_FILE, Environment};
+pub use layout::{
+    CONFIG_FILE, Environment, MANIFESTS, OUTPUT_DIRECTORIES, TOOL_DIRECTORIES, TOOL_MARKERS,
+};
 pub use lint::Lint;
-pub use lookup::{LookupError, Target};
+pub use lookup::{LookupError, Target, fold};
 pub use mentions::{Form, Mention, Mentions, Text, whole_words};
 pub use preview::{Changes, Preview};
 pub use project::{Project, Projects};

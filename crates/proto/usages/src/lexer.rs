@@ -188,6 +188,20 @@ impl Tokens {
         None
     }
 
+    /// The first token of `span`'s own level that is one of `texts`, or else the span's end.
+    pub(crate) fn first_of(&self, span: Span, texts: &[&str]) -> usize {
+        let found = self
+            .level(span.clone())
+            .find(|at| texts.contains(&self.text(*at)));
+        found.unwrap_or(span.end)
+    }
+
+    /// The token at an offset. A comment has none.
+    pub(crate) fn covering(&self, offset: usize) -> Option<usize> {
+        let at = self.tokens.partition_point(|it| it.end as usize <= offset);
+        (self.offset(at) <= offset).then_some(at)
+    }
+
     /// Its offset in the text.
     pub(crate) fn offset(&self, at: usize) -> usize {
         self.tokens
@@ -214,7 +228,7 @@ struct Lexer<'a> {
     starts_line: bool,
 }
 
-fn is_letter(byte: u8) -> bool {
+pub(crate) fn is_letter(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..)
 }
 
@@ -268,6 +282,10 @@ impl Lexer<'_> {
         }
         if let Some(quote) = syntax.quotes.iter().find(|it| starts_with(it.open)) {
             return self.string(at, quote, holes);
+        }
+        // Rust's `r#type` is the word `type`.
+        if syntax.comments_nest && starts_with("r#") {
+            return at + 2;
         }
         if is_letter(byte) {
             let length = rest.iter().take_while(|it| is_letter(**it)).count();

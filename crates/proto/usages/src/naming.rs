@@ -1,6 +1,6 @@
 //! What the generators of all languages make their names from.
 
-use proto_index::{Item, SchemaFile};
+use proto_index::{Item, Message, SchemaFile};
 
 /// A file's option that holds a string, such as `go_package`.
 pub(crate) fn option(file: SchemaFile, name: &str) -> Option<String> {
@@ -28,4 +28,15 @@ pub(crate) fn stem(file: SchemaFile<'_>) -> &str {
 /// The parts of a module's name or of a path, whatever stands between them.
 pub(crate) fn parts(module: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
     module.split(['.', '/', ':']).filter(|it| !it.is_empty())
+}
+
+/// Whether it is a part such as `v1` or `v2beta`.
+pub(crate) fn is_version(part: &str) -> bool {
+    part.strip_prefix('v')
+        .is_some_and(|it| it.starts_with(|it: char| it.is_ascii_digit()))
+}
+
+/// The names of a message's oneofs, once for each of their fields.
+pub(crate) fn oneofs(message: Message<'_>) -> impl Iterator<Item = &str> {
+    message.fields().filter_map(|it| it.oneof())
 }

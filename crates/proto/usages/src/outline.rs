@@ -58,11 +58,14 @@ pub(crate) struct Variable {
 }
 
 /// Containers are seen through, so a loop's variable has the expression that it loops over.
+#[derive(Clone)]
 pub(crate) enum Value {
     /// A written type.
     Typed(Span),
     /// The expression that starts at this token.
     Of(usize),
+    /// The chain that ends at this token.
+    Before(usize),
     /// The variable only hides others of its name.
     Unknown,
 }

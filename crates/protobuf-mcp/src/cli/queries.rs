@@ -61,6 +61,9 @@ pub(super) enum Query {
         /// List instead every RPC that a change to it affects
         #[arg(long)]
         transitive: bool,
+        /// Also list its handlers, callers and uses in the application's source
+        #[arg(long)]
+        code: bool,
         #[command(flatten)]
         #[serde(skip)]
         common: Common,

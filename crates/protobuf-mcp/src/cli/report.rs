@@ -19,18 +19,22 @@ pub(super) fn body(query: &Query, result: &Value) -> String {
                 |line, extra| line + "  " + extra,
             )
         }),
-        Query::Refs { .. } => rows("references", |it| {
-            let side = it
-                .get("side")
-                .map(|side| format!(" ({})", text(side)))
-                .unwrap_or_default();
-            format!(
-                ": {} {}{side}{}",
-                text(&it["kind"]),
-                text(&it["full_name"]),
-                listed(" via ", &it["via"], " > ")
-            )
-        }),
+        Query::Refs { .. } => {
+            rows("references", |it| {
+                let side = it
+                    .get("side")
+                    .map(|side| format!(" ({})", text(side)))
+                    .unwrap_or_default();
+                format!(
+                    ": {} {}{side}{}",
+                    text(&it["kind"]),
+                    text(&it["full_name"]),
+                    listed(" via ", &it["via"], " > ")
+                )
+            }) + &rows("usages", |it| {
+                format!(": {}: {}", text(&it["role"]), text(&it["text"]))
+            })
+        }
         Query::Check { .. } => rows("diagnostics", diagnostic),
         Query::Breaking { .. } => {
             let addition =

@@ -1,13 +1,14 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use mcp_kit::{Call, Pager, Tool, ToolResult};
-use proto_index::{Index, Item, Reference, Role, Target};
+use mcp_kit::{Call, Tool, ToolError, ToolResult};
+use proto_index::{Index, Item, Reach, Reached, Reference, Role};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::query::{List, Place, Query, counted, lookup};
-use crate::Workspace;
+use super::usages;
+use crate::workspace::{Workspace, with_current_index};
 
 pub(super) fn tool() -> Tool<Workspace> {
     let description = "List the fields, RPCs and extensions that use a type, the uses of an option, or the importers of a file or package.";
@@ -21,12 +22,15 @@ struct Arguments {
     /// List instead every RPC that a change to it affects, each with its chain of types as `via`.
     #[serde(default)]
     transitive: bool,
+    /// Also list its handlers, callers and uses in the application's source, as `usages`.
+    #[serde(default)]
+    code: bool,
     #[serde(flatten)]
     query: Query,
 }
 
 #[derive(Serialize)]
-struct User<'a> {
+pub(super) struct User<'a> {
     full_name: Cow<'a, str>,
     kind: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -61,57 +65,106 @@ impl<'a> User<'a> {
     }
 }
 
-async fn run(
-    workspace: Arc<Workspace>,
-    call: Call,
-    Arguments {
+async fn run(workspace: Arc<Workspace>, call: Call, arguments: Arguments) -> ToolResult {
+    let Arguments {
         name,
         transitive,
+        code,
         query,
-    }: Arguments,
-) -> ToolResult {
+    } = arguments;
+    if code {
+        // Source changes while the index does not, so this answer is never kept.
+        let project = workspace.project(&call, query.scope.project_path.as_deref())?;
+        let (pager, asked) = (call.pager(&query.paging, project.root())?, call.clone());
+        return with_current_index(&call, Arc::clone(&project), move |index| {
+            let found = Found::new(index, &name, transitive)?;
+            let references = (0..found.len()).map(|place| found.user(place)).collect();
+            let source = usages::search(&asked, &project, index, &found.items);
+            usages::page(index, pager, &found.message, references, source)
+        })
+        .await;
+    }
     query
         .page(&workspace, &call, move |index, pager| {
-            match lookup(index, &name) {
-                Ok(target) if transitive => affected(index, pager, &target),
-                Ok(target) => direct(index, pager, &target.name(), &index.references(&target)),
-                Err(unknown) => match &index.references_to_absent(&name)[..] {
-                    found @ [_, ..] if !transitive => direct(
-                        index,
-                        pager,
-                        &format!("{name}, which the project lacks"),
-                        found,
-                    ),
-                    _ => Err(unknown),
-                },
-            }
+            let found = Found::new(index, &name, transitive)?;
+            let message = format!("{}; source not searched (code=true)", found.message);
+            let mut list = List::new(index, "references", &message);
+            list.omit_missing_imports(index);
+            list.page(pager, 0..found.len(), |place| found.user(*place))
         })
         .await
 }
 
-fn direct(index: &Index, pager: Pager, name: &str, found: &[Reference<'_>]) -> ToolResult {
-    let message = format!("Found {} to {name}", counted(found.len(), "reference"));
-    let mut list = List::new(index, "references", &message);
-    list.omit_missing_imports(index);
-    list.page(pager, found.iter(), |it| {
-        User::new(it.user, it.role, it.line())
-    })
+/// What the schema says of a name.
+struct Found<'a> {
+    message: String,
+    /// What the name stands for. There is nothing for a name that is used but not declared.
+    items: Vec<Item<'a>>,
+    users: Users<'a>,
 }
 
-fn affected<'a>(index: &'a Index, pager: Pager, target: &Target<'a>) -> ToolResult {
-    let reach = index.reach(index.items_of(target));
-    let message = format!(
-        "Found {} reaching {}",
-        counted(reach.methods.len(), "RPC"),
-        target.name()
-    );
-    let mut list = List::new(index, "references", &message);
-    list.omit_missing_imports(index);
-    list.page(pager, reach.methods.iter(), |reached| {
-        let method = Item::Method(reached.method);
-        User {
-            via: reach.via(**reached).map(Item::full_name).collect(),
-            ..User::new(method, reached.role, method.line())
+enum Users<'a> {
+    Direct(Vec<Reference<'a>>),
+    Affected(Reach<'a>),
+}
+
+impl<'a> Found<'a> {
+    fn new(index: &'a Index, name: &str, transitive: bool) -> Result<Found<'a>, ToolError> {
+        let direct = |name: &str, items, found: Vec<Reference<'a>>| Found {
+            message: format!("Found {} to {name}", counted(found.len(), "reference")),
+            items,
+            users: Users::Direct(found),
+        };
+        let target = match lookup(index, name) {
+            Ok(target) => target,
+            Err(unknown) => {
+                let found = index.references_to_absent(name);
+                if transitive || found.is_empty() {
+                    return Err(unknown);
+                }
+                return Ok(direct(
+                    &format!("{name}, which the project lacks"),
+                    Vec::new(),
+                    found,
+                ));
+            }
+        };
+        let items = index.items_of(&target);
+        if !transitive {
+            return Ok(direct(&target.name(), items, index.references(&target)));
         }
-    })
+        let reach = index.reach(items.clone());
+        Ok(Found {
+            message: format!(
+                "Found {} reaching {}",
+                counted(reach.methods.len(), "RPC"),
+                target.name()
+            ),
+            items,
+            users: Users::Affected(reach),
+        })
+    }
+
+    fn len(&self) -> usize {
+        match &self.users {
+            Users::Direct(found) => found.len(),
+            Users::Affected(reach) => reach.methods.len(),
+        }
+    }
+
+    fn user(&self, place: usize) -> User<'a> {
+        match &self.users {
+            Users::Direct(found) => {
+                User::new(found[place].user, found[place].role, found[place].line())
+            }
+            Users::Affected(reach) => {
+                let reached: Reached = reach.methods[place];
+                let method = Item::Method(reached.method);
+                User {
+                    via: reach.via(reached).map(Item::full_name).collect(),
+                    ..User::new(method, reached.role, method.line())
+                }
+            }
+        }
+    }
 }

@@ -15,6 +15,7 @@ mod prompts;
 mod query;
 mod row;
 mod search_symbols;
+mod usages;
 
 use std::sync::Arc;
 

@@ -12,7 +12,7 @@ use crate::buf::Module;
 use crate::disk::{EntryKind, Listing};
 
 /// Directories that hold only what a tool put there.
-const TOOL_DIRECTORIES: [&str; 8] = [
+pub const TOOL_DIRECTORIES: [&str; 8] = [
     "node_modules",
     "site-packages",
     ".venv",
@@ -24,13 +24,14 @@ const TOOL_DIRECTORIES: [&str; 8] = [
 ];
 
 /// Files that mark such a directory, whatever its name.
-const TOOL_MARKERS: [&str; 3] = ["CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"];
+pub const TOOL_MARKERS: [&str; 3] = ["CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"];
 
 /// Names of build output, which packages have too: `google/devtools/build` is source.
-const OUTPUT_DIRECTORIES: [&str; 7] = ["bin", "build", "_build", "dist", "out", "obj", "target"];
+pub const OUTPUT_DIRECTORIES: [&str; 7] =
+    ["bin", "build", "_build", "dist", "out", "obj", "target"];
 
 /// Files beside which those names do mean build output, as they do at the top of a project.
-const MANIFESTS: [&str; 9] = [
+pub const MANIFESTS: [&str; 9] = [
     "Cargo.toml",
     "CMakeLists.txt",
     "build.gradle",

@@ -23,6 +23,8 @@ use serde::de::DeserializeOwned;
 pub(crate) use self::dependencies::{BUILD_FILES, Dependencies, Dependency};
 pub(crate) use self::starter::starter_config;
 pub(crate) use self::walk::VERSION_CONTROL;
+pub use detect::{MANIFESTS, OUTPUT_DIRECTORIES, TOOL_DIRECTORIES, TOOL_MARKERS};
+
 use crate::disk::{Disk, Listing};
 use crate::warnings::Warnings;
 use crate::{Error, ReadError};

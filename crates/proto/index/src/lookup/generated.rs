@@ -72,7 +72,8 @@ const ONEOF_AFFIXES: [&[&str]; 2] = [
     &["", "case", "oneofcase"],
 ];
 
-fn fold(name: &str) -> String {
+/// A name in lower case and without separators.
+pub fn fold(name: &str) -> String {
     let letters = name.chars().filter(|letter| letter.is_alphanumeric());
     letters.map(|letter| letter.to_ascii_lowercase()).collect()
 }

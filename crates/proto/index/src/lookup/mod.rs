@@ -10,6 +10,8 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 pub(crate) use self::parts::FilesByPart;
+pub use generated::fold;
+
 use crate::Index;
 use crate::schema::{Item, Message, SchemaFile};
 

@@ -1,11 +1,15 @@
 //! What each language supplies. The judgement of what a name means is shared.
 
+mod go;
+mod python;
+mod rust;
+
 use proto_index::{Item, SchemaFile};
 
 use crate::lexer::{Syntax, Tokens};
 use crate::outline::Outline;
 
-pub(crate) static LANGUAGES: &[&Language] = &[];
+pub(crate) static LANGUAGES: &[&Language] = &[&go::GO, &python::PYTHON, &rust::RUST];
 
 pub(crate) struct Language {
     pub(crate) extensions: &'static [&'static str],
@@ -29,6 +33,16 @@ pub(crate) struct Language {
     pub(crate) shares_folder: bool,
     /// Whether a method with an RPC's signature handles it, whatever its type is declared to be.
     pub(crate) is_structural: bool,
+}
+
+impl Language {
+    pub(crate) fn is_python(&self) -> bool {
+        std::ptr::eq(self, &python::PYTHON)
+    }
+
+    pub(crate) fn is_rust(&self) -> bool {
+        std::ptr::eq(self, &rust::RUST)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,9 +74,19 @@ pub(crate) enum Form {
     Member,
     /// A member for a field that gives the message again, or nothing of the field's type.
     Setter,
+    /// For a message: one of its oneofs, which has the message's members and is no usage of it.
+    Oneof,
 }
 
 impl Form {
+    /// One name for each pattern, with `name` in the place of its `{}`.
+    pub(crate) fn spelled(self, name: &str, patterns: &[&str]) -> Vec<Name> {
+        patterns
+            .iter()
+            .map(|it| self.of(it.replace("{}", name)))
+            .collect()
+    }
+
     pub(crate) fn of(self, text: impl Into<String>) -> Name {
         Name {
             text: text.into(),

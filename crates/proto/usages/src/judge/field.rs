@@ -1,0 +1,69 @@
+//! A field is used where it is read, set, or given as a key.
+
+use proto_index::Item;
+
+use super::Site;
+use crate::meaning::Meaning;
+use crate::schema::is_same;
+use proto_index::fold;
+
+impl<'a> Site<'_, '_, 'a> {
+    pub(super) fn uses_field(&self, field: Item<'a>) -> bool {
+        let is_field =
+            |it: &Meaning| matches!(it, Meaning::Generated(found, _) if is_same(*found, field));
+        if let Some(owner) = self.keyed() {
+            return is_field(&self.resolver.member(self.file, owner, self.after(0)));
+        }
+        if !self.is_member()
+            && (self.is_declaration()
+                || self
+                    .file
+                    .variables_at(self.after(0), self.at)
+                    .next()
+                    .is_some())
+        {
+            return false;
+        }
+        let meaning = self.meaning();
+        if !self.is_member() {
+            return is_field(&meaning);
+        }
+        let receiver = || {
+            self.resolver
+                .value(self.resolver.ending_at(self.file, self.at.wrapping_sub(2)))
+        };
+        is_field(&meaning)
+            || meaning.is_unknown() && receiver().is_unknown() && self.suggests(field)
+    }
+
+    /// Whether names alone make it likely that a receiver of unknown type has the field.
+    fn suggests(&self, field: Item<'a>) -> bool {
+        let Some(message) = field.parent().map(Item::name) else {
+            return false;
+        };
+        let is_known_here = self.mentions(&message) || self.imports(field);
+        if is_known_here && fold(self.receiver_name()) == fold(&message) {
+            return true;
+        }
+        let rivals = self.resolver.schema(self.file).namesakes(field);
+        let rivals: Vec<_> = rivals
+            .take(64)
+            .filter_map(|it| it.parent().map(Item::name))
+            .collect();
+        let is_compound = field.name().contains('_');
+        let tokens = &self.file.tokens;
+        let function = self
+            .file
+            .function_around(self.at)
+            .map_or(0..0, |it| it.name..it.body.end);
+        let is_near = |name: &str| {
+            function
+                .clone()
+                .take(4000)
+                .any(|at| tokens.text(at) == name)
+        };
+        is_compound
+            && (rivals.is_empty() && is_known_here
+                || is_near(&message) && !rivals.iter().any(|it| is_near(it)))
+    }
+}

@@ -1,0 +1,267 @@
+//! Decides whether each wanted word of a file is a usage, and in which role.
+
+mod field;
+mod rpc;
+
+use std::rc::Rc;
+
+use memchr::{memchr, memchr_iter, memmem, memrchr};
+use proto_index::Item;
+
+use crate::file::File;
+use crate::languages::{Fit, Form};
+use crate::lexer::Kind;
+use crate::meaning::{Meaning, Resolver, is_access};
+use crate::schema::is_same;
+use crate::wanted::Wanted;
+use crate::{Role, Usage};
+
+/// The most of a line that is shown, in characters.
+const MOST_TEXT: usize = 160;
+
+#[rustfmt::skip]
+const TEST_FOLDERS: [&str; 10] = [
+    "__mocks__", "__tests__", "androidTest", "e2e", "mock", "mocks", "test", "testdata", "testing", "tests",
+];
+
+pub(crate) fn usages<'a>(
+    resolver: &Resolver<'_, 'a>,
+    id: usize,
+    wanted: &Wanted<'a>,
+    must_stop: &dyn Fn() -> bool,
+) -> Vec<Usage> {
+    let (file, tree) = (resolver.file(id), resolver.modules.tree);
+    let (tokens, listed) = (&file.tokens, &tree.files[id]);
+    let source = tokens.source();
+    let mut candidates: Vec<_> = (wanted.find(source.as_bytes()))
+        .filter_map(|(offset, word)| Some((tokens.covering(offset)?, offset, word)))
+        .collect();
+    let is_renamed = |it: &&crate::outline::Import| {
+        it.local != it.member && !wanted.named(&it.member).is_empty()
+    };
+    for import in file.outline.imports.iter().filter(is_renamed) {
+        let places = (0..tokens.len()).filter(|at| tokens.text(*at) == import.local);
+        candidates.extend(places.map(|at| (at, tokens.offset(at), import.member.as_str())));
+    }
+    candidates.sort_unstable();
+
+    let shown = tree.shown(&listed.path);
+    let is_test_file = (file.language.is_test)(listed.name())
+        || shown.split('/').any(|it| TEST_FOLDERS.contains(&it));
+    let mut usages: Vec<Usage> = Vec::new();
+    let (mut line, mut counted) = (1, 0);
+    for (at, offset, word) in candidates {
+        if must_stop() {
+            break;
+        } else if file.outline.skipped.iter().any(|it| it.contains(&at)) {
+            continue;
+        }
+        resolver.begin();
+        let site = Site {
+            resolver,
+            file: &file,
+            at,
+        };
+        let roles = wanted
+            .named(word)
+            .iter()
+            .filter_map(|item| match tokens.kind(at) {
+                Kind::Word => site.role(*item),
+                _ => site.role_in_string(*item, offset),
+            });
+        let Some(role) = roles.min() else {
+            continue;
+        };
+        line += memchr_iter(b'\n', &source.as_bytes()[counted..offset]).count() as u32;
+        counted = offset;
+        match usages.last_mut() {
+            Some(last) if last.line == line => last.role = last.role.min(role),
+            _ => usages.push(Usage {
+                role,
+                is_test: is_test_file || file.outline.tests.iter().any(|it| it.contains(&at)),
+                file: shown.clone(),
+                line,
+                text: excerpt(source, offset),
+            }),
+        }
+    }
+    usages
+}
+
+/// The line around an offset, or as much of it as is shown.
+fn excerpt(source: &str, offset: usize) -> String {
+    let (before, after) = source.split_at(offset);
+    let before = before[memrchr(b'\n', before.as_bytes()).map_or(0, |it| it + 1)..].trim_start();
+    let after = after[..memchr(b'\n', after.as_bytes()).unwrap_or(after.len())].trim_end();
+    let start = before
+        .char_indices()
+        .rev()
+        .nth(MOST_TEXT * 2 / 3)
+        .map_or(0, |it| it.0);
+    let mut rest = before[start..].chars().chain(after.chars());
+    let text: String = rest.by_ref().take(MOST_TEXT).collect();
+    let mark = |is_cut: bool| if is_cut { "…" } else { "" };
+    format!("{}{text}{}", mark(start > 0), mark(rest.next().is_some()))
+}
+
+/// One token that holds a wanted word.
+struct Site<'s, 'r, 'a> {
+    resolver: &'s Resolver<'r, 'a>,
+    file: &'s Rc<File>,
+    at: usize,
+}
+
+impl<'a> Site<'_, '_, 'a> {
+    fn before(&self, distance: usize) -> &str {
+        self.file.tokens.before(self.at, distance)
+    }
+
+    fn after(&self, distance: usize) -> &str {
+        self.file.tokens.text(self.at + distance)
+    }
+
+    fn is_member(&self) -> bool {
+        is_access(self.before(1))
+    }
+
+    /// What the brackets around it construct, if it is one of their keys.
+    fn keyed(&self) -> Option<Meaning<'a>> {
+        let (tokens, marks) = (&self.file.tokens, self.file.language.initializers);
+        let open = tokens.parent(self.at)?;
+        let is_first = self.at == open + 1
+            || self.before(1) == ","
+            || tokens.starts_line(self.at) && !self.is_member();
+        let is_short = marks.contains(&":")
+            && !self.file.language.is_structural
+            && tokens.text(open) == "{"
+            && matches!(self.after(1), "," | "}")
+            && matches!(self.before(1), "{" | ",");
+        let is_parameter = || {
+            self.file
+                .function_around(self.at)
+                .is_some_and(|it| it.parameters.start == open + 1)
+        };
+        (is_first && (marks.contains(&self.after(1)) || is_short) && !is_parameter())
+            .then(|| self.resolver.constructed(self.file, open))
+    }
+
+    fn meaning(&self) -> Meaning<'a> {
+        self.resolver.ending_at(self.file, self.at)
+    }
+
+    fn is_declaration(&self) -> bool {
+        let (file, at) = (self.file, self.at);
+        let declares_type = || {
+            file.types(self.after(0))
+                .any(|it| it.name == at && file.declares(it))
+        };
+        file.function_at(at).is_some()
+            || file.variable_at(at).is_some() && !self.is_member()
+            || declares_type()
+    }
+
+    fn mentions(&self, word: &str) -> bool {
+        memmem::find(self.file.tokens.source().as_bytes(), word.as_bytes()).is_some()
+    }
+
+    /// Whether the file imports the code that is generated from an item's file.
+    fn imports(&self, item: Item) -> bool {
+        self.file.outline.imports.iter().any(|it| {
+            let holds = |module: &str| (self.file.language.holds)(module, item.file()) == Fit::Yes;
+            holds(&it.module)
+                || !it.member.is_empty() && holds(&format!("{}.{}", it.module, it.member))
+        })
+    }
+
+    /// The last word of the expression before the dot.
+    fn receiver_name(&self) -> &str {
+        let tokens = &self.file.tokens;
+        let mut at = self.at.wrapping_sub(2);
+        for _ in 0..8 {
+            if tokens.is_word(at) {
+                return tokens.text(at);
+            }
+            at = tokens.partner(at).unwrap_or(at).wrapping_sub(1);
+        }
+        ""
+    }
+
+    fn role(&self, item: Item<'a>) -> Option<Role> {
+        match item {
+            Item::Method(method) => return self.rpc_role(method),
+            Item::Field(_) => return self.uses_field(item).then_some(Role::Use),
+            _ if self.is_declaration() => return None,
+            _ => {}
+        }
+        match self.meaning() {
+            Meaning::Generated(found, form) if is_same(found, item) && form != Form::Oneof => {
+                Some(match item {
+                    Item::Service(_) => self.service_role(form),
+                    _ => Role::Use,
+                })
+            }
+            // A `case` may name a value without its enum.
+            Meaning::Undeclared(_)
+                if matches!(item, Item::Value(_)) && self.before(1) == "case" =>
+            {
+                (self.imports(item) || self.mentions(&item.parent()?.name())).then_some(Role::Use)
+            }
+            _ => None,
+        }
+    }
+
+    fn service_role(&self, form: Form) -> Role {
+        let tokens = &self.file.tokens;
+        let next = tokens.after_angles(self.at + 1).unwrap_or(self.at + 1);
+        let is_called =
+            tokens.text(next) == "(" || tokens.text(next) == "::" && tokens.is_word(next + 1);
+        let is_base = self
+            .file
+            .outline
+            .types
+            .iter()
+            .any(|it| !it.body.is_empty() && it.bases.iter().any(|it| it.contains(&self.at)));
+        let open = tokens.parent(self.at).filter(|it| tokens.text(*it) == "(");
+        let callee = open.map_or("", |it| tokens.before(it, 1));
+        match form {
+            Form::Client if is_called => Role::Caller,
+            Form::Server if is_called => Role::Handler,
+            Form::Server | Form::Plain if is_base => Role::Handler,
+            Form::Plain if callee.ends_with("Client") => Role::Caller,
+            Form::Plain if matches!(callee, "service" | "addService" | "RegisterService") => {
+                Role::Handler
+            }
+            _ => Role::Use,
+        }
+    }
+
+    /// A string may hold an RPC's path or a service's full name, or name a field to `HasField`.
+    fn role_in_string(&self, item: Item<'a>, offset: usize) -> Option<Role> {
+        let (tokens, name) = (&self.file.tokens, item.name());
+        let (before, after) = tokens.source().split_at(offset);
+        let follows = |scope: String| {
+            let lead = before.strip_suffix(&scope);
+            lead.is_some_and(|it| {
+                !it.ends_with(|it: char| it.is_alphanumeric() || it == '.' || it == '_')
+            })
+        };
+        let is_documentation = tokens.starts_line(self.at)
+            && self.after(0).starts_with("\"\"\"")
+            && !matches!(self.before(1), "(" | ",");
+        let is_used = after.starts_with(&*name)
+            && !is_documentation
+            && match item {
+                Item::Method(_) => follows(format!("{}/", item.parent()?.full_name())),
+                Item::Service(_) if item.file().package().is_empty() => {
+                    follows("/".into()) && after[name.len()..].starts_with('/')
+                }
+                Item::Service(_) => follows(format!("{}.", item.file().package())),
+                Item::Field(_) if matches!(self.before(2), "HasField" | "ClearField") => {
+                    let message = self.resolver.ending_at(self.file, self.at.wrapping_sub(4));
+                    matches!(self.resolver.member(self.file, message, &name), Meaning::Generated(found, _) if is_same(found, item))
+                }
+                _ => false,
+            };
+        is_used.then_some(Role::Use)
+    }
+}

@@ -1,0 +1,244 @@
+//! What a bare name means: a variable, an import, or a declaration of this file or another.
+
+use std::rc::Rc;
+
+use proto_index::Item;
+
+use super::{Meaning, Resolver};
+use crate::file::File;
+use crate::languages::{Fit, Form};
+use crate::lexer::Tokens;
+use crate::modules::absolute;
+use crate::outline::{Import, Value, Variable};
+use crate::schema::declaration;
+
+/// Names that languages predeclare, for which no other file need be searched.
+#[rustfmt::skip]
+const PREDECLARED: [&str; 28] = [
+    "bool", "boolean", "byte", "bytes", "chan", "double", "error", "false", "float", "float64", "func",
+    "int", "int32", "int64", "len", "long", "map", "number", "str", "String", "string", "struct", "true",
+    "uint", "uint32", "uint64", "usize", "void",
+];
+
+/// Types and values that tell nothing.
+const VAGUE: [&str; 14] = [
+    "_",
+    "any",
+    "Any",
+    "dynamic",
+    "interface",
+    "nil",
+    "None",
+    "null",
+    "object",
+    "Object",
+    "undefined",
+    "unknown",
+    "var",
+    "dyn",
+];
+
+/// Whether a token is in the expression that starts at `start`, where its variable is not yet bound.
+fn is_in_initializer(tokens: &Tokens, start: usize, at: usize) -> bool {
+    let ends = |it: usize| {
+        let goes_on = tokens.text(it) == "." || tokens.before(it, 1) == ".";
+        matches!(tokens.text(it), ";" | "{" | ":" | "," | "=>" | ")")
+            || it > start && tokens.starts_line(it) && !goes_on
+    };
+    at >= start && !tokens.level(start..at + 1).any(ends)
+}
+
+impl<'a> Resolver<'_, 'a> {
+    /// The word at `at`, which follows no dot.
+    pub(super) fn name(&self, file: &Rc<File>, at: usize, is_type: bool) -> Meaning<'a> {
+        let word = file.tokens.text(at);
+        if file.language.this.contains(&word) && (word, file.tokens.text(at + 1)) != ("self", "::")
+        {
+            return file
+                .owner_at(at)
+                .map_or(Meaning::Unknown, |it| Meaning::Own(Rc::clone(file), it));
+        }
+        let is_path = file.tokens.text(at + 1) == "::" && file.language.is_rust();
+        if word == "struct" && file.tokens.text(at + 1) == "{" {
+            return Meaning::Own(Rc::clone(file), at + 1);
+        }
+        if !is_type
+            && !is_path
+            && let Some(meaning) = self.variable(file, word, at)
+        {
+            return meaning;
+        }
+        if VAGUE.contains(&word) {
+            return Meaning::Unknown;
+        } else if PREDECLARED.contains(&word) {
+            return Meaning::Foreign;
+        }
+        let found = self.in_scope(file, word, at);
+        found.unwrap_or_else(|| match is_path {
+            true => Meaning::Module(absolute(&self.modules.tree.files[file.id], word)),
+            false => Meaning::Undeclared(word.to_owned()),
+        })
+    }
+
+    fn variable(&self, file: &Rc<File>, word: &str, at: usize) -> Option<Meaning<'a>> {
+        let is_bound = |it: &&Variable| match it.value {
+            Value::Of(start) => it.name == at || !is_in_initializer(&file.tokens, start, at),
+            Value::Before(end) => at > end,
+            _ => true,
+        };
+        let mut found: Vec<_> = file.variables_at(word, at).filter(is_bound).collect();
+        found.sort_by_key(|it| {
+            (
+                it.name > at && it.scope.len() > 64,
+                it.scope.len(),
+                it.name > at,
+                it.name.abs_diff(at),
+            )
+        });
+        // A variable that starts as `None` has the type of what else it is given.
+        let scope = found.first()?.scope.clone();
+        let alike = found.iter().filter(|it| it.scope == scope).take(4);
+        let mut meanings = alike.map(|it| self.value_of(file, it));
+        Some(
+            meanings
+                .find(|it| !it.is_unknown())
+                .unwrap_or(Meaning::Unknown),
+        )
+    }
+
+    pub(crate) fn value_of(&self, file: &Rc<File>, variable: &Variable) -> Meaning<'a> {
+        let meaning = self.step(|| match &variable.value {
+            Value::Typed(span) => Some(self.type_in(file, span.clone())),
+            Value::Of(start) => Some(self.expression(file, *start..file.tokens.len())),
+            Value::Before(end) => Some(self.value(self.ending_at(file, *end))),
+            Value::Unknown => self.request_parameter(file, variable.name),
+        });
+        meaning
+            .filter(|it| !it.is_unknown())
+            .unwrap_or(Meaning::Unknown)
+    }
+
+    /// A handler's first parameter is the request, though it has no written type.
+    fn request_parameter(&self, file: &Rc<File>, name: usize) -> Option<Meaning<'a>> {
+        let function = file
+            .function_around(name)
+            .filter(|it| it.parameters.contains(&name))?;
+        let mut parameters = file.tokens.split(function.parameters.clone()).into_iter();
+        let first =
+            parameters.find(|it| !file.language.this.contains(&file.tokens.text(it.start)))?;
+        let (service, _) =
+            self.service_of(file, function.owner.filter(|_| first.contains(&name))?)?;
+        let (Item::Method(method), _) = self
+            .schema(file)
+            .member(service, file.tokens.text(function.name))?
+        else {
+            return None;
+        };
+        Some(Meaning::Generated(
+            declaration(&method.input().message)?,
+            Form::Plain,
+        ))
+    }
+
+    pub(super) fn in_scope(&self, file: &Rc<File>, word: &str, at: usize) -> Option<Meaning<'a>> {
+        if let Some(meaning) = self.declared(file, word) {
+            return Some(meaning);
+        }
+        let (language, listed) = (file.language, &self.modules.tree.files[file.id]);
+        if !language.shares_folder {
+            return self.in_wildcards(file, word);
+        }
+        // Java, Kotlin and C# reach a member without `this`.
+        if !language.this.is_empty()
+            && let Some(owner) = file.owner_at(at)
+            && let Some(member) = self.own_member(file, owner, word)
+        {
+            return Some(member);
+        }
+        let in_files = |files| {
+            self.declaring(file, files, word)
+                .find_map(|it| self.own(&it, word))
+        };
+        in_files(self.modules.siblings(file.id))
+            .or_else(|| self.in_wildcards(file, word))
+            .or_else(|| match language.is_structural {
+                true => {
+                    let found = self.schema(file).in_module(listed.folder(), word);
+                    found.map(|((item, form), _)| Meaning::Generated(item, form))
+                }
+                // A namespace need not be a folder, but a class is in the file of its name.
+                false => in_files(self.locate(file, word)),
+            })
+    }
+
+    /// What the file declares at its top, or imports by name.
+    fn declared(&self, file: &Rc<File>, name: &str) -> Option<Meaning<'a>> {
+        let imported = file.imports(name).next().map(|it| self.imported(file, it));
+        imported.or_else(|| self.own(file, name))
+    }
+
+    fn own(&self, file: &Rc<File>, name: &str) -> Option<Meaning<'a>> {
+        if let Some(declared) = file.types(name).find(|it| file.declares(it)) {
+            return Some(Meaning::Own(Rc::clone(file), declared.name));
+        }
+        if let Some((place, _)) = file.functions(name).find(|it| it.1.owner.is_none()) {
+            return Some(Meaning::Function(Rc::clone(file), place));
+        }
+        let is_global = |it: &&Variable| {
+            it.owner.is_none()
+                && it.scope.end >= file.tokens.len()
+                && file.function_around(it.name).is_none()
+        };
+        file.variables(name)
+            .find(is_global)
+            .map(|it| self.value_of(file, it))
+    }
+
+    pub(super) fn imported(&self, file: &Rc<File>, import: &Import) -> Meaning<'a> {
+        match import.member.as_str() {
+            "" => Meaning::Module(import.module.clone()),
+            member => (self.in_module(file, &import.module, member, Fit::Maybe))
+                .unwrap_or_else(|| Meaning::Module(format!("{}.{member}", import.module))),
+        }
+    }
+
+    fn in_wildcards(&self, file: &Rc<File>, name: &str) -> Option<Meaning<'a>> {
+        [Fit::Yes, Fit::Maybe].into_iter().find_map(|least| {
+            file.imports("")
+                .find_map(|it| self.in_module(file, &it.module, name, least))
+        })
+    }
+
+    /// The application's own declaration wins over generated code that the module only may hold.
+    pub(super) fn in_module(
+        &self,
+        from: &Rc<File>,
+        module: &str,
+        name: &str,
+        least: Fit,
+    ) -> Option<Meaning<'a>> {
+        self.step(|| {
+            let generated = self
+                .schema(from)
+                .in_module(module, name)
+                .filter(|it| it.1 >= least);
+            let own = || {
+                let mut files = self.declaring(from, self.locate(from, module), name);
+                files.find_map(|it| match it.language.shares_folder {
+                    true => self.own(&it, name),
+                    false if it.id == from.id => None,
+                    false => self.declared(&it, name).or_else(|| {
+                        let is_other = |import: &&Import| import.module != module;
+                        let mut wildcards = it.imports("").filter(is_other);
+                        wildcards
+                            .find_map(|import| self.in_module(&it, &import.module, name, least))
+                    }),
+                })
+            };
+            match generated {
+                Some(((item, form), Fit::Yes)) => Some(Meaning::Generated(item, form)),
+                _ => own().or(generated.map(|((item, form), _)| Meaning::Generated(item, form))),
+            }
+        })
+    }
+}
