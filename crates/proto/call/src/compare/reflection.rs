@@ -1,0 +1,173 @@
+//! Asks a server for its services and the files that declare them.
+
+use std::collections::{BTreeMap, HashSet};
+use std::time::Instant;
+
+use prost::Message;
+use prost_types::FileDescriptorProto;
+use tonic_reflection::pb::v1::server_reflection_request::MessageRequest;
+use tonic_reflection::pb::v1::server_reflection_response::MessageResponse;
+use tonic_reflection::pb::v1::{ServerReflectionRequest, ServerReflectionResponse};
+
+use super::served::qualified;
+use crate::redact::Redactor;
+use crate::transport::{Connection, Exchange, Received};
+use crate::{Address, CallError, Code, Headers, Limits, Protocol};
+
+/// Both have the same messages.
+const VERSIONS: [&str; 2] = [
+    "grpc.reflection.v1.ServerReflection",
+    "grpc.reflection.v1alpha.ServerReflection",
+];
+/// What gRPC's libraries serve for themselves.
+const INFRASTRUCTURE: [&str; 3] = ["grpc.reflection.", "grpc.health.", "grpc.channelz."];
+/// Some servers send all imports again with each answer.
+const QUESTIONS_AT_ONCE: usize = 8;
+const MOST_BYTES: usize = 256 << 20;
+const MOST_QUOTED_BYTES: usize = 200;
+
+pub(super) fn is_infrastructure(service: &str) -> bool {
+    INFRASTRUCTURE.iter().any(|it| service.starts_with(it))
+}
+
+#[derive(Default)]
+pub(super) struct Reflected {
+    pub(super) services: Vec<String>,
+    pub(super) files: BTreeMap<String, FileDescriptorProto>,
+    /// Why the asking stopped early, if it did.
+    pub(super) failure: Option<String>,
+}
+
+struct Client<'a> {
+    connection: Connection<'a>,
+    headers: &'a Headers,
+    version: &'static str,
+    limits: Limits,
+}
+
+pub(super) async fn read(
+    address: &Address,
+    headers: &Headers,
+    deadline: Instant,
+) -> Result<Reflected, CallError> {
+    let mut client = Client {
+        connection: Connection::open(address, Protocol::Grpc, deadline).await?,
+        headers,
+        version: VERSIONS[0],
+        limits: Limits {
+            deadline,
+            messages: QUESTIONS_AT_ONCE,
+            bytes: MOST_BYTES,
+        },
+    };
+    let mut reflected = Reflected {
+        services: client.services(address).await?,
+        ..Reflected::default()
+    };
+    reflected.failure = client.files(&mut reflected).await.err().map(|it| it.1);
+    Ok(reflected)
+}
+
+impl Client<'_> {
+    async fn services(&mut self, address: &Address) -> Result<Vec<String>, CallError> {
+        let question = || vec![MessageRequest::ListServices("*".into())];
+        let mut answers = self.ask(question()).await;
+        if let Err((first_code, _)) = answers {
+            self.version = VERSIONS[1];
+            // An interceptor may refuse the version that it does not know with any status.
+            match self.ask(question()).await {
+                Err(_) if first_code != Code::UNIMPLEMENTED => {}
+                second => answers = second,
+            }
+        }
+        let problem = match answers.map(|mut it| it.pop()) {
+            Ok(Some(MessageResponse::ListServicesResponse(list))) => {
+                let mut names: Vec<_> = list.service.into_iter().map(|it| it.name).collect();
+                names.retain(|it| !is_infrastructure(it));
+                names.sort();
+                names.dedup();
+                return Ok(names);
+            }
+            Ok(_) => format!("{address} did not list its services"),
+            Err((Code::UNIMPLEMENTED, _)) => format!(
+                "{address} has no reflection, in v1 or v1alpha; turn it on in the server's code"
+            ),
+            Err((_, cause)) => format!("Reflection at {address} failed with {cause}"),
+        };
+        Err(CallError::Reflection(problem))
+    }
+
+    /// Each thing is asked for once. What the server does not give shows later, as a name with no declaration.
+    async fn files(&mut self, reflected: &mut Reflected) -> Result<(), (Code, String)> {
+        let (mut services, mut imports) = (reflected.services.clone(), Vec::new());
+        let (mut declared, mut wanted) = (HashSet::new(), HashSet::new());
+        loop {
+            services.retain(|it| !declared.contains(it));
+            imports.retain(|it| !reflected.files.contains_key(it));
+            let of_services = std::iter::from_fn(|| services.pop());
+            let of_imports = std::iter::from_fn(|| imports.pop());
+            let questions: Vec<_> = (of_services.map(MessageRequest::FileContainingSymbol))
+                .chain(of_imports.map(MessageRequest::FileByFilename))
+                .take(QUESTIONS_AT_ONCE)
+                .collect();
+            if questions.is_empty() {
+                return Ok(());
+            }
+            for answer in self.ask(questions).await? {
+                let MessageResponse::FileDescriptorResponse(answer) = answer else {
+                    continue;
+                };
+                for bytes in answer.file_descriptor_proto {
+                    let file = FileDescriptorProto::decode(&bytes[..]).map_err(malformed)?;
+                    let names = file.service.iter().map(|it| it.name());
+                    declared.extend(names.map(|name| qualified(file.package(), name)));
+                    let new = file.dependency.iter().cloned();
+                    imports.extend(new.filter(|it| wanted.insert(it.clone())));
+                    reflected.files.insert(file.name().to_owned(), file);
+                }
+            }
+        }
+    }
+
+    async fn ask(
+        &mut self,
+        questions: Vec<MessageRequest>,
+    ) -> Result<Vec<MessageResponse>, (Code, String)> {
+        let encode = |question| {
+            let request = ServerReflectionRequest {
+                host: String::new(),
+                message_request: Some(question),
+            };
+            request.encode_to_vec()
+        };
+        let exchange = Exchange {
+            protocol: Protocol::Grpc,
+            service: self.version,
+            method: "ServerReflectionInfo",
+            is_unary: false,
+            headers: self.headers,
+            messages: &questions.into_iter().map(encode).collect::<Vec<_>>(),
+            limits: self.limits,
+        };
+        let mut received = Received::default();
+        let end = self.connection.exchange(&exchange, &mut received).await;
+        let redactor = || Redactor::of_all(&self.headers.metadata);
+        let (code, cause) = match end {
+            Ok(status) if status.code == Code::OK => {
+                self.limits.bytes -= received.bytes;
+                let answers = received.messages.into_iter();
+                let answers = answers.map(ServerReflectionResponse::decode);
+                let answers: Vec<_> = answers.collect::<Result<_, _>>().map_err(malformed)?;
+                let answers = answers.into_iter().filter_map(|it| it.message_response);
+                return Ok(answers.collect());
+            }
+            Ok(it) => (it.code, redactor().excerpt(&it.message, MOST_QUOTED_BYTES)),
+            Err(fault) => (fault.code(), fault.describe(&self.limits, &redactor())),
+        };
+        Err((code, format!("{code}: {cause}")))
+    }
+}
+
+fn malformed(error: prost::DecodeError) -> (Code, String) {
+    (Code::INTERNAL, format!("a malformed answer: {error}"))
+}
