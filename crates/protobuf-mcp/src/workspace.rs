@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use mcp_kit::{Call, ToolError, ToolResult};
+use proto_call::AllowedHost;
 use proto_index::{Environment, Error, Index, Project, Projects};
 use tokio::time::timeout_at;
 
@@ -20,6 +21,8 @@ pub struct Workspace {
     default: Option<PathBuf>,
     /// Whether it serves clients over HTTP.
     pub(crate) is_confined: bool,
+    /// From `--allow-call`.
+    pub(crate) allowed_hosts: Vec<AllowedHost>,
     pub(crate) replies: Arc<Replies>,
 }
 
@@ -35,6 +38,7 @@ impl Workspace {
             base: PathBuf::new(),
             default,
             is_confined: false,
+            allowed_hosts: Vec::new(),
             replies: Arc::default(),
         }
     }
@@ -50,6 +54,7 @@ impl Workspace {
             base,
             default,
             is_confined: true,
+            allowed_hosts: Vec::new(),
             replies: Arc::default(),
         })
     }

@@ -91,7 +91,9 @@ impl Headers {
                 let is_known = self.wants_gzip || value == "identity";
                 return is_known.then_some(()).ok_or("can only ask for gzip");
             }
-            name if TRANSPORT.contains(&name) => return Err("is set by the protocol; leave it out"),
+            name if TRANSPORT.contains(&name) => {
+                return Err("is set by the protocol; leave it out");
+            }
             name if name.ends_with("-bin") => {
                 let bytes = from_base64(value).map_err(|_| "ends in -bin, so give it in base64")?;
                 STANDARD_NO_PAD.encode(bytes)

@@ -10,7 +10,9 @@ use serde_json::Value;
 
 /// So many bytes in a row from a value count as a quotation, also of one that is cut or escaped.
 const RUN: usize = 8;
-const CREDENTIAL_WORDS: [&str; 7] = ["auth", "cookie", "key", "pass", "secret", "session", "token"];
+const CREDENTIAL_WORDS: [&str; 7] = [
+    "auth", "cookie", "key", "pass", "secret", "session", "token",
+];
 
 /// Each entry has the name of its header.
 #[derive(Default)]
@@ -64,7 +66,10 @@ impl<'a> Redactor<'a> {
     /// The length and the header of a quotation that starts at `at`.
     fn quotation(&self, text: &[u8], at: usize) -> Option<(usize, &'a str)> {
         let rest = &text[at..];
-        if let Some(name) = rest.first_chunk().and_then(|run| self.runs.get::<[u8; RUN]>(run)) {
+        if let Some(name) = rest
+            .first_chunk()
+            .and_then(|run| self.runs.get::<[u8; RUN]>(run))
+        {
             return Some((RUN, name));
         }
         let is_edge = |byte: Option<&u8>| !byte.is_some_and(u8::is_ascii_alphanumeric);
@@ -82,7 +87,9 @@ impl<'a> Redactor<'a> {
         }
         // Binary metadata and details of unknown types are shown in base64.
         if let Ok(bytes) = from_base64(text)
-            && let Some(name) = bytes.array_windows().find_map(|run| self.runs.get::<[u8; RUN]>(run))
+            && let Some(name) = bytes
+                .array_windows()
+                .find_map(|run| self.runs.get::<[u8; RUN]>(run))
         {
             return format!("<{name}>");
         }
@@ -143,8 +150,16 @@ mod tests {
         check(header, "拒否: Bearer open-sesame-42。", "拒否: <a>。");
         check(header, "bad token open-sesa...", "bad token <a>...");
         check(header, "got Bearer%20open-sesame-42", "got Bearer%20<a>");
-        check(header, &STANDARD_NO_PAD.encode("\n\x0eopen-sesame-42"), "<a>");
-        check("a: Basic bWU6cHc=", "wrong password pw", "wrong password <a>");
+        check(
+            header,
+            &STANDARD_NO_PAD.encode("\n\x0eopen-sesame-42"),
+            "<a>",
+        );
+        check(
+            "a: Basic bWU6cHc=",
+            "wrong password pw",
+            "wrong password <a>",
+        );
         check("a-bin: c2VjcmV0", "b'secret' is old", "b'<a-bin>' is old");
     }
 

@@ -76,7 +76,12 @@ pub fn call(
         limits: request.limits,
     };
     let mut received = Received::default();
-    let end = block_on(send(request.address, &exchange, &mut received, interruption))?;
+    let end = block_on(send(
+        request.address,
+        &exchange,
+        &mut received,
+        interruption,
+    ))?;
 
     let redactor = Redactor::of_all(&request.headers.metadata);
     let mut outcome = Outcome::new(&end, request, received.messages.len(), &redactor);
@@ -137,7 +142,10 @@ fn encode(
         values = std::mem::take(items);
     }
     if !input.streaming && values.len() != 1 {
-        let problem = format!("this RPC takes one {name}, not a stream of {}", values.len());
+        let problem = format!(
+            "this RPC takes one {name}, not a stream of {}",
+            values.len()
+        );
         return Err(CallError::argument("json", problem));
     }
     let encode_one = |(number, value): (usize, &Value)| {

@@ -80,7 +80,10 @@ pub(crate) struct Status {
 pub(crate) enum Detail {
     /// gRPC sends a `google.rpc.Status` that holds them all.
     Status(String),
-    Any { name: String, value: String },
+    Any {
+        name: String,
+        value: String,
+    },
 }
 
 impl Detail {
@@ -127,7 +130,9 @@ impl Status {
 
     /// Reads the last frame of a Connect stream, and adds its metadata to `metadata`.
     pub(crate) fn of_end_stream(frame: &[u8], metadata: &mut HeaderMap) -> Option<Status> {
-        let end = serde_json::from_slice(frame).ok().filter(Value::is_object)?;
+        let end = serde_json::from_slice(frame)
+            .ok()
+            .filter(Value::is_object)?;
         for (name, values) in end["metadata"].as_object().into_iter().flatten() {
             let values = values.as_array().into_iter().flatten();
             for value in values.filter_map(Value::as_str) {

@@ -110,7 +110,9 @@ fn text(argument: &str) -> anyhow::Result<String> {
     let text = match argument.strip_prefix('@') {
         None => return Ok(argument.to_owned()),
         Some("-") => io::read_to_string(io::stdin()).context("Cannot read standard input")?,
-        Some(path) => std::fs::read_to_string(path).with_context(|| format!("Cannot read {path}"))?,
+        Some(path) => {
+            std::fs::read_to_string(path).with_context(|| format!("Cannot read {path}"))?
+        }
     };
     Ok(text.trim_start_matches('\u{feff}').to_owned())
 }
@@ -180,7 +182,10 @@ impl Compare {
             let place = difference.place;
             let place = place.map(|it| format!("{}:{}: ", it.file().path(), it.line()));
             let (kind, name, message) = (row.kind, row.full_name, &row.message);
-            one_line(&format!("{}{kind} {name}: {message}", place.unwrap_or_default()))
+            one_line(&format!(
+                "{}{kind} {name}: {message}",
+                place.unwrap_or_default()
+            ))
         });
         unless_closed(match self.common.json {
             true => writeln!(io::stdout(), "{}", serde_json::to_string(&drift)?),
@@ -203,5 +208,10 @@ fn print(
     unless_closed(io::stdout().write_all(body.collect::<String>().as_bytes()))?;
     let warnings = warnings.iter().map(|it| format!("warning: {it}"));
     let remarks = warnings.chain(notes).chain([message.to_owned()]);
-    io::stderr().write_all(remarks.map(|it| one_line(&it)).collect::<String>().as_bytes())
+    io::stderr().write_all(
+        remarks
+            .map(|it| one_line(&it))
+            .collect::<String>()
+            .as_bytes(),
+    )
 }

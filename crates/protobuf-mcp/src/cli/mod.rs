@@ -2,6 +2,7 @@
 
 mod build;
 mod edit;
+mod call;
 mod lint;
 mod queries;
 mod report;
@@ -42,6 +43,8 @@ enum Command {
         #[arg(long, value_name = "DIR")]
         project: Option<PathBuf>,
         #[command(flatten)]
+        allowed: call::AllowCall,
+        #[command(flatten)]
         server: Box<ServerFlags>,
     },
     /// Write .protobuf-mcp.yml from the detected layout; never overwrites
@@ -58,6 +61,10 @@ enum Command {
     Build(build::Command),
     #[command(flatten)]
     Edit(edit::Command),
+    /// Call an RPC on a running server; exits 1 on a status other than OK
+    Call(call::Call),
+    /// List how a running server's schema differs from the files; exits 1 on any difference
+    Compare(call::Compare),
     /// Print version
     Version,
 }
@@ -70,7 +77,10 @@ pub fn command() -> clap::Command {
 /// Runs the command that this process's arguments name.
 pub fn run() -> ExitCode {
     let command = Cli::parse().command;
-    mcp_kit::log_to_stderr();
+    // Below `error`, rmcp logs whole messages and h2 logs headers, and either may hold a token.
+    mcp_kit::log_crates_to_stderr(|target| {
+        target.starts_with("proto") || target.starts_with("mcp_kit")
+    });
     match execute(command) {
         Ok(code) => code,
         Err(error) => {
@@ -83,12 +93,18 @@ pub fn run() -> ExitCode {
 fn execute(command: Command) -> anyhow::Result<ExitCode> {
     cap_threads()?;
     match command {
-        Command::Server { project, server } => serve(project, &server.over(Settings::default()))?,
+        Command::Server {
+            project,
+            allowed,
+            server,
+        } => serve(project, allowed, &server.over(Settings::default()))?,
         Command::Init { dir } => init(&dir)?,
         Command::Query(query) => return query.run(),
         Command::Lint(lint) => return lint.run(),
         Command::Build(build) => return Ok(build.run()),
         Command::Edit(edit) => return Ok(edit.run()),
+        Command::Call(call) => return Ok(call.run()),
+        Command::Compare(compare) => return Ok(compare.run()),
         Command::Version => print!("{}", Cli::command().render_version()),
     }
     Ok(ExitCode::SUCCESS)
@@ -110,12 +126,17 @@ fn cap_threads() -> anyhow::Result<()> {
     Ok(())
 }
 
-fn serve(project: Option<PathBuf>, settings: &Settings) -> anyhow::Result<()> {
+fn serve(
+    project: Option<PathBuf>,
+    allowed: call::AllowCall,
+    settings: &Settings,
+) -> anyhow::Result<()> {
     let environment = Environment::of_user();
-    let workspace = match settings.listen {
+    let mut workspace = match settings.listen {
         Some(_) => Workspace::confined(environment, project)?,
         None => Workspace::new(environment, project),
     };
+    workspace.allowed_hosts = allowed.allow_call;
     let server = tools::server(workspace, &settings.tools)?;
     Ok(run_to_exit(server, async |server| {
         server.run(settings).await

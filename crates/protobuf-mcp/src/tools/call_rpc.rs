@@ -122,8 +122,9 @@ pub(crate) fn timeout(seconds: Option<f64>, headers: &Headers) -> Result<Duratio
         Some(seconds) => Duration::try_from_secs_f64(seconds).ok(),
         None => headers.timeout().or(Some(DEFAULT_TIMEOUT)),
     };
-    (asked.filter(|it| !it.is_zero() && *it <= Duration::from_hours(24)))
-        .ok_or_else(|| ToolError::argument("timeout", "give more than 0 seconds, and at most a day"))
+    (asked.filter(|it| !it.is_zero() && *it <= Duration::from_hours(24))).ok_or_else(|| {
+        ToolError::argument("timeout", "give more than 0 seconds, and at most a day")
+    })
 }
 
 pub(super) fn failure(error: CallError) -> ToolError {

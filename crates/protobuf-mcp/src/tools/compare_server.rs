@@ -66,7 +66,7 @@ pub(crate) struct Row<'a> {
     pub(crate) full_name: &'a str,
     pub(crate) message: String,
     #[serde(flatten)]
-    pub(crate) place: Option<Place<'a>>,
+    place: Option<Place<'a>>,
 }
 
 impl<'a> Drift<'a> {

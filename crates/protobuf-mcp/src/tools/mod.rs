@@ -1,7 +1,10 @@
 //! The registry of tools.
 
 mod activate_project;
+mod call_answer;
+mod call_rpc;
 mod check_project;
+mod compare_server;
 mod describe_symbol;
 mod edit_symbol;
 mod example_request;
@@ -22,6 +25,9 @@ use std::sync::Arc;
 use mcp_kit::{FailureFormat, Registry, ServeError, Server, ToolSettings};
 
 pub(crate) use self::edit_symbol::{Bounds, Outcome};
+pub(crate) use self::call_answer::Answer;
+pub(crate) use self::call_rpc::{Protocol, method, timeout};
+pub(crate) use self::compare_server::Drift;
 pub(crate) use self::query::{counted, omit_missing_imports, warnings};
 pub(crate) use self::row::Row;
 use crate::Workspace;
@@ -72,7 +78,11 @@ pub fn server(mut workspace: Workspace, settings: &ToolSettings) -> Result<Serve
     );
     let registry = acting(registry, "edit", vec![edit_symbol::tool()]);
 
-    let registry = acting(registry, "call", vec![]);
+    let registry = acting(
+        registry,
+        "call",
+        vec![call_rpc::tool(), compare_server::tool()],
+    );
     registry
         .prompts(prompts::PROMPTS)
         .resource_template(prompts::SYMBOLS)

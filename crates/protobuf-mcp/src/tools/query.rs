@@ -17,7 +17,7 @@ const DEFAULT_FINDINGS: usize = 25;
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Scope {
-    /// A project's root directory, for this call only. Default: the active project.
+    /// A project root. Default: the active one.
     pub(super) project_path: Option<String>,
 }
 

@@ -83,8 +83,8 @@ impl<'a, 's> Comparer<'a, 's> {
         let failure = self.reflected.failure.iter();
         let failure = failure.map(|it| format!("reflection stopped early with {it}"));
         self.comparison.gaps.extend(failure);
-        let (shared, foreign): (Vec<_>, Vec<_>) =
-            (self.reflected.services.iter().cloned()).partition(|it| self.declared.contains_key(it));
+        let (shared, foreign): (Vec<_>, Vec<_>) = (self.reflected.services.iter().cloned())
+            .partition(|it| self.declared.contains_key(it));
         for name in foreign {
             self.only_on_server(ItemKind::Service, &name);
         }
@@ -95,7 +95,10 @@ impl<'a, 's> Comparer<'a, 's> {
         }
         let reached = self.reach(shared);
         let symbols = &self.served.symbols;
-        let packages: HashSet<_> = reached.iter().map(|it| symbols[it].file.package()).collect();
+        let packages: HashSet<_> = reached
+            .iter()
+            .map(|it| symbols[it].file.package())
+            .collect();
         // The project's files that stand for the server's.
         let (mut counterparts, mut seen) = (Vec::new(), HashSet::new());
         for (name, symbol) in symbols {

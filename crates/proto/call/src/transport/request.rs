@@ -84,12 +84,14 @@ impl Exchange<'_> {
             Protocol::Connect => ("connect-timeout-ms", ""),
             _ => ("grpc-timeout", "m"),
         };
-        let [service, method] = [self.service, self.method].map(|it| utf8_percent_encode(it, NOT_IN_NAME));
-        let mut request = Request::post(format!("{scheme}://{authority}{prefix}/{service}/{method}"))
-            .header(dialect.marker.0, dialect.marker.1)
-            .header(timeout, format!("{milliseconds}{unit}"))
-            .header("content-type", dialect.content_type)
-            .header(dialect.accept_encoding, "gzip");
+        let [service, method] =
+            [self.service, self.method].map(|it| utf8_percent_encode(it, NOT_IN_NAME));
+        let mut request =
+            Request::post(format!("{scheme}://{authority}{prefix}/{service}/{method}"))
+                .header(dialect.marker.0, dialect.marker.1)
+                .header(timeout, format!("{milliseconds}{unit}"))
+                .header("content-type", dialect.content_type)
+                .header(dialect.accept_encoding, "gzip");
         if self.headers.wants_gzip {
             request = request.header(dialect.encoding, "gzip");
         }
