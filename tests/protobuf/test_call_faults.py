@@ -55,7 +55,7 @@ def call():
 
 WEB, STREAM = "application/grpc-web+proto", "application/connect+proto"
 ONE, OK = frame(MESSAGE), frame(b"grpc-status: 0\r\n", 0x80)
-PAGE = f"<html><title>Sign in, {TOKEN}</title></html>".encode()
+PAGE = f"<html><title>Sign in ({TOKEN})</title></html>".encode()
 FAULTS = {
     "no reply": ("connect Unary", b"", 0, "may have run"),
     "cut body": ("connect Unary", response("application/proto", MESSAGE, length=9), 0, "may have"),
@@ -83,7 +83,7 @@ FAULTS = {
         "connect Unary",
         response("text/html", PAGE),
         0,
-        "a web page, not in connect; check the port and the protocol. It said: Sign in, <auth",
+        "a web page, not in connect; check the port and the protocol. It said: Sign in (<auth",
     ),
     "proxy": ("grpc-web Unary", response("text/html", PAGE, "502 Bad Gateway"), 0, "may have run"),
 }

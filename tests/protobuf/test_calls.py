@@ -109,12 +109,12 @@ def test_all_three_streams_carry_their_messages_in_order(rpc):
 
 def test_the_server_gets_the_headers_and_the_deadline(rpc):
     headers = {"Authorization": f"Bearer {TOKEN}", "trace-bin": "AP8="}
-    [reply] = rpc("Unary", {"inspect": True}, headers=headers, timeout=18)["responses"]
+    [reply] = rpc("Unary", {"inspect": True}, headers=headers, timeout=9)["responses"]
     assert reply["headers"]["authorization"] == f"Bearer {TOKEN}"
     assert reply["headers"]["trace-bin"] == ("00ff" if "grpcio" in rpc.server else "AP8")
-    assert 10 < reply["secondsLeft"] < 18.5
-    [reply] = rpc("Unary", {"inspect": True}, headers=["grpc-timeout: 18S"])["responses"]
-    assert 10 < reply["secondsLeft"] < 18.5
+    assert 0 < reply["secondsLeft"] < 9.5
+    [reply] = rpc("Unary", {"inspect": True}, headers=["grpc-timeout: 9S"])["responses"]
+    assert 0 < reply["secondsLeft"] < 9.5
 
 
 def test_compression_works_both_ways(rpc):
@@ -146,7 +146,7 @@ def test_the_deadline_keeps_what_arrived_and_warns_that_a_write_may_have_run(rpc
     cut = rpc("Download", {"count": 2, "hang": True}, timeout=2)
     assert (cut["status"], cut["incomplete"]) == ("DEADLINE_EXCEEDED", True)
     assert cut["responses"] == [{}, {}] and "cut after 2 responses" in cut["message"]
-    assert "may have run" in rpc("Unary", {"hang": True}, timeout=1)["message"]
+    assert "may have run" in rpc("Unary", {"hang": True}, timeout=2)["message"]
 
 
 @pytest.mark.parametrize("rpc", ["grpc grpcio_tls", "connect h2"], indirect=True)

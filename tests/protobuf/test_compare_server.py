@@ -120,7 +120,7 @@ def test_a_change_is_one_difference_with_both_forms(tmp_path, old, new, on_serve
     assert f"server: {on_server}; files: {in_files}" in line
 
 
-def withholding(name: str):
+def withholding(name: str, ends_stream: bool = False):
     """Reflection that sends one file for each question, and never the file `name`."""
 
     def wrap(honest):
@@ -129,6 +129,8 @@ def withholding(name: str):
                 if reply.HasField("file_descriptor_response"):
                     del reply.file_descriptor_response.file_descriptor_proto[1:]
                     if reply.original_request.file_by_filename == name:
+                        if ends_stream:
+                            context.abort(grpc.StatusCode.NOT_FOUND, name)
                         reply.error_response.error_code = 5
                 yield reply
 
@@ -146,6 +148,15 @@ def test_imports_are_asked_for_and_one_that_is_withheld_makes_it_incomplete(tmp_
         answer = compare(project, address)
         assert command("compare", address, project=project).returncode == 2
     assert answer["incomplete"] and "did not describe shop.Kind" in answer["message"]
+
+
+def test_a_stream_that_ends_at_an_unknown_file_does_not_hide_the_others(tmp_path):
+    served = schema(write(tmp_path / "server", "required int32", "required int64"))
+    with grpc_server(served, reflect=withholding("kinds.proto", ends_stream=True)) as address:
+        answer = compare(write(tmp_path / "files"), address)
+    assert answer["incomplete"] and [it["full_name"] for it in answer["differences"]] == [
+        "shop.Legacy.a"
+    ]
 
 
 def test_what_the_project_cannot_read_makes_it_incomplete(tmp_path):

@@ -10,6 +10,7 @@ use crate::transport::{Connection, Exchange, Fault, Received, block_on};
 use crate::{Address, CallError, Code, Headers, Limits, Protocol, headers};
 
 const MOST_MESSAGE_BYTES: usize = 1500;
+const MOST_UNKNOWN: usize = 20;
 const MOST_WARNINGS: usize = 5;
 const MAY_HAVE_RUN: &str = "The server may have run the call, so check before sending it again";
 
@@ -41,7 +42,7 @@ pub struct Outcome {
     pub message: String,
     pub responses: Vec<Value>,
     pub details: Vec<Value>,
-    /// The fields that the files lack, in the first response that has any.
+    /// The first fields that the files lack, in the first response that has any.
     pub unknown: Vec<Value>,
     pub metadata: Map<String, Value>,
     pub warnings: Vec<String>,
@@ -222,9 +223,15 @@ impl Outcome {
         match codec.decode(output, bytes) {
             Ok(converted) => {
                 if self.unknown.is_empty() && !converted.unknown.is_empty() {
-                    self.unknown = converted.unknown.iter().map(|it| json!(it)).collect();
+                    let count = converted.unknown_count;
+                    self.unknown = converted
+                        .unknown
+                        .iter()
+                        .take(MOST_UNKNOWN)
+                        .map(|it| json!(it))
+                        .collect();
                     self.warnings.insert(0, format!(
-                        "response {number} has fields that the files lack, so the server's schema may be newer"
+                        "response {number} has fields that the files lack ({count} in all), so the server's schema may be newer"
                     ));
                 }
                 for warning in converted.warnings {
@@ -244,7 +251,7 @@ impl Outcome {
                 }
                 let warning = format!("response {number} is shown only in part: {error}");
                 self.warnings.insert(0, warning);
-                self.responses.push(error.partial);
+                self.responses.push(*error.partial);
             }
         }
     }
@@ -277,6 +284,7 @@ impl Outcome {
         if is_error {
             self.responses.iter_mut().for_each(|it| all.json(it));
             self.unknown.iter_mut().for_each(|it| all.json(it));
+            self.warnings.iter_mut().for_each(|it| *it = all.text(it));
         }
     }
 }

@@ -36,7 +36,8 @@ impl Code {
     pub const OK: Code = Code(0);
     pub(crate) const CANCELLED: Code = Code(1);
     pub(crate) const UNKNOWN: Code = Code(2);
-    pub(crate) const DEADLINE_EXCEEDED: Code = Code(4);
+    pub const DEADLINE_EXCEEDED: Code = Code(4);
+    pub(crate) const NOT_FOUND: Code = Code(5);
     const PERMISSION_DENIED: Code = Code(7);
     pub(crate) const RESOURCE_EXHAUSTED: Code = Code(8);
     pub(crate) const UNIMPLEMENTED: Code = Code(12);

@@ -9,7 +9,6 @@ use serde_json::{Map, Value, json};
 
 use super::query::{counted, omit_missing_imports, warnings};
 
-const MOST_UNKNOWN: usize = 20;
 /// Room for the words that say what was left out.
 const NOTE_BYTES: usize = 250;
 
@@ -25,11 +24,6 @@ impl Answer {
         let mut of_project = warnings(index);
         omit_missing_imports(&mut of_project, index);
         outcome.warnings.extend(of_project);
-        if outcome.unknown.len() > MOST_UNKNOWN {
-            let more = outcome.unknown.drain(MOST_UNKNOWN..).count();
-            let more = counted(more, "more unknown field");
-            outcome.warnings.push(format!("left out: {more}"));
-        }
         Answer {
             outcome,
             is_abridged: false,

@@ -88,8 +88,9 @@ impl<'a, 's> Comparer<'a, 's> {
         for name in foreign {
             self.only_on_server(ItemKind::Service, &name);
         }
-        self.comparison.shared_services = shared.len();
-        if shared.is_empty() {
+        let is_compared = |it: &&String| !self.declared[*it][0].file().is_built_in();
+        self.comparison.shared_services = shared.iter().filter(is_compared).count();
+        if self.comparison.shared_services == 0 {
             let gap = "the server has none of the project's services";
             self.comparison.gaps.push(gap.to_owned());
         }

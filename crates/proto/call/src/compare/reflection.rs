@@ -70,12 +70,12 @@ pub(super) async fn read(
 
 impl Client<'_> {
     async fn services(&mut self, address: &Address) -> Result<Vec<String>, CallError> {
-        let question = || vec![MessageRequest::ListServices("*".into())];
-        let mut answers = self.ask(question()).await;
+        let question = &[MessageRequest::ListServices("*".into())];
+        let mut answers = self.ask(question).await;
         if let Err((first_code, _)) = answers {
             self.version = VERSIONS[1];
             // An interceptor may refuse the version that it does not know with any status.
-            match self.ask(question()).await {
+            match self.ask(question).await {
                 Err(_) if first_code != Code::UNIMPLEMENTED => {}
                 second => answers = second,
             }
@@ -97,23 +97,27 @@ impl Client<'_> {
         Err(CallError::Reflection(problem))
     }
 
-    /// Each thing is asked for once. What the server does not give shows later, as a name with no declaration.
+    /// What the server does not give shows later, as a name with no declaration.
     async fn files(&mut self, reflected: &mut Reflected) -> Result<(), (Code, String)> {
-        let (mut services, mut imports) = (reflected.services.clone(), Vec::new());
-        let (mut declared, mut wanted) = (HashSet::new(), HashSet::new());
+        let services = reflected.services.iter().cloned();
+        let mut questions: Vec<_> = services.map(MessageRequest::FileContainingSymbol).collect();
+        let (mut declared, mut imported) = (HashSet::new(), HashSet::new());
         loop {
-            services.retain(|it| !declared.contains(it));
-            imports.retain(|it| !reflected.files.contains_key(it));
-            let of_services = std::iter::from_fn(|| services.pop());
-            let of_imports = std::iter::from_fn(|| imports.pop());
-            let questions: Vec<_> = (of_services.map(MessageRequest::FileContainingSymbol))
-                .chain(of_imports.map(MessageRequest::FileByFilename))
-                .take(QUESTIONS_AT_ONCE)
-                .collect();
+            questions.retain(|question| match question {
+                MessageRequest::FileContainingSymbol(name) => !declared.contains(name),
+                MessageRequest::FileByFilename(name) => {
+                    !reflected.files.contains_key(name) && !name.starts_with("google/protobuf/")
+                }
+                _ => true,
+            });
             if questions.is_empty() {
                 return Ok(());
             }
-            for answer in self.ask(questions).await? {
+            let asked = &questions[..questions.len().min(QUESTIONS_AT_ONCE)];
+            let answers = self.ask(asked).await?;
+            // The first question that has no answer ended the stream. Those after it are asked again.
+            questions.drain(..asked.len().min(answers.len() + 1));
+            for answer in answers {
                 let MessageResponse::FileDescriptorResponse(answer) = answer else {
                     continue;
                 };
@@ -122,7 +126,8 @@ impl Client<'_> {
                     let names = file.service.iter().map(|it| it.name());
                     declared.extend(names.map(|name| qualified(file.package(), name)));
                     let new = file.dependency.iter().cloned();
-                    imports.extend(new.filter(|it| wanted.insert(it.clone())));
+                    let new = new.filter(|it| imported.insert(it.clone()));
+                    questions.extend(new.map(MessageRequest::FileByFilename));
                     reflected.files.insert(file.name().to_owned(), file);
                 }
             }
@@ -131,7 +136,7 @@ impl Client<'_> {
 
     async fn ask(
         &mut self,
-        questions: Vec<MessageRequest>,
+        questions: &[MessageRequest],
     ) -> Result<Vec<MessageResponse>, (Code, String)> {
         let encode = |question| {
             let request = ServerReflectionRequest {
@@ -146,14 +151,15 @@ impl Client<'_> {
             method: "ServerReflectionInfo",
             is_unary: false,
             headers: self.headers,
-            messages: &questions.into_iter().map(encode).collect::<Vec<_>>(),
+            messages: &questions.iter().cloned().map(encode).collect::<Vec<_>>(),
             limits: self.limits,
         };
         let mut received = Received::default();
         let end = self.connection.exchange(&exchange, &mut received).await;
         let redactor = || Redactor::of_all(&self.headers.metadata);
         let (code, cause) = match end {
-            Ok(status) if status.code == Code::OK => {
+            // tonic ends the stream at a name that it does not know.
+            Ok(status) if matches!(status.code, Code::OK | Code::NOT_FOUND) => {
                 self.limits.bytes -= received.bytes;
                 let answers = received.messages.into_iter();
                 let answers = answers.map(ServerReflectionResponse::decode);

@@ -74,6 +74,10 @@ impl<'a> Connection<'a> {
         Err(CallError::Unreachable(problem))
     }
 
+    pub(super) fn is_http2(&self) -> bool {
+        matches!(self.sender, Sender::Http2(_))
+    }
+
     pub(super) async fn send(
         &mut self,
         mut request: Request<Full<Bytes>>,

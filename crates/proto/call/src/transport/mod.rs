@@ -124,7 +124,16 @@ impl Connection<'_> {
         let deadline = exchange.limits.deadline;
         let whole = async {
             let response = self.send(exchange.request(self.address)).await;
-            let response = response.map_err(|error| Fault::lost(&error))?;
+            let response = response.map_err(|error| match Fault::lost(&error) {
+                // gRPC's C core resets a stream of another protocol without a word.
+                Fault::Lost(code, problem)
+                    if self.is_http2() && exchange.protocol != Protocol::Grpc =>
+                {
+                    let hint = "if the server speaks only gRPC, try protocol grpc";
+                    Fault::Lost(code, format!("{problem}; {hint}"))
+                }
+                fault => fault,
+            })?;
             reply::read(exchange, response, received).await
         };
         let end = tokio::time::timeout_at(deadline.into(), whole).await;

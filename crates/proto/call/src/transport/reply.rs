@@ -158,7 +158,7 @@ async fn error_page(
     let protocol = exchange.protocol.name();
     let is_grpc = head.headers.contains_key("grpc-status") || media.starts_with("application/grpc");
     let remedy = match http.as_u16() {
-        300..400 => "a redirect is never followed",
+        300..=399 => "a redirect is never followed",
         401 | 403 => "check the credentials in the headers",
         _ if is_grpc && media.contains("web") => "try protocol grpc-web",
         _ if is_grpc && exchange.protocol != Protocol::Grpc => "try protocol grpc",

@@ -1,7 +1,7 @@
 //! TLS, always verified.
 
 use std::io;
-use std::net::{IpAddr, SocketAddr};
+use std::net::SocketAddr;
 use std::sync::Arc;
 
 use tokio::net::TcpStream;
@@ -11,7 +11,7 @@ use tokio_rustls::rustls::client::danger::{
     HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier,
 };
 use tokio_rustls::rustls::client::{WebPkiServerVerifier, verify_server_name};
-use tokio_rustls::rustls::crypto::ring::default_provider;
+use tokio_rustls::rustls::crypto::{CryptoProvider, ring};
 use tokio_rustls::rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use tokio_rustls::rustls::server::ParsedCertificate;
 use tokio_rustls::rustls::{
@@ -53,7 +53,7 @@ pub(super) async fn connect(
 
 /// Whether the server answers a handshake. With no roots, none is ever completed.
 pub(super) async fn is_spoken_at(peer: SocketAddr) -> bool {
-    let builder = ClientConfig::builder_with_provider(Arc::new(default_provider()));
+    let builder = ClientConfig::builder_with_provider(provider());
     let (Ok(builder), Ok(stream)) = (
         builder.with_safe_default_protocol_versions(),
         TcpStream::connect(peer).await,
@@ -62,13 +62,21 @@ pub(super) async fn is_spoken_at(peer: SocketAddr) -> bool {
     };
     let config = builder.with_root_certificates(RootCertStore::empty());
     let connector = TlsConnector::from(Arc::new(config.with_no_client_auth()));
-    let name = <ServerName as From<IpAddr>>::from(peer.ip());
+    let name = ServerName::from(peer.ip());
     connector.connect(name, stream).await.is_err_and(|error| {
         matches!(
             tls_error(&error),
             Some(Error::InvalidCertificate(_) | Error::AlertReceived(_))
         )
     })
+}
+
+#[allow(
+    deprecated,
+    reason = "ring lacks post-quantum key exchange, but is far lighter to build"
+)]
+fn provider() -> Arc<CryptoProvider> {
+    Arc::new(ring::default_provider())
 }
 
 fn tls_error(error: &io::Error) -> Option<&Error> {
@@ -79,14 +87,13 @@ fn trusting_config() -> Result<ClientConfig, String> {
     let found = rustls_native_certs::load_native_certs();
     let mut roots = RootCertStore::empty();
     roots.add_parsable_certificates(found.certs.iter().cloned());
-    let provider = Arc::new(default_provider());
-    let chains = WebPkiServerVerifier::builder_with_provider(roots.into(), Arc::clone(&provider));
+    let chains = WebPkiServerVerifier::builder_with_provider(roots.into(), provider());
     let chains = chains.build().map_err(|_| match found.errors.first() {
         Some(error) => format!("No trusted certificate could be read: {error}"),
         None => format!("No trusted certificate was found; {HOW_TO_TRUST}"),
     })?;
     let trusted = found.certs;
-    Ok(ClientConfig::builder_with_provider(provider)
+    Ok(ClientConfig::builder_with_provider(provider())
         .with_safe_default_protocol_versions()
         .map_err(|error| error.to_string())?
         .dangerous()
