@@ -17,6 +17,8 @@ WRONG_TYPES = {
     "boolean": [2, SECRET, [True], {}],
     "array": [True, {SECRET: SECRET}, [[SECRET]], [None]],
 }
+# These two also take an object, and `json` a list.
+OTHER_WRONG_TYPES = {"json": [True], "headers": [True, {SECRET: [SECRET]}, [[SECRET]], [None]]}
 NUMBERS = [-1, 0, 2**31, 2**32, 2**53, 2**63 - 1, 2**64 - 1, 2**64, -(2**63), 1e308, "１２"]
 TEXTS = [
     "a" * HUGE,
@@ -61,7 +63,8 @@ def odd_calls(tool: dict, sound: Callable[[], dict]) -> Iterator[OddCall]:
         yield having(name, None, must_fail=True)
     yield having("引数", SECRET, must_fail=True)
     for name, shape in schema.get("properties", {}).items():
-        yield from (having(name, value, must_fail=True) for value in WRONG_TYPES[shape["type"]])
+        wrong = OTHER_WRONG_TYPES.get(name, WRONG_TYPES[shape["type"]])
+        yield from (having(name, value, must_fail=True) for value in wrong)
         yield from (having(name, value) for value in _values(name, shape, sound().get(name)))
     if name := READ_BY_TYPE.get(tool["name"]):
         for kind in schema["properties"]["type"]["enum"]:

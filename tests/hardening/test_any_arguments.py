@@ -4,9 +4,11 @@ import itertools
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from threading import Barrier
@@ -43,6 +45,16 @@ class Subject:
         return [{"name": name, "arguments": self.sound(name)} for name in names]
 
 
+@contextmanager
+def grpc_server(host, project, directory) -> Iterator[str]:
+    descriptors = directory / "schema.binpb"
+    build = confined("protobuf-mcp", "build", "--include-imports", "-o", descriptors)
+    host.run(*build, "--project", project)
+    command = host.command(sys.executable, ROOT / "tests/protobuf/grpc_server.py", descriptors)
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
+        yield child.stdout.readline().decode().strip()
+
+
 def protobuf_subject(host, directory) -> Iterator[Subject]:
     project = shutil.copytree(ROOT / "examples/library", directory / "project")
     git = ["git", "-C", project, "-c", "user.name=test", "-c", "user.email=test@example.com"]
@@ -64,7 +76,12 @@ def protobuf_subject(host, directory) -> Iterator[Subject]:
 
     arguments = ["protobuf-mcp", "server", "--project", project]
     stdio = host.command("env", f"--chdir={project}", *confined(*arguments))
-    with serving(host, directory, *arguments) as server:
+    with (
+        grpc_server(host, project, directory) as address,
+        serving(host, directory, *arguments, "--toolsets", "core,query,edit,call") as server,
+    ):
+        sound["compare_server"] = {"address": address, "headers": [f"authorization: {SECRET}"]}
+        sound["call_rpc"] = {"name": "CatalogService.GetBook", **sound["compare_server"]}
         yield Subject(server, stdio, sound_arguments)
 
 

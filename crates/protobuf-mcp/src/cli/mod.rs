@@ -1,8 +1,8 @@
 //! The command line.
 
 mod build;
-mod edit;
 mod call;
+mod edit;
 mod lint;
 mod queries;
 mod report;

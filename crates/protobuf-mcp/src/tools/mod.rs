@@ -24,10 +24,10 @@ use std::sync::Arc;
 
 use mcp_kit::{FailureFormat, Registry, ServeError, Server, ToolSettings};
 
-pub(crate) use self::edit_symbol::{Bounds, Outcome};
 pub(crate) use self::call_answer::Answer;
 pub(crate) use self::call_rpc::{Protocol, method, timeout};
 pub(crate) use self::compare_server::Drift;
+pub(crate) use self::edit_symbol::{Bounds, Outcome};
 pub(crate) use self::query::{counted, omit_missing_imports, warnings};
 pub(crate) use self::row::Row;
 use crate::Workspace;

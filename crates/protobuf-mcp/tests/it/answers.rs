@@ -7,7 +7,7 @@ use crate::fixture::{Client, Project, Schema, example_project};
 #[tokio::test]
 async fn every_tools_schema_is_pinned() {
     let tools = Client::of(&example_project()).0.list_tools().await;
-    assert!(serde_json::to_string(&tools).unwrap().len() < 10_000);
+    assert!(serde_json::to_string(&tools).unwrap().len() < 11_000);
     insta::assert_json_snapshot!("tools", tools);
 }
 

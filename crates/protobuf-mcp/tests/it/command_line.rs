@@ -63,6 +63,8 @@ fn every_help_is_pinned() {
         ("help_build", &["build", "--help"]),
         ("help_rename", &["rename", "--help"]),
         ("help_move", &["move", "--help"]),
+        ("help_call", &["call", "--help"]),
+        ("help_compare", &["compare", "--help"]),
         ("help_breaking", &["breaking", "--help"]),
         ("help_example", &["example", "--help"]),
         ("help_version", &["version", "--help"]),

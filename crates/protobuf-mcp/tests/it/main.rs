@@ -4,6 +4,7 @@ mod answers;
 mod bad_input;
 mod breaking;
 mod buf;
+mod calls;
 mod check;
 mod command_line;
 mod config;

@@ -12,13 +12,21 @@ use crate::bench::process::Process;
 
 const ROUNDS: usize = 11;
 const RPC: &str = "temporal.api.workflowservice.v1.WorkflowService/DescribeNamespace";
-const SERVER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/protobuf/grpc_server.py");
+const SERVER: &str = concat!(
+    env!("CARGO_MANIFEST_DIR"),
+    "/../tests/protobuf/grpc_server.py"
+);
 
 pub(super) fn measure(places: &Places, report: &mut Report) -> anyhow::Result<()> {
     let directory = places.scratch.join("call");
     fs::create_dir(&directory)?;
     let archive = places.corpora.join("protos/temporal.tar.xz");
-    succeed(Command::new("tar").arg("-xf").arg(archive).current_dir(&directory))?;
+    succeed(
+        Command::new("tar")
+            .arg("-xf")
+            .arg(archive)
+            .current_dir(&directory),
+    )?;
     let project = directory.join("temporal");
     // They make buf fetch the dependencies, of which the project has copies.
     for name in ["buf.yaml", "buf.lock"] {

@@ -166,7 +166,7 @@ fn commit(project: &Path) -> anyhow::Result<()> {
 }
 
 /// The native program, without the Node.js script that npm puts before it.
-fn buf_executable(peers: &Path) -> anyhow::Result<PathBuf> {
+pub(super) fn buf_executable(peers: &Path) -> anyhow::Result<PathBuf> {
     let packages = fs::read_dir(peers.join("node/node_modules/@bufbuild"))?.flatten();
     let mut native =
         packages.filter(|package| package.file_name().to_string_lossy().starts_with("buf-"));

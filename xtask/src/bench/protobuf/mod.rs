@@ -4,6 +4,7 @@ mod brevity;
 mod buf_lsp;
 mod buf_module;
 mod build;
+mod call;
 mod googleapis;
 mod growth;
 mod queries;
@@ -37,6 +38,7 @@ pub(super) fn measure(workspace: &Workspace, parts: &[Part]) -> anyhow::Result<R
         (Part::Queries, googleapis::measure),
         (Part::Growth, growth::measure),
         (Part::Build, build::measure),
+        (Part::Call, call::measure),
     ];
     for (_, measure) in measures.iter().filter(|(part, _)| part.is_among(parts)) {
         measure(&places, &mut report)?;
