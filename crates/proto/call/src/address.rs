@@ -76,7 +76,7 @@ fn parse(text: &str) -> Result<Address, &'static str> {
         },
     };
     let (authority, prefix) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
-    let is_plain = |it: char| it.is_ascii_alphanumeric() || "/-._~%".contains(it);
+    let is_plain = |it: char| it.is_ascii_alphanumeric() || "/-._~%:".contains(it);
     if prefix.len() > MOST_PREFIX_BYTES || !prefix.chars().all(is_plain) {
         return Err("only a plain path can follow the port, with no query");
     }

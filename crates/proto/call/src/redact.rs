@@ -98,6 +98,8 @@ impl<'a> Redactor<'a> {
             match self.quotation(text.as_bytes(), at) {
                 Some((length, name)) => {
                     if at >= hidden_until {
+                        // The space before a token may match the one after `Bearer`.
+                        kept.extend((byte == b' ').then_some(byte));
                         kept.extend(format!("<{name}>").bytes());
                     }
                     hidden_until = hidden_until.max(at + length);

@@ -17,7 +17,7 @@ const DEFAULT_FINDINGS: usize = 25;
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Scope {
-    /// A project root. Default: the active one.
+    /// Project root for this call. Default: the active one.
     pub(super) project_path: Option<String>,
 }
 
