@@ -114,7 +114,9 @@ def changed(before: dict, after: dict) -> set[str]:
 
 
 def copy_of(corpus: str, directory: Path) -> Schema:
-    project = shutil.copytree(unpack(corpus), directory / corpus)
+    # opentdf's buf.yaml excludes that directory, so protoc is not to see it either.
+    excluded = shutil.ignore_patterns("audit")
+    project = shutil.copytree(unpack(corpus), directory / corpus, ignore=excluded)
     root, own = CORPORA[corpus]
     return Schema(project, project / root, project / root / own, vendor(directory / "vendor"))
 
