@@ -59,6 +59,25 @@ impl BufLsp {
         Ok(seconds)
     }
 
+    /// How many files a rename of the name at this place would change.
+    pub(super) fn rename(
+        &mut self,
+        line: usize,
+        character: usize,
+        new_name: &str,
+    ) -> anyhow::Result<usize> {
+        let query = json!({
+            "textDocument": {"uri": self.uri},
+            "position": {"line": line, "character": character},
+            "newName": new_name,
+        });
+        let (_, answer) = self.request("textDocument/rename", query)?;
+        let changes = answer["result"]["changes"].as_object();
+        Ok(changes
+            .with_context(|| format!("buf lsp gave {answer}"))?
+            .len())
+    }
+
     /// The seconds from an edit until the diagnostics that hold `word`.
     pub(super) fn edit(&mut self, text: &str, word: &str) -> anyhow::Result<f64> {
         self.version += 1;

@@ -8,6 +8,7 @@ mod call;
 mod googleapis;
 mod growth;
 mod queries;
+mod rename;
 mod session;
 
 use std::path::PathBuf;
@@ -39,6 +40,7 @@ pub(super) fn measure(workspace: &Workspace, parts: &[Part]) -> anyhow::Result<R
         (Part::Growth, growth::measure),
         (Part::Build, build::measure),
         (Part::Call, call::measure),
+        (Part::Rename, rename::measure),
     ];
     for (_, measure) in measures.iter().filter(|(part, _)| part.is_among(parts)) {
         measure(&places, &mut report)?;
