@@ -1,5 +1,10 @@
 //! Which files a set holds, in what order and under what names.
 
+#![expect(
+    clippy::mutable_key_type,
+    reason = "a file is hashed by its id, and not by the caches of its index"
+)]
+
 use std::borrow::Cow;
 
 use foldhash::{HashMap, HashSet};
