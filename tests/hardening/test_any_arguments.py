@@ -67,6 +67,7 @@ def protobuf_subject(host, directory) -> Iterator[Subject]:
         "find_references": {"name": "Book"},
         "edit_symbol": {"action": "fix", "name": "library.v1"},
         "example_request": {"name": "LoanService.BorrowBook"},
+        "convert_message": {"name": "library.v1.Book", "hex": "0a0161"},
     }
 
     def sound_arguments(tool: str) -> dict:

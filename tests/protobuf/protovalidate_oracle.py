@@ -31,10 +31,10 @@ def violations(validator: protovalidate.Validator, descriptor, request) -> list[
     json_format.Parse(json.dumps(request), message, descriptor_pool=descriptor.file.pool)
     assert message.IsInitialized()
     found = [it.proto for it in validator.collect_violations(message)]
-    return sorted((_path(it.field), it.rule_id) for it in found)
+    return sorted((path_text(it.field), it.rule_id) for it in found)
 
 
-def _path(path) -> str:
+def path_text(path) -> str:
     def step(element) -> str:
         if element.subscript is None:
             return element.field_name

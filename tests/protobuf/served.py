@@ -11,11 +11,11 @@ from support.processes import stdio_server
 
 @contextmanager
 def serving(project: Path, launcher: Sequence = ()) -> Iterator[Callable]:
-    """Yields `call(tool, **arguments)`, which must succeed."""
+    """Yields `call(tool, **arguments)`, which must succeed unless it is given `may_fail`."""
     command = [built("protobuf-mcp"), "server", "--max-result-bytes", "0", "--project", project]
     with stdio_server([*launcher, *command]) as session:
 
-        def call(tool: str, **arguments):
+        def call(tool: str, *, may_fail: bool = False, **arguments):
             for _ in range(10):
                 request = session.request("tools/call", {"name": tool, "arguments": arguments})
                 result = session.result(request)
@@ -23,7 +23,7 @@ def serving(project: Path, launcher: Sequence = ()) -> Iterator[Callable]:
                 # A debug build on a busy machine can take longer than one call to read googleapis.
                 if not (result.get("isError") and "The project is still being" in text):
                     break
-            assert not result.get("isError"), text
+            assert may_fail or not result.get("isError"), text
             return text if tool == "describe_symbol" else json.loads(text)
 
         yield call

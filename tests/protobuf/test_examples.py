@@ -23,8 +23,8 @@ ABBREVIATIONS = {
 }
 
 
-def judged(project: Path, bodies: list[str]):
-    """Yields the result for each message, once protovalidate has found the violations it names."""
+def write_cases(project: Path, bodies: list[str]):
+    """Writes a message `p.CaseN` for each body, and returns their pool."""
     imports = ["buf/validate/validate", "types", *(f"google/protobuf/{it}" for it in WELL_KNOWN)]
     text = 'syntax = "proto3"; package p;\n' + "".join(f'import "{it}.proto";\n' for it in imports)
     for number, body in enumerate(bodies):
@@ -32,10 +32,12 @@ def judged(project: Path, bodies: list[str]):
         text += f"message Case{number} {{ {written} }}\n"
     (project / "cases.proto").write_text(text)
     shutil.copy(HERE / "example_types/types.proto", project)
-    pool, validator = (
-        compile_with_rules(project, protos(project, ".")).pool,
-        protovalidate.Validator(),
-    )
+    return compile_with_rules(project, protos(project, ".")).pool
+
+
+def judged(project: Path, bodies: list[str]):
+    """Yields the result for each message, once protovalidate has found the violations it names."""
+    pool, validator = write_cases(project, bodies), protovalidate.Validator()
     with serving(project) as call:
         for number, body in enumerate(bodies):
             name = f"p.Case{number}"

@@ -1,21 +1,21 @@
 //! One message from one form to the other.
 
-use std::collections::BTreeSet;
+use std::cell::OnceCell;
 
-use proto_index::{Index, Item, Message, Validator, Violation};
+use proto_index::{Index, Message, Validator, Violation};
 use serde_json::Value;
 
-use crate::findings::{Findings, UnknownField};
-use crate::json::{self, JsonError};
-use crate::path::Path;
+use crate::batch::Batch;
+use crate::findings::UnknownField;
+use crate::json::JsonError;
 use crate::record::{Datum, Record};
-use crate::rules;
 use crate::schema::{DescriptorError, MessageType, Types};
 use crate::wire::{self, WireError};
 
 /// It costs nothing to make, and keeps the types that it has read.
 pub struct Codec<'a> {
     pub(crate) types: Types<'a>,
+    pub(crate) validator: OnceCell<Validator<'a>>,
 }
 
 #[derive(Debug, Default)]
@@ -43,6 +43,7 @@ impl<'a> Codec<'a> {
     pub fn new(index: &'a Index) -> Codec<'a> {
         Codec {
             types: Types::new(index),
+            validator: OnceCell::new(),
         }
     }
 
@@ -67,23 +68,20 @@ impl<'a> Codec<'a> {
     }
 
     pub fn encode(&self, id: MessageType, json: &Value) -> Result<Converted, JsonError> {
-        let record = self.read_json(id, json, &Path::Top)?;
+        let mut batch = Batch::new(self, id, false);
+        let bytes = batch.encode(json)?;
         Ok(Converted {
-            bytes: wire::write(&record),
-            ..self.finish(id, &record, Findings::default())
+            bytes,
+            ..batch.finish()
         })
     }
 
     /// `bytes` are one message, without a frame.
     pub fn decode(&self, id: MessageType, bytes: &[u8]) -> Result<Converted, WireError> {
-        let (mut record, mut findings) = (Record::new(self.types.layout(id)), Findings::default());
-        let mut reader = wire::Reader::new(&self.types, &mut findings);
-        match reader.read(&mut record, bytes, 0, &Path::Top) {
-            Ok(()) => Ok(self.finish(id, &record, findings)),
-            Err(error) => Err(WireError {
-                partial: self.write_json(&record, &mut findings, &Path::Top).into(),
-                ..error
-            }),
+        let mut batch = Batch::new(self, id, false);
+        match batch.decode(bytes, 0) {
+            Ok(()) => Ok(batch.finish()),
+            Err(error) => Err(batch.abandon(error)),
         }
     }
 
@@ -106,51 +104,8 @@ impl<'a> Codec<'a> {
         decoded.map_or_else(|error| *error.partial, |it| it.json)
     }
 
-    fn built_in(&self, name: &str) -> MessageType {
+    pub(crate) fn built_in(&self, name: &str) -> MessageType {
         let message = Index::built_in().message(name);
         self.message(message.expect("it is built in"))
-    }
-
-    pub(crate) fn read_json(
-        &self,
-        id: MessageType,
-        json: &Value,
-        path: &Path,
-    ) -> Result<Record, JsonError> {
-        let types = &self.types;
-        json::Reader { types, depth: 0 }.message(id, json, path)
-    }
-
-    pub(crate) fn write_json(
-        &self,
-        record: &Record,
-        findings: &mut Findings,
-        path: &Path,
-    ) -> Value {
-        let types = &self.types;
-        json::Writer { types, findings }.message(record, path)
-    }
-
-    fn finish(&self, id: MessageType, record: &Record, mut findings: Findings) -> Converted {
-        let json = self.write_json(record, &mut findings, &Path::Top);
-        let used = self.types.in_use();
-        let files = used.iter().map(|it| Item::Message(*it).file());
-        let damaged = files.filter(|it| it.has_syntax_error()).map(|it| it.path());
-        for path in damaged.collect::<BTreeSet<_>>() {
-            let text =
-                format_args!("{path} has a syntax error, so a type may lack fields or rules");
-            findings.warn(&Path::Top, text);
-        }
-        let ruled = self.types.declaration(id);
-        let ruled = ruled.filter(|_| used.iter().any(|it| it.may_have_rules()));
-        let validate = |message| Validator::validate(message, &rules::message(record, &self.types));
-        Converted {
-            json,
-            bytes: Vec::new(),
-            warnings: findings.warnings(),
-            unknown: findings.unknown,
-            unknown_count: findings.unknown_count,
-            violations: ruled.map(validate).unwrap_or_default(),
-        }
     }
 }

@@ -25,11 +25,24 @@ pub struct UnknownField {
     pub reason: Option<String>,
 }
 
+impl fmt::Display for UnknownField {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "field {}", self.number)?;
+        if !self.path.is_empty() {
+            write!(formatter, " of {}", self.path)?;
+        }
+        write!(formatter, " at offset {}: {}", self.offset, self.value)?;
+        (self.reason.iter()).try_for_each(|it| write!(formatter, " ({it})"))
+    }
+}
+
 /// It keeps the first of each kind, and counts the rest.
 #[derive(Default)]
 pub(crate) struct Findings {
     pub(crate) unknown: Vec<UnknownField>,
     pub(crate) unknown_count: usize,
+    /// How many values have been read from bytes, in all messages.
+    pub(crate) values: usize,
     warnings: Vec<String>,
     warning_count: usize,
 }

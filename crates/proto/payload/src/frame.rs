@@ -9,7 +9,7 @@ use flate2::read::{MultiGzDecoder, ZlibDecoder};
 use crate::MAX_BYTES;
 
 pub(crate) const HEADER_BYTES: usize = 5;
-pub(crate) const GZIP: [u8; 2] = [0x1f, 0x8b];
+const GZIP: [u8; 2] = [0x1f, 0x8b];
 const COMPRESSED: u8 = 1;
 /// gRPC-Web's trailers have the high bit, and the end of a Connect stream has the second.
 const TRAILERS: u8 = 0x82;
@@ -49,6 +49,20 @@ pub(crate) fn is_framed(bytes: &[u8]) -> bool {
 pub fn frames(bytes: &[u8]) -> Result<Frames<'_>, FrameError> {
     let mut frames = Frames::default();
     frames.read(bytes).map(|()| frames)
+}
+
+impl<'b> Frame<'b> {
+    /// A message that has no frame. It may be gzipped, whose signature is no tag either.
+    pub(crate) fn bare(bytes: &'b [u8]) -> Result<Frame<'b>, FrameError> {
+        let (offset, is_compressed) = (0, bytes.starts_with(&GZIP));
+        let inflated = is_compressed.then(|| inflate(bytes, MAX_BYTES)).transpose();
+        let inflated = inflated.map_err(|problem| FrameError { offset, problem })?;
+        Ok(Frame {
+            offset,
+            bytes: inflated.map_or(bytes.into(), Cow::Owned),
+            is_compressed,
+        })
+    }
 }
 
 impl<'b> Frames<'b> {
@@ -101,7 +115,7 @@ impl<'b> Frames<'b> {
 }
 
 /// A frame does not name its compression, but gzip and zlib each have a signature.
-pub(crate) fn inflate(bytes: &[u8], room: usize) -> Result<Vec<u8>, String> {
+fn inflate(bytes: &[u8], room: usize) -> Result<Vec<u8>, String> {
     let decoder: Box<dyn Read> = match bytes {
         [] => return Ok(Vec::new()),
         _ if bytes.starts_with(&GZIP) => Box::new(MultiGzDecoder::new(bytes)),

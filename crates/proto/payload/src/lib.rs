@@ -6,22 +6,28 @@
 //!
 //! This crate knows nothing of MCP, files or the network.
 
+mod batch;
 mod codec;
+mod convert;
 mod findings;
 mod frame;
+mod hints;
 mod json;
 mod path;
 mod record;
 mod rules;
 mod schema;
+mod subject;
 mod text;
 mod wire;
 
 pub use codec::{Codec, Converted};
+pub use convert::{Conversion, ConvertError, Input, convert};
 pub use findings::UnknownField;
 pub use frame::{Frame, FrameError, Frames, frames};
 pub use json::{JsonError, parse_json};
 pub use schema::{DescriptorError, MessageType};
+pub use subject::Subject;
 pub use text::{TextError, from_base64, from_hex};
 pub use wire::WireError;
 

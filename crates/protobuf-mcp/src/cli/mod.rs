@@ -2,6 +2,7 @@
 
 mod build;
 mod call;
+mod convert;
 mod edit;
 mod lint;
 mod queries;
@@ -59,6 +60,8 @@ enum Command {
     Lint(lint::Command),
     /// Write the FileDescriptorSet that protoc would; exits 1 on errors
     Build(build::Command),
+    /// Convert a message between JSON and bytes; exits 1 on unknown fields or broken rules
+    Convert(convert::Command),
     #[command(flatten)]
     Edit(edit::Command),
     /// Call an RPC on a running server; exits 1 on a status other than OK
@@ -105,6 +108,7 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         Command::Edit(edit) => return Ok(edit.run()),
         Command::Call(call) => return Ok(call.run()),
         Command::Compare(compare) => return Ok(compare.run()),
+        Command::Convert(convert) => return Ok(convert.run()),
         Command::Version => print!("{}", Cli::command().render_version()),
     }
     Ok(ExitCode::SUCCESS)

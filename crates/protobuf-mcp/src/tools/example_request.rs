@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::query::{Scope, counted, lookup, omit_missing_imports, warnings};
+use super::violation::Violation;
 use crate::workspace::{Workspace, with_current_index};
 
 const MOST_OMITTED: usize = 5;
@@ -40,14 +41,6 @@ struct Answer {
     warnings: Vec<String>,
 }
 
-#[derive(Serialize)]
-struct Violation {
-    #[serde(skip_serializing_if = "String::is_empty")]
-    field: String,
-    rule: String,
-    message: String,
-}
-
 async fn run(
     workspace: Arc<Workspace>,
     call: Call,
@@ -63,11 +56,6 @@ async fn run(
             }
         };
         let violations = example.violations.iter().take(MOST_VIOLATIONS);
-        let violations = violations.map(|it| Violation {
-            field: format!("{:.200}", it.path),
-            rule: format!("{:.200}", it.rule),
-            message: format!("{:.200}", it.message),
-        });
         let commands = example.commands.as_ref();
         let mut warnings = warnings(index);
         // A rule that cannot be checked may be declared in the file that is missing.
@@ -78,7 +66,7 @@ async fn run(
         Reply::json(&Answer {
             success: true,
             message: summary(&example),
-            violations: violations.collect(),
+            violations: violations.map(Violation::new).collect(),
             curl: commands.and_then(|it| it.curl.clone()),
             grpcurl: commands.and_then(|it| it.grpcurl.clone()),
             warnings,

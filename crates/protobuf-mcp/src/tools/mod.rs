@@ -5,6 +5,7 @@ mod call_answer;
 mod call_rpc;
 mod check_project;
 mod compare_server;
+mod convert_message;
 mod describe_symbol;
 mod edit_symbol;
 mod example_request;
@@ -19,6 +20,7 @@ mod query;
 mod row;
 mod search_symbols;
 mod usages;
+mod violation;
 
 use std::sync::Arc;
 
@@ -27,6 +29,7 @@ use mcp_kit::{FailureFormat, Registry, ServeError, Server, ToolSettings};
 pub(crate) use self::call_answer::Answer;
 pub(crate) use self::call_rpc::{Protocol, method, timeout};
 pub(crate) use self::compare_server::Drift;
+pub(crate) use self::convert_message::Answer as ConvertAnswer;
 pub(crate) use self::edit_symbol::{Bounds, Outcome};
 pub(crate) use self::query::{counted, omit_missing_imports, warnings};
 pub(crate) use self::row::Row;
@@ -74,6 +77,7 @@ pub fn server(mut workspace: Workspace, settings: &ToolSettings) -> Result<Serve
             check_project::tool(),
             find_breaking_changes::tool(),
             example_request::tool(),
+            convert_message::tool(),
         ],
     );
     let registry = acting(registry, "edit", vec![edit_symbol::tool()]);

@@ -67,6 +67,7 @@ fn every_help_is_pinned() {
         ("help_compare", &["compare", "--help"]),
         ("help_breaking", &["breaking", "--help"]),
         ("help_example", &["example", "--help"]),
+        ("help_convert", &["convert", "--help"]),
         ("help_version", &["version", "--help"]),
     ] {
         insta::assert_snapshot!(

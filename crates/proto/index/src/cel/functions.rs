@@ -43,7 +43,14 @@ pub(super) fn add_functions(context: &mut Context) -> Result<(), DeclarationErro
         },
     )?;
     context.add_function("unique", |This(items): This<Arc<Vec<Value>>>| {
-        (0..items.len()).all(|at| !items[..at].contains(&items[at]))
+        // Numbers of different types can be equal.
+        super::is_unique(&items, |item| match item {
+            Value::Int(number) => (*number as f64).to_string(),
+            Value::UInt(number) => (*number as f64).to_string(),
+            Value::Float(number) => (number + 0.0).to_string(),
+            Value::String(_) | Value::Bytes(_) => format!("{item:?}"),
+            _ => String::new(),
+        })
     })
 }
 

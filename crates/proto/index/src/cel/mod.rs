@@ -52,6 +52,19 @@ pub(crate) fn context<'v>() -> Context<'v, 'v> {
     context
 }
 
+/// Whether no two items are equal. Equal items have the same `key`, and only those are compared.
+pub(crate) fn is_unique<T: PartialEq>(items: &[T], key: impl Fn(&T) -> String) -> bool {
+    let mut seen = foldhash::HashMap::<_, Vec<_>>::default();
+    // NaN equals nothing, and would only lengthen its list.
+    let mut comparable = items.iter().filter(|it| T::eq(it, it));
+    comparable.all(|item| {
+        let alike = seen.entry(key(item)).or_default();
+        let is_new = !alike.contains(&item);
+        alike.push(item);
+        is_new
+    })
+}
+
 /// The expressions that `node` is made of.
 pub(crate) fn children(node: &IdedExpr) -> Vec<&IdedExpr> {
     let entries = match &node.expr {

@@ -9,7 +9,7 @@ use ::cel::common::ast::{CallExpr, EntryExpr, Expr, LiteralValue, operators};
 use super::value::{Fields, Value, ValueType};
 use crate::cel;
 use crate::schema::options::{Constant, Entries, Entry};
-use crate::schema::{Item, SchemaFile};
+use crate::schema::{Field, Item, SchemaFile};
 use crate::scope::Wanted;
 
 /// The evaluator takes tens of KB of stack for each level of a tree, if it is not optimized.
@@ -72,27 +72,35 @@ impl<'a> Expression<'a> {
                     let id = format!("{}.{}", kind.name, entry.name);
                     found.push(Expression::new(&id, "", None, declaration.file));
                 }
-                (Some(field), Some(value)) if entry.is_extension => {
-                    let variables: Rc<[_]> = Rc::new([
-                        ("rule", value.clone(), ValueType::of(field)),
-                        (
-                            "rules",
-                            Value::Message(values.clone()),
-                            ValueType::of(declaration),
-                        ),
-                    ]);
-                    let options = Item::Field(field).typed_options();
-                    let rules = options.message("buf.validate.predefined").into_iter();
-                    let rules = rules.flat_map(|it| Expression::all(it, field.file));
-                    found.extend(rules.map(|rule| Expression {
-                        variables: Rc::clone(&variables),
-                        ..rule
-                    }));
+                (Some(field), Some(_)) if entry.is_extension => {
+                    found.extend(Expression::of_rule(declaration, field, &entry.name, values));
                 }
                 _ => {}
             }
         }
         found
+    }
+
+    /// What the field `rule` of the rules `kind` declares. Its value is `name` among `values`.
+    pub(super) fn of_rule(
+        kind: Field<'a>,
+        rule: Field<'a>,
+        name: &str,
+        values: &Fields,
+    ) -> Vec<Expression<'a>> {
+        let value = values.get(name).cloned().unwrap_or(Value::Null);
+        let variables: Rc<[_]> = Rc::new([
+            ("rule", value, ValueType::of(rule)),
+            ("rules", Value::Message(values.clone()), ValueType::of(kind)),
+        ]);
+        let options = Item::Field(rule).typed_options();
+        let declared = options.message("buf.validate.predefined").into_iter();
+        let declared = declared.flat_map(|it| Expression::all(it, rule.file));
+        let bound = declared.map(|it| Expression {
+            variables: Rc::clone(&variables),
+            ..it
+        });
+        bound.collect()
     }
 
     /// The syntax tree, or why the rule cannot be evaluated.

@@ -9,6 +9,7 @@ pub(crate) mod ignore;
 mod rules;
 mod standard;
 mod value;
+mod verdict;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -41,8 +42,12 @@ pub struct Violation {
 /// Reads the rules of each message once.
 pub struct Validator<'a> {
     pub(crate) now: DateTime<Utc>,
+    /// Its findings go to a user, and do not steer a search for a value.
+    gives_verdicts: bool,
     context: Context<'a, 'a>,
     messages: RefCell<HashMap<ItemId, Rc<MessageRules<'a>>>>,
+    /// [`Rules::declared`], by the address of rules that `messages` keeps in place.
+    declared: RefCell<HashMap<usize, Vec<Expression<'a>>>>,
 }
 
 impl Violation {
@@ -53,6 +58,13 @@ impl Violation {
             message,
             is_undecided: false,
             is_for_key: false,
+        }
+    }
+
+    fn undecided(rule: &str, reason: String) -> Violation {
+        Violation {
+            is_undecided: true,
+            ..Violation::new(rule, reason)
         }
     }
 
@@ -67,26 +79,16 @@ impl Violation {
     }
 }
 
-impl Message<'_> {
-    /// If not, neither it nor its fields have a rule. It is much quicker than reading the rules.
-    pub fn may_have_rules(self) -> bool {
-        self.file.syntax().source().contains("validate")
-    }
-}
-
 impl<'a> Validator<'a> {
-    /// The violations of `value`, which is a `message`, by the rules that hold at this moment.
-    pub fn validate(message: Message<'a>, value: &Value) -> Vec<Violation> {
-        Validator::new().check(&Rules::of_message(message), Some(value))
-    }
-
     pub(crate) fn new() -> Validator<'a> {
         let (now, mut context) = (Utc::now(), cel::context());
         context.add_variable_from_value("now", ::cel::Value::Timestamp(now.fixed_offset()));
         Validator {
             now,
+            gives_verdicts: false,
             context,
             messages: RefCell::default(),
+            declared: RefCell::default(),
         }
     }
 
@@ -122,9 +124,13 @@ impl<'a> Validator<'a> {
     fn check_value(&self, rules: &Rules<'a>, value: &Value) -> Vec<Violation> {
         let mut found = self.evaluate_all(&rules.expressions, value, &rules.value_type);
         let breaches = standard::breaches(rules, value, self.now).into_iter();
-        found.extend(breaches.map(|(name, demand)| {
+        let breaches = breaches.map(|(name, demand)| {
             Violation::new(&format!("{}.{name}", rules.kind), format!("must {demand}"))
-        }));
+        });
+        match self.gives_verdicts {
+            true => found.extend(self.verdicts(rules, value, breaches)),
+            false => found.extend(breaches),
+        }
         let mut descend = |part: &Option<Box<Rules<'a>>>, value, key: &Value, is_key: bool| {
             let inner = part.iter().flat_map(|it| self.check_element(it, value));
             found.extend(inner.map(|it| Violation {
@@ -180,10 +186,7 @@ impl<'a> Validator<'a> {
         value_type: &ValueType<'a>,
     ) -> Vec<Violation> {
         let evaluate = |rule: &Expression<'a>| {
-            let undecided = |reason: String| Violation {
-                is_undecided: true,
-                ..Violation::new(&rule.id, reason)
-            };
+            let undecided = |reason: String| Violation::undecided(&rule.id, reason);
             let program = match rule.program() {
                 Ok(program) => program,
                 Err(reason) => return Some(undecided(reason.into())),

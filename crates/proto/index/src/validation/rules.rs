@@ -32,6 +32,10 @@ pub(crate) struct Rules<'a> {
     /// The standard rules by name, such as `min_len`, and the values of predefined ones.
     pub(crate) standard: Fields,
     pub(crate) expressions: Vec<Expression<'a>>,
+    /// The names of stated rules that are not declared, or whose values do not fit.
+    pub(super) unread: Vec<String>,
+    /// The field of `FieldRules` that has the standard rules.
+    kind_field: Option<Field<'a>>,
     /// A map has these.
     pub(crate) keys: Option<Box<Rules<'a>>>,
     /// A list has these for its items, and a map for its values.
@@ -187,7 +191,16 @@ impl<'a> Rules<'a> {
             kind.iter()
                 .flat_map(|kind| Expression::predefined(kind, &values)),
         );
+        let kind_name = kind.map(|it| it.name.to_string()).unwrap_or_default();
+        let undeclared = (stated.iter().filter(|it| it.field.is_none()))
+            .filter(|it| !matches!(&*it.name, "skipped" | "ignore_empty"))
+            .map(|it| it.name.to_string());
+        let unfit = (standard.iter().filter(|it| it.field.is_some()))
+            .filter(|it| !it.value.elements().is_empty() && !values.contains_key(&*it.name))
+            .map(|it| format!("{kind_name}.{}", it.name));
         Rules {
+            unread: undeclared.chain(unfit).collect(),
+            kind_field: kind.and_then(|it| it.field),
             value_type,
             has_presence: true,
             is_required: has_flag("required"),
@@ -199,12 +212,25 @@ impl<'a> Rules<'a> {
                 _ if has_flag("skip") => Ignore::Contents,
                 _ => Ignore::IfUnset,
             },
-            kind: kind.map(|it| it.name.to_string()).unwrap_or_default(),
+            kind: kind_name,
             standard: values,
             expressions,
             keys,
             elements,
         }
+    }
+
+    /// The standard rules that are stated, as `validate.proto` has them in CEL.
+    pub(super) fn declared(&self) -> Vec<Expression<'a>> {
+        let read = || {
+            let kind = self.kind_field?;
+            let rules = ValueType::of(kind).message()?.fields();
+            let stated = rules.filter(|it| self.standard.contains_key(&*it.name()));
+            let all =
+                stated.flat_map(|it| Expression::of_rule(kind, it, &it.name(), &self.standard));
+            Some(all.collect())
+        };
+        read().unwrap_or_default()
     }
 
     pub(crate) fn counts_as_set(&self, value: &Value) -> bool {

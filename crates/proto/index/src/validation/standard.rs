@@ -6,7 +6,7 @@ use chrono::{DateTime, Utc};
 
 use super::rules::Rules;
 use super::value::Value;
-use crate::cel::{formats, re2};
+use crate::cel::{formats, is_unique, re2};
 use crate::schema::Type;
 
 /// The last part of a rule's id, and what the rule asks of a value, to follow "must".
@@ -44,9 +44,14 @@ fn membership(rules: &Rules, name: &str, rule: &Value, value: &Value) -> Option<
         ("const", _) => (value != rule).then(|| format!("equal {rule}")),
         ("in", _) => (!members.iter().all(is_listed)).then(|| format!("be in {rule}")),
         ("not_in", _) => (members.iter().any(is_listed)).then(|| format!("not be in {rule}")),
-        ("unique", _) => (1..members.len())
-            .any(|at| members[..at].contains(&members[at]))
-            .then(|| "have no item twice".into()),
+        ("unique", _) => {
+            let key = |it: &Value| match it {
+                // The two zeros are equal.
+                Value::Float(number) => (number + 0.0).to_string(),
+                _ => it.to_string(),
+            };
+            (!is_unique(members, key)).then(|| "have no item twice".into())
+        }
         ("defined_only", Type::Enum(enumeration)) => (enumeration.values())
             .all(|it| Value::Int(it.number().into()) != *value)
             .then(|| "be a value that the enum declares".into()),
@@ -208,7 +213,7 @@ fn has_format(name: &str, text: &str, is_strict: bool) -> Option<bool> {
         "ulid" => matches("^[0-7][0-9A-HJKMNP-TV-Za-hjkmnp-tv-z]{25}$", text),
         "protobuf_fqn" => is_name(text),
         "protobuf_dot_fqn" => text.strip_prefix('.').is_some_and(is_name),
-        "well_known_regex.header_name" if is_strict => matches(r"^:?[\w!#$%&'*+.^|~`-]+$", text),
+        "well_known_regex.header_name" if is_strict => matches(r"^:?[\w!#$%&'*+,.^|~`-]+$", text),
         "well_known_regex.header_name" => is_one_line() && !text.is_empty(),
         "well_known_regex.header_value" if is_strict => {
             !text.contains(|it: char| it.is_ascii_control() && it != '\t')

@@ -112,6 +112,32 @@ impl<'b> Cursor<'b> {
     }
 }
 
+/// The size of a varint in front that gives the length of all the rest.
+pub(crate) fn length_prefix(bytes: &[u8]) -> Option<usize> {
+    let mut cursor = Cursor::new(bytes, 0);
+    let body = cursor.whole().ok()?;
+    cursor.rest.is_empty().then(|| body.offset())
+}
+
+/// Whether a string is more likely a message, which has the same wire type.
+pub(super) fn looks_like_message(bytes: &[u8]) -> bool {
+    let is_binary = |it: &u8| *it < b' ' && !b"\t\n\r\x1b".contains(it);
+    // A line feed is also the tag of the field 1.
+    if !bytes.starts_with(b"\n") && !bytes.iter().take(SHOWN_BYTES).any(is_binary) {
+        return false;
+    }
+    let mut cursor = Cursor::new(bytes, 0);
+    while !cursor.rest.is_empty() {
+        let field = cursor
+            .tag()
+            .and_then(|(number, kind)| cursor.skip(number, kind));
+        if field.is_err() {
+            return false;
+        }
+    }
+    true
+}
+
 pub(super) fn too_deep() -> String {
     format!("messages nest more than the limit of {MAX_DEPTH} deep")
 }

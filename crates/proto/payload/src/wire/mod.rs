@@ -10,6 +10,7 @@ use std::fmt;
 use prost::encoding::WireType;
 use proto_index::Scalar;
 
+pub(crate) use self::cursor::length_prefix;
 pub(crate) use self::read::Reader;
 pub(crate) use self::write::write;
 use crate::schema::Kind;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use prost::encoding::WireType;
 use proto_index::Scalar;
 
-use super::cursor::{Cursor, too_deep};
+use super::cursor::{Cursor, looks_like_message, too_deep};
 use super::{WireError, scalar};
 use crate::MAX_DEPTH;
 use crate::findings::{Findings, UnknownField};
@@ -20,7 +20,6 @@ pub(crate) struct Reader<'r, 'a> {
     types: &'r Types<'a>,
     findings: &'r mut Findings,
     depth: usize,
-    values: usize,
 }
 
 /// One occurrence of a field, after its tag.
@@ -64,7 +63,6 @@ impl<'r, 'a> Reader<'r, 'a> {
             types,
             findings,
             depth: 0,
-            values: 0,
         }
     }
 
@@ -260,8 +258,8 @@ impl<'r, 'a> Reader<'r, 'a> {
         path: &Path,
     ) -> Result<(), WireError> {
         let fail = |problem| found.error(path, problem);
-        self.values += 1;
-        if self.values > MOST_VALUES {
+        self.findings.values += 1;
+        if self.findings.values > MOST_VALUES {
             return Err(fail(format!(
                 "there are more than the limit of {MOST_VALUES} values"
             )));
@@ -274,7 +272,13 @@ impl<'r, 'a> Reader<'r, 'a> {
             Kind::Scalar(Scalar::String) => {
                 let body = cursor.whole().map_err(fail)?;
                 Datum::String(match str::from_utf8(body.rest) {
-                    Ok(text) => text.to_owned(),
+                    Ok(text) => {
+                        if looks_like_message(body.rest) {
+                            let text = format_args!("the string looks like an encoded message");
+                            self.findings.warn(path, text);
+                        }
+                        text.to_owned()
+                    }
                     Err(error) => {
                         let offset = body.offset() + error.valid_up_to();
                         let problem = format!("the string is not UTF-8 at offset {offset}");
