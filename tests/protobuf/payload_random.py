@@ -58,6 +58,8 @@ class Maker:
                 message.value = packed.SerializeToString()
             case "Any":
                 pass
+            case _ if descriptor.GetOptions().message_set_wire_format:
+                pass
             case "Value":
                 field = pick(descriptor.fields[: 6 if depth > 0 else 4])
                 if field.number > 2:
@@ -74,7 +76,8 @@ class Maker:
 
     def set(self, message, field, depth: int):
         held = message.Extensions[field] if field.is_extension else getattr(message, field.name)
-        count = range(self.random.randrange(4))
+        # Python's JSON has an extension that is empty, though its bytes do not.
+        count = range(self.random.randrange(field.is_extension, 4))
         if field.message_type and field.message_type.GetOptions().map_entry:
             key, value = field.message_type.fields
             for _ in count:

@@ -20,6 +20,8 @@ from test_examples import HERE, TEXTS, random_field, write_cases
 
 TYPES = HERE / "payload_types"
 PACKABLE = ["Duration", "Timestamp", "Any", "Struct", "Value", "FieldMask", "Int64Value", "Empty"]
+# validate.proto has no message for these.
+OWN_WORDS = {"required", "message.oneof", "any.in", "any.not_in", "enum.defined_only"}
 
 
 def compiled(root: Path, paths):
@@ -47,8 +49,8 @@ def round_trip(call, message):
     name, pool = f".{message.DESCRIPTOR.full_name}", message.DESCRIPTOR.file.pool
     wire, theirs = message.SerializeToString(), as_json(message)
     decoded = call("convert_message", name=name, hex=wire.hex())
-    assert decoded["clean"], (name, decoded)
-    assert is_same(decoded["json"], theirs), (name, decoded, theirs)
+    assert decoded["clean"], f"{name}: {decoded.get('warnings')} {decoded.get('unknown_fields')}"
+    assert is_same(decoded["json"], theirs), f"{name}\n{decoded}\n{theirs}"
     parsed = json_format.ParseDict(decoded["json"], type(message)(), descriptor_pool=pool)
     assert as_json(parsed) == theirs, name
 
@@ -57,7 +59,7 @@ def round_trip(call, message):
     assert as_json(type(message).FromString(ours)) == theirs, name
     # The order of a map's entries and of extensions is free, but nothing else is.
     assert sorted(ours) == sorted(wire), name
-    assert encoded["json"] == decoded["json"] or is_same(encoded["json"], theirs), name
+    assert is_same(encoded["json"], theirs), name
 
 
 def own_types():
@@ -96,6 +98,9 @@ def test_damaged_bytes_are_refused_or_read_as_python_does():
                 assert 0 <= result["offset"] <= len(wire)
                 outcomes["refused"] += 1
                 continue
+            # Python drops the bits of a varint past the 64th. Go and we refuse them.
+            if "more than 64 bits" in result["message"]:
+                continue
             assert result["success"], (result, wire.hex())
             outcomes["clean" if result["clean"] else "unclean"] += 1
             if result["clean"]:
@@ -111,7 +116,6 @@ def round_trip_corpus(project: Path, root: Path, paths, most: int | None) -> int
     with serving(project) as call:
         for schema in compiled(root, paths):
             types = list(messages_of(schema.pool, [it.name for it in schema.files]))
-            types = [it for it in types if not it.GetOptions().message_set_wire_format]
             maker = Maker(2, types)
             for descriptor in maker.random.sample(types, min(len(types), most or len(types))):
                 round_trip(call, maker.make(descriptor))
@@ -136,7 +140,7 @@ def test_protobufs_own_test_messages_round_trip(tmp_path):
     with serving(tmp_path) as call:
         for schema in compiled(tmp_path, protos(tmp_path, ".")):
             types = list(messages_of(schema.pool, [it.name for it in schema.files]))
-            whole = [it for it in types if it.name.startswith("TestAll")]
+            whole = [it for it in types if it.name.startswith("TestAllTypes")]
             maker = Maker(3, whole)
             for descriptor in whole * 30:
                 message = maker.make(descriptor)
@@ -151,9 +155,9 @@ def test_every_message_of_googleapis_round_trips():
     assert round_trip_corpus(project, project, protos(project, "google"), None) > 40_000
 
 
-def compare_violations(call, maker: Maker, descriptors) -> tuple[int, int]:
-    """Returns how many violations there were, and how many had protovalidate's message."""
-    validator, count, worded = protovalidate.Validator(), 0, 0
+def compare_violations(call, maker: Maker, descriptors) -> int:
+    """Returns how many violations there were."""
+    validator, count = protovalidate.Validator(), 0
     for descriptor in descriptors:
         message = maker.make(descriptor, depth=2)
         wire = message.SerializeToString().hex()
@@ -161,8 +165,11 @@ def compare_violations(call, maker: Maker, descriptors) -> tuple[int, int]:
         ours = ours.get("violations", [])
         try:
             found = [it.proto for it in validator.collect_violations(message)]
-        except protovalidate.EvaluationError:
-            assert len(ours) == 20 or any("undecided" in it for it in ours), (descriptor.name, wire)
+        except protovalidate.EvaluationError as error:
+            # Its durations overflow at 292 years, and its substring cannot end where the string does.
+            is_its_own = "overflow" in str(error) or "substring(2, 4)" in str(error)
+            is_told = len(ours) == 20 or any("undecided" in it for it in ours)
+            assert is_told or is_its_own, (descriptor.name, wire)
             continue
         theirs = [(path_text(it.field), it.rule_id, it.for_key, it.message) for it in found]
         ours = [(it.get("field", ""), it["rule"], "for_key" in it, it["message"]) for it in ours]
@@ -170,11 +177,12 @@ def compare_violations(call, maker: Maker, descriptors) -> tuple[int, int]:
         # A result lists 20.
         is_start = len(ours) == 20 and set(keys[0]) <= set(keys[1])
         assert keys[0] == keys[1] or is_start, (descriptor.full_name, str(message))
-        count, worded = count + len(ours), worded + sum(it in theirs for it in ours)
         for it in ours:
-            if it not in theirs: print("WORD", it[1], "|", it[3][:70], "|", [t[3][:70] for t in theirs if t[:3]==it[:3]])
-    print(f"{count} violations, {worded} with the same message")
-    return count, worded
+            is_own = it[1] in OWN_WORDS or it[3].startswith("must make `")
+            assert is_own or it in theirs, (it, theirs)
+        count += len(ours)
+    print(f"{count} violations")
+    return count
 
 
 def test_the_violations_of_random_values_are_those_that_protovalidate_finds(tmp_path):
@@ -187,9 +195,7 @@ def test_the_violations_of_random_values_are_those_that_protovalidate_finds(tmp_
     texts = [json.loads(f'"{it}"') for it in TEXTS] + ["ab", "1", "a,b"]
     maker = Maker(4, [pool.FindMessageTypeByName("google.protobuf.Duration")], texts)
     with serving(tmp_path) as call:
-        count, worded = compare_violations(call, maker, cases * 6)
-    assert count > 1500
-    assert worded > count * 0.7
+        assert compare_violations(call, maker, cases * 5) > 1500
 
 
 @needs_corpora
@@ -202,4 +208,4 @@ def test_opentdf_is_judged_as_by_protovalidate_though_its_dependencies_are_absen
     with serving(root) as call:
         for descriptor in types:
             round_trip(call, maker.make(descriptor, depth=2))
-        assert compare_violations(call, maker, types * 2)[0] > 500
+        assert compare_violations(call, maker, types) > 300

@@ -42,9 +42,9 @@ pub enum ConvertError {
     MissingType(String),
     #[error("The payload is larger than the limit of {} MiB.", MAX_BYTES >> 20)]
     TooLarge,
-    #[error("Not a {name}: {error}")]
+    #[error("Cannot encode {name}: {error}")]
     Json { name: String, error: JsonError },
-    #[error("Not a whole {name}: {error}{}.", hint.as_ref().map(|it| format!("; {it}")).unwrap_or_default())]
+    #[error("Cannot decode {name} {error}{}.", hint.as_ref().map(|it| format!("; {it}")).unwrap_or_default())]
     Wire {
         name: String,
         error: WireError,

@@ -5,6 +5,8 @@ use std::ops::Not;
 
 use serde::Serialize;
 
+const MOST_CHARACTERS: usize = 600;
+
 #[derive(Serialize)]
 pub(crate) struct Violation {
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -32,7 +34,7 @@ impl Violation {
 }
 
 fn brief(text: &str) -> String {
-    match text.char_indices().nth(400) {
+    match text.char_indices().nth(MOST_CHARACTERS) {
         Some((end, _)) => format!("{}...", &text[..end]),
         None => text.to_owned(),
     }

@@ -218,8 +218,8 @@ async fn a_rule_that_is_not_met_or_not_understood_is_named() {
         result["violations"],
         json!([
             {"field": "a", "rule": "int32.gt_lt", "message": "must be above 5 and below 6"},
-            {"field": "c", "rule": "string.absent.rule", "message": "is not a known rule"},
-            {"field": "d", "rule": "open", "message": "is not valid CEL"},
+            {"field": "c", "rule": "string.absent.rule", "message": "is not a known rule", "undecided": true},
+            {"field": "d", "rule": "open", "message": "is not valid CEL", "undecided": true},
         ])
     );
     assert_eq!(
@@ -240,7 +240,7 @@ async fn an_expression_that_is_too_deep_to_evaluate_is_named() {
     assert_eq!(result["json"]["a38"], 462);
     assert_eq!(
         result["violations"],
-        json!([{"field": "a90", "rule": "sum", "message": "is nested too deeply"}])
+        json!([{"field": "a90", "rule": "sum", "message": "is nested too deeply", "undecided": true}])
     );
 }
 

@@ -9,6 +9,7 @@ mod check;
 mod command_line;
 mod config;
 mod confinement;
+mod convert;
 mod dependencies;
 mod describe;
 mod detection;

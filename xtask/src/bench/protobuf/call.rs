@@ -1,6 +1,7 @@
 //! One call to a grpcio server of temporal's API, beside `buf curl`.
 
 use std::fs;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::ensure;
@@ -20,19 +21,7 @@ const SERVER: &str = concat!(
 pub(super) fn measure(places: &Places, report: &mut Report) -> anyhow::Result<()> {
     let directory = places.scratch.join("call");
     fs::create_dir(&directory)?;
-    let archive = places.corpora.join("protos/temporal.tar.xz");
-    succeed(
-        Command::new("tar")
-            .arg("-xf")
-            .arg(archive)
-            .current_dir(&directory),
-    )?;
-    let project = directory.join("temporal");
-    // They make buf fetch the dependencies, of which the project has copies.
-    for name in ["buf.yaml", "buf.lock"] {
-        fs::remove_file(project.join(name))?;
-    }
-    fs::remove_dir_all(project.join("google/protobuf"))?;
+    let project = unpack_temporal(places, &directory)?;
     let buf = buf_executable(&places.peers)?;
     let run = |program, arguments: &[&str]| {
         output(Command::new(program).args(arguments).current_dir(&project))
@@ -66,4 +55,22 @@ pub(super) fn measure(places: &Places, report: &mut Report) -> anyhow::Result<()
         report.against_peer(&measure, ours, ("buf curl", theirs), 2.0);
     }
     Ok(())
+}
+
+/// temporal, in a form that buf reads without its registry.
+pub(super) fn unpack_temporal(places: &Places, directory: &Path) -> anyhow::Result<PathBuf> {
+    let archive = places.corpora.join("protos/temporal.tar.xz");
+    succeed(
+        Command::new("tar")
+            .arg("-xf")
+            .arg(archive)
+            .current_dir(directory),
+    )?;
+    let project = directory.join("temporal");
+    // They make buf fetch the dependencies, of which the project has copies.
+    for name in ["buf.yaml", "buf.lock"] {
+        fs::remove_file(project.join(name))?;
+    }
+    fs::remove_dir_all(project.join("google/protobuf"))?;
+    Ok(project)
 }

@@ -5,6 +5,7 @@ mod buf_lsp;
 mod buf_module;
 mod build;
 mod call;
+mod convert;
 mod googleapis;
 mod growth;
 mod queries;
@@ -39,6 +40,7 @@ pub(super) fn measure(workspace: &Workspace, parts: &[Part]) -> anyhow::Result<R
         (Part::Queries, googleapis::measure),
         (Part::Growth, growth::measure),
         (Part::Build, build::measure),
+        (Part::Convert, convert::measure),
         (Part::Call, call::measure),
         (Part::Rename, rename::measure),
     ];

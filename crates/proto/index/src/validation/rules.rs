@@ -146,10 +146,15 @@ impl<'a> Rules<'a> {
         let (options, none) = (Item::Field(field).typed_options(), Entries::default());
         let stated = ["buf.validate.field", "validate.rules"].map(|it| options.message(it));
         let stated = stated.into_iter().flatten().next().unwrap_or(&none);
-        Rules {
-            has_presence: field.has_presence(),
-            ..Rules::read(ValueType::of(field), stated, field.file)
-        }
+        let mut rules = Rules::read(ValueType::of(field), stated, field.file);
+        rules.has_presence = field.has_presence();
+        let misspelt = options.iter().filter(|it| {
+            it.field.is_none()
+                && it.name.starts_with("buf.validate.")
+                && stated.iter().next().is_none()
+        });
+        rules.unread.extend(misspelt.map(|it| it.name.to_string()));
+        rules
     }
 
     /// For a message that is in no field, so that only its own rules apply.

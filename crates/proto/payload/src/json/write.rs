@@ -150,9 +150,10 @@ impl Writer<'_, '_> {
 }
 
 fn float(number: f64, is_narrow: bool) -> Value {
-    // A `float` is written with no more digits than it needs to be read back.
-    let shortest = is_narrow.then(|| format!("{:e}", number as f32).parse::<f64>().ok());
-    let number = (shortest.flatten().filter(|it| *it as f32 == number as f32)).unwrap_or(number);
+    // A `float` gets no more digits than it needs. Python refuses the largest once it is rounded up.
+    let is_same = |it: &f64| *it as f32 == number as f32 && it.abs() <= f32::MAX.into();
+    let shortest = is_narrow.then(|| format!("{:e}", number as f32).parse().ok());
+    let number = shortest.flatten().filter(is_same).unwrap_or(number);
     match number {
         f64::INFINITY => "Infinity".into(),
         f64::NEG_INFINITY => "-Infinity".into(),
