@@ -3,6 +3,7 @@
 import json
 import signal
 import subprocess
+from datetime import UTC, datetime
 from types import SimpleNamespace
 
 import grpc
@@ -18,6 +19,9 @@ from calling import (
     delimited,
     tools,
 )
+from cryptography import x509
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.serialization import Encoding, load_pem_private_key
 from grpc_server import grpc_server
 
 from support.paths import built
@@ -194,6 +198,18 @@ def test_a_certificate_is_trusted_only_through_the_roots(lab, tmp_path):
         assert "SSL_CERT_FILE" in complaint(lab.at["grpcio_tls"], other[0])
 
 
+def test_a_trusted_self_signed_certificate_still_expires(lab, tmp_path):
+    own = certificate(tmp_path, "localhost")
+    fresh = x509.load_pem_x509_certificate(own[0].read_bytes())
+    years = [datetime(year, 1, 1, tzinfo=UTC) for year in (2020, 2021)]
+    old = x509.CertificateBuilder(
+        fresh.issuer, fresh.subject, fresh.public_key(), 1, *years, list(fresh.extensions)
+    ).sign(load_pem_private_key(own[1].read_bytes(), None), SHA256())
+    own[0].write_bytes(old.public_bytes(Encoding.PEM))
+    with grpc_server(lab.probe.schema, credentials=credentials(own)) as address:
+        assert "expired" in command("call", "Unary", over_tls(address), SSL_CERT_FILE=own[0]).stderr
+
+
 def test_a_server_that_wants_a_client_certificate_is_named(lab):
     mutual = {"root_certificates": lab.ca[0].read_bytes(), "require_client_auth": True}
     with grpc_server(lab.probe.schema, credentials=credentials(lab.keys, **mutual)) as address:
@@ -209,6 +225,33 @@ def test_a_response_that_the_files_do_not_describe_is_reported(lab):
     assert texts(extended) == ["a"] and "may be newer" in extended["warnings"][0]
     assert [it["number"] for it in extended["unknown_fields"]] == [9]
     assert not broken["success"] and "ran the call" in broken["message"]
+
+
+def test_standard_details_need_no_import_and_an_unknown_one_hides_the_token(lab):
+    def refuse(request, context):
+        details = {"google.rpc.ErrorInfo": b"QUOTA", "other.Secret": TOKEN.encode()}
+        packed = [
+            delimited(1, f"type.googleapis.com/{name}".encode()) + delimited(2, delimited(1, text))
+            for name, text in details.items()
+        ]
+        status = b"".join(delimited(3, it) for it in packed)
+        context.set_trailing_metadata([("grpc-status-details-bin", status)])
+        context.abort(grpc.StatusCode.ABORTED, "")
+
+    with grpc_server(lab.probe.schema, SimpleNamespace(Unary=refuse)) as address:
+        answer = lab.call("call_rpc", name="Unary", address=address, headers=[AUTHORIZATION])
+    assert answer["details"] == [
+        {"@type": "type.googleapis.com/google.rpc.ErrorInfo", "reason": "QUOTA"},
+        {"@type": "type.googleapis.com/other.Secret", "@value": "<authorization>"},
+    ]
+
+
+def test_a_request_that_breaks_a_rule_is_sent_with_a_warning(lab, tmp_path):
+    schema = (PROJECT / "probe.proto").read_text() + 'import "buf/validate/validate.proto";'
+    ruled = schema.replace("count = 2", "count = 2 [(buf.validate.field).int32.gt = 0]")
+    (tmp_path / "probe.proto").write_text(ruled)
+    done = command("call", "Unary", lab.at["grpcio"], project=tmp_path)
+    assert done.returncode == 0 and "warning: the request breaks int32.gt at `count`" in done.stderr
 
 
 @pytest.mark.parametrize(

@@ -189,6 +189,7 @@ def test_a_long_list_says_what_it_leaves_out(tmp_path):
     with grpc_server(schema(write(tmp_path / "server", "BOOK", f"{values} BOOK"))) as address:
         answer = compare(write(tmp_path / "files"), address)
     assert (answer["count"], answer["total"]) == (50, 70) and "first 50" in answer["message"]
+    assert "(0 changed, 70 only on the server, 0 only in the files)" in answer["message"]
 
 
 @needs_corpora

@@ -8,9 +8,9 @@ use std::time::Instant;
 
 use anyhow::{Context, anyhow, ensure};
 use clap::Args;
-use proto_call::{Address, AllowedHost, Ending, Headers, Limits, Request};
+use proto_call::{Address, AllowedHost, CallError, Code, Ending, Headers, Limits, Request};
 use proto_index::{Environment, Index, Projects};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::queries::{Common, FAILED, unless_closed};
 use super::report::one_line;
@@ -143,7 +143,15 @@ impl Call {
                 Err(_) => std::future::pending().await,
             }
         };
-        let outcome = proto_call::call(&target.index, &request, interruption)?;
+        let outcome = match proto_call::call(&target.index, &request, interruption) {
+            Err(error @ CallError::Unreachable(_)) if self.common.json => {
+                let (message, status) = (error.to_string(), Code::UNAVAILABLE.to_string());
+                let result = json!({"success": false, "message": message, "status": status});
+                unless_closed(writeln!(io::stdout(), "{result}"))?;
+                return Ok(ExitCode::from(FAILED));
+            }
+            outcome => outcome?,
+        };
         let answer = Answer::new(&target.index, outcome);
         let it = &answer.outcome;
         unless_closed(match self.common.json {

@@ -80,6 +80,9 @@ impl Answer {
         if room(self) == 0 && !take(&mut self.outcome.details).is_empty() {
             left_out.push("the details".to_owned());
         }
+        if room(self) == 0 && !take(&mut self.outcome.warnings).is_empty() {
+            left_out.push("the warnings".to_owned());
+        }
         let mut room = room(self);
         let total = responses.len();
         for response in responses {

@@ -1,12 +1,13 @@
 use std::sync::Arc;
+use std::time::Instant;
 
 use mcp_kit::{Call, Reply, Tool, ToolResult};
 use proto_call::{Comparison, Difference};
-use proto_index::Index;
+use proto_index::{Index, ItemKind};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::call_rpc::{Server, failure, latest_deadline};
+use super::call_rpc::{Server, failure, latest_deadline, timeout};
 use super::query::{Place, Scope, counted, omit_missing_imports, warnings};
 use crate::workspace::{Workspace, current_index};
 
@@ -33,7 +34,8 @@ async fn run(workspace: Arc<Workspace>, call: Call, arguments: Arguments) -> Too
     let project = workspace.project(&call, arguments.scope.project_path.as_deref())?;
     let index = current_index(&call, &project).await?;
     call.blocking(move |call| {
-        let compared = proto_call::compare(&index, &address, &headers, latest_deadline(call));
+        let deadline = latest_deadline(call).min(Instant::now() + timeout(None, &headers)?);
+        let compared = proto_call::compare(&index, &address, &headers, deadline);
         let comparison = compared.map_err(failure)?;
         let mut most = MOST_DIFFERENCES;
         loop {
@@ -90,9 +92,9 @@ impl<'a> Drift<'a> {
 impl<'a> Row<'a> {
     fn new(difference: &'a Difference) -> Row<'a> {
         let kind = difference.kind.word();
-        let only = |side: &str, text: &str| match text == kind {
-            true => format!("only {side}"),
-            false => format!("only {side}: {text}"),
+        let only = |side: &str, text: &str| match difference.kind {
+            ItemKind::Field | ItemKind::EnumValue => format!("only {side}: {text}"),
+            _ => format!("only {side}"),
         };
         Row {
             kind,
@@ -109,7 +111,16 @@ impl<'a> Row<'a> {
 
 fn summary(comparison: &Comparison, shown: usize) -> String {
     let total = comparison.differences.len();
-    let found = counted(total, "difference");
+    let mut found = counted(total, "difference");
+    let all = || comparison.differences.iter();
+    let on_server = all().filter(|it| it.files.is_none()).count();
+    let in_files = all().filter(|it| it.server.is_none()).count();
+    if total > 1 {
+        let changed = total - on_server - in_files;
+        found += &format!(
+            " ({changed} changed, {on_server} only on the server, {in_files} only in the files)"
+        );
+    }
     let services = counted(comparison.shared_services, "service");
     let mut message = match &comparison.gaps[..] {
         [] if total == 0 => format!("No difference in {services} and their types, options aside"),

@@ -32,7 +32,7 @@ pub struct Difference<'a> {
 
 #[derive(Default)]
 pub struct Comparison<'a> {
-    /// Services first, then methods, then types.
+    /// What has changed comes first, then services, methods and the rest that one side lacks.
     pub differences: Vec<Difference<'a>>,
     /// How many services both have.
     pub shared_services: usize,
@@ -119,9 +119,10 @@ impl<'a, 's> Comparer<'a, 's> {
         self.note_unserved(index);
         let mut comparison = self.comparison;
         comparison.differences.sort_by_key(|it| match it.kind {
-            ItemKind::Service => 0,
-            ItemKind::Method => 1,
-            _ => 2,
+            _ if it.server.is_some() && it.files.is_some() => 0,
+            ItemKind::Service => 1,
+            ItemKind::Method => 2,
+            _ => 3,
         });
         comparison
     }
