@@ -165,6 +165,14 @@ def test_a_name_that_the_moved_one_would_capture_is_qualified(tmp_path):
     assert_moves(tmp_path, before, "r.M", "q/user.proto", after)
 
 
+def test_text_that_has_the_old_name_is_reported_at_its_new_line(tmp_path):
+    message = "// See a.M, which M is short for.\nmessage M {}"
+    before = {"a/a.proto": proto("a", message), "b/b.proto": proto("b", "message B {}")}
+    after = {"a/a.proto": proto("a"), "b/b.proto": proto("b", "message B {}", message)}
+    notes = assert_moves(tmp_path, before, "M", "b/b.proto", after)["notes"]
+    assert "Not changed, but may mean `M`: comments at b/b.proto:7." in notes
+
+
 @pytest.mark.parametrize(
     ("name", "to_file", "reason"),
     [

@@ -11,13 +11,30 @@ use crate::renaming::Survey;
 pub(crate) struct Doubts<'a> {
     /// The spellings of the old name.
     pub(crate) words: &'a [String],
+    /// Those that a comment is outdated by.
+    pub(crate) words_in_comments: &'a [String],
     /// The message of a field or a oneof. Their names are common words, so only what is written
     /// near that message is in doubt.
     pub(crate) holder: Option<Message<'a>>,
 }
 
-impl Doubts<'_> {
+impl<'a> Doubts<'a> {
+    pub(crate) fn new(words: &'a [String], holder: Option<Message<'a>>) -> Doubts<'a> {
+        Doubts {
+            words,
+            words_in_comments: words,
+            holder,
+        }
+    }
+
     pub(crate) fn report(&self, survey: &Survey, plan: &mut Plan) {
+        self.notes(survey)
+            .into_iter()
+            .for_each(|note| plan.note(note));
+    }
+
+    pub(crate) fn notes(&self, survey: &Survey) -> Vec<String> {
+        let mut notes = Vec::new();
         let (mut names, mut strings, mut comments) = (Vec::new(), Vec::new(), Vec::new());
         for (file, mentions) in survey.iter().filter(|(file, _)| !file.is_built_in()) {
             let place = |offset| (file.path(), file.syntax().line(offset));
@@ -38,11 +55,12 @@ impl Doubts<'_> {
             if !places.is_empty() {
                 let places = places.iter().map(|(path, line)| format!("{path}:{line}"));
                 let (word, listed) = (&self.words[0], examples(places, ", "));
-                plan.note(format!(
+                notes.push(format!(
                     "Not changed, but may mean `{word}`: {what} at {listed}."
                 ));
             }
         }
+        notes
     }
 
     fn unresolved(&self, mentions: &Mentions) -> impl Iterator<Item = u32> {
@@ -104,7 +122,7 @@ impl Doubts<'_> {
             },
         };
         let found = self
-            .words
+            .words_in_comments
             .iter()
             .flat_map(|word| whole_words(syntax.text(range), word));
         let mut offsets = Vec::from_iter(found.map(|at| range.start + at as u32));

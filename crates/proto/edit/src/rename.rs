@@ -123,11 +123,7 @@ fn rename_item(preview: &Preview, item: Item, new_name: &str) -> Result<Plan> {
         (Item::Field(field), Some(Item::Message(holder))) if !field.is_extension() => Some(holder),
         _ => None,
     };
-    Doubts {
-        words: &words,
-        holder,
-    }
-    .report(&survey, &mut plan);
+    Doubts::new(&words, holder).report(&survey, &mut plan);
     Ok(plan)
 }
 
@@ -194,20 +190,11 @@ fn rename_oneof(
     check_differs(&words[0], new_name)?;
     check_free(index, &qualified(message.full_name(), new_name), file)?;
     let survey = index.mentions_near(&[file], &[]);
-    let renaming = Renaming {
-        files: Vec::new(),
-        names: Vec::new(),
-        destination: None,
-    };
     let mut plan = Plan::default();
     plan.renamed(&words[0], new_name);
     plan.edit(file, Edit::replace(span, new_name));
-    requalify(&mut plan, preview, &renaming, &survey)?;
-    let doubts = Doubts {
-        words: &words,
-        holder: Some(message),
-    };
-    doubts.report(&survey, &mut plan);
+    requalify(&mut plan, preview, &Renaming::default(), &survey)?;
+    Doubts::new(&words, Some(message)).report(&survey, &mut plan);
     Ok(plan)
 }
 
@@ -241,11 +228,7 @@ fn rename_package(preview: &Preview, package: &str, new_name: &str) -> Result<Pl
         destination: None,
     };
     requalify(&mut plan, preview, &renaming, &survey)?;
-    let doubts = Doubts {
-        words: &words,
-        holder: None,
-    };
-    doubts.report(&survey, &mut plan);
+    Doubts::new(&words, None).report(&survey, &mut plan);
     plan.note(
         "The files' directories and their language options, such as go_package, are as they were.",
     );

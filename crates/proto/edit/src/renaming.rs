@@ -10,6 +10,7 @@ use crate::error::{Result, refuse};
 /// What each of some files names.
 pub(crate) type Survey<'a> = [(SchemaFile<'a>, Mentions<'a>)];
 
+#[derive(Default)]
 pub(crate) struct Renaming<'a> {
     /// Those that declare what is renamed.
     pub(crate) files: Vec<SchemaFile<'a>>,

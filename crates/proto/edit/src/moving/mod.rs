@@ -100,12 +100,17 @@ pub(crate) fn plan(preview: &Preview, subject: &Subject, to: &Destination) -> Re
 
     if old_name != new_name {
         plan.renamed(&old_name, &new_name);
-        let words = [old_name];
+        // A comment that has the name alone is still right.
         let doubts = Doubts {
-            words: &words,
+            words: &[item.name().into_owned()],
+            words_in_comments: &[old_name],
             holder: None,
         };
-        doubts.report(&survey, &mut plan);
+        // The lines are to be those of the moved text.
+        if !doubts.notes(&survey).is_empty() {
+            let after = plan.applied_to(preview)?;
+            doubts.report(&after.index().mentions_near(&[], doubts.words), &mut plan);
+        }
     }
     if existing != Some(source) && source.symbols().all(|it| renaming.new_name(it).is_some()) {
         plan.note(format!(

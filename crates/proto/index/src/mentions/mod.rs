@@ -218,13 +218,4 @@ impl Index {
             is_near.then(|| (file, file.mentions()))
         })
     }
-
-    /// The mentions of `item` and of all that is declared inside it, also in imported files.
-    pub fn mentions_of<'a>(&'a self, item: Item<'a>) -> Vec<Mention<'a>> {
-        let near = self.mentions_near(&[item.file()], &item.spellings());
-        let found = near.into_iter().flat_map(|(_, mentions)| mentions.found);
-        found
-            .filter(|it| it.target.id() == item.id() || it.target.is_inside(item))
-            .collect()
-    }
 }

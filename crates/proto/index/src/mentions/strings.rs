@@ -113,7 +113,8 @@ fn grammar(field: Field) -> Option<Grammar> {
             Grammar::Cel
         }
         ("google.api.RoutingParameter", "path_template")
-        | ("google.api.ResourceDescriptor" | "google.api.ResourceReference", _)
+        | ("google.api.ResourceDescriptor", "pattern" | "plural" | "singular")
+        | ("google.api.ResourceReference", _)
         | ("google.protobuf.FileOptions", _) => Grammar::NoNames,
         _ => return None,
     })
