@@ -1,1 +1,85 @@
+use crate::check;
 
+const APPLICATION: &[(&str, &str)] = &[
+    ("src/pb.rs", "tonic::include_proto!(\"memo.v1\");\n"),
+    (
+        "src/store.rs",
+        r#"pub struct Store;
+pub struct Memo { pub name: String }
+
+impl Store {
+    pub fn get_memo(&self, name: &str) -> Memo {
+        Memo { name: name.into() }
+    }
+}
+"#,
+    ),
+    (
+        "src/main.rs",
+        r##"use crate::pb::memo_service_client::MemoServiceClient as Upstream;
+use crate::pb::memo_service_server::{MemoService, MemoServiceServer};
+use crate::pb::{self, memo::Body, GetMemoRequest, State};
+use crate::store::Store;
+use tonic::{Request, Response, Status};
+
+struct Server<'a> {
+    store: &'a Store,
+    upstream: Arc<Mutex<Upstream<Channel>>>, // <- use MemoService
+}
+
+#[tonic::async_trait]
+impl MemoService for Server<'_> { // <- handler MemoService
+    async fn get_memo(&self, request: Request<GetMemoRequest>) -> Result<Response<pb::Memo>, Status> { // <- handler MemoService.GetMemo <- use memo.v1.Memo
+        let request = request.into_inner();
+        let row = self.store.get_memo(&request.name); // <- use GetMemoRequest.name
+        let quote = ('"', r#"memo.name "" "#);
+        let memo = self.upstream.lock().await
+            .get_memo(request) // <- caller MemoService.GetMemo
+            .await?
+            .into_inner();
+        println!("{}", row.name);
+        let names = memo.tags.iter().map(|it| &it.name); // <- use Tag.name
+        match memo.body {
+            Some(Body::Link(link)) => drop(link.name), // <- use Memo.link <- use Tag.name
+            _ => {}
+        }
+        let name = memo.name; // <- use Memo.name
+        Ok(Response::new(pb::Memo { // <- use memo.v1.Memo
+            name, // <- use Memo.name
+            state: State::Active.into(), // <- use STATE_ACTIVE
+            ..Default::default()
+        }))
+    }
+}
+
+async fn main() {
+    builder().add_service(MemoServiceServer::new(server)); // <- handler MemoService
+    let mut client = Upstream::connect("http://[::1]:1").await?; // <- caller MemoService
+    let mut stream = client.watch(request()).await?.into_inner(); // <- caller Watch
+    while let Some(memo) = stream.message().await? {
+        drop(memo.name); // <- use Memo.name
+    }
+}
+"##,
+    ),
+];
+
+#[test]
+fn a_trait_is_implemented_and_a_client_is_called() {
+    for name in ["MemoService.GetMemo", "Watch", "MemoService"] {
+        check(name, APPLICATION);
+    }
+}
+
+#[test]
+fn a_field_is_followed_through_wrappers_and_patterns() {
+    for field in ["GetMemoRequest.name", "Memo.name", "Tag.name", "Memo.link"] {
+        check(field, APPLICATION);
+    }
+}
+
+#[test]
+fn types_and_values_have_prosts_names() {
+    check("memo.v1.Memo", APPLICATION);
+    check("STATE_ACTIVE", APPLICATION);
+}
