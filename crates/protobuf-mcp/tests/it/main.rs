@@ -27,4 +27,5 @@ mod prompts;
 mod real_files;
 mod references;
 mod search;
+mod usages;
 mod which_project;

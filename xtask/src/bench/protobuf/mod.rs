@@ -11,6 +11,7 @@ mod growth;
 mod queries;
 mod rename;
 mod session;
+mod usages;
 
 use std::path::PathBuf;
 
@@ -41,6 +42,7 @@ pub(super) fn measure(workspace: &Workspace, parts: &[Part]) -> anyhow::Result<R
         (Part::Growth, growth::measure),
         (Part::Build, build::measure),
         (Part::Convert, convert::measure),
+        (Part::Usages, usages::measure),
         (Part::Call, call::measure),
         (Part::Rename, rename::measure),
     ];
