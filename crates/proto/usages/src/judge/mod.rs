@@ -235,6 +235,21 @@ impl<'a> Site<'_, '_, 'a> {
         }
     }
 
+    /// Python may have a type in quotes, in an annotation or a `cast`.
+    fn is_quoted_annotation(&self) -> bool {
+        let (file, at) = (self.file, self.at);
+        let variables = (at.saturating_sub(16)..at).filter_map(|it| file.variable_at(it));
+        let mut types = variables.filter_map(|it| match &it.value {
+            crate::outline::Value::Typed(span) => Some(span),
+            _ => None,
+        });
+        let result = file.function_around(at).map(|it| &it.result);
+        file.language.is_python()
+            && (self.before(2) == "cast"
+                || types.any(|it| it.contains(&at))
+                || result.is_some_and(|it| it.contains(&at)))
+    }
+
     /// A string may hold an RPC's path or a service's full name, or name a field to `HasField`.
     fn role_in_string(&self, item: Item<'a>, offset: usize) -> Option<Role> {
         let (tokens, name) = (&self.file.tokens, item.name());
@@ -259,6 +274,10 @@ impl<'a> Site<'_, '_, 'a> {
                 Item::Field(_) if matches!(self.before(2), "HasField" | "ClearField") => {
                     let message = self.resolver.ending_at(self.file, self.at.wrapping_sub(4));
                     matches!(self.resolver.member(self.file, message, &name), Meaning::Generated(found, _) if is_same(found, item))
+                }
+                Item::Message(_) | Item::Enum(_) if self.is_quoted_annotation() => {
+                    let meaning = self.resolver.type_in(self.file, self.at..self.at + 1);
+                    matches!(meaning, Meaning::Generated(found, _) if is_same(found, item))
                 }
                 _ => false,
             };

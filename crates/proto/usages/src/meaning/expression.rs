@@ -43,6 +43,9 @@ fn opening_angle(tokens: &Tokens, close: usize) -> Option<usize> {
 
 /// The first token of the chain whose last is `at`.
 pub(super) fn chain_start(tokens: &Tokens, mut at: usize) -> usize {
+    if at >= tokens.len() {
+        return tokens.len();
+    }
     for _ in 0..MOST_LINKS {
         let ends_operand = |it: usize| match tokens.kind(it) {
             Kind::Word => !KEYWORDS.contains(&tokens.text(it)) || is_access(tokens.before(it, 1)),
@@ -88,7 +91,7 @@ impl<'a> Resolver<'_, 'a> {
         let is_type = named.into_iter().any(
             |it| matches!(&it.value, crate::outline::Value::Typed(span) if span.contains(&start)),
         );
-        self.chain(file, start..at.saturating_add(1), is_type)
+        self.chain(file, start..at.wrapping_add(1), is_type)
     }
 
     /// The value of the expression that `span` starts with.
