@@ -151,8 +151,9 @@ impl<'a> Modules<'a> {
                     .zip(from.path.bytes())
                     .take_while(|(a, b)| a == b)
                     .count();
+                let is_whole = ending == parts(path).count();
                 let is_elsewhere = module.starts_with('/') && !parts(path).eq(parts(module));
-                (!is_elsewhere).then_some(((ending, shared, near), id, is_folder))
+                (!is_elsewhere).then_some(((ending, is_whole, shared, near), id, is_folder))
             });
         match scored.max() {
             Some((_, id, true)) => self.siblings(id),

@@ -190,7 +190,7 @@ impl<'a> Site<'_, '_, 'a> {
         match item {
             Item::Method(method) => return self.rpc_role(method),
             Item::Field(_) => return self.uses_field(item).then_some(Role::Use),
-            _ if self.is_declaration() => return None,
+            _ if self.is_declaration() || self.is_only_holder(item) => return None,
             _ => {}
         }
         match self.meaning() {
@@ -208,6 +208,18 @@ impl<'a> Site<'_, '_, 'a> {
             }
             _ => None,
         }
+    }
+
+    /// Whether the word is a variable or a field that is named after the service whose client it holds.
+    fn is_only_holder(&self, item: Item<'a>) -> bool {
+        let is_named_so = |form| {
+            (self.file.language.names)(item)
+                .iter()
+                .any(|it| it.form == form && it.text == self.after(0))
+        };
+        matches!(item, Item::Service(_))
+            && self.after(0) == item.name()
+            && matches!(self.meaning(), Meaning::Generated(_, form) if !is_named_so(form))
     }
 
     fn service_role(&self, form: Form) -> Role {

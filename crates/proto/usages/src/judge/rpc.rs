@@ -49,7 +49,7 @@ impl<'a> Site<'_, '_, 'a> {
             Meaning::Function(home, place) if is_method && self.is_member() => self
                 .declared_role(&home, &home.outline.functions[place], method)
                 .map(|_| Role::Caller),
-            Meaning::Generated(..) | Meaning::Own(..) | Meaning::Function(..) => None,
+            Meaning::Generated(..) | Meaning::Function(..) => None,
             other => {
                 (is_method && self.is_member() && self.looks_called(method, other.is_unknown()))
                     .then_some(Role::Caller)

@@ -178,7 +178,7 @@ impl<'a> Resolver<'_, 'a> {
             && tokens.is_word(open.wrapping_sub(1))
             && matches!(callee, Meaning::Foreign | Meaning::Unknown)
         {
-            return callee;
+            return self.reply(file, open).unwrap_or(callee);
         }
         let result = self.value(callee);
         if result.is_declared() || tokens.before(open, 1) == ")" {
@@ -209,6 +209,30 @@ impl<'a> Resolver<'_, 'a> {
             argument if wraps => argument,
             _ => Meaning::Unknown,
         }
+    }
+
+    /// What an unexplained method returns, if it has an RPC's name and is given that RPC's request.
+    fn reply(&self, file: &Rc<File>, open: usize) -> Option<Meaning<'a>> {
+        let (tokens, name) = (&file.tokens, file.tokens.before(open, 1));
+        let place = usize::from(file.language.is_structural);
+        let argument = tokens.split(tokens.inside(open)).into_iter().nth(place)?;
+        let Meaning::Generated(request @ Item::Message(_), _) = self.expression(file, argument)
+        else {
+            return None;
+        };
+        let mut services = request
+            .file()
+            .symbols()
+            .filter(|it| matches!(it, Item::Service(_)));
+        services.find_map(|service| {
+            let (rpc @ Item::Method(method), Form::Member) =
+                self.schema(file).member(service, name)?
+            else {
+                return None;
+            };
+            let is_its_request = method.input().message.name() == request.full_name();
+            is_its_request.then(|| self.value(Meaning::Generated(rpc, Form::Member)))
+        })
     }
 
     /// The end of the dotted name that starts at `at`.
