@@ -1,7 +1,6 @@
 """`refs --code` on applications that others wrote."""
 
 import pytest
-
 from corpora import needs_corpora
 from usage_samples import SAMPLES, counts, differences, searched
 

@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from corpora import unpack
+
 from support.paths import built, peer
 
 SAMPLES = Path(__file__).with_name("usages")
