@@ -19,7 +19,9 @@ BITS = {
 
 def messages_of(pool, names: Sequence[str]) -> Iterator:
     """The descriptor of each message in these files."""
-    pending = [it for name in names for it in pool.FindFileByName(name).message_types_by_name.values()]
+    pending = [
+        it for name in names for it in pool.FindFileByName(name).message_types_by_name.values()
+    ]
     for descriptor in pending:
         pending.extend(descriptor.nested_types)
         if not descriptor.GetOptions().map_entry:
@@ -104,7 +106,9 @@ class Maker:
         if field.cpp_type in BITS:
             least, most = BITS[field.cpp_type]
             small = self.random.randrange(7)
-            return pick([least, most, max(least, -1), self.random.randint(least, most), *[small] * 4])
+            return pick(
+                [least, most, max(least, -1), self.random.randint(least, most), *[small] * 4]
+            )
         return pick(
             {Field.TYPE_STRING: self.texts, Field.TYPE_BOOL: [False, True]}.get(
                 field.type, [*FLOATS, 2.0, 3.0, self.random.uniform(-1e6, 1e6)]

@@ -166,7 +166,7 @@ def compare_violations(call, maker: Maker, descriptors) -> int:
         try:
             found = [it.proto for it in validator.collect_violations(message)]
         except protovalidate.EvaluationError as error:
-            # Its durations overflow at 292 years, and its substring cannot end where the string does.
+            # Its durations overflow at 292 years, and its substring cannot reach the end.
             is_its_own = "overflow" in str(error) or "substring(2, 4)" in str(error)
             is_told = len(ours) == 20 or any("undecided" in it for it in ours)
             assert is_told or is_its_own, (descriptor.name, wire)

@@ -9,7 +9,7 @@ use crate::batch::Batch;
 use crate::findings::UnknownField;
 use crate::json::JsonError;
 use crate::record::{Datum, Record};
-use crate::schema::{DescriptorError, MessageType, Types};
+use crate::schema::{MessageType, Types};
 use crate::wire::{self, WireError};
 
 /// It costs nothing to make, and keeps the types that it has read.
@@ -47,24 +47,8 @@ impl<'a> Codec<'a> {
         }
     }
 
-    /// Takes the types that the project lacks from encoded `FileDescriptorProto`s.
-    pub fn with_descriptors(
-        mut self,
-        files: impl IntoIterator<Item: AsRef<[u8]>>,
-    ) -> Result<Codec<'a>, DescriptorError> {
-        for file in files {
-            self.types.served.add(file.as_ref())?;
-        }
-        Ok(self)
-    }
-
     pub fn message(&self, message: Message<'a>) -> MessageType {
         self.types.declared(message)
-    }
-
-    /// By its exact full name: the project's, else that of the descriptors, else the built-in one.
-    pub fn named(&self, full_name: &str) -> Option<MessageType> {
-        self.types.named(full_name)
     }
 
     pub fn encode(&self, id: MessageType, json: &Value) -> Result<Converted, JsonError> {

@@ -15,27 +15,24 @@ const COMPRESSED: u8 = 1;
 const TRAILERS: u8 = 0x82;
 const MOST_FRAMES: usize = 100_000;
 
-#[derive(Debug, Default)]
-pub struct Frames<'b> {
-    pub messages: Vec<Frame<'b>>,
+#[derive(Default)]
+pub(crate) struct Frames<'b> {
+    pub(crate) messages: Vec<Frame<'b>>,
     /// gRPC-Web's lines of headers, or Connect's JSON.
-    pub trailers: Option<String>,
+    pub(crate) trailers: Option<String>,
 }
 
-#[derive(Debug)]
-pub struct Frame<'b> {
+pub(crate) struct Frame<'b> {
     /// Where its header is.
-    pub offset: usize,
+    pub(crate) offset: usize,
     /// After decompression.
-    pub bytes: Cow<'b, [u8]>,
-    pub is_compressed: bool,
+    pub(crate) bytes: Cow<'b, [u8]>,
+    pub(crate) is_compressed: bool,
 }
 
-#[derive(Debug, thiserror::Error)]
-#[error("at offset {offset}: {problem}")]
-pub struct FrameError {
-    pub offset: usize,
-    pub problem: String,
+pub(crate) struct FrameError {
+    pub(crate) offset: usize,
+    pub(crate) problem: String,
 }
 
 /// No message begins as a frame does, since the flags would be a tag with the field number 0.
@@ -44,11 +41,6 @@ pub(crate) fn is_framed(bytes: &[u8]) -> bool {
         bytes,
         [0..=3, _, _, _, _, ..] | [0x80 | 0x81, 0, _, _, _, ..]
     )
-}
-
-pub fn frames(bytes: &[u8]) -> Result<Frames<'_>, FrameError> {
-    let mut frames = Frames::default();
-    frames.read(bytes).map(|()| frames)
 }
 
 impl<'b> Frame<'b> {

@@ -20,7 +20,7 @@ const MOST_LISTED: usize = 20;
 const FAILURE_BYTES: usize = 4096;
 
 pub(super) fn tool() -> Tool<Workspace> {
-    let description = "Convert a message between JSON and bytes, and check its validation rules. Reads gRPC frames. Give one of json, base64, hex.";
+    let description = "Convert a message between JSON and bytes, and validate it. Reads gRPC frames. Give one of json, base64, hex.";
     Tool::reads("convert_message", description, run)
         .json_is_text(&["json"])
         .empty_is_value(&["base64", "hex"])

@@ -1,5 +1,7 @@
 //! The rules that options state, in one form for protovalidate and for protoc-gen-validate.
 
+use std::mem::discriminant;
+
 use super::expression::Expression;
 use super::value::{Fields, Value, ValueType, read_fields};
 use crate::schema::options::{Constant, Entries, Entry};
@@ -200,9 +202,16 @@ impl<'a> Rules<'a> {
         let undeclared = (stated.iter().filter(|it| it.field.is_none()))
             .filter(|it| !matches!(&*it.name, "skipped" | "ignore_empty"))
             .map(|it| it.name.to_string());
-        let unfit = (standard.iter().filter(|it| it.field.is_some()))
-            .filter(|it| !it.value.elements().is_empty() && !values.contains_key(&*it.name))
-            .map(|it| format!("{kind_name}.{}", it.name));
+        let fits = |entry: &Entry| {
+            let Some(element) = entry.field.map(|it| ValueType::of(it).element_type()) else {
+                return true;
+            };
+            let expected = Some(discriminant(&element.zero()));
+            let mut read = entry.value.elements().iter().map(|it| element.read(it));
+            read.all(|it| it.as_ref().map(discriminant) == expected)
+        };
+        let unfit =
+            (standard.iter().filter(|it| !fits(it))).map(|it| format!("{kind_name}.{}", it.name));
         Rules {
             unread: undeclared.chain(unfit).collect(),
             kind_field: kind.and_then(|it| it.field),

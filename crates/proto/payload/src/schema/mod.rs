@@ -1,17 +1,12 @@
-//! What a conversion needs to know of each type, in one form for a project's and a server's.
+//! What a conversion needs to know of each type.
 
-mod descriptors;
 mod project;
-mod served;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use foldhash::HashMap;
 use proto_index::{Index, Item, Message, Scalar};
-
-pub use self::served::DescriptorError;
-pub(crate) use self::served::Served;
 
 /// A message type of the [`Codec`](crate::Codec) that gave it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,19 +76,13 @@ pub(crate) struct EnumType {
     pub(crate) names: HashMap<i32, String>,
 }
 
-#[derive(Clone)]
-enum Entry<'a> {
-    Declared(Message<'a>),
-    Served(String),
-    /// A map's entry, which no file declares.
-    Implied,
-}
+/// No file declares a map's entry, so that has only a layout.
+type Entry<'a> = (Option<Message<'a>>, Option<Rc<Layout>>);
 
 /// Lays out each type when it is first asked for.
 pub(crate) struct Types<'a> {
     index: &'a Index,
-    pub(crate) served: Served,
-    entries: RefCell<Vec<(Entry<'a>, Option<Rc<Layout>>)>>,
+    entries: RefCell<Vec<Entry<'a>>>,
     /// By file and full name, since two files may declare one name.
     declared: RefCell<HashMap<(&'a str, &'a str), MessageType>>,
     enums: RefCell<HashMap<(&'a str, &'a str), Rc<EnumType>>>,
@@ -104,7 +93,6 @@ impl<'a> Types<'a> {
     pub(crate) fn new(index: &'a Index) -> Types<'a> {
         Types {
             index,
-            served: Served::default(),
             entries: RefCell::default(),
             declared: RefCell::default(),
             enums: RefCell::default(),
@@ -112,65 +100,49 @@ impl<'a> Types<'a> {
         }
     }
 
-    fn add(&self, entry: Entry<'a>, layout: Option<Layout>) -> MessageType {
+    fn add(&self, message: Option<Message<'a>>, layout: Option<Layout>) -> MessageType {
         let mut entries = self.entries.borrow_mut();
-        entries.push((entry, layout.map(Rc::new)));
+        entries.push((message, layout.map(Rc::new)));
         MessageType(entries.len() - 1)
     }
 
     pub(crate) fn declared(&self, message: Message<'a>) -> MessageType {
         let key = (Item::Message(message).file().path(), message.full_name());
         let mut declared = self.declared.borrow_mut();
-        *(declared.entry(key)).or_insert_with(|| self.add(Entry::Declared(message), None))
+        *(declared.entry(key)).or_insert_with(|| self.add(Some(message), None))
     }
 
-    /// The project's message of this full name, else the server's, else the built-in one.
-    pub(crate) fn named(&self, name: &str) -> Option<MessageType> {
+    /// The type that an `Any` names: the project's, or else the built-in one.
+    pub(crate) fn of_url(&self, url: &str) -> Option<MessageType> {
+        let name = url.rsplit('/').next()?;
         if let Some(known) = self.by_name.borrow().get(name) {
             return *known;
         }
-        let served = || self.add(Entry::Served(name.to_owned()), None);
-        let found = (self.index.message(name).map(|it| self.declared(it)))
-            .or_else(|| self.served.has_message(name).then(served))
-            .or_else(|| Some(self.declared(Index::built_in().message(name)?)));
+        let message = (self.index.message(name)).or_else(|| Index::built_in().message(name));
+        let found = message.map(|it| self.declared(it));
         self.by_name.borrow_mut().insert(name.to_owned(), found);
         found
     }
 
-    /// The type that an `Any` names.
-    pub(crate) fn of_url(&self, url: &str) -> Option<MessageType> {
-        self.named(url.rsplit('/').next()?)
-    }
-
     pub(crate) fn layout(&self, id: MessageType) -> Rc<Layout> {
-        let entry = match &self.entries.borrow()[id.0] {
-            (_, Some(layout)) => return Rc::clone(layout),
-            (entry, None) => entry.clone(),
-        };
-        let layout = Rc::new(match entry {
-            Entry::Declared(message) => self.lay_out(message),
-            Entry::Served(name) => self.served.lay_out(&name, self),
-            Entry::Implied => unreachable!("a map's entry is laid out with its field"),
-        });
+        if let Some(layout) = &self.entries.borrow()[id.0].1 {
+            return Rc::clone(layout);
+        }
+        let message = self.declaration(id).expect("a map's entry has its layout");
+        let layout = Rc::new(self.lay_out(message));
         self.entries.borrow_mut()[id.0].1 = Some(Rc::clone(&layout));
         layout
     }
 
     pub(crate) fn declaration(&self, id: MessageType) -> Option<Message<'a>> {
-        match self.entries.borrow()[id.0].0 {
-            Entry::Declared(message) => Some(message),
-            _ => None,
-        }
+        self.entries.borrow()[id.0].0
     }
 
     /// The declarations that have been laid out.
     pub(crate) fn in_use(&self) -> Vec<Message<'a>> {
         let entries = self.entries.borrow();
-        let used = entries.iter().filter_map(|it| match it {
-            (Entry::Declared(message), Some(_)) => Some(*message),
-            _ => None,
-        });
-        used.collect()
+        let used = entries.iter().filter(|(_, layout)| layout.is_some());
+        used.filter_map(|(message, _)| *message).collect()
     }
 
     /// What a map field holds. A map whose values' type is missing cannot be read at all.
@@ -191,7 +163,7 @@ impl<'a> Types<'a> {
             form: Form::MapEntry,
             ..Layout::new(name, fields.into())
         };
-        Kind::Message(self.add(Entry::Implied, Some(layout)))
+        Kind::Message(self.add(None, Some(layout)))
     }
 }
 

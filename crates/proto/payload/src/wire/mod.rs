@@ -1,6 +1,7 @@
 //! The binary format: <https://protobuf.dev/programming-guides/encoding/>
 
 mod cursor;
+mod occurrence;
 mod read;
 mod scalar;
 mod write;
@@ -53,7 +54,7 @@ impl Kind {
         })
     }
 
-    pub(crate) fn is_packable(&self) -> bool {
+    fn is_packable(&self) -> bool {
         use WireType::*;
         matches!(self.wire_type(), Some(Varint | SixtyFourBit | ThirtyTwoBit))
     }

@@ -6,55 +6,21 @@ use prost::encoding::WireType;
 use proto_index::Scalar;
 
 use super::cursor::{Cursor, looks_like_message, too_deep};
+use super::occurrence::{Occurrence, accepts, error, mismatch};
 use super::{WireError, scalar};
 use crate::MAX_DEPTH;
-use crate::findings::{Findings, UnknownField};
+use crate::findings::Findings;
 use crate::path::Path;
 use crate::record::{Datum, Record};
 use crate::schema::{Field, Form, Kind, Label, Types};
 
 /// An empty message takes two bytes on the wire and hundreds in memory.
-const MOST_VALUES: usize = 10_000_000;
+const MOST_VALUES: usize = 5_000_000;
 
 pub(crate) struct Reader<'r, 'a> {
     types: &'r Types<'a>,
     findings: &'r mut Findings,
     depth: usize,
-}
-
-/// One occurrence of a field, after its tag.
-struct Occurrence<'o, 'b> {
-    /// That of the message that holds it.
-    outer: &'o Path<'o>,
-    number: u32,
-    wire_type: WireType,
-    offset: usize,
-    value: Cursor<'b>,
-}
-
-impl Occurrence<'_, '_> {
-    fn error(&self, path: &Path, problem: String) -> WireError {
-        error(self.offset, path, problem)
-    }
-
-    fn unknown(&self, reason: Option<String>) -> UnknownField {
-        UnknownField {
-            path: self.outer.to_string(),
-            number: self.number,
-            offset: self.offset,
-            value: self.value.describe(self.wire_type),
-            reason,
-        }
-    }
-}
-
-fn error(offset: usize, path: &Path, problem: String) -> WireError {
-    WireError {
-        offset,
-        path: path.to_string(),
-        problem,
-        partial: Box::default(),
-    }
 }
 
 impl<'r, 'a> Reader<'r, 'a> {
@@ -336,20 +302,5 @@ impl<'r, 'a> Reader<'r, 'a> {
         };
         *slot = Some(Datum::Message(record));
         outcome
-    }
-}
-
-/// A list of numbers may come packed or not, whatever its declaration says.
-fn accepts(field: &Field, wire_type: WireType) -> bool {
-    field.kind.wire_type() == Some(wire_type)
-        || wire_type == WireType::LengthDelimited
-            && matches!(field.label, Label::List { .. })
-            && field.kind.is_packable()
-}
-
-fn mismatch(field: &Field) -> String {
-    match &field.kind {
-        Kind::Missing(name) => format!("the type of {}, {name}, was not found", field.name),
-        _ => format!("{} has this number, but another wire type", field.name),
     }
 }
