@@ -30,7 +30,7 @@ async fn an_answer_about_source_is_never_repeated_after_an_edit() {
 async fn one_cursor_goes_through_references_and_usages() {
     let project = Project::new(&[
         ("s.proto", SCHEMA),
-        ("app.py", &format!("{IMPORT}M()\nM()\n")),
+        ("app.py", format!("{IMPORT}M()\nM()\n").as_str()),
     ]);
     let mut client = project.client();
     let mut arguments = json!({"name": "M", "code": true, "limit": 2});
