@@ -284,7 +284,7 @@ def test_the_command_prints_responses_and_exits_by_the_status(lab, tmp_path):
 
     done = call("Upload", "-d", "@-", stdin='\ufeff{"text": "a"}\r\n{"text": "b"}\r\n')
     assert (done.returncode, json.loads(done.stdout)) == (0, {"text": "ab"})
-    (tmp_path / "headers").write_text(f"\ufeff{AUTHORIZATION}\r\n\r\n")
+    (tmp_path / "headers").write_text(f"{AUTHORIZATION}\r\n\r\n", encoding="utf-16")
     failed = call("Unary", "-d", '{"fail": true}', "-H", f"@{tmp_path}/headers", RUST_LOG="trace")
     assert (failed.returncode, failed.stdout) == (1, "")
     assert "for <authorization>" in failed.stderr and TOKEN not in failed.stderr

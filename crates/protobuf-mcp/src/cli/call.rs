@@ -1,7 +1,8 @@
 //! The commands `call` and `compare`. They run the engine themselves, so that a tool's limits on
 //! time and size do not apply.
 
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, Read, Write};
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Instant;
@@ -12,6 +13,7 @@ use proto_call::{Address, AllowedHost, CallError, Code, Ending, Headers, Limits,
 use proto_index::{Environment, Index, Projects};
 use serde_json::{Value, json};
 
+use super::convert;
 use super::queries::{Common, FAILED, unless_closed};
 use super::report::one_line;
 use crate::tools::{Answer, Drift, Protocol, method, timeout};
@@ -107,14 +109,17 @@ impl Server {
 
 /// An argument, or what it names after `@`.
 fn text(argument: &str) -> anyhow::Result<String> {
-    let text = match argument.strip_prefix('@') {
-        None => return Ok(argument.to_owned()),
-        Some("-") => io::read_to_string(io::stdin()).context("Cannot read standard input")?,
-        Some(path) => {
-            std::fs::read_to_string(path).with_context(|| format!("Cannot read {path}"))?
-        }
+    let Some(path) = argument.strip_prefix('@') else {
+        return Ok(argument.to_owned());
     };
-    Ok(text.trim_start_matches('\u{feff}').to_owned())
+    let mut bytes = Vec::new();
+    match path {
+        "-" => io::stdin().read_to_end(&mut bytes),
+        _ => File::open(path).and_then(|mut it| it.read_to_end(&mut bytes)),
+    }
+    .with_context(|| format!("Cannot read {path}"))?;
+    let text = convert::text(&bytes).map_err(|_| anyhow!("{path} is not text in UTF-8"))?;
+    Ok(text.into_owned())
 }
 
 impl Call {

@@ -86,7 +86,7 @@ impl Form {
 }
 
 /// PowerShell writes text in UTF-16, after a byte order mark.
-fn text(bytes: &[u8]) -> anyhow::Result<Cow<'_, str>> {
+pub(super) fn text(bytes: &[u8]) -> anyhow::Result<Cow<'_, str>> {
     let (text, _, is_damaged) = UTF_8.decode(bytes);
     ensure!(
         !is_damaged,
