@@ -13,6 +13,7 @@ mod convert;
 mod dependencies;
 mod describe;
 mod detection;
+mod edit;
 mod example;
 mod fixture;
 mod freshness;
