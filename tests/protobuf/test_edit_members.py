@@ -50,7 +50,8 @@ class Round:
 
         names = [name for name, it in self.before.items() if it.kind in kinds]
         name = next(filter(is_free, self.random.sample(names, len(names))))
-        self.touched.add(f"{parent(name) if parent(name) in self.before else name}.")
+        is_member = self.before[name].kind in {"field", "value"}
+        self.touched.add(f"{parent(name) if is_member else name}.")
         self.may_change.add(self.before[name].file)
         return name
 

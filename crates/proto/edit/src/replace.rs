@@ -31,14 +31,16 @@ pub(crate) fn plan<'p>(start: &Preview<'p>, subject: &Subject, text: &str) -> Re
     }
 
     let source = file.syntax().source();
-    let span = match snippet.has_comments() {
+    let mut span = match snippet.has_comments() {
         true => extent.commented,
         false => extent.code,
     };
     let indent = indent_at(source, span.start);
     let mut text = snippet.laid_out(indent, indent_unit(file));
     // A comment at the end of the text must not swallow what shares the line.
-    if snippet.has_comments() && !line_after(source, span.end).trim().is_empty() {
+    let rest = line_after(source, span.end);
+    if snippet.has_comments() && !rest.trim().is_empty() {
+        span.end += (rest.len() - rest.trim_start().len()) as u32;
         text = format!("{text}\n{indent}");
     }
     let mut plan = Plan::default();
@@ -59,19 +61,23 @@ pub(crate) fn plan<'p>(start: &Preview<'p>, subject: &Subject, text: &str) -> Re
         (planned.preview.index().file_at(file.path())).filter(|it| !it.has_syntax_error())
     {
         let names: HashSet<_> = after.items().map(Item::full_name).collect();
-        let gone: Vec<_> = (file.items().filter(|it| extent.holds(it.name_span().start)))
-            .filter(|it| !names.contains(&it.full_name()))
-            .collect();
+        let is_inside = |it: &Item| extent.holds(it.name_span().start);
+        let old: Vec<_> = file.items().filter(is_inside).collect();
+        let mut gone = old.clone();
+        gone.retain(|it| !names.contains(&it.full_name()));
         let remedy = "To change a name everywhere, use rename.";
         remove::check_unused(start.index(), &gone, file, extent, remedy)?;
-        planned.notes.extend(unreserved(&gone, after));
+        planned.notes.extend(unreserved(&old, after));
     }
     fix::drop_unused_imports(planned)
 }
 
-/// A note on the members that are gone from a message or an enum, with their numbers left free.
-fn unreserved(gone: &[Item], after: SchemaFile) -> Option<String> {
-    let freed = gone.iter().filter_map(|&member| {
+/// A note on those of the `old` fields and values whose numbers are now free.
+fn unreserved(old: &[Item], after: SchemaFile) -> Option<String> {
+    let freed = old.iter().filter_map(|&member| {
+        if matches!(member, Item::Field(field) if field.is_extension()) {
+            return None;
+        }
         let (freed, owner) = (number(member)?, member.parent()?.full_name());
         let owner = after.symbols().find(|it| it.full_name() == owner)?;
         let is_reserved = |it: &Reserved| remove::covers(it, freed);

@@ -33,7 +33,9 @@ pub(crate) fn judge(planned: &Planned, is_fix: bool) -> Result<Vec<Diagnostic>> 
         let old = before.file_at(file.path());
         is_fix || old.is_some_and(|old| old.syntax().source().lines().any(|it| Some(it) == line))
     };
-    let errors = (added.iter().filter(|it| it.severity == Severity::Error))
+    // It is a warning while no file imports both, but one run of protoc refuses the two.
+    let is_fatal = |it: &&Diagnostic| it.severity == Severity::Error || it.rule == "NAME_DUPLICATE";
+    let errors = (added.iter().filter(is_fatal))
         .filter(|it| !(uncovers && is_uncovered(it)))
         .map(|it| {
             format!(
@@ -45,6 +47,9 @@ pub(crate) fn judge(planned: &Planned, is_fix: bool) -> Result<Vec<Diagnostic>> 
         });
     match examples(errors, " | ") {
         errors if errors.is_empty() => Ok(added),
+        errors if errors.contains("; add `import") => refuse!(
+            "Nothing was changed, since the edit would add an error: {errors}. That import would close a cycle, or another file may be meant; to choose it, put it in text."
+        ),
         errors => refuse!("Nothing was changed, since the edit would add an error: {errors}"),
     }
 }

@@ -28,13 +28,18 @@ impl Project {
     }
 
     async fn edit(&self, action: &str, name: &str, value: &str) -> Value {
-        let result = self.client().call(TOOL, arguments(action, name, value)).await;
+        let result = self
+            .client()
+            .call(TOOL, arguments(action, name, value))
+            .await;
         assert_eq!(result["success"], true, "{result}");
         result
     }
 
     async fn refusal(&self, action: &str, name: &str, value: &str) -> String {
-        self.client().failure(TOOL, arguments(action, name, value)).await
+        self.client()
+            .failure(TOOL, arguments(action, name, value))
+            .await
     }
 }
 
@@ -43,17 +48,29 @@ async fn transcript(files: &[(&str, &str)], calls: &[(&str, &str, &str)]) -> Str
     let mut out = String::new();
     for (action, name, value) in calls {
         let project = Project::new(files);
-        let result = project.client().call(TOOL, arguments(action, name, value)).await;
+        let result = project
+            .client()
+            .call(TOOL, arguments(action, name, value))
+            .await;
         let text = |key: &str| result[key].as_str().unwrap_or_default();
         writeln!(out, "> {action} {name} {value:?}\n{}", text("message")).unwrap();
         for key in ["notes", "diagnostics", "changes", "cautions"] {
             for row in result[key].as_array().into_iter().flatten() {
-                writeln!(out, "{key}: {}", row.get("rule").unwrap_or(row).as_str().unwrap()).unwrap();
+                writeln!(
+                    out,
+                    "{key}: {}",
+                    row.get("rule").unwrap_or(row).as_str().unwrap()
+                )
+                .unwrap();
             }
         }
         writeln!(out, "{}", text("diff")).unwrap();
         let is_same = files.iter().all(|(path, text)| project.read(path) == *text);
-        assert_eq!(is_same, text("diff").is_empty() || text("diff").starts_with("--- /dev"), "{result}");
+        assert_eq!(
+            is_same,
+            text("diff").is_empty() || text("diff").starts_with("--- /dev"),
+            "{result}"
+        );
     }
     out
 }

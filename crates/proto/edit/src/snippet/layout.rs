@@ -22,9 +22,8 @@ pub(super) fn indented(text: &File, indent: &str, unit: &str) -> String {
             Some(comment) => (line.strip_prefix(indent_at(source, comment.start))).unwrap_or(line),
             None => {
                 let content = line.trim_start();
-                let goes_on = previous == "="
-                    || previous == ")" && content.starts_with("returns")
-                    || previous.ends_with('"') && content.starts_with('"');
+                let goes_on =
+                    previous == "=" || previous.ends_with('"') && content.starts_with('"');
                 level = match open.last() {
                     Some(outer) if content.starts_with(['}', ']', ')']) => *outer,
                     outer => outer.map_or(0, |it| it + 1) + usize::from(goes_on),
@@ -32,11 +31,13 @@ pub(super) fn indented(text: &File, indent: &str, unit: &str) -> String {
                 content
             }
         };
+        // The body of an RPC is set out from its first line.
+        let hang = usize::from(previous == ")" && content.starts_with("returns"));
         lines.push(match content.trim_end() {
             content if content.is_empty() || start == 0 => content.to_owned(),
             content => format!(
                 "{indent}{}{content}",
-                unit.repeat(level.min(proto_syntax::MAX_NESTING))
+                unit.repeat(hang + level.min(proto_syntax::MAX_NESTING))
             ),
         });
         while let Some(token) = tokens.next_if(|it| it.start < end) {

@@ -48,7 +48,7 @@ impl Snippet {
         let given = given.trim_start_matches('\u{feff}').replace("\r\n", "\n");
         let given = without_fence(given.trim());
         // A comment that is never closed would swallow this `;`, and then the file's own text.
-        let file = proto_syntax::parse(format!("{given}\n;"));
+        let file = proto_syntax::parse(format!("{given}\n;/**/"));
         let mut tokens: Vec<_> = file.spans_from(0).collect();
         if tokens
             .pop()

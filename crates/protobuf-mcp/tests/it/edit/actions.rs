@@ -58,27 +58,57 @@ service Orders {
 }
 "#,
     ),
-    ("shop/money.proto", "syntax = \"proto3\";\npackage shop;\nmessage Money {}\n"),
-    ("shop/tax.proto", "syntax = \"proto3\";\npackage shop;\nmessage Tax {}"),
+    (
+        "shop/money.proto",
+        "syntax = \"proto3\";\npackage shop;\nmessage Money {}\n",
+    ),
+    (
+        "shop/tax.proto",
+        "syntax = \"proto3\";\npackage shop;\nmessage Tax {}",
+    ),
 ];
 
 #[tokio::test]
 async fn inserted_text_is_set_out_numbered_and_imported() {
     let calls = [
         ("insert", "Order", "// 備考\nstring note"),
-        ("insert", "Order", "Tax tax; Timestamp time [deprecated = true];\nint32 fixed = 20;"),
-        ("insert", "Order", "message Part {\n\t\tenum Kind {\n KIND_A;\n KIND_B\n}\n/* Two\n * lines. */\nKind kind;\n}"),
+        (
+            "insert",
+            "Order",
+            "Tax tax; Timestamp time [deprecated = true];\nint32 fixed = 20;",
+        ),
+        (
+            "insert",
+            "Order",
+            "message Part {\n\t\tenum Kind {\n KIND_A;\n KIND_B\n}\n/* Two\n * lines. */\nKind kind;\n}",
+        ),
         ("insert", "Order", "option deprecated = true"),
         ("insert", "Order", "reserved 30"),
         ("insert", "Order.payment", "string wire;"),
         ("insert", "Line", "string sku"),
         ("insert", "Line", "string sku; // The code."),
-        ("insert", "Empty", "```proto\nmap<string, Order> orders;\n```"),
+        (
+            "insert",
+            "Empty",
+            "```proto\nmap<string, Order> orders;\n```",
+        ),
         ("insert", "State", "LOST"),
-        ("insert", "Orders", "rpc Put(Order)\nreturns (google.protobuf.Empty) {\noption (google.api.http) = {\nput: \"/v1\"\nbody: \"*\"\n};\n}"),
-        ("insert", "tax.proto", "import 'shop/money.proto';\nmessage Rate { Money per; }"),
+        (
+            "insert",
+            "Orders",
+            "rpc Put(Order)\nreturns (google.protobuf.Empty) {\noption (google.api.http) = {\nput: \"/v1\"\nbody: \"*\"\n};\n}",
+        ),
+        (
+            "insert",
+            "tax.proto",
+            "import 'shop/money.proto';\nmessage Rate { Money per; }",
+        ),
         ("insert", "money.proto", "option go_package = \"shop\";"),
-        ("insert", "shop/new/rate.proto", "syntax = \"proto3\";\n\npackage shop;\n\nmessage Rate { Tax tax; }"),
+        (
+            "insert",
+            "shop/new/rate.proto",
+            "syntax = \"proto3\";\n\npackage shop;\n\nmessage Rate { Tax tax; }",
+        ),
         ("insert", "shop/taxes.proto", "message Rate {}"),
         ("insert", "Money", "Order order;"),
         ("insert", "Order", "Mony price;"),
@@ -100,7 +130,11 @@ async fn a_replacement_keeps_the_numbers_and_comments_that_it_does_not_give() {
         ("replace", "Order.total", "// With tax.\nTax gross;"),
         ("replace", "Order.card", "bytes card = 9;"),
         ("replace", "DONE", "CLOSED [deprecated = true]"),
-        ("replace", "Line", "message Line {\n  string sku;\n  int32 count;\n}"),
+        (
+            "replace",
+            "Line",
+            "message Line {\n  string sku;\n  int32 count;\n}",
+        ),
         ("replace", "Line", "message Line { string sku; }"),
         ("replace", "Line.count", "int64 count; // Wider."),
         ("replace", "Order.delay", "oneof delay { int32 days; }"),
@@ -115,8 +149,21 @@ async fn a_replacement_keeps_the_numbers_and_comments_that_it_does_not_give() {
 #[tokio::test]
 async fn a_removal_reserves_what_it_frees_and_names_who_stops_it() {
     let names = [
-        "Order.total", "Order.card", "Order.wait", "Order.payment", "Line.count", "Line", "NEW",
-        "shop.DONE", "Empty", "Drop", "Orders", "Order.name", "Money", "STATE_UNSPECIFIED", "shop",
+        "Order.total",
+        "Order.card",
+        "Order.wait",
+        "Order.payment",
+        "Line.count",
+        "Line",
+        "NEW",
+        "shop.DONE",
+        "Empty",
+        "Drop",
+        "Orders",
+        "Order.name",
+        "Money",
+        "STATE_UNSPECIFIED",
+        "shop",
     ];
     assert_snapshot!(transcript(SHOP, &names.map(|name| ("remove", name, ""))).await);
 }
@@ -152,7 +199,11 @@ message Range {
         ("insert", "Base", "optional int32 b"),
         ("insert", "Base.Part", "optional int32 b"),
         ("insert", "Level", "TOP"),
-        ("insert", "old.proto", "extend Base { optional int32 most; }"),
+        (
+            "insert",
+            "old.proto",
+            "extend Base { optional int32 most; }",
+        ),
         ("replace", "more", "optional int64 more"),
         ("remove", "more", ""),
         ("remove", "Base.part", ""),
@@ -167,9 +218,18 @@ message Range {
 #[tokio::test]
 async fn fix_mends_a_file_or_a_package_in_as_many_passes_as_it_takes() {
     let files = [
-        ("p/a.proto", "syntax = \"proto3\";\npackage p;\nimport \"google/protobuf/any.proto\";\nmessage A {\n  strng a = 1\n  B b = 2;\n}\n"),
-        ("p/b.proto", "syntax = \"proto3\";\npackage p;\nmessage B {\n  Timestamp t = 1;\n}\n"),
-        ("q.proto", "syntax = \"proto3\";\npackage q;\nmessage Q {\n  Nowhere n = 1;\n}\n"),
+        (
+            "p/a.proto",
+            "syntax = \"proto3\";\npackage p;\nimport \"google/protobuf/any.proto\";\nmessage A {\n  strng a = 1\n  B b = 2;\n}\n",
+        ),
+        (
+            "p/b.proto",
+            "syntax = \"proto3\";\npackage p;\nmessage B {\n  Timestamp t = 1;\n}\n",
+        ),
+        (
+            "q.proto",
+            "syntax = \"proto3\";\npackage q;\nmessage Q {\n  Nowhere n = 1;\n}\n",
+        ),
     ];
     let calls = ["p", "b.proto", "q", "p.B"].map(|name| ("fix", name, ""));
     assert_snapshot!(transcript(&files, &calls).await);
@@ -194,6 +254,11 @@ async fn a_number_from_history_is_neither_given_out_nor_taken_for_another_name()
     project.edit("insert", "M", "int32 c").await;
     let restored = project.edit("insert", "M", "int32 b = 2").await;
 
-    assert!(restored["notes"][0].as_str().unwrap().contains("`b` had the number 2"));
+    assert!(
+        restored["notes"][0]
+            .as_str()
+            .unwrap()
+            .contains("`b` had the number 2")
+    );
     assert_eq!(project.read("a.proto"), text(" int32 c = 4; int32 b = 2;"));
 }

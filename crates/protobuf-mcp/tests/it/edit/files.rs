@@ -24,7 +24,9 @@ async fn each_encoding_and_line_end_is_kept() {
         codes.flatten().collect()
     };
     let marked = |text: &str| format!("\u{feff}{text}");
-    let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| marked(text).encode_utf16().flat_map(bytes).collect();
+    let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| {
+        marked(text).encode_utf16().flat_map(bytes).collect()
+    };
     let forms: [(&str, &dyn Fn(&str) -> Vec<u8>); 7] = [
         ("UTF-8", &|text| text.into()),
         ("UTF-8", &|text| text.replace('\r', "").into()),
@@ -38,7 +40,10 @@ async fn each_encoding_and_line_end_is_kept() {
         let project = Project::new(&[(CONFIG, &format!("encoding: {encoding}\n"))]);
         project.write("a.proto", form(before));
         project.edit("insert", "A", "// 語\noptional int32 b").await;
-        assert_eq!(fs::read(project.root.join("a.proto")).unwrap(), form(&after));
+        assert_eq!(
+            fs::read(project.root.join("a.proto")).unwrap(),
+            form(&after)
+        );
     }
 }
 
@@ -48,14 +53,27 @@ async fn text_that_the_encoding_would_garble_is_refused() {
     let before = b"// \x93\xfa\nmessage A {}\nmessage B {}\n";
     project.write("a.proto", before);
     for (action, text) in [("insert", "optional int32 a; // 日"), ("move", "b.proto")] {
-        assert!(project.refusal(action, "A", text).await.contains("set `encoding`"));
+        assert!(
+            project
+                .refusal(action, "A", text)
+                .await
+                .contains("set `encoding`")
+        );
     }
     project.edit("remove", "B", "").await;
-    assert_eq!(fs::read(project.root.join("a.proto")).unwrap(), before[..19]);
+    assert_eq!(
+        fs::read(project.root.join("a.proto")).unwrap(),
+        before[..19]
+    );
 
     project.write(CONFIG, "encoding: Shift_JIS\n");
-    let refusal = project.refusal("insert", "A", "optional int32 a; // 🙂").await;
-    assert!(refusal.contains("cannot be written in Shift_JIS"), "{refusal}");
+    let refusal = project
+        .refusal("insert", "A", "optional int32 a; // 🙂")
+        .await;
+    assert!(
+        refusal.contains("cannot be written in Shift_JIS"),
+        "{refusal}"
+    );
 }
 
 #[tokio::test]
@@ -70,7 +88,10 @@ async fn modes_and_links_are_kept() {
 
     assert!(path("link.proto").is_symlink());
     assert_eq!(project.read("link.proto"), USER.replace("Base", "B"));
-    assert_eq!(path("real/user.proto").metadata().unwrap().mode() & 0o777, 0o640);
+    assert_eq!(
+        path("real/user.proto").metadata().unwrap().mode() & 0o777,
+        0o640
+    );
     assert_eq!(project.read("base.txt"), "message B {}\n");
     assert_eq!(fs::read_dir(&project.root).unwrap().count(), 4);
 }
@@ -84,7 +105,9 @@ async fn one_file_that_may_not_be_written_refuses_the_whole() {
     ] {
         let project = Project::new(&[BASE, (path, USER)]);
         match path {
-            "user.proto" => fs::set_permissions(project.root.join(path), Permissions::from_mode(0o444)).unwrap(),
+            "user.proto" => {
+                fs::set_permissions(project.root.join(path), Permissions::from_mode(0o444)).unwrap()
+            }
             "../user.proto" => project.link("user.proto", path),
             _ => {}
         }
@@ -98,8 +121,14 @@ async fn one_file_that_may_not_be_written_refuses_the_whole() {
 #[tokio::test]
 async fn a_new_file_is_made_only_where_the_project_will_find_it() {
     let project = Project::new(&[
-        ("buf.yaml", "version: v2\nmodules:\n  - path: proto\n    excludes: [proto/old]\n"),
-        ("proto/a/a.proto", "package a;\r\nmessage A {}\r\nmessage B {}\r\n"),
+        (
+            "buf.yaml",
+            "version: v2\nmodules:\n  - path: proto\n    excludes: [proto/old]\n",
+        ),
+        (
+            "proto/a/a.proto",
+            "package a;\r\nmessage A {}\r\nmessage B {}\r\n",
+        ),
         ("proto/old/kept.proto", "// Kept.\n"),
         ("../outside/keep", ""),
     ]);
@@ -122,9 +151,23 @@ async fn a_new_file_is_made_only_where_the_project_will_find_it() {
         let refusal = project.refusal("move", "B", path).await;
         assert!(refusal.contains("was not written"), "{path}: {refusal}");
     }
-    assert_eq!(fs::read_dir(project.root.join("../outside")).unwrap().count(), 1);
-    assert!(project.refusal("move", "B", "a.proto").await.contains("Name proto/a/a.proto"));
+    assert_eq!(
+        fs::read_dir(project.root.join("../outside"))
+            .unwrap()
+            .count(),
+        1
+    );
+    assert!(
+        project
+            .refusal("move", "B", "a.proto")
+            .await
+            .contains("Name proto/a/a.proto")
+    );
 
     project.edit("move", "B", "a/deep/b.proto").await;
-    assert!(project.read("proto/a/deep/b.proto").ends_with("\r\nmessage B {}\r\n"));
+    assert!(
+        project
+            .read("proto/a/deep/b.proto")
+            .ends_with("\r\nmessage B {}\r\n")
+    );
 }
