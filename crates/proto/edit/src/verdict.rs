@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 use proto_index::{Diagnostic, Index, Lint, SchemaFile, Severity};
-use rayon::prelude::*;
 
 use crate::error::{Result, examples, refuse};
 use crate::plan::Planned;
@@ -74,11 +73,9 @@ pub(crate) fn diagnose(
     linted: &[SchemaFile],
 ) -> Vec<Diagnostic> {
     let found = index.check_files(checked);
-    let findings = linted
-        .par_iter()
-        .flat_map_iter(|it| index.lint(Some(*it), false).findings);
+    let findings = index.lint_files(linted);
     let lint = Lint {
-        findings: findings.collect(),
+        findings: findings.iter().collect(),
         ..Lint::default()
     };
     lint.after(&found).into_iter().cloned().collect()

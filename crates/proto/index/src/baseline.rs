@@ -50,7 +50,7 @@ impl Baseline {
             root: project.root().to_owned(),
             boundary: project.boundary.clone(),
             directory: None,
-            omitted: Omitted::default(),
+            omitted: Omitted::around(project.root(), project.boundary.as_deref()),
             fork_point: None,
             has_unread_submodule: false,
         }

@@ -6,6 +6,7 @@ use super::config::{Config, Settings};
 use super::ignores::Ignores;
 use super::table::{Check, Comparison};
 use crate::hash_table::equal_range;
+use crate::link::FileId;
 use crate::schema::SchemaFile;
 use crate::{Diagnostic, Edit};
 
@@ -76,8 +77,9 @@ impl Linter<'_> {
 pub(super) struct ModuleLinter<'a> {
     /// In order of package. Ignored files are among them, since they still differ from the rest.
     pub(super) files: &'a [ModuleFile<'a>],
-    /// If one file is judged, a rule may skip the comparisons that it has no part in.
-    pub(super) only: Option<ModuleFile<'a>>,
+    /// If only these are judged, a rule may skip the comparisons that they have no part in. They
+    /// are in order of id.
+    pub(super) only: Option<&'a [ModuleFile<'a>]>,
     pub(super) settings: &'a Settings,
     rule: &'static str,
     findings: Vec<Diagnostic>,
@@ -86,7 +88,7 @@ pub(super) struct ModuleLinter<'a> {
 impl<'a> ModuleLinter<'a> {
     pub(super) fn run(
         mut files: Vec<ModuleFile>,
-        only: Option<ModuleFile>,
+        only: Option<&[ModuleFile]>,
         config: &Config,
     ) -> Vec<Diagnostic> {
         files.retain(|it| !it.file.package().is_empty() || !may_have_lost(it.file, "package"));
@@ -95,10 +97,8 @@ impl<'a> ModuleLinter<'a> {
             Check::Module(check) => Some(check),
             _ => None,
         });
-        let judged = only.map_or(&files[..], |only| {
-            equal_range(&files, only.file.package(), |it| it.file.package())
-        });
-        for package in judged.chunk_by(|a, b| a.file.package() == b.file.package()) {
+        let packages = files.chunk_by(|a, b| a.file.package() == b.file.package());
+        for package in packages.filter(|it| it.iter().any(|it| is_among(only, it.file.id))) {
             let lint = || {
                 ModuleLinter::apply(package, None, config, |check| match check {
                     Check::Package(check) => Some(check),
@@ -109,14 +109,14 @@ impl<'a> ModuleLinter<'a> {
             let memos = &package[0].file.index.checks.memos;
             findings.extend(memos.linted_together(&members, lint));
         }
-        findings.retain(|it| only.is_none_or(|only| only.file.id == it.file));
+        findings.retain(|it| is_among(only, it.file));
         findings
     }
 
     /// The findings of the rules that `pick` picks, in order of file.
     fn apply(
         files: &[ModuleFile],
-        only: Option<ModuleFile>,
+        only: Option<&[ModuleFile]>,
         config: &Config,
         pick: fn(Check) -> Option<Comparison>,
     ) -> Vec<Diagnostic> {
@@ -147,13 +147,17 @@ impl<'a> ModuleLinter<'a> {
     }
 
     pub(super) fn judges(&self, file: SchemaFile) -> bool {
-        self.only.is_none_or(|only| only.file.id == file.id)
+        is_among(self.only, file.id)
     }
 
     pub(super) fn report(&mut self, file: SchemaFile, span: Span, message: String) {
         let finding = Diagnostic::new(Severity::Warning, self.rule, file, span, message);
         self.findings.push(finding);
     }
+}
+
+fn is_among(only: Option<&[ModuleFile]>, id: FileId) -> bool {
+    only.is_none_or(|only| !equal_range(only, id, |it| it.file.id).is_empty())
 }
 
 /// Whether a syntax error may have kept a statement with this word out of the tree.

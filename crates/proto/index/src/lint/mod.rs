@@ -15,6 +15,7 @@ mod table;
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
+use foldhash::HashSet;
 use rayon::prelude::*;
 
 use self::config::Config;
@@ -50,16 +51,34 @@ impl Index {
         self.files().any(|file| file.buf_module().is_some())
     }
 
+    fn lint_modules(&self) -> &[ModuleFiles] {
+        (self.checks.lints.modules).get_or_init(|| ModuleFiles::all(self))
+    }
+
+    /// The findings in those of `files` that a `buf.yaml` governs, in order of file and place.
+    pub fn lint_files(&self, files: &[SchemaFile<'_>]) -> Vec<Diagnostic> {
+        let ids: HashSet<_> = files.iter().map(|file| file.id).collect();
+        let mut findings = Vec::new();
+        for module in self.lint_modules().iter().filter(|it| it.is_governed) {
+            let members: Vec<_> =
+                (module.members.iter().filter(|it| ids.contains(&it.id))).collect();
+            let Some(first) = members.first() else {
+                continue;
+            };
+            let config = Config::new(first.file(self).buf_module());
+            let own = members.par_iter();
+            findings.par_extend(own.flat_map_iter(|it| it.findings(self, &config).to_vec()));
+            findings.extend(module.compare(self, Some(&members), &config));
+        }
+        findings.sort_by_key(|it| (it.file, it.span.start));
+        findings
+    }
+
     /// Lints one file, or all of the project's own. A file that no `buf.yaml` governs is passed
     /// over, unless `everywhere` asks for buf's default rules there.
     pub fn lint(&self, only: Option<SchemaFile<'_>>, everywhere: bool) -> Lint<'_> {
         let mut lint = Lint::default();
-        for module in self
-            .checks
-            .lints
-            .modules
-            .get_or_init(|| ModuleFiles::all(self))
-        {
+        for module in self.lint_modules() {
             let all = module.members.as_slice();
             let members = only.map_or(all, |only| equal_range(all, only.id, |it| it.id));
             if members.is_empty() || !(module.is_governed || everywhere) {

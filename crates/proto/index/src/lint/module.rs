@@ -71,10 +71,19 @@ impl ModuleFiles {
         config: &Config,
     ) -> &'a [Diagnostic] {
         let slot = only.map_or(&self.findings, |member| &member.shared_findings);
-        slot.get_or_init(|| {
-            let files = self.members.iter().map(|member| member.named(index));
-            ModuleLinter::run(files.collect(), only.map(|it| it.named(index)), config)
-        })
+        slot.get_or_init(|| self.compare(index, only.as_ref().map(std::slice::from_ref), config))
+    }
+
+    /// The same for some members, in order. These findings are not kept.
+    pub(super) fn compare(
+        &self,
+        index: &Index,
+        only: Option<&[&Member]>,
+        config: &Config,
+    ) -> Vec<Diagnostic> {
+        let files = self.members.iter().map(|member| member.named(index));
+        let only: Option<Vec<_>> = only.map(|only| only.iter().map(|it| it.named(index)).collect());
+        ModuleLinter::run(files.collect(), only.as_deref(), config)
     }
 }
 

@@ -95,6 +95,10 @@ fn compare_fields<'a>(report: &mut Report<'a>, [old, new]: [Body<'a>; 2], reserv
     let required = Rule::wire("MESSAGE_SAME_REQUIRED_FIELDS");
     for member in &members[0] {
         let (number, site) = (member.number(), Site::deleted(member.item(), new.item()));
+        // A later field with the same number was not renamed to the first.
+        if !std::ptr::eq(earlier[&number], member) {
+            continue;
+        }
         match current.get(&number) {
             Some(current) => field::compare(report, member, current),
             None => reserved.judge(report, &DELETION, site, number, &[&member.name()]),

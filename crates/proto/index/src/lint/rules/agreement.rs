@@ -42,11 +42,10 @@ fn report_packages(linter: &mut ModuleLinter, files: &[ModuleFile], message: Str
 
 pub(in crate::lint) fn package(linter: &mut ModuleLinter) {
     let mut files = linter.files.to_vec();
-    files.retain(|it| {
-        linter
-            .only
-            .is_none_or(|only| only.directory == it.directory)
-    });
+    if let Some(only) = linter.only {
+        let directories: BTreeSet<_> = only.iter().map(|it| it.directory).collect();
+        files.retain(|it| directories.contains(it.directory));
+    }
     files.sort_by_key(|it| it.directory);
     for files in files.chunk_by(|a, b| a.directory == b.directory) {
         if let Some(packages) = differing(files.iter().map(|it| it.file.package())) {

@@ -11,8 +11,12 @@ pub(super) const EMPTY: &str = "google.protobuf.Empty";
 
 pub(in crate::lint) fn check(linter: &mut ModuleLinter) {
     let settings = linter.settings;
-    let wanted: Option<HashSet<_>> =
-        (linter.only).map(|it| methods_of(it.file).flat_map(simple_names).collect());
+    let wanted: Option<HashSet<_>> = (linter.only).map(|only| {
+        only.iter()
+            .flat_map(|it| methods_of(it.file))
+            .flat_map(simple_names)
+            .collect()
+    });
     let may_share = |method: &Method| {
         let names = || simple_names(*method);
         (wanted.as_ref()).is_none_or(|wanted| names().iter().any(|it| wanted.contains(it)))
