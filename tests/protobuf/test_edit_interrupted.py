@@ -1,4 +1,4 @@
-"""An edit is all or nothing: after a kill, a failed rename, a full disk, and beside another edit."""
+"""An edit is all or nothing: after a kill, a failed rename or a full disk, and beside another."""
 
 import base64
 import json
@@ -87,7 +87,11 @@ def append_by_hand(project: Path, name: str) -> None:
 @pytest.mark.parametrize("sign", [JOURNAL, ".base.proto.protobuf-mcp"])
 def test_a_kill_before_any_file_is_replaced_leaves_nothing_behind(tmp_path, sign):
     project = tmp_path / "project"
-    killed(project, (project / sign).exists, lambda: (project / sign).exists() and not replaced(project))
+    killed(
+        project,
+        (project / sign).exists,
+        lambda: (project / sign).exists() and not replaced(project),
+    )
     assert "warnings" not in run(project, "check")
     assert contents(project) == sources()
 
@@ -162,7 +166,8 @@ def test_a_read_only_server_writes_nothing_and_warns_each_time(half):
 
 
 @pytest.mark.parametrize(
-    "path", ["../out/a.proto", "{out}/a.proto", "out/a.proto", "a.proto", "Makefile", ".git/a.proto"]
+    "path",
+    ["../out/a.proto", "{out}/a.proto", "out/a.proto", "a.proto", "Makefile", ".git/a.proto"],
 )
 def test_a_journal_from_elsewhere_writes_only_the_schemas_of_the_project(tmp_path, path):
     project, out = tmp_path / "project", tmp_path / "out"

@@ -60,15 +60,19 @@ class Round:
         is_enum = self.before[owner].kind == "enum_type"
         word = f"ADDED_{self.random.getrandbits(32)}" if is_enum else "added_field"
         used = self.random.choice([name for name, it in self.before.items() if it.kind in MESSAGES])
-        used = self.random.choice([parent(used) if used.endswith("Entry") else used, "google.protobuf.Any"])
+        used = self.random.choice(
+            [parent(used) if used.endswith("Entry") else used, "google.protobuf.Any"]
+        )
         text = f"// Added.\n{word}" if is_enum else f"// Added.\n.{used} {word}"
         result = self.call("insert", owner, text=text)
         if not result["success"]:
             # The import that it needs would close a cycle.
-            assert f"is not defined; add `import \"{self.before[used].file}" in result["message"]
+            assert f'is not defined; add `import "{self.before[used].file}' in result["message"]
             return
         members = [it for it in self.inside(owner) if parent(it) == owner]
-        taken = [number(self.before[it]) for it in members if self.before[it].kind in {"field", "value"}]
+        taken = [
+            number(self.before[it]) for it in members if self.before[it].kind in {"field", "value"}
+        ]
         self.may_change.add(f"{owner}.{word}")
 
         def check(after):
@@ -139,7 +143,9 @@ class Round:
         self.checks.append(check)
 
     def judge(self, after: dict):
-        sides = [{key: without_oneof(it) for key, it in side.items()} for side in [self.before, after]]
+        sides = [
+            {key: without_oneof(it) for key, it in side.items()} for side in [self.before, after]
+        ]
         assert changed(*sides) - self.may_change == set()
         for name in (name for name, it in after.items() if it.kind == "file"):
             old, new = (re.sub(r"\w*dependency: .*\n", "", it[name].text) for it in sides)
@@ -148,7 +154,9 @@ class Round:
             check(after)
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(it, marks=pytest.mark.long) for it in range(1, 9))])
+@pytest.mark.parametrize(
+    "seed", [0, *(pytest.param(it, marks=pytest.mark.long) for it in range(1, 9))]
+)
 @pytest.mark.parametrize("corpus", CORPORA)
 def test_descriptors_differ_only_as_intended(corpus, seed, tmp_path):
     schema, generator = copy_of(corpus, tmp_path), random.Random(seed)

@@ -1,8 +1,8 @@
 use std::sync::Arc;
 
 use mcp_kit::{Call, Reply, Tool, ToolError, ToolResult};
-use proto_edit::{Action, Edited};
-use proto_index::{BreakingChange, Comparison};
+use proto_edit::{Action, EditError, Edited};
+use proto_index::{BreakingChange, Comparison, Project};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -75,7 +75,8 @@ async fn run(workspace: Arc<Workspace>, call: Call, arguments: Arguments) -> Too
     call.blocking(move |call| {
         let (action, is_dry_run) = (arguments.action()?, arguments.dry_run);
         let project = workspace.project(call, arguments.scope.project_path.as_deref())?;
-        let edited = proto_edit::edit(&project, &arguments.name, action, is_dry_run)?;
+        let edited = proto_edit::edit(&project, &arguments.name, action, is_dry_run)
+            .map_err(|error| explained(error, &project))?;
         let baseline = edited.preview.baseline();
         let comparison = edited.preview.index().compare(&baseline, None);
         // The edit is made, so its reply must not fail for its size.
@@ -90,6 +91,15 @@ async fn run(workspace: Arc<Workspace>, call: Call, arguments: Arguments) -> Too
         }
     })
     .await
+}
+
+/// A file that could not be read may be why a name was not found.
+fn explained(error: EditError, project: &Project) -> ToolError {
+    let index = matches!(error, EditError::Lookup(_)).then(|| project.index());
+    match index.and_then(Result::ok).map(|index| warnings(&index)) {
+        Some(warnings) if !warnings.is_empty() => ToolError::from(error).with("warnings", warnings),
+        _ => error.into(),
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -5,6 +5,8 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 
 use crate::fixture::{CONFIG, Project};
 
+type Form<'a> = &'a dyn Fn(&str) -> Vec<u8>;
+
 const BASE: (&str, &str) = ("base.proto", "message Base {}\n");
 const USER: &str = "import 'base.proto';\nmessage User { optional Base base = 1; }\n";
 
@@ -27,7 +29,7 @@ async fn each_encoding_and_line_end_is_kept() {
     let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| {
         marked(text).encode_utf16().flat_map(bytes).collect()
     };
-    let forms: [(&str, &dyn Fn(&str) -> Vec<u8>); 7] = [
+    let forms: [(&str, Form); 7] = [
         ("UTF-8", &|text| text.into()),
         ("UTF-8", &|text| text.replace('\r', "").into()),
         ("UTF-8", &|text| text.replacen('\r', "", 2).into()),
