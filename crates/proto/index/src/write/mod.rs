@@ -116,7 +116,7 @@ impl<'p> Editor<'p> {
         let Err(error) = replace_all(root, &mut self.journal, rewrites) else {
             return Ok(());
         };
-        Err(match recovery::recover(root, &mut self.journal) {
+        Err(match recovery::undo(root, &mut self.journal) {
             Ok(_) => error,
             Err(cause) => {
                 let both = format!("{}; {}", error.cause, recovery::unsettled(&cause));

@@ -65,13 +65,28 @@ pub(super) fn recover(root: &Path, journal: &mut Journal) -> Result<Option<Strin
         let problem = format!("{:.200} is no .proto file inside the project", stray.path);
         return Err(Cause::Unsettled(problem));
     }
+    end(root, journal, &rewrites, is_staged)
+}
+
+/// As [`recover`], for an edit of this process that has failed.
+pub(super) fn undo(root: &Path, journal: &mut Journal) -> Result<Option<String>, Cause> {
+    let record = journal.read()?;
+    end(root, journal, &record.rewrites, record.is_staged)
+}
+
+fn end(
+    root: &Path,
+    journal: &mut Journal,
+    rewrites: &[Rewrite],
+    is_staged: bool,
+) -> Result<Option<String>, Cause> {
     let mut outcome = None;
     if is_staged {
-        outcome = make_whole(root, &rewrites)?;
+        outcome = make_whole(root, rewrites)?;
         // The staged files are about to go, and with them the proof of what was not replaced.
         journal.unmark_staged()?;
     }
-    for rewrite in &rewrites {
+    for rewrite in rewrites {
         // Those that cannot be removed could seldom be made, and hold nothing of value.
         let staged = rewrite.staged_path(root);
         fs::remove_file(&staged).ok();

@@ -27,8 +27,8 @@ impl Rewrite {
         encoding: &'static Encoding,
     ) -> Result<Rewrite, Cause> {
         let (path, is_new) = (relative(&draft.real, root), draft.before.is_none());
-        // Recovery would refuse any other.
-        if !is_schema_path(&path) {
+        // The target of a link may have any name.
+        if !is_plain_path(&path) {
             return Err(Cause::Outside);
         }
         if !is_new && draft.real.metadata()?.permissions().readonly() {
@@ -133,14 +133,18 @@ pub(crate) fn place_for_new_file(root: &Path, path: &str) -> Result<PathBuf, Cau
 }
 
 fn is_schema_path(path: &str) -> bool {
-    let path = Path::new(path);
+    is_plain_path(path) && Path::new(path).file_name().is_some_and(is_proto)
+}
+
+/// Whether it only leads down, and not into the data of version control.
+fn is_plain_path(path: &str) -> bool {
     let is_plain = |part| match part {
         Component::Normal(name) => {
             !(VERSION_CONTROL.iter()).any(|it| name.eq_ignore_ascii_case(it))
         }
         _ => false,
     };
-    path.components().all(is_plain) && path.file_name().is_some_and(is_proto)
+    Path::new(path).components().all(is_plain)
 }
 
 /// `path` with the links resolved in the part of it that exists.
