@@ -202,6 +202,11 @@ impl Tokens {
         (self.offset(at) <= offset).then_some(at)
     }
 
+    /// The `<` of the type arguments that close here.
+    pub(crate) fn opening_angle(&self, close: usize) -> Option<usize> {
+        (close.saturating_sub(60)..close).rfind(|it| self.after_angles(*it) == Some(close + 1))
+    }
+
     /// Its offset in the text.
     pub(crate) fn offset(&self, at: usize) -> usize {
         self.tokens

@@ -40,3 +40,29 @@ pub(crate) fn is_version(part: &str) -> bool {
 pub(crate) fn oneofs(message: Message<'_>) -> impl Iterator<Item = &str> {
     message.fields().filter_map(|it| it.oneof())
 }
+
+/// A name as protoc spells it for Java and C#: with a capital at its start, and after a `_` or a
+/// digit.
+pub(crate) fn capitalized(name: &str) -> String {
+    let words = name.split_inclusive(|it: char| it.is_ascii_digit());
+    words.map(|it| proto_index::camel_case(it, true)).collect()
+}
+
+pub(crate) fn uncapitalized(name: &str) -> String {
+    let (first, rest) = name.split_at_checked(1).unwrap_or(("", name));
+    first.to_lowercase() + rest
+}
+
+/// A value's name without that of its enum, such as `RED` for `COLOR_RED`.
+pub(crate) fn without_enum_name(value: Item) -> String {
+    let name = value.name();
+    let outer = value.parent().map(|it| it.name().replace('_', ""));
+    let is_outer = |it: &str| {
+        outer
+            .as_ref()
+            .is_some_and(|outer| outer.eq_ignore_ascii_case(it))
+    };
+    let mut cuts = name.match_indices('_').map(|(at, _)| at);
+    let cut = cuts.find(|at| is_outer(&name[..*at].replace('_', "")));
+    name[cut.map_or(0, |at| at + 1)..].to_owned()
+}

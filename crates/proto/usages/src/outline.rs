@@ -10,6 +10,9 @@ pub(crate) struct Outline {
     pub(crate) types: Vec<Type>,
     pub(crate) functions: Vec<Function>,
     pub(crate) variables: Vec<Variable>,
+    pub(crate) receivers: Vec<Receiver>,
+    /// The brace of each pattern such as `const { title } = memo`, and what it takes apart.
+    pub(crate) patterns: Vec<(usize, Value)>,
     /// Import statements, where a name is no usage.
     pub(crate) skipped: Vec<Span>,
     /// The tests of a file that also has other code.
@@ -66,6 +69,14 @@ pub(crate) enum Value {
     Of(usize),
     /// The chain that ends at this token.
     Before(usize),
+    /// The member that this token names in one of the outline's patterns.
+    Key(usize),
     /// The variable only hides others of its name.
     Unknown,
+}
+
+/// A block in which `this` is a value, and its members need no receiver, as in Kotlin's `apply`.
+pub(crate) struct Receiver {
+    pub(crate) scope: Span,
+    pub(crate) value: Value,
 }

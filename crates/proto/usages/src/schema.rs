@@ -128,10 +128,24 @@ impl<'a> Schema<'a> {
 
     /// A field, value, RPC or nested type of `owner`, or another of its own names.
     pub(crate) fn member(&self, owner: Item<'a>, name: &str) -> Option<Generated<'a>> {
+        self.members_of(owner).get(name).map(|it| it[0])
+    }
+
+    /// As [`Self::member`], but only a type.
+    pub(crate) fn nested(&self, owner: Item<'a>, name: &str) -> Option<Generated<'a>> {
+        let table = self.members_of(owner);
+        table
+            .get(name)?
+            .iter()
+            .copied()
+            .find(|it| it.1 == Form::Plain)
+    }
+
+    fn members_of(&self, owner: Item<'a>) -> Arc<Table<'a>> {
         let full_name = owner.full_name();
         let members = || self.members.lock().unwrap_or_else(PoisonError::into_inner);
         let known = members().get(&*full_name).cloned();
-        let table = known.unwrap_or_else(|| {
+        known.unwrap_or_else(|| {
             let is_nested = |it: &Item| {
                 it.full_name()
                     .rsplit_once('.')
@@ -154,8 +168,7 @@ impl<'a> Schema<'a> {
             let table = Arc::new(self.table(items, keeps));
             members().insert(full_name.to_string(), Arc::clone(&table));
             table
-        });
-        table.get(name).map(|it| it[0])
+        })
     }
 
     /// The other fields or RPCs that have a wanted one's name.

@@ -11,6 +11,9 @@ impl<'a> Site<'_, '_, 'a> {
     pub(super) fn uses_field(&self, field: Item<'a>) -> bool {
         let is_field =
             |it: &Meaning| matches!(it, Meaning::Generated(found, _) if is_same(*found, field));
+        if let Some(found) = self.compared(self.after(0)) {
+            return is_same(found, field);
+        }
         if let Some(owner) = self.keyed() {
             return is_field(&self.resolver.member(self.file, owner, self.after(0)));
         }
@@ -19,8 +22,7 @@ impl<'a> Site<'_, '_, 'a> {
                 || self
                     .file
                     .variables_at(self.after(0), self.at)
-                    .next()
-                    .is_some())
+                    .any(|it| it.owner.is_none()))
         {
             return false;
         }

@@ -1,7 +1,9 @@
 //! Decides whether each wanted word of a file is a usage, and in which role.
 
+mod constant;
 mod field;
 mod rpc;
+mod typescript;
 
 use std::rc::Rc;
 
@@ -11,7 +13,7 @@ use proto_index::Item;
 use crate::file::File;
 use crate::languages::{Fit, Form};
 use crate::lexer::Kind;
-use crate::meaning::{Meaning, Resolver, is_access};
+use crate::meaning::{Meaning, Resolver, callee_name, is_access, is_stub_factory};
 use crate::schema::is_same;
 use crate::wanted::Wanted;
 use crate::{Role, Usage};
@@ -191,6 +193,13 @@ impl<'a> Site<'_, '_, 'a> {
             Item::Method(method) => return self.rpc_role(method),
             Item::Field(_) => return self.uses_field(item).then_some(Role::Use),
             _ if self.is_declaration() || self.is_only_holder(item) => return None,
+            // A key of C#'s initializer is a field, which often has its type's name.
+            _ if self.file.language.is_csharp() && self.after(1) == "=" && !self.is_member() => {
+                return None;
+            }
+            Item::Value(_) if let Some(found) = self.compared(self.after(0)) => {
+                return is_same(found, item).then_some(Role::Use);
+            }
             _ => {}
         }
         match self.meaning() {
@@ -202,7 +211,8 @@ impl<'a> Site<'_, '_, 'a> {
             }
             // A `case` may name a value without its enum.
             Meaning::Undeclared(_)
-                if matches!(item, Item::Value(_)) && self.before(1) == "case" =>
+                if matches!(item, Item::Value(_))
+                    && self.subject().is_some_and(|it| it.is_unknown()) =>
             {
                 (self.imports(item) || self.mentions(&item.parent()?.name())).then_some(Role::Use)
             }
@@ -234,9 +244,14 @@ impl<'a> Site<'_, '_, 'a> {
             .iter()
             .any(|it| !it.body.is_empty() && it.bases.iter().any(|it| it.contains(&self.at)));
         let open = tokens.parent(self.at).filter(|it| tokens.text(*it) == "(");
-        let callee = open.map_or("", |it| tokens.before(it, 1));
+        let callee = open.map_or("", |it| callee_name(tokens, it));
         match form {
             Form::Client if is_called => Role::Caller,
+            Form::Plain if self.after(1) == "." && is_stub_factory(self.after(2)) => Role::Caller,
+            Form::Plain if self.after(2).eq_ignore_ascii_case("BindService") => Role::Handler,
+            Form::Plain if is_called && self.file.language.is_typescript() => Role::Caller,
+            // ASP.NET Core registers a client by its type.
+            Form::Client if self.before(4) == "AddGrpcClient" => Role::Caller,
             Form::Server if is_called => Role::Handler,
             Form::Server | Form::Plain if is_base => Role::Handler,
             Form::Plain if callee.ends_with("Client") => Role::Caller,
@@ -265,6 +280,11 @@ impl<'a> Site<'_, '_, 'a> {
     /// A string may hold an RPC's path or a service's full name, or name a field to `HasField`.
     fn role_in_string(&self, item: Item<'a>, offset: usize) -> Option<Role> {
         let (tokens, name) = (&self.file.tokens, item.name());
+        if self.file.language.is_typescript()
+            && let Some(role) = self.role_in_typescript_string(item)
+        {
+            return Some(role);
+        }
         let (before, after) = tokens.source().split_at(offset);
         let follows = |scope: String| {
             let lead = before.strip_suffix(&scope);
@@ -283,6 +303,10 @@ impl<'a> Site<'_, '_, 'a> {
                     follows("/".into()) && after[name.len()..].starts_with('/')
                 }
                 Item::Service(_) => follows(format!("{}.", item.file().package())),
+                Item::Message(_) if !item.file().package().is_empty() => {
+                    follows(item.full_name().strip_suffix(&*name)?.to_owned())
+                        && after[name.len()..].starts_with(['"', '\''])
+                }
                 Item::Field(_) if matches!(self.before(2), "HasField" | "ClearField") => {
                     let message = self.resolver.ending_at(self.file, self.at.wrapping_sub(4));
                     matches!(self.resolver.member(self.file, message, &name), Meaning::Generated(found, _) if is_same(found, item))

@@ -32,10 +32,20 @@ impl<'a> Site<'_, '_, 'a> {
             .schema(file)
             .member(service, self.after(0))
             .is_some_and(|it| it.1 == Form::Member);
-        if is_method && let Some(role) = self.in_implementation(service) {
-            return Some(role);
+        if is_method && let Some(implemented) = self.resolver.implemented_at(file, self.at) {
+            return is_same(implemented, service).then_some(Role::Handler);
+        }
+        let is_typescript = file.language.is_typescript();
+        if is_typescript && self.is_query(service) {
+            return Some(self.descriptor_role());
         }
         if let Some(function) = file.function_at(self.at) {
+            if is_typescript
+                && is_method
+                && let Some(serves) = self.serves(function, method)
+            {
+                return serves.then_some(Role::Handler);
+            }
             return is_method.then(|| self.declared_role(file, function, method))?;
         }
         if self.is_declaration() {
@@ -44,8 +54,17 @@ impl<'a> Site<'_, '_, 'a> {
         match self.meaning() {
             Meaning::Generated(found, form) if is_same(found, rpc) => Some(match form {
                 Form::Member if self.after(1) == "(" || !self.is_of_descriptor() => Role::Caller,
+                Form::Member => self.descriptor_role(),
                 _ => Role::Use,
             }),
+            Meaning::Function(home, place)
+                if is_typescript
+                    && home.outline.functions[place].owner.is_some_and(|it| {
+                        self.is_declared_client(home.tokens.text(it), service)
+                    }) =>
+            {
+                Some(Role::Caller)
+            }
             Meaning::Function(home, place) if is_method && self.is_member() => self
                 .declared_role(&home, &home.outline.functions[place], method)
                 .map(|_| Role::Caller),
@@ -61,18 +80,6 @@ impl<'a> Site<'_, '_, 'a> {
     fn is_of_descriptor(&self) -> bool {
         let receiver = self.resolver.ending_at(self.file, self.at.wrapping_sub(2));
         matches!(receiver, Meaning::Generated(Item::Service(_), Form::Plain))
-    }
-
-    /// A key or a method of an object that is given as the service's implementation.
-    fn in_implementation(&self, service: Item<'a>) -> Option<Role> {
-        let tokens = &self.file.tokens;
-        let open = tokens
-            .parent(self.at)
-            .filter(|it| tokens.text(*it) == "{")?;
-        let is_key = matches!(self.before(1), "{" | "," | "async" | "*");
-        let is_object = matches!(tokens.before(open, 1), "," | "=" | "(" | "return");
-        let object = (is_key && is_object).then(|| self.resolver.constructed(self.file, open))?;
-        matches!(object, Meaning::Generated(found, form) if is_same(found, service) && form != Form::Client).then_some(Role::Handler)
     }
 
     /// The role of a function that has the RPC's name. A client's wrapper or an interface uses it.

@@ -1,15 +1,30 @@
 //! What each language supplies. The judgement of what a name means is shared.
 
+mod braces;
+mod csharp;
 mod go;
+mod java;
+mod jvm;
+mod kotlin;
 mod python;
 mod rust;
+mod typed;
+mod typescript;
 
 use proto_index::{Item, SchemaFile};
 
 use crate::lexer::{Syntax, Tokens};
 use crate::outline::Outline;
 
-pub(crate) static LANGUAGES: &[&Language] = &[&go::GO, &python::PYTHON, &rust::RUST];
+pub(crate) static LANGUAGES: &[&Language] = &[
+    &go::GO,
+    &python::PYTHON,
+    &rust::RUST,
+    &typescript::TYPESCRIPT,
+    &java::JAVA,
+    &kotlin::KOTLIN,
+    &csharp::CSHARP,
+];
 
 pub(crate) struct Language {
     pub(crate) extensions: &'static [&'static str],
@@ -38,6 +53,19 @@ pub(crate) struct Language {
 impl Language {
     pub(crate) fn is_python(&self) -> bool {
         std::ptr::eq(self, &python::PYTHON)
+    }
+
+    pub(crate) fn is_typescript(&self) -> bool {
+        std::ptr::eq(self, &typescript::TYPESCRIPT)
+    }
+
+    pub(crate) fn is_csharp(&self) -> bool {
+        std::ptr::eq(self, &csharp::CSHARP)
+    }
+
+    /// Whether generated code is all in classes, whose members an import may name.
+    pub(crate) fn imports_members(&self) -> bool {
+        self.shares_folder && !self.this.is_empty()
     }
 
     pub(crate) fn is_rust(&self) -> bool {

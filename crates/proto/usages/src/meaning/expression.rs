@@ -34,11 +34,10 @@ pub(crate) fn is_access(mark: &str) -> bool {
     matches!(mark, "." | "?." | "::")
 }
 
-/// The `<` of the type arguments that close here.
-fn opening_angle(tokens: &Tokens, close: usize) -> Option<usize> {
-    (close.saturating_sub(60)..close)
-        .rev()
-        .find(|it| tokens.after_angles(*it) == Some(close + 1))
+/// The token before a call's parentheses. A compiler writes `module.name(` as `(0, module.name)(`.
+pub(crate) fn callee_name(tokens: &Tokens, open: usize) -> &str {
+    let is_compiled = tokens.before(open, 1) == ")" && tokens.before(open, 6) == "0";
+    tokens.before(open, 1 + usize::from(is_compiled))
 }
 
 /// The first token of the chain whose last is `at`.
@@ -51,12 +50,12 @@ pub(super) fn chain_start(tokens: &Tokens, mut at: usize) -> usize {
             Kind::Word => !KEYWORDS.contains(&tokens.text(it)) || is_access(tokens.before(it, 1)),
             _ => {
                 matches!(tokens.text(it), ")" | "]" | "." | "?." | "::" | "!")
-                    || tokens.text(it) == ">" && opening_angle(tokens, it).is_some()
+                    || tokens.text(it) == ">" && tokens.opening_angle(it).is_some()
             }
         };
         let previous = match tokens.text(at) {
             ")" | "]" | "}" | ">" => {
-                let Some(open) = tokens.partner(at).or_else(|| opening_angle(tokens, at)) else {
+                let Some(open) = tokens.partner(at).or_else(|| tokens.opening_angle(at)) else {
                     return at;
                 };
                 if tokens.starts_line(open) || !ends_operand(open.wrapping_sub(1)) {
@@ -136,7 +135,11 @@ impl<'a> Resolver<'_, 'a> {
                 match tokens.text(at) {
                     "." if next == "(" => meaning = self.type_in(file, tokens.inside(at + 1)),
                     mark if is_access(mark) && tokens.kind(at + 1) != Kind::Mark => {
-                        meaning = self.member(file, meaning, next);
+                        let outer = tokens.before(at, 1);
+                        meaning = match outer == "Types" || outer.ends_with("Kt") {
+                            true => self.nested(file, meaning, next),
+                            false => self.member(file, meaning, next),
+                        };
                         end += 1;
                     }
                     "?." | "::" => {}
@@ -147,6 +150,8 @@ impl<'a> Resolver<'_, 'a> {
                     }
                     "[" if !tokens.starts_line(at) => {}
                     "{" if is_access(tokens.text(end)) && end < span.end => {}
+                    // What proto-loader gives is cast to a type that says less.
+                    "as" if matches!(meaning, Meaning::Module(_)) => break,
                     "as" if !tokens.starts_line(at) && !file.language.is_python() => {
                         return Some(self.head_of(file, at + 1..span.end));
                     }
@@ -174,6 +179,10 @@ impl<'a> Resolver<'_, 'a> {
     /// A function that is declared nowhere in sight may wrap its argument, or make a client of it.
     fn call(&self, file: &Rc<File>, callee: Meaning<'a>, open: usize) -> Meaning<'a> {
         let tokens = &file.tokens;
+        let name = callee_name(tokens, open);
+        if name == "loadPackageDefinition" {
+            return Meaning::Module(name.to_owned());
+        }
         if tokens.before(open, 2) == "."
             && tokens.is_word(open.wrapping_sub(1))
             && matches!(callee, Meaning::Foreign | Meaning::Unknown)
@@ -181,10 +190,9 @@ impl<'a> Resolver<'_, 'a> {
             return self.reply(file, open).unwrap_or(callee);
         }
         let result = self.value(callee);
-        if result.is_declared() || tokens.before(open, 1) == ")" {
+        if result.is_declared() || name == ")" {
             return result;
         }
-        let name = tokens.before(open, 1);
         let wraps = file.language.transparent.contains(&name);
         // Only a service's descriptor matters otherwise, and that is a name with a capital.
         let inside = tokens.inside(open);

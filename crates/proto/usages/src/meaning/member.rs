@@ -17,6 +17,11 @@ fn is_anonymous(file: &File, name: usize) -> bool {
     !file.tokens.is_word(name) || matches!(file.tokens.text(name), "new" | "object" | "class")
 }
 
+/// As grpc-java's `newBlockingStub`.
+pub(crate) fn is_stub_factory(name: &str) -> bool {
+    name.starts_with("new") && name.ends_with("Stub")
+}
+
 /// The declarations in `file` of the type that `owner` names in its own file.
 fn declarations<'f>(
     file: &'f File,
@@ -42,6 +47,9 @@ impl<'a> Resolver<'_, 'a> {
                 let result = self.step(|| {
                     if !function.result.is_empty() {
                         return Some(self.type_in(&file, function.result.clone()));
+                    }
+                    if matches!(tokens.before(function.body.start, 1), "=" | "=>") {
+                        return Some(self.expression(&file, function.body.clone()));
                     }
                     let returns = function
                         .body
@@ -72,6 +80,9 @@ impl<'a> Resolver<'_, 'a> {
             }
             Meaning::Generated(item, form) => match self.schema(file).member(item, name) {
                 Some((member, form)) => Meaning::Generated(member, form),
+                None if matches!(item, Item::Service(_)) && is_stub_factory(name) => {
+                    Meaning::Generated(item, Form::Client)
+                }
                 // A client's other methods set its options, and give a client again.
                 None if is_transparent || matches!(item, Item::Service(_)) => {
                     Meaning::Generated(item, form)
@@ -91,6 +102,18 @@ impl<'a> Resolver<'_, 'a> {
             },
             other => other,
         }
+    }
+
+    /// A member of a class that holds only nested types, though a field may have the same name.
+    pub(super) fn nested(&self, file: &Rc<File>, of: Meaning<'a>, name: &str) -> Meaning<'a> {
+        let nested = match &of {
+            Meaning::Generated(item, _) => self.schema(file).nested(*item, name),
+            _ => None,
+        };
+        nested.map_or_else(
+            || self.member(file, of, name),
+            |(item, form)| Meaning::Generated(item, form),
+        )
     }
 
     /// The type's own file, then the others of its folder that may declare `name`.

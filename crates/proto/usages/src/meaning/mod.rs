@@ -3,6 +3,8 @@
 //! A type and a value of it have one meaning, and so have a container and what it contains.
 
 mod expression;
+mod handler;
+mod implicit;
 mod literal;
 mod member;
 mod name;
@@ -21,7 +23,8 @@ use crate::lexer::is_letter;
 use crate::modules::Modules;
 use crate::schema::Schema;
 
-pub(crate) use expression::is_access;
+pub(crate) use expression::{callee_name, is_access};
+pub(crate) use member::is_stub_factory;
 
 /// These bound the work on one name, since declarations may refer to each other in a circle.
 const MOST_STEPS: u32 = 2000;

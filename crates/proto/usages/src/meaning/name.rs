@@ -2,15 +2,12 @@
 
 use std::rc::Rc;
 
-use proto_index::Item;
-
 use super::{Meaning, Resolver};
 use crate::file::File;
-use crate::languages::{Fit, Form};
+use crate::languages::Fit;
 use crate::lexer::Tokens;
 use crate::modules::absolute;
 use crate::outline::{Import, Value, Variable};
-use crate::schema::declaration;
 
 /// Names that languages predeclare, for which no other file need be searched.
 #[rustfmt::skip]
@@ -54,6 +51,9 @@ impl<'a> Resolver<'_, 'a> {
         let word = file.tokens.text(at);
         if file.language.this.contains(&word) && (word, file.tokens.text(at + 1)) != ("self", "::")
         {
+            if let Some(receiver) = self.receivers(file, at).find(Meaning::is_declared) {
+                return receiver;
+            }
             return file
                 .owner_at(at)
                 .map_or(Meaning::Unknown, |it| Meaning::Own(Rc::clone(file), it));
@@ -64,7 +64,9 @@ impl<'a> Resolver<'_, 'a> {
         }
         if !is_type
             && !is_path
-            && let Some(meaning) = self.variable(file, word, at)
+            && let Some(meaning) = self
+                .of_receiver(file, at)
+                .or_else(|| self.variable(file, word, at))
         {
             return meaning;
         }
@@ -107,37 +109,26 @@ impl<'a> Resolver<'_, 'a> {
     }
 
     pub(crate) fn value_of(&self, file: &Rc<File>, variable: &Variable) -> Meaning<'a> {
-        let meaning = self.step(|| match &variable.value {
-            Value::Typed(span) => Some(self.type_in(file, span.clone())),
-            Value::Of(start) => Some(self.expression(file, *start..file.tokens.len())),
-            Value::Before(end) => Some(self.value(self.ending_at(file, *end))),
-            Value::Unknown => self.request_parameter(file, variable.name),
-        });
+        let meaning = match &variable.value {
+            Value::Unknown => self.step(|| self.handler_parameter(file, variable.name)),
+            value => self.evaluate(file, value),
+        };
         meaning
             .filter(|it| !it.is_unknown())
             .unwrap_or(Meaning::Unknown)
     }
 
-    /// A handler's first parameter is the request, though it has no written type.
-    fn request_parameter(&self, file: &Rc<File>, name: usize) -> Option<Meaning<'a>> {
-        let function = file
-            .function_around(name)
-            .filter(|it| it.parameters.contains(&name))?;
-        let mut parameters = file.tokens.split(function.parameters.clone()).into_iter();
-        let first =
-            parameters.find(|it| !file.language.this.contains(&file.tokens.text(it.start)))?;
-        let (service, _) =
-            self.service_of(file, function.owner.filter(|_| first.contains(&name))?)?;
-        let (Item::Method(method), _) = self
-            .schema(file)
-            .member(service, file.tokens.text(function.name))?
-        else {
-            return None;
-        };
-        Some(Meaning::Generated(
-            declaration(&method.input().message)?,
-            Form::Plain,
-        ))
+    pub(super) fn evaluate(&self, file: &Rc<File>, value: &Value) -> Option<Meaning<'a>> {
+        self.step(|| match value {
+            Value::Typed(span) => Some(self.type_in(file, span.clone())),
+            Value::Of(start) => Some(self.expression(file, *start..file.tokens.len())),
+            Value::Before(end) => Some(self.value(self.ending_at(file, *end))),
+            Value::Key(key) => {
+                let whole = self.constructed(file, file.tokens.parent(*key)?);
+                Some(self.value(self.member(file, whole, file.tokens.text(*key))))
+            }
+            Value::Unknown => None,
+        })
     }
 
     pub(super) fn in_scope(&self, file: &Rc<File>, word: &str, at: usize) -> Option<Meaning<'a>> {
@@ -161,6 +152,7 @@ impl<'a> Resolver<'_, 'a> {
         };
         in_files(self.modules.siblings(file.id))
             .or_else(|| self.in_wildcards(file, word))
+            .or_else(|| self.in_global_usings(file, word))
             .or_else(|| match language.is_structural {
                 true => {
                     let found = self.schema(file).in_module(listed.folder(), word);
@@ -202,7 +194,7 @@ impl<'a> Resolver<'_, 'a> {
         }
     }
 
-    fn in_wildcards(&self, file: &Rc<File>, name: &str) -> Option<Meaning<'a>> {
+    pub(super) fn in_wildcards(&self, file: &Rc<File>, name: &str) -> Option<Meaning<'a>> {
         [Fit::Yes, Fit::Maybe].into_iter().find_map(|least| {
             file.imports("")
                 .find_map(|it| self.in_module(file, &it.module, name, least))
@@ -218,6 +210,9 @@ impl<'a> Resolver<'_, 'a> {
         least: Fit,
     ) -> Option<Meaning<'a>> {
         self.step(|| {
+            if let Some(member) = self.in_class(from, module, name) {
+                return Some(member);
+            }
             let generated = self
                 .schema(from)
                 .in_module(module, name)
