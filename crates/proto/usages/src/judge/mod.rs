@@ -197,10 +197,13 @@ impl<'a> Site<'_, '_, 'a> {
             _ if self.file.language.is_csharp() && self.after(1) == "=" && !self.is_member() => {
                 return None;
             }
-            Item::Value(_) if let Some(found) = self.compared(self.after(0)) => {
-                return is_same(found, item).then_some(Role::Use);
-            }
             _ => {}
+        }
+        if let Some(found) = self
+            .compared(self.after(0))
+            .filter(|it| matches!(it, Item::Value(_)))
+        {
+            return is_same(found, item).then_some(Role::Use);
         }
         match self.meaning() {
             Meaning::Generated(found, form) if is_same(found, item) && form != Form::Oneof => {

@@ -56,7 +56,7 @@ pub(super) fn holds(module: &str, file: SchemaFile) -> Fit {
     match class {
         _ if written != package && !written.is_empty() && !is_prefixed => Fit::No,
         Some(class) if !has_class(file, class) => Fit::No,
-        _ if is_prefixed && written.strip_prefix("com.") != Some(&package) => Fit::Maybe,
+        _ if is_prefixed && written.strip_prefix("com.") != Some(&*package) => Fit::Maybe,
         _ => Fit::Yes,
     }
 }

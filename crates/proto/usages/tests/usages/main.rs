@@ -1,9 +1,13 @@
 //! Small applications, in which each expected usage is marked with a comment such as `<- caller`.
 
+mod csharp;
 mod go;
+mod java;
+mod kotlin;
 mod python;
 mod rust;
 mod search;
+mod typescript;
 
 use std::fs;
 use std::path::Path;

@@ -1,0 +1,85 @@
+//! C#, by the naming of Grpc.Tools.
+
+use crate::check;
+
+#[test]
+fn an_rpc_is_told_from_a_repositorys_method() {
+    let source = r#"
+using Memo.V1;
+
+namespace Acme.App;
+
+#region The user's memos
+public class Memos(IMemoRepository repository, MemoService.MemoServiceClient peer)
+    : MemoService.MemoServiceBase
+{
+    public override async Task<Memo> GetMemo(GetMemoRequest request, ServerCallContext context) // <- handler
+    {
+        await repository.GetMemoAsync(request.Name);
+        Log(@"C:\", "peer.GetMemo(request)");
+        using var call = peer.GetMemoAsync(request); // <- caller
+        return new MemoService.MemoServiceClient(channel).GetMemo(request); // <- caller
+    }
+}
+#endregion
+
+public interface IMemoRepository
+{
+    Task<Row> GetMemoAsync(string name);
+}
+"#;
+    check("MemoService.GetMemo", &[("App/Memos.cs", source)]);
+}
+
+#[test]
+fn a_field_is_found_in_initializers_and_through_a_global_using() {
+    let source = r#"
+namespace Shop.Web;
+
+class Titles
+{
+    Memo Show(IEnumerable<Memo> memos, Window? window)
+    {
+        var made = new Memo { DisplayTitle = "a" }; // <- use
+        Memo other = new() { DisplayTitle = "b" }; // <- use
+        var row = new Row { DisplayTitle = window?.DisplayTitle };
+        memos.Select(it => $"{it.DisplayTitle}"); // <- use
+    }
+}
+"#;
+    let usings = "global using Memo.V1;";
+    let files = [("Web/Pages/Titles.cs", source), ("Web/Usings.cs", usings)];
+    check("Memo.display_title", &files);
+}
+
+#[test]
+fn a_value_loses_its_enums_name() {
+    let source = r#"
+using Memo.V1;
+
+class States
+{
+    object generated = State.Active; // <- use
+    object own = RowState.Active;
+}
+"#;
+    check("STATE_ACTIVE", &[("States.cs", source)]);
+}
+
+#[test]
+fn a_nested_type_is_reached_through_types() {
+    let source = r#"
+using Memo.V1;
+
+class Tags
+{
+    object tag = new Memo.Types.Tag { Name = "a" }; // <- use Memo.Tag <- use Memo.Tag.name
+    object memo = new Memo { Name = "a", Link = { Name = "b" } }; // <- use Memo.Tag.name
+    object other = new Memo { Name = "a" };
+    bool IsText(Memo memo) => memo.BodyCase == Memo.BodyOneofCase.Text; // <- use Memo.text
+}
+"#;
+    for name in ["Memo.Tag", "Memo.Tag.name", "Memo.text"] {
+        check(name, &[("Tags.cs", source)]);
+    }
+}

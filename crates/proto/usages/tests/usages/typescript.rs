@@ -1,0 +1,193 @@
+//! TypeScript and JavaScript, by each generator's naming.
+
+use crate::check;
+
+#[test]
+fn connect_has_handlers_in_a_router_and_callers_on_a_client() {
+    let server = r#"
+import type { ConnectRouter, ServiceImpl } from "@connectrpc/connect";
+import { MemoService } from "./gen/memo/v1/memo_pb.js";
+import { store } from "./store";
+
+export default (router: ConnectRouter) => {
+  router.service(MemoService, {
+    async getMemo(request) { // <- handler
+      return store.getMemo(request.name);
+    },
+  });
+  router.rpc(MemoService.method.getMemo, () => ({})); // <- handler
+};
+
+export const routes: ServiceImpl<typeof MemoService> = {
+  getMemo: async (request) => store.getMemo(request.name), // <- handler
+};
+
+export class Memos implements ServiceImpl<typeof MemoService> {
+  async getMemo(request) {} // <- handler
+}
+"#;
+    let store = "
+class Store {
+  getMemo(name: string) {}
+}
+export const store = new Store();
+";
+    let clients = r#"
+import { createClient } from "@connectrpc/connect";
+import { MemoService } from "./gen/memo/v1/memo_pb.js";
+export const api = createClient(MemoService, transport);
+"#;
+    let page = r#"
+import { useQuery } from "@connectrpc/connect-query";
+import { api } from "./clients";
+import { MemoService } from "./gen/memo/v1/memo_pb.js";
+import { getMemo } from "./gen/memo/v1/memo-MemoService_connectquery";
+import { store } from "./store";
+
+export function Page({ name }: Props) {
+  const quote = /['"]/g; // api.getMemo({ name })
+  const one = useQuery(getMemo, { name }); // <- caller
+  const two = useQuery(MemoService.method.getMemo, { name }); // <- caller
+  store.getMemo(name);
+  return <p displayTitle="api.getMemo()">It's here</p>;
+}
+const text = `${await api.getMemo({ name })}`; // <- caller
+"#;
+    check(
+        "MemoService.GetMemo",
+        &[
+            ("web/server.ts", server),
+            ("web/store.ts", store),
+            ("web/clients.ts", clients),
+            ("web/page.tsx", page),
+            ("web/gen/memo/v1/memo_connect.ts", "client.getMemo({});"),
+        ],
+    );
+}
+
+#[test]
+fn grpc_js_has_handlers_in_a_table_of_functions() {
+    let source = r#"
+const grpc = require("@grpc/grpc-js");
+const { memo } = grpc.loadPackageDefinition(definition);
+const services = require("./memo_grpc_pb");
+
+function getMemo(call, callback) {} // <- handler
+
+server.addService(memo.v1.MemoService.service, { getMemo }); // <- handler
+const client = new services.MemoServiceClient(address, credentials);
+client.getMemo({ name }, done); // <- caller
+const cache = new Cache();
+cache.getMemo(name);
+"#;
+    check("MemoService.GetMemo", &[("server.js", source)]);
+}
+
+#[test]
+fn nestjs_names_its_handlers_in_decorators() {
+    let source = r#"
+import { GrpcMethod } from "@nestjs/microservices";
+import { MemoServiceClient } from "./generated/memo";
+
+export class MemoController {
+  private memos: MemoServiceClient;
+  constructor(private readonly repository: MemoRepository) {}
+
+  @GrpcMethod("MemoService")
+  getMemo(request) { // <- handler
+    return this.repository.getMemo(request.name);
+  }
+
+  @GrpcMethod("MemoService", "GetMemo") // <- handler
+  findOne(request) {
+    return this.memos.getMemo(request); // <- caller
+  }
+}
+
+export class ArchiveController {
+  @GrpcMethod("ArchiveService", "GetMemo")
+  getMemo(request) {}
+}
+"#;
+    check("MemoService.GetMemo", &[("memo.controller.ts", source)]);
+}
+
+#[test]
+fn a_field_is_told_from_others_of_its_name() {
+    let source = r#"
+import { create } from "@bufbuild/protobuf";
+import { createClient } from "@connectrpc/connect";
+import { type Memo, MemoSchema, MemoService } from "./gen/memo_pb";
+
+interface Tab { displayTitle: string }
+const api = createClient(MemoService, transport);
+
+export async function show(tab: Tab, memos: Memo[], displayTitle: string): Promise<Memo> {
+  const made = create(MemoSchema, { displayTitle: tab.displayTitle }); // <- use
+  const short = create(MemoSchema, { displayTitle }); // <- use
+  document.displayTitle = tab.displayTitle;
+  memos.map((memo) => memo.displayTitle); // <- use
+  const { displayTitle: heading } = await api.getMemo({ name: "" }); // <- use
+  const { displayTitle: label } = tab;
+  const other: Tab = { displayTitle: "" };
+  return {
+    displayTitle: label, // <- use
+  };
+}
+"#;
+    let legacy = r#"
+const messages = require("./memo_pb");
+const memo = new messages.Memo();
+memo.setDisplayTitle("a"); // <- use
+window.setDisplayTitle("a");
+"#;
+    check(
+        "Memo.display_title",
+        &[("show.ts", source), ("old.js", legacy)],
+    );
+}
+
+#[test]
+fn a_type_is_known_by_where_it_is_imported_from() {
+    let generated = r#"
+import { type Memo as Note, MemoSchema } from "@/gen/memo/v1/memo_pb";
+let note: Note; // <- use
+fromBinary(MemoSchema, bytes); // <- use
+"#;
+    let own = r#"
+import { Memo } from "./model";
+let memo: Memo;
+"#;
+    let model = "export interface Memo { id: number }";
+    let files = [("a.ts", generated), ("b.ts", own), ("model.ts", model)];
+    check("memo.v1.Memo", &files);
+}
+
+#[test]
+fn a_oneof_has_its_case_in_a_string() {
+    let source = r#"
+import { create } from "@bufbuild/protobuf";
+import { type Memo, MemoSchema } from "./gen/memo_pb";
+
+function show(memo: Memo, input: HTMLInputElement) {
+  create(MemoSchema, { body: { case: "text", value: "a" } }); // <- use
+  if (memo.body.case === "text") return; // <- use
+  if (input.type === "text") return;
+  switch (memo.body.case) {
+    case "text": // <- use
+  }
+}
+"#;
+    check("Memo.text", &[("show.ts", source)]);
+}
+
+#[test]
+fn a_library_has_its_own_types() {
+    let source = r#"
+import { State } from "xstate";
+import { State as Generated } from "@example/protos";
+let machine: State;
+let state = Generated.ACTIVE; // <- use
+"#;
+    check("State", &[("a.ts", source)]);
+}
