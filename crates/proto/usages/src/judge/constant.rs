@@ -6,7 +6,7 @@ use super::Site;
 use crate::lexer::Kind;
 use crate::meaning::Meaning;
 
-impl<'a> Site<'_, 'a> {
+impl<'a> Site<'_, '_, 'a> {
     /// What the `switch` around it tests, if it is one of the labels.
     pub(super) fn subject(&self) -> Option<Meaning<'a>> {
         let tokens = &self.file.tokens;

@@ -11,7 +11,7 @@ use crate::schema::{declaration, is_same};
 /// NestJS's decorators, whose arguments are the service and, unless the method has it, the RPC's name.
 const DECORATORS: [&str; 3] = ["GrpcMethod", "GrpcStreamMethod", "GrpcStreamCall"];
 
-impl<'a> Site<'_, 'a> {
+impl<'a> Site<'_, '_, 'a> {
     /// Whether a token names the service, as a string or by its generated constant.
     fn names_service(&self, at: usize, service: Item<'a>) -> bool {
         let name = self.file.tokens.unquoted(at);

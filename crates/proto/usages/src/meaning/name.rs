@@ -109,6 +109,13 @@ impl<'a> Resolver<'_, 'a> {
     }
 
     pub(crate) fn value_of(&self, file: &Rc<File>, variable: &Variable) -> Meaning<'a> {
+        // TypeScript's `const load = () => …` is a function too.
+        let mut functions = file.functions(file.tokens.text(variable.name));
+        if let Some((place, _)) = functions
+            .find(|it| it.1.name == variable.name && it.1.parameters.start > variable.name + 2)
+        {
+            return Meaning::Function(Rc::clone(file), place);
+        }
         let meaning = match &variable.value {
             Value::Unknown => self.step(|| self.handler_parameter(file, variable.name)),
             value => self.evaluate(file, value),

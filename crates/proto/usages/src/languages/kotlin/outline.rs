@@ -112,7 +112,7 @@ impl Reader<'_> {
             "." | "?." => end + 1,
             _ => end - 1,
         };
-        (name, (name > start).then_some(start..name - 1))
+        (name, (name > start).then(|| start..name - 1))
     }
 
     fn function(&mut self, keyword: usize) {
