@@ -171,6 +171,15 @@ impl<'a> Schema<'a> {
         })
     }
 
+    /// The services of an item's package.
+    pub(crate) fn services_beside(&self, item: Item<'a>) -> impl Iterator<Item = Item<'a>> {
+        let package = item.file().package();
+        let files = self.index.files().filter(move |it| it.package() == package);
+        files
+            .flat_map(|it| it.symbols())
+            .filter(|it| matches!(it, Item::Service(_)))
+    }
+
     /// The other fields or RPCs that have a wanted one's name.
     pub(crate) fn namesakes(&self, item: Item<'a>) -> impl Iterator<Item = Item<'a>> {
         let table = self.namesakes.get_or_init(|| {

@@ -11,6 +11,11 @@ impl<'a> Site<'_, '_, 'a> {
     pub(super) fn uses_field(&self, field: Item<'a>) -> bool {
         let is_field =
             |it: &Meaning| matches!(it, Meaning::Generated(found, _) if is_same(*found, field));
+        // In Kotlin, a property is not called, but an extension of its name may be.
+        let is_called = self.after(1) == "(" && fold(self.after(0)) == fold(&field.name());
+        if is_called && self.file.language.is_kotlin() {
+            return false;
+        }
         if let Some(found) = self.compared(self.after(0)) {
             return is_same(found, field);
         }
@@ -34,8 +39,11 @@ impl<'a> Site<'_, '_, 'a> {
             self.resolver
                 .value(self.resolver.ending_at(self.file, self.at.wrapping_sub(2)))
         };
+        // What TypeScript does not declare is a global, such as `document`.
+        let is_global =
+            self.file.language.is_typescript() && matches!(meaning, Meaning::Undeclared(_));
         is_field(&meaning)
-            || meaning.is_unknown() && receiver().is_unknown() && self.suggests(field)
+            || meaning.is_unknown() && !is_global && receiver().is_unknown() && self.suggests(field)
     }
 
     /// Whether names alone make it likely that a receiver of unknown type has the field.

@@ -193,6 +193,14 @@ impl<'a> Site<'_, '_, 'a> {
             Item::Method(method) => return self.rpc_role(method),
             Item::Field(_) => return self.uses_field(item).then_some(Role::Use),
             _ if self.is_declaration() || self.is_only_holder(item) => return None,
+            // Kotlin's builder, such as `memo { … }`, is named like many a variable.
+            Item::Message(_)
+                if self.file.language.is_kotlin()
+                    && self.after(0).starts_with(char::is_lowercase)
+                    && !matches!(self.after(1), "{" | "(") =>
+            {
+                return None;
+            }
             // A key of C#'s initializer is a field, which often has its type's name.
             _ if self.file.language.is_csharp() && self.after(1) == "=" && !self.is_member() => {
                 return None;
@@ -306,10 +314,6 @@ impl<'a> Site<'_, '_, 'a> {
                     follows("/".into()) && after[name.len()..].starts_with('/')
                 }
                 Item::Service(_) => follows(format!("{}.", item.file().package())),
-                Item::Message(_) if !item.file().package().is_empty() => {
-                    follows(item.full_name().strip_suffix(&*name)?.to_owned())
-                        && after[name.len()..].starts_with(['"', '\''])
-                }
                 Item::Field(_) if matches!(self.before(2), "HasField" | "ClearField") => {
                     let message = self.resolver.ending_at(self.file, self.at.wrapping_sub(4));
                     matches!(self.resolver.member(self.file, message, &name), Meaning::Generated(found, _) if is_same(found, item))
@@ -317,6 +321,10 @@ impl<'a> Site<'_, '_, 'a> {
                 Item::Message(_) | Item::Enum(_) if self.is_quoted_annotation() => {
                     let meaning = self.resolver.type_in(self.file, self.at..self.at + 1);
                     matches!(meaning, Meaning::Generated(found, _) if is_same(found, item))
+                }
+                Item::Message(_) if !item.file().package().is_empty() => {
+                    follows(item.full_name().strip_suffix(&*name)?.to_owned())
+                        && after[name.len()..].starts_with(['"', '\''])
                 }
                 _ => false,
             };

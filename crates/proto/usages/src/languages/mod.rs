@@ -59,6 +59,10 @@ impl Language {
         std::ptr::eq(self, &typescript::TYPESCRIPT)
     }
 
+    pub(crate) fn is_kotlin(&self) -> bool {
+        std::ptr::eq(self, &kotlin::KOTLIN)
+    }
+
     pub(crate) fn is_csharp(&self) -> bool {
         std::ptr::eq(self, &csharp::CSHARP)
     }

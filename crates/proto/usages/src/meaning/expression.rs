@@ -189,6 +189,11 @@ impl<'a> Resolver<'_, 'a> {
         {
             return self.reply(file, open).unwrap_or(callee);
         }
+        // A class of another module makes none of the schema's values.
+        let is_class = file.language.is_typescript() && name.starts_with(char::is_uppercase);
+        if is_class && matches!(callee, Meaning::Module(_)) {
+            return Meaning::Foreign;
+        }
         let result = self.value(callee);
         if result.is_declared() || name == ")" {
             return result;
@@ -228,10 +233,7 @@ impl<'a> Resolver<'_, 'a> {
         else {
             return None;
         };
-        let mut services = request
-            .file()
-            .symbols()
-            .filter(|it| matches!(it, Item::Service(_)));
+        let mut services = self.schema(file).services_beside(request);
         services.find_map(|service| {
             let (rpc @ Item::Method(method), Form::Member) =
                 self.schema(file).member(service, name)?
@@ -270,7 +272,7 @@ impl<'a> Resolver<'_, 'a> {
                 continue;
             }
             let is_quoted = word.starts_with(['"', '\'']) && file.language.is_python();
-            let end = Self::path_end(tokens, at);
+            let end = Self::path_end(tokens, at).min(span.end);
             if is_quoted || tokens.is_word(at) && !MODIFIERS.contains(&word) && word != "None" {
                 let meaning = match is_quoted {
                     true => self.quoted_type(file, at),

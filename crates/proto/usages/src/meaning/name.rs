@@ -148,6 +148,7 @@ impl<'a> Resolver<'_, 'a> {
         }
         // Java, Kotlin and C# reach a member without `this`.
         if !language.this.is_empty()
+            && file.tokens.before(at, 1) != "new"
             && let Some(owner) = file.owner_at(at)
             && let Some(member) = self.own_member(file, owner, word)
         {
@@ -172,6 +173,12 @@ impl<'a> Resolver<'_, 'a> {
 
     /// What the file declares at its top, or imports by name.
     fn declared(&self, file: &Rc<File>, name: &str) -> Option<Meaning<'a>> {
+        // A nested class hides an import.
+        if file.language.imports_members()
+            && let Some(nested) = file.types(name).next()
+        {
+            return Some(Meaning::Own(Rc::clone(file), nested.name));
+        }
         let imported = file.imports(name).next().map(|it| self.imported(file, it));
         imported.or_else(|| self.own(file, name))
     }

@@ -57,6 +57,13 @@ pub(super) fn holds(module: &str, file: SchemaFile) -> Fit {
         Fit::No
     } else if is_named && !folders.is_empty() {
         Fit::Yes
+    } else if file
+        .name()
+        .rsplit_once('/')
+        .is_some_and(|it| folders.ends_with(it.0))
+    {
+        // A neighbour exports what its schema imports publicly.
+        Fit::Maybe
     } else if schema.is_none() && (is_own || module.starts_with("src/") || is_hinted()) {
         Fit::Maybe
     } else {
