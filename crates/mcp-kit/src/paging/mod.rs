@@ -75,6 +75,14 @@ impl Pager {
         self
     }
 
+    /// How many items from the start of the list are enough to fill the page and to show that more
+    /// follow, if none takes fewer bytes than `shortest`.
+    pub fn reach(&self, shortest: usize) -> usize {
+        let fitting = self.budget / shortest + 1;
+        let on_page = self.limit.unwrap_or(fitting).min(fitting);
+        self.start.skip.saturating_add(on_page + 1)
+    }
+
     /// For a [keyed](Listing::keyed_by) list: the key that the sequence must start after, or
     /// `None` on the first page.
     pub fn after<K: DeserializeOwned>(&self) -> Result<Option<K>, ToolError> {

@@ -81,6 +81,10 @@ impl Values {
 
     pub fn set(&mut self, key: impl Into<Cow<'static, str>>, value: impl Into<Value>) {
         let key = key.into();
+        // Left to itself, the list would begin with room for four.
+        if self.0.is_empty() {
+            self.0.reserve_exact(2);
+        }
         match self.position(&key) {
             Ok(position) => self.0[position].1 = value.into(),
             Err(position) => self.0.insert(position, (key, value.into())),

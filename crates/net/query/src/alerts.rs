@@ -6,13 +6,16 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use net_model::{AlertKind, AlertState, DeliveryState, DeviceId, State, Subject};
 use net_monitor::Problem;
-use net_store::{Acknowledgement, Delivered, IncidentQuery, IncidentStory, IncidentSubject};
+use net_store::{
+    Acknowledgement, Delivered, IncidentHistory, IncidentOutline, IncidentQuery, IncidentStory,
+    IncidentSubject,
+};
 use net_text::{Text, catalogue};
 
 use crate::{Error, Query};
 
 /// The most incidents that one answer lists or counts.
-pub const MOST_ALERTS: usize = 10_000;
+const MOST_ALERTS: usize = 10_000;
 
 #[derive(Clone, Debug)]
 pub struct AlertRequest {
@@ -101,16 +104,14 @@ impl Query {
             since: request.since,
             until: request.until.unwrap_or(Timestamp::MAX),
             subject,
-            limit: MOST_ALERTS as u32,
+            limit: MOST_ALERTS,
+            page: request.offset..request.offset.saturating_add(request.limit),
         };
-        let (stories, total) = self.store().incident_history(&search).await?;
-        if let (Some((_, Err(error))), 0) = (device, total) {
+        let history = self.store().incident_history(&search).await?;
+        if let (Some((_, Err(error))), 0) = (device, history.total) {
             return Err(error);
         }
-        let shown = (request.offset, request.limit);
-        Ok(self
-            .compute(move |it| it.gather_alerts(stories, total, shown))
-            .await)
+        Ok(self.compute(move |it| it.gather_alerts(history)).await)
     }
 
     /// Who has acknowledged each of the problems, by its device.
@@ -119,33 +120,25 @@ impl Query {
         alerts.acknowledgers(problems, self.now()).await
     }
 
-    fn gather_alerts(
-        &self,
-        stories: Vec<IncidentStory>,
-        total: usize,
-        (offset, limit): (usize, usize),
-    ) -> Alerts {
-        let mut all = Vec::from_iter(stories.into_iter().map(alert));
-        let count = |test: fn(&&Alert) -> bool| all.iter().filter(test).count();
+    fn gather_alerts(&self, history: IncidentHistory) -> Alerts {
+        let (all, total) = (history.outlines, history.total);
+        let count = |test: fn(&&IncidentOutline) -> bool| all.iter().filter(test).count();
         let mut notes = match self.monitor.alerts.has_channel() {
             true => self.monitor.alerts.trouble(),
             false => vec![catalogue::no_alert_channel()],
         };
         notes.extend((total > all.len()).then(|| catalogue::incidents_left_out(all.len())));
-        let summary = Alerts {
+        let mut alerts = Vec::from_iter(history.stories.into_iter().map(alert));
+        self.bring_up_to_date(&mut alerts);
+        Alerts {
             total,
             open: count(|it| it.state == AlertState::Open),
-            unacknowledged: count(|it| it.to_acknowledge.is_some()),
+            unacknowledged: count(|it| it.is_unacknowledged),
             untold: count(|it| !it.is_carried_over && it.deliveries.iter().all(|it| it.count == 0)),
             channels: self.channel_summaries(&all),
             notes,
-            alerts: Vec::new(),
-        };
-        // The others go first, since there may be thousands of them, and as many problems.
-        let mut alerts = Vec::from_iter(all.drain(..).skip(offset).take(limit));
-        drop(all);
-        self.bring_up_to_date(&mut alerts);
-        Alerts { alerts, ..summary }
+            alerts,
+        }
     }
 
     /// Gives each open alert the reason and the maintenance that its problem has now.
@@ -162,7 +155,7 @@ impl Query {
         }
     }
 
-    fn channel_summaries(&self, alerts: &[Alert]) -> Vec<ChannelSummary> {
+    fn channel_summaries(&self, incidents: &[IncidentOutline]) -> Vec<ChannelSummary> {
         let mut queues = self.monitor.outbox.alert_queues();
         let mut summaries = BTreeMap::new();
         let channels = self.monitor.outbox.channels();
@@ -175,15 +168,16 @@ impl Query {
             };
             summaries.insert(&channel.name, summary);
         }
-        for alert in alerts {
-            for delivered in &alert.deliveries {
+        for incident in incidents {
+            for delivered in &incident.deliveries {
                 let summary = summaries.entry(&delivered.channel).or_default();
                 summary.waiting += usize::from(delivered.state == DeliveryState::Waiting);
                 summary.failed += usize::from(delivered.state == DeliveryState::Failed);
                 if let sent @ 1.. = delivered.count as usize {
                     summary.sent += sent;
                     *summary.told.entry(delivered.kind).or_default() += sent;
-                    summary.nodes.insert(alert.node.to_string());
+                    let node = Subject::title(incident.device, &incident.name, &incident.site);
+                    summary.nodes.insert(node.to_string());
                 }
             }
         }
@@ -208,9 +202,8 @@ fn alert(story: IncidentStory) -> Alert {
         .flat_map(|it| &it.audience)
         .flat_map(|it| &it.held);
     let held = held.filter(|(_, since)| since.is_some());
-    let was_told = open.is_some_and(|it| it.audience.as_ref().is_none_or(|it| !it.told.is_empty()));
     Alert {
-        is_carried_over: was_told && story.deliveries.is_empty(),
+        is_carried_over: story.is_carried_over,
         node: Subject::title(record.device, &record.name, &record.site),
         id: record.id,
         site: record.site,

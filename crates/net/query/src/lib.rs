@@ -42,7 +42,7 @@ use net_monitor::{Discovery, Editor, Monitor, SharedInventory};
 use net_store::Store;
 
 pub use addresses::{IpFacts, MacFacts, SiteAddresses};
-pub use alerts::{Alert, AlertRequest, Alerts, ChannelSummary, MOST_ALERTS};
+pub use alerts::{Alert, AlertRequest, Alerts, ChannelSummary};
 pub use availability::{Availabilities, Availability};
 pub use certificates::WatchedServer;
 pub use changes::{ChangeQuery, Changes};

@@ -1,13 +1,13 @@
 //! What each channel was sent of each incident, and how that went.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use jiff::Timestamp;
 use net_model::{AlertKind, AlertState, DeliveryState};
 use net_text::stored::Stored;
 use net_text::{Text, catalogue};
 
-use crate::sql::{Row, Transaction, args, json};
+use crate::sql::{Arg, Row, Transaction, args, json};
 use crate::{Fault, IncidentRecord, Outgoing, Store, StoreError};
 
 /// How the latest attempt at a message ended.
@@ -146,26 +146,48 @@ pub(crate) async fn rename_channel(
         .map(drop)
 }
 
-/// The deliveries of these incidents, each with its incident.
+type ByIncident = HashMap<String, Vec<Delivered>>;
+
+const SELECT: &str =
+    "SELECT incident, channel, kind, sent, queued, state, time, error FROM deliveries";
+
 pub(crate) async fn of_incidents(
     transaction: &mut Transaction,
     incidents: &[&str],
-) -> Result<Vec<(String, Delivered)>, Fault> {
-    let sql = "SELECT incident, channel, kind, sent, queued, state, time, error
-               FROM deliveries WHERE incident IN (VALUES {rows})";
-    let read = |row: &mut Row| {
-        let incident = row.get()?;
-        let delivered = Delivered {
-            channel: row.get()?,
-            kind: row.word()?,
-            count: row.get()?,
-            queued: row.get()?,
-            state: row.word()?,
-            time: row.get()?,
-            error: row.json()?,
-        };
-        Ok((incident, delivered))
-    };
+) -> Result<ByIncident, Fault> {
+    let sql = format!("{SELECT} WHERE incident IN (VALUES {{rows}})");
     let rows = Vec::from_iter(incidents.iter().map(|id| args![*id]));
-    transaction.bulk(sql, &rows, read).await
+    transaction.bulk(&sql, &rows, read).await.map(by_incident)
+}
+
+/// `selection` is a statement that selects incidents, from its `FROM` on.
+pub(crate) async fn of_selection(
+    transaction: &mut Transaction,
+    selection: &str,
+    values: &[Arg<'_>],
+) -> Result<ByIncident, Fault> {
+    let sql = format!("{SELECT} WHERE incident IN (SELECT id {selection})");
+    transaction.query(&sql, values, read).await.map(by_incident)
+}
+
+fn by_incident(all: Vec<(String, Delivered)>) -> ByIncident {
+    let mut grouped = ByIncident::new();
+    for (incident, delivered) in all {
+        grouped.entry(incident).or_default().push(delivered);
+    }
+    grouped
+}
+
+fn read(row: &mut Row) -> Result<(String, Delivered), Fault> {
+    let incident = row.get()?;
+    let delivered = Delivered {
+        channel: row.get()?,
+        kind: row.word()?,
+        count: row.get()?,
+        queued: row.get()?,
+        state: row.word()?,
+        time: row.get()?,
+        error: row.json()?,
+    };
+    Ok((incident, delivered))
 }

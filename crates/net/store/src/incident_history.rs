@@ -1,6 +1,4 @@
-//! Every incident, open or past, with what was sent of it and who acknowledged it.
-
-use std::collections::HashMap;
+//! The record of every incident, open or past.
 
 use jiff::Timestamp;
 use net_model::{AlertState, DeviceId, State};
@@ -8,15 +6,12 @@ use net_text::Text;
 use serde::{Deserialize, Serialize};
 
 use crate::sql::{Arg, Pools, Row, Transaction, args, json};
-use crate::{
-    Acknowledgement, Delivered, Fault, Incident, Store, StoreError, acknowledgements, deliveries,
-    incidents,
-};
+use crate::{Fault, Store, StoreError, deliveries};
 
 /// Past incidents beyond this number go, however young they are.
 const MOST_KEPT: u32 = 50_000;
 const ROWS_IN_A_STEP: u32 = 500;
-const COLUMNS: &str = "id, site, device, name, host, level, state, since, ends, cause";
+pub(crate) const COLUMNS: &str = "id, site, device, name, host, level, state, since, ends, cause";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct IncidentRecord {
@@ -49,46 +44,7 @@ pub struct Cause {
     pub cut_off: Vec<DeviceId>,
 }
 
-/// Selects the incidents that are open, or that ended after `since`.
-#[derive(Clone, Debug)]
-pub struct IncidentQuery {
-    pub since: Timestamp,
-    /// An incident must have begun by then.
-    pub until: Timestamp,
-    pub subject: Option<IncidentSubject>,
-    pub limit: u32,
-}
-
-#[derive(Clone, Debug)]
-pub enum IncidentSubject {
-    /// The device's own incidents, and those that cut it off.
-    Device(DeviceId),
-    /// A name that no device has now.
-    Name(String),
-}
-
-#[derive(Clone, Debug)]
-pub struct IncidentStory {
-    pub record: IncidentRecord,
-    pub open: Option<Incident>,
-    /// The oldest come first, here and in the deliveries.
-    pub acknowledgements: Vec<Acknowledgement>,
-    pub deliveries: Vec<Delivered>,
-}
-
 impl Store {
-    /// Returns the first stories of all sites, the open ones and then the latest, and how many there are in all.
-    pub async fn incident_history(
-        &self,
-        query: &IncidentQuery,
-    ) -> Result<(Vec<IncidentStory>, usize), StoreError> {
-        self.read(async |transaction| {
-            let (records, total) = search(transaction, query).await?;
-            Ok((stories(transaction, records).await?, total))
-        })
-        .await
-    }
-
     /// The oldest of the past incidents that a channel has missed, and that no message tells it of yet.
     pub async fn missed_incidents(
         &self,
@@ -103,78 +59,6 @@ impl Store {
         );
         self.select(&sql, &args![site, channel, limit], read).await
     }
-}
-
-async fn search(
-    transaction: &mut Transaction,
-    query: &IncidentQuery,
-) -> Result<(Vec<IncidentRecord>, usize), Fault> {
-    let mut values = Vec::from(args![query.since, query.until]);
-    let subject = match &query.subject {
-        None => "",
-        Some(IncidentSubject::Device(id)) => {
-            values.extend(args![*id, format!("%{id}%")]);
-            "AND (device = $3 OR cut_off LIKE $4)"
-        }
-        Some(IncidentSubject::Name(name)) => {
-            values.push(name.into());
-            "AND name = $3"
-        }
-    };
-    let from = format!(
-        "FROM incident_history WHERE (ends IS NULL OR ends >= $1) AND since <= $2 {subject}"
-    );
-    let sql = format!(
-        "SELECT {COLUMNS} {from} ORDER BY ends IS NULL DESC, since DESC, name, id LIMIT {}",
-        query.limit
-    );
-    let records = transaction.query(&sql, &values, read).await?;
-    let sql = format!("SELECT COUNT(*) {from}");
-    let total = transaction.integer(&sql, &values).await?;
-    Ok((records, total.unwrap_or_default() as usize))
-}
-
-async fn stories(
-    transaction: &mut Transaction,
-    records: Vec<IncidentRecord>,
-) -> Result<Vec<IncidentStory>, Fault> {
-    let ids = Vec::from_iter(records.iter().map(|it| it.id.as_str()));
-    let mut sent = HashMap::<_, Vec<_>>::new();
-    for (incident, delivered) in deliveries::of_incidents(transaction, &ids).await? {
-        sent.entry(incident).or_default().push(delivered);
-    }
-    let open = incidents::all(transaction).await?.into_iter();
-    let mut open = HashMap::<_, _>::from_iter(open.map(|it| (it.id.clone(), it)));
-
-    let mut devices = Vec::from_iter(records.iter().map(|it| it.device));
-    devices.sort_unstable();
-    devices.dedup();
-    let devices = Vec::from_iter(devices.into_iter().map(|id| args![id]));
-    let sql = format!(
-        "SELECT {} FROM acknowledgements WHERE device IN (VALUES {{rows}}) ORDER BY time",
-        acknowledgements::COLUMNS
-    );
-    // An open incident is dated anew if the clock was set back, and then only its stage names it.
-    let starts = HashMap::<_, _>::from_iter(open.values().map(|it| (it.stage, it.since)));
-    let mut acknowledged = HashMap::<_, Vec<_>>::new();
-    for it in (transaction.bulk(&sql, &devices, acknowledgements::read)).await? {
-        let since = *starts.get(&it.stage).unwrap_or(&it.since);
-        acknowledged.entry((it.device, since)).or_default().push(it);
-    }
-
-    let story = |record: IncidentRecord| {
-        let mut deliveries = sent.remove(&record.id).unwrap_or_default();
-        deliveries
-            .sort_by(|a, b| (a.queued, a.kind, &a.channel).cmp(&(b.queued, b.kind, &b.channel)));
-        let key = (record.state != AlertState::OneOff).then_some((record.device, record.since));
-        IncidentStory {
-            open: open.remove(&record.id),
-            acknowledgements: (key.and_then(|key| acknowledged.remove(&key))).unwrap_or_default(),
-            deliveries,
-            record,
-        }
-    };
-    Ok(records.into_iter().map(story).collect())
 }
 
 /// Each incident may be given once.
@@ -214,7 +98,7 @@ fn row(record: &IncidentRecord) -> [Arg<'_>; 11] {
     ]
 }
 
-fn read(row: &mut Row) -> Result<IncidentRecord, Fault> {
+pub(crate) fn read(row: &mut Row) -> Result<IncidentRecord, Fault> {
     Ok(IncidentRecord {
         id: row.get()?,
         site: row.get()?,

@@ -1,6 +1,6 @@
 //! The failures that were announced, and whose end was not.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use jiff::Timestamp;
 use net_model::{ConditionId, DeviceId, State};
@@ -8,7 +8,7 @@ use net_text::Text;
 use serde::{Deserialize, Serialize};
 
 use crate::outbox::{self, Outgoing};
-use crate::sql::{Arg, Row, Transaction, args, json};
+use crate::sql::{Arg, Fields, Row, Transaction, args, json};
 use crate::{Fault, IncidentRecord, Store, StoreError, incident_history};
 
 const COLUMNS: &str =
@@ -98,8 +98,35 @@ impl Store {
         self.select(&sql, &args![site], read).await
     }
 
+    /// Returns the site's incidents, unless they have just these revisions. That takes one row to find out.
+    pub async fn changed_incidents(
+        &self,
+        site: &str,
+        revisions: &[i64],
+    ) -> Result<Option<Vec<Incident>>, StoreError> {
+        // Revisions are random, so other ones have another sum. The remainder keeps it from overflowing.
+        const RANGE: i64 = 1 << 40;
+        let sql = "SELECT COUNT(*), CAST(COALESCE(SUM(revision % $2), 0) AS BIGINT) FROM incidents WHERE site = $1";
+        let stored: Vec<(i64, i64)> = self.select(sql, &args![site, RANGE], Row::pair).await?;
+        let sum = revisions.iter().map(|it| it % RANGE).sum::<i64>();
+        match stored == [(revisions.len() as i64, sum)] {
+            true => Ok(None),
+            false => self.incidents(site).await.map(Some),
+        }
+    }
+
     pub async fn incidents_of_all_sites(&self) -> Result<Vec<Incident>, StoreError> {
-        self.read(async |it| all(it).await).await
+        let sql = format!("SELECT {COLUMNS} FROM incidents");
+        self.select(&sql, &[], read).await
+    }
+
+    /// The stage of each device's incident, at all sites.
+    pub async fn incident_stages(&self) -> Result<HashMap<DeviceId, i64>, StoreError> {
+        let read = |it: &mut Fields<'_>| Ok((it.device()?, it.get()?));
+        let reading = self.read(async |transaction| {
+            (transaction.query_packed("device, stage", "FROM incidents", &[], read)).await
+        });
+        Ok(HashMap::from_iter(reading.await?))
     }
 
     /// Returns which of the changes took effect. `announce` is told the same, and its messages are
@@ -122,9 +149,12 @@ impl Store {
     }
 }
 
-pub(crate) async fn all(transaction: &mut Transaction) -> Result<Vec<Incident>, Fault> {
-    let sql = format!("SELECT {COLUMNS} FROM incidents");
-    transaction.query(&sql, &[], read).await
+pub(crate) async fn of_devices(
+    transaction: &mut Transaction,
+    devices: &[[Arg<'_>; 1]],
+) -> Result<Vec<Incident>, Fault> {
+    let sql = format!("SELECT {COLUMNS} FROM incidents WHERE device IN (VALUES {{rows}})");
+    transaction.bulk(&sql, devices, read).await
 }
 
 async fn apply(

@@ -20,6 +20,7 @@ mod gauges;
 mod groups;
 mod history;
 mod incident_history;
+mod incident_search;
 mod incidents;
 mod inventory;
 mod journal;
@@ -60,7 +61,10 @@ pub use format::FORMAT;
 pub use gauges::{GaugeReader, GaugeTotals, Precision, Total, TotalsQuery, rollup_bytes_a_day};
 pub use groups::{Groups, MembershipChanges};
 pub use history::{OutageShare, Rollup, Sample, SeriesReader, StateRun, StateShare, Summary};
-pub use incident_history::{Cause, IncidentQuery, IncidentRecord, IncidentStory, IncidentSubject};
+pub use incident_history::{Cause, IncidentRecord};
+pub use incident_search::{
+    IncidentHistory, IncidentOutline, IncidentQuery, IncidentStory, IncidentSubject,
+};
 pub use incidents::{Announcement, Audience, Incident, IncidentChange, Told};
 pub use inventory::{Change, Inventory};
 pub use logs::{LogKey, LogScan};

@@ -76,12 +76,15 @@ impl ReportOrder {
             tag: self.tag,
         };
         let query = Query::new(Arc::clone(monitor), Lookup::default());
-        let report = query.report(request).await.map_err(|error| match error {
-            Error::Invalid(Invalid { argument, problem }) => {
-                anyhow!("--{argument}: {}", problem.render(Language::English))
-            }
-            other => other.into(),
-        })?;
+        let report = query
+            .report(request, net_query::MOST_EXPLAINED)
+            .await
+            .map_err(|error| match error {
+                Error::Invalid(Invalid { argument, problem }) => {
+                    anyhow!("--{argument}: {}", problem.render(Language::English))
+                }
+                other => other.into(),
+            })?;
         let format = self.format.unwrap_or(ReportFormat::Html);
         let table = self.table.unwrap_or(ReportTable::Devices);
         let language = self.language.unwrap_or_default();

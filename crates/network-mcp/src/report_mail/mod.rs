@@ -122,7 +122,7 @@ impl Sender {
             until: Some(period.last().to_string()),
             tag: schedule.tag.clone(),
         };
-        let report = self.query.report(request).await;
+        let report = self.query.report(request, net_query::MOST_EXPLAINED).await;
         report.map_err(|error| error.to_text())
     }
 

@@ -5,9 +5,7 @@ use std::sync::Arc;
 use jiff::Zoned;
 use mcp_kit::{Call, Entry, Paging, Tool, ToolResult};
 use net_model::when;
-use net_query::{
-    Acknowledgement, Alert, AlertRequest, ChannelSummary, Delivered, MOST_ALERTS, Query,
-};
+use net_query::{Acknowledgement, Alert, AlertRequest, ChannelSummary, Delivered, Query};
 use net_text::Text;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -17,6 +15,8 @@ use super::without_nulls;
 use crate::twsnmp::local_time;
 
 const PAGE_BYTES: usize = 10_000;
+/// No incident takes fewer bytes.
+const SHORTEST_ROW: usize = 64;
 /// The channels together name so many nodes, so that one call says who was told what.
 const MOST_TOLD_NAMED: usize = 400;
 const MOST_AFFECTED_NAMED: usize = 8;
@@ -126,21 +126,21 @@ async fn get_alerts(query: Arc<Query>, call: Call, arguments: Arguments) -> Tool
     // A node that has been removed still has its incidents.
     let node = (arguments.node.as_deref()).and_then(|it| query.device(it).ok());
     let rules = super::rules::in_force(&query, node.as_deref());
+    let pager = (call.pager(&arguments.paging, ())?).by_default_within(PAGE_BYTES);
     let request = AlertRequest {
         node: arguments.node,
         since: period.start,
         // Only a named period, such as last week, ends before now.
         until: Some(period.end).filter(|end| *end < now.timestamp()),
         offset: 0,
-        limit: MOST_ALERTS,
+        limit: pager.reach(SHORTEST_ROW),
     };
     let found = query.alerts(request).await?;
     let told = found.channels.iter().filter(|it| !it.nodes.is_empty());
     let most_named = MOST_TOLD_NAMED / told.count().max(1);
     let channels = Vec::from_iter(found.channels.iter().map(|it| channel(it, most_named)));
     let since = local_time(period.start);
-    let pager = call.pager(&arguments.paging, ())?;
-    let listing = (pager.by_default_within(PAGE_BYTES)).of_changing(&found.alerts, |it| &it.id);
+    let listing = pager.of_changing(&found.alerts, |it| &it.id);
     listing.object(
         |alert| row(&query, alert),
         |alerts| Answer {

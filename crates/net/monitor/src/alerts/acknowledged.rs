@@ -25,8 +25,7 @@ impl Alerts {
             return HashMap::new();
         }
         let reading = self.outbox.promptly(async {
-            let open = self.store.incidents_of_all_sites().await?;
-            let open = HashMap::<_, _>::from_iter(open.iter().map(|it| (it.device, it.stage)));
+            let open = self.store.incident_stages().await?;
             let stage_of = |it: &Problem| {
                 let stored = open.get(&it.device.id).copied();
                 stored.or_else(|| Some(stage::coming(it, now)?.0))

@@ -61,12 +61,7 @@ impl Judge {
     pub(super) async fn round(&mut self, alerts: &Arc<Alerts>) -> Result<(), StoreError> {
         self.damper.timing = *alerts.timing.lock();
         self.rule.set_timing(self.damper.timing);
-        let mut outcome = Ok(());
-        if !self.ledger.is_ahead_of_store() {
-            let stored = alerts.store.incidents(&alerts.site);
-            let stored = alerts.outbox.promptly(stored).await;
-            outcome = stored.map(|incidents| self.ledger.reload(incidents));
-        }
+        let outcome = self.follow_store(alerts).await;
         let matches = alerts.take_matches();
         if alerts.cluster.judges() || alerts.cluster.outage().is_some() {
             self.catch_up(alerts).await;
@@ -76,12 +71,25 @@ impl Judge {
         } else {
             self.rule.restart_hold_downs();
         }
-        alerts.note_untaken(self.ledger.incidents());
+        alerts.note_untaken(self.ledger.incidents().map(Arc::as_ref));
         let untold = self.ledger.untold_count();
         match self.pace.form(untold, self.now().uptime) {
             Some(form) => outcome.and(self.tell(alerts, form).await),
             None => outcome,
         }
+    }
+
+    /// Another monitor may have changed the incidents, or the store may have been replaced. Both are rare.
+    async fn follow_store(&mut self, alerts: &Alerts) -> Result<(), StoreError> {
+        if self.ledger.is_ahead_of_store() {
+            return Ok(());
+        }
+        let known = Vec::from_iter(self.ledger.incidents().map(|it| it.revision));
+        let changed = alerts.store.changed_incidents(&alerts.site, &known);
+        if let Some(stored) = alerts.outbox.promptly(changed).await? {
+            self.ledger.reload(stored);
+        }
+        Ok(())
     }
 
     /// Stores what waits for a digest, for the next monitor to deliver.
@@ -180,14 +188,14 @@ impl Judge {
             is_standing_in: !tell_anyone(&channels) && alerts.store.is_shared(),
             now,
         };
-        for entry in router.route(&seen, steps) {
+        for entry in router.route(&seen, &steps) {
             self.ledger.apply(entry);
         }
     }
 
     /// While the store fails, nothing can be acknowledged, and what was known before holds.
     async fn read_acknowledgements(&mut self, alerts: &Alerts, seen: &Seen, steps: &[Step]) {
-        let open = seen.incidents.iter().map(|it| &it.incident);
+        let open = seen.incidents.iter().map(|it| &*it.incident);
         let changed = steps.iter().filter_map(|it| it.incident.as_ref());
         let mut stages = HashSet::<_>::from_iter(open.chain(changed).map(|it| it.stage));
         self.acknowledged.retain(|stage, _| stages.remove(stage));

@@ -4,6 +4,7 @@
 //! so a failure that ends meanwhile is still told.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
 
 use net_model::{AlertKind as Kind, AlertState, DeviceId};
 use net_notify::Notice;
@@ -24,7 +25,7 @@ pub(super) struct Entry {
 
 #[derive(Default)]
 pub(super) struct Ledger {
-    incidents: HashMap<DeviceId, Incident>,
+    incidents: HashMap<DeviceId, Arc<Incident>>,
     /// The revision that the store has, for each device whose incident has changed since. Monitors that lock rows
     /// in this one order cannot deadlock.
     unsaved: BTreeMap<DeviceId, Option<i64>>,
@@ -34,7 +35,7 @@ pub(super) struct Ledger {
 }
 
 impl Ledger {
-    pub(super) fn incidents(&self) -> impl Iterator<Item = &Incident> {
+    pub(super) fn incidents(&self) -> impl Iterator<Item = &Arc<Incident>> {
         self.incidents.values()
     }
 
@@ -44,12 +45,13 @@ impl Ledger {
 
     /// Call this only while the ledger is not ahead of the store.
     pub(super) fn reload(&mut self, stored: Vec<Incident>) {
-        self.incidents = stored.into_iter().map(|it| (it.device, it)).collect();
+        let keyed = |it: Incident| (it.device, Arc::new(it));
+        self.incidents = stored.into_iter().map(keyed).collect();
     }
 
     pub(super) fn apply(&mut self, entry: Entry) {
         let old = match entry.incident {
-            Some(new) => self.incidents.insert(entry.device, new),
+            Some(new) => self.incidents.insert(entry.device, Arc::new(new)),
             None => self.incidents.remove(&entry.device),
         };
         let revision = old.map(|it| it.revision);
@@ -100,7 +102,8 @@ impl Ledger {
 
     pub(super) fn changes(&self) -> (Vec<DeviceId>, Vec<IncidentChange>) {
         let change = |(device, revision): (&DeviceId, &Option<i64>)| {
-            let change = match (*revision, self.incidents.get(device).cloned()) {
+            let new = self.incidents.get(device).map(|it| Incident::clone(it));
+            let change = match (*revision, new) {
                 (None, None) => return None,
                 (None, Some(new)) => IncidentChange::Open(new),
                 (Some(revision), Some(with)) => IncidentChange::Replace { revision, with },

@@ -1,5 +1,8 @@
 //! What the rule needs to know of the problems, and of the devices that have an incident.
 
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use jiff::Timestamp;
 use net_model::{Condition, ConditionId, DeviceId, State, Subject};
 use net_notify::AlertChannel;
@@ -16,7 +19,7 @@ impl Alerts {
     pub(super) fn observe(
         &self,
         channels: &[AlertChannel],
-        incidents: Vec<Incident>,
+        incidents: Vec<Arc<Incident>>,
         now: Timestamp,
     ) -> Seen {
         let problems = self.problems.problems(now);
@@ -24,14 +27,15 @@ impl Alerts {
         let cut_off = affected.map(|it| it.id).collect();
         let failure = |problem| self.failure(channels, problem, now);
         let failures = Vec::from_iter(problems.into_iter().filter_map(failure));
-        let has_fault = failures.iter().any(|it| it.device == self.own_id());
-        let incidents = incidents.into_iter();
+        let by_device = HashMap::<_, _>::from_iter(failures.iter().map(|it| (it.device, it)));
+        let open = |it: Arc<Incident>| {
+            let failure = by_device.get(&it.device).copied();
+            self.open_incident(it, failure, now)
+        };
         Seen {
+            incidents: incidents.into_iter().map(open).collect(),
             failures,
             cut_off,
-            incidents: incidents
-                .map(|it| self.open_incident(it, has_fault, now))
-                .collect(),
         }
     }
 
@@ -66,8 +70,13 @@ impl Alerts {
         })
     }
 
-    /// `has_fault` says whether this site's monitors have one now.
-    fn open_incident(&self, incident: Incident, has_fault: bool, now: Timestamp) -> OpenIncident {
+    /// `failure` is the one that its device has now.
+    fn open_incident(
+        &self,
+        incident: Arc<Incident>,
+        failure: Option<&Failure>,
+        now: Timestamp,
+    ) -> OpenIncident {
         let all = |standing| vec![standing; incident.conditions.len()];
         let silence = (self.problems).is_still_silent(incident.device, &incident.name);
         let (standings, is_failing) = match silence {
@@ -76,10 +85,14 @@ impl Alerts {
             // The faults that the monitor still has are among the failures.
             None if incident.device == self.own_id() => {
                 // An older store's IDs match none of them, which is no recovery.
-                match has_fault && incident.conditions.contains(&ConditionId::UNTYPED) {
+                match failure.is_some() && incident.conditions.contains(&ConditionId::UNTYPED) {
                     true => (all(Standing::Gone), false),
                     false => (all(Standing::Passes), false),
                 }
+            }
+            // Most go on as they were, which needs no second look at the device.
+            None if failure.is_some_and(|it| incident.conditions.iter().all(|id| it.has(*id))) => {
+                (all(Standing::Unresolved), true)
             }
             None => {
                 // The lock is taken for one at a time, so that a storm holds up no poll.

@@ -36,7 +36,7 @@ pub(super) struct Router<'a> {
 /// An incident that is open after the rule's round.
 struct Case<'a> {
     old: Option<&'a Incident>,
-    incident: Incident,
+    incident: &'a Incident,
     audience: Audience,
     /// This is `None` while the device is in maintenance, cut off, unknown or about to recover.
     failure: Option<&'a Failure>,
@@ -54,39 +54,59 @@ struct View<'a> {
 }
 
 impl Router<'_> {
-    pub(super) fn route(&self, seen: &Seen, steps: Vec<Step>) -> Vec<Entry> {
+    /// When one reminder is due, all that are half-way there go with it. So a channel gets at most
+    /// two messages of reminders in each interval, however many incidents there are.
+    pub(super) fn route(&self, seen: &Seen, steps: &[Step]) -> Vec<Entry> {
+        let mut are_due = vec![false; self.channels.len()];
+        let entries = self.entries(seen, steps, |case, place| {
+            are_due[place] = are_due[place] || self.reminder(case, place, 1).is_some();
+        });
+        if !are_due.contains(&true) {
+            return entries;
+        }
+        self.entries(seen, steps, |case, place| {
+            if are_due[place] {
+                self.remind(case, place);
+            }
+        })
+    }
+
+    /// Takes one incident at a time, since there may be thousands and few of them change. `visit` is
+    /// shown each, with the place of a channel that has just been told its news.
+    fn entries(
+        &self,
+        seen: &Seen,
+        steps: &[Step],
+        mut visit: impl FnMut(&mut Case<'_>, usize),
+    ) -> Vec<Entry> {
         let failures = HashMap::<_, _>::from_iter(seen.failures.iter().map(|it| (it.device, it)));
-        let open = seen.incidents.iter().map(|it| &it.incident);
+        let open = seen.incidents.iter().map(|it| &*it.incident);
         let mut untouched = HashMap::<DeviceId, _>::from_iter(open.map(|it| (it.device, it)));
-        let case = |old: Option<_>, incident: Incident| Case {
-            audience: old.map(|it| self.audience_of(it)).unwrap_or_default(),
-            failure: failures.get(&incident.device).copied(),
-            old,
-            incident,
-            is_changed: false,
-            news: None,
-            notices: Vec::new(),
+        let mut route = |old: Option<&Incident>, incident: &Incident, step: Option<&Step>| {
+            let mut case = Case {
+                audience: old.map(|it| self.audience_of(it)).unwrap_or_default(),
+                failure: failures.get(&incident.device).copied(),
+                old,
+                incident,
+                is_changed: step.is_some(),
+                news: step.and_then(|it| Some(it.notice.as_ref()?.kind)),
+                notices: Vec::new(),
+            };
+            for (place, channel) in self.channels.iter().enumerate() {
+                self.tell(&mut case, place, channel);
+                visit(&mut case, place);
+            }
+            self.entry(case)
         };
-        let (mut entries, mut cases) = (Vec::new(), Vec::new());
+        let mut entries = Vec::new();
         for step in steps {
             let old = untouched.remove(&step.device);
-            match step.incident {
-                Some(incident) => cases.push(Case {
-                    is_changed: true,
-                    news: step.notice.map(|it| it.kind),
-                    ..case(old, incident)
-                }),
-                None => entries.extend(old.zip(step.notice).map(|(old, it)| self.end(old, &it))),
-            }
+            entries.extend(match &step.incident {
+                Some(incident) => route(old, incident, Some(step)),
+                None => (old.zip(step.notice.as_ref())).map(|(old, it)| self.end(old, it)),
+            });
         }
-        cases.extend(untouched.into_values().map(|it| case(Some(it), it.clone())));
-        for (place, channel) in self.channels.iter().enumerate() {
-            for case in &mut cases {
-                self.tell(case, place, channel);
-            }
-            self.remind(&mut cases, place, channel);
-        }
-        entries.extend(cases.into_iter().filter_map(|it| self.entry(it)));
+        entries.extend((untouched.into_values()).filter_map(|it| route(Some(it), it, None)));
         entries
     }
 
@@ -185,7 +205,7 @@ impl Router<'_> {
         let is_flapping = case.begins_to_flap();
         let told = Told {
             level: view.level,
-            conditions: view.listed(&case.incident, &[]),
+            conditions: view.listed(case.incident, &[]),
             is_flapping,
             time: now,
         };
@@ -212,7 +232,7 @@ impl Router<'_> {
         failure: &Failure,
         told: &Told,
     ) -> Option<Notice> {
-        let (incident, now) = (&case.incident, self.now.date);
+        let (incident, now) = (case.incident, self.now.date);
         let is_listed = |id: &ConditionId| incident.conditions.contains(id);
         let has_lost = !told.conditions.iter().all(is_listed);
         // Such a condition is unknown, muted, or has not passed for long enough.
@@ -275,36 +295,28 @@ impl Router<'_> {
         })
     }
 
-    /// When one reminder is due, all that are half-way there go with it. So a channel gets at most
-    /// two messages of reminders in each interval, however many incidents there are.
-    fn remind(&self, cases: &mut [Case<'_>], place: usize, channel: &AlertChannel) {
-        let (name, now) = (&channel.name, self.now.date);
-        let Some(interval) = channel.selection.remind_every else {
-            return;
-        };
-        if self.now.uptime < interval.min(WARM_UP) || !channel.selection.is_on_duty(now) {
-            return;
-        }
-        let due = |case: &Case<'_>, after| {
-            let told = (case.audience.told.get(name)).filter(|it| it.level >= channel.min_level)?;
-            let is_acknowledged = self.acknowledged.contains_key(&case.incident.stage);
-            if is_acknowledged || now.duration_since(told.time) < after {
-                return None;
-            }
-            let view = case.view(place).filter(|it| !it.conditions.is_empty())?;
-            Some(Notice {
-                level: told.level,
-                ..case.notice(Kind::Reminder, &view)
-            })
-        };
-        if !cases.iter().any(|it| due(it, interval).is_some()) {
-            return;
-        }
-        for case in cases {
-            if let Some(notice) = due(case, interval / 2) {
-                case.notices.push((name.clone(), notice));
-                (case.audience.told.entry(name.clone())).and_modify(|it| it.time = now);
-            }
+    /// The channel's reminder, if it has heard nothing for one part in `parts` of its interval.
+    fn reminder(&self, case: &Case<'_>, place: usize, parts: i32) -> Option<Notice> {
+        let (channel, now) = (&self.channels[place], self.now.date);
+        let interval = channel.selection.remind_every?;
+        let told = case.audience.told.get(&channel.name)?;
+        let is_due = told.level >= channel.min_level
+            && now.duration_since(told.time) >= interval / parts
+            && self.now.uptime >= interval.min(WARM_UP)
+            && !self.acknowledged.contains_key(&case.incident.stage)
+            && channel.selection.is_on_duty(now);
+        let view = is_due.then(|| case.view(place))??;
+        (!view.conditions.is_empty()).then(|| Notice {
+            level: told.level,
+            ..case.notice(Kind::Reminder, &view)
+        })
+    }
+
+    fn remind(&self, case: &mut Case<'_>, place: usize) {
+        if let Some(notice) = self.reminder(case, place, 2) {
+            let name = &self.channels[place].name;
+            case.notices.push((name.clone(), notice));
+            (case.audience.told.entry(name.clone())).and_modify(|it| it.time = self.now.date);
         }
     }
 
@@ -320,18 +332,19 @@ impl Router<'_> {
         let record = (case.is_changed || lacks_cause).then(|| {
             history::of_open(
                 self.site,
-                &case.incident,
+                case.incident,
                 case.failure.filter(|_| has_new_cause),
             )
         });
         // A monitor without the channels cannot say which of them an older format told.
         let is_known = !self.is_standing_in || case.old.is_none_or(|it| it.audience.is_some());
-        case.incident.audience = is_known.then_some(case.audience);
-        (case.old != Some(&case.incident)).then(|| Entry {
+        let audience = is_known.then_some(case.audience);
+        (case.is_changed || audience != case.incident.audience).then(|| Entry {
             device: case.incident.device,
             incident: Some(Incident {
                 revision: fastrand::i64(..),
-                ..case.incident
+                audience,
+                ..case.incident.clone()
             }),
             notices: case.notices,
             record,
@@ -379,7 +392,7 @@ impl<'a> Case<'a> {
     }
 
     fn notice(&self, kind: Kind, view: &View<'_>) -> Notice {
-        let mut notice = notice(kind, &self.incident, self.failure);
+        let mut notice = notice(kind, self.incident, self.failure);
         notice.level = view.level;
         if !view.is_whole && !view.conditions.is_empty() {
             notice.reason = Some(reason(view.conditions.iter().copied()));

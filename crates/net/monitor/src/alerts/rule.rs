@@ -1,6 +1,7 @@
 //! Decides what to announce, given what fails now and what was announced. It does no I/O and reads no clock.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 use net_model::{AlertKind as Kind, Condition, ConditionId, DeviceId, State};
@@ -68,7 +69,7 @@ pub(super) enum Standing {
 }
 
 pub(super) struct OpenIncident {
-    pub(super) incident: Incident,
+    pub(super) incident: Arc<Incident>,
     /// Each of the incident's conditions has one standing.
     pub(super) standings: Vec<Standing>,
     /// Whether the incident's device has an alerting condition, announced or not.
@@ -233,7 +234,7 @@ impl Rule {
     }
 
     fn follow(&mut self, open: &OpenIncident, failure: &Failure, now: Now) -> Option<Step> {
-        let (old, delay) = (&open.incident, self.timing.delay);
+        let (old, delay) = (&*open.incident, self.timing.delay);
         let mut new = Incident {
             name: failure.name.clone(),
             host: failure.host.clone(),

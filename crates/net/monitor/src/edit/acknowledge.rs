@@ -100,12 +100,8 @@ impl Editor {
     ) -> Result<Acknowledged, Error> {
         let note = valid_note(note)?;
         let _editing = self.replication.begin_edit().await?;
-        let stored = self
-            .store
-            .incidents_of_all_sites()
-            .await
-            .map_err(Error::NotSaved)?;
-        let stages = Vec::from_iter(stored.iter().map(|it| it.stage));
+        let stored = self.store.incident_stages().await;
+        let stages = Vec::from_iter(stored.map_err(Error::NotSaved)?.into_values());
         let left = stages.len()
             - self
                 .store

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use net_model::{Device, DeviceId, DeviceKind, Invalid, Tables, folded};
 use net_text::{Text, ToText, catalogue};
 
-use super::SharedInventory;
+use super::{SharedInventory, room_for_one};
 use crate::Error;
 
 /// How many candidates an ambiguous name lists.
@@ -84,7 +84,7 @@ impl Devices {
         let host = device.host.to_ascii_lowercase();
         self.by_host
             .entry(host)
-            .or_default()
+            .or_insert_with(room_for_one)
             .push(Arc::clone(&device));
         self.by_id.insert(device.id, device);
     }

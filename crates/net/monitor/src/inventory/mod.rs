@@ -104,7 +104,10 @@ impl Inventory {
             last_answer: None,
         };
         if self.pollings.insert(id, entry).is_none() {
-            self.by_node.entry(node).or_default().push(id);
+            self.by_node
+                .entry(node)
+                .or_insert_with(room_for_one)
+                .push(id);
         }
     }
 
@@ -193,6 +196,11 @@ impl Inventory {
         let open = own.iter().filter(|it| it.until > now);
         Maintenance::muted_until(&in_order(open, scheduled), polling, now)
     }
+}
+
+/// Most nodes have one polling, and most hosts one device. A list would begin with room for four.
+fn room_for_one<T>() -> Vec<T> {
+    Vec::with_capacity(1)
 }
 
 fn in_order<'a, T>(

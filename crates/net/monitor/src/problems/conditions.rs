@@ -107,6 +107,8 @@ impl Problems {
             let device = inventory.device(id)?;
             let mut conditions = self.conditions(&inventory, &device, now);
             conditions.retain(|it| wanted(it.state));
+            // Thousands of devices may fail at once, most of them in one way.
+            conditions.shrink_to_fit();
             Some((device, conditions))
         })
     }

@@ -167,29 +167,31 @@ impl Problems {
     pub fn problems(&self, now: Timestamp) -> Vec<Problem> {
         self.health.follow_rules();
         let problem = |(device, conditions)| Problem::of(Subject::Device, device, conditions);
-        let failing = Vec::from_iter(
+        let mut problems = Vec::from_iter(
             self.conditions_in(State::is_failure, now)
                 .filter_map(problem),
         );
-        let sites: BTreeSet<_> = failing.iter().map(|it| &it.device.site).collect();
+        let sites: BTreeSet<_> = problems.iter().map(|it| &it.device.site).collect();
         let mut causes = HashMap::new();
         for topology in sites.into_iter().map(|site| self.topologies.topology(site)) {
             let inventory = self.inventory.lock();
             let found = topology.causes(|device| self.collector.reach(&inventory, device));
             causes.extend(found.into_iter().map(|(id, cause)| (id, cause.id)));
         }
-        let (cut_off, own): (Vec<_>, Vec<_>) = failing
-            .into_iter()
-            .partition(|it| causes.contains_key(&it.device.id));
-        let mut problems: HashMap<_, _> = own.into_iter().map(|it| (it.device.id, it)).collect();
+        let is_cut_off = |it: &mut Problem| causes.contains_key(&it.device.id);
+        let cut_off = Vec::from_iter(problems.extract_if(.., is_cut_off));
+        let mut places =
+            HashMap::<_, usize>::from_iter(problems.iter().map(|it| it.device.id).zip(0..));
         for behind in cut_off {
-            match problems.get_mut(&causes[&behind.device.id]) {
-                Some(problem) => problem.absorb(behind),
+            match places.get(&causes[&behind.device.id]) {
+                Some(&place) => problems[place].absorb(behind),
                 // It failed or went away just now.
-                None => drop(problems.insert(behind.device.id, behind)),
+                None => {
+                    places.insert(behind.device.id, problems.len());
+                    problems.push(behind);
+                }
             }
         }
-        let mut problems: Vec<_> = problems.into_values().collect();
         for problem in &mut problems {
             problem.affected.sort_by(|a, b| a.name.cmp(&b.name));
         }
@@ -203,10 +205,10 @@ impl Problems {
                 it.since,
             )
         };
-        problems.sort_by(|a, b| {
+        problems.sort_unstable_by(|a, b| {
             urgency(a)
                 .cmp(&urgency(b))
-                .then_with(|| a.device.name.cmp(&b.device.name))
+                .then_with(|| (&a.device.name, a.device.id).cmp(&(&b.device.name, b.device.id)))
         });
         problems
     }

@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::calendar::{Calendar, CalendarUnit};
 pub use self::links::{BusiestLinks, BusyLink};
-pub use self::outages::{Outages, ReportedOutage};
+pub use self::outages::{MOST_EXPLAINED, Outages, ReportedOutage};
 pub use self::outlook::{OUTLOOK_DAYS, Outlook, Upcoming, UpcomingKind};
 use crate::availability::Measured;
 use crate::{Availabilities, Availability, Error, Query};
@@ -131,14 +131,20 @@ impl Report {
 }
 
 impl Query {
+    /// The event log is searched for the first `explained` outages of each list, and for the longest.
     pub fn report(
         self: &Arc<Self>,
         request: ReportRequest,
+        explained: usize,
     ) -> BoxFuture<'_, Result<Report, Error>> {
-        self.make_report(request).boxed()
+        self.make_report(request, explained).boxed()
     }
 
-    async fn make_report(self: &Arc<Self>, request: ReportRequest) -> Result<Report, Error> {
+    async fn make_report(
+        self: &Arc<Self>,
+        request: ReportRequest,
+        explained: usize,
+    ) -> Result<Report, Error> {
         let period = self.period(&request.since, request.until.as_deref())?;
         let _turn = self.reporting.acquire().await;
         let tag = request.tag.clone();
@@ -164,7 +170,8 @@ impl Query {
         }
         (tally.services.troubled).sort_by(|a, b| a.figures.worst_first(&b.figures));
 
-        let outages = self.reported_outages(tally.failures, &tally.failed, selected, &period);
+        let outages =
+            self.reported_outages(tally.failures, &tally.failed, selected, &period, explained);
         Ok(Report {
             made: self.now(),
             is_simulated: self.is_simulated(),

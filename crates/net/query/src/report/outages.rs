@@ -15,8 +15,8 @@ use crate::history::Period;
 use crate::{Error, Query};
 
 const MOST_LISTED: usize = 50_000;
-/// Each takes two searches of the event log.
-const MOST_EXPLAINED: usize = 500;
+/// A file that lists every outage explains so many. Each takes two searches of the event log.
+pub const MOST_EXPLAINED: usize = 500;
 const MOST_EVENTS: usize = 64;
 /// A restart is found at the device's next reading.
 const RESTART_NOTICED: SignedDuration = SignedDuration::from_mins(10);
@@ -50,6 +50,15 @@ pub struct ReportedOutage {
     pub restarted: bool,
 }
 
+impl Outages {
+    /// The place of the longest of the unplanned, unless it is among the `first`.
+    pub fn longest_after(&self, first: usize) -> Option<usize> {
+        let places = 0..self.unplanned.len();
+        let longest = places.max_by_key(|it| self.unplanned[*it].outage.seconds);
+        longest.filter(|it| *it >= first)
+    }
+}
+
 impl Query {
     pub(super) async fn reported_outages(
         self: &Arc<Self>,
@@ -57,14 +66,19 @@ impl Query {
         series: &HashMap<DeviceId, Series>,
         selected: HashSet<DeviceId>,
         period: &Period,
+        explained: usize,
     ) -> Result<Outages, Error> {
         let window = period.window.start..=period.window.end;
         let folding = self.compute(move |it| it.fold_failures(failures, &selected, &window));
         let mut outages = folding.await;
         for list in [&mut outages.unplanned, &mut outages.planned] {
-            for it in list.iter_mut().take(MOST_EXPLAINED) {
+            for it in list.iter_mut().take(explained) {
                 self.explain(it, &series[&it.device.id]).await?;
             }
+        }
+        if let Some(place) = outages.longest_after(explained) {
+            let it = &mut outages.unplanned[place];
+            self.explain(it, &series[&it.device.id]).await?;
         }
         Ok(outages)
     }

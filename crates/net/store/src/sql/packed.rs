@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::iter::Peekable;
 use std::str::{FromStr, SplitTerminator};
 
+use net_model::DeviceId;
 use net_text::catalogue;
 
 use super::value::{Escaped, SEPARATOR, unescape};
@@ -48,6 +49,10 @@ impl<'a> Fields<'a> {
         let unreadable = |_| Fault::Damaged(catalogue::value_unreadable(format_args!("{text:?}")));
         let value = (!text.is_empty()).then(|| text.parse().map_err(unreadable));
         value.transpose()
+    }
+
+    pub(crate) fn device(&mut self) -> Result<DeviceId, Fault> {
+        Ok(DeviceId(self.get::<i64>()?.cast_unsigned()))
     }
 
     pub(crate) fn get<T: FromStr>(&mut self) -> Result<T, Fault> {

@@ -33,6 +33,8 @@ pub(super) struct Entry {
     pub(super) edit: LoggedEdit,
     /// `None` if it cannot be undone.
     pub(super) record: Option<Record>,
+    /// What [`Record::ids`] gives.
+    pub(super) ids: Vec<u64>,
 }
 
 impl LoggedEdit {
@@ -179,21 +181,21 @@ pub(super) async fn last_of(
 const SELECT: &str = "SELECT number, time, caller, identity, node, node_name, old, origin, depth, text, record FROM edit_log";
 
 fn read(row: &mut Row) -> Result<Entry, Fault> {
-    Ok(Entry {
-        edit: LoggedEdit {
-            number: row.get()?,
-            time: row.get()?,
-            caller: parsed(row.get()?)?,
-            identity: row.get()?,
-            node: row.optional()?,
-            node_name: row.get()?,
-            old: row.optional()?.map(parsed).transpose()?,
-            origin: row.get()?,
-            depth: row.get()?,
-            origin_text: parsed(row.get()?)?,
-        },
-        record: Record::unpack(&row.get::<Vec<u8>>()?)?,
-    })
+    let edit = LoggedEdit {
+        number: row.get()?,
+        time: row.get()?,
+        caller: parsed(row.get()?)?,
+        identity: row.get()?,
+        node: row.optional()?,
+        node_name: row.get()?,
+        old: row.optional()?.map(parsed).transpose()?,
+        origin: row.get()?,
+        depth: row.get()?,
+        origin_text: parsed(row.get()?)?,
+    };
+    let record = Record::unpack(&row.get::<Vec<u8>>()?)?;
+    let ids = record.as_ref().map(Record::ids).unwrap_or_default();
+    Ok(Entry { edit, record, ids })
 }
 
 /// Makes it impossible to undo the edits before that one, and deletes the secrets that they kept.

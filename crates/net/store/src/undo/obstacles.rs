@@ -2,6 +2,8 @@
 //!
 //! It goes by the later edits and not by the values, so that what the monitor changes by itself is no obstacle.
 
+use std::cell::LazyCell;
+use std::cmp::Ordering;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use net_text::{Text, catalogue};
@@ -117,24 +119,27 @@ pub(super) fn judge<'a>(edits: &'a [Entry], names: &Names) -> Result<Undoable<'a
     }
     let mut chains = Vec::from_iter(chains.into_values());
     chains.sort_by_key(|(_, head)| head.edit.number);
-    let newest_that = |test: &dyn Fn(&Record) -> bool| {
+    let newest_that = |test: &dyn Fn(&Record, &[u64]) -> bool| {
         let mut edits = chains
             .iter()
             .rev()
             .filter_map(|(has_effect, it)| has_effect.then_some(it));
-        let found = edits.find(|it| it.record.as_ref().is_some_and(test));
+        let found = edits.find(|it| it.record.iter().any(|record| test(record, &it.ids)));
         found.map(|it| it.edit.in_brief())
     };
 
-    let own = Footprint::of(record);
-    if let Some(later) = newest_that(&|it| own.meets(it)) {
+    let own = LazyCell::new(|| Footprint::of(record));
+    let is_in_the_way = |later: &Record, ids: &[u64]| {
+        loses_component(record, later) || intersect(&last.ids, ids) && own.meets(later)
+    };
+    if let Some(later) = newest_that(&is_in_the_way) {
         return Err(catalogue::edit_overtaken(edit.number, later));
     }
     if let Some((name, holder)) = names.collision(record) {
         let names_holder = |it: &RowChange| {
             it.row.id("id") == holder && (it.effect == Effect::Added || takes_name(it))
         };
-        let naming = newest_that(&|it| it.rows_of(DEVICES).any(names_holder));
+        let naming = newest_that(&|it, _| it.rows_of(DEVICES).any(names_holder));
         let problem = catalogue::edit_name_taken(edit.number, name);
         return Err(problem.then(naming.map(catalogue::name_taken_by_edit)));
     }
@@ -147,7 +152,6 @@ pub(super) fn judge<'a>(edits: &'a [Entry], names: &Names) -> Result<Undoable<'a
 
 /// What an undo would write, indexed.
 struct Footprint<'a> {
-    record: &'a Record,
     by_key: HashMap<(&'static str, Vec<Cell>), &'a RowChange>,
     by_id: HashMap<(&'static str, u64), &'a RowChange>,
     by_parent: HashMap<(&'static str, u64), Vec<&'a RowChange>>,
@@ -167,7 +171,6 @@ impl<'a> Footprint<'a> {
             }
         }
         Footprint {
-            record,
             by_key: edited_rows(record).map(|it| (it.key(), it)).collect(),
             by_id: edited_rows(record).map(|it| (it.as_parent(), it)).collect(),
             by_parent,
@@ -175,27 +178,38 @@ impl<'a> Footprint<'a> {
     }
 
     fn meets(&self, later: &Record) -> bool {
-        self.loses_component_to(later)
-            || edited_rows(later).any(|row| {
-                let mut parents = row.parents().filter_map(|it| self.by_id.get(&it));
-                let mut children = self.by_parent.get(&row.as_parent()).into_iter().flatten();
-                (self.by_key.get(&row.key())).is_some_and(|own| overlap(own, row))
-                    || row.effect != Effect::Removed && parents.any(|own| decides(own, row))
-                    || children.any(|own| decides(row, own))
-            })
+        edited_rows(later).any(|row| {
+            let mut parents = row.parents().filter_map(|it| self.by_id.get(&it));
+            let mut children = self.by_parent.get(&row.as_parent()).into_iter().flatten();
+            (self.by_key.get(&row.key())).is_some_and(|own| overlap(own, row))
+                || row.effect != Effect::Removed && parents.any(|own| decides(own, row))
+                || children.any(|own| decides(row, own))
+        })
     }
+}
 
-    fn loses_component_to(&self, later: &Record) -> bool {
-        let Some(own) = &self.record.component else {
-            return false;
-        };
-        let takes_it_away = |it: &RowChange| {
-            it.row.id("id") == own.device.0 && (it.effect == Effect::Removed || it.is_move())
-        };
-        let mut others = later.component.iter();
-        others.any(|it| it.device == own.device && it.lost.is(own.lost.component()))
-            || later.rows_of(DEVICES).any(takes_it_away)
+fn loses_component(record: &Record, later: &Record) -> bool {
+    let Some(own) = &record.component else {
+        return false;
+    };
+    let takes_it_away = |it: &RowChange| {
+        it.row.id("id") == own.device.0 && (it.effect == Effect::Removed || it.is_move())
+    };
+    let mut others = later.component.iter();
+    others.any(|it| it.device == own.device && it.lost.is(own.lost.component()))
+        || later.rows_of(DEVICES).any(takes_it_away)
+}
+
+/// Whether two ordered lists have an ID in common.
+fn intersect(mut one: &[u64], mut other: &[u64]) -> bool {
+    while let ([a, after_a @ ..], [b, after_b @ ..]) = (one, other) {
+        match a.cmp(b) {
+            Ordering::Less => one = after_a,
+            Ordering::Greater => other = after_b,
+            Ordering::Equal => return true,
+        }
     }
+    false
 }
 
 /// Whether two changes of one row are of the same group of columns.

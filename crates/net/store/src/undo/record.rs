@@ -35,7 +35,8 @@ pub struct ComponentEdit {
 pub(super) struct RowChange {
     pub(super) table: String,
     pub(super) effect: Effect,
-    /// The whole row as it was. Of one that was added, only the key and the parents are kept.
+    /// The row as it was. Of one that was added, only the key and the parents are kept. Of a device that
+    /// stays where it is, only what changed and what tells it from others.
     pub(super) row: Image,
 }
 
@@ -98,6 +99,18 @@ impl RowChange {
             && (self.effect == Effect::Removed || was_node && self.changes_any(&["is_node"]))
     }
 
+    /// A bulk edit changes one column of thousands of devices, and the list of edits reads every record.
+    fn trimmed(mut self) -> RowChange {
+        const TELLING: [&str; 6] = ["id", "site", "name", "host", "is_node", "network_name"];
+        if self.table == DEVICES
+            && !self.may_change_endpoint()
+            && let Effect::Changed(changed) = &self.effect
+        {
+            (self.row.0).retain(|it, _| TELLING.contains(&it.as_str()) || changed.contains(it));
+        }
+        self
+    }
+
     /// The row as it is to be after the undo. What others have changed since stays.
     pub(super) fn undone_in(&self, mut current: Image) -> Image {
         // A MAC address that was learnt since is that of the other address.
@@ -116,7 +129,7 @@ impl Record {
     pub(super) fn add_difference(&mut self, before: Snapshot, mut after: Snapshot) {
         let mut add = |table: &str, effect, row| {
             let table = table.to_owned();
-            self.rows.push(RowChange { table, effect, row });
+            self.rows.push(RowChange { table, effect, row }.trimmed());
         };
         for (key, old) in before {
             match after.remove(&key) {
@@ -141,6 +154,14 @@ impl Record {
         let added = self.parents_with(&Effect::Added);
         (self.rows)
             .retain(|it| it.effect != Effect::Added || !it.parents().any(|it| added.contains(&it)));
+    }
+
+    /// The IDs of its rows and of their parents, in order. Records with none in common share no row.
+    pub(super) fn ids(&self) -> Vec<u64> {
+        let rows = (self.rows.iter()).flat_map(|it| it.parents().chain([it.as_parent()]));
+        let mut ids = Vec::from_iter(rows.map(|(_, id)| id));
+        ids.sort_unstable();
+        ids
     }
 
     pub(super) fn parents_with(&self, effect: &Effect) -> HashSet<(&'static str, u64)> {

@@ -55,17 +55,16 @@ impl Table {
     }
 
     pub(super) fn key_of(&self, row: &Image) -> Vec<Cell> {
-        self.key_columns_of(row).0.into_values().collect()
+        self.key_cells(row).map(|(_, it)| it.clone()).collect()
     }
 
     pub(super) fn key_columns_of(&self, row: &Image) -> Image {
-        let is_key = |name: &str| self.key.is_empty() || self.key.contains(&name);
-        let columns = row.0.iter().filter(|(name, _)| is_key(name));
-        Image(
-            columns
-                .map(|(name, it)| (name.clone(), it.clone()))
-                .collect(),
-        )
+        let cells = self.key_cells(row);
+        Image(cells.map(|(name, it)| (name.clone(), it.clone())).collect())
+    }
+
+    fn key_cells<'a>(&self, row: &'a Image) -> impl Iterator<Item = (&'a String, &'a Cell)> {
+        (row.0.iter()).filter(|(name, _)| self.key.is_empty() || self.key.contains(&name.as_str()))
     }
 
     /// `None` is the group of all the columns that are not listed.

@@ -89,6 +89,11 @@ async fn of_two_monitors_that_decide_alike_one_announces(place: &Place) {
     assert_eq!([first[0] ^ second[0], first[1] ^ second[1]], [true, true]);
 
     let left = incident(if first[0] { 4 } else { 5 }, node);
+    let changed = async |known: &[i64]| one.changed_incidents("tokyo", known).await.unwrap();
+    assert_eq!(changed(&[left.revision]).await, None);
+    for known in [&[][..], &[left.revision + 1], &[left.revision, 0]] {
+        assert_eq!(changed(known).await, Some(vec![left.clone()]));
+    }
     assert_eq!(one.incidents("tokyo").await.unwrap(), [left]);
     assert_eq!(one.incidents("osaka").await.unwrap(), []);
     assert_eq!(one.outbox("tokyo").await.unwrap()[0].count, 4);

@@ -10,6 +10,7 @@ use crate::examples::{DAY, at, commit, maintain};
 use crate::place::Place;
 
 on_both!(
+    a_page_has_its_own_stories_and_the_outlines_of_all_within_the_limit,
     an_incident_keeps_its_worst_level_and_its_cause_and_is_found_by_what_it_cut_off,
     each_delivery_has_its_outcome_and_reminders_are_counted_in_one,
     past_incidents_expire_with_the_events_and_open_ones_stay,
@@ -79,10 +80,14 @@ async fn stories(
         until: jiff::Timestamp::MAX,
         subject,
         limit: 10,
+        page: 0..10,
     };
-    let (stories, total) = store.incident_history(&query).await.unwrap();
-    assert_eq!(total, stories.len());
-    stories
+    let found = store.incident_history(&query).await.unwrap();
+    assert_eq!(
+        [found.total, found.outlines.len()],
+        [found.stories.len(); 2]
+    );
+    found.stories
 }
 
 /// Adds a past incident that was told and acknowledged, for the store of each format from 7 on.
@@ -230,4 +235,29 @@ async fn what_a_channel_missed_follows_its_name_until_a_message_tells_of_it(plac
     announce(&store, 20, Vec::new(), vec![told]).await;
     assert_eq!(missed("mail").await, 0);
     assert_eq!(stories(&store, 0, None).await[0].deliveries.len(), 1);
+}
+
+async fn a_page_has_its_own_stories_and_the_outlines_of_all_within_the_limit(place: &Place) {
+    let store = place.open().await;
+    let records = ["a", "b", "c", "d"].map(|id| record(id, Some(9)));
+    let told = ["c", "d"].map(|id| message(id, id, AlertKind::Failure));
+    announce(&store, 9, records.into(), told.into()).await;
+    let query = IncidentQuery {
+        since: at(0),
+        until: at(9),
+        subject: None,
+        limit: 3,
+        page: 1..2,
+    };
+    let found = store.incident_history(&query).await.unwrap();
+    let ids = Vec::from_iter(found.stories.iter().map(|it| it.record.id.as_str()));
+    let sent = found
+        .outlines
+        .iter()
+        .map(|it| it.deliveries.len())
+        .sum::<usize>();
+    assert_eq!(
+        (ids, found.outlines.len(), sent, found.total),
+        (vec!["b"], 3, 1, 4)
+    );
 }

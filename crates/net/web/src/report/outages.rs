@@ -6,7 +6,7 @@ use net_query::ReportedOutage;
 use super::sheet::{Sheet, is_well_watched};
 use crate::components::number;
 
-const MOST_ROWS: usize = 20;
+pub(super) const MOST_ROWS: usize = 20;
 const MOST_PLANNED_ROWS: usize = 10;
 const MOST_NAMED: usize = 5;
 
@@ -14,16 +14,7 @@ pub(super) fn show(sheet: &Sheet<'_>) -> Markup {
     let (outages, seconds) = (&sheet.report.outages, sheet.report.availability.seconds());
     let mut shown = Vec::from_iter(outages.unplanned.iter().take(MOST_ROWS));
     // Short outages of many devices must not hide the longest.
-    let longest = outages
-        .unplanned
-        .iter()
-        .enumerate()
-        .max_by_key(|(_, it)| it.outage.seconds);
-    shown.extend(
-        longest
-            .filter(|(place, _)| *place >= MOST_ROWS)
-            .map(|(_, it)| it),
-    );
+    shown.extend((outages.longest_after(MOST_ROWS)).map(|it| &outages.unplanned[it]));
     let planned = Vec::from_iter(outages.planned.iter().take(MOST_PLANNED_ROWS));
     html! {
         h2 { (sheet.t("Outages", "障害")) }

@@ -58,7 +58,11 @@ impl Choice {
             until: given(&self.until).map(str::to_owned),
             tag: given(&self.tag).map(str::to_owned),
         };
-        let report = page.web.query.report(request).await?;
+        let explained = match format {
+            None | Some(ReportFormat::Html) => super::outages::MOST_ROWS,
+            Some(_) => net_query::MOST_EXPLAINED,
+        };
+        let report = page.web.query.report(request, explained).await?;
         Ok((report, format.map(|it| (it, table))))
     }
 }

@@ -119,7 +119,7 @@ fn notices_to(
         let incident = open.clone().map(|incident| OpenIncident {
             standings: incident.conditions.iter().map(standing).collect(),
             is_failing: false,
-            incident,
+            incident: incident.into(),
         });
         let mut seen = seen(failure(1, failing.collect(), at(second)), incident);
         if let (Some(failure), [_, ..]) = (seen.failures.first_mut(), &channel.selection.kinds[..])
@@ -134,7 +134,7 @@ fn notices_to(
             acknowledged.insert(open.as_ref().unwrap().stage, Text::verbatim("alice"));
         }
         let steps = rule.decide(&seen, at(second));
-        for entry in router(channel, &acknowledged, at(second)).route(&seen, steps) {
+        for entry in router(channel, &acknowledged, at(second)).route(&seen, &steps) {
             open = entry.incident;
             notices.extend(entry.notices.into_iter().map(|(_, it)| (second, it)));
         }
@@ -312,7 +312,7 @@ fn a_step_of_the_date_neither_ends_a_hold_down_nor_dates_a_recovery_before_its_f
     assert!(rule.decide(&failing(ahead(1)), ahead(1)).is_empty());
     let opened = rule.decide(&failing(ahead(2)), ahead(2)).remove(0);
     let open = OpenIncident {
-        incident: opened.incident.unwrap(),
+        incident: opened.incident.unwrap().into(),
         standings: vec![Standing::Passes],
         is_failing: false,
     };

@@ -116,6 +116,7 @@ async fn age_incident(monitor: &Monitor) {
     with.conditions.insert(0, ConditionId::UNTYPED);
     with.audience = None;
     let revision = with.revision;
+    with.revision = fastrand::i64(..);
     let aged = [IncidentChange::Replace { revision, with }];
     let changing = store.change_incidents(SITE, &aged, now, |_| Default::default());
     assert_eq!(changing.await.unwrap(), [true]);

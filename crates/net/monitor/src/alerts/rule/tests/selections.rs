@@ -202,10 +202,10 @@ fn three_hundred_incidents_that_began_apart_are_at_most_two_reminders_an_interva
         seen.incidents.extend(open.values().map(|it| OpenIncident {
             standings: vec![Standing::Unresolved; it.conditions.len()],
             is_failing: true,
-            incident: it.clone(),
+            incident: it.clone().into(),
         }));
         let steps = rule.decide(&seen, at(second));
-        for entry in router(&channel, &acknowledged, at(second)).route(&seen, steps) {
+        for entry in router(&channel, &acknowledged, at(second)).route(&seen, &steps) {
             if entry.notices.iter().any(|(_, it)| it.kind == Reminder) {
                 rounds.push(second);
                 reminded.insert(entry.device);
