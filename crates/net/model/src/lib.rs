@@ -74,7 +74,7 @@ pub use device::{
 };
 pub use edit::{EditNumber, NumberedEdit, UNDO_PERIOD};
 pub use event::{Event, EventKind, EventLevel};
-pub use excerpt::{first_of, some_of};
+pub use excerpt::{first_of, names_of, some_of};
 pub use facts::{DeviceFacts, Role};
 pub use gauge::{Gauge, GaugeReading, GaugeSet};
 pub use go_duration::GoDuration;

@@ -101,18 +101,17 @@ impl SharedCollected {
         Some(health)
     }
 
+    /// The role that a device took along to a new address counts without credentials, since the move dropped those.
     pub(crate) fn role(&self, device: &Device) -> Option<Role> {
-        device.agent()?;
-        role_in(self.0.lock().by_device.get(&device.id)?)
+        let known = self.0.lock();
+        let health = known.by_device.get(&device.id)?.health.as_ref()?;
+        (health.facts.role).filter(|_| device.agent().is_some() || health.read.is_none())
     }
 
     /// Whether the device has an agent that has yet to tell what it is.
-    pub fn awaits_role(&self, device: &Device) -> bool {
-        device.agent().is_some()
-            && self
-                .get(device.id)
-                .health
-                .is_none_or(|it| it.read.is_none())
+    pub(crate) fn awaits_role(&self, device: &Device) -> bool {
+        let is_unread = |it: Arc<HealthReading>| it.read.is_none() && it.facts.role.is_none();
+        device.agent().is_some() && self.get(device.id).health.is_none_or(is_unread)
     }
 
     pub(crate) fn edition_of_roles(&self) -> u64 {

@@ -10,11 +10,10 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use net_diagnose::history::{History, Spread};
-use net_model::{Device, DeviceId, Gauge, GaugeSet, Interface, Series};
+use net_model::{Device, DeviceId, Gauge, GaugeSet, Interface, Series, names_of};
 use net_store::{GaugeTotals, Precision, Total, TotalsQuery};
 use net_text::Text;
 
-use crate::health::names;
 use crate::history::Period;
 use crate::{Error, Query, Sort};
 
@@ -185,7 +184,7 @@ impl Query {
         bounds.sort_by(|a, b| a.0.highest_first(&b.0));
         let read = HashSet::<_>::from_iter(bounds.iter().map(|(_, id)| *id));
         let unread = (devices.iter()).filter(|it| it.agent().is_some() && !read.contains(&it.id));
-        let unread = Some(names(unread)).filter(|it| !it.is_empty());
+        let unread = names_of(unread);
 
         query.precision = Precision::Exact;
         let most_read = match sort {

@@ -19,9 +19,8 @@ type Refresh = Shared<BoxFuture<'static, ()>>;
 
 #[derive(Default)]
 pub(crate) struct Cache {
-    latest: Mutex<Arc<Trends>>,
-    /// When the refresh began that found them.
-    found: Mutex<Option<Instant>>,
+    /// The trends that were last found, and when the refresh began that found them.
+    latest: Mutex<(Arc<Trends>, Option<Instant>)>,
     /// The last refresh that has not failed, and when it began.
     refresh: Mutex<Option<(Instant, Refresh)>>,
 }
@@ -32,13 +31,13 @@ impl Query {
         tokio::time::timeout(LONGEST_WAIT, self.refresh_trends())
             .await
             .ok();
-        (self.trends.found.lock()).is_some_and(|it| it.elapsed() < 2 * KEPT_FOR)
+        (self.trends.latest.lock().1).is_some_and(|it| it.elapsed() < 2 * KEPT_FOR)
     }
 
     /// Gives the trends that were last found at once, and has them refreshed if they are old.
     pub fn latest_trends(self: &Arc<Self>) -> Arc<Trends> {
         drop(self.refresh_trends());
-        self.trends.latest.lock().clone()
+        self.trends.latest.lock().0.clone()
     }
 
     /// The refresh goes on whether or not it is awaited.
@@ -54,10 +53,7 @@ impl Query {
         let task = tokio::spawn(async move {
             let devices = Vec::from_iter(query.inventory().devices().iter().map(|it| it.id));
             match Trends::read(query.store(), &devices, query.now()).await {
-                Ok(trends) => {
-                    *query.trends.latest.lock() = Arc::new(trends);
-                    *query.trends.found.lock() = Some(began);
-                }
+                Ok(trends) => *query.trends.latest.lock() = (Arc::new(trends), Some(began)),
                 Err(_) => *query.trends.refresh.lock() = None,
             }
         });

@@ -42,6 +42,8 @@ pub enum Change {
     RemovePolling(PollingId),
     /// All the windows that the device is to have.
     PutMaintenance(DeviceId, Vec<net_model::Maintenance>),
+    /// Moves the windows of these devices in the records of edits, as the correction has moved the real ones.
+    RedateEditedWindows(Vec<DeviceId>, crate::Correction),
     PutTagPolling(net_model::TagPolling),
     RemoveTagPolling(PollingId),
     PutSchedule(net_model::MaintenanceSchedule),
@@ -106,6 +108,14 @@ pub(crate) async fn apply(
             Change::RemovePolling(id) => remove_polling(transaction, *id).await?,
             Change::PutMaintenance(device, windows) => {
                 crate::maintenance::put(transaction, *device, windows).await?
+            }
+            Change::RedateEditedWindows(devices, correction) => {
+                Box::pin(crate::undo::redate_windows(
+                    transaction,
+                    devices,
+                    correction,
+                ))
+                .await?
             }
             Change::PutTagPolling(it) => {
                 groups::put(transaction, groups::TAG_POLLINGS, it.polling.id.0, it).await?

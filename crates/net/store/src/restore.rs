@@ -60,6 +60,10 @@ impl CheckedCopy {
         outcome.map_err(|fault| Database::sqlite(backup).error(fault))
     }
 
+    pub fn database(&self) -> Database {
+        Database::sqlite(&self.path)
+    }
+
     /// Returns where it keeps the file that was there, which no process may be using. A PostgreSQL
     /// database must be empty.
     pub async fn put_in_place(self, target: &Database) -> Result<Option<PathBuf>, StoreError> {
@@ -68,7 +72,7 @@ impl CheckedCopy {
             return outcome.map_err(|fault| target.error(fault));
         }
         let to = Store::open(target).await?;
-        let from = Store::open(&Database::sqlite(&self.path)).await?;
+        let from = Store::open(&self.database()).await?;
         let copied = from.copy_to(&to, |_, _| {}).await;
         from.close().await;
         to.close().await;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use mcp_kit::{Call, Paging, Reply, Tool, ToolResult};
 use net_model::url_tokens::conceal_in_url;
-use net_model::{Device, Tags, first_of};
+use net_model::{Device, SnmpLogin, Tags, first_of};
 use net_monitor::DevicesEdit;
 use net_query::{Query, TagPollingView, TagView};
 use schemars::JsonSchema;
@@ -102,8 +102,7 @@ async fn update(query: Arc<Query>, call: Call, arguments: UpdateArguments) -> To
         tag: arguments.tag,
         add_tags: Tags::parse("add_tags", arguments.add_tags)?,
         remove_tags: Tags::parse("remove_tags", arguments.remove_tags)?,
-        credential: arguments.credential,
-        login: None,
+        login: arguments.credential.map(SnmpLogin::Profile),
         location: arguments.location,
         is_dry_run: arguments.dry_run == Some(true),
     };

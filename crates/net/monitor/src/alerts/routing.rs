@@ -142,13 +142,14 @@ impl Router<'_> {
         audience
     }
 
-    /// Whoever was told of the failure is told of its end, whatever the hour. If nobody was, the
-    /// channels that waited for their hours are told of the outage when those begin.
+    /// Whoever was told of the failure is told of its end, whatever the hour. For a channel that is not
+    /// in the config now, that waits in its queue. If nobody who is there was told, the channels that
+    /// waited for their hours are told of the outage when those begin.
     fn end(&self, incident: &Incident, notice: &Notice) -> Entry {
-        let Audience { mut told, held, .. } = self.audience_of(incident);
-        told.retain(|name, _| self.is_standing_in || self.channel(name).is_some());
+        let Audience { told, held, .. } = self.audience_of(incident);
+        let is_there = |name: &String| self.is_standing_in || self.channel(name).is_some();
         let mut record = history::of_end(self.site, incident, notice);
-        if told.is_empty() && notice.kind == Kind::Recovery {
+        if !told.keys().any(is_there) && notice.kind == Kind::Recovery {
             let takes_all = |it: &AlertChannel| it.selection.escalate_after.is_none();
             let has_missed = |name: &String| self.channel(name).is_some_and(takes_all);
             record.missed_by = held.into_keys().filter(has_missed).collect();

@@ -283,10 +283,10 @@ impl Editor {
         if !note.is_empty() {
             text = catalogue::detailed(text, Text::verbatim(note));
         }
-        let event = self.audit(caller, only, text);
+        let audit = self.audit(caller, only, text);
         let (count, committed) = (
             cleared.len(),
-            self.commit_irreversible(changes, event).await,
+            self.commit_irreversible(changes, audit).await,
         );
         if committed.is_err() {
             let mut inventory = self.inventory.lock();

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use net_model::{
-    Aliases, Device, DeviceId, DeviceKind, EditNumber, Event, EventKind, EventLevel, Invalid, Link,
-    MaintenanceSchedule, Polling, PollingKind, PollingStatus, Rules, SnmpSettings, TagPolling,
+    Device, DeviceId, DeviceKind, EditNumber, Event, Invalid, Link, MaintenanceSchedule, Polling,
+    PollingKind, PollingStatus, Rules, SnmpSettings, TagPolling,
 };
 use net_store::{Additions, Change, Inventory};
 use net_text::Text;
 
+use super::audit::Audit;
 use super::device::{carry_over, check_moves_alone};
 use super::{DeviceEdit, Editor, polling};
 use crate::Error;
@@ -107,8 +108,8 @@ impl Editor {
         let Some(BulkEdit { additions, summary }) = edit else {
             return Ok((outcome, None));
         };
-        let event = (self.events).event(EventKind::System, EventLevel::Info, None, summary);
-        let edit = self.commit_additions(additions, jobs, event, None).await?;
+        let audit = self.audit_import(summary);
+        let edit = self.commit_additions(additions, jobs, audit, None).await?;
         Ok((outcome, Some(edit)))
     }
 
@@ -121,8 +122,8 @@ impl Editor {
         continues: Option<EditNumber>,
     ) -> Result<EditNumber, Error> {
         let jobs = Vec::from_iter(additions.pollings.iter().cloned().map(self.jobs.batch()));
-        let event = self.audit(caller, None, text);
-        self.commit_additions(additions, jobs, event, continues)
+        let audit = self.audit(caller, None, text);
+        self.commit_additions(additions, jobs, audit, continues)
             .await
     }
 
@@ -131,36 +132,31 @@ impl Editor {
         &self,
         additions: Additions,
         mut jobs: Vec<Job>,
-        event: Event,
+        audit: Audit,
         continues: Option<EditNumber>,
     ) -> Result<EditNumber, Error> {
         let (devices, links) = (additions.devices.clone(), additions.links.clone());
         let (groups, memberships) = (additions.groups.clone(), additions.memberships.clone());
         let rules = additions.rules.clone();
         let mut changes = vec![Change::AddAll(additions)];
-        let mut restarted = Vec::new();
+        let (mut replacements, mut restarted) = (Vec::with_capacity(devices.len()), Vec::new());
         {
             let inventory = self.inventory.lock();
-            for new in &devices {
-                let Some(old) = inventory.device(new.id) else {
-                    continue;
-                };
-                changes.extend(
-                    (!old.is_at_endpoint_of(new)).then_some(Change::ForgetCollected(new.id)),
-                );
-                changes.extend(rename_events(&old, new, &event).map(Change::AddEvent));
-                restarted.extend(inventory.outdated_pollings(new));
+            for new in devices {
+                if let Some(old) = inventory.devices.get(new.id) {
+                    changes.extend(rename_events(old, &new, &audit).map(Change::AddEvent));
+                }
+                let mut replacement = self.replacement(&inventory, new);
+                changes.extend(replacement.changes());
+                restarted.append(&mut replacement.restarted);
+                replacements.push(replacement);
             }
         }
         let mut statuses = vec![PollingStatus::default(); jobs.len()];
         let (pollings, blank): (Vec<_>, Vec<_>) = restarted.into_iter().unzip();
-        changes.extend(
-            (pollings.iter().zip(&blank))
-                .map(|(it, status)| Change::PutStatus(it.id, status.clone())),
-        );
         jobs.extend(pollings.into_iter().map(self.jobs.batch()));
         statuses.extend(blank);
-        let mut edit = self.new_edit(&changes, event);
+        let mut edit = self.new_edit(&changes, audit);
         edit.continues = continues;
         let edit = self.commit_edit(changes, edit).await?.number;
 
@@ -174,12 +170,10 @@ impl Editor {
             }
             (memberships.into_iter()).for_each(|it| inventory.groups.put_membership(it));
             inventory.bump_edition();
-            for device in devices.into_iter().map(Arc::new) {
-                let old = inventory.device(device.id);
-                if self.collector.note_edit(old.as_deref(), &device) {
-                    unread.push(Arc::clone(&device));
+            for replacement in replacements {
+                if self.replace(&mut inventory, &replacement) {
+                    unread.push(replacement.device);
                 }
-                inventory.put_device(device);
             }
             self.collector.collect_soon(&unread);
             let due = jobs.iter().map(|job| job.polling.id).collect();
@@ -193,15 +187,10 @@ impl Editor {
     }
 }
 
-/// The logs' older rows are found by the former name and host that these events keep.
-fn rename_events(old: &Device, new: &Device, whole: &Event) -> impl Iterator<Item = Event> {
+fn rename_events(old: &Device, new: &Device, audit: &Audit) -> impl Iterator<Item = Event> {
     DeviceKind::ALL.iter().filter_map(|&kind| {
         let ((_, was), (_, name)) = old.listing(kind).zip(new.listing(kind))?;
-        ((was, &old.host) != (name, &new.host)).then(|| Event {
-            node: Some(new.id),
-            node_name: name.to_owned(),
-            subject: Aliases::rename_subject([was, &old.host]),
-            ..whole.clone()
-        })
+        let is_renamed = (was, &old.host) != (name, &new.host);
+        is_renamed.then(|| audit.rename(new.id, name, [was, &old.host]))
     })
 }

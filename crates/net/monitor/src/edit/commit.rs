@@ -1,20 +1,20 @@
 //! The one commit of every edit. The store numbers it, and keeps what it takes to undo it.
 
-use net_model::{Device, EditNumber, Event, PollingId, Values};
+use net_model::{Device, EditNumber, PollingId, Values};
 use net_store::{Change, Committed, NewEdit};
 use net_text::{Text, caller_identity, catalogue};
 
 use super::Editor;
+use super::audit::Audit;
 use crate::Error;
 
 impl Editor {
-    /// `event` is one that [`Editor::audit`] made.
     pub(super) async fn commit(
         &self,
         changes: Vec<Change>,
-        event: Event,
+        audit: Audit,
     ) -> Result<EditNumber, Error> {
-        let edit = self.new_edit(&changes, event);
+        let edit = self.new_edit(&changes, audit);
         Ok(self.commit_edit(changes, edit).await?.number)
     }
 
@@ -22,19 +22,19 @@ impl Editor {
     pub(super) async fn commit_irreversible(
         &self,
         changes: Vec<Change>,
-        event: Event,
+        audit: Audit,
     ) -> Result<EditNumber, Error> {
         let edit = NewEdit {
             is_reversible: false,
-            ..self.new_edit(&[], event)
+            ..self.new_edit(&[], audit)
         };
         Ok(self.commit_edit(changes, edit).await?.number)
     }
 
     /// Logs a write that was made elsewhere than in the store, such as on a device.
     pub async fn log_write(&self, caller: &Text, target: Option<&Device>, text: Text) {
-        let event = self.audit(caller, target, text.clone());
-        if let Err(error) = self.commit_irreversible(Vec::new(), event).await {
+        let audit = self.audit(caller, target, text.clone());
+        if let Err(error) = self.commit_irreversible(Vec::new(), audit).await {
             tracing::warn!("{text:?}, by {caller}, is not in the event log: {error}");
         }
     }
@@ -48,12 +48,14 @@ impl Editor {
         committed.map_err(Error::NotSaved)
     }
 
-    /// An event that names no caller is an import's.
-    pub(super) fn new_edit(&self, changes: &[Change], event: Event) -> NewEdit {
-        let part = |name| event.text.find(&catalogue::edited_by::ENTRY, name);
-        let caller = part("caller").unwrap_or_else(catalogue::import_command);
+    pub(super) fn new_edit(&self, changes: &[Change], audit: Audit) -> NewEdit {
+        let Audit {
+            caller,
+            text,
+            event,
+        } = audit;
         NewEdit {
-            text: part("edit").unwrap_or_else(|| event.text.clone()),
+            text,
             identity: self.identity(&caller),
             identities: self.polling_identities(changes),
             caller,

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use net_model::{
-    Aliases, Device, DeviceId, DeviceKind, Event, Invalid, PollingKind, PollingStatus, SnmpEdit,
-    SnmpLogin, Tag, valid_host, valid_location, valid_name, valid_text,
+    Device, DeviceId, DeviceKind, Invalid, PollingKind, PollingStatus, SnmpEdit, SnmpLogin, Tag,
+    valid_host, valid_location, valid_name, valid_text,
 };
 use net_store::Change;
 use net_text::{Text, catalogue};
 
+use super::audit::Audit;
 use super::{Applied, DeviceEdit, Edited, Editor, new_id, polling};
 use crate::schedule::Work;
 use crate::{Error, NodeView};
@@ -33,16 +34,18 @@ impl Editor {
             former.snmp = whole.main_snmp().clone();
         }
         let gets_ping = kind == DeviceKind::Node && former.is_none() && !edit.skips_ping;
+        let clears_login = edit.snmp.clear_login;
         let (part, mut applied) = self.edited_part(kind, former.clone(), edit)?;
         if let Some(old) = &edited {
             check_moves_alone(old, kind, &part, &applied)?;
         }
-        let mut event = self.edit_event(caller, kind, former.as_ref(), &part, &applied);
+        let (mut device, merged) =
+            self.whole_device(edited.as_deref(), part.clone(), is_of_both, &mut applied)?;
+        if edited.is_some() && applied.moved && !clears_login {
+            self.bring_back_logins(&mut device, &mut applied).await?;
+        }
+        let audit = self.audit_device(caller, kind, former.as_ref(), &part, device.id, &applied);
 
-        let (device, merged) =
-            self.whole_device(edited.as_deref(), part, is_of_both, &mut applied)?;
-        let old = self.inventory.device_with_id(device.id);
-        let mut pollings = self.inventory.lock().outdated_pollings(&device);
         let merge = merged.map(|network| Change::MergeDevice {
             network,
             node: device.id,
@@ -51,23 +54,13 @@ impl Editor {
         changes.push(Change::PutDevice(device.clone()));
         let schedules = merged.map(|network| self.merged_schedules(network, device.id));
         changes.extend(schedules.iter().flatten().cloned().map(Change::PutSchedule));
-        if let Some(old) = &old
-            && !old.is_at_endpoint_of(&device)
-        {
-            changes.push(Change::ForgetCollected(device.id));
-        }
-        for (polling, status) in &pollings {
-            changes.push(Change::PutStatus(polling.id, status.clone()));
-        }
-        if gets_ping {
-            let ping = polling::with_defaults(device.id, PollingKind::PING);
-            changes.push(Change::PutPolling(ping.clone()));
-            pollings.push((ping, PollingStatus::default()));
-        }
-        event.node = Some(device.id);
-        let edit = self.commit(changes, event).await?;
+        let ping = gets_ping.then(|| polling::with_defaults(device.id, PollingKind::PING));
+        let replacement = self.replacement(&self.inventory.lock(), device);
+        changes.extend(replacement.changes());
+        changes.extend(ping.clone().map(Change::PutPolling));
+        let edit = self.commit(changes, audit).await?;
 
-        let node = Arc::new(device);
+        let node = Arc::clone(&replacement.device);
         let state = {
             let mut inventory = self.inventory.lock();
             if let Some(network) = merged {
@@ -75,11 +68,11 @@ impl Editor {
                 self.collected.forget(network);
                 (schedules.into_iter().flatten()).for_each(|it| inventory.put_schedule(it));
             }
-            inventory.put_device(Arc::clone(&node));
-            if self.collector.note_edit(old.as_deref(), &node) && kind == DeviceKind::Node {
+            if self.replace(&mut inventory, &replacement) && kind == DeviceKind::Node {
                 self.collector.collect_soon(std::slice::from_ref(&node));
             }
-            for (polling, status) in pollings {
+            let ping = ping.map(|it| (it, PollingStatus::default()));
+            for (polling, status) in replacement.restarted.into_iter().chain(ping) {
                 self.restart_polling(&mut inventory, polling, status);
             }
             self.problems.state_in(&inventory, &node)
@@ -121,9 +114,9 @@ impl Editor {
                 .collect(),
         };
         let text = catalogue::device_removed(kind, &device.host);
-        let mut event = self.audit(caller, Some(&device), text);
-        event.node_name = name.to_owned();
-        let edit = self.commit(changes, event).await?;
+        let mut audit = self.audit(caller, Some(&device), text);
+        audit.event.node_name = name.to_owned();
+        let edit = self.commit(changes, audit).await?;
 
         let mut notes = Vec::new();
         {
@@ -194,26 +187,48 @@ impl Editor {
         Ok((part, applied))
     }
 
-    /// The event keeps a former name and host, by which the logs' older rows are found.
-    fn edit_event(
+    /// `id` is that of the whole device.
+    fn audit_device(
         &self,
         caller: &Text,
         kind: DeviceKind,
         former: Option<&Device>,
         part: &Device,
+        id: DeviceId,
         applied: &Applied,
-    ) -> Event {
+    ) -> Audit {
         let text = match former {
             Some(_) => catalogue::device_updated(kind, applied.summary()),
             None => catalogue::device_added(kind, &part.host),
         };
-        let mut event = self.audit(caller, Some(part), text);
+        let mut audit = self.audit(caller, Some(part), text);
+        audit.event.node = Some(id);
         let was = former.map_or(["", ""], |it| [&it.name, &it.host]);
         // Some events of a network are found by its name, which was not its own before it was added.
         if was != [&part.name, &part.host] && (former.is_some() || !part.is_node) {
-            event.subject = Aliases::rename_subject(was);
+            audit.event = audit.rename(id, &part.name, was);
         }
-        event
+        audit
+    }
+
+    /// Whoever mends a mistyped address expects the device to be read again.
+    async fn bring_back_logins(
+        &self,
+        device: &mut Device,
+        applied: &mut Applied,
+    ) -> Result<(), Error> {
+        if device.agent().is_some() {
+            return Ok(());
+        }
+        let giving = self.store.give_former_logins(self.clock.now(), device);
+        if giving.await.map_err(Error::NotSaved)? {
+            (applied.notes).retain(|it| !it.is(&catalogue::credentials_dropped::ENTRY));
+            applied.notes.push(catalogue::credentials_are_back());
+            if !applied.changed.contains(&catalogue::snmp_settings()) {
+                applied.changed.push(catalogue::snmp_settings());
+            }
+        }
+        Ok(())
     }
 
     fn apply(&self, edit: DeviceEdit, device: &mut Device) -> Result<Applied, Invalid> {

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use net_model::{
-    Device, EditNumber, Invalid, MaintenanceTarget, RuleScope, SnmpLogin, Tag, Tags, some_of,
-    valid_location,
+    Device, EditNumber, Invalid, MaintenanceTarget, RuleScope, SnmpLogin, Tag, Tags, names_of,
+    some_of, valid_location,
 };
 use net_store::Additions;
 use net_text::{Text, catalogue};
 
-use super::{Edited, Editor, names_of};
+use super::{Edited, Editor};
 use crate::Error;
 
 /// Either `nodes` or `tag` selects the devices.
@@ -20,9 +20,7 @@ pub struct DevicesEdit {
     pub tag: Option<String>,
     pub add_tags: Tags,
     pub remove_tags: Tags,
-    /// The name of an SNMP profile, which takes the place of all their credentials.
-    pub credential: Option<String>,
-    /// The same for a community, or a user with a password.
+    /// It takes the place of all their credentials.
     pub login: Option<SnmpLogin>,
     pub location: Option<String>,
     pub is_dry_run: bool,
@@ -43,8 +41,10 @@ impl DevicesEdit {
         let parts = [
             added.map(catalogue::tags_added),
             removed.map(catalogue::tags_removed),
-            self.credential.as_ref().map(catalogue::credential_given),
-            self.login.as_ref().map(|_| catalogue::snmp_settings()),
+            self.login.as_ref().map(|login| match login {
+                SnmpLogin::Profile(name) => catalogue::credential_given(name),
+                SnmpLogin::Own { .. } => catalogue::snmp_settings(),
+            }),
             self.location.as_ref().map(|_| catalogue::field_location()),
         ];
         parts.into_iter().flatten().collect()
@@ -59,8 +59,7 @@ impl DevicesEdit {
         if let Some(location) = &self.location {
             new.location = valid_location(location)?;
         }
-        let profile = self.credential.clone().map(SnmpLogin::Profile);
-        if let Some(login) = profile.as_ref().or(self.login.as_ref()) {
+        if let Some(login) = &self.login {
             let of_network = new.network.iter_mut().map(|it| &mut it.snmp);
             for settings in of_network.chain([&mut new.snmp]) {
                 settings.login = Some(login.clone());
@@ -118,7 +117,7 @@ impl Editor {
         if edit.summary().is_empty() {
             return Err(Invalid::new("add_tags", catalogue::give_a_change()));
         }
-        if let Some(name) = &edit.credential {
+        if let Some(SnmpLogin::Profile(name)) = &edit.login {
             self.check_profile(name)?;
         }
         edit.login.iter().try_for_each(SnmpLogin::check)?;
@@ -153,7 +152,7 @@ impl Editor {
             (self.collected.role(it)).is_some_and(|role| edit.remove_tags.contains(&role.into()))
         };
         notes.extend(names_of(selected.iter().filter(keeps_role)).map(catalogue::role_stays));
-        if edit.credential.is_some() {
+        if edit.login.is_some() {
             let obstacle = |it: &Device| {
                 let obstacle = (it.site == self.site).then(|| self.obstacle(&it.host, &it.snmp));
                 obstacle.flatten()
@@ -203,8 +202,8 @@ impl Editor {
             ..Additions::default()
         };
         let only = devices.first().filter(|_| devices.len() == 1);
-        let event = self.audit(caller, only.map(Arc::as_ref), text);
-        self.commit_additions(additions, Vec::new(), event, None)
+        let audit = self.audit(caller, only.map(Arc::as_ref), text);
+        self.commit_additions(additions, Vec::new(), audit, None)
             .await
     }
 }

@@ -2,6 +2,7 @@
 //! number and the old values, and only then takes effect. This service owns no state.
 
 mod acknowledge;
+mod audit;
 mod bulk;
 mod commit;
 mod component;
@@ -14,16 +15,14 @@ mod note;
 mod place;
 mod polling;
 mod remove_many;
+mod replacement;
 mod rule;
 mod tag_polling;
 mod undo;
 
 use std::sync::Arc;
 
-use net_model::{
-    Device, EditNumber, Event, EventKind, EventLevel, Invalid, SnmpEdit, SnmpSettings, Tags,
-    some_of,
-};
+use net_model::{EditNumber, Invalid, SnmpEdit, SnmpSettings, Tags};
 use net_probe::Prober;
 use net_store::Store;
 use net_text::{Text, ToText, catalogue};
@@ -171,13 +170,6 @@ impl Editor {
         self.replication.begin_edit().await
     }
 
-    /// The event that records who made an edit.
-    fn audit(&self, caller: &Text, device: Option<&Device>, text: Text) -> Event {
-        let text = catalogue::edited_by(text, caller);
-        self.events
-            .event(EventKind::Mcp, EventLevel::Info, device, text)
-    }
-
     /// Returns why a device at this address could not be probed, as far as is known without a look-up.
     fn obstacle(&self, host: &str, snmp: &SnmpSettings) -> Option<Text> {
         match self.prober.policy().permit(host.parse().ok()?) {
@@ -186,12 +178,6 @@ impl Editor {
             Ok(target) => Some(self.prober.snmp_access(snmp, target).err()?.to_text()),
         }
     }
-}
-
-/// The first few names, unless there is no device.
-fn names_of<'a>(devices: impl Iterator<Item = &'a Arc<Device>>) -> Option<Text> {
-    let names = some_of(devices.map(|it| Text::verbatim(&it.name)), catalogue::more);
-    (!names.is_empty()).then(|| Text::list(names))
 }
 
 pub(crate) fn new_id() -> u64 {

@@ -21,8 +21,8 @@ impl Editor {
         let mut note = (self.events).event(EventKind::Mcp, level, node.as_deref(), text);
         note.node_name = node.map_or(subject, |node| node.name.clone());
         // Without this event, a note could pass for the record of someone else's write.
-        let event = self.audit(caller, None, catalogue::note_written());
+        let audit = self.audit(caller, None, catalogue::note_written());
         let changes = vec![Change::AddEvent(note)];
-        self.commit_irreversible(changes, event).await.map(drop)
+        self.commit_irreversible(changes, audit).await.map(drop)
     }
 }

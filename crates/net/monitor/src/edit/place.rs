@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use net_model::{DEFAULT_POSITION, Device, DeviceId, EDGE_OF_MAP, Event, Invalid};
+use net_model::{DEFAULT_POSITION, Device, DeviceId, EDGE_OF_MAP, Invalid};
 use net_store::Change;
 use net_text::{Text, catalogue};
 
 use super::Editor;
+use super::audit::Audit;
 use crate::Error;
 
 type Point = (i32, i32);
@@ -34,9 +35,9 @@ impl Editor {
         let moved = self.inventory.device(given)?;
         proposed.remove(&moved.id);
 
-        let event = self.audit(caller, Some(&moved), catalogue::moved_on_map());
+        let audit = self.audit(caller, Some(&moved), catalogue::moved_on_map());
         let chosen = (moved, (x + i32::from((x, y) == UNPLACED), y));
-        self.place(proposed, Some((chosen, event))).await
+        self.place(proposed, Some((chosen, audit))).await
     }
 
     /// Stores the `proposed` positions of the devices that have none, and any move with its event.
@@ -44,9 +45,9 @@ impl Editor {
     pub(crate) async fn place(
         &self,
         proposed: impl IntoIterator<Item = (DeviceId, Point)>,
-        edit: Option<((Arc<Device>, Point), Event)>,
+        edit: Option<((Arc<Device>, Point), Audit)>,
     ) -> Result<(), Error> {
-        let (chosen, event) = edit.unzip();
+        let (chosen, audit) = edit.unzip();
         let unplaced = |(id, point)| {
             let device = self.inventory.device_with_id(id)?;
             ((device.x, device.y) == UNPLACED).then_some((device, point))
@@ -55,8 +56,8 @@ impl Editor {
         let moved = |(device, point): (Arc<Device>, Point)| device.moved_to(point);
         let devices = Vec::from_iter(positions.map(moved));
         let changes = devices.iter().cloned().map(Change::PutDevice);
-        match event {
-            Some(event) => drop(self.commit(changes.collect(), event).await?),
+        match audit {
+            Some(audit) => drop(self.commit(changes.collect(), audit).await?),
             None => (self.store.commit(changes.collect()).await).map_err(Error::NotSaved)?,
         }
 

@@ -178,8 +178,8 @@ impl Editor {
         let id = polling.id;
         let mut changes = vec![Change::PutPolling(polling.clone())];
         changes.extend(new_status.clone().map(|it| Change::PutStatus(id, it)));
-        let event = self.audit(caller, Some(node), text);
-        let edit = self.commit(changes, event).await?;
+        let audit = self.audit(caller, Some(node), text);
+        let edit = self.commit(changes, audit).await?;
 
         let mut inventory = self.inventory.lock();
         let kept = || Some(PollingStatus::clone(&inventory.pollings.get(&id)?.status));
@@ -200,13 +200,13 @@ impl Editor {
     ) -> Result<Edited<Arc<Polling>>, Error> {
         let _editing = self.replication.begin_edit().await?;
         let PollingView { polling, node, .. } = self.inventory.polling(id)?;
-        let event = self.audit(
+        let audit = self.audit(
             caller,
             Some(&node),
             catalogue::polling_removed(&polling.name),
         );
         let edit = self
-            .commit(vec![Change::RemovePolling(polling.id)], event)
+            .commit(vec![Change::RemovePolling(polling.id)], audit)
             .await?;
         self.inventory.lock().remove_polling(polling.id);
         self.schedule.cancel(Work::Poll(polling.id));

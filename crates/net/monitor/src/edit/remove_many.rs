@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use net_model::{Device, some_of};
+use net_model::{Device, names_of};
 use net_store::Change;
 use net_text::{Text, catalogue};
 
@@ -25,12 +25,11 @@ impl Editor {
             devices.insert((device.name.clone(), device.id), device);
         }
         let devices = Vec::from_iter(devices.into_values());
-        let names = devices.iter().map(|it| Text::verbatim(&it.name));
-        let names = Text::list(some_of(names, catalogue::more));
+        let names = names_of(devices.iter()).unwrap_or_default();
         let text = catalogue::devices_removed(devices.len(), names);
         let changes = devices.iter().map(|it| Change::RemoveDevice(it.id));
-        let event = self.audit(caller, None, text);
-        let edit = self.commit(changes.collect(), event).await?;
+        let audit = self.audit(caller, None, text);
+        let edit = self.commit(changes.collect(), audit).await?;
 
         for device in &devices {
             let pollings = self.inventory.lock().remove_device(device.id);

@@ -87,8 +87,8 @@ impl Editor {
             (Some(old), None) => (old, catalogue::rule_removed(subject)),
         };
         let change = (new.clone()).map_or(Change::RemoveRule(id), Change::PutRule);
-        let event = self.audit(caller, device.as_deref(), text);
-        let edit = self.commit(vec![change], event).await?;
+        let audit = self.audit(caller, device.as_deref(), text);
+        let edit = self.commit(vec![change], audit).await?;
         let edited = Edited::new(rule.clone(), edit);
         self.inventory.lock().put_rules(rules.replacing(id, new));
         Ok(edited)

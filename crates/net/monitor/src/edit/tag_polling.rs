@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use net_model::{Device, Invalid, Polling, PollingKind, Tag, TagPolling};
+use net_model::{Device, Invalid, Polling, PollingKind, Tag, TagPolling, names_of};
 use net_probe::{NODE_HOST, PollingType};
 use net_store::Change;
 use net_text::{Text, catalogue};
 
 use super::polling::{checks_the_same, with_defaults};
-use super::{Edited, Editor, PollingEdit, names_of};
+use super::{Edited, Editor, PollingEdit};
 use crate::Error;
 
 /// Each makes a polling on every member, so their number is bounded.
@@ -152,9 +152,6 @@ impl Editor {
         if members.is_empty() {
             return Some(catalogue::tag_is_empty(tag));
         }
-        tag.role()?;
-        let mut unread = self.inventory.devices();
-        unread.retain(|it| self.collected.awaits_role(it) && !it.tags.contains(tag));
-        names_of(unread.iter()).map(catalogue::role_not_read)
+        self.collected.unread_roles(tag, &self.inventory.devices())
     }
 }

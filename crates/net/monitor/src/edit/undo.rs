@@ -1,10 +1,11 @@
 //! Lists the recent edits, and undoes one.
 
 use jiff::Timestamp;
-use net_model::{Aliases, EditNumber, Event, PollingId, PollingStatus};
+use net_model::{EditNumber, Event, PollingId, PollingStatus};
 use net_store::{Change, Fault, LoggedEdit, Reversal, UndoTarget};
 use net_text::{Text, catalogue};
 
+use super::audit::Audit;
 use super::{Edited, Editor};
 use crate::Error;
 
@@ -91,7 +92,7 @@ impl Editor {
             return Err(Error::NotUndone(catalogue::edit_of_devices(number)));
         }
 
-        let (event, renames) = self.undo_events(caller, &reversal);
+        let (audit, renames) = self.undo_events(caller, &reversal);
         let statuses = self.statuses_after(&reversal);
         let component = reversal.component().map(|it| self.reverse_component(it));
         let (component, of_component) = component.transpose()?.unzip();
@@ -101,7 +102,7 @@ impl Editor {
         changes.extend(renames.into_iter().map(Change::AddEvent));
         let put = |(id, status): &(_, PollingStatus)| Change::PutStatus(*id, status.clone());
         changes.extend(statuses.iter().map(put));
-        let mut edit = self.new_edit(&changes, event);
+        let mut edit = self.new_edit(&changes, audit);
         edit.component = component;
         let mut committed = self.commit_edit(changes, edit).await?;
 
@@ -120,25 +121,23 @@ impl Editor {
         })
     }
 
-    /// The undo's own event, and one for each other device that it renames or moves. The logs'
-    /// older rows are found by those.
-    fn undo_events(&self, caller: &Text, reversal: &Reversal) -> (Event, Vec<Event>) {
+    /// The undo's own event, and one for each other device that it renames or moves.
+    fn undo_events(&self, caller: &Text, reversal: &Reversal) -> (Audit, Vec<Event>) {
         let mut own = self.audit(caller, None, reversal.text());
-        own.node = reversal.edit.node;
-        own.node_name.clone_from(&reversal.edit.node_name);
+        own.event.node = reversal.edit.node;
+        own.event.node_name.clone_from(&reversal.edit.node_name);
         let mut renames = Vec::new();
         for (id, name) in reversal.renamed_devices() {
             let Some(device) = self.inventory.device_with_id(id) else {
                 continue;
             };
-            let rename = Event {
-                node: Some(id),
-                node_name: name.unwrap_or(&device.name).to_owned(),
-                subject: Aliases::rename_subject([&device.name, &device.host]),
-                ..own.clone()
-            };
-            match own.node == Some(id) {
-                true => own = rename,
+            let rename = own.rename(
+                id,
+                name.unwrap_or(&device.name),
+                [&device.name, &device.host],
+            );
+            match own.event.node == Some(id) {
+                true => own.event = rename,
                 false => renames.push(rename),
             }
         }

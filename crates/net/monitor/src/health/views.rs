@@ -30,6 +30,12 @@ impl Health {
     pub fn facts(&self, device: &Device) -> Arc<DeviceFacts> {
         let health = self.collected.of(device).health;
         let mut facts = Arc::clone(health.as_ref().map_or(&self.no_facts, |it| &it.facts));
+        // Without credentials, a device may still have the role from its former address.
+        if health.is_none()
+            && let role @ Some(_) = self.collected.role(device)
+        {
+            Arc::make_mut(&mut facts).role = role;
+        }
         if !device.location.is_empty() {
             Arc::make_mut(&mut facts).location = device.location.to_string();
         }

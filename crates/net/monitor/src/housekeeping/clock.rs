@@ -3,6 +3,7 @@
 //! The store does the same for what it holds.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -101,33 +102,31 @@ impl Housekeeping {
         true
     }
 
-    /// Moves the windows that began at once under the wrong clock. They start at a reading of the
-    /// clock, while a time that someone named is a whole second and means what it says.
+    /// Moves the windows that began at once under the wrong clock.
     async fn mend_maintenance(&self, correction: &Correction) -> Result<(), Error> {
         let _editing = self.replication.begin_edit().await?;
-        let mend = |window: &Maintenance| match window.from.subsec_nanosecond() {
-            0 => *window,
-            _ => {
-                let from = correction.apply(window.from);
-                let until = from + window.until.duration_since(window.from);
-                Maintenance {
-                    from,
-                    until,
-                    ..*window
-                }
-            }
+        let mend = |it: &Maintenance| match correction.moved_window(it.from..it.until) {
+            Some(Range {
+                start: from,
+                end: until,
+            }) => Maintenance { from, until, ..*it },
+            None => *it,
         };
-        let all = self.inventory.lock().maintenance.clone();
+        let (all, mut moved) = (self.inventory.lock().maintenance.clone(), Vec::new());
         for (device, old) in all {
             let mut windows = Vec::from_iter(old.iter().map(mend));
             let owner = self.inventory.lock().device(device);
             if windows != old && owner.is_some_and(|it| it.site == self.site) {
                 windows.sort_by_key(|window| (window.from, window.until));
-                self.store
-                    .commit(vec![Change::PutMaintenance(device, windows.clone())])
-                    .await?;
-                self.inventory.lock().maintenance.insert(device, windows);
+                moved.push((device, windows));
             }
+        }
+        if !moved.is_empty() {
+            let devices = moved.iter().map(|(device, _)| *device).collect();
+            let mut changes = vec![Change::RedateEditedWindows(devices, correction.clone())];
+            changes.extend((moved.iter().cloned()).map(|(id, it)| Change::PutMaintenance(id, it)));
+            self.store.commit(changes).await?;
+            self.inventory.lock().maintenance.extend(moved);
         }
         Ok(())
     }

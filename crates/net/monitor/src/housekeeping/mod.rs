@@ -103,7 +103,7 @@ impl Housekeeping {
     async fn maintain(self: Arc<Self>) {
         let mut ticks = tokio::time::interval(MAINTENANCE_INTERVAL);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
-        let mut fitting_daily_bytes = Some(0);
+        let mut has_told_of_room = false;
         loop {
             ticks.tick().await;
             if !self.cluster.leads(|_| true) {
@@ -117,8 +117,9 @@ impl Housekeeping {
             {
                 tracing::warn!("unusual values cannot be looked for: {error}");
             }
-            if let Some(fitting) = fitting_daily_bytes {
-                fitting_daily_bytes = self.tell_if_history_is_short(fitting).await;
+            if !has_told_of_room {
+                let quota = self.cluster.retention().rollups;
+                has_told_of_room = self.tell_if_history_is_short(quota).await;
             }
             // Otherwise the failure would be reported for a minute after its cause has passed.
             if result.as_ref().is_err_and(|error| error.fault.may_pass()) {

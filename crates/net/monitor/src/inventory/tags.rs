@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use net_model::{Device, Invalid, Role, Tag, first_of};
+use net_model::{Device, Invalid, Role, Tag, first_of, names_of};
 use net_text::{Text, catalogue};
 
 use super::SharedInventory;
@@ -16,6 +16,13 @@ const MOST_SUGGESTED: usize = 3;
 impl SharedCollected {
     pub fn has_tag(&self, device: &Device, tag: &Tag) -> bool {
         device.tags.contains(tag) || tag.role().is_some() && self.role(device) == tag.role()
+    }
+
+    /// Names those of the devices that may have the tag once their role is read. They would be missed without a word.
+    pub fn unread_roles(&self, tag: &Tag, devices: &[Arc<Device>]) -> Option<Text> {
+        tag.role()?;
+        let unread = (devices.iter()).filter(|it| self.awaits_role(it) && !it.tags.contains(tag));
+        names_of(unread).map(catalogue::role_not_read)
     }
 
     /// The device's role, and then its stored tags.

@@ -214,7 +214,10 @@ impl Outbox {
     }
 
     fn note_dropped(&self, channel: &str, count: u64, cause: &Text) {
-        self.status.update(channel, |queue| queue.dropped += count);
+        // A channel that was removed for good must not stay among the troubles.
+        if self.channels().iter().any(|it| it.name == channel) {
+            self.status.update(channel, |queue| queue.dropped += count);
+        }
         self.warn_of_alerts(catalogue::alerts_dropped(count, channel, cause));
     }
 

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use net_model::{Component, ComponentKind, ComponentStatus, Device, GaugeSet, Limits, some_of};
+use net_model::{Component, ComponentKind, ComponentStatus, Device, GaugeSet, Limits, names_of};
 use net_text::{Text, catalogue};
 
 use self::words::StatusFilter;
@@ -92,14 +92,9 @@ impl DeviceComponent {
     }
 }
 
-pub(crate) fn names<'a>(devices: impl Iterator<Item = &'a Arc<Device>>) -> Text {
-    let names = devices.map(|it| Text::verbatim(&it.name));
-    Text::list(some_of(names, catalogue::more))
-}
-
 /// Says which devices have a stale, partial or missing reading, and why if there is only one.
 fn note(devices: &[Arc<Device>], unread: &[(&Arc<Device>, Option<Text>)]) -> Option<Text> {
-    let names = names(unread.iter().map(|(device, _)| *device));
+    let names = names_of(unread.iter().map(|(device, _)| *device)).unwrap_or_default();
     match (unread, devices) {
         ([], []) => Some(catalogue::no_device_selected()),
         ([], _) if devices.iter().all(|it| it.agent().is_none()) => {
@@ -121,7 +116,7 @@ impl Query {
             let devices = this.select(request.node.as_deref(), request.tag.as_deref())?;
             let mut found = this.components(devices, &kinds);
             let tag = request.tag.clone().map(net_model::Tag::from);
-            if tag.is_some_and(|it| it.role().is_some()) {
+            if let Some(tag) = tag {
                 let asked = match &request.node {
                     Some(given) => vec![this.device(given)?],
                     None => this.inventory().devices(),
@@ -130,7 +125,7 @@ impl Query {
                     .note
                     .take()
                     .into_iter()
-                    .chain(this.unread_roles(&asked));
+                    .chain(this.monitor.collected().unread_roles(&tag, &asked));
                 found.note = notes.reduce(catalogue::then);
             }
             // Without the trends, a disk that is filling would pass for a steady one.
@@ -149,15 +144,6 @@ impl Query {
             Ok(found)
         })
         .await
-    }
-
-    /// A device that has never answered has no role, and would be missed without a word.
-    fn unread_roles(&self, devices: &[Arc<Device>]) -> Option<Text> {
-        let is_unread = |it: &&Arc<Device>| self.monitor.collected().awaits_role(it);
-        let mut unread = Vec::from_iter(devices.iter().filter(is_unread));
-        unread.sort_by_key(|it| &it.name);
-        let names = names(unread.into_iter());
-        (!names.is_empty()).then(|| catalogue::role_not_read(names))
     }
 
     /// Names the histories that say most about a device: those that fail, the first of a few kinds, and its busiest port.

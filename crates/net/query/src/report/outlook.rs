@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 use net_diagnose::Trends;
-use net_model::{Component, ComponentKind, ComponentStatus, Device, ServerCertificate, word_enum};
+use net_model::{
+    Component, ComponentKind, ComponentStatus, Device, ServerCertificate, names_of, word_enum,
+};
 use net_text::{Text, catalogue};
 
-use crate::health::{SOON_IN_DAYS, names};
+use crate::health::SOON_IN_DAYS;
 use crate::{DeviceComponent, Error, HealthRequest, Query};
 
 pub const OUTLOOK_DAYS: u32 = SOON_IN_DAYS;
@@ -139,8 +141,6 @@ impl Query {
                     is_stale,
                 }));
         }
-        if !unread.is_empty() {
-            (outlook.notes).push(catalogue::certificates_not_read(names(unread.iter())));
-        }
+        (outlook.notes).extend(names_of(unread.iter()).map(catalogue::certificates_not_read));
     }
 }

@@ -3,7 +3,7 @@
 //! A span is a stretch of running during which the clock agreed with a timer that nobody can set.
 //! A restart or a step of the clock begins the next.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use jiff::{SignedDuration, Timestamp};
 
@@ -51,6 +51,13 @@ impl Correction {
         } else {
             time
         }
+    }
+
+    /// Moves a window of maintenance that began at once under the wrong clock. That starts at a reading
+    /// of the clock, while a time that someone named is a whole second and means what it says.
+    pub fn moved_window(&self, window: Range<Timestamp>) -> Option<Range<Timestamp>> {
+        (window.start.subsec_nanosecond() != 0 && self.wrong.contains(&window.start))
+            .then(|| add(window.start, self.by)..add(window.end, self.by))
     }
 }
 

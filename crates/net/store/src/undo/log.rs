@@ -144,12 +144,39 @@ pub(super) async fn extend(
         return Ok(false);
     };
     record.rows.extend_from_slice(rows);
+    rewrite(transaction, number, &record).await.and(Ok(true))
+}
+
+pub(super) async fn rewrite(
+    transaction: &mut Transaction,
+    number: EditNumber,
+    record: &Record,
+) -> Result<(), Fault> {
     let (sql, data) = (
         "UPDATE edit_log SET record = $2 WHERE number = $1",
         record.pack(),
     );
-    transaction.execute(sql, &args![number, &data]).await?;
-    Ok(true)
+    transaction
+        .execute(sql, &args![number, &data])
+        .await
+        .map(drop)
+}
+
+/// The records from `first` on whose JSON has that text, oldest first. Only those are parsed.
+pub(super) async fn records_with(
+    transaction: &mut Transaction,
+    first: EditNumber,
+    text: &str,
+) -> Result<Vec<(EditNumber, Record)>, Fault> {
+    let sql = "SELECT number, record FROM edit_log WHERE number >= $1 ORDER BY number";
+    let mut found = Vec::new();
+    for (number, data) in transaction
+        .query(sql, &args![first], Row::pair::<_, Vec<u8>>)
+        .await?
+    {
+        found.extend(Record::unpack_if_it_has(&data, text)?.map(|it| (number, it)));
+    }
+    Ok(found)
 }
 
 /// The edits from `first` on that meet the condition, oldest first.

@@ -4,10 +4,12 @@
 //! kinds of thing. A removed series keeps its history, and comes back as one more row.
 
 mod log;
+mod logins;
 mod obstacles;
 mod old_values;
 mod record;
 mod recording;
+mod redate;
 mod reversal;
 mod rows;
 mod tables;
@@ -18,10 +20,11 @@ use net_text::{Text, catalogue};
 
 pub use self::log::LoggedEdit;
 pub(crate) use self::log::{drop_records, expire};
-use self::obstacles::Names;
+use self::obstacles::Present;
 pub use self::record::ComponentEdit;
 pub(crate) use self::recording::Recording;
 pub use self::recording::{Committed, NewEdit};
+pub(crate) use self::redate::redate_windows;
 pub use self::reversal::Reversal;
 use crate::sql::{Row, Transaction, args};
 use crate::{Fault, Store, StoreError};
@@ -79,11 +82,11 @@ impl Store {
                 return Ok(Vec::new());
             };
             let edits = log::since(transaction, *first, "TRUE").await?;
-            let names = Names::load(transaction, &edits).await?;
+            let present = Present::load(transaction, &edits).await?;
             let judged = |place: usize| JudgedEdit {
                 edit: edits[place].edit.clone(),
                 is_undone: obstacles::undone_by(&edits[place..]).is_some(),
-                obstacle: obstacles::judge(&edits[place..], &names).err(),
+                obstacle: obstacles::judge(&edits[place..], &present).err(),
             };
             Ok((0..numbers.len()).rev().map(judged).collect())
         });
@@ -157,9 +160,14 @@ async fn plan(
     let Some(asked) = edits.first().filter(|it| it.edit.number == number) else {
         return Ok(Err(catalogue::no_such_edit(number, latest)));
     };
-    let names = Names::load(transaction, &edits).await?;
-    Ok(match (obstacles::judge(&edits, &names), target) {
-        (Ok(undoable), _) => Ok(Reversal::new(asked.edit.clone(), &undoable, &names, latest)),
+    let present = Present::load(transaction, &edits).await?;
+    Ok(match (obstacles::judge(&edits, &present), target) {
+        (Ok(undoable), _) => Ok(Reversal::new(
+            asked.edit.clone(),
+            &undoable,
+            &present,
+            latest,
+        )),
         (Err(obstacle), UndoTarget::LastOf { identity, .. }) if asked.record.is_none() => {
             let has_record = "octet_length(record) > 0";
             let earlier = log::last_of(transaction, oldest, identity, has_record).await?;

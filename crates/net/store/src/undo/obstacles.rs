@@ -13,7 +13,8 @@ use super::record::{Effect, Record, RowChange};
 use super::rows::{Cell, Image};
 use super::tables::{DEVICES, LINKS, POLLINGS};
 use crate::Fault;
-use crate::sql::Transaction;
+use crate::load::select;
+use crate::sql::{Row, Transaction};
 
 const NAMING: [&str; 4] = ["site", "name", "is_node", "network_name"];
 
@@ -26,28 +27,41 @@ pub(super) struct Undoable<'a> {
     pub(super) heads: Vec<&'a Entry>,
 }
 
-/// The columns that name each device, by its ID.
-pub(super) struct Names(BTreeMap<u64, Image>);
+/// What the store holds now, as far as it can stand in the way.
+pub(super) struct Present {
+    /// The columns that name each device, by its ID. They are read only if an undo could take a name.
+    names: BTreeMap<u64, Image>,
+    /// Those of the pollings that the undos need.
+    pollings: HashSet<i64>,
+}
 
-impl Names {
-    /// They are read only if undoing one of the edits could take a name.
+impl Present {
     pub(super) async fn load(
         transaction: &mut Transaction,
         edits: &[Entry],
-    ) -> Result<Names, Fault> {
+    ) -> Result<Present, Fault> {
         let records = edits.iter().filter_map(|it| it.record.as_ref());
+        let needed = Vec::from_iter(records.clone().flat_map(Record::needed_pollings));
         let mut rows = Vec::new();
         if records.flat_map(|it| &it.rows).any(takes_name) {
             let sql = format!("SELECT id, {} FROM devices", NAMING.join(", "));
             rows = transaction.query(&sql, &[], Image::read).await?;
         }
-        Ok(Names(
-            rows.into_iter().map(|it| (it.id("id"), it)).collect(),
-        ))
+        let pollings = select(
+            transaction,
+            "SELECT id FROM pollings",
+            "id",
+            Some(&needed),
+            Row::get,
+        );
+        Ok(Present {
+            pollings: HashSet::from_iter(pollings.await?),
+            names: rows.into_iter().map(|it| (it.id("id"), it)).collect(),
+        })
     }
 
-    pub(super) fn has(&self, device: u64) -> bool {
-        self.0.contains_key(&device)
+    pub(super) fn has_device(&self, id: u64) -> bool {
+        self.names.contains_key(&id)
     }
 
     /// A name that two devices would have after the undo, and the device that has it now.
@@ -61,14 +75,14 @@ impl Names {
             match &change.effect {
                 Effect::Removed => wanted.push(change.row.clone()),
                 _ if takes_name(change) => {
-                    wanted.extend(self.0.get(&id).map(|it| change.undone_in(it.clone())));
+                    wanted.extend(self.names.get(&id).map(|it| change.undone_in(it.clone())));
                 }
                 _ => {}
             }
         }
         let wanted = HashSet::<_>::from_iter(wanted.iter().flat_map(listings));
         let mut others =
-            (self.0.iter()).filter(|(id, _)| !wanted.is_empty() && !undone.contains(id));
+            (self.names.iter()).filter(|(id, _)| !wanted.is_empty() && !undone.contains(id));
         others.find_map(|(id, row)| {
             let (.., name) = listings(row).find(|it| wanted.contains(it))?;
             Some((name.to_owned(), *id))
@@ -100,7 +114,7 @@ fn last_of_chain(edits: &[Entry]) -> &Entry {
 }
 
 /// Judges the first of `edits`, which go on to the latest. The error says why it cannot be undone.
-pub(super) fn judge<'a>(edits: &'a [Entry], names: &Names) -> Result<Undoable<'a>, Text> {
+pub(super) fn judge<'a>(edits: &'a [Entry], present: &Present) -> Result<Undoable<'a>, Text> {
     let (edit, last) = (&edits[0].edit, last_of_chain(edits));
     if let Some(undo) = undone_by(edits) {
         return Err(catalogue::edit_already_undone(
@@ -135,7 +149,12 @@ pub(super) fn judge<'a>(edits: &'a [Entry], names: &Names) -> Result<Undoable<'a
     if let Some(later) = newest_that(&is_in_the_way) {
         return Err(catalogue::edit_overtaken(edit.number, later));
     }
-    if let Some((name, holder)) = names.collision(record) {
+    // Only a tag's copy goes with no edit of its own.
+    let is_gone = |id: &u64| !present.pollings.contains(&id.cast_signed());
+    if record.needed_pollings().iter().any(is_gone) {
+        return Err(catalogue::edit_of_lost_copy(edit.number));
+    }
+    if let Some((name, holder)) = present.collision(record) {
         let names_holder = |it: &RowChange| {
             it.row.id("id") == holder && (it.effect == Effect::Added || takes_name(it))
         };

@@ -8,7 +8,7 @@ use net_model::{DeviceId, LostComponent, PollingId};
 use serde::{Deserialize, Serialize};
 
 use super::rows::{Cell, Image, unreadable};
-use super::tables::{DEVICES, Table};
+use super::tables::{DEVICES, MAINTENANCE, POLLINGS, Table};
 use crate::Fault;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -164,6 +164,23 @@ impl Record {
         ids
     }
 
+    /// The pollings without which its undo would leave something as it is.
+    pub(super) fn needed_pollings(&self) -> Vec<u64> {
+        let is_needed = |it: &&RowChange| match it.effect {
+            Effect::Added => self.rows.len() == 1,
+            Effect::Changed(_) => true,
+            Effect::Removed => false,
+        };
+        let own = self
+            .rows_of(POLLINGS)
+            .filter(is_needed)
+            .map(RowChange::as_parent);
+        let returning = self.parents_with(&Effect::Removed);
+        let of_windows = self.rows_of(MAINTENANCE).flat_map(RowChange::parents);
+        let of_windows = of_windows.filter(|it| it.0 == POLLINGS && !returning.contains(it));
+        own.chain(of_windows).map(|(_, id)| id).collect()
+    }
+
     pub(super) fn parents_with(&self, effect: &Effect) -> HashSet<(&'static str, u64)> {
         let rows = self.rows.iter().filter(|it| it.effect == *effect);
         rows.map(RowChange::as_parent).collect()
@@ -180,12 +197,20 @@ impl Record {
 
     /// No data stands for an edit that cannot be undone.
     pub(super) fn unpack(data: &[u8]) -> Result<Option<Record>, Fault> {
+        Record::unpack_if_it_has(data, "")
+    }
+
+    pub(super) fn unpack_if_it_has(data: &[u8], text: &str) -> Result<Option<Record>, Fault> {
         if data.is_empty() {
             return Ok(None);
         }
         let json = lz4_flex::decompress_size_prepended(data).map_err(|_| unreadable())?;
+        let json = String::from_utf8(json).map_err(|_| unreadable())?;
+        if !json.contains(text) {
+            return Ok(None);
+        }
         // serde's message could quote a secret.
-        let record: Record = serde_json::from_slice(&json).map_err(|_| unreadable())?;
+        let record: Record = serde_json::from_str(&json).map_err(|_| unreadable())?;
         let is_known = (record.rows.iter()).all(|it| Table::named(&it.table).is_some());
         is_known.then_some(Some(record)).ok_or_else(unreadable)
     }

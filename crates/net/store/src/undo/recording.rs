@@ -7,7 +7,7 @@ use net_text::{Text, ToText};
 
 use super::record::{ComponentEdit, Effect, Record, RowChange, Snapshot};
 use super::rows::{self, Cell, Image};
-use super::tables::{DEVICES, LINKS, POLLINGS, Reload, SERIES, SURVEYS, TABLES};
+use super::tables::{DEVICES, LINKS, MAINTENANCE, POLLINGS, Reload, SERIES, SURVEYS, TABLES};
 use super::{Reversal, log, old_values};
 use crate::metered::EVENTS;
 use crate::sql::{Row, Transaction, args};
@@ -142,7 +142,7 @@ impl<'a> Recording<'a> {
             Change::ForgetCollected(id) => scope.add(SURVEYS, "device", id.0),
             Change::PutPolling(polling) => scope.add(POLLINGS, "id", polling.id.0),
             Change::RemovePolling(id) => scope.whole((POLLINGS, id.0)),
-            Change::PutMaintenance(id, _) => scope.add("maintenance", "device", id.0),
+            Change::PutMaintenance(id, _) => scope.add(MAINTENANCE, "device", id.0),
             Change::AddAll(new) => self.take_in_additions(transaction, new).await?,
             Change::MergeDevice { network, node } => {
                 scope.whole((DEVICES, network.0));

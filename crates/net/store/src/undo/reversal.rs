@@ -7,7 +7,7 @@ use net_model::{DeviceId, EditNumber, PollingId, Values};
 use net_text::{Text, catalogue};
 
 use super::log::{self, LoggedEdit};
-use super::obstacles::{Names, Undoable, takes_name};
+use super::obstacles::{Present, Undoable, takes_name};
 use super::record::{ComponentEdit, Effect, Record, RowChange};
 use super::rows::{self, Image};
 use super::tables::{DEVICES, LINKS, POLLINGS, Reload, SERIES, SURVEYS, TABLES, Table};
@@ -40,7 +40,7 @@ impl Reversal {
     pub(super) fn new(
         edit: LoggedEdit,
         undoable: &Undoable<'_>,
-        names: &Names,
+        present: &Present,
         latest: EditNumber,
     ) -> Reversal {
         let returning = undoable.record.parents_with(&Effect::Removed);
@@ -48,7 +48,7 @@ impl Reversal {
         for it in &undoable.heads {
             for change in it.record.iter().flat_map(|it| it.rows_of(DEVICES)) {
                 let device = change.as_parent();
-                let is_away = !names.has(device.1) && !returning.contains(&device);
+                let is_away = !present.has_device(device.1) && !returning.contains(&device);
                 if change.effect == Effect::Removed && is_away {
                     removers.entry(device).or_default().push(it.edit.number);
                 }

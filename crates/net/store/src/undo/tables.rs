@@ -81,6 +81,7 @@ impl Table {
 
 pub(super) const DEVICES: &str = "devices";
 pub(super) const POLLINGS: &str = "pollings";
+pub(super) const MAINTENANCE: &str = "maintenance";
 pub(super) const LINKS: &str = "links";
 pub(super) const SERIES: &str = "series";
 pub(super) const SURVEYS: &str = "surveys";
@@ -159,7 +160,7 @@ pub(super) static TABLES: &[Table] = &[
         ..Table::PLAIN
     },
     Table {
-        name: "maintenance",
+        name: MAINTENANCE,
         key: &[],
         parents: &[("device", DEVICES), ("polling", POLLINGS)],
         reload: Reload::By("device", Touched::Device),

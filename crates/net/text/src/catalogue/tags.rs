@@ -140,6 +140,9 @@ entries! {
     credentials_dropped():
         "the SNMP credentials were dropped, since the address, port or mode changed; give them again, or undo this edit",
         "アドレス、ポートまたはモードが変わったため、SNMP の認証情報を外しました。もう一度指定するか、この変更を取り消してください";
+    credentials_are_back():
+        "it has the SNMP credentials again that it had at this address",
+        "このアドレスで使っていた SNMP の認証情報を戻しました";
     will_not_be_polled(cause: Text): "it will not be polled: {cause}", "ポーリングされません: {cause}";
     polls_only_site(site):
         "this monitor polls only the site {site}",

@@ -46,6 +46,9 @@ entries! {
     edit_overtaken(number, later: Text):
         "undoing edit {number} would overwrite the later {later}; undo that one first",
         "変更 {number} を取り消すと、その後の{later} を上書きしてしまいます。先にそちらを取り消してください";
+    edit_of_lost_copy(number):
+        "edit {number} is of a polling that its node no longer gets from a tag; it can be undone once the node has that polling again",
+        "変更 {number} の対象は、タグから付与されなくなったポーリングです。ノードにそのポーリングが戻れば取り消せます";
     edit_name_taken(number, name):
         "undoing edit {number} needs the name `{name}`, which another device has now; rename that one first",
         "変更 {number} の取り消しには名前 `{name}` が必要ですが、今は別の機器が使っています。先にその名前を変えてください";

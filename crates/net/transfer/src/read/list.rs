@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::str::FromStr;
 
-use net_model::{Secret, Tags, valid_host, valid_name};
+use net_model::{Secret, Tags, narrowed, valid_host, valid_name};
 use unicode_normalization::UnicodeNormalization;
 
 use super::columns::{Column, Header};
@@ -119,7 +119,7 @@ impl List<'_> {
     fn entry(&self, row: &Row) -> Result<DeviceEntry, String> {
         let text = |column| self.cell(row, column).to_owned();
         let given = |column| Some(text(column)).filter(|text| !text.is_empty());
-        let mut ip = self.narrow(row, Column::Address);
+        let mut ip = narrowed(self.cell(row, Column::Address)).into_owned();
         if !ip.contains(char::is_alphanumeric) || stands_for_none(&ip) {
             ip.clear();
         } else if let Err(invalid) = valid_host("ip", &ip) {
@@ -157,7 +157,7 @@ impl List<'_> {
             site: text(Column::Site),
             name,
             ip,
-            mac: self.narrow(row, Column::Mac),
+            mac: narrowed(self.cell(row, Column::Mac)).into_owned(),
             icon: text(Column::Icon),
             description: clearable(Column::Description),
             tags: tags
@@ -179,18 +179,13 @@ impl List<'_> {
         })
     }
 
-    /// A Japanese keyboard types digits and dots at full width.
-    fn narrow(&self, row: &Row, column: Column) -> String {
-        self.cell(row, column).nfkc().collect()
-    }
-
     fn parsed<T: FromStr>(
         &self,
         row: &Row,
         column: Column,
         what: &str,
     ) -> Result<Option<T>, String> {
-        let text = self.narrow(row, column);
+        let text = narrowed(self.cell(row, column));
         // The cell is not quoted: after a slip, it may hold its neighbour's secret.
         let mistake = |_| format!("{} is not {what}", column.heading());
         // A table with a gap in a column of numbers writes them all with a fraction.

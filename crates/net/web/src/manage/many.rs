@@ -7,7 +7,7 @@ use axum::Router;
 use axum::response::{Redirect, Response};
 use axum::routing::get;
 use maud::{Markup, html};
-use net_model::{Device, SnmpLogin, SnmpSettings, Tags};
+use net_model::{Device, SnmpSettings, Tags};
 use net_monitor::DevicesEdit;
 use net_query::Error;
 
@@ -57,16 +57,12 @@ async fn act(form: Form) -> Response {
 
 async fn save(form: &Form, nodes: Vec<String>) -> Result<Done, Error> {
     let page = &form.page;
-    let (credential, login) = match credentials::read_new(form)?.login {
-        Some(SnmpLogin::Profile(name)) => (Some(name), None),
-        own => (None, own),
-    };
+    let login = credentials::read_new(form)?.login;
     let edit = DevicesEdit {
         nodes,
         add_tags: Tags::parse("add_tags", form.given("add_tags"))?,
         remove_tags: Tags::parse("remove_tags", form.given("remove_tags"))?,
         location: form.given("location").map(str::to_owned),
-        credential,
         login,
         ..DevicesEdit::default()
     };

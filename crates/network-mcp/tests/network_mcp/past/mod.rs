@@ -1,8 +1,10 @@
 //! Questions about a past that was scripted into the store before the monitor starts.
 
+mod campus;
 mod changes;
 mod gauges;
 mod history;
+mod periods;
 mod reports;
 
 use std::ops::Range;

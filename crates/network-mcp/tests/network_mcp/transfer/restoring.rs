@@ -186,3 +186,23 @@ fn a_deleted_log_or_data_directory_costs_nothing() {
         assert_eq!(machine.stdio(&[]).nodes(), ["early", "late", "next"]);
     }
 }
+
+#[test]
+fn a_restore_brings_back_no_token_that_was_removed() {
+    let machine = Machine::new();
+    let mut stdio = machine.stdio(&[]);
+    stdio.add_node("early");
+    let add = |name| machine.output(&["token", "add", name, "--role", "admin"]);
+    add("left");
+    add("stays");
+    machine.output(&["backup", "copy.db"]);
+    machine.output(&["token", "remove", "left"]);
+    add("joined");
+    for store in [&["--database", "sqlite:elsewhere.db"][..], &[]] {
+        let said = machine.output(&[&["restore", "copy.db"], store].concat());
+        assert_holds(&said, "not the backup's");
+        let list = machine.output(&[&["token", "list", "--json"], store].concat());
+        let list: Value = serde_json::from_str(&list).unwrap();
+        assert_eq!(column(&list["tokens"], "name"), ["stays", "joined"]);
+    }
+}

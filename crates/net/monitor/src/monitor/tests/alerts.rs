@@ -152,3 +152,20 @@ async fn a_fault_that_was_told_before_the_upgrade_is_not_told_again() {
 async fn what_could_not_be_measured_before_the_upgrade_is_not_told_again() {
     check_upgrade(Verdict::Unknown).await;
 }
+
+#[tokio::test]
+async fn a_channel_that_is_put_back_hears_of_the_recovery_that_it_missed() {
+    let world = World::new();
+    let (monitor, script) = with_gw_down(&world).await;
+    assert_eq!(told_in(&monitor, 2 * DELAY).await, [Kind::Failure]);
+    monitor.alerts.configure(AlertSettings::default());
+    script.bring_up("gw");
+    await_state(&monitor, "gw", State::Repair).await;
+    for _ in 0..2 {
+        monitor.alerts.round().await.unwrap();
+        pass(ROUND).await;
+    }
+    assert_eq!(open_incidents(&monitor).await, 0);
+    monitor.alerts.configure(alerting(DELAY).alerts);
+    assert_eq!(told_in(&monitor, ROUND).await, [Kind::Recovery]);
+}

@@ -393,3 +393,17 @@ async fn a_rule_is_told_with_no_reading_and_outlasts_a_restart_and_turning_off_i
     set_disk_rule(&monitor, None, Some(true)).await;
     assert_eq!(statuses(&monitor), [ComponentStatus::Warning; 2]);
 }
+
+#[tokio::test]
+async fn less_room_for_the_same_history_is_noticed() {
+    let world = World::new();
+    let (monitor, script) = with_server(&world).await;
+    script.fill_disks(10.0);
+    pass(3 * MINUTE).await;
+    let quota = net_store::Retention::default().rollups;
+    let is_short = |bytes| {
+        (monitor.housekeeping).tell_if_history_is_short(net_store::Quota { bytes, ..quota })
+    };
+    assert!(!is_short(quota.bytes).await);
+    assert!(is_short(1000).await);
+}

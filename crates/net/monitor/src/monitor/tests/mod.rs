@@ -3,10 +3,12 @@
 mod alerts;
 mod failover;
 mod health;
+mod moves;
 mod reminders;
 mod states;
 mod structure;
 mod tags;
+mod undo;
 
 use std::collections::HashMap;
 use std::sync::Arc;

@@ -9,7 +9,7 @@ use crate::{DevicesEdit, MaintenanceEdit, PollingEdit, PollingView};
 
 const FLOOR: &str = "3階";
 
-async fn retag(monitor: &Monitor, node: &str, tags: &str) {
+pub(super) async fn retag(monitor: &Monitor, node: &str, tags: &str) {
     let edit = DeviceEdit {
         tags: Some(Tags::parse("tags", [tags]).unwrap()),
         ..DeviceEdit::default()
@@ -20,13 +20,13 @@ async fn retag(monitor: &Monitor, node: &str, tags: &str) {
 }
 
 /// Returns the ID of the tag's polling.
-async fn check_http(monitor: &Monitor, tag: &str) -> String {
+pub(super) async fn check_http(monitor: &Monitor, tag: &str) -> String {
     let (caller, edit) = (caller(), PollingEdit::default());
     let adding = (monitor.editor).add_tag_polling(&caller, tag, PollingKind::HTTP, edit);
     adding.await.unwrap().item.polling.id.to_string()
 }
 
-fn copy(monitor: &Monitor, node: &str) -> Option<PollingView> {
+pub(super) fn copy(monitor: &Monitor, node: &str) -> Option<PollingView> {
     let node = monitor.inventory().device(node).unwrap();
     let mut pollings = monitor.inventory().pollings_of(node.id);
     pollings.retain(|it| it.polling.kind == PollingKind::HTTP);
@@ -34,14 +34,14 @@ fn copy(monitor: &Monitor, node: &str) -> Option<PollingView> {
     pollings.pop()
 }
 
-fn level(level: Level) -> PollingEdit {
+pub(super) fn level(level: Level) -> PollingEdit {
     PollingEdit {
         level: Some(level),
         ..PollingEdit::default()
     }
 }
 
-async fn tell_role(monitor: &Monitor, script: &Script, role: Option<Role>) {
+pub(super) async fn tell_role(monitor: &Monitor, script: &Script, role: Option<Role>) {
     script.host("box", |it| it.agent.role = role);
     pass(2 * INTERVAL).await;
     let device = monitor.inventory().device("box").unwrap();
