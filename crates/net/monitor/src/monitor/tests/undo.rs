@@ -11,6 +11,7 @@ async fn a_window_that_a_corrected_clock_has_moved_is_undone() {
     let world = World::new();
     let (monitor, _) = world.start(MonitorSettings::default(), None).await;
     add_node(&monitor, "gw").await;
+    monitor.store().load_clock("first", SITE).await.unwrap();
     monitor.housekeeping.watch_clock();
     pass(5 * INTERVAL).await;
     let error = jiff::SignedDuration::from_hours(24 * 400);
