@@ -206,6 +206,8 @@ def test_the_demo_has_each_link_once_and_what_runs_out_or_expires(page, tmp_path
             )
 
         settles(links, [["printer", "switch"], ["router", "switch"], ["server", "switch"]])
+        # The router may be read after the switch, which shows their link too.
+        settles(lambda: report()["links"][0]["node"], "router")
         expected = [("disk", "server"), ("supply", "printer"), ("certificate", "shop")]
         settles(lambda: {(it["kind"], it["node"]) for it in report()["forecast"]}, set(expected))
         page.goto(f"{demo.web}/report")
