@@ -190,6 +190,9 @@ def test_the_violations_of_random_values_are_those_that_protovalidate_finds(tmp_
     bodies = [it.partition(" => ")[0] for it in lines if it and not it.startswith("#")]
     generator = random.Random(2)
     bodies += [random_field(generator) for _ in range(150)]
+    # Enough fields that each text gets its turn.
+    header = "[F.repeated.items.string.well_known_regex = KNOWN_REGEX_HTTP_HEADER_NAME]"
+    bodies += [" ".join(f"repeated string f{it} = {it} {header};" for it in range(1, 7))] * 10
     pool = write_cases(tmp_path, bodies)
     cases = [pool.FindMessageTypeByName(f"p.Case{it}") for it in range(len(bodies))]
     texts = [json.loads(f'"{it}"') for it in TEXTS] + ["ab", "1", "a,b"]

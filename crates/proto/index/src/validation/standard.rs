@@ -213,7 +213,7 @@ fn has_format(name: &str, text: &str, is_strict: bool) -> Option<bool> {
         "ulid" => matches("^[0-7][0-9A-HJKMNP-TV-Za-hjkmnp-tv-z]{25}$", text),
         "protobuf_fqn" => is_name(text),
         "protobuf_dot_fqn" => text.strip_prefix('.').is_some_and(is_name),
-        "well_known_regex.header_name" if is_strict => matches(r"^:?[\w!#$%&'*+,.^|~`-]+$", text),
+        "well_known_regex.header_name" if is_strict => matches(r"^:?[\w!#$%&'*+.^|~`-]+$", text),
         "well_known_regex.header_name" => is_one_line() && !text.is_empty(),
         "well_known_regex.header_value" if is_strict => {
             !text.contains(|it: char| it.is_ascii_control() && it != '\t')

@@ -42,9 +42,16 @@ impl<'a> Validator<'a> {
                 .chain([Violation::undecided(&rules.kind, reason)])
                 .collect();
         }
-        let worded = breaches.map(|breach| match pattern_fault(rules, value, &breach) {
-            Some(reason) => Violation::undecided(&breach.rule, reason.into()),
-            None => self.as_declared(rules, value, &breach).unwrap_or(breach),
+        let worded = breaches.filter_map(|breach| {
+            if let Some(reason) = pattern_fault(rules, value, &breach) {
+                return Some(Violation::undecided(&breach.rule, reason.into()));
+            }
+            match self.as_declared(rules, value, &breach).as_deref() {
+                // `validate.proto` allows a comma in a header's name, and buf's linter does not.
+                Some([]) if breach.rule.ends_with(".header_name") => None,
+                Some([worded]) if !worded.is_undecided => Some(worded.clone()),
+                _ => Some(breach),
+            }
         });
         unread.chain(worded).collect()
     }
@@ -55,12 +62,11 @@ impl<'a> Validator<'a> {
         rules: &Rules<'a>,
         value: &Value,
         breach: &Violation,
-    ) -> Option<Violation> {
+    ) -> Option<Vec<Violation>> {
         let mut known = self.declared.borrow_mut();
         let all = (known.entry(ptr::from_ref(rules).addr())).or_insert_with(|| rules.declared());
         let declared = all.iter().find(|it| it.id == breach.rule)?;
-        let mut found = self.evaluate_all(slice::from_ref(declared), value, &rules.value_type);
-        found.pop().filter(|it| !it.is_undecided)
+        Some(self.evaluate_all(slice::from_ref(declared), value, &rules.value_type))
     }
 }
 
