@@ -97,9 +97,18 @@ impl<'a> Resolver<'_, 'a> {
                 it.name.abs_diff(at),
             )
         });
-        // A variable that starts as `None` has the type of what else it is given.
-        let scope = found.first()?.scope.clone();
-        let alike = found.iter().filter(|it| it.scope == scope).take(4);
+        // A variable that is set to `None` has the type of what else it is given. Any other value
+        // replaces the earlier ones, though not a written type.
+        let last = *found.first()?;
+        let is_replaced =
+            matches!(last.value, Value::Of(start) if !VAGUE.contains(&file.tokens.text(start)));
+        let still_holds = |it: &Variable| {
+            !is_replaced || it.name == last.name || matches!(it.value, Value::Typed(_))
+        };
+        let alike = found
+            .iter()
+            .filter(|it| it.scope == last.scope && still_holds(it))
+            .take(4);
         let mut meanings = alike.map(|it| self.value_of(file, it));
         Some(
             meanings

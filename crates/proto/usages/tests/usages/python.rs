@@ -49,6 +49,9 @@ class Connected(MemoService):  # <- handler MemoService
 
 def title(memo: "api.Memo", row: Memo):  # <- use memo.v1.Memo
     print(row.name)
+    other = memo
+    other = load()
+    print(other.name)
     return memo.name  # <- use Memo.name
 "#,
     ),
