@@ -68,7 +68,7 @@ impl<'a> Resolver<'_, 'a> {
         let (open, previous) = match file.language.is_typescript() {
             true => destination(file, open),
             // C#'s `new() { … }` has the type of where it goes.
-            false if tokens.before(open, 3) == "new" && tokens.before(open, 2) == "(" => {
+            false if [3, 2, 1].map(|it| tokens.before(open, it)) == ["new", "(", ")"] => {
                 (open - 3, open.wrapping_sub(4))
             }
             false => (open, open.wrapping_sub(1)),

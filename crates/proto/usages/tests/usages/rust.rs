@@ -55,6 +55,7 @@ impl MemoService for Server<'_> { // <- handler MemoService
 async fn main() {
     builder().add_service(MemoServiceServer::new(server)); // <- handler MemoService
     let mut client = Upstream::connect("http://[::1]:1").await?; // <- caller MemoService
+    Request::new(GetMemoRequest { name: text() }); // <- use GetMemoRequest.name
     let mut stream = client.watch(request()).await?.into_inner(); // <- caller Watch
     while let Some(memo) = stream.message().await? {
         drop(memo.name); // <- use Memo.name
