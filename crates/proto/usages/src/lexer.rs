@@ -178,6 +178,8 @@ impl Tokens {
         let mut depth = 0;
         for at in self.level(open..self.len()).take(200) {
             match self.text(at) {
+                // Types are not nested so deep, and a run of comparisons must not be read to its end.
+                "<" if depth == 8 => break,
                 "<" => depth += 1,
                 ">" if depth == 1 => return Some(at + 1),
                 ">" => depth -= 1,

@@ -24,13 +24,22 @@ pub(super) fn onward(tokens: &Tokens, start: usize) -> impl Iterator<Item = usiz
     (tokens.level(start..tokens.block(start).end)).take(MOST_TOKENS)
 }
 
+/// As [`onward`], with a `<` for all the type arguments that it opens.
+fn outside_angles(tokens: &Tokens, start: usize) -> impl Iterator<Item = usize> {
+    let end = tokens.block(start).end;
+    let next = |at: &usize| {
+        Some(
+            tokens
+                .after_angles(*at)
+                .unwrap_or_else(|| tokens.after(*at)),
+        )
+    };
+    (std::iter::successors(Some(start), next).take_while(move |at| *at < end)).take(MOST_TOKENS)
+}
+
 /// The first of `marks` from `start` on, outside brackets and type arguments.
 pub(super) fn find(tokens: &Tokens, start: usize, marks: &[&str]) -> Option<usize> {
-    let mut resume = start;
-    onward(tokens, start).find(|at| {
-        resume = resume.max(tokens.after_angles(*at).unwrap_or(0));
-        *at >= resume && marks.contains(&tokens.text(*at))
-    })
+    outside_angles(tokens, start).find(|at| marks.contains(&tokens.text(*at)))
 }
 
 /// The token after the expression that starts here. A line that nothing continues ends it.
@@ -40,16 +49,15 @@ pub(super) fn expression_end(tokens: &Tokens, start: usize) -> usize {
         (tokens.kind(at.wrapping_sub(1)) == Kind::Mark && !is_closed)
             || (tokens.kind(at) == Kind::Mark && !matches!(tokens.text(at), "@" | "[" | "#"))
     };
-    let (mut end, mut resume) = (start, start);
-    for at in onward(tokens, start) {
-        let is_cut = at > start && tokens.starts_line(at) && !is_open(at);
-        if at >= resume && (is_cut || matches!(tokens.text(at), "," | ";")) {
-            break;
-        }
-        resume = resume.max(tokens.after_angles(at).unwrap_or(0));
-        end = tokens.after(at);
-    }
-    end
+    let is_past = |at: usize| {
+        at > start && tokens.starts_line(at) && !is_open(at) || matches!(tokens.text(at), "," | ";")
+    };
+    let last = outside_angles(tokens, start)
+        .take_while(|at| !is_past(*at))
+        .last();
+    last.map_or(start, |at| {
+        tokens.after_angles(at).unwrap_or_else(|| tokens.after(at))
+    })
 }
 
 /// The token after a name such as `a.b.C`.

@@ -191,3 +191,18 @@ let state = Generated.ACTIVE; // <- use
 "#;
     check("State", &[("a.ts", source)]);
 }
+
+#[test]
+fn a_component_has_its_script_among_markup() {
+    let source = r#"
+<template><p>It's {{ title }}</p></template>
+<script setup lang="ts">
+import { createClient } from "@connectrpc/connect";
+import { MemoService } from "@/gen/memo/v1/memo_pb";
+const api = createClient(MemoService, transport);
+const memo = await api.getMemo({ name: "a" }); // <- caller
+</script>
+"#;
+    let files = [("Memo.vue", source), ("Memo.svelte", source)];
+    check("MemoService.GetMemo", &files);
+}

@@ -9,7 +9,9 @@ use super::Language;
 use crate::lexer::{Quote, Syntax};
 
 pub(super) static TYPESCRIPT: Language = Language {
-    extensions: &["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs"],
+    extensions: &[
+        "ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs", "vue", "svelte",
+    ],
     syntax: Syntax {
         comment: "//",
         comments_nest: false,

@@ -16,6 +16,8 @@ struct Reader<'a> {
     outline: Outline,
     /// The token of each type's name, by the brace of its body.
     owners: foldhash::HashMap<usize, usize>,
+    /// The names that `const` has declared. In broken code, one list may run into the next.
+    declared: foldhash::HashSet<usize>,
 }
 
 pub(super) fn outline(tokens: &Tokens) -> Outline {
@@ -23,6 +25,7 @@ pub(super) fn outline(tokens: &Tokens) -> Outline {
         tokens,
         outline: Outline::default(),
         owners: foldhash::HashMap::default(),
+        declared: foldhash::HashSet::default(),
     };
     for at in 0..tokens.len() {
         let is_named = tokens.is_word(at + 1) && !tokens.starts_line(at + 1);
@@ -123,7 +126,7 @@ impl Reader<'_> {
             scope.end = expression_end(tokens, scope.end + 1);
         }
         let mut name = keyword + 1;
-        loop {
+        while self.declared.insert(name) {
             if !imports::require(tokens, name, &mut self.outline) {
                 self.bind(name, None, &scope, value_after(tokens, name));
             }
