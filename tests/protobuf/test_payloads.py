@@ -49,7 +49,8 @@ def round_trip(call, message):
     name, pool = f".{message.DESCRIPTOR.full_name}", message.DESCRIPTOR.file.pool
     wire, theirs = message.SerializeToString(), as_json(message)
     decoded = call("convert_message", name=name, hex=wire.hex())
-    assert decoded["clean"], f"{name}: {decoded.get('warnings')} {decoded.get('unknown_fields')}"
+    assert [decoded.get("warnings"), decoded.get("unknown_fields")] == [None, None], name
+    assert decoded["clean"] == ("violations" not in decoded), name
     assert is_same(decoded["json"], theirs), f"{name}\n{decoded}\n{theirs}"
     parsed = json_format.ParseDict(decoded["json"], type(message)(), descriptor_pool=pool)
     assert as_json(parsed) == theirs, name

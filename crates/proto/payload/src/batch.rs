@@ -93,7 +93,11 @@ impl<'c, 'a> Batch<'c, 'a> {
 
     fn json(&mut self) -> Value {
         let (types, findings) = (&self.codec.types, &mut self.findings);
-        let mut writer = json::Writer { types, findings };
+        let mut writer = json::Writer {
+            types,
+            findings,
+            fills_objects: self.codec.gives_json,
+        };
         let mut all = (self.records.iter().enumerate())
             .map(|(at, record)| writer.message(record, &place(self.is_stream, at)));
         match self.is_stream {

@@ -15,6 +15,7 @@ use crate::wire::{self, WireError};
 /// It costs nothing to make, and keeps the types that it has read.
 pub struct Codec<'a> {
     pub(crate) types: Types<'a>,
+    pub(crate) gives_json: bool,
     pub(crate) validator: OnceCell<Validator<'a>>,
 }
 
@@ -43,7 +44,16 @@ impl<'a> Codec<'a> {
     pub fn new(index: &'a Index) -> Codec<'a> {
         Codec {
             types: Types::new(index),
+            gives_json: true,
             validator: OnceCell::new(),
+        }
+    }
+
+    /// For a caller that reads only the bytes and the findings. Objects in `json` stay empty.
+    pub fn without_json(self) -> Codec<'a> {
+        Codec {
+            gives_json: false,
+            ..self
         }
     }
 

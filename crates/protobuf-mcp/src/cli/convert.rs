@@ -126,19 +126,23 @@ impl Command {
                 Input::Bytes(&bytes)
             }
         };
-        let conversion = match convert(&Codec::new(&index), &subject, input) {
-            Ok(conversion) => conversion,
-            Err(error) => return self.refuse(error),
-        };
-        let answer = ConvertAnswer::new(&subject, &conversion, input, usize::MAX);
         let other = if form == Form::Json {
             Form::Base64
         } else {
             Form::Json
         };
-        unless_closed(self.print(answer, &conversion, self.to.unwrap_or(other)))?;
-        let converted = &conversion.converted;
-        let is_sound = converted.is_clean() && converted.violations.is_empty();
+        let to = self.to.unwrap_or(other);
+        let mut codec = Codec::new(&index);
+        if form == Form::Json && to != Form::Json && !self.common.json {
+            codec = codec.without_json();
+        }
+        let conversion = match convert(&codec, &subject, input) {
+            Ok(conversion) => conversion,
+            Err(error) => return self.refuse(error),
+        };
+        let answer = ConvertAnswer::new(&subject, &conversion, input, usize::MAX);
+        let is_sound = answer.clean;
+        unless_closed(self.print(answer, &conversion, to))?;
         // The process is about to end, and freeing only takes time.
         std::mem::forget(conversion);
         std::mem::forget(project);

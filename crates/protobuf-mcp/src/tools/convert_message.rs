@@ -41,8 +41,8 @@ struct Arguments {
 pub(crate) struct Answer<'a> {
     success: bool,
     pub(crate) message: String,
-    /// Whether the two forms say the same, and nothing suggests another type.
-    clean: bool,
+    /// Whether the two forms say the same, nothing suggests another type, and every rule is met.
+    pub(crate) clean: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     json: Option<&'a Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -144,7 +144,7 @@ impl<'a> Answer<'a> {
         Answer {
             success: true,
             message: summary.to_string(),
-            clean: converted.is_clean(),
+            clean: converted.is_clean() && converted.violations.is_empty(),
             json: Some(&converted.json),
             json_start: None,
             base64: None,

@@ -15,6 +15,8 @@ use crate::schema::{Field, Form, Kind, Label, Types};
 pub(crate) struct Writer<'r, 'a> {
     pub(crate) types: &'r Types<'a>,
     pub(crate) findings: &'r mut Findings,
+    /// If not, the walk is only for its warnings.
+    pub(crate) fills_objects: bool,
 }
 
 impl Writer<'_, '_> {
@@ -56,6 +58,9 @@ impl Writer<'_, '_> {
         let layout = &record.layout;
         for (field, datum) in record.fields() {
             let value = self.field(field, datum, &Path::Field(path, &field.name));
+            if !self.fills_objects {
+                continue;
+            }
             // proto2 lets two fields have one JSON name, and parsers also take a field's own.
             let owner = layout.position_of(&field.json_name);
             let is_owner = owner.is_some_and(|it| layout.fields[it].number == field.number);
