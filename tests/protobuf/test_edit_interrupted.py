@@ -1,6 +1,5 @@
 """An edit is all or nothing: after a kill, a failed rename or a full disk, and beside another."""
 
-import base64
 import json
 import shutil
 import subprocess
@@ -27,7 +26,9 @@ def sources(name: str = "Base") -> dict[str, bytes]:
 
 
 def create(project: Path) -> Path:
-    project.mkdir()
+    project.mkdir(exist_ok=True)
+    for left in project.glob(".*"):
+        left.unlink()
     for name, text in sources().items():
         (project / name).write_bytes(text)
     return project
@@ -54,7 +55,6 @@ def waiting(project: Path) -> list[str]:
 def killed(project: Path, is_due: Callable, is_caught: Callable) -> Path:
     """Kills a rename once `is_due`. The kill can come too late, and then it tries again."""
     for _ in range(50):
-        shutil.rmtree(project, ignore_errors=True)
         command = [built("protobuf-mcp"), *RENAME, "--project", create(project)]
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as it:
             while it.poll() is None and not is_due():
@@ -65,9 +65,7 @@ def killed(project: Path, is_due: Callable, is_caught: Callable) -> Path:
     raise AssertionError("no kill came in time")
 
 
-@pytest.fixture(scope="module")
-def killed_between_two_files(tmp_path_factory) -> Path:
-    project = tmp_path_factory.mktemp("killed") / "project"
+def killed_between_two_files(project: Path) -> Path:
     return killed(
         project,
         lambda: b"Root" in (project / "base.proto").read_bytes(),
@@ -76,8 +74,8 @@ def killed_between_two_files(tmp_path_factory) -> Path:
 
 
 @pytest.fixture
-def half(killed_between_two_files, tmp_path) -> Path:
-    return shutil.copytree(killed_between_two_files, tmp_path / "project")
+def half(tmp_path) -> Path:
+    return killed_between_two_files(tmp_path / "project")
 
 
 def append_by_hand(project: Path, name: str) -> None:
@@ -108,12 +106,12 @@ def test_the_same_edit_can_be_made_again_at_once(half):
     assert contents(half) == sources("Root")
 
 
-def test_a_running_server_undoes_it_and_warns_once(half, tmp_path):
+def test_a_running_server_undoes_it_and_warns_once(tmp_path):
     project = create(tmp_path / "served")
     with serving(project) as call:
         for _ in range(3):
             call("check_project")
-        shutil.copytree(half, project, dirs_exist_ok=True)
+        killed_between_two_files(project)
         assert "undone" in call("check_project")["warnings"][0]
         assert "warnings" not in call("check_project")
     assert contents(project) == sources()
@@ -165,30 +163,53 @@ def test_a_read_only_server_writes_nothing_and_warns_each_time(half):
     assert contents(half) == before
 
 
+def test_a_journal_that_came_with_a_copy_changes_nothing_and_is_always_told_of(half, tmp_path):
+    before = contents(half)
+    for name, how in [("copy", "-a"), ("links", "-al")]:
+        copy = tmp_path / name
+        subprocess.run(["cp", how, half, copy], check=True)
+        with serving(copy) as call:
+            for tool in ["check_project", "list_services"] * 2:
+                assert "files may be half changed" in call(tool)["warnings"][0]
+        assert "delete the journal" in run(copy, "rename", "User1", "First")["message"]
+        assert contents(copy) == before
+
+    copy = tmp_path / "copy"
+    (copy / JOURNAL).unlink()
+    for name, text in sources().items():
+        (copy / name).write_bytes(text)
+    assert "warnings" not in run(copy, "check")
+    assert run(copy, *RENAME)["success"]
+    assert contents(copy) == sources("Root")
+
+
+def test_a_journal_that_was_checked_out_again_in_its_own_place_changes_nothing(half):
+    before = contents(half)
+    shutil.copy2(half / JOURNAL, half / "again")
+    (half / "again").replace(half / JOURNAL)
+    assert "not begun in this checkout" in run(half, "check")["warnings"][0]
+    assert contents(half) == before
+
+
 @pytest.mark.parametrize(
     "path",
     ["../out/a.proto", "{out}/a.proto", "out/a.proto", "a.proto", "Makefile", ".git/a.proto"],
 )
-def test_a_journal_from_elsewhere_writes_only_the_schemas_of_the_project(tmp_path, path):
-    project, out = tmp_path / "project", tmp_path / "out"
-    (project / ".git").mkdir(parents=True)
+def test_its_own_journal_writes_only_the_schemas_of_the_project(half, tmp_path, path):
+    out = tmp_path / "out"
+    (half / ".git").mkdir()
     out.mkdir()
-    files = [out / "a.proto", project / "Makefile", project / ".git/a.proto"]
+    files = [out / "a.proto", half / "Makefile", half / ".git/a.proto"]
     for file in files:
-        file.write_text("// Kept.")
-    (project / "out").symlink_to(out)
-    (project / "a.proto").symlink_to(out / "a.proto")
-    old, new = (base64.b64encode(it).decode() for it in [b"// Lost.", b"// Kept."])
-    entries = [
-        {"path": it, "old": old, "new": new, "new_directories": 0}
-        for it in [path.format(out=out), "absent.proto"]
-    ]
-    (project / ".absent.proto.protobuf-mcp").touch()
-    (project / JOURNAL).write_text(json.dumps(entries) + "\nstaged\n")
+        file.write_bytes(sources("Root")["base.proto"])
+    (half / "out").symlink_to(out)
+    (half / "a.proto").symlink_to(out / "a.proto")
+    journal = half / JOURNAL
+    journal.write_text(journal.read_text().replace("base.proto", path.format(out=out)))
 
-    assert "no .proto file inside the project" in run(project, "check")["warnings"][0]
-    assert JOURNAL in run(project, *RENAME)["message"]
-    assert {file.read_text() for file in files} == {"// Kept."}
+    assert "no .proto file inside the project" in run(half, "check")["warnings"][0]
+    assert JOURNAL in run(half, *RENAME)["message"]
+    assert {file.read_bytes() for file in files} == {sources("Root")["base.proto"]}
 
 
 def test_a_journal_that_is_a_link_is_not_followed(tmp_path):

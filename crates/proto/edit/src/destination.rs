@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use proto_index::{Preview, SchemaFile};
+use proto_index::{Index, Preview, SchemaFile};
 
 use crate::error::{Result, examples, refuse};
 use crate::plan::Plan;
@@ -83,10 +83,24 @@ impl<'a> Destination<'a> {
             format!("package trial.{};", package.join(".")).replace(".;", ";"),
         );
         let trial = plan.applied_to(preview)?;
-        let name = trial.index().file_at(&path).map(|it| it.name().to_owned());
+        let name = (trial.index().file_at(&path)).map(|it| import_name(it, trial.index()));
         Ok(Destination::New {
             name: name.unwrap_or_default(),
             path,
         })
     }
+}
+
+/// Nothing imports a new file yet. It takes the prefix by which the nearest imported file is known,
+/// as where `api/a.proto` is imported as `etcd/api/a.proto`.
+fn import_name(file: SchemaFile, index: &Index) -> String {
+    let shared = |other: &SchemaFile| {
+        let parts = other.path().split('/').zip(file.path().split('/'));
+        parts.take_while(|(a, b)| a == b).count()
+    };
+    let imported = (index.files()).filter(|it| it.importing_files().next().is_some());
+    let prefix = (imported.max_by_key(shared))
+        .and_then(|nearest| nearest.name().strip_suffix(nearest.path()))
+        .filter(|it| it.ends_with('/'));
+    prefix.map_or_else(|| file.name().to_owned(), |it| it.to_owned() + file.path())
 }

@@ -10,7 +10,7 @@ use crate::numbering::{self, Earlier};
 use crate::plan::{Plan, Planned};
 use crate::snippet::{Holds, Snippet};
 use crate::subject::Subject;
-use crate::{damage, fix};
+use crate::{damage, fix, quoted};
 
 pub(crate) fn plan<'p>(start: &Preview<'p>, subject: &Subject, text: &str) -> Result<Planned<'p>> {
     let (file, holds) = match (subject.file(), subject) {
@@ -23,13 +23,18 @@ pub(crate) fn plan<'p>(start: &Preview<'p>, subject: &Subject, text: &str) -> Re
         ),
     };
     let (snippet, block) = (Snippet::read(text, holds)?, Extent::of_subject(subject));
+    if let Subject::Item(holder) = *subject {
+        snippet.check_is_part_of(holder)?;
+    }
     damage::check_intact(file, block.map(|it| it.code))?;
     let mut plan = Plan::default();
     if !snippet.is_empty() {
         plan.edit(file, Body::of(file, block).insertion(&snippet));
     }
     let planned = Planned::of(start).then(plan)?;
-    complete(planned, file.path(), &snippet, &Earlier::of(file, None))
+    let mut planned = complete(planned, file.path(), &snippet, &Earlier::of(file, None))?;
+    quoted::check(&mut planned, file.path())?;
+    Ok(planned)
 }
 
 /// Only a whole file's text makes one, so that a slip in a path does not.
@@ -50,12 +55,10 @@ pub(crate) fn new_file<'p>(start: &Preview<'p>, name: &str, text: &str) -> Resul
     let (snippet, mut plan) = (Snippet::read(text, Holds::Other)?, Plan::default());
     let unit = neighbour.map_or("  ", crate::extent::indent_unit);
     plan.create(&path, snippet.laid_out("", unit) + "\n");
-    complete(
-        Planned::of(start).then(plan)?,
-        &path,
-        &snippet,
-        &Earlier::default(),
-    )
+    let planned = Planned::of(start).then(plan)?;
+    let mut planned = complete(planned, &path, &snippet, &Earlier::default())?;
+    quoted::check(&mut planned, &path)?;
+    Ok(planned)
 }
 
 /// Gives the text that was put into the file at `path` its numbers and its imports.

@@ -16,10 +16,12 @@ mod insert;
 mod moving;
 mod numbering;
 mod plan;
+mod quoted;
 mod remove;
 mod rename;
 mod renaming;
 mod replace;
+mod reserving;
 mod snippet;
 mod subject;
 mod verdict;
@@ -55,6 +57,8 @@ pub struct Edited<'p> {
     pub diagnostics: Vec<Diagnostic>,
     /// What was chosen, and what was left as it is.
     pub notes: Vec<String>,
+    /// The first few fields and values that a replacement leaves out. It is empty if none.
+    pub dropped: String,
 }
 
 /// Applies `action` to what `name` names. A dry run refuses all that a real one would foresee.
@@ -88,6 +92,7 @@ fn prepare<'p>(start: &Preview<'p>, name: &str, action: Action) -> Result<Edited
         subject,
         preview: planned.preview,
         notes: planned.notes,
+        dropped: error::examples(planned.dropped, ", "),
     })
 }
 

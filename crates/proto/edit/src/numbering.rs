@@ -18,16 +18,8 @@ pub(crate) struct Earlier {
 }
 
 impl Earlier {
-    /// `renamed` has the old and the new full name of a declaration that the edit gives another.
-    pub(crate) fn of(file: SchemaFile, renamed: Option<(&str, &str)>) -> Earlier {
-        let name_now = |item: Item| {
-            let name = item.full_name();
-            let now = renamed.and_then(|(old, new)| {
-                let rest = name.strip_prefix(old)?;
-                (rest.is_empty() || rest.starts_with('.')).then(|| format!("{new}{rest}"))
-            });
-            now.unwrap_or_else(|| name.into_owned())
-        };
+    pub(crate) fn of(file: SchemaFile, renamed: Renamed) -> Earlier {
+        let name_now = |item: Item| name_after(item, renamed);
         let numbers = |owner: Item| owner.members().filter_map(number).collect();
         Earlier {
             by_name: (file
@@ -40,6 +32,18 @@ impl Earlier {
                 .collect(),
         }
     }
+}
+
+/// The old and the new full name of a declaration that the edit gives another.
+pub(crate) type Renamed<'a> = Option<(&'a str, &'a str)>;
+
+pub(crate) fn name_after(item: Item, renamed: Renamed) -> String {
+    let name = item.full_name();
+    let now = renamed.and_then(|(old, new)| {
+        let rest = name.strip_prefix(old)?;
+        (rest.is_empty() || rest.starts_with('.')).then(|| format!("{new}{rest}"))
+    });
+    now.unwrap_or_else(|| name.into_owned())
 }
 
 pub(crate) fn number(item: Item) -> Option<i32> {
@@ -118,7 +122,7 @@ fn number_members(plan: &mut Plan, members: &[Item], numbers: &mut Numbers) -> R
     Ok(())
 }
 
-fn placeholder(item: Item) -> Option<Span> {
+pub(crate) fn placeholder(item: Item) -> Option<Span> {
     let name_end = item.name_span().end;
     let rest = item.file().syntax().source()[name_end as usize..].strip_prefix(" = ")?;
     let mut spellings = [NO_FIELD_NUMBER, NO_VALUE_NUMBER].into_iter();

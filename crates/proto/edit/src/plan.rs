@@ -43,6 +43,8 @@ pub(crate) struct Planned<'p> {
     pub(crate) preview: Preview<'p>,
     pub(crate) notes: Vec<String>,
     pub(crate) renames: Vec<(String, String)>,
+    /// The fields and values that a replacement leaves out, as `name = number`.
+    pub(crate) dropped: Vec<String>,
 }
 
 impl<'p> Planned<'p> {
@@ -51,6 +53,7 @@ impl<'p> Planned<'p> {
             preview: start.clone(),
             notes: Vec::new(),
             renames: Vec::new(),
+            dropped: Vec::new(),
         }
     }
 

@@ -1,16 +1,15 @@
 //! Takes a declaration away, and reserves the number and the name of a field or a value.
 
 use foldhash::HashSet;
-use proto_index::{Edit, Index, Item, Preview, Reserved, SchemaFile, Target};
-use proto_syntax::Edition;
+use proto_index::{Edit, Index, Item, Preview, SchemaFile, Target};
 
 use crate::body::{Body, Kind};
 use crate::error::{Result, examples, refuse};
 use crate::extent::{Extent, indent_at, line_after, starts_line};
-use crate::fix;
 use crate::numbering::number;
 use crate::plan::{Plan, Planned};
 use crate::subject::Subject;
+use crate::{fix, quoted, reserving};
 
 pub(crate) fn plan<'p>(start: &Preview<'p>, subject: &Subject) -> Result<Planned<'p>> {
     let (Some(file), Some(extent)) = (subject.file(), Extent::of_subject(subject)) else {
@@ -50,7 +49,10 @@ pub(crate) fn plan<'p>(start: &Preview<'p>, subject: &Subject) -> Result<Planned
         let is_other = |it: &&Extent| it.code != extent.code && it.code.end - it.code.start > 1;
         (inner.statements.iter().filter(is_other)).any(|it| inner.kind(*it) == Kind::Member)
     };
-    let statements = owner.map_or_else(Vec::new, |it| reservations(it, &members));
+    let statements = owner.map_or_else(Vec::new, |owner| {
+        let kept: Vec<_> = owner.members().filter(|it| !is_inside(it)).collect();
+        reserving::for_members(owner, &kept, &members)
+    });
     let separator = match starts_line(source, outer.code.start) {
         true => format!("\n{}", indent_at(source, outer.code.start)),
         false => " ".to_owned(),
@@ -84,13 +86,14 @@ pub(crate) fn check_unused(
     extent: Extent,
     remedy: &str,
 ) -> Result<()> {
+    let is_kept = |user: Item| {
+        user.file().path() != file.path()
+            || matches!(user, Item::File(_))
+            || !extent.holds(user.name_span().start)
+    };
     for &item in items {
         let mut uses = index.references(&Target::Item(vec![item]));
-        uses.retain(|it| {
-            it.user.file().path() != file.path()
-                || matches!(it.user, Item::File(_))
-                || !extent.holds(it.user.name_span().start)
-        });
+        uses.retain(|it| is_kept(it.user));
         if !uses.is_empty() {
             let users = uses.iter().map(|it| {
                 format!(
@@ -107,48 +110,7 @@ pub(crate) fn check_unused(
             );
         }
     }
-    Ok(())
-}
-
-/// The statements that reserve what `gone` had, but for what another member has or is reserved.
-fn reservations(owner: Item, gone: &[Item]) -> Vec<String> {
-    let is_kept = |member: &Item| gone.iter().all(|it| it.name_span() != member.name_span());
-    let (kept, reserved): (Vec<_>, _) =
-        (owner.members().filter(is_kept).collect(), reserved(owner));
-    let is_free = |freed: &i32| {
-        (*freed > 0 || matches!(owner, Item::Enum(_)))
-            && kept.iter().all(|it| number(*it) != Some(*freed))
-            && !reserved.iter().any(|it| covers(it, *freed))
-    };
-    let numbers = gone.iter().filter_map(|it| number(*it)).filter(is_free);
-    let is_quoted = owner.file().syntax().tree().edition < Edition::Edition2023;
-    let names = (gone.iter().filter(|it| number(**it).is_some()))
-        .map(|it| it.name().into_owned())
-        .filter(|name| kept.iter().all(|it| it.name() != *name))
-        .filter(|name| !reserved.contains(&Reserved::Name(name.clone())))
-        .map(|name| {
-            if is_quoted {
-                format!("\"{name}\"")
-            } else {
-                name
-            }
-        });
-    let lists: [Vec<_>; 2] = [numbers.map(|it| it.to_string()).collect(), names.collect()];
-    (lists.iter().filter(|it| !it.is_empty()))
-        .map(|it| format!("reserved {};", it.join(", ")))
-        .collect()
-}
-
-pub(crate) fn reserved(owner: Item) -> Vec<Reserved> {
-    match owner {
-        Item::Message(message) => message.reserved().collect(),
-        Item::Enum(enumeration) => enumeration.reserved().collect(),
-        _ => Vec::new(),
-    }
-}
-
-pub(crate) fn covers(reserved: &Reserved, number: i32) -> bool {
-    matches!(reserved, Reserved::Numbers { first, last } if (*first..=last.unwrap_or(i32::MAX)).contains(&number))
+    quoted::check_not_selected(file, items, is_kept)
 }
 
 /// protoc refuses the option in an enum that has no alias.

@@ -1,15 +1,15 @@
 //! Puts other text in the place of a declaration.
 
 use foldhash::HashSet;
-use proto_index::{Edit, Item, Preview, Reserved, SchemaFile};
+use proto_index::{Edit, Item, Preview};
 
-use crate::error::{Result, examples, refuse};
+use crate::error::{Result, refuse};
 use crate::extent::{Extent, indent_at, indent_unit, line_after};
 use crate::numbering::{Earlier, number};
 use crate::plan::{Plan, Planned};
 use crate::snippet::{Holds, Snippet};
 use crate::subject::Subject;
-use crate::{damage, fix, insert, remove};
+use crate::{damage, fix, insert, quoted, remove, reserving};
 
 pub(crate) fn plan<'p>(start: &Preview<'p>, subject: &Subject, text: &str) -> Result<Planned<'p>> {
     let (Some(file), Some(extent)) = (subject.file(), Extent::of_subject(subject)) else {
@@ -24,6 +24,11 @@ pub(crate) fn plan<'p>(start: &Preview<'p>, subject: &Subject, text: &str) -> Re
     let snippet = Snippet::read(text, holds)?;
     if snippet.is_empty() {
         refuse!("text has only imports. Give the whole new declaration.");
+    }
+    if let Subject::Item(item @ Item::Field(_)) = *subject
+        && let Some(holder) = item.parent()
+    {
+        snippet.check_is_part_of(holder)?;
     }
     match *subject {
         Subject::Item(item) => damage::check_bounded(item, extent.code)?,
@@ -54,38 +59,24 @@ pub(crate) fn plan<'p>(start: &Preview<'p>, subject: &Subject, text: &str) -> Re
         }
         _ => None,
     };
-    let earlier = Earlier::of(file, new_name.as_deref().map(|new| (&*old_name, new)));
+    let renamed = new_name.as_deref().map(|new| (&*old_name, new));
+    // The old reservations come back first, so that no new member is numbered into them.
     let planned = Planned::of(start).then(plan)?;
+    let planned = reserving::add(planned, file, renamed, reserving::for_dropped_reservations)?;
+    let earlier = Earlier::of(file, renamed);
     let mut planned = insert::complete(planned, file.path(), &snippet, &earlier)?;
     if let Some(after) =
         (planned.preview.index().file_at(file.path())).filter(|it| !it.has_syntax_error())
     {
         let names: HashSet<_> = after.items().map(Item::full_name).collect();
         let is_inside = |it: &Item| extent.holds(it.name_span().start);
-        let old: Vec<_> = file.items().filter(is_inside).collect();
-        let mut gone = old.clone();
+        let mut gone: Vec<_> = file.items().filter(is_inside).collect();
         gone.retain(|it| !names.contains(&it.full_name()));
         let remedy = "To change a name everywhere, use rename.";
         remove::check_unused(start.index(), &gone, file, extent, remedy)?;
-        planned.notes.extend(unreserved(&old, after));
+        planned.dropped = reserving::dropped(file, after, renamed);
     }
+    quoted::check(&mut planned, file.path())?;
+    let planned = reserving::add(planned, file, renamed, reserving::for_dropped_members)?;
     fix::drop_unused_imports(planned)
-}
-
-/// A note on those of the `old` fields and values whose numbers are now free.
-fn unreserved(old: &[Item], after: SchemaFile) -> Option<String> {
-    let freed = old.iter().filter_map(|&member| {
-        if matches!(member, Item::Field(field) if field.is_extension()) {
-            return None;
-        }
-        let (freed, owner) = (number(member)?, member.parent()?.full_name());
-        let owner = after.symbols().find(|it| it.full_name() == owner)?;
-        let is_reserved = |it: &Reserved| remove::covers(it, freed);
-        let is_taken = remove::reserved(owner).iter().any(is_reserved)
-            || owner.members().any(|it| number(it) == Some(freed));
-        (!is_taken).then(|| format!("{} = {freed}", member.name()))
-    });
-    let freed = examples(freed, ", ");
-    (!freed.is_empty())
-        .then(|| format!("the text drops {freed}; insert `reserved` for each, as remove would"))
 }

@@ -73,7 +73,7 @@ fn edit(name: &str, action: Action, flags: &Flags) -> anyhow::Result<()> {
     let project = Projects::new(Environment::of_user()).open(&flags.common.project)?;
     let edited = proto_edit::edit(&project, name, action, flags.dry_run)?;
     let baseline = edited.preview.baseline();
-    let comparison = edited.preview.index().compare(&baseline, None);
+    let comparison = edited.preview.index().compare_edit(&baseline);
     let bounds = Bounds {
         diff_bytes: usize::MAX,
         rows: usize::MAX,

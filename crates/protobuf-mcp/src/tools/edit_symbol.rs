@@ -78,7 +78,7 @@ async fn run(workspace: Arc<Workspace>, call: Call, arguments: Arguments) -> Too
         let edited = proto_edit::edit(&project, &arguments.name, action, is_dry_run)
             .map_err(|error| explained(error, &project))?;
         let baseline = edited.preview.baseline();
-        let comparison = edited.preview.index().compare(&baseline, None);
+        let comparison = edited.preview.index().compare_edit(&baseline);
         // The edit is made, so its reply must not fail for its size.
         let mut bounds = BRIEF;
         loop {
@@ -156,6 +156,12 @@ impl<'a> Outcome<'a> {
         }
         if !comparison.cautions.is_empty() {
             message += &format!(", {}", tally(comparison.cautions.len(), "caution"));
+        }
+        if !edited.dropped.is_empty() {
+            message += &format!("; the text drops {}, now reserved", edited.dropped);
+        }
+        if !comparison.gaps.is_empty() {
+            message += "; not all could be compared, as warnings says";
         }
         message.extend(diff.left_out.map(|it| format!("; {it}")));
         let rows = |changes: &'a [BreakingChange<'a>]| {

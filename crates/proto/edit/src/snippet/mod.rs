@@ -7,6 +7,7 @@ mod layout;
 
 use std::collections::BTreeSet;
 
+use proto_index::Item;
 use proto_syntax::{File, Span};
 
 use crate::MAX_TEXT_BYTES;
@@ -86,6 +87,19 @@ impl Snippet {
     /// Whether it had nothing but imports.
     pub(crate) fn is_empty(&self) -> bool {
         self.text.spans_from(0).next().is_none()
+    }
+
+    /// Refuses the whole of `holder` where a part of it is wanted, which would nest it in itself.
+    pub(crate) fn check_is_part_of(&self, holder: Item) -> Result<()> {
+        let words = self.text.spans_from(0).take(3).map(|it| self.text.text(it));
+        if matches!(holder, Item::Message(_)) && words.eq(["message", &holder.name(), "{"]) {
+            refuse!(
+                "text is a whole `{0}`, and would be nested in `{0}`. Give only what goes inside it, or use replace with the name {1}.",
+                holder.name(),
+                holder.full_name()
+            );
+        }
+        Ok(())
     }
 
     /// Whether a comment comes before its first token or after its last.

@@ -10,6 +10,7 @@ mod additions;
 mod catalog;
 mod cautions;
 mod damage;
+mod data;
 mod image;
 mod member;
 mod outline;
@@ -96,6 +97,21 @@ pub struct Comparison<'a> {
 impl Index {
     /// With no `level`, each file is judged as its `buf.yaml` says.
     pub fn compare<'a>(&'a self, baseline: &'a Baseline, level: Option<Level>) -> Comparison<'a> {
+        self.compare_for(baseline, level, false)
+    }
+
+    /// What `buf.yaml` counts, and whatever else changes what peers exchange. That file says what
+    /// a project promises, but whoever edits must know what the edit does.
+    pub fn compare_edit<'a>(&'a self, baseline: &'a Baseline) -> Comparison<'a> {
+        self.compare_for(baseline, None, true)
+    }
+
+    fn compare_for<'a>(
+        &'a self,
+        baseline: &'a Baseline,
+        level: Option<Level>,
+        is_edit: bool,
+    ) -> Comparison<'a> {
         let pairs = pairing::differing(baseline, self);
         let (mut comparison, mut whole) = (Comparison::default(), Report::default());
         let (mut sections, mut not_run, mut lost_methods) = (Vec::new(), Vec::new(), Vec::new());
@@ -117,10 +133,13 @@ impl Index {
             faults.extend(image.policy.faults());
             let report = walk::compare(baseline, &image, &pairs);
             comparison.take_findings(&image, &report);
+            if is_edit {
+                comparison.take_changes_of_data(&image, &report);
+            }
             let uncounted = report
                 .lost_methods
                 .iter()
-                .filter(|it| is_uncounted(&image, it.file()));
+                .filter(|it| !is_edit && is_uncounted(&image, it.file()));
             lost_methods.extend(uncounted.map(|it| it.full_name().into_owned()));
             whole = whole.merge(report);
         }

@@ -5,6 +5,14 @@ use std::fmt::Display;
 use super::{BreakingChange, Level, settings};
 use crate::schema::{Item, SchemaFile};
 
+/// The rules of level source after which some values are sent or read in another way.
+const READ_OTHERWISE: [&str; 4] = [
+    "ENUM_SAME_TYPE",
+    "FIELD_SAME_CARDINALITY",
+    "FIELD_SAME_TYPE",
+    "FIELD_SAME_UTF8_VALIDATION",
+];
+
 /// The least strict level at which a change breaks, and what buf calls it at each.
 #[derive(Clone, Copy)]
 pub(super) struct Rule {
@@ -19,6 +27,9 @@ enum Extra {
     Package(&'static str),
     /// It is no rule of buf's.
     Caution(&'static str),
+    /// It changes what peers exchange, though buf lets it pass at level json. Only an edit's
+    /// comparison counts it.
+    Data(&'static str),
 }
 
 impl Rule {
@@ -49,6 +60,13 @@ impl Rule {
 
     pub(super) fn caution(id: &'static str) -> Rule {
         Rule::extra(Extra::Caution(id))
+    }
+
+    pub(super) fn data(id: &'static str) -> Rule {
+        Rule {
+            level: Level::Wire,
+            ..Rule::extra(Extra::Data(id))
+        }
     }
 
     fn extra(extra: Extra) -> Rule {
@@ -86,7 +104,18 @@ impl Rule {
     pub(super) fn as_caution(self) -> Option<&'static str> {
         match self.outside_levels? {
             Extra::Caution(id) => Some(id),
-            Extra::Package(_) => None,
+            Extra::Package(_) | Extra::Data(_) => None,
+        }
+    }
+
+    /// Its id, if it changes what peers exchange on the wire or in JSON.
+    pub(super) fn as_change_of_data(self) -> Option<&'static str> {
+        match self.outside_levels {
+            Some(Extra::Data(id)) => Some(id),
+            _ => (self.id(Level::Json)).or_else(|| {
+                self.id(Level::Source)
+                    .filter(|id| READ_OTHERWISE.contains(id))
+            }),
         }
     }
 }

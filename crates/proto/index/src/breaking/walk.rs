@@ -150,6 +150,9 @@ fn compare_definitions<'a>(
             _ => {}
         }
         if let Some(new) = new {
+            if found.is_none() && is_settled {
+                report_lost_name(report, *earlier, new);
+            }
             report_if_gone(report, *earlier, new, found.map(|(current, _)| current));
         }
     }
@@ -173,6 +176,29 @@ fn compare_definition<'a>(report: &mut Report<'a>, old: Definition<'a>, new: Def
             rules::field::compare(report, &Member::new(old), &Member::new(new));
         }
         _ => unreachable!("an identity includes the kind"),
+    }
+}
+
+/// Peers know a service, a message in an `Any` and an extension by what `earlier` no longer has.
+fn report_lost_name<'a>(report: &mut Report<'a>, earlier: Definition<'a>, new: &Outline<'a>) {
+    let (id, message) = match earlier {
+        Definition::Service(_) => (
+            "SERVICE_NO_DELETE",
+            "The service's full name is gone, so calls to it will fail.",
+        ),
+        Definition::Message(Body::Declared(_)) => (
+            "MESSAGE_NO_DELETE",
+            "The message's full name is gone, so an Any with its type URL can no longer be read.",
+        ),
+        Definition::Extension(_) => (
+            "EXTENSION_NO_DELETE",
+            "The extension was deleted or renumbered, or extends another message.",
+        ),
+        _ => return,
+    };
+    if let Some(holder) = new.holder_of(&earlier.local_name()) {
+        let site = Site::deleted(earlier.item(), holder);
+        report.add(Rule::data(id), site, message.to_owned());
     }
 }
 

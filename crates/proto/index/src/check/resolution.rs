@@ -38,7 +38,10 @@ impl<'a> Checker<'a, '_> {
                         self.amend_unknown_option(written, &failure);
                     }
                 } else if let Some(doubt) = self.doubt(&name, usage) {
-                    self.warning(rule, written, doubt);
+                    self.warning(rule, written, doubt.text);
+                    if let Some(name) = doubt.import {
+                        self.offer_fix(self.file.import_edits(&[name], &[]));
+                    }
                 }
                 None
             }

@@ -129,21 +129,24 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// For a type that a missing import could define, but more likely is a slip.
-    pub(super) fn doubt(&mut self, name: &str, usage: Use) -> Option<String> {
+    pub(super) fn doubt(&mut self, name: &str, usage: Use) -> Option<Advice<'a>> {
         let is_simple = !name.contains('.');
         let is_candidate =
             usage != Use::Option && (is_simple || name.starts_with("google.protobuf."));
         if !is_candidate || self.may_be_lost(last_part(name)) || !self.may_suggest() {
             return None;
         }
-        let remedy = if is_simple {
+        let mut advice = if is_simple {
             self.misspelling(name, usage)
         } else {
             self.well_known_remedy(name)
-        }?
-        .text;
-        Some(format!(
-            "`{name}` is not defined, unless by an import that is missing; {remedy}"
-        ))
+        }?;
+        advice.text = format!(
+            "`{name}` is not defined, unless by an import that is missing; {}",
+            advice.text
+        );
+        // Only the import of a well-known type is right whatever the missing file has.
+        advice.import = advice.import.filter(|_| !is_simple);
+        Some(advice)
     }
 }

@@ -33,10 +33,18 @@ impl<'a> Held<'a> {
     }
 }
 
+/// The value of a bracket once it is closed.
+enum Closed<'a> {
+    Known(Held<'a>),
+    /// That of its last operand, as in `(a ? b : c)`.
+    Last,
+    /// A list of those, as `map` makes.
+    ListOfLast,
+}
+
 /// An open bracket.
 struct Bracket<'a> {
-    /// The value once it is closed.
-    result: Held<'a>,
+    result: Closed<'a>,
     /// How many variables are bound outside it.
     variables: usize,
 }
@@ -63,21 +71,26 @@ impl<'a> Collector<'a> {
                 "." if is_name(next) && token(at + 1) == "(" => {
                     at += 2;
                     variables.extend(bound_by(next, value, &tokens[at..]));
-                    open(if next == "filter" && matches!(value, Held::List(_)) {
-                        value
-                    } else {
-                        Held::Unknown
+                    open(match (next, value) {
+                        ("filter", Held::List(_)) => Closed::Known(value),
+                        ("map", _) => Closed::ListOfLast,
+                        _ => Closed::Known(Held::Unknown),
                     })
                 }
                 "." if is_name(next) => {
                     at += 1;
                     self.read_selection(text, value, next)
                 }
-                "[" => open(value.element()),
-                "(" | "{" => open(Held::Unknown),
+                "[" => open(Closed::Known(value.element())),
+                "(" if at < 2 || !is_name(token(at - 2)) => open(Closed::Last),
+                "(" | "{" => open(Closed::Known(Held::Unknown)),
                 ")" | "]" | "}" => brackets.pop().map_or(Held::Unknown, |bracket| {
                     variables.truncate(bracket.variables);
-                    bracket.result
+                    match (bracket.result, value) {
+                        (Closed::Known(held), _) | (Closed::Last, held) => held,
+                        (Closed::ListOfLast, Held::Message(it)) => Held::List(Some(it)),
+                        (Closed::ListOfLast, _) => Held::Unknown,
+                    }
                 }),
                 name if is_name(name) => match variables.iter().rfind(|it| it.0 == name) {
                     Some((_, held)) => *held,
@@ -108,12 +121,17 @@ impl<'a> Collector<'a> {
     fn read_selection(&mut self, text: &Text, from: Held<'a>, name: &str) -> Held<'a> {
         let field = match from {
             Held::Map(_) => return from.element(),
+            Held::Message(message) if JSON_TYPES.contains(&message.full_name()) => return from,
             Held::Message(message) => message.field_named(name),
             _ => None,
         };
-        match field {
-            Some(field) => self.add_quoted(Item::Field(field), text, name, Form::Member),
-            None => self.add_unknown(text, name),
+        match (field, from) {
+            (Some(field), _) => self.add_quoted(Item::Field(field), text, name, Form::Member),
+            // An `Any` stands for the message that it holds.
+            (None, Held::Message(message)) if message.full_name() != "google.protobuf.Any" => {
+                self.add_absent(text, name, message.full_name());
+            }
+            (None, _) => self.add_unknown(text, name),
         }
         field.map_or(Held::Unknown, Held::of)
     }
@@ -143,6 +161,9 @@ impl<'a> Collector<'a> {
         taken
     }
 }
+
+/// What is selected from one of these is a key, and no field.
+const JSON_TYPES: [&str; 2] = ["google.protobuf.Struct", "google.protobuf.Value"];
 
 /// Each shorter name is tried in turn, so a longer chain is not taken for a type.
 const MOST_PARTS: usize = 32;

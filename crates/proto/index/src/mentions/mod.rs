@@ -58,6 +58,8 @@ pub struct Unresolved<'a> {
 pub struct Mentions<'a> {
     pub found: Vec<Mention<'a>>,
     pub unresolved: Vec<Unresolved<'a>>,
+    /// The fields that a route, a rule or the like names and cannot have, each with the reason.
+    pub faults: Vec<(Span, String)>,
     /// The strings of options that may name more than was found.
     pub texts: Vec<Text<'a>>,
 }

@@ -4,7 +4,7 @@ use proto_syntax::{File, Span, StringLiteral};
 
 use super::{Collector, Form};
 use crate::resolver::last_part;
-use crate::schema::{Field, Item, Message, Type};
+use crate::schema::{Field, Item, Message, Shape, Type};
 use crate::scope::Wanted;
 
 /// The content of a string in an option, with the place of each byte in the source.
@@ -69,6 +69,14 @@ pub fn whole_words(text: &str, name: &str) -> impl Iterator<Item = usize> {
 
 pub(super) fn is_in_name(letter: char) -> bool {
     letter.is_ascii_alphanumeric() || letter == '_'
+}
+
+/// The name of its type, if that is a scalar or an enum.
+fn plain_type(field: Field) -> Option<String> {
+    match field.shape() {
+        Shape::Plain(held @ (Type::Scalar(_) | Type::Enum(_))) => Some(held.name().to_owned()),
+        _ => None,
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -146,7 +154,11 @@ impl<'a> Collector<'a> {
             Grammar::Route => {
                 for variable in content.split('{').skip(1) {
                     let name = variable.split(['=', '}']).next().unwrap_or(variable);
-                    self.read_path(&text, name, payload(false));
+                    if let Some(field) = self.read_path(&text, name, payload(false))
+                        && field.is_repeated()
+                    {
+                        self.add_fault(&text, name, "is repeated, so a route cannot bind it");
+                    }
                 }
             }
             Grammar::RequestPaths => {
@@ -154,8 +166,8 @@ impl<'a> Collector<'a> {
                     self.read_path(&text, name, payload(false));
                 }
             }
-            Grammar::ResponsePath => self.read_path(&text, content, payload(true)),
-            Grammar::Field => self.read_path(&text, content, self.own_message()),
+            Grammar::ResponsePath => _ = self.read_path(&text, content, payload(true)),
+            Grammar::Field => _ = self.read_path(&text, content, self.own_message()),
             Grammar::Property => self.read_property(&text, content),
             Grammar::TypeInPackage => self.read_type(&text, content, Form::InPackage),
             Grammar::FullName => {
@@ -195,14 +207,38 @@ impl<'a> Collector<'a> {
         }
     }
 
-    fn read_path(&mut self, text: &Text, path: &str, mut holder: Option<Message<'a>>) {
-        for name in path.split('.').map(str::trim) {
-            let Some(field) = holder.and_then(|message| message.field_named(name)) else {
-                return;
-            };
-            self.add_quoted(Item::Field(field), text, name, Form::Member);
-            holder = field.held_message();
+    fn add_fault(&mut self, text: &Text, name: &str, problem: &str) {
+        let fault = (text.span_of(name), format!("`{name}` {problem}"));
+        self.mentions.faults.push(fault);
+    }
+
+    /// `holder` is the type that has no field of that name.
+    pub(super) fn add_absent(&mut self, text: &Text, name: &str, holder: &str) {
+        if !name.is_empty() && name.chars().all(is_in_name) {
+            self.add_fault(text, name, &format!("is no field of {holder}"));
         }
+    }
+
+    /// Returns the last field of the path.
+    fn read_path(
+        &mut self,
+        text: &Text,
+        path: &str,
+        start: Option<Message<'a>>,
+    ) -> Option<Field<'a>> {
+        let mut last: Option<Field> = None;
+        for name in path.split('.').map(str::trim) {
+            if let Some(plain) = last.and_then(plain_type) {
+                self.add_absent(text, name, &plain);
+            }
+            let holder = last.map_or(start, Field::held_message)?;
+            last = holder.field_named(name);
+            if last.is_none() {
+                self.add_absent(text, name, holder.full_name());
+            }
+            self.add_quoted(Item::Field(last?), text, name, Form::Member);
+        }
+        last
     }
 
     fn read_property(&mut self, text: &Text, name: &str) {

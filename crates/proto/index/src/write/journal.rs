@@ -1,12 +1,12 @@
 //! The file that tells of an edit under way. Its lock is what lets one editor work at a time.
 //!
-//! It is empty while an edit is planned. Then it gets a line of JSON with each file's old and new
-//! bytes, and [`STAGED`] once files may be replaced. It is removed when the edit is over.
+//! It is empty while an edit is planned. Then it gets its stamp, a line of JSON with each file's
+//! old and new bytes, and [`STAGED`] once files may be replaced. It is removed when the edit is over.
 
-use std::fs::{self, File, OpenOptions, TryLockError};
+use std::fs::{self, File, Metadata, OpenOptions, TryLockError};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
@@ -23,6 +23,8 @@ const LOCK_RETRY: Duration = Duration::from_millis(2);
 pub(super) struct Journal {
     path: PathBuf,
     file: File,
+    /// Names this very file in this very directory, by what no clone, archive or copy can keep.
+    stamp: String,
     is_writable: bool,
 }
 
@@ -93,8 +95,10 @@ impl Journal {
         if std::os::unix::fs::MetadataExt::nlink(&file.metadata()?) == 0 {
             return Ok(None);
         }
+        let [own, checkout] = [file.metadata()?, root.metadata()?].map(|it| identity(&it));
         Ok(Some(Journal {
             path,
+            stamp: format!("{own} in {checkout}\n"),
             file,
             is_writable,
         }))
@@ -108,9 +112,10 @@ impl Journal {
             new_directories: it.new_directories,
         });
         let json = serde_json::to_vec(&entries.collect::<Vec<_>>())?;
-        if (json.len() + STAGED.len()) as u64 > MAX_BYTES {
+        if (self.stamp.len() + json.len() + STAGED.len()) as u64 > MAX_BYTES {
             return Err(too_large());
         }
+        self.file.write_all(self.stamp.as_bytes())?;
         self.file.write_all(&json)
     }
 
@@ -124,19 +129,24 @@ impl Journal {
         self.file.set_len(length)
     }
 
-    pub(super) fn read(&mut self) -> io::Result<Record> {
-        if self.file.metadata()?.len() > MAX_BYTES {
-            return Err(too_large());
-        }
-        let mut bytes = Vec::new();
+    pub(super) fn read(&mut self) -> Result<Record, Cause> {
+        let (mut stamp, mut bytes) = (Vec::new(), Vec::new());
         self.file.rewind()?;
+        ((&self.file).take(self.stamp.len() as u64)).read_to_end(&mut stamp)?;
+        // A kill may have cut it short.
+        if !self.stamp.as_bytes().starts_with(&stamp) {
+            return Err(Cause::Foreign);
+        }
+        if self.file.metadata()?.len() > MAX_BYTES {
+            return Err(too_large().into());
+        }
         self.file.read_to_end(&mut bytes)?;
         let json = bytes.split(|byte| *byte == b'\n').next();
         let entries: Vec<Entry> = match serde_json::from_slice(json.unwrap_or_default()) {
             Ok(entries) => entries,
             // The editor got no further than to write a part of it.
             Err(error) if error.is_eof() && !bytes.contains(&b'\n') => return Ok(Record::default()),
-            Err(_) => return Err(malformed()),
+            Err(_) => return Err(malformed().into()),
         };
         let decode = |text| BASE64_STANDARD.decode(text).map_err(|_| malformed());
         let rewrites = entries.into_iter().map(|it| {
@@ -159,12 +169,22 @@ impl Journal {
     }
 }
 
+/// The inode and the time of birth. The device is left out, since a restart may renumber it.
+fn identity(file: &Metadata) -> String {
+    #[cfg(unix)]
+    let inode = std::os::unix::fs::MetadataExt::ino(file);
+    #[cfg(not(unix))]
+    let inode = 0;
+    let birth = (file.created().ok()).and_then(|it| it.duration_since(UNIX_EPOCH).ok());
+    format!("{inode}@{}", birth.unwrap_or_default().as_nanos())
+}
+
 fn too_large() -> io::Error {
     io::Error::other("it is larger than the limit of 1 GiB")
 }
 
 fn malformed() -> io::Error {
-    io::Error::other("it is not a journal that this program wrote")
+    io::Error::other("it is damaged")
 }
 
 /// It is removed while it is still locked, so whoever waits for the lock sees that it is gone.

@@ -58,6 +58,10 @@ pub(crate) enum Cause {
     Garbled(String, &'static str),
     #[error("another edit of this project is still running")]
     Busy,
+    #[error(
+        "files may be half changed, since {JOURNAL_FILE} tells of an edit that was not begun in this checkout, and is not acted on; check the files and delete the journal"
+    )]
+    Foreign,
     #[error("{0}")]
     Unsettled(String),
     #[error(transparent)]

@@ -1,8 +1,8 @@
 //! Ends an edit that was interrupted, so that the project has all of it or none.
 //!
 //! The edit is undone, unless someone has since built on a file that it had replaced. Then it is
-//! completed. A file that was changed by hand is never written. A journal may have come with a
-//! clone, so it is trusted with nothing but `.proto` files inside the project.
+//! completed. A file that was changed by hand is never written. A journal that came with a clone or
+//! a copy is only warned of, and any other is trusted with nothing but the project's `.proto` files.
 
 use std::fs;
 use std::io;
@@ -37,7 +37,7 @@ pub(crate) fn settle(project: &Project) -> Option<String> {
     let (root, may_write) = (project.root(), !project.is_read_only);
     let outcome = match Journal::open(root, may_write, Instant::now() + PATIENCE).transpose()? {
         Ok(mut journal) if may_write => recover(root, &mut journal),
-        Ok(mut journal) => journal.read().map_err(Cause::from).map(|record| {
+        Ok(mut journal) => journal.read().map(|record| {
             let files = named(record.rewrites.iter());
             record.is_staged.then(|| format!(
                 "an edit was interrupted, and may be in only some of {files}; this server is read-only, so run `protobuf-mcp check` in the project to undo it"
@@ -50,9 +50,12 @@ pub(crate) fn settle(project: &Project) -> Option<String> {
 }
 
 pub(super) fn unsettled(cause: &Cause) -> String {
-    format!(
-        "files may be half changed, since the edit in {JOURNAL_FILE} could not be undone: {cause}; mend that, or check the files and delete the journal"
-    )
+    match cause {
+        Cause::Foreign => cause.to_string(),
+        _ => format!(
+            "files may be half changed, since the edit in {JOURNAL_FILE} could not be undone: {cause}; mend that, or check the files and delete the journal"
+        ),
+    }
 }
 
 /// Leaves the journal empty. Returns what was done, if any file had been replaced.
@@ -157,7 +160,6 @@ fn put(root: &Path, rewrite: &Rewrite, content: Option<&[u8]>) -> Result<(), Cau
     let Some(content) = content else {
         return Ok(fs::remove_file(root.join(&rewrite.path))?);
     };
-    if_present(fs::remove_file(rewrite.staged_path(root)))?;
     rewrite.stage(root, content)?;
     rewrite.swap(root, content)
 }

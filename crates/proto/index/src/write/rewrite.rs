@@ -71,6 +71,8 @@ impl Rewrite {
         if self.old.is_none() {
             fs::create_dir_all(staged.parent().unwrap_or(root))?;
         }
+        // An interrupted edit may have left one, here or in the checkout that this is a copy of.
+        if_present(fs::remove_file(&staged))?;
         let mut file = File::create_new(staged)?;
         if self.old.is_some() {
             // A rename would also replace a file that only its owner may write.

@@ -68,6 +68,14 @@ pub(in crate::breaking) fn compare<'a>(
             [old, new],
         );
     }
+    if let [Some(old), Some(new)] = members.map(Member::whole)
+        && old.is_repeated()
+        && new.is_repeated()
+        && members[0].holds.name() == members[1].holds.name()
+    {
+        let forms = [old, new].map(|it| if it.is_packed() { "packed" } else { "expanded" });
+        report.same(Rule::data("FIELD_SAME_PACKED"), site, "encoding", forms);
+    }
     languages::compare(report, site, members);
 }
 

@@ -27,6 +27,11 @@ pub(in crate::breaking) fn compare<'a>(
             Site::deleted(method, Item::Service(new)),
             message,
         );
+        report.add(
+            Rule::data("RPC_NO_DELETE"),
+            Site::deleted(method, Item::Service(new)),
+            "The RPC was deleted or renamed, so calls to it will fail.".to_owned(),
+        );
         report.lost_methods.push(method);
     }
 }
