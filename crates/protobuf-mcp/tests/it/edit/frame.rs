@@ -151,7 +151,7 @@ async fn the_reply_to_a_wide_rename_is_brief_and_says_what_it_leaves_out() {
             message.contains(&format!("leaves out {} of 301 files", 301 - shown)),
             "{message}"
         );
-        assert!(message.contains("300 breaking changes ("), "{message}");
+        assert!(message.contains("301 breaking changes ("), "{message}");
         assert!(result.to_string().len() <= most);
         assert!(project.read("user299.proto").contains("Root base"));
     }
