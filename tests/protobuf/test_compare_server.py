@@ -30,12 +30,23 @@ FILES = {
         }""",
     "kinds.proto": 'syntax = "proto3"; package shop; enum Kind { NONE = 0; BOOK = 1; }',
     "legacy.proto": """syntax = "proto2"; package shop;
-        message Legacy { required int32 a = 1; optional group G = 2 { optional Legacy b = 3; } }""",
+        message Legacy {
+          required int32 a = 1;
+          optional group G = 2 { optional Legacy b = 3; }
+          optional float ratio = 4 [default = 0.1];
+          repeated int32 marks = 5 [packed = true];
+          extensions 100 to 199;
+        }""",
+    "extra.proto": """syntax = "proto2"; package shop; import "legacy.proto";
+        extend Legacy { optional Note note = 100; }
+        message Note { optional string words = 1; }""",
     "modern.proto": """edition = "2023"; package shop;
         message Modern {
           int32 a = 1 [features.field_presence = IMPLICIT];
           Modern b = 2 [features.message_encoding = DELIMITED];
           int32 c = 3 [features.field_presence = LEGACY_REQUIRED];
+          map<int32, string> d = 4;
+          enum Mode { OFF = 0; }
         }""",
     "admin.proto": """syntax = "proto3"; package shop;
         service Admin { rpc Do(Order) returns (Order); } message Order {}""",
@@ -51,7 +62,7 @@ def write(directory: Path, old: str = "", new: str = "") -> Path:
 
 
 def schema(directory: Path) -> Schema:
-    return Schema(compile_files([directory], ["shop.proto"]))
+    return Schema(compile_files([directory], ["shop.proto", "extra.proto"]))
 
 
 def compare(project: Path, address: str, **arguments) -> dict:
@@ -84,6 +95,7 @@ ADDITIONS = {
     "enum shop.Item.State": ("string name", "enum State { UNSET = 0; }"),
     "field shop.Item.tags": ("string name", "map<int32, string> tags = 9;"),
     "field shop.Item.Part.n": ("bytes id", "int32 n = 2;"),
+    "extension shop.more": ("optional Note", "repeated bool more = 101;"),
     "enum_value shop.Kind.PEN": ("BOOK", "PEN = 2;"),
 }
 
@@ -110,6 +122,21 @@ def test_an_addition_on_either_side_is_one_difference(tmp_path, subject):
         (' [json_name = "new"]', "", "shop.Modern modern = 8", "shop.Modern modern = 8 [json_"),
         ("(stream Item)", "(Item)", "rpc List(shop.Item) returns (shop.Item)", "rpc List"),
         ("BOOK = 1", "BOOK = 2", "BOOK = 2", "BOOK = 1"),
+        ("IMPLICIT", "EXPLICIT", "optional int32 a = 1", "int32 a = 1"),
+        ("LEGACY_REQUIRED", "IMPLICIT", "int32 c = 3", "required int32 c = 3"),
+        ("DELIMITED", "LENGTH_PREFIXED", "shop.Modern b = 2", "group shop.Modern b = 2"),
+        ("OFF", "option features.enum_type = CLOSED; OFF", "closed", "open"),
+        ('"2023";', '"2023"; option features.enum_type = CLOSED;', "closed", "open"),
+        (" [packed = true]", "", "repeated int32 marks = 5 (not packed)", "repeated int32 marks"),
+        (
+            "d = 4",
+            "d = 4 [features.utf8_validation = NONE]",
+            "map<int32, string> d = 4 (UTF-8 is not verified)",
+            "map<int32, string> d = 4 (UTF-8 is verified)",
+        ),
+        ("0.1", "0.2", "optional float ratio = 4 [default = 0.2]", "optional float ratio = 4 [d"),
+        ("optional Note", "repeated Note", "repeated shop.Note [shop.note] = 100", "shop.Note ["),
+        ("string words", "bytes words", "optional bytes words = 1", "optional string words = 1"),
     ],
 )
 def test_a_change_is_one_difference_with_both_forms(tmp_path, old, new, on_server, in_files):
@@ -148,6 +175,22 @@ def test_imports_are_asked_for_and_one_that_is_withheld_makes_it_incomplete(tmp_
         answer = compare(project, address)
         assert command("compare", address, project=project).returncode == 2
     assert answer["incomplete"] and "did not describe shop.Kind" in answer["message"]
+
+
+def test_a_server_that_does_not_list_extensions_makes_it_incomplete(tmp_path):
+    def wrap(honest):
+        def answer(questions, context):
+            for reply in honest(questions, context):
+                if reply.HasField("all_extension_numbers_response"):
+                    reply.error_response.error_code = 12
+                yield reply
+
+        return answer
+
+    with grpc_server(schema(write(tmp_path)), reflect=wrap) as address:
+        answer = compare(tmp_path, address)
+    assert answer["incomplete"] and "extensions of shop.Legacy" in answer["message"]
+    assert answer["differences"] == []
 
 
 def test_a_stream_that_ends_at_an_unknown_file_does_not_hide_the_others(tmp_path):

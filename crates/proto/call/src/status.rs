@@ -5,6 +5,7 @@ use std::fmt;
 use hyper::header::{HeaderName, HeaderValue};
 use hyper::{HeaderMap, StatusCode};
 use percent_encoding::percent_decode;
+use proto_payload::frame::trailer_lines;
 use proto_payload::from_base64;
 use serde_json::Value;
 
@@ -30,7 +31,7 @@ const NAMES: [&str; 17] = [
 
 /// A gRPC status code. It is shown by its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Code(usize);
+pub struct Code(pub(crate) usize);
 
 impl Code {
     pub const OK: Code = Code(0);
@@ -151,13 +152,11 @@ impl Status {
     }
 }
 
-/// The last frame of a gRPC-Web reply, which is written as HTTP/1 headers are.
+/// The last frame of a gRPC-Web reply.
 pub(crate) fn web_trailers(frame: &[u8]) -> HeaderMap {
     let mut trailers = HeaderMap::new();
-    for line in String::from_utf8_lossy(frame).lines() {
-        if let Some((name, value)) = line.split_once(':') {
-            append(&mut trailers, name, value.trim());
-        }
+    for (name, value) in trailer_lines(&String::from_utf8_lossy(frame)) {
+        append(&mut trailers, name, value);
     }
     trailers
 }

@@ -61,7 +61,7 @@ impl Conversion<'_> {
         }
         let mut framed = Vec::new();
         for message in &self.messages {
-            frame::push_frame(message, &mut framed);
+            frame::push_frame(message, false, &mut framed);
         }
         framed.into()
     }
@@ -202,7 +202,7 @@ fn decode<'a>(
 /// The error is a warning.
 fn status(codec: &Codec, trailers: &str) -> Option<Result<Value, String>> {
     const NAME: &str = "grpc-status-details-bin";
-    let mut headers = trailers.lines().filter_map(|it| it.split_once(':'));
+    let mut headers = frame::trailer_lines(trailers);
     let (_, value) = headers.find(|(name, _)| name.eq_ignore_ascii_case(NAME))?;
     let bytes = from_base64(value).map_err(|it| it.to_string());
     let status = bytes.and_then(|it| codec.status(&it).map_err(|it| it.to_string()));

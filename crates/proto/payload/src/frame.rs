@@ -8,12 +8,30 @@ use flate2::read::{MultiGzDecoder, ZlibDecoder};
 
 use crate::MAX_BYTES;
 
-pub(crate) const HEADER_BYTES: usize = 5;
+pub const HEADER_BYTES: usize = 5;
 const GZIP: [u8; 2] = [0x1f, 0x8b];
 const COMPRESSED: u8 = 1;
-/// gRPC-Web's trailers have the high bit, and the end of a Connect stream has the second.
-const TRAILERS: u8 = 0x82;
+pub const MESSAGE: u8 = 0;
+pub const CONNECT_END_STREAM: u8 = 0x02;
+pub const GRPC_WEB_TRAILERS: u8 = 0x80;
 const MOST_FRAMES: usize = 100_000;
+
+pub struct Header {
+    /// The flags but for compression, such as [`MESSAGE`].
+    pub kind: u8,
+    pub is_compressed: bool,
+    pub length: usize,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum InflateError {
+    #[error("a frame is compressed, but with neither gzip nor deflate")]
+    Unknown,
+    #[error("the bytes decompress to more than the limit of {} MiB", MAX_BYTES >> 20)]
+    TooLarge,
+    #[error("the bytes do not decompress: {0}")]
+    Damaged(std::io::Error),
+}
 
 #[derive(Default)]
 pub(crate) struct Frames<'b> {
@@ -43,12 +61,31 @@ pub(crate) fn is_framed(bytes: &[u8]) -> bool {
     )
 }
 
+impl Header {
+    /// `None` if `bytes` end within it.
+    pub fn read(bytes: &[u8]) -> Option<Header> {
+        let [flags, length @ ..] = *bytes.first_chunk::<HEADER_BYTES>()?;
+        Some(Header {
+            kind: flags & !COMPRESSED,
+            is_compressed: flags & COMPRESSED != 0,
+            length: u32::from_be_bytes(length) as usize,
+        })
+    }
+}
+
+impl InflateError {
+    fn at(self, offset: usize) -> FrameError {
+        let problem = self.to_string();
+        FrameError { offset, problem }
+    }
+}
+
 impl<'b> Frame<'b> {
     /// A message that has no frame. It may be gzipped, whose signature is no tag either.
     pub(crate) fn bare(bytes: &'b [u8]) -> Result<Frame<'b>, FrameError> {
         let (offset, is_compressed) = (0, bytes.starts_with(&GZIP));
         let inflated = is_compressed.then(|| inflate(bytes, MAX_BYTES)).transpose();
-        let inflated = inflated.map_err(|problem| FrameError { offset, problem })?;
+        let inflated = inflated.map_err(|it| it.at(offset))?;
         Ok(Frame {
             offset,
             bytes: inflated.map_or(bytes.into(), Cow::Owned),
@@ -64,27 +101,32 @@ impl<'b> Frames<'b> {
         while !rest.is_empty() {
             let offset = bytes.len() - rest.len();
             let fail = |problem: String| Err(FrameError { offset, problem });
-            let Some(([flags, length @ ..], after)) = rest.split_first_chunk::<HEADER_BYTES>()
+            let Some(Header {
+                kind,
+                is_compressed,
+                length,
+            }) = Header::read(rest)
             else {
                 return fail("the bytes end within a frame's header".into());
             };
             if self.trailers.is_some() {
                 return fail("bytes follow the trailers".into());
-            } else if flags & !(COMPRESSED | TRAILERS) != 0 {
-                return fail(format!("no frame begins with the byte {flags:#04x}"));
+            } else if !matches!(kind, MESSAGE | CONNECT_END_STREAM | GRPC_WEB_TRAILERS) {
+                return fail(format!("no frame begins with the byte {:#04x}", rest[0]));
             } else if self.messages.len() == MOST_FRAMES {
                 return fail(format!(
                     "there are more than the limit of {MOST_FRAMES} frames"
                 ));
             }
-            let length = u32::from_be_bytes(*length) as usize;
+            let after = &rest[HEADER_BYTES..];
             let mut frame = Frame {
                 offset,
                 bytes: after[..length.min(after.len())].into(),
-                is_compressed: flags & COMPRESSED != 0,
+                is_compressed,
             };
             if length > after.len() {
-                self.messages.extend((*flags == 0).then_some(frame));
+                self.messages
+                    .extend((kind == MESSAGE && !is_compressed).then_some(frame));
                 let left = after.len();
                 return fail(format!(
                     "a frame's length is {length} bytes, but only {left} follow"
@@ -92,13 +134,11 @@ impl<'b> Frames<'b> {
             }
             if frame.is_compressed {
                 let inflated = inflate(&frame.bytes, room);
-                frame.bytes = inflated
-                    .map_err(|problem| FrameError { offset, problem })?
-                    .into();
+                frame.bytes = inflated.map_err(|it| it.at(offset))?.into();
             }
             (rest, room) = (&after[length..], room.saturating_sub(frame.bytes.len()));
-            match flags & TRAILERS {
-                0 => self.messages.push(frame),
+            match kind {
+                MESSAGE => self.messages.push(frame),
                 _ => self.trailers = Some(String::from_utf8_lossy(&frame.bytes).into()),
             }
         }
@@ -107,27 +147,30 @@ impl<'b> Frames<'b> {
 }
 
 /// A frame does not name its compression, but gzip and zlib each have a signature.
-fn inflate(bytes: &[u8], room: usize) -> Result<Vec<u8>, String> {
+pub fn inflate(bytes: &[u8], room: usize) -> Result<Vec<u8>, InflateError> {
     let decoder: Box<dyn Read> = match bytes {
         [] => return Ok(Vec::new()),
         _ if bytes.starts_with(&GZIP) => Box::new(MultiGzDecoder::new(bytes)),
         [method, ..] if method & 0x8f == 8 => Box::new(ZlibDecoder::new(bytes)),
-        _ => return Err("a frame is compressed, but with neither gzip nor deflate".into()),
+        _ => return Err(InflateError::Unknown),
     };
     let mut inflated = Vec::new();
     match decoder.take(room as u64 + 1).read_to_end(&mut inflated) {
-        Ok(length) if length > room => Err(format!(
-            "the bytes decompress to more than the limit of {} MiB",
-            MAX_BYTES >> 20
-        )),
+        Ok(length) if length > room => Err(InflateError::TooLarge),
         Ok(_) => Ok(inflated),
-        Err(error) => Err(format!("the bytes do not decompress: {error}")),
+        Err(error) => Err(InflateError::Damaged(error)),
     }
 }
 
-/// Appends `message` in a frame that is not compressed.
-pub(crate) fn push_frame(message: &[u8], out: &mut Vec<u8>) {
-    out.push(0);
-    out.extend((message.len() as u32).to_be_bytes());
-    out.extend(message);
+/// The names and values in gRPC-Web's trailers, which are written as HTTP/1 headers are.
+pub fn trailer_lines(trailers: &str) -> impl Iterator<Item = (&str, &str)> {
+    let lines = trailers.lines().filter_map(|it| it.split_once(':'));
+    lines.map(|(name, value)| (name, value.trim()))
+}
+
+/// Appends `content` in a frame.
+pub fn push_frame(content: &[u8], is_compressed: bool, out: &mut Vec<u8>) {
+    out.push(if is_compressed { COMPRESSED } else { MESSAGE });
+    out.extend((content.len() as u32).to_be_bytes());
+    out.extend(content);
 }

@@ -10,7 +10,7 @@ mod batch;
 mod codec;
 mod convert;
 mod findings;
-mod frame;
+pub mod frame;
 mod hints;
 mod json;
 mod path;

@@ -93,7 +93,9 @@ impl<'a> Row<'a> {
     fn new(difference: &'a Difference) -> Row<'a> {
         let kind = difference.kind.word();
         let only = |side: &str, text: &str| match difference.kind {
-            ItemKind::Field | ItemKind::EnumValue => format!("only {side}: {text}"),
+            ItemKind::Field | ItemKind::Extension | ItemKind::EnumValue => {
+                format!("only {side}: {text}")
+            }
             _ => format!("only {side}"),
         };
         Row {

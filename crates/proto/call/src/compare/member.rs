@@ -8,16 +8,23 @@ pub(super) struct Member {
     pub(super) number: Option<i32>,
     /// Much as a .proto file declares it.
     pub(super) text: String,
+    /// What mostly follows from a file's syntax, and so is said only where the sides differ in it.
+    encoding: Option<&'static str>,
 }
 
 pub(super) struct FieldForm<'a> {
     /// `repeated`, `required`, `optional` or nothing.
     pub(super) label: &'a str,
     pub(super) is_group: bool,
+    /// `None` unless it holds a scalar or an enum.
+    pub(super) is_packed: Option<bool>,
+    pub(super) verifies_utf8: bool,
     pub(super) type_name: String,
+    /// That of an extension is its full name in brackets.
     pub(super) name: &'a str,
     pub(super) number: i32,
     pub(super) json_name: Option<&'a str>,
+    pub(super) default: Option<&'a [u8]>,
     pub(super) oneof: Option<&'a str>,
 }
 
@@ -32,6 +39,7 @@ impl Member {
             name: name.to_owned(),
             number: None,
             text: format!("rpc {name}({input}) returns ({output})"),
+            encoding: None,
         }
     }
 
@@ -40,23 +48,25 @@ impl Member {
             name: name.to_owned(),
             number: Some(number),
             text: format!("{name} = {number}"),
+            encoding: None,
         }
     }
 
-    /// With `has_features`, the server's file is of an edition. Presence and encoding are then
-    /// options, which are not compared.
-    pub(super) fn field(form: FieldForm, has_features: bool) -> Member {
+    pub(super) fn field(form: FieldForm) -> Member {
         let FieldForm { name, number, .. } = form;
         let mut text = String::new();
-        if form.label == "repeated" || !form.label.is_empty() && !has_features {
+        if !form.label.is_empty() {
             text += &format!("{} ", form.label);
         }
-        if form.is_group && !has_features {
+        if form.is_group {
             text += "group ";
         }
         text += &format!("{} {name} = {number}", form.type_name);
         if let Some(json_name) = form.json_name.filter(|it| *it != camel_case(name, false)) {
             text += &format!(" [json_name = {json_name:?}]");
+        }
+        if let Some(default) = form.default {
+            text += &format!(" [default = {}]", default_text(&form.type_name, default));
         }
         if let Some(oneof) = form.oneof {
             text += &format!(" in oneof {oneof}");
@@ -65,15 +75,20 @@ impl Member {
             name: name.to_owned(),
             number: Some(number),
             text,
+            encoding: form.encoding(),
+        }
+    }
+
+    /// Its text, to be set beside that of `other`.
+    pub(super) fn beside(&self, other: &Member) -> String {
+        match (self.encoding, other.encoding) {
+            (Some(own), Some(others)) if own != others => format!("{} ({own})", self.text),
+            _ => self.text.clone(),
         }
     }
 
     /// `resolve` is given the name of each type that the files do not declare.
-    pub(super) fn of_files(
-        item: Item,
-        has_features: bool,
-        resolve: &dyn Fn(&str) -> String,
-    ) -> Option<Member> {
+    pub(super) fn of_files(item: Item, resolve: &dyn Fn(&str) -> String) -> Option<Member> {
         let name_of = |it: &Type| match it {
             Type::Unresolved(written) => resolve(written),
             _ => it.name().to_owned(),
@@ -89,23 +104,59 @@ impl Member {
                 Member::method(method.name(), sides)
             }
             Item::Field(field) => {
+                let (is_extension, json_name) = (field.is_extension(), field.json_name());
+                let name = match is_extension {
+                    true => format!("[{}]", item.full_name()).into(),
+                    false => field.name(),
+                };
+                let default = field.default_bytes();
+                let is_plain =
+                    matches!(field.shape(), Shape::Plain(Type::Scalar(_) | Type::Enum(_)));
                 let form = FieldForm {
                     label: label(field),
                     is_group: matches!(field.shape(), Shape::Group(_)),
+                    is_packed: is_plain.then(|| field.is_packed()),
+                    verifies_utf8: field.verifies_utf8(),
                     type_name: match field.shape() {
                         Shape::Plain(it) => name_of(&it),
                         Shape::Group(message) => message.full_name().to_owned(),
                         Shape::Map { key, value } => map_type(key.name(), &name_of(&value)),
                     },
-                    name: &field.name(),
+                    name: &name,
                     number: field.number(),
-                    json_name: Some(&field.json_name()),
+                    json_name: (!is_extension).then_some(&json_name),
+                    default: default.as_deref(),
                     oneof: field.oneof(),
                 };
-                Member::field(form, has_features)
+                Member::field(form)
             }
             _ => return None,
         })
+    }
+}
+
+impl FieldForm<'_> {
+    fn encoding(&self) -> Option<&'static str> {
+        let has_string = (self.type_name.split(['<', ',', ' ', '>'])).any(|it| it == "string");
+        Some(match self.is_packed {
+            _ if has_string && self.verifies_utf8 => "UTF-8 is verified",
+            _ if has_string => "UTF-8 is not verified",
+            _ if self.label != "repeated" || self.type_name == "bytes" => return None,
+            Some(true) => "packed",
+            Some(false) => "not packed",
+            None => return None,
+        })
+    }
+}
+
+/// Each library spells a fraction in its own way.
+fn default_text(type_name: &str, default: &[u8]) -> String {
+    let text = String::from_utf8_lossy(default);
+    match (type_name, text.parse::<f64>()) {
+        ("float", Ok(number)) => format!("{:?}", number as f32),
+        ("double", Ok(number)) => format!("{number:?}"),
+        ("string" | "bytes", _) => format!("{text:?}"),
+        _ => text.into_owned(),
     }
 }
 

@@ -4,7 +4,9 @@
 //! and the other types in the packages of these, as far as the server's files declare them. A
 //! project's other services, and what only they use, are no differences.
 
+mod descriptor;
 mod member;
+mod question;
 mod reflection;
 mod served;
 
@@ -42,7 +44,8 @@ pub struct Comparison<'a> {
     pub gaps: Vec<String>,
 }
 
-/// Blocks until the server has answered. Options, comments and extensions are not compared.
+/// Blocks until the server has answered. Options that change neither a message's bytes nor its
+/// meaning are not compared.
 pub fn compare<'a>(
     index: &'a Index,
     address: &Address,
@@ -96,16 +99,13 @@ impl<'a, 's> Comparer<'a, 's> {
         }
         let reached = self.reach(shared);
         let symbols = &self.served.symbols;
-        let packages: HashSet<_> = reached
-            .iter()
-            .map(|it| symbols[it].file.package())
-            .collect();
+        let packages: HashSet<_> = reached.iter().map(|it| &symbols[it].file.package).collect();
         // The project's files that stand for the server's.
         let (mut counterparts, mut seen) = (Vec::new(), HashSet::new());
         for (name, symbol) in symbols {
             let own = self.in_files(name, *symbol);
             let is_beside = symbol.kind() != ItemKind::Service
-                && packages.contains(symbol.file.package())
+                && packages.contains(&symbol.file.package)
                 && own.is_none_or(|it| it.file().is_listed());
             if (reached.contains(name) || is_beside) && !symbol.is_map_entry() {
                 self.symbol(name, *symbol, own);
@@ -145,18 +145,33 @@ impl<'a, 's> Comparer<'a, 's> {
         }
         let gap = |name| format!("the server did not describe {name:.200}");
         self.comparison.gaps.extend(unread.iter().map(gap));
+        let unlisted = reached
+            .iter()
+            .filter(|it| self.reflected.unlisted.contains(*it));
+        let gap = |name| format!("the server did not give the extensions of {name:.200}");
+        self.comparison.gaps.extend(unlisted.map(gap));
         reached
     }
 
     /// Of several copies, the one in the file that the server was built from.
     fn in_files(&self, name: &str, symbol: Symbol) -> Option<Item<'a>> {
         let copies = self.declared.get(name)?;
-        let is_same = |it: &&Item| it.file().name() == symbol.file.name();
+        let is_same = |it: &&Item| it.file().name() == symbol.file.name;
         Some(*copies.iter().find(is_same).unwrap_or(&copies[0]))
     }
 
-    fn symbol(&mut self, name: &str, symbol: Symbol, own: Option<Item<'a>>) {
-        let file = symbol.file.name();
+    fn symbol(&mut self, name: &str, symbol: Symbol<'s>, own: Option<Item<'a>>) {
+        let file = symbol.file.name.as_str();
+        if let Some(own @ Item::Enum(ours)) = own
+            && symbol.kind() == ItemKind::Enum
+            && ours.is_closed() != symbol.is_closed_enum()
+        {
+            let word = |is_closed| if is_closed { "closed" } else { "open" };
+            self.comparison.differences.push(Difference {
+                server: Some(word(symbol.is_closed_enum()).to_owned()),
+                ..only_in_files(own, word(ours.is_closed()))
+            });
+        }
         match own {
             Some(own) if own.kind() == symbol.kind() => self.members(name, symbol, own),
             Some(own) => self.comparison.differences.push(Difference {
@@ -189,39 +204,61 @@ impl<'a, 's> Comparer<'a, 's> {
     }
 
     /// Members are paired by name, and those left by number, so that a rename is one difference.
-    fn members(&mut self, name: &str, symbol: Symbol, own: Item<'a>) {
+    fn members(&mut self, name: &str, symbol: Symbol<'s>, own: Item<'a>) {
         let resolve = |written: &str| self.served.resolve(name, written);
-        let member = |it| Some((it, Member::of_files(it, symbol.has_features(), &resolve)?));
-        let theirs = self.served.members(name, symbol).into_iter();
+        let member = |it| Some((it, Member::of_files(it, &resolve)?));
+        let is_declared = |name: &str| self.declared.contains_key(name);
+        let theirs = self.served.members(name, symbol, &is_declared).into_iter();
         let mut theirs: HashMap<_, _> = theirs.map(|it| (it.name.clone(), it)).collect();
-        let pairs: Vec<_> = (own.members().filter_map(member))
+        let extensions = match own {
+            Item::Message(message) => message.extension_fields(),
+            _ => Vec::new(),
+        };
+        // Copies of a file declare the same extension.
+        let mut seen = HashSet::new();
+        let extensions = extensions.into_iter().map(Item::Field);
+        let extensions = extensions.filter(|it| seen.insert(it.full_name()));
+        let pairs: Vec<_> = (own.members().chain(extensions).filter_map(member))
             .map(|(item, ours)| (item, theirs.remove(&ours.name), ours))
             .collect();
         let mut rest: Vec<_> = theirs.into_values().collect();
         rest.sort_by(|a, b| (a.number, &a.name).cmp(&(b.number, &b.name)));
+        let has_all_extensions =
+            self.reflected.failure.is_none() && !self.reflected.unlisted.contains(name);
         for (item, theirs, ours) in pairs {
             let theirs = theirs.or_else(|| {
                 let at = rest.binary_search_by_key(&Some(ours.number?), |it| it.number);
                 Some(rest.remove(at.ok()?))
             });
-            let server = theirs.map(|it| it.text);
-            if server.as_ref() != Some(&ours.text) {
+            let (server, files) = match theirs {
+                Some(theirs) => (Some(theirs.beside(&ours)), ours.beside(&theirs)),
+                None if item.kind() == ItemKind::Extension && !has_all_extensions => continue,
+                None => (None, ours.text),
+            };
+            if server.as_ref() != Some(&files) {
                 self.comparison.differences.push(Difference {
                     server,
-                    ..only_in_files(item, &ours.text)
+                    ..only_in_files(item, &files)
                 });
             }
         }
-        let additions = rest.into_iter().map(|it| Difference {
-            kind: match own.kind() {
-                ItemKind::Service => ItemKind::Method,
-                ItemKind::Enum => ItemKind::EnumValue,
-                _ => ItemKind::Field,
-            },
-            full_name: format!("{name}.{}", it.name),
-            server: Some(it.text),
-            files: None,
-            place: Some(own),
+        let additions = rest.into_iter().map(|it| {
+            let extension = it
+                .name
+                .strip_prefix('[')
+                .and_then(|it| it.strip_suffix(']'));
+            Difference {
+                kind: match own.kind() {
+                    ItemKind::Service => ItemKind::Method,
+                    ItemKind::Enum => ItemKind::EnumValue,
+                    _ if extension.is_some() => ItemKind::Extension,
+                    _ => ItemKind::Field,
+                },
+                full_name: extension.map_or_else(|| format!("{name}.{}", it.name), str::to_owned),
+                server: Some(it.text),
+                files: None,
+                place: Some(own),
+            }
         });
         self.comparison.differences.extend(additions);
     }

@@ -4,17 +4,14 @@ use std::collections::{BTreeMap, HashSet};
 use std::time::Instant;
 
 use prost::Message;
-use prost_types::FileDescriptorProto;
-use tonic_reflection::pb::v1::server_reflection_request::MessageRequest;
-use tonic_reflection::pb::v1::server_reflection_response::MessageResponse;
-use tonic_reflection::pb::v1::{ServerReflectionRequest, ServerReflectionResponse};
 
-use super::served::qualified;
+use super::descriptor::File;
+use super::question::{Answer, Extension, Question, Request, Response};
+use super::served::{Served, qualified};
 use crate::redact::Redactor;
 use crate::transport::{Connection, Exchange, Received};
 use crate::{Address, CallError, Code, Headers, Limits, Protocol};
 
-/// Both have the same messages.
 const VERSIONS: [&str; 2] = [
     "grpc.reflection.v1.ServerReflection",
     "grpc.reflection.v1alpha.ServerReflection",
@@ -33,7 +30,9 @@ pub(super) fn is_infrastructure(service: &str) -> bool {
 #[derive(Default)]
 pub(super) struct Reflected {
     pub(super) services: Vec<String>,
-    pub(super) files: BTreeMap<String, FileDescriptorProto>,
+    pub(super) files: BTreeMap<String, File>,
+    /// The messages whose extensions the server would not give.
+    pub(super) unlisted: HashSet<String>,
     /// Why the asking stopped early, if it did.
     pub(super) failure: Option<String>,
 }
@@ -64,13 +63,13 @@ pub(super) async fn read(
         services: client.services(address).await?,
         ..Reflected::default()
     };
-    reflected.failure = client.files(&mut reflected).await.err().map(|it| it.1);
+    reflected.failure = client.schema(&mut reflected).await.err().map(|it| it.1);
     Ok(reflected)
 }
 
 impl Client<'_> {
     async fn services(&mut self, address: &Address) -> Result<Vec<String>, CallError> {
-        let question = &[MessageRequest::ListServices("*".into())];
+        let question = &[Question::Services("*".into())];
         let mut answers = self.ask(question).await;
         if let Err((first_code, _)) = answers {
             self.version = VERSIONS[1];
@@ -81,8 +80,8 @@ impl Client<'_> {
             }
         }
         let problem = match answers.map(|mut it| it.pop()) {
-            Ok(Some(MessageResponse::ListServicesResponse(list))) => {
-                let mut names: Vec<_> = list.service.into_iter().map(|it| it.name).collect();
+            Ok(Some(Answer::Services(list))) => {
+                let mut names: Vec<_> = list.services.into_iter().map(|it| it.name).collect();
                 names.retain(|it| !is_infrastructure(it));
                 names.sort();
                 names.dedup();
@@ -97,15 +96,37 @@ impl Client<'_> {
         Err(CallError::Reflection(problem))
     }
 
-    /// What the server does not give shows later, as a name with no declaration.
-    async fn files(&mut self, reflected: &mut Reflected) -> Result<(), (Code, String)> {
+    /// An extension may be in a file that no service imports, and may itself have extensions.
+    async fn schema(&mut self, reflected: &mut Reflected) -> Result<(), (Code, String)> {
         let services = reflected.services.iter().cloned();
-        let mut questions: Vec<_> = services.map(MessageRequest::FileContainingSymbol).collect();
-        let (mut declared, mut imported) = (HashSet::new(), HashSet::new());
+        let mut questions: Vec<_> = services.map(Question::FileOfSymbol).collect();
+        let mut seen = HashSet::new();
+        while !questions.is_empty() {
+            self.files(questions, &mut seen, reflected).await?;
+            let symbols = Served::new(reflected.files.values()).symbols.into_iter();
+            questions = symbols
+                .filter(|(name, it)| {
+                    it.takes_extension_fields() && !name.starts_with("google.protobuf.")
+                })
+                .map(|(name, _)| Question::ExtensionNumbers(name))
+                .filter(|it| seen.insert(it.clone()))
+                .collect();
+        }
+        Ok(())
+    }
+
+    /// What the server does not give shows later, as a name with no declaration.
+    async fn files(
+        &mut self,
+        mut questions: Vec<Question>,
+        seen: &mut HashSet<Question>,
+        reflected: &mut Reflected,
+    ) -> Result<(), (Code, String)> {
+        let mut declared = HashSet::new();
         loop {
             questions.retain(|question| match question {
-                MessageRequest::FileContainingSymbol(name) => !declared.contains(name),
-                MessageRequest::FileByFilename(name) => {
+                Question::FileOfSymbol(name) => !declared.contains(name),
+                Question::FileByName(name) => {
                     !reflected.files.contains_key(name) && !name.starts_with("google/protobuf/")
                 }
                 _ => true,
@@ -116,34 +137,44 @@ impl Client<'_> {
             let asked = &questions[..questions.len().min(QUESTIONS_AT_ONCE)];
             let answers = self.ask(asked).await?;
             // The first question that has no answer ended the stream. Those after it are asked again.
-            questions.drain(..asked.len().min(answers.len() + 1));
-            for answer in answers {
-                let MessageResponse::FileDescriptorResponse(answer) = answer else {
-                    continue;
-                };
-                for bytes in answer.file_descriptor_proto {
-                    let file = FileDescriptorProto::decode(&bytes[..]).map_err(malformed)?;
-                    let names = file.service.iter().map(|it| it.name());
-                    declared.extend(names.map(|name| qualified(file.package(), name)));
-                    let new = file.dependency.iter().cloned();
-                    let new = new.filter(|it| imported.insert(it.clone()));
-                    questions.extend(new.map(MessageRequest::FileByFilename));
-                    reflected.files.insert(file.name().to_owned(), file);
+            let ended = asked.len().min(answers.len() + 1);
+            let mut further = Vec::new();
+            for pair in questions.drain(..ended).zip(answers) {
+                match pair {
+                    (_, Answer::Files(answer)) => {
+                        for file in answer.files {
+                            let names = file.service.iter();
+                            declared.extend(names.map(|it| qualified(&file.package, &it.name)));
+                            further
+                                .extend(file.dependency.iter().cloned().map(Question::FileByName));
+                            reflected.files.insert(file.name.clone(), file);
+                        }
+                    }
+                    (Question::ExtensionNumbers(name), Answer::ExtensionNumbers(answer)) => {
+                        further.extend(answer.numbers.into_iter().map(|number| {
+                            let extendee = name.clone();
+                            Question::FileOfExtension(Extension { extendee, number })
+                        }));
+                    }
+                    // Some servers say NOT_FOUND of a message that nothing extends.
+                    (Question::ExtensionNumbers(_), Answer::Refusal(it))
+                        if Code(it.code as usize) == Code::NOT_FOUND => {}
+                    (
+                        Question::ExtensionNumbers(extendee)
+                        | Question::FileOfExtension(Extension { extendee, .. }),
+                        _,
+                    ) => drop(reflected.unlisted.insert(extendee)),
+                    _ => {}
                 }
             }
+            questions.extend(further.into_iter().filter(|it| seen.insert(it.clone())));
         }
     }
 
-    async fn ask(
-        &mut self,
-        questions: &[MessageRequest],
-    ) -> Result<Vec<MessageResponse>, (Code, String)> {
+    async fn ask(&mut self, questions: &[Question]) -> Result<Vec<Answer>, (Code, String)> {
         let encode = |question| {
-            let request = ServerReflectionRequest {
-                host: String::new(),
-                message_request: Some(question),
-            };
-            request.encode_to_vec()
+            let question = Some(question);
+            Request { question }.encode_to_vec()
         };
         let exchange = Exchange {
             protocol: Protocol::Grpc,
@@ -162,9 +193,9 @@ impl Client<'_> {
             Ok(status) if matches!(status.code, Code::OK | Code::NOT_FOUND) => {
                 self.limits.bytes -= received.bytes;
                 let answers = received.messages.into_iter();
-                let answers = answers.map(ServerReflectionResponse::decode);
+                let answers = answers.map(Response::decode);
                 let answers: Vec<_> = answers.collect::<Result<_, _>>().map_err(malformed)?;
-                let answers = answers.into_iter().filter_map(|it| it.message_response);
+                let answers = answers.into_iter().filter_map(|it| it.answer);
                 return Ok(answers.collect());
             }
             Ok(it) => (it.code, redactor().excerpt(&it.message, MOST_QUOTED_BYTES)),

@@ -1,16 +1,11 @@
-//! Takes frames from a body as it arrives: a byte of flags, four of length, and the content.
-
-use std::io::Read;
+//! Takes frames from a body as it arrives.
 
 use bytes::{Buf, Bytes, BytesMut};
-use flate2::Compression;
-use flate2::read::{GzEncoder, MultiGzDecoder, ZlibDecoder};
 use hyper::header::HeaderValue;
+use proto_payload::frame::{HEADER_BYTES, Header, InflateError, MESSAGE, inflate};
 
 use super::Fault;
 
-const PREFIX_BYTES: usize = 5;
-const COMPRESSED: u8 = 1;
 /// The frame that holds the status has room of its own.
 const MOST_STATUS_BYTES: usize = 1 << 20;
 
@@ -29,25 +24,29 @@ pub(super) struct Frames<'a> {
 impl Frames<'_> {
     /// `None` until a whole frame is there. A message may take `room` bytes.
     pub(super) fn next(&mut self, room: usize) -> Result<Option<Frame>, Fault> {
-        let Some(&[flags, ref length @ ..]) = self.buffer.first_chunk::<PREFIX_BYTES>() else {
+        let Some(Header {
+            kind,
+            is_compressed,
+            length,
+        }) = Header::read(&self.buffer)
+        else {
             return Ok(None);
         };
-        let length = u32::from_be_bytes(*length) as usize;
-        let (frame, room): (fn(Bytes) -> Frame, _) = match flags & !COMPRESSED {
-            0 => (Frame::Message, room),
+        let (frame, room): (fn(Bytes) -> Frame, _) = match kind {
+            MESSAGE => (Frame::Message, room),
             flag if Some(flag) == self.status_flag => (Frame::Status, MOST_STATUS_BYTES),
             _ => return Err(Fault::malformed("the reply has bytes that are no frame")),
         };
         if length > room {
             return Err(Fault::TooManyBytes);
         }
-        if self.buffer.len() < PREFIX_BYTES + length {
+        if self.buffer.len() < HEADER_BYTES + length {
             return Ok(None);
         }
-        self.buffer.advance(PREFIX_BYTES);
+        self.buffer.advance(HEADER_BYTES);
         let content = self.buffer.split_to(length).freeze();
         Ok(Some(frame(match self.encoding {
-            _ if flags & COMPRESSED == 0 => content,
+            _ if !is_compressed => content,
             None => return Err(Fault::malformed("a compressed frame names no encoding")),
             encoding => decompress(content, encoding, room)?,
         })))
@@ -59,31 +58,20 @@ pub(super) fn decompress(
     encoding: Option<&HeaderValue>,
     room: usize,
 ) -> Result<Bytes, Fault> {
-    let reader: Box<dyn Read> = match encoding.map(HeaderValue::as_bytes) {
-        _ if content.is_empty() => return Ok(content),
-        None | Some(b"identity") => return Ok(content),
-        Some(b"gzip") => Box::new(MultiGzDecoder::new(&content[..])),
-        Some(b"deflate") => Box::new(ZlibDecoder::new(&content[..])),
+    match encoding.map(HeaderValue::as_bytes) {
+        _ if content.is_empty() => Ok(content),
+        None | Some(b"identity") => Ok(content),
+        Some(b"gzip" | b"deflate") => match inflate(&content, room) {
+            Ok(plain) => Ok(plain.into()),
+            Err(InflateError::TooLarge) => Err(Fault::TooManyBytes),
+            Err(error) => Err(Fault::malformed(format!(
+                "the reply cannot be decompressed, since {error}"
+            ))),
+        },
         Some(other) => {
             let name = String::from_utf8_lossy(other);
             let problem = format!("the reply is compressed with {name}, and only gzip was offered");
-            return Err(Fault::malformed(problem));
+            Err(Fault::malformed(problem))
         }
-    };
-    let mut plain = Vec::new();
-    match reader.take(room as u64 + 1).read_to_end(&mut plain) {
-        Ok(length) if length > room => Err(Fault::TooManyBytes),
-        Ok(_) => Ok(plain.into()),
-        Err(error) => Err(Fault::malformed(format!(
-            "the reply cannot be decompressed: {error}"
-        ))),
     }
-}
-
-pub(super) fn gzip(plain: &[u8]) -> Vec<u8> {
-    let mut compressed = Vec::new();
-    GzEncoder::new(plain, Compression::fast())
-        .read_to_end(&mut compressed)
-        .expect("memory can be read");
-    compressed
 }

@@ -6,6 +6,7 @@ use hyper::body::Incoming;
 use hyper::header::{CONTENT_ENCODING, CONTENT_LENGTH, CONTENT_TYPE, HeaderName};
 use hyper::http::response::Parts;
 use hyper::{HeaderMap, Response, StatusCode};
+use proto_payload::frame::{CONNECT_END_STREAM, GRPC_WEB_TRAILERS};
 
 use super::frames::{Frame, Frames, decompress};
 use super::{Exchange, Fault, Protocol, Received};
@@ -13,8 +14,6 @@ use crate::Code;
 use crate::status::{Status, web_trailers};
 
 const MOST_PAGE_BYTES: usize = 1 << 20;
-const CONNECT_END_STREAM: u8 = 0x02;
-const GRPC_WEB_TRAILERS: u8 = 0x80;
 
 pub(super) async fn read(
     exchange: &Exchange<'_>,

@@ -1,14 +1,18 @@
 //! The HTTP request of a call.
 
+use std::io::Read;
 use std::time::Instant;
 
 use bytes::Bytes;
+use flate2::Compression;
+use flate2::read::GzEncoder;
 use http_body_util::Full;
 use hyper::Request;
 use hyper::header::{HeaderValue, USER_AGENT};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use proto_payload::frame::push_frame;
 
-use super::{Limits, Protocol, frames};
+use super::{Limits, Protocol};
 use crate::{Address, Headers};
 
 const AGENT: &str = concat!("protobuf-mcp/", env!("CARGO_PKG_VERSION"));
@@ -107,14 +111,21 @@ impl Exchange<'_> {
     fn body(&self) -> Vec<u8> {
         let mut body = Vec::new();
         for message in self.messages {
-            let compressed = self.headers.wants_gzip.then(|| frames::gzip(message));
+            let compressed = self.headers.wants_gzip.then(|| gzip(message));
             let bytes = compressed.as_ref().unwrap_or(message);
-            if self.is_framed() {
-                body.push(compressed.is_some().into());
-                body.extend((bytes.len() as u32).to_be_bytes());
+            match self.is_framed() {
+                true => push_frame(bytes, compressed.is_some(), &mut body),
+                false => body.extend(bytes),
             }
-            body.extend(bytes);
         }
         body
     }
+}
+
+fn gzip(plain: &[u8]) -> Vec<u8> {
+    let mut compressed = Vec::new();
+    GzEncoder::new(plain, Compression::fast())
+        .read_to_end(&mut compressed)
+        .expect("memory can be read");
+    compressed
 }
