@@ -112,13 +112,26 @@ def test_all_three_streams_carry_their_messages_in_order(rpc):
 
 
 def test_the_server_gets_the_headers_and_the_deadline(rpc):
-    headers = {"Authorization": f"Bearer {TOKEN}", "trace-bin": "AP8="}
+    headers = {"Authorization": f"Bearer {TOKEN}", "x-plain": "as it was sent", "trace-bin": "AP8="}
     [reply] = rpc("Unary", {"inspect": True}, headers=headers, timeout=9)["responses"]
-    assert reply["headers"]["authorization"] == f"Bearer {TOKEN}"
+    assert reply["headers"]["authorization"] == "<authorization>"
+    assert reply["headers"]["x-plain"] == "as it was sent"
     assert reply["headers"]["trace-bin"] == ("00ff" if "grpcio" in rpc.server else "AP8")
     assert 0 < reply["secondsLeft"] < 9.5
     [reply] = rpc("Unary", {"inspect": True}, headers=["grpc-timeout: 9S"])["responses"]
     assert 0 < reply["secondsLeft"] < 9.5
+
+
+@pytest.mark.parametrize("rpc", ["grpc grpcio"], indirect=True)
+def test_a_response_loses_a_whole_credential_and_keeps_what_resembles_it(rpc):
+    headers = [AUTHORIZATION, "idempotency-key: order-20240101", "x-author: Natsume-Soseki"]
+    kept = f"{TOKEN[:-1]}x order-20240101 Natsume-Soseki"
+    answer = rpc("Unary", {"text": kept}, headers=headers)
+    assert texts(answer) == [kept] and "warnings" not in answer
+    for count in [1, 101]:
+        answer = rpc("Download", {"text": f"{kept} {TOKEN}", "count": count}, headers=headers)
+        assert set(texts(answer)) == {f"{kept} <authorization>"}
+        assert "repeats the value of a header" in answer["warnings"][0]
 
 
 def test_compression_works_both_ways(rpc):
@@ -292,6 +305,9 @@ def test_the_command_prints_responses_and_exits_by_the_status(lab, tmp_path):
     assert (cut.returncode, json.loads(cut.stdout)["responses"]) == (2, [{}, {}])
     unquoted = call("Unary", "-H", *AUTHORIZATION.split())
     assert unquoted.returncode == 2 and TOKEN not in unquoted.stderr
+    as_address = command("compare", "-H", "authorization:", TOKEN)
+    assert as_address.returncode == 2 and TOKEN.lower() not in as_address.stderr.lower()
+    assert "only once" in call("Unary", "-d", "@-", "-H", "@-", stdin="{}").stderr
 
 
 def test_an_interruption_cancels_the_call_and_says_so():

@@ -10,8 +10,20 @@ use serde_json::Value;
 
 /// So many bytes in a row from a value count as a quotation, also of one that is cut or escaped.
 const RUN: usize = 8;
-const CREDENTIAL_WORDS: [&str; 7] = [
-    "auth", "cookie", "key", "pass", "secret", "session", "token",
+/// How a word of a credential's name ends.
+const CREDENTIAL_WORDS: [&str; 12] = [
+    "auth",
+    "authentication",
+    "authorization",
+    "cookie",
+    "credentials",
+    "jwt",
+    "key",
+    "pass",
+    "password",
+    "secret",
+    "session",
+    "token",
 ];
 
 /// Each entry has the name of its header.
@@ -20,6 +32,8 @@ pub(crate) struct Redactor<'a> {
     runs: HashMap<[u8; RUN], &'a str>,
     /// Values too short for a run. They count only as whole words, or `1` would spoil every number.
     words: Vec<(Vec<u8>, &'a str)>,
+    /// The values that are long enough for a run, each before its parts.
+    wholes: Vec<(Vec<u8>, &'a str)>,
 }
 
 impl<'a> Redactor<'a> {
@@ -29,7 +43,8 @@ impl<'a> Redactor<'a> {
 
     pub(crate) fn of_credentials(headers: &'a HeaderMap) -> Redactor<'a> {
         Redactor::new(headers, |name| {
-            CREDENTIAL_WORDS.iter().any(|word| name.contains(word))
+            let is_telling = |word: &str| CREDENTIAL_WORDS.iter().any(|it| word.ends_with(it));
+            !name.contains("idempotency") && name.split(['-', '_', '.']).any(is_telling)
         })
     }
 
@@ -56,8 +71,10 @@ impl<'a> Redactor<'a> {
     }
 
     fn add(&mut self, secret: &[u8], name: &'a str) {
-        if (1..RUN).contains(&secret.len()) {
-            self.words.push((secret.to_vec(), name));
+        match secret.len() {
+            0 => {}
+            1..RUN => self.words.push((secret.to_vec(), name)),
+            _ => self.wholes.push((secret.to_vec(), name)),
         }
         self.runs
             .extend(secret.array_windows().map(|run| (*run, name)));
@@ -111,6 +128,25 @@ impl<'a> Redactor<'a> {
         String::from_utf8_lossy(&kept).into_owned()
     }
 
+    /// As [`Redactor::text`], but only for whole values. Data must keep what merely resembles one,
+    /// such as a new token that begins as the old one does.
+    pub(crate) fn data(&self, text: &str) -> String {
+        let mut text = text.to_owned();
+        if self.wholes.is_empty() {
+            return text;
+        }
+        let decoded = from_base64(&text).unwrap_or_default();
+        for (secret, name) in &self.wholes {
+            if decoded.windows(secret.len()).any(|it| it == secret) {
+                return format!("<{name}>");
+            }
+            if let Ok(secret) = str::from_utf8(secret) {
+                text = text.replace(secret, &format!("<{name}>"));
+            }
+        }
+        text
+    }
+
     /// A server's text, short enough for an error. It is cut only after the redaction.
     pub(crate) fn excerpt(&self, text: &str, most_bytes: usize) -> String {
         let text = self.text(text);
@@ -119,21 +155,29 @@ impl<'a> Redactor<'a> {
             false => text,
         }
     }
+}
 
-    pub(crate) fn json(&self, value: &mut Value) {
-        match value {
-            Value::String(text) => *text = self.text(text),
-            Value::Array(items) => items.iter_mut().for_each(|it| self.json(it)),
-            Value::Object(members) => {
-                let redacted = std::mem::take(members).into_iter().map(|(key, mut value)| {
-                    self.json(&mut value);
-                    (self.text(&key), value)
-                });
-                *members = redacted.collect();
+/// Applies `redact` to every string and key, and says whether it changed any.
+pub(crate) fn in_json(value: &mut Value, redact: &dyn Fn(&str) -> String) -> bool {
+    let change = |text: &mut String| {
+        let redacted = redact(text);
+        std::mem::replace(text, redacted) != *text
+    };
+    let mut has_changed = false;
+    match value {
+        Value::String(text) => has_changed = change(text),
+        Value::Array(items) => items
+            .iter_mut()
+            .for_each(|it| has_changed |= in_json(it, redact)),
+        Value::Object(members) => {
+            for (mut key, mut value) in std::mem::take(members) {
+                has_changed |= change(&mut key) | in_json(&mut value, redact);
+                members.insert(key, value);
             }
-            _ => {}
         }
+        _ => {}
     }
+    has_changed
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use proto_index::{Index, Item, Method, Type};
 use proto_payload::{Codec, MessageType, parse_json};
 use serde_json::{Map, Value, json};
 
-use crate::redact::Redactor;
+use crate::redact::{Redactor, in_json};
 use crate::status::{Detail, Status};
 use crate::transport::{Connection, Exchange, Fault, Received, block_on};
 use crate::{Address, CallError, Code, Headers, Limits, Protocol, headers};
@@ -270,21 +270,31 @@ impl Outcome {
         }
     }
 
-    /// Responses are the data that was asked for, and stay as they are unless they are part of an error.
+    /// Responses are the data that was asked for. Outside an error they lose only whole credentials.
     fn redact(&mut self, all: &Redactor, headers: &Headers) {
+        if headers.metadata.is_empty() {
+            return;
+        }
         let credentials = Redactor::of_credentials(&headers.metadata);
-        let is_error = matches!(self.ending, Ending::Failed | Ending::Broken);
         let redactor = match self.ending {
             Ending::Succeeded => &credentials,
             _ => all,
         };
-        for value in self.metadata.values_mut().chain(&mut self.details) {
-            redactor.json(value);
+        let remarks = self.metadata.values_mut().chain(&mut self.details);
+        for value in remarks.chain(&mut self.unknown) {
+            in_json(value, &|it| redactor.text(it));
         }
-        if is_error {
-            self.responses.iter_mut().for_each(|it| all.json(it));
-            self.unknown.iter_mut().for_each(|it| all.json(it));
-            self.warnings.iter_mut().for_each(|it| *it = all.text(it));
+        for warning in &mut self.warnings {
+            *warning = redactor.text(warning);
+        }
+        let redact = |text: &str| match self.ending {
+            Ending::Succeeded | Ending::Cut => credentials.data(text),
+            Ending::Failed | Ending::Broken => all.text(text),
+        };
+        let changes = self.responses.iter_mut().map(|it| in_json(it, &redact));
+        if changes.filter(|it| *it).count() > 0 {
+            let warning = "a response repeats the value of a header, and has the header's <name> in its place";
+            self.warnings.insert(0, warning.into());
         }
     }
 }

@@ -79,8 +79,13 @@ struct Target {
 
 impl Server {
     fn target(&self, common: &Common) -> anyhow::Result<Target> {
+        // The value of `-H name: value` would be taken for the next argument, and shown in its error.
+        let is_split = self
+            .header
+            .iter()
+            .any(|it| it.split_once(':').is_some_and(|it| it.1.is_empty()));
         ensure!(
-            self.stray.is_empty(),
+            self.stray.is_empty() && !is_split,
             "too many arguments; put each header in quotes after -H, and the request after -d"
         );
         let address = Address::judge(&self.address, &self.allowed.allow_call)?;
@@ -128,6 +133,11 @@ impl Call {
     }
 
     fn call(&self) -> anyhow::Result<ExitCode> {
+        let inputs = self.server.header.iter().chain(&self.data);
+        ensure!(
+            inputs.filter(|it| *it == "@-").count() < 2,
+            "standard input can be read only once; give the request or the headers in a file"
+        );
         let json = self.data.as_deref().map(text).transpose()?;
         let target = self.server.target(&self.common)?;
         let request = Request {
