@@ -77,6 +77,29 @@ def test_every_kind_of_field_round_trips():
             round_trip(call, maker.make(descriptor))
 
 
+def test_a_message_is_not_clean_if_a_rule_is_broken_or_cannot_be_checked(tmp_path):
+    (tmp_path / "a.proto").write_text("""syntax = "proto3"; import "buf/validate/validate.proto";
+        message A { int32 n = 1 [(buf.validate.field).cel_expression = "6 / this > 2"]; }
+        message Misspelt { option (buf.validate.message).cell_expression = "false"; }
+        message Stale { option (buf.validate.message).oneof = {fields: ["gone"]}; }
+        """)
+    with serving(tmp_path) as call:
+        valid, broken, unchecked = (
+            call("convert_message", name="A", json={"n": n}) for n in [1, 6, 0]
+        )
+        for name in ["Misspelt", "Stale"]:
+            assert call("convert_message", name=name, json={})["violations"][0]["undecided"]
+    assert [it["clean"] for it in (valid, broken, unchecked)] == [True, False, False]
+    assert unchecked["violations"][0]["undecided"]
+
+
+def test_spare_bits_of_base64_are_ignored_in_json_but_show_a_cut_in_pasted_text():
+    name = "google.protobuf.BytesValue"
+    with serving(TYPES) as call:
+        assert call("convert_message", name=name, json='"-_"')["json"] == "+w=="
+        assert not call("convert_message", name=name, base64="CgF", may_fail=True)["success"]
+
+
 def test_damaged_bytes_are_refused_or_read_as_python_does():
     types, maker = own_types()
     generator, outcomes = random.Random(1), {"refused": 0, "clean": 0, "unclean": 0}

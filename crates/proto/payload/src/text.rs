@@ -6,10 +6,9 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
 const ANY_PADDING: GeneralPurposeConfig =
     GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent);
-const ALPHABETS: [GeneralPurpose; 2] = [
-    GeneralPurpose::new(&STANDARD, ANY_PADDING),
-    GeneralPurpose::new(&URL_SAFE, ANY_PADDING),
-];
+/// protobuf's parsers ignore the spare bits of the last digit. In pasted text they show a cut.
+const IN_JSON: [GeneralPurpose; 2] = alphabets(ANY_PADDING.with_decode_allow_trailing_bits(true));
+const PASTED: [GeneralPurpose; 2] = alphabets(ANY_PADDING);
 const DUMP_COLUMNS: usize = 16;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -24,9 +23,20 @@ pub enum TextError {
     DumpOffset { stated: usize, read: usize },
 }
 
+const fn alphabets(config: GeneralPurposeConfig) -> [GeneralPurpose; 2] {
+    [
+        GeneralPurpose::new(&STANDARD, config),
+        GeneralPurpose::new(&URL_SAFE, config),
+    ]
+}
+
 /// Either alphabet, padded or not, and nothing else.
-pub(crate) fn exact_base64(text: &str) -> Option<Vec<u8>> {
-    ALPHABETS.iter().find_map(|it| it.decode(text).ok())
+fn decode(text: &str, alphabets: &[GeneralPurpose]) -> Option<Vec<u8>> {
+    alphabets.iter().find_map(|it| it.decode(text).ok())
+}
+
+pub(crate) fn json_base64(text: &str) -> Option<Vec<u8>> {
+    decode(text, &IN_JSON)
 }
 
 fn unquoted(text: &str) -> &str {
@@ -44,7 +54,7 @@ pub fn from_base64(text: &str) -> Result<Vec<u8>, TextError> {
     if let Some(other) = digits.chars().find(|it| !is_digit(it)) {
         return Err(TextError::Character("base64", other));
     }
-    let pieces: Option<Vec<_>> = digits.split('=').map(exact_base64).collect();
+    let pieces: Option<Vec<_>> = digits.split('=').map(|it| decode(it, &PASTED)).collect();
     Ok(pieces.ok_or(TextError::Base64Length)?.concat())
 }
 

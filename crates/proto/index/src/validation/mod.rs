@@ -68,6 +68,10 @@ impl Violation {
         }
     }
 
+    fn unread(rule: &str) -> Violation {
+        Violation::undecided(rule, "is not a rule that can be read".into())
+    }
+
     /// `step` is a field's name or a subscript.
     fn within(self, step: &str) -> Violation {
         let is_joined = self.path.is_empty() || self.path.starts_with('[');
@@ -148,6 +152,9 @@ impl<'a> Validator<'a> {
             }),
             (Value::Message(fields), Some(message)) if rules.ignore != Ignore::Contents => {
                 let own = self.rules(message);
+                if self.gives_verdicts {
+                    found.extend(own.unread.iter().map(|it| Violation::unread(it)));
+                }
                 found.extend(self.evaluate_all(&own.expressions, value, &rules.value_type));
                 found.extend(
                     own.oneofs

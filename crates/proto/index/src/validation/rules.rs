@@ -12,6 +12,8 @@ pub(crate) struct MessageRules<'a> {
     pub(crate) fields: Vec<(Field<'a>, Rules<'a>)>,
     pub(crate) oneofs: Vec<Oneof>,
     pub(crate) expressions: Vec<Expression<'a>>,
+    /// The names of stated rules that are not declared, or that name no field.
+    pub(super) unread: Vec<String>,
 }
 
 /// Fields of which at most one may be set.
@@ -83,6 +85,16 @@ impl<'a> MessageRules<'a> {
             is_required: is_on(rule, "required"),
         });
         let mut oneofs: Vec<_> = stated.collect();
+        let misspelt = options
+            .iter()
+            .filter(|it| it.name.starts_with("buf.validate."));
+        let undeclared = (misspelt.chain(own.iter()))
+            .filter(|it| it.field.is_none() && it.name != "disabled" && !is_disabled);
+        let mut unread: Vec<_> = undeclared.map(|it| it.name.to_string()).collect();
+        let is_field = |name: &String| message.fields().any(|it| it.name() == *name);
+        if !oneofs.iter().flat_map(|it| &it.fields).all(is_field) {
+            unread.push("message.oneof".into());
+        }
         let fields = message.fields().map(|field| {
             let is_member = |it: &Oneof| it.fields.iter().any(|name| *name == field.name());
             let mut rules = Rules::of(field);
@@ -112,6 +124,7 @@ impl<'a> MessageRules<'a> {
             fields,
             oneofs,
             expressions: Expression::all(own, message.file),
+            unread,
         }
     }
 

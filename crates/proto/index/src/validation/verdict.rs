@@ -33,9 +33,7 @@ impl<'a> Validator<'a> {
         value: &Value,
         breaches: impl Iterator<Item = Violation>,
     ) -> Vec<Violation> {
-        let unread = rules.unread.iter();
-        let unread =
-            unread.map(|it| Violation::undecided(it, "is not a rule that can be read".into()));
+        let unread = rules.unread.iter().map(|it| Violation::unread(it));
         if !applies(&rules.kind, value) {
             let reason = "does not apply to a value of this type or range".into();
             return unread

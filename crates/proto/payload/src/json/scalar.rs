@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::{advice, expected};
 use crate::record::Datum;
 use crate::schema::EnumType;
-use crate::text::exact_base64;
+use crate::text::json_base64;
 
 /// A double holds every integer below this.
 pub(super) const EXACT_INTEGERS: f64 = (1u64 << 53) as f64;
@@ -17,7 +17,7 @@ pub(super) fn scalar(scalar: Scalar, json: &Value) -> Result<Datum, String> {
         Bool => (json.as_bool().map(Datum::Bool), "true or false"),
         String => (json.as_str().map(|it| Datum::String(it.into())), "a string"),
         Bytes => (
-            json.as_str().and_then(exact_base64).map(Datum::Bytes),
+            json.as_str().and_then(json_base64).map(Datum::Bytes),
             "bytes in base64",
         ),
         Double => (float(json).map(Datum::Float), "a number"),
