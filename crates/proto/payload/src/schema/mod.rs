@@ -172,7 +172,7 @@ impl Layout {
         fields.sort_by_key(|it| it.number);
         // Copies of a file declare the same extension.
         fields.dedup_by(|a, b| a.number == b.number && a.name == b.name);
-        let positions = || fields.iter().zip(0..fields.len());
+        let positions = || fields.iter().enumerate().map(|(at, it)| (it, at));
         let required = positions().filter(|(it, _)| it.label == Label::Required);
         let names = positions().map(|(it, at)| (it.name.clone(), at));
         let json_names = positions().rev().map(|(it, at)| (it.json_name.clone(), at));
