@@ -128,3 +128,25 @@ def test_a_new_file_is_imported_as_its_neighbours_are(tmp_path):
     }
     diff = schema_of(files, tmp_path).edit("move", "B", "api/kv/b.proto")["diff"]
     assert '+import "project/api/kv/b.proto";' in diff
+
+
+def test_a_replacement_leaves_the_lines_that_it_repeats_as_they_are(tmp_path):
+    message = """message M {
+  string a = 1
+      [deprecated = true,
+       json_name = "x"];
+  string b = 2; // 一行目、
+                // 二行目。
+}"""
+    service = """service S {
+  rpc Get(
+      M)
+      returns (M) {
+    option deprecated =
+        true;
+  }
+}"""
+    files = {"m.proto": f'syntax = "proto3";\n{message}\n{service}\n'}
+    with serving(schema_of(files, tmp_path).project) as call:
+        for name, text in [("M", message), ("S", service)]:
+            assert editing(call, "replace", name, text)["diff"] == ""

@@ -171,6 +171,8 @@ def test_a_journal_that_came_with_a_copy_changes_nothing_and_is_always_told_of(h
         with serving(copy) as call:
             for tool in ["check_project", "list_services"] * 2:
                 assert "files may be half changed" in call(tool)["warnings"][0]
+            converted = call("convert_message", name="Root", json="{}")
+            assert "files may be half changed" in converted["warnings"][0]
         assert "delete the journal" in run(copy, "rename", "User1", "First")["message"]
         assert contents(copy) == before
 

@@ -22,6 +22,7 @@ pub struct Index {
     pub(crate) files_by_part: FilesByPart,
     /// An earlier version has none.
     pub(crate) history: Option<Arc<History>>,
+    pub(crate) interruption: Option<String>,
     has_config: bool,
 }
 
@@ -80,6 +81,7 @@ impl Index {
             checks: Checks::default(),
             files_by_part: FilesByPart::default(),
             history: None,
+            interruption: None,
             linked,
             has_config,
         }
@@ -93,6 +95,11 @@ impl Index {
     /// A few lines on what could not be read or found.
     pub fn warnings(&self) -> &[String] {
         &self.linked.warnings
+    }
+
+    /// The one of [`Index::warnings`] that tells of an edit which did not run to its end.
+    pub fn interruption(&self) -> Option<&str> {
+        self.interruption.as_deref()
     }
 
     /// The project's own files, in order of path. Those that are only imported are not among them.

@@ -203,6 +203,7 @@ impl Project {
         };
         let mut index = Index::new(linked, layout.has_config);
         index.history = Some(Arc::clone(&self.history));
+        index.interruption.clone_from(interruption);
         if let Some(earlier) = earlier {
             index.inherit_checks(&earlier, has_same_layout);
             // The answer need not wait for it to be freed.

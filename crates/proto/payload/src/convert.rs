@@ -81,7 +81,7 @@ pub fn convert<'a>(
         Input::Bytes(bytes) if bytes.len() <= MAX_BYTES => decode(codec, subject, bytes),
         _ => Err(ConvertError::TooLarge),
     }?;
-    conversion.converted.warnings.extend(subject.doubt.clone());
+    conversion.converted.warnings.extend(subject.doubts.clone());
     Ok(conversion)
 }
 

@@ -9,8 +9,8 @@ pub struct Subject<'a> {
     /// For an RPC, this is its request.
     pub message: Message<'a>,
     pub method: Option<Method<'a>>,
-    /// A warning that another file declares the name with other fields.
-    pub(crate) doubt: Option<String>,
+    /// Warnings that another file declares the name with other fields, or that files are half changed.
+    pub(crate) doubts: Vec<String>,
 }
 
 impl<'a> Subject<'a> {
@@ -42,10 +42,11 @@ impl<'a> Subject<'a> {
             let (used, other) = (copies[0].file().path(), other.file().path());
             format!("the type is the one in {used}, but {other} declares it with other fields")
         });
+        let interruption = index.interruption().map(str::to_owned);
         Ok(Subject {
             message,
             method,
-            doubt,
+            doubts: interruption.into_iter().chain(doubt).collect(),
         })
     }
 
