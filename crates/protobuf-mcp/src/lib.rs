@@ -11,3 +11,8 @@ mod workspace;
 pub use cli::{command, run};
 pub use tools::server;
 pub use workspace::Workspace;
+
+/// glibc's allocator takes a sixth of the time of a check or a conversion. Both executables get this one.
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

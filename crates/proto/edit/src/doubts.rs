@@ -2,6 +2,7 @@
 
 use proto_index::{Item, Mentions, Message, SchemaFile, Type, statement, whole_words};
 use proto_syntax::Span;
+use rayon::prelude::*;
 
 use crate::error::examples;
 use crate::extent::Extent;
@@ -35,20 +36,22 @@ impl<'a> Doubts<'a> {
 
     pub(crate) fn notes(&self, survey: &Survey) -> Vec<String> {
         let mut notes = Vec::new();
-        let (mut names, mut strings, mut comments) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut names, mut strings) = (Vec::new(), Vec::new());
         for (file, mentions) in survey.iter().filter(|(file, _)| !file.is_built_in()) {
             let place = |offset| (file.path(), file.syntax().line(offset));
             names.extend(self.unresolved(mentions).map(place));
             strings.extend(self.in_strings(mentions).into_iter().map(place));
-            if file.is_own() {
-                comments.extend(self.in_comments(*file).into_iter().map(place));
-            }
         }
+        let own = survey.par_iter().filter(|(file, _)| file.is_own());
+        let comments = own.flat_map_iter(|(file, _)| {
+            let offsets = self.in_comments(*file).into_iter();
+            offsets.map(|offset| (file.path(), file.syntax().line(offset)))
+        });
         strings.retain(|place| !names.contains(place));
         for (mut places, what) in [
             (names, "names that could not be resolved"),
             (strings, "strings in options"),
-            (comments, "comments"),
+            (comments.collect(), "comments"),
         ] {
             places.sort_unstable();
             places.dedup();

@@ -26,6 +26,8 @@ mod snippet;
 mod subject;
 mod verdict;
 
+use std::thread;
+
 use proto_index::{Diagnostic, Preview, Project};
 
 use self::destination::Destination;
@@ -62,21 +64,27 @@ pub struct Edited<'p> {
 }
 
 /// Applies `action` to what `name` names. A dry run refuses all that a real one would foresee.
-pub fn edit<'p>(
-    project: &'p Project,
+/// `report` runs while the disk is awaited, and its result is dropped if the write fails.
+pub fn edit<T>(
+    project: &Project,
     name: &str,
     action: Action,
     is_dry_run: bool,
-) -> Result<Edited<'p>> {
+    report: impl FnOnce(&Edited) -> T,
+) -> Result<T> {
     if is_dry_run {
         let edited = prepare(&project.preview()?, name, action)?;
         edited.preview.check_writable()?;
-        return Ok(edited);
+        return Ok(report(&edited));
     }
     let editor = project.editor()?;
     let edited = prepare(&editor.preview()?, name, action)?;
-    editor.write(&edited.preview)?;
-    Ok(edited)
+    thread::scope(|scope| {
+        let writing = scope.spawn(|| editor.write(&edited.preview));
+        let report = report(&edited);
+        writing.join().expect("a writer does not panic")?;
+        Ok(report)
+    })
 }
 
 fn prepare<'p>(start: &Preview<'p>, name: &str, action: Action) -> Result<Edited<'p>> {

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use clap::{Args, Subcommand};
 use proto_edit::Action;
@@ -71,14 +72,17 @@ fn from_here(file: &Path, project: &Path) -> Option<PathBuf> {
 
 fn edit(name: &str, action: Action, flags: &Flags) -> anyhow::Result<()> {
     let project = Projects::new(Environment::of_user()).open(&flags.common.project)?;
-    let edited = proto_edit::edit(&project, name, action, flags.dry_run)?;
-    let baseline = edited.preview.baseline();
-    let comparison = edited.preview.index().compare_edit(&baseline);
-    let bounds = Bounds {
-        diff_bytes: usize::MAX,
-        rows: usize::MAX,
-    };
-    let result = serde_json::to_value(Outcome::new(&edited, &comparison, flags.dry_run, bounds))?;
+    let result = proto_edit::edit(&project, name, action, flags.dry_run, |edited| {
+        // The process is about to end, and freeing its indexes only takes time.
+        std::mem::forget((Arc::clone(&project), edited.preview.clone()));
+        let baseline = edited.preview.baseline();
+        let comparison = edited.preview.index().compare_edit(&baseline);
+        let bounds = Bounds {
+            diff_bytes: usize::MAX,
+            rows: usize::MAX,
+        };
+        serde_json::to_value(Outcome::new(edited, &comparison, flags.dry_run, bounds))
+    })??;
     let printed = match flags.common.json {
         true => io::stdout().write_all(format!("{result}\n").as_bytes()),
         false => {
@@ -87,7 +91,5 @@ fn edit(name: &str, action: Action, flags: &Flags) -> anyhow::Result<()> {
                 .and_then(|()| io::stderr().write_all(remarks.as_bytes()))
         }
     };
-    // The process is about to end, and freeing an index only takes time.
-    std::mem::forget(std::sync::Arc::clone(&project));
     Ok(unless_closed(printed)?)
 }

@@ -75,22 +75,26 @@ async fn run(workspace: Arc<Workspace>, call: Call, arguments: Arguments) -> Too
     call.blocking(move |call| {
         let (action, is_dry_run) = (arguments.action()?, arguments.dry_run);
         let project = workspace.project(call, arguments.scope.project_path.as_deref())?;
-        let edited = proto_edit::edit(&project, &arguments.name, action, is_dry_run)
-            .map_err(|error| explained(error, &project))?;
-        let baseline = edited.preview.baseline();
-        let comparison = edited.preview.index().compare_edit(&baseline);
-        // The edit is made, so its reply must not fail for its size.
-        let mut bounds = BRIEF;
-        loop {
-            let reply = Reply::json(&Outcome::new(&edited, &comparison, is_dry_run, bounds))?;
-            if reply.size() <= call.max_result_bytes() || bounds.diff_bytes == 0 {
-                return Ok(reply);
-            }
-            bounds.diff_bytes /= 2;
-            bounds.rows /= 2;
-        }
+        let report = |edited: &Edited| reply(edited, is_dry_run, call.max_result_bytes());
+        proto_edit::edit(&project, &arguments.name, action, is_dry_run, report)
+            .map_err(|error| explained(error, &project))?
     })
     .await
+}
+
+/// The edit is made whatever its reply holds, so that must not fail for its size.
+fn reply(edited: &Edited, is_dry_run: bool, most_bytes: usize) -> ToolResult {
+    let baseline = edited.preview.baseline();
+    let comparison = edited.preview.index().compare_edit(&baseline);
+    let mut bounds = BRIEF;
+    loop {
+        let reply = Reply::json(&Outcome::new(edited, &comparison, is_dry_run, bounds))?;
+        if reply.size() <= most_bytes || bounds.diff_bytes == 0 {
+            return Ok(reply);
+        }
+        bounds.diff_bytes /= 2;
+        bounds.rows /= 2;
+    }
 }
 
 /// A file that could not be read may be why a name was not found.

@@ -7,7 +7,6 @@ mod strings;
 
 use std::borrow::Cow;
 
-use memchr::memmem;
 use proto_syntax::{DottedName, Span};
 
 pub use self::strings::{Text, whole_words};
@@ -172,8 +171,8 @@ impl<'a> SchemaFile<'a> {
     }
 
     fn has_any(self, words: &[String]) -> bool {
-        let source = self.syntax().source().as_bytes();
-        (words.iter()).any(|word| memmem::find(source, word.as_bytes()).is_some())
+        let source = self.syntax().source();
+        (words.iter()).any(|word| whole_words(source, word).next().is_some())
     }
 }
 
