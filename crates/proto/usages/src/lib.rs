@@ -5,6 +5,7 @@
 //! declarations around it.
 
 mod file;
+mod git;
 mod judge;
 mod languages;
 mod lexer;
@@ -13,6 +14,7 @@ mod modules;
 mod naming;
 mod outline;
 mod schema;
+mod unsupported;
 mod walk;
 mod wanted;
 
@@ -26,6 +28,7 @@ use languages::LANGUAGES;
 use meaning::Resolver;
 use modules::Modules;
 use schema::Schema;
+use unsupported::Unsupported;
 use wanted::Wanted;
 
 /// The largest source file that is read, in bytes.
@@ -92,7 +95,7 @@ pub fn search(
     };
     let items = wanted::expand(items);
     let wanted: Vec<_> = LANGUAGES.iter().map(|it| Wanted::new(it, &items)).collect();
-    let tree = walk::walk(project, &wanted, must_stop);
+    let tree = walk::walk(project, &wanted, &Unsupported::new(&items), must_stop);
     let schemas: Vec<_> = LANGUAGES
         .iter()
         .map(|it| Schema::new(index, it, &items))

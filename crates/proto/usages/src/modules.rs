@@ -128,6 +128,18 @@ impl<'a> Modules<'a> {
             .file_name()
             .and_then(|it| it.to_str())
             .unwrap_or_default();
+        // Only a binary names its own crate, so `other::tasks` is not this crate's `tasks`.
+        let is_library = from.name() != "main.rs" && !from.path.contains("src/bin/");
+        let own_crate = (from.path.rfind("src/"))
+            .filter(|_| language.is_rust() && is_library)
+            .map(|at| &from.path[..at + 4]);
+        let is_of_other_crate = |id: usize, path: &str| {
+            own_crate.is_some_and(|it| files[id].path.starts_with(it))
+                && parts(module)
+                    .next()
+                    .is_some_and(|first| !parts(path).any(|it| it == first))
+        };
+        let wanted: Vec<_> = parts(module).collect();
         let candidates = self.by_last_part(parts(module).next_back().unwrap_or(root));
         let scored = candidates
             .iter()
@@ -140,19 +152,20 @@ impl<'a> Modules<'a> {
                 };
                 let ending = parts(path)
                     .rev()
-                    .zip(parts(module).rev())
-                    .take_while(|(a, b)| a == b)
+                    .zip(wanted.iter().rev())
+                    .take_while(|(a, b)| a == *b)
                     .count();
-                let shared = parts(path)
-                    .filter(|part| parts(module).any(|it| it == *part))
-                    .count();
+                let shared = parts(path).filter(|part| wanted.contains(part)).count();
                 let near = path
                     .bytes()
                     .zip(from.path.bytes())
                     .take_while(|(a, b)| a == b)
                     .count();
                 let is_whole = ending == parts(path).count();
-                let is_elsewhere = module.starts_with('/') && !parts(path).eq(parts(module));
+                let is_elsewhere = match module.starts_with('/') {
+                    true => !parts(path).eq(parts(module)),
+                    false => is_of_other_crate(id, path),
+                };
                 (!is_elsewhere).then_some(((ending, is_whole, shared, near), id, is_folder))
             });
         match scored.max() {

@@ -13,7 +13,7 @@ pub(crate) struct Outline {
     pub(crate) receivers: Vec<Receiver>,
     /// The brace of each pattern such as `const { title } = memo`, and what it takes apart.
     pub(crate) patterns: Vec<(usize, Value)>,
-    /// Import statements, where a name is no usage.
+    /// Import statements and the like, where a name is no usage.
     pub(crate) skipped: Vec<Span>,
     /// The tests of a file that also has other code.
     pub(crate) tests: Vec<Span>,

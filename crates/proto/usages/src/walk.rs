@@ -6,22 +6,28 @@ use std::fs::{self, FileType};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use foldhash::HashSet;
 use proto_index::{MANIFESTS, OUTPUT_DIRECTORIES, Project, TOOL_DIRECTORIES, TOOL_MARKERS};
 use rayon::prelude::*;
 
-use crate::file::{is_generated, read};
+use crate::file::{is_generated, is_named_as_generated, read};
+use crate::git::{Ignores, is_worktree, repository, submodules};
 use crate::languages::LANGUAGES;
+use crate::unsupported::Unsupported;
 use crate::wanted::Wanted;
 use crate::{MAX_ENTRIES, MAX_SOURCE_BYTES};
 
-const VENDOR_DIRECTORIES: [&str; 5] = ["vendor", "_vendor", "third_party", "third-party", "Godeps"];
+/// `vendor` is also a word of commerce, so it counts only where a package manager would put it.
+const VENDOR_MANIFESTS: [&str; 3] = ["go.mod", "Gemfile", "composer.json"];
+
+const VENDOR_DIRECTORIES: [&str; 4] = ["_vendor", "third_party", "third-party", "Godeps"];
 
 pub(crate) struct Listed {
     /// From the tree's root, with `/`.
     pub(crate) path: String,
+    name_start: usize,
     /// Its place in [`LANGUAGES`].
     pub(crate) language: usize,
     pub(crate) is_hit: bool,
@@ -29,11 +35,11 @@ pub(crate) struct Listed {
 
 impl Listed {
     pub(crate) fn folder(&self) -> &str {
-        self.path.rsplit_once('/').map_or("", |it| it.0)
+        &self.path[..self.name_start.saturating_sub(1)]
     }
 
     pub(crate) fn name(&self) -> &str {
-        self.path.rsplit('/').next().unwrap_or_default()
+        &self.path[self.name_start..]
     }
 }
 
@@ -43,7 +49,7 @@ pub(crate) struct Tree {
     project: Vec<String>,
     /// By folder, then by name.
     pub(crate) files: Vec<Listed>,
-    /// Paths, each with the reason.
+    /// Reasons, each with a path, in order.
     unread: Vec<(String, String)>,
     is_cut: bool,
 }
@@ -63,8 +69,10 @@ impl Tree {
     }
 
     pub(crate) fn gaps(&self) -> Vec<String> {
-        let unread = self.unread.iter().min().map(|(path, reason)| {
-            let others = match self.unread.len() - 1 {
+        // One file stands for all that have its reason.
+        let unread = self.unread.chunk_by(|a, b| a.0 == b.0).map(|alike| {
+            let (reason, path) = &alike[0];
+            let others = match alike.len() - 1 {
                 0 => String::new(),
                 count => format!(", nor were {count} more"),
             };
@@ -73,71 +81,14 @@ impl Tree {
         let cut = self
             .is_cut
             .then(|| format!("the search of source ended after {MAX_ENTRIES} files and folders"));
-        unread.into_iter().chain(cut).collect()
+        unread.chain(cut).collect()
     }
 }
 
-/// The ignore files that apply in a folder, the strongest last.
-#[derive(Clone, Default)]
-struct Ignores(Vec<Arc<Gitignore>>);
-
-impl Ignores {
-    /// Like git, follows no link to the file, and passes over a line that it cannot parse.
-    fn add(&mut self, folder: &Path, name: &str) {
-        let file = folder.join(name);
-        if file
-            .canonicalize()
-            .is_ok_and(|real| real == file && real.is_file())
-        {
-            let mut builder = GitignoreBuilder::new(folder);
-            builder.add(file);
-            self.0.extend(builder.build().map(Arc::new));
-        }
-    }
-
-    fn hides(&self, path: &Path, is_folder: bool) -> bool {
-        let mut verdicts = self.0.iter().rev().map(|it| it.matched(path, is_folder));
-        verdicts
-            .find(|it| !it.is_none())
-            .is_some_and(|it| it.is_ignore())
-    }
-}
-
-/// Whether the folder's `.git` is a file that points into this part of another repository.
-fn is_checkout_in(folder: &Path, part: &str) -> bool {
-    let file = folder.join(".git");
-    file.symlink_metadata()
-        .is_ok_and(|it| it.is_file() && it.len() < 4096)
-        && fs::read_to_string(file).is_ok_and(|it| {
-            it.rsplit_once(".git/")
-                .is_some_and(|it| it.1.starts_with(part))
-        })
-}
-
-/// The repository that the project is a part of. Protos are often a submodule of the application.
-fn repository(project: &Path) -> Option<&Path> {
-    let is_top = |it: &&Path| it.join(".git").exists() && !is_checkout_in(it, "modules/");
-    // A home folder under git holds settings, and is no application.
-    let top = project
-        .ancestors()
-        .find(is_top)
-        .filter(|it| Some(*it) != std::env::home_dir().as_deref())?;
-    let folders: Vec<_> = project
-        .ancestors()
-        .take_while(|it| it.starts_with(top))
-        .collect();
-    let mut ignores = Ignores::default();
-    ignores.add(top, ".git/info/exclude");
-    let is_ignored = folders.windows(2).rev().any(|pair| {
-        ignores.add(pair[1], ".gitignore");
-        ignores.hides(pair[0], true)
-    });
-    (!is_ignored).then_some(top)
-}
-
-pub(crate) fn walk(
+pub(crate) fn walk<'a>(
     project: &Project,
-    wanted: &[Wanted],
+    wanted: &[Wanted<'a>],
+    unsupported: &Unsupported<'a>,
     must_stop: &(dyn Fn() -> bool + Sync),
 ) -> Tree {
     let around = project
@@ -152,22 +103,26 @@ pub(crate) fn walk(
         entries: AtomicUsize::new(0),
         files: Mutex::default(),
         unread: Mutex::default(),
+        submodules: Mutex::default(),
+        empty: Mutex::default(),
+        unsupported,
     };
     rayon::scope(|scope| walk.folder(scope, root, "", Ignores::default()));
-    let mut folders = walk
-        .files
-        .into_inner()
-        .unwrap_or_else(PoisonError::into_inner);
+    for folder in locked(&walk.empty).iter() {
+        if locked(&walk.submodules).contains(folder) {
+            walk.pass_over(folder, "a submodule that is not checked out".to_owned());
+        }
+    }
+    let mut folders = std::mem::take(&mut *locked(&walk.files));
     folders.sort_unstable_by(|a, b| a[0].folder().cmp(b[0].folder()));
+    let mut unread = std::mem::take(&mut *locked(&walk.unread));
+    unread.sort_unstable();
     let below = project.root().iter().skip(root.iter().count());
     Tree {
         root: root.to_owned(),
         project: below.map(|it| it.to_string_lossy().into()).collect(),
         files: folders.into_iter().flatten().collect(),
-        unread: walk
-            .unread
-            .into_inner()
-            .unwrap_or_else(PoisonError::into_inner),
+        unread,
         is_cut: walk.entries.into_inner() > MAX_ENTRIES,
     }
 }
@@ -175,11 +130,18 @@ pub(crate) fn walk(
 struct Walk<'w, 'a> {
     project: &'w Path,
     wanted: &'w [Wanted<'a>],
+    unsupported: &'w Unsupported<'a>,
     must_stop: &'w (dyn Fn() -> bool + Sync),
     entries: AtomicUsize,
     /// Those of each folder that has any.
     files: Mutex<Vec<Vec<Listed>>>,
     unread: Mutex<Vec<(String, String)>>,
+    submodules: Mutex<HashSet<String>>,
+    empty: Mutex<Vec<String>>,
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 thread_local!(static BUFFER: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) });
@@ -191,10 +153,11 @@ impl Walk<'_, '_> {
             ErrorKind::FileTooLarge => format!("over {} MiB", MAX_SOURCE_BYTES >> 20),
             kind => kind.to_string(),
         };
-        self.unread
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .push((path.to_owned(), reason));
+        self.pass_over(path, reason);
+    }
+
+    fn pass_over(&self, path: &str, reason: String) {
+        locked(&self.unread).push((reason, path.to_owned()));
     }
 
     /// `prefix` is the folder's path in the tree, with its `/`. Links are not followed.
@@ -227,22 +190,30 @@ impl Walk<'_, '_> {
         };
         let builds_here = MANIFESTS.into_iter().any(has);
         let is_tools = TOOL_MARKERS.into_iter().any(has) && !builds_here;
-        if (is_tools || has(".git") && is_checkout_in(folder, "worktrees/"))
-            && !self.project.starts_with(folder)
-        {
+        if (is_tools || has(".git") && is_worktree(folder)) && !self.project.starts_with(folder) {
             return;
         }
         if has(".git") {
+            // A repository's ignore files do not reach into another.
+            ignores = Ignores::default();
             ignores.add(folder, ".git/info/exclude");
         }
         if has(".gitignore") {
             ignores.add(folder, ".gitignore");
+        }
+        if has(".gitmodules") {
+            let paths = submodules(folder).into_iter();
+            locked(&self.submodules).extend(paths.map(|it| format!("{prefix}{it}/")));
+        } else if entries.is_empty() {
+            locked(&self.empty).push(prefix.to_owned());
         }
         for (name, _) in entries.iter().filter(|it| it.1.is_dir()) {
             let (path, name) = (folder.join(name), name.to_string_lossy());
             let is_others = name.starts_with('.')
                 || TOOL_DIRECTORIES.contains(&&*name)
                 || VENDOR_DIRECTORIES.contains(&&*name) && !prefix.contains("src/")
+                || name == "vendor"
+                    && (prefix.is_empty() || builds_here || VENDOR_MANIFESTS.into_iter().any(has))
                 || builds_here && name != "bin" && OUTPUT_DIRECTORIES.contains(&&*name);
             if self.project.starts_with(&path) || !is_others && !ignores.hides(&path, true) {
                 let (prefix, ignores) = (format!("{prefix}{name}/"), ignores.clone());
@@ -257,10 +228,7 @@ impl Walk<'_, '_> {
             .filter_map(|it| self.file(folder, prefix, &it.0, &ignores))
             .collect();
         if !files.is_empty() {
-            self.files
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .push(files);
+            locked(&self.files).push(files);
         }
     }
 
@@ -269,28 +237,43 @@ impl Walk<'_, '_> {
         let extension = text.rsplit_once('.')?.1;
         let language = LANGUAGES
             .iter()
-            .position(|it| it.extensions.contains(&extension))?;
+            .position(|it| it.extensions.contains(&extension));
+        let other = Unsupported::language(&text, extension);
+        if language.is_none() && other.is_none() || (self.must_stop)() {
+            return None;
+        }
         let file = folder.join(name);
-        let is_generated_name = LANGUAGES[language]
-            .generated
-            .iter()
-            .any(|it| text.ends_with(it));
-        if is_generated_name || ignores.hides(&file, false) || (self.must_stop)() {
+        if ignores.hides(&file, false)
+            || language.is_some_and(|it| is_named_as_generated(&file, &text, LANGUAGES[it]))
+        {
             return None;
         }
         let path = format!("{prefix}{text}");
-        let is_hit = BUFFER.with_borrow_mut(|bytes| match read(&file, bytes) {
-            Ok(()) => self.wanted[language].find(bytes).next().is_some() && !is_generated(bytes),
-            Err(error) => {
-                if !is_generated(bytes) {
-                    self.fail(&path, &error);
+        let is_hit = BUFFER.with_borrow_mut(|bytes| {
+            let outcome = read(&file, bytes);
+            let is_hit = match language {
+                Some(language) => self.wanted[language].find(bytes).next().is_some(),
+                None => self.unsupported.may_use(bytes),
+            };
+            match outcome {
+                Ok(()) => return is_hit && !is_generated(bytes),
+                Err(error) if language.is_some() && !is_generated(bytes) => {
+                    self.fail(&path, &error)
                 }
-                false
+                Err(_) => {}
             }
+            false
         });
+        if let Some(other) = other.filter(|_| is_hit) {
+            self.pass_over(
+                &path,
+                format!("it has the name, but {other} is not supported"),
+            );
+        }
         Some(Listed {
             path,
-            language,
+            name_start: prefix.len(),
+            language: language?,
             is_hit,
         })
     }

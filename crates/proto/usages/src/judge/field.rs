@@ -52,25 +52,38 @@ impl<'a> Site<'_, '_, 'a> {
             return false;
         };
         let is_known_here = self.mentions(&message) || self.imports(field);
-        if is_known_here && fold(self.receiver_name()) == fold(&message) {
+        let is_compound = field.name().contains('_');
+        let is_rare = is_compound && self.receiver_name().contains('_');
+        if (is_known_here || is_rare) && fold(self.receiver_name()) == fold(&message) {
             return true;
+        } else if self
+            .file
+            .variables(self.after(0))
+            .any(|it| it.owner.is_some())
+        {
+            // One of the file's own types has such a field.
+            return false;
         }
         let rivals = self.resolver.schema(self.file).namesakes(field);
         let rivals: Vec<_> = rivals
             .take(64)
             .filter_map(|it| it.parent().map(Item::name))
             .collect();
-        let is_compound = field.name().contains('_');
         let tokens = &self.file.tokens;
         let function = self
             .file
             .function_around(self.at)
             .map_or(0..0, |it| it.name..it.body.end);
+        // `Memo.STATE_ACTIVE` shows no memo.
+        let is_constant = |at| {
+            let word = tokens.text(at);
+            tokens.before(at, 1) == "." && word == word.to_uppercase()
+        };
         let is_near = |name: &str| {
             function
                 .clone()
                 .take(4000)
-                .any(|at| tokens.text(at) == name)
+                .any(|at| tokens.text(at) == name && !is_constant(at + 2))
         };
         is_compound
             && (rivals.is_empty() && is_known_here

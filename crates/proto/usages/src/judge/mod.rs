@@ -1,13 +1,14 @@
 //! Decides whether each wanted word of a file is a usage, and in which role.
 
 mod constant;
+mod excerpt;
 mod field;
 mod rpc;
 mod typescript;
 
 use std::rc::Rc;
 
-use memchr::{memchr, memchr_iter, memmem, memrchr};
+use memchr::{memchr_iter, memmem};
 use proto_index::Item;
 
 use crate::file::File;
@@ -17,9 +18,6 @@ use crate::meaning::{Meaning, Resolver, callee_name, is_access, is_stub_factory}
 use crate::schema::is_same;
 use crate::wanted::Wanted;
 use crate::{Role, Usage};
-
-/// The most of a line that is shown, in characters.
-const MOST_TEXT: usize = 160;
 
 #[rustfmt::skip]
 const TEST_FOLDERS: [&str; 10] = [
@@ -83,27 +81,11 @@ pub(crate) fn usages<'a>(
                 is_test: is_test_file || file.outline.tests.iter().any(|it| it.contains(&at)),
                 file: shown.clone(),
                 line,
-                text: excerpt(source, offset),
+                text: excerpt::excerpt(tokens, at, offset),
             }),
         }
     }
     usages
-}
-
-/// The line around an offset, or as much of it as is shown.
-fn excerpt(source: &str, offset: usize) -> String {
-    let (before, after) = source.split_at(offset);
-    let before = before[memrchr(b'\n', before.as_bytes()).map_or(0, |it| it + 1)..].trim_start();
-    let after = after[..memchr(b'\n', after.as_bytes()).unwrap_or(after.len())].trim_end();
-    let start = before
-        .char_indices()
-        .rev()
-        .nth(MOST_TEXT * 2 / 3)
-        .map_or(0, |it| it.0);
-    let mut rest = before[start..].chars().chain(after.chars());
-    let text: String = rest.by_ref().take(MOST_TEXT).collect();
-    let mark = |is_cut: bool| if is_cut { "…" } else { "" };
-    format!("{}{text}{}", mark(start > 0), mark(rest.next().is_some()))
 }
 
 /// One token that holds a wanted word.

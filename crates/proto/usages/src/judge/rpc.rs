@@ -242,6 +242,17 @@ impl<'a> Site<'_, '_, 'a> {
         });
         let is_client = receiver.contains("client") || receiver.contains("stub");
         let is_known_here = || self.mentions(&service.name()) || self.imports(service);
+        // Python's own methods have no capital, so this is a stub whatever class wraps it.
+        let is_stub = self.file.language.is_python()
+            && receiver.ends_with("stub")
+            && self.after(0).starts_with(char::is_uppercase);
+        let mut namesakes = self
+            .resolver
+            .schema(self.file)
+            .namesakes(Item::Method(method));
+        if is_stub && !has_other_request && namesakes.next().is_none() {
+            return true;
+        }
         is_unknown
             && !has_other_request
             && is_client

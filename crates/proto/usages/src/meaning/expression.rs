@@ -183,6 +183,11 @@ impl<'a> Resolver<'_, 'a> {
         if name == "loadPackageDefinition" {
             return Meaning::Module(name.to_owned());
         }
+        if file.language.is_python()
+            && let Some(reply) = self.relayed_reply(file, open)
+        {
+            return reply;
+        }
         if tokens.before(open, 2) == "."
             && tokens.is_word(open.wrapping_sub(1))
             && matches!(callee, Meaning::Foreign | Meaning::Unknown)
@@ -229,6 +234,21 @@ impl<'a> Resolver<'_, 'a> {
         let (tokens, name) = (&file.tokens, file.tokens.before(open, 1));
         let place = usize::from(file.language.is_structural);
         let argument = tokens.split(tokens.inside(open)).into_iter().nth(place)?;
+        self.reply_to(file, name, argument)
+    }
+
+    /// What a helper returns that is given an RPC and its request, as in `retry(stub.Get, request)`.
+    fn relayed_reply(&self, file: &Rc<File>, open: usize) -> Option<Meaning<'a>> {
+        let tokens = &file.tokens;
+        let [rpc, request, ..] = &tokens.split(tokens.inside(open))[..] else {
+            return None;
+        };
+        let name = tokens.before(rpc.end, 1);
+        let is_rpc = tokens.before(rpc.end, 2) == "." && name.starts_with(char::is_uppercase);
+        is_rpc.then(|| self.reply_to(file, name, request.clone()))?
+    }
+
+    fn reply_to(&self, file: &Rc<File>, name: &str, argument: Span) -> Option<Meaning<'a>> {
         let Meaning::Generated(request @ Item::Message(_), _) = self.expression(file, argument)
         else {
             return None;

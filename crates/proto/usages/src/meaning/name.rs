@@ -236,6 +236,18 @@ impl<'a> Resolver<'_, 'a> {
             if let Some(member) = self.in_class(from, module, name) {
                 return Some(member);
             }
+            // Rust imports an enum's variants by a path through the enum.
+            if let Some((outer, owner)) = module.rsplit_once("::")
+                && owner.starts_with(char::is_uppercase)
+                && from.language.is_rust()
+            {
+                let Meaning::Generated(owner, _) = self.in_module(from, outer, owner, least)?
+                else {
+                    return None;
+                };
+                let (item, form) = self.schema(from).member(owner, name)?;
+                return Some(Meaning::Generated(item, form));
+            }
             let generated = self
                 .schema(from)
                 .in_module(module, name)

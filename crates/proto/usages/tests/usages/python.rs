@@ -85,3 +85,16 @@ fn a_message_is_found_under_an_alias_and_not_as_a_model() {
     check("memo.v1.Memo", APPLICATION);
     check("STATE_ACTIVE", APPLICATION);
 }
+
+#[test]
+fn a_wrapped_stub_is_followed_through_a_helper() {
+    let text = r"from memo.v1 import memo_pb2
+from wrappers import Wrapped
+
+async def f(stub: Wrapped):
+    async for it in retry(stub.Watch, memo_pb2.GetMemoRequest()):  # <- caller Watch
+        print(it.name)  # <- use Memo.name
+";
+    check("Watch", &[("a.py", text)]);
+    check("Memo.name", &[("a.py", text)]);
+}

@@ -84,3 +84,47 @@ fn types_and_values_have_prosts_names() {
     check("memo.v1.Memo", APPLICATION);
     check("STATE_ACTIVE", APPLICATION);
 }
+
+#[test]
+fn generated_code_without_a_header_and_a_derive_are_no_usages() {
+    let generated = "/// A memo.\n#[derive(Clone, PartialEq, ::prost::Message)]\n\
+        pub struct A { memo: super::Memo }";
+    let own = "use crate::prelude::*;\n#[derive(Memo)]\nstruct A(crate::pb::Memo); // <- use";
+    let tested = "fn f(_: Memo) {}\nmod tests { use super::*; }";
+    check(
+        "memo.v1.Memo",
+        &[
+            ("src/gen/a.rs", generated),
+            ("src/a.rs", own),
+            ("src/b.rs", tested),
+        ],
+    );
+}
+
+#[test]
+fn a_variant_is_found_under_an_alias() {
+    let text = "use api::memo::Body::Link as Linked;\nuse api::State::Active;\n\
+        fn f() { Linked(tag); // <- use Memo.link\n Active; // <- use STATE_ACTIVE\n}";
+    check("Memo.link", &[("src/a.rs", text)]);
+    check("STATE_ACTIVE", &[("src/a.rs", text)]);
+}
+
+#[test]
+fn own_types_and_modules_are_told_from_those_of_the_schema() {
+    let text = r"use memo_api::notes as proto;
+struct List { rows: Rows }
+struct Rows { display_title: String }
+fn f(it: &proto::Memo, list: List) {
+    it.display_title; // <- use
+    let (_, row) = split();
+    row.display_title;
+    list.rows.insert_with(all(), |memo| memo.display_title); // <- use
+}";
+    check(
+        "Memo.display_title",
+        &[
+            ("src/a.rs", text),
+            ("src/state/notes.rs", "pub struct Memo {}"),
+        ],
+    );
+}

@@ -73,11 +73,13 @@ pub(super) fn read(tokens: &Tokens, at: usize, variables: &mut Vec<Variable>) {
         _ if matches!(tokens.before(at, 1), "(" | "," | "=" | "move") => {
             let close = tokens.first_of(near, &["|"]);
             let scope = close..tokens.first_of(close..block.end, &[";", ","]);
-            // In `a.iter().map(|it| …)` the parameter is what the receiver holds.
+            // In `a.iter().map(|it| …)` the parameter is what the receiver holds. After other
+            // arguments it may be of any of them.
             let receiver = block
                 .start
                 .checked_sub(4)
-                .filter(|it| tokens.text(it + 1) == ".");
+                .filter(|it| tokens.text(it + 1) == ".")
+                .filter(|it| at <= block.start + 1 || tokens.text(it + 2).starts_with("map_or"));
             for part in tokens.split(at + 1..close) {
                 bind(tokens, part, &scope, receiver.map(Value::Before), variables);
             }

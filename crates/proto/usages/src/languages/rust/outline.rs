@@ -34,6 +34,9 @@ pub(super) fn outline(tokens: &Tokens) -> Outline {
                     member: String::new(),
                 });
             }
+            "derive" if tokens.before(at, 2) == "#" => {
+                reader.outline.skipped.push(tokens.inside(at + 1))
+            }
             "#" if matches!(
                 &*tokens.joined(at + 2..tokens.after(at + 1).min(at + 8)),
                 "cfg(test)]" | "test]" | "tokio::test]"
@@ -76,6 +79,7 @@ impl Reader<'_> {
         // In `mod tests { use super::*; }` the parent is this file.
         let mut blocks = std::iter::successors(tokens.parent(keyword), |it| tokens.parent(*it));
         match tokens.text(span.start) == "super" && blocks.any(|it| tokens.before(it, 2) == "mod") {
+            true if tokens.text(span.start + 2) == "*" => {}
             true => self.use_tree(vec!["self"], span.start + 1..span.end),
             false => self.use_tree(Vec::new(), span.clone()),
         }
