@@ -202,12 +202,30 @@ impl<'a> Site<'_, '_, 'a> {
                     _ => Role::Use,
                 })
             }
+            meaning
+                if meaning.is_unknown() && self.file.language.is_python() && self.is_member() =>
+            {
+                self.role_in_loaded_module(item)
+            }
             // A `case` may name a value without its enum.
             Meaning::Undeclared(_)
                 if matches!(item, Item::Value(_))
                     && self.subject().is_some_and(|it| it.is_unknown()) =>
             {
                 (self.imports(item) || self.mentions(&item.parent()?.name())).then_some(Role::Use)
+            }
+            _ => None,
+        }
+    }
+
+    /// Python may hold a generated module in any variable, so the names must tell.
+    fn role_in_loaded_module(&self, item: Item<'a>) -> Option<Role> {
+        let (word, holder) = (self.after(0), self.receiver_name());
+        match item {
+            Item::Service(_) if word.ends_with("Stub") => Some(self.service_role(Form::Client)),
+            Item::Service(_) if word.contains("Servicer") => Some(self.service_role(Form::Server)),
+            Item::Message(_) | Item::Enum(_) => {
+                (holder.ends_with("pb") || holder.ends_with("pb2")).then_some(Role::Use)
             }
             _ => None,
         }
@@ -291,7 +309,11 @@ impl<'a> Site<'_, '_, 'a> {
         let is_used = after.starts_with(&*name)
             && !is_documentation
             && match item {
-                Item::Method(_) => follows(format!("{}/", item.parent()?.full_name())),
+                // The end of the package may be filled in.
+                Item::Method(_) => {
+                    follows(format!("{}/", item.parent()?.full_name()))
+                        || before.ends_with(&format!("}}.{}/", item.parent()?.name()))
+                }
                 Item::Service(_) if item.file().package().is_empty() => {
                     follows("/".into()) && after[name.len()..].starts_with('/')
                 }

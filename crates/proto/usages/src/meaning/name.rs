@@ -62,8 +62,14 @@ impl<'a> Resolver<'_, 'a> {
         if word == "struct" && file.tokens.text(at + 1) == "{" {
             return Meaning::Own(Rc::clone(file), at + 1);
         }
+        // Python often loads a generated module lazily, and imports it only for a type checker.
+        let is_generated = |it: &Import| match it.member.as_str() {
+            "" => it.module.contains("_pb2"),
+            member => member.contains("_pb2"),
+        };
         if !is_type
             && !is_path
+            && !(file.language.is_python() && file.imports(word).any(is_generated))
             && let Some(meaning) = self
                 .of_receiver(file, at)
                 .or_else(|| self.variable(file, word, at))

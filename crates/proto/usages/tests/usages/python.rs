@@ -98,3 +98,22 @@ async def f(stub: Wrapped):
     check("Watch", &[("a.py", text)]);
     check("Memo.name", &[("a.py", text)]);
 }
+
+#[test]
+fn a_module_that_is_loaded_at_run_time_is_known() {
+    let text = r#"if TYPE_CHECKING:
+    from memo.v1 import memo_pb2 as wire
+else:
+    wire, services = load()
+
+def f(self):
+    wire.Memo(name="x")  # <- use Memo.name <- use memo.v1.Memo
+    self._pb.Memo()  # <- use memo.v1.Memo
+    self.models.Memo()
+    services.MemoServiceStub(channel)  # <- caller MemoService
+    call(f"/memo.{version}.MemoService/Watch")  # <- use Watch
+"#;
+    for name in ["Memo.name", "memo.v1.Memo", "MemoService", "Watch"] {
+        check(name, &[("a.py", text)]);
+    }
+}

@@ -128,3 +128,14 @@ fn f(it: &proto::Memo, list: List) {
         ],
     );
 }
+
+#[test]
+fn a_client_that_is_lent_to_a_closure_is_not_its_lender() {
+    let text = r"struct App;
+impl App {
+    fn watch(&self, request: &crate::pb::GetMemoRequest) {
+        self.with_client(|mut api| api.watch(request.clone())) // <- caller
+    }
+}";
+    check("Watch", &[("src/a.rs", text)]);
+}

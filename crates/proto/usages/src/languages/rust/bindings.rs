@@ -78,7 +78,7 @@ pub(super) fn read(tokens: &Tokens, at: usize, variables: &mut Vec<Variable>) {
             let receiver = block
                 .start
                 .checked_sub(4)
-                .filter(|it| tokens.text(it + 1) == ".")
+                .filter(|it| tokens.text(it + 1) == "." && tokens.text(*it) != "self")
                 .filter(|it| at <= block.start + 1 || tokens.text(it + 2).starts_with("map_or"));
             for part in tokens.split(at + 1..close) {
                 bind(tokens, part, &scope, receiver.map(Value::Before), variables);
