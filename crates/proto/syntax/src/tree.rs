@@ -1,4 +1,8 @@
 //! The syntax tree. Text is held as spans, which [`File`](crate::File) reads.
+//!
+//! A list that is nearly always empty is a `ThinVec`, which then takes one word.
+
+use thin_vec::ThinVec;
 
 /// A range of bytes in the source.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -90,10 +94,10 @@ pub struct Message {
     pub comments: Comments,
     /// Members of oneofs included.
     pub fields: Vec<Field>,
-    pub oneofs: Vec<Oneof>,
-    pub options: Vec<OptionSetting>,
-    pub reserved: Vec<Reserved>,
-    pub extension_ranges: Vec<ExtensionRanges>,
+    pub oneofs: ThinVec<Oneof>,
+    pub options: ThinVec<OptionSetting>,
+    pub reserved: ThinVec<Reserved>,
+    pub extension_ranges: ThinVec<ExtensionRanges>,
 }
 
 #[derive(Debug)]
@@ -240,8 +244,8 @@ pub struct Enum {
     pub visibility: Visibility,
     pub comments: Comments,
     pub values: Vec<EnumValue>,
-    pub options: Vec<OptionSetting>,
-    pub reserved: Vec<Reserved>,
+    pub options: ThinVec<OptionSetting>,
+    pub reserved: ThinVec<Reserved>,
 }
 
 #[derive(Debug)]
