@@ -52,16 +52,13 @@ pub(crate) fn check_bounded(item: Item, code: Span) -> Result<()> {
         (item.name_span().end..code.end).contains(&other.name_span().start)
             && !other.full_name().starts_with(&inside)
     };
-    let tokens = file.syntax().spans_from(code.start);
     let count = |brace| {
         let tokens = file.syntax().spans_from(code.start);
         let tokens = tokens.take_while(|it| it.end <= code.end);
         tokens.filter(|it| file.syntax().text(*it) == brace).count()
     };
-    let opens = (tokens
-        .skip_while(|it| it.start < item.name_span().end)
-        .next())
-    .is_some_and(|it| file.syntax().text(it) == "{");
+    let opens = (file.syntax().spans_from(item.name_span().end).next())
+        .is_some_and(|it| file.syntax().text(it) == "{");
     match opens && count("{") == count("}") && !file.items().any(is_stray) {
         true => Ok(()),
         false => check_intact(file, Some(code)),
