@@ -68,7 +68,9 @@ def searched(name: str) -> list[Symbol]:
         for symbol in symbols:
             command = [built("protobuf-mcp"), "refs", symbol.name, "--code", "--json"]
             run = subprocess.run(command, cwd=project, capture_output=True, text=True)
-            assert run.returncode == 0, run.stdout + run.stderr
+            # A package may have the name in its C too, which makes the answer incomplete.
+            has_c = "but C or C++ is not supported" in run.stdout
+            assert run.returncode == (2 if has_c else 0), run.stdout + run.stderr
             symbol.found = {
                 (it["file"], it["line"], it["role"])
                 for it in json.loads(run.stdout)["usages"]
