@@ -20,6 +20,16 @@ impl<'a> Site<'_, '_, 'a> {
                 .is_some_and(|it| is_same(it.0, service))
     }
 
+    /// The function whose argument it is, without that function's type arguments.
+    pub(super) fn callee(&self) -> &str {
+        let tokens = &self.file.tokens;
+        let open = tokens.parent(self.at).filter(|it| tokens.text(*it) == "(");
+        open.map_or("", |open| match tokens.before(open, 1) {
+            ">" => (tokens.opening_angle(open - 1)).map_or("", |it| tokens.before(it, 1)),
+            _ => callee_name(tokens, open),
+        })
+    }
+
     pub(super) fn role_in_typescript_string(&self, item: Item<'a>) -> Option<Role> {
         let (tokens, text) = (&self.file.tokens, self.file.tokens.unquoted(self.at));
         let call = tokens
@@ -27,6 +37,9 @@ impl<'a> Site<'_, '_, 'a> {
             .map(|open| (open, tokens.before(open, 1)));
         let decorator = call.filter(|it| DECORATORS.contains(&it.1));
         match item {
+            Item::Service(_) if self.callee() == "getService" => {
+                (text == item.name()).then_some(Role::Caller)
+            }
             Item::Service(_) => {
                 (decorator.is_some() && text == item.name()).then_some(Role::Handler)
             }
@@ -99,11 +112,7 @@ impl<'a> Site<'_, '_, 'a> {
 
     /// The role of an RPC's descriptor, by the function that it is given to.
     pub(super) fn descriptor_role(&self) -> Role {
-        let tokens = &self.file.tokens;
-        match tokens
-            .parent(self.at)
-            .map_or("", |open| callee_name(tokens, open))
-        {
+        match self.callee() {
             "rpc" => Role::Handler,
             "callUnaryMethod" | "unary" | "invoke" => Role::Caller,
             hook if hook.ends_with("Query") || hook.ends_with("Mutation") => Role::Caller,

@@ -16,7 +16,7 @@ const ITERATORS: &[&str] = &[
     "maptolong", "max", "min", "none", "nonematch", "oneach", "orderby", "orderbydescending",
     "peek", "select", "selectmany", "single", "singleordefault", "some", "sortedby", "success",
     "sum", "sumof", "takeif", "takeunless", "then", "thenaccept", "thenapply", "todictionary",
-    "collect", "subscribe", "where",
+    "collect", "collectlatest", "foreachremaining", "onmessage", "subscribe", "tap", "use", "where",
 ];
 
 /// The tokens from `start` to the end of its block, with an open bracket for all that it holds.
@@ -83,7 +83,11 @@ pub(super) fn receiver(tokens: &Tokens, method: usize) -> Option<usize> {
 /// The first parameter of a function that is passed to `method`, as in `memos.map(memo => …)`.
 pub(super) fn element(tokens: &Tokens, method: usize) -> Value {
     let name = tokens.text(method);
-    let iterates = ITERATORS.iter().any(|it| it.eq_ignore_ascii_case(name));
+    let iterates = ITERATORS.iter().any(|it| it.eq_ignore_ascii_case(name))
+        || name == "on" && tokens.unquoted(method + 2) == "data";
+    // RxJS gives the values of a stream to the first operator of its `pipe`.
+    let is_piped = tokens.before(method, 2) == "pipe" && tokens.before(method, 1) == "(";
+    let method = if is_piped { method - 2 } else { method };
     (receiver(tokens, method).filter(|_| iterates)).map_or(Value::Unknown, Value::Before)
 }
 

@@ -42,7 +42,7 @@ pub(super) static CSHARP: Language = Language {
     },
     generated: &[".g.cs", ".pb.cs"],
     is_test: jvm::is_test,
-    outline: |tokens| typed::outline(tokens, &DIALECT),
+    outline,
     names,
     holds,
     this: &["this", "base"],
@@ -63,6 +63,13 @@ const DIALECT: Dialect = Dialect {
     arrow: "=>",
     import,
 };
+
+fn outline(tokens: &Tokens) -> Outline {
+    let mut outline = typed::outline(tokens, &DIALECT);
+    // The innermost namespace hides what the `using` directives before it bring.
+    outline.imports.reverse();
+    outline
+}
 
 /// A directive, whose text is free, or a verbatim string, in which `""` is a quote.
 fn literal(bytes: &[u8], at: usize, _: &str) -> Option<usize> {

@@ -126,5 +126,6 @@ pub(super) const TRANSPARENT: &[&str] = &[
     "getValue", "values", "iterator", "next", "stream", "filter", "sorted", "findFirst", "findAny",
     "orElse", "orElseThrow", "poll", "peek", "take", "first", "firstOrNull", "last", "single",
     "find", "toList", "asSequence", "sortedBy", "await", "apply", "also", "copy", "takeIf",
-    "getOrThrow", "message",
+    "getOrThrow", "message", "listOf", "mutableListOf", "flowOf", "asFlow", "random", "toTypedArray",
+    "responseChannel", "receive", "receiveAndClose", "verify",
 ];

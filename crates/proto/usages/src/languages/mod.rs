@@ -4,6 +4,7 @@ mod braces;
 mod csharp;
 mod go;
 mod java;
+pub(crate) mod jsdoc;
 mod jvm;
 mod kotlin;
 mod python;

@@ -1,13 +1,14 @@
-//! Functions that serve an RPC without saying so in their types.
+//! Functions and streams that belong to an RPC without saying so in their types.
 
 use std::rc::Rc;
 
 use proto_index::{Item, Method};
 
+use super::expression::chain_start;
 use super::{Meaning, Resolver};
 use crate::file::File;
 use crate::languages::Form;
-use crate::outline::Function;
+use crate::outline::{Function, Value};
 use crate::schema::declaration;
 
 impl<'a> Resolver<'_, 'a> {
@@ -50,8 +51,59 @@ impl<'a> Resolver<'_, 'a> {
         }
     }
 
-    /// A handler's first parameter is the request, and its callback takes the response.
+    /// A variable that has no type in its declaration.
     pub(super) fn handler_parameter(&self, file: &Rc<File>, name: usize) -> Option<Meaning<'a>> {
+        (self.documented_variable(file, name))
+            .or_else(|| self.callback_parameter(file, name))
+            .or_else(|| self.payload(file, name))
+    }
+
+    /// grpc-js and grpc-web give a call's response as in `(error, response) => …`.
+    fn callback_parameter(&self, file: &Rc<File>, name: usize) -> Option<Meaning<'a>> {
+        let tokens = &file.tokens;
+        let is_second = tokens.before(name, 1) == "," && tokens.text(name + 1) == ")";
+        let call = tokens.parent(tokens.parent(name)?)?;
+        let is_callback = is_second && file.language.is_typescript() && tokens.text(call) == "(";
+        match is_callback.then(|| self.ending_at(file, call.wrapping_sub(1)))? {
+            rpc @ Meaning::Generated(Item::Method(_), _) => Some(self.value(rpc)),
+            _ => None,
+        }
+    }
+
+    /// What `stream.write(…)` or `call.requests.send(…)` takes, at a client's end or a server's.
+    pub(super) fn sent(&self, file: &Rc<File>, call: usize) -> Option<Meaning<'a>> {
+        let tokens = &file.tokens;
+        let is_sent =
+            matches!(tokens.before(call, 1), "write" | "send") && tokens.before(call, 2) == ".";
+        let stream =
+            (is_sent && file.language.is_typescript()).then(|| chain_start(tokens, call - 1))?;
+        let variables = file.variables_at(tokens.text(stream), stream);
+        let variable = variables.filter(|it| it.name < stream).last()?;
+        let payload = match variable.value {
+            Value::Of(start) => {
+                let open = tokens.first_of(start..stream.min(start + 16), &["("]);
+                match self.ending_at(file, open - 1) {
+                    Meaning::Generated(Item::Method(method), _) => method.input(),
+                    _ => return None,
+                }
+            }
+            _ => {
+                let function = file.function_around(variable.name);
+                self.handled_by(
+                    file,
+                    function.filter(|it| it.parameters.start == variable.name)?,
+                )?
+                .output()
+            }
+        };
+        Some(Meaning::Generated(
+            declaration(&payload.message)?,
+            Form::Plain,
+        ))
+    }
+
+    /// A handler's first parameter is the request, and its callback takes the response.
+    fn payload(&self, file: &Rc<File>, name: usize) -> Option<Meaning<'a>> {
         let tokens = &file.tokens;
         let function = file
             .function_around(name)

@@ -7,6 +7,7 @@ use proto_index::Item;
 use super::{Meaning, Resolver, is_stub_factory};
 use crate::file::File;
 use crate::languages::{Fit, Form};
+use crate::outline::Value;
 
 /// Where a C# project keeps its `global using` directives by convention.
 const GLOBAL_USINGS: [&str; 4] = ["GlobalUsings", "Usings", "Imports", "Program"];
@@ -23,7 +24,20 @@ impl<'a> Resolver<'_, 'a> {
             .iter()
             .rev();
         let around = earlier.take(256).filter(move |it| it.scope.contains(&at));
-        around.filter_map(|it| self.evaluate(file, &it.value))
+        around.filter_map(|it| {
+            (self.hidden_builder(file, &it.value)).or_else(|| self.evaluate(file, &it.value))
+        })
+    }
+
+    /// Kotlin's `memo { … }` is the builder, though the file has an overload such as `memo(name)`.
+    fn hidden_builder(&self, file: &Rc<File>, receiver: &Value) -> Option<Meaning<'a>> {
+        let Value::Typed(callee) = receiver else {
+            return None;
+        };
+        let name = file.tokens.text(callee.start);
+        file.functions(name).next()?;
+        self.in_wildcards(file, name)
+            .filter(|it| matches!(it, Meaning::Generated(..)))
     }
 
     /// A member of a receiver. A local hides it, and a named argument is none.

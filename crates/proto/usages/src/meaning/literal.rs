@@ -80,6 +80,9 @@ impl<'a> Resolver<'_, 'a> {
                 if !function.result.is_empty() {
                     return Some(self.type_in(file, function.result.clone()));
                 }
+                if let Some(result) = self.documented_result(file, function) {
+                    return Some(result);
+                }
                 let output = self.handled_by(file, function)?.output();
                 Some(Meaning::Generated(declaration(&output.message)?, Form::Plain))
             }
@@ -90,6 +93,9 @@ impl<'a> Resolver<'_, 'a> {
                 }) {
                     return Some(self.value_of(file, variable));
                 }
+                if tokens.text(previous) == "=" && let Some(documented) = self.documented_variable(file, key) {
+                    return Some(documented);
+                }
                 if tokens.before(key, 1) == "." && file.language.is_typescript() {
                     return Some(self.value(self.ending_at(file, key)));
                 }
@@ -97,7 +103,7 @@ impl<'a> Resolver<'_, 'a> {
                 // A key of Go's map is no field.
                 Some(match self.member(file, owner.clone(), tokens.unquoted(key)) {
                     field @ Meaning::Generated(Item::Field(_), _) => self.value(field),
- oneof @ Meaning::Generated(_, Form::Oneof) => oneof,
+                    oneof @ Meaning::Generated(_, Form::Oneof) => oneof,
                     _ if file.language.is_structural => owner,
                     _ => Meaning::Unknown,
                 })
@@ -107,7 +113,7 @@ impl<'a> Resolver<'_, 'a> {
                 let first = (tokens.text(parent) == "(" && previous != parent).then(|| self.expression(file, parent + 1..open));
                 match first {
                     Some(described @ Meaning::Generated(Item::Message(_) | Item::Service(_), Form::Plain)) if self.is_type_name(file, parent + 1) => Some(described),
-                    _ => self.parameter_type(file, parent, open).or_else(outer),
+                    _ => self.sent(file, parent).or_else(|| self.parameter_type(file, parent, open)).or_else(outer),
                 }
             }
             _ => Some(match self.ending_at(file, previous) {

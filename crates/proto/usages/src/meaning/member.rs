@@ -7,8 +7,11 @@ use proto_index::Item;
 use super::{Meaning, Resolver};
 use crate::file::File;
 use crate::languages::{Fit, Form};
-use crate::outline::Type;
+use crate::outline::{Type, Value};
 use crate::schema::{declaration, held};
+
+/// Of more declarations of one type in a file, the rest are not read.
+const MOST_PARTS: usize = 64;
 
 /// A type as it is declared in one place.
 type Part = (Rc<File>, usize);
@@ -29,6 +32,7 @@ fn declarations<'f>(
 ) -> impl Iterator<Item = &'f Type> {
     file.types(home.tokens.text(owner))
         .filter(move |it| !is_anonymous(home, owner) || it.name == owner)
+        .take(MOST_PARTS)
 }
 
 impl<'a> Resolver<'_, 'a> {
@@ -47,6 +51,9 @@ impl<'a> Resolver<'_, 'a> {
                 let result = self.step(|| {
                     if !function.result.is_empty() {
                         return Some(self.type_in(&file, function.result.clone()));
+                    }
+                    if let Some(result) = self.documented_result(&file, function) {
+                        return Some(result);
                     }
                     if matches!(tokens.before(function.body.start, 1), "=" | "=>") {
                         return Some(self.expression(&file, function.body.clone()));
@@ -100,8 +107,17 @@ impl<'a> Resolver<'_, 'a> {
                 Some(((item, form), Fit::Yes)) => Meaning::Generated(item, form),
                 _ => Meaning::Undeclared(format!("{path}.{name}")),
             },
-            other => other,
+            other => self.loaded_service(file, name).unwrap_or(other),
         }
+    }
+
+    /// What proto-loader gives may be kept anywhere, so a service is known by its own name.
+    fn loaded_service(&self, file: &File, name: &str) -> Option<Meaning<'a>> {
+        let may_be = file.language.is_typescript() && name.starts_with(char::is_uppercase);
+        let ((item, form), _) =
+            may_be.then(|| self.schema(file).in_module("loadPackageDefinition", name))??;
+        (matches!(item, Item::Service(_)) && item.name() == name)
+            .then_some(Meaning::Generated(item, form))
     }
 
     /// A member of a class that holds only nested types, though a field may have the same name.
@@ -164,7 +180,15 @@ impl<'a> Resolver<'_, 'a> {
                     .collect();
                 let method = file.functions(name).find(|it| is_owner(it.1.owner));
                 let method = method.map(|(place, _)| Meaning::Function(Rc::clone(&file), place));
-                let mut values = fields.iter().map(|it| self.value_of(&file, it));
+                let mut values = fields.iter().map(|it| match &it.value {
+                    // In C#'s `Status Status`, the type is not the member itself.
+                    Value::Typed(span)
+                        if file.language.is_csharp() && file.tokens.text(span.start) == name =>
+                    {
+                        self.type_beside(&file, name).unwrap_or(Meaning::Foreign)
+                    }
+                    _ => self.value_of(&file, it),
+                });
                 let value = values.find(|it| !it.is_unknown());
                 value
                     .or(method)
@@ -174,6 +198,15 @@ impl<'a> Resolver<'_, 'a> {
                 .find_map(in_file)
                 .or_else(|| self.inherited(&home, owner, name))
         })
+    }
+
+    /// The type that a name means outside any class.
+    fn type_beside(&self, file: &Rc<File>, name: &str) -> Option<Meaning<'a>> {
+        let mut siblings = self.declaring(file, self.modules.siblings(file.id), name);
+        let own =
+            siblings.find_map(|it| Some(Meaning::Own(Rc::clone(&it), it.types(name).next()?.name)));
+        own.or_else(|| self.in_wildcards(file, name))
+            .or_else(|| self.in_global_usings(file, name))
     }
 
     fn inherited(&self, file: &Rc<File>, owner: usize, name: &str) -> Option<Meaning<'a>> {

@@ -2,6 +2,7 @@
 //!
 //! A type and a value of it have one meaning, and so have a container and what it contains.
 
+mod documented;
 mod expression;
 mod handler;
 mod implicit;

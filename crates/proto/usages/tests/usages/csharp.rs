@@ -83,3 +83,36 @@ class Tags
         check(name, &[("Tags.cs", source)]);
     }
 }
+
+#[test]
+fn the_own_namespace_hides_a_using() {
+    let model = "namespace Shop.Model;\nclass ArchiveRequest { }\n";
+    let source = r#"
+using Shop.Model;
+namespace Memo.V1;
+
+class Requests
+{
+    object request = new ArchiveRequest(); // <- use
+}
+"#;
+    let files = [
+        ("Model/ArchiveRequest.cs", model),
+        ("Rpc/Requests.cs", source),
+    ];
+    check("ArchiveRequest", &files);
+}
+
+#[test]
+fn a_property_may_have_the_name_of_its_type() {
+    let source = r#"
+using Memo.V1;
+
+class Job
+{
+    public ArchiveRequest ArchiveRequest { get; set; }
+    string Title() => ArchiveRequest.Name; // <- use
+}
+"#;
+    check("ArchiveRequest.name", &[("Job.cs", source)]);
+}

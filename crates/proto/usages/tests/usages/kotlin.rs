@@ -69,3 +69,27 @@ fun convert(row: Row, memos: List<Memo>): Memo {
 "#;
     check("Memo.display_title", &[("Convert.kt", source)]);
 }
+
+#[test]
+fn a_message_is_followed_through_lists_flows_and_coroutines() {
+    let source = r#"
+package com.acme.app
+
+import com.example.memo.v1.*
+
+fun memo(title: String): Memo = memo {
+    name = title // <- use
+}
+
+suspend fun show(client: MemoServiceClient, all: List<Memo>, users: List<User>) {
+    val one = withContext(Dispatchers.IO) { client.getMemo(request) }
+    println(one.name) // <- use
+    val user = withContext(Dispatchers.IO) { users.first() }
+    println(user.name)
+    for (each in listOf(one)) println(each.name) // <- use
+    all.asFlow().filter { it.name == "a" } // <- use
+    for (each in client.watch().responseChannel()) println(each.name) // <- use
+}
+"#;
+    check("Memo.name", &[("Show.kt", source)]);
+}

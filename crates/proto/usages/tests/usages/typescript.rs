@@ -206,3 +206,114 @@ const memo = await api.getMemo({ name: "a" }); // <- caller
     let files = [("Memo.vue", source), ("Memo.svelte", source)];
     check("MemoService.GetMemo", &files);
 }
+
+#[test]
+fn jsdoc_gives_javascript_its_types() {
+    let link = r#"
+export default class Link {
+  /** @returns {import("./gen/memo").memo.v1.MemoService} */
+  get memos() { return this.made; }
+}
+"#;
+    let source = r#"
+import * as root from "./gen/memo";
+
+/**
+ * @typedef {import("./link.js").default} Link
+ * @typedef {import("./gen/memo").memo.v1.IMemo} Wire.IMemo
+ */
+class Note {
+  /**
+   * @param {object} options
+   * @param {string} options.displayTitle
+   */
+  constructor(options) {
+    this.displayTitle = options.displayTitle;
+  }
+  /**
+   * @param {Note} note
+   * @param {?Wire.IMemo[]} all
+   */
+  static differs(note, all) {
+    const first = all[0].name; // <- use Memo.name
+    const cast = /** @type {root.memo.v1.IMemo} */ (parse());
+    use(cast.displayTitle); // <- use Memo.display_title
+    return note.name;
+  }
+  /** @returns {Promise<Wire.IMemo>} */
+  async toWire() {
+    return { name: "a" }; // <- use Memo.name
+  }
+  /** @param {Link} link */
+  load(link, cache) {
+    cache.memos.getMemo(1);
+    return link.memos.getMemo(1); // <- caller MemoService.GetMemo
+  }
+}
+"#;
+    for name in ["Memo.name", "Memo.display_title", "MemoService.GetMemo"] {
+        check(name, &[("link.js", link), ("note.js", source)]);
+    }
+}
+
+#[test]
+fn a_loaded_service_is_known_wherever_its_package_is_kept() {
+    let source = r#"
+function getMemo(call, callback) { // <- handler MemoService.GetMemo
+  callback(null, { name: "a" }); // <- use Memo.name
+}
+function watch(call) {
+  call.write({ name: "a" }); // <- use Memo.name
+  file.write({ name: "a" });
+}
+function start(server, loaded) {
+  server.addService(loaded.notes.MemoService.service, { // <- handler MemoService
+    getMemo, // <- handler MemoService.GetMemo
+    watch,
+  });
+  server.addService(loaded.notes.ArchiveService.service, { getMemo: other });
+  return new loaded.notes.MemoService("address"); // <- caller MemoService
+}
+"#;
+    for name in ["MemoService", "MemoService.GetMemo", "Memo.name"] {
+        check(name, &[("server.js", source)]);
+    }
+}
+
+#[test]
+fn a_response_is_followed_into_callbacks_streams_and_hooks() {
+    let source = r#"
+import { Memo, MemoServiceClient } from "./gen/memo";
+
+const client = useMemo(() => new MemoServiceClient(address), []);
+client.getMemo(request, (error, reply) => {
+  log(error.name);
+  log(reply.name); // <- use
+});
+const stream = client.watch(request);
+stream.on("data", (it) => it.name); // <- use
+stream.on("error", (it) => it.name);
+stream.responses.onMessage((it) => it.name); // <- use
+stream.write({ name: "a" }); // <- use GetMemoRequest.name
+client.getMemo(request).pipe(map((it) => it.name)); // <- use
+(await firstValueFrom(client.getMemo(request))).name; // <- use
+const [shown, show] = useState<Memo[]>([]);
+for (const [place, it] of shown.entries()) {
+  log(it.name); // <- use
+  log(show.name);
+}
+"#;
+    check("Memo.name", &[("view.ts", source)]);
+    let marked = source.replace(" <- use\n", "\n");
+    check("GetMemoRequest.name", &[("view.ts", &marked)]);
+}
+
+/// Each `const` here runs into all that follow. Read again from each, they would not fit in memory.
+#[test]
+fn unfinished_declarations_are_read_once() {
+    let source = format!(
+        "import {{ Memo }} from './gen/memo';\n{}z;\nconst memo: Memo = load();\nmemo.name; // <- use\n",
+        "const a, ".repeat(40_000)
+    );
+    check("Memo.name", &[("broken.ts", &source)]);
+}

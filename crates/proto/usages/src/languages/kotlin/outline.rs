@@ -12,6 +12,17 @@ use crate::outline::{Function, Outline, Receiver, Type, Value, Variable};
 const CONTROLS: &[&str] =
     &["catch", "do", "else", "finally", "for", "get", "if", "init", "set", "try", "when", "while"];
 
+/// The functions that give what their block ends with.
+const RUNNERS: &[&str] = &[
+    "async",
+    "coroutineScope",
+    "remember",
+    "runBlocking",
+    "runCatching",
+    "withContext",
+    "withTimeout",
+];
+
 struct Reader<'a> {
     tokens: &'a Tokens,
     outline: Outline,
@@ -53,6 +64,19 @@ pub(super) fn outline(tokens: &Tokens) -> Outline {
 fn nullable_end(tokens: &Tokens, start: usize) -> usize {
     let end = type_end(tokens, start);
     end + usize::from(tokens.text(end) == "?")
+}
+
+/// The value of the block at a token, or after the arguments there.
+fn result_of_block(tokens: &Tokens, at: usize) -> Value {
+    let open = if tokens.text(at) == "(" {
+        tokens.after(at)
+    } else {
+        at
+    };
+    match tokens.partner(open) {
+        Some(close) if tokens.text(open) == "{" => Value::Before(close - 1),
+        _ => Value::Unknown,
+    }
 }
 
 impl Reader<'_> {
@@ -200,6 +224,7 @@ impl Reader<'_> {
         let (name, extended) = self.extended_name(keyword);
         let value = match tokens.text(name + 1) {
             ":" => Value::Typed(name + 2..type_end(tokens, name + 2)),
+            "=" if RUNNERS.contains(&tokens.text(name + 2)) => result_of_block(tokens, name + 3),
             "=" => Value::Of(name + 2),
             "by" if tokens.text(name + 2) == "lazy" => Value::Of(name + 4),
             _ => Value::Unknown,

@@ -44,7 +44,7 @@ pub(super) static TYPESCRIPT: Language = Language {
         "fromJsonString", "fromObject", "fromPartial", "toObject", "request", "response",
         "responses", "data", "current", "filter", "find", "findLast", "at", "slice", "sort",
         "toSorted", "reverse", "values", "get", "pop", "shift", "catch", "finally",
-        "case", "useQuery", "useSuspenseQuery",
+        "case", "useQuery", "useSuspenseQuery", "firstValueFrom", "lastValueFrom", "toPromise",
     ],
     initializers: &[":"],
     shares_folder: false,

@@ -2,6 +2,7 @@
 
 use super::imports;
 use crate::languages::braces::{expression_end, find, lambda_parameter, onward, type_end};
+use crate::languages::jsdoc;
 use crate::lexer::{Span, Tokens};
 use crate::outline::{Function, Outline, Type, Value, Variable};
 
@@ -46,6 +47,7 @@ pub(super) fn outline(tokens: &Tokens) -> Outline {
             _ => reader.field(at),
         }
     }
+    reader.outline.imports.extend(jsdoc::imports(tokens));
     reader.outline
 }
 
@@ -70,7 +72,28 @@ fn value_after(tokens: &Tokens, name: usize) -> Value {
     let mark = next + usize::from(matches!(tokens.text(next), "?" | "!"));
     match tokens.text(mark) {
         ":" => Value::Typed(annotation(tokens, mark + 1)),
+        // React's `useMemo(() => value)`.
+        "=" if tokens.text(mark + 1) == "useMemo" && tokens.text(mark + 5) == "=>" => {
+            Value::Of(mark + 6)
+        }
         "=" | "of" => Value::Of(mark + 1),
+        _ => Value::Unknown,
+    }
+}
+
+/// What a place of an array's pattern holds: the state of `useState<T>()`, or an entry's value.
+fn value_at(tokens: &Tokens, whole: &Value, place: usize) -> Value {
+    let &Value::Of(start) = whole else {
+        return Value::Unknown;
+    };
+    match place {
+        0 if tokens.text(start) == "useState" => Value::Of(start),
+        1 => match expression_end(tokens, start) {
+            end if tokens.before(end, 3) == "entries" && tokens.before(end, 4) == "." => {
+                Value::Before(end.wrapping_sub(5))
+            }
+            _ => Value::Unknown,
+        },
         _ => Value::Unknown,
     }
 }
@@ -149,15 +172,19 @@ impl Reader<'_> {
             });
         };
         if tokens.is_word(name) {
-            return declare(name, value);
+            // A type in a comment is read when the variable is used.
+            let written =
+                jsdoc::variable_type(tokens, name).filter(|_| matches!(value, Value::Of(_)));
+            let is_documented = written.is_some_and(|it| !matches!(it, "any" | "*" | "const"));
+            return declare(name, if is_documented { Value::Unknown } else { value });
         }
-        for part in tokens.split(tokens.inside(name)) {
+        for (place, part) in tokens.split(tokens.inside(name)).into_iter().enumerate() {
             let is_renamed = tokens.text(part.start + 1) == ":";
             let local = part.start + if is_renamed { 2 } else { 0 };
             match tokens.text(name) {
                 _ if !tokens.is_word(local) => {}
                 "{" => declare(local, Value::Key(part.start)),
-                _ => declare(local, Value::Unknown),
+                _ => declare(local, value_at(tokens, &value, place)),
             }
         }
         if tokens.text(name) == "{" {
