@@ -1,5 +1,6 @@
 //! One source file: its text, and its outline with the indexes that look-ups need.
 
+use std::cell::RefCell;
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
@@ -103,6 +104,9 @@ pub(crate) fn is_generated(bytes: &[u8]) -> bool {
     is_generated && is_protected || SIGNATURES.iter().any(has)
 }
 
+/// Of more wildcard imports in a file, the rest are not followed.
+const MOST_IMPORTS: usize = 128;
+
 /// The places in an outline of what has one name.
 #[derive(Default)]
 struct Named {
@@ -119,6 +123,7 @@ pub(crate) struct File {
     pub(crate) tokens: Tokens,
     pub(crate) outline: Outline,
     named: HashMap<Box<str>, Named>,
+    mentioned: RefCell<HashMap<Box<str>, bool>>,
 }
 
 impl File {
@@ -169,7 +174,19 @@ impl File {
             tokens,
             outline,
             named,
+            mentioned: RefCell::default(),
         }
+    }
+
+    /// The answer is kept, since each of a large file's candidates may ask.
+    pub(crate) fn mentions(&self, word: &str) -> bool {
+        let is_found =
+            || memchr::memmem::find(self.tokens.source().as_bytes(), word.as_bytes()).is_some();
+        *self
+            .mentioned
+            .borrow_mut()
+            .entry(word.into())
+            .or_insert_with(is_found)
     }
 
     fn places(&self, name: &str, of: fn(&Named) -> &Vec<usize>) -> &[usize] {
@@ -179,6 +196,7 @@ impl File {
     pub(crate) fn imports(&self, local: &str) -> impl Iterator<Item = &Import> {
         self.places(local, |it| &it.imports)
             .iter()
+            .take(MOST_IMPORTS)
             .map(|it| &self.outline.imports[*it])
     }
 

@@ -8,7 +8,7 @@ mod typescript;
 
 use std::rc::Rc;
 
-use memchr::{memchr_iter, memmem};
+use memchr::memchr_iter;
 use proto_index::Item;
 
 use crate::file::File;
@@ -129,6 +129,16 @@ impl<'a> Site<'_, '_, 'a> {
             .then(|| self.resolver.constructed(self.file, open))
     }
 
+    /// The function whose argument it is, without that function's type arguments.
+    fn callee(&self) -> &str {
+        let tokens = &self.file.tokens;
+        let open = tokens.parent(self.at).filter(|it| tokens.text(*it) == "(");
+        open.map_or("", |open| match tokens.before(open, 1) {
+            ">" => (tokens.opening_angle(open - 1)).map_or("", |it| tokens.before(it, 1)),
+            _ => callee_name(tokens, open),
+        })
+    }
+
     fn meaning(&self) -> Meaning<'a> {
         self.resolver.ending_at(self.file, self.at)
     }
@@ -145,7 +155,7 @@ impl<'a> Site<'_, '_, 'a> {
     }
 
     fn mentions(&self, word: &str) -> bool {
-        memmem::find(self.file.tokens.source().as_bytes(), word.as_bytes()).is_some()
+        self.file.mentions(word)
     }
 
     /// Whether the file imports the code that is generated from an item's file.
@@ -254,15 +264,26 @@ impl<'a> Site<'_, '_, 'a> {
             .types
             .iter()
             .any(|it| !it.body.is_empty() && it.bases.iter().any(|it| it.contains(&self.at)));
-        let open = tokens.parent(self.at).filter(|it| tokens.text(*it) == "(");
-        let callee = open.map_or("", |it| callee_name(tokens, it));
+        let (callee, is_typescript) = (self.callee(), self.file.language.is_typescript());
+        // The function whose type argument it is, past the qualifiers of its name.
+        let generic = (1..24).step_by(2).find(|it| self.before(*it) != ".");
+        let generic = generic.filter(|it| self.before(*it) == "<");
+        let generic = generic.map_or("", |it| self.before(it + 1));
         match form {
             Form::Client if is_called => Role::Caller,
             Form::Plain if self.after(1) == "." && is_stub_factory(self.after(2)) => Role::Caller,
             Form::Plain if self.after(2).eq_ignore_ascii_case("BindService") => Role::Handler,
-            Form::Plain if is_called && self.file.language.is_typescript() => Role::Caller,
+            Form::Plain if is_called && is_typescript => Role::Caller,
+            // protobufjs, nice-grpc and NestJS.
+            Form::Plain if is_typescript && self.after(2) == "create" => Role::Caller,
+            Form::Plain if is_typescript && matches!(callee, "create" | "getService") => {
+                Role::Caller
+            }
+            Form::Plain if is_typescript && callee == "add" && self.after(1) == "," => {
+                Role::Handler
+            }
             // ASP.NET Core registers a client by its type.
-            Form::Client if self.before(4) == "AddGrpcClient" => Role::Caller,
+            Form::Client if matches!(generic, "AddGrpcClient" | "CreateClient") => Role::Caller,
             Form::Server if is_called => Role::Handler,
             Form::Server | Form::Plain if is_base => Role::Handler,
             Form::Plain if callee.ends_with("Client") => Role::Caller,

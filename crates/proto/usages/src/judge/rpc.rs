@@ -65,9 +65,12 @@ impl<'a> Site<'_, '_, 'a> {
             {
                 Some(Role::Caller)
             }
-            Meaning::Function(home, place) if is_method && self.is_member() => self
-                .declared_role(&home, &home.outline.functions[place], method)
-                .map(|_| Role::Caller),
+            Meaning::Function(home, place)
+                if is_method && (self.is_member() || file.language.imports_members()) =>
+            {
+                self.declared_role(&home, &home.outline.functions[place], method)
+                    .map(|_| Role::Caller)
+            }
             Meaning::Generated(..) | Meaning::Function(..) => None,
             other => {
                 (is_method && self.is_member() && self.looks_called(method, other.is_unknown()))

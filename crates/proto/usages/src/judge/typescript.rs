@@ -4,7 +4,7 @@ use proto_index::{Item, Method};
 
 use super::Site;
 use crate::Role;
-use crate::meaning::{Meaning, callee_name};
+use crate::meaning::Meaning;
 use crate::outline::Function;
 use crate::schema::{declaration, is_same};
 
@@ -20,22 +20,11 @@ impl<'a> Site<'_, '_, 'a> {
                 .is_some_and(|it| is_same(it.0, service))
     }
 
-    /// The function whose argument it is, without that function's type arguments.
-    pub(super) fn callee(&self) -> &str {
-        let tokens = &self.file.tokens;
-        let open = tokens.parent(self.at).filter(|it| tokens.text(*it) == "(");
-        open.map_or("", |open| match tokens.before(open, 1) {
-            ">" => (tokens.opening_angle(open - 1)).map_or("", |it| tokens.before(it, 1)),
-            _ => callee_name(tokens, open),
-        })
-    }
-
     pub(super) fn role_in_typescript_string(&self, item: Item<'a>) -> Option<Role> {
         let (tokens, text) = (&self.file.tokens, self.file.tokens.unquoted(self.at));
-        let call = tokens
+        let decorator = tokens
             .parent(self.at)
-            .map(|open| (open, tokens.before(open, 1)));
-        let decorator = call.filter(|it| DECORATORS.contains(&it.1));
+            .filter(|_| DECORATORS.contains(&self.callee()));
         match item {
             Item::Service(_) if self.callee() == "getService" => {
                 (text == item.name()).then_some(Role::Caller)
@@ -44,7 +33,7 @@ impl<'a> Site<'_, '_, 'a> {
                 (decorator.is_some() && text == item.name()).then_some(Role::Handler)
             }
             Item::Method(_) => {
-                let is_own = self.names_service(decorator?.0 + 1, item.parent()?);
+                let is_own = self.names_service(decorator? + 1, item.parent()?);
                 (is_own && text.eq_ignore_ascii_case(&item.name())).then_some(Role::Handler)
             }
             // proto-loader may give an enum's value as a string, and protobuf-es a oneof's case.

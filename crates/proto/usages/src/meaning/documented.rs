@@ -9,7 +9,7 @@ use crate::modules::absolute;
 use crate::outline::Function;
 
 impl<'a> Resolver<'_, 'a> {
-    /// The first name of a type that is the schema's or the application's.
+    /// The first name of a type that is the schema's, or else the application's.
     fn documented(&self, file: &Rc<File>, written: &str, at: usize) -> Option<Meaning<'a>> {
         let member = |of, name| self.member(file, of, name);
         if let Some((module, path)) = jsdoc::imported(written) {
@@ -17,7 +17,7 @@ impl<'a> Resolver<'_, 'a> {
             return Some(path.split('.').take(16).fold(module, member))
                 .filter(Meaning::is_declared);
         }
-        let mut meanings = jsdoc::paths(written).take(8).filter_map(|path| {
+        let meanings = jsdoc::paths(written).take(8).filter_map(|path| {
             if let Some(typedef) = file.imports(path).next() {
                 return Some(self.imported(file, typedef));
             }
@@ -25,7 +25,8 @@ impl<'a> Resolver<'_, 'a> {
             let first = self.in_scope(file, names.next()?, at)?;
             Some(names.fold(first, member))
         });
-        meanings.find(Meaning::is_declared)
+        (meanings.filter(Meaning::is_declared))
+            .min_by_key(|it| !matches!(it, Meaning::Generated(..)))
     }
 
     pub(super) fn documented_result(

@@ -116,3 +116,25 @@ class Job
 "#;
     check("ArchiveRequest.name", &[("Job.cs", source)]);
 }
+
+#[test]
+fn a_client_is_registered_and_injected() {
+    let source = r#"
+using Memo.V1;
+using static Memo.V1.MemoService;
+
+services.AddGrpcClient<MemoServiceClient>(); // <- caller MemoService
+var made = factory.CreateClient<MemoService.MemoServiceClient>("memos"); // <- caller MemoService
+
+class Relay(MemoServiceClient next) : MemoServiceBase // <- handler MemoService
+{
+    public override Task<Memo> GetMemo(GetMemoRequest request, ServerCallContext context) // <- handler MemoService.GetMemo
+        => next.GetMemoAsync(request).ResponseAsync; // <- caller MemoService.GetMemo
+
+    void Warm() { GetMemo(new(), null); } // <- caller MemoService.GetMemo
+}
+"#;
+    for name in ["MemoService", "MemoService.GetMemo"] {
+        check(name, &[("Program.cs", source)]);
+    }
+}

@@ -236,6 +236,10 @@ class Note {
    */
   static differs(note, all) {
     const first = all[0].name; // <- use Memo.name
+    root.memo.v1.Memo.encode({ name: "a" }).finish(); // <- use Memo.name
+    /** @type {Note<Wire.IMemo>} */
+    const held = new Note();
+    use(held.get(0).name); // <- use Memo.name
     const cast = /** @type {root.memo.v1.IMemo} */ (parse());
     use(cast.displayTitle); // <- use Memo.display_title
     return note.name;
@@ -298,6 +302,7 @@ stream.write({ name: "a" }); // <- use GetMemoRequest.name
 client.getMemo(request).pipe(map((it) => it.name)); // <- use
 (await firstValueFrom(client.getMemo(request))).name; // <- use
 const [shown, show] = useState<Memo[]>([]);
+shown.push({ name: "a" }); // <- use
 for (const [place, it] of shown.entries()) {
   log(it.name); // <- use
   log(show.name);
@@ -316,4 +321,19 @@ fn unfinished_declarations_are_read_once() {
         "const a, ".repeat(40_000)
     );
     check("Memo.name", &[("broken.ts", &source)]);
+}
+
+#[test]
+fn each_framework_has_its_way_to_make_a_client() {
+    let source = r#"
+import { MEMO_SERVICE_NAME, MemoServiceDefinition, memo } from "./gen/memo";
+
+grpc.getService<Memos>("MemoService"); // <- caller
+grpc.getService<Memos>(MEMO_SERVICE_NAME); // <- caller
+memo.v1.MemoService.create(transport); // <- caller
+factory.create(MemoServiceDefinition, channel); // <- caller
+server.add(MemoServiceDefinition, handlers); // <- handler
+known.add(MemoServiceDefinition); // <- use
+"#;
+    check("MemoService", &[("setup.ts", source)]);
 }

@@ -45,6 +45,7 @@ pub(super) static TYPESCRIPT: Language = Language {
         "responses", "data", "current", "filter", "find", "findLast", "at", "slice", "sort",
         "toSorted", "reverse", "values", "get", "pop", "shift", "catch", "finally",
         "case", "useQuery", "useSuspenseQuery", "firstValueFrom", "lastValueFrom", "toPromise",
+        "encode", "encodeDelimited", "push",
     ],
     initializers: &[":"],
     shares_folder: false,
