@@ -313,16 +313,6 @@ for (const [place, it] of shown.entries()) {
     check("GetMemoRequest.name", &[("view.ts", &marked)]);
 }
 
-/// Each `const` here runs into all that follow. Read again from each, they would not fit in memory.
-#[test]
-fn unfinished_declarations_are_read_once() {
-    let source = format!(
-        "import {{ Memo }} from './gen/memo';\n{}z;\nconst memo: Memo = load();\nmemo.name; // <- use\n",
-        "const a, ".repeat(40_000)
-    );
-    check("Memo.name", &[("broken.ts", &source)]);
-}
-
 #[test]
 fn each_framework_has_its_way_to_make_a_client() {
     let source = r#"

@@ -71,3 +71,17 @@ fn regular_expression(bytes: &[u8], at: usize, previous: &str) -> Option<usize> 
     }
     None
 }
+
+#[cfg(test)]
+mod tests {
+    use super::TYPESCRIPT;
+    use crate::lexer::Tokens;
+
+    /// Each list runs into all that follow, and must not be read again from each `const`.
+    #[test]
+    fn unfinished_declarations_are_read_once() {
+        let tokens = Tokens::new("const a, ".repeat(500), &TYPESCRIPT.syntax);
+        let declared = (TYPESCRIPT.outline)(&tokens).variables.len();
+        assert!((500..=tokens.len()).contains(&declared), "{declared}");
+    }
+}
