@@ -114,6 +114,8 @@ struct Named {
     types: Vec<usize>,
     functions: Vec<usize>,
     variables: Vec<usize>,
+    /// The variables that are fields, or whose scope ends with the file.
+    outer: Vec<usize>,
 }
 
 pub(crate) struct File {
@@ -159,13 +161,13 @@ impl File {
                 .push(place);
         }
         for (place, it) in outline.variables.iter().enumerate() {
-            match named.get_mut(tokens.text(it.name)) {
-                Some(known) => known.variables.push(place),
-                None => named
-                    .entry(tokens.text(it.name).into())
-                    .or_default()
-                    .variables
-                    .push(place),
+            let known = match named.get_mut(tokens.text(it.name)) {
+                Some(known) => known,
+                None => named.entry(tokens.text(it.name).into()).or_default(),
+            };
+            known.variables.push(place);
+            if it.owner.is_some() || it.scope.end >= tokens.len() {
+                known.outer.push(place);
             }
         }
         File {
@@ -222,8 +224,9 @@ impl File {
             .map(|it| (*it, &self.outline.functions[*it]))
     }
 
+    /// The fields and globals of a name. Minified code may have thousands of locals with it too.
     pub(crate) fn variables(&self, name: &str) -> impl Iterator<Item = &Variable> {
-        self.places(name, |it| &it.variables)
+        self.places(name, |it| &it.outer)
             .iter()
             .map(|it| &self.outline.variables[*it])
     }
