@@ -14,10 +14,12 @@ use crate::bench::workspace::unpack;
 const ROUNDS: usize = 7;
 const FILES: usize = 20_000;
 
-/// An RPC whose name only it has, one whose name many methods have, and a field.
-const SYMBOLS: [(&str, &str); 3] = [
+/// An RPC whose name only it has, one whose name many methods have, one whose name is in
+/// thousands of files, and a field.
+const SYMBOLS: [(&str, &str); 4] = [
     ("Lease.LeaseGrant", "LeaseGrant"),
     ("KV.Range", "Range"),
+    ("Maintenance.Status", "Status"),
     ("PutRequest.prev_kv", "PrevKv"),
 ];
 

@@ -107,10 +107,9 @@ impl<'a> Resolver<'_, 'a> {
             };
             let is_prefix = PREFIXES.contains(&tokens.text(at))
                 && (tokens.text(at), tokens.text(at + 1)) != ("new", "(");
-            if !is_prefix
-                && !names_element(at)
-                && !(matches!(tokens.text(at), "map" | "chan") && file.language.is_structural)
-            {
+            let is_container =
+                matches!(tokens.text(at), "map" | "chan") && file.language.is_structural;
+            if !(is_prefix || is_container || names_element(at)) {
                 break;
             }
             at = tokens.after(at);

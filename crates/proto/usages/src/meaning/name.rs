@@ -67,9 +67,8 @@ impl<'a> Resolver<'_, 'a> {
             "" => it.module.contains("_pb2"),
             member => member.contains("_pb2"),
         };
-        if !is_type
-            && !is_path
-            && !(file.language.is_python() && file.imports(word).any(is_generated))
+        let is_module = || file.language.is_python() && file.imports(word).any(is_generated);
+        if !(is_type || is_path || is_module())
             && let Some(meaning) = self
                 .of_receiver(file, at)
                 .or_else(|| self.variable(file, word, at))

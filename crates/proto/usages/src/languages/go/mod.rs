@@ -199,13 +199,8 @@ fn holds(module: &str, file: SchemaFile) -> Fit {
         _ => module,
     };
     let path = path.trim_start_matches(['.', '/']);
-    if !path.is_empty()
-        && module
-            .strip_suffix(path)
-            .is_some_and(|it| it.is_empty() || it.ends_with('/'))
-    {
-        return Fit::Yes;
-    } else if module == name && !name.is_empty() {
+    let has_path = (module.strip_suffix(path)).is_some_and(|it| it.is_empty() || it.ends_with('/'));
+    if has_path && !path.is_empty() || module == name && !name.is_empty() {
         return Fit::Yes;
     }
     let last_name = |path: &'_ str| {

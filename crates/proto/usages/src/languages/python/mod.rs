@@ -117,7 +117,7 @@ fn holds(module: &str, file: SchemaFile) -> Fit {
     let own = stem(file).replace('-', "_");
     if endings.iter().any(|it| last.strip_suffix(it) == Some(&own)) {
         let folder = file.name().rsplit('/').skip(1).find(|it| !is_version(it));
-        let versions = |path| parts(path).filter(|it| is_version(it)).last();
+        let versions = |path| parts(path).rfind(|it| is_version(it));
         let is_same_version = versions(module)
             .zip(versions(file.name()))
             .is_none_or(|(a, b)| a == b);
