@@ -53,12 +53,9 @@ async fn no_source_does_not_read_as_no_usage() {
         .call("find_references", json!({"name": "M", "code": true}))
         .await;
     assert_eq!(result["incomplete"], true);
-    assert!(
-        result["warnings"][0]
-            .as_str()
-            .unwrap()
-            .starts_with("no source was searched")
-    );
+    let warning = |position: usize| result["warnings"][position].as_str().unwrap();
+    assert!(warning(0).starts_with("app.rb was not searched"));
+    assert!(warning(1).starts_with("no source was searched"));
 
     let result = client.call("find_references", json!({"name": "M"})).await;
     assert_eq!(
