@@ -110,6 +110,8 @@ def test_an_edit_that_would_break_a_route_or_a_rule_is_refused(tmp_path):
         ]:
             assert cause in editing(call, *edit)["message"]
         assert schema.relative_texts() == FILES
+        assert "keyword of CEL" in editing(call, "rename", "nick", "in")["message"]
+        assert editing(call, "rename", "Shelf.a", "in", dry_run=True)["success"]
         assert "(this.author).alias !=" in editing(call, "rename", "nick", "alias")["diff"]
 
 

@@ -114,6 +114,7 @@ fn rename_item(preview: &Preview, item: Item, new_name: &str) -> Result<Plan> {
     requalify(&mut plan, preview, &renaming, &survey)?;
     for mention in survey.iter().flat_map(|(_, mentions)| &mentions.found) {
         if let Some(name) = member_name(mention, &renamed, new_name) {
+            check_selectable(mention, &name)?;
             for edit in rewrite(mention, &name)? {
                 plan.edit(mention.user.file(), edit);
             }
@@ -125,6 +126,17 @@ fn rename_item(preview: &Preview, item: Item, new_name: &str) -> Result<Plan> {
     };
     Doubts::new(&words, holder).report(&survey, &mut plan);
     Ok(plan)
+}
+
+/// protoc allows these names for a field, but CEL cannot select them.
+fn check_selectable(mention: &Mention, name: &str) -> Result<()> {
+    if matches!(mention.form, Form::Selection) && matches!(name, "in" | "true" | "false" | "null") {
+        refuse!(
+            "`{name}` is a keyword of CEL, and a rule of `{}` selects this field; choose another name.",
+            mention.user.full_name()
+        );
+    }
+    Ok(())
 }
 
 /// Adds the edits of qualified names to a plan that has those of the declarations.
@@ -151,7 +163,7 @@ fn member_name(mention: &Mention, renamed: &[Item], new_name: &str) -> Option<St
         (Form::Member, Item::Value(_)) if is_renamed(target) && !written.is_empty() => {
             new_name.to_owned()
         }
-        (Form::Member | Form::Json, Item::Field(field)) if is_renamed(target) => {
+        (Form::Member | Form::Selection | Form::Json, Item::Field(field)) if is_renamed(target) => {
             let is_group = matches!(field.syntax().field_type, FieldType::Group(_));
             let name = match is_group && written == field.name() {
                 true => new_name.to_ascii_lowercase(),

@@ -81,7 +81,7 @@ impl<'a> Renaming<'a> {
         let new = self.new_name(mention.target).map_or(old.clone(), Cow::from);
         let dot = if written.starts_with('.') { "." } else { "" };
         let name = match mention.form {
-            Form::Member | Form::Json => return Ok(None),
+            Form::Member | Form::Selection | Form::Json => return Ok(None),
             Form::InPackage if written.len() < old.len() => {
                 let relative = new
                     .strip_prefix(file.package())

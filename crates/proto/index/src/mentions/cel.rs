@@ -126,7 +126,7 @@ impl<'a> Collector<'a> {
             _ => None,
         };
         match (field, from) {
-            (Some(field), _) => self.add_quoted(Item::Field(field), text, name, Form::Member),
+            (Some(field), _) => self.add_quoted(Item::Field(field), text, name, Form::Selection),
             // An `Any` stands for the message that it holds.
             (None, Held::Message(message)) if message.full_name() != "google.protobuf.Any" => {
                 self.add_absent(text, name, message.full_name());

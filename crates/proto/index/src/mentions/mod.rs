@@ -27,6 +27,8 @@ pub enum Form<'a> {
     InPackage,
     /// The name alone, of a field or an enum value whose holder the context gives.
     Member,
+    /// As `Member`, for a field that CEL selects.
+    Selection,
     /// As `Member`, by a field's JSON name.
     Json,
 }
