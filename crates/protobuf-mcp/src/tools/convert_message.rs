@@ -82,7 +82,11 @@ async fn run(workspace: Arc<Workspace>, call: Call, arguments: Arguments) -> Too
         (Some(_), None, None) => Vec::new(),
         (None, Some(text), None) => from_base64(&text)?,
         (None, None, Some(text)) => from_hex(&text)?,
-        _ => return Err(ToolError::new("Give exactly one of json, base64 and hex.")),
+        _ => {
+            return Err(ToolError::new(
+                "Give exactly one of `json`, `base64` and `hex`.",
+            ));
+        }
     };
     let room = call.max_result_bytes();
     let answer = move |index: &Index| {
