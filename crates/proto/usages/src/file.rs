@@ -44,8 +44,9 @@ pub(crate) fn decode(bytes: &[u8]) -> String {
         .into_owned()
 }
 
-/// grpc-java, protobufjs and proto-loader write no header, but always these.
-const SIGNATURES: [&str; 4] = [
+/// grpc-java, protobufjs, proto-loader and webpack write no header, but always these.
+const SIGNATURES: [&str; 5] = [
+    "\tfunction __webpack_require__(moduleId)",
     "\"by gRPC proto compiler",
     "\n@io.grpc.stub.annotations.GrpcGenerated",
     "$protobuf.Writer",
@@ -101,7 +102,24 @@ pub(crate) fn is_generated(bytes: &[u8]) -> bool {
         is_protected |= line.contains("do not edit") || line.contains("do not modify");
     }
     let has = |signature: &&str| memchr::memmem::find(bytes, signature.as_bytes()).is_some();
-    is_generated && is_protected || SIGNATURES.iter().any(has)
+    is_generated && is_protected || SIGNATURES.iter().any(has) || is_minified(bytes)
+}
+
+/// Whether most of a file is in long lines of code. A long string or table is no such line.
+fn is_minified(bytes: &[u8]) -> bool {
+    let count = |text: &[u8], mark: &str| memchr::memmem::find_iter(text, mark).count();
+    let (mut start, mut dense) = (0, 0);
+    for end in memchr::memchr_iter(b'\n', bytes).chain([bytes.len()]) {
+        let line = &bytes[start..end];
+        if line.len() > 2000
+            && count(&line[..200], " = ") == 0
+            && count(line, "){") + count(line, "=>") > line.len() / 1000
+        {
+            dense += line.len();
+        }
+        start = end + 1;
+    }
+    dense > bytes.len() / 2
 }
 
 /// Of more wildcard imports in a file, the rest are not followed.

@@ -47,6 +47,8 @@ pub(crate) struct Schema<'a> {
     members: Mutex<HashMap<String, Arc<Table<'a>>>>,
     /// For the name of each wanted field or RPC, the others that have it too.
     namesakes: OnceLock<HashMap<String, Vec<Item<'a>>>>,
+    /// All fields and RPCs, by their folded names.
+    folded: OnceLock<HashMap<String, Vec<Item<'a>>>>,
 }
 
 impl<'a> Schema<'a> {
@@ -62,6 +64,7 @@ impl<'a> Schema<'a> {
             free: OnceLock::new(),
             members: Mutex::default(),
             namesakes: OnceLock::new(),
+            folded: OnceLock::new(),
         }
     }
 
@@ -178,6 +181,19 @@ impl<'a> Schema<'a> {
         files
             .flat_map(|it| it.symbols())
             .filter(|it| matches!(it, Item::Service(_)))
+    }
+
+    /// The fields and RPCs that have a name, whatever its capitals and underscores.
+    pub(crate) fn spelled(&self, name: &str) -> &[Item<'a>] {
+        let table = self.folded.get_or_init(|| {
+            let mut table: HashMap<_, Vec<_>> = HashMap::default();
+            let items = self.index.files().flat_map(|it| it.items());
+            for it in items.filter(|it| matches!(it, Item::Field(_) | Item::Method(_))) {
+                table.entry(fold(&it.name())).or_default().push(it);
+            }
+            table
+        });
+        table.get(&fold(name)).map_or(&[], Vec::as_slice)
     }
 
     /// The other fields or RPCs that have a wanted one's name.

@@ -38,6 +38,13 @@ impl<'a> Site<'_, '_, 'a> {
         };
         match resolver.value(other) {
             Meaning::Generated(owner, _) => Some(resolver.schema(self.file).member(owner, name)?.0),
+            // An alias such as `keyof typeof State`.
+            alias @ Meaning::Own(..) if self.file.language.is_typescript() => {
+                match resolver.member(self.file, alias, name) {
+                    Meaning::Generated(value @ Item::Value(_), _) => Some(value),
+                    _ => None,
+                }
+            }
             _ => None,
         }
     }

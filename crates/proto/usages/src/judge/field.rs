@@ -3,6 +3,7 @@
 use proto_index::Item;
 
 use super::Site;
+use crate::languages::Form;
 use crate::meaning::Meaning;
 use crate::schema::is_same;
 use proto_index::fold;
@@ -42,8 +43,12 @@ impl<'a> Site<'_, '_, 'a> {
         // What TypeScript does not declare is a global, such as `document`.
         let is_global =
             self.file.language.is_typescript() && matches!(meaning, Meaning::Undeclared(_));
+        // Its shape may tell what a field holds, and not whose it is.
+        let is_open = meaning.is_unknown()
+            || self.file.language.is_typescript()
+                && matches!(meaning, Meaning::Generated(_, Form::Plain));
         is_field(&meaning)
-            || meaning.is_unknown() && !is_global && receiver().is_unknown() && self.suggests(field)
+            || is_open && !is_global && receiver().is_unknown() && self.suggests(field)
     }
 
     /// Whether names alone make it likely that a receiver of unknown type has the field.

@@ -19,14 +19,17 @@ impl<'a> Resolver<'_, 'a> {
         }
         let meanings = jsdoc::paths(written).take(8).filter_map(|path| {
             if let Some(typedef) = file.imports(path).next() {
-                return Some(self.imported(file, typedef));
+                return Some(self.imported(file, typedef)).filter(Meaning::is_declared);
+            }
+            let typedefs = ["object", "Object"].map(|it| format!("@typedef {{{it}}} {path}"));
+            if typedefs.iter().any(|it| file.mentions(it)) {
+                return Some(Meaning::Foreign);
             }
             let mut names = path.split('.').take(16);
             let first = self.in_scope(file, names.next()?, at)?;
-            Some(names.fold(first, member))
+            Some(names.fold(first, member)).filter(Meaning::is_declared)
         });
-        (meanings.filter(Meaning::is_declared))
-            .min_by_key(|it| !matches!(it, Meaning::Generated(..)))
+        meanings.min_by_key(|it| !matches!(it, Meaning::Generated(..)))
     }
 
     pub(super) fn documented_result(

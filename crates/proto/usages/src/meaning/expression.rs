@@ -25,9 +25,9 @@ const KEYWORDS: [&str; 16] = [
 ];
 
 /// Words of a written type that are no type.
-const MODIFIERS: [&str; 12] = [
-    "chan", "const", "dyn", "extends", "final", "impl", "in", "mut", "out", "readonly", "ref",
-    "typeof",
+const MODIFIERS: [&str; 13] = [
+    "chan", "const", "dyn", "extends", "final", "impl", "in", "keyof", "mut", "out", "readonly",
+    "ref", "typeof",
 ];
 
 pub(crate) fn is_access(mark: &str) -> bool {
@@ -38,6 +38,14 @@ pub(crate) fn is_access(mark: &str) -> bool {
 pub(crate) fn callee_name(tokens: &Tokens, open: usize) -> &str {
     let is_compiled = tokens.before(open, 1) == ")" && tokens.before(open, 6) == "0";
     tokens.before(open, 1 + usize::from(is_compiled))
+}
+
+/// Whether TypeScript's object or empty array stands as in `this.request = {…}`.
+fn is_given_to_property(file: &File, open: usize) -> bool {
+    let tokens = &file.tokens;
+    file.language.is_typescript()
+        && (tokens.before(open, 3), tokens.before(open, 1)) == (".", "=")
+        && (tokens.text(open) == "{" || tokens.text(open + 1) == "]")
 }
 
 /// The first token of the chain whose last is `at`.
@@ -124,6 +132,12 @@ impl<'a> Resolver<'_, 'a> {
                 _ if span.is_empty() => return None,
                 (Kind::Word, _) => self.name(file, at, is_type),
                 (Kind::Literal, _) => Meaning::Foreign,
+                // A property has the type of what it is given, so it cannot be asked.
+                (_, "{" | "[") if is_given_to_property(file, at) => self.shaped_object(file, at)?,
+                (_, "{") if file.language.is_typescript() => self.constructed(file, at),
+                (_, "[") if file.language.is_typescript() && tokens.text(at + 1) == "]" => {
+                    self.constructed(file, at)
+                }
                 (_, "(" | "[") => self.expression(file, tokens.inside(at)),
                 _ => return None,
             };
@@ -135,10 +149,15 @@ impl<'a> Resolver<'_, 'a> {
                     "." if next == "(" => meaning = self.type_in(file, tokens.inside(at + 1)),
                     mark if is_access(mark) && tokens.kind(at + 1) != Kind::Mark => {
                         let outer = tokens.before(at, 1);
+                        let is_untyped =
+                            file.language.is_typescript() && matches!(meaning, Meaning::Unknown);
                         meaning = match outer == "Types" || outer.ends_with("Kt") {
                             true => self.nested(file, meaning, next),
                             false => self.member(file, meaning, next),
                         };
+                        if is_untyped && let Some(shaped) = self.shaped_member(file, at + 1) {
+                            meaning = shaped;
+                        }
                         end += 1;
                     }
                     "?." | "::" => {}

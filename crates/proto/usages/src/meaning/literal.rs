@@ -5,6 +5,7 @@ use std::rc::Rc;
 use proto_index::Item;
 
 use super::expression::chain_start;
+use super::shape::surroundings;
 use super::{Meaning, Resolver};
 use crate::file::File;
 use crate::languages::Form;
@@ -59,6 +60,45 @@ fn destination(file: &File, mut open: usize) -> (usize, usize) {
 impl<'a> Resolver<'_, 'a> {
     /// The message that the brackets at `open` construct, or the service that they implement.
     pub(crate) fn constructed(&self, file: &Rc<File>, open: usize) -> Meaning<'a> {
+        let meaning = self.expected(file, open);
+        let is_untyped = file.language.is_typescript() && matches!(meaning, Meaning::Unknown);
+        (is_untyped.then(|| self.shaped_object(file, open)).flatten()).unwrap_or(meaning)
+    }
+
+    /// The message that is expected where a variable without a type is handed on.
+    fn handed_on(&self, file: &Rc<File>, name: usize) -> Option<Meaning<'a>> {
+        let (tokens, word) = (&file.tokens, file.tokens.text(name));
+        let is_whole = |at: &usize| {
+            tokens.text(*at) == word
+                && matches!(tokens.before(*at, 1), "(" | "{" | "," | ":" | "return")
+                && (matches!(tokens.text(at + 1), ")" | "}" | "," | ";")
+                    || tokens.starts_line(at + 1))
+        };
+        let uses = (name + 1..surroundings(file, name).end).filter(is_whole);
+        let mut meanings = uses.take(4).map(|at| match tokens.parent(at) {
+            Some(open) if tokens.text(open) == "{" && matches!(tokens.before(at, 1), "{" | ",") => {
+                self.value(self.member(file, self.constructed(file, open), word))
+            }
+            _ => self.expected(file, at),
+        });
+        meanings.find(|it| {
+            matches!(
+                it,
+                Meaning::Generated(Item::Message(_), _) | Meaning::Own(..)
+            )
+        })
+    }
+
+    /// The type that the place of the value at `open` calls for.
+    fn expected(&self, file: &Rc<File>, open: usize) -> Meaning<'a> {
+        let end = file.tokens.after(open);
+        if file.language.is_typescript()
+            && matches!(file.tokens.text(end), "as" | "satisfies")
+            && let cast = self.head_of(file, end + 1..file.tokens.len())
+            && cast.is_declared()
+        {
+            return cast;
+        }
         let (tokens, patterns) = (&file.tokens, &file.outline.patterns);
         if let Ok(place) = patterns.binary_search_by_key(&open, |it| it.0) {
             return self
@@ -99,12 +139,19 @@ impl<'a> Resolver<'_, 'a> {
                 if tokens.before(key, 1) == "." && file.language.is_typescript() {
                     return Some(self.value(self.ending_at(file, key)));
                 }
+                if tokens.text(previous) == "=" && file.language.is_typescript() {
+                    return match file.variable_at(key) {
+                        Some(_) => self.handed_on(file, key),
+                        None => Some(self.name(file, key, false)),
+                    };
+                }
                 let owner = outer()?;
                 // A key of Go's map is no field.
                 Some(match self.member(file, owner.clone(), tokens.unquoted(key)) {
                     field @ Meaning::Generated(Item::Field(_), _) => self.value(field),
                     oneof @ Meaning::Generated(_, Form::Oneof) => oneof,
                     _ if file.language.is_structural => owner,
+                    own if file.language.is_typescript() && !matches!(owner, Meaning::Generated(..)) => own,
                     _ => Meaning::Unknown,
                 })
             }

@@ -9,6 +9,7 @@ mod implicit;
 mod literal;
 mod member;
 mod name;
+mod shape;
 
 use std::cell::{Cell, RefCell};
 use std::ops::Range;

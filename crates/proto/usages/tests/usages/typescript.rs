@@ -327,3 +327,109 @@ known.add(MemoServiceDefinition); // <- use
 "#;
     check("MemoService", &[("setup.ts", source)]);
 }
+
+#[test]
+fn a_value_without_a_type_is_known_by_the_names_used_on_it() {
+    let source = r#"
+function show(it) {
+  log(it.name); // <- use Memo.name
+  return it.displayTitle; // <- use Memo.displayTitle
+}
+function other(it) {
+  return [it.name, it.displayTitle, it.windowWidth];
+}
+function plain(it) {
+  return [it.name, it.state, it.text];
+}
+function build() {
+  return { name: "a", displayTitle: "b" }; // <- use Memo.name <- use Memo.displayTitle
+}
+emit({ name: "a", displayTitle: "b", windowWidth: 1 });
+/** @typedef {object} Options */
+/** @param {Options} it */
+function configure(it) {
+  return [it.name, it.displayTitle];
+}
+function load(remote) {
+  remote.watch({ name: "a" });
+  remote.getMemo({ page: 1 });
+}
+"#;
+    let source = source.replace("Memo.displayTitle", "Memo.display_title");
+    for name in ["Memo.name", "Memo.display_title"] {
+        check(name, &[("view.js", &source)]);
+    }
+}
+
+#[test]
+fn a_path_or_a_request_tells_what_an_unknown_receiver_is() {
+    let schema = r#"syntax = "proto3";
+package shop;
+service Shop { rpc FindOrder(Query) returns (Order); }
+message Query { string id = 1; }
+message Order { Address ship_to = 1; string id = 2; }
+message Refund { Address ship_to = 1; }
+message Address { string zip_code = 1; }
+message Store { string zip_code = 1; }
+"#;
+    let source = r#"
+function label(list) {
+  for (const it of list.all) log(it.shipTo.zipCode); // <- use Address.zip_code
+  log(list.home.zipCode);
+}
+function load(remote) {
+  remote.findOrder({ id: 1 }, (error, found) => { // <- caller Shop.FindOrder <- use Query.id
+    log(found.id); // <- use Order.id
+  });
+  remote.findOrder({ where: 1 });
+}
+"#;
+    for name in ["Address.zip_code", "Shop.FindOrder", "Query.id", "Order.id"] {
+        check(name, &[("shop.proto", schema), ("view.js", source)]);
+    }
+}
+
+#[test]
+fn an_object_has_the_type_of_where_it_ends_up() {
+    let source = r#"
+import { Memo, State } from "./gen/memo";
+
+interface Page { first: Memo; note: Note }
+function fill(memo: Memo | null): Memo {
+  memo = { name: "a" }; // <- use
+  const tags = [];
+  tags.push({ name: "a" }); // <- use Memo.Tag.name
+  const made = { name: "a", tags }; // <- use
+  const kept = { name: "a" };
+  log({ name: "a" } as Memo); // <- use
+  const page: Page = {
+    first: { name: "a" }, // <- use
+    note: { name: "a" },
+  };
+  return made;
+}
+type Spelled = keyof typeof State;
+const isOn = (state: Spelled) => state === "STATE_ACTIVE"; // <- use State.STATE_ACTIVE
+"#;
+    check("Memo.name", &[("fill.ts", source)]);
+    for name in ["Memo.Tag.name", "State.STATE_ACTIVE"] {
+        check(name, &[("fill.ts", &source.replace(" <- use\n", "\n"))]);
+    }
+}
+
+#[test]
+fn a_bundle_is_no_usage_but_a_file_that_embeds_one_is_read() {
+    let (import, code) = (
+        "import{Memo}from'./gen/memo';",
+        "f(function(){Memo.create()});",
+    );
+    let bundle = format!("/*! License */\n{import}{}", code.repeat(200));
+    let host = format!(
+        "{import}\nconst script = \"{}\";\n{code} // <- use",
+        code.repeat(200)
+    );
+    check(
+        "memo.v1.Memo",
+        &[("public/app.js", &bundle), ("host.js", &host)],
+    );
+}

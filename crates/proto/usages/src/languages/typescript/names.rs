@@ -97,12 +97,12 @@ pub(super) fn names(item: Item) -> Vec<Name> {
         .map(|it| Form::Member.of(it))
         .into(),
         Item::Message(message) => {
-            let mut names = type_names(&name, &flat());
+            let mut names = type_names(item, &flat());
             names.extend(oneofs(message).map(|it| Form::Oneof.of(camel_case(it, false))));
             names
         }
         Item::Enum(_) => {
-            let mut names = type_names(&name, &flat());
+            let mut names = type_names(item, &flat());
             let functions = ["{}FromJSON", "{}ToJSON", "{}ToNumber"];
             names.extend(Form::Plain.spelled(&uncapitalized(&flat()), &functions));
             names
@@ -140,8 +140,13 @@ pub(super) fn names(item: Item) -> Vec<Name> {
 }
 
 /// Some generators put a nested type into a namespace, and others join the names with `_`.
-fn type_names(name: &str, flat: &str) -> Vec<Name> {
-    let mut names = Form::Plain.spelled(name, &["{}", "I{}"]);
+fn type_names(item: Item, flat: &str) -> Vec<Name> {
+    let mut names = Form::Plain.spelled(&item.name(), &["{}", "I{}"]);
+    if flat != item.name() {
+        // proto-loader puts the package before a nested type.
+        let full = item.full_name().replace('.', "_");
+        names.extend(Form::Plain.spelled(&full, &["_{}", "_{}__Output"]));
+    }
     names.extend(Form::Plain.spelled(flat, &["{}", "{}Schema", "{}Json", "{}Valid", "{}__Output"]));
     names
 }

@@ -136,7 +136,9 @@ impl Reader<'_> {
                 self.owners.insert(at, name);
                 body = tokens.inside(at);
             } else if tokens.is_word(at) {
-                bases.push(at..type_end(tokens, at + usize::from(tokens.text(at) == "typeof")));
+                let operators =
+                    (at..end).take_while(|it| matches!(tokens.text(*it), "keyof" | "typeof"));
+                bases.push(at..type_end(tokens, at + operators.count()));
             }
         }
         self.outline.types.push(Type { name, bases, body });
