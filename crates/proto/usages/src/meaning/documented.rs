@@ -22,7 +22,7 @@ impl<'a> Resolver<'_, 'a> {
                 return Some(self.imported(file, typedef)).filter(Meaning::is_declared);
             }
             let typedefs = ["object", "Object"].map(|it| format!("@typedef {{{it}}} {path}"));
-            if typedefs.iter().any(|it| file.mentions(it)) {
+            if path == "this" || typedefs.iter().any(|it| file.mentions(it)) {
                 return Some(Meaning::Foreign);
             }
             let mut names = path.split('.').take(16);

@@ -54,6 +54,13 @@ impl<'a> Resolver<'_, 'a> {
             if let Some(receiver) = self.receivers(file, at).find(Meaning::is_declared) {
                 return receiver;
             }
+            // The method of an object literal has another `this` than the class around it.
+            let mut methods =
+                (file.functions_around(at)).filter(|it| file.tokens.text(it.name + 1) == "(");
+            if file.language.is_typescript() && methods.next().is_some_and(|it| it.owner.is_none())
+            {
+                return Meaning::Unknown;
+            }
             return file
                 .owner_at(at)
                 .map_or(Meaning::Unknown, |it| Meaning::Own(Rc::clone(file), it));

@@ -38,6 +38,14 @@ fn are_telling(names: &[&str]) -> bool {
     sum >= 4 || sum == 3 && names.len() < 3
 }
 
+/// A library's options often repeat the fields of the request that it makes of them.
+fn is_options(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    ["options", "opts", "props", "settings"]
+        .iter()
+        .any(|it| name.ends_with(it))
+}
+
 /// The keys of an object or a pattern. A block, a type and an object with methods have none.
 fn keys(tokens: &Tokens, open: usize) -> Option<Vec<&str>> {
     let parts = (tokens.text(open) == "{" && tokens.inside(open).len() < 4 * REACH)
@@ -106,7 +114,15 @@ impl<'a> Resolver<'_, 'a> {
 
     /// The one message that has all the keys of an object which goes nowhere in sight.
     pub(super) fn shaped_object(&self, file: &File, open: usize) -> Option<Meaning<'a>> {
-        let keys = keys(&file.tokens, open).filter(|it| are_telling(it))?;
+        let tokens = &file.tokens;
+        // What it is given to, or what a pattern takes apart.
+        let mut source = (tokens.after(open)..)
+            .take(6)
+            .take_while(|it| tokens.is_word(*it) || matches!(tokens.text(*it), "=" | "."));
+        if is_options(tokens.before(open, 2)) || source.any(|it| is_options(tokens.text(it))) {
+            return None;
+        }
+        let keys = keys(tokens, open).filter(|it| are_telling(it))?;
         let message = only(self.messages_with(file, &keys).into_iter().map(Some))?;
         Some(Meaning::Generated(message, Form::Plain))
     }
@@ -119,6 +135,9 @@ impl<'a> Resolver<'_, 'a> {
             return None;
         } else if tokens.text(name + 1) == "(" {
             return self.shaped_call(file, name);
+        }
+        if (chain_start(tokens, name)..name).any(|it| is_options(tokens.text(it))) {
+            return None;
         }
         let mut names = properties(file, name);
         let messages = self.messages_with(file, &names).into_iter();

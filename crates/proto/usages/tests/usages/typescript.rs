@@ -333,16 +333,13 @@ fn a_value_without_a_type_is_known_by_the_names_used_on_it() {
     let source = r#"
 function show(it) {
   log(it.name); // <- use Memo.name
-  return it.displayTitle; // <- use Memo.displayTitle
-}
-function other(it) {
-  return [it.name, it.displayTitle, it.windowWidth];
+  return it.displayTitle; // <- use Memo.display_title
 }
 function plain(it) {
   return [it.name, it.state, it.text];
 }
 function build() {
-  return { name: "a", displayTitle: "b" }; // <- use Memo.name <- use Memo.displayTitle
+  return { name: "a", displayTitle: "b" }; // <- use Memo.name <- use Memo.display_title
 }
 emit({ name: "a", displayTitle: "b", windowWidth: 1 });
 /** @typedef {object} Options */
@@ -350,14 +347,32 @@ emit({ name: "a", displayTitle: "b", windowWidth: 1 });
 function configure(it) {
   return [it.name, it.displayTitle];
 }
+class Shelf {
+  handle() {
+    return {
+      show() {
+        return this.held.displayTitle + this.held.state; // <- use Memo.display_title
+      },
+    };
+  }
+}
 function load(remote) {
   remote.watch({ name: "a" });
   remote.getMemo({ page: 1 });
 }
 "#;
-    let source = source.replace("Memo.displayTitle", "Memo.display_title");
+    // The marks name the message, which is a sign of its own, so these stand apart.
+    let others = r"
+function other(it) {
+  return [it.name, it.displayTitle, it.windowWidth];
+}
+function limit(options) {
+  const { name, displayTitle } = this.options;
+  return [options.name, options.displayTitle];
+}
+";
     for name in ["Memo.name", "Memo.display_title"] {
-        check(name, &[("view.js", &source)]);
+        check(name, &[("view.js", source), ("others.js", others)]);
     }
 }
 
