@@ -20,6 +20,9 @@ impl<'a> Site<'_, '_, 'a> {
         if let Some(found) = self.compared(self.after(0)) {
             return is_same(found, field);
         }
+        if self.file.language.is_typescript() && self.redeclared().is_some_and(|it| is_field(&it)) {
+            return true;
+        }
         if let Some(owner) = self.keyed() {
             return is_field(&self.resolver.member(self.file, owner, self.after(0)));
         }
@@ -49,6 +52,21 @@ impl<'a> Site<'_, '_, 'a> {
                 && matches!(meaning, Meaning::Generated(_, Form::Plain));
         is_field(&meaning)
             || is_open && !is_global && receiver().is_unknown() && self.suggests(field)
+    }
+
+    /// What a base type has under the name of this member, as when a class implements a message.
+    fn redeclared(&self) -> Option<Meaning<'a>> {
+        let (home, owner) = match self.is_member() {
+            true => match self
+                .resolver
+                .value(self.resolver.ending_at(self.file, self.at.wrapping_sub(2)))
+            {
+                Meaning::Own(home, owner) => (home, owner),
+                _ => return None,
+            },
+            false => (self.file.clone(), self.file.variable_at(self.at)?.owner?),
+        };
+        self.resolver.inherited(&home, owner, self.after(0))
     }
 
     /// Whether names alone make it likely that a receiver of unknown type has the field.

@@ -1,6 +1,7 @@
 //! What TypeScript's frameworks say in strings, decorators and the names of modules.
 
-use proto_index::{Item, Method};
+use heck::ToSnakeCase;
+use proto_index::{Item, Method, fold};
 
 use super::Site;
 use crate::Role;
@@ -32,6 +33,7 @@ impl<'a> Site<'_, '_, 'a> {
             Item::Service(_) => {
                 (decorator.is_some() && text == item.name()).then_some(Role::Handler)
             }
+            Item::Method(_) if decorator.is_none() => self.dispatches(item).then_some(Role::Use),
             Item::Method(_) => {
                 let is_own = self.names_service(decorator? + 1, item.parent()?);
                 (is_own && text.eq_ignore_ascii_case(&item.name())).then_some(Role::Handler)
@@ -43,6 +45,20 @@ impl<'a> Site<'_, '_, 'a> {
             }
             _ => None,
         }
+    }
+
+    /// Whether the string picks a client's method, as in `{ method: "getMemo" }`.
+    fn dispatches(&self, rpc: Item<'a>) -> bool {
+        let (name, schema) = (
+            self.file.tokens.unquoted(self.at),
+            self.resolver.schema(self.file),
+        );
+        matches!(self.before(1), "=" | ":")
+            && matches!(self.before(2), "method" | "methodName" | "rpc" | "rpcName")
+            && fold(name) == fold(&rpc.name())
+            // A single word may be HTTP's method.
+            && name.to_snake_case().contains('_')
+            && schema.namesakes(rpc).next().is_none()
     }
 
     /// Whether a function with the RPC's name serves it, though no base class says so.

@@ -140,7 +140,7 @@ impl Reader<'_> {
                 || tokens.offset(last) == tokens.offset(last - 1) + tokens.before(last, 1).len();
             last = match tokens.text(last) {
                 "]" if tokens.before(last, 1) == "[" => last.checked_sub(2)?,
-                "." if tokens.before(last, 1) == ".." => last.checked_sub(2)?,
+                "..." => last.checked_sub(1)?,
                 "?" if last > 0 && is_joined() => last - 1,
                 _ => break,
             };

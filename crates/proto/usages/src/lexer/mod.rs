@@ -15,8 +15,8 @@ pub(crate) type Span = Range<usize>;
 const MOST_NESTED_HOLES: usize = 16;
 
 /// Every other mark is a token of one character, so `>>` closes two lists of type arguments.
-const OPERATORS: [&[u8; 2]; 12] = [
-    b"::", b":=", b"->", b"=>", b"==", b"!=", b"<=", b"?.", b"??", b"&&", b"||", b"..",
+const OPERATORS: [&[u8]; 13] = [
+    b"::", b":=", b"->", b"=>", b"==", b"!=", b"<=", b"?.", b"??", b"&&", b"||", b"...", b"..",
 ];
 
 /// One way to write a string.
@@ -154,7 +154,8 @@ impl Lexer<'_> {
         if matches!(byte, b')' | b']' | b'}') {
             return self.close(at);
         }
-        let length = 1 + usize::from(OPERATORS.iter().any(|it| rest.starts_with(*it)));
+        let operator = OPERATORS.iter().find(|it| rest.starts_with(it));
+        let length = operator.map_or(1, |it| it.len());
         let end = self.push(Kind::Mark, at, at + length);
         if matches!(byte, b'(' | b'[' | b'{') {
             self.open.push(self.tokens.len() as u32 - 1);

@@ -14,7 +14,7 @@ const MOST_LINKS: usize = 200;
 
 /// What may stand before an expression, and leaves its meaning as it is.
 const PREFIXES: [&str; 11] = [
-    "&", "*", "<", "-", ".", "..", "await", "mut", "new", "range", "typeof",
+    "&", "*", "<", "-", "..", "...", "await", "mut", "new", "range", "typeof",
 ];
 
 /// Words after which a bracket starts an expression, and is no call.
@@ -171,7 +171,7 @@ impl<'a> Resolver<'_, 'a> {
                     // What proto-loader gives is cast to a type that says less.
                     "as" if matches!(meaning, Meaning::Module(_)) => break,
                     "as" if !tokens.starts_line(at) && !file.language.is_python() => {
-                        return Some(self.head_of(file, at + 1..span.end));
+                        return Some(self.cast(file, at + 1..span.end));
                     }
                     "<" => match tokens.after_angles(at) {
                         Some(after) => {
@@ -297,6 +297,15 @@ impl<'a> Resolver<'_, 'a> {
         first.map_or(Meaning::Unknown, |at| {
             self.chain(file, at..Self::path_end(&file.tokens, at), true)
         })
+    }
+
+    /// The type after `as`. TypeScript's may be wrapped, as in `Required<Memo>`.
+    pub(super) fn cast(&self, file: &Rc<File>, span: Span) -> Meaning<'a> {
+        let arguments = Self::path_end(&file.tokens, span.start);
+        match file.tokens.after_angles(arguments) {
+            Some(end) if file.language.is_typescript() => self.type_in(file, span.start..end),
+            _ => self.head_of(file, span),
+        }
     }
 
     /// The most telling name of a written type: `Memo` in `Option<Arc<Memo>>`.

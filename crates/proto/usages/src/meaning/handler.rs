@@ -26,11 +26,34 @@ impl<'a> Resolver<'_, 'a> {
         }
     }
 
+    /// The service of a class that calls `addService(definition, this)`.
+    fn registered_by(&self, file: &Rc<File>, owner: usize) -> Option<Item<'a>> {
+        let tokens = &file.tokens;
+        let source = file
+            .mentions("addService(")
+            .then(|| tokens.source().as_bytes())?;
+        let mut calls = memchr::memmem::find_iter(source, "addService(").take(16);
+        calls.find_map(|offset| {
+            let open = tokens.covering(offset)? + 1;
+            let [definition, served] = &tokens.split(tokens.inside(open))[..] else {
+                return None;
+            };
+            let is_itself = served.len() == 1
+                && tokens.text(served.start) == "this"
+                && file.owner_at(open) == Some(owner);
+            match is_itself.then(|| self.expression(file, definition.clone()))? {
+                Meaning::Generated(service @ Item::Service(_), _) => Some(service),
+                _ => None,
+            }
+        })
+    }
+
     /// The RPC of a function's name, in the service that its class or its object implements.
     pub(crate) fn handled_by(&self, file: &Rc<File>, function: &Function) -> Option<Method<'a>> {
         let (tokens, name) = (&file.tokens, file.tokens.text(function.name));
         let service = match function.owner {
-            Some(owner) => self.service_of(file, owner)?.0,
+            Some(owner) => (self.service_of(file, owner).map(|it| it.0))
+                .or_else(|| self.registered_by(file, owner))?,
             // grpc-js lists its functions in a table, under their own names.
             None if tokens.before(function.name, 1) == "function" => {
                 let mut mentions =

@@ -94,7 +94,7 @@ impl<'a> Resolver<'_, 'a> {
         let end = file.tokens.after(open);
         if file.language.is_typescript()
             && matches!(file.tokens.text(end), "as" | "satisfies")
-            && let cast = self.head_of(file, end + 1..file.tokens.len())
+            && let cast = self.cast(file, end + 1..file.tokens.len())
             && cast.is_declared()
         {
             return cast;

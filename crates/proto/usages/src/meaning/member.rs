@@ -13,6 +13,9 @@ use crate::schema::{declaration, held};
 /// Of more declarations of one type in a file, the rest are not read.
 const MOST_PARTS: usize = 64;
 
+/// TypeScript's types that have the fields of their argument.
+const KEEP_FIELDS: [&str; 5] = ["Omit", "Partial", "Pick", "Readonly", "Required"];
+
 /// A type as it is declared in one place.
 type Part = (Rc<File>, usize);
 
@@ -209,7 +212,12 @@ impl<'a> Resolver<'_, 'a> {
             .or_else(|| self.in_global_usings(file, name))
     }
 
-    fn inherited(&self, file: &Rc<File>, owner: usize, name: &str) -> Option<Meaning<'a>> {
+    pub(crate) fn inherited(
+        &self,
+        file: &Rc<File>,
+        owner: usize,
+        name: &str,
+    ) -> Option<Meaning<'a>> {
         // Go reaches an embedded type by its name, and Rust a newtype's content by its number.
         for declared in declarations(file, (file, owner)) {
             let place = name.parse().ok().filter(|_| declared.body.is_empty());
@@ -249,7 +257,10 @@ impl<'a> Resolver<'_, 'a> {
             bases.extend(declared.bases.iter().map(
                 |base| match self.type_in(file, base.clone()) {
                     // `extends Cache<Memo>` makes no memo, but an alias of `Box<Memo>` is one.
-                    Meaning::Generated(Item::Message(_), _) if !declared.body.is_empty() => {
+                    Meaning::Generated(Item::Message(_), _)
+                        if !declared.body.is_empty()
+                            && !KEEP_FIELDS.contains(&file.tokens.text(base.start)) =>
+                    {
                         self.head_of(file, base.clone())
                     }
                     whole => whole,

@@ -9,6 +9,7 @@ use super::{Meaning, Resolver};
 use crate::file::File;
 use crate::languages::Form;
 use crate::lexer::{Kind, Span, Tokens};
+use crate::outline::Value;
 use crate::schema::{declaration, held, is_same};
 
 /// How many tokens on each side of a value are read for its other uses.
@@ -99,7 +100,7 @@ impl<'a> Resolver<'_, 'a> {
         matches!(member, Some((Item::Field(_), _) | (_, Form::Oneof)))
     }
 
-    /// The messages that have all of these fields.
+    /// The messages that have these fields.
     fn messages_with(&self, file: &File, names: &[&str]) -> Vec<Item<'a>> {
         let spelled = names.iter().map(|it| self.schema(file).spelled(it));
         let rarest = spelled
@@ -108,13 +109,24 @@ impl<'a> Resolver<'_, 'a> {
         let fields = rarest.filter(|it| it.len() <= MOST_NAMESAKES);
         (fields.into_iter().flatten())
             .filter_map(|it| it.parent())
-            .filter(|it| names.iter().all(|name| self.has_field(file, *it, name)))
+            .filter(|it| {
+                // Among many names, one may be left from an older schema.
+                let strangers = names.iter().filter(|name| !self.has_field(file, *it, name));
+                strangers.count() <= names.len() / 8
+            })
             .collect()
     }
 
     /// The one message that has all the keys of an object which goes nowhere in sight.
-    pub(super) fn shaped_object(&self, file: &File, open: usize) -> Option<Meaning<'a>> {
+    pub(super) fn shaped_object(&self, file: &Rc<File>, open: usize) -> Option<Meaning<'a>> {
         let tokens = &file.tokens;
+        // A copy with changes has the type of its original.
+        if (tokens.text(open), tokens.text(open + 1)) == ("{", "...")
+            && let original @ Meaning::Generated(Item::Message(_), _) =
+                self.expression(file, tokens.inside(open))
+        {
+            return Some(original);
+        }
         // What it is given to, or what a pattern takes apart.
         let mut source = (tokens.after(open)..)
             .take(6)
@@ -163,7 +175,16 @@ impl<'a> Resolver<'_, 'a> {
     /// The one RPC of a method's name whose request has all the keys of the first argument.
     fn shaped_call(&self, file: &File, name: usize) -> Option<Meaning<'a>> {
         let (schema, word) = (self.schema(file), file.tokens.text(name));
-        let keys = keys(&file.tokens, name + 2)?;
+        let argument = name + 2;
+        let variables = file.variables_at(file.tokens.text(argument), argument);
+        let object = match variables
+            .min_by_key(|it| it.scope.len())
+            .map(|it| &it.value)
+        {
+            Some(Value::Of(start)) if matches!(file.tokens.text(argument + 1), "," | ")") => *start,
+            _ => argument,
+        };
+        let keys = keys(&file.tokens, object)?;
         let fits = |rpc: &Item<'a>| {
             let Item::Method(method) = rpc else {
                 return false;

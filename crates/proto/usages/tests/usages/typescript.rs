@@ -397,6 +397,10 @@ function load(remote) {
     log(found.id); // <- use Order.id
   });
   remote.findOrder({ where: 1 });
+  const options = { id: 1 }; // <- use Query.id
+  remote.findOrder(options); // <- caller Shop.FindOrder
+  send({ method: "findOrder" }); // <- use Shop.FindOrder
+  log({ step: "findOrder" });
 }
 "#;
     for name in ["Address.zip_code", "Shop.FindOrder", "Query.id", "Order.id"] {
@@ -417,6 +421,9 @@ function fill(memo: Memo | null): Memo {
   const made = { name: "a", tags }; // <- use
   const kept = { name: "a" };
   log({ name: "a" } as Memo); // <- use
+  const copy = { ...memo, name: "a" }; // <- use
+  log([...memo.name]); // <- use
+  log((found as Required<Memo>).name); // <- use
   const page: Page = {
     first: { name: "a" }, // <- use
     note: { name: "a" },
@@ -447,4 +454,31 @@ fn a_bundle_is_no_usage_but_a_file_that_embeds_one_is_read() {
         "memo.v1.Memo",
         &[("public/app.js", &bundle), ("host.js", &host)],
     );
+}
+
+#[test]
+fn a_class_may_implement_a_message_or_register_itself() {
+    let source = r#"
+import { IMemo, MemoService } from "./gen/memo";
+
+class Draft implements Required<IMemo> {
+  name = ""; // <- use Memo.name
+  rename() {
+    this.name = "a"; // <- use Memo.name
+  }
+}
+class Shelf extends Cache<IMemo> {
+  name = "";
+  watch(call) {}
+}
+class Server {
+  start() {
+    this.server.addService(MemoService.service, this);
+  }
+  watch(call) {} // <- handler MemoService.Watch
+}
+"#;
+    for name in ["Memo.name", "MemoService.Watch"] {
+        check(name, &[("draft.ts", source)]);
+    }
 }
