@@ -74,6 +74,11 @@ impl<'a> Resolver<'_, 'a> {
                 && (matches!(tokens.text(at + 1), ")" | "}" | "," | ";")
                     || tokens.starts_line(at + 1))
         };
+        // A use may lead back to the variable, as in `merge(memo, memo)`.
+        if self.followed.borrow().contains(&(file.id, name)) {
+            return None;
+        }
+        self.followed.borrow_mut().push((file.id, name));
         let uses = (name + 1..surroundings(file, name).end).filter(is_whole);
         let mut meanings = uses.take(4).map(|at| match tokens.parent(at) {
             Some(open) if tokens.text(open) == "{" && matches!(tokens.before(at, 1), "{" | ",") => {
@@ -81,12 +86,14 @@ impl<'a> Resolver<'_, 'a> {
             }
             _ => self.expected(file, at),
         });
-        meanings.find(|it| {
+        let found = meanings.find(|it| {
             matches!(
                 it,
                 Meaning::Generated(Item::Message(_), _) | Meaning::Own(..)
             )
-        })
+        });
+        self.followed.borrow_mut().pop();
+        found
     }
 
     /// The type that the place of the value at `open` calls for.
@@ -157,9 +164,9 @@ impl<'a> Resolver<'_, 'a> {
             }
             "(" | "," | "[" | "{" => {
                 let parent = tokens.parent(open)?;
-                let first = (tokens.text(parent) == "(" && previous != parent).then(|| self.expression(file, parent + 1..open));
+                let first = (tokens.text(parent) == "(" && previous != parent && self.is_type_name(file, parent + 1)).then(|| self.expression(file, parent + 1..open));
                 match first {
-                    Some(described @ Meaning::Generated(Item::Message(_) | Item::Service(_), Form::Plain)) if self.is_type_name(file, parent + 1) => Some(described),
+                    Some(described @ Meaning::Generated(Item::Message(_) | Item::Service(_), Form::Plain)) => Some(described),
                     _ => self.sent(file, parent).or_else(|| self.parameter_type(file, parent, open)).or_else(outer),
                 }
             }

@@ -81,6 +81,8 @@ pub(crate) struct Resolver<'r, 'a> {
     cache: RefCell<Cache>,
     steps: Cell<u32>,
     depth: Cell<u32>,
+    /// The variables whose later uses are being followed, by their files and tokens.
+    followed: RefCell<Vec<(usize, usize)>>,
 }
 
 impl<'r, 'a> Resolver<'r, 'a> {
@@ -91,6 +93,7 @@ impl<'r, 'a> Resolver<'r, 'a> {
             cache: RefCell::default(),
             steps: Cell::new(0),
             depth: Cell::new(0),
+            followed: RefCell::default(),
         }
     }
 
