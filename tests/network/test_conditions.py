@@ -160,12 +160,12 @@ def test_a_failure_that_ends_while_it_waits_for_a_digest_is_a_past_outage(site, 
     with connect(site.monitor, tmp_path, config=config(hook, delay=0)) as client:
         assert await_posts(hook, 1)["kind"] == "digest"
         brief = [polling for number in range(12) for polling in storm(client, f"brief-{number}")]
-        # Rounds are a second apart.
-        time.sleep(3)
+        # What waits for a digest shows nowhere, and a slow round delays the next by up to 10 s.
+        time.sleep(11)
         for polling in brief:
             client.call("update_polling", id=polling, expect="true")
         eventually(lambda: len(client.problems()) == 11)
-        time.sleep(3)
+        time.sleep(11)
     # What waited when the monitor stopped is delivered by the next.
     with connect(site.monitor, tmp_path, config=config(hook, delay=0)):
 
